@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25)
+project(wattbench VERSION 0.1.0 DESCRIPTION "Power-profiling test-bed" LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+
+option(WATTBENCH_WERROR "Treat compiler warnings as errors" OFF)
+option(BUILD_TESTING "Configure the tests and benchmarks" OFF)
+
+# Designated initializers leave fields at their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers $<$<BOOL:${WATTBENCH_WERROR}>:-Werror>)
+add_compile_definitions(WATTBENCH_VERSION="${PROJECT_VERSION}" _FILE_OFFSET_BITS=64)
+add_link_options(LINKER:--as-needed)
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/embedded)
+
+include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
+
+foreach(folder core analysis firmware-bridge workloads store daemon cli)
+  add_subdirectory(${folder})
+endforeach()
+
+add_custom_target(programs DEPENDS wattbench wattbench-load)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "core/time.hpp"
+
+namespace wattbench {
+
+/// From /proc/PID/stat.
+struct ProcessStat {
+  std::string name;
+  bool is_zombie = false;
+  int parent = 0;
+  /// Its own, and that of the children it has reaped.
+  Seconds cpu_time{};
+  /// Tells a process from a later one with the same id.
+  std::int64_t start_ticks = 0;
+};
+
+std::optional<ProcessStat> stat_of(int pid);
+
+/// What reached a drive, or what passed through read and write calls of any kind, sockets included.
+enum class IoCount : std::uint8_t { storage, calls };
+
+/// Bytes in both directions, from /proc/PID/io. Zero where that cannot be read.
+double io_bytes(int pid, IoCount count);
+
+}  // namespace wattbench

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/time.hpp"
+
+// Numbers with units, as users type them and read them. The parsers throw InputError.
+namespace wattbench {
+
+enum class RateUnit : std::uint8_t { bytes_per_second, bits_per_second, flop_per_second, percent_busy };
+
+struct Rate {
+  double value = 0;
+  RateUnit unit = RateUnit::bytes_per_second;
+};
+
+/// A finite decimal number and nothing else, whatever the locale.
+std::optional<double> to_number(std::string_view text);
+
+double parse_number(std::string_view text);
+std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most);
+Nanoseconds parse_duration(std::string_view text);
+double parse_bytes(std::string_view text);
+double parse_watts(std::string_view text);
+/// "40%" gives 0.4.
+double parse_share(std::string_view text);
+Rate parse_rate(std::string_view text);
+
+/// The rate's value in another unit, if the two measure the same thing.
+std::optional<double> convert(Rate rate, RateUnit unit);
+
+std::string_view symbol_of(RateUnit unit);
+std::string format_duration(Nanoseconds duration);
+/// Three significant digits: "2.5 GB/s"
+std::string format_with_prefix(double value, std::string_view base);
+std::string format_bytes(double bytes);
+std::string format_rate(Rate rate);
+
+}  // namespace wattbench

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/json.hpp"
+#include "core/results.hpp"
+
+namespace wattbench {
+
+/// The fields that say which campaign this is.
+Json to_json(const Campaign& campaign);
+Json to_json(const std::vector<Campaign>& campaigns, const std::string& database);
+Json to_json(const SuperpositionRow& row);
+Json to_json(const Results& results);
+
+}  // namespace wattbench

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace wattbench {
+
+std::string_view trim(std::string_view text);
+std::string to_lower(std::string_view text);
+bool equal_ignoring_case(std::string_view left, std::string_view right);
+
+/// The trimmed pieces between separators, empty ones included.
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& pieces, std::string_view separator = ", ");
+
+/// Outside text made safe for a message: quoted, shortened, control and invalid bytes escaped.
+std::string quote(std::string_view text);
+
+/// "1 block", "3 blocks"
+std::string count_of(std::size_t count, std::string_view noun);
+
+/// A small file whole, as found in /proc and /sys. Nothing if it cannot be read.
+std::optional<std::string> read_text(const std::filesystem::path& path);
+
+/// The value of the first "key: value" or "key=value" line.
+std::optional<std::string> field_of(std::string_view lines, std::string_view key);
+
+}  // namespace wattbench
