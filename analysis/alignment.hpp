@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/phase.hpp"
+#include "core/results.hpp"
+
+// Which readings belong to a phase. Readings come in the order reported.
+namespace wattbench {
+
+/// The values of the readings whose windows lie wholly inside the phase.
+std::vector<double> whole_readings(TimeSpan phase, std::span<const Reading> readings,
+                                   const MeterTiming& timing);
+
+/// The plain mean of the readings reported between the marks, as MLPerf and SPEC define it.
+std::optional<double> mean_between_marks(TimeSpan phase, std::span<const Reading> readings);
+
+/// Why these readings cannot speak for the phase: there is no whole one, or the meter fell silent.
+std::optional<std::string> coverage_fault(TimeSpan phase, std::span<const Reading> readings,
+                                          const MeterTiming& timing);
+
+/// The shortest phase that is sure to hold a whole reading.
+Nanoseconds shortest_phase(const MeterTiming& timing);
+
+}  // namespace wattbench

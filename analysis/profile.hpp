@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/observations.hpp"
+
+namespace wattbench {
+
+/// Each condition's watts and its rise over the baseline, with intervals from the spread between blocks.
+std::vector<ProfileRow> profile_of(const Observations& observations, const std::string& baseline,
+                                   std::optional<double> meter_accuracy);
+
+}  // namespace wattbench

@@ -1,0 +1,113 @@
+#include "analysis/warnings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/superposition.hpp"
+#include "core/condition.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+
+namespace wattbench {
+namespace {
+
+using Warnings = std::vector<std::string>;
+
+void check_meter(const Results& results, const Observations& observations, Warnings& warnings) {
+  if (results.meter.origin != TimingOrigin::given) {
+    warnings.push_back(fmt::format(
+        "The meter's timing was not given: each reading is taken as the mean of the {} before it ({}), with "
+        "no "
+        "lag. Set it with --window and --lag.",
+        format_duration(results.meter.window),
+        results.meter.origin == TimingOrigin::device ? "the device's known window" : "its period"));
+  }
+  if (std::ranges::any_of(results.profile, [](const ProfileRow& row) { return row.watts < 0; })) {
+    warnings.emplace_back(
+        "The watts are negative: the clamp is probably on backwards. Turn it round and run again.");
+  }
+  std::vector<std::string> stuck = observations.conditions();
+  std::erase_if(stuck, [&](const std::string& name) { return !observations.find(name)->is_stuck(); });
+  if (!stuck.empty() && results.blocks > 1) {
+    warnings.push_back(
+        fmt::format("Readings were stuck on one value under {}, so intervals are widened for the meter's "
+                    "{:g} W steps. More "
+                    "blocks will not narrow them; a finer meter will.",
+                    join(stuck), results.resolution_w));
+  }
+}
+
+void check_response(const Results& results, Warnings& warnings) {
+  const auto has_risen = [&](const ProfileRow& row) {
+    const bool within_noise =
+        row.rise_interval && row.rise_interval->low_w <= 0 && row.rise_interval->high_w >= 0;
+    return !row.rise_w || (std::abs(*row.rise_w) >= results.resolution_w && !within_noise);
+  };
+  if (results.profile.size() > 1 && std::ranges::none_of(results.profile, has_risen)) {
+    warnings.push_back(
+        fmt::format("No condition measurably moved channel {}. Check that it measures this machine.",
+                    results.campaign.channel.name()));
+  }
+}
+
+void check_design(const Results& results, const Observations& observations, Warnings& warnings) {
+  const std::vector<std::string> conditions = observations.conditions();
+  if (results.blocks == 1) {
+    warnings.emplace_back("One block gives no intervals and no verdicts. Run at least two, and better six.");
+  }
+  if (observations.find(results.campaign.baseline) == nullptr) {
+    if (conditions.size() > 1) {
+      warnings.push_back(fmt::format("No phase measured the baseline {}, so there are no rises over it.",
+                                     quote(results.campaign.baseline)));
+    }
+    return;
+  }
+  for (const std::string& condition : conditions) {
+    if (loads_of(condition).size() > 1 &&
+        std::ranges::count(results.superposition, condition, &SuperpositionRow::condition) == 0) {
+      warnings.push_back(
+          fmt::format("{} has no verdict: no block holds it, each of its loads alone, and the baseline.",
+                      quote(condition)));
+    }
+  }
+}
+
+void check_loads(const Results& results, const Observations& observations, Warnings& warnings) {
+  for (const ProfileRow& row : results.profile) {
+    const auto asked = row.rate
+                           ? observations.find(row.condition)->reports_of(row.condition).front().asked_rate
+                           : std::nullopt;
+    if (asked && std::abs(*row.rate / *asked - 1) > rate_tolerance) {
+      warnings.push_back(fmt::format(
+          "Alone, {} held {:.0f} % of the rate asked for. Close other programs, or change its level.",
+          row.condition, 100 * *row.rate / *asked));
+    }
+  }
+  for (const SuperpositionRow& row : results.superposition) {
+    for (const LostWork& lost : row.lost_work) {
+      if (row.baseline == results.campaign.baseline) {
+        warnings.push_back(
+            fmt::format("In {}, {} did {:.0f} % less work than alone, so that verdict compares unequal work. "
+                        "Lower the levels.",
+                        row.condition, lost.load, 100 * lost.share));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> warnings_about(const Results& results, const Observations& observations) {
+  Warnings warnings;
+  if (!results.profile.empty()) {
+    check_meter(results, observations, warnings);
+    check_response(results, warnings);
+    check_design(results, observations, warnings);
+    check_loads(results, observations, warnings);
+  }
+  return warnings;
+}
+
+}  // namespace wattbench
