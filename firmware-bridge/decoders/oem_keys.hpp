@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/reading.hpp"
+
+// What the keys of OpenEnergyMonitor boards mean, over serial and MQTT alike.
+namespace wattbench {
+
+/// The virtual meter adds this key to every report, so that its data is known even through a hub.
+constexpr std::string_view simulated_key = "sim";
+
+bool is_counter_key(std::string_view key);
+
+/// The words that boards and hubs print in place of a number.
+bool is_missing_value(std::string_view text);
+
+/// A frame from the numbers as printed: the counter noted, sentinels dropped, scales applied.
+Frame make_oem_frame(Instant arrived, std::vector<Sample> printed);
+
+ChannelTraits oem_traits(const std::string& key, const Frame& frame);
+
+}  // namespace wattbench

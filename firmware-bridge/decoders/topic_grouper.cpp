@@ -1,0 +1,62 @@
+#include "firmware-bridge/decoders/topic_grouper.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/limits.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "firmware-bridge/decoders/oem_keys.hpp"
+
+namespace wattbench {
+namespace {
+
+/// A burst can stall for the 40 ms of a delayed acknowledgement.
+constexpr Nanoseconds burst_quiet = 80ms;
+/// A numbered frame that is plainly unfinished gets time for a retransmission.
+constexpr Nanoseconds unfinished_quiet = 800ms;
+
+}  // namespace
+
+void TopicGrouper::add(std::string_view key, std::string_view payload, Instant arrived) {
+  if (payload.size() > limits::mqtt_payload_bytes) {
+    sink_.reject("a payload larger than the limit of 64 KiB");
+    return;
+  }
+  const auto value = to_number(trim(payload));
+  if (key.empty() || (!value && !is_missing_value(trim(payload)))) {
+    sink_.reject("a payload that is not a number");
+    return;
+  }
+  if (is_counter_key(key) || std::ranges::count(keys_, key) > 0 ||
+      keys_.size() > limits::channels_per_source || arrived >= deadline()) {
+    close();
+  }
+  if (keys_.empty()) {
+    first_arrival_ = arrived;
+  }
+  last_arrival_ = arrived;
+  keys_.emplace_back(key);
+  if (value) {
+    samples_.push_back({std::string(key), *value});
+  }
+}
+
+std::optional<Instant> TopicGrouper::deadline() const {
+  if (keys_.empty()) {
+    return std::nullopt;
+  }
+  const bool is_unfinished =
+      is_counter_key(keys_.front()) && std::ranges::count(keys_, previous_last_key_) == 0;
+  return last_arrival_ + (is_unfinished ? unfinished_quiet : burst_quiet);
+}
+
+void TopicGrouper::close() {
+  if (!samples_.empty()) {
+    previous_last_key_ = keys_.back();
+    sink_.accept(make_oem_frame(first_arrival_, std::exchange(samples_, {})));
+  }
+  keys_.clear();
+}
+
+}  // namespace wattbench

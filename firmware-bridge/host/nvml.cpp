@@ -1,0 +1,86 @@
+#include "firmware-bridge/host/nvml.hpp"
+
+#include <dlfcn.h>
+
+#include <array>
+
+#include "core/error.hpp"
+#include "firmware-bridge/host/nvml_abi.hpp"
+
+namespace wattbench {
+namespace {
+
+constexpr int function_not_found = 13;
+constexpr double milliwatts_per_watt = 1000;
+
+/// Never unloaded: the driver keeps threads of its own.
+void* library() {
+  static void* const handle = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+  return handle;
+}
+
+template <typename... Args>
+int call(const char* name, Args... args) {
+  void* function = library() != nullptr ? dlsym(library(), name) : nullptr;
+  return function != nullptr ? reinterpret_cast<int (*)(Args...)>(function)(args...) : function_not_found;
+}
+
+std::string status_text(int status) {
+  void* function = dlsym(library(), "nvmlErrorString");
+  return function != nullptr ? reinterpret_cast<const char* (*)(int)>(function)(status)
+                             : std::to_string(status);
+}
+
+}  // namespace
+
+unsigned NvmlDevice::count() {
+  unsigned devices = 0;
+  return call("nvmlInit_v2") == nvml::success && call("nvmlDeviceGetCount_v2", &devices) == nvml::success
+             ? devices
+             : 0;
+}
+
+NvmlDevice::NvmlDevice(unsigned index) {
+  if (library() == nullptr) {
+    throw InputError("nvml:{} needs NVIDIA's driver, and its libnvidia-ml.so.1 is not installed", index);
+  }
+  if (const int status = call("nvmlInit_v2"); status != nvml::success) {
+    throw InputError("NVML cannot start: {}; check that nvidia-smi works", status_text(status));
+  }
+  if (call("nvmlDeviceGetHandleByIndex_v2", index, &handle_) != nvml::success) {
+    throw InputError("there is no nvml:{}; NVML counts from 0, and sees {} on this machine", index, count());
+  }
+}
+
+std::string NvmlDevice::name() const {
+  std::array<char, 96> text{};
+  call("nvmlDeviceGetName", handle_, text.data(), static_cast<unsigned>(text.size()));
+  return text.data();
+}
+
+double NvmlDevice::average_w() const {
+  unsigned milliwatts = 0;
+  if (const int status = call("nvmlDeviceGetPowerUsage", handle_, &milliwatts); status != nvml::success) {
+    throw Failure("the GPU gives no power reading: {}", status_text(status));
+  }
+  return milliwatts / milliwatts_per_watt;
+}
+
+std::optional<double> NvmlDevice::instant_w() const {
+  nvml::FieldValue value{.field = nvml::instant_power_field};
+  if (call("nvmlDeviceGetFieldValues", handle_, 1, &value) != nvml::success ||
+      value.status != nvml::success || value.type != nvml::unsigned_int_type) {
+    return std::nullopt;
+  }
+  return value.unsigned_int / milliwatts_per_watt;
+}
+
+std::optional<double> NvmlDevice::temperature_c() const {
+  unsigned celsius = 0;
+  if (call("nvmlDeviceGetTemperature", handle_, nvml::core_temperature_sensor, &celsius) != nvml::success) {
+    return std::nullopt;
+  }
+  return celsius;
+}
+
+}  // namespace wattbench

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace wattbench {
+
+/// One NVIDIA GPU, through the driver's management library. That is loaded at run time, so wattbench also
+/// runs where there is none. Only queries are made.
+class NvmlDevice {
+ public:
+  /// Zero where there is no driver.
+  static unsigned count();
+
+  /// Throws InputError.
+  explicit NvmlDevice(unsigned index);
+
+  [[nodiscard]] std::string name() const;
+  /// Throws Failure.
+  [[nodiscard]] double average_w() const;
+  /// Nothing on a card or driver that lacks them.
+  [[nodiscard]] std::optional<double> instant_w() const;
+  [[nodiscard]] std::optional<double> temperature_c() const;
+
+ private:
+  void* handle_ = nullptr;
+};
+
+}  // namespace wattbench

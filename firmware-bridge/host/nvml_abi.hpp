@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+
+// The little of NVML's binary interface that is needed beyond integers and pointers.
+namespace wattbench::nvml {
+
+constexpr int success = 0;
+constexpr unsigned instant_power_field = 186;
+constexpr int unsigned_int_type = 1;
+constexpr int core_temperature_sensor = 0;
+
+/// nvmlFieldValue_t
+struct FieldValue {
+  unsigned field = 0;
+  unsigned scope = 0;
+  std::int64_t timestamp_us = 0;
+  std::int64_t latency_us = 0;
+  int type = 0;
+  int status = 0;
+  /// The first half of an eight-byte union.
+  alignas(8) unsigned unsigned_int = 0;
+};
+
+}  // namespace wattbench::nvml

@@ -1,0 +1,103 @@
+#include "firmware-bridge/host/nvml_source.hpp"
+
+#include <utility>
+
+#include "core/quantity.hpp"
+#include "core/wait.hpp"
+#include "firmware-bridge/host/nvml.hpp"
+
+namespace wattbench {
+namespace {
+
+/// NVML has no event for a new value, so it is polled, several times for each refresh.
+constexpr Nanoseconds poll_interval = 20ms;
+/// The slowest cards refresh this often, so a value that has not moved for longer was measured again.
+constexpr Nanoseconds refresh_interval = 100ms;
+constexpr Nanoseconds refresh_tolerance = 30ms;
+/// Ampere and later average over a second. Older cards average over less, for which this errs on the safe
+/// side.
+constexpr Nanoseconds average_window = 1s;
+constexpr Nanoseconds instant_window = 30ms;
+
+struct Power {
+  double average_w = 0;
+  std::optional<double> instant_w;
+
+  bool operator==(const Power&) const = default;
+};
+
+class NvmlSource final : public Source {
+ public:
+  explicit NvmlSource(const SourceUrl& url) {
+    const Setting index{.shape = Setting::Shape::scalar, .origin = "source nvml:", .scalar = url.target};
+    index_ = url.target.empty() ? 0 : static_cast<unsigned>(index.as(parse_integer, 0, 255));
+    if (!url.options.children.empty()) {
+      url.options.children.front().refuse("this source takes no options");
+    }
+  }
+
+  void open() override {
+    if (!device_) {
+      device_.emplace(index_);
+    }
+  }
+
+  void read(FrameSink& sink, const std::stop_token& stop) override {
+    const NvmlDevice device = *std::exchange(device_, std::nullopt);
+    Power last = poll(device);
+    Instant refreshed = BootClock::now();
+    while (rest_for(poll_interval, stop)) {
+      const Power power = poll(device);
+      const Instant now = BootClock::now();
+      if (power != last) {
+        refreshed = now;
+      } else if (now - refreshed >= refresh_interval + refresh_tolerance) {
+        refreshed = std::max(refreshed + refresh_interval, now - refresh_interval / 2);
+      } else {
+        continue;
+      }
+      last = power;
+      Frame frame{.arrived = now, .samples = {{"average_w", power.average_w}}};
+      if (power.instant_w) {
+        frame.samples.push_back({"instant_w", *power.instant_w});
+      }
+      if (const auto temperature_c = device.temperature_c()) {
+        frame.samples.push_back({"temperature_c", *temperature_c});
+      }
+      sink.accept(std::move(frame));
+    }
+  }
+
+  [[nodiscard]] ChannelTraits traits_of(const std::string& key, const Frame& /*frame*/) const override {
+    if (key == "temperature_c") {
+      return {.key = key, .unit = "degC"};
+    }
+    const bool is_average = key == "average_w";
+    return {.key = key,
+            .unit = "W",
+            .is_main = is_average,
+            .window = is_average ? average_window : instant_window};
+  }
+
+ private:
+  static Power poll(const NvmlDevice& device) { return {device.average_w(), device.instant_w()}; }
+
+  unsigned index_ = 0;
+  std::optional<NvmlDevice> device_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> make_nvml_source(const SourceUrl& url) { return std::make_unique<NvmlSource>(url); }
+
+std::vector<std::string> nvml_offers() {
+  std::vector<std::string> offers;
+  const unsigned count = NvmlDevice::count();
+  offers.reserve(count);
+  for (unsigned index = 0; index < count; ++index) {
+    offers.push_back(fmt::format("nvml:{} ({})", index, NvmlDevice(index).name()));
+  }
+  return offers;
+}
+
+}  // namespace wattbench

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "firmware-bridge/source.hpp"
+#include "firmware-bridge/source_url.hpp"
+
+namespace wattbench {
+
+std::unique_ptr<Source> make_nvml_source(const SourceUrl& url);
+std::vector<std::string> nvml_offers();
+
+}  // namespace wattbench

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/reading.hpp"
+
+namespace wattbench {
+
+/// Where a source puts what it hears. Calls may come from any thread, one at a time.
+class FrameSink {
+ public:
+  virtual ~FrameSink() = default;
+
+  virtual void accept(Frame frame) = 0;
+  /// Input that gives no reading. The reason is one of a few fixed texts.
+  virtual void reject(std::string_view reason) = 0;
+};
+
+/// A meter. Its recorder gives it a thread, and after any Failure records a gap and opens it again.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  /// Does nothing if it is open already. Throws InputError for a fault that the user must mend.
+  virtual void open() = 0;
+  /// Returns when asked to stop. Closes itself and throws Failure when the meter is lost.
+  virtual void read(FrameSink& sink, const std::stop_token& stop) = 0;
+  /// What a key means, judged from the frame in which it first came.
+  [[nodiscard]] virtual ChannelTraits traits_of(const std::string& key, const Frame& frame) const = 0;
+};
+
+/// Checks the URL, and opens nothing.
+std::unique_ptr<Source> make_source(const std::string& url);
+
+/// The message for a command that was given no source: what this machine offers.
+std::string advice_on_sources();
+
+}  // namespace wattbench

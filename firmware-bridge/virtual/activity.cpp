@@ -1,0 +1,160 @@
+#include "firmware-bridge/virtual/activity.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <sstream>
+
+#include "core/cores.hpp"
+#include "core/live_counts.hpp"
+#include "core/process_stat.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+
+namespace wattbench {
+namespace {
+
+namespace fs = std::filesystem;
+using Processes = std::map<int, ProcessStat>;
+
+constexpr std::string_view kernel_load = "wattbench-load";
+
+/// Entries of /proc come and go while they are listed.
+std::vector<fs::path> entries_of(const fs::path& folder) {
+  std::vector<fs::path> entries;
+  std::error_code vanished;
+  for (fs::directory_iterator entry(folder, vanished); entry != fs::directory_iterator();
+       entry.increment(vanished)) {
+    entries.push_back(entry->path());
+  }
+  return entries;
+}
+
+Processes processes_under(std::optional<int> root_pid) {
+  Processes all;
+  for (const fs::path& entry : entries_of("/proc")) {
+    if (const auto pid = to_number(entry.filename().string())) {
+      if (auto stat = stat_of(static_cast<int>(*pid))) {
+        all.emplace(static_cast<int>(*pid), std::move(*stat));
+      }
+    }
+  }
+  Processes watched;
+  for (const auto& [pid, stat] : all) {
+    int ancestor = pid;
+    for (std::size_t steps = 0;
+         root_pid && ancestor != root_pid && all.contains(ancestor) && steps < all.size(); ++steps) {
+      ancestor = all.at(ancestor).parent;
+    }
+    if (!root_pid || ancestor == root_pid) {
+      watched.emplace(pid, stat);
+    }
+  }
+  return watched;
+}
+
+template <std::size_t count>
+std::array<double, count> leading_numbers(const std::string& text) {
+  std::istringstream stream(text);
+  std::array<double, count> numbers{};
+  for (double& number : numbers) {
+    stream >> number;
+  }
+  return numbers;
+}
+
+/// All the time that is not idle. The kernel times idling exactly, but only samples the busy kinds.
+double machine_cpu_s(Instant now) {
+  const auto ticks = leading_numbers<8>(read_text("/proc/stat").value_or("cpu").substr(3));
+  const double idle_s = (ticks[3] + ticks[4] + ticks[7]) / static_cast<double>(sysconf(_SC_CLK_TCK));
+  return to_seconds(now.time_since_epoch()) * static_cast<double>(sysconf(_SC_NPROCESSORS_ONLN)) - idle_s;
+}
+
+double machine_disk_bytes() {
+  constexpr double sector_bytes = 512;
+  double bytes = 0;
+  for (const fs::path& disk : entries_of("/sys/block")) {
+    // Loop, RAID and mapper devices have no hardware, and would count a drive's traffic twice.
+    if (fs::exists(disk / "device")) {
+      const auto counters = leading_numbers<7>(read_text(disk / "stat").value_or(""));
+      bytes += (counters[2] + counters[6]) * sector_bytes;
+    }
+  }
+  return bytes;
+}
+
+bool is_load(int pid, const ProcessStat& stat) {
+  return stat.name == kernel_load ||
+         (stat.name == "iperf3" &&
+          read_text(fmt::format("/proc/{}/cmdline", pid)).value_or("").find("--client") != std::string::npos);
+}
+
+FileDescriptor open_live_counts(int pid) {
+  for (const fs::path& link : entries_of(fmt::format("/proc/{}/fd", pid))) {
+    std::error_code closed;
+    if (fs::read_symlink(link, closed).string().find(LiveCounts::memory_file_name) != std::string::npos) {
+      return FileDescriptor(open(link.c_str(), O_RDONLY | O_CLOEXEC));
+    }
+  }
+  return {};
+}
+
+/// A total can dip while a child passes from its own line in /proc to its parent's.
+double advance(double& total, double now) { return std::max(0.0, now - std::exchange(total, now)); }
+
+}  // namespace
+
+ActivityProbe::ActivityProbe(std::optional<int> root_pid) : root_pid_(root_pid) { sample(); }
+
+Activity ActivityProbe::sample() {
+  double cpu_s = 0;
+  double disk_bytes = 0;
+  std::map<int, std::string> running_loads;
+  for (const auto& [pid, stat] : processes_under(root_pid_)) {
+    if (root_pid_) {
+      cpu_s += stat.cpu_time.count();
+      disk_bytes += io_bytes(pid, IoCount::storage);
+    }
+    if (is_load(pid, stat)) {
+      running_loads.emplace(pid, stat.name);
+    }
+  }
+  const Instant now = BootClock::now();
+  if (!root_pid_) {
+    cpu_s = machine_cpu_s(now);
+    disk_bytes = machine_disk_bytes();
+  }
+  const LoadTotals work = new_work(running_loads);
+  const double elapsed_s = to_seconds(now - std::exchange(sampled_, now));
+  const double cores = root_pid_ ? usable_cores() : static_cast<double>(sysconf(_SC_NPROCESSORS_ONLN));
+  return {.cpu_share = advance(cpu_s_, cpu_s) / elapsed_s / cores,
+          .memory_bytes_per_s = work.memory_bytes / elapsed_s,
+          .disk_bytes_per_s = advance(disk_bytes_, disk_bytes) / elapsed_s,
+          .net_bits_per_s = work.net_bits / elapsed_s,
+          .gpu_share = work.gpu_s / elapsed_s};
+}
+
+ActivityProbe::LoadTotals ActivityProbe::new_work(const std::map<int, std::string>& running_loads) {
+  LoadTotals work;
+  for (const auto& [pid, name] : running_loads) {
+    WatchedLoad& load = loads_[pid];
+    if (name != kernel_load) {
+      work.net_bits += advance(load.counted.net_bits, 8 * io_bytes(pid, IoCount::calls));
+    } else if (!load.live_counts.is_open()) {
+      load.live_counts = open_live_counts(pid);
+    }
+  }
+  for (auto& [pid, load] : loads_) {
+    if (LiveCounts counts{}; pread(load.live_counts.get(), &counts, sizeof counts, 0) == sizeof counts) {
+      work.memory_bytes += advance(load.counted.memory_bytes, static_cast<double>(counts.memory_bytes));
+      work.gpu_s += advance(load.counted.gpu_s, static_cast<double>(counts.gpu_busy_ns) * 1e-9);
+    }
+  }
+  std::erase_if(loads_, [&](const auto& load) { return !running_loads.contains(load.first); });
+  return work;
+}
+
+}  // namespace wattbench

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "core/file_descriptor.hpp"
+#include "core/time.hpp"
+
+namespace wattbench {
+
+/// How hard each component works.
+struct Activity {
+  /// Of all cores' time.
+  double cpu_share = 0;
+  double memory_bytes_per_s = 0;
+  double disk_bytes_per_s = 0;
+  double net_bits_per_s = 0;
+  /// Of the GPU's maximum.
+  double gpu_share = 0;
+};
+
+/// Watches the whole machine, or one process and its descendants. CPU and disk come from the kernel's
+/// counters; memory, network and GPU from the running loads' own, which only their user or root can read.
+class ActivityProbe {
+ public:
+  explicit ActivityProbe(std::optional<int> root_pid);
+
+  /// The mean since the last call.
+  Activity sample();
+
+ private:
+  struct LoadTotals {
+    double memory_bytes = 0;
+    double net_bits = 0;
+    double gpu_s = 0;
+  };
+
+  struct WatchedLoad {
+    /// Kept open, so that a load's last work still counts after it has ended.
+    FileDescriptor live_counts;
+    LoadTotals counted;
+  };
+
+  LoadTotals new_work(const std::map<int, std::string>& running_loads);
+
+  std::optional<int> root_pid_;
+  Instant sampled_;
+  double cpu_s_ = 0;
+  double disk_bytes_ = 0;
+  std::map<int, WatchedLoad> loads_;
+};
+
+}  // namespace wattbench

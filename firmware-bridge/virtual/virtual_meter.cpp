@@ -1,0 +1,95 @@
+#include "firmware-bridge/virtual/virtual_meter.hpp"
+
+#include <cmath>
+#include <deque>
+#include <random>
+
+#include "core/wait.hpp"
+#include "firmware-bridge/decoders/oem_keys.hpp"
+
+namespace wattbench {
+namespace {
+
+constexpr double mains_v = 240;
+
+class Board {
+ public:
+  explicit Board(const MeterModel& model) : model_(model), random_(model.seed) {
+    for (const auto& channel : model.channels) {
+      if (channel) {
+        probes_.try_emplace(channel->watched_pid, channel->watched_pid);
+      }
+    }
+  }
+
+  /// The firmware's version line really does end LF CR.
+  [[nodiscard]] std::string banner() const {
+    return fmt::format(
+        "firmware = emon_DB_6CT\r\nversion = 2.2.0\n\rhardware = emonTx5\r\nvoltage = 1phase\r\n"
+        "datalog = {:.2f}\r\njson = off\r\nSimulated by wattbench\r\n",
+        to_seconds(model_.period));
+  }
+
+  /// Ends the current window.
+  std::string report() {
+    std::map<std::optional<int>, Activity> activities;
+    for (auto& [watched_pid, probe] : probes_) {
+      activities[watched_pid] = probe.sample();
+    }
+    std::string powers;
+    std::string energies;
+    for (std::size_t index = 0; index < model_.channels.size(); ++index) {
+      const std::optional<ChannelModel>& channel = model_.channels.at(index);
+      const double watts =
+          channel ? channel->watts(activities[channel->watched_pid]) + channel->noise_w * noise_(random_) : 0;
+      energies_wh_.at(index) += watts * to_seconds(model_.period) / 3600;
+      // The firmware adds a half and truncates.
+      powers += fmt::format(",P{}:{}", index + 1, static_cast<long long>(std::trunc(watts + 0.5)));
+      energies += fmt::format(",E{}:{}", index + 1, static_cast<long long>(energies_wh_.at(index)));
+    }
+    return fmt::format("MSG:{},V1:{:.2f}{}{},pulse:0,{}:1", ++reports_, mains_v, powers, energies,
+                       simulated_key);
+  }
+
+  void skip_reports(std::int64_t count) { reports_ += count; }
+
+ private:
+  const MeterModel& model_;
+  std::mt19937 random_;
+  std::normal_distribution<double> noise_;
+  std::map<std::optional<int>, ActivityProbe> probes_;
+  std::array<double, 6> energies_wh_{};
+  std::int64_t reports_ = 0;
+};
+
+void speak(const MeterModel& model, Outlet& outlet, const std::stop_token& stop) {
+  Board board(model);
+  outlet.print_banner(board.banner());
+  Instant window_end = BootClock::now() + model.period;
+  std::deque<std::pair<Instant, std::string>> lagging;
+  while (true) {
+    const bool print_is_next = !lagging.empty() && lagging.front().first <= window_end;
+    if (!rest_for((print_is_next ? lagging.front().first : window_end) - BootClock::now(), stop)) {
+      return;
+    }
+    if (print_is_next) {
+      outlet.print_report(lagging.front().second, stop);
+      lagging.pop_front();
+    } else if (const std::int64_t missed = (BootClock::now() - window_end) / model.period; missed > 0) {
+      // This process was held up. A report now would cover more than its window, so start a fresh one.
+      board.report();
+      board.skip_reports(missed);
+      window_end = BootClock::now() + model.period;
+    } else {
+      lagging.emplace_back(window_end + model.lag, board.report());
+      window_end += model.period;
+    }
+  }
+}
+
+}  // namespace
+
+VirtualMeter::VirtualMeter(const MeterModel& model, Outlet& outlet)
+    : thread_([model, &outlet](const std::stop_token& stop) { speak(model, outlet, stop); }) {}
+
+}  // namespace wattbench
