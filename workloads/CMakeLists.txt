@@ -1,0 +1,16 @@
+add_library(workloads STATIC
+  catalogue.cpp child_process.cpp driver.cpp fio.cpp iperf.cpp load_set.cpp own_kernels.cpp scratch_file.cpp
+  site.cpp stress_ng.cpp tool_load.cpp)
+target_link_libraries(workloads PUBLIC core PRIVATE Boost::headers)
+target_compile_definitions(workloads PRIVATE BOOST_PROCESS_USE_STD_FS)
+
+add_library(cpu-kernels STATIC kernels/fma_kernel.cpp kernels/memory_kernel.cpp kernels/paced_run.cpp)
+target_link_libraries(cpu-kernels PUBLIC core PRIVATE PkgConfig::hwloc)
+target_compile_options(cpu-kernels PRIVATE -O3 -ffp-contract=fast)
+
+embed_text(workloads/opencl/loads.cl)
+add_library(opencl-kernels STATIC opencl/devices.cpp opencl/gpu_kernels.cpp)
+target_link_libraries(opencl-kernels PUBLIC core PRIVATE OpenCL::OpenCL)
+
+add_executable(wattbench-load load_main.cpp)
+target_link_libraries(wattbench-load PRIVATE cpu-kernels opencl-kernels CLI11::CLI11)

@@ -1,0 +1,198 @@
+#include "workloads/child_process.hpp"
+
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+// Boost 1.81's process headers use these two without including them.
+#include <boost/optional.hpp>
+#include <boost/type_traits.hpp>
+
+#include <array>
+#include <boost/asio/io_context.hpp>
+#include <boost/process/v2/environment.hpp>
+#include <boost/process/v2/process.hpp>
+#include <csignal>
+#include <thread>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace wattbench {
+namespace {
+
+namespace process = boost::process::v2;
+
+/// Runs in the child, between fork and exec.
+struct ChildSetup {
+  int link;
+  int errors;
+  int shared_file;
+  pid_t parent = getpid();
+
+  template <typename Launcher, typename... Rest>
+  boost::system::error_code on_setup(Launcher& launcher, const Rest&... /*rest*/) const {
+    if (shared_file >= 0) {
+      launcher.fd_whitelist.push_back(shared_file);
+    }
+    return {};
+  }
+
+  template <typename... Args>
+  [[nodiscard]] boost::system::error_code on_exec_setup(const Args&... /*args*/) const {
+    sigset_t none;
+    sigemptyset(&none);
+    const bool ready = prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent && setpgid(0, 0) == 0 &&
+                       pthread_sigmask(SIG_SETMASK, &none, nullptr) == 0 && dup2(link, STDIN_FILENO) >= 0 &&
+                       dup2(link, STDOUT_FILENO) >= 0 && dup2(errors, STDERR_FILENO) >= 0 &&
+                       (shared_file < 0 || fcntl(shared_file, F_SETFD, 0) == 0);
+    return ready ? boost::system::error_code{}
+                 : boost::system::error_code(errno, boost::system::system_category());
+  }
+
+  /// The launcher would call exit(), which prints the parent's buffered output a second time.
+  template <typename... Args>
+  void on_exec_error(const Args&... /*args*/) const {
+    _exit(EXIT_FAILURE);
+  }
+};
+
+/// Leaves the child unreaped, so that its id stays ours to signal.
+siginfo_t exit_of(int pid) {
+  siginfo_t exit{};
+  waitid(P_PID, static_cast<id_t>(pid), &exit, WEXITED | WNOHANG | WNOWAIT);
+  return exit;
+}
+
+}  // namespace
+
+std::filesystem::path find_program(const std::string& name, std::string_view package) {
+  auto beside = std::filesystem::read_symlink("/proc/self/exe").parent_path() / name;
+  if (access(beside.c_str(), X_OK) == 0) {
+    return beside;
+  }
+  if (auto found = process::environment::find_executable(name); !found.empty()) {
+    return found;
+  }
+  throw InputError("{} is not installed, or not on PATH; install it with: sudo apt install {}", name,
+                   package);
+}
+
+FileDescriptor make_memory_file() {
+  FileDescriptor file(memfd_create("wattbench-output", MFD_CLOEXEC));
+  if (!file.is_open()) {
+    throw Failure("cannot make a memory file: {}", errno_text());
+  }
+  return file;
+}
+
+std::string path_of(const FileDescriptor& file) { return fmt::format("/proc/self/fd/{}", file.get()); }
+
+struct ChildProcess::Handle {
+  boost::asio::io_context context;
+  std::optional<process::process> child;
+};
+
+ChildProcess::ChildProcess(const std::filesystem::path& program, const std::vector<std::string>& arguments,
+                           const FileDescriptor* shared_file)
+    : name_(program.filename()), handle_(std::make_unique<Handle>()) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw Failure("cannot start {}: {}", name_, errno_text());
+  }
+  link_ = FileDescriptor(ends[0]);
+  const FileDescriptor far_end(ends[1]);
+  try {
+    handle_->child.emplace(handle_->context, program, arguments,
+                           ChildSetup{far_end.get(), errors_.get(), shared_file ? shared_file->get() : -1});
+  } catch (const boost::system::system_error& error) {
+    throw Failure("cannot start {}: {}", program.string(), error.code().message());
+  }
+}
+
+ChildProcess::~ChildProcess() {
+  kill(-pid(), SIGKILL);
+  boost::system::error_code already_gone;
+  handle_->child->wait(already_gone);
+}
+
+int ChildProcess::pid() const { return handle_->child->id(); }
+
+void ChildProcess::send(std::string_view text) const {
+  // A dead child shows when its answer does not come.
+  ::send(link_.get(), text.data(), text.size(), MSG_NOSIGNAL);
+}
+
+void ChildProcess::signal(int number) const { kill(pid(), number); }
+
+bool ChildProcess::read_some(Instant deadline) {
+  pollfd link{.fd = link_.get(), .events = POLLIN};
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - BootClock::now());
+  if (left <= 0ms || TEMP_FAILURE_RETRY(poll(&link, 1, static_cast<int>(left.count()))) <= 0) {
+    return false;
+  }
+  std::array<char, 4096> buffer{};
+  const ssize_t count = read(link_.get(), buffer.data(), buffer.size());
+  output_.append(buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+  return count > 0;
+}
+
+bool ChildProcess::await_output(std::string_view text, Nanoseconds patience) {
+  const Instant deadline = BootClock::now() + patience;
+  while (output_.find(text) == std::string::npos) {
+    if (!read_some(deadline)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void ChildProcess::await_exit(Nanoseconds patience) {
+  const Instant deadline = BootClock::now() + patience;
+  while (read_some(deadline)) {
+  }
+  // The output closes a moment before the process is gone.
+  while (!has_exited()) {
+    if (BootClock::now() > deadline) {
+      fail("did not stop");
+    }
+    std::this_thread::sleep_for(1ms);
+  }
+}
+
+bool ChildProcess::has_exited() const { return exit_of(pid()).si_pid != 0; }
+
+std::optional<int> ChildProcess::exit_status() const {
+  const siginfo_t exit = exit_of(pid());
+  return exit.si_code == CLD_EXITED ? std::optional(exit.si_status) : std::nullopt;
+}
+
+std::string ChildProcess::errors() const { return read_text(path_of(errors_)).value_or(""); }
+
+Seconds ChildProcess::cpu_time() const {
+  clockid_t clock{};
+  timespec time{};
+  if (clock_getcpuclockid(pid(), &clock) == 0) {
+    clock_gettime(clock, &time);
+  }
+  return std::chrono::seconds(time.tv_sec) + Nanoseconds(time.tv_nsec);
+}
+
+void ChildProcess::fail(std::string_view what_happened) const {
+  std::string message = fmt::format("{} {}", name_, what_happened);
+  if (const siginfo_t exit = exit_of(pid()); exit.si_pid != 0) {
+    message += fmt::format(" ({} {})", exit.si_code == CLD_EXITED ? "exit status" : "signal", exit.si_status);
+  }
+  const std::string last_words = split(trim(errors()), '\n').back();
+  throw Failure("{}{}{:.300}", message, last_words.empty() ? "" : ": ", last_words);
+}
+
+std::string output_of(const std::filesystem::path& program, const std::vector<std::string>& arguments) {
+  ChildProcess child(program, arguments);
+  child.await_exit(1min);
+  return child.output() + child.errors();
+}
+
+}  // namespace wattbench

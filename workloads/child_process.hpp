@@ -1,0 +1,69 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/file_descriptor.hpp"
+#include "core/time.hpp"
+
+namespace wattbench {
+
+/// Looks beside this program, then along PATH. Throws InputError, naming the package to install.
+std::filesystem::path find_program(const std::string& name, std::string_view package);
+
+/// A file in memory. What a load writes there causes no disk traffic and is never left behind.
+FileDescriptor make_memory_file();
+
+/// The path by which a process reaches one of its own descriptors.
+std::string path_of(const FileDescriptor& file);
+
+/// A program in a process group of its own, so that Ctrl-C reaches only us. It is killed when the thread
+/// that started it ends, however that happens, and when this object is destroyed.
+class ChildProcess {
+ public:
+  /// The child can open `path_of(*shared_file)`.
+  ChildProcess(const std::filesystem::path& program, const std::vector<std::string>& arguments,
+               const FileDescriptor* shared_file = nullptr);
+  ~ChildProcess();
+
+  [[nodiscard]] int pid() const;
+  void send(std::string_view text) const;
+  void signal(int number) const;
+
+  /// False if the program ended, or the time ran out, before it printed the text.
+  bool await_output(std::string_view text, Nanoseconds patience);
+  /// Throws Failure if it is still running after that long.
+  void await_exit(Nanoseconds patience);
+
+  [[nodiscard]] bool has_exited() const;
+  /// Nothing if it is running, or a signal ended it.
+  [[nodiscard]] std::optional<int> exit_status() const;
+  [[nodiscard]] bool has_succeeded() const { return exit_status() == 0; }
+  [[nodiscard]] const std::string& output() const { return output_; }
+  [[nodiscard]] std::string errors() const;
+  [[nodiscard]] Seconds cpu_time() const;
+
+  /// Throws a Failure that says how it ended, and its last words.
+  [[noreturn]] void fail(std::string_view what_happened) const;
+
+ private:
+  struct Handle;
+
+  /// False at the end of the output, or at the deadline.
+  bool read_some(Instant deadline);
+
+  std::string name_;
+  FileDescriptor link_;
+  FileDescriptor errors_ = make_memory_file();
+  std::string output_;
+  std::unique_ptr<Handle> handle_;
+};
+
+/// Runs a quick program to its end, and returns both of its output streams.
+std::string output_of(const std::filesystem::path& program, const std::vector<std::string>& arguments);
+
+}  // namespace wattbench

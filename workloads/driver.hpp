@@ -1,0 +1,75 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "core/condition.hpp"
+#include "core/quantity.hpp"
+#include "workloads/load.hpp"
+#include "workloads/site.hpp"
+
+namespace wattbench {
+
+/// A share of the measured maximum, or a rate in the driver's unit, or with neither, flat out.
+struct Level {
+  std::optional<double> share;
+  std::optional<double> rate;
+};
+
+struct Drive {
+  LoadSize size;
+  std::uint32_t seed = 0;
+  Nanoseconds duration{};
+};
+
+struct DriverFacts {
+  RateUnit unit = RateUnit::bytes_per_second;
+  /// Loads with the same device compete for it.
+  std::string device;
+  std::filesystem::path program;
+  /// Written once, before any load starts.
+  double scratch_bytes = 0;
+  /// Whether its work wears a drive.
+  bool writes = false;
+  /// What readers of the results must know about this load.
+  std::string caveat;
+};
+
+/// Makes one kind of load. Its constructor checks everything that can be checked without starting one, and
+/// throws InputError.
+class LoadDriver {
+ public:
+  virtual ~LoadDriver() = default;
+
+  [[nodiscard]] const DriverFacts& facts() const { return facts_; }
+
+  /// Turns a level into an absolute rate, by short trials.
+  virtual LoadSize size(const Level& level, const std::stop_token& stop);
+  virtual std::unique_ptr<Load> prepare(const Drive& drive) = 0;
+
+  /// The work done in trials so far.
+  [[nodiscard]] double trial_work() const { return trial_work_; }
+
+ protected:
+  explicit LoadDriver(DriverFacts facts) : facts_(std::move(facts)) {}
+
+  LoadReport trial(const LoadSize& size, const std::stop_token& stop);
+  /// Sets `maximum` where the level needs it, and `rate`.
+  void find_rate(LoadSize& size, const Level& level, const std::stop_token& stop);
+  /// Sets `cpu_share`, and shows that the load works before a campaign depends on it.
+  void try_out(LoadSize& size, const std::stop_token& stop);
+
+ private:
+  DriverFacts facts_;
+  double trial_work_ = 0;
+};
+
+using DriverFactory = std::unique_ptr<LoadDriver> (*)(const LoadName& name, const Site& site);
+
+/// For a component that has only one.
+void refuse_device(const LoadName& name);
+
+}  // namespace wattbench

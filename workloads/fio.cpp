@@ -1,0 +1,114 @@
+#include "workloads/fio.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include "core/json.hpp"
+#include "workloads/scratch_file.hpp"
+#include "workloads/tool_load.hpp"
+
+namespace wattbench {
+namespace {
+
+/// A kind in fio's words.
+struct Pattern {
+  std::string mode;
+  bool writes = false;
+  int block_bytes = 0;
+};
+
+Pattern pattern_of(const std::string& kind) {
+  const std::string mode = kind.empty() ? "read" : (kind == "random" ? "randread" : kind);
+  return {mode, mode.ends_with("write"), mode.starts_with("rand") ? 4096 : 65'536};
+}
+
+class FioLoad final : public ToolLoad {
+ public:
+  FioLoad(std::filesystem::path program, Pattern pattern, const FileDescriptor& scratch, const Drive& drive)
+      : program_(std::move(program)), pattern_(std::move(pattern)), scratch_(scratch), drive_(drive) {}
+
+  void start() override {
+    // Without --thread, a killed fio leaves its worker running.
+    std::vector<std::string> arguments{"--name=wattbench",
+                                       "--thread",
+                                       "--filename=" + path_of(scratch_),
+                                       fmt::format("--size={}", ScratchFile::size_bytes),
+                                       "--allow_file_create=0",
+                                       "--direct=1",
+                                       "--ioengine=libaio",
+                                       "--iodepth=16",
+                                       "--rw=" + pattern_.mode,
+                                       fmt::format("--bs={}", pattern_.block_bytes),
+                                       fmt::format("--randseed={}", drive_.seed),
+                                       "--time_based",
+                                       "--runtime=" + time_limit_s(drive_.duration),
+                                       "--eta=never",
+                                       "--disk_util=0",
+                                       "--output-format=json"};
+    if (drive_.size.rate) {
+      arguments.insert(arguments.end(),
+                       {fmt::format("--rate={:.0f}", *drive_.size.rate), "--rate_process=poisson"});
+    }
+    tool.emplace(program_, arguments, &scratch_);
+    if (!await_traffic(IoCount::storage, 2.0 * pattern_.block_bytes)) {
+      tool->fail("ended at once");
+    }
+  }
+
+ private:
+  std::optional<LoadReport> read_report() override {
+    // An interrupted fio prints a line of text first.
+    const std::string& output = tool->output();
+    const Json report = Json::parse(output.substr(std::min(output.find('{'), output.size())), nullptr, false);
+    if (!report.contains("/jobs/0/error"_json_pointer) || report["jobs"][0]["error"] != 0) {
+      return std::nullopt;
+    }
+    const Json& job = report["jobs"][0];
+    const Json& moved = job.at(pattern_.writes ? "write" : "read");
+    const Seconds elapsed(moved.at("runtime").get<double>() / 1000);
+    return LoadReport{
+        .rate = moved.at("bw_bytes"),
+        .work_unit = "B",
+        .work = moved.at("io_bytes"),
+        .elapsed = elapsed,
+        .cpu_time = elapsed * (job.at("usr_cpu").get<double>() + job.at("sys_cpu").get<double>()) / 100};
+  }
+
+  std::filesystem::path program_;
+  Pattern pattern_;
+  const FileDescriptor& scratch_;
+  Drive drive_;
+};
+
+std::string drive_of(const std::filesystem::path& folder) {
+  struct stat status{};
+  stat(folder.c_str(), &status);
+  return fmt::format("disk {}", status.st_dev);
+}
+
+class FioDriver final : public LoadDriver {
+ public:
+  FioDriver(Pattern pattern, const std::filesystem::path& folder)
+      : LoadDriver({.device = drive_of(folder),
+                    .program = find_program("fio", "fio"),
+                    .scratch_bytes = ScratchFile::size_bytes,
+                    .writes = pattern.writes}),
+        pattern_(std::move(pattern)),
+        scratch_(folder) {}
+
+  std::unique_ptr<Load> prepare(const Drive& drive) override {
+    return std::make_unique<FioLoad>(facts().program, pattern_, scratch_.laid_out(), drive);
+  }
+
+ private:
+  Pattern pattern_;
+  ScratchFile scratch_;
+};
+
+}  // namespace
+
+std::unique_ptr<LoadDriver> make_fio(const LoadName& name, const Site& site) {
+  return std::make_unique<FioDriver>(pattern_of(name.kind), site.disk(name.device));
+}
+
+}  // namespace wattbench

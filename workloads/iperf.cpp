@@ -1,0 +1,155 @@
+#include "workloads/iperf.hpp"
+
+#include <netinet/in.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "core/error.hpp"
+#include "core/json.hpp"
+#include "workloads/tool_load.hpp"
+
+namespace wattbench {
+namespace {
+
+/// A server can refuse a client that follows another at once.
+constexpr int connection_attempts = 4;
+/// More than iperf3 reads and writes in starting up.
+constexpr double start_up_bytes = 65'536;
+constexpr Nanoseconds longest_test = 24h - 2min;
+
+struct Route {
+  /// Nothing for a server of our own on loopback.
+  std::optional<Endpoint> peer;
+  bool receives = false;
+};
+
+class IperfLoad final : public ToolLoad {
+ public:
+  IperfLoad(std::filesystem::path program, const Route& route, const Drive& drive)
+      : program_(std::move(program)),
+        peer_(route.peer ? *route.peer : Endpoint{"127.0.0.1", free_loopback_port()}),
+        receives_(route.receives),
+        drive_(drive) {
+    if (!route.peer) {
+      server_.emplace(program_, std::vector<std::string>{"--server", "--bind=" + peer_.host, port_option(),
+                                                         "--interval=0", "--forceflush"});
+      if (!server_->await_output("listening", load_patience)) {
+        server_->fail("could not serve on loopback");
+      }
+    }
+  }
+
+  void start() override {
+    for (int attempt = 1;; ++attempt) {
+      tool.emplace(program_, client_arguments());
+      if (await_traffic(IoCount::calls, start_up_bytes)) {
+        cpu_before_ = cpu_time();
+        return;
+      }
+      tool->await_exit(load_patience);
+      if (attempt == connection_attempts) {
+        // A refused client exits 0, with the reason in its JSON.
+        const Json report = Json::parse(tool->output(), nullptr, false);
+        throw Failure("iperf3 cannot use {}: {}. Start `iperf3 -s` there, and let nothing else use it",
+                      peer_.text(),
+                      report.is_object() ? report.value("error", "no reason given") : tool->errors());
+      }
+      std::this_thread::sleep_for(200ms);
+    }
+  }
+
+  void request_stop() override {
+    cpu_used_ = cpu_time() - cpu_before_;
+    ToolLoad::request_stop();
+  }
+
+ private:
+  [[nodiscard]] std::string port_option() const { return fmt::format("--port={}", peer_.port); }
+
+  [[nodiscard]] Seconds cpu_time() const { return tool->cpu_time() + (server_ ? server_->cpu_time() : 0s); }
+
+  [[nodiscard]] std::vector<std::string> client_arguments() const {
+    std::vector<std::string> arguments{"--client=" + peer_.host,
+                                       port_option(),
+                                       "--json",
+                                       "--interval=0",
+                                       "--connect-timeout=3000",
+                                       "--time=" + time_limit_s(std::min(drive_.duration, longest_test))};
+    if (drive_.size.rate) {
+      // About a write each millisecond: the default 128 KiB would make a slow rate bursty.
+      arguments.push_back(
+          fmt::format("--length={:.0f}", std::clamp(*drive_.size.rate / 8 / 1000, 1400.0, 131'072.0)));
+      arguments.push_back(fmt::format("--bitrate={:.0f}", *drive_.size.rate));
+    }
+    if (receives_) {
+      arguments.emplace_back("--reverse");
+    }
+    return arguments;
+  }
+
+  std::optional<LoadReport> read_report() override {
+    // An interrupted client has only its own side's totals.
+    const Json::json_pointer totals(receives_ ? "/end/sum_received" : "/end/sum_sent");
+    const Json report = Json::parse(tool->output(), nullptr, false);
+    if (!report.contains(totals)) {
+      return std::nullopt;
+    }
+    return LoadReport{.rate = report[totals].at("bits_per_second"),
+                      .work_unit = "bit",
+                      .work = 8 * report[totals].at("bytes").get<double>(),
+                      .elapsed = Seconds(report[totals].at("seconds").get<double>()),
+                      .cpu_time = cpu_used_};
+  }
+
+  std::filesystem::path program_;
+  Endpoint peer_;
+  bool receives_;
+  Drive drive_;
+  std::optional<ChildProcess> server_;
+  Seconds cpu_before_{};
+  Seconds cpu_used_{};
+};
+
+class IperfDriver final : public LoadDriver {
+ public:
+  explicit IperfDriver(Route route)
+      : LoadDriver({.unit = RateUnit::bits_per_second,
+                    .device = route.peer ? "net" : "loopback",
+                    .program = find_program("iperf3", "iperf3"),
+                    .caveat = route.peer && !route.peer->is_loopback()
+                                  ? ""
+                                  : "stays inside this machine and does not exercise the NIC"}),
+        route_(std::move(route)) {}
+
+  std::unique_ptr<Load> prepare(const Drive& drive) override {
+    return std::make_unique<IperfLoad>(facts().program, route_, drive);
+  }
+
+ private:
+  Route route_;
+};
+
+}  // namespace
+
+std::uint16_t free_loopback_port() {
+  const FileDescriptor probe(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof address;
+  auto* generic = reinterpret_cast<sockaddr*>(&address);
+  if (bind(probe.get(), generic, size) != 0 || getsockname(probe.get(), generic, &size) != 0) {
+    throw Failure("cannot find a free port on loopback: {}", errno_text());
+  }
+  return ntohs(address.sin_port);
+}
+
+std::unique_ptr<LoadDriver> make_iperf_to_peer(const LoadName& name, const Site& site) {
+  return std::make_unique<IperfDriver>(Route{site.peer(name.device), name.kind == "receive"});
+}
+
+std::unique_ptr<LoadDriver> make_iperf_loopback(const LoadName& name, const Site& /*site*/) {
+  refuse_device(name);
+  return std::make_unique<IperfDriver>(Route{});
+}
+
+}  // namespace wattbench

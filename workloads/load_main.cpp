@@ -1,0 +1,128 @@
+// wattbench-load holds the kernels, so that a driver's crash cannot stop a recording.
+#include <sys/mman.h>
+
+#include <CLI/CLI.hpp>
+
+#include "core/error.hpp"
+#include "core/json.hpp"
+#include "core/live_counts.hpp"
+#include "workloads/kernels/fma_kernel.hpp"
+#include "workloads/kernels/memory_kernel.hpp"
+#include "workloads/kernels/paced_run.hpp"
+#include "workloads/opencl/devices.hpp"
+#include "workloads/opencl/gpu_kernels.hpp"
+
+namespace wattbench {
+namespace {
+
+struct RunOptions {
+  std::string kernel;
+  Job job;
+  std::size_t device = 0;
+  std::optional<std::size_t> held_device;
+  std::optional<double> full_rate;
+};
+
+/// The descriptor and the mapping last as long as the process.
+LiveCounts& publish_live_counts() {
+  const int file = memfd_create(std::string(LiveCounts::memory_file_name).c_str(), MFD_CLOEXEC);
+  void* memory = file < 0 || ftruncate(file, sizeof(LiveCounts)) != 0
+                     ? MAP_FAILED
+                     : mmap(nullptr, sizeof(LiveCounts), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  if (memory == MAP_FAILED) {
+    throw Failure("cannot publish live counts: {}", errno_text());
+  }
+  return *new (memory) LiveCounts{};
+}
+
+void run(RunOptions& options) {
+  LiveCounts& live = publish_live_counts();
+  Job& job = options.job;
+  job.count_work = [](double /*work*/) {};
+  if (options.kernel == "fma") {
+    job.make_kernel = make_fma_kernel;
+  } else if (options.kernel == "memory") {
+    job.make_kernel = [bytes = working_set_bytes() / static_cast<std::size_t>(job.threads)] {
+      return make_memory_kernel(bytes);
+    };
+    job.count_work = [&live](double bytes) { live.memory_bytes += static_cast<std::uint64_t>(bytes); };
+  } else {
+    job.make_kernel = [&options] {
+      return (options.kernel == "gpu-memory" ? make_gpu_memory_kernel
+                                             : make_gpu_compute_kernel)(options.device);
+    };
+    if (options.full_rate) {
+      job.count_work = [&](double work) {
+        live.gpu_busy_ns += static_cast<std::uint64_t>(1e9 * work / *options.full_rate);
+      };
+    }
+  }
+  const auto held = options.held_device ? make_gpu_compute_kernel(*options.held_device) : nullptr;
+  serve(job);
+}
+
+void list_devices(bool as_json) {
+  Json devices = Json::array();
+  for (const DeviceDescription& device : describe_devices()) {
+    if (!as_json) {
+      fmt::print("{}  {}  {} ({})\n", devices.size(), device.type, device.name, device.platform);
+    }
+    devices.push_back({{"index", devices.size()},
+                       {"name", device.name},
+                       {"type", device.type},
+                       {"platform", device.platform},
+                       {"driver", device.driver},
+                       {"compute_units", device.compute_units},
+                       {"memory_bytes", device.memory_bytes}});
+  }
+  if (as_json) {
+    fmt::print("{}\n", to_text({{"devices", devices}}));
+  }
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("The kernels behind wattbench's loads. wattbench starts this program itself.",
+               "wattbench-load");
+  app.set_version_flag("--version", "wattbench-load " WATTBENCH_VERSION);
+  app.require_subcommand(1);
+
+  bool as_json = false;
+  CLI::App* devices = app.add_subcommand("devices", "List the OpenCL devices, GPUs first");
+  devices->add_flag("--json", as_json, "Print JSON");
+  devices->callback([&] { list_devices(as_json); });
+
+  RunOptions options;
+  CLI::App* runner = app.add_subcommand("run", "Run a kernel from one line of input to the next");
+  runner->add_option("kernel", options.kernel)
+      ->required()
+      ->check(CLI::IsMember({"fma", "memory", "gpu-compute", "gpu-memory"}));
+  runner->add_option("--rate", options.job.rate, "FLOP or bytes a second; otherwise flat out")
+      ->check(CLI::PositiveNumber);
+  runner->add_option("--full-rate", options.full_rate, "The rate flat out, to count a GPU's busy time")
+      ->check(CLI::PositiveNumber);
+  runner->add_option("--threads", options.job.threads, "Threads that share the rate")
+      ->check(CLI::Range(1, 4096));
+  runner->add_option("--seed", options.job.seed, "Seed of the pacing");
+  runner->add_option("--device", options.device, "OpenCL device");
+  runner->add_option("--hold-device", options.held_device, "Keep this OpenCL device open and unused");
+  runner->callback([&] { run(options); });
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace wattbench
+
+int main(int argc, char** argv) {
+  try {
+    return wattbench::dispatch(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
+}

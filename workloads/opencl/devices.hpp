@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace wattbench {
+
+struct DeviceDescription {
+  std::string name;
+  /// "gpu", "cpu" or "accelerator"
+  std::string type;
+  std::string platform;
+  std::string driver;
+  unsigned compute_units = 0;
+  std::uint64_t memory_bytes = 0;
+};
+
+std::vector<DeviceDescription> describe_devices();
+
+}  // namespace wattbench

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "workloads/driver.hpp"
+
+// The loads that run in wattbench-load.
+namespace wattbench {
+
+struct OpenClDevice {
+  std::string name;
+  std::string driver;
+  bool is_cpu = false;
+};
+
+/// Every platform's devices, GPUs first. `gpu:N` is the Nth.
+std::vector<OpenClDevice> opencl_devices();
+
+std::unique_ptr<LoadDriver> make_cpu_fma(const LoadName& name, const Site& site);
+std::unique_ptr<LoadDriver> make_memory(const LoadName& name, const Site& site);
+std::unique_ptr<LoadDriver> make_gpu(const LoadName& name, const Site& site);
+std::unique_ptr<LoadDriver> make_awake(const LoadName& name, const Site& site);
+
+}  // namespace wattbench

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/process_stat.hpp"
+#include "workloads/child_process.hpp"
+#include "workloads/load.hpp"
+
+namespace wattbench {
+
+/// How long a load may take to get ready or to stop. Building a kernel on a small board takes most of it.
+constexpr Nanoseconds load_patience = 2min;
+
+/// A load that is another project's program: it works from its launch, and reports when interrupted.
+class ToolLoad : public Load {
+ public:
+  void request_stop() override;
+  LoadReport finish() final;
+
+ protected:
+  /// The tool's own time limit. It only matters if we hang: a phase ends with a signal.
+  static std::string time_limit_s(Nanoseconds duration);
+
+  /// Waits until the tool has moved some bytes. False if it ended first.
+  [[nodiscard]] bool await_traffic(IoCount count, double least_bytes) const;
+
+  /// Reads the stopped tool's own account. Nothing if it gave none.
+  virtual std::optional<LoadReport> read_report() = 0;
+
+  std::optional<ChildProcess> tool;
+
+ private:
+  bool ended_early_ = false;
+};
+
+}  // namespace wattbench
