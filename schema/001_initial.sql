@@ -1,0 +1,290 @@
+-- Programs read the views at the end of this file. The tables may change in a later migration.
+--
+-- Columns ending in _ns are nanoseconds on a clock, which is one boot of one host. Anchors turn them into UTC.
+
+CREATE TABLE clocks (
+  clock_id INTEGER PRIMARY KEY,
+  host TEXT NOT NULL,
+  boot_id TEXT NOT NULL,
+  UNIQUE (host, boot_id)
+);
+
+-- An anchor holds until the next. None begins inside a phase, so a phase and its readings share one.
+CREATE TABLE clock_anchors (
+  clock_id INTEGER NOT NULL REFERENCES clocks,
+  from_ns INTEGER NOT NULL,
+  utc_offset_ns INTEGER NOT NULL,
+  PRIMARY KEY (clock_id, from_ns)
+) WITHOUT ROWID;
+
+-- Raw data -------------------------------------------------------------------------------------------------
+
+-- One process listening to one source. The process is named so that a killed one can be told from a live one.
+CREATE TABLE recordings (
+  recording_id INTEGER PRIMARY KEY,
+  uuid TEXT NOT NULL UNIQUE,
+  clock_id INTEGER NOT NULL REFERENCES clocks,
+  source TEXT NOT NULL,
+  pid INTEGER,
+  process_start_ticks INTEGER,
+  started_ns INTEGER NOT NULL,
+  ended_ns INTEGER,
+  rejected_inputs INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE TABLE channels (
+  channel_id INTEGER PRIMARY KEY,
+  recording_id INTEGER NOT NULL REFERENCES recordings,
+  key TEXT NOT NULL,
+  unit TEXT NOT NULL,
+  is_main INTEGER NOT NULL,
+  UNIQUE (recording_id, key)
+);
+
+-- delay_ns is derived from the counters: how long the frame was held up on its way.
+CREATE TABLE frames (
+  frame_id INTEGER PRIMARY KEY,
+  recording_id INTEGER NOT NULL REFERENCES recordings,
+  arrived_ns INTEGER NOT NULL,
+  counter INTEGER,
+  simulated INTEGER NOT NULL,
+  delay_ns INTEGER NOT NULL DEFAULT 0,
+  reported_ns INTEGER GENERATED ALWAYS AS (arrived_ns - delay_ns) VIRTUAL
+);
+CREATE INDEX frames_by_time ON frames (recording_id, reported_ns);
+
+CREATE TABLE samples (
+  frame_id INTEGER NOT NULL REFERENCES frames,
+  channel_id INTEGER NOT NULL REFERENCES channels,
+  value REAL NOT NULL,
+  PRIMARY KEY (frame_id, channel_id)
+) WITHOUT ROWID;
+
+CREATE TABLE recording_gaps (
+  recording_id INTEGER NOT NULL REFERENCES recordings,
+  start_ns INTEGER NOT NULL,
+  end_ns INTEGER,
+  reason TEXT NOT NULL,
+  PRIMARY KEY (recording_id, start_ns)
+) WITHOUT ROWID;
+
+-- Rows are added, never changed. A reading takes the newest that covers it, a campaign's (which ends with it)
+-- before a recorder's. Its value is then gain * printed + zero_offset.
+CREATE TABLE timings (
+  timing_id INTEGER PRIMARY KEY,
+  channel_id INTEGER NOT NULL REFERENCES channels,
+  from_ns INTEGER NOT NULL,
+  campaign_id INTEGER REFERENCES campaign_records,
+  period_ns INTEGER NOT NULL,
+  window_ns INTEGER NOT NULL,
+  lag_ns INTEGER NOT NULL,
+  origin TEXT NOT NULL,
+  accuracy REAL,
+  scale_verified INTEGER NOT NULL,
+  gain REAL NOT NULL DEFAULT 1,
+  zero_offset REAL NOT NULL DEFAULT 0
+);
+CREATE INDEX timings_by_channel ON timings (channel_id, from_ns);
+
+-- Campaigns ------------------------------------------------------------------------------------------------
+
+-- channel_keys is a JSON array; plan and machine are JSON objects.
+CREATE TABLE campaign_records (
+  campaign_id INTEGER PRIMARY KEY AUTOINCREMENT,
+  uuid TEXT NOT NULL UNIQUE,
+  kind TEXT NOT NULL,
+  label TEXT NOT NULL,
+  notes TEXT NOT NULL,
+  host TEXT NOT NULL,
+  started_utc_ns INTEGER NOT NULL,
+  status TEXT NOT NULL,
+  reason TEXT NOT NULL,
+  simulated INTEGER NOT NULL,
+  source TEXT NOT NULL,
+  channel_keys TEXT NOT NULL,
+  baseline TEXT NOT NULL,
+  margin_share REAL NOT NULL,
+  margin_least_w REAL NOT NULL,
+  finished_blocks INTEGER,
+  plan TEXT NOT NULL,
+  machine TEXT NOT NULL
+);
+
+-- The stretches of recordings that belong to a campaign, and so are never pruned.
+CREATE TABLE campaign_recordings (
+  campaign_id INTEGER NOT NULL REFERENCES campaign_records,
+  recording_id INTEGER NOT NULL REFERENCES recordings,
+  from_ns INTEGER NOT NULL,
+  until_ns INTEGER,
+  PRIMARY KEY (campaign_id, recording_id, from_ns)
+) WITHOUT ROWID;
+
+CREATE TABLE campaign_loads (
+  campaign_id INTEGER NOT NULL REFERENCES campaign_records,
+  load TEXT NOT NULL,
+  rate REAL,
+  maximum REAL,
+  workers INTEGER NOT NULL,
+  cpu_share REAL NOT NULL,
+  PRIMARY KEY (campaign_id, load)
+) WITHOUT ROWID;
+
+CREATE TABLE campaign_warnings (
+  campaign_id INTEGER NOT NULL REFERENCES campaign_records,
+  warning TEXT NOT NULL,
+  UNIQUE (campaign_id, warning)
+);
+
+CREATE TABLE phase_records (
+  phase_id INTEGER PRIMARY KEY,
+  campaign_id INTEGER NOT NULL REFERENCES campaign_records,
+  clock_id INTEGER NOT NULL REFERENCES clocks,
+  block INTEGER,
+  attempt INTEGER NOT NULL,
+  condition TEXT NOT NULL,
+  start_ns INTEGER NOT NULL,
+  end_ns INTEGER,
+  status TEXT NOT NULL,
+  reason TEXT NOT NULL
+);
+CREATE INDEX phases_by_campaign ON phase_records (campaign_id);
+CREATE INDEX phases_by_end ON phase_records (clock_id, end_ns);
+
+CREATE TABLE phase_metrics (
+  phase_id INTEGER NOT NULL REFERENCES phase_records,
+  load TEXT NOT NULL,
+  metric TEXT NOT NULL,
+  unit TEXT NOT NULL,
+  value REAL NOT NULL,
+  PRIMARY KEY (phase_id, load, metric)
+) WITHOUT ROWID;
+
+-- Results, cached so that plain SQL sees them. They can always be computed again from the tables above. -----
+
+CREATE TABLE cached_phase_power (
+  phase_id INTEGER NOT NULL REFERENCES phase_records,
+  source TEXT NOT NULL,
+  channel TEXT NOT NULL,
+  watts REAL NOT NULL,
+  whole_phase_w REAL NOT NULL,
+  readings_used INTEGER NOT NULL,
+  used_from_ns INTEGER NOT NULL,
+  PRIMARY KEY (phase_id, source, channel)
+) WITHOUT ROWID;
+
+CREATE TABLE cached_profile (
+  campaign_id INTEGER NOT NULL REFERENCES campaign_records,
+  source TEXT NOT NULL,
+  channel TEXT NOT NULL,
+  condition TEXT NOT NULL,
+  watts REAL NOT NULL,
+  low_w REAL,
+  high_w REAL,
+  whole_phase_w REAL NOT NULL,
+  rise_w REAL,
+  rise_low_w REAL,
+  rise_high_w REAL,
+  meter_uncertainty_w REAL,
+  runs INTEGER NOT NULL,
+  UNIQUE (campaign_id, source, channel, condition)
+);
+
+-- causes and lost_work are JSON arrays, as in `results --json`.
+CREATE TABLE cached_superposition (
+  campaign_id INTEGER NOT NULL REFERENCES campaign_records,
+  source TEXT NOT NULL,
+  channel TEXT NOT NULL,
+  condition TEXT NOT NULL,
+  baseline TEXT NOT NULL,
+  predicted_w REAL NOT NULL,
+  measured_w REAL NOT NULL,
+  interaction_w REAL NOT NULL,
+  low_w REAL,
+  high_w REAL,
+  decision_low_w REAL,
+  decision_high_w REAL,
+  margin_w REAL NOT NULL,
+  verdict TEXT NOT NULL,
+  trivial INTEGER NOT NULL,
+  causes TEXT NOT NULL,
+  lost_work TEXT NOT NULL,
+  UNIQUE (campaign_id, source, channel, condition, baseline)
+);
+
+-- Internal views -------------------------------------------------------------------------------------------
+
+CREATE VIEW timed_samples AS
+SELECT r.clock_id, r.recording_id, r.source, c.key, c.unit, f.arrived_ns, f.reported_ns, f.simulated, s.value,
+  (SELECT t.timing_id FROM timings t
+   WHERE t.channel_id = c.channel_id AND t.from_ns <= f.reported_ns
+     AND (t.campaign_id IS NULL OR f.reported_ns <= coalesce(
+       (SELECT coalesce(l.until_ns, f.reported_ns) FROM campaign_recordings l
+        WHERE l.campaign_id = t.campaign_id AND l.recording_id = r.recording_id AND l.from_ns = t.from_ns), -1))
+   ORDER BY t.campaign_id IS NOT NULL DESC, t.timing_id DESC LIMIT 1) AS timing_id
+FROM recordings r
+CROSS JOIN frames f ON f.recording_id = r.recording_id
+CROSS JOIN samples s ON s.frame_id = f.frame_id
+CROSS JOIN channels c ON c.channel_id = s.channel_id;
+
+CREATE VIEW anchored_phases AS
+SELECT p.*,
+  (SELECT a.utc_offset_ns FROM clock_anchors a WHERE a.clock_id = p.clock_id AND a.from_ns <= p.start_ns
+   ORDER BY a.from_ns DESC LIMIT 1) AS utc_offset_ns
+FROM phase_records p;
+
+-- Public views. Times are Unix seconds. --------------------------------------------------------------------
+
+CREATE VIEW readings AS
+SELECT k.host, x.source, x.key AS channel, x.unit,
+  (x.arrived_ns + a.utc_offset_ns) / 1e9 AS arrived_s,
+  (x.reported_ns - t.lag_ns - t.window_ns + a.utc_offset_ns) / 1e9 AS start_s,
+  (x.reported_ns - coalesce(t.lag_ns, 0) + a.utc_offset_ns) / 1e9 AS end_s,
+  x.value * coalesce(t.gain, 1) + coalesce(t.zero_offset, 0) AS value,
+  x.simulated,
+  (SELECT CASE WHEN p.start_ns <= x.reported_ns - t.lag_ns - t.window_ns THEN p.phase_id END FROM phase_records p
+   WHERE p.clock_id = x.clock_id AND p.end_ns >= x.reported_ns - t.lag_ns ORDER BY p.end_ns LIMIT 1) AS phase_id
+FROM timed_samples x
+CROSS JOIN clocks k ON k.clock_id = x.clock_id
+LEFT JOIN timings t ON t.timing_id = x.timing_id
+LEFT JOIN clock_anchors a ON a.clock_id = x.clock_id AND a.from_ns = (
+  SELECT max(b.from_ns) FROM clock_anchors b
+  WHERE b.clock_id = x.clock_id AND b.from_ns <= x.reported_ns - coalesce(t.lag_ns, 0));
+
+CREATE VIEW gaps AS
+SELECT k.host, r.source,
+  (g.start_ns + (SELECT a.utc_offset_ns FROM clock_anchors a WHERE a.clock_id = r.clock_id AND a.from_ns <= g.start_ns
+                 ORDER BY a.from_ns DESC LIMIT 1)) / 1e9 AS start_s,
+  (g.end_ns + (SELECT a.utc_offset_ns FROM clock_anchors a WHERE a.clock_id = r.clock_id AND a.from_ns <= g.end_ns
+               ORDER BY a.from_ns DESC LIMIT 1)) / 1e9 AS end_s,
+  g.reason
+FROM recording_gaps g JOIN recordings r USING (recording_id) JOIN clocks k USING (clock_id);
+
+CREATE VIEW campaigns AS
+SELECT campaign_id AS campaign, uuid, kind, label, notes, host, started_utc_ns / 1e9 AS started_s, status,
+  simulated, reason, plan, machine
+FROM campaign_records;
+
+CREATE VIEW phases AS
+SELECT p.phase_id, p.campaign_id AS campaign, p.block, p.attempt, p.condition,
+  (p.start_ns + p.utc_offset_ns) / 1e9 AS start_s, (p.end_ns + p.utc_offset_ns) / 1e9 AS end_s,
+  p.status, p.reason, c.simulated
+FROM anchored_phases p JOIN campaign_records c USING (campaign_id);
+
+CREATE VIEW phase_loads AS
+SELECT phase_id, load, metric, unit, value FROM phase_metrics;
+
+CREATE VIEW phase_power AS
+SELECT p.phase_id, p.campaign_id AS campaign, p.block, p.condition, w.source, w.channel, w.watts, w.readings_used,
+  (w.used_from_ns + p.utc_offset_ns) / 1e9 AS used_from_s, w.whole_phase_w, c.simulated
+FROM cached_phase_power w JOIN anchored_phases p USING (phase_id) JOIN campaign_records c USING (campaign_id);
+
+CREATE VIEW profile AS
+SELECT c.campaign_id AS campaign, c.host, p.source, p.channel, c.simulated, p.condition, p.watts, p.low_w, p.high_w,
+  p.whole_phase_w, p.rise_w, p.rise_low_w, p.rise_high_w, p.meter_uncertainty_w, p.runs
+FROM cached_profile p JOIN campaign_records c USING (campaign_id);
+
+CREATE VIEW superposition AS
+SELECT c.campaign_id AS campaign, c.host, s.source, s.channel, c.simulated, s.condition, s.baseline, s.predicted_w,
+  s.measured_w, s.interaction_w, s.low_w, s.high_w, s.decision_low_w, s.decision_high_w, s.margin_w, s.verdict,
+  s.trivial, s.causes, s.lost_work
+FROM cached_superposition s JOIN campaign_records c USING (campaign_id);

@@ -1,0 +1,113 @@
+#include "store/campaigns.hpp"
+
+#include "core/identity.hpp"
+#include "core/json.hpp"
+#include "store/query.hpp"
+
+namespace wattbench {
+namespace {
+
+constexpr const char* select_campaigns = R"(
+  SELECT campaign_id, uuid, kind, label, notes, host, started_utc_ns, status, reason, simulated, source, baseline,
+    margin_share, margin_least_w, finished_blocks, plan, machine, channel_keys
+  FROM campaign_records )";
+
+Campaign take_campaign(Query& row) {
+  Campaign c;
+  row.into(c.id, c.uuid, c.kind, c.label, c.notes, c.host, c.started, c.status, c.reason, c.simulated,
+           c.channel.source, c.baseline, c.margin.share, c.margin.least_w, c.finished_blocks, c.plan,
+           c.machine);
+  c.channel.keys = Json::parse(row.take<std::string>()).get<std::vector<std::string>>();
+  return c;
+}
+
+}  // namespace
+
+Campaign new_campaign(CampaignKind kind) {
+  return {.uuid = new_uuid(),
+          .kind = kind,
+          .host = this_clock().host,
+          .started = std::chrono::system_clock::now()};
+}
+
+void save_campaign(Database& database, Campaign& campaign) {
+  const Campaign& c = campaign;
+  Query(
+      database,
+      "INSERT OR REPLACE INTO campaign_records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+      .run(c.id == 0 ? std::nullopt : std::optional(c.id), c.uuid, c.kind, c.label, c.notes, c.host,
+           c.started, c.status, c.reason, c.simulated, c.channel.source, to_text(c.channel.keys), c.baseline,
+           c.margin.share, c.margin.least_w, c.finished_blocks, c.plan, c.machine);
+  campaign.id = database.sql().getLastInsertRowid();
+}
+
+Campaign load_campaign(Database& database, std::optional<std::int64_t> id) {
+  Query row(database,
+            std::string(select_campaigns) +
+                (id ? "WHERE campaign_id = ?" : "WHERE status != 'queued' ORDER BY campaign_id DESC"));
+  if (id && !row.with(id).next()) {
+    throw InputError("{} has no campaign {}; `wattbench list` shows those it has", database.file().string(),
+                     *id);
+  }
+  if (!id && !row.next()) {
+    throw InputError("{} has no campaign yet; make one with `wattbench run` or `wattbench import`",
+                     database.file().string());
+  }
+  return take_campaign(row);
+}
+
+std::vector<Campaign> load_campaigns(Database& database, std::optional<CampaignStatus> status) {
+  Query rows(database,
+             std::string(select_campaigns) + "WHERE status = coalesce(?, status) ORDER BY campaign_id");
+  std::vector<Campaign> campaigns;
+  for (rows.with(status); rows.next();) {
+    campaigns.push_back(take_campaign(rows));
+  }
+  return campaigns;
+}
+
+void attach_recording(Database& database, std::int64_t campaign, const std::string& recording_uuid,
+                      Instant from) {
+  Query(database,
+        "INSERT INTO campaign_recordings SELECT ?, recording_id, ?, NULL FROM recordings WHERE uuid = ?")
+      .run(campaign, from, recording_uuid);
+}
+
+void detach_recordings(Database& database, std::int64_t campaign, Instant until) {
+  Query(database, "UPDATE campaign_recordings SET until_ns = ? WHERE campaign_id = ? AND until_ns IS NULL")
+      .run(until, campaign);
+}
+
+void save_load_sizes(Database& database, std::int64_t campaign,
+                     const std::map<std::string, LoadSize>& sizes) {
+  Query insert(database, "INSERT OR REPLACE INTO campaign_loads VALUES (?, ?, ?, ?, ?, ?)");
+  for (const auto& [load, size] : sizes) {
+    insert.run(campaign, load, size.rate, size.maximum, size.workers, size.cpu_share);
+  }
+}
+
+std::map<std::string, LoadSize> load_load_sizes(Database& database, std::int64_t campaign) {
+  Query rows(database,
+             "SELECT load, rate, maximum, workers, cpu_share FROM campaign_loads WHERE campaign_id = ?");
+  std::map<std::string, LoadSize> sizes;
+  for (rows.with(campaign); rows.next();) {
+    LoadSize& size = sizes[rows.take<std::string>()];
+    rows.into(size.rate, size.maximum, size.workers, size.cpu_share);
+  }
+  return sizes;
+}
+
+void add_warning(Database& database, std::int64_t campaign, const std::string& warning) {
+  Query(database, "INSERT OR IGNORE INTO campaign_warnings VALUES (?, ?)").run(campaign, warning);
+}
+
+std::vector<std::string> load_warnings(Database& database, std::int64_t campaign) {
+  Query rows(database, "SELECT warning FROM campaign_warnings WHERE campaign_id = ? ORDER BY rowid");
+  std::vector<std::string> warnings;
+  for (rows.with(campaign); rows.next();) {
+    warnings.push_back(rows.take<std::string>());
+  }
+  return warnings;
+}
+
+}  // namespace wattbench

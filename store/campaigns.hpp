@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/phase.hpp"
+#include "core/results.hpp"
+#include "store/database.hpp"
+
+namespace wattbench {
+
+/// A campaign of this host that starts now, not yet stored.
+Campaign new_campaign(CampaignKind kind);
+
+/// Adds it and sets its id if it has none; otherwise updates it.
+void save_campaign(Database& database, Campaign& campaign);
+
+/// With no id, the latest that is not queued. Throws InputError if there is none.
+Campaign load_campaign(Database& database, std::optional<std::int64_t> id);
+
+/// Oldest first.
+std::vector<Campaign> load_campaigns(Database& database, std::optional<CampaignStatus> status = std::nullopt);
+
+/// From `from` until `detach_recordings`, the recording's frames belong to the campaign.
+void attach_recording(Database& database, std::int64_t campaign, const std::string& recording_uuid,
+                      Instant from);
+void detach_recordings(Database& database, std::int64_t campaign, Instant until);
+
+void save_load_sizes(Database& database, std::int64_t campaign, const std::map<std::string, LoadSize>& sizes);
+std::map<std::string, LoadSize> load_load_sizes(Database& database, std::int64_t campaign);
+
+/// Something that readers of the results must know, and that the readings do not show.
+void add_warning(Database& database, std::int64_t campaign, const std::string& warning);
+std::vector<std::string> load_warnings(Database& database, std::int64_t campaign);
+
+}  // namespace wattbench

@@ -1,0 +1,213 @@
+#include "store/import/csv_file.hpp"
+
+#include <csv.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+
+namespace wattbench {
+namespace {
+
+constexpr std::size_t chunk_bytes = 1U << 18U;
+constexpr std::size_t longest_row_bytes = 1U << 20U;
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+/// libcsv, giving whole rows. Exceptions must not pass through it, so rows are collected and handed on
+/// afterwards.
+class RowParser {
+ public:
+  explicit RowParser(char delimiter) {
+    csv_init(&parser_, CSV_REPALL_NL);
+    csv_set_delim(&parser_, static_cast<unsigned char>(delimiter));
+    csv_set_space_func(&parser_, [](unsigned char letter) -> int { return letter == ' ' ? 1 : 0; });
+  }
+  RowParser(const RowParser&) = delete;
+  RowParser& operator=(const RowParser&) = delete;
+  ~RowParser() { csv_free(&parser_); }
+
+  /// An empty chunk is the end of the file.
+  std::vector<CsvRow> feed(std::string_view chunk) {
+    unfinished_bytes_ += chunk.size();
+    if (chunk.empty()) {
+      csv_fini(&parser_, end_cell, end_row, this);
+    } else if (csv_parse(&parser_, chunk.data(), chunk.size(), end_cell, end_row, this) != chunk.size()) {
+      throw Failure("cannot read a table: {}", csv_strerror(csv_error(&parser_)));
+    }
+    return std::exchange(rows_, {});
+  }
+
+  [[nodiscard]] bool is_overlong() const { return unfinished_bytes_ > longest_row_bytes; }
+  [[nodiscard]] const CsvRow& unfinished() const { return row_; }
+
+ private:
+  static void end_cell(void* text, std::size_t size, void* self) {
+    static_cast<RowParser*>(self)->row_.cells.emplace_back(trim({static_cast<const char*>(text), size}));
+  }
+
+  static void end_row(int terminator, void* self) { static_cast<RowParser*>(self)->end_row(terminator); }
+
+  void end_row(int terminator) {
+    const bool completes_crlf = terminator == '\n' && last_terminator_ == '\r' && row_.cells.empty();
+    std::size_t next_line = row_.line + (completes_crlf ? 0 : 1);
+    for (const std::string& cell : row_.cells) {
+      next_line += static_cast<std::size_t>(std::ranges::count(cell, '\n'));
+    }
+    while (!row_.cells.empty() && row_.cells.back().empty()) {
+      row_.cells.pop_back();
+    }
+    if (!row_.cells.empty()) {
+      rows_.push_back(std::move(row_));
+    }
+    row_ = {.line = next_line};
+    last_terminator_ = terminator;
+    unfinished_bytes_ = 0;
+  }
+
+  csv_parser parser_{};
+  CsvRow row_{.line = 1};
+  std::vector<CsvRow> rows_;
+  int last_terminator_ = 0;
+  std::size_t unfinished_bytes_ = 0;
+};
+
+std::vector<CsvRow> rows_in(std::string_view sample, char delimiter) {
+  RowParser parser(delimiter);
+  std::vector<CsvRow> rows = parser.feed(sample);
+  if (sample.size() + byte_order_mark.size() < chunk_bytes) {
+    std::ranges::move(parser.feed(""), std::back_inserter(rows));
+  }
+  return rows;
+}
+
+/// Commas come last, because they also turn up inside numbers and titles.
+char delimiter_of(std::string_view sample) {
+  const auto rows_split = [&](char delimiter) {
+    return std::ranges::count_if(rows_in(sample, delimiter),
+                                 [](const CsvRow& row) { return row.cells.size() > 1; });
+  };
+  const auto by_commas = rows_split(',');
+  for (const char delimiter : {'\t', ';', '|'}) {
+    if (2 * rows_split(delimiter) > by_commas) {
+      return delimiter;
+    }
+  }
+  return ',';
+}
+
+bool is_grouped(std::string_view digits, char separator) {
+  const auto groups =
+      split(digits.substr(digits.starts_with('-') || digits.starts_with('+') ? 1 : 0), separator);
+  return !groups.front().empty() && groups.front().size() <= 3 && !groups.front().starts_with('0') &&
+         std::all_of(groups.begin() + 1, groups.end(),
+                     [](const std::string& group) { return group.size() == 3; });
+}
+
+std::optional<double> number_with(std::string_view text, DecimalMark mark) {
+  const char decimal = mark == DecimalMark::point ? '.' : ',';
+  const char thousands = mark == DecimalMark::point ? ',' : '.';
+  std::string plain(text);
+  if (const auto last_group = text.rfind(thousands); last_group != std::string_view::npos) {
+    const auto decimals = text.find(decimal);
+    if (last_group > decimals || !is_grouped(text.substr(0, decimals), thousands)) {
+      return std::nullopt;
+    }
+    std::erase(plain, thousands);
+  }
+  std::ranges::replace(plain, decimal, '.');
+  return to_number(plain);
+}
+
+/// By the numbers that can be read in only one way; failing those, by what goes with the delimiter.
+std::optional<DecimalMark> mark_of(const std::vector<CsvRow>& rows, char delimiter) {
+  std::ptrdiff_t lead_of_points = 0;
+  bool has_points = false;
+  bool has_commas = false;
+  for (const CsvRow& row : rows) {
+    for (const std::string_view cell : row.cells) {
+      const std::string_view text = cell.substr(0, cell.find(' '));
+      const bool with_point = number_with(text, DecimalMark::point).has_value();
+      const bool with_comma = number_with(text, DecimalMark::comma).has_value();
+      lead_of_points += (with_point ? 1 : 0) - (with_comma ? 1 : 0);
+      has_points |= with_point && text.find('.') != std::string_view::npos;
+      has_commas |= with_comma && text.find(',') != std::string_view::npos;
+    }
+  }
+  if (lead_of_points != 0) {
+    return lead_of_points > 0 ? DecimalMark::point : DecimalMark::comma;
+  }
+  if (delimiter == ';') {
+    return has_points ? std::nullopt : std::optional(DecimalMark::comma);
+  }
+  return has_commas ? std::nullopt : std::optional(DecimalMark::point);
+}
+
+}  // namespace
+
+bool is_blank_value(std::string_view text) {
+  constexpr std::array<std::string_view, 9> words{"",   "-",   "null", "nan",  "none",
+                                                  "na", "n/a", "#n/a", "[n/a]"};
+  return std::ranges::any_of(words, [&](std::string_view word) { return equal_ignoring_case(word, text); });
+}
+
+CsvFile::CsvFile(const std::filesystem::path& path, std::optional<DecimalMark> mark)
+    : name_(path.string()), stream_(path, std::ios::binary), first_chunk_(read_chunk()) {
+  if (first_chunk_.starts_with(byte_order_mark)) {
+    first_chunk_.erase(0, byte_order_mark.size());
+  }
+  if (first_chunk_.find('\0') != std::string::npos) {
+    throw InputError("{} is not UTF-8 text; save it as \"CSV UTF-8\"", name_);
+  }
+  delimiter_ = delimiter_of(first_chunk_);
+  mark_ = mark ? mark : mark_of(rows_in(first_chunk_, delimiter_), delimiter_);
+}
+
+std::string CsvFile::read_chunk() {
+  std::string chunk(chunk_bytes, '\0');
+  if (!stream_.is_open() || stream_.read(chunk.data(), std::ssize(chunk)).bad()) {
+    throw InputError("cannot read {}: {}", name_, errno_text());
+  }
+  chunk.resize(static_cast<std::size_t>(stream_.gcount()));
+  return chunk;
+}
+
+void CsvFile::read_rows(const std::function<void(const CsvRow&)>& visit) {
+  RowParser parser(delimiter_);
+  for (std::string chunk = std::move(first_chunk_);; chunk = read_chunk()) {
+    for (const CsvRow& row : parser.feed(chunk)) {
+      visit(row);
+    }
+    if (parser.is_overlong()) {
+      refuse(parser.unfinished(),
+             "this row is longer than the limit of 1 MiB; is a quotation mark left open?");
+    }
+    if (chunk.empty()) {
+      return;
+    }
+  }
+}
+
+std::optional<double> CsvFile::number(const CsvRow& row, std::string_view text) const {
+  if (mark_) {
+    return number_with(text, *mark_);
+  }
+  const auto with_point = number_with(text, DecimalMark::point);
+  if (with_point != number_with(text, DecimalMark::comma)) {
+    refuse(row,
+           fmt::format(
+               "{} could have a decimal mark or a thousands separator; say which mark is the decimal one "
+               "with --decimal point or --decimal comma",
+               quote(text)));
+  }
+  return with_point;
+}
+
+void CsvFile::refuse(const CsvRow& row, std::string_view why) const {
+  throw InputError("{} line {}: {}", name_, row.line, why);
+}
+
+}  // namespace wattbench

@@ -1,0 +1,78 @@
+#include "store/import/heading.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "core/text.hpp"
+
+namespace wattbench {
+namespace {
+
+struct Spelling {
+  std::string_view text;
+  ColumnUnit unit;
+};
+
+// "mw" is milliwatts in any case: nothing that this measures draws megawatts.
+constexpr std::array spellings{
+    Spelling{"w", {"W"}},
+    Spelling{"watt", {"W"}},
+    Spelling{"watts", {"W"}},
+    Spelling{"kw", {"W", 1e3}},
+    Spelling{"mw", {"W", 1e-3}},
+    Spelling{"uw", {"W", 1e-6}},
+    Spelling{"µw", {"W", 1e-6}},
+    Spelling{"va", {"VA"}},
+    Spelling{"j", {"J"}},
+    Spelling{"wh", {"Wh"}},
+    Spelling{"kwh", {"Wh", 1e3}},
+    Spelling{"v", {"V"}},
+    Spelling{"a", {"A"}},
+    Spelling{"hz", {"Hz"}},
+    Spelling{"mhz", {"Hz", 1e6}},
+    Spelling{"c", {"degC"}},
+    Spelling{"°c", {"degC"}},
+    Spelling{"degc", {"degC"}},
+    Spelling{"%", {"%"}},
+    Spelling{"s", {"s"}},
+    Spelling{"sec", {"s"}},
+    Spelling{"seconds", {"s"}},
+    Spelling{"ms", {"s", 1e-3}},
+    Spelling{"millis", {"s", 1e-3}},
+    Spelling{"milliseconds", {"s", 1e-3}},
+    Spelling{"us", {"s", 1e-6}},
+    Spelling{"µs", {"s", 1e-6}},
+    Spelling{"ns", {"s", 1e-9}},
+    Spelling{"min", {"s", 60}},
+    Spelling{"minutes", {"s", 60}},
+    Spelling{"h", {"s", 3600}},
+    Spelling{"hours", {"s", 3600}},
+};
+
+}  // namespace
+
+std::optional<ColumnUnit> unit_named(std::string_view text) {
+  text = trim(text);
+  if (text.size() > 2 && (text.starts_with('(') || text.starts_with('['))) {
+    text = text.substr(1, text.size() - 2);
+  }
+  const auto* found = std::ranges::find(spellings, to_lower(text), &Spelling::text);
+  return found == spellings.end() ? std::nullopt : std::optional(found->unit);
+}
+
+Heading parse_heading(std::string_view title) {
+  Heading heading{.unit = unit_named(title)};
+  if (const auto mark = title.find_last_of("([_ /"); mark != std::string_view::npos) {
+    const bool is_bracket = title[mark] == '(' || title[mark] == '[';
+    heading.unit = unit_named(title.substr(is_bracket ? mark : mark + 1));
+    if (heading.unit || is_bracket) {
+      title = title.substr(0, mark);
+    }
+  }
+  heading.stem = to_lower(title);
+  std::erase_if(heading.stem, [](unsigned char letter) { return std::isalnum(letter) == 0; });
+  return heading;
+}
+
+}  // namespace wattbench

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace wattbench {
+
+/// A unit as written, in terms of the one that is stored: kW is 1000 W.
+struct ColumnUnit {
+  std::string_view stored;
+  double factor = 1;
+
+  bool operator==(const ColumnUnit&) const = default;
+};
+
+std::optional<ColumnUnit> unit_named(std::string_view text);
+
+/// A column's title: "average_w", "Power (kW)" or "power.draw [W]".
+struct Heading {
+  /// In lower case, without the unit and anything but letters and digits.
+  std::string stem;
+  std::optional<ColumnUnit> unit;
+};
+
+Heading parse_heading(std::string_view title);
+
+}  // namespace wattbench

@@ -1,0 +1,166 @@
+#include "store/import/readings_file.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/limits.hpp"
+#include "core/text.hpp"
+#include "store/import/time_column.hpp"
+
+namespace wattbench {
+namespace {
+
+bool names_time(const std::string& title) {
+  constexpr std::array<std::string_view, 11> stems{"time",    "timestamp", "t",           "datetime",
+                                                   "date",    "elapsed",   "elapsedtime", "unixtime",
+                                                   "seconds", "epoch",     "arrived"};
+  return std::ranges::count(stems, parse_heading(title).stem) > 0;
+}
+
+/// The heading's own unit; else watts for the names that OEM boards and people give to power.
+std::optional<ColumnUnit> unit_of(const std::string& title) {
+  const Heading heading = parse_heading(title);
+  const std::string stem = heading.stem.substr(0, heading.stem.find_last_not_of("0123456789") + 1);
+  return !heading.unit && (stem == "p" || stem == "ct" || stem == "power") ? ColumnUnit{"W"} : heading.unit;
+}
+
+struct Column {
+  std::size_t index = 0;
+  std::string key;
+  std::optional<ColumnUnit> unit;
+  enum class Content : std::uint8_t { unknown, numbers, words } content = Content::unknown;
+};
+
+class ReadingsParser {
+ public:
+  ReadingsParser(CsvFile& file, const ReadingsVisitor& visitor) : file_(file), visitor_(visitor) {}
+
+  void take(const CsvRow& row) {
+    if (columns_.empty()) {
+      if (!is_first_data(row)) {
+        take_preamble(row);
+        return;
+      }
+      lay_out(row);
+    }
+    if (row.cells != titles_.cells && !row.cells.front().starts_with('#')) {
+      take_data(row);
+    }
+  }
+
+  [[nodiscard]] bool finish() const {
+    if (!has_values_) {
+      throw InputError("{} has no readings; it needs a time column, then a column for each channel",
+                       file_.name());
+    }
+    return time_.lacks_zone();
+  }
+
+ private:
+  [[nodiscard]] bool is_first_data(const CsvRow& row) const {
+    return row.cells.size() > 1 && time_.holds_time(file_, row);
+  }
+
+  /// The heading is the last row that names a time column or, if none does, the last before the data.
+  void take_preamble(const CsvRow& row) {
+    if (!titles_.cells.empty() &&
+        std::ranges::all_of(row.cells, [](const auto& cell) { return cell.empty() || unit_named(cell); })) {
+      units_ = row;
+      time_ = TimeColumn(time_.index(), unit_named(row.cell(time_.index())));
+      return;
+    }
+    const auto named = std::ranges::find_if(row.cells, names_time);
+    if (row.cells.size() > 1 &&
+        (named != row.cells.end() || std::ranges::none_of(titles_.cells, names_time))) {
+      const auto index = static_cast<std::size_t>(named == row.cells.end() ? 0 : named - row.cells.begin());
+      titles_ = row;
+      units_ = {};
+      time_ = TimeColumn(index, parse_heading(row.cells[index]).unit);
+    }
+  }
+
+  void lay_out(const CsvRow& first) {
+    width_ = titles_.cells.empty() ? first.cells.size() : titles_.cells.size();
+    if (width_ > limits::channels_per_source + 1) {
+      file_.refuse(first, "there are more channels than the limit of 256");
+    }
+    std::set<std::string> keys;
+    for (std::size_t index = 0; index < width_; ++index) {
+      const std::string key = titles_.cells.empty() ? std::to_string(index) : titles_.cells[index];
+      if (index == time_.index() || key.empty()) {
+        continue;
+      }
+      if (!keys.insert(to_lower(key)).second) {
+        file_.refuse(titles_, fmt::format("two columns are called {}; rename one", quote(key)));
+      }
+      const auto stated = unit_named(units_.cell(index));
+      columns_.push_back({index, key, stated ? stated : unit_of(key)});
+    }
+  }
+
+  void take_data(const CsvRow& row) {
+    Frame frame{.arrived = time_.read(file_, row)};
+    if (row.cells.size() > width_) {
+      file_.refuse(
+          row, "this row has more cells than the heading; with decimal commas, separate cells by semicolons");
+    }
+    for (Column& column : columns_) {
+      if (const auto value = value_in(row, column)) {
+        frame.simulated |= *value != 0 && (column.key == "simulated" || column.key == "sim");
+        frame.samples.push_back({column.key, *value});
+      }
+    }
+    if (!frame.samples.empty()) {
+      has_values_ = true;
+      visitor_.on_frame(std::move(frame));
+    }
+  }
+
+  std::optional<double> value_in(const CsvRow& row, Column& column) {
+    const std::string_view text = row.cell(column.index);
+    if (column.content == Column::Content::words || is_blank_value(text)) {
+      return std::nullopt;
+    }
+    // A number may carry its unit: "78.3 W".
+    const auto digits = text.find_last_of("0123456789.") + 1;
+    const auto unit = digits == text.size() ? column.unit : unit_named(text.substr(digits));
+    const auto number =
+        unit || digits == text.size() ? file_.number(row, text.substr(0, digits)) : std::nullopt;
+    if (column.content == Column::Content::unknown) {
+      if (!number && !column.unit) {
+        column.content = Column::Content::words;
+        return std::nullopt;
+      }
+      column.content = Column::Content::numbers;
+      column.unit = column.unit ? column.unit : unit;
+      visitor_.on_channel(
+          {.key = column.key, .unit = std::string(column.unit.value_or(ColumnUnit{}).stored)});
+    }
+    if (!number || unit.value_or(ColumnUnit{}).stored != column.unit.value_or(ColumnUnit{}).stored) {
+      file_.refuse(row, fmt::format("{} in column {} is not a number; mend it, or leave the cell empty",
+                                    quote(text), quote(column.key)));
+    }
+    return *number * unit.value_or(ColumnUnit{}).factor;
+  }
+
+  CsvFile& file_;
+  const ReadingsVisitor& visitor_;
+  CsvRow titles_;
+  CsvRow units_;
+  TimeColumn time_{0, std::nullopt};
+  std::size_t width_ = 0;
+  std::vector<Column> columns_;
+  bool has_values_ = false;
+};
+
+}  // namespace
+
+bool read_readings_file(CsvFile& file, const ReadingsVisitor& visitor) {
+  ReadingsParser parser(file, visitor);
+  file.read_rows([&](const CsvRow& row) { parser.take(row); });
+  return parser.finish();
+}
+
+}  // namespace wattbench

@@ -1,0 +1,86 @@
+#include "store/phases.hpp"
+
+#include <map>
+
+#include "store/clocks.hpp"
+#include "store/query.hpp"
+
+namespace wattbench {
+namespace {
+
+void save_report(Database& database, std::int64_t phase_id, const LoadReport& report) {
+  Query insert(database, "INSERT OR REPLACE INTO phase_metrics VALUES (?, ?, ?, ?, ?)");
+  const auto save = [&](const char* metric, const std::string& unit, std::optional<double> value) {
+    if (value) {
+      insert.run(phase_id, report.load, metric, unit, value);
+    }
+  };
+  save("asked_rate", report.rate_unit, report.asked_rate);
+  save("asked_share", "ratio", report.asked_share);
+  save("rate", report.rate_unit, report.rate);
+  save("work", report.work_unit, report.work);
+  save("elapsed", "s", report.elapsed.count());
+  save("cpu_time", "s", report.cpu_time.count());
+}
+
+void load_reports(Database& database, std::int64_t campaign, std::map<std::int64_t, Phase>& phases) {
+  Query rows(database, R"(
+    SELECT phase_id, load, max(unit) FILTER (WHERE metric = 'rate'), max(value) FILTER (WHERE metric = 'asked_rate'),
+      max(value) FILTER (WHERE metric = 'asked_share'), max(value) FILTER (WHERE metric = 'rate'),
+      max(unit) FILTER (WHERE metric = 'work'), max(value) FILTER (WHERE metric = 'work'),
+      max(value) FILTER (WHERE metric = 'elapsed'), max(value) FILTER (WHERE metric = 'cpu_time')
+    FROM phase_records JOIN phase_metrics USING (phase_id) WHERE campaign_id = ? GROUP BY phase_id, load)");
+  for (rows.with(campaign); rows.next();) {
+    LoadReport& report = phases.at(rows.take<std::int64_t>()).loads.emplace_back();
+    rows.into(report.load, report.rate_unit, report.asked_rate, report.asked_share, report.rate,
+              report.work_unit, report.work);
+    report.elapsed = Seconds(rows.take<double>());
+    report.cpu_time = Seconds(rows.take<double>());
+  }
+}
+
+}  // namespace
+
+void save_phase(Database& database, std::int64_t campaign, const ClockName& clock, Phase& phase) {
+  std::int64_t id = 0;
+  database.transaction([&] {
+    Query(database, "INSERT OR REPLACE INTO phase_records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+        .run(phase.id == 0 ? std::nullopt : std::optional(phase.id), campaign, clock_id_of(database, clock),
+             phase.block, phase.attempt, phase.condition, phase.span.start,
+             phase.status == PhaseStatus::running ? std::nullopt : std::optional(phase.span.end),
+             phase.status, phase.reason);
+    id = database.sql().getLastInsertRowid();
+    for (const LoadReport& report : phase.loads) {
+      save_report(database, id, report);
+    }
+  });
+  phase.id = id;
+}
+
+std::vector<Phase> load_phases(Database& database, std::int64_t campaign) {
+  Query rows(database, R"(
+    SELECT phase_id, block, attempt, condition, start_ns, coalesce(end_ns, start_ns), status, reason
+    FROM phase_records WHERE campaign_id = ?)");
+  std::map<std::int64_t, Phase> by_id;
+  for (rows.with(campaign); rows.next();) {
+    Phase p;
+    rows.into(p.id, p.block, p.attempt, p.condition, p.span.start, p.span.end, p.status, p.reason);
+    by_id[p.id] = p;
+  }
+  load_reports(database, campaign, by_id);
+  std::vector<Phase> phases;
+  phases.reserve(by_id.size());
+  for (auto& [id, phase] : by_id) {
+    phases.push_back(std::move(phase));
+  }
+  return phases;
+}
+
+void set_aside_block(Database& database, std::int64_t campaign, int block) {
+  Query(database, R"(
+    UPDATE phase_records SET status = 'repeated', reason = 'its block was cut short'
+    WHERE campaign_id = ? AND block = ? AND status = 'done')")
+      .run(campaign, block);
+}
+
+}  // namespace wattbench

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/identity.hpp"
+#include "core/phase.hpp"
+#include "store/database.hpp"
+
+namespace wattbench {
+
+/// Adds it and sets its id if it has none; otherwise updates it. A running phase is stored with no end.
+void save_phase(Database& database, std::int64_t campaign, const ClockName& clock, Phase& phase);
+
+/// In the order in which they were added.
+std::vector<Phase> load_phases(Database& database, std::int64_t campaign);
+
+/// Before a block that was cut short runs again: its finished phases become `repeated`.
+void set_aside_block(Database& database, std::int64_t campaign, int block);
+
+}  // namespace wattbench

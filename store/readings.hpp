@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/channel_choice.hpp"
+#include "core/phase.hpp"
+#include "store/database.hpp"
+
+namespace wattbench {
+
+/// What was recorded during a campaign, source by source.
+std::vector<SourceChannels> load_channels(Database& database, std::int64_t campaign);
+
+/// Reads one channel of a campaign, a phase at a time.
+class ChannelReader {
+ public:
+  ChannelReader(Database& database, ChannelChoice channel, const GivenTiming& override);
+  ~ChannelReader();
+
+  /// Empty if the channel was not being recorded then.
+  PhaseReadings around(const Phase& phase);
+
+ private:
+  struct Queries;
+
+  ChannelChoice channel_;
+  GivenTiming override_;
+  std::unique_ptr<Queries> queries_;
+};
+
+/// The numbered frames of each stretch of recording in a campaign, in order of arrival.
+std::vector<std::vector<CountedArrival>> load_counted_arrivals(Database& database, std::int64_t campaign);
+void save_delays(Database& database, std::span<const FrameDelay> delays);
+
+}  // namespace wattbench

@@ -1,0 +1,120 @@
+#include "store/recording_log.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "core/process_stat.hpp"
+#include "store/query.hpp"
+#include "store/timings.hpp"
+
+namespace wattbench {
+
+class RecordingLog::Writer {
+ public:
+  Writer(Database& database, ClockName clock) : database_(database), clock_(std::move(clock)) {}
+
+  void write(std::span<const RecordingEvent> events) {
+    // Ids given out in a transaction that fails are void. Only a recording or a channel takes one.
+    const bool takes_ids = std::ranges::any_of(events, [](const RecordingEvent& event) {
+      return std::holds_alternative<RecordingBegan>(event.what) ||
+             std::holds_alternative<ChannelTraits>(event.what);
+    });
+    auto before = takes_ids ? std::optional(recordings_) : std::nullopt;
+    try {
+      database_.transaction([&] {
+        for (const RecordingEvent& event : events) {
+          std::visit([&](const auto& what) { apply(recordings_[event.recording], what); }, event.what);
+        }
+      });
+    } catch (...) {
+      if (before) {
+        recordings_ = std::move(*before);
+      }
+      throw;
+    }
+  }
+
+ private:
+  struct Ids {
+    std::int64_t recording = 0;
+    std::unordered_map<std::string, std::int64_t> channels;
+  };
+
+  void apply(Ids& ids, const Frame& frame) {
+    insert_frame_.run(ids.recording, frame.arrived, frame.counter, frame.simulated);
+    const std::int64_t frame_id = database_.sql().getLastInsertRowid();
+    for (const Sample& sample : frame.samples) {
+      insert_sample_.run(frame_id, ids.channels.at(sample.key), sample.value);
+    }
+  }
+
+  void apply(Ids& ids, const RecordingBegan& began) {
+    const std::int64_t clock_id = clock_id_of(database_, clock_);
+    Query(database_,
+          "INSERT INTO recordings (uuid, clock_id, source, pid, process_start_ticks, started_ns) VALUES (?, "
+          "?, ?, ?, ?, ?)")
+        .run(began.uuid, clock_id, began.source, getpid(), stat_of(getpid()).value().start_ticks, began.at);
+    ids.recording = database_.sql().getLastInsertRowid();
+    end_inherited_gaps(clock_id, began);
+  }
+
+  /// A killed recorder leaves an open gap. It lasts until now, which may be on a later boot's clock.
+  void end_inherited_gaps(std::int64_t clock_id, const RecordingBegan& began) {
+    Query(database_, R"(
+      WITH offsets AS (SELECT clock_id, utc_offset_ns, max(from_ns) FROM clock_anchors GROUP BY clock_id)
+      UPDATE recording_gaps SET end_ns = max(start_ns, ?1 + new.utc_offset_ns - old.utc_offset_ns)
+      FROM recordings r JOIN clocks k ON k.clock_id = r.clock_id JOIN offsets old ON old.clock_id = r.clock_id,
+        offsets new
+      WHERE r.recording_id = recording_gaps.recording_id AND end_ns IS NULL AND r.ended_ns IS NOT NULL
+        AND r.source = ?2 AND k.host = ?3 AND new.clock_id = ?4)")
+        .run(began.at, began.source, clock_.host, clock_id);
+  }
+
+  void apply(Ids& ids, const ChannelTraits& channel) {
+    Query(database_, "INSERT INTO channels (recording_id, key, unit, is_main) VALUES (?, ?, ?, ?)")
+        .run(ids.recording, channel.key, channel.unit, channel.is_main);
+    ids.channels[channel.key] = database_.sql().getLastInsertRowid();
+  }
+
+  void apply(Ids& ids, const Gap& gap) {
+    Query(database_, "INSERT OR REPLACE INTO recording_gaps VALUES (?, ?, ?, ?)")
+        .run(ids.recording, gap.start, gap.end, gap.reason);
+  }
+
+  void apply(Ids& ids, const TimingFound& found) {
+    insert_timing(database_, ids.channels.at(found.key), found.from, std::nullopt, found.timing);
+  }
+
+  void apply(Ids& ids, const InputsRejected& rejected) {
+    Query(database_, "UPDATE recordings SET rejected_inputs = ? WHERE recording_id = ?")
+        .run(rejected.total, ids.recording);
+  }
+
+  void apply(Ids& ids, const RecordingEnded& ended) {
+    Query(database_, "UPDATE recordings SET ended_ns = ? WHERE recording_id = ?")
+        .run(ended.at, ids.recording);
+  }
+
+  void apply(Ids& /*ids*/, const Anchor& anchor) {
+    add_anchor(database_, clock_id_of(database_, clock_), anchor);
+  }
+
+  Database& database_;
+  ClockName clock_;
+  std::map<std::size_t, Ids> recordings_;
+  Query insert_frame_{
+      database_, "INSERT INTO frames (recording_id, arrived_ns, counter, simulated) VALUES (?, ?, ?, ?)"};
+  Query insert_sample_{database_, "INSERT INTO samples VALUES (?, ?, ?)"};
+};
+
+RecordingLog::RecordingLog(Database& database, ClockName clock)
+    : writer_(std::make_unique<Writer>(database, std::move(clock))) {}
+
+RecordingLog::~RecordingLog() = default;
+
+void RecordingLog::write(std::span<const RecordingEvent> events) { writer_->write(events); }
+
+}  // namespace wattbench

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+
+#include "core/reading.hpp"
+#include "store/clocks.hpp"
+
+namespace wattbench {
+
+struct RecordingBegan {
+  std::string uuid;
+  std::string source;
+  Instant at;
+};
+
+/// Sent again, with the same start, when the gap ends or its reason becomes known.
+struct Gap {
+  Instant start;
+  std::optional<Instant> end;
+  std::string reason;
+};
+
+struct TimingFound {
+  std::string key;
+  Instant from;
+  MeterTiming timing;
+};
+
+struct InputsRejected {
+  std::size_t total = 0;
+};
+
+struct RecordingEnded {
+  Instant at;
+};
+
+/// A recording begins before anything else happens to it, and a channel's traits come before its first
+/// sample.
+struct RecordingEvent {
+  /// The writer's own number for the recording.
+  std::size_t recording = 0;
+  std::variant<Frame, RecordingBegan, ChannelTraits, Gap, TimingFound, InputsRejected, RecordingEnded, Anchor>
+      what;
+};
+
+/// Writes what this process records, on one clock.
+class RecordingLog {
+ public:
+  RecordingLog(Database& database, ClockName clock);
+  ~RecordingLog();
+
+  /// In one transaction. If that fails, the same events can be offered again.
+  void write(std::span<const RecordingEvent> events);
+
+ private:
+  class Writer;
+  std::unique_ptr<Writer> writer_;
+};
+
+}  // namespace wattbench

@@ -1,0 +1,92 @@
+#include "store/recordings.hpp"
+
+#include "core/identity.hpp"
+#include "core/process_stat.hpp"
+#include "store/query.hpp"
+
+namespace wattbench {
+namespace {
+
+std::vector<LiveRecording> open_recordings(Database& database, bool alive) {
+  const ClockName clock = this_clock();
+  Query rows(database, R"(
+    SELECT uuid, source, pid,
+      (SELECT simulated FROM frames f WHERE f.recording_id = r.recording_id ORDER BY reported_ns DESC LIMIT 1),
+      process_start_ticks, boot_id
+    FROM recordings r JOIN clocks USING (clock_id)
+    WHERE ended_ns IS NULL AND host = ? ORDER BY recording_id)");
+  std::vector<LiveRecording> found;
+  for (rows.with(clock.host); rows.next();) {
+    LiveRecording recording;
+    rows.into(recording.uuid, recording.source, recording.pid, recording.simulated);
+    const auto start_ticks = rows.take<std::int64_t>();
+    const auto process = rows.take<std::string>() == clock.boot_id ? stat_of(recording.pid) : std::nullopt;
+    if ((process && !process->is_zombie && process->start_ticks == start_ticks) == alive) {
+      found.push_back(std::move(recording));
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+std::vector<LiveRecording> live_recordings(Database& database) { return open_recordings(database, true); }
+
+std::optional<int> pid_behind(Database& database, std::int64_t campaign) {
+  Query attached(database, R"(
+    SELECT 1 FROM campaign_recordings JOIN recordings USING (recording_id)
+    WHERE campaign_id = ? AND until_ns IS NULL AND uuid = ?)");
+  for (const LiveRecording& recording : live_recordings(database)) {
+    if (attached.with(campaign, recording.uuid).only<bool>()) {
+      return recording.pid;
+    }
+  }
+  return std::nullopt;
+}
+
+void end_orphaned_recordings(Database& database) {
+  for (const LiveRecording& orphan : open_recordings(database, false)) {
+    database.transaction([&] {
+      // It may have ended properly since we looked.
+      const int ended = Query(database, R"(
+        UPDATE recordings SET ended_ns = coalesce(
+          (SELECT max(reported_ns) FROM frames f WHERE f.recording_id = recordings.recording_id), started_ns)
+        WHERE uuid = ? AND ended_ns IS NULL)")
+                            .run(orphan.uuid);
+      if (ended > 0) {
+        Query(database, R"(
+          INSERT OR IGNORE INTO recording_gaps
+          SELECT recording_id, ended_ns, NULL, 'the recorder was killed or lost power' FROM recordings WHERE uuid = ?)")
+            .run(orphan.uuid);
+      }
+    });
+  }
+}
+
+std::vector<std::int64_t> orphaned_campaigns(Database& database) {
+  Query rows(database, R"(
+    SELECT campaign_id FROM campaign_records c WHERE status = 'running' AND NOT EXISTS (
+      SELECT 1 FROM campaign_recordings l JOIN recordings r USING (recording_id)
+      WHERE l.campaign_id = c.campaign_id AND l.until_ns IS NULL AND r.ended_ns IS NULL))");
+  std::vector<std::int64_t> campaigns;
+  while (rows.next()) {
+    campaigns.push_back(rows.take<std::int64_t>());
+  }
+  return campaigns;
+}
+
+void end_with_recordings(Database& database, std::int64_t campaign, PhaseStatus status) {
+  Query(database, R"(
+    UPDATE phase_records SET status = ?2, end_ns = max(start_ns, coalesce(
+      (SELECT max(r.ended_ns) FROM campaign_recordings l JOIN recordings r USING (recording_id)
+       WHERE l.campaign_id = ?1 AND l.until_ns IS NULL), start_ns))
+    WHERE campaign_id = ?1 AND status = 'running')")
+      .run(campaign, status);
+  Query(database, R"(
+    UPDATE campaign_recordings
+    SET until_ns = (SELECT ended_ns FROM recordings r WHERE r.recording_id = campaign_recordings.recording_id)
+    WHERE campaign_id = ? AND until_ns IS NULL)")
+      .run(campaign);
+}
+
+}  // namespace wattbench

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/phase.hpp"
+#include "store/database.hpp"
+
+namespace wattbench {
+
+struct LiveRecording {
+  std::string uuid;
+  std::string source;
+  int pid = 0;
+  /// Its latest frame is.
+  bool simulated = false;
+};
+
+/// This host's recordings whose process is still running.
+std::vector<LiveRecording> live_recordings(Database& database);
+
+/// The process that is recording for a campaign.
+std::optional<int> pid_behind(Database& database, std::int64_t campaign);
+
+/// Ends this host's recordings whose process was killed, each with a gap from its last frame.
+void end_orphaned_recordings(Database& database);
+
+/// The running campaigns whose recordings have all ended.
+std::vector<std::int64_t> orphaned_campaigns(Database& database);
+
+/// Ends such a campaign's stretches of recording, and its running phase with this status.
+void end_with_recordings(Database& database, std::int64_t campaign, PhaseStatus status);
+
+}  // namespace wattbench

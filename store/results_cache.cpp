@@ -1,0 +1,51 @@
+#include "store/results_cache.hpp"
+
+#include "core/results_json.hpp"
+#include "store/query.hpp"
+
+namespace wattbench {
+namespace {
+
+std::optional<double> low(const std::optional<WattRange>& range) {
+  return range ? std::optional(range->low_w) : std::nullopt;
+}
+std::optional<double> high(const std::optional<WattRange>& range) {
+  return range ? std::optional(range->high_w) : std::nullopt;
+}
+
+}  // namespace
+
+void cache_results(Database& database, const Results& results) {
+  const std::int64_t campaign = results.campaign.id;
+  const std::string& source = results.campaign.channel.source;
+  const std::string channel = results.campaign.channel.name();
+  for (const char* clear : {"DELETE FROM cached_phase_power WHERE phase_id IN (SELECT phase_id FROM "
+                            "phase_records WHERE campaign_id = ?)",
+                            "DELETE FROM cached_profile WHERE campaign_id = ?",
+                            "DELETE FROM cached_superposition WHERE campaign_id = ?"}) {
+    Query(database, clear).run(campaign);
+  }
+
+  Query phase(database, "INSERT INTO cached_phase_power VALUES (?, ?, ?, ?, ?, ?, ?)");
+  for (const PhasePower& row : results.phases) {
+    phase.run(row.phase_id, source, channel, row.watts, row.whole_phase_w, row.readings_used, row.used_from);
+  }
+  Query profile(database, "INSERT INTO cached_profile VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  for (const ProfileRow& row : results.profile) {
+    profile.run(campaign, source, channel, row.condition, row.watts, low(row.interval), high(row.interval),
+                row.whole_phase_w, row.rise_w, low(row.rise_interval), high(row.rise_interval),
+                row.meter_uncertainty_w, row.runs);
+  }
+  Query verdict(
+      database,
+      "INSERT INTO cached_superposition VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  for (const SuperpositionRow& row : results.superposition) {
+    const Json json = to_json(row);
+    verdict.run(campaign, source, channel, row.condition, row.baseline, row.predicted_w, row.measured_w,
+                row.interaction_w, low(row.interval), high(row.interval), low(row.decision_interval),
+                high(row.decision_interval), row.margin_w, row.verdict, row.trivial,
+                to_text(json.at("causes")), to_text(json.at("lost_work")));
+  }
+}
+
+}  // namespace wattbench
