@@ -1,0 +1,39 @@
+#include "cli/common_options.hpp"
+#include "cli/output/table.hpp"
+#include "cli/own_engine.hpp"
+#include "core/results_json.hpp"
+#include "store/campaigns.hpp"
+
+namespace wattbench {
+namespace {
+
+int list(const Arguments& arguments) {
+  const auto database = open_own_database(arguments);
+  const Json listing = to_json(load_campaigns(*database), database->file());
+  if (arguments.has("json")) {
+    fmt::print("{}\n", to_text(listing, 2));
+    return EXIT_SUCCESS;
+  }
+  std::vector<std::vector<std::string>> rows;
+  for (const Json& campaign : listing.at("campaigns")) {
+    rows.push_back({campaign.at("campaign").dump(), campaign.at("started"), campaign.at("kind"),
+                    campaign.at("status"), campaign.at("host"), campaign.at("channel"),
+                    campaign.at("simulated") ? "SIMULATED" : "", campaign.at("label")});
+  }
+  fmt::print("{} in {}\n", rows.empty() ? "No campaigns" : "Campaigns",
+             listing.at("database").get<std::string>());
+  if (!rows.empty()) {
+    print_table({{"id", true}, {"started"}, {"kind"}, {"status"}, {"host"}, {"channel"}, {"data"}, {"label"}},
+                rows);
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command list_command() {
+  return {
+      "list", "List the campaigns", "wattbench list --db lab.db", {database_option(), json_option()}, list};
+}
+
+}  // namespace wattbench

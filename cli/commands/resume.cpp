@@ -1,0 +1,27 @@
+#include "cli/common_options.hpp"
+#include "cli/interrupt.hpp"
+#include "cli/own_engine.hpp"
+#include "daemon/campaign/resuming.hpp"
+
+namespace wattbench {
+namespace {
+
+int resume(const Arguments& arguments) {
+  const Interrupt interrupt;
+  const Campaign campaign = campaign_to_resume(*open_own_database(arguments), campaign_id(arguments));
+  return exit_status_for(host_campaign(stored_plan(campaign), campaign, database_file(arguments),
+                                       arguments.has("json"), interrupt.token())
+                             .campaign);
+}
+
+}  // namespace
+
+Command resume_command() {
+  return {"resume",
+          "Run the rest of a campaign that was cut short",
+          "wattbench resume 3",
+          {campaign_argument(), database_option(), json_option()},
+          resume};
+}
+
+}  // namespace wattbench

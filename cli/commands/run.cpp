@@ -1,0 +1,60 @@
+#include "cli/common_options.hpp"
+#include "cli/interrupt.hpp"
+#include "cli/own_engine.hpp"
+#include "store/campaigns.hpp"
+
+namespace wattbench {
+namespace {
+
+/// The plan file, with the options laid over it.
+Plan plan_from(const Arguments& arguments) {
+  Plan plan;
+  if (const auto file = arguments.get("PLAN")) {
+    apply_plan_settings(read_toml(*file), plan, std::filesystem::path(*file).parent_path());
+  }
+  std::map<std::string, std::string> keys{
+      {"source", "sources"}, {"disk", "disks"}, {"peer", "peers"}, {"max-write", "max_write"}};
+  for (const char* same : {"label", "notes", "channel", "loads", "combinations", "blocks", "phase", "seed",
+                           "margin", "window", "lag", "accuracy"}) {
+    keys[same] = same;
+  }
+  apply_plan_settings(arguments.settings(keys), plan, ".");
+  plan.awake &= !arguments.has("no-awake");
+  return plan;
+}
+
+int run(const Arguments& arguments) {
+  const Interrupt interrupt;
+  return exit_status_for(host_campaign(plan_from(arguments), new_campaign(CampaignKind::run),
+                                       database_file(arguments), arguments.has("json"), interrupt.token())
+                             .campaign);
+}
+
+}  // namespace
+
+Command run_command() {
+  return {
+      "run", "Run a campaign: the watts of each load, and whether they add up",
+      "wattbench run --source serial:/dev/ttyUSB0 --channel P1 --loads cpu@50%,disk@100MB/s",
+      with_timing_options(
+          {{"PLAN", "", "A TOML plan; options override it"},
+           source_option(),
+           channel_option(),
+           {"loads", "LIST", "COMPONENT[.KIND][:DEVICE][@LEVEL],... (whatever this machine has)", true},
+           {"combinations", "LIST", "As in cpu+disk (every pair, and all together where that fits)", true},
+           {"blocks", "N", "How many times each condition runs (6)"},
+           {"phase", "TIME", "How long it runs each time (10s, or more for a slow meter)"},
+           {"seed", "N", "Fixes the random order (a new one, which is stored)"},
+           margin_option(),
+           {"no-awake", "", "Leave out the awake baselines"},
+           {"disk", "[NAME=]FOLDER", "Where disk loads put their scratch file (the current folder)", true},
+           {"peer", "[NAME=]HOST[:PORT]", "A machine that runs `iperf3 -s`, for net loads", true},
+           {"max-write", "SIZE", "The most that a campaign may write (50GB)"},
+           label_option(),
+           notes_option(),
+           database_option(),
+           json_option()}),
+      run};
+}
+
+}  // namespace wattbench

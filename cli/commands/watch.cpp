@@ -1,0 +1,125 @@
+#include <algorithm>
+
+#include "cli/common_options.hpp"
+#include "cli/interrupt.hpp"
+#include "cli/output/console.hpp"
+#include "cli/own_engine.hpp"
+#include "daemon/campaign/meter_check.hpp"
+#include "daemon/recorder/status_json.hpp"
+
+namespace wattbench {
+namespace {
+
+/// Prints frames, which come as JSON whether the service or this process heard them.
+class FramePrinter {
+ public:
+  FramePrinter(const Arguments& arguments, std::vector<std::string> sources)
+      : wanted_(arguments.get("channel")), as_json_(arguments.has("json")) {
+    for (std::string& source : sources) {
+      seen_.push_back({std::move(source), {}});
+    }
+  }
+
+  void print(Json frame) {
+    if (wanted_ && !keep_wanted(frame)) {
+      return;
+    }
+    fmt::print("{}\n", as_json_ ? to_text(frame) : printable(line_for(frame)));
+    std::fflush(stdout);
+  }
+
+ private:
+  /// Leaves only the wanted channel in the frame. False if the frame lacks it.
+  bool keep_wanted(Json& frame) {
+    const auto source =
+        std::ranges::find(seen_, frame.at("source").get<std::string>(), &SourceChannels::source);
+    if (source == seen_.end()) {
+      return false;
+    }
+    source->channels.clear();
+    for (const auto& [key, unit] : frame.at("units").items()) {
+      source->channels.push_back({key, unit});
+    }
+    if (std::ranges::any_of(seen_, [](const SourceChannels& other) { return other.channels.empty(); }) &&
+        !has_wanted()) {
+      return false;
+    }
+    const ChannelChoice channel = find_channel(seen_, *wanted_);
+    Frame samples;
+    for (const auto& [key, value] : frame.at("values").items()) {
+      samples.samples.push_back({key, value});
+    }
+    const auto value = channel.source == source->source ? value_of(channel, samples) : std::nullopt;
+    if (value) {
+      frame["values"] = {{channel.name(), *value}};
+      frame["units"] = {{channel.name(), frame.at("units").at(channel.keys.front())}};
+    }
+    return value.has_value();
+  }
+
+  /// A source that has not spoken yet may still bring the channel.
+  [[nodiscard]] bool has_wanted() const {
+    try {
+      find_channel(seen_, *wanted_);
+      return true;
+    } catch (const InputError&) {
+      return false;
+    }
+  }
+
+  [[nodiscard]] std::string line_for(const Json& frame) const {
+    std::string line = format_utc(UtcTime(from_seconds(frame.at("arrived_s"))));
+    if (seen_.size() > 1) {
+      line += "  " + frame.at("source").get<std::string>();
+    }
+    const Json& units = frame.at("units");
+    const bool only_power = std::ranges::count(units, "W") > 0;
+    for (const auto& [key, value] : frame.at("values").items()) {
+      if (const std::string unit = units.at(key); unit == "W" || !only_power) {
+        line += fmt::format("  {} {:.8g}{}{}", key, value.get<double>(), unit.empty() ? "" : " ", unit);
+      }
+    }
+    return line + (frame.at("simulated") ? "  SIMULATED" : "");
+  }
+
+  std::optional<std::string> wanted_;
+  bool as_json_;
+  std::vector<SourceChannels> seen_;
+};
+
+int watch(const Arguments& arguments) {
+  const Interrupt interrupt;
+  const Instant end = BootClock::now() + given_duration(arguments);
+  std::vector<NamedSource> sources = open_sources(arguments.all("source"));
+  Recorder recorder(std::nullopt, say);
+  FrameQueue frames(recorder);
+  for (NamedSource& source : sources) {
+    recorder.add(std::move(source));
+  }
+  FramePrinter printer(arguments, arguments.all("source"));
+  while (const auto heard =
+             BootClock::now() < end ? frames.next(end - BootClock::now(), interrupt.token()) : std::nullopt) {
+    printer.print(to_json(*heard));
+  }
+  for (const SourceStatus& source : recorder.status()) {
+    if (source.frames == 0) {
+      say("warning: " + advice_on_silence(source) + ".");
+    }
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command watch_command() {
+  return {"watch",
+          "Show live readings",
+          "wattbench watch --source serial:/dev/ttyUSB0",
+          {source_option(),
+           {"channel", "KEY", "Show only this channel (all the power channels)"},
+           duration_option(),
+           {"json", "", "Print each frame as a line of JSON, with every channel"}},
+          watch};
+}
+
+}  // namespace wattbench

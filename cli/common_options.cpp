@@ -1,0 +1,56 @@
+#include "cli/common_options.hpp"
+
+#include "core/quantity.hpp"
+#include "daemon/campaign/plan.hpp"
+
+namespace wattbench {
+
+Option database_option() { return {"db", "FILE", "The database (./wattbench.db)"}; }
+Option source_option() {
+  return {"source", "URL", "A meter: serial:/dev/ttyUSB0, mqtt://HOST/emon/NODE or nvml:0", true};
+}
+Option channel_option() {
+  return {"channel", "KEY", "The channel that measures this machine: P1, or a sum: P4+P5"};
+}
+Option json_option() { return {"json", "", "Print JSON"}; }
+Option campaign_argument() { return {"ID", "", "A campaign's number (the latest)"}; }
+Option duration_option() { return {"for", "TIME", "Stop after this long, as in 10s (at Ctrl-C)"}; }
+Option margin_option() {
+  return {"margin", "SIZE", "The largest interaction that is additive: 5%, 2W or 5%,2W (5%)"};
+}
+Option label_option() { return {"label", "TEXT", "A name for the campaign"}; }
+Option notes_option() { return {"notes", "TEXT", "Anything worth keeping with it"}; }
+
+std::vector<Option> with_timing_options(std::vector<Option> options) {
+  options.insert(options.end(),
+                 {{"window", "TIME", "The time that one reading averages (the meter's period)"},
+                  {"lag", "TIME", "From the end of that time to the reading's arrival (0s)"},
+                  {"accuracy", "PERCENT", "The meter's stated accuracy, as in 1.2%"}});
+  return options;
+}
+
+std::filesystem::path database_file(const Arguments& arguments) {
+  if (arguments.get("db") == "") {
+    throw InputError("--db needs a file name");
+  }
+  return arguments.get("db").value_or("wattbench.db");
+}
+
+std::optional<std::int64_t> campaign_id(const Arguments& arguments) {
+  const auto id = arguments.setting("ID");
+  return id ? std::optional(id->as(parse_integer, 1, INT32_MAX)) : std::nullopt;
+}
+
+GivenTiming given_timing(const Arguments& arguments) {
+  GivenTiming timing;
+  read_entries(arguments.settings({{"window", "window"}, {"lag", "lag"}, {"accuracy", "accuracy"}}),
+               timing_readers(timing));
+  return timing;
+}
+
+Nanoseconds given_duration(const Arguments& arguments) {
+  const auto duration = arguments.setting("for");
+  return duration ? duration->as(parse_duration) : std::chrono::years(100);
+}
+
+}  // namespace wattbench

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+#include "cli/command.hpp"
+#include "core/reading.hpp"
+
+namespace wattbench {
+
+Option database_option();
+Option source_option();
+Option channel_option();
+Option json_option();
+Option campaign_argument();
+Option duration_option();
+Option margin_option();
+Option label_option();
+Option notes_option();
+
+/// The options given, followed by --window, --lag and --accuracy.
+std::vector<Option> with_timing_options(std::vector<Option> options);
+
+std::filesystem::path database_file(const Arguments& arguments);
+std::optional<std::int64_t> campaign_id(const Arguments& arguments);
+GivenTiming given_timing(const Arguments& arguments);
+/// --for, or as good as for ever.
+Nanoseconds given_duration(const Arguments& arguments);
+
+}  // namespace wattbench

@@ -1,0 +1,83 @@
+#include <CLI/CLI.hpp>
+#include <clocale>
+#include <iostream>
+
+#include "cli/command.hpp"
+#include "cli/common_options.hpp"
+
+namespace wattbench {
+namespace {
+
+constexpr int failed = 1;
+constexpr int bad_usage = 2;
+
+std::vector<Command> all_commands() {
+  return {demo_command(),   run_command(),   results_command(), list_command(), resume_command(),
+          import_command(), watch_command(), record_command(),  mark_command(), simulate_command()};
+}
+
+void add_option(CLI::App& app, const Option& option, Arguments& arguments) {
+  if (option.value.empty() && !option.is_positional()) {
+    app.add_flag_callback(
+        "--" + option.name, [&arguments, option] { arguments.add(option.name, "true"); }, option.help);
+    return;
+  }
+  app.add_option(option.is_positional() ? option.name : "--" + option.name, CLI::callback_t{}, option.help)
+      ->each([&arguments, option](const std::string& value) { arguments.add(option.name, value); })
+      ->type_name(option.value)
+      ->multi_option_policy(option.is_repeatable ? CLI::MultiOptionPolicy::TakeAll
+                                                 : CLI::MultiOptionPolicy::Throw);
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("Measures what each component of a computer costs in watts, and whether those watts add up.",
+               "wattbench");
+  app.set_version_flag("--version", "wattbench " WATTBENCH_VERSION);
+  app.require_subcommand(0, 1);
+  app.footer("Example:\n  wattbench run --source serial:/dev/ttyUSB0 --channel P1");
+
+  Arguments arguments;
+  // The common options may also stand before the command.
+  for (const Option& option : {database_option(), source_option(), channel_option(), json_option()}) {
+    add_option(app, option, arguments);
+  }
+  const std::vector<Command> commands = all_commands();
+  for (const Command& command : commands) {
+    CLI::App& parser =
+        *app.add_subcommand(command.name, command.summary)->footer("Example:\n  " + command.example);
+    for (const Option& option : command.options) {
+      add_option(parser, option, arguments);
+    }
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : bad_usage;
+  }
+  for (const Command& command : commands) {
+    if (app.got_subcommand(command.name)) {
+      return command.run(arguments);
+    }
+  }
+  std::cerr << app.help();
+  return bad_usage;
+}
+
+}  // namespace
+}  // namespace wattbench
+
+int main(int argc, char** argv) {
+  // Tables measure text by the locale, and all our text is UTF-8.
+  std::setlocale(LC_CTYPE, "C.UTF-8");  // NOLINT(concurrency-mt-unsafe): no thread has started
+  try {
+    const int status = wattbench::dispatch(argc, argv);
+    if (std::fflush(stdout) != 0) {
+      throw wattbench::Failure("cannot write the output: {}", wattbench::errno_text());
+    }
+    return status;
+  } catch (const std::exception& error) {
+    std::cerr << "wattbench: " << error.what() << '\n';
+    return dynamic_cast<const wattbench::InputError*>(&error) != nullptr ? wattbench::bad_usage
+                                                                         : wattbench::failed;
+  }
+}

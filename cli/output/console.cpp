@@ -1,0 +1,51 @@
+#include "cli/output/console.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <iostream>
+#include <mutex>
+
+#include "core/quantity.hpp"
+
+namespace wattbench {
+namespace {
+
+/// Replaces the progress line, if one is showing.
+void write_line(const std::string& text, bool is_progress) {
+  constexpr std::string_view erase_line = "\r\x1b[K";
+  static std::mutex mutex;
+  static bool is_progress_showing = false;
+  const std::lock_guard lock(mutex);
+  const bool redraws = is_progress && isatty(STDERR_FILENO) != 0;
+  std::cerr << fmt::format("{}{}{}", is_progress_showing ? erase_line : "",
+                           printable(redraws ? text.substr(0, 79) : text),
+                           redraws || text.empty() ? "" : "\n");
+  is_progress_showing = redraws;
+}
+
+}  // namespace
+
+std::string printable(const std::string& text) {
+  std::string shown;
+  for (const char letter : text) {
+    const bool is_control = static_cast<unsigned char>(letter) < 0x20 || letter == '\x7f';
+    shown += is_control ? fmt::format("\\x{:02x}", static_cast<int>(letter)) : std::string(1, letter);
+  }
+  return shown;
+}
+
+void say(const std::string& message) { write_line(message, false); }
+
+std::string describe(const Progress& progress) {
+  return fmt::format("block {} of {}, phase {} of {}, {} left: {}", progress.block, progress.blocks,
+                     progress.phases_done + 1, progress.phases,
+                     format_duration(std::chrono::ceil<std::chrono::seconds>(progress.time_left)),
+                     progress.condition);
+}
+
+void show_progress(const Progress& progress) { write_line(describe(progress), true); }
+
+void clear_progress() { write_line("", false); }
+
+}  // namespace wattbench

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "daemon/campaign/host.hpp"
+
+// Standard error: notices, warnings and progress. Safe from any thread.
+namespace wattbench {
+
+void say(const std::string& message);
+
+/// "block 2 of 6, phase 17 of 78, 11 min left: cpu+disk"
+std::string describe(const Progress& progress);
+
+/// Called once a phase. On a terminal it redraws one line.
+void show_progress(const Progress& progress);
+void clear_progress();
+
+/// Text from a file or a meter, with the control characters that would drive a terminal made visible.
+std::string printable(const std::string& text);
+
+}  // namespace wattbench

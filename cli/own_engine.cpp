@@ -1,0 +1,67 @@
+#include "cli/own_engine.hpp"
+
+#include "cli/common_options.hpp"
+#include "cli/output/console.hpp"
+#include "cli/output/results_view.hpp"
+#include "core/enum_names.hpp"
+#include "daemon/campaign/campaign_lock.hpp"
+#include "daemon/campaign/campaign_run.hpp"
+#include "daemon/campaign/evaluation.hpp"
+
+namespace wattbench {
+namespace {
+
+/// Someone is at the terminal, so a lost meter is reported soon.
+constexpr Nanoseconds patience = 5s;
+
+}  // namespace
+
+std::vector<NamedSource> open_sources(const std::vector<std::string>& urls) {
+  if (urls.empty()) {
+    throw InputError("no source is given; name a meter with --source. {}", advice_on_sources());
+  }
+  std::vector<NamedSource> sources = make_sources(urls);
+  for (const NamedSource& named : sources) {
+    named.source->open();
+  }
+  return sources;
+}
+
+std::unique_ptr<Database> open_own_database(const Arguments& arguments) {
+  auto database = std::make_unique<Database>(database_file(arguments), Database::Access::existing);
+  if (access(database->file().c_str(), W_OK) == 0) {
+    recover(*database);
+  }
+  return database;
+}
+
+Results host_campaign(Plan plan, const Campaign& campaign, const std::filesystem::path& file, bool as_json,
+                      const std::stop_token& stop) {
+  if (plan.site.disks.empty()) {
+    plan.site.disks[Site::default_name] = std::filesystem::current_path();
+  }
+  CampaignRun run(plan, plan.site);
+  const CampaignLock lock = CampaignLock::take();
+  std::vector<NamedSource> sources = open_sources(plan.sources);
+  Database database(file, Database::Access::durable);
+  recover(database);
+  Recorder recorder(file, say);
+  for (NamedSource& source : sources) {
+    recorder.add(std::move(source));
+  }
+  Results results = run.run({recorder, database, say, show_progress, patience, stop}, campaign);
+  print_results(results, database.file(), as_json);
+  return results;
+}
+
+int exit_status_for(const Campaign& campaign) {
+  if (campaign.status == CampaignStatus::done) {
+    return EXIT_SUCCESS;
+  }
+  say(fmt::format(
+      "wattbench: campaign {0} {1}{2}. Its finished blocks are kept; `wattbench resume {0}` runs the rest.",
+      campaign.id, name_of(campaign.status), campaign.reason.empty() ? "" : ": " + campaign.reason));
+  return EXIT_FAILURE;
+}
+
+}  // namespace wattbench

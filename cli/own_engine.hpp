@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <stop_token>
+
+#include "cli/command.hpp"
+#include "daemon/campaign/plan.hpp"
+#include "daemon/recorder/recorder.hpp"
+
+// What commands do when they work by themselves, without the service.
+namespace wattbench {
+
+/// Opens each source now, so that a missing port is an error and not a gap. With none, says what the machine
+/// offers.
+std::vector<NamedSource> open_sources(const std::vector<std::string>& urls);
+
+/// An existing database, with the campaigns of killed processes concluded.
+std::unique_ptr<Database> open_own_database(const Arguments& arguments);
+
+/// Runs or resumes a campaign in this process, and prints its results.
+Results host_campaign(Plan plan, const Campaign& campaign, const std::filesystem::path& file, bool as_json,
+                      const std::stop_token& stop);
+
+/// 0 for a campaign that is done. Otherwise says how it ended and what can be done, and gives 1.
+int exit_status_for(const Campaign& campaign);
+
+}  // namespace wattbench

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <stop_token>
+
+#include "daemon/recorder/recorder.hpp"
+
+namespace wattbench {
+
+struct Progress {
+  std::int64_t campaign = 0;
+  int block = 0;
+  int blocks = 0;
+  std::string condition;
+  std::size_t phases_done = 0;
+  std::size_t phases = 0;
+  Nanoseconds time_left{};
+};
+
+/// What a campaign runs on, whoever hosts it.
+struct CampaignHost {
+  Recorder& recorder;
+  /// A durable connection.
+  Database& database;
+  Notice notice;
+  /// Called before each phase.
+  std::function<void(const Progress&)> progress;
+  /// How long to wait for a lost meter, or for a database that cannot be written.
+  Nanoseconds patience{};
+  std::stop_token stop;
+  /// Why the stop was requested, if it was not by the user.
+  std::function<std::string()> stop_reason = [] { return ""; };
+
+  /// Commits the readings so far and then `work`, both to the drive, trying again while patience lasts.
+  void store(const std::function<void()>& work) const;
+};
+
+}  // namespace wattbench

@@ -1,0 +1,98 @@
+#include "daemon/campaign/marks.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/limits.hpp"
+#include "core/text.hpp"
+#include "daemon/campaign/evaluation.hpp"
+#include "store/campaigns.hpp"
+#include "store/phases.hpp"
+#include "store/readings.hpp"
+#include "store/recordings.hpp"
+
+namespace wattbench {
+namespace {
+
+std::optional<Campaign> open_marks(Database& database) {
+  const auto running = load_campaigns(database, CampaignStatus::running);
+  const auto found = std::ranges::find(running, CampaignKind::record, &Campaign::kind);
+  return found == running.end() ? std::nullopt : std::optional(*found);
+}
+
+Campaign new_marks(Database& database, Instant now) {
+  const std::vector<LiveRecording> recordings = live_recordings(database);
+  if (recordings.empty()) {
+    throw InputError("nothing is being recorded into {}; start `wattbench record` first",
+                     database.file().string());
+  }
+  Campaign campaign = new_campaign(CampaignKind::record);
+  save_campaign(database, campaign);
+  for (const LiveRecording& recording : recordings) {
+    campaign.simulated |= recording.simulated;
+    attach_recording(database, campaign.id, recording.uuid, now);
+  }
+  return campaign;
+}
+
+/// A mark is not refused for want of a channel: `results --channel` can pick one later.
+void choose_channel(Database& database, Campaign& campaign, const std::string& wanted) {
+  try {
+    if (!wanted.empty() || campaign.channel.keys.empty()) {
+      campaign.channel = choose_power_channel(load_channels(database, campaign.id), wanted);
+    }
+  } catch (const InputError&) {
+    if (!wanted.empty()) {
+      throw;
+    }
+  }
+}
+
+/// Returns the number of stretches so far.
+std::size_t end_stretch(Database& database, const Campaign& campaign, Instant now) {
+  std::vector<Phase> phases = load_phases(database, campaign.id);
+  if (!phases.empty() && phases.back().status == PhaseStatus::running) {
+    phases.back().span.end = now;
+    phases.back().status = PhaseStatus::done;
+    save_phase(database, campaign.id, this_clock(), phases.back());
+  }
+  return phases.size();
+}
+
+}  // namespace
+
+Campaign begin_mark(Database& database, const std::string& label, const std::string& channel) {
+  const Instant now = BootClock::now();
+  if (trim(label).empty()) {
+    throw InputError(
+        "a mark needs a label, as in `wattbench mark compiling`; `wattbench mark --end` ends the last");
+  }
+  Campaign campaign;
+  database.transaction([&] {
+    const auto open = open_marks(database);
+    campaign = open ? *open : new_marks(database, now);
+    choose_channel(database, campaign, channel);
+    save_campaign(database, campaign);
+    if (end_stretch(database, campaign, now) >= limits::phases_per_campaign) {
+      throw InputError(
+          "this is past the limit of 100,000 phases for a campaign; end it with `wattbench mark --end`");
+    }
+    Phase phase{.condition = std::string(trim(label)), .span = {now, now}};
+    save_phase(database, campaign.id, this_clock(), phase);
+  });
+  return campaign;
+}
+
+Campaign end_marks(Database& database, const std::function<void()>& await_readings) {
+  const Instant now = BootClock::now();
+  auto campaign = open_marks(database);
+  if (!campaign) {
+    throw InputError("no mark is open; begin one with `wattbench mark LABEL`");
+  }
+  end_stretch(database, *campaign, now);
+  await_readings();
+  campaign->status = CampaignStatus::done;
+  return conclude(database, *campaign).campaign;
+}
+
+}  // namespace wattbench

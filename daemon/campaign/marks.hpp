@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "core/results.hpp"
+#include "store/database.hpp"
+
+// Labelled stretches of whatever is being recorded. They are the phases of a campaign of kind `record`.
+namespace wattbench {
+
+/// Ends the open stretch, if there is one, and begins the next. Throws InputError if nothing is being
+/// recorded.
+Campaign begin_mark(Database& database, const std::string& label, const std::string& channel);
+
+/// Ends the open stretch and its campaign. `await_readings` must return once those made by now are stored.
+Campaign end_marks(Database& database, const std::function<void()>& await_readings);
+
+}  // namespace wattbench

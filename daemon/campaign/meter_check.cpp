@@ -1,0 +1,127 @@
+#include "daemon/campaign/meter_check.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "analysis/alignment.hpp"
+#include "analysis/statistics.hpp"
+#include "core/quantity.hpp"
+#include "daemon/recorder/frame_queue.hpp"
+#include "store/campaigns.hpp"
+#include "store/timings.hpp"
+
+namespace wattbench {
+namespace {
+
+/// Three reports at the stock period, after a board's pause at boot.
+constexpr Nanoseconds listening_patience = 45s;
+
+/// One interval will do where jitter is small beside it.
+bool is_known(const SourceStatus& source) {
+  return source.period && source.frames >= (source.period > 5s ? 2U : source.period > 300ms ? 4U : 10U);
+}
+
+}  // namespace
+
+std::vector<SourceChannels> channels_of(const std::vector<SourceStatus>& sources) {
+  std::vector<SourceChannels> channels;
+  channels.reserve(sources.size());
+  for (const SourceStatus& source : sources) {
+    channels.push_back({source.url, source.channels});
+  }
+  return channels;
+}
+
+std::string advice_on_silence(const SourceStatus& source) {
+  if (source.rejected > 0) {
+    return fmt::format("{} gave no readings, and {} inputs were rejected, the last as {}; check the {}",
+                       source.url, source.rejected, source.last_rejection,
+                       source.url.starts_with("serial") ? "baud rate, as in ?baud=38400" : "topic");
+  }
+  return fmt::format("{} gave no readings: {}", source.url,
+                     source.last_outage ? source.last_outage->reason
+                                        : "check that the meter is powered and is the one named");
+}
+
+std::vector<SourceStatus> await_sources(Recorder& recorder, const Notice& notice,
+                                        const std::stop_token& stop) {
+  FrameQueue frames(recorder);
+  const Instant start = BootClock::now();
+  for (bool has_said = false;;) {
+    std::vector<SourceStatus> sources = recorder.status();
+    const auto unknown = std::ranges::find_if_not(sources, is_known);
+    if (unknown == sources.end()) {
+      return sources;
+    }
+    const Nanoseconds waited = BootClock::now() - start;
+    if (waited > listening_patience) {
+      throw Failure("{}", unknown->frames == 0 ? advice_on_silence(*unknown)
+                                               : unknown->url + " gave too few readings to find its period");
+    }
+    if (waited > 3s && !std::exchange(has_said, true)) {
+      notice(fmt::format("Waiting for readings from {}.", unknown->url));
+    }
+    frames.next(has_said ? listening_patience - waited : 3s, stop);
+    if (stop.stop_requested()) {
+      throw Stopped();
+    }
+  }
+}
+
+Meter choose_meter(const std::vector<SourceStatus>& sources, const Plan& plan) {
+  Meter meter{.channel = choose_power_channel(channels_of(sources), plan.channel)};
+  const SourceStatus& source = *std::ranges::find(sources, meter.channel.source, &SourceStatus::url);
+  const ChannelTraits& first =
+      *std::ranges::find(source.channels, meter.channel.keys.front(), &ChannelTraits::key);
+  meter.timing = timing_for(first, *source.period, plan.timing);
+  meter.simulated = source.latest->simulated;
+  if (plan.phase && *plan.phase < shortest_phase(meter.timing)) {
+    throw InputError(
+        "a phase of {} is too short: the meter's period is {} and its window {}, so no reading may lie "
+        "wholly inside "
+        "one. Use --phase {}s or longer",
+        format_duration(*plan.phase), format_duration(meter.timing.period),
+        format_duration(meter.timing.window),
+        std::chrono::ceil<std::chrono::seconds>(shortest_phase(meter.timing)).count());
+  }
+  return meter;
+}
+
+double listen_at_rest(const CampaignHost& host, Bench& bench, const Meter& meter) {
+  const Instant start = bench.now();
+  const Nanoseconds period = meter.timing.period;
+  bench.wait_until(start + 500ms);
+  if (!bench.await_reading(start, start + silence_limit(period) + host.patience)) {
+    throw Failure("channel {} has stopped reporting", meter.channel.name());
+  }
+  const auto rest_w = [&] { return mean_by(bench.readings_since(Instant::min()), &Reading::value); };
+  // Give a channel at zero two more readings to show life.
+  for (int extra = 0; extra < 2 && rest_w() == 0; ++extra) {
+    bench.await_reading(bench.now(), bench.now() + silence_limit(period));
+  }
+  if (std::ranges::all_of(bench.readings_since(Instant::min()),
+                          [](const Reading& reading) { return reading.value == 0; })) {
+    refuse_dead_channel(meter.channel.name());
+  }
+  if (rest_w() < 0) {
+    host.notice(fmt::format("Channel {} reads {:.0f} W: the clamp is probably on backwards.",
+                            meter.channel.name(), rest_w()));
+  }
+  return std::abs(rest_w());
+}
+
+void attach_meter(const CampaignHost& host, Campaign& campaign, const Meter& meter, Instant from) {
+  save_campaign(host.database, campaign);
+  for (const SourceStatus& source : host.recorder.status()) {
+    attach_recording(host.database, campaign.id, source.recording_uuid, from);
+  }
+  set_campaign_timing(host.database, campaign.id, meter.channel, meter.timing);
+}
+
+Nanoseconds default_phase(const MeterTiming& timing) {
+  return std::max<Nanoseconds>(
+      10s, std::chrono::ceil<std::chrono::seconds>(shortest_phase(timing) + timing.period));
+}
+
+}  // namespace wattbench

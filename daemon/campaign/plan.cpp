@@ -1,0 +1,176 @@
+#include "daemon/campaign/plan.hpp"
+
+#include "core/json.hpp"
+#include "core/limits.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+
+namespace wattbench {
+namespace {
+
+/// A list, or one text with commas, or both.
+std::vector<std::string> names_in(const Setting& list) {
+  std::vector<std::string> names;
+  for (const Setting& element : list.elements()) {
+    for (std::string& name : split(element.text(), ',')) {
+      if (!name.empty()) {
+        names.push_back(std::move(name));
+      }
+    }
+  }
+  return names;
+}
+
+/// A table of names and places, or a list of "PLACE" and "NAME=PLACE".
+std::vector<Setting> named_places(const Setting& setting) {
+  if (setting.shape == Setting::Shape::table) {
+    return setting.entries();
+  }
+  std::vector<Setting> places = setting.elements();
+  for (Setting& place : places) {
+    const auto equals = place.text().find('=');
+    const bool is_named = equals < place.scalar.find('/');
+    place.key = is_named ? place.scalar.substr(0, equals) : Site::default_name;
+    place.scalar.erase(0, is_named ? equals + 1 : 0);
+  }
+  return places;
+}
+
+Json duration_json(std::optional<Nanoseconds> duration) {
+  return duration ? Json(fmt::format("{:.9f}s", to_seconds(*duration))) : Json(nullptr);
+}
+
+std::string percent_text(double share) { return fmt::format("{:.9f}%", 100 * share); }
+
+}  // namespace
+
+Margin read_margin(const Setting& setting) {
+  Margin margin{.share = 0};
+  Setting part{.shape = Setting::Shape::scalar, .origin = setting.origin};
+  for (const std::string& text : names_in(setting)) {
+    part.scalar = text;
+    if (text.ends_with('%')) {
+      margin.share = part.as(parse_share);
+    } else if (text.ends_with('W') || text.ends_with('w')) {
+      margin.least_w = part.as(parse_watts);
+    } else {
+      setting.refuse("write a share of the predicted rise, watts, or both, as in 5% or 2W or 5%,2W");
+    }
+  }
+  return margin;
+}
+
+SettingReaders timing_readers(GivenTiming& timing) {
+  return {{"window", [&](const Setting& value) { timing.window = value.as(parse_duration); }},
+          {"lag", [&](const Setting& value) { timing.lag = value.as(parse_duration); }},
+          {"accuracy", [&](const Setting& value) { timing.accuracy = value.as(parse_share); }}};
+}
+
+SettingReaders plan_readers(Plan& plan) {
+  SettingReaders readers{
+      {"label", [&](const Setting& value) { plan.label = value.text(); }},
+      {"notes", [&](const Setting& value) { plan.notes = value.text(); }},
+      {"channel", [&](const Setting& value) { plan.channel = value.text(); }},
+      {"loads",
+       [&](const Setting& value) {
+         plan.loads = names_in(value);
+         for (const Setting& element : value.elements()) {
+           for (const std::string& load : names_in(element)) {
+             plan.load_origins[load] = element.origin;
+           }
+         }
+         if (plan.loads.empty()) {
+           value.refuse("name at least one load, or leave this out to profile whatever the machine has");
+         }
+       }},
+      {"combinations", [&](const Setting& value) { plan.combinations = names_in(value); }},
+      {"awake", [&](const Setting& value) { plan.awake = value.flag(); }},
+      {"blocks",
+       [&](const Setting& value) {
+         if (to_number(value.text()) > limits::phases_per_campaign) {
+           value.refuse("that is past the limit of 100,000 phases for a campaign");
+         }
+         plan.blocks = static_cast<int>(value.as(parse_integer, 1, limits::phases_per_campaign));
+       }},
+      {"phase",
+       [&](const Setting& value) {
+         plan.phase = value.as(parse_duration);
+         if (plan.phase > 23h) {
+           value.refuse("the longest phase is 23h");
+         }
+       }},
+      {"seed",
+       [&](const Setting& value) {
+         plan.seed = static_cast<std::uint32_t>(value.as(parse_integer, 0, UINT32_MAX));
+       }},
+      {"margin", [&](const Setting& value) { plan.margin = read_margin(value); }},
+      {"max_write", [&](const Setting& value) { plan.max_write_bytes = value.as(parse_bytes); }}};
+  readers.merge(timing_readers(plan.timing));
+  return readers;
+}
+
+SettingReaders site_readers(std::vector<std::string>& sources, Site& site,
+                            const std::filesystem::path& base) {
+  const auto read_sources = [&sources](const Setting& list) {
+    sources.clear();
+    for (const Setting& url : list.elements()) {
+      sources.emplace_back(trim(url.text()));
+    }
+  };
+  return {{"sources", read_sources},
+          {"source", read_sources},
+          {"disks",
+           [&site, base](const Setting& disks) {
+             for (const Setting& disk : named_places(disks)) {
+               site.disks[disk.key] = std::filesystem::absolute(base / disk.text()).lexically_normal();
+             }
+           }},
+          {"peers", [&site](const Setting& peers) {
+             for (const Setting& peer : named_places(peers)) {
+               site.peers[peer.key] = peer.as(parse_endpoint, iperf_port);
+             }
+           }}};
+}
+
+void apply_plan_settings(const Setting& settings, Plan& plan, const std::filesystem::path& base) {
+  SettingReaders readers = plan_readers(plan);
+  readers.merge(site_readers(plan.sources, plan.site, base));
+  read_entries(settings, readers);
+}
+
+std::string plan_to_json(const Plan& plan) {
+  Json json{{"label", plan.label},
+            {"notes", plan.notes},
+            {"channel", plan.channel},
+            {"window", duration_json(plan.timing.window)},
+            {"lag", duration_json(plan.timing.lag)},
+            {"accuracy", plan.timing.accuracy ? Json(percent_text(*plan.timing.accuracy)) : Json(nullptr)},
+            {"loads", plan.loads.empty() ? Json(nullptr) : Json(plan.loads)},
+            {"combinations", or_null(plan.combinations)},
+            {"awake", plan.awake},
+            {"blocks", plan.blocks},
+            {"phase", duration_json(plan.phase)},
+            {"seed", or_null(plan.seed)},
+            {"margin", fmt::format("{},{:.9f}W", plan.margin.share > 0 ? percent_text(plan.margin.share) : "",
+                                   plan.margin.least_w)},
+            {"max_write", fmt::format("{:.0f}B", plan.max_write_bytes)}};
+  for (const std::string& url : plan.sources) {
+    json["sources"].push_back(url);
+  }
+  for (const auto& [name, folder] : plan.site.disks) {
+    json["disks"][name] = folder.string();
+  }
+  for (const auto& [name, peer] : plan.site.peers) {
+    json["peers"][name] = peer.text();
+  }
+  return to_text(json);
+}
+
+void describe_campaign(const Plan& plan, Campaign& campaign) {
+  campaign.label = plan.label;
+  campaign.notes = plan.notes;
+  campaign.margin = plan.margin;
+  campaign.plan = plan_to_json(plan);
+}
+
+}  // namespace wattbench

@@ -1,0 +1,193 @@
+#include "daemon/campaign/runner.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <set>
+
+#include "analysis/alignment.hpp"
+#include "analysis/settling.hpp"
+#include "analysis/statistics.hpp"
+#include "core/condition.hpp"
+#include "core/error.hpp"
+
+namespace wattbench {
+namespace {
+
+/// A load that ran for less of the phase than this has died without saying so.
+constexpr double least_share_worked = 0.9;
+
+std::uint32_t seed_for(const std::string& load, std::uint32_t block_seed) {
+  std::seed_seq letters(load.begin(), load.end());
+  return static_cast<std::uint32_t>(std::mt19937(letters)()) ^ block_seed;
+}
+
+std::set<std::string> gpus_held_by(const std::string& condition) {
+  std::set<std::string> gpus;
+  for (const std::string& load : loads_of(condition)) {
+    if (const auto gpu = gpu_of(load)) {
+      gpus.insert(*gpu);
+    }
+  }
+  return gpus;
+}
+
+class Runner {
+ public:
+  Runner(const RunSettings& settings, Bench& bench, LoadLauncher& launcher, PhaseLog& log)
+      : settings_(settings),
+        timing_(settings.timing),
+        bench_(bench),
+        launcher_(launcher),
+        log_(log),
+        resting_w_(settings.resting_w),
+        loads_ended_(bench.now()) {}
+
+  void run_condition(const Block& block, const std::string& condition) {
+    for (int attempt = 1;; ++attempt) {
+      const Instant now = bench_.now();
+      Phase phase{.block = block.number, .attempt = attempt, .condition = condition, .span = {now, now}};
+      log_.phase_begins(phase);
+      try {
+        measure(phase, block.seed);
+      } catch (const Failure& failure) {
+        phase.reason = failure.what();
+      } catch (const Stopped& stopped) {
+        phase.reason = stopped.what();
+        end(phase, PhaseStatus::interrupted);
+        throw;
+      }
+      end(phase, phase.reason.empty() ? PhaseStatus::done : PhaseStatus::failed);
+      if (phase.status == PhaseStatus::done) {
+        return;
+      }
+      if (attempt == attempts_per_phase) {
+        throw Failure("{} failed {} times in block {}: {}", condition, attempt, block.number, phase.reason);
+      }
+    }
+  }
+
+ private:
+  void end(Phase& phase, PhaseStatus status) {
+    if (phase.span.length() == 0s) {
+      phase.span.end = bench_.now();
+    }
+    phase.status = status;
+    log_.phase_ended(phase);
+  }
+
+  void measure(Phase& phase, std::uint32_t block_seed) {
+    await_meter();
+    // A GPU stays awake for seconds after its last user has gone, which would raise whatever came next.
+    const std::set<std::string> gpus = gpus_held_by(phase.condition);
+    if (phase.condition == idle_condition || !gpus_held_ || !std::ranges::includes(gpus, *gpus_held_)) {
+      await_rest();
+    }
+    gpus_held_ = gpus;
+    run_loads(phase, block_seed);
+
+    const std::vector<double> readings_w = whole_readings(phase.span, await_readings(phase.span), timing_);
+    if (std::ranges::all_of(readings_w, [](double watts) { return watts == 0; })) {
+      throw Failure("the channel read zero throughout");
+    }
+    if (phase.condition == idle_condition) {
+      resting_w_ = std::min(resting_w_.value_or(HUGE_VAL), std::abs(mean_of(readings_w)));
+    }
+  }
+
+  void await_meter() {
+    const Instant now = bench_.now();
+    const Instant recent = bench_.outage_since(now) ? now : now - timing_.period * 3 / 2;
+    if (!bench_.await_reading(recent, now + silence_limit(timing_.period) + settings_.meter_patience)) {
+      throw Failure("{}", bench_.outage_since(now).value_or("the meter is silent"));
+    }
+  }
+
+  void await_rest() {
+    const Instant first_whole = loads_ended_ + timing_.window + timing_.lag;
+    const Instant deadline = bench_.now() + settings_.phase;
+    while (!has_stopped_falling(bench_.readings_since(first_whole), timing_, resting_w_)) {
+      if (!bench_.await_reading(bench_.now(), deadline) || bench_.now() >= deadline) {
+        if (is_above_rest(bench_.readings_since(first_whole), timing_, resting_w_)) {
+          log_.warn(
+              "Power had not always come back to rest after a wait of one phase, so the phases that followed "
+              "may read "
+              "high. Close other programs, or lengthen the phase.");
+        }
+        return;
+      }
+    }
+  }
+
+  void run_loads(Phase& phase, std::uint32_t block_seed) {
+    std::vector<std::unique_ptr<Load>> loads;
+    for (const std::string& load : loads_of(phase.condition)) {
+      loads.push_back(launcher_.prepare(load, seed_for(load, block_seed), settings_.phase));
+    }
+    for (const auto& load : loads) {
+      load->start();
+    }
+    phase.span.start = phase.span.end = bench_.now();
+    bench_.wait_until(phase.span.start + settings_.phase);
+    phase.span.end = bench_.now();
+    for (const auto& load : loads) {
+      load->request_stop();
+    }
+    for (const auto& load : loads) {
+      const LoadReport& report = phase.loads.emplace_back(load->finish());
+      loads_ended_ = bench_.now();
+      if (report.work <= 0 || report.elapsed < least_share_worked * phase.span.length()) {
+        throw Failure("{} did not work throughout", report.load);
+      }
+    }
+  }
+
+  /// Waits for the readings that are still on their way, and checks that they cover the phase.
+  std::vector<Reading> await_readings(TimeSpan span) {
+    const Instant due = span.end + timing_.lag;
+    bench_.wait_until(due);
+    // The last whole reading is at most a period old. If it is older, the link is congested or the meter is
+    // gone.
+    const Instant deadline = due + 2 * silence_limit(timing_.period);
+    bench_.await_reading(due - timing_.period, deadline);
+    while (true) {
+      if (const auto outage = bench_.outage_since(span.start)) {
+        throw Failure("{}", *outage);
+      }
+      std::vector<Reading> readings = bench_.readings_since(span.start);
+      const auto fault = coverage_fault(span, readings, timing_);
+      if (!fault) {
+        return readings;
+      }
+      // Frames that catch up can show that the earlier ones were only late.
+      if (!bench_.await_reading(bench_.now(), deadline) || bench_.now() >= deadline) {
+        throw Failure("{}", *fault);
+      }
+    }
+  }
+
+  const RunSettings& settings_;
+  const MeterTiming& timing_;
+  Bench& bench_;
+  LoadLauncher& launcher_;
+  PhaseLog& log_;
+  std::optional<double> resting_w_;
+  Instant loads_ended_;
+  /// Unknown at first, since the trials before a campaign use every load.
+  std::optional<std::set<std::string>> gpus_held_;
+};
+
+}  // namespace
+
+void run_blocks(Planner& planner, const RunSettings& settings, Bench& bench, LoadLauncher& launcher,
+                PhaseLog& log) {
+  Runner runner(settings, bench, launcher, log);
+  while (const auto block = planner.next_block()) {
+    for (const std::string& condition : block->conditions) {
+      runner.run_condition(*block, condition);
+    }
+    log.block_ended(block->number);
+  }
+}
+
+}  // namespace wattbench

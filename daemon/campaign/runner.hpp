@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/phase.hpp"
+#include "core/reading.hpp"
+#include "daemon/campaign/planner.hpp"
+#include "workloads/load.hpp"
+
+namespace wattbench {
+
+/// A runner's clock, and its view of the meter. The waits throw Stopped.
+class Bench {
+ public:
+  virtual ~Bench() = default;
+
+  [[nodiscard]] virtual Instant now() const = 0;
+  virtual void wait_until(Instant time) = 0;
+  /// Whether a reading has arrived after `after`, waiting for one until the deadline.
+  virtual bool await_reading(Instant after, Instant deadline) = 0;
+  /// Also forgets earlier ones.
+  virtual std::vector<Reading> readings_since(Instant time) = 0;
+  /// Why the meter was out of reach at some point since then.
+  [[nodiscard]] virtual std::optional<std::string> outage_since(Instant time) const = 0;
+};
+
+/// Where a runner keeps its account. None of these is called inside a measured window.
+class PhaseLog {
+ public:
+  virtual ~PhaseLog() = default;
+
+  virtual void phase_begins(Phase& phase) = 0;
+  virtual void phase_ended(Phase& phase) = 0;
+  virtual void block_ended(int block) = 0;
+  virtual void warn(const std::string& warning) = 0;
+};
+
+struct RunSettings {
+  Nanoseconds phase{};
+  MeterTiming timing;
+  /// The power before any load ran.
+  std::optional<double> resting_w;
+  /// How long an attempt waits for a lost meter to come back.
+  Nanoseconds meter_patience{};
+};
+
+constexpr int attempts_per_phase = 3;
+
+/// Runs the planner's blocks. Throws Stopped, or Failure once a phase has failed three times.
+void run_blocks(Planner& planner, const RunSettings& settings, Bench& bench, LoadLauncher& launcher,
+                PhaseLog& log);
+
+}  // namespace wattbench

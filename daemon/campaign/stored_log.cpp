@@ -1,0 +1,63 @@
+#include "daemon/campaign/stored_log.hpp"
+
+#include "core/error.hpp"
+#include "store/campaigns.hpp"
+#include "store/phases.hpp"
+
+namespace wattbench {
+
+StoredLog::StoredLog(const CampaignHost& host, Campaign& campaign, Progress progress)
+    : host_(host), campaign_(campaign), progress_(std::move(progress)) {}
+
+void StoredLog::phase_begins(Phase& phase) {
+  progress_.block = phase.block.value_or(0);
+  progress_.condition = phase.condition;
+  // The plan's estimate stands until a few phases have shown the real pace.
+  if (constexpr std::size_t enough = 3; phases_run_ >= enough) {
+    progress_.time_left =
+        (BootClock::now() - began_) / phases_run_ * (progress_.phases - progress_.phases_done);
+  }
+  host_.progress(progress_);
+  // First, so that the recorder starts no checkpoint after the flush in `save`.
+  host_.recorder.set_measuring(true);
+  save(phase);
+}
+
+void StoredLog::phase_ended(Phase& phase) {
+  host_.recorder.set_measuring(false);
+  if (const Nanoseconds step = utc_offset_now() - utc_offset_;
+      std::chrono::abs(step) > clock_step_threshold) {
+    utc_offset_ += step;
+    warn(fmt::format("The wall clock stepped by {:+.1f} s during this campaign. No figure depends on it.",
+                     to_seconds(step)));
+  }
+  save(phase);
+  if (phase.status == PhaseStatus::done) {
+    ++progress_.phases_done;
+    ++phases_run_;
+  } else if (phase.status == PhaseStatus::failed) {
+    host_.notice(fmt::format("{} failed (attempt {} of {}): {}.", phase.condition, phase.attempt,
+                             attempts_per_phase, phase.reason));
+  }
+}
+
+void StoredLog::block_ended(int block) {
+  campaign_.finished_blocks = block;
+  host_.store([this] { save_campaign(host_.database, campaign_); });
+}
+
+void StoredLog::warn(const std::string& warning) { unsaved_warnings_.push_back(warning); }
+
+void StoredLog::save(Phase& phase) {
+  const std::int64_t id = phase.id;
+  host_.store([&] {
+    phase.id = id;
+    save_phase(host_.database, campaign_.id, clock_, phase);
+    for (const std::string& warning : unsaved_warnings_) {
+      add_warning(host_.database, campaign_.id, warning);
+    }
+  });
+  unsaved_warnings_.clear();
+}
+
+}  // namespace wattbench

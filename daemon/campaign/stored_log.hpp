@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/results.hpp"
+#include "daemon/campaign/host.hpp"
+#include "daemon/campaign/runner.hpp"
+
+namespace wattbench {
+
+/// Keeps a runner's account in the database, so that a power cut loses no finished phase.
+class StoredLog final : public PhaseLog {
+ public:
+  /// `progress` is where the campaign stands before its next phase.
+  StoredLog(const CampaignHost& host, Campaign& campaign, Progress progress);
+  StoredLog(const StoredLog&) = delete;
+  StoredLog& operator=(const StoredLog&) = delete;
+  ~StoredLog() override { host_.recorder.set_measuring(false); }
+
+  void phase_begins(Phase& phase) override;
+  void phase_ended(Phase& phase) override;
+  void block_ended(int block) override;
+  void warn(const std::string& warning) override;
+
+ private:
+  void save(Phase& phase);
+
+  const CampaignHost& host_;
+  Campaign& campaign_;
+  ClockName clock_ = this_clock();
+  Progress progress_;
+  std::size_t phases_run_ = 0;
+  Instant began_ = BootClock::now();
+  Nanoseconds utc_offset_ = utc_offset_now();
+  std::vector<std::string> unsaved_warnings_;
+};
+
+}  // namespace wattbench

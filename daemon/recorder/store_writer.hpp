@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "daemon/notice.hpp"
+#include "store/recording_log.hpp"
+
+namespace wattbench {
+
+/// Gets a recorder's events into the database, holding on to them while it is locked or its disk is full.
+class StoreWriter {
+ public:
+  /// While writes fail, frames past this many samples (some 10 MB) are dropped, leaving a gap.
+  static constexpr std::size_t most_samples_held = 200'000;
+
+  StoreWriter(const std::filesystem::path& file, Notice notice);
+
+  /// Takes the events. A checkpoint waits for the drive, so it is not made inside a measured window.
+  void write(std::vector<RecordingEvent>& events, bool may_checkpoint);
+
+  /// Why the last write failed, if it did.
+  [[nodiscard]] const std::optional<std::string>& fault() const { return fault_; }
+
+ private:
+  void hold(RecordingEvent event);
+  void checkpoint_if_due(bool may_checkpoint);
+
+  Database database_;
+  RecordingLog log_;
+  Notice notice_;
+  std::vector<RecordingEvent> held_;
+  std::size_t samples_held_ = 0;
+  /// For each recording that is dropping frames, where its gap lies in `held_`.
+  std::map<std::size_t, std::size_t> overflow_gaps_;
+  std::size_t pages_since_checkpoint_ = 0;
+  std::optional<std::string> fault_;
+};
+
+}  // namespace wattbench
