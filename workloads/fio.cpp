@@ -14,12 +14,13 @@ namespace {
 struct Pattern {
   std::string mode;
   bool writes = false;
-  int block_bytes = 0;
+  /// Requests are one to seven times this size, at random.
+  int least_block_bytes = 0;
 };
 
 Pattern pattern_of(const std::string& kind) {
   const std::string mode = kind.empty() ? "read" : (kind == "random" ? "randread" : kind);
-  return {mode, mode.ends_with("write"), mode.starts_with("rand") ? 4096 : 65'536};
+  return {mode, mode.ends_with("write"), mode.starts_with("rand") ? 4096 : 16'384};
 }
 
 class FioLoad final : public ToolLoad {
@@ -29,28 +30,32 @@ class FioLoad final : public ToolLoad {
 
   void start() override {
     // Without --thread, a killed fio leaves its worker running.
-    std::vector<std::string> arguments{"--name=wattbench",
-                                       "--thread",
-                                       "--filename=" + path_of(scratch_),
-                                       fmt::format("--size={}", ScratchFile::size_bytes),
-                                       "--allow_file_create=0",
-                                       "--direct=1",
-                                       "--ioengine=libaio",
-                                       "--iodepth=16",
-                                       "--rw=" + pattern_.mode,
-                                       fmt::format("--bs={}", pattern_.block_bytes),
-                                       fmt::format("--randseed={}", drive_.seed),
-                                       "--time_based",
-                                       "--runtime=" + time_limit_s(drive_.duration),
-                                       "--eta=never",
-                                       "--disk_util=0",
-                                       "--output-format=json"};
+    std::vector<std::string> arguments{
+        "--name=wattbench",
+        "--thread",
+        "--filename=" + path_of(scratch_),
+        fmt::format("--size={}", ScratchFile::size_bytes),
+        "--allow_file_create=0",
+        "--norandommap",
+        "--direct=1",
+        "--ioengine=libaio",
+        "--iodepth=16",
+        "--rw=" + pattern_.mode,
+        fmt::format("--bsrange={}-{}", pattern_.least_block_bytes, 7 * pattern_.least_block_bytes),
+        fmt::format("--randseed={}", drive_.seed),
+        "--time_based",
+        "--runtime=" + time_limit_s(drive_.duration),
+        "--eta=never",
+        "--disk_util=0",
+        "--output-format=json"};
     if (drive_.size.rate) {
-      arguments.insert(arguments.end(),
-                       {fmt::format("--rate={:.0f}", *drive_.size.rate), "--rate_process=poisson"});
+      // The gap after a request is in proportion to its random size, so the pacing has no cycle and yet the
+      // rate
+      // is exact. Poisson pacing would miss 10 MB/s by some 4 % in a phase.
+      arguments.push_back(fmt::format("--rate={:.0f}", *drive_.size.rate));
     }
     tool.emplace(program_, arguments, &scratch_);
-    if (!await_traffic(IoCount::storage, 2.0 * pattern_.block_bytes)) {
+    if (!await_traffic(IoCount::storage, pattern_.least_block_bytes)) {
       tool->fail("ended at once");
     }
   }

@@ -123,9 +123,12 @@ class ComputeKernel final : public GpuKernel {
 class StreamKernel final : public GpuKernel {
  public:
   explicit StreamKernel(std::size_t device_index) : GpuKernel(device_index, "stream") {
-    const auto bytes = static_cast<std::size_t>(
-        std::bit_floor(std::min<cl_ulong>({1U << 30U, device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
-                                           device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() / 4})));
+    // A large GPU's cache holds 50 MB, which must stay a small share of the buffer.
+    const bool is_large =
+        (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) == 0 && sizeof(std::size_t) == 8;
+    const auto bytes = static_cast<std::size_t>(std::bit_floor(std::min<cl_ulong>(
+        {is_large ? 4ULL << 30U : 512ULL << 20U, device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+         device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() / 4})));
     data_ = cl::Buffer(context, CL_MEM_READ_WRITE, bytes);
     cl::Kernel fill(program, "fill");
     fill.setArg(0, data_);

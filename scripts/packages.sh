@@ -1,0 +1,42 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: which distribution packages each job needs, and how to install them.
+
+is_installed() { [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ]; }
+
+as_root() {
+  if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# Debian 12's default Boost is too old, and conflicts with the newer one that it also has.
+boost_package() {
+  if grep -qx 'VERSION_CODENAME=bookworm' /etc/os-release; then echo libboost1.81-dev; else echo libboost-dev; fi
+}
+
+install_packages() {
+  local package missing=()
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu. Make sure that you have the equivalents of: $*" >&2
+    return
+  fi
+  for package in "$@"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  if [ ${#missing[@]} -eq 0 ]; then return; fi
+  echo "Installing$([ "$(id -u)" -eq 0 ] || echo ' through sudo'): ${missing[*]}" >&2
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+install_build_packages() {
+  install_packages g++ cmake ninja-build pkgconf "$(boost_package)" libcli11-dev libcsv-dev libfmt-dev libhwloc-dev \
+    libpaho-mqtt-dev libpaho-mqttpp-dev libserialport-dev libsmartcols-dev libsqlite3-dev libsqlitecpp-dev \
+    libssl-dev libtomlplusplus-dev nlohmann-json3-dev ocl-icd-opencl-dev opencl-clhpp-headers \
+    fio iperf3 stress-ng
+}
+
+install_test_packages() {
+  install_packages libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev mosquitto mosquitto-clients \
+    pocl-opencl-icd
+}
+
+install_lint_packages() { install_packages clang-format-19 clang-tidy-19 git shellcheck; }

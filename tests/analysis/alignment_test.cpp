@@ -1,0 +1,88 @@
+#include "analysis/alignment.hpp"
+
+#include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+
+#include "analysis/delay.hpp"
+#include "analysis/settling.hpp"
+
+namespace wattbench {
+namespace {
+
+using testing::ElementsAre;
+
+constexpr MeterTiming meter{.period = 500ms, .window = 500ms, .lag = 30ms};
+
+std::vector<Reading> every_period(const std::vector<double>& values) {
+  std::vector<Reading> readings;
+  readings.reserve(values.size());
+  for (const double value : values) {
+    readings.push_back({Instant(std::ssize(readings) * meter.period), value});
+  }
+  return readings;
+}
+
+TEST(Alignment, LeavesOutReadingsThatStraddleAnEdge) {
+  const auto readings = every_period({0, 1, 2, 3, 4, 5, 6});
+  // Reading 3 covers 0.97 s to 1.47 s, and reading 5 arrives after the end but covers 1.97 s to 2.47 s.
+  const TimeSpan phase{Instant(1s), Instant(2480ms)};
+  EXPECT_THAT(whole_readings(phase, readings, meter), ElementsAre(4, 5));
+  EXPECT_EQ(mean_between_marks(phase, readings), 3);
+}
+
+TEST(Alignment, ASilenceSpoilsThePhaseButOneLostReadingDoesNot) {
+  auto readings = every_period(std::vector<double>(21, 50));
+  const TimeSpan phase{Instant(0s), Instant(10s)};
+  readings.erase(readings.begin() + 5);
+  EXPECT_EQ(coverage_fault(phase, readings, meter), std::nullopt);
+  readings.resize(15);
+  EXPECT_THAT(coverage_fault(phase, readings, meter), testing::Optional(testing::HasSubstr("silent")));
+}
+
+RC_GTEST_PROP(Alignment, TheShortestPhaseHoldsAWholeReading, ()) {
+  const Instant start(*rc::gen::inRange(0, 2000) * 1ms);
+  const auto readings = every_period(std::vector<double>(12, 50));
+  RC_ASSERT(!whole_readings({start, start + shortest_phase(meter)}, readings, meter).empty());
+}
+
+std::vector<CountedArrival> arrivals_with(const std::function<Nanoseconds(int)>& lateness) {
+  std::vector<CountedArrival> arrivals;
+  for (int number = 0; number < 100; ++number) {
+    arrivals.push_back({number, number + 1, Instant(number * 500ms + lateness(number))});
+  }
+  return arrivals;
+}
+
+TEST(Delay, FramesHeldInABacklogGoBackToWhenTheyWereMade) {
+  const auto lateness = [](int number) { return number >= 40 && number < 48 ? (48 - number) * 499ms : 0ms; };
+  const auto delays = find_delays(arrivals_with(lateness));
+  ASSERT_EQ(delays.size(), 8);
+  for (const FrameDelay& delay : delays) {
+    EXPECT_NEAR(to_seconds(delay.delay), to_seconds(lateness(static_cast<int>(delay.frame_id))), 0.025);
+  }
+}
+
+TEST(Delay, JitterDriftAndPausesAreNoDelay) {
+  EXPECT_TRUE(find_delays(arrivals_with([](int number) { return number % 3 * 10ms; })).empty());
+  EXPECT_TRUE(find_delays(arrivals_with([](int number) { return std::abs(number - 50) * 1ms; })).empty());
+  EXPECT_TRUE(find_delays(arrivals_with([](int number) { return number > 70 ? 3s : 0s; })).empty());
+}
+
+TEST(Delay, ARestartOrADamagedCounterIsNoDelay) {
+  auto arrivals = arrivals_with([](int /*number*/) { return 0s; });
+  arrivals[30].counter = 931;
+  for (std::size_t index = 60; index < arrivals.size(); ++index) {
+    arrivals[index].counter -= 60;
+  }
+  EXPECT_TRUE(find_delays(arrivals).empty());
+}
+
+TEST(Settling, WaitsOutAFallAndAPlateauAboveRest) {
+  EXPECT_FALSE(has_stopped_falling(every_period({90}), meter, std::nullopt));
+  EXPECT_FALSE(has_stopped_falling(every_period({120, 90}), meter, std::nullopt));
+  EXPECT_TRUE(has_stopped_falling(every_period({120, 79, 78}), meter, 78));
+  EXPECT_FALSE(has_stopped_falling(every_period({120, 120, 120}), meter, 78));
+}
+
+}  // namespace
+}  // namespace wattbench

@@ -1,0 +1,127 @@
+#include "analysis/verdict.hpp"
+
+#include <gmock/gmock.h>
+
+#include "analysis/analysis.hpp"
+#include "analysis/statistics.hpp"
+
+namespace wattbench {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+
+Decision decide_on(const std::vector<double>& interactions_w, std::size_t combinations = 1,
+                   double rounding_w = 0) {
+  return decide({interactions_w, std::vector<double>(interactions_w.size(), 100), rounding_w}, {},
+                combinations);
+}
+
+TEST(Statistics, MatchesTheTablesOfStudentsT) {
+  // The standard error is sqrt(2.5 / 5), and t is 2.776 for four degrees of freedom.
+  EXPECT_NEAR(interval_95(std::vector<double>{1, 2, 3, 4, 5}, 0).value().high_w, 3 + 2.776 * 0.7071, 0.001);
+  EXPECT_FALSE(interval_95(std::vector<double>{1}, 0));
+}
+
+TEST(Verdict, HasThreeOutcomes) {
+  EXPECT_EQ(decide_on({1, 2, 1, 2}).verdict, Verdict::additive);
+  EXPECT_EQ(decide_on({-9, -10, -9, -10}).verdict, Verdict::not_additive);
+  EXPECT_EQ(decide_on({4, 6, 4, 6}).verdict, Verdict::inconclusive);
+  EXPECT_EQ(decide_on({-20, 20, -20, 20}).verdict, Verdict::inconclusive);
+  EXPECT_EQ(decide_on({0}).verdict, Verdict::inconclusive);
+  EXPECT_FALSE(decide_on({0}).interval);
+}
+
+TEST(Verdict, NotAdditiveNeedsMoreWhenManyCombinationsAreTested) {
+  EXPECT_EQ(decide_on({6, 8, 6, 8}, 1).verdict, Verdict::not_additive);
+  const Decision among_ten = decide_on({6, 8, 6, 8}, 10);
+  EXPECT_EQ(among_ten.verdict, Verdict::inconclusive);
+  EXPECT_LT(among_ten.interval.value().low_w, among_ten.margin_w);
+}
+
+TEST(Verdict, CountsTheNoiseOfAMeasuredMargin) {
+  const std::vector<double> interactions_w(4, 4.5);
+  EXPECT_EQ(decide({interactions_w, std::vector<double>{100, 100, 100, 100}}, {}, 1).verdict,
+            Verdict::additive);
+  EXPECT_EQ(decide({interactions_w, std::vector<double>{80, 120, 80, 120}}, {}, 1).verdict,
+            Verdict::inconclusive);
+}
+
+/// Four blocks in which each condition reads its watts, with readings that wobble by as much as given.
+class Blocks : public testing::Test {
+ protected:
+  Results analyse_watts(const std::map<std::string, double>& watts, double wobble_w = 0.25) {
+    std::vector<Phase> phases;
+    for (int block = 1; block <= 4; ++block) {
+      for (const auto& [condition, unused] : watts) {
+        phases.push_back({.block = block,
+                          .condition = condition,
+                          .span = {Instant(0s), Instant(4s)},
+                          .status = PhaseStatus::done,
+                          .loads = reports[condition]});
+      }
+    }
+    return analyse(campaign, phases, [&](const Phase& phase) {
+      PhaseReadings around{{.period = 1s, .window = 1s}, {}};
+      for (int second = 1; second <= 4; ++second) {
+        around.readings.push_back(
+            {Instant(second * 1s), watts.at(phase.condition) + (second % 2 == 0 ? wobble_w : -wobble_w)});
+      }
+      return around;
+    });
+  }
+
+  Campaign campaign;
+  std::map<std::string, std::vector<LoadReport>> reports;
+};
+
+TEST_F(Blocks, APairIsJudgedAgainstIdleAndAwake) {
+  // Waking costs 10 W, which the pair pays once and the singles twice.
+  const Results results = analyse_watts({{"idle", 40}, {"awake", 50}, {"a", 80}, {"b", 70}, {"a+b", 100}});
+  ASSERT_EQ(results.superposition.size(), 2);
+  EXPECT_DOUBLE_EQ(results.superposition[0].interaction_w, -10);
+  EXPECT_DOUBLE_EQ(results.superposition[0].margin_w, 3.5);
+  EXPECT_EQ(results.superposition[0].verdict, Verdict::not_additive);
+  EXPECT_EQ(results.superposition[1].baseline, "awake");
+  EXPECT_EQ(results.superposition[1].verdict, Verdict::additive);
+}
+
+TEST_F(Blocks, ThreeLoadsCountTheBaselineTwice) {
+  const Results results = analyse_watts({{"idle", 40}, {"a", 50}, {"b", 60}, {"c", 41}, {"a+b+c", 71.5}});
+  EXPECT_DOUBLE_EQ(results.superposition.at(0).predicted_w, 71);
+  EXPECT_DOUBLE_EQ(results.superposition.at(0).interaction_w, 0.5);
+  EXPECT_TRUE(results.superposition.at(0).trivial);
+}
+
+TEST_F(Blocks, StuckReadingsGiveNoFalseVerdict) {
+  const Results results = analyse_watts({{"idle", 3}, {"a", 4}, {"b", 4}, {"a+b", 5}}, 0);
+  EXPECT_EQ(results.superposition.at(0).verdict, Verdict::inconclusive);
+  EXPECT_DOUBLE_EQ(results.superposition.at(0).interval.value().high_w, 2);
+  EXPECT_DOUBLE_EQ(results.superposition.at(0).margin_w, 1);
+  EXPECT_THAT(results.warnings, Contains(HasSubstr("finer meter")));
+}
+
+TEST_F(Blocks, LostWorkIsFlagged) {
+  reports["a"] = {{.load = "a", .work = 400, .elapsed = 4s}};
+  reports["b"] = {{.load = "b", .work = 400, .elapsed = 4s}};
+  reports["a+b"] = {{.load = "a", .work = 320, .elapsed = 4s}, {.load = "b", .work = 398, .elapsed = 4s}};
+  const Results results = analyse_watts({{"idle", 40}, {"a", 50}, {"b", 60}, {"a+b", 68}});
+  ASSERT_EQ(results.superposition.at(0).lost_work.size(), 1);
+  EXPECT_NEAR(results.superposition.at(0).lost_work[0].share, 0.2, 1e-9);
+  EXPECT_THAT(results.warnings, Contains(HasSubstr("a did 20 % less work")));
+}
+
+TEST_F(Blocks, UnfinishedBlocksStayOut) {
+  campaign.finished_blocks = 1;
+  const Results results = analyse_watts({{"idle", 40}, {"a", 50}});
+  EXPECT_EQ(results.blocks, 1);
+  EXPECT_FALSE(results.profile.at(0).interval);
+}
+
+TEST_F(Blocks, AChannelThatDoesNotRespondIsNamed) {
+  EXPECT_THAT(analyse_watts({{"idle", 40}, {"a", 40}}).warnings,
+              Contains(HasSubstr("measures this machine")));
+}
+
+}  // namespace
+}  // namespace wattbench

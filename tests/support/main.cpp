@@ -1,0 +1,14 @@
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+#include <string>
+
+int main(int argc, char** argv) {
+  // NOLINTBEGIN(concurrency-mt-unsafe): no thread has started
+  setenv("PATH", (std::string(PROGRAM_FOLDER ":") + getenv("PATH")).c_str(), 1);
+  // Property tests are seeded. Set RC_PARAMS to explore further.
+  setenv("RC_PARAMS", "seed=20261225 max_success=200", 0);
+  // NOLINTEND(concurrency-mt-unsafe)
+  testing::InitGoogleMock(&argc, argv);
+  return RUN_ALL_TESTS();
+}

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "tests/support/sandbox.hpp"
+
+namespace wattbench::test {
+
+/// A real broker on a free loopback port. It is not running until `start`.
+class Mosquitto {
+ public:
+  explicit Mosquitto(const Sandbox& sandbox);
+
+  void require_login(const std::string& user, const std::string& password);
+  void start();
+  void stop() { broker_.reset(); }
+  [[nodiscard]] bool await_subscriber() const { return broker_->has_said("Sending SUBACK"); }
+  void publish(const std::string& key, const std::string& payload, bool retained = false) const;
+  [[nodiscard]] std::string url(const std::string& user = "") const;
+
+ private:
+  const Sandbox& sandbox_;
+  std::string port_;
+  std::string access_ = "allow_anonymous true\n";
+  std::unique_ptr<Program> broker_;
+};
+
+}  // namespace wattbench::test

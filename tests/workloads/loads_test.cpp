@@ -1,0 +1,128 @@
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
+#include <csignal>
+#include <set>
+#include <thread>
+
+#include "core/error.hpp"
+#include "tests/support/sandbox.hpp"
+#include "workloads/iperf.hpp"
+#include "workloads/kernels/pacer.hpp"
+#include "workloads/load_set.hpp"
+
+namespace wattbench::test {
+namespace {
+
+using testing::ThrowsMessage;
+
+RC_GTEST_PROP(Pacer, HoldsItsRateWithoutAFixedCycle, (std::uint32_t seed)) {
+  const double units_per_second = *rc::gen::inRange(1, 1'000'000);
+  Pacer pacer(units_per_second, seed);
+  double issued = 0;
+  std::set<Nanoseconds> places_in_cycle;
+  for (int slot = 0; slot < 500; ++slot) {
+    const Pacer::Burst burst = pacer.next();
+    RC_ASSERT(std::abs(issued - units_per_second * to_seconds(burst.release)) <= 1);
+    issued += static_cast<double>(burst.units);
+    places_in_cycle.insert(burst.release % 10ms / 1ms * 1ms);
+  }
+  RC_ASSERT(places_in_cycle.size() == 10U);
+}
+
+class LoadAlone : public Sandbox, public testing::WithParamInterface<const char*> {
+ protected:
+  LoadAlone() {
+    site.disks["scratch"] = folder;
+    site.peers["near"] = {"127.0.0.1", free_loopback_port()};
+  }
+
+  [[nodiscard]] std::unique_ptr<Program> start_peer() const {
+    auto peer = launch("iperf3", {"-s", "-B", "127.0.0.1", "-p", std::to_string(site.peers.at("near").port),
+                                  "--forceflush"});
+    EXPECT_TRUE(peer->await_output("listening", patience));
+    return peer;
+  }
+
+  Site site;
+};
+
+TEST_P(LoadAlone, WorksReportsAndLeavesNothingBehind) {
+  const auto peer = start_peer();
+  const std::string name = GetParam();
+  LoadSet loads({name}, site);
+  loads.size({}, {});
+  {
+    const auto load = loads.prepare(name, 7, 1s);
+    load->start();
+    std::this_thread::sleep_for(1s);
+    EXPECT_TRUE(std::filesystem::is_empty(folder));
+    load->request_stop();
+    const LoadReport report = load->finish();
+    EXPECT_EQ(report.load, name);
+    EXPECT_GT(report.work, 0);
+    EXPECT_GT(report.elapsed, 900ms);
+    // Loose enough for any machine, and still catches a wrong unit. The benchmark measures how close it is.
+    EXPECT_NEAR(report.rate / report.asked_rate.value_or(report.rate), 1, 0.5);
+  }
+  EXPECT_THAT(descendants(getpid(), ""), testing::ElementsAre(peer->pid()));
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, LoadAlone,
+                         testing::Values("cpu.fft@25%", "cpu.fma@10%", "memory@500MB/s", "memory.memcpy",
+                                         "disk@20MB/s", "disk.write:scratch@10MB/s", "disk.random@2MB/s",
+                                         "net.loopback@100Mbit/s", "net:near@10MB/s", "net.receive@50Mbit/s",
+                                         "gpu.compute@20%", "gpu.memory:0@max", "awake.gpu"),
+                         [](const auto& info) {
+                           std::string name = info.param;
+                           std::ranges::replace_if(
+                               name, [](char letter) { return std::isalnum(letter) == 0; }, '_');
+                           return name;
+                         });
+
+TEST_F(LoadAlone, OneThatDiesIsAFailure) {
+  for (const auto& [name, program] : {std::pair{"cpu", "stress-ng"},
+                                      {"memory@200MB/s", "wattbench-load"},
+                                      {"disk@5MB/s", "fio"},
+                                      {"net.loopback@20Mbit/s", "iperf3"}}) {
+    LoadSet loads({name}, site);
+    loads.size({{name, {.rate = name == std::string("cpu") ? 10 : 2e7}}}, {});
+    const auto load = loads.prepare(name, 1, 10s);
+    load->start();
+    for (const int pid : descendants(getpid(), program)) {
+      kill(pid, SIGKILL);
+      ASSERT_TRUE(eventually([pid] { return !is_running(pid); }));
+    }
+    load->request_stop();
+    EXPECT_THAT([&] { load->finish(); }, ThrowsMessage<Failure>(HasSubstr(program))) << name;
+  }
+}
+
+TEST_F(LoadAlone, APeerThatRefusesIsNamed) {
+  LoadSet loads({"net@10Mbit/s"}, site);
+  EXPECT_THAT([&] { loads.size({}, {}); }, ThrowsMessage<Failure>(HasSubstr("iperf3 -s")));
+}
+
+TEST_F(LoadAlone, ACombinationFitsBelowSaturation) {
+  LoadSet loads({"cpu@30%", "cpu.fft@50%", "cpu.fft@70%"}, site);
+  loads.size({}, {});
+  EXPECT_TRUE(loads.fit_together({"cpu@30%", "cpu.fft@50%"}));
+  EXPECT_FALSE(loads.fit_together({"cpu@30%", "cpu.fft@70%"}));
+}
+
+using Catalogue = Sandbox;
+
+TEST_F(Catalogue, WhatIsNotTheRealComponentSaysSo) {
+  if (const Json devices = launch("wattbench-load", {"devices", "--json"})->wait().json()["devices"];
+      devices.at(0)["type"] != "cpu") {
+    GTEST_SKIP() << "this machine has a GPU";
+  }
+  const DefaultLoads defaults = default_loads({.disks = {{"default", folder}}});
+  EXPECT_THAT(defaults.loads, testing::ElementsAre("cpu", "memory", "disk", "net.loopback"));
+  EXPECT_THAT(defaults.omissions, testing::ElementsAre(HasSubstr("only OpenCL device is the CPU")));
+  EXPECT_THAT(LoadSet({"gpu", "net.loopback"}, {}).caveats(),
+              testing::ElementsAre(HasSubstr("runs on the CPU"), HasSubstr("does not exercise the NIC")));
+}
+
+}  // namespace
+}  // namespace wattbench::test
