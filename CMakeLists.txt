@@ -28,7 +28,8 @@ foreach(folder core analysis firmware-bridge workloads store daemon cli)
   add_subdirectory(${folder})
 endforeach()
 
-add_custom_target(programs DEPENDS wattbench wattbench-load)
+add_custom_target(programs DEPENDS wattbench wattbenchd wattbench-load reference)
+include(packaging/install.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -31,7 +31,8 @@ std::vector<ProfileRow> profile_of(const Observations& observations, const std::
       row.rise_w = mean_of(rises_w);
       row.rise_interval = interval_95(rises_w, rounding_w);
     }
-    if (const auto reports = record.reports_of(condition); !reports.empty() && !is_baseline(condition)) {
+    if (const auto reports = record.reports_of(condition);
+        !reports.empty() && !reports.front().rate_unit.empty() && !is_baseline(condition)) {
       row.rate = mean_by(reports, &LoadReport::rate);
       row.rate_unit = reports.front().rate_unit;
     }

@@ -33,4 +33,10 @@ Setting Arguments::settings(const std::map<std::string, std::string>& keys) cons
   return table;
 }
 
+std::vector<Command> all_commands() {
+  return {demo_command(),   run_command(),    results_command(), list_command(),
+          status_command(), stop_command(),   resume_command(),  import_command(),
+          watch_command(),  record_command(), mark_command(),    simulate_command()};
+}
+
 }  // namespace wattbench

@@ -57,6 +57,11 @@ Command results_command();
 Command resume_command();
 Command run_command();
 Command simulate_command();
+Command status_command();
+Command stop_command();
 Command watch_command();
+
+/// In the order of the help.
+std::vector<Command> all_commands();
 
 }  // namespace wattbench

@@ -5,7 +5,9 @@
 
 namespace wattbench {
 
-Option database_option() { return {"db", "FILE", "The database (./wattbench.db)"}; }
+Option database_option() {
+  return {"db", "FILE", "The database (the service's, or without one ./wattbench.db)"};
+}
 Option source_option() {
   return {"source", "URL", "A meter: serial:/dev/ttyUSB0, mqtt://HOST/emon/NODE or nvml:0", true};
 }
@@ -20,6 +22,8 @@ Option margin_option() {
 }
 Option label_option() { return {"label", "TEXT", "A name for the campaign"}; }
 Option notes_option() { return {"notes", "TEXT", "Anything worth keeping with it"}; }
+
+Option detach_option() { return {"detach", "", "Queue it with the service, and return at once"}; }
 
 std::vector<Option> with_timing_options(std::vector<Option> options) {
   options.insert(options.end(),
@@ -50,7 +54,7 @@ GivenTiming given_timing(const Arguments& arguments) {
 
 Nanoseconds given_duration(const Arguments& arguments) {
   const auto duration = arguments.setting("for");
-  return duration ? duration->as(parse_duration) : std::chrono::years(100);
+  return duration ? duration->as(parse_duration) : for_ever;
 }
 
 }  // namespace wattbench

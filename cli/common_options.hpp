@@ -18,6 +18,7 @@ Option duration_option();
 Option margin_option();
 Option label_option();
 Option notes_option();
+Option detach_option();
 
 /// The options given, followed by --window, --lag and --accuracy.
 std::vector<Option> with_timing_options(std::vector<Option> options);
@@ -25,7 +26,9 @@ std::vector<Option> with_timing_options(std::vector<Option> options);
 std::filesystem::path database_file(const Arguments& arguments);
 std::optional<std::int64_t> campaign_id(const Arguments& arguments);
 GivenTiming given_timing(const Arguments& arguments);
-/// --for, or as good as for ever.
+constexpr Nanoseconds for_ever = std::chrono::years(100);
+
+/// --for, or for ever.
 Nanoseconds given_duration(const Arguments& arguments);
 
 }  // namespace wattbench

@@ -8,14 +8,6 @@
 namespace wattbench {
 namespace {
 
-constexpr int failed = 1;
-constexpr int bad_usage = 2;
-
-std::vector<Command> all_commands() {
-  return {demo_command(),   run_command(),   results_command(), list_command(), resume_command(),
-          import_command(), watch_command(), record_command(),  mark_command(), simulate_command()};
-}
-
 void add_option(CLI::App& app, const Option& option, Arguments& arguments) {
   if (option.value.empty() && !option.is_positional()) {
     app.add_flag_callback(
@@ -52,7 +44,7 @@ int dispatch(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : bad_usage;
+    return app.exit(error) == 0 ? 0 : exit_bad_input;
   }
   for (const Command& command : commands) {
     if (app.got_subcommand(command.name)) {
@@ -60,7 +52,7 @@ int dispatch(int argc, char** argv) {
     }
   }
   std::cerr << app.help();
-  return bad_usage;
+  return exit_bad_input;
 }
 
 }  // namespace
@@ -77,7 +69,6 @@ int main(int argc, char** argv) {
     return status;
   } catch (const std::exception& error) {
     std::cerr << "wattbench: " << error.what() << '\n';
-    return dynamic_cast<const wattbench::InputError*>(&error) != nullptr ? wattbench::bad_usage
-                                                                         : wattbench::failed;
+    return wattbench::exit_status_for(error);
   }
 }

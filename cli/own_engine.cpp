@@ -59,7 +59,7 @@ int exit_status_for(const Campaign& campaign) {
     return EXIT_SUCCESS;
   }
   say(fmt::format(
-      "wattbench: campaign {0} {1}{2}. Its finished blocks are kept; `wattbench resume {0}` runs the rest.",
+      "wattbench: campaign {0} {1}{2}. Any finished blocks are kept; `wattbench resume {0}` runs the rest.",
       campaign.id, name_of(campaign.status), campaign.reason.empty() ? "" : ": " + campaign.reason));
   return EXIT_FAILURE;
 }

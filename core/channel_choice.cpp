@@ -64,7 +64,8 @@ ChannelChoice default_channel(const std::vector<SourceChannels>& seen) {
 
 std::string ChannelChoice::name() const { return join(keys, "+"); }
 
-ChannelChoice find_channel(const std::vector<SourceChannels>& seen, std::string_view wanted) {
+std::vector<ChannelChoice> matching_channels(const std::vector<SourceChannels>& seen,
+                                             std::string_view wanted) {
   wanted = trim(wanted);
   std::vector<ChannelChoice> matches;
   for (std::size_t index = 0; index < seen.size(); ++index) {
@@ -76,6 +77,11 @@ ChannelChoice find_channel(const std::vector<SourceChannels>& seen, std::string_
       matches.push_back({seen[index].source, std::move(keys)});
     }
   }
+  return matches;
+}
+
+ChannelChoice find_channel(const std::vector<SourceChannels>& seen, std::string_view wanted) {
+  const std::vector<ChannelChoice> matches = matching_channels(seen, wanted);
   if (matches.empty()) {
     throw InputError("there is no channel {}; give --channel one of those seen: {}", quote(wanted),
                      list_channels(seen, false));

@@ -23,7 +23,11 @@ struct ChannelChoice {
   bool operator==(const ChannelChoice&) const = default;
 };
 
-/// The channel that `wanted` names: "P1", "P4+P5", or "2:P1" for the second source's.
+/// The channels that `wanted` could name: "P1", "P4+P5", or "2:P1" for the second source's.
+std::vector<ChannelChoice> matching_channels(const std::vector<SourceChannels>& seen,
+                                             std::string_view wanted);
+
+/// The one that it does name. Otherwise throws an InputError that lists those seen.
 ChannelChoice find_channel(const std::vector<SourceChannels>& seen, std::string_view wanted);
 
 /// The same, but it must hold power. With nothing wanted: the only power channel, or the main one.

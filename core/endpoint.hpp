@@ -12,6 +12,7 @@ struct Endpoint {
 
   [[nodiscard]] std::string text() const;
   [[nodiscard]] bool is_loopback() const;
+  bool operator==(const Endpoint&) const = default;
 };
 
 /// HOST, HOST:PORT or [IPV6]:PORT

@@ -24,11 +24,22 @@ class InputError : public Failure {
   using Failure::Failure;
 };
 
+class NotFound : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// A stop was requested while waiting.
 class Stopped : public std::runtime_error {
  public:
   Stopped() : std::runtime_error("stopped on request") {}
 };
+
+constexpr int exit_bad_input = 2;
+
+inline int exit_status_for(const std::exception& error) {
+  return dynamic_cast<const InputError*>(&error) != nullptr ? exit_bad_input : 1;
+}
 
 inline std::string errno_text(int code = errno) { return std::generic_category().message(code); }
 

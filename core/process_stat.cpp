@@ -7,6 +7,18 @@
 #include "core/text.hpp"
 
 namespace wattbench {
+namespace {
+
+double bytes_in(const std::string& file, IoCount count) {
+  const std::string counters = read_text(file).value_or("");
+  const auto bytes = [&](std::string_view key) {
+    return to_number(field_of(counters, key).value_or("")).value_or(0);
+  };
+  return count == IoCount::storage ? bytes("read_bytes") + bytes("write_bytes")
+                                   : bytes("rchar") + bytes("wchar");
+}
+
+}  // namespace
 
 std::optional<ProcessStat> stat_of(int pid) {
   const std::string text = read_text(fmt::format("/proc/{}/stat", pid)).value_or("");
@@ -27,13 +39,11 @@ std::optional<ProcessStat> stat_of(int pid) {
                      .start_ticks = field(22)};
 }
 
-double io_bytes(int pid, IoCount count) {
-  const std::string counters = read_text(fmt::format("/proc/{}/io", pid)).value_or("");
-  const auto bytes = [&](std::string_view key) {
-    return to_number(field_of(counters, key).value_or("")).value_or(0);
-  };
-  return count == IoCount::storage ? bytes("read_bytes") + bytes("write_bytes")
-                                   : bytes("rchar") + bytes("wchar");
+double io_bytes(int pid, IoCount count) { return bytes_in(fmt::format("/proc/{}/io", pid), count); }
+
+double worker_io_bytes(int pid, IoCount count) {
+  const double all_threads = io_bytes(pid, count);
+  return all_threads - bytes_in(fmt::format("/proc/{0}/task/{0}/io", pid), count);
 }
 
 }  // namespace wattbench

@@ -26,5 +26,7 @@ enum class IoCount : std::uint8_t { storage, calls };
 
 /// Bytes in both directions, from /proc/PID/io. Zero where that cannot be read.
 double io_bytes(int pid, IoCount count);
+/// The same, without the main thread's.
+double worker_io_bytes(int pid, IoCount count);
 
 }  // namespace wattbench

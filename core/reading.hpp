@@ -74,6 +74,7 @@ struct GivenTiming {
   std::optional<double> accuracy;
 
   [[nodiscard]] MeterTiming applied_to(MeterTiming timing) const;
+  bool operator==(const GivenTiming&) const = default;
 };
 
 /// What a source knows about one of its channels.

@@ -7,8 +7,10 @@
 
 namespace wattbench {
 
-/// Hands signals to a function on a thread of its own. Make it before any other thread, so that they all
-/// inherit the mask that keeps the signals from them.
+/// Keeps these signals for `sigwait`. Call it before any thread starts, so that they all inherit the mask.
+sigset_t block_signals(std::initializer_list<int> signals);
+
+/// Hands signals to a function on a thread of its own. Make it before any other thread.
 class SignalThread {
  public:
   SignalThread(std::initializer_list<int> signals, std::function<void(int)> handle);

@@ -54,6 +54,15 @@ std::string quote(std::string_view text) {
   return fmt::format("{:?}{}", text.substr(0, most_bytes), text.size() > most_bytes ? "..." : "");
 }
 
+std::string printable(const std::string& text) {
+  std::string shown;
+  for (const char letter : text) {
+    const bool is_control = static_cast<unsigned char>(letter) < 0x20 || letter == '\x7f';
+    shown += is_control ? fmt::format("\\x{:02x}", static_cast<int>(letter)) : std::string(1, letter);
+  }
+  return shown;
+}
+
 std::string count_of(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
@@ -66,6 +75,16 @@ std::optional<std::string> read_text(const std::filesystem::path& path) {
   std::ostringstream text;
   text << file.rdbuf();
   return std::move(text).str();
+}
+
+std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> entries;
+  std::error_code vanished;
+  for (std::filesystem::directory_iterator entry(folder, vanished);
+       entry != std::filesystem::directory_iterator(); entry.increment(vanished)) {
+    entries.push_back(entry->path());
+  }
+  return entries;
 }
 
 std::optional<std::string> field_of(std::string_view lines, std::string_view key) {

@@ -19,11 +19,17 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
 /// Outside text made safe for a message: quoted, shortened, control and invalid bytes escaped.
 std::string quote(std::string_view text);
 
+/// Outside text whole, with the control characters that would drive a terminal made visible.
+std::string printable(const std::string& text);
+
 /// "1 block", "3 blocks"
 std::string count_of(std::size_t count, std::string_view noun);
 
 /// A small file whole, as found in /proc and /sys. Nothing if it cannot be read.
 std::optional<std::string> read_text(const std::filesystem::path& path);
+
+/// A folder of /proc or /sys, whose entries may come and go while they are listed.
+std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder);
 
 /// The value of the first "key: value" or "key=value" line.
 std::optional<std::string> field_of(std::string_view lines, std::string_view key);

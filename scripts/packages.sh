@@ -30,8 +30,8 @@ install_packages() {
 install_build_packages() {
   install_packages g++ cmake ninja-build pkgconf "$(boost_package)" libcli11-dev libcsv-dev libfmt-dev libhwloc-dev \
     libpaho-mqtt-dev libpaho-mqttpp-dev libserialport-dev libsmartcols-dev libsqlite3-dev libsqlitecpp-dev \
-    libssl-dev libtomlplusplus-dev nlohmann-json3-dev ocl-icd-opencl-dev opencl-clhpp-headers \
-    fio iperf3 stress-ng
+    libspdlog-dev libssl-dev libsystemd-dev libtomlplusplus-dev nlohmann-json3-dev ocl-icd-opencl-dev \
+    opencl-clhpp-headers fio iperf3 stress-ng
 }
 
 install_test_packages() {

@@ -2,7 +2,8 @@ embed_text(schema/001_initial.sql)
 
 add_library(store STATIC
   campaigns.cpp clocks.cpp database.cpp phases.cpp readings.cpp recording_log.cpp recordings.cpp
-  results_cache.cpp timings.cpp
+  results_cache.cpp retention.cpp timings.cpp
+  export/snapshot.cpp
   import/csv_file.cpp import/heading.cpp import/import.cpp import/phases_file.cpp import/readings_file.cpp
   import/time_column.cpp)
 target_link_libraries(store PUBLIC core PRIVATE SQLiteCpp SQLite::SQLite3 ${CSV_LIBRARY})

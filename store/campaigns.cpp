@@ -46,14 +46,20 @@ Campaign load_campaign(Database& database, std::optional<std::int64_t> id) {
             std::string(select_campaigns) +
                 (id ? "WHERE campaign_id = ?" : "WHERE status != 'queued' ORDER BY campaign_id DESC"));
   if (id && !row.with(id).next()) {
-    throw InputError("{} has no campaign {}; `wattbench list` shows those it has", database.file().string(),
-                     *id);
+    throw NotFound("{} has no campaign {}; `wattbench list` shows those it has", database.file().string(),
+                   *id);
   }
   if (!id && !row.next()) {
-    throw InputError("{} has no campaign yet; make one with `wattbench run` or `wattbench import`",
-                     database.file().string());
+    throw NotFound("{} has no campaign yet; make one with `wattbench run` or `wattbench import`",
+                   database.file().string());
   }
   return take_campaign(row);
+}
+
+std::optional<Campaign> last_ended_campaign(Database& database) {
+  Query row(database, std::string(select_campaigns) +
+                          "WHERE status NOT IN ('queued', 'running') ORDER BY campaign_id DESC");
+  return row.next() ? std::optional(take_campaign(row)) : std::nullopt;
 }
 
 std::vector<Campaign> load_campaigns(Database& database, std::optional<CampaignStatus> status) {

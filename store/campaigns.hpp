@@ -18,8 +18,10 @@ Campaign new_campaign(CampaignKind kind);
 /// Adds it and sets its id if it has none; otherwise updates it.
 void save_campaign(Database& database, Campaign& campaign);
 
-/// With no id, the latest that is not queued. Throws InputError if there is none.
+/// With no id, the latest that is not queued. Throws NotFound if there is none.
 Campaign load_campaign(Database& database, std::optional<std::int64_t> id);
+
+std::optional<Campaign> last_ended_campaign(Database& database);
 
 /// Oldest first.
 std::vector<Campaign> load_campaigns(Database& database, std::optional<CampaignStatus> status = std::nullopt);

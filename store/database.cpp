@@ -53,10 +53,16 @@ Database::Database(const std::filesystem::path& file, Access access)
     sqlite3_db_config(sql_->getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
     migrate(access);
     sqlite3_db_config(sql_->getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
-    sql_->exec(access == Access::streaming ? "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0"
-                                           : "PRAGMA synchronous = FULL");
+    if (access != Access::scratch) {
+      sql_->exec(access == Access::streaming ? "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0"
+                                             : "PRAGMA synchronous = FULL");
+    }
     sql_->exec("PRAGMA journal_size_limit = 16777216");
   } catch (const SQLite::Exception& error) {
+    if (const int code = error.getErrorCode();
+        code == SQLITE_BUSY || code == SQLITE_FULL || code == SQLITE_IOERR) {
+      throw Failure("cannot open the database {} just now: {}", file_.string(), error.what());
+    }
     throw InputError("cannot open the database {}: {}", file_.string(), error.what());
   }
 }
@@ -69,7 +75,9 @@ void Database::migrate(Access access) {
   if (access == Access::existing && version == 0) {
     throw InputError("{} is empty; name another database with --db", file_.string());
   }
-  if (access != Access::existing) {
+  if (access == Access::scratch) {
+    sql_->exec("PRAGMA main.journal_mode = OFF; PRAGMA main.synchronous = OFF");
+  } else if (access != Access::existing) {
     sql_->exec("PRAGMA journal_mode = WAL");
   }
   if (version < newest_version) {

@@ -23,6 +23,8 @@ class Database {
     durable,
     /// Commits survive a killed process, and never wait for the drive unless `try_checkpoint` is called.
     streaming,
+    /// For a file that is made in one go, and is worthless if that fails.
+    scratch,
   };
 
   /// Migrates an older file. Refuses a newer or foreign one, untouched, with an InputError.

@@ -8,19 +8,18 @@
 namespace wattbench {
 namespace {
 
-void save_report(Database& database, std::int64_t phase_id, const LoadReport& report) {
-  Query insert(database, "INSERT OR REPLACE INTO phase_metrics VALUES (?, ?, ?, ?, ?)");
-  const auto save = [&](const char* metric, const std::string& unit, std::optional<double> value) {
-    if (value) {
-      insert.run(phase_id, report.load, metric, unit, value);
-    }
-  };
-  save("asked_rate", report.rate_unit, report.asked_rate);
-  save("asked_share", "ratio", report.asked_share);
-  save("rate", report.rate_unit, report.rate);
-  save("work", report.work_unit, report.work);
-  save("elapsed", "s", report.elapsed.count());
-  save("cpu_time", "s", report.cpu_time.count());
+std::vector<Metric> metrics_of(const LoadReport& report) {
+  std::vector<Metric> metrics{{report.load, "rate", report.rate_unit, report.rate},
+                              {report.load, "work", report.work_unit, report.work},
+                              {report.load, "elapsed", "s", report.elapsed.count()},
+                              {report.load, "cpu_time", "s", report.cpu_time.count()}};
+  if (report.asked_rate) {
+    metrics.push_back({report.load, "asked_rate", report.rate_unit, *report.asked_rate});
+  }
+  if (report.asked_share) {
+    metrics.push_back({report.load, "asked_share", "ratio", *report.asked_share});
+  }
+  return metrics;
 }
 
 void load_reports(Database& database, std::int64_t campaign, std::map<std::int64_t, Phase>& phases) {
@@ -51,10 +50,24 @@ void save_phase(Database& database, std::int64_t campaign, const ClockName& cloc
              phase.status, phase.reason);
     id = database.sql().getLastInsertRowid();
     for (const LoadReport& report : phase.loads) {
-      save_report(database, id, report);
+      save_metrics(database, id, metrics_of(report));
     }
   });
   phase.id = id;
+}
+
+void save_metrics(Database& database, std::int64_t phase_id, const std::vector<Metric>& metrics) {
+  Query insert(database, "INSERT OR REPLACE INTO phase_metrics VALUES (?, ?, ?, ?, ?)");
+  for (const Metric& metric : metrics) {
+    insert.run(phase_id, metric.load, metric.name, metric.unit, metric.value);
+  }
+}
+
+void interrupt_running_phases(Database& database, std::int64_t campaign) {
+  Query(database,
+        "UPDATE phase_records SET status = 'interrupted', end_ns = start_ns WHERE campaign_id = ? AND status "
+        "= 'running'")
+      .run(campaign);
 }
 
 std::vector<Phase> load_phases(Database& database, std::int64_t campaign) {

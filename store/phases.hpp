@@ -12,6 +12,18 @@ namespace wattbench {
 /// Adds it and sets its id if it has none; otherwise updates it. A running phase is stored with no end.
 void save_phase(Database& database, std::int64_t campaign, const ClockName& clock, Phase& phase);
 
+struct Metric {
+  std::string load;
+  std::string name;
+  std::string unit;
+  double value = 0;
+};
+
+void save_metrics(Database& database, std::int64_t phase_id, const std::vector<Metric>& metrics);
+
+/// For a campaign that ends without having stored how its last phase did.
+void interrupt_running_phases(Database& database, std::int64_t campaign);
+
 /// In the order in which they were added.
 std::vector<Phase> load_phases(Database& database, std::int64_t campaign);
 

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "core/json.hpp"
+#include "core/process_stat.hpp"
 #include "workloads/scratch_file.hpp"
 #include "workloads/tool_load.hpp"
 
@@ -55,7 +56,8 @@ class FioLoad final : public ToolLoad {
       arguments.push_back(fmt::format("--rate={:.0f}", *drive_.size.rate));
     }
     tool.emplace(program_, arguments, &scratch_);
-    if (!await_traffic(IoCount::storage, pattern_.least_block_bytes)) {
+    // The main thread reads the disk too, for fio's own libraries.
+    if (!await_traffic([](int pid) { return worker_io_bytes(pid, IoCount::storage) > 0; })) {
       tool->fail("ended at once");
     }
   }

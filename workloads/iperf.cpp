@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/json.hpp"
+#include "core/process_stat.hpp"
 #include "workloads/tool_load.hpp"
 
 namespace wattbench {
@@ -43,7 +44,7 @@ class IperfLoad final : public ToolLoad {
   void start() override {
     for (int attempt = 1;; ++attempt) {
       tool.emplace(program_, client_arguments());
-      if (await_traffic(IoCount::calls, start_up_bytes)) {
+      if (await_traffic([](int pid) { return io_bytes(pid, IoCount::calls) > start_up_bytes; })) {
         cpu_before_ = cpu_time();
         return;
       }

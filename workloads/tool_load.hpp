@@ -1,9 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
-#include "core/process_stat.hpp"
 #include "workloads/child_process.hpp"
 #include "workloads/load.hpp"
 
@@ -23,7 +23,7 @@ class ToolLoad : public Load {
   static std::string time_limit_s(Nanoseconds duration);
 
   /// Waits until the tool has moved some bytes. False if it ended first.
-  [[nodiscard]] bool await_traffic(IoCount count, double least_bytes) const;
+  [[nodiscard]] bool await_traffic(const std::function<bool(int pid)>& has_moved_bytes) const;
 
   /// Reads the stopped tool's own account. Nothing if it gave none.
   virtual std::optional<LoadReport> read_report() = 0;

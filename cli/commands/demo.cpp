@@ -6,7 +6,6 @@
 #include "cli/interrupt.hpp"
 #include "cli/output/console.hpp"
 #include "cli/own_engine.hpp"
-#include "core/wait.hpp"
 #include "firmware-bridge/virtual/virtual_meter.hpp"
 #include "store/campaigns.hpp"
 #include "workloads/catalogue.hpp"
@@ -37,11 +36,7 @@ std::vector<std::string> demo_loads(const Site& site) {
 
 int demo(const Arguments& arguments) {
   Interrupt interrupt;
-  const std::jthread timer([&](const std::stop_token& finished) {
-    if (rest_for(time_allowed, finished)) {
-      interrupt.request();
-    }
-  });
+  const std::jthread timer = interrupt.request_after(time_allowed);
   say("Real loads, measured by a virtual meter. Its model adds up, but for 6 W that it takes off when memory "
       "and network work together.");
   const MeterModel model = demo_model();

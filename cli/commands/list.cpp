@@ -1,15 +1,23 @@
 #include "cli/common_options.hpp"
 #include "cli/output/table.hpp"
 #include "cli/own_engine.hpp"
+#include "cli/via_service.hpp"
 #include "core/results_json.hpp"
 #include "store/campaigns.hpp"
 
 namespace wattbench {
 namespace {
 
-int list(const Arguments& arguments) {
+Json listing_for(const Arguments& arguments) {
+  if (const auto service = service_for(arguments)) {
+    return Json::parse(service->call("GET /v1/campaigns"));
+  }
   const auto database = open_own_database(arguments);
-  const Json listing = to_json(load_campaigns(*database), database->file());
+  return to_json(load_campaigns(*database), database->file());
+}
+
+int list(const Arguments& arguments) {
+  const Json listing = listing_for(arguments);
   if (arguments.has("json")) {
     fmt::print("{}\n", to_text(listing, 2));
     return EXIT_SUCCESS;

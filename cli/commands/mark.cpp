@@ -1,7 +1,6 @@
-#include <thread>
-
 #include "cli/common_options.hpp"
 #include "cli/own_engine.hpp"
+#include "cli/via_service.hpp"
 #include "core/results_json.hpp"
 #include "core/text.hpp"
 #include "daemon/campaign/marks.hpp"
@@ -9,16 +8,24 @@
 namespace wattbench {
 namespace {
 
+Json place_mark(const Arguments& arguments, const std::string& label) {
+  const std::string channel = arguments.get("channel").value_or("");
+  if (const auto service = service_for(arguments)) {
+    return Json::parse(
+        arguments.has("end")
+            ? service->call("DELETE /v1/marks")
+            : service->call("POST /v1/marks", to_text({{"label", label}, {"channel", channel}})));
+  }
+  const auto database = open_own_database(arguments);
+  return to_json(arguments.has("end") ? end_marks(*database) : begin_mark(*database, label, channel));
+}
+
 int mark(const Arguments& arguments) {
   if (arguments.has("end") && arguments.has("LABEL")) {
     throw InputError("give a label or --end, not both");
   }
   const std::string label = arguments.get("LABEL").value_or("");
-  const auto database = open_own_database(arguments);
-  // The recorder is another process, which commits within a second.
-  const Json campaign =
-      to_json(arguments.has("end") ? end_marks(*database, [] { std::this_thread::sleep_for(1500ms); })
-                                   : begin_mark(*database, label, arguments.get("channel").value_or("")));
+  const Json campaign = place_mark(arguments, label);
   if (arguments.has("json")) {
     fmt::print("{}\n", to_text(campaign, 2));
   } else if (arguments.has("end")) {

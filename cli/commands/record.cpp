@@ -3,6 +3,7 @@
 #include "cli/output/console.hpp"
 #include "cli/output/table.hpp"
 #include "cli/own_engine.hpp"
+#include "cli/via_service.hpp"
 #include "core/text.hpp"
 #include "core/wait.hpp"
 #include "daemon/campaign/evaluation.hpp"
@@ -51,6 +52,11 @@ int record(const Arguments& arguments) {
   const Interrupt interrupt;
   const Nanoseconds duration = given_duration(arguments);
   const GivenTiming timing = given_timing(arguments);
+  if (service_for(arguments)) {
+    throw InputError(
+        "the service records all the time; label a stretch with `wattbench mark`, or record another meter "
+        "with --source");
+  }
   std::vector<NamedSource> sources = open_sources(arguments.all("source"));
   Database database(database_file(arguments), Database::Access::durable);
   recover(database);

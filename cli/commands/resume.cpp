@@ -1,6 +1,7 @@
 #include "cli/common_options.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/own_engine.hpp"
+#include "cli/via_service.hpp"
 #include "daemon/campaign/resuming.hpp"
 
 namespace wattbench {
@@ -8,6 +9,11 @@ namespace {
 
 int resume(const Arguments& arguments) {
   const Interrupt interrupt;
+  if (const auto service = service_for(arguments)) {
+    return follow_campaign(*service,
+                           service->call("POST " + campaign_route(campaign_id(arguments)) + "/resume"),
+                           arguments, interrupt);
+  }
   const Campaign campaign = campaign_to_resume(*open_own_database(arguments), campaign_id(arguments));
   return exit_status_for(host_campaign(stored_plan(campaign), campaign, database_file(arguments),
                                        arguments.has("json"), interrupt.token())
@@ -20,7 +26,7 @@ Command resume_command() {
   return {"resume",
           "Run the rest of a campaign that was cut short",
           "wattbench resume 3",
-          {campaign_argument(), database_option(), json_option()},
+          {campaign_argument(), detach_option(), database_option(), json_option()},
           resume};
 }
 

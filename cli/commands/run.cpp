@@ -1,6 +1,7 @@
 #include "cli/common_options.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/own_engine.hpp"
+#include "cli/via_service.hpp"
 #include "store/campaigns.hpp"
 
 namespace wattbench {
@@ -25,8 +26,19 @@ Plan plan_from(const Arguments& arguments) {
 
 int run(const Arguments& arguments) {
   const Interrupt interrupt;
-  return exit_status_for(host_campaign(plan_from(arguments), new_campaign(CampaignKind::run),
-                                       database_file(arguments), arguments.has("json"), interrupt.token())
+  const Plan plan = plan_from(arguments);
+  if (const auto service = service_for(arguments, !plan.sources.empty())) {
+    if (!plan.site.disks.empty() || !plan.site.peers.empty()) {
+      throw InputError(
+          "the service uses only the disks and peers in its own configuration; name one of those in the "
+          "load, as in "
+          "disk:nvme, or work without the service by giving --source");
+    }
+    return follow_campaign(*service, service->call("POST /v1/campaigns", plan_to_json(plan)), arguments,
+                           interrupt);
+  }
+  return exit_status_for(host_campaign(plan, new_campaign(CampaignKind::run), database_file(arguments),
+                                       arguments.has("json"), interrupt.token())
                              .campaign);
 }
 
@@ -52,6 +64,7 @@ Command run_command() {
            {"max-write", "SIZE", "The most that a campaign may write (50GB)"},
            label_option(),
            notes_option(),
+           detach_option(),
            database_option(),
            json_option()}),
       run};

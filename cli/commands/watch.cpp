@@ -4,6 +4,8 @@
 #include "cli/interrupt.hpp"
 #include "cli/output/console.hpp"
 #include "cli/own_engine.hpp"
+#include "cli/via_service.hpp"
+#include "core/text.hpp"
 #include "daemon/campaign/meter_check.hpp"
 #include "daemon/recorder/status_json.hpp"
 
@@ -21,6 +23,9 @@ class FramePrinter {
   }
 
   void print(Json frame) {
+    if (const std::size_t skipped = frame.at("skipped"); skipped > 0) {
+      say(fmt::format("{} not shown, because this output was read too slowly.", count_of(skipped, "frame")));
+    }
     if (wanted_ && !keep_wanted(frame)) {
       return;
     }
@@ -40,8 +45,9 @@ class FramePrinter {
     for (const auto& [key, unit] : frame.at("units").items()) {
       source->channels.push_back({key, unit});
     }
+    // A source that has not spoken yet may still bring the channel.
     if (std::ranges::any_of(seen_, [](const SourceChannels& other) { return other.channels.empty(); }) &&
-        !has_wanted()) {
+        matching_channels(seen_, *wanted_).empty()) {
       return false;
     }
     const ChannelChoice channel = find_channel(seen_, *wanted_);
@@ -55,16 +61,6 @@ class FramePrinter {
       frame["units"] = {{channel.name(), frame.at("units").at(channel.keys.front())}};
     }
     return value.has_value();
-  }
-
-  /// A source that has not spoken yet may still bring the channel.
-  [[nodiscard]] bool has_wanted() const {
-    try {
-      find_channel(seen_, *wanted_);
-      return true;
-    } catch (const InputError&) {
-      return false;
-    }
   }
 
   [[nodiscard]] std::string line_for(const Json& frame) const {
@@ -87,9 +83,21 @@ class FramePrinter {
   std::vector<SourceChannels> seen_;
 };
 
-int watch(const Arguments& arguments) {
-  const Interrupt interrupt;
-  const Instant end = BootClock::now() + given_duration(arguments);
+void watch_service(const ServiceClient& service, const Arguments& arguments, const std::stop_token& stop) {
+  std::vector<std::string> urls;
+  const Json status = Json::parse(service.call("GET /v1/status"));
+  for (const Json& source : status.at("sources")) {
+    urls.push_back(source.at("source"));
+    if (source.at("state") == "gap") {
+      say(fmt::format("{}: no readings: {}.", urls.back(), source.at("gap_reason").get<std::string>()));
+    }
+  }
+  FramePrinter printer(arguments, urls);
+  service.stream_lines(
+      "GET /v1/readings", "", [&](std::string_view line) { printer.print(Json::parse(line)); }, stop);
+}
+
+void watch_sources(const Arguments& arguments, const std::stop_token& stop) {
   std::vector<NamedSource> sources = open_sources(arguments.all("source"));
   Recorder recorder(std::nullopt, say);
   FrameQueue frames(recorder);
@@ -97,14 +105,23 @@ int watch(const Arguments& arguments) {
     recorder.add(std::move(source));
   }
   FramePrinter printer(arguments, arguments.all("source"));
-  while (const auto heard =
-             BootClock::now() < end ? frames.next(end - BootClock::now(), interrupt.token()) : std::nullopt) {
+  while (const auto heard = frames.next(for_ever, stop)) {
     printer.print(to_json(*heard));
   }
   for (const SourceStatus& source : recorder.status()) {
     if (source.frames == 0) {
       say("warning: " + advice_on_silence(source) + ".");
     }
+  }
+}
+
+int watch(const Arguments& arguments) {
+  Interrupt interrupt;
+  const std::jthread timer = interrupt.request_after(given_duration(arguments));
+  if (const auto service = service_for(arguments)) {
+    watch_service(*service, arguments, interrupt.token());
+  } else {
+    watch_sources(arguments, interrupt.token());
   }
   return EXIT_SUCCESS;
 }

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "core/quantity.hpp"
+#include "core/text.hpp"
 
 namespace wattbench {
 namespace {
@@ -25,15 +26,6 @@ void write_line(const std::string& text, bool is_progress) {
 }
 
 }  // namespace
-
-std::string printable(const std::string& text) {
-  std::string shown;
-  for (const char letter : text) {
-    const bool is_control = static_cast<unsigned char>(letter) < 0x20 || letter == '\x7f';
-    shown += is_control ? fmt::format("\\x{:02x}", static_cast<int>(letter)) : std::string(1, letter);
-  }
-  return shown;
-}
 
 void say(const std::string& message) { write_line(message, false); }
 

@@ -16,7 +16,4 @@ std::string describe(const Progress& progress);
 void show_progress(const Progress& progress);
 void clear_progress();
 
-/// Text from a file or a meter, with the control characters that would drive a terminal made visible.
-std::string printable(const std::string& text);
-
 }  // namespace wattbench

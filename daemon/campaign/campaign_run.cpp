@@ -7,6 +7,7 @@
 #include "daemon/campaign/evaluation.hpp"
 #include "daemon/campaign/live_bench.hpp"
 #include "daemon/campaign/machine.hpp"
+#include "daemon/campaign/unattended.hpp"
 #include "store/campaigns.hpp"
 #include "store/phases.hpp"
 
@@ -53,8 +54,23 @@ CampaignRun::CampaignRun(Plan plan, const Site& site) : plan_(std::move(plan)) {
 }
 
 Results CampaignRun::run(const CampaignHost& host, Campaign campaign) {
+  const Unattended unattended(host.stop, host.notice);
+  CampaignHost guarded = host;
+  guarded.stop = unattended.stop();
+  guarded.stop_reason = [&] { return unattended.hazard().value_or(host.stop_reason()); };
+  try {
+    return run_guarded(guarded, std::move(campaign));
+  } catch (const Stopped&) {
+    if (const auto hazard = unattended.hazard()) {
+      throw Failure("the loads were stopped, because {}", *hazard);
+    }
+    throw;
+  }
+}
+
+Results CampaignRun::run_guarded(const CampaignHost& host, Campaign campaign) {
   const Instant from = BootClock::now();
-  const Meter meter = choose_meter(await_sources(host.recorder, host.notice, host.stop), plan_);
+  const Meter meter = choose_meter(await_sources(host, plan_.channel), plan_);
   if (!campaign.channel.keys.empty() &&
       (campaign.channel != meter.channel || campaign.simulated != meter.simulated)) {
     throw InputError("campaign {} was measured on {}channel {} of {}, and can go on only there", campaign.id,
@@ -65,9 +81,8 @@ Results CampaignRun::run(const CampaignHost& host, Campaign campaign) {
   const double resting_w = listen_at_rest(host, bench, meter);
   plan_.phase = plan_.phase.value_or(default_phase(meter.timing));
   settle_plan(host, campaign);
-  Progress progress = announce(host, campaign, meter);
+  const Progress progress = announce(host, campaign, meter);
   open(host, campaign, meter, from);
-  progress.campaign = campaign.id;
 
   try {
     StoredLog log(host, campaign, progress);
@@ -166,20 +181,12 @@ Progress CampaignRun::announce(const CampaignHost& host, const Campaign& campaig
 void CampaignRun::open(const CampaignHost& host, Campaign& campaign, const Meter& meter, Instant from) const {
   const bool is_resumed = !campaign.channel.keys.empty();
   if (!is_resumed) {
-    campaign.started = std::chrono::system_clock::now();
     campaign.machine = describe_machine(loads_->tool_versions(), std::ranges::any_of(plan_.loads, uses_gpu));
     campaign.finished_blocks = 0;
   }
   describe_campaign(plan_, campaign);
-  campaign.channel = meter.channel;
-  campaign.simulated = meter.simulated;
-  campaign.status = CampaignStatus::running;
-  campaign.reason.clear();
-  const std::int64_t id = campaign.id;
-  host.store([&] {
+  begin_campaign(host, campaign, meter, from, [&] {
     Database& database = host.database;
-    campaign.id = id;
-    attach_meter(host, campaign, meter, from);
     save_load_sizes(database, campaign.id, loads_->sizes());
     for (const auto& warnings : {loads_->caveats(), omissions_}) {
       for (const std::string& warning : warnings) {

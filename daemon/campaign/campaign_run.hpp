@@ -20,6 +20,7 @@ class CampaignRun {
   Results run(const CampaignHost& host, Campaign campaign);
 
  private:
+  Results run_guarded(const CampaignHost& host, Campaign campaign);
   void settle_plan(const CampaignHost& host, const Campaign& campaign);
   /// What the remaining blocks will write. Throws InputError if that is over the plan's allowance.
   [[nodiscard]] double checked_write_bytes(int blocks, Nanoseconds phase) const;

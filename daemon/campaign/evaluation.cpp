@@ -58,6 +58,7 @@ Results conclude(Database& database, Campaign campaign) {
   Results results{.campaign = campaign};
   database.transaction([&] {
     detach_recordings(database, campaign.id, BootClock::now());
+    interrupt_running_phases(database, campaign.id);
     for (const auto& arrivals : load_counted_arrivals(database, campaign.id)) {
       save_delays(database, find_delays(arrivals));
     }

@@ -3,12 +3,12 @@
 #include <functional>
 #include <stop_token>
 
+#include "core/results.hpp"
 #include "daemon/recorder/recorder.hpp"
 
 namespace wattbench {
 
 struct Progress {
-  std::int64_t campaign = 0;
   int block = 0;
   int blocks = 0;
   std::string condition;
@@ -30,6 +30,8 @@ struct CampaignHost {
   std::stop_token stop;
   /// Why the stop was requested, if it was not by the user.
   std::function<std::string()> stop_reason = [] { return ""; };
+  /// Told of the campaign each time it has been stored.
+  std::function<void(const Campaign&)> on_stored = [](const Campaign& /*campaign*/) {};
 
   /// Commits the readings so far and then `work`, both to the drive, trying again while patience lasts.
   void store(const std::function<void()>& work) const;

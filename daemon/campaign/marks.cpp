@@ -1,6 +1,7 @@
 #include "daemon/campaign/marks.hpp"
 
 #include <algorithm>
+#include <thread>
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
@@ -36,10 +37,12 @@ Campaign new_marks(Database& database, Instant now) {
 }
 
 /// A mark is not refused for want of a channel: `results --channel` can pick one later.
-void choose_channel(Database& database, Campaign& campaign, const std::string& wanted) {
+void choose_channel(Database& database, Campaign& campaign, const std::string& wanted,
+                    const std::string& usual) {
   try {
     if (!wanted.empty() || campaign.channel.keys.empty()) {
-      campaign.channel = choose_power_channel(load_channels(database, campaign.id), wanted);
+      campaign.channel =
+          choose_power_channel(load_channels(database, campaign.id), wanted.empty() ? usual : wanted);
     }
   } catch (const InputError&) {
     if (!wanted.empty()) {
@@ -61,7 +64,8 @@ std::size_t end_stretch(Database& database, const Campaign& campaign, Instant no
 
 }  // namespace
 
-Campaign begin_mark(Database& database, const std::string& label, const std::string& channel) {
+Campaign begin_mark(Database& database, const std::string& label, const std::string& channel,
+                    const std::string& usual_channel) {
   const Instant now = BootClock::now();
   if (trim(label).empty()) {
     throw InputError(
@@ -71,7 +75,7 @@ Campaign begin_mark(Database& database, const std::string& label, const std::str
   database.transaction([&] {
     const auto open = open_marks(database);
     campaign = open ? *open : new_marks(database, now);
-    choose_channel(database, campaign, channel);
+    choose_channel(database, campaign, channel, usual_channel);
     save_campaign(database, campaign);
     if (end_stretch(database, campaign, now) >= limits::phases_per_campaign) {
       throw InputError(
@@ -83,14 +87,14 @@ Campaign begin_mark(Database& database, const std::string& label, const std::str
   return campaign;
 }
 
-Campaign end_marks(Database& database, const std::function<void()>& await_readings) {
+Campaign end_marks(Database& database) {
   const Instant now = BootClock::now();
   auto campaign = open_marks(database);
   if (!campaign) {
     throw InputError("no mark is open; begin one with `wattbench mark LABEL`");
   }
   end_stretch(database, *campaign, now);
-  await_readings();
+  std::this_thread::sleep_for(1500ms);
   campaign->status = CampaignStatus::done;
   return conclude(database, *campaign).campaign;
 }

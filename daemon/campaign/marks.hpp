@@ -10,9 +10,10 @@ namespace wattbench {
 
 /// Ends the open stretch, if there is one, and begins the next. Throws InputError if nothing is being
 /// recorded.
-Campaign begin_mark(Database& database, const std::string& label, const std::string& channel);
+Campaign begin_mark(Database& database, const std::string& label, const std::string& channel,
+                    const std::string& usual_channel = "");
 
-/// Ends the open stretch and its campaign. `await_readings` must return once those made by now are stored.
-Campaign end_marks(Database& database, const std::function<void()>& await_readings);
+/// Ends the open stretch and its campaign.  It takes a second or so, for the last readings to be stored.
+Campaign end_marks(Database& database);
 
 }  // namespace wattbench

@@ -44,26 +44,36 @@ std::string advice_on_silence(const SourceStatus& source) {
                                         : "check that the meter is powered and is the one named");
 }
 
-std::vector<SourceStatus> await_sources(Recorder& recorder, const Notice& notice,
-                                        const std::stop_token& stop) {
-  FrameQueue frames(recorder);
+bool are_known(const std::vector<SourceStatus>& sources, const std::string& channel) {
+  if (std::ranges::all_of(sources, is_known)) {
+    return true;
+  }
+  const auto is_settled = [](const SourceStatus& source) { return is_known(source) || source.in_gap(); };
+  const std::vector<ChannelChoice> matches = matching_channels(channels_of(sources), channel);
+  return std::ranges::all_of(sources, is_settled) && matches.size() == 1 &&
+         is_known(*std::ranges::find(sources, matches.front().source, &SourceStatus::url));
+}
+
+std::vector<SourceStatus> await_sources(const CampaignHost& host, const std::string& channel) {
+  FrameQueue frames(host.recorder);
   const Instant start = BootClock::now();
+  const Nanoseconds patience = std::max(listening_patience, host.patience);
   for (bool has_said = false;;) {
-    std::vector<SourceStatus> sources = recorder.status();
-    const auto unknown = std::ranges::find_if_not(sources, is_known);
-    if (unknown == sources.end()) {
+    std::vector<SourceStatus> sources = host.recorder.status();
+    if (are_known(sources, channel)) {
       return sources;
     }
+    const SourceStatus& unknown = *std::ranges::find_if_not(sources, is_known);
     const Nanoseconds waited = BootClock::now() - start;
-    if (waited > listening_patience) {
-      throw Failure("{}", unknown->frames == 0 ? advice_on_silence(*unknown)
-                                               : unknown->url + " gave too few readings to find its period");
+    if (waited > patience) {
+      throw Failure("{}", unknown.frames == 0 ? advice_on_silence(unknown)
+                                              : unknown.url + " gave too few readings to find its period");
     }
     if (waited > 3s && !std::exchange(has_said, true)) {
-      notice(fmt::format("Waiting for readings from {}.", unknown->url));
+      host.notice(fmt::format("Waiting for readings from {}.", unknown.url));
     }
-    frames.next(has_said ? listening_patience - waited : 3s, stop);
-    if (stop.stop_requested()) {
+    frames.next(has_said ? patience - waited : 3s, host.stop);
+    if (host.stop.stop_requested()) {
       throw Stopped();
     }
   }
@@ -74,7 +84,7 @@ Meter choose_meter(const std::vector<SourceStatus>& sources, const Plan& plan) {
   const SourceStatus& source = *std::ranges::find(sources, meter.channel.source, &SourceStatus::url);
   const ChannelTraits& first =
       *std::ranges::find(source.channels, meter.channel.keys.front(), &ChannelTraits::key);
-  meter.timing = timing_for(first, *source.period, plan.timing);
+  meter.timing = plan.timing.applied_to(timing_for(first, *source.period, source.given));
   meter.simulated = source.latest->simulated;
   if (plan.phase && *plan.phase < shortest_phase(meter.timing)) {
     throw InputError(
@@ -111,12 +121,25 @@ double listen_at_rest(const CampaignHost& host, Bench& bench, const Meter& meter
   return std::abs(rest_w());
 }
 
-void attach_meter(const CampaignHost& host, Campaign& campaign, const Meter& meter, Instant from) {
-  save_campaign(host.database, campaign);
-  for (const SourceStatus& source : host.recorder.status()) {
-    attach_recording(host.database, campaign.id, source.recording_uuid, from);
+void begin_campaign(const CampaignHost& host, Campaign& campaign, const Meter& meter, Instant from,
+                    const std::function<void()>& store_more) {
+  if (campaign.channel.keys.empty()) {
+    campaign.started = std::chrono::system_clock::now();
   }
-  set_campaign_timing(host.database, campaign.id, meter.channel, meter.timing);
+  campaign.channel = meter.channel;
+  campaign.simulated = meter.simulated;
+  campaign.status = CampaignStatus::running;
+  campaign.reason.clear();
+  host.store([&, id = campaign.id] {
+    campaign.id = id;
+    save_campaign(host.database, campaign);
+    for (const SourceStatus& source : host.recorder.status()) {
+      attach_recording(host.database, campaign.id, source.recording_uuid, from);
+    }
+    set_campaign_timing(host.database, campaign.id, meter.channel, meter.timing);
+    store_more();
+  });
+  host.on_stored(campaign);
 }
 
 Nanoseconds default_phase(const MeterTiming& timing) {

@@ -20,9 +20,12 @@ std::vector<SourceChannels> channels_of(const std::vector<SourceStatus>& sources
 /// What to check about a source that has given no readings.
 std::string advice_on_silence(const SourceStatus& source);
 
-/// Waits until every source has shown its channels and period. Throws Failure if one does not.
-std::vector<SourceStatus> await_sources(Recorder& recorder, const Notice& notice,
-                                        const std::stop_token& stop);
+/// Whether the sources have shown their channels and periods. One that is lost is not needed if another has
+/// the wanted channel.
+bool are_known(const std::vector<SourceStatus>& sources, const std::string& channel);
+
+/// Waits for that. Throws Failure if it does not come about.
+std::vector<SourceStatus> await_sources(const CampaignHost& host, const std::string& channel);
 
 /// Throws InputError for an unknown channel, or a phase too short for it.
 Meter choose_meter(const std::vector<SourceStatus>& sources, const Plan& plan);
@@ -30,8 +33,11 @@ Meter choose_meter(const std::vector<SourceStatus>& sources, const Plan& plan);
 /// The power before any load runs. Throws InputError if the channel stays at zero.
 double listen_at_rest(const CampaignHost& host, Bench& bench, const Meter& meter);
 
-/// Stores the campaign, and gives it what every source records from `from` on. Call it inside a transaction.
-void attach_meter(const CampaignHost& host, Campaign& campaign, const Meter& meter, Instant from);
+/// Stores the campaign as running, and gives it what every source records from `from` on. `store_more` joins
+/// that transaction.
+void begin_campaign(
+    const CampaignHost& host, Campaign& campaign, const Meter& meter, Instant from,
+    const std::function<void()>& store_more = [] {});
 
 /// Ten seconds, or longer if that is needed to hold two whole readings.
 Nanoseconds default_phase(const MeterTiming& timing);

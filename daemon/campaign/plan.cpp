@@ -1,9 +1,12 @@
 #include "daemon/campaign/plan.hpp"
 
+#include <algorithm>
+
 #include "core/json.hpp"
 #include "core/limits.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "firmware-bridge/source.hpp"
 
 namespace wattbench {
 namespace {
@@ -115,6 +118,10 @@ SettingReaders site_readers(std::vector<std::string>& sources, Site& site,
     sources.clear();
     for (const Setting& url : list.elements()) {
       sources.emplace_back(trim(url.text()));
+      if (std::ranges::count(sources, sources.back()) > 1) {
+        url.refuse("this source is named twice");
+      }
+      static_cast<void>(url.as(make_source));
     }
   };
   return {{"sources", read_sources},

@@ -44,6 +44,7 @@ void StoredLog::phase_ended(Phase& phase) {
 void StoredLog::block_ended(int block) {
   campaign_.finished_blocks = block;
   host_.store([this] { save_campaign(host_.database, campaign_); });
+  host_.on_stored(campaign_);
 }
 
 void StoredLog::warn(const std::string& warning) { unsaved_warnings_.push_back(warning); }

@@ -122,13 +122,14 @@ void Recorder::remove(const std::string& url) {
   end_inputs([&](const Input& input) { return input.status().url == url; });
 }
 
-std::vector<SourceStatus> Recorder::finish() {
-  auto ended = end_inputs([](const Input& /*input*/) { return true; });
+std::vector<SourceStatus> Recorder::finish(const std::string& gap_reason) {
+  auto ended = end_inputs([](const Input& /*input*/) { return true; }, gap_reason);
   flush();
   return ended;
 }
 
-std::vector<SourceStatus> Recorder::end_inputs(const std::function<bool(const Input&)>& is_chosen) {
+std::vector<SourceStatus> Recorder::end_inputs(const std::function<bool(const Input&)>& is_chosen,
+                                               const std::string& gap_reason) {
   std::list<Input> ending;
   std::unique_lock lock(mutex_);
   for (auto input = inputs_.begin(); input != inputs_.end();) {
@@ -141,7 +142,7 @@ std::vector<SourceStatus> Recorder::end_inputs(const std::function<bool(const In
     lock.unlock();
     input.stop();
     lock.lock();
-    input.tracker().end(BootClock::now());
+    input.tracker().end(BootClock::now(), gap_reason);
     ended.push_back(input.status());
   }
   return ended;

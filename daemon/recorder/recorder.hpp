@@ -39,8 +39,9 @@ class Recorder {
 
   void add(NamedSource source, const GivenTiming& timing = {});
   void remove(const std::string& url);
-  /// Ends every recording. Throws Failure if the last readings could not be stored.
-  std::vector<SourceStatus> finish();
+  /// Ends every recording, with a gap until the next if there is a reason. Throws Failure if the last
+  /// readings could not be stored.
+  std::vector<SourceStatus> finish(const std::string& gap_reason = "");
 
   [[nodiscard]] std::vector<SourceStatus> status() const;
   [[nodiscard]] std::optional<std::string> store_fault() const;
@@ -59,7 +60,8 @@ class Recorder {
   void watch_clocks();
   std::optional<Instant> review();
   void commit_until_stopped(const std::stop_token& stop);
-  std::vector<SourceStatus> end_inputs(const std::function<bool(const Input&)>& is_chosen);
+  std::vector<SourceStatus> end_inputs(const std::function<bool(const Input&)>& is_chosen,
+                                       const std::string& gap_reason = "");
 
   Notice notice_;
   std::optional<StoreWriter> writer_;

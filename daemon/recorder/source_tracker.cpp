@@ -24,10 +24,10 @@ constexpr Nanoseconds least_timing_age = 2s;
 SourceTracker::SourceTracker(const std::string& url, const Source& source, const GivenTiming& given,
                              Emit emit, Notice notice, Instant now)
     : source_(source),
-      given_(given),
+
       emit_(std::move(emit)),
       notice_(std::move(notice)),
-      status_{.url = url, .recording_uuid = new_uuid()},
+      status_{.url = url, .recording_uuid = new_uuid(), .given = given},
       began_(now) {
   emit_(RecordingBegan{status_.recording_uuid, url, now});
 }
@@ -78,13 +78,16 @@ std::optional<Instant> SourceTracker::review(Instant now) {
   return status_.in_gap() ? std::nullopt : std::optional(silence_deadline());
 }
 
-void SourceTracker::end(Instant now) {
+void SourceTracker::end(Instant now, const std::string& reason) {
   review(now);
   if (!status_.latest && !status_.in_gap()) {
     open_gap(silence);
   }
   if (status_.in_gap()) {
     close_gap(now);
+  }
+  if (!reason.empty()) {
+    emit_(Gap{now, std::nullopt, reason});
   }
   emit_(RecordingEnded{now});
 }
@@ -159,7 +162,7 @@ void SourceTracker::track_period(const Frame& frame) {
 }
 
 void SourceTracker::state_timing(const ChannelTraits& channel, Instant from) {
-  emit_(TimingFound{channel.key, from, timing_for(channel, *stated_period_, given_)});
+  emit_(TimingFound{channel.key, from, timing_for(channel, *stated_period_, status_.given)});
 }
 
 }  // namespace wattbench

@@ -16,6 +16,7 @@ namespace wattbench {
 struct SourceStatus {
   std::string url;
   std::string recording_uuid;
+  GivenTiming given;
   std::vector<ChannelTraits> channels;
   std::optional<Frame> latest;
   std::optional<Nanoseconds> period;
@@ -29,6 +30,8 @@ struct SourceStatus {
   std::optional<Gap> last_outage;
 
   [[nodiscard]] bool in_gap() const { return last_gap && !last_gap->end; }
+  /// A value from before a gap is not a current one.
+  [[nodiscard]] bool is_live() const { return latest && !in_gap(); }
 };
 
 /// Turns what happens to one source into the events of its recording: frames, channels, timing and gaps.
@@ -45,7 +48,8 @@ class SourceTracker {
   void lose(const std::string& reason);
   /// Does what is due, and says when a silence would next count as a gap.
   std::optional<Instant> review(Instant now);
-  void end(Instant now);
+  /// With a reason, it leaves a gap open until this source is next recorded.
+  void end(Instant now, const std::string& reason);
 
   [[nodiscard]] const SourceStatus& status() const { return status_; }
 
@@ -59,7 +63,7 @@ class SourceTracker {
   void state_timing(const ChannelTraits& channel, Instant from);
 
   const Source& source_;
-  GivenTiming given_;
+
   Emit emit_;
   Notice notice_;
   SourceStatus status_;

@@ -24,8 +24,7 @@ Json units_of(const std::vector<ChannelTraits>& channels) {
 }  // namespace
 
 Json to_json(const SourceStatus& source) {
-  // A value from before a gap is not a current one.
-  const bool is_live = source.latest && !source.in_gap();
+  const bool is_live = source.is_live();
   return {{"source", source.url},
           {"state", is_live ? "recording" : (source.in_gap() ? "gap" : "waiting")},
           {"gap_reason", source.in_gap() ? Json(source.last_gap->reason) : Json(nullptr)},

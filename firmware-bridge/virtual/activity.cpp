@@ -22,17 +22,6 @@ using Processes = std::map<int, ProcessStat>;
 
 constexpr std::string_view kernel_load = "wattbench-load";
 
-/// Entries of /proc come and go while they are listed.
-std::vector<fs::path> entries_of(const fs::path& folder) {
-  std::vector<fs::path> entries;
-  std::error_code vanished;
-  for (fs::directory_iterator entry(folder, vanished); entry != fs::directory_iterator();
-       entry.increment(vanished)) {
-    entries.push_back(entry->path());
-  }
-  return entries;
-}
-
 Processes processes_under(std::optional<int> root_pid) {
   Processes all;
   for (const fs::path& entry : entries_of("/proc")) {

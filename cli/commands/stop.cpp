@@ -1,0 +1,58 @@
+#include <csignal>
+#include <thread>
+
+#include "cli/common_options.hpp"
+#include "cli/own_engine.hpp"
+#include "cli/via_service.hpp"
+#include "core/process_stat.hpp"
+#include "core/results_json.hpp"
+#include "store/campaigns.hpp"
+#include "store/recordings.hpp"
+
+namespace wattbench {
+namespace {
+
+/// Presses Ctrl-C for the `wattbench run` that is running it, and waits for that to finish.
+Campaign stop_own(Database& database, std::optional<std::int64_t> id) {
+  for (const Campaign& campaign : load_campaigns(database, CampaignStatus::running)) {
+    const auto pid = pid_behind(database, campaign.id);
+    if (campaign.kind == CampaignKind::record || id.value_or(campaign.id) != campaign.id || !pid) {
+      continue;
+    }
+    if (stat_of(*pid).value_or(ProcessStat{}).name == "wattbenchd") {
+      throw InputError("campaign {} belongs to the service; stop it without --db", campaign.id);
+    }
+    if (kill(*pid, SIGINT) != 0) {
+      throw Failure("cannot stop process {}: {}", *pid, errno_text());
+    }
+    while (pid_behind(database, campaign.id)) {
+      std::this_thread::sleep_for(100ms);
+    }
+    return load_campaign(database, campaign.id);
+  }
+  throw InputError("{}", id ? fmt::format("campaign {} is not running", *id) : "no campaign is running");
+}
+
+int stop(const Arguments& arguments) {
+  const auto service = service_for(arguments);
+  const Json campaign =
+      service ? Json::parse(service->call("POST " + campaign_route(campaign_id(arguments)) + "/stop"))
+              : to_json(stop_own(*open_own_database(arguments), campaign_id(arguments)));
+  fmt::print("{}\n", arguments.has("json") ? to_text(campaign, 2)
+                                           : fmt::format("Campaign {} is {}. Any finished blocks are kept.",
+                                                         campaign.at("campaign").dump(),
+                                                         campaign.at("status").get<std::string>()));
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command stop_command() {
+  return {"stop",
+          "Stop a running or queued campaign, keeping its finished blocks",
+          "wattbench stop",
+          {{"ID", "", "A campaign's number (the running one)"}, database_option(), json_option()},
+          stop};
+}
+
+}  // namespace wattbench

@@ -1,0 +1,107 @@
+#include "cli/via_service.hpp"
+
+#include <fstream>
+
+#include "cli/output/console.hpp"
+#include "cli/output/results_view.hpp"
+#include "cli/own_engine.hpp"
+#include "core/temporary_file.hpp"
+#include "core/text.hpp"
+#include "daemon/campaign/status.hpp"
+#include "store/campaigns.hpp"
+
+namespace wattbench {
+namespace {
+
+void show_event(const Json& event) {
+  if (event.at("event") == "notice") {
+    say(event.at("message"));
+  } else if (event.at("event") == "progress") {
+    show_progress(progress_from(event.at("progress")));
+  } else if (event.at("event") == "queued" && event.at("ahead") > 0) {
+    say(fmt::format("It waits behind {}.", count_of(event.at("ahead"), "other campaign")));
+  }
+}
+
+/// The last event, or nothing if a stop was requested first.
+std::optional<Json> await_end(const ServiceClient& service, std::int64_t id, const std::stop_token& stop,
+                              bool shows_events) {
+  std::optional<Json> ended;
+  service.stream_lines(
+      "GET " + campaign_route(id) + "/events", "",
+      [&](std::string_view line) {
+        if (Json event = Json::parse(line); event.at("event") == "ended") {
+          ended = std::move(event);
+        } else if (shows_events) {
+          show_event(event);
+        }
+      },
+      stop);
+  return ended;
+}
+
+}  // namespace
+
+std::optional<ServiceClient> service_for(const Arguments& arguments, bool has_own_source) {
+  auto service =
+      has_own_source || arguments.has("db") || arguments.has("source") ? std::nullopt : ServiceClient::find();
+  if (!service && arguments.has("detach")) {
+    throw InputError(
+        "--detach needs the service: start it with `sudo systemctl start wattbenchd`, and give no --db or "
+        "--source");
+  }
+  return service;
+}
+
+std::string campaign_route(std::optional<std::int64_t> id) {
+  return "/v1/campaigns/" + (id ? std::to_string(*id) : "latest");
+}
+
+Campaign print_service_results(const ServiceClient& service, std::optional<std::int64_t> id,
+                               const SecondLook& look, bool as_json) {
+  const TemporaryFile snapshot;
+  std::ofstream file(snapshot.path(), std::ios::binary);
+  service.stream("GET " + campaign_route(id) + "/snapshot", "",
+                 [&](std::string_view bytes) { file << bytes; });
+  if (!file.flush()) {
+    throw Failure("cannot write {}: {}", snapshot.path().string(), errno_text());
+  }
+  Database database(snapshot.path(), Database::Access::existing);
+  const Results results = evaluate(database, load_campaigns(database).at(0), look);
+  print_results(results, Json::parse(service.call("GET /v1/status")).at("database"), as_json);
+  return results.campaign;
+}
+
+int follow_campaign(const ServiceClient& service, const std::string& reply, const Arguments& arguments,
+                    const Interrupt& interrupt) {
+  const Json queued = Json::parse(reply);
+  const std::int64_t id = queued.at("campaign");
+  if (arguments.has("detach")) {
+    fmt::print(
+        "{}\n",
+        arguments.has("json")
+            ? to_text(queued, 2)
+            : fmt::format(
+                  "Campaign {0} is queued. See `wattbench status`, and later `wattbench results {0}`.", id));
+    return EXIT_SUCCESS;
+  }
+
+  say(fmt::format("Campaign {} is with the service. Ctrl-C stops it; logging out does not.", id));
+  auto ended = await_end(service, id, interrupt.token(), true);
+  if (!ended && !interrupt.is_from_keyboard()) {
+    throw Failure("no longer following campaign {}, which goes on in the service", id);
+  }
+  if (!ended) {
+    try {
+      service.call("POST " + campaign_route(id) + "/stop");
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it has just ended by itself
+    }
+    ended = await_end(service, id, {}, false);
+  }
+  if (ended.value().at("bad_input")) {
+    throw InputError("{}", ended->at("campaign").at("reason").get<std::string>());
+  }
+  return exit_status_for(print_service_results(service, id, {}, arguments.has("json")));
+}
+
+}  // namespace wattbench

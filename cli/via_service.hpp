@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+
+#include "cli/command.hpp"
+#include "cli/interrupt.hpp"
+#include "daemon/campaign/evaluation.hpp"
+#include "daemon/http/client.hpp"
+
+// What commands do when the service works for them.
+namespace wattbench {
+
+/// The service, if one is running and the command was given no database or source of its own.
+std::optional<ServiceClient> service_for(const Arguments& arguments, bool has_own_source = false);
+
+/// "/v1/campaigns/3", or the latest's.
+std::string campaign_route(std::optional<std::int64_t> id);
+
+/// Computes them here, from a snapshot: only the service opens its database.
+Campaign print_service_results(const ServiceClient& service, std::optional<std::int64_t> id,
+                               const SecondLook& look, bool as_json);
+
+/// Given the service's reply to a new or resumed campaign: shows its progress and results, or with --detach
+/// only its number. Returns the exit status.
+int follow_campaign(const ServiceClient& service, const std::string& reply, const Arguments& arguments,
+                    const Interrupt& interrupt);
+
+}  // namespace wattbench

@@ -1,0 +1,51 @@
+#include "daemon/campaign/status.hpp"
+
+#include "core/results_json.hpp"
+#include "daemon/recorder/status_json.hpp"
+
+namespace wattbench {
+namespace {
+
+template <typename Value>
+Json json_or_null(const std::optional<Value>& value) {
+  return value ? to_json(*value) : Json(nullptr);
+}
+
+template <typename Value>
+Json json_list(const std::vector<Value>& values) {
+  Json list = Json::array();
+  for (const Value& value : values) {
+    list.push_back(to_json(value));
+  }
+  return list;
+}
+
+}  // namespace
+
+Json to_json(const Progress& progress) {
+  return {{"block", progress.block},
+          {"blocks", progress.blocks},
+          {"condition", progress.condition},
+          {"phases", progress.phases},
+          {"phases_done", progress.phases_done},
+          {"time_left_s", to_seconds(progress.time_left)}};
+}
+
+Progress progress_from(const Json& json) {
+  return {json.at("block"),       json.at("blocks"), json.at("condition"),
+          json.at("phases_done"), json.at("phases"), from_seconds(json.at("time_left_s"))};
+}
+
+Json to_json(const Status& status) {
+  return {{"service", status.is_service},
+          {"version", WATTBENCH_VERSION},
+          {"database", status.database},
+          {"sources", json_list(status.sources)},
+          {"running", json_or_null(status.running)},
+          {"progress", json_or_null(status.progress)},
+          {"queued", json_list(status.queued)},
+          {"latest", json_or_null(status.latest)},
+          {"warnings", status.warnings}};
+}
+
+}  // namespace wattbench

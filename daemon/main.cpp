@@ -1,0 +1,135 @@
+// wattbenchd: the service's life under systemd.
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/sinks/systemd_sink.h>
+#include <spdlog/spdlog.h>
+#include <systemd/sd-daemon.h>
+
+#include <CLI/CLI.hpp>
+
+#include "core/signals.hpp"
+#include "core/text.hpp"
+#include "core/wait.hpp"
+#include "daemon/http/sockets.hpp"
+#include "daemon/service/control_api.hpp"
+
+namespace wattbench {
+namespace {
+
+constexpr const char* default_config = "/etc/wattbench/wattbench.toml";
+
+std::shared_ptr<spdlog::logger> make_log() {
+  // The variable is inherited by anything started from a unit, a terminal included.
+  const bool has_journal =
+      secure_getenv("JOURNAL_STREAM") != nullptr && secure_getenv("NOTIFY_SOCKET") != nullptr;
+  auto log = has_journal ? spdlog::systemd_logger_mt("wattbenchd") : spdlog::stderr_logger_mt("wattbenchd");
+  log->set_pattern("%Y-%m-%dT%H:%M:%S %l: %v");
+  return log;
+}
+
+FileDescriptor control_socket(const Config& config) {
+  // The socket unit can give its socket to the group wattbench, of which the service is no member.
+  return sd_listen_fds(1) == 1 ? FileDescriptor(SD_LISTEN_FDS_START) : listen_on(config.socket);
+}
+
+void reload(Service& service, spdlog::logger& log) {
+  sd_notify(0, "RELOADING=1");
+  try {
+    service.reload(read_config(service.config().file, IfAbsent::refuse));
+    log.info("The configuration was reloaded.");
+  } catch (const std::exception& error) {
+    const std::string warning =
+        fmt::format("The old settings stay in force, because the new ones were refused: {}.", error.what());
+    service.note_failed_reload(warning);
+    log.error(warning);
+  }
+  sd_notify(0, "READY=1");
+}
+
+/// Asking for the status takes the recorder's lock and the queue's, so a deadlock in either starves the
+/// watchdog.
+std::jthread feed_watchdog(const Service& service) {
+  std::uint64_t limit_us = 0;
+  if (sd_watchdog_enabled(0, &limit_us) <= 0) {
+    return {};
+  }
+  return std::jthread(
+      [&service, interval = std::chrono::microseconds(limit_us / 2)](const std::stop_token& stop) {
+        do {
+          const Status status = service.status();
+          sd_notifyf(0, "WATCHDOG=1\nSTATUS=%s",
+                     status.warnings.empty() ? (status.running ? "Running a campaign" : "Recording")
+                                             : "Needs attention: see wattbench status");
+        } while (rest_for(interval, stop));
+      });
+}
+
+void serve(const Config& config, spdlog::logger& log) {
+  // A closed log or a file-size limit is an error to handle, not a reason to die.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  const sigset_t signals = block_signals({SIGTERM, SIGINT, SIGHUP});
+  const Notice notice = [&log](const std::string& message) { log.info(printable(message)); };
+
+  FileDescriptor socket = control_socket(config);
+  Service service(config, notice);
+  ControlApi api(service);
+  const HttpServer server(std::move(socket), [&api](Exchange& exchange) { api.handle(exchange); }, notice);
+  const std::jthread watchdog = feed_watchdog(service);
+  log.info("Ready, with the database {}.", config.database.string());
+  sd_notify(0, "READY=1");
+
+  for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) {
+    reload(service, log);
+  }
+  sd_notify(0, "STOPPING=1");
+  // Before the server ends, so that followers hear how their campaign ended.
+  service.shut_down();
+}
+
+void check(const Config& config) {
+  for (const auto& [name, folder] : config.site.disks) {
+    if (std::error_code denied;
+        folder != config.database.parent_path() && !std::filesystem::is_directory(folder, denied)) {
+      fmt::print(stderr, "warning: the disk {} is at {}, which is not a folder now.\n", name,
+                 folder.string());
+    }
+  }
+  fmt::print(
+      "{} is valid. {}\n", config.file.string(),
+      config.sources.empty() ? config.advice_on_no_source() : "It records " + join(config.sources) + ".");
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("Records a machine's power all the time, and runs wattbench campaigns from a queue.",
+               "wattbenchd");
+  app.set_version_flag("--version", "wattbenchd " WATTBENCH_VERSION);
+  std::string file = default_config;
+  bool only_check = false;
+  app.add_option("--config", file, "The configuration")->type_name("FILE")->capture_default_str();
+  app.add_flag("--check", only_check, "Check the configuration, and exit");
+  app.footer("Example:\n  wattbenchd --check");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : exit_bad_input;
+  }
+  const Config config = read_config(file, file == default_config ? IfAbsent::use_defaults : IfAbsent::refuse);
+  if (only_check) {
+    check(config);
+  } else {
+    serve(config, *make_log());
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace wattbench
+
+int main(int argc, char** argv) {
+  try {
+    return wattbench::dispatch(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "wattbenchd: " << error.what() << '\n';
+    return wattbench::exit_status_for(error);
+  }
+}

@@ -1,0 +1,61 @@
+#include "daemon/service/config.hpp"
+
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "daemon/campaign/plan.hpp"
+#include "daemon/http/sockets.hpp"
+
+namespace wattbench {
+namespace {
+
+constexpr std::uint16_t prometheus_port = 9839;
+
+std::optional<Nanoseconds> read_retention(const Setting& setting) {
+  return equal_ignoring_case(setting.text(), "forever") ? std::nullopt
+                                                        : std::optional(setting.as(parse_duration));
+}
+
+/// true, a port, or an address.
+std::optional<Endpoint> read_prometheus(const Setting& setting) {
+  const std::string& text = setting.text();
+  if (equal_ignoring_case(text, "true") || equal_ignoring_case(text, "false")) {
+    return setting.flag() ? std::optional(Endpoint{"127.0.0.1", prometheus_port}) : std::nullopt;
+  }
+  if (to_number(text)) {
+    return Endpoint{"127.0.0.1", static_cast<std::uint16_t>(setting.as(parse_integer, 1, 65535))};
+  }
+  return setting.as(parse_endpoint, prometheus_port);
+}
+
+}  // namespace
+
+std::string Config::advice_on_no_source() const {
+  return fmt::format(
+      "No source is configured. Add one to {}, as in sources = [\"serial:/dev/ttyUSB0\"], and run `sudo "
+      "systemctl reload "
+      "wattbenchd`.",
+      file.string());
+}
+
+Config read_config(const std::filesystem::path& file, IfAbsent if_absent) {
+  Config config{.file = std::filesystem::absolute(file), .socket = service_socket_path()};
+  const std::filesystem::path base = config.file.parent_path();
+  SettingReaders readers{
+      {"database", [&](const Setting& value) { config.database = (base / value.text()).lexically_normal(); }},
+      {"socket", [&](const Setting& value) { config.socket = (base / value.text()).lexically_normal(); }},
+      {"channel", [&](const Setting& value) { config.channel = value.text(); }},
+      {"retention", [&](const Setting& value) { config.retention = read_retention(value); }},
+      {"patience", [&](const Setting& value) { config.patience = value.as(parse_duration); }},
+      {"prometheus", [&](const Setting& value) { config.prometheus = read_prometheus(value); }}};
+  readers.merge(timing_readers(config.timing));
+  readers.merge(site_readers(config.sources, config.site, base));
+  if (if_absent == IfAbsent::refuse || std::filesystem::exists(file)) {
+    read_entries(read_toml(file), readers);
+  }
+  if (config.site.disks.empty()) {
+    config.site.disks[Site::default_name] = config.database.parent_path();
+  }
+  return config;
+}
+
+}  // namespace wattbench

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/reading.hpp"
+#include "workloads/site.hpp"
+
+namespace wattbench {
+
+struct Config {
+  std::filesystem::path file;
+  std::filesystem::path database = "/var/lib/wattbench/wattbench.db";
+  std::filesystem::path socket;
+  std::vector<std::string> sources;
+  std::string channel;
+  /// Of the first source.
+  GivenTiming timing;
+  Site site;
+  /// How long readings outside campaigns are kept. Nothing means for ever.
+  std::optional<Nanoseconds> retention = std::chrono::days(30);
+  /// How long a campaign waits for a lost meter, or a database that cannot be written.
+  Nanoseconds patience = 10min;
+  std::optional<Endpoint> prometheus;
+
+  [[nodiscard]] std::string advice_on_no_source() const;
+};
+
+enum class IfAbsent : std::uint8_t { refuse, use_defaults };
+
+/// Checks everything that can be checked without opening a meter. Throws InputError, with the line.
+Config read_config(const std::filesystem::path& file, IfAbsent if_absent);
+
+}  // namespace wattbench

@@ -1,0 +1,84 @@
+#include "daemon/service/job.hpp"
+
+#include "core/results_json.hpp"
+#include "daemon/campaign/status.hpp"
+
+namespace wattbench {
+
+std::string ended_event(const Campaign& campaign, bool was_bad_input) {
+  return to_text({{"event", "ended"}, {"campaign", to_json(campaign)}, {"bad_input", was_bad_input}});
+}
+
+Campaign Job::campaign() const {
+  const std::lock_guard lock(mutex_);
+  return campaign_;
+}
+
+std::optional<Progress> Job::progress() const {
+  const std::lock_guard lock(mutex_);
+  return progress_;
+}
+
+void Job::request_stop(const std::string& reason) {
+  {
+    const std::lock_guard lock(mutex_);
+    stop_reason_ = stop_.stop_requested() ? stop_reason_ : reason;
+  }
+  stop_.request_stop();
+}
+
+std::string Job::stop_reason() const {
+  const std::lock_guard lock(mutex_);
+  return stop_reason_;
+}
+
+void Job::update(const Campaign& campaign) {
+  const std::lock_guard lock(mutex_);
+  campaign_ = campaign;
+}
+
+void Job::tell(const std::string& notice) { announce(to_text({{"event", "notice"}, {"message", notice}})); }
+
+void Job::tell(const Progress& progress) {
+  const std::lock_guard lock(mutex_);
+  progress_ = progress;
+  ++progress_count_;
+  changed_.notify_all();
+}
+
+void Job::announce(const std::string& event_json) {
+  const std::lock_guard lock(mutex_);
+  events_.push_back(event_json);
+  changed_.notify_all();
+}
+
+void Job::end(const Campaign& campaign, bool was_bad_input) {
+  const std::lock_guard lock(mutex_);
+  campaign_ = campaign;
+  events_.push_back(ended_event(campaign, was_bad_input));
+  has_ended_ = true;
+  changed_.notify_all();
+}
+
+void Job::follow(const std::function<void(const std::string&)>& on_event, const std::stop_token& stop) {
+  std::size_t events_told = 0;
+  std::size_t progress_told = 0;
+  std::unique_lock lock(mutex_);
+  while (!(has_ended_ && events_told == events_.size()) && changed_.wait(lock, stop, [&] {
+    return events_told < events_.size() || progress_told < progress_count_;
+  })) {
+    std::string event;
+    if (events_told < events_.size()) {
+      event = events_[events_told++];
+    } else {
+      progress_told = progress_count_;
+      event = to_text({{"event", "progress"}, {"progress", to_json(*progress_)}});
+    }
+    // A slow follower must not hold the campaign up.
+    lock.unlock();
+    on_event(event);
+    lock.lock();
+  }
+}
+
+}  // namespace wattbench

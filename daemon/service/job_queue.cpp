@@ -1,0 +1,172 @@
+#include "daemon/service/job_queue.hpp"
+
+#include "core/enum_names.hpp"
+#include "core/wait.hpp"
+#include "daemon/campaign/campaign_lock.hpp"
+#include "daemon/campaign/evaluation.hpp"
+#include "store/campaigns.hpp"
+
+namespace wattbench {
+namespace {
+
+/// A campaign of the CLI's own may hold the lock, and its end gives no event.
+CampaignLock await_lock(const CampaignHost& host) {
+  for (bool has_said = false;; sleep_for(2s, host.stop)) {
+    if (auto lock = CampaignLock::try_take()) {
+      return std::move(*lock);
+    }
+    if (!std::exchange(has_said, true)) {
+      host.notice("Waiting for a campaign that is running outside the service.");
+    }
+  }
+}
+
+}  // namespace
+
+JobQueue::JobQueue(Recorder& recorder, const std::filesystem::path& file, Hooks hooks)
+    : recorder_(recorder),
+      database_(file, Database::Access::durable),
+      hooks_(std::move(hooks)),
+      latest_(last_ended_campaign(database_)) {}
+
+void JobQueue::start() {
+  worker_ = std::jthread([this](const std::stop_token& stop) { work_until_stopped(stop); });
+}
+
+void JobQueue::shut_down() {
+  if (worker_.joinable()) {
+    worker_.request_stop();
+    worker_.join();
+  }
+}
+
+std::shared_ptr<Job> JobQueue::add(const Campaign& campaign, Job::Work work) {
+  const std::lock_guard lock(mutex_);
+  const std::size_t ahead = waiting_.size() + (running_ ? 1 : 0);
+  const auto& job = waiting_.emplace_back(std::make_shared<Job>(campaign, std::move(work)));
+  job->announce(to_text({{"event", "queued"}, {"campaign", campaign.id}, {"ahead", ahead}}));
+  changed_.notify_one();
+  return job;
+}
+
+std::shared_ptr<Job> JobQueue::find(std::optional<std::int64_t> id) const {
+  const std::lock_guard lock(mutex_);
+  if (!id || (running_ && running_->id == id)) {
+    return running_;
+  }
+  const auto found = std::ranges::find(waiting_, *id, &Job::id);
+  return found == waiting_.end() ? nullptr : *found;
+}
+
+std::shared_ptr<Job> JobQueue::find_recent(std::int64_t id) const {
+  if (auto job = find(id)) {
+    return job;
+  }
+  const std::lock_guard lock(mutex_);
+  return last_ && last_->id == id ? last_ : nullptr;
+}
+
+void JobQueue::stop(const std::shared_ptr<Job>& job, const std::string& reason, Database& database) {
+  job->request_stop(reason);
+  if (const std::lock_guard lock(mutex_); std::erase(waiting_, job) == 0) {
+    return;
+  }
+  Campaign campaign = job->campaign();
+  campaign.status = CampaignStatus::stopped;
+  campaign.reason = reason;
+  try {
+    save_campaign(database, campaign);
+  } catch (const std::runtime_error& error) {
+    hooks_.notice(fmt::format("Campaign {} cannot be stored as stopped: {}.", campaign.id, error.what()));
+  }
+  job->end(campaign, false);
+}
+
+void JobQueue::request_chores() {
+  const std::lock_guard lock(mutex_);
+  are_chores_requested_ = true;
+  changed_.notify_one();
+}
+
+void JobQueue::describe(Status& status) const {
+  const std::lock_guard lock(mutex_);
+  if (running_) {
+    status.running = running_->campaign();
+    status.running->status = CampaignStatus::running;
+    status.progress = running_->progress();
+  }
+  for (const auto& job : waiting_) {
+    status.queued.push_back(job->campaign());
+  }
+  status.latest = latest_;
+}
+
+void JobQueue::work_until_stopped(const std::stop_token& stop) {
+  while (!stop.stop_requested()) {
+    const Nanoseconds until_chores = do_chores();
+    std::unique_lock lock(mutex_);
+    changed_.wait_for(lock, stop, until_chores,
+                      [this] { return !waiting_.empty() || are_chores_requested_; });
+    if (std::exchange(are_chores_requested_, false) || waiting_.empty() || stop.stop_requested()) {
+      continue;
+    }
+    const std::shared_ptr<Job> job = running_ = waiting_.front();
+    waiting_.pop_front();
+    lock.unlock();
+    const std::stop_callback on_shutdown(stop, [&job] { job->request_stop("the service was stopped"); });
+    run(*job);
+  }
+}
+
+Nanoseconds JobQueue::do_chores() {
+  try {
+    for (; !unsaved_.empty(); unsaved_.pop_back()) {
+      conclude(database_, unsaved_.back());
+    }
+    return hooks_.chores(database_);
+  } catch (const std::exception& error) {
+    hooks_.notice(fmt::format("Housekeeping failed, and will be tried again: {}.", error.what()));
+    return 10s;
+  }
+}
+
+void JobQueue::run(Job& job) {
+  const Config config = hooks_.config();
+  const auto tell = [&](const std::string& notice) {
+    hooks_.notice(fmt::format("Campaign {}: {}", job.id, notice));
+    job.tell(notice);
+  };
+  // Each stored state of the campaign is the one to fall back on if a later step throws.
+  const CampaignHost host{recorder_,
+                          database_,
+                          tell,
+                          [&](const Progress& progress) { job.tell(progress); },
+                          config.patience,
+                          job.stop(),
+                          [&] { return job.stop_reason(); },
+                          [&](const Campaign& stored) { job.update(stored); }};
+  Campaign campaign;
+  bool was_bad_input = false;
+  try {
+    const CampaignLock lock = await_lock(host);
+    campaign = job.work(host, config, job.campaign());
+  } catch (const std::exception& error) {
+    const bool was_stopped = dynamic_cast<const Stopped*>(&error) != nullptr;
+    was_bad_input = dynamic_cast<const InputError*>(&error) != nullptr;
+    campaign = job.campaign();
+    campaign.status = was_stopped ? CampaignStatus::stopped : CampaignStatus::failed;
+    campaign.reason = was_stopped ? job.stop_reason() : error.what();
+    unsaved_.push_back(campaign);
+    do_chores();
+  }
+  hooks_.notice(fmt::format("Campaign {} ended as {}{}.", job.id, name_of(campaign.status),
+                            campaign.reason.empty() ? "" : ": " + campaign.reason));
+  {
+    const std::lock_guard lock(mutex_);
+    last_ = std::exchange(running_, nullptr);
+    latest_ = campaign;
+  }
+  job.end(campaign, was_bad_input);
+}
+
+}  // namespace wattbench

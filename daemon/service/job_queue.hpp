@@ -1,0 +1,67 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <thread>
+
+#include "daemon/campaign/status.hpp"
+#include "daemon/service/job.hpp"
+
+namespace wattbench {
+
+/// Runs campaigns one at a time on a thread of its own, and the service's chores in between, where they
+/// cannot disturb a measurement. Thread-safe.
+class JobQueue {
+ public:
+  struct Hooks {
+    std::function<Config()> config;
+    /// Does a short piece of any chores, and says how soon there will be more.
+    std::function<Nanoseconds(Database&)> chores;
+    Notice notice;
+  };
+
+  static constexpr std::size_t most_waiting = 1000;
+
+  JobQueue(Recorder& recorder, const std::filesystem::path& file, Hooks hooks);
+  JobQueue(const JobQueue&) = delete;
+  JobQueue& operator=(const JobQueue&) = delete;
+  ~JobQueue() { shut_down(); }
+
+  void start();
+  /// Stops the running campaign. Those that wait stay queued in the database.
+  void shut_down();
+
+  /// The campaign must be stored already, as queued.
+  std::shared_ptr<Job> add(const Campaign& campaign, Job::Work work);
+  /// With no id, the running one. Nothing if it is not in the queue.
+  [[nodiscard]] std::shared_ptr<Job> find(std::optional<std::int64_t> id) const;
+  /// The same, or the job that ended last.
+  [[nodiscard]] std::shared_ptr<Job> find_recent(std::int64_t id) const;
+  /// A waiting job ends now, through `database`; the running one, soon.
+  void stop(const std::shared_ptr<Job>& job, const std::string& reason, Database& database);
+
+  void request_chores();
+  /// Fills in `running`, `progress`, `queued` and `latest`.
+  void describe(Status& status) const;
+
+ private:
+  void work_until_stopped(const std::stop_token& stop);
+  Nanoseconds do_chores();
+  void run(Job& job);
+
+  Recorder& recorder_;
+  Database database_;
+  Hooks hooks_;
+  /// Campaigns that ended when the database could not be written. Only the worker touches it.
+  std::vector<Campaign> unsaved_;
+  mutable std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::deque<std::shared_ptr<Job>> waiting_;
+  std::shared_ptr<Job> running_;
+  std::shared_ptr<Job> last_;
+  std::optional<Campaign> latest_;
+  bool are_chores_requested_ = false;
+  std::jthread worker_;
+};
+
+}  // namespace wattbench

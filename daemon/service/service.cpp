@@ -1,0 +1,211 @@
+#include "daemon/service/service.hpp"
+
+#include <algorithm>
+
+#include "daemon/campaign/campaign_run.hpp"
+#include "daemon/campaign/evaluation.hpp"
+#include "daemon/campaign/resuming.hpp"
+#include "daemon/http/sockets.hpp"
+#include "daemon/service/prometheus.hpp"
+#include "store/campaigns.hpp"
+#include "store/retention.hpp"
+
+namespace wattbench {
+namespace {
+
+/// Only the configuration names disks and peers, whatever a stored plan may hold.
+Campaign run_stored_plan(const CampaignHost& host, const Config& config, const Campaign& campaign) {
+  return CampaignRun(stored_plan(campaign), config.site).run(host, campaign).campaign;
+}
+
+/// Before recording begins, so that the gap since a kill ends with the new recording.
+const std::filesystem::path& recovered(const std::filesystem::path& file) {
+  Database database(file, Database::Access::durable);
+  recover(database);
+  return file;
+}
+
+}  // namespace
+
+Service::Service(Config config, Notice notice)
+    : notice_(std::move(notice)),
+      config_(std::move(config)),
+      recorder_(recovered(config_.database), notice_),
+      queue_(recorder_, config_.database,
+             {[this] { return this->config(); }, [this](Database& database) { return do_chores(database); },
+              notice_}),
+      prometheus_(serve_prometheus(config_)) {
+  requeue(*open_database());
+  apply_sources(config_);
+  if (config_.sources.empty()) {
+    notice_(config_.advice_on_no_source() + " " + advice_on_sources());
+  }
+  queue_.start();
+}
+
+void Service::reload(Config config) {
+  const Config old = this->config();
+  if (config.database != old.database || config.socket != old.socket) {
+    throw InputError("a new database or socket takes a restart, not a reload");
+  }
+  if (config.prometheus != old.prometheus) {
+    // The new address may overlap the old one.
+    prometheus_.reset();
+    try {
+      prometheus_ = serve_prometheus(config);
+    } catch (const Failure&) {
+      prometheus_ = serve_prometheus(old);
+      throw;
+    }
+  }
+  {
+    const std::lock_guard lock(mutex_);
+    config_ = std::move(config);
+    reload_fault_.reset();
+  }
+  queue_.request_chores();
+}
+
+void Service::note_failed_reload(const std::string& why) {
+  const std::lock_guard lock(mutex_);
+  reload_fault_ = why;
+}
+
+void Service::shut_down() {
+  prometheus_.reset();
+  queue_.shut_down();
+  if (recorder_.status().empty()) {
+    return;
+  }
+  try {
+    recorder_.finish("the service was not running");
+    recover(*open_database());
+  } catch (const std::runtime_error& error) {
+    notice_(fmt::format("The last readings are lost: {}.", error.what()));
+  }
+}
+
+Config Service::config() const {
+  const std::lock_guard lock(mutex_);
+  return config_;
+}
+
+Status Service::status() const {
+  Status status{.is_service = true, .sources = recorder_.status()};
+  queue_.describe(status);
+  if (const auto fault = recorder_.store_fault()) {
+    status.warnings.push_back(
+        fmt::format("The database cannot be written: {}. Readings wait in memory.", *fault));
+  }
+  const std::lock_guard lock(mutex_);
+  status.database = config_.database;
+  if (config_.sources.empty()) {
+    status.warnings.push_back(config_.advice_on_no_source());
+  }
+  if (reload_fault_) {
+    status.warnings.push_back(*reload_fault_);
+  }
+  return status;
+}
+
+std::unique_ptr<Database> Service::open_database() const {
+  return std::make_unique<Database>(
+      config().database, queue_.find(std::nullopt) ? Database::Access::streaming : Database::Access::durable);
+}
+
+void Service::check(Plan& plan, bool with_loads) const {
+  const Config config = this->config();
+  if (config.sources.empty()) {
+    throw InputError("{}", config.advice_on_no_source());
+  }
+  plan.channel = plan.channel.empty() ? config.channel : plan.channel;
+  if (with_loads) {
+    const CampaignRun checked(plan, config.site);
+  }
+  if (const auto sources = recorder_.status(); !sources.empty() && are_known(sources, plan.channel)) {
+    choose_meter(sources, plan);
+  }
+}
+
+std::shared_ptr<Job> Service::submit(Plan plan) { return submit(CampaignKind::run, plan, run_stored_plan); }
+
+std::shared_ptr<Job> Service::submit(CampaignKind kind, Plan& plan, Job::Work work) {
+  const std::lock_guard lock(admission_);
+  check(plan, kind == CampaignKind::run);
+  Campaign campaign = new_campaign(kind);
+  describe_campaign(plan, campaign);
+  return enqueue(*open_database(), campaign, std::move(work));
+}
+
+std::shared_ptr<Job> Service::resume(std::optional<std::int64_t> id) {
+  const std::lock_guard lock(admission_);
+  const auto database = open_database();
+  const Campaign campaign = campaign_to_resume(*database, id);
+  Plan plan = stored_plan(campaign);
+  check(plan, true);
+  return enqueue(*database, campaign, run_stored_plan);
+}
+
+std::shared_ptr<Job> Service::enqueue(Database& database, Campaign campaign, Job::Work work) {
+  if (status().queued.size() >= JobQueue::most_waiting) {
+    throw Refusal(HttpStatus::conflict,
+                  fmt::format("the queue is at its limit of {} campaigns", JobQueue::most_waiting));
+  }
+  campaign.status = CampaignStatus::queued;
+  campaign.reason.clear();
+  save_campaign(database, campaign);
+  return queue_.add(campaign, std::move(work));
+}
+
+void Service::requeue(Database& database) {
+  for (Campaign& campaign : load_campaigns(database, CampaignStatus::queued)) {
+    if (campaign.kind == CampaignKind::run) {
+      queue_.add(campaign, run_stored_plan);
+    } else {
+      campaign.status = CampaignStatus::interrupted;
+      campaign.reason = "the service ended before the lease was granted";
+      save_campaign(database, campaign);
+    }
+  }
+}
+
+void Service::apply_sources(const Config& config) {
+  const auto timing_of = [&](const std::string& url) {
+    return url == config.sources.front() ? config.timing : GivenTiming{};
+  };
+  for (const SourceStatus& source : recorder_.status()) {
+    if (std::ranges::count(config.sources, source.url) == 0 || source.given != timing_of(source.url)) {
+      recorder_.remove(source.url);
+      notice_(fmt::format("No longer recording {}.", source.url));
+    }
+  }
+  const std::vector<SourceStatus> kept = recorder_.status();
+  for (const std::string& url : config.sources) {
+    if (std::ranges::count(kept, url, &SourceStatus::url) == 0) {
+      recorder_.add({url, make_source(url)}, timing_of(url));
+      notice_(fmt::format("Recording {}.", url));
+    }
+  }
+}
+
+std::unique_ptr<HttpServer> Service::serve_prometheus(const Config& config) {
+  if (!config.prometheus) {
+    return nullptr;
+  }
+  return std::make_unique<HttpServer>(
+      listen_on(*config.prometheus), [this](Exchange& exchange) { serve_metrics(exchange, status()); },
+      notice_);
+}
+
+Nanoseconds Service::do_chores(Database& database) {
+  const Config config = this->config();
+  apply_sources(config);
+  if (!config.retention) {
+    return 24h;
+  }
+  // A little at a time, with a pause in which the recorder can commit.
+  return prune_some(database, *config.retention) ? 100ms
+                                                 : std::clamp<Nanoseconds>(*config.retention / 4, 1s, 1h);
+}
+
+}  // namespace wattbench

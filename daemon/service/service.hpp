@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "daemon/campaign/plan.hpp"
+#include "daemon/http/server.hpp"
+#include "daemon/service/job_queue.hpp"
+
+namespace wattbench {
+
+/// What wattbenchd does, apart from speaking HTTP and systemd: it records all the time, and runs a queue.
+/// Thread-safe.
+class Service {
+ public:
+  Service(Config config, Notice notice);
+  Service(const Service&) = delete;
+  Service& operator=(const Service&) = delete;
+  ~Service() { shut_down(); }
+
+  /// Throws, and changes nothing, if the new settings cannot be applied. Sources change between campaigns.
+  void reload(Config config);
+  /// Shown by `status` until a reload succeeds.
+  void note_failed_reload(const std::string& why);
+  /// Ends the running campaign and the recordings.
+  void shut_down();
+
+  [[nodiscard]] Config config() const;
+  [[nodiscard]] Status status() const;
+  [[nodiscard]] Recorder& recorder() { return recorder_; }
+  [[nodiscard]] JobQueue& queue() { return queue_; }
+  /// A connection for one request. While a campaign runs, its commits do not wait for the drive.
+  [[nodiscard]] std::unique_ptr<Database> open_database() const;
+
+  /// These refuse, with InputError, whatever can be seen to be wrong before the campaign's turn comes.
+  std::shared_ptr<Job> submit(Plan plan);
+  std::shared_ptr<Job> resume(std::optional<std::int64_t> id);
+  std::shared_ptr<Job> submit(CampaignKind kind, Plan& plan, Job::Work work);
+
+ private:
+  void check(Plan& plan, bool with_loads) const;
+  std::shared_ptr<Job> enqueue(Database& database, Campaign campaign, Job::Work work);
+  void requeue(Database& database);
+  void apply_sources(const Config& config);
+  [[nodiscard]] std::unique_ptr<HttpServer> serve_prometheus(const Config& config);
+  Nanoseconds do_chores(Database& database);
+
+  Notice notice_;
+  mutable std::mutex mutex_;
+  Config config_;
+  std::optional<std::string> reload_fault_;
+  /// Makes checking and queueing one step.
+  std::mutex admission_;
+  Recorder recorder_;
+  JobQueue queue_;
+  std::unique_ptr<HttpServer> prometheus_;
+};
+
+}  // namespace wattbench

@@ -1,0 +1,19 @@
+# Everything lies under the prefix. Only the Debian package also puts a configuration in /etc.
+include(GNUInstallDirs)
+
+install(TARGETS wattbench wattbenchd wattbench-load)
+
+install(FILES systemd/wattbenchd.service systemd/wattbenchd.socket DESTINATION lib/systemd/system)
+install(FILES systemd/wattbench.sysusers DESTINATION lib/sysusers.d RENAME wattbench.conf)
+install(FILES systemd/60-wattbench-meters.rules DESTINATION lib/udev/rules.d)
+install(FILES systemd/60-wattbench-polkit.rules DESTINATION ${CMAKE_INSTALL_DATADIR}/polkit-1/rules.d)
+
+set(reference ${PROJECT_BINARY_DIR}/cli)
+install(FILES ${reference}/wattbench.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES packaging/wattbenchd.8 DESTINATION ${CMAKE_INSTALL_MANDIR}/man8)
+install(FILES ${reference}/wattbench.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME wattbench)
+install(FILES ${reference}/_wattbench DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+
+install(FILES README.md packaging/wattbench.toml TYPE DOC)
+install(FILES LICENSE TYPE DOC RENAME copyright)
+install(DIRECTORY docs TYPE DOC)

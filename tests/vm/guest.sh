@@ -1,0 +1,104 @@
+#!/usr/bin/env bash
+# Runs as root inside the guest of scripts/test-vm, once on each boot. Lines that start with HOST: ask the host to act.
+set -Eeuo pipefail
+trap 'journalctl -u wattbenchd -n 40 --no-pager -o cat; echo "FAILED at line $LINENO: $BASH_COMMAND"' ERR
+cd /
+
+member() { runuser -u alice -- "$@"; }
+sql() { runuser -u wattbenchd -- sqlite3 -readonly -cmd '.timeout 10000' /var/lib/wattbench/wattbench.db "$1"; }
+holds() { [ "$(sql "SELECT $1")" = 1 ]; }
+status_is() { member wattbench status --json | jq -e "$1" >/dev/null; }
+refused() { ! "$@" 2>/tmp/refusal; }
+await() {
+  local deadline=$((SECONDS + 900))
+  until "$@"; do
+    [ "$SECONDS" -lt "$deadline" ] && status_is '.latest.status != "failed"' || return 1
+    sleep 5
+  done
+}
+
+install_and_configure() {
+  echo "Installing the package"
+  dpkg -i /root/package.deb >/dev/null
+  useradd -m -G wattbench alice
+  useradd -m outsider
+  systemctl is-active wattbenchd
+  status_is '.warnings[0] | contains("No source is configured")'
+
+  echo "A bad configuration leaves the service running; a good one is picked up"
+  echo 'sources = "usb"' >/etc/wattbench/wattbench.toml
+  refused systemctl reload wattbenchd
+  systemctl is-active wattbenchd
+  printf 'sources = ["serial:%s"]\nchannel = "P1"\n[peers]\nnear = "127.0.0.1"\n' /dev/serial/by-id/*EMON1* \
+    >/etc/wattbench/wattbench.toml
+  systemctl reload wattbenchd
+  await status_is '.sources[0].state == "recording"'
+  udevadm info /dev/ttyUSB0 | grep ID_MM_DEVICE_IGNORE=1
+}
+
+check_access() {
+  echo "Only members reach the service, and nobody reaches its database"
+  [ "$(ps -o user:20=,group:20= -C wattbenchd | xargs)" = 'wattbenchd wattbenchd' ]
+  [ "$(find / /run -xdev -group wattbench)" = /run/wattbench/wattbench.sock ]
+  refused runuser -u outsider -- wattbench list
+  grep 'usermod -aG wattbench' /tmp/refusal
+  refused member cat /var/lib/wattbench/wattbench.db
+  refused member wattbench run --loads net:elsewhere
+  member curl -sSf --unix-socket /run/wattbench/wattbench.sock http://localhost/v1/status | jq -e .service
+  [ "$(ss -Hltnp | grep -c wattbenchd)" = 0 ]
+}
+
+start_peer() { systemd-run --quiet iperf3 --server --bind 127.0.0.1; }
+
+first_boot() {
+  install_and_configure
+  check_access
+  start_peer
+  # The installation must survive the power cut.
+  sync
+  echo "Running all five loads"
+  member wattbench run --detach --blocks 2 --phase 4s --no-awake --loads cpu,memory,disk,net,gpu --combinations cpu+disk,memory+net
+  await holds "count(*) > 0 FROM phases WHERE status = 'done'"
+  systemd-inhibit --list --no-pager | grep 'wattbenchd.*sleep'
+
+  echo "HOST: unplug"
+  await status_is '.sources[0].gap_reason // "" | contains("unplugged")'
+  echo "HOST: replug"
+  await holds "count(*) = 1 FROM gaps WHERE reason LIKE '%unplugged%' AND end_s IS NOT NULL"
+
+  await holds "count(*) > 0 FROM phases WHERE block = 2 AND status = 'done'"
+  # Only this file is synced, so the database gets no help in surviving.
+  sql "SELECT count(*) FROM phases WHERE status = 'done'" | dd of=/root/finished-phases conv=fsync status=none
+  echo "HOST: cut the power"
+}
+
+second_boot() {
+  echo "After the power cut"
+  start_peer
+  await status_is '.latest.status == "interrupted" and .sources[0].state == "recording"'
+  [ "$(sql 'PRAGMA integrity_check')" = ok ]
+  holds "count(*) >= $(cat /root/finished-phases) FROM phases WHERE status = 'done'"
+  holds "count(*) = 1 FROM gaps WHERE reason LIKE '%lost power%' AND end_s > start_s"
+
+  member wattbench resume
+  member wattbench results --json >/tmp/before.json
+  jq -e '.status == "done" and .blocks == 2 and .simulated and (.superposition | length) == 2
+         and ([.profile[] | select(.rate > 0 and .runs == 2)] | length) == 5
+         and any(.warnings[]; contains("Block 2 was interrupted"))' /tmp/before.json
+  [ "$(pgrep -c -u wattbenchd)" = 1 ]
+
+  echo "An upgrade keeps the configuration and the data"
+  dpkg -i /root/upgrade.deb >/dev/null
+  await status_is '.sources[0].state == "recording"'
+  member wattbench results --json | cmp - /tmp/before.json
+  [ "$(journalctl -b -u wattbenchd -o cat | grep -c '^Ready')" = 2 ]
+  systemd-analyze security wattbenchd --no-pager | tail -n 1
+
+  echo "A purge stops the service and keeps the measurements"
+  dpkg --purge wattbench
+  refused pgrep wattbenchd
+  [ -s /var/lib/wattbench/wattbench.db ]
+  echo PASSED
+}
+
+if [ -e /root/finished-phases ]; then second_boot; else first_boot; fi
