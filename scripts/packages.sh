@@ -36,7 +36,7 @@ install_build_packages() {
 
 install_test_packages() {
   install_packages libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev mosquitto mosquitto-clients \
-    pocl-opencl-icd
+    curl pocl-opencl-icd sqlite3 systemd
 }
 
 install_lint_packages() { install_packages clang-format-19 clang-tidy-19 git shellcheck; }

@@ -37,11 +37,7 @@ TEST_F(BadInput, Sources) {
 
 TEST_F(BadInput, ADeniedPortNamesTheGroup) {
   std::filesystem::permissions(write("meter", ""), std::filesystem::perms::none);
-  // Root may open anything, unless it gives that right up.
-  const Words watch{find_program("wattbench", ""), "watch", "--source", source()};
-  Words line = geteuid() == 0 ? Words{"--bounding-set=-dac_override,-dac_read_search"} : Words{};
-  line.insert(line.end(), watch.begin(), watch.end());
-  const Outcome outcome = launch("setpriv", line)->wait();
+  const Outcome outcome = run_without_privilege({"watch", "--source", source()});
   EXPECT_EQ(outcome.status, 2);
   EXPECT_THAT(outcome.err, HasSubstr("dialout"));
 }

@@ -127,6 +127,16 @@ TEST_F(CampaignAlone, CtrlCKeepsTheFinishedBlocksAndResumeRunsTheRest) {
   expect_refusal({"resume", "1"}, {"done"});
 }
 
+TEST_F(CampaignAlone, StatusAndStopWorkWithoutTheService) {
+  const auto meter = start_meter(model());
+  const auto campaign = start(short_run({"--loads", "cpu", "--phase", "0.6s", "--blocks", "100"}));
+  ASSERT_TRUE(await_rows("phases"));
+  EXPECT_EQ(json_of({"status"})["running"]["campaign"], 1);
+  EXPECT_EQ(json_of({"stop"})["status"], "stopped");
+  EXPECT_EQ(campaign->wait().status, 1);
+  expect_refusal({"run", "--detach"}, {"needs the service"});
+}
+
 TEST_F(CampaignAlone, LoadsDieWithTheirParentAndLeaveNoFile) {
   const auto meter = start_meter(model());
   const auto campaign =

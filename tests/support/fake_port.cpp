@@ -1,6 +1,7 @@
 #include "tests/support/fake_port.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <termios.h>
 
 #include <array>
@@ -37,12 +38,16 @@ bool FakePort::await_reader() const {
   return is_set_up;
 }
 
-void FakePort::send(std::string_view bytes) const {
-  for (const Instant deadline = BootClock::now() + 2s; !bytes.empty() && BootClock::now() < deadline;) {
+void FakePort::send(std::string_view bytes, Nanoseconds limit) const {
+  for (const Instant deadline = BootClock::now() + limit; !bytes.empty() && BootClock::now() < deadline;) {
     if (const ssize_t count = write(master_.get(), bytes.data(), bytes.size()); count > 0) {
       bytes.remove_prefix(static_cast<std::size_t>(count));
     } else {
-      std::this_thread::sleep_for(1ms);
+      pollfd port{.fd = master_.get(), .events = POLLOUT};
+      // With no reader it reports a hang-up at once.
+      if (poll(&port, 1, 10) > 0 && (port.revents & POLLHUP) != 0) {
+        std::this_thread::sleep_for(1ms);
+      }
     }
   }
 }

@@ -20,7 +20,8 @@ class FakePort {
   void unplug();
   /// Until a reader has set the port up.
   [[nodiscard]] bool await_reader() const;
-  void send(std::string_view bytes) const;
+  /// As on a real line, what nobody takes in time is lost.
+  void send(std::string_view bytes, Nanoseconds limit = 5s) const;
   /// What the reader has written to the meter.
   [[nodiscard]] std::string received() const;
 

@@ -4,7 +4,7 @@
 
 namespace wattbench::test {
 
-Mosquitto::Mosquitto(const Sandbox& sandbox)
+Mosquitto::Mosquitto(const Workspace& sandbox)
     : sandbox_(sandbox), port_(std::to_string(free_loopback_port())) {}
 
 void Mosquitto::require_login(const std::string& user, const std::string& password) {

@@ -7,7 +7,7 @@ namespace wattbench::test {
 /// A real broker on a free loopback port. It is not running until `start`.
 class Mosquitto {
  public:
-  explicit Mosquitto(const Sandbox& sandbox);
+  explicit Mosquitto(const Workspace& sandbox);
 
   void require_login(const std::string& user, const std::string& password);
   void start();
@@ -16,8 +16,10 @@ class Mosquitto {
   void publish(const std::string& key, const std::string& payload, bool retained = false) const;
   [[nodiscard]] std::string url(const std::string& user = "") const;
 
+  [[nodiscard]] const std::string& port() const { return port_; }
+
  private:
-  const Sandbox& sandbox_;
+  const Workspace& sandbox_;
   std::string port_;
   std::string access_ = "allow_anonymous true\n";
   std::unique_ptr<Program> broker_;

@@ -41,25 +41,25 @@ bool Program::has_said(const std::string& text) const {
   return eventually([&] { return has() || has_exited(); }) && has();
 }
 
-Sandbox::Sandbox() {
+Workspace::Workspace() {
   // Not /tmp, which is often tmpfs.
   std::string name = "/var/tmp/wattbench-test-XXXXXX";
   folder = mkdtemp(name.data());
   environment = {"WATTBENCH_LOCK=" + name, "WATTBENCH_SOCKET=" + path("socket").string()};
 }
 
-Sandbox::~Sandbox() {
+Workspace::~Workspace() {
   std::error_code ignored;
   fs::remove_all(folder, ignored);
 }
 
-fs::path Sandbox::write(const std::string& name, const std::string& text) const {
+fs::path Workspace::write(const std::string& name, const std::string& text) const {
   fs::create_directories(path(name).parent_path());
   std::ofstream(path(name), std::ios::binary) << text;
   return path(name);
 }
 
-std::unique_ptr<Program> Sandbox::launch(const std::string& program, const Words& arguments) const {
+std::unique_ptr<Program> Workspace::launch(const std::string& program, const Words& arguments) const {
   Words line{"--chdir", folder};
   line.insert(line.end(), environment.begin(), environment.end());
   line.push_back(find_program(program, program));
@@ -67,14 +67,21 @@ std::unique_ptr<Program> Sandbox::launch(const std::string& program, const Words
   return std::make_unique<Program>("/usr/bin/env", line);
 }
 
-Json Sandbox::json_of(Words arguments) const {
+Outcome Workspace::run_without_privilege(const Words& arguments) const {
+  Words line = geteuid() == 0 ? Words{"--bounding-set=-dac_override,-dac_read_search"} : Words{};
+  line.push_back(find_program("wattbench", ""));
+  line.insert(line.end(), arguments.begin(), arguments.end());
+  return launch("setpriv", line)->wait();
+}
+
+Json Workspace::json_of(Words arguments) const {
   arguments.emplace_back("--json");
   const Outcome outcome = run(arguments);
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   return outcome.json();
 }
 
-void Sandbox::expect_refusal(const Words& arguments, const Words& texts) const {
+void Workspace::expect_refusal(const Words& arguments, const Words& texts) const {
   const Outcome outcome = run(arguments);
   EXPECT_EQ(outcome.status, 2) << join(arguments, " ") << '\n' << outcome.err;
   EXPECT_EQ(outcome.out, "");
@@ -83,7 +90,7 @@ void Sandbox::expect_refusal(const Words& arguments, const Words& texts) const {
   }
 }
 
-Json Sandbox::rows(const std::string& sql) const {
+Json Workspace::rows(const std::string& sql) const {
   Json all = Json::array();
   try {
     const SQLite::Database file(path(database).string(), SQLite::OPEN_READONLY, 10'000);
@@ -104,16 +111,16 @@ Json Sandbox::rows(const std::string& sql) const {
   return all;
 }
 
-double Sandbox::number(const std::string& sql) const {
+double Workspace::number(const std::string& sql) const {
   const Json all = rows(sql);
   return all.empty() || all[0][0].is_null() ? -1 : all[0][0].get<double>();
 }
 
-bool Sandbox::await_rows(const std::string& from_where, double least) const {
+bool Workspace::await_rows(const std::string& from_where, double least) const {
   return eventually([&] { return number("SELECT count(*) FROM " + from_where) >= least; });
 }
 
-std::unique_ptr<Program> Sandbox::start_meter(const std::string& model, const Words& options) const {
+std::unique_ptr<Program> Workspace::start_meter(const std::string& model, const Words& options) const {
   Words line{"simulate", "--model", write("model.toml", model)};
   const Words link{"--link", path("meter")};
   const Words& outlet = options.empty() ? link : options;

@@ -42,10 +42,12 @@ class Program : public ChildProcess {
 };
 
 /// A folder on a real disk to work in, with a campaign lock and a service socket of its own.
-class Sandbox : public testing::Test {
+class Workspace {
  public:
-  Sandbox();
-  ~Sandbox() override;
+  Workspace();
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+  ~Workspace();
 
   [[nodiscard]] std::filesystem::path path(const std::string& name) const { return folder / name; }
   std::filesystem::path write(const std::string& name,
@@ -56,6 +58,8 @@ class Sandbox : public testing::Test {
     return launch("wattbench", arguments);
   }
   [[nodiscard]] Outcome run(const Words& arguments) const { return start(arguments)->wait(); }
+  /// Root may open anything, unless it gives that right up.
+  [[nodiscard]] Outcome run_without_privilege(const Words& arguments) const;
   /// Runs with --json, and expects success.
   Json json_of(Words arguments) const;  // NOLINT(modernize-use-nodiscard)
   /// Expects exit status 2 and a message with each of these texts.
@@ -77,6 +81,8 @@ class Sandbox : public testing::Test {
   /// NAME=VALUE
   Words environment;
 };
+
+class Sandbox : public Workspace, public testing::Test {};
 
 /// The entry of `profile` or `superposition` for a condition.
 Json row_of(const Json& rows, const std::string& condition, const std::string& baseline = "idle");

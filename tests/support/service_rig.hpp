@@ -1,0 +1,39 @@
+#pragma once
+
+#include "daemon/http/client.hpp"
+#include "tests/support/fake_port.hpp"
+#include "tests/support/sandbox.hpp"
+
+namespace wattbench::test {
+
+/// A real wattbenchd, with a meter on a pseudo-terminal whose P1 is near 50 W and whose MSG counts its lines.
+class ServiceRig : public Workspace {
+ public:
+  /// Settings are added to the database, source and channel.
+  void configure(const std::string& settings) const;
+  /// Returns once it is ready. `wrapper` is a command that the service's own is appended to.
+  void start_service(const std::string& settings = "", Words wrapper = {});
+  void start_sending(Nanoseconds period = 50ms);
+  void stop_service();
+
+  Json call(const std::string& request,
+            const Json& body = Json::object()) const;  // NOLINT(modernize-use-nodiscard)
+  [[nodiscard]] bool await_status(const std::function<bool(const Json&)>& holds) const;
+  /// Until this many more frames have come.
+  [[nodiscard]] bool await_frames(int count) const;
+  /// A light campaign of short phases.
+  static Json short_plan(int blocks, const std::string& phase = "300ms");
+
+  FakePort port{path("meter")};
+  ServiceClient client{path("socket")};
+  std::unique_ptr<Program> service;
+  std::jthread meter;
+};
+
+/// Each test also checks that the service ends cleanly.
+class ServiceTest : public ServiceRig, public testing::Test {
+ protected:
+  void TearDown() override { stop_service(); }
+};
+
+}  // namespace wattbench::test
