@@ -44,8 +44,8 @@ check_access() {
   grep 'usermod -aG wattbench' /tmp/refusal
   refused member cat /var/lib/wattbench/wattbench.db
   refused member wattbench run --loads net:elsewhere
-  member curl -sSf --unix-socket /run/wattbench/wattbench.sock http://localhost/v1/status | jq -e .service
-  [ "$(ss -Hltnp | grep -c wattbenchd)" = 0 ]
+  member curl -sSf --unix-socket /run/wattbench/wattbench.sock http://localhost/v1/status | jq -e .service >/dev/null
+  ss -Hltnp | refused grep wattbenchd
 }
 
 start_peer() { systemd-run --quiet iperf3 --server --bind 127.0.0.1; }
