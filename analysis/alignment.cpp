@@ -45,8 +45,12 @@ std::optional<std::string> coverage_fault(TimeSpan phase, std::span<const Readin
       silence > silence_limit(timing.period)) {
     return fmt::format("the meter was silent for {}", format_duration(silence));
   }
-  if (whole_readings(phase, readings, timing).empty()) {
+  const std::vector<double> values = whole_readings(phase, readings, timing);
+  if (values.empty()) {
     return "no reading lies wholly inside it";
+  }
+  if (std::ranges::all_of(values, [](double watts) { return watts == 0; })) {
+    return std::string(zero_fault);
   }
   return std::nullopt;
 }

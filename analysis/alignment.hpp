@@ -18,7 +18,10 @@ std::vector<double> whole_readings(TimeSpan phase, std::span<const Reading> read
 /// The plain mean of the readings reported between the marks, as MLPerf and SPEC define it.
 std::optional<double> mean_between_marks(TimeSpan phase, std::span<const Reading> readings);
 
-/// Why these readings cannot speak for the phase: there is no whole one, or the meter fell silent.
+constexpr std::string_view zero_fault = "the channel read zero throughout";
+
+/// Why these readings cannot speak for the phase: the meter fell silent, there is no whole one, or all are
+/// zero.
 std::optional<std::string> coverage_fault(TimeSpan phase, std::span<const Reading> readings,
                                           const MeterTiming& timing);
 

@@ -35,7 +35,8 @@ Results analyse(const Campaign& campaign, std::span<const Phase> phases,
   Results results{.campaign = campaign};
   const bool has_blocks =
       std::ranges::any_of(phases, [](const Phase& phase) { return phase.block.has_value(); });
-  Observations observations;
+  Observations observations(std::max<std::size_t>(1, campaign.channel.keys.size()));
+  bool has_read_zero = false;
   std::vector<std::string> faults;
 
   for (const Phase& phase : phases) {
@@ -50,6 +51,7 @@ Results analyse(const Campaign& campaign, std::span<const Phase> phases,
     const auto [timing, readings] = readings_of(phase);
     results.campaign.simulated |= std::ranges::any_of(readings, &Reading::simulated);
     if (const auto fault = coverage_fault(phase.span, readings, timing)) {
+      has_read_zero |= fault == zero_fault;
       if (in_profile) {
         faults.push_back(describe(phase, *fault));
       }
@@ -68,6 +70,7 @@ Results analyse(const Campaign& campaign, std::span<const Phase> phases,
     }
   }
 
+  results.channel_is_dead = has_read_zero && results.phases.empty();
   results.blocks = observations.blocks();
   results.resolution_w = observations.resolution_w();
   results.profile = profile_of(observations, campaign.baseline, results.meter.accuracy);

@@ -87,8 +87,8 @@ std::vector<std::string> Observations::conditions() const {
   for (const auto& [name, record] : records_) {
     names.push_back(name);
   }
-  std::ranges::stable_sort(names, {}, [](const std::string& name) {
-    return std::tuple(!is_baseline(name), loads_of(name).size());
+  std::ranges::sort(names, {}, [](const std::string& name) {
+    return std::tuple(!is_baseline(name), loads_of(name).size(), name);
   });
   return names;
 }
@@ -103,7 +103,7 @@ std::size_t Observations::blocks() const { return blocks_.size(); }
 double Observations::resolution_w() const { return std::pow(10.0, -decimals_); }
 
 double Observations::rounding_w(const ConditionRecord& record) const {
-  return record.is_stuck() ? resolution_w() / 2 : 0;
+  return record.is_stuck() ? static_cast<double>(channels_summed_) * resolution_w() / 2 : 0;
 }
 
 std::vector<double> values_of(const ByBlock& by_block) {

@@ -43,6 +43,9 @@ class ConditionRecord {
 /// A campaign's aligned phase means, by condition.
 class Observations {
  public:
+  /// Each channel of a sum is rounded by itself.
+  explicit Observations(std::size_t channels_summed) : channels_summed_(channels_summed) {}
+
   /// Phases without a block all count as block 0, so they give a mean and no interval.
   void add(const Phase& phase, const PhasePower& power, std::span<const double> readings_w);
 
@@ -58,6 +61,7 @@ class Observations {
  private:
   std::map<std::string, ConditionRecord> records_;
   std::set<int> blocks_;
+  std::size_t channels_summed_;
   int decimals_ = 0;
 };
 

@@ -101,6 +101,9 @@ void check_loads(const Results& results, const Observations& observations, Warni
 
 std::vector<std::string> warnings_about(const Results& results, const Observations& observations) {
   Warnings warnings;
+  if (results.channel_is_dead) {
+    warnings.push_back(advice_on_dead_channel(results.campaign.channel.name()));
+  }
   if (!results.profile.empty()) {
     check_meter(results, observations, warnings);
     check_response(results, warnings);

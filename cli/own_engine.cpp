@@ -40,8 +40,9 @@ Results host_campaign(Plan plan, const Campaign& campaign, const std::filesystem
   if (plan.site.disks.empty()) {
     plan.site.disks[Site::default_name] = std::filesystem::current_path();
   }
-  CampaignRun run(plan, plan.site);
+  // Before the checks, which wake the GPUs and would disturb the holder.
   const CampaignLock lock = CampaignLock::take();
+  CampaignRun run(plan, plan.site);
   std::vector<NamedSource> sources = open_sources(plan.sources);
   Database database(file, Database::Access::durable);
   recover(database);

@@ -121,8 +121,8 @@ std::optional<double> value_of(const ChannelChoice& channel, const Frame& frame)
   return sum;
 }
 
-void refuse_dead_channel(std::string_view channel) {
-  throw InputError(
+std::string advice_on_dead_channel(std::string_view channel) {
+  return fmt::format(
       "channel {} stays at zero. Check that it is the input with the clamp. A clamp round a whole lead reads "
       "zero: clamp one insulated conductor on a ready-made line splitter. Never open a mains lead. Plug the "
       "clamp into the meter before closing it.",

@@ -36,7 +36,7 @@ ChannelChoice choose_power_channel(const std::vector<SourceChannels>& seen, std:
 /// The chosen channels' sum, unless one of them is absent from the frame.
 std::optional<double> value_of(const ChannelChoice& channel, const Frame& frame);
 
-/// Throws the error for a channel that stays at zero, with the advice on clamping safely.
-[[noreturn]] void refuse_dead_channel(std::string_view channel);
+/// The message for a channel that stays at zero, with the advice on clamping safely.
+std::string advice_on_dead_channel(std::string_view channel);
 
 }  // namespace wattbench

@@ -96,6 +96,8 @@ struct Results {
   std::size_t blocks = 0;
   MeterTiming meter;
   double resolution_w = 0;
+  /// There are no figures, and the channel read zero.
+  bool channel_is_dead = false;
   std::vector<PhasePower> phases;
   std::vector<ProfileRow> profile;
   std::vector<SuperpositionRow> superposition;

@@ -41,6 +41,9 @@ constexpr Nanoseconds from_seconds(double seconds) {
 /// What to add to an Instant to get Unix time, as the wall clock stands now.
 Nanoseconds utc_offset_now();
 
+/// The wall clock has stepped if its offset has moved by more than this. Slewing moves both clocks alike.
+constexpr Nanoseconds clock_step_threshold = 20ms;
+
 /// How long the machine has been suspended since it booted.
 Nanoseconds time_suspended();
 

@@ -148,7 +148,7 @@ CREATE TABLE phase_records (
   reason TEXT NOT NULL
 );
 CREATE INDEX phases_by_campaign ON phase_records (campaign_id);
-CREATE INDEX phases_by_end ON phase_records (clock_id, end_ns);
+CREATE INDEX phases_by_end ON phase_records (clock_id, block IS NULL, end_ns);
 
 CREATE TABLE phase_metrics (
   phase_id INTEGER NOT NULL REFERENCES phase_records,
@@ -241,8 +241,13 @@ SELECT k.host, x.source, x.key AS channel, x.unit,
   (x.reported_ns - coalesce(t.lag_ns, 0) + a.utc_offset_ns) / 1e9 AS end_s,
   x.value * coalesce(t.gain, 1) + coalesce(t.zero_offset, 0) AS value,
   x.simulated,
-  (SELECT CASE WHEN p.start_ns <= x.reported_ns - t.lag_ns - t.window_ns THEN p.phase_id END FROM phase_records p
-   WHERE p.clock_id = x.clock_id AND p.end_ns >= x.reported_ns - t.lag_ns ORDER BY p.end_ns LIMIT 1) AS phase_id
+  coalesce(
+    (SELECT CASE WHEN p.start_ns <= x.reported_ns - t.lag_ns - t.window_ns THEN p.phase_id END FROM phase_records p
+     WHERE p.clock_id = x.clock_id AND (p.block IS NULL) = 0 AND p.end_ns >= x.reported_ns - t.lag_ns
+     ORDER BY p.end_ns LIMIT 1),
+    (SELECT CASE WHEN p.start_ns <= x.reported_ns - t.lag_ns - t.window_ns THEN p.phase_id END FROM phase_records p
+     WHERE p.clock_id = x.clock_id AND (p.block IS NULL) = 1 AND p.end_ns >= x.reported_ns - t.lag_ns
+     ORDER BY p.end_ns LIMIT 1)) AS phase_id
 FROM timed_samples x
 CROSS JOIN clocks k ON k.clock_id = x.clock_id
 LEFT JOIN timings t ON t.timing_id = x.timing_id

@@ -13,9 +13,6 @@ struct Anchor {
   Nanoseconds utc_offset{};
 };
 
-/// The wall clock has stepped if its offset has moved by more than this. Slewing moves both clocks alike.
-constexpr Nanoseconds clock_step_threshold = 20ms;
-
 /// The clock's id, adding it if it is new.
 std::int64_t clock_id_of(Database& database, const ClockName& clock);
 

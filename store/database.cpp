@@ -113,6 +113,11 @@ void Database::reading(const std::function<void()>& work) { within("BEGIN", work
 
 bool Database::try_checkpoint() { return sql_->tryExec("PRAGMA wal_checkpoint(PASSIVE)") == SQLITE_OK; }
 
+void Database::set_checkpoints_on_commit(bool enabled) {
+  constexpr int default_pages = 1000;
+  sqlite3_wal_autocheckpoint(sql_->getHandle(), enabled ? default_pages : 0);
+}
+
 void Database::set_patience(Nanoseconds patience) { sql_->setBusyTimeout(static_cast<int>(patience / 1ms)); }
 
 }  // namespace wattbench

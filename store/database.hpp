@@ -40,6 +40,8 @@ class Database {
 
   /// Moves the write-ahead log into the file, as far as readers allow.
   bool try_checkpoint();
+  /// Whether a commit also does that when the log is long. The next write after one waits for the drive.
+  void set_checkpoints_on_commit(bool enabled);
   /// How long to wait for another writer.
   void set_patience(Nanoseconds patience);
 

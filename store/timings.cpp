@@ -13,6 +13,15 @@ void insert_timing(Database& database, std::int64_t channel_id, Instant from,
            timing.accuracy, timing.scale_verified);
 }
 
+Nanoseconds longest_lag(Database& database, std::int64_t campaign) {
+  return Query(database, R"(
+    SELECT max(lag_ns) FROM campaign_recordings l JOIN channels USING (recording_id) JOIN timings t USING (channel_id)
+    WHERE l.campaign_id = ? AND t.campaign_id IS NULL)")
+      .with(campaign)
+      .only<Nanoseconds>()
+      .value_or(0s);
+}
+
 void set_campaign_timing(Database& database, std::int64_t campaign, const ChannelChoice& channel,
                          const MeterTiming& timing) {
   Query channels(database, R"(

@@ -33,6 +33,7 @@ class StressNgLoad final : public ToolLoad {
   }
 
   void start() override {
+    utc_offset_ = utc_offset_now();
     tool.emplace(stress_ng(), arguments_, &yaml_);
     // It gives no sign of having forked its workers, which takes it about 20 ms.
     std::this_thread::sleep_for(40ms);
@@ -40,6 +41,9 @@ class StressNgLoad final : public ToolLoad {
 
  private:
   std::optional<LoadReport> read_report() override {
+    if (std::chrono::abs(utc_offset_now() - utc_offset_) > clock_step_threshold) {
+      throw Failure("the wall clock stepped, and stress-ng times itself by it");
+    }
     const std::string yaml = read_text(path_of(yaml_)).value_or("");
     const auto number = [&](std::string_view key) { return to_number(field_of(yaml, key).value_or("")); };
     const auto operations = number("bogo-ops");
@@ -57,6 +61,7 @@ class StressNgLoad final : public ToolLoad {
 
   std::vector<std::string> arguments_;
   int workers_;
+  Nanoseconds utc_offset_{};
   FileDescriptor yaml_ = make_memory_file();
 };
 

@@ -1,7 +1,5 @@
 #include "store/import/import.hpp"
 
-#include <algorithm>
-
 #include "cli/common_options.hpp"
 #include "cli/output/results_view.hpp"
 #include "core/text.hpp"
@@ -37,13 +35,13 @@ Campaign campaign_from(const Arguments& arguments) {
 }
 
 void check_usable(const Results& results) {
+  if (results.channel_is_dead) {
+    throw InputError("{}", advice_on_dead_channel(results.campaign.channel.name()));
+  }
   if (results.profile.empty()) {
     throw InputError(
         "no phase can be measured; check that both files count time from the same zero, in the same unit. {}",
         join(results.warnings, " "));
-  }
-  if (std::ranges::all_of(results.profile, [](const ProfileRow& row) { return row.watts == 0; })) {
-    refuse_dead_channel(results.campaign.channel.name());
   }
 }
 

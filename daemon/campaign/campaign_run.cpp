@@ -193,7 +193,7 @@ void CampaignRun::open(const CampaignHost& host, Campaign& campaign, const Meter
         add_warning(database, campaign.id, warning);
       }
     }
-    if (is_resumed) {
+    if (is_resumed && blocks_left(plan_, campaign) > 0) {
       const int block = *campaign.finished_blocks + 1;
       set_aside_block(database, campaign.id, block);
       add_warning(database, campaign.id,

@@ -1,5 +1,7 @@
 #include "daemon/campaign/evaluation.hpp"
 
+#include <algorithm>
+
 #include "analysis/analysis.hpp"
 #include "analysis/delay.hpp"
 #include "core/enum_names.hpp"
@@ -60,7 +62,13 @@ Results conclude(Database& database, Campaign campaign) {
     detach_recordings(database, campaign.id, BootClock::now());
     interrupt_running_phases(database, campaign.id);
     for (const auto& arrivals : load_counted_arrivals(database, campaign.id)) {
-      save_delays(database, find_delays(arrivals));
+      const std::vector<FrameDelay> delays = find_delays(arrivals);
+      save_delays(database, delays);
+      if (std::ranges::any_of(delays, [](const FrameDelay& frame) { return frame.delay > 1s; })) {
+        add_warning(database, campaign.id,
+                    "Some readings arrived over a second late, and were put back in time by the meter's "
+                    "count of its reports. The link from the meter may be congested.");
+      }
     }
     // Marked stretches may have no channel of their own; `results --channel` then picks one.
     if (!campaign.channel.keys.empty()) {

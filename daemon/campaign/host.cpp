@@ -18,6 +18,8 @@ void CampaignHost::store(const std::function<void()>& work) const {
       if (BootClock::now() > deadline || !rest_for(1s, stop)) {
         throw Failure("cannot write to {}: {}", database.file().string(), error.what());
       }
+      // On a full disk, emptying the log makes its space usable again.
+      database.try_checkpoint();
     }
   }
 }

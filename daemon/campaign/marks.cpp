@@ -11,6 +11,7 @@
 #include "store/phases.hpp"
 #include "store/readings.hpp"
 #include "store/recordings.hpp"
+#include "store/timings.hpp"
 
 namespace wattbench {
 namespace {
@@ -89,13 +90,22 @@ Campaign begin_mark(Database& database, const std::string& label, const std::str
 
 Campaign end_marks(Database& database) {
   const Instant now = BootClock::now();
-  auto campaign = open_marks(database);
-  if (!campaign) {
-    throw InputError("no mark is open; begin one with `wattbench mark LABEL`");
-  }
-  end_stretch(database, *campaign, now);
-  std::this_thread::sleep_for(1500ms);
-  campaign->status = CampaignStatus::done;
+  std::optional<Campaign> campaign;
+  Instant all_arrived;
+  // Closed at once, so that a mark made during the wait begins a new campaign.
+  database.transaction([&] {
+    campaign = open_marks(database);
+    if (!campaign) {
+      throw InputError("no mark is open; begin one with `wattbench mark LABEL`");
+    }
+    end_stretch(database, *campaign, now);
+    all_arrived = now + longest_lag(database, campaign->id);
+    detach_recordings(database, campaign->id, all_arrived);
+    campaign->status = CampaignStatus::done;
+    save_campaign(database, *campaign);
+  });
+  // The recorder may be another process, which commits within a second.
+  std::this_thread::sleep_for(all_arrived + 1200ms - BootClock::now());
   return conclude(database, *campaign).campaign;
 }
 

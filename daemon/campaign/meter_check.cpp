@@ -70,7 +70,10 @@ std::vector<SourceStatus> await_sources(const CampaignHost& host, const std::str
                                               : unknown.url + " gave too few readings to find its period");
     }
     if (waited > 3s && !std::exchange(has_said, true)) {
-      host.notice(fmt::format("Waiting for readings from {}.", unknown.url));
+      host.notice(fmt::format("Waiting for readings from {}.{}", unknown.url,
+                              sources.size() > 1 && channel.empty()
+                                  ? " With a --channel on another source, a lost one is not waited for."
+                                  : ""));
     }
     frames.next(has_said ? patience - waited : 3s, host.stop);
     if (host.stop.stop_requested()) {
@@ -85,6 +88,11 @@ Meter choose_meter(const std::vector<SourceStatus>& sources, const Plan& plan) {
   const ChannelTraits& first =
       *std::ranges::find(source.channels, meter.channel.keys.front(), &ChannelTraits::key);
   meter.timing = plan.timing.applied_to(timing_for(first, *source.period, source.given));
+  for (const ChannelTraits& channel : source.channels) {
+    if (channel.window == first.window) {
+      meter.keys_timed_alike.push_back(channel.key);
+    }
+  }
   meter.simulated = source.latest->simulated;
   if (plan.phase && *plan.phase < shortest_phase(meter.timing)) {
     throw InputError(
@@ -112,7 +120,7 @@ double listen_at_rest(const CampaignHost& host, Bench& bench, const Meter& meter
   }
   if (std::ranges::all_of(bench.readings_since(Instant::min()),
                           [](const Reading& reading) { return reading.value == 0; })) {
-    refuse_dead_channel(meter.channel.name());
+    throw InputError("{}", advice_on_dead_channel(meter.channel.name()));
   }
   if (rest_w() < 0) {
     host.notice(fmt::format("Channel {} reads {:.0f} W: the clamp is probably on backwards.",
@@ -136,7 +144,8 @@ void begin_campaign(const CampaignHost& host, Campaign& campaign, const Meter& m
     for (const SourceStatus& source : host.recorder.status()) {
       attach_recording(host.database, campaign.id, source.recording_uuid, from);
     }
-    set_campaign_timing(host.database, campaign.id, meter.channel, meter.timing);
+    set_campaign_timing(host.database, campaign.id, {meter.channel.source, meter.keys_timed_alike},
+                        meter.timing);
     store_more();
   });
   host.on_stored(campaign);

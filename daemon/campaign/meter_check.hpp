@@ -12,6 +12,8 @@ namespace wattbench {
 struct Meter {
   ChannelChoice channel;
   MeterTiming timing;
+  /// The source's channels that this timing is true of, for a second look at one of them.
+  std::vector<std::string> keys_timed_alike;
   bool simulated = false;
 };
 

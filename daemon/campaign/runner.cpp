@@ -17,9 +17,6 @@ namespace {
 /// A load that ran for less of the phase than this has died without saying so.
 constexpr double least_share_worked = 0.9;
 
-/// One that claims this much longer than the phase has timed itself by a wall clock that stepped.
-constexpr Nanoseconds longest_overrun = 8s;
-
 std::uint32_t seed_for(const std::string& load, std::uint32_t block_seed) {
   std::seed_seq letters(load.begin(), load.end());
   return static_cast<std::uint32_t>(std::mt19937(letters)()) ^ block_seed;
@@ -90,9 +87,7 @@ class Runner {
     run_loads(phase, block_seed);
 
     const std::vector<double> readings_w = whole_readings(phase.span, await_readings(phase.span), timing_);
-    if (std::ranges::all_of(readings_w, [](double watts) { return watts == 0; })) {
-      throw Failure("the channel read zero throughout");
-    }
+
     if (phase.condition == idle_condition) {
       resting_w_ = std::min(resting_w_.value_or(HUGE_VAL), std::abs(mean_of(readings_w)));
     }
@@ -141,9 +136,6 @@ class Runner {
       loads_ended_ = bench_.now();
       if (report.work <= 0 || report.elapsed < least_share_worked * phase.span.length()) {
         throw Failure("{} did not work throughout", report.load);
-      }
-      if (report.elapsed > phase.span.length() + longest_overrun) {
-        throw Failure("{} ran far longer than its phase", report.load);
       }
     }
   }

@@ -18,13 +18,13 @@ void StoredLog::phase_begins(Phase& phase) {
         (BootClock::now() - began_) / phases_run_ * (progress_.phases - progress_.phases_done);
   }
   host_.progress(progress_);
-  // First, so that the recorder starts no checkpoint after the flush in `save`.
-  host_.recorder.set_measuring(true);
+  // First, so that no checkpoint follows the commit in `save` and leaves a sync for the phase.
+  set_measuring(true);
   save(phase);
 }
 
 void StoredLog::phase_ended(Phase& phase) {
-  host_.recorder.set_measuring(false);
+  set_measuring(false);
   if (const Nanoseconds step = utc_offset_now() - utc_offset_;
       std::chrono::abs(step) > clock_step_threshold) {
     utc_offset_ += step;
@@ -48,6 +48,11 @@ void StoredLog::block_ended(int block) {
 }
 
 void StoredLog::warn(const std::string& warning) { unsaved_warnings_.push_back(warning); }
+
+void StoredLog::set_measuring(bool is_measuring) {
+  host_.recorder.set_measuring(is_measuring);
+  host_.database.set_checkpoints_on_commit(!is_measuring);
+}
 
 void StoredLog::save(Phase& phase) {
   const std::int64_t id = phase.id;

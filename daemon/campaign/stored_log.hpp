@@ -13,7 +13,7 @@ class StoredLog final : public PhaseLog {
   StoredLog(const CampaignHost& host, Campaign& campaign, Progress progress);
   StoredLog(const StoredLog&) = delete;
   StoredLog& operator=(const StoredLog&) = delete;
-  ~StoredLog() override { host_.recorder.set_measuring(false); }
+  ~StoredLog() override { set_measuring(false); }
 
   void phase_begins(Phase& phase) override;
   void phase_ended(Phase& phase) override;
@@ -21,6 +21,7 @@ class StoredLog final : public PhaseLog {
   void warn(const std::string& warning) override;
 
  private:
+  void set_measuring(bool is_measuring);
   void save(Phase& phase);
 
   const CampaignHost& host_;

@@ -18,8 +18,7 @@ class ServiceClient {
   explicit ServiceClient(std::filesystem::path socket) : socket_(std::move(socket)) {}
 
   /// `request` is as in "GET /v1/status".
-  std::string call(std::string_view request,
-                   const std::string& body = "") const;  // NOLINT(modernize-use-nodiscard)
+  std::string call(std::string_view request, const std::string& body = "") const;
 
   /// Hands over the reply piece by piece. Returns early if a stop is requested.
   void stream(std::string_view request, const std::string& body,

@@ -147,7 +147,7 @@ void ControlApi::stop_campaign(Exchange& exchange, const std::string& name) {
     throw Refusal(HttpStatus::conflict, id ? fmt::format("campaign {} is neither running nor queued", *id)
                                            : "no campaign is running");
   }
-  service_.queue().stop(job, "", *service_.open_database());
+  service_.queue().stop(job, "");
   job->follow([](const std::string& /*event*/) {}, exchange.stop);
   reply_json(exchange, to_json(job->campaign()));
 }

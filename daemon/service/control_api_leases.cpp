@@ -42,9 +42,7 @@ void ControlApi::hold_lease(Exchange& exchange, const std::string& /*name*/) {
                            [&](const std::string& grant) { queue.find(campaign.id)->announce(grant); });
       });
   // The lease lasts as long as this connection, however that ends.
-  const auto give_up = [&] {
-    queue.stop(job, "the client that held the lease went away", *service_.open_database());
-  };
+  const auto give_up = [&] { queue.stop(job, "the client that held the lease went away"); };
   try {
     job->follow(
         [&](const std::string& line) {

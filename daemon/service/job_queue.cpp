@@ -66,7 +66,7 @@ std::shared_ptr<Job> JobQueue::find_recent(std::int64_t id) const {
   return last_ && last_->id == id ? last_ : nullptr;
 }
 
-void JobQueue::stop(const std::shared_ptr<Job>& job, const std::string& reason, Database& database) {
+void JobQueue::stop(const std::shared_ptr<Job>& job, const std::string& reason) {
   job->request_stop(reason);
   if (const std::lock_guard lock(mutex_); std::erase(waiting_, job) == 0) {
     return;
@@ -75,6 +75,8 @@ void JobQueue::stop(const std::shared_ptr<Job>& job, const std::string& reason, 
   campaign.status = CampaignStatus::stopped;
   campaign.reason = reason;
   try {
+    // Another campaign is being measured, so this must not wait for the drive.
+    Database database(database_.file(), Database::Access::streaming);
     save_campaign(database, campaign);
   } catch (const std::runtime_error& error) {
     hooks_.notice(fmt::format("Campaign {} cannot be stored as stopped: {}.", campaign.id, error.what()));

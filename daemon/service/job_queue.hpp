@@ -37,8 +37,8 @@ class JobQueue {
   [[nodiscard]] std::shared_ptr<Job> find(std::optional<std::int64_t> id) const;
   /// The same, or the job that ended last.
   [[nodiscard]] std::shared_ptr<Job> find_recent(std::int64_t id) const;
-  /// A waiting job ends now, through `database`; the running one, soon.
-  void stop(const std::shared_ptr<Job>& job, const std::string& reason, Database& database);
+  /// A waiting job ends now; the running one, soon. Neither waits on the database being writable.
+  void stop(const std::shared_ptr<Job>& job, const std::string& reason);
 
   void request_chores();
   /// Fills in `running`, `progress`, `queued` and `latest`.

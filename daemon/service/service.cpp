@@ -18,6 +18,15 @@ Campaign run_stored_plan(const CampaignHost& host, const Config& config, const C
   return CampaignRun(stored_plan(campaign), config.site).run(host, campaign).campaign;
 }
 
+/// Listing the GPUs wakes them, so while another campaign measures, GPU loads wait for their turn to be
+/// checked.
+void check_quietly(const Plan& plan, const Site& site) {
+  check_design(plan);
+  std::vector<std::string> loads = plan.loads;
+  std::erase_if(loads, [](const std::string& load) { return gpu_of(load).has_value(); });
+  const LoadSet checked(loads, site, plan.load_origins);
+}
+
 /// Before recording begins, so that the gap since a kill ends with the new recording.
 const std::filesystem::path& recovered(const std::filesystem::path& file) {
   Database database(file, Database::Access::durable);
@@ -119,7 +128,9 @@ void Service::check(Plan& plan, bool with_loads) const {
     throw InputError("{}", config.advice_on_no_source());
   }
   plan.channel = plan.channel.empty() ? config.channel : plan.channel;
-  if (with_loads) {
+  if (with_loads && queue_.find(std::nullopt)) {
+    check_quietly(plan, config.site);
+  } else if (with_loads) {
     const CampaignRun checked(plan, config.site);
   }
   if (const auto sources = recorder_.status(); !sources.empty() && are_known(sources, plan.channel)) {

@@ -23,7 +23,13 @@ constexpr std::array spellings{
     Spelling{"mw", {"W", 1e-3}},
     Spelling{"uw", {"W", 1e-6}},
     Spelling{"µw", {"W", 1e-6}},
+    Spelling{"kilowatts", {"W", 1e3}},
+    Spelling{"milliwatts", {"W", 1e-3}},
     Spelling{"va", {"VA"}},
+    Spelling{"kva", {"VA", 1e3}},
+    Spelling{"ma", {"A", 1e-3}},
+    Spelling{"mins", {"s", 60}},
+    Spelling{"secs", {"s"}},
     Spelling{"j", {"J"}},
     Spelling{"wh", {"Wh"}},
     Spelling{"kwh", {"Wh", 1e3}},
@@ -63,10 +69,13 @@ std::optional<ColumnUnit> unit_named(std::string_view text) {
 
 Heading parse_heading(std::string_view title) {
   Heading heading{.unit = unit_named(title)};
-  if (const auto mark = title.find_last_of("([_ /"); mark != std::string_view::npos) {
-    const bool is_bracket = title[mark] == '(' || title[mark] == '[';
-    heading.unit = unit_named(title.substr(is_bracket ? mark : mark + 1));
-    if (heading.unit || is_bracket) {
+  const bool ends_in_bracket = title.ends_with(')') || title.ends_with(']');
+  if (const auto mark = title.find_last_of(ends_in_bracket ? "([" : "_ /"); mark != std::string_view::npos) {
+    heading.unit = unit_named(title.substr(ends_in_bracket ? mark : mark + 1));
+    if (!heading.unit && ends_in_bracket) {
+      heading.unit = unknown_unit;
+    }
+    if (heading.unit) {
       title = title.substr(0, mark);
     }
   }

@@ -14,6 +14,9 @@ struct ColumnUnit {
   bool operator==(const ColumnUnit&) const = default;
 };
 
+/// For brackets that hold something else. Taking such a column for watts or seconds could be far out.
+constexpr ColumnUnit unknown_unit{"a unit that is not known"};
+
 std::optional<ColumnUnit> unit_named(std::string_view text);
 
 /// A column's title: "average_w", "Power (kW)" or "power.draw [W]".

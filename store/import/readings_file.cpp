@@ -102,6 +102,7 @@ class ReadingsParser {
 
   void take_data(const CsvRow& row) {
     Frame frame{.arrived = time_.read(file_, row)};
+    check_order(row, frame.arrived);
     if (row.cells.size() > width_) {
       file_.refuse(
           row, "this row has more cells than the heading; with decimal commas, separate cells by semicolons");
@@ -118,6 +119,19 @@ class ReadingsParser {
     }
   }
 
+  /// Oldest first and newest first are both fine, and so are neighbours that are a little out of order.
+  void check_order(const CsvRow& row, Instant time) {
+    constexpr Nanoseconds tolerance = 1s;
+    seen_ = seen_ ? TimeSpan{std::min(seen_->start, time), std::max(seen_->end, time)} : TimeSpan{time, time};
+    has_gone_forward_ |= time > seen_->start + tolerance;
+    has_gone_back_ |= time < seen_->end - tolerance;
+    if (has_gone_forward_ && has_gone_back_) {
+      file_.refuse(row,
+                   "the time turns back here; sort the rows by time or, if these are two recordings, import "
+                   "them apart");
+    }
+  }
+
   std::optional<double> value_in(const CsvRow& row, Column& column) {
     const std::string_view text = row.cell(column.index);
     if (column.content == Column::Content::words || is_blank_value(text)) {
@@ -129,7 +143,7 @@ class ReadingsParser {
     const auto number =
         unit || digits == text.size() ? file_.number(row, text.substr(0, digits)) : std::nullopt;
     if (column.content == Column::Content::unknown) {
-      if (!number && !column.unit) {
+      if (!number && column.unit.value_or(unknown_unit) == unknown_unit) {
         column.content = Column::Content::words;
         return std::nullopt;
       }
@@ -153,6 +167,9 @@ class ReadingsParser {
   std::size_t width_ = 0;
   std::vector<Column> columns_;
   bool has_values_ = false;
+  std::optional<TimeSpan> seen_;
+  bool has_gone_forward_ = false;
+  bool has_gone_back_ = false;
 };
 
 }  // namespace

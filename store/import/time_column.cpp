@@ -56,7 +56,8 @@ double guess_seconds_per_unit(double first_time) {
 
 }  // namespace
 
-TimeColumn::TimeColumn(std::size_t index, std::optional<ColumnUnit> unit) : index_(index) {
+TimeColumn::TimeColumn(std::size_t index, std::optional<ColumnUnit> unit)
+    : index_(index), has_other_unit_(unit && unit->stored != "s") {
   if (unit && unit->stored == "s") {
     seconds_per_unit_ = unit->factor;
   }
@@ -70,6 +71,9 @@ Instant TimeColumn::read(const CsvFile& file, const CsvRow& row) {
   const std::string_view text = row.cell(index_);
   std::optional<Dated> time;
   if (const auto number = file.number(row, text)) {
+    if (has_other_unit_) {
+      file.refuse(row, "the unit in the time column's heading is not known; write (s), (ms), (min) or (h)");
+    }
     if (!seconds_per_unit_) {
       seconds_per_unit_ = guess_seconds_per_unit(*number);
     }

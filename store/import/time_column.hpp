@@ -22,6 +22,7 @@ class TimeColumn {
 
  private:
   std::size_t index_;
+  bool has_other_unit_;
   std::optional<double> seconds_per_unit_;
   std::optional<bool> lacks_zone_;
 };

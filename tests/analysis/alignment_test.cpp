@@ -68,6 +68,16 @@ TEST(Delay, JitterDriftAndPausesAreNoDelay) {
   EXPECT_TRUE(find_delays(arrivals_with([](int number) { return number > 70 ? 3s : 0s; })).empty());
 }
 
+RC_GTEST_PROP(Delay, AHubThatPollsAddsNoneBeyondItsOwnInterval, ()) {
+  const Nanoseconds poll = *rc::gen::inRange(90'000, 400'000) * 1us;
+  std::vector<CountedArrival> arrivals;
+  for (int number = 0; number < 2400; ++number) {
+    arrivals.push_back({number, number, Instant((number * 500ms / poll + 1) * poll)});
+  }
+  RC_ASSERT(std::ranges::all_of(find_delays(arrivals),
+                                [&](const FrameDelay& delay) { return delay.delay <= poll; }));
+}
+
 TEST(Delay, ARestartOrADamagedCounterIsNoDelay) {
   auto arrivals = arrivals_with([](int /*number*/) { return 0s; });
   arrivals[30].counter = 931;

@@ -101,6 +101,13 @@ TEST_F(Blocks, StuckReadingsGiveNoFalseVerdict) {
   EXPECT_THAT(results.warnings, Contains(HasSubstr("finer meter")));
 }
 
+TEST_F(Blocks, EachChannelOfAStuckSumIsRoundedByItself) {
+  // Two supplies, each truly at 20.49, 23.51, 23.51 and 26.49 W.
+  campaign.channel.keys = {"P4", "P5"};
+  EXPECT_EQ(analyse_watts({{"idle", 40}, {"a", 48}, {"b", 48}, {"a+b", 52}}, 0).superposition.at(0).verdict,
+            Verdict::inconclusive);
+}
+
 TEST_F(Blocks, LostWorkIsFlagged) {
   reports["a"] = {{.load = "a", .work = 400, .elapsed = 4s}};
   reports["b"] = {{.load = "b", .work = 400, .elapsed = 4s}};

@@ -69,6 +69,7 @@ TEST_F(CampaignAlone, RecoversPlantedWattsAndVerdictsOverSerial) {
   EXPECT_NEAR(row_of(results["superposition"], "memory@500MB/s+gpu@15%")["interaction_w"], -30, 4);
 
   EXPECT_EQ(json_of({"results"}), results);
+  EXPECT_EQ(json_of({"results", "--channel", "P2+P1"})["meter"], results["meter"]);
   EXPECT_THAT(run({"results"}).out, HasSubstr("Power in watts (SIMULATED)"));
   EXPECT_THAT(run({"list"}).out, HasSubstr("SIMULATED"));
   EXPECT_EQ(rows("SELECT label, status, simulated, json_extract(plan, '$.seed'), machine LIKE '%fio-%' FROM "

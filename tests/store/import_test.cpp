@@ -127,6 +127,10 @@ TEST_F(Import, WhatIsAmbiguousOrDamagedIsNamedAndNothingIsKept) {
   expect_refused("time,P1,P2\n0,1,2\n1,1,2\n", phases, {"--channel", "P1, P2"});
   expect_refused("time,P1,p1\n0,1,2\n", phases, {"two columns"});
   expect_refused(std::string("\xFF\xFEt\0i\0", 6), phases, {"UTF-8"});
+  expect_refused(readings + readings, phases, {"line 24", "turns back"});
+  expect_refused(replaced(readings, "power_w", "Power (BTU/h)"), phases,
+                 {"no channel is known to hold watts"});
+  expect_refused(replaced(readings, "time_s", "Time (ticks)"), phases, {"line 2", "(ms)"});
   expect_refused("", phases, {"no readings"});
   expect_refused(replaced(readings, ",[0-9.]+", ",0"), phases, {"line splitter", "Never open a mains lead"});
   expect_refused(readings, "from,to\n0,10\n", {"start_s,end_s,condition,block"});
@@ -145,6 +149,19 @@ TEST_F(Import, AHoleIsAGapAndItsPhaseGivesNoFigure) {
   EXPECT_EQ(results["profile"].size(), 1);
   EXPECT_THAT(results["warnings"].dump(), HasSubstr("silent for 7 s"));
   EXPECT_EQ(rows("SELECT start_s, end_s FROM gaps"), Json::parse("[[11, 18]]"));
+}
+
+TEST_F(Import, APhaseAtZeroGivesNoFigure) {
+  const Json results = json_of(
+      {"import", write("r.csv", replaced(readings, "70.25", "0")), "--phases", write("p.csv", phases)});
+  EXPECT_EQ(results["profile"].size(), 1);
+  EXPECT_THAT(results["warnings"].dump(), HasSubstr("zero throughout"));
+}
+
+TEST_F(Import, AReadingBelongsToItsBlocksPhaseBeforeALabelOverIt) {
+  json_of({"import", write("r.csv", readings), "--phases", write("p.csv", phases + "5,15,label,\n")});
+  EXPECT_EQ(rows("SELECT phase_id, count(*) FROM readings WHERE phase_id IS NOT NULL GROUP BY 1"),
+            Json::parse("[[1, 10], [2, 10]]"));
 }
 
 TEST_F(Import, TwoSuppliesAreSummed) {

@@ -50,8 +50,7 @@ class Workspace {
   ~Workspace();
 
   [[nodiscard]] std::filesystem::path path(const std::string& name) const { return folder / name; }
-  std::filesystem::path write(const std::string& name,
-                              const std::string& text) const;  // NOLINT(modernize-use-nodiscard)
+  std::filesystem::path write(const std::string& name, const std::string& text) const;
 
   [[nodiscard]] std::unique_ptr<Program> launch(const std::string& program, const Words& arguments) const;
   [[nodiscard]] std::unique_ptr<Program> start(const Words& arguments) const {
@@ -61,7 +60,7 @@ class Workspace {
   /// Root may open anything, unless it gives that right up.
   [[nodiscard]] Outcome run_without_privilege(const Words& arguments) const;
   /// Runs with --json, and expects success.
-  Json json_of(Words arguments) const;  // NOLINT(modernize-use-nodiscard)
+  Json json_of(Words arguments) const;
   /// Expects exit status 2 and a message with each of these texts.
   void expect_refusal(const Words& arguments, const Words& texts) const;
 

@@ -16,8 +16,7 @@ class ServiceRig : public Workspace {
   void start_sending(Nanoseconds period = 50ms);
   void stop_service();
 
-  Json call(const std::string& request,
-            const Json& body = Json::object()) const;  // NOLINT(modernize-use-nodiscard)
+  Json call(const std::string& request, const Json& body = Json::object()) const;
   [[nodiscard]] bool await_status(const std::function<bool(const Json&)>& holds) const;
   /// Until this many more frames have come.
   [[nodiscard]] bool await_frames(int count) const;

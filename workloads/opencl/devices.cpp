@@ -1,7 +1,5 @@
 #include "workloads/opencl/devices.hpp"
 
-#include <algorithm>
-
 #include "workloads/opencl/api.hpp"
 
 namespace wattbench {
@@ -23,16 +21,19 @@ std::vector<cl::Device> all_devices() {
   if (cl_uint count = 0; clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) {
     return devices;
   }
+  std::vector<cl::Device> cpus;
   std::vector<cl::Platform> platforms;
   cl::Platform::get(&platforms);
   for (const cl::Platform& platform : platforms) {
     if (cl_uint count = 0; clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 0, nullptr, &count) == CL_SUCCESS) {
       std::vector<cl::Device> own;
       platform.getDevices(CL_DEVICE_TYPE_ALL, &own);
-      devices.insert(devices.end(), own.begin(), own.end());
+      for (const cl::Device& device : own) {
+        (type_of(device) == "cpu" ? cpus : devices).push_back(device);
+      }
     }
   }
-  std::ranges::stable_partition(devices, [](const cl::Device& device) { return type_of(device) != "cpu"; });
+  devices.insert(devices.end(), cpus.begin(), cpus.end());
   return devices;
 }
 
