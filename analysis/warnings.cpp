@@ -57,6 +57,18 @@ void check_design(const Results& results, const Observations& observations, Warn
   if (results.blocks == 1) {
     warnings.emplace_back("One block gives no intervals and no verdicts. Run at least two, and better six.");
   }
+  std::vector<std::string> incomplete;
+  for (const std::string& condition : conditions) {
+    if (observations.find(condition)->watts().size() < results.blocks) {
+      incomplete.push_back(quote(condition));
+    }
+  }
+  if (!incomplete.empty()) {
+    warnings.push_back(
+        fmt::format("Not every block holds {}, so some figures rest on fewer blocks. If no phase failed, "
+                    "check the spelling.",
+                    join(incomplete)));
+  }
   if (observations.find(results.campaign.baseline) == nullptr) {
     if (conditions.size() > 1) {
       warnings.push_back(fmt::format("No phase measured the baseline {}, so there are no rises over it.",

@@ -1,9 +1,8 @@
-#include <CLI/CLI.hpp>
 #include <clocale>
-#include <iostream>
 
 #include "cli/command.hpp"
 #include "cli/common_options.hpp"
+#include "core/program.hpp"
 
 namespace wattbench {
 namespace {
@@ -21,10 +20,7 @@ void add_option(CLI::App& app, const Option& option, Arguments& arguments) {
                                                  : CLI::MultiOptionPolicy::Throw);
 }
 
-int dispatch(int argc, char** argv) {
-  CLI::App app("Measures what each component of a computer costs in watts, and whether those watts add up.",
-               "wattbench");
-  app.set_version_flag("--version", "wattbench " WATTBENCH_VERSION);
+int dispatch(CLI::App& app, const std::function<void()>& parse) {
   app.require_subcommand(0, 1);
   app.footer("Example:\n  wattbench run --source serial:/dev/ttyUSB0 --channel P1");
 
@@ -41,18 +37,13 @@ int dispatch(int argc, char** argv) {
       add_option(parser, option, arguments);
     }
   }
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : exit_bad_input;
-  }
+  parse();
   for (const Command& command : commands) {
     if (app.got_subcommand(command.name)) {
       return command.run(arguments);
     }
   }
-  std::cerr << app.help();
-  return exit_bad_input;
+  throw InputError("name a command.\n\n{}", app.help());
 }
 
 }  // namespace
@@ -61,14 +52,8 @@ int dispatch(int argc, char** argv) {
 int main(int argc, char** argv) {
   // Tables measure text by the locale, and all our text is UTF-8.
   std::setlocale(LC_CTYPE, "C.UTF-8");  // NOLINT(concurrency-mt-unsafe): no thread has started
-  try {
-    const int status = wattbench::dispatch(argc, argv);
-    if (std::fflush(stdout) != 0) {
-      throw wattbench::Failure("cannot write the output: {}", wattbench::errno_text());
-    }
-    return status;
-  } catch (const std::exception& error) {
-    std::cerr << "wattbench: " << error.what() << '\n';
-    return wattbench::exit_status_for(error);
-  }
+  return wattbench::run_program(
+      "wattbench",
+      "Measures what each component of a computer costs in watts, and whether those watts add up.", argc,
+      argv, wattbench::dispatch);
 }

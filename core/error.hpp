@@ -35,12 +35,6 @@ class Stopped : public std::runtime_error {
   Stopped() : std::runtime_error("stopped on request") {}
 };
 
-constexpr int exit_bad_input = 2;
-
-inline int exit_status_for(const std::exception& error) {
-  return dynamic_cast<const InputError*>(&error) != nullptr ? exit_bad_input : 1;
-}
-
 inline std::string errno_text(int code = errno) { return std::generic_category().message(code); }
 
 }  // namespace wattbench

@@ -4,8 +4,7 @@
 #include <spdlog/spdlog.h>
 #include <systemd/sd-daemon.h>
 
-#include <CLI/CLI.hpp>
-
+#include "core/program.hpp"
 #include "core/signals.hpp"
 #include "core/text.hpp"
 #include "core/wait.hpp"
@@ -56,9 +55,9 @@ std::jthread feed_watchdog(const Service& service) {
       [&service, interval = std::chrono::microseconds(limit_us / 2)](const std::stop_token& stop) {
         do {
           const Status status = service.status();
+          const char* activity = status.running ? "Running a campaign" : "Recording";
           sd_notifyf(0, "WATCHDOG=1\nSTATUS=%s",
-                     status.warnings.empty() ? (status.running ? "Running a campaign" : "Recording")
-                                             : "Needs attention: see wattbench status");
+                     status.warnings.empty() ? activity : "Needs attention: see wattbench status");
         } while (rest_for(interval, stop));
       });
 }
@@ -99,20 +98,13 @@ void check(const Config& config) {
       config.sources.empty() ? config.advice_on_no_source() : "It records " + join(config.sources) + ".");
 }
 
-int dispatch(int argc, char** argv) {
-  CLI::App app("Records a machine's power all the time, and runs wattbench campaigns from a queue.",
-               "wattbenchd");
-  app.set_version_flag("--version", "wattbenchd " WATTBENCH_VERSION);
+int dispatch(CLI::App& app, const std::function<void()>& parse) {
   std::string file = default_config;
   bool only_check = false;
   app.add_option("--config", file, "The configuration")->type_name("FILE")->capture_default_str();
   app.add_flag("--check", only_check, "Check the configuration, and exit");
   app.footer("Example:\n  wattbenchd --check");
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : exit_bad_input;
-  }
+  parse();
   const Config config = read_config(file, file == default_config ? IfAbsent::use_defaults : IfAbsent::refuse);
   if (only_check) {
     check(config);
@@ -126,10 +118,7 @@ int dispatch(int argc, char** argv) {
 }  // namespace wattbench
 
 int main(int argc, char** argv) {
-  try {
-    return wattbench::dispatch(argc, argv);
-  } catch (const std::exception& error) {
-    std::cerr << "wattbenchd: " << error.what() << '\n';
-    return wattbench::exit_status_for(error);
-  }
+  return wattbench::run_program(
+      "wattbenchd", "Records a machine's power all the time, and runs wattbench campaigns from a queue.",
+      argc, argv, wattbench::dispatch);
 }

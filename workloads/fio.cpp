@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <map>
+
 #include "core/json.hpp"
 #include "core/process_stat.hpp"
 #include "workloads/scratch_file.hpp"
@@ -20,7 +22,8 @@ struct Pattern {
 };
 
 Pattern pattern_of(const std::string& kind) {
-  const std::string mode = kind.empty() ? "read" : (kind == "random" ? "randread" : kind);
+  const std::map<std::string, std::string> aliases{{"", "read"}, {"random", "randread"}};
+  const std::string mode = aliases.contains(kind) ? aliases.at(kind) : kind;
   return {mode, mode.ends_with("write"), mode.starts_with("rand") ? 4096 : 16'384};
 }
 

@@ -1,11 +1,10 @@
 // wattbench-load holds the kernels, so that a driver's crash cannot stop a recording.
 #include <sys/mman.h>
 
-#include <CLI/CLI.hpp>
-
 #include "core/error.hpp"
 #include "core/json.hpp"
 #include "core/live_counts.hpp"
+#include "core/program.hpp"
 #include "workloads/kernels/fma_kernel.hpp"
 #include "workloads/kernels/memory_kernel.hpp"
 #include "workloads/kernels/paced_run.hpp"
@@ -80,10 +79,7 @@ void list_devices(bool as_json) {
   }
 }
 
-int dispatch(int argc, char** argv) {
-  CLI::App app("The kernels behind wattbench's loads. wattbench starts this program itself.",
-               "wattbench-load");
-  app.set_version_flag("--version", "wattbench-load " WATTBENCH_VERSION);
+int dispatch(CLI::App& app, const std::function<void()>& parse) {
   app.require_subcommand(1);
 
   bool as_json = false;
@@ -107,11 +103,7 @@ int dispatch(int argc, char** argv) {
   runner->add_option("--hold-device", options.held_device, "Keep this OpenCL device open and unused");
   runner->callback([&] { run(options); });
 
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
-  }
+  parse();
   return 0;
 }
 
@@ -119,10 +111,7 @@ int dispatch(int argc, char** argv) {
 }  // namespace wattbench
 
 int main(int argc, char** argv) {
-  try {
-    return wattbench::dispatch(argc, argv);
-  } catch (const std::exception& error) {
-    std::cerr << error.what() << '\n';
-    return 1;
-  }
+  return wattbench::run_program("wattbench-load",
+                                "The kernels behind wattbench's loads. wattbench starts this program itself.",
+                                argc, argv, wattbench::dispatch);
 }

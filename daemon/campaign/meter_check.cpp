@@ -19,7 +19,7 @@ constexpr Nanoseconds listening_patience = 45s;
 
 /// One interval will do where jitter is small beside it.
 bool is_known(const SourceStatus& source) {
-  return source.period && source.frames >= (source.period > 5s ? 2U : source.period > 300ms ? 4U : 10U);
+  return source.period && (source.period > 5s || source.frames >= (source.period > 300ms ? 4U : 10U));
 }
 
 }  // namespace

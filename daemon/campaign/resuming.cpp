@@ -24,12 +24,13 @@ Plan stored_plan(const Campaign& campaign) {
 
 Campaign campaign_to_resume(Database& database, std::optional<std::int64_t> id) {
   std::vector<Campaign> candidates = id ? std::vector{load_campaign(database, id)} : load_campaigns(database);
-  const auto found = std::find_if(candidates.rbegin(), candidates.rend(), can_resume);
-  if (found == candidates.rend() && id) {
+  std::ranges::reverse(candidates);
+  const auto found = std::ranges::find_if(candidates, can_resume);
+  if (found == candidates.end() && id) {
     throw InputError("campaign {} is a {} that is {}; only a run that was cut short can be resumed", *id,
                      name_of(candidates.front().kind), name_of(candidates.front().status));
   }
-  if (found == candidates.rend()) {
+  if (found == candidates.end()) {
     throw InputError("no campaign in {} was cut short, so there is none to resume", database.file().string());
   }
   if (found->host != this_clock().host) {

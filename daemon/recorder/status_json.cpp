@@ -25,8 +25,9 @@ Json units_of(const std::vector<ChannelTraits>& channels) {
 
 Json to_json(const SourceStatus& source) {
   const bool is_live = source.is_live();
+  const char* otherwise = source.in_gap() ? "gap" : "waiting";
   return {{"source", source.url},
-          {"state", is_live ? "recording" : (source.in_gap() ? "gap" : "waiting")},
+          {"state", is_live ? "recording" : otherwise},
           {"gap_reason", source.in_gap() ? Json(source.last_gap->reason) : Json(nullptr)},
           {"simulated", source.latest && source.latest->simulated},
           {"period_s", source.period ? Json(to_seconds(*source.period)) : Json(nullptr)},

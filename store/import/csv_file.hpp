@@ -18,6 +18,12 @@ struct CsvRow {
   /// Trimmed, and without the empty cells at the end.
   std::vector<std::string> cells;
 
+  /// It starts with #, and is not one of a spreadsheet's errors such as #REF!.
+  [[nodiscard]] bool is_comment() const {
+    const std::string_view first = cell(0);
+    return first.starts_with('#') && !first.ends_with('!') && !first.ends_with('?') && first != "#N/A";
+  }
+
   [[nodiscard]] std::string_view cell(std::size_t column) const {
     return column < cells.size() ? std::string_view(cells[column]) : std::string_view{};
   }

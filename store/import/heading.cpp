@@ -67,6 +67,12 @@ std::optional<ColumnUnit> unit_named(std::string_view text) {
   return found == spellings.end() ? std::nullopt : std::optional(found->unit);
 }
 
+Cell split_cell(std::string_view text) {
+  const auto digits = text.find_last_of("0123456789.") + 1;
+  const auto unit = digits == text.size() ? std::nullopt : unit_named(text.substr(digits));
+  return {unit ? text.substr(0, digits) : text, unit};
+}
+
 Heading parse_heading(std::string_view title) {
   Heading heading{.unit = unit_named(title)};
   const bool ends_in_bracket = title.ends_with(')') || title.ends_with(']');

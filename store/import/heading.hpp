@@ -19,6 +19,14 @@ constexpr ColumnUnit unknown_unit{"a unit that is not known"};
 
 std::optional<ColumnUnit> unit_named(std::string_view text);
 
+/// A cell may carry its own unit: "78.3 W". Where what follows the digits is no unit, it stays in `number`.
+struct Cell {
+  std::string_view number;
+  std::optional<ColumnUnit> unit;
+};
+
+Cell split_cell(std::string_view text);
+
 /// A column's title: "average_w", "Power (kW)" or "power.draw [W]".
 struct Heading {
   /// In lower case, without the unit and anything but letters and digits.

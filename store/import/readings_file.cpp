@@ -45,7 +45,7 @@ class ReadingsParser {
       }
       lay_out(row);
     }
-    if (row.cells != titles_.cells && !row.cells.front().starts_with('#')) {
+    if (row.cells != titles_.cells && !row.is_comment()) {
       take_data(row);
     }
   }
@@ -137,11 +137,9 @@ class ReadingsParser {
     if (column.content == Column::Content::words || is_blank_value(text)) {
       return std::nullopt;
     }
-    // A number may carry its unit: "78.3 W".
-    const auto digits = text.find_last_of("0123456789.") + 1;
-    const auto unit = digits == text.size() ? column.unit : unit_named(text.substr(digits));
-    const auto number =
-        unit || digits == text.size() ? file_.number(row, text.substr(0, digits)) : std::nullopt;
+    const Cell cell = split_cell(text);
+    const auto unit = cell.unit ? cell.unit : column.unit;
+    const auto number = file_.number(row, cell.number);
     if (column.content == Column::Content::unknown) {
       if (!number && column.unit.value_or(unknown_unit) == unknown_unit) {
         column.content = Column::Content::words;

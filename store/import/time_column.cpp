@@ -64,21 +64,23 @@ TimeColumn::TimeColumn(std::size_t index, std::optional<ColumnUnit> unit)
 }
 
 bool TimeColumn::holds_time(const CsvFile& file, const CsvRow& row) const {
-  return looks_like_date_or_clock(row.cell(index_)) || file.number(row, row.cell(index_));
+  return looks_like_date_or_clock(row.cell(index_)) || file.number(row, split_cell(row.cell(index_)).number);
 }
 
 Instant TimeColumn::read(const CsvFile& file, const CsvRow& row) {
   const std::string_view text = row.cell(index_);
   std::optional<Dated> time;
-  if (const auto number = file.number(row, text)) {
-    if (has_other_unit_) {
-      file.refuse(row, "the unit in the time column's heading is not known; write (s), (ms), (min) or (h)");
+  const Cell cell = split_cell(text);
+  if (const auto number = file.number(row, cell.number)) {
+    if (cell.unit ? cell.unit->stored != "s" : has_other_unit_) {
+      file.refuse(row, "the unit of this time is not known; write (s), (ms), (min) or (h) in its heading");
     }
     if (!seconds_per_unit_) {
       seconds_per_unit_ = guess_seconds_per_unit(*number);
     }
-    if (std::abs(*number * *seconds_per_unit_) < latest_s) {
-      time = {from_seconds(*number * *seconds_per_unit_), true};
+    if (const double seconds = *number * (cell.unit ? cell.unit->factor : *seconds_per_unit_);
+        std::abs(seconds) < latest_s) {
+      time = {from_seconds(seconds), true};
     }
   } else {
     time = parse_iso_time(text);

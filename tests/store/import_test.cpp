@@ -108,7 +108,7 @@ TEST_F(Import, FilesAsPeopleSaveThemGiveTheSameResult) {
   expect_clean_result(
       "time,meter\ns,mW\n" + table([](int s, double w) { return fmt::format("{},{}\n", s, w * 1000); }),
       phases);
-  expect_clean_result(table([](int s, double w) { return fmt::format("{},{} W\n", s, w); }), phases);
+  expect_clean_result(table([](int s, double w) { return fmt::format("{} s,{} W\n", s, w); }), phases);
   expect_clean_result("timestamp,P1\n" + table([](int s, double w) {
                         return fmt::format("2026-01-01T01:00:{:02}+01:00,{}\n", s, w);
                       }),
@@ -135,6 +135,7 @@ TEST_F(Import, WhatIsAmbiguousOrDamagedIsNamedAndNothingIsKept) {
   expect_refused(replaced(readings, ",[0-9.]+", ",0"), phases, {"line splitter", "Never open a mains lead"});
   expect_refused(readings, "from,to\n0,10\n", {"start_s,end_s,condition,block"});
   expect_refused(readings, phases + "15,25,disk,1\n", {"p.csv line 4", "overlaps"});
+  expect_refused(readings, phases + "#REF!,25,disk,1\n", {"p.csv line 4", "#REF!"});
   expect_refused(readings, phases + "30,25,disk,1\n", {"p.csv line 4"});
   expect_refused(readings, "start_s,end_s,condition\n500,600,idle\n", {"same zero"});
   expect_refusal({"import", "absent.csv"}, {"absent.csv"});
@@ -149,6 +150,13 @@ TEST_F(Import, AHoleIsAGapAndItsPhaseGivesNoFigure) {
   EXPECT_EQ(results["profile"].size(), 1);
   EXPECT_THAT(results["warnings"].dump(), HasSubstr("silent for 7 s"));
   EXPECT_EQ(rows("SELECT start_s, end_s FROM gaps"), Json::parse("[[11, 18]]"));
+}
+
+TEST_F(Import, AConditionMisspeltInOneBlockIsWarnedOf) {
+  const auto misspelt =
+      write("p.csv", "start_s,end_s,condition,block\n0,5,idle,1\n5,10,idle.,2\n10,15,cpu,1\n15,20,cpu,2\n");
+  EXPECT_THAT(json_of({"import", write("r.csv", readings), "--phases", misspelt})["warnings"].dump(),
+              HasSubstr("check the spelling"));
 }
 
 TEST_F(Import, APhaseAtZeroGivesNoFigure) {
