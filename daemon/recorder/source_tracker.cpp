@@ -148,7 +148,8 @@ void SourceTracker::track_period(const Frame& frame) {
 
   // The first estimates each replace the last, back to the start. A later change holds from about when it
   // began.
-  const bool is_early = ++intervals_seen_ == 1 || intervals_seen_ == 3 || intervals_seen_ == intervals_kept;
+  ++intervals_seen_;
+  const bool is_early = intervals_seen_ == 1 || intervals_seen_ == 3 || intervals_seen_ == intervals_kept;
   const bool has_changed = stated_period_ && frame.arrived - stated_at_ > least_timing_age &&
                            std::chrono::abs(period - *stated_period_) >
                                std::max(least_period_change, period / period_change_divisor);

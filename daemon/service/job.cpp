@@ -64,7 +64,7 @@ void Job::follow(const std::function<void(const std::string&)>& on_event, const 
   std::size_t events_told = 0;
   std::size_t progress_told = 0;
   std::unique_lock lock(mutex_);
-  while (!(has_ended_ && events_told == events_.size()) && changed_.wait(lock, stop, [&] {
+  while ((!has_ended_ || events_told < events_.size()) && changed_.wait(lock, stop, [&] {
     return events_told < events_.size() || progress_told < progress_count_;
   })) {
     std::string event;

@@ -41,14 +41,14 @@ Campaign Lease::hold(const CampaignHost& host, const Plan& plan, Campaign campai
   released_.wait(lock, unattended.stop(), [this] { return is_released_; });
   campaign.status = is_released_ ? CampaignStatus::done : CampaignStatus::interrupted;
   campaign.reason = is_released_ ? "" : unattended.hazard().value_or(host.stop_reason());
-  const auto let_go = [this](void* /*self*/) {
-    log_.reset();
-    host_ = nullptr;
-  };
-  {
-    const std::unique_ptr<void, decltype(let_go)> on_any_exit(this, let_go);
+  try {
     end_phase(is_released_ ? PhaseStatus::done : PhaseStatus::interrupted);
+  } catch (const Failure& failure) {
+    campaign.status = CampaignStatus::failed;
+    campaign.reason = failure.what();
   }
+  log_.reset();
+  host_ = nullptr;
   lock.unlock();
 
   // The last whole reading is still on its way.

@@ -28,7 +28,7 @@ void check_quietly(const Plan& plan, const Site& site) {
 }
 
 /// Before recording begins, so that the gap since a kill ends with the new recording.
-const std::filesystem::path& recovered(const std::filesystem::path& file) {
+std::filesystem::path recovered(const std::filesystem::path& file) {
   Database database(file, Database::Access::durable);
   recover(database);
   return file;

@@ -2,7 +2,8 @@
 //
 // Each kernel ends in a store that the compiler cannot rule out, so the work stays and costs no traffic.
 
-// 16 independent chains of x * x + c, which is bounded and chaotic for this c: bits keep toggling, as in real work.
+// 16 independent chains of x * x + c, which is bounded and chaotic for this c.
+// Bits keep toggling, as in real work.
 kernel void compute(global float* sink, float c) {
   const float16 lanes = (float16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
   float16 x = lanes * 0.05f + (float)(get_global_id(0) & 0xffff) * 1e-5f;
