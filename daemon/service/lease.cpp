@@ -26,6 +26,7 @@ std::string grant_for(const Campaign& campaign, const Meter& meter) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the check misses that `campaign` is changed
 Campaign Lease::hold(const CampaignHost& host, const Plan& plan, Campaign campaign,
                      const std::function<void(const std::string&)>& on_grant) {
   const Unattended unattended(host.stop, host.notice);

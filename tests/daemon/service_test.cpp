@@ -67,6 +67,7 @@ TEST_F(ServiceLife, ABadReloadLeavesTheOldSettings) {
   configure("retention = 'forever'");
   service->signal(SIGHUP);
   EXPECT_TRUE(await_status([](const Json& status) { return status["warnings"].empty(); }));
+  ASSERT_TRUE(await_rows("readings", number("SELECT count(*) FROM readings") + 100));
   EXPECT_EQ(number("SELECT count(*) FROM recordings"), 1);
 }
 
