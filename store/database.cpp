@@ -23,7 +23,7 @@ int format_version(Database& database) {
   SQLite::Database& sql = database.sql();
   const int version = sql.execAndGet("PRAGMA user_version").getInt();
   const bool is_empty = sql.execAndGet("SELECT count(*) FROM sqlite_master").getInt() == 0;
-  if (sql.execAndGet("PRAGMA application_id").getInt() != application_id && !(is_empty && version == 0)) {
+  if (sql.execAndGet("PRAGMA application_id").getInt() != application_id && (!is_empty || version != 0)) {
     throw InputError("{} is not a wattbench database; name another file with --db", database.file().string());
   }
   if (version > newest_version) {

@@ -131,7 +131,7 @@ PhasesFile read_phases_file(CsvFile& file, const std::string& baseline) {
   file.read_rows([&](const CsvRow& row) {
     if (!columns) {
       columns = columns_in(file, row);
-    } else if (row.cells != columns->titles && !(row.is_comment() && !columns->start.holds_time(file, row))) {
+    } else if (row.cells != columns->titles && (!row.is_comment() || columns->start.holds_time(file, row))) {
       if (phases.size() == limits::phases_per_campaign) {
         file.refuse(row, "there are more phases than the limit of 100,000");
       }
