@@ -21,7 +21,11 @@ MeterModel demo_model() {
   MeterModel model{.period = 100ms};
   ChannelModel& channel = *model.channels.front();
   channel.watched_pid = getpid();
-  channel.interactions.push_back({{.memory_bytes_per_s = 5e7, .net_bits_per_s = 1e7}, -6});
+  // Steeper than a real machine, so that five short blocks can tell.
+  channel.memory_w_per_gb_s = 6;
+  channel.disk_w_per_100_mb_s = 25;
+  channel.net_w_per_gbit_s = 20;
+  channel.interactions.push_back({{.memory_bytes_per_s = 5e7, .net_bits_per_s = 1e7}, -15});
   return model;
 }
 
@@ -37,7 +41,8 @@ std::vector<std::string> demo_loads(const Site& site) {
 int demo(const Arguments& arguments) {
   Interrupt interrupt;
   const std::jthread timer = interrupt.request_after(time_allowed);
-  say("Real loads, measured by a virtual meter. Its model adds up, but for 6 W that it takes off when memory "
+  say("Real loads, measured by a virtual meter. Its model adds up, but for 15 W that it takes off when "
+      "memory "
       "and network work together.");
   const MeterModel model = demo_model();
   const auto outlet = make_terminal_outlet(std::nullopt);
