@@ -47,6 +47,7 @@ RC_GTEST_PROP(Alignment, TheShortestPhaseHoldsAWholeReading, ()) {
 
 std::vector<CountedArrival> arrivals_with(const std::function<Nanoseconds(int)>& lateness) {
   std::vector<CountedArrival> arrivals;
+  arrivals.reserve(100);
   for (int number = 0; number < 100; ++number) {
     arrivals.push_back({number, number + 1, Instant(number * 500ms + lateness(number))});
   }
@@ -71,6 +72,7 @@ TEST(Delay, JitterDriftAndPausesAreNoDelay) {
 RC_GTEST_PROP(Delay, AHubThatPollsAddsNoneBeyondItsOwnInterval, ()) {
   const Nanoseconds poll = *rc::gen::inRange(90'000, 400'000) * 1us;
   std::vector<CountedArrival> arrivals;
+  arrivals.reserve(2400);
   for (int number = 0; number < 2400; ++number) {
     arrivals.push_back({number, number, Instant((number * 500ms / poll + 1) * poll)});
   }

@@ -42,7 +42,9 @@ void bare_inserts(benchmark::State& state) {
 /// The median time of the whole command, started anew each time.
 double status_ms(const ServiceRig& rig) {
   std::vector<Nanoseconds> times;
-  for (int repeat = 0; repeat < 101; ++repeat) {
+  constexpr int repeats = 101;
+  times.reserve(repeats);
+  for (int repeat = 0; repeat < repeats; ++repeat) {
     const Instant start = BootClock::now();
     rig.json_of({"status"});
     times.push_back(BootClock::now() - start);
@@ -79,7 +81,10 @@ void serial_to_rows(benchmark::State& state) {
   state.SetItemsProcessed(std::int64_t{lines} * readings_per_line);
 }
 
-BENCHMARK(bare_inserts)->Iterations(10 * millions)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(bare_inserts)
+    ->Iterations(std::int64_t{10} * millions)
+    ->UseRealTime()
+    ->Unit(benchmark::kMillisecond);
 BENCHMARK(serial_to_rows)->Iterations(millions)->UseManualTime()->Unit(benchmark::kMillisecond);
 
 }  // namespace
