@@ -53,11 +53,9 @@ TEST(SerialDecoder, ReadsByKeyInBothFormats) {
 
 TEST(SerialDecoder, CountsWhatIsNotData) {
   for (const std::string line :
-       {"Vcal: 250.5", "CT2 detected, i2Cal:60.6", "datalog = 2.00",
-        "MSG:2,P1:4\xfe"
-        "4",
-        "MSG:2,P1:1e3", "MSG:2,P1:", "MSG:2,P1:5,", "MSG:2,P1:5,MSG:3,P1:6", R"({"MSG":2",P1":0})",
-        R"({"P1":"5"})", R"({"P1":5,"P1":6})", R"({"a":{"P1":5}})", "P1:77", "DBG:120"}) {
+       {"Vcal: 250.5", "CT2 detected, i2Cal:60.6", "datalog = 2.00", "MSG:2,P1:4\3764", "MSG:2,P1:1e3",
+        "MSG:2,P1:", "MSG:2,P1:5,", "MSG:2,P1:5,MSG:3,P1:6", R"({"MSG":2",P1":0})", R"({"P1":"5"})",
+        R"({"P1":5,"P1":6})", R"({"a":{"P1":5}})", "P1:77", "DBG:120"}) {
     const Collector heard = decode("MSG:1,P1:40\r\n" + line + "\r\nMSG:3,P1:41\r\n");
     EXPECT_THAT(heard.values("P1"), ElementsAre(40, 41)) << line;
     EXPECT_EQ(heard.rejections.size(), 1) << line;
