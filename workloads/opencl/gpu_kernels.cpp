@@ -126,9 +126,11 @@ class StreamKernel final : public GpuKernel {
     // A large GPU's cache holds 50 MB, which must stay a small share of the buffer.
     const bool is_large =
         (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) == 0 && sizeof(std::size_t) == 8;
-    const auto bytes = static_cast<std::size_t>(std::bit_floor(std::min<cl_ulong>(
-        {is_large ? 4ULL << 30U : 512ULL << 20U, device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
-         device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() / 4})));
+    const cl_ulong wanted_bytes = is_large ? 4ULL << 30U : 512ULL << 20U;
+    const cl_ulong largest_buffer_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+    const cl_ulong memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
+    const cl_ulong allowed_bytes = std::min(largest_buffer_bytes, memory_bytes / 4);
+    const auto bytes = static_cast<std::size_t>(std::bit_floor(std::min(wanted_bytes, allowed_bytes)));
     data_ = cl::Buffer(context, CL_MEM_READ_WRITE, bytes);
     cl::Kernel fill(program, "fill");
     fill.setArg(0, data_);
