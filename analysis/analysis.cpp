@@ -7,7 +7,6 @@
 #include "analysis/alignment.hpp"
 #include "analysis/observations.hpp"
 #include "analysis/profile.hpp"
-#include "analysis/statistics.hpp"
 #include "analysis/superposition.hpp"
 #include "analysis/warnings.hpp"
 #include "core/text.hpp"
@@ -28,6 +27,98 @@ std::string left_out_warning(std::vector<std::string> faults) {
                      count > most_named ? "; and more" : "");
 }
 
+/// Turns phases, one at a time, into their means and the observations of their conditions.
+class PhaseReader {
+ public:
+  PhaseReader(Results& results, Observations& observations)
+      : results_(results), observations_(observations) {}
+
+  void take(const Phase& phase, bool in_profile, const PhaseReadings& found) {
+    const auto& [timing, readings, resolution_w] = found;
+    results_.campaign.simulated |= std::ranges::any_of(readings, &Reading::simulated);
+    // What was recorded elsewhere cannot be run again, so a small hole is only reported.
+    const Nanoseconds forgiven =
+        results_.campaign.kind == CampaignKind::import ? phase.span.length() / 10 : 0s;
+    if (const auto fault = coverage_fault(phase.span, readings, timing, forgiven)) {
+      has_read_zero_ |= fault == zero_fault;
+      fail(phase, in_profile, *fault);
+      return;
+    }
+    holes_ += longest_silence(phase.span, readings, timing) > timing.longest_silence() ? 1 : 0;
+    results_.meter = timing;
+    PhaseMean mean = *phase_mean(phase.span, readings, timing);
+    const PhasePower power{.phase_id = phase.id,
+                           .watts = mean.watts,
+                           .whole_phase_w = mean_between_marks(phase.span, readings).value_or(mean.watts),
+                           .readings_used = mean.values_w.size(),
+                           .used_from = phase.span.start};
+    Measured measured{&phase, in_profile, power, std::move(mean.values_w), resolution_w};
+    if (mean.is_carried_over) {
+      carried_over_.push_back(std::move(measured));
+    } else {
+      keep(measured);
+    }
+  }
+
+  void fail(const Phase& phase, bool in_profile, std::string_view reason) {
+    if (in_profile) {
+      faults_.push_back(describe(phase, reason));
+    }
+  }
+
+  /// Returns the warnings about phases.
+  std::vector<std::string> finish() {
+    // Some phases draw what the one before did. If most seem to, the meter is too slow to say.
+    const bool is_too_slow = carried_over_.size() > results_.phases.size();
+    for (const Measured& measured : carried_over_) {
+      if (is_too_slow) {
+        fail(*measured.phase, measured.in_profile,
+             "the meter reported nothing during it; make it report more often, or lengthen the phases");
+      } else {
+        keep(measured);
+      }
+    }
+    results_.channel_is_dead = has_read_zero_ && results_.phases.empty();
+    std::vector<std::string> warnings;
+    if (!is_too_slow && !carried_over_.empty()) {
+      warnings.push_back(fmt::format("In {} the meter reported no change, so its value from before is used.",
+                                     count_of(carried_over_.size(), "phase")));
+    }
+    if (holes_ > 0) {
+      warnings.push_back(
+          fmt::format("In {} readings are missing for up to a tenth of the time; the mean is of the rest.",
+                      count_of(holes_, "phase")));
+    }
+    if (!faults_.empty()) {
+      warnings.push_back(left_out_warning(faults_));
+    }
+    return warnings;
+  }
+
+ private:
+  struct Measured {
+    const Phase* phase;
+    bool in_profile;
+    PhasePower power;
+    std::vector<double> values_w;
+    std::optional<double> resolution_w;
+  };
+
+  void keep(const Measured& measured) {
+    results_.phases.push_back(measured.power);
+    if (measured.in_profile) {
+      observations_.add(*measured.phase, measured.power, measured.values_w, measured.resolution_w);
+    }
+  }
+
+  Results& results_;
+  Observations& observations_;
+  std::vector<Measured> carried_over_;
+  std::vector<std::string> faults_;
+  std::size_t holes_ = 0;
+  bool has_read_zero_ = false;
+};
+
 }  // namespace
 
 Results analyse(const Campaign& campaign, std::span<const Phase> phases,
@@ -36,49 +127,24 @@ Results analyse(const Campaign& campaign, std::span<const Phase> phases,
   const bool has_blocks =
       std::ranges::any_of(phases, [](const Phase& phase) { return phase.block.has_value(); });
   Observations observations(std::max<std::size_t>(1, campaign.channel.keys.size()));
-  bool has_read_zero = false;
-  std::vector<std::string> faults;
-
+  PhaseReader reader(results, observations);
   for (const Phase& phase : phases) {
     const bool in_profile = phase.block.has_value() == has_blocks;
-    if (phase.status == PhaseStatus::failed && in_profile) {
-      faults.push_back(describe(phase, phase.reason));
-    }
-    if (phase.status != PhaseStatus::done ||
-        (campaign.finished_blocks && phase.block > campaign.finished_blocks)) {
-      continue;
-    }
-    const auto [timing, readings] = readings_of(phase);
-    results.campaign.simulated |= std::ranges::any_of(readings, &Reading::simulated);
-    if (const auto fault = coverage_fault(phase.span, readings, timing)) {
-      has_read_zero |= fault == zero_fault;
-      if (in_profile) {
-        faults.push_back(describe(phase, *fault));
-      }
-      continue;
-    }
-    const std::vector<double> used_w = whole_readings(phase.span, readings, timing);
-    const double watts = mean_of(used_w);
-    results.meter = timing;
-    results.phases.push_back({.phase_id = phase.id,
-                              .watts = watts,
-                              .whole_phase_w = mean_between_marks(phase.span, readings).value_or(watts),
-                              .readings_used = used_w.size(),
-                              .used_from = phase.span.start});
-    if (in_profile) {
-      observations.add(phase, results.phases.back(), used_w);
+    if (phase.status == PhaseStatus::failed) {
+      reader.fail(phase, in_profile, phase.reason);
+    } else if (phase.status == PhaseStatus::done &&
+               (!campaign.finished_blocks || phase.block <= campaign.finished_blocks)) {
+      reader.take(phase, in_profile, readings_of(phase));
     }
   }
+  const std::vector<std::string> about_phases = reader.finish();
 
-  results.channel_is_dead = has_read_zero && results.phases.empty();
   results.blocks = observations.blocks();
   results.resolution_w = observations.resolution_w();
   results.profile = profile_of(observations, campaign.baseline, results.meter.accuracy);
   results.superposition = superposition_of(observations, campaign.baseline, campaign.margin);
   results.warnings = warnings_about(results, observations);
-  if (!faults.empty()) {
-    results.warnings.push_back(left_out_warning(std::move(faults)));
-  }
+  results.warnings.insert(results.warnings.end(), about_phases.begin(), about_phases.end());
   return results;
 }
 

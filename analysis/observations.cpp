@@ -13,7 +13,6 @@ namespace {
 constexpr double stuck_share = 0.9;
 /// Bounds memory. A stuck value is nine readings in ten, so it is among the first few seen.
 constexpr std::size_t most_values_counted = 1000;
-constexpr int most_decimals = 6;
 
 ByBlock means_of(const std::map<int, std::vector<double>>& runs) {
   ByBlock means;
@@ -21,11 +20,6 @@ ByBlock means_of(const std::map<int, std::vector<double>>& runs) {
     means[block] = mean_of(values);
   }
   return means;
-}
-
-bool has_decimals(double value, int decimals) {
-  const double scaled = value * std::pow(10.0, decimals);
-  return std::abs(scaled - std::round(scaled)) < 1e-4;
 }
 
 }  // namespace
@@ -69,16 +63,17 @@ bool ConditionRecord::is_stuck() const {
   });
 }
 
-void Observations::add(const Phase& phase, const PhasePower& power, std::span<const double> readings_w) {
+void Observations::add(const Phase& phase, const PhasePower& power, std::span<const double> readings_w,
+                       std::optional<double> resolution_w) {
   records_[phase.condition].add(phase, power, readings_w);
   if (phase.block) {
     blocks_.insert(*phase.block);
   }
-  for (const double value : readings_w) {
-    while (decimals_ < most_decimals && !has_decimals(value, decimals_)) {
-      ++decimals_;
-    }
+  double step_w = resolution_w.value_or(1);
+  for (const double value : resolution_w ? std::span<const double>{} : readings_w) {
+    step_w = decimal_step(value, step_w);
   }
+  resolution_w_ = std::min(step_w, resolution_w_.value_or(step_w));
 }
 
 std::vector<std::string> Observations::conditions() const {
@@ -99,8 +94,6 @@ const ConditionRecord* Observations::find(const std::string& condition) const {
 }
 
 std::size_t Observations::blocks() const { return blocks_.size(); }
-
-double Observations::resolution_w() const { return std::pow(10.0, -decimals_); }
 
 double Observations::rounding_w(const ConditionRecord& record) const {
   return record.is_stuck() ? static_cast<double>(channels_summed_) * resolution_w() / 2 : 0;

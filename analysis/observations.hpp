@@ -47,14 +47,15 @@ class Observations {
   explicit Observations(std::size_t channels_summed) : channels_summed_(channels_summed) {}
 
   /// Phases without a block all count as block 0, so they give a mean and no interval.
-  void add(const Phase& phase, const PhasePower& power, std::span<const double> readings_w);
+  void add(const Phase& phase, const PhasePower& power, std::span<const double> readings_w,
+           std::optional<double> resolution_w);
 
   /// Baselines first, then by number of loads and name.
   [[nodiscard]] std::vector<std::string> conditions() const;
   [[nodiscard]] const ConditionRecord* find(const std::string& condition) const;
   [[nodiscard]] std::size_t blocks() const;
-  /// The largest power of ten, up to 1 W, of which every reading is a multiple.
-  [[nodiscard]] double resolution_w() const;
+  /// The largest power of ten, up to 1 W, of which every reading as printed is a multiple, times the gain.
+  [[nodiscard]] double resolution_w() const { return resolution_w_.value_or(1); }
   /// How far rounding may have moved this condition's mean.
   [[nodiscard]] double rounding_w(const ConditionRecord& record) const;
 
@@ -62,7 +63,7 @@ class Observations {
   std::map<std::string, ConditionRecord> records_;
   std::set<int> blocks_;
   std::size_t channels_summed_;
-  int decimals_ = 0;
+  std::optional<double> resolution_w_;
 };
 
 std::vector<double> values_of(const ByBlock& by_block);

@@ -16,7 +16,13 @@ namespace {
 using Warnings = std::vector<std::string>;
 
 void check_meter(const Results& results, const Observations& observations, Warnings& warnings) {
-  if (results.meter.origin != TimingOrigin::given) {
+  if (results.meter.on_change) {
+    warnings.push_back(
+        fmt::format("This meter reports when its value changes, so its timing is less sure: each value is "
+                    "taken to hold until the next, and the first {} of each phase is left out. Changes too "
+                    "small to be reported are missed.",
+                    format_duration(results.meter.window + results.meter.lag)));
+  } else if (results.meter.origin != TimingOrigin::given) {
     warnings.push_back(fmt::format(
         "The meter's timing was not given: each reading is taken as the mean of the {} before it ({}), with "
         "no "
@@ -25,8 +31,7 @@ void check_meter(const Results& results, const Observations& observations, Warni
         results.meter.origin == TimingOrigin::device ? "the device's known window" : "its period"));
   }
   if (std::ranges::any_of(results.profile, [](const ProfileRow& row) { return row.watts < 0; })) {
-    warnings.emplace_back(
-        "The watts are negative: the clamp is probably on backwards. Turn it round and run again.");
+    warnings.push_back(advice_on_negative_watts(results.campaign.channel));
   }
   std::vector<std::string> stuck = observations.conditions();
   std::erase_if(stuck, [&](const std::string& name) { return !observations.find(name)->is_stuck(); });

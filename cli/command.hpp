@@ -48,7 +48,9 @@ struct Command {
   int (*run)(const Arguments& arguments);
 };
 
+Command bridge_command();
 Command demo_command();
+Command doctor_command();
 Command import_command();
 Command list_command();
 Command mark_command();

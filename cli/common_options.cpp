@@ -9,7 +9,8 @@ Option database_option() {
   return {"db", "FILE", "The database (the service's, or without one ./wattbench.db)"};
 }
 Option source_option() {
-  return {"source", "URL", "A meter: serial:/dev/ttyUSB0, mqtt://HOST/emon/NODE or nvml:0", true};
+  return {"source", "URL",
+          "A meter: serial:auto, mqtt://HOST/emon/NODE, nvml:0, rapl:, hwmon:NAME or battery:", true};
 }
 Option channel_option() {
   return {"channel", "KEY", "The channel that measures this machine: P1, or a sum: P4+P5"};

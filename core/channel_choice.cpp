@@ -9,30 +9,45 @@
 namespace wattbench {
 namespace {
 
-const ChannelTraits* find_key(const SourceChannels& source, std::string_view key) {
-  const auto found = std::ranges::find(source.channels, key, &ChannelTraits::key);
-  return found == source.channels.end() ? nullptr : &*found;
-}
-
 /// The keys that `wanted` names in this source; none unless it has them all.
 std::vector<std::string> match(const SourceChannels& source, std::string_view wanted) {
-  if (find_key(source, wanted) != nullptr) {
+  if (source.find(wanted) != nullptr) {
     return {std::string(wanted)};
   }
   auto keys = split(wanted, '+');
-  const bool all_found = std::ranges::all_of(keys, [&](const auto& key) { return find_key(source, key); });
+  const bool all_found = std::ranges::all_of(keys, [&](const auto& key) { return source.find(key); });
   const bool distinct = std::set(keys.begin(), keys.end()).size() == keys.size();
   return all_found && distinct ? keys : std::vector<std::string>{};
 }
 
-std::string prefix_of(std::size_t source_index) { return fmt::format("{}:", source_index + 1); }
+std::string number_prefix(std::size_t source_index) { return fmt::format("{}:", source_index + 1); }
+
+/// Nodes are numbered in the order in which they happen to be heard, so they go by name.
+std::string prefix_of(const std::vector<SourceChannels>& seen, std::size_t index) {
+  constexpr std::string_view mark = "node=";
+  const std::string& url = seen[index].source;
+  const auto node = url.rfind(mark);
+  return node == std::string::npos
+             ? number_prefix(index)
+             : url.substr(node + mark.size(), url.find('&', node) - node - mark.size()) + "/";
+}
+
+void check_no_overlap(const SourceChannels& source, const std::vector<std::string>& keys) {
+  for (const std::string& key : keys) {
+    for (const std::string& whole : source.find(key)->part_of) {
+      if (std::ranges::count(keys, whole) > 0) {
+        throw InputError("{} is part of {}, so their sum would count it twice", key, whole);
+      }
+    }
+  }
+}
 
 std::string list_channels(const std::vector<SourceChannels>& seen, bool power_only) {
   std::vector<std::string> names;
   for (std::size_t index = 0; index < seen.size(); ++index) {
     for (const ChannelTraits& channel : seen[index].channels) {
       if (!power_only || channel.unit == "W") {
-        names.push_back((seen.size() > 1 ? prefix_of(index) : "") + channel.key);
+        names.push_back((seen.size() > 1 ? prefix_of(seen, index) : "") + channel.key);
       }
     }
   }
@@ -42,12 +57,13 @@ std::string list_channels(const std::vector<SourceChannels>& seen, bool power_on
 ChannelChoice default_channel(const std::vector<SourceChannels>& seen) {
   std::vector<ChannelChoice> candidates;
   for (const SourceChannels& source : seen) {
-    const bool has_main = std::ranges::any_of(source.channels, &ChannelTraits::is_main);
-    for (const ChannelTraits& channel : source.channels) {
-      if (has_main ? channel.is_main : channel.unit == "W") {
-        candidates.push_back({source.source, {channel.key}});
-      }
-    }
+    std::ranges::copy(default_channels(source), std::back_inserter(candidates));
+  }
+  const auto is_built_in = [&](const ChannelChoice& channel) {
+    return !traits_of(seen, channel).covers.empty();
+  };
+  if (!std::ranges::all_of(candidates, is_built_in)) {
+    std::erase_if(candidates, is_built_in);
   }
   if (candidates.empty()) {
     throw InputError("no channel is known to hold watts; name one with --channel. Channels seen: {}",
@@ -62,6 +78,32 @@ ChannelChoice default_channel(const std::vector<SourceChannels>& seen) {
 
 }  // namespace
 
+const ChannelTraits* SourceChannels::find(std::string_view key) const {
+  const auto found = std::ranges::find(channels, key, &ChannelTraits::key);
+  return found == channels.end() ? nullptr : &*found;
+}
+
+std::string node_url(const std::string& source, const std::string& node) {
+  return fmt::format("{}{}node={}", source, source.find('?') == std::string::npos ? '?' : '&', node);
+}
+
+bool is_node_url(const std::string& source) { return source.find("node=") != std::string::npos; }
+
+std::vector<ChannelChoice> default_channels(const SourceChannels& source) {
+  const bool has_main = std::ranges::any_of(source.channels, &ChannelTraits::is_main);
+  std::vector<ChannelChoice> choices;
+  for (const ChannelTraits& channel : source.channels) {
+    if (has_main ? channel.is_main : channel.unit == "W") {
+      choices.push_back({source.source, {channel.key}});
+    }
+  }
+  return choices;
+}
+
+const ChannelTraits& traits_of(const std::vector<SourceChannels>& seen, const ChannelChoice& channel) {
+  return *std::ranges::find(seen, channel.source, &SourceChannels::source)->find(channel.keys.front());
+}
+
 std::string ChannelChoice::name() const { return join(keys, "+"); }
 
 std::vector<ChannelChoice> matching_channels(const std::vector<SourceChannels>& seen,
@@ -70,8 +112,10 @@ std::vector<ChannelChoice> matching_channels(const std::vector<SourceChannels>& 
   std::vector<ChannelChoice> matches;
   for (std::size_t index = 0; index < seen.size(); ++index) {
     auto keys = match(seen[index], wanted);
-    if (const std::string prefix = prefix_of(index); keys.empty() && wanted.starts_with(prefix)) {
-      keys = match(seen[index], wanted.substr(prefix.size()));
+    for (const std::string& prefix : {prefix_of(seen, index), number_prefix(index)}) {
+      if (keys.empty() && wanted.starts_with(prefix)) {
+        keys = match(seen[index], wanted.substr(prefix.size()));
+      }
     }
     if (!keys.empty()) {
       matches.push_back({seen[index].source, std::move(keys)});
@@ -87,8 +131,12 @@ ChannelChoice find_channel(const std::vector<SourceChannels>& seen, std::string_
                      list_channels(seen, false));
   }
   if (matches.size() > 1) {
+    const auto first =
+        std::ranges::find(seen, matches.front().source, &SourceChannels::source) - seen.begin();
     throw InputError(
-        "several sources have a channel {0}; put the source's number first, as in --channel 1:{0}", wanted);
+        "several sources have a channel {0}; put the source's number or the node first, as in --channel "
+        "{1}{0}",
+        wanted, prefix_of(seen, static_cast<std::size_t>(first)));
   }
   return matches.front();
 }
@@ -101,24 +149,32 @@ ChannelChoice choose_power_channel(const std::vector<SourceChannels>& seen, std:
   const SourceChannels& source = *std::ranges::find(seen, choice.source, &SourceChannels::source);
   for (const std::string& key : choice.keys) {
     // With no known unit, the user's choice is the only evidence there is.
-    if (const std::string& unit = find_key(source, key)->unit; unit != "W" && !unit.empty()) {
+    if (const std::string& unit = source.find(key)->unit; unit != "W" && !unit.empty()) {
       throw InputError("channel {} is in {}, not watts; power channels: {}", key, unit,
                        list_channels(seen, true));
     }
   }
+  check_no_overlap(source, choice.keys);
   return choice;
 }
 
 std::optional<double> value_of(const ChannelChoice& channel, const Frame& frame) {
   double sum = 0;
   for (const std::string& key : channel.keys) {
-    const auto sample = std::ranges::find(frame.samples, key, &Sample::key);
-    if (sample == frame.samples.end()) {
+    const auto value = frame.value(key);
+    if (!value) {
       return std::nullopt;
     }
-    sum += sample->value;
+    sum += *value;
   }
   return sum;
+}
+
+std::string advice_on_negative_watts(const ChannelChoice& channel) {
+  return fmt::format(
+      "Channel {} reads negative watts: the clamp is probably on backwards. Turn it round, or add "
+      "{}.reversed to the source's options.",
+      channel.name(), channel.keys.front());
 }
 
 std::string advice_on_dead_channel(std::string_view channel) {

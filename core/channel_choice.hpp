@@ -11,7 +11,14 @@ namespace wattbench {
 struct SourceChannels {
   std::string source;
   std::vector<ChannelTraits> channels;
+
+  /// Null if there is none.
+  [[nodiscard]] const ChannelTraits* find(std::string_view key) const;
 };
+
+/// The URL of one of the meters that a source carries.
+std::string node_url(const std::string& source, const std::string& node);
+bool is_node_url(const std::string& source);
 
 /// One channel, or several of one source that are summed.
 struct ChannelChoice {
@@ -23,20 +30,29 @@ struct ChannelChoice {
   bool operator==(const ChannelChoice&) const = default;
 };
 
-/// The channels that `wanted` could name: "P1", "P4+P5", or "2:P1" for the second source's.
+/// The channels that `wanted` could name: "P1", "P4+P5", "2:P1" for the second source's, or "17/P1" for a
+/// node's.
 std::vector<ChannelChoice> matching_channels(const std::vector<SourceChannels>& seen,
                                              std::string_view wanted);
 
 /// The one that it does name. Otherwise throws an InputError that lists those seen.
 ChannelChoice find_channel(const std::vector<SourceChannels>& seen, std::string_view wanted);
 
-/// The same, but it must hold power. With nothing wanted: the only power channel, or the main one.
+/// A source's main power channel, or else all of them.
+std::vector<ChannelChoice> default_channels(const SourceChannels& source);
+
+/// As `find_channel`, but it must hold power. With nothing wanted: the only default channel, those at the
+/// wall first.
 ChannelChoice choose_power_channel(const std::vector<SourceChannels>& seen, std::string_view wanted);
+
+/// The traits of the first of the chosen channels, which must be among those seen.
+const ChannelTraits& traits_of(const std::vector<SourceChannels>& seen, const ChannelChoice& channel);
 
 /// The chosen channels' sum, unless one of them is absent from the frame.
 std::optional<double> value_of(const ChannelChoice& channel, const Frame& frame);
 
 /// The message for a channel that stays at zero, with the advice on clamping safely.
 std::string advice_on_dead_channel(std::string_view channel);
+std::string advice_on_negative_watts(const ChannelChoice& channel);
 
 }  // namespace wattbench

@@ -2,7 +2,9 @@
 
 #include <sys/utsname.h>
 
+#include <boost/uuid/name_generator_sha1.hpp>
 #include <boost/uuid/random_generator.hpp>
+#include <boost/uuid/string_generator.hpp>
 #include <boost/uuid/uuid_io.hpp>
 
 #include "core/error.hpp"
@@ -21,5 +23,11 @@ ClockName this_clock() {
 }
 
 std::string new_uuid() { return to_string(boost::uuids::random_generator()()); }
+
+std::string derived_uuid(const std::string& earlier, std::string_view bytes) {
+  const boost::uuids::name_generator_sha1 derive(earlier.empty() ? boost::uuids::uuid{}
+                                                                 : boost::uuids::string_generator()(earlier));
+  return to_string(derive(bytes.data(), bytes.size()));
+}
 
 }  // namespace wattbench

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace wattbench {
 
@@ -15,5 +16,8 @@ struct ClockName {
 ClockName this_clock();
 
 std::string new_uuid();
+
+/// A UUID that depends only on an earlier one, which may be empty, and these bytes.
+std::string derived_uuid(const std::string& earlier, std::string_view bytes);
 
 }  // namespace wattbench

@@ -39,6 +39,31 @@ std::optional<ProcessStat> stat_of(int pid) {
                      .start_ticks = field(22)};
 }
 
+std::map<int, ProcessStat> all_processes() {
+  std::map<int, ProcessStat> all;
+  for (const std::filesystem::path& entry : entries_of("/proc")) {
+    const auto pid = static_cast<int>(to_number(entry.filename().string()).value_or(0));
+    if (auto stat = pid > 0 ? stat_of(pid) : std::nullopt) {
+      all.emplace(pid, std::move(*stat));
+    }
+  }
+  return all;
+}
+
+/// The kernel times idling exactly, but only samples the busy kinds.
+Seconds machine_cpu_time() {
+  const std::string text = read_text("/proc/stat").value_or("");
+  std::vector<std::string> ticks = split(text.substr(0, text.find('\n')), ' ');
+  std::erase(ticks, "");
+  double idle_ticks = 0;
+  // Idle, waiting for I/O, and taken by a hypervisor.
+  for (const std::size_t column : {4U, 5U, 8U}) {
+    idle_ticks += column < ticks.size() ? to_number(ticks[column]).value_or(0) : 0;
+  }
+  return Seconds(BootClock::now().time_since_epoch()) * sysconf(_SC_NPROCESSORS_ONLN) -
+         Seconds(idle_ticks / static_cast<double>(sysconf(_SC_CLK_TCK)));
+}
+
 double io_bytes(int pid, IoCount count) { return bytes_in(fmt::format("/proc/{}/io", pid), count); }
 
 double worker_io_bytes(int pid, IoCount count) {

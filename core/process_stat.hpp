@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -20,6 +21,11 @@ struct ProcessStat {
 };
 
 std::optional<ProcessStat> stat_of(int pid);
+
+std::map<int, ProcessStat> all_processes();
+
+/// The time that all the cores together have not been idle. Only its differences mean anything.
+Seconds machine_cpu_time();
 
 /// What reached a drive, or what passed through read and write calls of any kind, sockets included.
 enum class IoCount : std::uint8_t { storage, calls };

@@ -12,20 +12,20 @@
 namespace wattbench {
 namespace {
 
-struct Scale {
+struct Multiple {
   std::string_view symbol;
   double factor;
 };
 
-constexpr std::array<Scale, 9> prefixes{{{"", 1},
-                                         {"k", 1e3},
-                                         {"M", 1e6},
-                                         {"G", 1e9},
-                                         {"T", 1e12},
-                                         {"Ki", 0x1p10},
-                                         {"Mi", 0x1p20},
-                                         {"Gi", 0x1p30},
-                                         {"Ti", 0x1p40}}};
+constexpr std::array<Multiple, 9> prefixes{{{"", 1},
+                                            {"k", 1e3},
+                                            {"M", 1e6},
+                                            {"G", 1e9},
+                                            {"T", 1e12},
+                                            {"Ki", 0x1p10},
+                                            {"Mi", 0x1p20},
+                                            {"Gi", 0x1p30},
+                                            {"Ti", 0x1p40}}};
 constexpr std::size_t decimal_prefixes = 5;
 
 /// An amount that is not negative, and whatever follows it.
@@ -40,8 +40,8 @@ Amount split_amount(std::string_view text) {
   return {to_number(text.substr(0, digits)), trim(text.substr(digits))};
 }
 
-std::optional<double> with_unit(const Amount& amount, std::initializer_list<Scale> units) {
-  for (const Scale& unit : units) {
+std::optional<double> with_unit(const Amount& amount, std::initializer_list<Multiple> units) {
+  for (const Multiple& unit : units) {
     if (amount.value && equal_ignoring_case(amount.unit, unit.symbol)) {
       return *amount.value * unit.factor;
     }
@@ -50,7 +50,7 @@ std::optional<double> with_unit(const Amount& amount, std::initializer_list<Scal
 }
 
 std::optional<double> with_prefix(const Amount& amount, std::string_view base) {
-  for (const Scale& prefix : prefixes) {
+  for (const Multiple& prefix : prefixes) {
     const std::string symbol = std::string(prefix.symbol).append(base);
     if (const auto value = with_unit(amount, {{symbol, prefix.factor}})) {
       return value;
@@ -118,6 +118,13 @@ double parse_watts(std::string_view text) {
     return *watts;
   }
   throw InputError("{} is not a power; write it as in 2W", quote(text));
+}
+
+double parse_amperes(std::string_view text) {
+  if (const auto amperes = with_unit(split_amount(text), {{"A", 1}, {"", 1}}); amperes > 0) {
+    return *amperes;
+  }
+  throw InputError("{} is not a current; write it as in 20A", quote(text));
 }
 
 double parse_share(std::string_view text) {

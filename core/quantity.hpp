@@ -25,6 +25,7 @@ std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64
 Nanoseconds parse_duration(std::string_view text);
 double parse_bytes(std::string_view text);
 double parse_watts(std::string_view text);
+double parse_amperes(std::string_view text);
 /// "40%" gives 0.4.
 double parse_share(std::string_view text);
 Rate parse_rate(std::string_view text);

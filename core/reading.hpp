@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/time.hpp"
@@ -22,6 +24,14 @@ struct Frame {
   std::vector<Sample> samples;
   std::optional<std::int64_t> counter;
   bool simulated = false;
+  /// Which of a source's meters sent it, where a radio receiver or a broker carries several.
+  std::string node;
+  /// Set while a board's period is being changed: how long this one report covers.
+  std::optional<Nanoseconds> odd_window;
+  /// Its sender vouches that no frame is missing before it, however late it comes.
+  bool follows_on = false;
+
+  [[nodiscard]] std::optional<double> value(std::string_view key) const;
 };
 
 /// One channel's value in one frame.
@@ -46,25 +56,46 @@ struct FrameDelay {
 
 enum class TimingOrigin : std::uint8_t { period, device, given };
 
+/// From the number that a meter prints to the true one.
+struct Scale {
+  double gain = 1;
+  double zero_offset = 0;
+
+  [[nodiscard]] double operator()(double printed) const { return gain * printed + zero_offset; }
+  bool operator==(const Scale&) const = default;
+};
+
 /// A reading is the mean over `window`, which ended `lag` before it was reported.
 struct MeterTiming {
   Nanoseconds period{};
   Nanoseconds window{};
   Nanoseconds lag{};
+  /// The window may have lain up to this much earlier.
+  Nanoseconds slack{};
   TimingOrigin origin = TimingOrigin::period;
+  /// The meter speaks when its value changes, so a value holds until the next.
+  bool on_change = false;
   /// The maker's stated error, as a share of the reading.
   std::optional<double> accuracy;
+  Scale scale;
   bool scale_verified = false;
 
+  /// All the time that a reading may have seen.
   [[nodiscard]] TimeSpan window_of(Instant reported) const {
-    return {reported - lag - window, reported - lag};
+    return {reported - lag - window - slack, reported - lag};
   }
+  /// How long the meter may say nothing before that counts as a gap.
+  [[nodiscard]] Nanoseconds longest_silence() const;
+  /// How long before a phase a reading can still speak for it.
+  [[nodiscard]] Nanoseconds lookback() const { return on_change ? longest_silence() : 0s; }
 };
 
 /// The readings reported around one phase, in order, and the timing that applies to them.
 struct PhaseReadings {
   MeterTiming timing;
   std::vector<Reading> readings;
+  /// The meter's step, where a gain hides it from the values.
+  std::optional<double> resolution_w;
 };
 
 /// What the user says about the meter. It overrides what the device implies.
@@ -84,14 +115,47 @@ struct ChannelTraits {
   /// The power channel to take when the user names none.
   bool is_main = false;
   std::optional<Nanoseconds> window;
+  Nanoseconds slack{};
+  bool on_change = false;
   std::optional<double> accuracy;
+  Scale scale;
+  /// What a built-in sensor measures. Empty for a meter at the wall.
+  std::string covers;
+  /// The channels whose values already hold this one's.
+  std::vector<std::string> part_of;
+  /// What a reader of this channel's results must be told.
+  std::string caveat;
+  /// The clamp's rated current, and the share of it below which this meter is unreliable.
+  std::optional<double> rating_a;
+  double least_share = 0.01;
+  /// That share in true watts.
+  std::optional<double> least_w;
+};
+
+/// Takes the readings of a file as they are parsed.
+struct ReadingsVisitor {
+  /// Called for each channel before its first value.
+  std::function<void(const ChannelTraits&)> on_channel;
+  std::function<void(Frame)> on_frame;
+};
+
+/// What is left to say about a file of readings once it has been read.
+struct ReadingsSummary {
+  /// Its dates were read as UTC, so they line up only with others like them.
+  bool lacks_zone = false;
+  /// Where the file does not show it.
+  std::optional<Nanoseconds> period;
+  std::vector<std::string> warnings;
 };
 
 /// The given timing, else the device's known window, else the period; no lag unless given.
 MeterTiming timing_for(const ChannelTraits& channel, Nanoseconds period, const GivenTiming& given);
 
-/// How long a meter may say nothing before that counts as a gap.
+/// How long a meter of this period may say nothing before that counts as a gap.
 Nanoseconds silence_limit(Nanoseconds period);
+
+/// The largest power of ten, up to `coarsest`, of which the value is a multiple.
+double decimal_step(double value, double coarsest = 1);
 
 /// The median of some intervals between reports.
 Nanoseconds typical_interval(std::vector<Nanoseconds> intervals);

@@ -91,16 +91,27 @@ struct SuperpositionRow {
   std::vector<LostWork> lost_work;
 };
 
+/// What another of a campaign's meters saw, such as a built-in sensor beside the wall meter.
+struct OtherMeter {
+  ChannelChoice channel;
+  std::string covers;
+  std::vector<PhasePower> phases;
+  std::vector<ProfileRow> profile;
+};
+
 struct Results {
   Campaign campaign;
   std::size_t blocks = 0;
   MeterTiming meter;
+  /// What the channel measures.
+  std::string covers;
   double resolution_w = 0;
   /// There are no figures, and the channel read zero.
   bool channel_is_dead = false;
   std::vector<PhasePower> phases;
   std::vector<ProfileRow> profile;
   std::vector<SuperpositionRow> superposition;
+  std::vector<OtherMeter> beside;
   std::vector<std::string> warnings;
 };
 

@@ -22,13 +22,27 @@ Json to_json(const ProfileRow& row) {
           {"rate_unit", row.rate ? Json(row.rate_unit) : Json(nullptr)}};
 }
 
+Json to_json(const std::vector<ProfileRow>& profile) {
+  Json rows = Json::array();
+  for (const ProfileRow& row : profile) {
+    rows.push_back(to_json(row));
+  }
+  return rows;
+}
+
 Json meter_json(const Results& results) {
   if (results.phases.empty()) {
     return nullptr;
   }
-  return {{"period_s", to_seconds(results.meter.period)}, {"window_s", to_seconds(results.meter.window)},
-          {"lag_s", to_seconds(results.meter.lag)},       {"scale_verified", results.meter.scale_verified},
-          {"timing_from", name_of(results.meter.origin)}, {"resolution_w", results.resolution_w}};
+  return {{"period_s", to_seconds(results.meter.period)},
+          {"window_s", to_seconds(results.meter.window)},
+          {"lag_s", to_seconds(results.meter.lag)},
+          {"scale_verified", results.meter.scale_verified},
+          {"timing_from", name_of(results.meter.origin)},
+          {"resolution_w", results.resolution_w},
+          {"gain", results.meter.scale.gain},
+          {"reports_on_change", results.meter.on_change},
+          {"covers", results.covers}};
 }
 
 }  // namespace
@@ -86,9 +100,13 @@ Json to_json(const Results& results) {
   Json json = to_json(results.campaign);
   json["blocks"] = results.blocks;
   json["meter"] = meter_json(results);
-  json["profile"] = Json::array();
-  for (const ProfileRow& row : results.profile) {
-    json["profile"].push_back(to_json(row));
+  json["profile"] = to_json(results.profile);
+  json["beside"] = Json::array();
+  for (const OtherMeter& other : results.beside) {
+    json["beside"].push_back({{"source", other.channel.source},
+                              {"channel", other.channel.name()},
+                              {"covers", other.covers},
+                              {"profile", to_json(other.profile)}});
   }
   json["superposition"] = Json::array();
   for (const SuperpositionRow& row : results.superposition) {

@@ -5,8 +5,8 @@ add_library(daemon STATIC
   campaign/planner.cpp campaign/resuming.cpp campaign/runner.cpp campaign/status.cpp campaign/stored_log.cpp
   campaign/unattended.cpp
   http/client.cpp http/connection.cpp http/server.cpp http/sockets.cpp
-  recorder/frame_queue.cpp recorder/recorder.cpp recorder/source_tracker.cpp recorder/status_json.cpp
-  recorder/store_writer.cpp)
+  recorder/frame_queue.cpp recorder/period_tracker.cpp recorder/recorder.cpp recorder/source_tracker.cpp
+  recorder/status_json.cpp recorder/store_writer.cpp)
 target_link_libraries(daemon
   PUBLIC analysis core firmware-bridge store workloads
   PRIVATE Boost::headers PkgConfig::libsystemd)

@@ -1,12 +1,18 @@
 #include "firmware-bridge/source.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "firmware-bridge/clamps.hpp"
+#include "firmware-bridge/host/battery_source.hpp"
+#include "firmware-bridge/host/hwmon_source.hpp"
 #include "firmware-bridge/host/nvml_source.hpp"
-#include "firmware-bridge/mqtt_source.hpp"
-#include "firmware-bridge/serial_source.hpp"
+#include "firmware-bridge/host/rapl_source.hpp"
+#include "firmware-bridge/mqtt/mqtt_source.hpp"
+#include "firmware-bridge/serial/port_list.hpp"
+#include "firmware-bridge/serial/serial_source.hpp"
 
 namespace wattbench {
 namespace {
@@ -14,15 +20,18 @@ namespace {
 struct Scheme {
   std::string_view name;
   std::string_view example;
-  std::unique_ptr<Source> (*make)(const SourceUrl& url);
-  /// "URL (description)" for each one that can be found by looking.
-  std::vector<std::string> (*offers)();
+  SourceFactory make;
+  std::vector<SensorOffer> (*offers)();
 };
 
 constexpr std::array schemes{
-    Scheme{"serial", "serial:/dev/ttyUSB0?baud=115200", make_serial_source, serial_offers},
+    Scheme{"serial", "serial:auto, serial:/dev/ttyUSB0", make_serial_source, nullptr},
     Scheme{"mqtt", "mqtt://HOST:1883/emon/NODE", make_mqtt_source, nullptr},
+    Scheme{"mqtts", "mqtts://HOST:8883/emon/NODE", make_mqtt_source, nullptr},
     Scheme{"nvml", "nvml:0", make_nvml_source, nvml_offers},
+    Scheme{"rapl", "rapl:", make_rapl_source, rapl_offers},
+    Scheme{"hwmon", "hwmon:NAME", make_hwmon_source, hwmon_offers},
+    Scheme{"battery", "battery:", make_battery_source, battery_offers},
 };
 
 std::string examples() {
@@ -37,26 +46,36 @@ std::string examples() {
 }  // namespace
 
 std::unique_ptr<Source> make_source(const std::string& url) {
-  const SourceUrl parts = parse_source_url(url);
+  SourceUrl parts = parse_source_url(url);
+  const auto* scheme = std::ranges::find(schemes, parts.scheme, &Scheme::name);
+  if (scheme == schemes.end()) {
+    throw InputError("{} is not a source; sources look like {}", quote(url), examples());
+  }
+  return make_clamped_source(std::move(parts), scheme->make);
+}
+
+std::vector<SensorOffer> sensor_offers() {
+  std::vector<SensorOffer> offers;
   for (const Scheme& scheme : schemes) {
-    if (scheme.name == parts.scheme) {
-      return scheme.make(parts);
+    if (scheme.offers != nullptr) {
+      std::ranges::move(scheme.offers(), std::back_inserter(offers));
     }
   }
-  throw InputError("{} is not a source; sources look like {}", quote(url), examples());
+  return offers;
 }
 
 std::string advice_on_sources() {
   std::vector<std::string> offers;
-  for (const Scheme& scheme : schemes) {
-    for (std::string& offer : scheme.offers != nullptr ? scheme.offers() : std::vector<std::string>{}) {
-      offers.push_back(std::move(offer));
-    }
+  for (const PortEntry& port : candidate_ports()) {
+    offers.push_back(fmt::format("serial:{} ({})", port.path, port.description));
+  }
+  for (const SensorOffer& sensor : sensor_offers()) {
+    offers.push_back(fmt::format("{} ({})", sensor.url, sensor.description));
   }
   return fmt::format(
-      "This machine offers {}. Sources look like {}. Without a meter, try `wattbench demo` or `wattbench "
-      "simulate`.",
-      offers.empty() ? "no serial port and no NVIDIA GPU" : join(offers), examples());
+      "This machine offers {}. Sources look like {}. `wattbench doctor` tries them. Without a meter, try "
+      "`wattbench demo` or `wattbench simulate`.",
+      offers.empty() ? "no serial port and no built-in sensor" : join(offers), examples());
 }
 
 }  // namespace wattbench

@@ -16,8 +16,10 @@ class FrameSink {
   virtual ~FrameSink() = default;
 
   virtual void accept(Frame frame) = 0;
-  /// Input that gives no reading. The reason is one of a few fixed texts.
+  /// Input that gives no reading.
   virtual void reject(std::string_view reason) = 0;
+  /// Something for the user to know, as a clause. It is shown once, however often it is said.
+  virtual void advise(const std::string& advice) = 0;
 };
 
 /// A meter. Its recorder gives it a thread, and after any Failure records a gap and opens it again.
@@ -29,12 +31,20 @@ class Source {
   virtual void open() = 0;
   /// Returns when asked to stop. Closes itself and throws Failure when the meter is lost.
   virtual void read(FrameSink& sink, const std::stop_token& stop) = 0;
-  /// What a key means, judged from the frame in which it first came.
+  /// What a key means, judged from the frame in which it first came. Only while that frame is being accepted.
   [[nodiscard]] virtual ChannelTraits traits_of(const std::string& key, const Frame& frame) const = 0;
 };
 
 /// Checks the URL, and opens nothing.
 std::unique_ptr<Source> make_source(const std::string& url);
+
+/// A built-in sensor that this machine has, or seems to have.
+struct SensorOffer {
+  std::string url;
+  std::string description;
+};
+
+std::vector<SensorOffer> sensor_offers();
 
 /// The message for a command that was given no source: what this machine offers.
 std::string advice_on_sources();

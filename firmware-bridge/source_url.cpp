@@ -1,5 +1,7 @@
 #include "firmware-bridge/source_url.hpp"
 
+#include <algorithm>
+
 #include "core/text.hpp"
 
 namespace wattbench {
@@ -14,7 +16,45 @@ bool holds_password(std::string_view url) {
   return in_authority || to_lower(url).find("password=") != std::string::npos;
 }
 
+Setting option_from(const std::string& text, std::string_view address) {
+  const auto equals = text.find('=');
+  std::string key(trim(std::string_view(text).substr(0, equals)));
+  const auto attribute = key.rfind('.') + 1;
+  key.replace(attribute, std::string::npos, to_lower(key.substr(attribute)));
+  return {.shape = Setting::Shape::scalar,
+          .key = key,
+          .origin = fmt::format("{}{}: {}", address.starts_with('-') ? "" : "source ", address, key),
+          .scalar = equals == std::string::npos
+                        ? ""
+                        : std::string(trim(std::string_view(text).substr(equals + 1)))};
+}
+
 }  // namespace
+
+std::vector<SubjectOption> take_subject_options(Setting& options,
+                                                std::initializer_list<std::string_view> attributes) {
+  std::vector<SubjectOption> taken;
+  std::erase_if(options.children, [&](const Setting& option) {
+    const auto dot = option.key.rfind('.');
+    const bool is_taken =
+        dot != std::string::npos && std::ranges::count(attributes, option.key.substr(dot + 1)) > 0;
+    if (is_taken) {
+      taken.push_back({option.key.substr(0, dot), option.key.substr(dot + 1), option});
+    }
+    return is_taken;
+  });
+  return taken;
+}
+
+bool is_switched_on(const Setting& option) {
+  return option.text() != "0" && (option.text().empty() || option.text() == "1" || option.flag());
+}
+
+void refuse_options(const SourceUrl& url) {
+  if (!url.options.children.empty()) {
+    url.options.children.front().refuse("this source has no such option");
+  }
+}
 
 SourceUrl parse_source_url(std::string_view url) {
   if (holds_password(url)) {
@@ -33,13 +73,9 @@ SourceUrl parse_source_url(std::string_view url) {
   }
   if (query != std::string_view::npos) {
     for (const std::string& option : split(url.substr(query + 1), '&')) {
-      const auto equals = option.find('=');
-      const std::string key = to_lower(option.substr(0, equals));
-      parts.options.children.push_back(
-          {.shape = Setting::Shape::scalar,
-           .key = key,
-           .origin = fmt::format("source {}: {}", address, key),
-           .scalar = equals == std::string::npos ? "" : option.substr(equals + 1)});
+      if (!option.empty()) {
+        parts.options.children.push_back(option_from(option, address));
+      }
     }
   }
   return parts;

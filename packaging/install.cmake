@@ -2,8 +2,10 @@
 include(GNUInstallDirs)
 
 install(TARGETS wattbench wattbenchd wattbench-load)
+install(PROGRAMS scripts/wattbench-grant-rapl TYPE SBIN)
 
-install(FILES systemd/wattbenchd.service systemd/wattbenchd.socket DESTINATION lib/systemd/system)
+install(FILES systemd/wattbenchd.service systemd/wattbenchd.socket systemd/wattbench-bridge.service
+  DESTINATION lib/systemd/system)
 install(FILES systemd/wattbench.sysusers DESTINATION lib/sysusers.d RENAME wattbench.conf)
 install(FILES systemd/60-wattbench-meters.rules DESTINATION lib/udev/rules.d)
 install(FILES systemd/60-wattbench-polkit.rules DESTINATION ${CMAKE_INSTALL_DATADIR}/polkit-1/rules.d)
@@ -14,6 +16,6 @@ install(FILES packaging/wattbenchd.8 DESTINATION ${CMAKE_INSTALL_MANDIR}/man8)
 install(FILES ${reference}/wattbench.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME wattbench)
 install(FILES ${reference}/_wattbench DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
 
-install(FILES README.md packaging/wattbench.toml TYPE DOC)
+install(FILES README.md packaging/wattbench.toml packaging/bridge.toml TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs TYPE DOC)

@@ -32,12 +32,17 @@ CREATE TABLE recordings (
   rejected_inputs INTEGER NOT NULL DEFAULT 0
 );
 
+-- part_of is a JSON array of keys. least_w is the power below which the clamp is unreliable.
 CREATE TABLE channels (
   channel_id INTEGER PRIMARY KEY,
   recording_id INTEGER NOT NULL REFERENCES recordings,
   key TEXT NOT NULL,
   unit TEXT NOT NULL,
   is_main INTEGER NOT NULL,
+  covers TEXT NOT NULL,
+  part_of TEXT NOT NULL,
+  caveat TEXT NOT NULL,
+  least_w REAL,
   UNIQUE (recording_id, key)
 );
 
@@ -78,7 +83,9 @@ CREATE TABLE timings (
   period_ns INTEGER NOT NULL,
   window_ns INTEGER NOT NULL,
   lag_ns INTEGER NOT NULL,
+  slack_ns INTEGER NOT NULL,
   origin TEXT NOT NULL,
+  on_change INTEGER NOT NULL,
   accuracy REAL,
   scale_verified INTEGER NOT NULL,
   gain REAL NOT NULL DEFAULT 1,
@@ -242,10 +249,12 @@ SELECT k.host, x.source, x.key AS channel, x.unit,
   x.value * coalesce(t.gain, 1) + coalesce(t.zero_offset, 0) AS value,
   x.simulated,
   coalesce(
-    (SELECT CASE WHEN p.start_ns <= x.reported_ns - t.lag_ns - t.window_ns THEN p.phase_id END FROM phase_records p
+    (SELECT CASE WHEN p.start_ns <= x.reported_ns - t.lag_ns - t.window_ns - t.slack_ns THEN p.phase_id END
+     FROM phase_records p
      WHERE p.clock_id = x.clock_id AND (p.block IS NULL) = 0 AND p.end_ns >= x.reported_ns - t.lag_ns
      ORDER BY p.end_ns LIMIT 1),
-    (SELECT CASE WHEN p.start_ns <= x.reported_ns - t.lag_ns - t.window_ns THEN p.phase_id END FROM phase_records p
+    (SELECT CASE WHEN p.start_ns <= x.reported_ns - t.lag_ns - t.window_ns - t.slack_ns THEN p.phase_id END
+     FROM phase_records p
      WHERE p.clock_id = x.clock_id AND (p.block IS NULL) = 1 AND p.end_ns >= x.reported_ns - t.lag_ns
      ORDER BY p.end_ns LIMIT 1)) AS phase_id
 FROM timed_samples x

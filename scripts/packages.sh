@@ -27,16 +27,20 @@ install_packages() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
+library_packages() {
+  echo "$(boost_package)" libcli11-dev libcsv-dev libfmt-dev libhwloc-dev libpaho-mqtt-dev libpaho-mqttpp-dev \
+    libserialport-dev libsmartcols-dev libsqlite3-dev libsqlitecpp-dev libspdlog-dev libssl-dev libsystemd-dev \
+    libtomlplusplus-dev nlohmann-json3-dev ocl-icd-opencl-dev opencl-clhpp-headers
+}
+
 install_build_packages() {
-  install_packages g++ cmake ninja-build pkgconf "$(boost_package)" libcli11-dev libcsv-dev libfmt-dev libhwloc-dev \
-    libpaho-mqtt-dev libpaho-mqttpp-dev libserialport-dev libsmartcols-dev libsqlite3-dev libsqlitecpp-dev \
-    libspdlog-dev libssl-dev libsystemd-dev libtomlplusplus-dev nlohmann-json3-dev ocl-icd-opencl-dev \
-    opencl-clhpp-headers fio iperf3 stress-ng
+  # shellcheck disable=SC2046 # one word for each package
+  install_packages g++ cmake ninja-build pkgconf $(library_packages) fio iperf3 stress-ng
 }
 
 install_test_packages() {
   install_packages libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev mosquitto mosquitto-clients \
-    curl pocl-opencl-icd sqlite3 systemd
+    curl openssl pocl-opencl-icd sqlite3 systemd
 }
 
 install_lint_packages() { install_packages clang-format-19 clang-tidy-19 git shellcheck; }

@@ -1,14 +1,16 @@
 #include "store/readings.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "core/json.hpp"
 #include "store/query.hpp"
 
 namespace wattbench {
 
 std::vector<SourceChannels> load_channels(Database& database, std::int64_t campaign) {
   Query rows(database, R"(
-    SELECT source, key, unit, is_main
+    SELECT source, key, unit, is_main, covers, caveat, least_w, part_of
     FROM campaign_recordings JOIN recordings USING (recording_id) JOIN channels USING (recording_id)
     WHERE campaign_id = ? GROUP BY source, key ORDER BY min(recording_id), min(channel_id))");
   std::vector<SourceChannels> sources;
@@ -19,16 +21,33 @@ std::vector<SourceChannels> load_channels(Database& database, std::int64_t campa
       source = sources.insert(source, {url, {}});
     }
     ChannelTraits& channel = source->channels.emplace_back();
-    rows.into(channel.key, channel.unit, channel.is_main);
+    rows.into(channel.key, channel.unit, channel.is_main, channel.covers, channel.caveat, channel.least_w);
+    channel.part_of = Json::parse(rows.take<std::string>());
   }
   return sources;
+}
+
+std::vector<double> first_values(Database& database, std::int64_t campaign, const std::string& source,
+                                 const std::string& key) {
+  Query rows(database, R"(
+    SELECT s.value FROM campaign_recordings l CROSS JOIN recordings r USING (recording_id)
+    CROSS JOIN channels c USING (recording_id) CROSS JOIN frames f USING (recording_id)
+    CROSS JOIN samples s USING (frame_id, channel_id)
+    WHERE l.campaign_id = ? AND r.source = ? AND c.key = ? AND f.reported_ns BETWEEN l.from_ns AND coalesce(l.until_ns, ?)
+    LIMIT 200)");
+  std::vector<double> values;
+  for (rows.with(campaign, source, key, end_of_time); rows.next();) {
+    values.push_back(rows.take<double>());
+  }
+  return values;
 }
 
 struct ChannelReader::Queries {
   Database& database;
   /// The same choice of timing as the `readings` view makes.
   Query channel{database, R"(
-    SELECT r.recording_id, c.channel_id, period_ns, window_ns, lag_ns, origin, accuracy, scale_verified, gain, zero_offset
+    SELECT r.recording_id, c.channel_id, period_ns, window_ns, lag_ns, slack_ns, origin, on_change, accuracy,
+      scale_verified, gain, zero_offset
     FROM phase_records p
     CROSS JOIN campaign_recordings l ON l.campaign_id = p.campaign_id
     CROSS JOIN recordings r ON r.recording_id = l.recording_id AND r.clock_id = p.clock_id
@@ -54,8 +73,13 @@ ChannelReader::~ChannelReader() = default;
 PhaseReadings ChannelReader::around(const Phase& phase) {
   struct Term {
     std::int64_t channel_id = 0;
-    double gain = 1;
-    double zero_offset = 0;
+    Scale scale;
+    double printed_step = 1;
+
+    double take(double printed) {
+      printed_step = decimal_step(printed, printed_step);
+      return scale(printed);
+    }
   };
   PhaseReadings found;
   std::int64_t recording_id = 0;
@@ -67,30 +91,36 @@ PhaseReadings ChannelReader::around(const Phase& phase) {
     }
     Term& term = terms.emplace_back();
     MeterTiming t;
-    row.into(recording_id, term.channel_id, t.period, t.window, t.lag, t.origin, t.accuracy, t.scale_verified,
-             term.gain, term.zero_offset);
+    row.into(recording_id, term.channel_id, t.period, t.window, t.lag, t.slack, t.origin, t.on_change,
+             t.accuracy, t.scale_verified, t.scale.gain, t.scale.zero_offset);
+    term.scale = t.scale;
     // A sum is whole only if its longest window is.
-    if (t.window >= found.timing.window) {
+    if (t.window + t.slack >= found.timing.window + found.timing.slack) {
       found.timing = t;
     }
   }
   found.timing = override_.applied_to(found.timing);
 
-  Query& rows = queries_->values.with(recording_id, terms.front().channel_id, phase.span.start,
-                                      phase.span.end + found.timing.lag);
+  Query& rows =
+      queries_->values.with(recording_id, terms.front().channel_id,
+                            phase.span.start - found.timing.lookback(), phase.span.end + found.timing.lag);
   while (rows.next()) {
     const auto frame_id = rows.take<std::int64_t>();
     Reading reading;
     rows.into(reading.reported, reading.value, reading.simulated);
-    reading.value = reading.value * terms.front().gain + terms.front().zero_offset;
-    const bool is_complete = std::all_of(terms.begin() + 1, terms.end(), [&](const Term& term) {
+    reading.value = terms.front().take(reading.value);
+    const bool is_complete = std::all_of(terms.begin() + 1, terms.end(), [&](Term& term) {
       const auto value = queries_->addend.with(frame_id, term.channel_id).only<double>();
-      reading.value += value.value_or(0) * term.gain + term.zero_offset;
+      reading.value += term.take(value.value_or(0));
       return value.has_value();
     });
     if (is_complete) {
       found.readings.push_back(reading);
     }
+  }
+  for (const Term& term : terms) {
+    found.resolution_w =
+        std::max(found.resolution_w.value_or(0), term.printed_step * std::abs(term.scale.gain));
   }
   return found;
 }

@@ -14,6 +14,10 @@ namespace wattbench {
 /// What was recorded during a campaign, source by source.
 std::vector<SourceChannels> load_channels(Database& database, std::int64_t campaign);
 
+/// Enough of a channel's values in a campaign, as printed, to see whether they vary.
+std::vector<double> first_values(Database& database, std::int64_t campaign, const std::string& source,
+                                 const std::string& key);
+
 /// Reads one channel of a campaign, a phase at a time.
 class ChannelReader {
  public:

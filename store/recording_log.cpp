@@ -6,6 +6,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "core/json.hpp"
 #include "core/process_stat.hpp"
 #include "store/query.hpp"
 #include "store/timings.hpp"
@@ -74,14 +75,20 @@ class RecordingLog::Writer {
   }
 
   void apply(Ids& ids, const ChannelTraits& channel) {
-    Query(database_, "INSERT INTO channels (recording_id, key, unit, is_main) VALUES (?, ?, ?, ?)")
-        .run(ids.recording, channel.key, channel.unit, channel.is_main);
+    Query(database_, "INSERT INTO channels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)")
+        .run(ids.recording, channel.key, channel.unit, channel.is_main, channel.covers,
+             to_text(channel.part_of), channel.caveat, channel.least_w);
     ids.channels[channel.key] = database_.sql().getLastInsertRowid();
   }
 
   void apply(Ids& ids, const Gap& gap) {
     Query(database_, "INSERT OR REPLACE INTO recording_gaps VALUES (?, ?, ?, ?)")
         .run(ids.recording, gap.start, gap.end, gap.reason);
+  }
+
+  void apply(Ids& ids, const GapFilled& gap) {
+    Query(database_, "DELETE FROM recording_gaps WHERE recording_id = ? AND start_ns = ?")
+        .run(ids.recording, gap.start);
   }
 
   void apply(Ids& ids, const TimingFound& found) {

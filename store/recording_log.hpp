@@ -25,6 +25,11 @@ struct Gap {
   std::string reason;
 };
 
+/// The readings that were missing have come after all.
+struct GapFilled {
+  Instant start;
+};
+
 struct TimingFound {
   std::string key;
   Instant from;
@@ -44,7 +49,8 @@ struct RecordingEnded {
 struct RecordingEvent {
   /// The writer's own number for the recording.
   std::size_t recording = 0;
-  std::variant<Frame, RecordingBegan, ChannelTraits, Gap, TimingFound, InputsRejected, RecordingEnded, Anchor>
+  std::variant<Frame, RecordingBegan, ChannelTraits, Gap, GapFilled, TimingFound, InputsRejected,
+               RecordingEnded, Anchor>
       what;
 };
 

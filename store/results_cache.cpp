@@ -13,6 +13,21 @@ std::optional<double> high(const std::optional<WattRange>& range) {
   return range ? std::optional(range->high_w) : std::nullopt;
 }
 
+void cache_power(Database& database, std::int64_t campaign, const OtherMeter& meter) {
+  const std::string& source = meter.channel.source;
+  const std::string channel = meter.channel.name();
+  Query phase(database, "INSERT INTO cached_phase_power VALUES (?, ?, ?, ?, ?, ?, ?)");
+  for (const PhasePower& row : meter.phases) {
+    phase.run(row.phase_id, source, channel, row.watts, row.whole_phase_w, row.readings_used, row.used_from);
+  }
+  Query profile(database, "INSERT INTO cached_profile VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  for (const ProfileRow& row : meter.profile) {
+    profile.run(campaign, source, channel, row.condition, row.watts, low(row.interval), high(row.interval),
+                row.whole_phase_w, row.rise_w, low(row.rise_interval), high(row.rise_interval),
+                row.meter_uncertainty_w, row.runs);
+  }
+}
+
 }  // namespace
 
 void cache_results(Database& database, const Results& results) {
@@ -26,15 +41,10 @@ void cache_results(Database& database, const Results& results) {
     Query(database, clear).run(campaign);
   }
 
-  Query phase(database, "INSERT INTO cached_phase_power VALUES (?, ?, ?, ?, ?, ?, ?)");
-  for (const PhasePower& row : results.phases) {
-    phase.run(row.phase_id, source, channel, row.watts, row.whole_phase_w, row.readings_used, row.used_from);
-  }
-  Query profile(database, "INSERT INTO cached_profile VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-  for (const ProfileRow& row : results.profile) {
-    profile.run(campaign, source, channel, row.condition, row.watts, low(row.interval), high(row.interval),
-                row.whole_phase_w, row.rise_w, low(row.rise_interval), high(row.rise_interval),
-                row.meter_uncertainty_w, row.runs);
+  cache_power(database, campaign,
+              {results.campaign.channel, results.covers, results.phases, results.profile});
+  for (const OtherMeter& other : results.beside) {
+    cache_power(database, campaign, other);
   }
   Query verdict(
       database,

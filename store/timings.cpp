@@ -7,10 +7,12 @@ namespace wattbench {
 void insert_timing(Database& database, std::int64_t channel_id, Instant from,
                    std::optional<std::int64_t> campaign, const MeterTiming& timing) {
   Query(database, R"(
-    INSERT INTO timings (channel_id, from_ns, campaign_id, period_ns, window_ns, lag_ns, origin, accuracy, scale_verified)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?))")
-      .run(channel_id, from, campaign, timing.period, timing.window, timing.lag, timing.origin,
-           timing.accuracy, timing.scale_verified);
+    INSERT INTO timings (channel_id, from_ns, campaign_id, period_ns, window_ns, lag_ns, slack_ns, origin, on_change,
+      accuracy, scale_verified, gain, zero_offset)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))")
+      .run(channel_id, from, campaign, timing.period, timing.window, timing.lag, timing.slack, timing.origin,
+           timing.on_change, timing.accuracy, timing.scale_verified, timing.scale.gain,
+           timing.scale.zero_offset);
 }
 
 Nanoseconds longest_lag(Database& database, std::int64_t campaign) {
@@ -22,16 +24,14 @@ Nanoseconds longest_lag(Database& database, std::int64_t campaign) {
       .value_or(0s);
 }
 
-void set_campaign_timing(Database& database, std::int64_t campaign, const ChannelChoice& channel,
-                         const MeterTiming& timing) {
+void set_campaign_timing(Database& database, std::int64_t campaign, const std::string& source,
+                         const std::string& key, const MeterTiming& timing) {
   Query channels(database, R"(
     SELECT channel_id, from_ns FROM campaign_recordings JOIN recordings USING (recording_id) JOIN channels USING (recording_id)
     WHERE campaign_id = ? AND until_ns IS NULL AND source = ? AND key = ?)");
-  for (const std::string& key : channel.keys) {
-    for (channels.with(campaign, channel.source, key); channels.next();) {
-      const auto channel_id = channels.take<std::int64_t>();
-      insert_timing(database, channel_id, channels.take<Instant>(), campaign, timing);
-    }
+  for (channels.with(campaign, source, key); channels.next();) {
+    const auto channel_id = channels.take<std::int64_t>();
+    insert_timing(database, channel_id, channels.take<Instant>(), campaign, timing);
   }
 }
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/channel_choice.hpp"
+#include "core/reading.hpp"
 #include "store/database.hpp"
 
 namespace wattbench {
@@ -14,8 +14,8 @@ void insert_timing(Database& database, std::int64_t channel_id, Instant from,
 /// Of the sources that a campaign records, apart from what other campaigns were told.
 Nanoseconds longest_lag(Database& database, std::int64_t campaign);
 
-/// Gives the chosen channels this timing for the stretch that the campaign is now recording.
-void set_campaign_timing(Database& database, std::int64_t campaign, const ChannelChoice& channel,
-                         const MeterTiming& timing);
+/// Gives a channel this timing for the stretch that the campaign is now recording.
+void set_campaign_timing(Database& database, std::int64_t campaign, const std::string& source,
+                         const std::string& key, const MeterTiming& timing);
 
 }  // namespace wattbench

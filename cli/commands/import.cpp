@@ -1,24 +1,56 @@
 #include "store/import/import.hpp"
 
 #include "cli/common_options.hpp"
+#include "cli/output/console.hpp"
 #include "cli/output/results_view.hpp"
+#include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "daemon/campaign/evaluation.hpp"
 #include "daemon/campaign/plan.hpp"
+#include "firmware-bridge/decoders/capture.hpp"
 #include "store/campaigns.hpp"
 
 namespace wattbench {
 namespace {
 
-std::optional<DecimalMark> decimal_mark(const Arguments& arguments) {
-  const auto mark = arguments.setting("decimal");
-  if (!mark) {
+/// For an option that takes one of two words, which stand for an enumeration's two values.
+template <typename Enum>
+std::optional<Enum> either(const Arguments& arguments, const std::string& option, std::string_view first,
+                           std::string_view second) {
+  const auto given = arguments.setting(option);
+  if (!given) {
     return std::nullopt;
   }
-  if (mark->text() != "point" && mark->text() != "comma") {
-    mark->refuse("write point or comma");
+  if (!equal_ignoring_case(given->text(), first) && !equal_ignoring_case(given->text(), second)) {
+    given->refuse(fmt::format("write {} or {}", first, second));
   }
-  return mark->text() == "point" ? DecimalMark::point : DecimalMark::comma;
+  return static_cast<Enum>(equal_ignoring_case(given->text(), second));
+}
+
+ImportRequest request_from(const Arguments& arguments) {
+  const auto zone = arguments.setting("zone");
+  const auto period = arguments.setting("period");
+  const TableOptions table{either<DecimalMark>(arguments, "decimal", "point", "comma"),
+                           either<DateOrder>(arguments, "dates", "day-first", "month-first"),
+                           zone ? std::optional(zone->as(parse_zone)) : std::nullopt,
+                           arguments.get("time-column").value_or("")};
+  const CaptureOptions capture{arguments.get("decode").value_or(""),
+                               period ? std::optional(period->as(parse_duration)) : std::nullopt, table.zone,
+                               arguments.has("phases")};
+  if (capture.period == 0s) {
+    period->refuse("a period is longer than 0");
+  }
+  return {*arguments.get("READINGS"),
+          arguments.get("phases"),
+          table,
+          arguments.get("channel").value_or(""),
+          given_timing(arguments),
+          [is_stated = arguments.has("decode") || period.has_value()](std::string_view start) {
+            return is_stated || looks_like_capture(start);
+          },
+          [capture](std::istream& file, const ReadingsVisitor& visitor) {
+            return read_capture(file, capture, visitor);
+          }};
 }
 
 Campaign campaign_from(const Arguments& arguments) {
@@ -47,18 +79,22 @@ void check_usable(const Results& results) {
 
 int import_readings(const Arguments& arguments) {
   if (!arguments.has("READINGS")) {
-    throw InputError(
-        "name a CSV file of readings, as in `wattbench import readings.csv --phases phases.csv`");
+    throw InputError("name a file of readings, as in `wattbench import readings.csv --phases phases.csv`");
   }
-  const ImportRequest request{*arguments.get("READINGS"), arguments.get("phases"), decimal_mark(arguments),
-                              arguments.get("channel").value_or(""), given_timing(arguments)};
+  const ImportRequest request = request_from(arguments);
   Campaign campaign = campaign_from(arguments);
   Database database(database_file(arguments), Database::Access::durable);
   Results results;
   database.transaction([&] {
-    import_files(database, request, campaign);
-    results = conclude(database, campaign);
+    const ImportOutcome outcome = import_files(database, request, campaign);
+    results = outcome == ImportOutcome::known ? evaluate(database, campaign) : conclude(database, campaign);
     check_usable(results);
+    if (outcome != ImportOutcome::new_readings) {
+      say(fmt::format("These readings were imported before, and are not stored again. {} campaign {}.",
+                      outcome == ImportOutcome::known ? "Nothing has changed: they are"
+                                                      : "With these phases and options they make",
+                      campaign.id));
+    }
   });
   print_results(results, database.file(), arguments.has("json"));
   return EXIT_SUCCESS;
@@ -70,12 +106,19 @@ Command import_command() {
   return {"import", "Analyse readings that were recorded elsewhere",
           "wattbench import readings.csv --phases phases.csv --channel average_w --window 1s --lag 30ms",
           with_timing_options(
-              {{"READINGS", "", "A CSV file: a time column, then channels"},
-               {"phases", "FILE", "A CSV file: start_s,end_s,condition,block (one phase for the whole file)"},
+              {{"READINGS", "", "CSV with a time column, a PTDaemon or nvidia-smi log, or a serial capture"},
+               {"phases", "FILE",
+                "CSV with start_s,end_s,condition,block, or mlperf_log_detail.txt (one phase for the whole "
+                "file)"},
                channel_option(),
                {"baseline", "CONDITION", "What rises are measured from (idle)"},
                margin_option(),
                {"decimal", "point|comma", "The decimal mark, where the file leaves it open"},
+               {"dates", "day-first|month-first", "How to read 01/02/2026, where the file leaves it open"},
+               {"zone", "OFFSET", "The zone of dates that have none, as in +01:00"},
+               {"time-column", "NAME", "The column that holds the time (the first so named)"},
+               {"period", "TIME", "The time between a serial capture's reports (its banner's)"},
+               {"decode", "OPTIONS", "For a serial capture, a serial source's options, as in node=8"},
                {"host", "NAME", "The machine that was measured (unknown)"},
                label_option(),
                notes_option(),

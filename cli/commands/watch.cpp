@@ -23,6 +23,7 @@ class FramePrinter {
   }
 
   void print(Json frame) {
+    admit(frame.at("source"));
     if (const std::size_t skipped = frame.at("skipped"); skipped > 0) {
       say(fmt::format("{} not shown, because this output was read too slowly.", count_of(skipped, "frame")));
     }
@@ -34,19 +35,30 @@ class FramePrinter {
   }
 
  private:
+  /// A source that turns out to carry named nodes gives way to them.
+  void admit(const std::string& url) {
+    if (std::ranges::count(seen_, url, &SourceChannels::source) == 0) {
+      std::erase_if(seen_, [&](const SourceChannels& other) {
+        return other.channels.empty() && url.starts_with(node_url(other.source, ""));
+      });
+      seen_.push_back({url, {}});
+    }
+  }
+
   /// Leaves only the wanted channel in the frame. False if the frame lacks it.
   bool keep_wanted(Json& frame) {
     const auto source =
         std::ranges::find(seen_, frame.at("source").get<std::string>(), &SourceChannels::source);
-    if (source == seen_.end()) {
-      return false;
-    }
+
     source->channels.clear();
     for (const auto& [key, unit] : frame.at("units").items()) {
       source->channels.push_back({key, unit});
     }
     // A source that has not spoken yet may still bring the channel.
-    if (std::ranges::any_of(seen_, [](const SourceChannels& other) { return other.channels.empty(); }) &&
+    if (std::ranges::any_of(seen_,
+                            [](const SourceChannels& other) {
+                              return other.channels.empty() || is_node_url(other.source);
+                            }) &&
         matching_channels(seen_, *wanted_).empty()) {
       return false;
     }
@@ -65,7 +77,7 @@ class FramePrinter {
 
   [[nodiscard]] std::string line_for(const Json& frame) const {
     std::string line = format_utc(UtcTime(from_seconds(frame.at("arrived_s"))));
-    if (seen_.size() > 1) {
+    if (seen_.size() > 1 || is_node_url(seen_.front().source)) {
       line += "  " + frame.at("source").get<std::string>();
     }
     const Json& units = frame.at("units");

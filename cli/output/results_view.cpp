@@ -52,6 +52,7 @@ void print_heading(const Results& results, const std::string& database) {
                format_duration(results.meter.lag),
                results.meter.scale_verified ? "scale verified" : "scale unverified",
                count_of(results.blocks, "block"));
+    fmt::print("It covers {}.\n", printable(results.covers));
   }
   if (campaign.simulated) {
     fmt::print("SIMULATED: these watts come from the virtual meter's model, not from a measurement.\n");
@@ -75,6 +76,33 @@ void print_profile(const Results& results) {
                {"95 % interval", true},
                {"rate held", true}},
               rows);
+}
+
+void print_side_by_side(const Results& results) {
+  const WattFormat watts(results);
+  std::vector<OtherMeter> meters{{results.campaign.channel, results.covers, {}, results.profile}};
+  meters.insert(meters.end(), results.beside.begin(), results.beside.end());
+  std::vector<TableColumn> columns{{"condition"}};
+  for (const OtherMeter& meter : meters) {
+    columns.push_back({meter.channel.name(), true});
+    columns.push_back({"rise", true});
+  }
+  std::vector<std::vector<std::string>> rows;
+  for (const ProfileRow& own : results.profile) {
+    std::vector<std::string>& cells = rows.emplace_back(1, own.condition);
+    for (const OtherMeter& meter : meters) {
+      const auto row = std::ranges::find(meter.profile, own.condition, &ProfileRow::condition);
+      const bool is_there = row != meter.profile.end();
+      cells.push_back(is_there ? watts(row->watts) : "");
+      cells.push_back(is_there && own.condition != results.campaign.baseline ? watts(row->rise_w) : "");
+    }
+  }
+  fmt::print("\nSide by side, in watts{}\n", simulated_tag(results));
+  print_table(columns, rows);
+  for (const OtherMeter& meter : results.beside) {
+    fmt::print("{}\n", printable(fmt::format("{} of {} covers {}.", meter.channel.name(),
+                                             meter.channel.source, meter.covers)));
+  }
 }
 
 std::string verdict_text(const SuperpositionRow& row) {
@@ -126,6 +154,9 @@ void print_results(const Results& results, const std::string& database, bool as_
                                                                           : "no phase has whole readings");
   } else {
     print_profile(results);
+  }
+  if (!results.beside.empty()) {
+    print_side_by_side(results);
   }
   if (!results.superposition.empty()) {
     print_verdicts(results);

@@ -1,8 +1,10 @@
 #include "daemon/campaign/evaluation.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/analysis.hpp"
+#include "analysis/clamp_checks.hpp"
 #include "analysis/delay.hpp"
 #include "core/enum_names.hpp"
 #include "core/text.hpp"
@@ -30,18 +32,91 @@ std::optional<std::string> status_warning(const Campaign& campaign) {
           : "");
 }
 
+std::vector<std::string> channel_warnings(Database& database, const Results& results,
+                                          const std::vector<SourceChannels>& seen) {
+  const ChannelChoice& chosen = results.campaign.channel;
+  const SourceChannels& source = *std::ranges::find(seen, chosen.source, &SourceChannels::source);
+  std::vector<std::string> warnings;
+  const auto add = [&](const std::optional<std::string>& warning) {
+    if (warning && !warning->empty() && std::ranges::count(warnings, *warning) == 0) {
+      warnings.push_back(*warning);
+    }
+  };
+  // Supplies in a sum are taken to share the load.
+  const double lowest_w = std::abs(std::ranges::min(results.profile, {},
+                                                    [](const ProfileRow& row) { return std::abs(row.watts); })
+                                       .watts) /
+                          static_cast<double>(chosen.keys.size());
+  for (const std::string& key : chosen.keys) {
+    add(source.find(key)->caveat);
+    add(check_clamp_range(*source.find(key), lowest_w));
+  }
+  for (const ChannelTraits& channel : source.channels) {
+    if (may_be_assumed_voltage(channel.key) && source.find(chosen.keys.front())->caveat.empty()) {
+      add(check_voltage(first_values(database, results.campaign.id, chosen.source, channel.key)));
+    }
+  }
+  return warnings;
+}
+
+std::string coverage_of(const std::vector<SourceChannels>& seen, const ChannelChoice& channel) {
+  if (const std::string& covers = traits_of(seen, channel).covers; !covers.empty()) {
+    return covers;
+  }
+  return channel.source.starts_with("file:") ? "whatever the file's meter measured"
+                                             : "all that its clamp or plug feeds, at the wall";
+}
+
+Results analyse_channel(Database& database, const Campaign& campaign, std::span<const Phase> phases,
+                        const GivenTiming& timing) {
+  ChannelReader reader(database, campaign.channel, timing);
+  return analyse(campaign, phases, [&](const Phase& phase) { return reader.around(phase); });
+}
+
+/// Each other source that has one channel to speak for it, and the campaign's own channel when another is
+/// looked at.
+void add_other_meters(Database& database, Results& results, std::span<const Phase> phases,
+                      const std::vector<SourceChannels>& seen, const ChannelChoice& own) {
+  for (const SourceChannels& source : seen) {
+    const std::vector<ChannelChoice> channels =
+        source.source == own.source ? std::vector{own} : default_channels(source);
+    // Another node of the same receiver is another machine's meter.
+    if (source.source == results.campaign.channel.source || channels.size() != 1 ||
+        (is_node_url(source.source) && source.source != own.source)) {
+      continue;
+    }
+    Campaign campaign = results.campaign;
+    campaign.channel = channels.front();
+    Results other = analyse_channel(database, campaign, phases, {});
+    if (other.profile.empty()) {
+      results.warnings.push_back(
+          fmt::format("{} gave no figures to show beside these; see the gaps view.", source.source));
+    } else {
+      results.campaign.simulated |= other.campaign.simulated;
+      results.beside.push_back({campaign.channel, coverage_of(seen, campaign.channel),
+                                std::move(other.phases), std::move(other.profile)});
+    }
+  }
+}
+
 }  // namespace
 
 Results evaluate(Database& database, Campaign campaign, const SecondLook& look) {
   Results results;
   database.reading([&] {
     const std::vector<Phase> phases = load_phases(database, campaign.id);
-    if (!look.channel.empty() || (campaign.channel.keys.empty() && !phases.empty())) {
-      campaign.channel = choose_power_channel(load_channels(database, campaign.id), look.channel);
+    const std::vector<SourceChannels> seen = load_channels(database, campaign.id);
+    const ChannelChoice own = campaign.channel;
+    if (!look.channel.empty() || (own.keys.empty() && !phases.empty())) {
+      campaign.channel = choose_power_channel(seen, look.channel);
     }
     campaign.margin = look.margin.value_or(campaign.margin);
-    ChannelReader reader(database, campaign.channel, look.timing);
-    results = analyse(campaign, phases, [&](const Phase& phase) { return reader.around(phase); });
+    results = analyse_channel(database, campaign, phases, look.timing);
+    if (!results.profile.empty()) {
+      results.covers = coverage_of(seen, campaign.channel);
+      std::ranges::copy(channel_warnings(database, results, seen), std::back_inserter(results.warnings));
+      add_other_meters(database, results, phases, seen, own);
+    }
 
     std::vector<std::string> about_the_run = load_warnings(database, campaign.id);
     if (const auto warning = status_warning(campaign)) {

@@ -16,13 +16,21 @@ LiveBench::LiveBench(Recorder& recorder, ChannelChoice channel, std::stop_token 
     : recorder_(recorder),
       channel_(std::move(channel)),
       stop_(std::move(stop)),
-      subscription_(recorder.subscribe([this](const SourceStatus& source) { hear(source); })) {}
+      subscription_(
+          recorder.subscribe([this](const SourceStatus& source) { hear(source, *source.latest); })) {
+  for (const SourceStatus& source : recorder.status()) {
+    if (source.latest_change) {
+      hear(source, *source.latest_change);
+    }
+  }
+}
 
-void LiveBench::hear(const SourceStatus& source) {
-  const Frame& frame = *source.latest;
+void LiveBench::hear(const SourceStatus& source, const Frame& frame) {
   if (const auto value = source.url == channel_.source ? value_of(channel_, frame) : std::nullopt) {
     const std::lock_guard lock(mutex_);
-    heard_.push_back({{frame.arrived, *value, frame.simulated}, frame.counter});
+    if (heard_.empty() || heard_.back().reading.reported <= frame.arrived) {
+      heard_.push_back({{frame.arrived, *value, frame.simulated}, frame.counter});
+    }
     arrived_.notify_one();
   }
 }

@@ -25,7 +25,7 @@ class LiveBench final : public Bench {
     std::optional<std::int64_t> counter;
   };
 
-  void hear(const SourceStatus& source);
+  void hear(const SourceStatus& source, const Frame& frame);
 
   Recorder& recorder_;
   ChannelChoice channel_;

@@ -19,8 +19,19 @@ constexpr Nanoseconds listening_patience = 45s;
 
 /// One interval will do where jitter is small beside it.
 bool is_known(const SourceStatus& source) {
-  return source.period && (source.period > 5s || source.frames >= (source.period > 300ms ? 4U : 10U));
+  if (std::ranges::any_of(source.channels, &ChannelTraits::on_change)) {
+    return source.latest_change.has_value();
+  }
+  return source.period && (source.period > 5s || source.intervals >= (source.period > 300ms ? 3U : 9U));
 }
+
+/// Such as a radio thermometer, which may speak only once a minute.
+bool is_bystander(const SourceStatus& source) {
+  return source.url != source.given_url &&
+         std::ranges::count(source.channels, "W", &ChannelTraits::unit) == 0;
+}
+
+bool needs_no_wait(const SourceStatus& source) { return is_known(source) || is_bystander(source); }
 
 }  // namespace
 
@@ -37,7 +48,7 @@ std::string advice_on_silence(const SourceStatus& source) {
   if (source.rejected > 0) {
     return fmt::format("{} gave no readings, and {} inputs were rejected, the last as {}; check the {}",
                        source.url, source.rejected, source.last_rejection,
-                       source.url.starts_with("serial") ? "baud rate, as in ?baud=38400" : "topic");
+                       source.url.starts_with("serial") ? "baud rate and format" : "topic");
   }
   return fmt::format("{} gave no readings: {}", source.url,
                      source.last_outage ? source.last_outage->reason
@@ -45,10 +56,10 @@ std::string advice_on_silence(const SourceStatus& source) {
 }
 
 bool are_known(const std::vector<SourceStatus>& sources, const std::string& channel) {
-  if (std::ranges::all_of(sources, is_known)) {
+  if (std::ranges::all_of(sources, needs_no_wait) && std::ranges::any_of(sources, is_known)) {
     return true;
   }
-  const auto is_settled = [](const SourceStatus& source) { return is_known(source) || source.in_gap(); };
+  const auto is_settled = [](const SourceStatus& source) { return needs_no_wait(source) || source.in_gap(); };
   const std::vector<ChannelChoice> matches = matching_channels(channels_of(sources), channel);
   return std::ranges::all_of(sources, is_settled) && matches.size() == 1 &&
          is_known(*std::ranges::find(sources, matches.front().source, &SourceStatus::url));
@@ -56,7 +67,8 @@ bool are_known(const std::vector<SourceStatus>& sources, const std::string& chan
 
 std::vector<SourceStatus> await_sources(const CampaignHost& host, const std::string& channel) {
   FrameQueue frames(host.recorder);
-  const Instant start = BootClock::now();
+  Instant start = BootClock::now();
+  std::size_t most_frames = 0;
   const Nanoseconds patience = std::max(listening_patience, host.patience);
   for (bool has_said = false;;) {
     std::vector<SourceStatus> sources = host.recorder.status();
@@ -64,6 +76,12 @@ std::vector<SourceStatus> await_sources(const CampaignHost& host, const std::str
       return sources;
     }
     const SourceStatus& unknown = *std::ranges::find_if_not(sources, is_known);
+    // Finding a board's rate and changing its period take several of its slow reports.
+    constexpr std::size_t frames_worth_waiting_for = 8;
+    if (unknown.frames > most_frames && unknown.frames <= frames_worth_waiting_for && has_said) {
+      most_frames = unknown.frames;
+      start = BootClock::now();
+    }
     const Nanoseconds waited = BootClock::now() - start;
     if (waited > patience) {
       throw Failure("{}", unknown.frames == 0 ? advice_on_silence(unknown)
@@ -90,10 +108,11 @@ Meter choose_meter(const std::vector<SourceStatus>& sources, const Plan& plan) {
   meter.timing = plan.timing.applied_to(timing_for(first, *source.period, source.given));
   for (const ChannelTraits& channel : source.channels) {
     if (channel.window == first.window) {
-      meter.keys_timed_alike.push_back(channel.key);
+      meter.timings[channel.key] = plan.timing.applied_to(timing_for(channel, *source.period, source.given));
     }
   }
   meter.simulated = source.latest->simulated;
+
   if (plan.phase && *plan.phase < shortest_phase(meter.timing)) {
     throw InputError(
         "a phase of {} is too short: the meter's period is {} and its window {}, so no reading may lie "
@@ -110,7 +129,7 @@ double listen_at_rest(const CampaignHost& host, Bench& bench, const Meter& meter
   const Instant start = bench.now();
   const Nanoseconds period = meter.timing.period;
   bench.wait_until(start + 500ms);
-  if (!bench.await_reading(start, start + silence_limit(period) + host.patience)) {
+  if (!bench.await_reading(start - meter.timing.lookback(), start + silence_limit(period) + host.patience)) {
     throw Failure("channel {} has stopped reporting", meter.channel.name());
   }
   const auto rest_w = [&] { return mean_by(bench.readings_since(Instant::min()), &Reading::value); };
@@ -123,8 +142,7 @@ double listen_at_rest(const CampaignHost& host, Bench& bench, const Meter& meter
     throw InputError("{}", advice_on_dead_channel(meter.channel.name()));
   }
   if (rest_w() < 0) {
-    host.notice(fmt::format("Channel {} reads {:.0f} W: the clamp is probably on backwards.",
-                            meter.channel.name(), rest_w()));
+    host.notice(advice_on_negative_watts(meter.channel));
   }
   return std::abs(rest_w());
 }
@@ -142,18 +160,20 @@ void begin_campaign(const CampaignHost& host, Campaign& campaign, const Meter& m
     campaign.id = id;
     save_campaign(host.database, campaign);
     for (const SourceStatus& source : host.recorder.status()) {
-      attach_recording(host.database, campaign.id, source.recording_uuid, from);
+      attach_recording(host.database, campaign.id, source.recording_uuid,
+                       std::min(from, source.latest_change ? source.latest_change->arrived : from));
     }
-    set_campaign_timing(host.database, campaign.id, {meter.channel.source, meter.keys_timed_alike},
-                        meter.timing);
+    for (const auto& [key, timing] : meter.timings) {
+      set_campaign_timing(host.database, campaign.id, meter.channel.source, key, timing);
+    }
     store_more();
   });
   host.on_stored(campaign);
 }
 
 Nanoseconds default_phase(const MeterTiming& timing) {
-  return std::max<Nanoseconds>(
-      10s, std::chrono::ceil<std::chrono::seconds>(shortest_phase(timing) + timing.period));
+  return std::max<Nanoseconds>(timing.on_change ? 30s : 10s, std::chrono::ceil<std::chrono::seconds>(
+                                                                 shortest_phase(timing) + timing.period));
 }
 
 }  // namespace wattbench

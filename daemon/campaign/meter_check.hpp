@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <stop_token>
 
 #include "core/channel_choice.hpp"
@@ -12,8 +13,10 @@ namespace wattbench {
 struct Meter {
   ChannelChoice channel;
   MeterTiming timing;
-  /// The source's channels that this timing is true of, for a second look at one of them.
-  std::vector<std::string> keys_timed_alike;
+  /// By key, for the source's channels that have the same window, so that a second look at one has its timing
+  /// too.
+  std::map<std::string, MeterTiming> timings;
+
   bool simulated = false;
 };
 
@@ -41,7 +44,7 @@ void begin_campaign(
     const CampaignHost& host, Campaign& campaign, const Meter& meter, Instant from,
     const std::function<void()>& store_more = [] {});
 
-/// Ten seconds, or longer if that is needed to hold two whole readings.
+/// Ten seconds, or longer if that is needed to hold two whole readings, or for a plug to follow.
 Nanoseconds default_phase(const MeterTiming& timing);
 
 }  // namespace wattbench

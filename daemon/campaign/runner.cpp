@@ -7,7 +7,6 @@
 
 #include "analysis/alignment.hpp"
 #include "analysis/settling.hpp"
-#include "analysis/statistics.hpp"
 #include "core/condition.hpp"
 #include "core/error.hpp"
 
@@ -86,16 +85,17 @@ class Runner {
     gpus_held_ = gpus;
     run_loads(phase, block_seed);
 
-    const std::vector<double> readings_w = whole_readings(phase.span, await_readings(phase.span), timing_);
+    const PhaseMean mean = *phase_mean(phase.span, await_readings(phase.span), timing_);
 
     if (phase.condition == idle_condition) {
-      resting_w_ = std::min(resting_w_.value_or(HUGE_VAL), std::abs(mean_of(readings_w)));
+      resting_w_ = std::min(resting_w_.value_or(HUGE_VAL), std::abs(mean.watts));
     }
   }
 
   void await_meter() {
     const Instant now = bench_.now();
-    const Instant recent = bench_.outage_since(now) ? now : now - timing_.period * 3 / 2;
+    const Instant recent =
+        bench_.outage_since(now) ? now : now - std::max(timing_.lookback(), timing_.period * 3 / 2);
     if (!bench_.await_reading(recent, now + silence_limit(timing_.period) + settings_.meter_patience)) {
       throw Failure("{}", bench_.outage_since(now).value_or("the meter is silent"));
     }
@@ -104,6 +104,14 @@ class Runner {
   void await_rest() {
     const Instant first_whole = loads_ended_ + timing_.window + timing_.lag;
     const Instant deadline = bench_.now() + settings_.phase;
+    if (timing_.on_change) {
+      // Here it is silence that shows a steady value.
+      while (bench_.await_reading(bench_.now(),
+                                  std::min(deadline, bench_.now() + timing_.window + timing_.lag)) &&
+             bench_.now() < deadline) {
+      }
+      return;
+    }
     while (!has_stopped_falling(bench_.readings_since(first_whole), timing_, resting_w_)) {
       if (!bench_.await_reading(bench_.now(), deadline) || bench_.now() >= deadline) {
         if (is_above_rest(bench_.readings_since(first_whole), timing_, resting_w_)) {
@@ -147,12 +155,12 @@ class Runner {
     // The last whole reading is at most a period old. If it is older, the link is congested or the meter is
     // gone.
     const Instant deadline = due + 2 * silence_limit(timing_.period);
-    bench_.await_reading(due - timing_.period, deadline);
+    bench_.await_reading(due - std::max(timing_.lookback(), timing_.period), deadline);
     while (true) {
       if (const auto outage = bench_.outage_since(span.start)) {
         throw Failure("{}", *outage);
       }
-      std::vector<Reading> readings = bench_.readings_since(span.start);
+      std::vector<Reading> readings = bench_.readings_since(span.start - timing_.lookback());
       const auto fault = coverage_fault(span, readings, timing_);
       if (!fault) {
         return readings;

@@ -40,6 +40,7 @@ Json to_json(const Status& status) {
   return {{"service", status.is_service},
           {"version", WATTBENCH_VERSION},
           {"database", status.database},
+          {"channel", status.channel},
           {"sources", json_list(status.sources)},
           {"running", json_or_null(status.running)},
           {"progress", json_or_null(status.progress)},

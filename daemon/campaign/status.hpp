@@ -14,6 +14,8 @@ namespace wattbench {
 struct Status {
   bool is_service = false;
   std::string database;
+  /// The service's default.
+  std::string channel;
   std::vector<SourceStatus> sources;
   std::optional<Campaign> running;
   std::optional<Progress> progress;

@@ -3,11 +3,10 @@
 #include <fcntl.h>
 #include <systemd/sd-bus.h>
 
-#include <cstdlib>
 #include <memory>
 
 #include "core/error.hpp"
-#include "core/quantity.hpp"
+#include "core/sysfs.hpp"
 #include "core/text.hpp"
 #include "core/wait.hpp"
 
@@ -21,8 +20,6 @@ constexpr Nanoseconds check_interval = 3s;
 constexpr double critical_headroom_c = 5;
 constexpr double least_battery_percent = 15;
 
-std::string word_in(const fs::path& file) { return std::string(trim(read_text(file).value_or(""))); }
-
 /// The other file of a pair, as temp1_input is to temp1_crit.
 fs::path sibling(const fs::path& file, std::string_view new_ending) {
   const std::string name = file.filename();
@@ -32,11 +29,11 @@ fs::path sibling(const fs::path& file, std::string_view new_ending) {
 std::optional<std::string> too_hot(const std::string& sensor, const fs::path& current_file,
                                    const fs::path& critical_file) {
   // Sensors without a limit report zero or nonsense for it.
-  const double critical_c = to_number(word_in(critical_file)).value_or(0) / 1000;
+  const double critical_c = number_in(critical_file).value_or(0) / 1000;
   if (critical_c < 40 || critical_c > 200) {
     return std::nullopt;
   }
-  const double current_c = to_number(word_in(current_file)).value_or(0) / 1000;
+  const double current_c = number_in(current_file).value_or(0) / 1000;
   if (current_c < critical_c - critical_headroom_c) {
     return std::nullopt;
   }
@@ -69,12 +66,10 @@ std::optional<std::string> hot_chip(const fs::path& chip) {
 }
 
 std::optional<std::string> low_battery(const fs::path& supply) {
-  // A mouse's battery has the scope "Device".
-  if (word_in(supply / "type") != "Battery" || word_in(supply / "scope") == "Device" ||
-      word_in(supply / "status") != "Discharging") {
+  if (!is_system_battery(supply) || word_in(supply / "status") != "Discharging") {
     return std::nullopt;
   }
-  const auto percent = to_number(word_in(supply / "capacity"));
+  const auto percent = number_in(supply / "capacity");
   return percent && *percent <= least_battery_percent
              ? std::optional(fmt::format("the battery is down to {:.0f} %", *percent))
              : std::nullopt;
@@ -123,8 +118,7 @@ std::optional<std::string> find_hazard(const fs::path& sysfs) {
 
 Unattended::Unattended(const std::stop_token& outer, const Notice& notice)
     : chain_(outer, [this] { stop_.request_stop(); }), inhibitor_(hold_off_suspend(notice)) {
-  const char* stand_in = secure_getenv("WATTBENCH_SYSFS");
-  const fs::path sysfs = stand_in != nullptr ? stand_in : "/sys";
+  const fs::path sysfs = sysfs_root();
   if (const auto hazard = find_hazard(sysfs)) {
     throw Failure("no load is started, because {}", *hazard);
   }

@@ -5,17 +5,13 @@
 
 #include "core/error.hpp"
 #include "core/quantity.hpp"
-#include "core/wait.hpp"
+#include "daemon/recorder/recorder_input.hpp"
 
 namespace wattbench {
 namespace {
 
 /// With the commit itself, and the time that grouping topics takes, a kill loses under a second of readings.
 constexpr Nanoseconds commit_interval = 820ms;
-/// A source faster than the store is committed in batches of this size, and waits at twice as many.
-constexpr std::size_t batch_events = 1024;
-constexpr Nanoseconds first_retry = 100ms;
-constexpr Nanoseconds slowest_retry = 1s;
 constexpr Nanoseconds least_suspend = 100ms;
 
 }  // namespace
@@ -31,74 +27,6 @@ std::vector<NamedSource> make_sources(const std::vector<std::string>& urls) {
   }
   return sources;
 }
-
-/// One source and its thread. The tracker is guarded by the recorder's lock.
-class Recorder::Input final : public FrameSink {
- public:
-  Input(Recorder& recorder, NamedSource named, const GivenTiming& timing)
-      : recorder_(recorder),
-        source_(std::move(named.source)),
-        tracker_(
-            named.url, *source_, timing,
-            [&recorder, recording = recorder.next_recording_++](auto what) {
-              recorder.enqueue({recording, std::move(what)});
-            },
-            recorder.notice_, BootClock::now()),
-        thread_([this](const std::stop_token& stop) { listen(stop); }) {}
-
-  [[nodiscard]] SourceTracker& tracker() { return tracker_; }
-  [[nodiscard]] const SourceStatus& status() const { return tracker_.status(); }
-
-  /// Not under the lock.
-  void stop() {
-    thread_.request_stop();
-    thread_.join();
-    source_.reset();
-  }
-
-  void accept(Frame frame) override {
-    std::unique_lock lock(recorder_.mutex_);
-    if (recorder_.queue_.size() >= 2 * batch_events) {
-      recorder_.committed_.wait(lock, [this] { return recorder_.queue_.size() < 2 * batch_events; });
-    }
-    recorder_.watch_clocks();
-    const std::size_t frames_before = status().frames;
-    tracker_.accept(std::move(frame));
-    if (status().frames > frames_before) {
-      for (const Listener& listener : recorder_.listeners_) {
-        listener(status());
-      }
-    }
-  }
-
-  void reject(std::string_view reason) override {
-    const std::lock_guard lock(recorder_.mutex_);
-    tracker_.reject(reason);
-  }
-
- private:
-  void listen(const std::stop_token& stop) {
-    Nanoseconds pause = first_retry;
-    do {
-      const Instant tried = BootClock::now();
-      try {
-        source_->open();
-        source_->read(*this, stop);
-      } catch (const Stopped&) {
-        return;
-      } catch (const std::exception& error) {
-        const std::lock_guard lock(recorder_.mutex_);
-        tracker_.lose(error.what());
-      }
-      pause = BootClock::now() - tried > slowest_retry ? first_retry : std::min(2 * pause, slowest_retry);
-    } while (rest_for(pause, stop));
-  }
-
-  Recorder& recorder_;
-  std::unique_ptr<Source> source_;
-  SourceTracker tracker_;
-  std::jthread thread_;
-};
 
 Recorder::Recorder(const std::optional<std::filesystem::path>& file, Notice notice)
     : notice_(std::move(notice)) {
@@ -119,7 +47,7 @@ void Recorder::add(NamedSource source, const GivenTiming& timing) {
 }
 
 void Recorder::remove(const std::string& url) {
-  end_inputs([&](const Input& input) { return input.status().url == url; });
+  end_inputs([&](const Input& input) { return input.url() == url; });
 }
 
 std::vector<SourceStatus> Recorder::finish(const std::string& gap_reason) {
@@ -142,8 +70,10 @@ std::vector<SourceStatus> Recorder::end_inputs(const std::function<bool(const In
     lock.unlock();
     input.stop();
     lock.lock();
-    input.tracker().end(BootClock::now(), gap_reason);
-    ended.push_back(input.status());
+    for (auto& [node, tracker] : input.trackers()) {
+      tracker.end(BootClock::now(), gap_reason);
+      ended.push_back(tracker.status());
+    }
   }
   return ended;
 }
@@ -151,9 +81,11 @@ std::vector<SourceStatus> Recorder::end_inputs(const std::function<bool(const In
 std::vector<SourceStatus> Recorder::status() const {
   const std::lock_guard lock(mutex_);
   std::vector<SourceStatus> all;
-  all.reserve(inputs_.size());
+
   for (const Input& input : inputs_) {
-    all.push_back(input.status());
+    for (const auto& [node, tracker] : input.trackers()) {
+      all.push_back(tracker.status());
+    }
   }
   return all;
 }
@@ -201,7 +133,7 @@ void Recorder::watch_clocks() {
   if (const Nanoseconds suspended = time_suspended(); suspended - suspended_ > least_suspend) {
     const Nanoseconds length = suspended - std::exchange(suspended_, suspended);
     for (Input& input : inputs_) {
-      input.tracker().lose("the machine was suspended for " + format_duration(length));
+      input.lose("the machine was suspended for " + format_duration(length));
     }
   }
   if (const Nanoseconds offset = utc_offset_now();
@@ -218,8 +150,10 @@ std::optional<Instant> Recorder::review() {
   watch_clocks();
   std::optional<Instant> next;
   for (Input& input : inputs_) {
-    if (const auto deadline = input.tracker().review(BootClock::now())) {
-      next = std::min(next.value_or(*deadline), *deadline);
+    for (auto& [node, tracker] : input.trackers()) {
+      if (const auto deadline = tracker.review(BootClock::now())) {
+        next = std::min(next.value_or(*deadline), *deadline);
+      }
     }
   }
   return next;

@@ -56,6 +56,9 @@ class Recorder {
  private:
   class Input;
 
+  /// A source faster than the store is committed in batches of this size, and waits at twice as many.
+  static constexpr std::size_t batch_events = 1024;
+
   void enqueue(RecordingEvent event);
   void watch_clocks();
   std::optional<Instant> review();

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "core/identity.hpp"
 #include "core/limits.hpp"
+#include "core/text.hpp"
 
 namespace wattbench {
 namespace {
@@ -12,27 +14,27 @@ namespace {
 constexpr const char* silence = "the meter was silent";
 /// Until a meter's period is known, it may be the stock one.
 constexpr Nanoseconds stock_period = 9800ms;
-/// The period is the median of this many intervals.
-constexpr std::size_t intervals_kept = 9;
-/// A new timing row takes a change this large, and this long after the last, so that jitter adds none.
-constexpr int period_change_divisor = 5;
-constexpr Nanoseconds least_period_change = 10ms;
-constexpr Nanoseconds least_timing_age = 2s;
+/// Advice can quote what a meter sent, so there is no end to the different texts.
+constexpr std::size_t most_advice = 32;
 
 }  // namespace
 
-SourceTracker::SourceTracker(const std::string& url, const Source& source, const GivenTiming& given,
-                             Emit emit, Notice notice, Instant now)
+SourceTracker::SourceTracker(SourceStatus names, const Source& source, Emit emit, Notice notice, Instant now)
     : source_(source),
-
       emit_(std::move(emit)),
       notice_(std::move(notice)),
-      status_{.url = url, .recording_uuid = new_uuid(), .given = given},
-      began_(now) {
-  emit_(RecordingBegan{status_.recording_uuid, url, now});
+      status_(std::move(names)),
+      began_(now),
+      periods_(now) {
+  status_.recording_uuid = new_uuid();
+  emit_(RecordingBegan{status_.recording_uuid, status_.url, now});
 }
 
 void SourceTracker::accept(Frame frame) {
+  // A bridge's backlog can be older than this recording.
+  if (!status_.latest && frame.arrived < began_) {
+    periods_ = PeriodTracker(frame.arrived);
+  }
   admit_channels(frame);
   if (frame.samples.empty()) {
     return;
@@ -41,23 +43,77 @@ void SourceTracker::accept(Frame frame) {
     open_gap(silence);
   }
   // A silence may be a longer period. An outage says nothing about the period.
-  if (status_.latest && (!status_.in_gap() || status_.last_gap->reason == silence)) {
+  const bool is_filled = frame.follows_on && frame.arrived <= silence_deadline();
+  if (!reports_on_change_ &&
+      (frame.odd_window || is_filled || !status_.in_gap() || status_.last_gap->reason == silence)) {
     track_period(frame);
   }
   if (status_.in_gap()) {
-    close_gap(frame.arrived);
-    notice_(fmt::format("{}: readings are coming in.", status_.url));
+    notice_(
+        fmt::format("{}: readings are coming in{}.", status_.url, is_filled ? ", and none was lost" : ""));
+    if (is_filled) {
+      emit_(GapFilled{status_.last_gap->start});
+      status_.last_outage = status_.last_gap->reason == silence ? status_.last_outage : std::nullopt;
+      status_.last_gap.reset();
+      --status_.gaps;
+    }
   }
+  note_break_before(frame);
+  if (status_.in_gap()) {
+    close_gap(frame.arrived);
+  }
+  show(frame);
+  emit_(std::move(frame));
+}
+
+/// The board's count shows restarts and missed reports that are too short to be a silence.
+void SourceTracker::note_break_before(const Frame& frame) {
+  const std::int64_t step = frame.counter && status_.latest && status_.latest->counter
+                                ? *frame.counter - *status_.latest->counter
+                                : 1;
+  if (step < 0) {
+    ++status_.restarts;
+    lose("the meter restarted");
+  } else if (step > 1) {
+    status_.missed += static_cast<std::size_t>(step - 1);
+    if (!status_.in_gap()) {
+      // Not an outage: a phase can do without a report or two.
+      ++status_.gaps;
+      status_.last_gap = Gap{status_.latest->arrived, frame.arrived,
+                             count_of(static_cast<std::size_t>(step - 1), "report") + " went missing"};
+      emit_(*status_.last_gap);
+    }
+  }
+}
+
+void SourceTracker::show(const Frame& frame) {
   ++status_.frames;
   status_.latest = frame;
-  emit_(std::move(frame));
+  for (const ChannelTraits& channel : status_.channels) {
+    if (channel.scale != Scale{}) {
+      for (Sample& sample : status_.latest->samples) {
+        sample.value = sample.key == channel.key ? channel.scale(sample.value) : sample.value;
+      }
+    }
+  }
+  if (reports_on_change_ && std::ranges::any_of(status_.channels, [&](const ChannelTraits& channel) {
+        return channel.unit == "W" && frame.value(channel.key);
+      })) {
+    status_.latest_change = status_.latest;
+  }
 }
 
 void SourceTracker::reject(std::string_view reason) {
   ++status_.rejected;
   status_.last_rejection = reason;
-  if (reason.find("limit") != std::string_view::npos && limits_named_.emplace(reason).second) {
-    notice_(fmt::format("{}: refused {}; recording goes on.", status_.url, reason));
+  if (reason.find("the limit of") != std::string_view::npos) {
+    advise(fmt::format("refused {}; recording goes on", reason));
+  }
+}
+
+void SourceTracker::advise(const std::string& advice) {
+  if (advice_given_.size() < most_advice && advice_given_.insert(advice).second) {
+    notice_(fmt::format("{}: {}{}", status_.url, advice, advice.ends_with('.') ? "" : "."));
   }
 }
 
@@ -92,9 +148,16 @@ void SourceTracker::end(Instant now, const std::string& reason) {
   emit_(RecordingEnded{now});
 }
 
+void SourceTracker::give_way(Instant now) {
+  if (status_.in_gap()) {
+    close_gap(now);
+  }
+  emit_(RecordingEnded{now});
+}
+
 Instant SourceTracker::silence_deadline() const {
-  return (status_.latest ? status_.latest->arrived : began_) +
-         silence_limit(status_.period.value_or(stock_period));
+  const MeterTiming timing{.period = status_.period.value_or(stock_period), .on_change = reports_on_change_};
+  return (status_.latest ? status_.latest->arrived : began_) + timing.longest_silence();
 }
 
 void SourceTracker::open_gap(const std::string& reason) {
@@ -105,7 +168,7 @@ void SourceTracker::open_gap(const std::string& reason) {
 }
 
 void SourceTracker::close_gap(Instant end) {
-  status_.last_gap->end = end;
+  status_.last_gap->end = std::max(end, status_.last_gap->start);
   state_gap();
 }
 
@@ -119,11 +182,7 @@ void SourceTracker::state_gap() {
 void SourceTracker::admit_channels(Frame& frame) {
   for (const Sample& sample : frame.samples) {
     if (keys_.size() < limits::channels_per_source && keys_.insert(sample.key).second) {
-      status_.channels.push_back(source_.traits_of(sample.key, frame));
-      emit_(status_.channels.back());
-      if (stated_period_) {
-        state_timing(status_.channels.back(), began_);
-      }
+      admit(source_.traits_of(sample.key, frame));
     }
   }
   if (keys_.size() == limits::channels_per_source &&
@@ -133,37 +192,39 @@ void SourceTracker::admit_channels(Frame& frame) {
   }
 }
 
-void SourceTracker::track_period(const Frame& frame) {
-  const Frame& previous = *status_.latest;
-  const std::int64_t reports = frame.counter && previous.counter ? *frame.counter - *previous.counter : 1;
-  if (reports < 1 || frame.arrived <= previous.arrived) {
-    return;
+void SourceTracker::admit(ChannelTraits channel) {
+  emit_(channel);
+  if (channel.on_change) {
+    reports_on_change_ = true;
+    status_.period = channel.window;
   }
-  intervals_.push_back(std::max<Nanoseconds>((frame.arrived - previous.arrived) / reports, 1ns));
-  if (intervals_.size() > intervals_kept) {
-    intervals_.pop_front();
+  // A gain must apply even to a meter that reports only once.
+  if (status_.period || channel.scale != Scale{}) {
+    state_timing(channel, status_.period.value_or(stock_period), periods_.start());
   }
-  const Nanoseconds period = typical_interval({intervals_.begin(), intervals_.end()});
-  status_.period = period;
+  if (!channel.caveat.empty()) {
+    advise(channel.caveat);
+  }
+  status_.channels.push_back(std::move(channel));
+}
 
-  // The first estimates each replace the last, back to the start. A later change holds from about when it
-  // began.
-  ++intervals_seen_;
-  const bool is_early = intervals_seen_ == 1 || intervals_seen_ == 3 || intervals_seen_ == intervals_kept;
-  const bool has_changed = stated_period_ && frame.arrived - stated_at_ > least_timing_age &&
-                           std::chrono::abs(period - *stated_period_) >
-                               std::max(least_period_change, period / period_change_divisor);
-  if (is_early || has_changed) {
-    stated_period_ = period;
-    stated_at_ = frame.arrived;
-    for (const ChannelTraits& channel : status_.channels) {
-      state_timing(channel, intervals_seen_ <= intervals_kept ? began_ : frame.arrived - period * 9 / 2);
-    }
+void SourceTracker::track_period(const Frame& frame) {
+  std::optional<Instant> from;
+  if (frame.odd_window) {
+    periods_ = PeriodTracker(frame.arrived + 1ns);
+    from = frame.arrived;
+  } else if (status_.latest) {
+    from = periods_.add(*status_.latest, frame);
+  }
+  status_.period = periods_.period();
+  status_.intervals = periods_.intervals();
+  for (const ChannelTraits& channel : from ? std::span(status_.channels) : std::span<ChannelTraits>{}) {
+    state_timing(channel, frame.odd_window ? *frame.odd_window : *status_.period, *from);
   }
 }
 
-void SourceTracker::state_timing(const ChannelTraits& channel, Instant from) {
-  emit_(TimingFound{channel.key, from, timing_for(channel, *stated_period_, status_.given)});
+void SourceTracker::state_timing(const ChannelTraits& channel, Nanoseconds period, Instant from) {
+  emit_(TimingFound{channel.key, from, timing_for(channel, period, status_.given)});
 }
 
 }  // namespace wattbench

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <optional>
 #include <set>
@@ -8,73 +7,56 @@
 #include <unordered_set>
 
 #include "daemon/notice.hpp"
+#include "daemon/recorder/period_tracker.hpp"
+#include "daemon/recorder/source_status.hpp"
 #include "firmware-bridge/source.hpp"
-#include "store/recording_log.hpp"
 
 namespace wattbench {
 
-struct SourceStatus {
-  std::string url;
-  std::string recording_uuid;
-  GivenTiming given;
-  std::vector<ChannelTraits> channels;
-  std::optional<Frame> latest;
-  std::optional<Nanoseconds> period;
-  std::size_t frames = 0;
-  std::size_t rejected = 0;
-  std::string last_rejection;
-  std::size_t gaps = 0;
-  /// Open while it has no end.
-  std::optional<Gap> last_gap;
-  /// The last gap that was more than a silence, which frames that were only late can explain.
-  std::optional<Gap> last_outage;
-
-  [[nodiscard]] bool in_gap() const { return last_gap && !last_gap->end; }
-  /// A value from before a gap is not a current one.
-  [[nodiscard]] bool is_live() const { return latest && !in_gap(); }
-};
-
-/// Turns what happens to one source into the events of its recording: frames, channels, timing and gaps.
+/// Turns what happens to one meter into the events of its recording: frames, channels, timing and gaps.
 class SourceTracker {
  public:
   using Emit = std::function<void(decltype(RecordingEvent::what))>;
 
-  SourceTracker(const std::string& url, const Source& source, const GivenTiming& given, Emit emit,
-                Notice notice, Instant now);
+  /// `names` has the URLs and the given timing.
+  SourceTracker(SourceStatus names, const Source& source, Emit emit, Notice notice, Instant now);
 
   void accept(Frame frame);
   void reject(std::string_view reason);
+  void advise(const std::string& advice);
   /// Opens a gap that lasts until the next frame.
   void lose(const std::string& reason);
   /// Does what is due, and says when a silence would next count as a gap.
   std::optional<Instant> review(Instant now);
   /// With a reason, it leaves a gap open until this source is next recorded.
   void end(Instant now, const std::string& reason);
+  /// Ends a source that has turned out to carry named nodes, and so was not silent.
+  void give_way(Instant now);
 
   [[nodiscard]] const SourceStatus& status() const { return status_; }
 
  private:
   [[nodiscard]] Instant silence_deadline() const;
+  void note_break_before(const Frame& frame);
   void open_gap(const std::string& reason);
   void close_gap(Instant end);
   void state_gap();
   void admit_channels(Frame& frame);
+  void admit(ChannelTraits channel);
   void track_period(const Frame& frame);
-  void state_timing(const ChannelTraits& channel, Instant from);
+  void state_timing(const ChannelTraits& channel, Nanoseconds period, Instant from);
+  void show(const Frame& frame);
 
   const Source& source_;
-
   Emit emit_;
   Notice notice_;
   SourceStatus status_;
   Instant began_;
   std::unordered_set<std::string> keys_;
-  std::deque<Nanoseconds> intervals_;
-  std::size_t intervals_seen_ = 0;
-  std::optional<Nanoseconds> stated_period_;
-  Instant stated_at_;
+  PeriodTracker periods_;
+  bool reports_on_change_ = false;
   std::size_t stated_rejected_ = 0;
-  std::set<std::string, std::less<>> limits_named_;
+  std::set<std::string, std::less<>> advice_given_;
 };
 
 }  // namespace wattbench

@@ -33,6 +33,8 @@ Json to_json(const SourceStatus& source) {
           {"period_s", source.period ? Json(to_seconds(*source.period)) : Json(nullptr)},
           {"frames", source.frames},
           {"rejected", source.rejected},
+          {"missed", source.missed},
+          {"restarts", source.restarts},
           {"gaps", source.gaps},
           {"arrived_s", source.latest ? Json(unix_s(source.latest->arrived)) : Json(nullptr)},
           {"values", is_live ? values_of(*source.latest) : Json::object()},

@@ -108,6 +108,7 @@ Status Service::status() const {
   }
   const std::lock_guard lock(mutex_);
   status.database = config_.database;
+  status.channel = config_.channel;
   if (config_.sources.empty()) {
     status.warnings.push_back(config_.advice_on_no_source());
   }
@@ -185,14 +186,15 @@ void Service::apply_sources(const Config& config) {
     return url == config.sources.front() ? config.timing : GivenTiming{};
   };
   for (const SourceStatus& source : recorder_.status()) {
-    if (std::ranges::count(config.sources, source.url) == 0 || source.given != timing_of(source.url)) {
-      recorder_.remove(source.url);
+    if (std::ranges::count(config.sources, source.given_url) == 0 ||
+        source.given != timing_of(source.given_url)) {
+      recorder_.remove(source.given_url);
       notice_(fmt::format("No longer recording {}.", source.url));
     }
   }
   const std::vector<SourceStatus> kept = recorder_.status();
   for (const std::string& url : config.sources) {
-    if (std::ranges::count(kept, url, &SourceStatus::url) == 0) {
+    if (std::ranges::count(kept, url, &SourceStatus::given_url) == 0) {
       recorder_.add({url, make_source(url)}, timing_of(url));
       notice_(fmt::format("Recording {}.", url));
     }

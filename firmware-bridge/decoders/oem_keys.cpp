@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/quantity.hpp"
 #include "core/text.hpp"
 
 namespace wattbench {
@@ -33,11 +34,21 @@ constexpr std::array families{
     Family{"rssi", "dBm"},
     Family{"missed", "count"},
     Family{"missedprc", "%"},
+    Family{"pulses", "count"},
+    Family{"pulsecount", "count"},
+    Family{"apparent_power", "VA"},
+    Family{"irms", "A"},
+    Family{"time", "s"},
+    Family{"node", "id"},
 };
 
-/// CT, voltage sensor and reference together, as OpenEnergyMonitor states for the emonTx4, emonTx5 and
-/// emonPi2.
-constexpr double twelve_bit_accuracy = 0.012;
+constexpr double least_mains_v = 50;
+constexpr double most_mains_v = 1000;
+/// A 10-bit board's inputs with the stock clamp; only the emonTx3's fourth differs.
+constexpr double ten_bit_rating_a = 97;
+constexpr double fourth_input_rating_a = 19;
+/// Such an input is good to about 10 % at this share of its range.
+constexpr double ten_bit_least_share = 0.025;
 
 std::string_view unit_of(std::string_view key) {
   const std::string_view stem = key.substr(0, key.find_last_not_of("0123456789") + 1);
@@ -57,17 +68,36 @@ bool is_temperature_sentinel(const Sample& sample) {
 
 /// The discrete-sampling emonTx3 prints hundredths of a volt and tenths of a degree. Its three-phase sibling
 /// has the same keys unscaled, and calls its pulse count "pulses".
-void scale_discrete_sampling(std::vector<Sample>& samples) {
-  if (samples.empty() || samples.front().key != "ct1" || !has_key(samples, "vrms") ||
-      !has_key(samples, "pulse")) {
-    return;
+double printed_per_unit(const std::vector<Sample>& samples, const std::string& key) {
+  if (samples.front().key != "ct1" || !has_key(samples, "vrms") || !has_key(samples, "pulse")) {
+    return 1;
   }
-  for (Sample& sample : samples) {
-    if (sample.key == "vrms") {
-      sample.value /= 100;
-    } else if (unit_of(sample.key) == "degC") {
-      sample.value /= 10;
-    }
+  if (key == "vrms") {
+    return 100;
+  }
+  return unit_of(key) == "degC" ? 10 : 1;
+}
+
+std::optional<double> first_voltage(const Frame& frame) {
+  const auto found =
+      std::ranges::find_if(frame.samples, [](const Sample& sample) { return unit_of(sample.key) == "V"; });
+  return found == frame.samples.end() ? std::nullopt : std::optional(found->value);
+}
+
+void describe_clamp(ChannelTraits& traits, const Board& board, const Banner& banner) {
+  const auto digits = traits.key.find_last_not_of("0123456789") + 1;
+  const int clamp = static_cast<int>(to_number(traits.key.substr(digits, 2)).value_or(0));
+  traits.accuracy = board.accuracy;
+  if (board.snapshot) {
+    traits.window = board.snapshot;
+    // Clamps that are not plugged in take no time, and a report does not say which those are.
+    traits.slack = (board.clamps - 1) * *board.snapshot;
+  }
+  if (board.has_ten_bits) {
+    traits.rating_a = clamp == 4 ? fourth_input_rating_a : ten_bit_rating_a;
+    traits.least_share = ten_bit_least_share;
+  } else if (banner.ratings_a.contains(clamp)) {
+    traits.rating_a = banner.ratings_a.at(clamp);
   }
 }
 
@@ -83,7 +113,9 @@ bool is_missing_value(std::string_view text) {
 Frame make_oem_frame(Instant arrived, std::vector<Sample> printed) {
   constexpr double largest_counter = 0x1p32;
   Frame frame{.arrived = arrived, .samples = std::move(printed)};
-  scale_discrete_sampling(frame.samples);
+  for (Sample& sample : frame.samples) {
+    sample.value /= printed_per_unit(frame.samples, sample.key);
+  }
   frame.simulated =
       std::erase_if(frame.samples, [](const Sample& sample) { return sample.key == simulated_key; }) > 0;
   std::erase_if(frame.samples, is_temperature_sentinel);
@@ -94,11 +126,50 @@ Frame make_oem_frame(Instant arrived, std::vector<Sample> printed) {
   return frame;
 }
 
-ChannelTraits oem_traits(const std::string& key, const Frame& frame) {
+std::vector<Sample> as_printed(const Frame& frame) {
+  std::vector<Sample> printed = frame.samples;
+  for (Sample& sample : printed) {
+    if (const double factor = printed_per_unit(printed, sample.key); factor != 1) {
+      sample.value = std::round(sample.value * factor);
+    }
+  }
+  if (frame.simulated) {
+    printed.push_back({std::string(simulated_key), 1});
+  }
+  return printed;
+}
+
+void set_node(Frame& frame, int node) {
+  frame.node = std::to_string(node);
+  if (!frame.value("node")) {
+    frame.samples.push_back({"node", static_cast<double>(node)});
+  }
+}
+
+std::optional<double> mains_voltage(const Frame& frame) {
+  const auto volts = first_voltage(frame);
+  return volts >= least_mains_v && volts <= most_mains_v ? volts : std::nullopt;
+}
+
+ChannelTraits oem_traits(const std::string& key, const Frame& frame, const Banner& banner) {
   ChannelTraits traits{.key = key, .unit = std::string(unit_of(key))};
-  // Only the newer boards number their voltages.
-  if (traits.unit == "W" && has_key(frame.samples, "V1")) {
-    traits.accuracy = twelve_bit_accuracy;
+  // A hub passes on hundredths of a volt, and only a whole report shows that they are.
+  if (traits.unit == "V" && frame.value(key) > most_mains_v) {
+    traits.unit = "cV";
+  }
+  if (traits.unit != "W") {
+    return traits;
+  }
+  if (const Board* board = banner.board != nullptr ? banner.board : board_of(frame)) {
+    describe_clamp(traits, *board, banner);
+  }
+  if (key == "power1" || key == "power2") {
+    traits.part_of = {"power1pluspower2"};
+  }
+  if (banner.has_no_voltage_sensor || first_voltage(frame).value_or(least_mains_v) < least_mains_v) {
+    traits.caveat =
+        "The board has no voltage sensor, so its watts are zero or apparent power (VA), which is too high "
+        "and does not add up across loads. Connect the sensor, and restart the board.";
   }
   return traits;
 }

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/reading.hpp"
+#include "firmware-bridge/decoders/boards.hpp"
 
 // What the keys of OpenEnergyMonitor boards mean, over serial and MQTT alike.
 namespace wattbench {
@@ -21,6 +21,15 @@ bool is_missing_value(std::string_view text);
 /// A frame from the numbers as printed: the counter noted, sentinels dropped, scales applied.
 Frame make_oem_frame(Instant arrived, std::vector<Sample> printed);
 
-ChannelTraits oem_traits(const std::string& key, const Frame& frame);
+/// The other way, less the sentinels.
+std::vector<Sample> as_printed(const Frame& frame);
+
+/// Makes it a radio node's frame, with the node's number among its values.
+void set_node(Frame& frame, int node);
+
+/// The frame's mains voltage, if it has a believable one.
+std::optional<double> mains_voltage(const Frame& frame);
+
+ChannelTraits oem_traits(const std::string& key, const Frame& frame, const Banner& banner = {});
 
 }  // namespace wattbench

@@ -19,14 +19,6 @@ bool is_key(std::string_view key) {
   });
 }
 
-/// Stricter than a general number, so that a damaged byte cannot pass as an exponent.
-bool is_printed_number(std::string_view text) {
-  text.remove_prefix(text.starts_with('-') ? 1 : 0);
-  const auto point = text.find('.');
-  return is_digits(text.substr(0, point)) &&
-         (point == std::string_view::npos || is_digits(text.substr(point + 1)));
-}
-
 /// A repeated key means that two lines ran together.
 bool add_sample(std::vector<Sample>& samples, std::string_view key, std::optional<double> value) {
   if (!value || !is_key(key) || std::ranges::find(samples, key, &Sample::key) != samples.end()) {
@@ -37,6 +29,13 @@ bool add_sample(std::vector<Sample>& samples, std::string_view key, std::optiona
 }
 
 }  // namespace
+
+bool is_printed_number(std::string_view text) {
+  text.remove_prefix(text.starts_with('-') ? 1 : 0);
+  const auto point = text.find('.');
+  return is_digits(text.substr(0, point)) &&
+         (point == std::string_view::npos || is_digits(text.substr(point + 1)));
+}
 
 std::optional<std::vector<Sample>> parse_pairs_line(std::string_view line) {
   std::vector<Sample> samples;

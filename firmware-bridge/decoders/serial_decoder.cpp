@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/enum_names.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
 #include "firmware-bridge/decoders/oem_keys.hpp"
@@ -13,11 +14,31 @@ namespace {
 
 constexpr std::string_view fragment = "a fragment of a line";
 
+constexpr std::string_view not_data = "a banner or a damaged line";
+/// No board pauses this long within a line.
+constexpr Nanoseconds line_pause = 1s;
+
 bool is_pulse_key(std::string_view key) { return key.starts_with("pulse"); }
 
 }  // namespace
 
+SettingReaders SerialFormat::readers(Setting& options) {
+  tables.take_options(options);
+  return {{"format", [this](const Setting& name) {
+             if (std::ranges::count(names_of(LineFormat{}), to_lower(name.text())) == 0) {
+               name.refuse("the formats are pairs, radio, columns and emonlib");
+             }
+             lines = named<LineFormat>(to_lower(name.text()));
+           }}};
+}
+
 void SerialDecoder::feed(std::string_view bytes, Instant arrived) {
+  // Noise has no line ending, and would spoil the line that follows it.
+  if (arrived > std::exchange(last_fed_, arrived) + line_pause &&
+      !std::ranges::all_of(partial_, is_line_byte)) {
+    partial_.clear();
+    reject(not_data);
+  }
   while (!bytes.empty()) {
     const auto end = bytes.find('\n');
     if (!is_overlong_) {
@@ -46,6 +67,10 @@ void SerialDecoder::finish() {
   }
 }
 
+ChannelTraits SerialDecoder::traits_of(const std::string& key, const Frame& frame) const {
+  return oem_traits(key, frame, frame.node.empty() ? banner_ : Banner{});
+}
+
 SerialDecoder::Shape SerialDecoder::shape_of(const Line& line) {
   return {line.samples.front().key, line.samples.back().key};
 }
@@ -56,17 +81,70 @@ void SerialDecoder::decode(std::string_view text, Instant arrived) {
   }
   const bool is_json = text.starts_with('{');
   auto samples = is_json ? parse_json_line(text) : parse_pairs_line(text);
-  if (!samples || samples->empty()) {
-    drop_held();
-    sink_.reject("a banner or a damaged line");
+  if (samples && !samples->empty()) {
+    if (admits(LineFormat::pairs)) {
+      Line line{arrived, std::move(*samples)};
+      const bool is_whole = is_json || looks_whole(line);
+      offer(std::move(line), is_whole);
+    }
+  } else if (is_numbers_line(text)) {
+    decode_numbers(text, arrived);
+  } else {
+    banner_.read(text);
+    reject(not_data);
+  }
+}
+
+void SerialDecoder::decode_numbers(std::string_view text, Instant arrived) {
+  const auto sure = format_of_numbers(text, format_.tables);
+  const bool is_given = format_.lines && format_.lines != LineFormat::pairs && !text.starts_with("OK");
+  if (!is_given && !sure) {
+    sink_.advise(
+        "there are lines of plain numbers; if they are data, add ?format=columns for a node and its values, "
+        "or emonlib, or radio for an old receiver's bytes");
+    reject("a line of numbers in no certain format");
     return;
   }
-  Line line{arrived, std::move(*samples)};
-  if (held_ && shape_of(*held_) == shape_of(line)) {
+  if (!is_given && !admits(*sure)) {
+    return;
+  }
+  const LineFormat format = is_given ? *format_.lines : *sure;
+  try {
+    auto line = parse_numbers_line(text, format, format_.tables);
+    if (!line || line->samples.empty()) {
+      reject(not_data);
+    } else if (format != LineFormat::radio) {
+      offer({arrived, std::move(line->samples), line->node}, format == LineFormat::emonlib || sure == format);
+    } else {
+      Frame frame = make_oem_frame(arrived, std::move(line->samples));
+      set_node(frame, *line->node);
+      speaker_ = line->is_direct ? board_of(frame) : nullptr;
+      sink_.accept(std::move(frame));
+    }
+  } catch (const Misfit& misfit) {
+    sink_.advise(misfit.what());
+    reject(misfit.what());
+  }
+}
+
+bool SerialDecoder::admits(LineFormat format) {
+  if (format_.lines.value_or(format) == format) {
+    return true;
+  }
+  const std::string reason =
+      fmt::format("a line that would fit format={}, not format={}", name_of(format), name_of(*format_.lines));
+  sink_.advise("there is " + reason);
+  reject(reason);
+  return false;
+}
+
+void SerialDecoder::offer(Line line, bool is_whole) {
+  if (held_ && held_->node == line.node && shape_of(*held_) == shape_of(line)) {
     accept(*std::exchange(held_, std::nullopt));
+    is_whole = true;
   }
   drop_held();
-  if (is_json || looks_whole(line)) {
+  if (is_whole || (line.node && shape_of(line) == accepted_shape_)) {
     accept(std::move(line));
   } else {
     held_ = std::move(line);
@@ -87,8 +165,21 @@ bool SerialDecoder::looks_whole(const Line& line) const {
 }
 
 void SerialDecoder::accept(Line line) {
+  const bool is_new_shape = shape_of(line) != accepted_shape_;
   accepted_shape_ = shape_of(line);
-  sink_.accept(make_oem_frame(line.arrived, std::move(line.samples)));
+  Frame frame = make_oem_frame(line.arrived, std::move(line.samples));
+  if (line.node) {
+    set_node(frame, *line.node);
+    speaker_ = nullptr;
+  } else if (banner_.board != nullptr || is_new_shape) {
+    speaker_ = banner_.board != nullptr ? banner_.board : board_of(frame);
+  }
+  sink_.accept(std::move(frame));
+}
+
+void SerialDecoder::reject(std::string_view reason) {
+  drop_held();
+  sink_.reject(reason);
 }
 
 void SerialDecoder::drop_held() {

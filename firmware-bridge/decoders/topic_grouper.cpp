@@ -5,7 +5,6 @@
 
 #include "core/limits.hpp"
 #include "core/quantity.hpp"
-#include "core/text.hpp"
 #include "firmware-bridge/decoders/oem_keys.hpp"
 
 namespace wattbench {
@@ -15,19 +14,13 @@ namespace {
 constexpr Nanoseconds burst_quiet = 80ms;
 /// A numbered frame that is plainly unfinished gets time for a retransmission.
 constexpr Nanoseconds unfinished_quiet = 800ms;
+/// More bursts than this without a counter mean that the node is now another board.
+constexpr int most_fragments = 3;
 
 }  // namespace
 
 void TopicGrouper::add(std::string_view key, std::string_view payload, Instant arrived) {
-  if (payload.size() > limits::mqtt_payload_bytes) {
-    sink_.reject("a payload larger than the limit of 64 KiB");
-    return;
-  }
-  const auto value = to_number(trim(payload));
-  if (key.empty() || (!value && !is_missing_value(trim(payload)))) {
-    sink_.reject("a payload that is not a number");
-    return;
-  }
+  const auto value = to_number(payload);
   if (is_counter_key(key) || std::ranges::count(keys_, key) > 0 ||
       keys_.size() > limits::channels_per_source || arrived >= deadline()) {
     close();
@@ -52,11 +45,26 @@ std::optional<Instant> TopicGrouper::deadline() const {
 }
 
 void TopicGrouper::close() {
-  if (!samples_.empty()) {
+  if (samples_.empty()) {
+    keys_.clear();
+    return;
+  }
+  // A hub publishes a banner's numbers and pieces of lines as if they were reports.
+  const bool is_counted = is_counter_key(keys_.front());
+  if (!is_counted && fragments_expected_ > 0) {
+    --fragments_expected_;
+    sink_.reject("a fragment of a report");
+  } else {
+    fragments_expected_ = is_counted ? most_fragments : 0;
     previous_last_key_ = keys_.back();
     sink_.accept(make_oem_frame(first_arrival_, std::exchange(samples_, {})));
   }
+  discard();
+}
+
+void TopicGrouper::discard() {
   keys_.clear();
+  samples_.clear();
 }
 
 }  // namespace wattbench

@@ -17,11 +17,14 @@ class TopicGrouper {
  public:
   explicit TopicGrouper(FrameSink& sink) : sink_(sink) {}
 
+  /// The payload is a number, or a word for a missing one.
   void add(std::string_view key, std::string_view payload, Instant arrived);
 
   /// When to call `close`, if nothing more comes. Nothing while no frame is open.
   [[nodiscard]] std::optional<Instant> deadline() const;
   void close();
+  /// Drops the open frame, which has come whole in another way.
+  void discard();
 
  private:
   FrameSink& sink_;
@@ -29,6 +32,8 @@ class TopicGrouper {
   std::vector<Sample> samples_;
   Instant first_arrival_;
   Instant last_arrival_;
+  /// How many more bursts without a counter are taken for pieces of a counted report.
+  int fragments_expected_ = 0;
   std::string previous_last_key_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/nvml_windows.hpp"
 #include "core/quantity.hpp"
 #include "core/wait.hpp"
 #include "firmware-bridge/host/nvml.hpp"
@@ -14,10 +15,6 @@ constexpr Nanoseconds poll_interval = 20ms;
 /// The slowest cards refresh this often, so a value that has not moved for longer was measured again.
 constexpr Nanoseconds refresh_interval = 100ms;
 constexpr Nanoseconds refresh_tolerance = 30ms;
-/// Ampere and later average over a second. Older cards average over less, for which this errs on the safe
-/// side.
-constexpr Nanoseconds average_window = 1s;
-constexpr Nanoseconds instant_window = 30ms;
 
 struct Power {
   double average_w = 0;
@@ -31,9 +28,7 @@ class NvmlSource final : public Source {
   explicit NvmlSource(const SourceUrl& url) {
     const Setting index{.shape = Setting::Shape::scalar, .origin = "source nvml:", .scalar = url.target};
     index_ = url.target.empty() ? 0 : static_cast<unsigned>(index.as(parse_integer, 0, 255));
-    if (!url.options.children.empty()) {
-      url.options.children.front().refuse("this source takes no options");
-    }
+    refuse_options(url);
   }
 
   void open() override {
@@ -76,7 +71,8 @@ class NvmlSource final : public Source {
     return {.key = key,
             .unit = "W",
             .is_main = is_average,
-            .window = is_average ? average_window : instant_window};
+            .window = is_average ? nvml::average_window : nvml::instant_window,
+            .covers = nvml::coverage};
   }
 
  private:
@@ -88,14 +84,14 @@ class NvmlSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> make_nvml_source(const SourceUrl& url) { return std::make_unique<NvmlSource>(url); }
+std::unique_ptr<Source> make_nvml_source(SourceUrl url) { return std::make_unique<NvmlSource>(url); }
 
-std::vector<std::string> nvml_offers() {
-  std::vector<std::string> offers;
+std::vector<SensorOffer> nvml_offers() {
+  std::vector<SensorOffer> offers;
   const unsigned count = NvmlDevice::count();
   offers.reserve(count);
   for (unsigned index = 0; index < count; ++index) {
-    offers.push_back(fmt::format("nvml:{} ({})", index, NvmlDevice(index).name()));
+    offers.push_back({fmt::format("nvml:{}", index), NvmlDevice(index).name()});
   }
   return offers;
 }

@@ -5,7 +5,7 @@
 
 namespace wattbench {
 
-std::unique_ptr<Source> make_nvml_source(const SourceUrl& url);
-std::vector<std::string> nvml_offers();
+std::unique_ptr<Source> make_nvml_source(SourceUrl url);
+std::vector<SensorOffer> nvml_offers();
 
 }  // namespace wattbench

@@ -23,14 +23,7 @@ using Processes = std::map<int, ProcessStat>;
 constexpr std::string_view kernel_load = "wattbench-load";
 
 Processes processes_under(std::optional<int> root_pid) {
-  Processes all;
-  for (const fs::path& entry : entries_of("/proc")) {
-    if (const auto pid = to_number(entry.filename().string())) {
-      if (auto stat = stat_of(static_cast<int>(*pid))) {
-        all.emplace(static_cast<int>(*pid), std::move(*stat));
-      }
-    }
-  }
+  const Processes all = all_processes();
   Processes watched;
   for (const auto& [pid, stat] : all) {
     int ancestor = pid;
@@ -53,13 +46,6 @@ std::array<double, count> leading_numbers(const std::string& text) {
     stream >> number;
   }
   return numbers;
-}
-
-/// All the time that is not idle. The kernel times idling exactly, but only samples the busy kinds.
-double machine_cpu_s(Instant now) {
-  const auto ticks = leading_numbers<8>(read_text("/proc/stat").value_or("cpu").substr(3));
-  const double idle_s = (ticks[3] + ticks[4] + ticks[7]) / static_cast<double>(sysconf(_SC_CLK_TCK));
-  return to_seconds(now.time_since_epoch()) * static_cast<double>(sysconf(_SC_NPROCESSORS_ONLN)) - idle_s;
 }
 
 double machine_disk_bytes() {
@@ -103,7 +89,8 @@ Activity ActivityProbe::sample() {
   double disk_bytes = 0;
   std::map<int, std::string> running_loads;
   for (const auto& [pid, stat] : processes_under(root_pid_)) {
-    if (root_pid_) {
+    // A meter does not draw from the socket that it measures.
+    if (root_pid_ && (pid != getpid() || pid == root_pid_)) {
       cpu_s += stat.cpu_time.count();
       disk_bytes += io_bytes(pid, IoCount::storage);
     }
@@ -113,7 +100,7 @@ Activity ActivityProbe::sample() {
   }
   const Instant now = BootClock::now();
   if (!root_pid_) {
-    cpu_s = machine_cpu_s(now);
+    cpu_s = machine_cpu_time().count();
     disk_bytes = machine_disk_bytes();
   }
   const LoadTotals work = new_work(running_loads);

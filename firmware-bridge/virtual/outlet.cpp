@@ -5,7 +5,7 @@
 
 #include "core/file_descriptor.hpp"
 #include "core/text.hpp"
-#include "firmware-bridge/broker.hpp"
+#include "firmware-bridge/mqtt/broker.hpp"
 
 namespace wattbench {
 namespace {
@@ -76,7 +76,8 @@ class BrokerOutlet final : public Outlet {
  public:
   BrokerOutlet(const std::string& url, const std::stop_token& stop)
       : url_(url), broker_(parse_source_url(url)) {
-    broker_.load_password();
+    broker_.require_topic();
+    broker_.load_credentials();
     broker_.connect(stop);
   }
 
@@ -91,7 +92,7 @@ class BrokerOutlet final : public Outlet {
       }
       for (const std::string& pair : split(pairs, ',')) {
         const auto parts = split(pair, ':');
-        broker_.publish(broker_.topic() + "/" + parts.at(0), parts.at(1));
+        broker_.send(broker_.topic() + "/" + parts.at(0), parts.at(1));
       }
     } catch (const std::runtime_error&) {
       is_lost_ = true;

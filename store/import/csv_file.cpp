@@ -13,9 +13,7 @@
 namespace wattbench {
 namespace {
 
-constexpr std::size_t chunk_bytes = 1U << 18U;
 constexpr std::size_t longest_row_bytes = 1U << 20U;
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 /// libcsv, giving whole rows. Exceptions must not pass through it, so rows are collected and handed on
 /// afterwards.
@@ -75,19 +73,19 @@ class RowParser {
   std::size_t unfinished_bytes_ = 0;
 };
 
-std::vector<CsvRow> rows_in(std::string_view sample, char delimiter) {
+std::vector<CsvRow> rows_in(const InputFile& input, char delimiter) {
   RowParser parser(delimiter);
-  std::vector<CsvRow> rows = parser.feed(sample);
-  if (sample.size() + byte_order_mark.size() < chunk_bytes) {
+  std::vector<CsvRow> rows = parser.feed(input.start());
+  if (input.is_all_in_start()) {
     std::ranges::move(parser.feed(""), std::back_inserter(rows));
   }
   return rows;
 }
 
 /// Commas come last, because they also turn up inside numbers and titles.
-char delimiter_of(std::string_view sample) {
+char delimiter_of(const InputFile& input) {
   const auto rows_split = [&](char delimiter) {
-    return std::ranges::count_if(rows_in(sample, delimiter),
+    return std::ranges::count_if(rows_in(input, delimiter),
                                  [](const CsvRow& row) { return row.cells.size() > 1; });
   };
   const auto by_commas = rows_split(',');
@@ -146,6 +144,27 @@ std::optional<DecimalMark> mark_of(const std::vector<CsvRow>& rows, char delimit
   return has_commas ? std::nullopt : std::optional(DecimalMark::point);
 }
 
+/// By a day after the twelfth. Dates with points put the day first everywhere.
+std::optional<DateOrder> date_order_of(const std::vector<CsvRow>& rows) {
+  for (const CsvRow& row : rows) {
+    for (const std::string& cell : row.cells) {
+      const std::string day = cell.substr(0, cell.find_first_of(" ,T"));
+      if (day.size() > std::string_view("dd/mm/yyyy").size() || std::ranges::count_if(day, [](char letter) {
+                                                                  return letter == '/' || letter == '-' ||
+                                                                         letter == '.';
+                                                                }) != 2) {
+        continue;
+      }
+      const bool day_first = parse_date(day + " 00:00", DateOrder::day_first).has_value();
+      const bool month_first = parse_date(day + " 00:00", DateOrder::month_first).has_value();
+      if (day_first != month_first || (day_first && day.find('.') < 3)) {
+        return day_first ? DateOrder::day_first : DateOrder::month_first;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool is_blank_value(std::string_view text) {
@@ -154,30 +173,20 @@ bool is_blank_value(std::string_view text) {
   return std::ranges::any_of(words, [&](std::string_view word) { return equal_ignoring_case(word, text); });
 }
 
-CsvFile::CsvFile(const std::filesystem::path& path, std::optional<DecimalMark> mark)
-    : name_(path.string()), stream_(path, std::ios::binary), first_chunk_(read_chunk()) {
-  if (first_chunk_.starts_with(byte_order_mark)) {
-    first_chunk_.erase(0, byte_order_mark.size());
+CsvFile::CsvFile(InputFile& input, TableOptions options) : input_(input), options_(std::move(options)) {
+  if (input.start().find('\0') != std::string_view::npos) {
+    throw InputError("{} is not UTF-8 text; save it as \"CSV UTF-8\"", name());
   }
-  if (first_chunk_.find('\0') != std::string::npos) {
-    throw InputError("{} is not UTF-8 text; save it as \"CSV UTF-8\"", name_);
-  }
-  delimiter_ = delimiter_of(first_chunk_);
-  mark_ = mark ? mark : mark_of(rows_in(first_chunk_, delimiter_), delimiter_);
-}
-
-std::string CsvFile::read_chunk() {
-  std::string chunk(chunk_bytes, '\0');
-  if (!stream_.is_open() || stream_.read(chunk.data(), std::ssize(chunk)).bad()) {
-    throw InputError("cannot read {}: {}", name_, errno_text());
-  }
-  chunk.resize(static_cast<std::size_t>(stream_.gcount()));
-  return chunk;
+  delimiter_ = delimiter_of(input);
+  first_rows_ = rows_in(input, delimiter_);
+  options_.decimal_mark = options_.decimal_mark ? options_.decimal_mark : mark_of(first_rows_, delimiter_);
+  options_.date_order = options_.date_order ? options_.date_order : date_order_of(first_rows_);
 }
 
 void CsvFile::read_rows(const std::function<void(const CsvRow&)>& visit) {
   RowParser parser(delimiter_);
-  for (std::string chunk = std::move(first_chunk_);; chunk = read_chunk()) {
+  while (true) {
+    const std::string_view chunk = input_.next_chunk();
     for (const CsvRow& row : parser.feed(chunk)) {
       visit(row);
     }
@@ -192,8 +201,8 @@ void CsvFile::read_rows(const std::function<void(const CsvRow&)>& visit) {
 }
 
 std::optional<double> CsvFile::number(const CsvRow& row, std::string_view text) const {
-  if (mark_) {
-    return number_with(text, *mark_);
+  if (options_.decimal_mark) {
+    return number_with(text, *options_.decimal_mark);
   }
   const auto with_point = number_with(text, DecimalMark::point);
   if (with_point != number_with(text, DecimalMark::comma)) {
@@ -207,7 +216,7 @@ std::optional<double> CsvFile::number(const CsvRow& row, std::string_view text) 
 }
 
 void CsvFile::refuse(const CsvRow& row, std::string_view why) const {
-  throw InputError("{} line {}: {}", name_, row.line, why);
+  throw InputError("{} line {}: {}", name(), row.line, why);
 }
 
 }  // namespace wattbench

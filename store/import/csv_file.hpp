@@ -1,17 +1,28 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
-#include <fstream>
+
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/dates.hpp"
+#include "store/import/input_file.hpp"
+
 namespace wattbench {
 
 enum class DecimalMark : std::uint8_t { point, comma };
+
+/// What the user says where a table leaves it open.
+struct TableOptions {
+  std::optional<DecimalMark> decimal_mark;
+  std::optional<DateOrder> date_order;
+  /// Of the dates that have none.
+  std::optional<std::chrono::minutes> zone;
+  std::string time_column;
+};
 
 struct CsvRow {
   std::size_t line = 0;
@@ -32,13 +43,18 @@ struct CsvRow {
 /// An empty cell, or one of the ways in which programs write "no value".
 bool is_blank_value(std::string_view text);
 
-/// A UTF-8 table as a program or spreadsheet saves it. Its first rows settle the delimiter and the decimal
-/// mark.
+/// A UTF-8 table as a program or spreadsheet saves it. Its first rows settle the delimiter, the decimal mark
+/// and the order of day and month.
 class CsvFile {
  public:
-  CsvFile(const std::filesystem::path& path, std::optional<DecimalMark> mark);
+  CsvFile(InputFile& input, TableOptions options);
 
-  /// Streams the rows that are not empty. Only once, so a pipe will do.
+  [[nodiscard]] const std::vector<CsvRow>& first_rows() const { return first_rows_; }
+  [[nodiscard]] const TableOptions& options() const { return options_; }
+  /// For a format that has a habit, unless the user or the dates say otherwise.
+  void assume_date_order(DateOrder order) { options_.date_order = options_.date_order.value_or(order); }
+
+  /// Streams the rows that are not empty. Only once.
   void read_rows(const std::function<void(const CsvRow&)>& visit);
 
   /// Nothing if the text is no number. Throws InputError if it could be two.
@@ -46,16 +62,13 @@ class CsvFile {
 
   /// Throws an InputError that starts with the file and line.
   [[noreturn]] void refuse(const CsvRow& row, std::string_view why) const;
-  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::string& name() const { return input_.name(); }
 
  private:
-  std::string read_chunk();
-
-  std::string name_;
-  std::ifstream stream_;
-  std::string first_chunk_;
+  InputFile& input_;
+  TableOptions options_;
   char delimiter_ = ',';
-  std::optional<DecimalMark> mark_;
+  std::vector<CsvRow> first_rows_;
 };
 
 }  // namespace wattbench

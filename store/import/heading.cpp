@@ -73,6 +73,18 @@ Cell split_cell(std::string_view text) {
   return {unit ? text.substr(0, digits) : text, unit};
 }
 
+std::optional<std::size_t> find_column(const std::vector<std::string>& titles,
+                                       std::initializer_list<std::string_view> stems) {
+  for (const std::string_view stem : stems) {
+    const auto found =
+        std::ranges::find(titles, stem, [](const std::string& title) { return parse_heading(title).stem; });
+    if (found != titles.end()) {
+      return static_cast<std::size_t>(found - titles.begin());
+    }
+  }
+  return std::nullopt;
+}
+
 Heading parse_heading(std::string_view title) {
   Heading heading{.unit = unit_named(title)};
   const bool ends_in_bracket = title.ends_with(')') || title.ends_with(']');

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace wattbench {
 
@@ -35,5 +37,9 @@ struct Heading {
 };
 
 Heading parse_heading(std::string_view title);
+
+/// The column whose title has the first of these stems that any has.
+std::optional<std::size_t> find_column(const std::vector<std::string>& titles,
+                                       std::initializer_list<std::string_view> stems);
 
 }  // namespace wattbench

@@ -2,139 +2,146 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
 #include "store/campaigns.hpp"
-#include "store/import/phases_file.hpp"
+#include "store/import/mlperf_log.hpp"
+#include "store/import/nvidia_smi_file.hpp"
+#include "store/import/ptdaemon_file.hpp"
 #include "store/import/readings_file.hpp"
+#include "store/import/stored_readings.hpp"
 #include "store/phases.hpp"
 #include "store/query.hpp"
-#include "store/recording_log.hpp"
+#include "store/timings.hpp"
 
 namespace wattbench {
 namespace {
 
-constexpr std::size_t events_per_write = 4096;
-/// Enough for a median, and few enough to bound memory.
-constexpr int times_for_period = 100'000;
 /// Earlier times count from the start of a recording, not from 1970.
 constexpr Instant earliest_date{std::chrono::years(20)};
 
-struct StoredFile {
-  SourceChannels channels;
-  TimeSpan span{end_of_time, dawn_of_time};
-  bool lacks_zone = false;
-};
-
-StoredFile store_frames(CsvFile& file, RecordingLog& log, const RecordingBegan& began) {
-  StoredFile stored{.channels = {began.source, {}}};
-  std::vector<RecordingEvent> events{{0, Anchor{}}, {0, began}};
-  stored.lacks_zone = read_readings_file(file, {[&](const ChannelTraits& channel) {
-                                                  stored.channels.channels.push_back(channel);
-                                                  events.push_back({0, channel});
-                                                },
-                                                [&](Frame frame) {
-                                                  stored.span = {std::min(stored.span.start, frame.arrived),
-                                                                 std::max(stored.span.end, frame.arrived)};
-                                                  events.push_back({0, std::move(frame)});
-                                                  if (events.size() >= events_per_write) {
-                                                    log.write(events);
-                                                    events.clear();
-                                                  }
-                                                }});
-  events.push_back({0, RecordingEnded{stored.span.end}});
-  log.write(events);
-  // A lone column of numbers can only be the power.
-  if (auto& channels = stored.channels.channels; channels.size() == 1 && channels.front().unit.empty()) {
-    channels.front().is_main = true;
+PhasesFile read_phases(const ImportRequest& request, const std::string& baseline) {
+  InputFile input(*request.phases);
+  if (is_mlperf_log(input)) {
+    return read_mlperf_log(input, request.table.zone);
   }
-  return stored;
+  CsvFile file(input, request.table);
+  return read_phases_file(file, baseline);
 }
 
-std::optional<Nanoseconds> period_of(Database& database, const std::string& recording_uuid,
-                                     const std::string& key) {
-  Query times(database, R"(
-    SELECT f.reported_ns FROM recordings r CROSS JOIN channels c USING (recording_id)
-    CROSS JOIN frames f USING (recording_id) CROSS JOIN samples s USING (frame_id, channel_id)
-    WHERE r.uuid = ? AND c.key = ? ORDER BY f.reported_ns LIMIT ?)");
-  std::vector<Nanoseconds> intervals;
-  std::optional<Instant> previous;
-  for (times.with(recording_uuid, key, times_for_period); times.next();) {
-    const auto time = times.take<Instant>();
-    if (previous && time > previous) {
-      intervals.push_back(time - *previous);
+ReadingsSummary read_readings(const ImportRequest& request, const ReadingsVisitor& visitor) {
+  InputFile input(request.readings);
+  if (request.is_capture && request.is_capture(input.start())) {
+    std::istream stream(&input);
+    stream.exceptions(std::ios::badbit);
+    return request.read_capture(stream, visitor);
+  }
+  CsvFile file(input, request.table);
+  if (is_ptdaemon_file(file)) {
+    return read_ptdaemon_file(file, visitor);
+  }
+  return is_nvidia_smi_file(file) ? read_nvidia_smi_file(file, visitor) : read_readings_file(file, visitor);
+}
+
+/// A column may be named in any letter case, and without the unit in its brackets.
+std::string as_in_file(const std::string& wanted, const SourceChannels& file) {
+  if (file.find(wanted) != nullptr) {
+    return wanted;
+  }
+  std::vector<std::string> keys = split(wanted, '+');
+  for (std::string& key : keys) {
+    const auto fits = [&](const ChannelTraits& channel) {
+      return equal_ignoring_case(channel.key, key) ||
+             equal_ignoring_case(trim(channel.key.substr(0, channel.key.find_last_of("(["))), key);
+    };
+    if (file.find(key) == nullptr && std::ranges::count_if(file.channels, fits) == 1) {
+      key = std::ranges::find_if(file.channels, fits)->key;
     }
-    previous = time;
   }
-  return intervals.empty() ? std::nullopt : std::optional(typical_interval(std::move(intervals)));
+  return join(keys, "+");
 }
 
-/// Returns the chosen channel's period.
-Nanoseconds store_timings(Database& database, RecordingLog& log, const std::string& recording_uuid,
-                          const StoredFile& stored, const ChannelChoice& chosen, const GivenTiming& given) {
-  std::vector<RecordingEvent> events;
-  Nanoseconds chosen_period{};
+std::map<std::string, MeterTiming> timings_of(Database& database, const StoredReadings& stored,
+                                              const ChannelChoice& chosen, const GivenTiming& given) {
+  std::map<std::string, MeterTiming> timings;
   for (const ChannelTraits& channel : stored.channels.channels) {
-    const auto period = period_of(database, recording_uuid, channel.key);
+    const auto period = stored.summary.period ? stored.summary.period
+                                              : period_of(database, stored.recording_uuid, channel.key);
     if (period) {
-      events.push_back({0, TimingFound{channel.key, dawn_of_time, timing_for(channel, *period, given)}});
-    }
-    if (std::ranges::count(chosen.keys, channel.key) > 0) {
-      if (!period) {
-        throw InputError(
-            "channel {} has readings at only one time; is the time in one column, with its seconds?",
-            channel.key);
-      }
-      chosen_period = *period;
+      timings[channel.key] = timing_for(channel, *period, given);
+    } else if (std::ranges::count(chosen.keys, channel.key) > 0) {
+      throw InputError(
+          "channel {} has readings at only one time; is the time in one column, with its seconds?",
+          channel.key);
     }
   }
-  log.write(events);
-  return chosen_period;
+  return timings;
 }
 
-void store_gaps(Database& database, const std::string& recording_uuid, Nanoseconds period) {
-  Query(database, R"(
-    INSERT INTO recording_gaps SELECT recording_id, previous_ns, reported_ns, 'the file has no readings' FROM (
-      SELECT recording_id, reported_ns, lag(reported_ns) OVER (ORDER BY reported_ns) AS previous_ns FROM frames
-      WHERE recording_id = (SELECT recording_id FROM recordings WHERE uuid = ?))
-    WHERE reported_ns - previous_ns > ?)")
-      .run(recording_uuid, silence_limit(period));
+/// The same for every import that would give the same figures.
+std::string uuid_of(const Campaign& campaign, const StoredReadings& stored, const std::vector<Phase>& phases,
+                    const MeterTiming& timing) {
+  std::string description =
+      fmt::format("{}\n{}\n{} {} {} {} {} {}\n", campaign.channel.name(), campaign.baseline,
+                  campaign.margin.share, campaign.margin.least_w, timing.window.count(), timing.lag.count(),
+                  name_of(timing.origin), timing.accuracy.value_or(0));
+  for (const Phase& phase : phases) {
+    description += fmt::format("{} {} {} {}\n", phase.span.start.time_since_epoch().count(),
+                               phase.span.end.time_since_epoch().count(),
+                               phase.block ? std::to_string(*phase.block) : "", phase.condition);
+  }
+  return derived_uuid(stored.recording_uuid, description);
 }
 
 }  // namespace
 
-void import_files(Database& database, const ImportRequest& request, Campaign& campaign) {
-  std::optional<PhasesFile> phases;
-  if (request.phases) {
-    CsvFile file(*request.phases, request.decimal_mark);
-    phases = read_phases_file(file, campaign.baseline);
-  }
-
-  // The file's times are a clock of their own, with no offset.
-  const ClockName clock{campaign.host, campaign.uuid};
-  const RecordingBegan began{new_uuid(), "file:" + request.readings.filename().string(), {}};
-  RecordingLog log(database, clock);
-  CsvFile file(request.readings, request.decimal_mark);
-  const StoredFile stored = store_frames(file, log, began);
-  if (phases && phases->lacks_zone != stored.lacks_zone) {
+ImportOutcome import_files(Database& database, const ImportRequest& request, Campaign& campaign) {
+  const auto given = request.phases ? std::optional(read_phases(request, campaign.baseline)) : std::nullopt;
+  const StoredReadings stored =
+      store_readings(database, campaign.host, "file:" + request.readings.filename().string(),
+                     [&](const ReadingsVisitor& visitor) { return read_readings(request, visitor); });
+  if (given && given->lacks_zone != stored.summary.lacks_zone) {
     throw InputError(
-        "the times in {} have no zone, so they cannot be lined up with the other file's; add one, as in "
-        "+01:00",
-        (stored.lacks_zone ? request.readings : *request.phases).string());
+        "the times in {} have no zone, so they cannot be lined up with the other file's; give it, as in "
+        "--zone +01:00",
+        (stored.summary.lacks_zone ? request.readings : *request.phases).string());
   }
+  campaign.channel = choose_power_channel({stored.channels}, as_in_file(request.channel, stored.channels));
+  const auto timings = timings_of(database, stored, campaign.channel, request.timing);
+  const MeterTiming& timing = timings.at(campaign.channel.keys.front());
+  // The whole file is every reading, the first too.
+  std::vector<Phase> phases =
+      given ? given->phases
+            : std::vector<Phase>{{.condition = "all",
+                                  .span = {timing.window_of(stored.span.start).start, stored.span.end},
+                                  .status = PhaseStatus::done}};
 
-  campaign.channel = choose_power_channel({stored.channels}, request.channel);
-  store_gaps(database, began.uuid,
-             store_timings(database, log, began.uuid, stored, campaign.channel, request.timing));
+  campaign.uuid = uuid_of(campaign, stored, phases, timing);
+  if (const auto earlier = Query(database, "SELECT campaign_id FROM campaign_records WHERE uuid = ?")
+                               .with(campaign.uuid)
+                               .only<std::int64_t>()) {
+    campaign = load_campaign(database, earlier);
+    return ImportOutcome::known;
+  }
   if (stored.span.start > earliest_date) {
     campaign.started = UtcTime(stored.span.start.time_since_epoch());
   }
   save_campaign(database, campaign);
-  attach_recording(database, campaign.id, began.uuid, stored.span.start);
-  detach_recordings(database, campaign.id, stored.span.end);
-  for (Phase& phase :
-       phases ? phases->phases
-              : std::vector<Phase>{{.condition = "all", .span = stored.span, .status = PhaseStatus::done}}) {
-    save_phase(database, campaign.id, clock, phase);
+  attach_recording(database, campaign.id, stored.recording_uuid, stored.span.start);
+  for (const auto& [key, channel_timing] : timings) {
+    set_campaign_timing(database, campaign.id, campaign.channel.source, key, channel_timing);
   }
+  detach_recordings(database, campaign.id, stored.span.end);
+  for (Phase& phase : phases) {
+    save_phase(database, campaign.id, stored.clock, phase);
+  }
+  for (const std::string& warning : stored.summary.warnings) {
+    add_warning(database, campaign.id, warning);
+  }
+  if (!stored.is_new) {
+    return ImportOutcome::new_analysis;
+  }
+  store_gaps(database, stored.recording_uuid, timing.period);
+  return ImportOutcome::new_readings;
 }
 
 }  // namespace wattbench

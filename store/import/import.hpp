@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <istream>
 #include <optional>
 #include <string>
 
@@ -14,12 +16,19 @@ struct ImportRequest {
   std::filesystem::path readings;
   /// Without one, the whole file is one phase.
   std::optional<std::filesystem::path> phases;
-  std::optional<DecimalMark> decimal_mark;
+  TableOptions table;
   std::string channel;
   GivenTiming timing;
+  /// For a serial capture, which the store cannot decode: whether a file starts like one, and its reader.
+  std::function<bool(std::string_view)> is_capture;
+  std::function<ReadingsSummary(std::istream&, const ReadingsVisitor&)> read_capture;
 };
 
-/// Stores the files as `campaign`, whose id, channel and start it sets. Call it inside a transaction.
-void import_files(Database& database, const ImportRequest& request, Campaign& campaign);
+/// Readings are stored once. With other phases or options they make another campaign.
+enum class ImportOutcome : std::uint8_t { new_readings, new_analysis, known };
+
+/// Stores the files as `campaign`, whose id, channel and start it sets, or makes that the campaign that they
+/// already are. Call it inside a transaction.
+ImportOutcome import_files(Database& database, const ImportRequest& request, Campaign& campaign);
 
 }  // namespace wattbench

@@ -50,12 +50,14 @@ class ReadingsParser {
     }
   }
 
-  [[nodiscard]] bool finish() const {
+  [[nodiscard]] ReadingsSummary finish() const {
     if (!has_values_) {
-      throw InputError("{} has no readings; it needs a time column, then a column for each channel",
-                       file_.name());
+      throw InputError(
+          "{} has no readings; it needs a time column, then a column for each channel. If the time is not "
+          "the first, name it with --time-column",
+          file_.name());
     }
-    return time_.lacks_zone();
+    return {.lacks_zone = time_.lacks_zone()};
   }
 
  private:
@@ -68,20 +70,36 @@ class ReadingsParser {
     if (!titles_.cells.empty() &&
         std::ranges::all_of(row.cells, [](const auto& cell) { return cell.empty() || unit_named(cell); })) {
       units_ = row;
-      time_ = TimeColumn(time_.index(), unit_named(row.cell(time_.index())));
+      time_ = TimeColumn(time_.index(), unit_named(row.cell(time_.index())), time_.clock_index());
       return;
     }
-    const auto named = std::ranges::find_if(row.cells, names_time);
-    if (row.cells.size() > 1 &&
-        (named != row.cells.end() || std::ranges::none_of(titles_.cells, names_time))) {
+    const auto is_time = [this](const std::string& title) { return is_time_title(title); };
+    const auto named = std::ranges::find_if(row.cells, is_time);
+    if (row.cells.size() > 1 && (named != row.cells.end() || std::ranges::none_of(titles_.cells, is_time))) {
       const auto index = static_cast<std::size_t>(named == row.cells.end() ? 0 : named - row.cells.begin());
       titles_ = row;
       units_ = {};
-      time_ = TimeColumn(index, parse_heading(row.cells[index]).unit);
+      const auto date = find_column(titles_.cells, {"date"});
+      const auto clock = find_column(titles_.cells, {"time"});
+      time_ = date && clock && file_.options().time_column.empty()
+                  ? TimeColumn(*date, std::nullopt, clock)
+                  : TimeColumn(index, parse_heading(row.cells[index]).unit);
     }
   }
 
+  [[nodiscard]] bool is_time_title(const std::string& title) const {
+    const std::string& given = file_.options().time_column;
+    return given.empty()
+               ? names_time(title)
+               : equal_ignoring_case(title, given) || parse_heading(title).stem == parse_heading(given).stem;
+  }
+
   void lay_out(const CsvRow& first) {
+    if (const std::string& given = file_.options().time_column;
+        !given.empty() && !is_time_title(std::string(titles_.cell(time_.index())))) {
+      file_.refuse(first, fmt::format("no column is called {}; give --time-column one of: {}", quote(given),
+                                      join(titles_.cells)));
+    }
     width_ = titles_.cells.empty() ? first.cells.size() : titles_.cells.size();
     if (width_ > limits::channels_per_source + 1) {
       file_.refuse(first, "there are more channels than the limit of 256");
@@ -89,7 +107,7 @@ class ReadingsParser {
     std::set<std::string> keys;
     for (std::size_t index = 0; index < width_; ++index) {
       const std::string key = titles_.cells.empty() ? std::to_string(index) : titles_.cells[index];
-      if (index == time_.index() || key.empty()) {
+      if (index == time_.index() || index == time_.clock_index() || key.empty()) {
         continue;
       }
       if (!keys.insert(to_lower(key)).second) {
@@ -101,8 +119,7 @@ class ReadingsParser {
   }
 
   void take_data(const CsvRow& row) {
-    Frame frame{.arrived = time_.read(file_, row)};
-    check_order(row, frame.arrived);
+    Frame frame{.arrived = time_.read_in_order(file_, row)};
     if (row.cells.size() > width_) {
       file_.refuse(
           row, "this row has more cells than the heading; with decimal commas, separate cells by semicolons");
@@ -116,19 +133,6 @@ class ReadingsParser {
     if (!frame.samples.empty()) {
       has_values_ = true;
       visitor_.on_frame(std::move(frame));
-    }
-  }
-
-  /// Oldest first and newest first are both fine, and so are neighbours that are a little out of order.
-  void check_order(const CsvRow& row, Instant time) {
-    constexpr Nanoseconds tolerance = 1s;
-    seen_ = seen_ ? TimeSpan{std::min(seen_->start, time), std::max(seen_->end, time)} : TimeSpan{time, time};
-    has_gone_forward_ |= time > seen_->start + tolerance;
-    has_gone_back_ |= time < seen_->end - tolerance;
-    if (has_gone_forward_ && has_gone_back_) {
-      file_.refuse(row,
-                   "the time turns back here; sort the rows by time or, if these are two recordings, import "
-                   "them apart");
     }
   }
 
@@ -165,14 +169,11 @@ class ReadingsParser {
   std::size_t width_ = 0;
   std::vector<Column> columns_;
   bool has_values_ = false;
-  std::optional<TimeSpan> seen_;
-  bool has_gone_forward_ = false;
-  bool has_gone_back_ = false;
 };
 
 }  // namespace
 
-bool read_readings_file(CsvFile& file, const ReadingsVisitor& visitor) {
+ReadingsSummary read_readings_file(CsvFile& file, const ReadingsVisitor& visitor) {
   ReadingsParser parser(file, visitor);
   file.read_rows([&](const CsvRow& row) { parser.take(row); });
   return parser.finish();

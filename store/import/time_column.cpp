@@ -11,39 +11,6 @@ namespace wattbench {
 namespace {
 
 constexpr std::size_t longest_time = 48;
-/// The year 2223. Nanoseconds overflow soon after.
-constexpr double latest_s = 8e9;
-
-struct Dated {
-  Nanoseconds since_epoch;
-  bool has_zone;
-};
-
-std::optional<Dated> parse_iso_time(std::string_view text) {
-  static const std::regex pattern(
-      R"((\d{4})[-/](\d\d?)[-/](\d\d?)[T ](\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(Z|UTC|([+-])(\d\d):?(\d\d)?)?)",
-      std::regex::icase);
-  std::match_results<std::string_view::const_iterator> parts;
-  if (text.size() > longest_time || !std::regex_match(text.begin(), text.end(), parts, pattern)) {
-    return std::nullopt;
-  }
-  using namespace std::chrono;
-  const auto part = [&](std::size_t index) { return parts[index].matched ? std::stoi(parts[index]) : 0; };
-  const year_month_day date = year(part(1)) / part(2) / part(3);
-  if (!date.ok() || part(1) < 1900 || part(1) > 2200 || part(4) > 23 || part(5) > 59 || part(6) > 60) {
-    return std::nullopt;
-  }
-  const Nanoseconds fraction(std::stoll((parts[7].str() + "000000000").substr(0, 9)));
-  const minutes zone = (parts[9] == "-" ? -1 : 1) * (hours(part(10)) + minutes(part(11)));
-  return Dated{sys_days(date).time_since_epoch() + hours(part(4)) + minutes(part(5)) + seconds(part(6)) +
-                   fraction - zone,
-               parts[8].matched};
-}
-
-bool looks_like_date_or_clock(std::string_view text) {
-  static const std::regex pattern(R"(\d+([-/.]\d+[-/.]|:)\d+.*)");
-  return text.size() <= longest_time && std::regex_match(text.begin(), text.end(), pattern);
-}
 
 /// A Unix time in seconds will not reach 1e11 for three thousand years.
 double guess_seconds_per_unit(double first_time) {
@@ -56,8 +23,14 @@ double guess_seconds_per_unit(double first_time) {
 
 }  // namespace
 
-TimeColumn::TimeColumn(std::size_t index, std::optional<ColumnUnit> unit)
-    : index_(index), has_other_unit_(unit && unit->stored != "s") {
+bool looks_like_date_or_clock(std::string_view text) {
+  static const std::regex pattern(R"(\d+([-/.]\d+[-/.]|:)\d+.*)");
+  return text.size() <= longest_time && std::regex_match(text.begin(), text.end(), pattern);
+}
+
+TimeColumn::TimeColumn(std::size_t index, std::optional<ColumnUnit> unit,
+                       std::optional<std::size_t> clock_index)
+    : index_(index), clock_index_(clock_index), has_other_unit_(unit && unit->stored != "s") {
   if (unit && unit->stored == "s") {
     seconds_per_unit_ = unit->factor;
   }
@@ -65,6 +38,42 @@ TimeColumn::TimeColumn(std::size_t index, std::optional<ColumnUnit> unit)
 
 bool TimeColumn::holds_time(const CsvFile& file, const CsvRow& row) const {
   return looks_like_date_or_clock(row.cell(index_)) || file.number(row, split_cell(row.cell(index_)).number);
+}
+
+std::optional<Dated> TimeColumn::read_date(const CsvFile& file, const CsvRow& row) const {
+  std::string text(row.cell(index_));
+  if (clock_index_ && text.find(':') == std::string::npos) {
+    text.append(" ").append(row.cell(*clock_index_));
+  }
+  auto date = parse_date(text, file.options().date_order);
+  if (!date && (parse_date(text, DateOrder::day_first) || parse_date(text, DateOrder::month_first))) {
+    file.refuse(
+        row,
+        fmt::format(
+            "{} {}; say which comes first with --dates day-first or --dates month-first, or write ISO 8601",
+            quote(text),
+            file.options().date_order ? "has day and month the other way round"
+                                      : "could have its day or its month first"));
+  }
+  if (date && !date->has_zone && file.options().zone) {
+    date = {date->since_epoch - *file.options().zone, true};
+  }
+  return date;
+}
+
+/// Oldest first and newest first are both fine, and so are neighbours that are a little out of order.
+Instant TimeColumn::read_in_order(const CsvFile& file, const CsvRow& row) {
+  constexpr Nanoseconds tolerance = 1s;
+  const Instant time = read(file, row);
+  seen_ = seen_ ? TimeSpan{std::min(seen_->start, time), std::max(seen_->end, time)} : TimeSpan{time, time};
+  has_gone_forward_ |= time > seen_->start + tolerance;
+  has_gone_back_ |= time < seen_->end - tolerance;
+  if (has_gone_forward_ && has_gone_back_) {
+    file.refuse(
+        row,
+        "the time turns back here; sort the rows by time or, if these are two recordings, import them apart");
+  }
+  return time;
 }
 
 Instant TimeColumn::read(const CsvFile& file, const CsvRow& row) {
@@ -79,11 +88,11 @@ Instant TimeColumn::read(const CsvFile& file, const CsvRow& row) {
       seconds_per_unit_ = guess_seconds_per_unit(*number);
     }
     if (const double seconds = *number * (cell.unit ? cell.unit->factor : *seconds_per_unit_);
-        std::abs(seconds) < latest_s) {
+        std::abs(seconds) < latest_date_s) {
       time = {from_seconds(seconds), true};
     }
   } else {
-    time = parse_iso_time(text);
+    time = read_date(file, row);
   }
   if (!time) {
     file.refuse(

@@ -96,5 +96,29 @@ TEST(Settling, WaitsOutAFallAndAPlateauAboveRest) {
   EXPECT_FALSE(has_stopped_falling(every_period({120, 120, 120}), meter, 78));
 }
 
+TEST(Alignment, ASnapshotMustBeInsideWhereverItLay) {
+  const std::vector<Reading> readings{{Instant(1s), 1}, {Instant(5s), 2}, {Instant(10s), 3}};
+  EXPECT_EQ(whole_readings({Instant(0s), Instant(10s)}, readings, {.window = 300ms, .slack = 900ms}),
+            (std::vector<double>{2, 3}));
+}
+
+TEST(Alignment, APlugsValuesCountForAsLongAsTheyHeld) {
+  const MeterTiming plug{.period = 2s, .window = 2s, .on_change = true};
+  const TimeSpan phase{Instant(100s), Instant(112s)};
+  const std::vector<Reading> changing{
+      {Instant(20s), 40}, {Instant(101s), 100}, {Instant(111s), 200}, {Instant(111500ms), 200}};
+  EXPECT_NEAR(phase_mean(phase, changing, plug)->watts, 110, 1e-9);
+  EXPECT_TRUE(phase_mean(phase, std::span(changing).first(1), plug)->is_carried_over);
+  EXPECT_FALSE(phase_mean(phase, {}, plug));
+  // By the clock, the first value in the phase may still be the old one.
+  const std::vector<Reading> regular{{Instant(90100ms), 40},
+                                     {Instant(95100ms), 40},
+                                     {Instant(100100ms), 40},
+                                     {Instant(105100ms), 100},
+                                     {Instant(110100ms), 100}};
+  EXPECT_EQ(phase_mean(phase, regular, plug)->watts, 100);
+}
+
 }  // namespace
+
 }  // namespace wattbench

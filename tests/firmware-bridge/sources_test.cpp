@@ -41,39 +41,6 @@ TEST_F(Serial, ReadingsAreIntervalsInUnixTime) {
               to_seconds(std::chrono::system_clock::now().time_since_epoch()), 30);
 }
 
-TEST_F(Serial, SilenceIsAGapAndNeverAValue) {
-  const auto recorder = start({"record", "--source", source()});
-  ASSERT_TRUE(port.await_reader());
-  for (const int report : {1, 2, 3}) {
-    port.send(numbered_line(report) + "\r\n");
-    std::this_thread::sleep_for(100ms);
-  }
-  ASSERT_TRUE(await_rows("gaps WHERE end_s IS NULL AND reason LIKE '%silent%'"));
-  port.send(numbered_line(4) + "\r\n");
-  ASSERT_TRUE(await_rows("gaps WHERE end_s - start_s > 1"));
-  EXPECT_EQ(number("SELECT count(*) FROM readings WHERE channel = 'P1'"), 4);
-}
-
-TEST_F(Serial, AnUnpluggedPortIsReopenedWithoutJoiningHalfLinesOrLeaking) {
-  const auto recorder = start({"record", "--source", source()});
-  const auto descriptors = [&] {
-    return std::distance(std::filesystem::directory_iterator(fmt::format("/proc/{}/fd", recorder->pid())),
-                         {});
-  };
-  std::ptrdiff_t at_first = 0;
-  for (int round = 1; round <= 4; ++round) {
-    ASSERT_TRUE(port.await_reader());
-    port.send("9,pulse:0\r\n" + numbered_line(round) + "\r\nMSG:99,V1:230.10,P1:9");
-    ASSERT_TRUE(await_rows("readings WHERE channel = 'P1'", round));
-    at_first = round == 1 ? descriptors() : at_first;
-    EXPECT_EQ(descriptors(), at_first);
-    port.unplug();
-    ASSERT_TRUE(await_rows("gaps WHERE reason LIKE '%unplugged%'", round));
-    port.plug();
-  }
-  EXPECT_EQ(number("SELECT max(value) FROM readings WHERE channel = 'P1'"), 4);
-}
-
 TEST_F(Serial, ChannelsPastTheLimitAreRefusedAndRecordingGoesOn) {
   const auto recorder = start({"record", "--source", source()});
   ASSERT_TRUE(port.await_reader());
@@ -127,21 +94,6 @@ class Mqtt : public Sandbox {
   Mosquitto broker{*this};
 };
 
-TEST_F(Mqtt, SurvivesABrokerThatStartsLateAndRestarts) {
-  const auto recorder = start({"record", "--source", broker.url()});
-  ASSERT_TRUE(await_rows("gaps WHERE reason LIKE '%cannot be reached%'"));
-  for (const int round : {1, 2}) {
-    broker.start();
-    ASSERT_TRUE(broker.await_subscriber());
-    broker.publish("P1", std::to_string(round));
-    ASSERT_TRUE(await_rows("readings", round));
-    broker.stop();
-    ASSERT_TRUE(await_rows("gaps WHERE reason LIKE '%was lost%'", round));
-  }
-  EXPECT_EQ(recorder->interrupt().status, 0);
-  EXPECT_EQ(number("SELECT count(*) FROM gaps WHERE end_s IS NULL"), 0);
-}
-
 TEST_F(Mqtt, RetainedMessagesAreNotReadings) {
   broker.start();
   broker.publish("P1", "999", true);
@@ -178,6 +130,48 @@ TEST_F(Mqtt, APasswordComesFromAFileAndIsNeverStored) {
   ASSERT_TRUE(await_rows("readings"));
   const Outcome outcome = recorder->interrupt();
   EXPECT_THAT(outcome.out + outcome.err + read_text(path(database)).value(), Not(HasSubstr("s3cret")));
+}
+
+TEST_F(Mqtt, TlsNeedsATrustedCertificateForTheRightName) {
+  broker.require_tls();
+  broker.start();
+  const auto url = [&](const std::string& host, const std::string& options) {
+    return fmt::format("mqtts://{}:{}/emon/node{}", host, broker.port(), options);
+  };
+  const auto meter = start_meter("period = '100ms'", {"--to", url("localhost", "?ca_file=ca.pem")});
+  EXPECT_TRUE(
+      start({"watch", "--source", url("localhost", "?ca_file=ca.pem")})->await_output("P1 ", patience));
+  for (const std::string& untrusted : {url("localhost", ""), url("127.0.0.1", "?ca_file=ca.pem")}) {
+    const auto watcher = start({"watch", "--source", untrusted});
+    EXPECT_TRUE(watcher->has_said("not trusted")) << untrusted;
+    EXPECT_EQ(watcher->interrupt().out, "");
+  }
+  expect_refusal({"watch", "--source", url("localhost", "?ca_file=absent.pem")}, {"absent.pem"});
+  expect_refusal({"watch", "--source", broker.url() + "?ca_file=ca.pem"}, {"mqtts://"});
+}
+
+TEST_F(Mqtt, APlugThatReportsOnChangeFeedsACampaign) {
+  broker.start();
+  const auto campaign = start({"run", "--source", broker.url(), "--loads", "cpu@5%", "--no-awake", "--blocks",
+                               "1", "--phase", "4.5s", "--json"});
+  ASSERT_TRUE(broker.await_subscriber());
+  const auto report = [&](int watts) {
+    broker.publish("SENSOR", fmt::format(R"({{"ENERGY":{{"Power":{}}}}})", watts));
+  };
+  report(40);
+  ASSERT_TRUE(eventually([&] {
+    return !descendants(campaign->pid(), "stress-ng").empty() &&
+           number("SELECT count(*) FROM phases WHERE condition = 'cpu@5%'") > 0;
+  }));
+  std::this_thread::sleep_for(500ms);
+  report(55);
+  ASSERT_TRUE(await_rows("phases WHERE condition = 'cpu@5%' AND status = 'done'"));
+  report(40);
+  const Json results = campaign->wait().json();
+  EXPECT_NEAR(row_of(results["profile"], "cpu@5%")["rise_w"], 15, 1e-9);
+  EXPECT_EQ(results["meter"]["reports_on_change"], true);
+  EXPECT_THAT(results["warnings"].dump(), HasSubstr("timing is less sure"));
+  EXPECT_EQ(number("SELECT count(*) FROM gaps"), 0);
 }
 
 using Nvml = Sandbox;

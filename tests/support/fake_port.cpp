@@ -28,11 +28,20 @@ void FakePort::unplug() {
   master_ = {};
 }
 
+bool FakePort::is_raw() const {
+  termios settings{};
+  return tcgetattr(master_.get(), &settings) == 0 && (settings.c_lflag & ECHO) == 0;
+}
+
+bool FakePort::is_at(unsigned baud) const {
+  termios settings{};
+  termios wanted{};
+  return tcgetattr(master_.get(), &settings) == 0 && cfsetspeed(&wanted, baud) == 0 &&
+         cfgetispeed(&settings) == cfgetispeed(&wanted);
+}
+
 bool FakePort::await_reader() const {
-  const bool is_set_up = eventually([this] {
-    termios settings{};
-    return tcgetattr(master_.get(), &settings) == 0 && cfgetispeed(&settings) == B115200;
-  });
+  const bool is_set_up = eventually([this] { return is_at(115'200); });
   // The reader then drops what was waiting, which leaves no trace to wait for.
   std::this_thread::sleep_for(100ms);
   return is_set_up;

@@ -18,6 +18,8 @@ class FakePort {
 
   void plug();
   void unplug();
+  [[nodiscard]] bool is_raw() const;
+  [[nodiscard]] bool is_at(unsigned baud) const;
   /// Until a reader has set the port up.
   [[nodiscard]] bool await_reader() const;
   /// As on a real line, what nobody takes in time is lost.

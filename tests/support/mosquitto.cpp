@@ -1,5 +1,6 @@
 #include "tests/support/mosquitto.hpp"
 
+#include "core/text.hpp"
 #include "workloads/iperf.hpp"
 
 namespace wattbench::test {
@@ -13,10 +14,32 @@ void Mosquitto::require_login(const std::string& user, const std::string& passwo
   access_ = "password_file " + sandbox_.path("broker-users").string() + "\n";
 }
 
-void Mosquitto::start() {
+void Mosquitto::require_tls() {
+  EXPECT_EQ(
+      sandbox_
+          .launch("openssl", {"req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1",
+                              "-nodes", "-days", "2", "-subj", "/CN=localhost", "-addext",
+                              "subjectAltName=DNS:localhost", "-keyout", "key.pem", "-out", "ca.pem"})
+          ->wait()
+          .status,
+      0);
+  access_ += "certfile ca.pem\nkeyfile key.pem\n";
+}
+
+/// A reader's own topic is the last that it subscribes to.
+bool Mosquitto::await_subscriber() const {
+  return eventually([this] {
+    return std::ranges::any_of(split(broker_->errors(), '\n'), [](const std::string& line) {
+      return line.ends_with("# (QoS 0)") && line.find("wattbench/") == std::string::npos;
+    });
+  });
+}
+
+void Mosquitto::start(Log log) {
   // Started by root, it would otherwise change user, and so outlive a killed test.
-  const auto configuration = sandbox_.write(
-      "mosquitto.conf", "listener " + port_ + " 127.0.0.1\nuser root\nlog_type all\n" + access_);
+  const auto configuration =
+      sandbox_.write("mosquitto.conf", "listener " + port_ + " 127.0.0.1\nuser root\n" +
+                                           (log == Log::all ? "log_type all\n" : "") + access_);
   broker_ = sandbox_.launch("/usr/sbin/mosquitto", {"-c", configuration});
   EXPECT_TRUE(broker_->has_said(" running")) << broker_->errors();
 }

@@ -10,9 +10,14 @@ class Mosquitto {
   explicit Mosquitto(const Workspace& sandbox);
 
   void require_login(const std::string& user, const std::string& password);
-  void start();
+  /// With a certificate for localhost alone, which is its own authority and is saved as ca.pem.
+  void require_tls();
+
+  /// Logging every message would slow a benchmark down.
+  enum class Log : std::uint8_t { all, quiet };
+  void start(Log log = Log::all);
   void stop() { broker_.reset(); }
-  [[nodiscard]] bool await_subscriber() const { return broker_->has_said("Sending SUBACK"); }
+  [[nodiscard]] bool await_subscriber() const;
   void publish(const std::string& key, const std::string& payload, bool retained = false) const;
   [[nodiscard]] std::string url(const std::string& user = "") const;
 

@@ -50,6 +50,30 @@ check_access() {
 
 start_peer() { systemd-run --quiet iperf3 --server --bind 127.0.0.1; }
 
+check_bridge() {
+  echo "The bridge's unit finds the meter by itself, and publishes it"
+  systemctl stop wattbenchd
+  echo 'to = "mqtt://localhost/emon/lab"' >/etc/wattbench/bridge.toml
+  systemctl enable --now wattbench-bridge
+  mosquitto_sub -t emon/lab/P1 -C 1 -W 120
+  journalctl -u wattbench-bridge -o cat | grep 'found an emonTx4.*/dev/serial/by-id/'
+  wattbench doctor --source mqtt://localhost/emon/lab | tail -n 1 | grep -- '--channel P1'
+  wattbench doctor --source serial:/dev/ttyUSB0 | grep 'in use by wattbench'
+  systemd-analyze security wattbench-bridge --no-pager | tail -n 1
+  systemctl start wattbenchd
+}
+
+check_rapl_grant() {
+  echo "RAPL is granted to a group; the guest has none, so a file stands in for its counter"
+  local counter=/run/sys/class/powercap/intel-rapl:0/energy_uj
+  install -D -m 400 /proc/sys/kernel/pid_max "$counter"
+  refused member cat "$counter"
+  WATTBENCH_SYSFS=/run/sys wattbench-grant-rapl alice
+  member cat "$counter" && runuser -u wattbenchd -- cat "$counter"
+  refused runuser -u outsider -- cat "$counter"
+  udevadm test /sys/class/tty/ttyS0 2>&1 | grep wattbench-rapl.rules | refused grep -iE 'invalid|ignoring'
+}
+
 first_boot() {
   install_and_configure
   check_access
@@ -94,9 +118,12 @@ second_boot() {
   [ "$(journalctl -b -u wattbenchd -o cat | grep -c '^Ready')" = 2 ]
   systemd-analyze security wattbenchd --no-pager | tail -n 1
 
+  check_rapl_grant
+  check_bridge
+
   echo "A purge stops the service and keeps the measurements"
   dpkg --purge wattbench
-  refused pgrep wattbenchd
+  refused pgrep wattbench
   [ -s /var/lib/wattbench/wattbench.db ]
   echo PASSED
 }

@@ -6,7 +6,7 @@ here=$(dirname "$0")
 
 # The package's dependencies are in the image, since the guest has no network. The package itself is not installed.
 dependencies=$(dpkg-deb --field "$package" Depends | sed -E 's/ *\([^)]*\)//g; s/ *\|[^,]*//g; s/ //g')
-wanted=linux-image-amd64,systemd-sysv,udev,dbus,polkitd,pocl-opencl-icd,sqlite3,jq,curl,iproute2,$dependencies
+wanted=linux-image-amd64,systemd-sysv,udev,dbus,polkitd,pocl-opencl-icd,sqlite3,jq,curl,iproute2,mosquitto,mosquitto-clients,$dependencies
 if [ "$(cat "$cached_root.packages" 2>/dev/null)" != "$wanted" ]; then
   # shellcheck source=/dev/null
   mmdebstrap --quiet --variant=apt --include="$wanted" "$(source /etc/os-release && echo "$VERSION_CODENAME")" "$cached_root"

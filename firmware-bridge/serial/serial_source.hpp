@@ -5,7 +5,6 @@
 
 namespace wattbench {
 
-std::unique_ptr<Source> make_serial_source(const SourceUrl& url);
-std::vector<std::string> serial_offers();
+std::unique_ptr<Source> make_serial_source(SourceUrl url);
 
 }  // namespace wattbench

@@ -1,0 +1,146 @@
+#include <algorithm>
+
+#include "cli/common_options.hpp"
+#include "cli/doctor/findings.hpp"
+#include "cli/interrupt.hpp"
+#include "cli/via_service.hpp"
+#include "core/enum_names.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+
+namespace wattbench {
+namespace {
+
+std::string shell_word(const std::string& text) {
+  if (text.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/@=") ==
+      std::string::npos) {
+    return text;
+  }
+  std::string word = "'";
+  for (const char letter : text) {
+    word += letter == '\'' ? "'\\''" : std::string(1, letter);
+  }
+  return word + "'";
+}
+
+/// Nothing if the service is not running or records nothing. Otherwise the command that uses its meter.
+std::optional<std::string> examine_service(const Arguments& arguments, Findings& findings) {
+  try {
+    const auto service = service_for(arguments);
+    if (!service) {
+      findings.push_back({"service", Health::absent, "not in use",
+                          "for campaigns that outlive your login, install the package and start wattbenchd"});
+      return std::nullopt;
+    }
+    const Json status = Json::parse(service->call("GET /v1/status"));
+    std::optional<std::string> command;
+    for (const Json& source : status.at("sources")) {
+      const bool is_recording = source.at("state") == "recording";
+      findings.push_back({"service", is_recording ? Health::ok : Health::warning,
+                          fmt::format("{} {}", is_recording ? "it records" : "it has no readings from",
+                                      source.at("source").get<std::string>()),
+                          source.at("gap_reason").is_null() ? "" : source.at("gap_reason")});
+      command = is_recording ? std::optional("wattbench run") : command;
+    }
+    for (const std::string warning : status.at("warnings")) {
+      findings.push_back({"service", Health::warning, warning, ""});
+    }
+    // With no channel in the configuration, a campaign must name one.
+    for (const Json& source :
+         command&& status.value("channel", "").empty() ? status.at("sources") : Json::array()) {
+      const Json& units = source.at("units");
+      for (const auto& [key, value] : source.at("values").items()) {
+        if (command == "wattbench run" && std::ranges::count(units, "W") > 1 && units.at(key) == "W" &&
+            value != 0) {
+          *command += " --channel " + shell_word(key);
+        }
+      }
+    }
+    return command;
+  } catch (const Failure& failure) {
+    findings.push_back({"service", Health::warning, "it cannot be used", failure.what()});
+    return std::nullopt;
+  }
+}
+
+/// A built-in sensor sees only some of the loads.
+std::vector<std::string> loads_seen_by(const WorkingMeter& meter, std::vector<std::string> loads) {
+  const bool is_gpu = meter.url.starts_with("nvml:") || meter.url.find("gpu") != std::string::npos;
+  if (meter.is_built_in && is_gpu) {
+    return std::ranges::count(loads, "gpu") > 0 ? std::vector<std::string>{"gpu.compute", "gpu.memory"}
+                                                : std::vector<std::string>{};
+  }
+  if (meter.url.starts_with("rapl:")) {
+    std::erase_if(loads, [](const std::string& load) { return load != "cpu" && load != "memory"; });
+  }
+  return loads;
+}
+
+std::string campaign_command(std::vector<WorkingMeter> meters, const std::vector<std::string>& loads) {
+  // The one that sees most goes first, and the built-in ones are recorded beside it.
+  std::ranges::stable_sort(meters, {}, [&](const WorkingMeter& meter) {
+    return std::pair(meter.is_built_in, -std::ssize(loads_seen_by(meter, loads)));
+  });
+  if (meters.empty() || loads_seen_by(meters.front(), loads).empty()) {
+    return "wattbench demo";
+  }
+  const WorkingMeter& first = meters.front();
+  std::string command = "wattbench run --source " + shell_word(first.url);
+  for (const WorkingMeter& other : meters) {
+    command += other.is_built_in && !first.is_built_in ? " --source " + shell_word(other.url) : "";
+  }
+  command += first.channel.empty() ? "" : " --channel " + shell_word(first.channel);
+  return command + " --loads " + join(loads_seen_by(first, loads), ",");
+}
+
+void print_findings(const Findings& findings, const std::string& command, bool as_json) {
+  if (as_json) {
+    Json json{{"findings", Json::array()}, {"command", command}};
+    for (const Finding& finding : findings) {
+      json["findings"].push_back({{"area", finding.area},
+                                  {"status", name_of(finding.health)},
+                                  {"what", finding.what},
+                                  {"remedy", finding.remedy}});
+    }
+    fmt::print("{}\n", to_text(json, 2));
+    return;
+  }
+  for (const Finding& finding : findings) {
+    fmt::print("{:8} {:8} {}\n", finding.area, name_of(finding.health), printable(finding.what));
+    if (!finding.remedy.empty()) {
+      fmt::print("{:17} -> {}\n", "", printable(finding.remedy));
+    }
+  }
+  fmt::print("\n{}\n{}\n",
+             command == "wattbench demo"
+                 ? "No meter or sensor can be used. This runs real loads against a simulated one:"
+                 : "A campaign that works here:",
+             printable(command));
+}
+
+int doctor(const Arguments& arguments) {
+  const Interrupt interrupt;
+  Findings findings;
+  // First, since looking at the rest makes the machine busy.
+  Findings disturbances;
+  examine_disturbances(disturbances, interrupt.token());
+  const auto through_service = examine_service(arguments, findings);
+  const auto meters = through_service ? std::vector<WorkingMeter>{}
+                                      : examine_meters(arguments.all("source"), findings, interrupt.token());
+  const std::vector<std::string> loads = examine_tools(findings);
+  findings.insert(findings.end(), disturbances.begin(), disturbances.end());
+  print_findings(findings, through_service.value_or(campaign_command(meters, loads)), arguments.has("json"));
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command doctor_command() {
+  return {"doctor",
+          "List what this machine can measure and drive, with the remedy for the rest",
+          "wattbench doctor",
+          {{"source", "URL", "Try this meter (every serial port)", true}, json_option()},
+          doctor};
+}
+
+}  // namespace wattbench

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+// What `wattbench doctor` looks at.
+namespace wattbench {
+
+/// `absent` is no fault: few machines have everything.
+enum class Health : std::uint8_t { ok, absent, warning };
+
+constexpr auto names_of(Health /*tag*/) { return std::array{"ok", "absent", "warning"}; }
+
+struct Finding {
+  std::string area;
+  Health health = Health::ok;
+  std::string what;
+  std::string remedy;
+};
+
+using Findings = std::vector<Finding>;
+
+/// A source that gave watts just now.
+struct WorkingMeter {
+  std::string url;
+  /// Empty where a campaign needs none.
+  std::string channel;
+  bool is_built_in = false;
+};
+
+/// Listens to the serial ports, or else to the sources given, and tries every built-in sensor. Nothing is
+/// written to a board.
+std::vector<WorkingMeter> examine_meters(const std::vector<std::string>& urls, Findings& findings,
+                                         const std::stop_token& stop);
+
+/// Returns the default loads that can run here.
+std::vector<std::string> examine_tools(Findings& findings);
+
+/// Whatever would spoil a measurement.
+void examine_disturbances(Findings& findings, const std::stop_token& stop);
+
+}  // namespace wattbench

@@ -1,0 +1,205 @@
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/clamp_checks.hpp"
+#include "cli/doctor/findings.hpp"
+#include "cli/output/console.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "daemon/campaign/meter_check.hpp"
+#include "daemon/recorder/frame_queue.hpp"
+#include "firmware-bridge/serial/meter_search.hpp"
+
+namespace wattbench {
+namespace {
+
+constexpr const char* meter_area = "meter";
+constexpr const char* sensor_area = "sensor";
+/// Two stock periods, for a board that does not use the commonest baud rate.
+constexpr Nanoseconds meter_patience = 22s;
+constexpr Nanoseconds sensor_patience = 4s;
+
+/// Our errors read "what is wrong; what to do".
+Finding warning_from(const char* area, const std::string& subject, const std::string& message) {
+  const auto split = message.find("; ");
+  return {area, Health::warning, subject + ": " + message.substr(0, split),
+          split == std::string::npos ? "check that it is connected and powered" : message.substr(split + 2)};
+}
+
+struct Heard {
+  SourceChannels source;
+  Frame frame;
+  std::string description;
+};
+
+void check_clamp(const Heard& heard, const ChannelTraits& channel, double watts, Findings& findings) {
+  const auto warn = [&](const std::string& advice) {
+    const auto split = advice.find(". ");
+    const Finding finding{meter_area, Health::warning, advice.substr(0, split), advice.substr(split + 2)};
+    if (std::ranges::count(findings, finding.what, &Finding::what) == 0) {
+      findings.push_back(finding);
+    }
+  };
+  if (!channel.caveat.empty()) {
+    warn(channel.caveat);
+  }
+  if (watts < 0) {
+    warn(advice_on_negative_watts({heard.source.source, {channel.key}}));
+  }
+  if (const auto warning = check_clamp_range(channel, watts)) {
+    warn(*warning);
+  }
+}
+
+std::optional<WorkingMeter> describe(const Heard& heard, Findings& findings) {
+  // An input with no clamp on it wanders by a watt or two.
+  constexpr double least_clamp_w = 3;
+  const std::vector<ChannelChoice> candidates = default_channels(heard.source);
+  const std::string covers = candidates.empty() ? "" : traits_of({heard.source}, candidates.front()).covers;
+  const char* area = covers.empty() ? meter_area : sensor_area;
+  std::vector<std::string> readings;
+  std::vector<std::string> live;
+  Findings warnings;
+  for (const ChannelChoice& channel : candidates) {
+    const double watts = value_of(channel, heard.frame).value_or(0);
+    readings.push_back(fmt::format("{} {:.4g} W", channel.name(), watts));
+    if (std::abs(watts) >= least_clamp_w || (candidates.size() == 1 && watts != 0)) {
+      live.push_back(channel.name());
+      check_clamp(heard, traits_of({heard.source}, channel), watts, warnings);
+    }
+  }
+  const std::string what = fmt::format(
+      "{}{}: {}{}{}", heard.source.source, heard.description.empty() ? "" : " (" + heard.description + ")",
+      readings.empty() ? "no watts" : join(readings), covers.empty() ? "" : "; covers " + covers,
+      heard.frame.simulated ? " (SIMULATED)" : "");
+  if (live.empty()) {
+    findings.push_back({area, Health::warning, what,
+                        advice_on_dead_channel(candidates.empty() ? "P1" : candidates.front().name())});
+    return std::nullopt;
+  }
+  findings.push_back(
+      {area, Health::ok, what,
+       live.size() > 1
+           ? fmt::format(
+                 "{} are all live; the command below takes the first, so check that it is this machine's",
+                 join(live))
+           : ""});
+  findings.insert(findings.end(), warnings.begin(), warnings.end());
+  return WorkingMeter{heard.source.source, candidates.size() > 1 ? live.front() : "", !covers.empty()};
+}
+
+std::vector<Heard> search_ports(const std::string& pattern, Findings& findings, const std::stop_token& stop) {
+  std::vector<PortEntry> ports = candidate_ports(pattern);
+  if (ports.empty()) {
+    findings.push_back(
+        {meter_area, Health::absent, "no serial port with a meter",
+         "plug one in; for one behind a broker, try `wattbench doctor --source mqtt://HOST/emon/NODE`"});
+    return {};
+  }
+  std::erase_if(ports, [&](const PortEntry& port) {
+    const std::vector<std::string> holders = holders_of(port.path);
+    if (!holders.empty()) {
+      findings.push_back({meter_area, Health::warning,
+                          fmt::format("{} is in use by {}", port.path, join(holders)),
+                          "stop that program first or, if it is emonHub, read the meter through MQTT"});
+    }
+    return !holders.empty();
+  });
+  if (!ports.empty()) {
+    say(fmt::format("Listening to {} for up to {}.", count_of(ports.size(), "serial port"),
+                    format_duration(meter_patience)));
+  }
+  std::vector<Heard> heard;
+  for (const PortReport& report : listen_to_ports(ports, {.patience = meter_patience}, stop)) {
+    const std::string url = fmt::format("serial:{}", report.port.path);
+    if (report.frame) {
+      heard.push_back(
+          {{report.frame->node.empty() ? url : node_url(url, report.frame->node), report.channels},
+           *report.frame,
+           fmt::format("{}, {} baud", report.board.empty() ? "a meter" : report.board, report.baud)});
+    } else {
+      findings.push_back(warning_from(meter_area, url,
+                                      report.fault.empty()
+                                          ? "it sent no report; if it is a meter, check that it is powered, "
+                                            "and try `wattbench watch --source " +
+                                                url + "`"
+                                          : report.fault));
+    }
+  }
+  return heard;
+}
+
+/// A port is only listened to, so its board is not asked for another period.
+std::string read_only(const std::string& url) {
+  return url.starts_with("serial:") ? url + (url.find('?') == std::string::npos ? "?" : "&") + "period=keep"
+                                    : url;
+}
+
+std::vector<Heard> listen_to_source(const SensorOffer& offer, const char* area, Findings& findings,
+                                    const std::stop_token& stop) {
+  NamedSource named{offer.url, make_source(read_only(offer.url))};
+  try {
+    named.source->open();
+  } catch (const Failure& failure) {
+    findings.push_back(warning_from(area, offer.url, failure.what()));
+    return {};
+  }
+  Recorder recorder(std::nullopt, [](const std::string& /*notice*/) {});
+  FrameQueue frames(recorder);
+  recorder.add(std::move(named));
+  const Instant deadline = BootClock::now() + (area == sensor_area ? sensor_patience : meter_patience);
+  const auto is_done = [](const SourceStatus& source) {
+    return source.latest_change || source.frames >= 2 || source.last_outage;
+  };
+  while (std::ranges::none_of(recorder.status(), is_done) && BootClock::now() < deadline &&
+         !stop.stop_requested()) {
+    frames.next(200ms, stop);
+  }
+  std::vector<Heard> heard;
+  for (const SourceStatus& source : recorder.status()) {
+    if (source.latest) {
+      heard.push_back(
+          {{source.url, source.channels}, source.latest_change.value_or(*source.latest), offer.description});
+    } else {
+      findings.push_back(warning_from(
+          area, offer.url, source.last_outage ? source.last_outage->reason : advice_on_silence(source)));
+    }
+  }
+  return heard;
+}
+
+}  // namespace
+
+std::vector<WorkingMeter> examine_meters(const std::vector<std::string>& urls, Findings& findings,
+                                         const std::stop_token& stop) {
+  std::vector<WorkingMeter> working;
+  const auto take = [&](const std::vector<Heard>& all) {
+    for (const Heard& heard : all) {
+      if (auto meter = describe(heard, findings)) {
+        working.push_back(std::move(*meter));
+      }
+    }
+  };
+  if (urls.empty()) {
+    take(search_ports("", findings, stop));
+  }
+  for (const std::string& url : urls) {
+    const bool is_plain_port = url.starts_with("serial:/") && url.find('?') == std::string::npos &&
+                               std::filesystem::exists(url.substr(url.find('/')));
+    take(is_plain_port ? search_ports(url.substr(url.find('/')), findings, stop)
+                       : listen_to_source({url, ""}, meter_area, findings, stop));
+  }
+  const std::vector<SensorOffer> sensors = sensor_offers();
+  for (const SensorOffer& sensor : sensors) {
+    if (std::ranges::count(urls, sensor.url) == 0) {
+      take(listen_to_source(sensor, sensor_area, findings, stop));
+    }
+  }
+  if (sensors.empty()) {
+    findings.push_back({sensor_area, Health::absent, "no RAPL, power sensor in hwmon, battery or NVIDIA GPU",
+                        "a virtual machine has none; use a wall meter"});
+  }
+  return working;
+}
+
+}  // namespace wattbench

@@ -1,0 +1,74 @@
+#include <array>
+
+#include "cli/doctor/findings.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "workloads/catalogue.hpp"
+#include "workloads/child_process.hpp"
+#include "workloads/own_kernels.hpp"
+
+namespace wattbench {
+namespace {
+
+struct Tool {
+  const char* program;
+  const char* package;
+  const char* loads;
+};
+
+constexpr std::array tools{Tool{"stress-ng", "stress-ng", "cpu"}, Tool{"fio", "fio", "disk"},
+                           Tool{"iperf3", "iperf3", "net"},
+                           Tool{"wattbench-load", "wattbench", "memory, gpu, cpu.fma and awake"}};
+
+void examine_opencl(Findings& findings) {
+  std::vector<OpenClDevice> devices;
+  try {
+    devices = opencl_devices();
+  } catch (const Failure& failure) {
+    findings.push_back({"opencl", Health::warning, failure.what(), "check the OpenCL drivers with `clinfo`"});
+    return;
+  }
+  for (std::size_t index = 0; index < devices.size(); ++index) {
+    findings.push_back({"opencl", Health::ok,
+                        fmt::format("gpu:{} is {}{}", index, devices[index].name,
+                                    devices[index].is_cpu ? ", which is the CPU" : ""),
+                        ""});
+  }
+  if (devices.empty() || devices.front().is_cpu) {
+    findings.push_back(
+        {"opencl", Health::absent, "no GPU",
+         "for gpu loads, install the card's OpenCL driver, and join the groups video and render"});
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> examine_tools(Findings& findings) {
+  for (const Tool& tool : tools) {
+    try {
+      const std::string version = output_of(find_program(tool.program, tool.package), {"--version"});
+      findings.push_back(
+          {"tool", Health::ok,
+           fmt::format("{}, for {} loads", trim(version.substr(0, version.find_first_of("\n("))), tool.loads),
+           ""});
+    } catch (const Failure&) {
+      findings.push_back({"tool", Health::warning,
+                          fmt::format("{} is missing, so there are no {} loads", tool.program, tool.loads),
+                          fmt::format("sudo apt install {}", tool.package)});
+    }
+  }
+  examine_opencl(findings);
+
+  const Site here{.disks = {{Site::default_name, std::filesystem::current_path()}}};
+  const DefaultLoads found = default_loads(here);
+  for (const std::string& omission : found.omissions) {
+    if (omission.starts_with("disk") && omission.find("apt install") == std::string::npos) {
+      findings.push_back(
+          {"tool", Health::warning, omission,
+           "run from a folder on a real drive that you may write to, or name one with --disk"});
+    }
+  }
+  return found.loads;
+}
+
+}  // namespace wattbench

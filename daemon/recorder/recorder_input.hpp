@@ -1,0 +1,123 @@
+#pragma once
+
+#include <algorithm>
+#include <map>
+
+#include "core/channel_choice.hpp"
+#include "core/error.hpp"
+#include "core/limits.hpp"
+#include "core/wait.hpp"
+#include "daemon/recorder/recorder.hpp"
+
+// For recorder.cpp only.
+namespace wattbench {
+
+/// One source, its thread, and a tracker for each meter that it carries. Those are guarded by the recorder's
+/// lock.
+class Recorder::Input final : public FrameSink {
+ public:
+  using Trackers = std::map<std::string, SourceTracker>;
+
+  Input(Recorder& recorder, NamedSource named, const GivenTiming& timing)
+      : recorder_(recorder), url_(std::move(named.url)), timing_(timing), source_(std::move(named.source)) {
+    tracker_of("");
+    thread_ = std::jthread([this](const std::stop_token& stop) { listen(stop); });
+  }
+
+  [[nodiscard]] const std::string& url() const { return url_; }
+  [[nodiscard]] Trackers& trackers() { return trackers_; }
+  [[nodiscard]] const Trackers& trackers() const { return trackers_; }
+
+  /// Not under the lock.
+  void stop() {
+    thread_.request_stop();
+    thread_.join();
+    source_.reset();
+  }
+
+  void lose(const std::string& reason) {
+    for (auto& [node, tracker] : trackers_) {
+      tracker.lose(reason);
+    }
+  }
+
+  void accept(Frame frame) override {
+    std::unique_lock lock(recorder_.mutex_);
+    if (recorder_.queue_.size() >= 2 * batch_events) {
+      recorder_.committed_.wait(lock, [this] { return recorder_.queue_.size() < 2 * batch_events; });
+    }
+    recorder_.watch_clocks();
+    if (trackers_.size() >= limits::nodes_per_source && !trackers_.contains(frame.node)) {
+      trackers_.begin()->second.reject("a meter past the limit of 64 for a source");
+      return;
+    }
+    SourceTracker& tracker = tracker_of(frame.node);
+    const std::size_t frames_before = tracker.status().frames;
+    tracker.accept(std::move(frame));
+    if (tracker.status().frames > frames_before) {
+      for (const Listener& listener : recorder_.listeners_) {
+        listener(tracker.status());
+      }
+    }
+  }
+
+  void reject(std::string_view reason) override {
+    const std::lock_guard lock(recorder_.mutex_);
+    trackers_.begin()->second.reject(reason);
+  }
+
+  void advise(const std::string& advice) override {
+    const std::lock_guard lock(recorder_.mutex_);
+    trackers_.begin()->second.advise(advice);
+  }
+
+ private:
+  static constexpr Nanoseconds first_retry = 100ms;
+  static constexpr Nanoseconds slowest_retry = 1s;
+
+  /// Each node has its own count, period and gaps, so it is recorded as a source of its own.
+  SourceTracker& tracker_of(const std::string& node) {
+    if (const auto known = trackers_.find(node); known != trackers_.end()) {
+      return known->second;
+    }
+    SourceStatus names{
+        .url = node.empty() ? url_ : node_url(url_, node), .given_url = url_, .given = timing_};
+    if (const auto whole = trackers_.find("");
+        whole != trackers_.end() && whole->second.status().frames == 0) {
+      names.rejected = whole->second.status().rejected;
+      whole->second.give_way(BootClock::now());
+      trackers_.erase(whole);
+    }
+    const auto emit = [&recorder = recorder_, recording = recorder_.next_recording_++](auto what) {
+      recorder.enqueue({recording, std::move(what)});
+    };
+    return trackers_.try_emplace(node, std::move(names), *source_, emit, recorder_.notice_, BootClock::now())
+        .first->second;
+  }
+
+  void listen(const std::stop_token& stop) {
+    Nanoseconds pause = first_retry;
+    do {
+      const Instant tried = BootClock::now();
+      try {
+        source_->open();
+        source_->read(*this, stop);
+      } catch (const Stopped&) {
+        return;
+      } catch (const std::exception& error) {
+        const std::lock_guard lock(recorder_.mutex_);
+        lose(error.what());
+      }
+      pause = BootClock::now() - tried > slowest_retry ? first_retry : std::min(2 * pause, slowest_retry);
+    } while (rest_for(pause, stop));
+  }
+
+  Recorder& recorder_;
+  std::string url_;
+  GivenTiming timing_;
+  std::unique_ptr<Source> source_;
+  Trackers trackers_;
+  std::jthread thread_;
+};
+
+}  // namespace wattbench

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "firmware-bridge/decoders/frame_topic.hpp"
+#include "firmware-bridge/source.hpp"
+
+namespace wattbench {
+
+/// Hands on one node's frames from a bridge: each once, in order, and at the time when the bridge heard it.
+///
+/// A bridge may get back to a restarted broker before we do, so frames that are missing are asked for again.
+class BridgeReceiver {
+ public:
+  using Ask = std::function<void(const ResendRequest&)>;
+
+  BridgeReceiver(FrameSink& sink, Ask ask) : sink_(sink), ask_(std::move(ask)) {}
+
+  void add(BridgeFrame message, Instant arrived);
+
+  /// When to call `expire`. Nothing while no frame is missing.
+  [[nodiscard]] std::optional<Instant> deadline() const { return deadline_; }
+  /// Asks once more, or else goes on without the missing frames.
+  void expire(Instant now);
+  /// Hands on everything that is waiting.
+  void flush();
+
+ private:
+  void follow_clock(Instant sent, Instant arrived);
+  void release_ready();
+  void skip_missing();
+  void await_missing(Instant now);
+
+  FrameSink& sink_;
+  Ask ask_;
+  std::string boot_id_;
+  std::string previous_boot_id_;
+  /// From the bridge's clock to ours.
+  std::optional<Nanoseconds> offset_;
+  Instant offset_found_;
+  std::int64_t next_ = 0;
+  bool follows_on_ = false;
+  std::optional<Instant> last_time_;
+  std::map<std::int64_t, Frame> waiting_;
+  std::optional<Instant> deadline_;
+  int requests_ = 0;
+};
+
+}  // namespace wattbench

@@ -1,0 +1,114 @@
+#include "firmware-bridge/host/battery_source.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/sysfs.hpp"
+#include "firmware-bridge/host/polled_source.hpp"
+
+namespace wattbench {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Nanoseconds period = 1s;
+/// A gauge smooths over some seconds, and does not say how many.
+constexpr Nanoseconds gauge_window = 5s;
+/// It refreshes at a pace of its own, up to about this slow. A value that stands for longer was measured
+/// again.
+constexpr Nanoseconds slowest_refresh = 60s;
+constexpr const char* discharge_key = "discharge_w";
+
+std::vector<fs::path> batteries(const std::string& name) {
+  std::vector<fs::path> found = devices_of("power_supply");
+  std::erase_if(found, [&](const fs::path& supply) {
+    return !is_system_battery(supply) || (!name.empty() && supply.filename() != name);
+  });
+  return found;
+}
+
+/// Drivers differ on the sign, and some give only current and voltage.
+double discharge_w(const fs::path& battery) {
+  if (const auto power_uw = number_in(battery / "power_now")) {
+    return std::abs(*power_uw) / 1e6;
+  }
+  return std::abs(number_in(battery / "current_now").value_or(0) *
+                  number_in(battery / "voltage_now").value_or(0)) /
+         1e12;
+}
+
+class BatterySource final : public PolledSource {
+ public:
+  explicit BatterySource(std::string name) : name_(std::move(name)) {}
+
+  void open() override {
+    batteries_ = batteries(name_);
+    if (batteries_.empty()) {
+      throw InputError("this machine has no battery{}; `wattbench doctor` lists what it has",
+                       name_.empty() ? "" : " called " + name_);
+    }
+    layout = {period,
+              {{.key = discharge_key,
+                .unit = "W",
+                .is_main = true,
+                .window = gauge_window,
+                .on_change = true,
+                .covers = "the whole laptop with its screen, without the charger's losses"}},
+              "the battery's gauge reads zero while it discharges, so its driver gives no power; use rapl: "
+              "or a wall meter"};
+    last_w_.reset();
+    static_cast<void>(total_w());
+  }
+
+ private:
+  /// With a charger plugged in, a battery gives at most a part of the power.
+  [[nodiscard]] double total_w() const {
+    const auto is_feeding = [](const fs::path& supply) {
+      return word_in(supply / "type") != "Battery" && word_in(supply / "scope") != "Device" &&
+             word_in(supply / "online") == "1";
+    };
+    const auto is_discharging = [](const fs::path& battery) {
+      return word_in(battery / "status") == "Discharging";
+    };
+    if (std::ranges::any_of(devices_of("power_supply"), is_feeding) ||
+        std::ranges::none_of(batteries_, is_discharging)) {
+      throw InputError(
+          "the battery shows the machine's power only while it alone feeds it; unplug the charger");
+    }
+    double watts = 0;
+    for (const fs::path& battery : batteries_) {
+      watts += is_discharging(battery) ? discharge_w(battery) : 0;
+    }
+    return watts;
+  }
+
+  std::vector<Sample> poll() override {
+    const double watts = total_w();
+    if (watts != 0 && std::exchange(last_w_, watts) == watts &&
+        BootClock::now() - refreshed_ < slowest_refresh) {
+      return {};
+    }
+    refreshed_ = BootClock::now();
+    return {{discharge_key, watts}};
+  }
+
+  std::string name_;
+  std::vector<fs::path> batteries_;
+  std::optional<double> last_w_;
+  Instant refreshed_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> make_battery_source(SourceUrl url) {
+  refuse_options(url);
+  return std::make_unique<BatterySource>(std::move(url.target));
+}
+
+std::vector<SensorOffer> battery_offers() {
+  return batteries("").empty() ? std::vector<SensorOffer>{}
+                               : std::vector<SensorOffer>{{"battery:", "the battery's gauge"}};
+}
+
+}  // namespace wattbench

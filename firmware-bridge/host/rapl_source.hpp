@@ -1,0 +1,11 @@
+#pragma once
+
+#include "firmware-bridge/source.hpp"
+#include "firmware-bridge/source_url.hpp"
+
+namespace wattbench {
+
+std::unique_ptr<Source> make_rapl_source(SourceUrl url);
+std::vector<SensorOffer> rapl_offers();
+
+}  // namespace wattbench

@@ -1,0 +1,163 @@
+#include "firmware-bridge/mqtt/republisher.hpp"
+
+#include "core/identity.hpp"
+#include "core/wait.hpp"
+#include "firmware-bridge/decoders/frame_topic.hpp"
+#include "firmware-bridge/decoders/oem_keys.hpp"
+
+namespace wattbench {
+namespace {
+
+/// Paho searches its list of unconfirmed messages, so a long one is slow.
+constexpr std::size_t most_unconfirmed = 64;
+constexpr Nanoseconds retry_pause = 500ms;
+/// After an outage, subscribers get this long to come back before the backlog is sent.
+constexpr Nanoseconds subscribers_return = 3s;
+/// A key's topic carries no time, so emoncms would log a late value at the wrong one.
+constexpr Nanoseconds oldest_for_keys = 2s;
+constexpr Nanoseconds finishing_patience = 2s;
+
+}  // namespace
+
+Republisher::Republisher(const BridgeSettings& settings, Notice notice)
+    : settings_(settings),
+      notice_(std::move(notice)),
+      boot_id_(new_uuid()),
+      broker_(parse_source_url(settings.to),
+              {[this](auto topic, auto payload, bool /*retained*/) { on_request(topic, payload); },
+               [this] {
+                 const std::lock_guard lock(mutex_);
+                 is_lost_ = true;
+                 changed_.notify_all();
+               }}) {
+  broker_.require_topic();
+  broker_.load_credentials();
+  thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+}
+
+void Republisher::add(const Frame& frame) {
+  const std::lock_guard lock(mutex_);
+  if (!buffer_.add(frame.node.empty() ? broker_.topic() : broker_.topic() + "_" + frame.node, frame) &&
+      !std::exchange(has_overflowed_, true)) {
+    notice_("The buffer is at its limit of 100,000 frames, so the oldest are being lost.");
+  }
+  changed_.notify_all();
+}
+
+std::int64_t Republisher::finish() {
+  std::unique_lock lock(mutex_);
+  is_finishing_ = true;
+  changed_.notify_all();
+  changed_.wait_for(lock, finishing_patience, [this] { return is_drained_; });
+  lock.unlock();
+  thread_.request_stop();
+  thread_.join();
+  lock.lock();
+  return buffer_.unsent() + std::ssize(in_flight_);
+}
+
+void Republisher::run(const std::stop_token& stop) {
+  std::optional<std::string> fault;
+  do {
+    try {
+      {
+        const std::lock_guard lock(mutex_);
+        is_lost_ = false;
+      }
+      broker_.connect(stop);
+      // A radio node's topic is a sibling of ours.
+      const std::string parent = broker_.topic().substr(0, broker_.topic().rfind('/') + 1);
+      broker_.subscribe(bridge_topic(parent + "+", resend_suffix), stop);
+      notice_(fmt::format("Publishing to {} on {}.", broker_.topic(), broker_.address()));
+      if (std::exchange(fault, std::nullopt)) {
+        sleep_for(subscribers_return, stop);
+      }
+      publish_while_connected(stop);
+      return;
+    } catch (const Stopped&) {
+      return;
+    } catch (const Failure& failure) {
+      if (std::exchange(fault, failure.what()) != failure.what()) {
+        notice_(fmt::format("Frames wait in memory: {}.", failure.what()));
+      }
+    }
+    forget_confirmed();
+    const std::lock_guard lock(mutex_);
+    if (!in_flight_.empty()) {
+      buffer_.rewind(in_flight_.front().position);
+    }
+    in_flight_.clear();
+  } while (rest_for(retry_pause, stop));
+}
+
+void Republisher::publish_while_connected(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (changed_.wait(lock, stop, [this] { return is_lost_ || is_finishing_ || buffer_.has_next(); }) &&
+         !stop.stop_requested()) {
+    if (is_lost_) {
+      throw Failure("the broker at {} was lost", broker_.address());
+    }
+    const auto entry = buffer_.take_next(BootClock::now());
+    lock.unlock();
+    if (entry) {
+      publish(*entry);
+    }
+    broker_.await_confirmation(entry ? most_unconfirmed : 0, stop);
+    forget_confirmed();
+    lock.lock();
+    if (!entry) {
+      is_drained_ = true;
+      changed_.notify_all();
+      return;
+    }
+  }
+}
+
+/// The frame goes first, so that a receiver knows to pass over the keys.
+void Republisher::publish(const FrameBuffer::Entry& entry) {
+  in_flight_.push_back({entry.position, messages_ + 1});
+  const Instant now = BootClock::now();
+  broker_.publish(bridge_topic(entry.topic, frame_suffix),
+                  encode({boot_id_, entry.sequence, now, entry.frame}), settings_.quality);
+  ++messages_;
+  if (settings_.has_key_topics && !entry.sent && now - entry.frame.arrived < oldest_for_keys) {
+    publish_keys(entry);
+  }
+}
+
+void Republisher::publish_keys(const FrameBuffer::Entry& entry) {
+  std::vector<Sample> samples = as_printed(entry.frame);
+  if (const auto counter = entry.frame.counter) {
+    MissedCount& count = missed_[entry.topic];
+    const bool is_restart = count.last == 0 || *counter <= count.last;
+    count = is_restart ? MissedCount{*counter, *counter, 0}
+                       : MissedCount{count.first, *counter, count.missed + *counter - count.last - 1};
+    const auto missed = static_cast<double>(count.missed);
+    samples.push_back({"missed", missed});
+    samples.push_back(
+        {"missedprc", is_restart ? 0 : 100 * missed / static_cast<double>(count.last - count.first)});
+  }
+  for (const Sample& sample : samples) {
+    broker_.publish(entry.topic + "/" + sample.key, fmt::format("{}", sample.value), settings_.quality);
+    ++messages_;
+  }
+}
+
+void Republisher::forget_confirmed() {
+  while (!in_flight_.empty() && in_flight_.front().messages + broker_.unconfirmed() <= messages_) {
+    in_flight_.pop_front();
+  }
+}
+
+void Republisher::on_request(std::string_view topic, std::string_view payload) {
+  const auto request = decode_resend_request(payload);
+  if (request && request->boot_id == boot_id_) {
+    topic.remove_prefix(bridge_prefix.size());
+    topic.remove_suffix(resend_suffix.size());
+    const std::lock_guard lock(mutex_);
+    buffer_.resend(std::string(topic), request->from, request->until);
+    changed_.notify_all();
+  }
+}
+
+}  // namespace wattbench

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+namespace wattbench {
+
+/// An open port in raw 8N1 mode, which no other wattbench can open meanwhile.
+class SerialPort {
+ public:
+  /// Throws InputError, with the remedy.
+  SerialPort(std::string path, unsigned baud);
+  ~SerialPort();
+
+  void set_baud(unsigned baud);
+  /// Never waits. What a port will not take is dropped.
+  void send(std::string_view bytes);
+  /// Hands on bytes as they come, until asked to stop. Throws Failure if the port is lost.
+  void listen(const std::function<void(std::string_view)>& take, const std::stop_token& stop);
+
+ private:
+  struct Handle;
+
+  std::string path_;
+  std::unique_ptr<Handle> handle_;
+};
+
+}  // namespace wattbench

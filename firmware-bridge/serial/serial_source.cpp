@@ -1,0 +1,157 @@
+#include "firmware-bridge/serial/serial_source.hpp"
+
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "firmware-bridge/serial/baud_search.hpp"
+#include "firmware-bridge/serial/board_control.hpp"
+#include "firmware-bridge/serial/meter_search.hpp"
+#include "firmware-bridge/serial/serial_port.hpp"
+
+namespace wattbench {
+namespace {
+
+/// A stock period at each baud rate, after a board's pause at boot. Then the ports are listed afresh.
+constexpr Nanoseconds search_patience = 42s;
+
+class SerialSource final : public Source, private FrameSink {
+ public:
+  explicit SerialSource(SourceUrl url) : path_(equal_ignoring_case(url.target, "auto") ? "" : url.target) {
+    if (url.target.empty()) {
+      throw InputError("a serial source needs a port, as in serial:/dev/ttyUSB0 or serial:auto");
+    }
+    std::optional<Nanoseconds> period;
+    bool keeps_period = false;
+    SettingReaders readers = format_.readers(url.options);
+    readers["baud"] = [this](const Setting& baud) {
+      baud_ = static_cast<unsigned>(baud.as(parse_integer, 50, 4'000'000));
+    };
+    readers["period"] = [&](const Setting& value) {
+      keeps_period = equal_ignoring_case(value.text(), "keep");
+      period = keeps_period ? std::nullopt : std::optional(value.as(parse_duration));
+      if (period > 10min) {
+        value.refuse("the longest period is 10min");
+      }
+    };
+    if (path_.empty()) {
+      readers["among"] = [this](const Setting& pattern) { among_ = pattern.text(); };
+    }
+    read_entries(url.options, readers);
+    if (!keeps_period) {
+      control_.emplace(
+          period, [this](const std::string& command) { port_->send(command); },
+          [this](const std::string& advice) { advise(advice); });
+    }
+  }
+
+  void open() override {
+    if (path_.empty() && candidate_ports(among_).empty()) {
+      throw InputError(
+          "there is no serial port to listen to; plug the meter in, or name its port, as in "
+          "serial:/dev/ttyS1");
+    }
+    if (!path_.empty() && !port_) {
+      port_.emplace(path_, BaudSearch(baud_).baud());
+    }
+  }
+
+  void read(FrameSink& sink, const std::stop_token& stop) override {
+    sink_ = &sink;
+    if (path_.empty()) {
+      find_meter(stop);
+      open();
+    }
+    decoder_.emplace(static_cast<FrameSink&>(*this), format_);
+    BaudSearch search(baud_);
+    try {
+      port_->listen([&](std::string_view bytes) { take(bytes, search); }, stop);
+    } catch (const Failure&) {
+      close();
+      throw;
+    }
+    if (control_) {
+      control_->restore();
+    }
+    close();
+  }
+
+  [[nodiscard]] ChannelTraits traits_of(const std::string& key, const Frame& frame) const override {
+    return decoder_->traits_of(key, frame);
+  }
+
+ private:
+  void take(std::string_view bytes, BaudSearch& search) {
+    const Instant now = BootClock::now();
+    decoder_->feed(bytes, now);
+    if (control_) {
+      control_->hear_prose(decoder_->banner().period);
+    }
+    if (search.hear(bytes, now)) {
+      port_->set_baud(search.baud());
+    }
+  }
+
+  void close() {
+    decoder_->finish();
+    port_.reset();
+    if (control_) {
+      control_->start_again();
+    }
+  }
+
+  /// From then on only that port is opened, so that another meter cannot take this one's place.
+  void find_meter(const std::stop_token& stop) {
+    std::vector<PortReport> reports =
+        listen_to_ports(candidate_ports(among_), {baud_, format_, search_patience}, stop);
+    if (stop.stop_requested()) {
+      throw Stopped();
+    }
+    std::vector<std::string> meters;
+    std::vector<std::string> others;
+    for (const PortReport& report : reports) {
+      if (report.frame) {
+        meters.push_back("serial:" + report.port.path);
+      } else {
+        others.push_back(report.fault.empty() ? report.port.path + " sent no report" : report.fault);
+      }
+    }
+    if (meters.size() > 1) {
+      throw InputError("there are several meters; name one: {}", join(meters));
+    }
+    if (meters.empty()) {
+      throw Failure("no meter was heard: {}", join(others, "; "));
+    }
+    const PortReport& found =
+        *std::ranges::find_if(reports, [](const PortReport& report) { return report.frame.has_value(); });
+    path_ = found.port.path;
+    baud_ = found.baud;
+    advise(fmt::format("found {} on {}, at {} baud", found.board.empty() ? "a meter" : "an " + found.board,
+                       path_, found.baud));
+  }
+
+  void accept(Frame frame) override {
+    if (control_) {
+      control_->hear(frame, decoder_->speaker(), decoder_->banner().period);
+    }
+    sink_->accept(std::move(frame));
+  }
+  void reject(std::string_view reason) override { sink_->reject(reason); }
+  void advise(const std::string& advice) override { sink_->advise(advice); }
+
+  /// Empty until serial:auto has found its meter.
+  std::string path_;
+  std::string among_;
+  std::optional<unsigned> baud_;
+  SerialFormat format_;
+  std::optional<BoardControl> control_;
+  std::optional<SerialPort> port_;
+  std::optional<SerialDecoder> decoder_;
+  FrameSink* sink_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> make_serial_source(SourceUrl url) {
+  return std::make_unique<SerialSource>(std::move(url));
+}
+
+}  // namespace wattbench

@@ -1,0 +1,135 @@
+#include "store/import/stored_readings.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "store/query.hpp"
+#include "store/recording_log.hpp"
+
+namespace wattbench {
+namespace {
+
+constexpr std::size_t events_per_write = 4096;
+/// Enough for a median, and few enough to bound memory.
+constexpr int times_for_period = 100'000;
+
+class FrameStore {
+ public:
+  FrameStore(Database& database, StoredReadings& stored)
+      : stored_(stored),
+        log_(database, stored.clock),
+        digest_(derived_uuid("", stored.clock.host)),
+        events_{{0, Anchor{}}, {0, RecordingBegan{stored.recording_uuid, stored.channels.source, {}}}} {}
+
+  void add(const ChannelTraits& channel) {
+    stored_.channels.channels.push_back(channel);
+    events_.push_back({0, channel});
+    undigested_ += channel.key + '\0' + channel.unit + '\0';
+  }
+
+  void add(Frame frame) {
+    stored_.span = {std::min(stored_.span.start, frame.arrived), std::max(stored_.span.end, frame.arrived)};
+    digest(frame.arrived);
+    for (const Sample& sample : frame.samples) {
+      if (!std::isfinite(sample.value)) {
+        throw InputError("a value of {} is too large to be a reading", sample.key);
+      }
+      digest(sample.value);
+    }
+    events_.push_back({0, std::move(frame)});
+    if (events_.size() >= events_per_write) {
+      write();
+    }
+  }
+
+  /// Returns the digest of it all.
+  std::string finish() {
+    events_.push_back({0, RecordingEnded{stored_.span.end}});
+    write();
+    return digest_;
+  }
+
+ private:
+  template <typename Value>
+  void digest(Value value) {
+    const auto bytes = std::bit_cast<std::array<char, sizeof value>>(value);
+    undigested_.append(bytes.begin(), bytes.end());
+  }
+
+  void write() {
+    log_.write(events_);
+    events_.clear();
+    digest_ = derived_uuid(digest_, undigested_);
+    undigested_.clear();
+  }
+
+  StoredReadings& stored_;
+  RecordingLog log_;
+  std::string digest_;
+  std::string undigested_;
+  std::vector<RecordingEvent> events_;
+};
+
+}  // namespace
+
+StoredReadings store_readings(Database& database, const std::string& host, const std::string& source,
+                              const std::function<ReadingsSummary(const ReadingsVisitor&)>& read) {
+  // A file may be a pipe, so whether it is new shows only after it has been stored, under a name for the time
+  // being.
+  const std::string interim = new_uuid();
+  StoredReadings stored{interim, {host, interim}, {source, {}}, {end_of_time, dawn_of_time}};
+  database.sql().exec("SAVEPOINT readings");
+  {
+    FrameStore store(database, stored);
+    stored.summary = read({[&](const ChannelTraits& channel) { store.add(channel); },
+                           [&](Frame frame) { store.add(std::move(frame)); }});
+    stored.clock.boot_id = stored.recording_uuid = store.finish();
+  }
+  if (const auto earlier = Query(database, "SELECT source FROM recordings WHERE uuid = ?")
+                               .with(stored.recording_uuid)
+                               .only<std::string>()) {
+    database.sql().exec("ROLLBACK TO readings");
+    stored.channels.source = *earlier;
+    stored.is_new = false;
+  } else {
+    Query(database, "UPDATE recordings SET uuid = ? WHERE uuid = ?").run(stored.recording_uuid, interim);
+    Query(database, "UPDATE clocks SET boot_id = ? WHERE boot_id = ?").run(stored.recording_uuid, interim);
+  }
+  database.sql().exec("RELEASE readings");
+  // A lone column of numbers can only be the power.
+  if (auto& channels = stored.channels.channels; channels.size() == 1 && channels.front().unit.empty()) {
+    channels.front().is_main = true;
+  }
+  return stored;
+}
+
+std::optional<Nanoseconds> period_of(Database& database, const std::string& recording_uuid,
+                                     const std::string& key) {
+  Query times(database, R"(
+    SELECT f.reported_ns FROM recordings r CROSS JOIN channels c USING (recording_id)
+    CROSS JOIN frames f USING (recording_id) CROSS JOIN samples s USING (frame_id, channel_id)
+    WHERE r.uuid = ? AND c.key = ? ORDER BY f.reported_ns LIMIT ?)");
+  std::vector<Nanoseconds> intervals;
+  std::optional<Instant> previous;
+  for (times.with(recording_uuid, key, times_for_period); times.next();) {
+    const auto time = times.take<Instant>();
+    if (previous && time > previous) {
+      intervals.push_back(time - *previous);
+    }
+    previous = time;
+  }
+  return intervals.empty() ? std::nullopt : std::optional(typical_interval(std::move(intervals)));
+}
+
+void store_gaps(Database& database, const std::string& recording_uuid, Nanoseconds period) {
+  Query(database, R"(
+    INSERT OR IGNORE INTO recording_gaps SELECT recording_id, previous_ns, reported_ns, 'the file has no readings' FROM (
+      SELECT recording_id, reported_ns, lag(reported_ns) OVER (ORDER BY reported_ns) AS previous_ns FROM frames
+      WHERE recording_id = (SELECT recording_id FROM recordings WHERE uuid = ?))
+    WHERE reported_ns - previous_ns > ?)")
+      .run(recording_uuid, silence_limit(period));
+}
+
+}  // namespace wattbench

@@ -1,0 +1,103 @@
+#include <fmt/core.h>
+
+#include "tests/support/fake_port.hpp"
+#include "tests/support/fake_sysfs.hpp"
+
+namespace wattbench::test {
+namespace {
+
+using Sensors = FakeSysfs;
+
+TEST_F(Sensors, RaplUnwrapsEachDomainAndCountsNoneTwice) {
+  // Each of the first three wraps about once a second.
+  const auto counters = run_counters({{"intel-rapl:0", "package-0", 40, 45'000'000},
+                                      {"intel-rapl:0:0", "core", 30, 31'000'000},
+                                      {"intel-rapl:0:1", "dram", 5, 7'000'000},
+                                      {"intel-rapl:1", "package-1", 20, 1'000'000'000},
+                                      {"intel-rapl-mmio:0", "package-0", 40, 1'000'000'000},
+                                      {"intel-rapl:2", "psys", 90, 1'000'000'000}});
+  const auto recorder = start({"record", "--source", "rapl:"});
+  ASSERT_TRUE(await_rows("readings WHERE channel = 'total'", 13));
+  EXPECT_NEAR(median_of("total"), 65, 4);
+  EXPECT_NEAR(median_of("package-0.core"), 30, 2);
+  EXPECT_NEAR(median_of("dram-0"), 5, 0.4);
+  EXPECT_EQ(number("SELECT count(*) FROM readings WHERE value < 0 OR value > 400"), 0);
+  expect_refusal({"run", "--source", "rapl:", "--loads", "cpu", "--channel", "package-0+package-0.core"},
+                 {"count it twice"});
+}
+
+TEST_F(Sensors, RaplThatIsAbsentDeniedOrDeadGetsItsRemedy) {
+  expect_refusal({"watch", "--source", "rapl:"}, {"no RAPL"});
+  set("powercap/intel-rapl:0",
+      {{"name", "package-0"}, {"energy_uj", "0"}, {"max_energy_range_uj", "262143328850"}});
+  expect_refusal({"watch", "--source", "rapl:"}, {"virtual machines"});
+  set("powercap/intel-rapl:0", {{"energy_uj", "5000"}});
+  const auto watcher = start({"watch", "--source", "rapl:"});
+  EXPECT_TRUE(watcher->has_said("stand still"));
+  EXPECT_EQ(watcher->interrupt().out, "");
+
+  std::filesystem::permissions(path("sys/class/powercap/intel-rapl:0/energy_uj"),
+                               std::filesystem::perms::none);
+  const Outcome denied = run_without_privilege({"watch", "--source", "rapl:"});
+  EXPECT_EQ(denied.status, 2);
+  EXPECT_THAT(denied.err, HasSubstr("sudo wattbench-grant-rapl $USER"));
+}
+
+TEST_F(Sensors, HwmonIsFoundByNameAndItsPlaceholderIsNoReading) {
+  set("hwmon/hwmon0", {{"name", "coretemp"}, {"temp1_input", "40000"}});
+  set("hwmon/hwmon1", {{"name", "power_meter"},
+                       {"update_interval", "250"},
+                       {"device/power1_average", "143000000"},
+                       {"device/power1_average_interval", "2000"},
+                       {"device/power2_average", "4294967295000"}});
+  set("hwmon/hwmon2", {{"name", "ina226"}, {"update_interval", "250"}, {"power1_input", "0"}});
+  set("hwmon/hwmon3", {{"name", "ina226"}, {"power1_input", "7500000"}});
+  const auto recorder = start({"record", "--source", "hwmon:power_meter"});
+  ASSERT_TRUE(await_rows("readings WHERE start_s IS NOT NULL", 3));
+  EXPECT_EQ(rows("SELECT DISTINCT channel, value, round(end_s - start_s, 3) FROM readings"),
+            Json::parse(R"([["power1", 143, 2]])"));
+  expect_refusal({"watch", "--source", "hwmon:coretemp"},
+                 {"no chip", "hwmon:power_meter, hwmon:hwmon2, hwmon:hwmon3"});
+  expect_refusal({"watch", "--source", "hwmon:ina226"}, {"more than one"});
+  EXPECT_TRUE(start({"watch", "--source", "hwmon:hwmon2"})->has_said("reads zero"));
+}
+
+TEST_F(Sensors, ABatteryCountsOnlyWhileItAloneFeedsTheMachine) {
+  set("power_supply/BAT0", {{"type", "Battery"}, {"status", "Discharging"}, {"power_now", "9000000"}});
+  set("power_supply/BAT1", {{"type", "Battery"},
+                            {"status", "Discharging"},
+                            {"current_now", "-250000"},
+                            {"voltage_now", "12000000"}});
+  set("power_supply/mouse",
+      {{"type", "Battery"}, {"scope", "Device"}, {"status", "Discharging"}, {"power_now", "50000"}});
+  const auto recorder = start({"record", "--source", "battery:"});
+  ASSERT_TRUE(await_rows("readings"));
+  std::this_thread::sleep_for(1500ms);
+  set("power_supply/BAT0", {{"power_now", "11000000"}});
+  ASSERT_TRUE(await_rows("readings", 2));
+  set("power_supply/AC", {{"type", "Mains"}, {"online", "1"}});
+  ASSERT_TRUE(await_rows("gaps WHERE reason LIKE '%unplug the charger%'"));
+  EXPECT_EQ(rows("SELECT value FROM readings"), Json::parse("[[12], [14]]"));
+  expect_refusal({"watch", "--source", "battery:"}, {"unplug the charger"});
+}
+
+TEST_F(Sensors, ResultsShowTheWallAndABuiltInSensorSideBySide) {
+  const auto counters = run_counters({{"intel-rapl:0", "package-0", 20, 1'000'000'000}});
+  const FakePort port(path("meter"));
+  const auto meter =
+      send_every(port, 100ms, [](int count) { return fmt::format("MSG:{},P1:{}", count, 60 + count % 2); });
+  const Json results = json_of({"run", "--source", "rapl:", "--source", source(), "--loads", "cpu@5%",
+                                "--no-awake", "--blocks", "1", "--phase", "2s"});
+  EXPECT_EQ(results["channel"], "P1");
+  EXPECT_THAT(results["meter"]["covers"], HasSubstr("at the wall"));
+  EXPECT_THAT(results["beside"][0]["covers"], HasSubstr("processor packages only"));
+  EXPECT_NEAR(row_of(results["beside"][0]["profile"], "idle")["watts"], 20, 3);
+  EXPECT_THAT(run({"results"}).out,
+              testing::AllOf(HasSubstr("Side by side"), HasSubstr("total of rapl: covers")));
+  EXPECT_EQ(rows("SELECT channel FROM profile WHERE condition = 'idle' ORDER BY 1"),
+            Json::parse(R"([["P1"], ["total"]])"));
+  EXPECT_EQ(json_of({"results", "--channel", "total"})["beside"][0]["channel"], "P1");
+}
+
+}  // namespace
+}  // namespace wattbench::test

@@ -1,0 +1,195 @@
+#include "tests/fuzz/targets.hpp"
+
+#include <sys/mman.h>
+
+#include <array>
+#include <cmath>
+#include <set>
+#include <sstream>
+
+#include "core/file_descriptor.hpp"
+#include "core/text.hpp"
+#include "firmware-bridge/decoders/capture.hpp"
+#include "firmware-bridge/decoders/mqtt_decoder.hpp"
+#include "firmware-bridge/serial/baud_search.hpp"
+#include "firmware-bridge/serial/board_control.hpp"
+#include "store/import/mlperf_log.hpp"
+#include "store/import/nvidia_smi_file.hpp"
+#include "store/import/ptdaemon_file.hpp"
+#include "store/import/readings_file.hpp"
+#include "tests/support/collector.hpp"
+
+namespace wattbench::test {
+namespace {
+
+void require(bool holds, const char* promise) {
+  if (!holds) {
+    throw std::logic_error(promise);
+  }
+}
+
+/// The store relies on this.
+void check_keys(const Frame& frame) {
+  std::set<std::string> keys;
+  for (const Sample& sample : frame.samples) {
+    require(keys.insert(sample.key).second, "a frame has each key once");
+  }
+}
+
+struct CheckingSink final : FrameSink {
+  void accept(Frame frame) override {
+    check_keys(frame);
+    for (const Sample& sample : frame.samples) {
+      require(std::isfinite(sample.value), "a value is finite");
+    }
+    on_frame(frame);
+    ++frames;
+  }
+  void reject(std::string_view reason) override { require(!reason.empty(), "a rejection has a reason"); }
+  void advise(const std::string& /*advice*/) override {}
+
+  std::function<void(Frame&)> on_frame;
+  std::size_t frames = 0;
+};
+
+/// The input's length chooses among these, so that every mode is reached.
+std::string options_for(std::string_view bytes, std::initializer_list<const char*> choices) {
+  return *(choices.begin() + bytes.size() % choices.size());
+}
+
+std::size_t fuzz_serial(std::string_view bytes) {
+  CheckingSink sink;
+  SerialDecoder decoder(sink, format_from<SerialFormat>(options_for(
+                                  bytes, {"", "", "format=radio&8.datacodes=f,d,Q&8.whitening",
+                                          "format=columns&6.scales=1e300&6.names=a,a", "format=emonlib"})));
+  BoardControl control(
+      std::nullopt,
+      [](const std::string& command) {
+        require(command == "l\n" || command.starts_with('d'), "only harmless commands are sent");
+      },
+      [](const std::string& /*advice*/) {});
+  sink.on_frame = [&](Frame& frame) {
+    control.hear(frame, decoder.speaker(), decoder.banner().period);
+    for (const Sample& sample : frame.samples) {
+      require(decoder.traits_of(sample.key, frame).key == sample.key, "traits are of the key");
+    }
+  };
+  BaudSearch search(std::nullopt);
+  constexpr std::size_t piece_bytes = 61;
+  for (std::size_t at = 0; at < bytes.size(); at += piece_bytes) {
+    decoder.feed(bytes.substr(at, piece_bytes), Instant(at * 10ms));
+    search.hear(bytes.substr(at, piece_bytes), Instant(at * 10ms));
+    control.hear_prose(decoder.banner().period);
+  }
+  decoder.finish();
+  control.restore();
+  return sink.frames;
+}
+
+/// A message on each line: its topic, a tab, and its payload.
+std::size_t fuzz_mqtt(std::string_view bytes) {
+  CheckingSink sink;
+  auto format = format_from<MqttFormat>(
+      options_for(bytes, {"", "", "6.names=a,a,rssi,node", "pointer=/ENERGY/Power&pointer=/0/1"}));
+  format.topic = options_for(bytes, {"", "emon", "emon/rig"});
+  MqttDecoder decoder(sink, format, [](const std::string& /*topic*/, const std::string& /*payload*/) {});
+  sink.on_frame = [&](const Frame& frame) {
+    for (const Sample& sample : frame.samples) {
+      require(decoder.traits_of(sample.key, frame).key == sample.key, "traits are of the key");
+    }
+  };
+  Instant now;
+  for (const std::string& line : split(bytes, '\n')) {
+    now += line.empty() ? 3s : 10ms;
+    decoder.expire(now);
+    decoder.add(line.substr(0, line.find('\t')), line.substr(line.find('\t') + 1), now);
+    decode_resend_request(line.substr(line.find('\t') + 1));
+  }
+  decoder.flush();
+  return sink.frames;
+}
+
+std::size_t count_frames(const std::function<void(const ReadingsVisitor&)>& read) {
+  std::set<std::string> announced;
+  std::size_t frames = 0;
+  try {
+    read({[&](const ChannelTraits& channel) {
+            require(announced.insert(channel.key).second, "a channel is announced once");
+          },
+          [&](const Frame& frame) {
+            check_keys(frame);
+            for (const Sample& sample : frame.samples) {
+              require(announced.contains(sample.key), "a channel is announced before its values");
+            }
+            ++frames;
+          }});
+  } catch (const InputError&) {
+    return 0;
+  }
+  return frames;
+}
+
+std::size_t fuzz_capture(std::string_view bytes) {
+  std::istringstream file{std::string(bytes)};
+  return looks_like_capture(bytes)
+             ? count_frames([&](const ReadingsVisitor& visitor) { read_capture(file, {}, visitor); })
+             : 0;
+}
+
+void with_file(std::string_view bytes, const std::function<void(InputFile&)>& use) {
+  const FileDescriptor memory(memfd_create("input", MFD_CLOEXEC));
+  require(write(memory.get(), bytes.data(), bytes.size()) == std::ssize(bytes), "the input can be written");
+  InputFile input(fmt::format("/proc/self/fd/{}", memory.get()));
+  use(input);
+}
+
+bool is_any_file(const CsvFile& /*file*/) { return true; }
+
+template <auto fits, auto read>
+std::size_t fuzz_table(std::string_view bytes) {
+  return count_frames([&](const ReadingsVisitor& visitor) {
+    with_file(bytes, [&](InputFile& input) {
+      if (CsvFile file(input, {}); fits(file)) {
+        read(file, visitor);
+      }
+    });
+  });
+}
+
+PhasesFile read_phases_table(InputFile& input) {
+  CsvFile file(input, {});
+  return read_phases_file(file, "idle");
+}
+
+PhasesFile read_marks(InputFile& input) { return read_mlperf_log(input, std::nullopt); }
+
+template <auto read>
+std::size_t fuzz_phases(std::string_view bytes) {
+  std::vector<Phase> phases;
+  try {
+    with_file(bytes, [&](InputFile& input) { phases = read(input).phases; });
+  } catch (const InputError&) {
+    return 0;
+  }
+  for (const Phase& phase : phases) {
+    require(phase.span.length() > 0s && !phase.condition.empty(), "a phase has a length and a name");
+  }
+  return phases.size();
+}
+
+constexpr std::array targets{
+    FuzzTarget{"serial", fuzz_serial},
+    FuzzTarget{"mqtt", fuzz_mqtt},
+    FuzzTarget{"capture", fuzz_capture},
+    FuzzTarget{"table", fuzz_table<is_any_file, read_readings_file>},
+    FuzzTarget{"ptdaemon", fuzz_table<is_ptdaemon_file, read_ptdaemon_file>},
+    FuzzTarget{"nvidia_smi", fuzz_table<is_nvidia_smi_file, read_nvidia_smi_file>},
+    FuzzTarget{"phases", fuzz_phases<read_phases_table>},
+    FuzzTarget{"mlperf_log", fuzz_phases<read_marks>},
+};
+
+}  // namespace
+
+std::span<const FuzzTarget> fuzz_targets() { return targets; }
+
+}  // namespace wattbench::test
