@@ -150,7 +150,7 @@ void MqttDecoder::decode_values(const std::vector<std::string>& levels, std::str
   const bool has_rssi = values.back() < 0 && format_.tables.expects_values(node, values.size() - 1);
   std::vector<Sample> samples =
       format_.tables.name(node, std::span(values).first(values.size() - (has_rssi ? 1 : 0)), true);
-  if (has_rssi && values.back()) {
+  if (has_rssi && values.back() && std::ranges::count(samples, "rssi", &Sample::key) == 0) {
     samples.push_back({"rssi", *values.back()});
   }
   node_at(join({levels.begin(), levels.end() - 1}, "/"))

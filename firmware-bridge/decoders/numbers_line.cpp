@@ -66,7 +66,8 @@ std::optional<NumbersLine> parse_radio(std::string_view line, const NodeTables& 
   }
   parsed.samples = tables.unpack(*parsed.node, std::move(bytes));
   // Some receivers print a number that is no signal strength.
-  if (rssi_dbm && *rssi_dbm != 0 && std::abs(*rssi_dbm) <= largest_byte) {
+  if (rssi_dbm && *rssi_dbm != 0 && std::abs(*rssi_dbm) <= largest_byte &&
+      std::ranges::count(parsed.samples, "rssi", &Sample::key) == 0) {
     parsed.samples.push_back({"rssi", *rssi_dbm});
   }
   return parsed;

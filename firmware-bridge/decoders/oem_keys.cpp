@@ -160,9 +160,8 @@ ChannelTraits oem_traits(const std::string& key, const Frame& frame, const Banne
   if (traits.unit != "W") {
     return traits;
   }
-  if (const Board* board = banner.board != nullptr ? banner.board : board_of(frame)) {
-    describe_clamp(traits, *board, banner);
-  }
+  const Board* board = banner.board != nullptr ? banner.board : board_of(frame);
+  describe_clamp(traits, board != nullptr ? *board : Board{}, banner);
   if (key == "power1" || key == "power2") {
     traits.part_of = {"power1pluspower2"};
   }

@@ -179,7 +179,11 @@ void Broker::send(const std::string& topic, std::string_view payload) {
   }
 }
 
-void Broker::publish(const std::string& topic, std::string_view payload, QualityOfService quality) {
+void Broker::publish(const std::string& topic, std::string_view payload, QualityOfService quality,
+                     const std::stop_token& stop) {
+  // Paho searches its list of unconfirmed messages, so a long one is slow. Mosquitto silently drops a message
+  // at QoS 2 that comes while 20 are unfinished.
+  await_confirmation(quality == QualityOfService::exactly_once ? 16 : 64, stop);
   try {
     client_->unconfirmed.push_back(
         client_->publish(topic, payload.data(), payload.size(), static_cast<int>(quality), false));

@@ -44,8 +44,9 @@ class Broker {
   /// Only queues it, so a handler may call this.
   void send(const std::string& topic, std::string_view payload);
 
-  /// Queues it and counts it. These three are for one thread.
-  void publish(const std::string& topic, std::string_view payload, QualityOfService quality);
+  /// Queues it and counts it, waiting only if many are unconfirmed. These three are for one thread.
+  void publish(const std::string& topic, std::string_view payload, QualityOfService quality,
+               const std::stop_token& stop);
   /// How many of the latest messages published on this connection the broker has yet to confirm.
   std::size_t unconfirmed();
   void await_confirmation(std::size_t most_left, const std::stop_token& stop);

@@ -8,8 +8,6 @@
 namespace wattbench {
 namespace {
 
-/// Paho searches its list of unconfirmed messages, so a long one is slow.
-constexpr std::size_t most_unconfirmed = 64;
 constexpr Nanoseconds retry_pause = 500ms;
 /// After an outage, subscribers get this long to come back before the backlog is sent.
 constexpr Nanoseconds subscribers_return = 3s;
@@ -100,9 +98,10 @@ void Republisher::publish_while_connected(const std::stop_token& stop) {
     const auto entry = buffer_.take_next(BootClock::now());
     lock.unlock();
     if (entry) {
-      publish(*entry);
+      publish(*entry, stop);
+    } else {
+      broker_.await_confirmation(0, stop);
     }
-    broker_.await_confirmation(entry ? most_unconfirmed : 0, stop);
     forget_confirmed();
     lock.lock();
     if (!entry) {
@@ -114,18 +113,18 @@ void Republisher::publish_while_connected(const std::stop_token& stop) {
 }
 
 /// The frame goes first, so that a receiver knows to pass over the keys.
-void Republisher::publish(const FrameBuffer::Entry& entry) {
+void Republisher::publish(const FrameBuffer::Entry& entry, const std::stop_token& stop) {
   in_flight_.push_back({entry.position, messages_ + 1});
   const Instant now = BootClock::now();
   broker_.publish(bridge_topic(entry.topic, frame_suffix),
-                  encode({boot_id_, entry.sequence, now, entry.frame}), settings_.quality);
+                  encode({boot_id_, entry.sequence, now, entry.frame}), settings_.quality, stop);
   ++messages_;
   if (settings_.has_key_topics && !entry.sent && now - entry.frame.arrived < oldest_for_keys) {
-    publish_keys(entry);
+    publish_keys(entry, stop);
   }
 }
 
-void Republisher::publish_keys(const FrameBuffer::Entry& entry) {
+void Republisher::publish_keys(const FrameBuffer::Entry& entry, const std::stop_token& stop) {
   std::vector<Sample> samples = as_printed(entry.frame);
   if (const auto counter = entry.frame.counter) {
     MissedCount& count = missed_[entry.topic];
@@ -138,7 +137,7 @@ void Republisher::publish_keys(const FrameBuffer::Entry& entry) {
         {"missedprc", is_restart ? 0 : 100 * missed / static_cast<double>(count.last - count.first)});
   }
   for (const Sample& sample : samples) {
-    broker_.publish(entry.topic + "/" + sample.key, fmt::format("{}", sample.value), settings_.quality);
+    broker_.publish(entry.topic + "/" + sample.key, fmt::format("{}", sample.value), settings_.quality, stop);
     ++messages_;
   }
 }

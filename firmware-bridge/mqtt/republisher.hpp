@@ -48,8 +48,8 @@ class Republisher {
 
   void run(const std::stop_token& stop);
   void publish_while_connected(const std::stop_token& stop);
-  void publish(const FrameBuffer::Entry& entry);
-  void publish_keys(const FrameBuffer::Entry& entry);
+  void publish(const FrameBuffer::Entry& entry, const std::stop_token& stop);
+  void publish_keys(const FrameBuffer::Entry& entry, const std::stop_token& stop);
   void forget_confirmed();
   void on_request(std::string_view topic, std::string_view payload);
 

@@ -35,7 +35,7 @@ class MqttClient {
   void publish(const std::vector<std::pair<std::string, std::string>>& messages,
                QualityOfService quality = QualityOfService::at_most_once) {
     for (const auto& [topic, payload] : messages) {
-      broker_.publish(topic, payload, quality);
+      broker_.publish(topic, payload, quality, {});
     }
     broker_.await_confirmation(0, {});
   }
