@@ -12,7 +12,7 @@ namespace {
 
 /// Many plugs also report by the clock. Then the first value in a phase may be stale, and is no sign of a
 /// change.
-bool is_regular(std::span<const Reading> readings) {
+bool is_regular(std::span<const Reading> readings, Instant end) {
   constexpr std::size_t intervals_judged = 4;
   if (readings.size() <= intervals_judged) {
     return false;
@@ -22,34 +22,35 @@ bool is_regular(std::span<const Reading> readings) {
     intervals.push_back(readings[index].reported - readings[index - 1].reported);
   }
   const auto [shortest, longest] = std::ranges::minmax(intervals);
-  return longest - shortest < shortest / 5;
+  return longest - shortest < shortest / 5 && end - readings.back().reported < longest * 3 / 2;
 }
 
 std::optional<PhaseMean> held_mean(TimeSpan phase, std::span<const Reading> readings,
                                    const MeterTiming& timing) {
-  PhaseMean mean;
-  const Instant settled = phase.start + timing.window + timing.lag;
+  const Instant start = phase.start + timing.lag;
   const Instant end = phase.end + timing.lag;
+  const auto first = std::ranges::lower_bound(readings, start, {}, &Reading::reported);
+  // A report early in the phase may be a slow plug's news of its start. Before a later one, the old value
+  // held.
+  const bool is_prompt = first != readings.end() && first->reported < start + phase.length() / 3;
+  PhaseMean mean{.is_carried_over = first == readings.end()};
   double joules = 0;
   Seconds counted{};
-  for (std::size_t index = 0; index < readings.size(); ++index) {
-    const Instant until = index + 1 < readings.size() ? std::min(end, readings[index + 1].reported) : end;
-    const Seconds held = until - std::max(settled, readings[index].reported);
-    if (readings[index].reported >= phase.start + timing.lag && held > 0s) {
-      joules += readings[index].value * held.count();
+  for (auto reading = is_prompt || first == readings.begin() ? first : std::prev(first);
+       reading != readings.end(); ++reading) {
+    const Instant until =
+        std::next(reading) == readings.end() ? end : std::min(end, std::next(reading)->reported);
+    if (const Seconds held = until - std::max(start + timing.window, reading->reported); held > 0s) {
+      joules += reading->value * held.count();
       counted += held;
-      mean.values_w.push_back(readings[index].value);
+      mean.values_w.push_back(reading->value);
     }
   }
-  if (counted > 0s) {
-    mean.watts = joules / counted.count();
-    return mean;
-  }
-  const auto next = std::ranges::lower_bound(readings, phase.start + timing.lag, {}, &Reading::reported);
-  if (next == readings.begin() || settled >= end) {
+  if (counted == 0s) {
     return std::nullopt;
   }
-  return PhaseMean{std::prev(next)->value, {std::prev(next)->value}, true};
+  mean.watts = joules / counted.count();
+  return mean;
 }
 
 }  // namespace
@@ -78,7 +79,7 @@ Nanoseconds longest_silence(TimeSpan phase, std::span<const Reading> readings, c
 
 std::optional<PhaseMean> phase_mean(TimeSpan phase, std::span<const Reading> readings,
                                     const MeterTiming& timing) {
-  if (timing.on_change && !is_regular(readings)) {
+  if (timing.on_change && !is_regular(readings, phase.end + timing.lag)) {
     return held_mean(phase, readings, timing);
   }
   std::vector<double> values_w = whole_readings(phase, readings, timing);

@@ -89,7 +89,11 @@ std::string campaign_command(std::vector<WorkingMeter> meters, const std::vector
   for (const WorkingMeter& other : meters) {
     command += other.is_built_in && !first.is_built_in ? " --source " + shell_word(other.url) : "";
   }
-  command += first.channel.empty() ? "" : " --channel " + shell_word(first.channel);
+  command +=
+      first.channel.empty()
+          ? ""
+          : " --channel " + shell_word((command.rfind("--source") > command.find("--source") ? "1:" : "") +
+                                       first.channel);
   return command + " --loads " + join(loads_seen_by(first, loads), ",");
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <csignal>
 
 #include "cli/common_options.hpp"
 #include "cli/interrupt.hpp"
@@ -31,7 +32,9 @@ class FramePrinter {
       return;
     }
     fmt::print("{}\n", as_json_ ? to_text(frame) : printable(line_for(frame)));
-    std::fflush(stdout);
+    if (std::fflush(stdout) != 0) {
+      throw Failure("cannot write the output: {}", errno_text());
+    }
   }
 
  private:
@@ -128,6 +131,8 @@ void watch_sources(const Arguments& arguments, const std::stop_token& stop) {
 }
 
 int watch(const Arguments& arguments) {
+  // A reader that goes away must not kill us, since a board's period is yet to be restored.
+  std::signal(SIGPIPE, SIG_IGN);
   Interrupt interrupt;
   const std::jthread timer = interrupt.request_after(given_duration(arguments));
   if (const auto service = service_for(arguments)) {

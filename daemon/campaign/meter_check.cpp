@@ -7,6 +7,7 @@
 #include "analysis/alignment.hpp"
 #include "analysis/statistics.hpp"
 #include "core/quantity.hpp"
+#include "core/wait.hpp"
 #include "daemon/recorder/frame_queue.hpp"
 #include "store/campaigns.hpp"
 #include "store/timings.hpp"
@@ -16,6 +17,7 @@ namespace {
 
 /// Three reports at the stock period, after a board's pause at boot.
 constexpr Nanoseconds listening_patience = 45s;
+constexpr Nanoseconds slowest_node = 11s;
 
 /// One interval will do where jitter is small beside it.
 bool is_known(const SourceStatus& source) {
@@ -29,6 +31,13 @@ bool is_known(const SourceStatus& source) {
 bool is_bystander(const SourceStatus& source) {
   return source.url != source.given_url &&
          std::ranges::count(source.channels, "W", &ChannelTraits::unit) == 0;
+}
+
+/// A quick node is known long before a slow one has spoken, which may be the one wanted.
+bool may_await_node(const std::vector<SourceStatus>& sources, const std::string& channel) {
+  return std::ranges::any_of(sources,
+                             [](const SourceStatus& source) { return source.url != source.given_url; }) &&
+         (channel.find('/') == std::string::npos || matching_channels(channels_of(sources), channel).empty());
 }
 
 bool needs_no_wait(const SourceStatus& source) { return is_known(source) || is_bystander(source); }
@@ -56,13 +65,13 @@ std::string advice_on_silence(const SourceStatus& source) {
 }
 
 bool are_known(const std::vector<SourceStatus>& sources, const std::string& channel) {
-  if (std::ranges::all_of(sources, needs_no_wait) && std::ranges::any_of(sources, is_known)) {
-    return true;
-  }
-  const auto is_settled = [](const SourceStatus& source) { return needs_no_wait(source) || source.in_gap(); };
   const std::vector<ChannelChoice> matches = matching_channels(channels_of(sources), channel);
-  return std::ranges::all_of(sources, is_settled) && matches.size() == 1 &&
-         is_known(*std::ranges::find(sources, matches.front().source, &SourceStatus::url));
+  if (matches.size() != 1) {
+    return std::ranges::all_of(sources, needs_no_wait) && std::ranges::any_of(sources, is_known);
+  }
+  return std::ranges::all_of(sources, [&](const SourceStatus& source) {
+    return source.url == matches.front().source ? is_known(source) : needs_no_wait(source) || source.in_gap();
+  });
 }
 
 std::vector<SourceStatus> await_sources(const CampaignHost& host, const std::string& channel) {
@@ -73,7 +82,11 @@ std::vector<SourceStatus> await_sources(const CampaignHost& host, const std::str
   for (bool has_said = false;;) {
     std::vector<SourceStatus> sources = host.recorder.status();
     if (are_known(sources, channel)) {
-      return sources;
+      if (!may_await_node(sources, channel) || BootClock::now() > start + slowest_node) {
+        return sources;
+      }
+      sleep_for(200ms, host.stop);
+      continue;
     }
     const SourceStatus& unknown = *std::ranges::find_if_not(sources, is_known);
     // Finding a board's rate and changing its period take several of its slow reports.

@@ -87,6 +87,9 @@ void MqttDecoder::add(std::string_view topic, std::string_view payload, Instant 
       throw Failure("a payload larger than the limit of 64 KiB");
     }
     decode(topic, trim(payload), arrived);
+  } catch (const Misfit& misfit) {
+    sink_.advise(misfit.what());
+    sink_.reject(misfit.what());
   } catch (const Failure& reason) {
     sink_.reject(reason.what());
   }
@@ -147,12 +150,7 @@ void MqttDecoder::decode_values(const std::vector<std::string>& levels, std::str
     }
   }
   const int node = node_number(levels[levels.size() - 2]).value_or(-1);
-  const bool has_rssi = values.back() < 0 && format_.tables.expects_values(node, values.size() - 1);
-  std::vector<Sample> samples =
-      format_.tables.name(node, std::span(values).first(values.size() - (has_rssi ? 1 : 0)), true);
-  if (has_rssi && values.back() && std::ranges::count(samples, "rssi", &Sample::key) == 0) {
-    samples.push_back({"rssi", *values.back()});
-  }
+  std::vector<Sample> samples = format_.tables.name_published(node, values);
   node_at(join({levels.begin(), levels.end() - 1}, "/"))
       .add_frame(MqttMode::values, make_oem_frame(arrived, std::move(samples)));
 }

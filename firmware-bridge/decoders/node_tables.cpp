@@ -228,13 +228,42 @@ std::vector<Sample> NodeTables::unpack(int node, std::vector<std::uint8_t> bytes
   return samples_of(*layout, given.names, given.scales, values, false);
 }
 
-std::vector<Sample> NodeTables::name(int node, std::span<const std::optional<double>> values,
-                                     bool are_scaled) const {
+std::vector<Sample> NodeTables::name_printed(int node, std::span<const std::optional<double>> values) const {
   const Given given = given_for(node);
   const std::vector<NodeLayout> layouts = layouts_of(node);
   const auto layout = std::ranges::find(layouts, values.size(), &NodeLayout::size);
   return samples_of(layout == layouts.end() ? NodeLayout{} : *layout, given.names, given.scales, values,
-                    are_scaled);
+                    false);
+}
+
+std::vector<Sample> NodeTables::name_published(int node,
+                                               std::span<const std::optional<double>> values) const {
+  std::vector<NodeLayout> fitting;
+  const auto try_layout = [&](NodeLayout layout) {
+    if (layout.size() + 1 == values.size() && values.back() < 0) {
+      layout.push_back({"rssi"});
+    }
+    if (layout.size() == values.size()) {
+      fitting.push_back(std::move(layout));
+    }
+  };
+  for (NodeLayout& layout : layouts_of(node)) {
+    try_layout(layout);
+    // All but old hubs add these to a report that is numbered.
+    if (equal_ignoring_case(layout.front().name, "MSG")) {
+      layout.insert(layout.end(), {{"missed"}, {"missedprc"}});
+      try_layout(layout);
+    }
+  }
+  if (fitting.size() > 1) {
+    throw Misfit(
+        "node {0} has {1} values, which fit two tables; say which with {0}.table=NAME in the source's "
+        "options",
+        node, values.size());
+  }
+  const Given given = given_for(node);
+  return samples_of(fitting.empty() ? NodeLayout{} : fitting.front(), given.names, given.scales, values,
+                    true);
 }
 
 }  // namespace wattbench

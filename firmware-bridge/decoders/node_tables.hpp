@@ -35,9 +35,12 @@ class NodeTables {
 
   /// Throws Misfit.
   [[nodiscard]] std::vector<Sample> unpack(int node, std::vector<std::uint8_t> bytes) const;
-  /// Names numbers that were sent as text. They are scaled unless a hub has done that.
-  [[nodiscard]] std::vector<Sample> name(int node, std::span<const std::optional<double>> values,
-                                         bool are_scaled) const;
+  /// Names and scales the numbers that a node printed.
+  [[nodiscard]] std::vector<Sample> name_printed(int node,
+                                                 std::span<const std::optional<double>> values) const;
+  /// Names those that a hub has scaled and added to. Throws Misfit if two tables fit.
+  [[nodiscard]] std::vector<Sample> name_published(int node,
+                                                   std::span<const std::optional<double>> values) const;
 
   /// Whether a table says that this node sends so many bytes, or so many values.
   [[nodiscard]] bool expects_bytes(int node, std::size_t count) const;

@@ -111,7 +111,7 @@ std::optional<NumbersLine> parse_numbers_line(std::string_view line, LineFormat 
   std::ranges::transform(words, values.begin(), to_number);
   if (format == LineFormat::columns) {
     const auto node = whole_number(words.front(), largest_node);
-    return node ? std::optional(NumbersLine{node, tables.name(*node, std::span(values).subspan(1), false)})
+    return node ? std::optional(NumbersLine{node, tables.name_printed(*node, std::span(values).subspan(1))})
                 : std::nullopt;
   }
   if (words.size() != emonlib_keys.size() || !values.front()) {

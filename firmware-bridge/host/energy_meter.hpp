@@ -33,6 +33,9 @@ class EnergyMeter {
     return watts >= 0 && watts < most_w ? std::optional(watts) : std::nullopt;
   }
 
+  /// Whether the count has changed since `watts` last looked.
+  [[nodiscard]] bool has_moved() const { return number_in(file_) != count_uj_; }
+
  private:
   std::filesystem::path file_;
   std::optional<double> range_uj_;

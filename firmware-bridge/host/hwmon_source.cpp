@@ -14,6 +14,8 @@ namespace fs = std::filesystem;
 /// Few chips refresh more slowly, so each look gives a new value.
 constexpr Nanoseconds usual_period = 1s;
 constexpr Nanoseconds shortest_period = 250ms;
+/// A counter that stands for longer reads zero.
+constexpr Nanoseconds slowest_refresh = 15s;
 /// An ACPI meter with no value gives 2^32 - 1 milliwatts.
 constexpr double least_placeholder_w = 4e6;
 
@@ -22,6 +24,8 @@ struct Input {
   std::string key;
   fs::path file;
   std::optional<EnergyMeter> counter;
+  int moves = 0;
+  Instant moved = BootClock::now();
 };
 
 /// One file for each of a chip's power or energy inputs. The ACPI meter keeps them in its device's folder.
@@ -42,6 +46,19 @@ std::vector<Input> inputs_of(const fs::path& chip) {
     }
   }
   return inputs;
+}
+
+/// A counter may refresh more slowly than it is read, so power is taken between its moves. Negative for no
+/// value.
+double counted_w(Input& input) {
+  if (!input.counter->has_moved()) {
+    return BootClock::now() - input.moved > slowest_refresh ? 0 : -1;
+  }
+  input.moved = BootClock::now();
+  const double watts = input.counter->watts(slowest_refresh).value_or(-1);
+  // The first look is no move, and the time from it to the first is only part of a refresh.
+  input.moves = std::min(input.moves + 1, 3);
+  return input.moves < 3 ? -1 : watts;
 }
 
 std::string name_of(const fs::path& chip) {
@@ -106,8 +123,7 @@ class HwmonSource final : public PolledSource {
     bool has_counter = false;
     for (Input& input : inputs_) {
       has_counter |= input.counter.has_value();
-      const double watts = input.counter ? input.counter->watts(layout.period * 3 / 2).value_or(-1)
-                                         : number_in(input.file).value_or(-1) / 1e6;
+      const double watts = input.counter ? counted_w(input) : number_in(input.file).value_or(-1) / 1e6;
       if (watts >= 0 && watts < least_placeholder_w) {
         samples.push_back({input.key, watts});
       }

@@ -73,7 +73,8 @@ void BoardControl::start_again() {
 }
 
 void BoardControl::restore() {
-  if (has_asked_) {
+  // After the port was lost, another device may be behind it.
+  if (has_asked_ && previous_) {
     send_period(*original_);
   }
 }

@@ -32,6 +32,7 @@ class RowParser {
   std::vector<CsvRow> feed(std::string_view chunk) {
     unfinished_bytes_ += chunk.size();
     if (chunk.empty()) {
+      row_.is_unended = true;
       csv_fini(&parser_, end_cell, end_row, this);
     } else if (csv_parse(&parser_, chunk.data(), chunk.size(), end_cell, end_row, this) != chunk.size()) {
       throw Failure("cannot read a table: {}", csv_strerror(csv_error(&parser_)));
@@ -134,6 +135,10 @@ std::optional<DecimalMark> mark_of(const std::vector<CsvRow>& rows, char delimit
       has_points |= with_point && text.find('.') != std::string_view::npos;
       has_commas |= with_comma && text.find(',') != std::string_view::npos;
     }
+  }
+  // A version number in a title does not make thousands of 61,250.
+  if (lead_of_points > 0 && delimiter == ';' && has_commas) {
+    return std::nullopt;
   }
   if (lead_of_points != 0) {
     return lead_of_points > 0 ? DecimalMark::point : DecimalMark::comma;

@@ -29,6 +29,9 @@ struct CsvRow {
   /// Trimmed, and without the empty cells at the end.
   std::vector<std::string> cells;
 
+  /// The file ends without a line ending after it.
+  bool is_unended = false;
+
   /// It starts with #, and is not one of a spreadsheet's errors such as #REF!.
   [[nodiscard]] bool is_comment() const {
     const std::string_view first = cell(0);

@@ -56,6 +56,20 @@ constexpr std::array spellings{
     Spelling{"hours", {"s", 3600}},
 };
 
+/// As in "Power (kW) total" or "power_kw_avg".
+std::optional<ColumnUnit> power_unit_within(std::string_view title) {
+  std::string spaced(title);
+  std::ranges::replace_if(
+      spaced, [](char letter) { return std::string_view("()[]_/,").find(letter) != std::string_view::npos; },
+      ' ');
+  for (const std::string& word : split(spaced, ' ')) {
+    if (const auto unit = unit_named(word); unit && (unit->stored.starts_with('W') || unit->stored == "VA")) {
+      return unit;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<ColumnUnit> unit_named(std::string_view text) {
@@ -96,6 +110,9 @@ Heading parse_heading(std::string_view title) {
     if (heading.unit) {
       title = title.substr(0, mark);
     }
+  }
+  if (!heading.unit) {
+    heading.unit = power_unit_within(title);
   }
   heading.stem = to_lower(title);
   std::erase_if(heading.stem, [](unsigned char letter) { return std::isalnum(letter) == 0; });

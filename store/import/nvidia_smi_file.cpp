@@ -75,8 +75,8 @@ class NvidiaSmiParser {
 
   /// A row is cut short when nvidia-smi is killed, and the heading comes again when its output is appended.
   [[nodiscard]] bool is_data(const CsvRow& row) const {
-    return row.line > titles_.line && row.cells.size() >= titles_.cells.size() && !is_heading(row) &&
-           !row.is_comment();
+    return row.line > titles_.line && (!row.is_unended || split_cell(row.cells.back()).unit) &&
+           row.cells.size() >= titles_.cells.size() && !is_heading(row) && !row.is_comment();
   }
 
   /// The rows of several GPUs come in bunches.

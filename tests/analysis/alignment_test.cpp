@@ -110,6 +110,14 @@ TEST(Alignment, APlugsValuesCountForAsLongAsTheyHeld) {
   EXPECT_NEAR(phase_mean(phase, changing, plug)->watts, 110, 1e-9);
   EXPECT_TRUE(phase_mean(phase, std::span(changing).first(1), plug)->is_carried_over);
   EXPECT_FALSE(phase_mean(phase, {}, plug));
+  const std::vector<Reading> spike{{Instant(20s), 40}, {Instant(110s), 90}, {Instant(111s), 40}};
+  EXPECT_NEAR(phase_mean(phase, spike, plug)->watts, 45, 1e-9);
+  const std::vector<Reading> ramp{{Instant(100s), 50},
+                                  {Instant(101s), 60},
+                                  {Instant(102s), 70},
+                                  {Instant(103s), 80},
+                                  {Instant(104s), 100}};
+  EXPECT_NEAR(phase_mean(phase, ramp, plug)->watts, 95, 1e-9);
   // By the clock, the first value in the phase may still be the old one.
   const std::vector<Reading> regular{{Instant(90100ms), 40},
                                      {Instant(95100ms), 40},

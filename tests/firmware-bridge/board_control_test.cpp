@@ -62,6 +62,28 @@ TEST_F(Control, NothingIsSentToAFixedOrUnknownBoardOrWhenToldNotTo) {
   EXPECT_EQ(fixed.received() + unknown.received(), "");
 }
 
+TEST_F(Control, ADeviceThatTakesABoardsPlaceGetsNothing) {
+  std::optional<FakeBoard> board(std::in_place, path("meter"), BoardBehaviour{});
+  const auto watcher = start({"watch", "--source", source()});
+  ASSERT_TRUE(watcher->has_said("now reports"));
+  board.reset();
+  std::filesystem::remove(path("meter"));
+  const FakePort other(path("meter"));
+  ASSERT_TRUE(other.await_reader());
+  EXPECT_EQ(watcher->interrupt().status, 0);
+  EXPECT_EQ(other.received(), "");
+}
+
+TEST_F(Control, ThePeriodIsRestoredWhenTheOutputIsClosed) {
+  const FakeBoard board(path("meter"), {});
+  EXPECT_EQ(
+      launch("sh", {"-c", R"("$0" watch --source serial:meter | head -n 2)", find_program("wattbench", "")})
+          ->wait()
+          .status,
+      0);
+  EXPECT_TRUE(eventually([&] { return board.received() == "d0.5\nd1.5\n"; })) << board.received();
+}
+
 TEST_F(Control, ACampaignWaitsForTheNewPeriod) {
   const FakeBoard board(path("meter"), {.saved_period = 6s});
   expect_refusal({"run", "--source", source(), "--channel", "P1", "--loads", "cpu", "--phase", "200ms"},

@@ -115,6 +115,18 @@ TEST(MqttDecoder, ListsOfValuesTakeTheirNodesNames) {
   EXPECT_EQ(hub.heard.frames.at(1).node, "rx/40");
 }
 
+TEST(MqttDecoder, AListThatFitsTwoTablesIsNotGuessedAt) {
+  // An emonTx6 with the hub's two counts is as long as an emonTx4 without them.
+  const std::string values = "7,240.1,240.2,240.3,61,0,0,0,0,0,5,0,0,0,0,0,0,0,-52";
+  Listener unsure("emonhub");
+  unsure.hear("emonhub/rx/17/values", values);
+  EXPECT_THAT(unsure.values("P1"), ElementsAre());
+  EXPECT_THAT(unsure.heard.advice, ElementsAre(HasSubstr("17.table=")));
+  Listener told("emonhub", "17.table=emontx6");
+  told.hear("emonhub/rx/17/values", values);
+  EXPECT_THAT(told.values("P1"), ElementsAre(61));
+}
+
 TEST(MqttDecoder, PlugsGiveWattsAndReportOnChange) {
   struct Case {
     std::string device;

@@ -62,6 +62,17 @@ TEST_F(Sensors, HwmonIsFoundByNameAndItsPlaceholderIsNoReading) {
   EXPECT_TRUE(start({"watch", "--source", "hwmon:hwmon2"})->has_said("reads zero"));
 }
 
+TEST_F(Sensors, AnEnergyCounterThatRefreshesSlowlyIsNotReadHigh) {
+  set("hwmon/hwmon0", {{"name", "slow"}, {"update_interval", "250"}, {"energy1_input", "0"}});
+  const auto recorder = start({"record", "--source", "hwmon:slow"});
+  for (int second = 1; second <= 5; ++second) {
+    std::this_thread::sleep_for(1s);
+    set("hwmon/hwmon0", {{"energy1_input", std::to_string(second * 100'000'000)}});
+  }
+  ASSERT_TRUE(await_rows("readings", 3));
+  EXPECT_NEAR(median_of("energy1"), 100, 35);
+}
+
 TEST_F(Sensors, ABatteryCountsOnlyWhileItAloneFeedsTheMachine) {
   set("power_supply/BAT0", {{"type", "Battery"}, {"status", "Discharging"}, {"power_now", "9000000"}});
   set("power_supply/BAT1", {{"type", "Battery"},

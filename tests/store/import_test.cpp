@@ -101,7 +101,7 @@ TEST_F(Import, FilesAsPeopleSaveThemGiveTheSameResult) {
                       "Phases\n\n" + replaced(phases, ",", " , "));
   expect_clean_result(replaced(readings, "([^,\n]+)", "\"$1\""),
                       "Block,Condition,End (s),Start (s)\n1.0,Idle,10,0\n1,cpu,20,10\n");
-  expect_clean_result(",Time (ms),note,Power (kW)\n" + table([](int s, double w) {
+  expect_clean_result(",Time (ms),note,Power (kW) total\n" + table([](int s, double w) {
                         return fmt::format("{},{},ok,{}\n", s, s * 1000, w / 1000);
                       }),
                       phases);
@@ -124,6 +124,7 @@ TEST_F(Import, WhatIsAmbiguousOrDamagedIsNamedAndNothingIsKept) {
   expect_refused("time;P1\n0;1.234\n1;1.250\n", phases, {"line 2", "--decimal"});
   expect_refused("time,P1\n01/02/2026 10:00:00,4\n", phases, {"line 2", "ISO 8601"});
   expect_refused("time,P1\n2026-01-01 10:00:00,4\n2026-01-01 10:00:01,4\n", phases, {"no zone"});
+  expect_refused("Firmware;2.1\ntime;P1\n0;61,250\n1;61,250\n", phases, {"--decimal"});
   expect_refused("time,P1,P2\n0,1,2\n1,1,2\n", phases, {"--channel", "P1, P2"});
   expect_refused("time,P1,p1\n0,1,2\n", phases, {"two columns"});
   expect_refused(std::string("\xFF\xFEt\0i\0", 6), phases, {"UTF-8"});
