@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "analysis/alignment.hpp"
+#include "analysis/cpu_share.hpp"
+#include "analysis/drift.hpp"
 #include "analysis/observations.hpp"
 #include "analysis/profile.hpp"
 #include "analysis/superposition.hpp"
@@ -33,27 +34,26 @@ class PhaseReader {
   PhaseReader(Results& results, Observations& observations)
       : results_(results), observations_(observations) {}
 
-  void take(const Phase& phase, bool in_profile, const PhaseReadings& found) {
-    const auto& [timing, readings, resolution_w] = found;
-    results_.campaign.simulated |= std::ranges::any_of(readings, &Reading::simulated);
+  void take(const Phase& phase, bool in_profile, PhaseChannel& channel) {
+    const auto timing = channel.open(phase);
+    if (!timing) {
+      fail(phase, in_profile, "the channel was not being recorded");
+      return;
+    }
+    PhaseScan scan(phase.span, *timing);
+    const std::optional<double> resolution_w = read_into(scan, *timing, channel);
     // What was recorded elsewhere cannot be run again, so a small hole is only reported.
-    const Nanoseconds forgiven =
-        results_.campaign.kind == CampaignKind::import ? phase.span.length() / 10 : 0s;
-    if (const auto fault = coverage_fault(phase.span, readings, timing, forgiven)) {
+    if (const auto fault =
+            scan.fault(results_.campaign.kind == CampaignKind::import ? phase.span.length() / 10 : 0s)) {
       has_read_zero_ |= fault == zero_fault;
       fail(phase, in_profile, *fault);
       return;
     }
-    holes_ += longest_silence(phase.span, readings, timing) > timing.longest_silence() ? 1 : 0;
-    results_.meter = timing;
-    PhaseMean mean = *phase_mean(phase.span, readings, timing);
-    const PhasePower power{.phase_id = phase.id,
-                           .watts = mean.watts,
-                           .whole_phase_w = mean_between_marks(phase.span, readings).value_or(mean.watts),
-                           .readings_used = mean.values_w.size(),
-                           .used_from = phase.span.start};
-    Measured measured{&phase, in_profile, power, std::move(mean.values_w), resolution_w};
-    if (mean.is_carried_over) {
+    holes_ += scan.longest_silence() > timing->longest_silence() ? 1 : 0;
+    results_.meter = *timing;
+    Measured measured{&phase, in_profile, scan.power(), scan.values(), resolution_w.value_or(scan.step_w())};
+    measured.power.phase_id = phase.id;
+    if (scan.is_carried_over()) {
       carried_over_.push_back(std::move(measured));
     } else {
       keep(measured);
@@ -100,14 +100,31 @@ class PhaseReader {
     const Phase* phase;
     bool in_profile;
     PhasePower power;
-    std::vector<double> values_w;
-    std::optional<double> resolution_w;
+    ValueCounts values;
+    double resolution_w;
   };
+
+  /// Returns the meter's step, if the channel knows it.
+  std::optional<double> read_into(PhaseScan& scan, const MeterTiming& timing, PhaseChannel& channel) {
+    constexpr std::int64_t readings_per_slice = 1U << 15U;
+    const TimeSpan reach = scan.reach();
+    const bool is_short = timing.on_change || reach.length() / readings_per_slice <= timing.period;
+    const Nanoseconds slice_length =
+        is_short ? reach.length() : std::max<Nanoseconds>(timing.period, 10us) * readings_per_slice;
+    std::optional<double> resolution_w;
+    for (Instant from = reach.start; from <= reach.end; from += slice_length + 1ns) {
+      const ReadingSlice slice = channel.reported_in({from, std::min(reach.end, from + slice_length)});
+      results_.campaign.simulated |= std::ranges::any_of(slice.readings, &Reading::simulated);
+      resolution_w = slice.resolution_w;
+      scan.add(slice.readings);
+    }
+    return resolution_w;
+  }
 
   void keep(const Measured& measured) {
     results_.phases.push_back(measured.power);
     if (measured.in_profile) {
-      observations_.add(*measured.phase, measured.power, measured.values_w, measured.resolution_w);
+      observations_.add(*measured.phase, measured.power, measured.values, measured.resolution_w);
     }
   }
 
@@ -121,8 +138,7 @@ class PhaseReader {
 
 }  // namespace
 
-Results analyse(const Campaign& campaign, std::span<const Phase> phases,
-                const std::function<PhaseReadings(const Phase&)>& readings_of) {
+Results analyse(const Campaign& campaign, std::span<const Phase> phases, PhaseChannel& channel) {
   Results results{.campaign = campaign};
   const bool has_blocks =
       std::ranges::any_of(phases, [](const Phase& phase) { return phase.block.has_value(); });
@@ -134,7 +150,7 @@ Results analyse(const Campaign& campaign, std::span<const Phase> phases,
       reader.fail(phase, in_profile, phase.reason);
     } else if (phase.status == PhaseStatus::done &&
                (!campaign.finished_blocks || phase.block <= campaign.finished_blocks)) {
-      reader.take(phase, in_profile, readings_of(phase));
+      reader.take(phase, in_profile, channel);
     }
   }
   const std::vector<std::string> about_phases = reader.finish();
@@ -142,7 +158,12 @@ Results analyse(const Campaign& campaign, std::span<const Phase> phases,
   results.blocks = observations.blocks();
   results.resolution_w = observations.resolution_w();
   results.profile = profile_of(observations, campaign.baseline, results.meter.accuracy);
-  results.superposition = superposition_of(observations, campaign.baseline, campaign.margin);
+  estimate_cpu_shares(results);
+  results.drift = drift_of(results.profile);
+  results.superposition = superposition_of(results);
+  for (SuperpositionRow& row : results.superposition) {
+    row.lost_work = lost_work_in(observations, row.condition);
+  }
   results.warnings = warnings_about(results, observations);
   results.warnings.insert(results.warnings.end(), about_phases.begin(), about_phases.end());
   return results;

@@ -7,24 +7,75 @@ namespace wattbench {
 
 double mean_of(std::span<const double> values) { return mean_by(values, std::identity{}); }
 
-double t_reach(std::span<const double> values, double tail) {
+double Estimate::reach(double tail) const {
+  // Long double is several times slower, and these are needed to a few digits.
+  using Quick = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  return standard_error *
+         quantile(complement(boost::math::students_t_distribution<double, Quick>(degrees_of_freedom), tail));
+}
+
+WattRange Estimate::interval_95(double widening) const {
+  const double half = reach(0.025) + widening;
+  return {value - half, value + half};
+}
+
+bool Estimate::differs_from_zero() const { return std::abs(value) > reach(0.025); }
+
+Estimate estimate_of(std::span<const double> values) {
   const auto count = static_cast<double>(values.size());
   const double mean = mean_of(values);
-  double squares = 0;
-  for (const double value : values) {
-    squares += (value - mean) * (value - mean);
-  }
-  const double standard_error = std::sqrt(squares / (count - 1) / count);
-  return standard_error * quantile(complement(boost::math::students_t(count - 1), tail));
+  return {mean,
+          std::sqrt(mean_by(values, [mean](double value) { return (value - mean) * (value - mean); }) /
+                    (count - 1)),
+          count - 1};
+}
+
+Estimate slope_of(std::span<const Point> points) {
+  const Point mean{mean_by(points, &Point::x), mean_by(points, &Point::y)};
+  const double spread = mean_by(points, [&](Point point) { return (point.x - mean.x) * (point.x - mean.x); });
+  const double slope =
+      mean_by(points, [&](Point point) { return (point.x - mean.x) * (point.y - mean.y); }) / spread;
+  const double variance = mean_by(
+      points, [&](Point point) { return std::pow(point.y - mean.y - slope * (point.x - mean.x), 2); });
+  const double degrees = static_cast<double>(points.size()) - 2;
+  return {slope, std::sqrt(variance / spread / degrees), degrees};
+}
+
+Estimate difference_of(const Estimate& left, const Estimate& right) {
+  const double first = left.standard_error * left.standard_error;
+  const double second = right.standard_error * right.standard_error;
+  const double spread = first * first / left.degrees_of_freedom + second * second / right.degrees_of_freedom;
+  return {left.value - right.value, std::sqrt(first + second),
+          spread > 0 ? (first + second) * (first + second) / spread : 1};
 }
 
 std::optional<WattRange> interval_95(std::span<const double> values_w, double widening_w) {
-  if (values_w.size() < 2) {
-    return std::nullopt;
+  return values_w.size() < 2 ? std::nullopt : std::optional(estimate_of(values_w).interval_95(widening_w));
+}
+
+double interpolate(std::span<const Point> curve, double x) {
+  const auto high = std::ranges::lower_bound(curve.begin() + 1, curve.end() - 1, x, {}, &Point::x);
+  const auto low = std::prev(high);
+  return low->y + (high->y - low->y) * (x - low->x) / (high->x - low->x);
+}
+
+std::vector<double> values_of(const ByBlock& by_block) {
+  std::vector<double> values;
+  values.reserve(by_block.size());
+  for (const auto& [block, value] : by_block) {
+    values.push_back(value);
   }
-  const double mean_w = mean_of(values_w);
-  const double reach_w = t_reach(values_w, 0.025) + widening_w;
-  return WattRange{mean_w - reach_w, mean_w + reach_w};
+  return values;
+}
+
+ByBlock combine(const ByBlock& left, double weight, const ByBlock& right) {
+  ByBlock sum;
+  for (const auto& [block, value] : left) {
+    if (const auto other = right.find(block); other != right.end()) {
+      sum.emplace_hint(sum.end(), block, value + weight * other->second);
+    }
+  }
+  return sum;
 }
 
 }  // namespace wattbench

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 
+#include "analysis/least_squares.hpp"
 #include "core/results.hpp"
 
 namespace wattbench {
@@ -19,11 +20,36 @@ double mean_by(const Items& items, Projection value_of) {
   return sum / static_cast<double>(items.size());
 }
 
-/// How far Student's t bound lies from the mean of at least two independent values, leaving `tail`
-/// probability beyond it.
-double t_reach(std::span<const double> values, double tail);
+/// A value whose error follows Student's t.
+struct Estimate {
+  double value = 0;
+  double standard_error = 0;
+  double degrees_of_freedom = 0;
+
+  /// How far the bound lies that leaves `tail` probability beyond it.
+  [[nodiscard]] double reach(double tail) const;
+  [[nodiscard]] WattRange interval_95(double widening = 0) const;
+  /// At 95 %.
+  [[nodiscard]] bool differs_from_zero() const;
+};
+
+/// The mean of at least two independent values.
+Estimate estimate_of(std::span<const double> values);
+/// Of at least three points.
+Estimate slope_of(std::span<const Point> points);
+/// Of two independent estimates, with Welch's degrees of freedom.
+Estimate difference_of(const Estimate& left, const Estimate& right);
 
 /// The 95 % t interval of the mean, widened on each side. Nothing for a single value.
 std::optional<WattRange> interval_95(std::span<const double> values_w, double widening_w);
+
+/// Along straight lines between at least two points in order of x, and beyond them along the nearest.
+double interpolate(std::span<const Point> curve, double x);
+
+std::vector<double> values_of(const ByBlock& by_block);
+inline double mean_of(const ByBlock& by_block) { return mean_of(values_of(by_block)); }
+
+/// `left + weight * right`, in the blocks that both have.
+ByBlock combine(const ByBlock& left, double weight, const ByBlock& right);
 
 }  // namespace wattbench

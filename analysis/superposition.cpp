@@ -11,103 +11,97 @@ namespace wattbench {
 namespace {
 
 /// The mean of `values` in the blocks that `among` has.
-double mean_among(const ByBlock& values, const ByBlock& among) {
-  return mean_of(values_of(combine(values, 0, among)));
-}
-
-std::vector<LostWork> lost_work_in(const Observations& observations, const std::string& combination) {
-  std::vector<LostWork> lost;
-  for (const std::string& load : loads_of(combination)) {
-    const ByBlock together = observations.find(combination)->work_rate(load);
-    const ByBlock alone = observations.find(load)->work_rate(load);
-    if (combine(together, 0, alone).empty()) {
-      continue;
-    }
-    const double share = 1 - mean_among(together, alone) / mean_among(alone, together);
-    if (share > rate_tolerance) {
-      lost.push_back({load, share});
-    }
-  }
-  return lost;
-}
+double mean_among(const ByBlock& values, const ByBlock& among) { return mean_of(combine(values, 0, among)); }
 
 /// Nothing if no block holds the combination, each of its loads and the baseline.
-std::optional<SuperpositionRow> judge(const Observations& observations, const std::string& combination,
-                                      const std::string& baseline, Margin margin,
-                                      std::size_t combinations_tested) {
-  const ConditionRecord* base = observations.find(baseline);
-  if (base == nullptr) {
-    return std::nullopt;
-  }
-  const ConditionRecord& together = *observations.find(combination);
-  const std::vector<std::string> loads = loads_of(combination);
-  const ByBlock base_w = base->watts();
-
+std::optional<SuperpositionRow> judge(const Results& results, const ProfileRow& together,
+                                      const ProfileRow& base, const VerdictRule& rule) {
+  const std::vector<std::string> loads = loads_of(together.condition);
   std::vector<ByBlock> rises_w;
-  ByBlock predicted_w = base_w;
-  double rounding_w = observations.rounding_w(together) +
-                      static_cast<double>(loads.size() - 1) * observations.rounding_w(*base);
+  ByBlock predicted_w = base.block_w;
+  double rounding_w = together.rounding_w + static_cast<double>(loads.size() - 1) * base.rounding_w;
   for (const std::string& load : loads) {
-    const ConditionRecord& alone = *observations.find(load);
-    rises_w.push_back(combine(alone.watts(), -1, base_w));
+    const ProfileRow& alone = *results.find(load);
+    rises_w.push_back(combine(alone.block_w, -1, base.block_w));
     predicted_w = combine(predicted_w, 1, rises_w.back());
-    rounding_w += observations.rounding_w(alone);
+    rounding_w += alone.rounding_w;
   }
-  const ByBlock interaction_w = combine(together.watts(), -1, predicted_w);
+  const ByBlock interaction_w = combine(together.block_w, -1, predicted_w);
   if (interaction_w.empty()) {
     return std::nullopt;
   }
 
+  double least_rise_w = HUGE_VAL;
+  for (const ByBlock& rise_w : rises_w) {
+    least_rise_w = std::min(least_rise_w, std::abs(mean_among(rise_w, interaction_w)));
+  }
   const std::vector<double> interactions_w = values_of(interaction_w);
   const std::vector<double> predicted_rises_w =
-      values_of(combine(combine(predicted_w, -1, base_w), 0, interaction_w));
+      values_of(combine(combine(predicted_w, -1, base.block_w), 0, interaction_w));
   const Decision decision =
-      decide({interactions_w, predicted_rises_w, rounding_w}, margin, combinations_tested);
-  const auto is_small = [&](const ByBlock& rise_w) {
-    return std::abs(mean_among(rise_w, interaction_w)) < decision.margin_w;
-  };
-  return SuperpositionRow{.condition = combination,
-                          .baseline = baseline,
+      decide({interactions_w, predicted_rises_w, rounding_w, least_rise_w < results.resolution_w}, rule);
+  return SuperpositionRow{.condition = together.condition,
+                          .baseline = base.condition,
                           .predicted_w = mean_among(predicted_w, interaction_w),
-                          .measured_w = mean_among(together.watts(), interaction_w),
+                          .measured_w = mean_among(together.block_w, interaction_w),
                           .interaction_w = mean_of(interactions_w),
                           .interval = interval_95(interactions_w, rounding_w),
                           .decision_interval = decision.interval,
                           .margin_w = decision.margin_w,
                           .verdict = decision.verdict,
-                          .trivial = std::ranges::any_of(rises_w, is_small),
-                          .lost_work = lost_work_in(observations, combination)};
+                          .trivial = least_rise_w < decision.margin_w,
+                          .more_blocks = decision.more_blocks,
+                          .needs_finer_meter = decision.needs_finer_meter,
+                          .block_w = interaction_w,
+                          .rounding_w = rounding_w};
 }
 
 }  // namespace
 
-std::vector<SuperpositionRow> superposition_of(const Observations& observations, const std::string& baseline,
-                                               Margin margin) {
-  if (observations.blocks() == 0) {
-    return {};
+std::vector<SuperpositionRow> superposition_of(const Results& results) {
+  std::vector<const ProfileRow*> combinations;
+  for (const ProfileRow& row : results.profile) {
+    const std::vector<std::string> loads = loads_of(row.condition);
+    if (results.blocks > 0 && loads.size() > 1 &&
+        std::ranges::all_of(loads, [&](const std::string& load) { return results.find(load) != nullptr; })) {
+      combinations.push_back(&row);
+    }
   }
-  margin.least_w = std::max(margin.least_w, observations.resolution_w());
-  std::vector<std::string> combinations = observations.conditions();
-  std::erase_if(combinations, [&](const std::string& condition) {
-    const std::vector<std::string> loads = loads_of(condition);
-    return loads.size() < 2 ||
-           !std::ranges::all_of(loads, [&](const auto& load) { return observations.find(load); });
-  });
-
+  const Campaign& campaign = results.campaign;
+  const VerdictRule rule{{campaign.margin.share, std::max(campaign.margin.least_w, results.resolution_w)},
+                         campaign.alpha,
+                         combinations.size()};
   std::vector<SuperpositionRow> rows;
-  for (const std::string& combination : combinations) {
-    std::vector<std::string> baselines{baseline};
-    if (const auto loads = loads_of(combination);
-        loads.size() == 2 && waking_baseline(loads[0], loads[1]) != baseline) {
+  for (const ProfileRow* together : combinations) {
+    std::vector<std::string> baselines{campaign.baseline};
+    if (const auto loads = loads_of(together->condition);
+        loads.size() == 2 && waking_baseline(loads[0], loads[1]) != campaign.baseline) {
       baselines.push_back(waking_baseline(loads[0], loads[1]));
     }
-    for (const std::string& against : baselines) {
-      if (auto row = judge(observations, combination, against, margin, combinations.size())) {
+    for (const std::string& baseline : baselines) {
+      const ProfileRow* base = results.find(baseline);
+      if (auto row = base != nullptr ? judge(results, *together, *base, rule) : std::nullopt) {
         rows.push_back(std::move(*row));
       }
     }
   }
   return rows;
+}
+
+std::vector<LostWork> lost_work_in(const Observations& observations, const std::string& combination) {
+  std::vector<LostWork> lost;
+  for (const std::string& load : loads_of(combination)) {
+    const ByBlock alone = observations.find(load)->work_rate(load);
+    const ByBlock shortfall = combine(alone, -1, observations.find(combination)->work_rate(load));
+    if (shortfall.empty()) {
+      continue;
+    }
+    if (const double share = mean_of(shortfall) / mean_among(alone, shortfall); share > rate_tolerance) {
+      lost.push_back(
+          {load, share, shortfall.size() > 1 && estimate_of(values_of(shortfall)).differs_from_zero()});
+    }
+  }
+  return lost;
 }
 
 }  // namespace wattbench

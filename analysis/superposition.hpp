@@ -12,7 +12,8 @@ constexpr double rate_tolerance = 0.03;
 
 /// A verdict against the baseline for each combination whose loads also ran alone. A pair gets a second one
 /// against its waking baseline, where that was measured.
-std::vector<SuperpositionRow> superposition_of(const Observations& observations, const std::string& baseline,
-                                               Margin margin);
+std::vector<SuperpositionRow> superposition_of(const Results& results);
+
+std::vector<LostWork> lost_work_in(const Observations& observations, const std::string& combination);
 
 }  // namespace wattbench

@@ -22,9 +22,10 @@ void check_meter(const Results& results, const Observations& observations, Warni
                     "taken to hold until the next, and the first {} of each phase is left out. Changes too "
                     "small to be reported are missed.",
                     format_duration(results.meter.window + results.meter.lag)));
-  } else if (results.meter.origin != TimingOrigin::given) {
+  } else if (results.meter.origin == TimingOrigin::period || results.meter.origin == TimingOrigin::device) {
     warnings.push_back(fmt::format(
-        "The meter's timing was not given: each reading is taken as the mean of the {} before it ({}), with "
+        "The meter's timing was neither given nor fitted: each reading is taken as the mean of the {} before "
+        "it ({}), with "
         "no "
         "lag. Set it with --window and --lag.",
         format_duration(results.meter.window),
@@ -41,6 +42,26 @@ void check_meter(const Results& results, const Observations& observations, Warni
                     "{:g} W steps. More "
                     "blocks will not narrow them; a finer meter will.",
                     join(stuck), results.resolution_w));
+  }
+}
+
+void check_settling(const Results& results, Warnings& warnings) {
+  for (const ProfileRow& row : results.profile) {
+    if (row.has_settled == false) {
+      warnings.push_back(
+          fmt::format("Under {} the power never settled, so its watts are those of the later half of a "
+                      "phase, and still moving. Lengthen the phase.",
+                      quote(row.condition)));
+    }
+  }
+  constexpr double least_drift_share = 0.01;
+  if (const auto& drift = results.drift;
+      drift && drift->interval->low_w * drift->interval->high_w > 0 &&
+      std::abs(drift->watts) > least_drift_share * std::abs(results.profile.front().watts)) {
+    warnings.push_back(fmt::format(
+        "Power drifted by {:+.1f} W from the first block to the last, perhaps as the machine warmed or "
+        "cooled. Rises and verdicts are taken within blocks, and hardly feel it; the means do.",
+        drift->watts));
   }
 }
 
@@ -123,6 +144,7 @@ std::vector<std::string> warnings_about(const Results& results, const Observatio
   }
   if (!results.profile.empty()) {
     check_meter(results, observations, warnings);
+    check_settling(results, warnings);
     check_response(results, warnings);
     check_design(results, observations, warnings);
     check_loads(results, observations, warnings);

@@ -1,10 +1,11 @@
 add_library(cli STATIC
   command.cpp common_options.cpp interrupt.cpp own_engine.cpp via_service.cpp
-  commands/bridge.cpp commands/demo.cpp commands/doctor.cpp commands/import.cpp commands/list.cpp commands/mark.cpp commands/record.cpp
-  commands/results.cpp commands/resume.cpp commands/run.cpp commands/simulate.cpp commands/status.cpp
-  commands/stop.cpp commands/watch.cpp
+  commands/bridge.cpp commands/calibrate.cpp commands/demo.cpp commands/doctor.cpp commands/import.cpp
+  commands/list.cpp commands/mark.cpp commands/predict.cpp commands/record.cpp commands/results.cpp
+  commands/resume.cpp commands/run.cpp commands/simulate.cpp commands/status.cpp commands/stop.cpp commands/watch.cpp
   doctor/disturbances.cpp doctor/meters.cpp doctor/tools.cpp
-  output/console.cpp output/results_view.cpp output/table.cpp)
+  output/comparison_view.cpp output/console.cpp output/meter_view.cpp output/results_view.cpp output/table.cpp
+  output/verdicts_view.cpp)
 target_link_libraries(cli PUBLIC daemon PRIVATE PkgConfig::smartcols)
 
 add_executable(wattbench main.cpp)

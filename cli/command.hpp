@@ -49,11 +49,13 @@ struct Command {
 };
 
 Command bridge_command();
+Command calibrate_command();
 Command demo_command();
 Command doctor_command();
 Command import_command();
 Command list_command();
 Command mark_command();
+Command predict_command();
 Command record_command();
 Command results_command();
 Command resume_command();

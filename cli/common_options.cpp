@@ -2,6 +2,7 @@
 
 #include "core/quantity.hpp"
 #include "daemon/campaign/plan.hpp"
+#include "daemon/campaign/supply.hpp"
 
 namespace wattbench {
 
@@ -25,6 +26,10 @@ Option label_option() { return {"label", "TEXT", "A name for the campaign"}; }
 Option notes_option() { return {"notes", "TEXT", "Anything worth keeping with it"}; }
 
 Option detach_option() { return {"detach", "", "Queue it with the service, and return at once"}; }
+
+Option supply_curve_option() {
+  return {"supply-curve", "CURVE", "Also judge behind the power supply: a file of points, C0,C1,C2, or fit"};
+}
 
 std::vector<Option> with_timing_options(std::vector<Option> options) {
   options.insert(options.end(),
@@ -51,6 +56,11 @@ GivenTiming given_timing(const Arguments& arguments) {
   read_entries(arguments.settings({{"window", "window"}, {"lag", "lag"}, {"accuracy", "accuracy"}}),
                timing_readers(timing));
   return timing;
+}
+
+std::optional<std::string> given_supply_curve(const Arguments& arguments) {
+  const auto curve = arguments.setting("supply-curve");
+  return curve ? std::optional(curve->as(supply_curve_text)) : std::nullopt;
 }
 
 Nanoseconds given_duration(const Arguments& arguments) {

@@ -16,6 +16,9 @@ void add_option(CLI::App& app, const Option& option, Arguments& arguments) {
   app.add_option(option.is_positional() ? option.name : "--" + option.name, CLI::callback_t{}, option.help)
       ->each([&arguments, option](const std::string& value) { arguments.add(option.name, value); })
       ->type_name(option.value)
+      ->expected(1,
+                 option.is_positional() && option.is_repeatable ? CLI::detail::expected_max_vector_size : 1)
+      ->allow_extra_args(option.is_positional() && option.is_repeatable)
       ->multi_option_policy(option.is_repeatable ? CLI::MultiOptionPolicy::TakeAll
                                                  : CLI::MultiOptionPolicy::Throw);
 }

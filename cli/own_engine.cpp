@@ -6,7 +6,7 @@
 #include "core/enum_names.hpp"
 #include "daemon/campaign/campaign_lock.hpp"
 #include "daemon/campaign/campaign_run.hpp"
-#include "daemon/campaign/evaluation.hpp"
+#include "daemon/campaign/conclusion.hpp"
 
 namespace wattbench {
 namespace {
@@ -43,14 +43,21 @@ Results host_campaign(Plan plan, const Campaign& campaign, const std::filesystem
   // Before the checks, which wake the GPUs and would disturb the holder.
   const CampaignLock lock = CampaignLock::take();
   CampaignRun run(plan, plan.site);
-  std::vector<NamedSource> sources = open_sources(plan.sources);
+  return with_own_recorder(plan.sources, file, as_json, stop,
+                           [&](const CampaignHost& host) { return run.run(host, campaign); });
+}
+
+Results with_own_recorder(const std::vector<std::string>& urls, const std::filesystem::path& file,
+                          bool as_json, const std::stop_token& stop,
+                          const std::function<Results(const CampaignHost&)>& work) {
+  std::vector<NamedSource> sources = open_sources(urls);
   Database database(file, Database::Access::durable);
   recover(database);
   Recorder recorder(file, say);
   for (NamedSource& source : sources) {
     recorder.add(std::move(source));
   }
-  Results results = run.run({recorder, database, say, show_progress, patience, stop}, campaign);
+  Results results = work({recorder, database, say, show_progress, patience, stop});
   print_results(results, database.file(), as_json);
   return results;
 }
@@ -58,6 +65,9 @@ Results host_campaign(Plan plan, const Campaign& campaign, const std::filesystem
 int exit_status_for(const Campaign& campaign) {
   if (campaign.status == CampaignStatus::done) {
     return EXIT_SUCCESS;
+  }
+  if (campaign.kind == CampaignKind::calibration) {
+    throw Failure("the calibration {}: {}", name_of(campaign.status), campaign.reason);
   }
   say(fmt::format(
       "wattbench: campaign {0} {1}{2}. Any finished blocks are kept; `wattbench resume {0}` runs the rest.",

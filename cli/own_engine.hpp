@@ -4,8 +4,8 @@
 #include <stop_token>
 
 #include "cli/command.hpp"
+#include "daemon/campaign/host.hpp"
 #include "daemon/campaign/plan.hpp"
-#include "daemon/recorder/recorder.hpp"
 
 // What commands do when they work by themselves, without the service.
 namespace wattbench {
@@ -20,6 +20,11 @@ std::unique_ptr<Database> open_own_database(const Arguments& arguments);
 /// Runs or resumes a campaign in this process, and prints its results.
 Results host_campaign(Plan plan, const Campaign& campaign, const std::filesystem::path& file, bool as_json,
                       const std::stop_token& stop);
+
+/// Records the sources while the work is done, and prints its results. The caller holds the CampaignLock.
+Results with_own_recorder(const std::vector<std::string>& urls, const std::filesystem::path& file,
+                          bool as_json, const std::stop_token& stop,
+                          const std::function<Results(const CampaignHost&)>& work);
 
 /// 0 for a campaign that is done. Otherwise says how it ended and what can be done, and gives 1.
 int exit_status_for(const Campaign& campaign);

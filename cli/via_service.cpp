@@ -57,8 +57,8 @@ std::string campaign_route(std::optional<std::int64_t> id) {
   return "/v1/campaigns/" + (id ? std::to_string(*id) : "latest");
 }
 
-Campaign print_service_results(const ServiceClient& service, std::optional<std::int64_t> id,
-                               const SecondLook& look, bool as_json) {
+LocatedResults service_results(const ServiceClient& service, std::optional<std::int64_t> id,
+                               const SecondLook& look) {
   const TemporaryFile snapshot;
   std::ofstream file(snapshot.path(), std::ios::binary);
   service.stream("GET " + campaign_route(id) + "/snapshot", "",
@@ -67,9 +67,17 @@ Campaign print_service_results(const ServiceClient& service, std::optional<std::
     throw Failure("cannot write {}: {}", snapshot.path().string(), errno_text());
   }
   Database database(snapshot.path(), Database::Access::existing);
-  const Results results = evaluate(database, load_campaigns(database).at(0), look);
-  print_results(results, Json::parse(service.call("GET /v1/status")).at("database"), as_json);
-  return results.campaign;
+  return {evaluate(database, load_campaigns(database).at(0), look),
+          Json::parse(service.call("GET /v1/status")).at("database")};
+}
+
+LocatedResults results_of(const Arguments& arguments, std::optional<std::int64_t> id,
+                          const SecondLook& look) {
+  if (const auto service = service_for(arguments)) {
+    return service_results(*service, id, look);
+  }
+  const auto database = open_own_database(arguments);
+  return {evaluate(*database, load_campaign(*database, id), look), database->file()};
 }
 
 int follow_campaign(const ServiceClient& service, const std::string& reply, const Arguments& arguments,
@@ -101,7 +109,9 @@ int follow_campaign(const ServiceClient& service, const std::string& reply, cons
   if (ended.value().at("bad_input")) {
     throw InputError("{}", ended->at("campaign").at("reason").get<std::string>());
   }
-  return exit_status_for(print_service_results(service, id, {}, arguments.has("json")));
+  const auto [results, database] = service_results(service, id, {});
+  print_results(results, database, arguments.has("json"));
+  return exit_status_for(results.campaign);
 }
 
 }  // namespace wattbench

@@ -16,9 +16,18 @@ std::optional<ServiceClient> service_for(const Arguments& arguments, bool has_ow
 /// "/v1/campaigns/3", or the latest's.
 std::string campaign_route(std::optional<std::int64_t> id);
 
+struct LocatedResults {
+  Results results;
+  std::string database;
+};
+
 /// Computes them here, from a snapshot: only the service opens its database.
-Campaign print_service_results(const ServiceClient& service, std::optional<std::int64_t> id,
-                               const SecondLook& look, bool as_json);
+LocatedResults service_results(const ServiceClient& service, std::optional<std::int64_t> id,
+                               const SecondLook& look);
+
+/// From the service, or from the command's own database.
+LocatedResults results_of(const Arguments& arguments, std::optional<std::int64_t> id,
+                          const SecondLook& look = {});
 
 /// Given the service's reply to a new or resumed campaign: shows its progress and results, or with --detach
 /// only its number. Returns the exit status.

@@ -100,6 +100,12 @@ std::vector<ChannelChoice> default_channels(const SourceChannels& source) {
   return choices;
 }
 
+std::string full_name(const std::vector<SourceChannels>& seen, const ChannelChoice& channel) {
+  const auto index = static_cast<std::size_t>(
+      std::ranges::find(seen, channel.source, &SourceChannels::source) - seen.begin());
+  return (seen.size() > 1 && index < seen.size() ? prefix_of(seen, index) : "") + channel.name();
+}
+
 const ChannelTraits& traits_of(const std::vector<SourceChannels>& seen, const ChannelChoice& channel) {
   return *std::ranges::find(seen, channel.source, &SourceChannels::source)->find(channel.keys.front());
 }

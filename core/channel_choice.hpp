@@ -45,6 +45,9 @@ std::vector<ChannelChoice> default_channels(const SourceChannels& source);
 /// wall first.
 ChannelChoice choose_power_channel(const std::vector<SourceChannels>& seen, std::string_view wanted);
 
+/// The text that `find_channel` takes to this choice and no other.
+std::string full_name(const std::vector<SourceChannels>& seen, const ChannelChoice& channel);
+
 /// The traits of the first of the chosen channels, which must be among those seen.
 const ChannelTraits& traits_of(const std::vector<SourceChannels>& seen, const ChannelChoice& channel);
 

@@ -12,15 +12,21 @@
 // The words for enumerations in the database, JSON and tables, in the order of their values.
 namespace wattbench {
 
-constexpr auto names_of(TimingOrigin /*tag*/) { return std::array{"period", "device", "given"}; }
+constexpr auto names_of(TimingOrigin /*tag*/) { return std::array{"period", "device", "given", "fitted"}; }
 constexpr auto names_of(PhaseStatus /*tag*/) {
-  return std::array{"running", "done", "failed", "interrupted", "repeated"};
+  return std::array{"running", "done", "failed", "interrupted", "repeated", "disturbed"};
 }
-constexpr auto names_of(CampaignKind /*tag*/) { return std::array{"run", "import", "record", "lease"}; }
+constexpr auto names_of(CampaignKind /*tag*/) {
+  return std::array{"run", "import", "record", "lease", "calibration"};
+}
 constexpr auto names_of(CampaignStatus /*tag*/) {
   return std::array{"queued", "running", "done", "stopped", "failed", "interrupted"};
 }
 constexpr auto names_of(Verdict /*tag*/) { return std::array{"additive", "not additive", "inconclusive"}; }
+constexpr auto names_of(CauseKind /*tag*/) {
+  return std::array{"lost work",  "cost of waking", "supply curvature",
+                    "throttling", "apparent power", "unexplained"};
+}
 
 template <typename Enum>
 std::string name_of(Enum value) {

@@ -34,8 +34,24 @@ struct LoadSize {
   double cpu_share = 0;
 };
 
-/// `repeated`: finished, but in a block that was cut short and run again.
-enum class PhaseStatus : std::uint8_t { running, done, failed, interrupted, repeated };
+/// How things stood around a phase, as far as the machine and its meter say.
+struct Surroundings {
+  /// CPU time that went to other programs, for each second of the phase.
+  std::optional<double> other_cores;
+  /// The highest of each, at its end.
+  std::optional<double> temperature_c;
+  std::optional<double> clock_hz;
+  std::optional<double> gpu_temperature_c;
+  std::optional<double> gpu_clock_hz;
+  /// 1 if a processor held itself back for heat or power, and otherwise 0.
+  std::optional<double> throttled;
+  std::optional<double> mains_v;
+  std::optional<double> apparent_va;
+};
+
+/// `repeated`: finished, but in a block that was cut short and run again. `disturbed`: run again because of
+/// other programs.
+enum class PhaseStatus : std::uint8_t { running, done, failed, interrupted, repeated, disturbed };
 
 struct Phase {
   std::int64_t id = 0;
@@ -47,6 +63,7 @@ struct Phase {
   /// Why it is not `done`.
   std::string reason;
   std::vector<LoadReport> loads;
+  Surroundings surroundings;
 };
 
 }  // namespace wattbench

@@ -20,6 +20,8 @@ MeterTiming GivenTiming::applied_to(MeterTiming timing) const {
   timing.lag = lag.value_or(timing.lag);
   timing.slack = lag ? 0s : timing.slack;
   timing.origin = window || lag ? TimingOrigin::given : timing.origin;
+  timing.scale = gain ? Scale{*gain} : timing.scale;
+  timing.scale_verified &= !gain;
   timing.accuracy = accuracy ? accuracy : timing.accuracy;
   return timing;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -54,14 +55,20 @@ struct FrameDelay {
   Nanoseconds delay{};
 };
 
-enum class TimingOrigin : std::uint8_t { period, device, given };
+enum class TimingOrigin : std::uint8_t { period, device, given, fitted };
 
 /// From the number that a meter prints to the true one.
 struct Scale {
   double gain = 1;
   double zero_offset = 0;
+  double curvature = 0;
+  /// The largest printed value that the curve was fitted to. Beyond it, the line goes on straight.
+  double curved_until = 0;
 
-  [[nodiscard]] double operator()(double printed) const { return gain * printed + zero_offset; }
+  [[nodiscard]] double operator()(double printed) const {
+    const double curved = std::clamp(printed, -curved_until, curved_until);
+    return gain * printed + zero_offset + curvature * curved * (2 * printed - curved);
+  }
   bool operator==(const Scale&) const = default;
 };
 
@@ -90,19 +97,12 @@ struct MeterTiming {
   [[nodiscard]] Nanoseconds lookback() const { return on_change ? longest_silence() : 0s; }
 };
 
-/// The readings reported around one phase, in order, and the timing that applies to them.
-struct PhaseReadings {
-  MeterTiming timing;
-  std::vector<Reading> readings;
-  /// The meter's step, where a gain hides it from the values.
-  std::optional<double> resolution_w;
-};
-
 /// What the user says about the meter. It overrides what the device implies.
 struct GivenTiming {
   std::optional<Nanoseconds> window;
   std::optional<Nanoseconds> lag;
   std::optional<double> accuracy;
+  std::optional<double> gain;
 
   [[nodiscard]] MeterTiming applied_to(MeterTiming timing) const;
   bool operator==(const GivenTiming&) const = default;

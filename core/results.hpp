@@ -1,10 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "core/calibration.hpp"
 #include "core/channel_choice.hpp"
 #include "core/reading.hpp"
 
@@ -17,7 +20,12 @@ struct Margin {
   double least_w = 0;
 };
 
-enum class CampaignKind : std::uint8_t { run, import, record, lease };
+/// The chance of each kind of false verdict that a look at the data may spend: the only one, and one after
+/// `resume` has added blocks.
+constexpr double single_look_alpha = 0.05;
+constexpr double added_look_alpha = 0.01;
+
+enum class CampaignKind : std::uint8_t { run, import, record, lease, calibration };
 enum class CampaignStatus : std::uint8_t { queued, running, done, stopped, failed, interrupted };
 
 struct Campaign {
@@ -36,6 +44,10 @@ struct Campaign {
   ChannelChoice channel;
   std::string baseline = "idle";
   Margin margin;
+  /// What its latest look may spend.
+  double alpha = single_look_alpha;
+  /// Empty, "C0,C1,C2", "fit" or "fit:CHANNEL"
+  std::string supply_curve;
   /// Phases of later blocks stay out of the results. Nothing where every block counts.
   std::optional<int> finished_blocks;
   /// JSON: the plan with its seed, and the machine with its tool versions.
@@ -48,12 +60,23 @@ struct WattRange {
   double high_w = 0;
 };
 
+struct Difference {
+  double watts = 0;
+  std::optional<WattRange> interval;
+};
+
+/// One value for each block. A condition that ran twice in a block has the mean of the two.
+using ByBlock = std::map<int, double>;
+
 struct PhasePower {
   std::int64_t phase_id = 0;
   double watts = 0;
   double whole_phase_w = 0;
   std::size_t readings_used = 0;
+  /// The end of its warm-up.
   Instant used_from;
+  /// Nothing for a phase that is too short to tell.
+  std::optional<bool> has_settled;
 };
 
 struct ProfileRow {
@@ -68,6 +91,17 @@ struct ProfileRow {
   /// What a load held when it ran alone.
   std::optional<double> rate;
   std::string rate_unit;
+  /// Of its component's maximum.
+  std::optional<double> share;
+  std::optional<double> cpu_cores;
+  /// The part of its rise that its own use of the CPU accounts for.
+  std::optional<double> cpu_share_w;
+  /// False if any of its phases never settled.
+  std::optional<bool> has_settled;
+  Nanoseconds warm_up{};
+  ByBlock block_w;
+  /// How far the meter's rounding may have moved the mean.
+  double rounding_w = 0;
 };
 
 enum class Verdict : std::uint8_t { additive, not_additive, inconclusive };
@@ -75,6 +109,32 @@ enum class Verdict : std::uint8_t { additive, not_additive, inconclusive };
 struct LostWork {
   std::string load;
   double share = 0;
+  /// It is beyond the spread between blocks.
+  bool is_clear = false;
+};
+
+enum class CauseKind : std::uint8_t {
+  lost_work,
+  waking,
+  supply_curvature,
+  throttling,
+  apparent_power,
+  unexplained
+};
+
+struct Cause {
+  CauseKind kind = CauseKind::unexplained;
+  /// Its part of the interaction.
+  double watts = 0;
+  std::string evidence;
+};
+
+/// The same test, on what the power supply puts out.
+struct VerdictBehindSupply {
+  double interaction_w = 0;
+  std::optional<WattRange> decision_interval;
+  double margin_w = 0;
+  Verdict verdict = Verdict::inconclusive;
 };
 
 struct SuperpositionRow {
@@ -88,7 +148,14 @@ struct SuperpositionRow {
   double margin_w = 0;
   Verdict verdict = Verdict::inconclusive;
   bool trivial = false;
+  /// For an `inconclusive`: about how many would settle it. Nothing where no likely number would.
+  std::optional<int> more_blocks;
+  bool needs_finer_meter = false;
+  ByBlock block_w;
+  double rounding_w = 0;
   std::vector<LostWork> lost_work;
+  std::vector<Cause> causes;
+  std::optional<VerdictBehindSupply> behind_supply;
 };
 
 /// What another of a campaign's meters saw, such as a built-in sensor beside the wall meter.
@@ -112,7 +179,20 @@ struct Results {
   std::vector<ProfileRow> profile;
   std::vector<SuperpositionRow> superposition;
   std::vector<OtherMeter> beside;
+  /// From the first block to the last.
+  std::optional<Difference> drift;
+  std::optional<SupplyCurve> supply;
+  std::vector<ChannelFit> fits;
+  std::optional<Reference> reference;
+  /// What a second look did otherwise than the campaign.
+  std::vector<std::string> changes;
   std::vector<std::string> warnings;
+
+  /// Null if the profile lacks it.
+  [[nodiscard]] const ProfileRow* find(const std::string& condition) const {
+    const auto found = std::ranges::find(profile, condition, &ProfileRow::condition);
+    return found == profile.end() ? nullptr : &*found;
+  }
 };
 
 }  // namespace wattbench

@@ -5,21 +5,20 @@
 namespace wattbench {
 namespace {
 
-Json to_json(const std::optional<WattRange>& range) {
-  return range ? Json::array({range->low_w, range->high_w}) : Json(nullptr);
-}
-
 Json to_json(const ProfileRow& row) {
   return {{"condition", row.condition},
           {"watts", row.watts},
-          {"interval_w", to_json(row.interval)},
+          {"interval_w", wattbench::to_json(row.interval)},
           {"whole_phase_w", row.whole_phase_w},
           {"rise_w", or_null(row.rise_w)},
-          {"rise_interval_w", to_json(row.rise_interval)},
+          {"rise_interval_w", wattbench::to_json(row.rise_interval)},
           {"meter_uncertainty_w", or_null(row.meter_uncertainty_w)},
           {"runs", row.runs},
           {"rate", or_null(row.rate)},
-          {"rate_unit", row.rate ? Json(row.rate_unit) : Json(nullptr)}};
+          {"rate_unit", row.rate ? Json(row.rate_unit) : Json(nullptr)},
+          {"cpu_share_w", or_null(row.cpu_share_w)},
+          {"settled", or_null(row.has_settled)},
+          {"warm_up_s", to_seconds(row.warm_up)}};
 }
 
 Json to_json(const std::vector<ProfileRow>& profile) {
@@ -30,22 +29,66 @@ Json to_json(const std::vector<ProfileRow>& profile) {
   return rows;
 }
 
+Json to_json(const DurationRange& range) {
+  return Json::array({to_seconds(range.low), to_seconds(range.high)});
+}
+
+Json to_json(const ChannelFit& channel) {
+  const TimingFit& fit = channel.fit;
+  Json json{{"source", channel.source},   {"channel", channel.key}, {"responds", fit.responds},
+            {"r_squared", fit.r_squared}, {"used", fit.is_used},    {"period_s", to_seconds(fit.period)}};
+  if (fit.responds) {
+    json.update({{"window_s", to_seconds(fit.window)},
+                 {"window_interval_s", to_json(fit.window_range)},
+                 {"lag_s", to_seconds(fit.lag)},
+                 {"lag_interval_s", to_json(fit.lag_range)},
+                 {"noise_w", fit.noise_w},
+                 {"rise_w", fit.rise_w}});
+  }
+  return json;
+}
+
 Json meter_json(const Results& results) {
-  if (results.phases.empty()) {
+  const MeterTiming& meter = results.meter;
+  if (meter.period == 0s) {
     return nullptr;
   }
-  return {{"period_s", to_seconds(results.meter.period)},
-          {"window_s", to_seconds(results.meter.window)},
-          {"lag_s", to_seconds(results.meter.lag)},
-          {"scale_verified", results.meter.scale_verified},
-          {"timing_from", name_of(results.meter.origin)},
+  const ChannelChoice& channel = results.campaign.channel;
+  const auto own = std::ranges::find_if(results.fits, [&](const ChannelFit& fit) {
+    return fit.source == channel.source && fit.fit.responds && std::ranges::count(channel.keys, fit.key) > 0;
+  });
+  return {{"period_s", to_seconds(meter.period)},
+          {"window_s", to_seconds(meter.window)},
+          {"lag_s", to_seconds(meter.lag)},
+          {"scale_verified", meter.scale_verified},
+          {"timing_from", name_of(meter.origin)},
           {"resolution_w", results.resolution_w},
-          {"gain", results.meter.scale.gain},
-          {"reports_on_change", results.meter.on_change},
+          {"noise_w", own == results.fits.end() ? Json(nullptr) : Json(own->fit.noise_w)},
+          {"accuracy", or_null(meter.accuracy)},
+          {"gain", meter.scale.gain},
+          {"offset_w", meter.scale.zero_offset},
+          {"curvature_per_w", meter.scale.curvature},
+          {"reports_on_change", meter.on_change},
           {"covers", results.covers}};
 }
 
 }  // namespace
+
+Json to_json(const std::optional<WattRange>& range) {
+  return range ? Json::array({range->low_w, range->high_w}) : Json(nullptr);
+}
+
+Json to_json(const Difference& difference) {
+  return {{"watts", difference.watts}, {"interval_w", to_json(difference.interval)}};
+}
+
+Json to_json(const SupplyCurve& curve) {
+  return {{"c0_w", curve.c0_w},
+          {"c1", curve.c1},
+          {"c2_per_w", curve.c2_per_w},
+          {"points", curve.points},
+          {"mean_error_w", curve.points > 0 ? Json(curve.mean_error_w) : Json(nullptr)}};
+}
 
 Json to_json(const Campaign& campaign) {
   return {{"campaign", campaign.id},
@@ -76,11 +119,16 @@ Json to_json(const SuperpositionRow& row) {
   Json causes = Json::array();
   for (const LostWork& lost : row.lost_work) {
     lost_work.push_back({{"load", lost.load}, {"share", lost.share}});
-    if (row.verdict == Verdict::not_additive && row.interaction_w < 0) {
-      causes.push_back(
-          {{"cause", "lost work"},
-           {"evidence", fmt::format("{} did {:.0f} % less work than alone", lost.load, 100 * lost.share)}});
-    }
+  }
+  for (const Cause& cause : row.causes) {
+    causes.push_back({{"cause", name_of(cause.kind)}, {"watts", cause.watts}, {"evidence", cause.evidence}});
+  }
+  Json behind_supply;
+  if (const auto& behind = row.behind_supply) {
+    behind_supply = {{"interaction_w", behind->interaction_w},
+                     {"decision_interval_w", to_json(behind->decision_interval)},
+                     {"margin_w", behind->margin_w},
+                     {"verdict", name_of(behind->verdict)}};
   }
   return {{"condition", row.condition},
           {"baseline", row.baseline},
@@ -93,7 +141,10 @@ Json to_json(const SuperpositionRow& row) {
           {"verdict", name_of(row.verdict)},
           {"trivial", row.trivial},
           {"causes", causes},
-          {"lost_work", lost_work}};
+          {"lost_work", lost_work},
+          {"more_blocks", or_null(row.more_blocks)},
+          {"needs_finer_meter", row.needs_finer_meter},
+          {"behind_supply", behind_supply}};
 }
 
 Json to_json(const Results& results) {
@@ -112,6 +163,18 @@ Json to_json(const Results& results) {
   for (const SuperpositionRow& row : results.superposition) {
     json["superposition"].push_back(to_json(row));
   }
+  json["alpha"] = results.campaign.alpha;
+  json["drift"] = results.drift ? to_json(*results.drift) : Json(nullptr);
+  json["supply_curve"] = results.supply ? to_json(*results.supply) : Json(nullptr);
+  json["calibration"] = Json::array();
+  for (const ChannelFit& fit : results.fits) {
+    json["calibration"].push_back(to_json(fit));
+  }
+  json["reference"] = results.reference ? Json{{"true_w", results.reference->true_w},
+                                               {"printed", results.reference->printed},
+                                               {"points", results.reference->points}}
+                                        : Json(nullptr);
+  json["changes"] = results.changes;
   json["warnings"] = results.warnings;
   return json;
 }

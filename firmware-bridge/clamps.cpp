@@ -63,7 +63,7 @@ class ClampedSource final : public Source, private FrameSink {
       node_ = option.key == "node" ? option.text() : node_;
       return option.key == "node";
     });
-    source_ = make(std::move(url));
+    source_ = make(url);
   }
 
   void open() override { source_->open(); }

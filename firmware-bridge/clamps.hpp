@@ -7,7 +7,7 @@
 
 namespace wattbench {
 
-using SourceFactory = std::unique_ptr<Source> (*)(SourceUrl url);
+using SourceFactory = std::unique_ptr<Source> (*)(const SourceUrl& url);
 
 /// Makes a source, and applies the options that every kind has: `node`, and each channel's name, gain, turns,
 /// reversal and clamp rating. Values stay as printed; the scale goes with the channel's traits.

@@ -20,7 +20,7 @@ Setting option_from(const std::string& text, std::string_view address) {
   const auto equals = text.find('=');
   std::string key(trim(std::string_view(text).substr(0, equals)));
   const auto attribute = key.rfind('.') + 1;
-  key.replace(attribute, std::string::npos, to_lower(key.substr(attribute)));
+  key = key.substr(0, attribute) + to_lower(key.substr(attribute));
   return {.shape = Setting::Shape::scalar,
           .key = key,
           .origin = fmt::format("{}{}: {}", address.starts_with('-') ? "" : "source ", address, key),

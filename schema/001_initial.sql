@@ -74,7 +74,8 @@ CREATE TABLE recording_gaps (
 ) WITHOUT ROWID;
 
 -- Rows are added, never changed. A reading takes the newest that covers it, a campaign's (which ends with it)
--- before a recorder's. Its value is then gain * printed + zero_offset.
+-- before a recorder's. Its value is then gain * printed + zero_offset + curvature * printed^2, where the last term
+-- goes on straight beyond curved_until.
 CREATE TABLE timings (
   timing_id INTEGER PRIMARY KEY,
   channel_id INTEGER NOT NULL REFERENCES channels,
@@ -89,7 +90,9 @@ CREATE TABLE timings (
   accuracy REAL,
   scale_verified INTEGER NOT NULL,
   gain REAL NOT NULL DEFAULT 1,
-  zero_offset REAL NOT NULL DEFAULT 0
+  zero_offset REAL NOT NULL DEFAULT 0,
+  curvature REAL NOT NULL DEFAULT 0,
+  curved_until REAL NOT NULL DEFAULT 0
 );
 CREATE INDEX timings_by_channel ON timings (channel_id, from_ns);
 
@@ -114,7 +117,9 @@ CREATE TABLE campaign_records (
   margin_least_w REAL NOT NULL,
   finished_blocks INTEGER,
   plan TEXT NOT NULL,
-  machine TEXT NOT NULL
+  machine TEXT NOT NULL,
+  alpha REAL NOT NULL,
+  supply_curve TEXT NOT NULL
 );
 
 -- The stretches of recordings that belong to a campaign, and so are never pruned.
@@ -135,6 +140,44 @@ CREATE TABLE campaign_loads (
   cpu_share REAL NOT NULL,
   PRIMARY KEY (campaign_id, load)
 ) WITHOUT ROWID;
+
+-- pattern is a JSON array of the times, in ns, at which a calibrating load went off and on in turn. It is empty for a fit
+-- that was made to the campaign's phases, or taken over from an earlier campaign.
+CREATE TABLE timing_fits (
+  campaign_id INTEGER NOT NULL REFERENCES campaign_records,
+  source TEXT NOT NULL,
+  key TEXT NOT NULL,
+  period_ns INTEGER NOT NULL,
+  window_ns INTEGER NOT NULL,
+  lag_ns INTEGER NOT NULL,
+  slack_ns INTEGER NOT NULL,
+  window_low_ns INTEGER NOT NULL,
+  window_high_ns INTEGER NOT NULL,
+  lag_low_ns INTEGER NOT NULL,
+  lag_high_ns INTEGER NOT NULL,
+  r_squared REAL NOT NULL,
+  noise_w REAL NOT NULL,
+  rise_w REAL NOT NULL,
+  responds INTEGER NOT NULL,
+  is_used INTEGER NOT NULL,
+  pattern TEXT NOT NULL,
+  UNIQUE (campaign_id, source, key)
+);
+
+-- The scale is the one that follows from this point and the `points` - 1 before it in its series.
+CREATE TABLE reference_points (
+  campaign_id INTEGER PRIMARY KEY REFERENCES campaign_records,
+  source TEXT NOT NULL,
+  key TEXT NOT NULL,
+  true_w REAL NOT NULL,
+  printed REAL NOT NULL,
+  gain REAL NOT NULL,
+  zero_offset REAL NOT NULL,
+  curvature REAL NOT NULL,
+  curved_until REAL NOT NULL,
+  points INTEGER NOT NULL,
+  verifies_scale INTEGER NOT NULL
+);
 
 CREATE TABLE campaign_warnings (
   campaign_id INTEGER NOT NULL REFERENCES campaign_records,
@@ -166,6 +209,14 @@ CREATE TABLE phase_metrics (
   PRIMARY KEY (phase_id, load, metric)
 ) WITHOUT ROWID;
 
+CREATE TABLE phase_states (
+  phase_id INTEGER NOT NULL REFERENCES phase_records,
+  metric TEXT NOT NULL,
+  unit TEXT NOT NULL,
+  value REAL NOT NULL,
+  PRIMARY KEY (phase_id, metric)
+) WITHOUT ROWID;
+
 -- Results, cached so that plain SQL sees them. They can always be computed again from the tables above. -----
 
 CREATE TABLE cached_phase_power (
@@ -176,6 +227,7 @@ CREATE TABLE cached_phase_power (
   whole_phase_w REAL NOT NULL,
   readings_used INTEGER NOT NULL,
   used_from_ns INTEGER NOT NULL,
+  settled INTEGER,
   PRIMARY KEY (phase_id, source, channel)
 ) WITHOUT ROWID;
 
@@ -246,7 +298,8 @@ SELECT k.host, x.source, x.key AS channel, x.unit,
   (x.arrived_ns + a.utc_offset_ns) / 1e9 AS arrived_s,
   (x.reported_ns - t.lag_ns - t.window_ns + a.utc_offset_ns) / 1e9 AS start_s,
   (x.reported_ns - coalesce(t.lag_ns, 0) + a.utc_offset_ns) / 1e9 AS end_s,
-  x.value * coalesce(t.gain, 1) + coalesce(t.zero_offset, 0) AS value,
+  coalesce(x.value * t.gain + t.zero_offset + t.curvature * max(-t.curved_until, min(x.value, t.curved_until))
+    * (2 * x.value - max(-t.curved_until, min(x.value, t.curved_until))), x.value) AS value,
   x.simulated,
   coalesce(
     (SELECT CASE WHEN p.start_ns <= x.reported_ns - t.lag_ns - t.window_ns - t.slack_ns THEN p.phase_id END
@@ -287,9 +340,12 @@ FROM anchored_phases p JOIN campaign_records c USING (campaign_id);
 CREATE VIEW phase_loads AS
 SELECT phase_id, load, metric, unit, value FROM phase_metrics;
 
+CREATE VIEW phase_surroundings AS
+SELECT phase_id, metric, unit, value FROM phase_states;
+
 CREATE VIEW phase_power AS
 SELECT p.phase_id, p.campaign_id AS campaign, p.block, p.condition, w.source, w.channel, w.watts, w.readings_used,
-  (w.used_from_ns + p.utc_offset_ns) / 1e9 AS used_from_s, w.whole_phase_w, c.simulated
+  (w.used_from_ns + p.utc_offset_ns) / 1e9 AS used_from_s, w.whole_phase_w, c.simulated, w.settled
 FROM cached_phase_power w JOIN anchored_phases p USING (phase_id) JOIN campaign_records c USING (campaign_id);
 
 CREATE VIEW profile AS

@@ -9,14 +9,14 @@ namespace {
 
 constexpr const char* select_campaigns = R"(
   SELECT campaign_id, uuid, kind, label, notes, host, started_utc_ns, status, reason, simulated, source, baseline,
-    margin_share, margin_least_w, finished_blocks, plan, machine, channel_keys
+    margin_share, margin_least_w, finished_blocks, plan, machine, alpha, supply_curve, channel_keys
   FROM campaign_records )";
 
 Campaign take_campaign(Query& row) {
   Campaign c;
   row.into(c.id, c.uuid, c.kind, c.label, c.notes, c.host, c.started, c.status, c.reason, c.simulated,
            c.channel.source, c.baseline, c.margin.share, c.margin.least_w, c.finished_blocks, c.plan,
-           c.machine);
+           c.machine, c.alpha, c.supply_curve);
   c.channel.keys = Json::parse(row.take<std::string>()).get<std::vector<std::string>>();
   return c;
 }
@@ -32,19 +32,19 @@ Campaign new_campaign(CampaignKind kind) {
 
 void save_campaign(Database& database, Campaign& campaign) {
   const Campaign& c = campaign;
-  Query(
-      database,
-      "INSERT OR REPLACE INTO campaign_records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+  Query(database,
+        "INSERT OR REPLACE INTO campaign_records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+        "?, ?, ?)")
       .run(c.id == 0 ? std::nullopt : std::optional(c.id), c.uuid, c.kind, c.label, c.notes, c.host,
            c.started, c.status, c.reason, c.simulated, c.channel.source, to_text(c.channel.keys), c.baseline,
-           c.margin.share, c.margin.least_w, c.finished_blocks, c.plan, c.machine);
+           c.margin.share, c.margin.least_w, c.finished_blocks, c.plan, c.machine, c.alpha, c.supply_curve);
   campaign.id = database.sql().getLastInsertRowid();
 }
 
 Campaign load_campaign(Database& database, std::optional<std::int64_t> id) {
-  Query row(database,
-            std::string(select_campaigns) +
-                (id ? "WHERE campaign_id = ?" : "WHERE status != 'queued' ORDER BY campaign_id DESC"));
+  Query row(database, std::string(select_campaigns) +
+                          (id ? "WHERE campaign_id = ?"
+                              : "WHERE status != 'queued' ORDER BY kind = 'calibration', campaign_id DESC"));
   if (id && !row.with(id).next()) {
     throw NotFound("{} has no campaign {}; `wattbench list` shows those it has", database.file().string(),
                    *id);

@@ -18,7 +18,8 @@ Campaign new_campaign(CampaignKind kind);
 /// Adds it and sets its id if it has none; otherwise updates it.
 void save_campaign(Database& database, Campaign& campaign);
 
-/// With no id, the latest that is not queued. Throws NotFound if there is none.
+/// With no id, the latest that is not queued, and if there is any other, no calibration. Throws NotFound if
+/// there is none.
 Campaign load_campaign(Database& database, std::optional<std::int64_t> id);
 
 std::optional<Campaign> last_ended_campaign(Database& database);

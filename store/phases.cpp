@@ -1,5 +1,6 @@
 #include "store/phases.hpp"
 
+#include <array>
 #include <map>
 
 #include "store/clocks.hpp"
@@ -7,6 +8,46 @@
 
 namespace wattbench {
 namespace {
+
+struct SurroundingsField {
+  const char* metric;
+  const char* unit;
+  std::optional<double> Surroundings::* value;
+};
+
+constexpr std::array surroundings_fields{
+    SurroundingsField{"other_cpu", "cores", &Surroundings::other_cores},
+    SurroundingsField{"temperature", "degC", &Surroundings::temperature_c},
+    SurroundingsField{"clock", "Hz", &Surroundings::clock_hz},
+    SurroundingsField{"gpu_temperature", "degC", &Surroundings::gpu_temperature_c},
+    SurroundingsField{"gpu_clock", "Hz", &Surroundings::gpu_clock_hz},
+    SurroundingsField{"throttled", "flag", &Surroundings::throttled},
+    SurroundingsField{"mains", "V", &Surroundings::mains_v},
+};
+
+void save_surroundings(Database& database, std::int64_t phase_id, const Surroundings& surroundings) {
+  Query insert(database, "INSERT OR REPLACE INTO phase_states VALUES (?, ?, ?, ?)");
+  for (const SurroundingsField& field : surroundings_fields) {
+    if (const auto value = surroundings.*field.value) {
+      insert.run(phase_id, field.metric, field.unit, *value);
+    }
+  }
+}
+
+void load_surroundings(Database& database, std::int64_t campaign, std::map<std::int64_t, Phase>& phases) {
+  Query rows(database,
+             "SELECT phase_id, metric, value FROM phase_records JOIN phase_states USING (phase_id) WHERE "
+             "campaign_id = ?");
+  for (rows.with(campaign); rows.next();) {
+    Surroundings& surroundings = phases.at(rows.take<std::int64_t>()).surroundings;
+    const auto metric = rows.take<std::string>();
+    for (const SurroundingsField& field : surroundings_fields) {
+      if (metric == field.metric) {
+        surroundings.*field.value = rows.take<double>();
+      }
+    }
+  }
+}
 
 std::vector<Metric> metrics_of(const LoadReport& report) {
   std::vector<Metric> metrics{{report.load, "rate", report.rate_unit, report.rate},
@@ -52,6 +93,7 @@ void save_phase(Database& database, std::int64_t campaign, const ClockName& cloc
     for (const LoadReport& report : phase.loads) {
       save_metrics(database, id, metrics_of(report));
     }
+    save_surroundings(database, id, phase.surroundings);
   });
   phase.id = id;
 }
@@ -81,6 +123,7 @@ std::vector<Phase> load_phases(Database& database, std::int64_t campaign) {
     by_id[p.id] = p;
   }
   load_reports(database, campaign, by_id);
+  load_surroundings(database, campaign, by_id);
   std::vector<Phase> phases;
   phases.reserve(by_id.size());
   for (auto& [id, phase] : by_id) {
@@ -89,11 +132,14 @@ std::vector<Phase> load_phases(Database& database, std::int64_t campaign) {
   return phases;
 }
 
-void set_aside_block(Database& database, std::int64_t campaign, int block) {
+bool set_aside_block(Database& database, std::int64_t campaign, int block) {
   Query(database, R"(
     UPDATE phase_records SET status = 'repeated', reason = 'its block was cut short'
     WHERE campaign_id = ? AND block = ? AND status = 'done')")
       .run(campaign, block);
+  return Query(database, "SELECT count(*) FROM phase_records WHERE campaign_id = ? AND block = ?")
+             .with(campaign, block)
+             .only<int>() > 0;
 }
 
 }  // namespace wattbench

@@ -27,7 +27,8 @@ void interrupt_running_phases(Database& database, std::int64_t campaign);
 /// In the order in which they were added.
 std::vector<Phase> load_phases(Database& database, std::int64_t campaign);
 
-/// Before a block that was cut short runs again: its finished phases become `repeated`.
-void set_aside_block(Database& database, std::int64_t campaign, int block);
+/// Before a block that was cut short runs again: its finished phases become `repeated`. False if it had not
+/// begun.
+bool set_aside_block(Database& database, std::int64_t campaign, int block);
 
 }  // namespace wattbench

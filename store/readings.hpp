@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
+
 #include <span>
 #include <vector>
 
@@ -17,23 +17,6 @@ std::vector<SourceChannels> load_channels(Database& database, std::int64_t campa
 /// Enough of a channel's values in a campaign, as printed, to see whether they vary.
 std::vector<double> first_values(Database& database, std::int64_t campaign, const std::string& source,
                                  const std::string& key);
-
-/// Reads one channel of a campaign, a phase at a time.
-class ChannelReader {
- public:
-  ChannelReader(Database& database, ChannelChoice channel, const GivenTiming& override);
-  ~ChannelReader();
-
-  /// Empty if the channel was not being recorded then.
-  PhaseReadings around(const Phase& phase);
-
- private:
-  struct Queries;
-
-  ChannelChoice channel_;
-  GivenTiming override_;
-  std::unique_ptr<Queries> queries_;
-};
 
 /// The numbered frames of each stretch of recording in a campaign, in order of arrival.
 std::vector<std::vector<CountedArrival>> load_counted_arrivals(Database& database, std::int64_t campaign);

@@ -16,9 +16,10 @@ std::optional<double> high(const std::optional<WattRange>& range) {
 void cache_power(Database& database, std::int64_t campaign, const OtherMeter& meter) {
   const std::string& source = meter.channel.source;
   const std::string channel = meter.channel.name();
-  Query phase(database, "INSERT INTO cached_phase_power VALUES (?, ?, ?, ?, ?, ?, ?)");
+  Query phase(database, "INSERT INTO cached_phase_power VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
   for (const PhasePower& row : meter.phases) {
-    phase.run(row.phase_id, source, channel, row.watts, row.whole_phase_w, row.readings_used, row.used_from);
+    phase.run(row.phase_id, source, channel, row.watts, row.whole_phase_w, row.readings_used, row.used_from,
+              row.has_settled);
   }
   Query profile(database, "INSERT INTO cached_profile VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   for (const ProfileRow& row : meter.profile) {

@@ -1,6 +1,6 @@
 #include "store/timings.hpp"
 
-#include "store/query.hpp"
+#include "store/timing_row.hpp"
 
 namespace wattbench {
 
@@ -8,11 +8,11 @@ void insert_timing(Database& database, std::int64_t channel_id, Instant from,
                    std::optional<std::int64_t> campaign, const MeterTiming& timing) {
   Query(database, R"(
     INSERT INTO timings (channel_id, from_ns, campaign_id, period_ns, window_ns, lag_ns, slack_ns, origin, on_change,
-      accuracy, scale_verified, gain, zero_offset)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))")
+      accuracy, scale_verified, gain, zero_offset, curvature, curved_until)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))")
       .run(channel_id, from, campaign, timing.period, timing.window, timing.lag, timing.slack, timing.origin,
            timing.on_change, timing.accuracy, timing.scale_verified, timing.scale.gain,
-           timing.scale.zero_offset);
+           timing.scale.zero_offset, timing.scale.curvature, timing.scale.curved_until);
 }
 
 Nanoseconds longest_lag(Database& database, std::int64_t campaign) {
@@ -22,6 +22,15 @@ Nanoseconds longest_lag(Database& database, std::int64_t campaign) {
       .with(campaign)
       .only<Nanoseconds>()
       .value_or(0s);
+}
+
+std::optional<MeterTiming> campaign_timing(Database& database, std::int64_t campaign,
+                                           const std::string& source, const std::string& key) {
+  Query row(database, fmt::format(R"(
+    SELECT {} FROM timings JOIN channels USING (channel_id) JOIN recordings USING (recording_id)
+    WHERE campaign_id = ? AND source = ? AND key = ? ORDER BY timing_id DESC)",
+                                  timing_columns));
+  return row.with(campaign, source, key).next() ? std::optional(take_timing(row)) : std::nullopt;
 }
 
 void set_campaign_timing(Database& database, std::int64_t campaign, const std::string& source,

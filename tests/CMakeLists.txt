@@ -15,7 +15,13 @@ target_link_libraries(test-support PUBLIC daemon GTest::gmock SQLiteCpp SQLite::
 target_compile_options(test-support PRIVATE -O0)
 add_dependencies(test-support programs)
 
-foreach(name bridge service-cost service-throughput)
+# These run thousands of campaigns, so they are worth optimising.
+add_library(simulations STATIC support/error_rates.cpp support/simulated_machine.cpp)
+target_link_libraries(simulations PUBLIC daemon)
+add_executable(benchmark-error-rates benchmarks/error_rates.cpp)
+target_link_libraries(benchmark-error-rates PRIVATE simulations benchmark::benchmark)
+
+foreach(name analysis bridge service-cost service-throughput)
   string(REPLACE - _ file ${name})
   add_executable(benchmark-${name} benchmarks/${file}.cpp)
   target_link_libraries(benchmark-${name} PRIVATE test-support benchmark::benchmark)
@@ -39,8 +45,8 @@ target_link_options(fault-shim PRIVATE -fno-sanitize=all)
 
 add_executable(wattbench-tests
   support/main.cpp
-  analysis/alignment_test.cpp analysis/verdict_test.cpp
-  cli/bad_input_test.cpp cli/campaign_test.cpp cli/doctor_test.cpp
+  analysis/alignment_test.cpp analysis/error_rates_test.cpp analysis/fits_test.cpp analysis/verdict_test.cpp
+  cli/bad_input_test.cpp cli/calibrate_test.cpp cli/campaign_test.cpp cli/doctor_test.cpp cli/second_thoughts_test.cpp
   core/values_test.cpp
   daemon/control_api_test.cpp daemon/faults_test.cpp daemon/kill_test.cpp daemon/runner_test.cpp
   daemon/service_test.cpp
@@ -51,7 +57,7 @@ add_executable(wattbench-tests
   fuzz/properties_test.cpp
   store/database_test.cpp store/import_formats_test.cpp store/import_test.cpp
   workloads/loads_test.cpp)
-target_link_libraries(wattbench-tests PRIVATE test-support fuzz-targets rapidcheck)
+target_link_libraries(wattbench-tests PRIVATE test-support fuzz-targets simulations rapidcheck)
 target_compile_options(wattbench-tests PRIVATE -O0)
 target_compile_definitions(wattbench-tests PRIVATE
   PROGRAM_FOLDER="${PROGRAM_FOLDER}"

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <stdexcept>
 #include <string>
 
 #include "core/phase.hpp"
@@ -16,6 +17,8 @@ class Load {
 
   /// Returns once it is working.
   virtual void start() = 0;
+  /// Freezes it, or lets it go on. Only our own kernels can, and only flat out does one not then catch up.
+  virtual void pause(bool /*is_paused*/) { throw std::logic_error("this load cannot pause"); }
   /// Returns at once, so that the loads of a phase stop together.
   virtual void request_stop() = 0;
   /// Fills in what was done: rate, work and times.

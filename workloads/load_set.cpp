@@ -27,6 +27,7 @@ class AskedLoad final : public Load {
       : load_(std::move(load)), name_(std::move(name)), unit_(unit), size_(size) {}
 
   void start() override { load_->start(); }
+  void pause(bool is_paused) override { load_->pause(is_paused); }
   void request_stop() override { load_->request_stop(); }
   LoadReport finish() override {
     LoadReport report = load_->finish();

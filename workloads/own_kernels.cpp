@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <csignal>
 
 #include "core/cores.hpp"
 #include "core/error.hpp"
@@ -30,6 +31,7 @@ class KernelLoad final : public Load {
     expect("started\n", "did not start");
   }
 
+  void pause(bool is_paused) override { child_.signal(is_paused ? SIGSTOP : SIGCONT); }
   void request_stop() override { child_.send("stop\n"); }
 
   LoadReport finish() override {

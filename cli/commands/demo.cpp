@@ -53,13 +53,14 @@ int demo(const Arguments& arguments) {
             .channel = "P1",
             .timing = {model.period, model.lag},
             .blocks = 5,
+            .repeat_disturbed = false,
             .phase = 1500ms};
   plan.site.disks[Site::default_name] = std::filesystem::current_path();
   plan.loads = demo_loads(plan.site);
   const Results results = host_campaign(plan, new_campaign(CampaignKind::run), database_file(arguments),
                                         arguments.has("json"), interrupt.token());
   fmt::print(arguments.has("json") ? stderr : stdout,
-             "\nWith a real meter:\n  wattbench run --source serial:/dev/ttyUSB0 --channel P1\n");
+             "\nWith a real meter:\n  wattbench run --source serial:auto\n");
   return results.superposition.empty() || results.campaign.status == CampaignStatus::failed ? EXIT_FAILURE
                                                                                             : EXIT_SUCCESS;
 }

@@ -5,7 +5,9 @@
 #include "cli/output/results_view.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "daemon/campaign/conclusion.hpp"
 #include "daemon/campaign/evaluation.hpp"
+#include "daemon/campaign/imported_timing.hpp"
 #include "daemon/campaign/plan.hpp"
 #include "firmware-bridge/decoders/capture.hpp"
 #include "store/campaigns.hpp"
@@ -60,6 +62,7 @@ Campaign campaign_from(const Arguments& arguments) {
   campaign.label = arguments.get("label").value_or("");
   campaign.notes = arguments.get("notes").value_or("");
   campaign.baseline = arguments.get("baseline").value_or(campaign.baseline);
+  campaign.supply_curve = given_supply_curve(arguments).value_or("");
   if (const auto margin = arguments.setting("margin")) {
     campaign.margin = read_margin(*margin);
   }
@@ -81,9 +84,14 @@ int import_readings(const Arguments& arguments) {
   if (!arguments.has("READINGS")) {
     throw InputError("name a file of readings, as in `wattbench import readings.csv --phases phases.csv`");
   }
-  const ImportRequest request = request_from(arguments);
+  ImportRequest request = request_from(arguments);
   Campaign campaign = campaign_from(arguments);
   Database database(database_file(arguments), Database::Access::durable);
+  if (!request.timing.window && !request.timing.lag) {
+    request.before_closing = [&](const Campaign& stored, std::span<const Phase> phases) {
+      fit_timing_from_phases(database, stored, phases);
+    };
+  }
   Results results;
   database.transaction([&] {
     const ImportOutcome outcome = import_files(database, request, campaign);
@@ -113,6 +121,7 @@ Command import_command() {
                channel_option(),
                {"baseline", "CONDITION", "What rises are measured from (idle)"},
                margin_option(),
+               supply_curve_option(),
                {"decimal", "point|comma", "The decimal mark, where the file leaves it open"},
                {"dates", "day-first|month-first", "How to read 01/02/2026, where the file leaves it open"},
                {"zone", "OFFSET", "The zone of dates that have none, as in +01:00"},

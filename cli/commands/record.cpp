@@ -6,7 +6,7 @@
 #include "cli/via_service.hpp"
 #include "core/text.hpp"
 #include "core/wait.hpp"
-#include "daemon/campaign/evaluation.hpp"
+#include "daemon/campaign/conclusion.hpp"
 #include "daemon/campaign/meter_check.hpp"
 #include "daemon/recorder/status_json.hpp"
 

@@ -1,25 +1,50 @@
 #include "cli/common_options.hpp"
+#include "cli/output/comparison_view.hpp"
 #include "cli/output/results_view.hpp"
 #include "cli/own_engine.hpp"
 #include "cli/via_service.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
 #include "daemon/campaign/evaluation.hpp"
-#include "store/campaigns.hpp"
 
 namespace wattbench {
 namespace {
 
-int show_results(const Arguments& arguments) {
-  SecondLook look{.channel = arguments.get("channel").value_or(""), .timing = given_timing(arguments)};
+SecondLook look_from(const Arguments& arguments) {
+  SecondLook look{.channel = arguments.get("channel").value_or(""),
+                  .timing = given_timing(arguments),
+                  .supply_curve = given_supply_curve(arguments)};
   if (const auto margin = arguments.setting("margin")) {
     look.margin = read_margin(*margin);
   }
-  if (const auto service = service_for(arguments)) {
-    print_service_results(*service, campaign_id(arguments), look, arguments.has("json"));
-    return EXIT_SUCCESS;
+  if (const auto gain = arguments.setting("gain")) {
+    look.timing.gain = gain->as(parse_number);
+    if (look.timing.gain == 0.0) {
+      gain->refuse("a gain of 0 leaves nothing");
+    }
   }
-  const auto database = open_own_database(arguments);
-  print_results(evaluate(*database, load_campaign(*database, campaign_id(arguments)), look), database->file(),
-                arguments.has("json"));
+  for (const std::string& list : arguments.all("without-block")) {
+    for (const std::string& block : split(list, ',')) {
+      look.without_blocks.insert(
+          static_cast<int>(Setting{Setting::Shape::scalar, "", "--without-block", block}.as(
+              parse_integer, INT32_MIN, INT32_MAX)));
+    }
+  }
+  return look;
+}
+
+int show_results(const Arguments& arguments) {
+  const auto against = arguments.setting("against");
+  const auto other_id = against ? std::optional(against->as(parse_integer, 1, INT32_MAX)) : std::nullopt;
+  const auto [results, database] = results_of(arguments, campaign_id(arguments), look_from(arguments));
+  if (other_id == results.campaign.id) {
+    against->refuse("that is the same campaign; name the first too, as in `results 3 --against 2`");
+  }
+  if (other_id) {
+    print_comparison(results, results_of(arguments, other_id).results, database, arguments.has("json"));
+  } else {
+    print_results(results, database, arguments.has("json"));
+  }
   return EXIT_SUCCESS;
 }
 
@@ -28,7 +53,15 @@ int show_results(const Arguments& arguments) {
 Command results_command() {
   return {"results", "Show a campaign's watts and verdicts", "wattbench results 3 --json",
           with_timing_options(
-              {campaign_argument(), channel_option(), margin_option(), database_option(), json_option()}),
+              {campaign_argument(),
+               channel_option(),
+               margin_option(),
+               {"gain", "FACTOR", "Multiply the printed values by this, in place of the channel's own scale"},
+               {"without-block", "N", "Leave a block out", true},
+               supply_curve_option(),
+               {"against", "ID", "Show the differences from this campaign, as that was stored"},
+               database_option(),
+               json_option()}),
           show_results};
 }
 

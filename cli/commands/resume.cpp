@@ -9,12 +9,16 @@ namespace {
 
 int resume(const Arguments& arguments) {
   const Interrupt interrupt;
+  const auto blocks = arguments.setting("blocks");
+  const auto more_blocks = blocks ? std::optional(read_blocks(*blocks)) : std::nullopt;
   if (const auto service = service_for(arguments)) {
     return follow_campaign(*service,
-                           service->call("POST " + campaign_route(campaign_id(arguments)) + "/resume"),
+                           service->call("POST " + campaign_route(campaign_id(arguments)) + "/resume",
+                                         more_blocks ? fmt::format(R"({{"blocks": {}}})", *more_blocks) : ""),
                            arguments, interrupt);
   }
-  const Campaign campaign = campaign_to_resume(*open_own_database(arguments), campaign_id(arguments));
+  const Campaign campaign =
+      campaign_to_resume(*open_own_database(arguments), campaign_id(arguments), more_blocks);
   return exit_status_for(host_campaign(stored_plan(campaign), campaign, database_file(arguments),
                                        arguments.has("json"), interrupt.token())
                              .campaign);
@@ -23,11 +27,16 @@ int resume(const Arguments& arguments) {
 }  // namespace
 
 Command resume_command() {
-  return {"resume",
-          "Run the rest of a campaign that was cut short",
-          "wattbench resume 3",
-          {campaign_argument(), detach_option(), database_option(), json_option()},
-          resume};
+  return {
+      "resume",
+      "Run the rest of a campaign that was cut short, or add blocks to an inconclusive one",
+      "wattbench resume 3",
+      {campaign_argument(),
+       {"blocks", "N", "Add this many to a campaign that is done (as many as should settle it, at most 30)"},
+       detach_option(),
+       database_option(),
+       json_option()},
+      resume};
 }
 
 }  // namespace wattbench

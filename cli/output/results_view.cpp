@@ -1,11 +1,13 @@
 #include "cli/output/results_view.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "cli/output/console.hpp"
+#include "cli/output/meter_view.hpp"
 #include "cli/output/table.hpp"
-#include "core/enum_names.hpp"
+#include "cli/output/verdicts_view.hpp"
+#include "cli/output/watt_format.hpp"
+#include "core/condition.hpp"
 #include "core/quantity.hpp"
 #include "core/results_json.hpp"
 #include "core/text.hpp"
@@ -13,50 +15,11 @@
 namespace wattbench {
 namespace {
 
-/// Tenths of a watt, or hundredths for a small board.
-class WattFormat {
- public:
-  explicit WattFormat(const Results& results)
-      : decimals_(std::ranges::all_of(results.profile,
-                                      [](const ProfileRow& row) { return std::abs(row.watts) < 20; })
-                      ? 2
-                      : 1) {}
-
-  std::string operator()(std::optional<double> watts) const {
-    if (!watts) {
-      return "";
-    }
-    // Adding zero turns -0.0 into 0.0.
-    const double scale = std::pow(10.0, decimals_);
-    return fmt::format("{:.{}f}", std::round(*watts * scale) / scale + 0.0, decimals_);
+std::string settling_text(const ProfileRow& row) {
+  if (row.has_settled == false) {
+    return "never settled";
   }
-
-  std::string operator()(const std::optional<WattRange>& range) const {
-    return range ? fmt::format("{} to {}", (*this)(range->low_w), (*this)(range->high_w)) : "";
-  }
-
- private:
-  int decimals_;
-};
-
-std::string simulated_tag(const Results& results) { return results.campaign.simulated ? " (SIMULATED)" : ""; }
-
-void print_heading(const Results& results, const std::string& database) {
-  const Campaign& campaign = results.campaign;
-  fmt::print("Campaign {}{} on {}, {}, in {}\n", campaign.id,
-             campaign.label.empty() ? "" : " " + quote(campaign.label), printable(campaign.host),
-             format_utc(campaign.started), database);
-  if (!results.phases.empty()) {
-    fmt::print("Channel {} of {}: window {}, lag {}, {}; {}\n", printable(campaign.channel.name()),
-               printable(campaign.channel.source), format_duration(results.meter.window),
-               format_duration(results.meter.lag),
-               results.meter.scale_verified ? "scale verified" : "scale unverified",
-               count_of(results.blocks, "block"));
-    fmt::print("It covers {}.\n", printable(results.covers));
-  }
-  if (campaign.simulated) {
-    fmt::print("SIMULATED: these watts come from the virtual meter's model, not from a measurement.\n");
-  }
+  return row.warm_up > 0s ? format_duration(row.warm_up) + " left out" : "";
 }
 
 void print_profile(const Results& results) {
@@ -64,18 +27,32 @@ void print_profile(const Results& results) {
   std::vector<std::vector<std::string>> rows;
   for (const ProfileRow& row : results.profile) {
     const bool is_base = row.condition == results.campaign.baseline;
-    rows.push_back({row.condition, watts(row.watts), watts(row.interval), is_base ? "" : watts(row.rise_w),
-                    is_base ? "" : watts(row.rise_interval),
-                    row.rate ? format_with_prefix(*row.rate, row.rate_unit) : ""});
+    rows.push_back({row.condition, watts(row.watts), watts(row.interval),
+                    row.meter_uncertainty_w ? "+-" + watts(row.meter_uncertainty_w) : "",
+                    is_base ? "" : watts(row.rise_w), is_base ? "" : watts(row.rise_interval),
+                    row.rate ? format_with_prefix(*row.rate, row.rate_unit) : "", settling_text(row)});
   }
   fmt::print("\nPower in watts{}\n", simulated_tag(results));
   print_table({{"condition"},
                {"mean", true},
                {"95 % interval", true},
+               {"meter's error", true},
                {"rise", true},
                {"95 % interval", true},
-               {"rate held", true}},
+               {"rate held", true},
+               {"warm-up"}},
               rows);
+  for (const ProfileRow& row : results.profile) {
+    if (row.cpu_share_w) {
+      fmt::print("The rise under {} load ({}) is {} W, of which about {} W is the CPU's.\n",
+                 printable(split_load_name(row.condition).component), printable(row.condition),
+                 watts(row.rise_w), watts(row.cpu_share_w));
+    }
+  }
+  if (results.drift) {
+    fmt::print("Drift from the first block to the last: {} W ({}).\n", watts(results.drift->watts),
+               watts(results.drift->interval));
+  }
 }
 
 void print_side_by_side(const Results& results) {
@@ -105,40 +82,26 @@ void print_side_by_side(const Results& results) {
   }
 }
 
-std::string verdict_text(const SuperpositionRow& row) {
-  std::vector<std::string> flags;
-  if (row.trivial) {
-    flags.emplace_back("trivial");
-  }
-  for (const LostWork& lost : row.lost_work) {
-    flags.push_back(fmt::format("{} did {:.0f} % less work", lost.load, 100 * lost.share));
-  }
-  return name_of(row.verdict) + (flags.empty() ? "" : " (" + join(flags, "; ") + ")");
-}
-
-void print_verdicts(const Results& results) {
-  const WattFormat watts(results);
-  std::vector<std::vector<std::string>> rows;
-  std::string previous;
-  for (const SuperpositionRow& row : results.superposition) {
-    const bool repeats = std::exchange(previous, row.condition) == row.condition;
-    rows.push_back({repeats ? "" : row.condition, row.baseline, watts(row.predicted_w), watts(row.measured_w),
-                    watts(row.interaction_w), watts(row.decision_interval), watts(row.margin_w),
-                    verdict_text(row)});
-  }
-  fmt::print("\nDo the watts add up?{}\n", simulated_tag(results));
-  print_table({{"loads"},
-               {"baseline"},
-               {"predicted", true},
-               {"measured", true},
-               {"interaction", true},
-               {"decided on", true},
-               {"margin", true},
-               {"verdict"}},
-              rows);
-}
-
 }  // namespace
+
+void print_heading(const Results& results, const std::string& database) {
+  const Campaign& campaign = results.campaign;
+  fmt::print("Campaign {}{} on {}, {}, in {}\n", campaign.id,
+             campaign.label.empty() ? "" : " " + quote(campaign.label), printable(campaign.host),
+             format_utc(campaign.started), database);
+  if (results.meter.period > 0s) {
+    fmt::print("Channel {} of {}: window {}, lag {}, {}; {}\n", printable(campaign.channel.name()),
+               printable(campaign.channel.source), format_duration(results.meter.window),
+               format_duration(results.meter.lag),
+               results.meter.scale_verified ? "scale verified" : "scale unverified",
+               campaign.kind == CampaignKind::calibration ? "period " + format_duration(results.meter.period)
+                                                          : count_of(results.blocks, "block"));
+    fmt::print("It covers {}.\n", printable(results.covers));
+  }
+  if (campaign.simulated) {
+    fmt::print("SIMULATED: these watts come from the virtual meter's model, not from a measurement.\n");
+  }
+}
 
 void print_results(const Results& results, const std::string& database, bool as_json) {
   clear_progress();
@@ -149,7 +112,9 @@ void print_results(const Results& results, const std::string& database, bool as_
     return;
   }
   print_heading(results, database);
-  if (results.profile.empty()) {
+  if (results.campaign.kind == CampaignKind::calibration) {
+    print_calibration(results);
+  } else if (results.profile.empty()) {
     fmt::print("No figures: {}.\n", results.campaign.finished_blocks == 0 ? "no block was finished"
                                                                           : "no phase has whole readings");
   } else {

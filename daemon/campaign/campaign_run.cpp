@@ -4,9 +4,12 @@
 #include <random>
 
 #include "core/text.hpp"
-#include "daemon/campaign/evaluation.hpp"
+#include "core/wait.hpp"
+#include "daemon/campaign/budget.hpp"
+#include "daemon/campaign/conclusion.hpp"
 #include "daemon/campaign/live_bench.hpp"
 #include "daemon/campaign/machine.hpp"
+#include "daemon/campaign/standard_plans.hpp"
 #include "daemon/campaign/unattended.hpp"
 #include "store/campaigns.hpp"
 #include "store/phases.hpp"
@@ -14,26 +17,8 @@
 namespace wattbench {
 namespace {
 
-/// Roughly what preparing, starting and stopping loads adds to a phase.
-constexpr Nanoseconds phase_overhead = 400ms;
-constexpr Nanoseconds gpu_phase_overhead = 2s;
-
-bool uses_gpu(const std::string& condition) {
-  return std::ranges::any_of(loads_of(condition),
-                             [](const std::string& load) { return gpu_of(load).has_value(); });
-}
-
-Nanoseconds expected_block_time(const Plan& plan, const MeterTiming& timing) {
-  const Nanoseconds rest = std::min(*plan.phase, timing.window + 2 * timing.period + 500ms);
-  Nanoseconds time = rest;
-  for (const std::string& condition : conditions_of(plan)) {
-    time += *plan.phase + timing.lag + (uses_gpu(condition) ? gpu_phase_overhead : phase_overhead);
-  }
-  return time;
-}
-
 int blocks_left(const Plan& plan, const Campaign& campaign) {
-  return plan.blocks - campaign.finished_blocks.value_or(0);
+  return plan.last_block() - campaign.finished_blocks.value_or(0);
 }
 
 }  // namespace
@@ -47,10 +32,22 @@ CampaignRun::CampaignRun(Plan plan, const Site& site) : plan_(std::move(plan)) {
       throw InputError("this machine can run no load. {}", join(omissions_, " "));
     }
   }
+  // A stored plan has been laid out already.
+  if (!plan_.name.empty() && !plan_.combinations) {
+    lay_out_named_plan(plan_, std::vector(plan_.loads));
+  }
+  // With no verdict to wait for, this many give fair intervals.
+  if (constexpr int profile_blocks = 6;
+      plan_.loads.size() < 2 || (plan_.combinations && plan_.combinations->empty())) {
+    plan_.most_blocks = std::min(plan_.most_blocks, profile_blocks);
+    plan_.blocks = plan_.budget ? plan_.blocks : plan_.last_block();
+  }
   check_design(plan_);
   loads_.emplace(loads_needed(plan_), site, plan_.load_origins);
-  // With a phase of its own, a plan that writes too much is refused before the meter is even opened.
-  static_cast<void>(checked_write_bytes(plan_.blocks, plan_.phase.value_or(0s)));
+  // A plan that is too long or writes too much for any meter is refused before one is even opened.
+  blocks_within_budget(plan_, {});
+  static_cast<void>(
+      checked_write_bytes(plan_.blocks.value_or(StoppingRule::first_look_block), plan_.phase.value_or(0s)));
 }
 
 Results CampaignRun::run(const CampaignHost& host, Campaign campaign) {
@@ -68,26 +65,68 @@ Results CampaignRun::run(const CampaignHost& host, Campaign campaign) {
   }
 }
 
+Meter CampaignRun::prepare_meter(const CampaignHost& host, const Campaign& campaign) const {
+  const std::vector<SourceStatus> sources = await_sources(host, plan_.channel);
+  Plan plan = plan_;
+  if (plan.channel.empty() && !campaign.channel.keys.empty()) {
+    plan.channel = full_name(channels_of(sources), campaign.channel);
+  }
+  std::optional<Meter> meter = find_meter(host.database, sources, plan);
+  if (meter) {
+    check_phase_length(plan, meter->timing);
+    blocks_within_budget(plan, meter->timing);
+    if (!campaign.channel.keys.empty() &&
+        (campaign.channel != meter->channel || campaign.simulated != meter->simulated)) {
+      throw InputError("campaign {} was measured on {}channel {} of {}, and can go on only there",
+                       campaign.id, campaign.simulated ? "simulated " : "", campaign.channel.name(),
+                       campaign.channel.source);
+    }
+  }
+  if (meter && meter->lacks_timing) {
+    // A dead channel has better advice than one that does not respond.
+    LiveBench bench(host.recorder, meter->channel, host.stop);
+    listen_at_rest(host, bench, *meter);
+  }
+  if (!meter || meter->lacks_timing) {
+    meter = calibrate_meter(host, sources, plan);
+    check_phase_length(plan, meter->timing);
+    host.notice(fmt::format("Channel {} follows this machine, with a window of {} and a lag of {}.",
+                            meter->channel.name(), format_duration(meter->timing.window),
+                            format_duration(meter->timing.lag)));
+  }
+  return *meter;
+}
+
 Results CampaignRun::run_guarded(const CampaignHost& host, Campaign campaign) {
   const Instant from = BootClock::now();
-  const Meter meter = choose_meter(await_sources(host, plan_.channel), plan_);
-  if (!campaign.channel.keys.empty() &&
-      (campaign.channel != meter.channel || campaign.simulated != meter.simulated)) {
-    throw InputError("campaign {} was measured on {}channel {} of {}, and can go on only there", campaign.id,
-                     campaign.simulated ? "simulated " : "", campaign.channel.name(),
-                     campaign.channel.source);
-  }
-  LiveBench bench(host.recorder, meter.channel, host.stop);
+  // Before calibration heats the machine, and wakes its GPU.
+  MachineProbe at_rest(false);
+  at_rest.begin();
+  sleep_for(500ms, host.stop);
+  const double resting_cores = *at_rest.since_begin().other_cores;
+  const Meter meter = prepare_meter(host, campaign);
+  LiveBench bench(host.recorder, meter.channel, host.stop, std::ranges::any_of(plan_.loads, uses_gpu));
   const double resting_w = listen_at_rest(host, bench, meter);
   plan_.phase = plan_.phase.value_or(default_phase(meter.timing));
-  settle_plan(host, campaign);
+  settle_plan(host, campaign, meter.timing);
   const Progress progress = announce(host, campaign, meter);
   open(host, campaign, meter, from);
 
+  bool has_run_all = false;
   try {
     StoredLog log(host, campaign, progress);
-    Planner planner(conditions_of(plan_), *plan_.seed, *campaign.finished_blocks + 1, plan_.blocks);
-    run_blocks(planner, {*plan_.phase, meter.timing, resting_w, host.patience}, bench, *loads_, log);
+    if (constexpr double busy_cores = 0.5; resting_cores > busy_cores) {
+      log.warn(
+          fmt::format("Other programs were using {:.0f} % of a core before the campaign began, which raises "
+                      "`idle` and lowers the rises. See `wattbench doctor`.",
+                      100 * resting_cores));
+    }
+    Planner planner(conditions_of(plan_), *plan_.seed, *campaign.finished_blocks + 1,
+                    stopping_rule_of(plan_));
+    run_blocks(planner,
+               {*plan_.phase, meter.timing, resting_w, host.patience, resting_cores, plan_.repeat_disturbed},
+               bench, *loads_, log);
+    has_run_all = true;
     // A frame that was held up behind the last load is known to be late only from the ones after it.
     bench.await_reading(bench.now(), bench.now() + silence_limit(meter.timing.period));
   } catch (const Stopped&) {
@@ -97,7 +136,7 @@ Results CampaignRun::run_guarded(const CampaignHost& host, Campaign campaign) {
     campaign.status = CampaignStatus::failed;
     campaign.reason = error.what();
   }
-  if (campaign.finished_blocks == plan_.blocks) {
+  if (has_run_all) {
     campaign.status = CampaignStatus::done;
     campaign.reason.clear();
   }
@@ -106,10 +145,10 @@ Results CampaignRun::run_guarded(const CampaignHost& host, Campaign campaign) {
   return results;
 }
 
-void CampaignRun::settle_plan(const CampaignHost& host, const Campaign& campaign) {
+void CampaignRun::settle_plan(const CampaignHost& host, const Campaign& campaign, const MeterTiming& timing) {
   std::ranges::for_each(omissions_, host.notice);
-  const int blocks = blocks_left(plan_, campaign);
-  const double known_bytes = checked_write_bytes(blocks, *plan_.phase);
+  const double known_bytes =
+      checked_write_bytes(plan_.blocks ? blocks_left(plan_, campaign) : 1, *plan_.phase);
   const bool wears =
       std::ranges::any_of(plan_.loads, [this](const std::string& load) { return loads_->writes(load); });
   if (known_bytes > 0) {
@@ -130,17 +169,29 @@ void CampaignRun::settle_plan(const CampaignHost& host, const Campaign& campaign
     }
     check_design(plan_);
   }
+  // The looks are shared out before the first, so a resumed campaign keeps its number.
+  if (!plan_.blocks && campaign.channel.keys.empty()) {
+    plan_.most_blocks = blocks_within_budget(plan_, timing);
+    while (plan_.most_blocks > StoppingRule::first_look_block &&
+           write_bytes(plan_.most_blocks, *plan_.phase) > plan_.max_write_bytes) {
+      --plan_.most_blocks;
+    }
+  }
   plan_.seed = plan_.seed.value_or(std::random_device()());
 }
 
-double CampaignRun::checked_write_bytes(int blocks, Nanoseconds phase) const {
+double CampaignRun::write_bytes(int blocks, Nanoseconds phase) const {
   double bytes_per_s = 0;
   for (const std::string& condition : conditions_of(plan_)) {
     for (const std::string& load : loads_of(condition)) {
       bytes_per_s += loads_->write_rate(load);
     }
   }
-  const double bytes = loads_->setup_bytes() + bytes_per_s * blocks * to_seconds(phase + phase_overhead);
+  return loads_->setup_bytes() + bytes_per_s * blocks * to_seconds(phase + phase_overhead);
+}
+
+double CampaignRun::checked_write_bytes(int blocks, Nanoseconds phase) const {
+  const double bytes = write_bytes(blocks, phase);
   if (bytes > plan_.max_write_bytes) {
     throw InputError(
         "this campaign would write {}, which wears a drive, and the allowance is {}; lower the rate, phase "
@@ -154,13 +205,17 @@ double CampaignRun::checked_write_bytes(int blocks, Nanoseconds phase) const {
 Progress CampaignRun::announce(const CampaignHost& host, const Campaign& campaign, const Meter& meter) const {
   const int blocks = blocks_left(plan_, campaign);
   const std::size_t conditions = conditions_of(plan_).size();
-  const double write_bytes = checked_write_bytes(blocks, *plan_.phase);
+  const double bytes = checked_write_bytes(blocks, *plan_.phase);
   const Nanoseconds expected = blocks * expected_block_time(plan_, meter.timing);
-  host.notice(fmt::format("Expected duration: about {}, for {} of {} conditions in phases of {}.",
-                          format_duration(expected), count_of(static_cast<std::size_t>(blocks), "block"),
-                          conditions, format_duration(*plan_.phase)));
-  if (write_bytes > loads_->setup_bytes()) {
-    host.notice(fmt::format("It will write about {}, of the {} allowed.", format_bytes(write_bytes),
+  host.notice(fmt::format("Expected duration: {} {}, for {} of {} conditions in phases of {}.{}",
+                          plan_.blocks ? "about" : "at most", format_duration(expected),
+                          count_of(static_cast<std::size_t>(blocks), "block"), conditions,
+                          format_duration(*plan_.phase),
+                          plan_.blocks || plan_.most_blocks <= StoppingRule::first_look_block
+                              ? ""
+                              : " From the fifth block on, it stops once every verdict is decided."));
+  if (bytes > loads_->setup_bytes()) {
+    host.notice(fmt::format("It will write about {}, of the {} allowed.", format_bytes(bytes),
                             format_bytes(plan_.max_write_bytes)));
   }
   for (const std::string& load : plan_.loads) {
@@ -172,9 +227,9 @@ Progress CampaignRun::announce(const CampaignHost& host, const Campaign& campaig
           fmt::format("{} may saturate this machine, and then do less work than apart.", combination));
     }
   }
-  return {.blocks = plan_.blocks,
-          .phases_done = conditions * static_cast<std::size_t>(plan_.blocks - blocks),
-          .phases = conditions * static_cast<std::size_t>(plan_.blocks),
+  return {.blocks = plan_.last_block(),
+          .phases_done = conditions * static_cast<std::size_t>(plan_.last_block() - blocks),
+          .phases = conditions * static_cast<std::size_t>(plan_.last_block()),
           .time_left = expected};
 }
 
@@ -193,9 +248,13 @@ void CampaignRun::open(const CampaignHost& host, Campaign& campaign, const Meter
         add_warning(database, campaign.id, warning);
       }
     }
-    if (is_resumed && blocks_left(plan_, campaign) > 0) {
-      const int block = *campaign.finished_blocks + 1;
-      set_aside_block(database, campaign.id, block);
+    if (plan_.is_extended) {
+      add_warning(database, campaign.id,
+                  "Blocks were added after the campaign had ended. Its verdicts were judged again at 1 %, so "
+                  "each time adds up to that much to their error rates.");
+    }
+    if (const int block = *campaign.finished_blocks + 1;
+        is_resumed && set_aside_block(database, campaign.id, block)) {
       add_warning(database, campaign.id,
                   fmt::format("Block {} was interrupted, and was repeated from its start when the campaign "
                               "was resumed at {}.",

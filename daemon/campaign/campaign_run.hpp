@@ -21,8 +21,10 @@ class CampaignRun {
 
  private:
   Results run_guarded(const CampaignHost& host, Campaign campaign);
-  void settle_plan(const CampaignHost& host, const Campaign& campaign);
-  /// What the remaining blocks will write. Throws InputError if that is over the plan's allowance.
+  [[nodiscard]] Meter prepare_meter(const CampaignHost& host, const Campaign& campaign) const;
+  void settle_plan(const CampaignHost& host, const Campaign& campaign, const MeterTiming& timing);
+  [[nodiscard]] double write_bytes(int blocks, Nanoseconds phase) const;
+  /// The same, but throws InputError if that is over the plan's allowance.
   [[nodiscard]] double checked_write_bytes(int blocks, Nanoseconds phase) const;
   [[nodiscard]] Progress announce(const CampaignHost& host, const Campaign& campaign,
                                   const Meter& meter) const;

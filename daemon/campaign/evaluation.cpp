@@ -1,18 +1,22 @@
 #include "daemon/campaign/evaluation.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "analysis/analysis.hpp"
-#include "analysis/clamp_checks.hpp"
-#include "analysis/delay.hpp"
+#include "analysis/causes.hpp"
+#include "analysis/curves.hpp"
 #include "core/enum_names.hpp"
+#include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "daemon/campaign/channel_notes.hpp"
+#include "daemon/campaign/side_channels.hpp"
+#include "daemon/campaign/supply.hpp"
+#include "store/calibrations.hpp"
 #include "store/campaigns.hpp"
+#include "store/channel_reader.hpp"
 #include "store/phases.hpp"
 #include "store/readings.hpp"
-#include "store/recordings.hpp"
-#include "store/results_cache.hpp"
+#include "store/timings.hpp"
 
 namespace wattbench {
 namespace {
@@ -32,45 +36,10 @@ std::optional<std::string> status_warning(const Campaign& campaign) {
           : "");
 }
 
-std::vector<std::string> channel_warnings(Database& database, const Results& results,
-                                          const std::vector<SourceChannels>& seen) {
-  const ChannelChoice& chosen = results.campaign.channel;
-  const SourceChannels& source = *std::ranges::find(seen, chosen.source, &SourceChannels::source);
-  std::vector<std::string> warnings;
-  const auto add = [&](const std::optional<std::string>& warning) {
-    if (warning && !warning->empty() && std::ranges::count(warnings, *warning) == 0) {
-      warnings.push_back(*warning);
-    }
-  };
-  // Supplies in a sum are taken to share the load.
-  const double lowest_w = std::abs(std::ranges::min(results.profile, {},
-                                                    [](const ProfileRow& row) { return std::abs(row.watts); })
-                                       .watts) /
-                          static_cast<double>(chosen.keys.size());
-  for (const std::string& key : chosen.keys) {
-    add(source.find(key)->caveat);
-    add(check_clamp_range(*source.find(key), lowest_w));
-  }
-  for (const ChannelTraits& channel : source.channels) {
-    if (may_be_assumed_voltage(channel.key) && source.find(chosen.keys.front())->caveat.empty()) {
-      add(check_voltage(first_values(database, results.campaign.id, chosen.source, channel.key)));
-    }
-  }
-  return warnings;
-}
-
-std::string coverage_of(const std::vector<SourceChannels>& seen, const ChannelChoice& channel) {
-  if (const std::string& covers = traits_of(seen, channel).covers; !covers.empty()) {
-    return covers;
-  }
-  return channel.source.starts_with("file:") ? "whatever the file's meter measured"
-                                             : "all that its clamp or plug feeds, at the wall";
-}
-
 Results analyse_channel(Database& database, const Campaign& campaign, std::span<const Phase> phases,
                         const GivenTiming& timing) {
   ChannelReader reader(database, campaign.channel, timing);
-  return analyse(campaign, phases, [&](const Phase& phase) { return reader.around(phase); });
+  return analyse(campaign, phases, reader);
 }
 
 /// Each other source that has one channel to speak for it, and the campaign's own channel when another is
@@ -99,78 +68,167 @@ void add_other_meters(Database& database, Results& results, std::span<const Phas
   }
 }
 
+/// Against each phase's mean of a channel that sees what the supply puts out.
+SupplyCurve fit_supply_to_sensor(Database& database, const Results& results, std::span<const Phase> phases,
+                                 const std::vector<SourceChannels>& seen) {
+  Campaign output = results.campaign;
+  if (const std::string named = supply_output_channel(output.supply_curve); !named.empty()) {
+    output.channel = choose_power_channel(seen, named);
+  } else if (!results.beside.empty()) {
+    output.channel = results.beside.front().channel;
+  } else {
+    throw InputError(
+        "a supply's curve is fitted against a built-in sensor; record one too, as with --source rapl:, or "
+        "name a channel, as in fit:board_w");
+  }
+  const Results inside = analyse_channel(database, output, phases, {});
+  std::vector<Point> points;
+  for (const ProfileRow& row : results.profile) {
+    if (const ProfileRow* sensor = inside.find(row.condition)) {
+      points.push_back({sensor->watts, row.watts});
+    }
+  }
+  return fit_supply_curve(points);
+}
+
+/// A curve that a campaign was given beforehand must not cost it its results.
+void apply_supply_curve(Database& database, Results& results, std::span<const Phase> phases,
+                        const std::vector<SourceChannels>& seen, bool may_refuse) {
+  try {
+    const auto given = parse_supply_curve(results.campaign.supply_curve);
+    judge_behind_supply(results, given ? *given : fit_supply_to_sensor(database, results, phases, seen));
+    if (!given) {
+      results.warnings.push_back(
+          fmt::format("The supply's curve was fitted against a sensor, and misses by {:.1f} W on average. "
+                      "Whatever that sensor does not see, such as drives, counts as the supply's.",
+                      results.supply->mean_error_w));
+    }
+  } catch (const InputError& error) {
+    if (may_refuse) {
+      throw;
+    }
+    results.warnings.push_back(fmt::format("There are no verdicts behind the supply: {}.", error.what()));
+  }
+}
+
+void explain(Database& database, Results& results, std::span<Phase> phases,
+             const std::vector<SourceChannels>& seen, const std::vector<std::string>& about_channel) {
+  if (std::ranges::count(results.superposition, Verdict::not_additive, &SuperpositionRow::verdict) == 0) {
+    return;
+  }
+  const ChannelChoice& channel = results.campaign.channel;
+  read_side_channels(database, *std::ranges::find(seen, channel.source, &SourceChannels::source), channel,
+                     phases);
+  const bool is_apparent = std::ranges::any_of(about_channel, [](const std::string& warning) {
+    return warning.find("apparent power") != std::string::npos;
+  });
+  explain_interactions(
+      results, phases,
+      is_apparent ? std::optional<std::string>("the board has no voltage sensor") : std::nullopt);
+}
+
+void leave_out_blocks(std::vector<Phase>& phases, const std::set<int>& blocks) {
+  for (const int block : blocks) {
+    if (std::erase_if(phases, [block](const Phase& phase) { return phase.block == block; }) == 0) {
+      throw InputError("this campaign has no block {}", block);
+    }
+  }
+}
+
+std::vector<std::string> changes_in(const SecondLook& look, const Campaign& own, const Results& results) {
+  std::vector<std::string> changes;
+  const auto note = [&](bool is_changed, const std::string& text) {
+    if (is_changed) {
+      changes.push_back(text);
+    }
+  };
+  const auto margin_text = [](Margin margin) {
+    return fmt::format("{:g} % and at least {:g} W", 100 * margin.share, margin.least_w);
+  };
+  note(!own.channel.keys.empty() && own.channel != results.campaign.channel,
+       fmt::format("channel {} in place of {}", results.campaign.channel.name(), own.channel.name()));
+  note(look.margin.has_value(), fmt::format("a margin of {} in place of {}",
+                                            margin_text(results.campaign.margin), margin_text(own.margin)));
+  note(look.timing.gain.has_value(), fmt::format("a gain of {:g}", look.timing.gain.value_or(1)));
+  note(look.timing.window.has_value(), "a window of " + format_duration(results.meter.window));
+  note(look.timing.lag.has_value(), "a lag of " + format_duration(results.meter.lag));
+  note(look.timing.accuracy.has_value(),
+       fmt::format("a stated accuracy of {:g} %", 100 * look.timing.accuracy.value_or(0)));
+  note(look.supply_curve.has_value(), "the supply's curve " + look.supply_curve.value_or(""));
+  for (const int block : look.without_blocks) {
+    changes.push_back(fmt::format("without block {}", block));
+  }
+  return changes;
+}
+
+std::vector<std::string> warnings_about_run(Database& database, const Results& results) {
+  const Campaign& campaign = results.campaign;
+  std::vector<std::string> warnings = load_warnings(database, campaign.id);
+  if (const auto warning = status_warning(campaign)) {
+    warnings.insert(warnings.begin(), *warning);
+  }
+  if (!results.changes.empty()) {
+    warnings.push_back(
+        fmt::format("These results were analysed again with choices made afterwards: {}. The stated error "
+                    "rates hold only for choices made beforehand.",
+                    join(results.changes, "; ")));
+  }
+  for (const auto& [source, key, fit] : results.fits) {
+    if (campaign.kind == CampaignKind::import && results.meter.origin != TimingOrigin::given &&
+        key == campaign.channel.keys.front()) {
+      warnings.push_back(fmt::format("{} {}.",
+                                     fit.is_used ? "The meter's timing was fitted to the phases:"
+                                                 : "The phases do not pin the meter's timing down:",
+                                     describe_fit(fit)));
+    }
+  }
+  return warnings;
+}
+
 }  // namespace
 
 Results evaluate(Database& database, Campaign campaign, const SecondLook& look) {
   Results results;
   database.reading([&] {
-    const std::vector<Phase> phases = load_phases(database, campaign.id);
+    const Campaign own = campaign;
+    std::vector<Phase> phases = load_phases(database, campaign.id);
+    leave_out_blocks(phases, look.without_blocks);
     const std::vector<SourceChannels> seen = load_channels(database, campaign.id);
-    const ChannelChoice own = campaign.channel;
-    if (!look.channel.empty() || (own.keys.empty() && !phases.empty())) {
+    if (!look.channel.empty() || (own.channel.keys.empty() && !phases.empty())) {
       campaign.channel = choose_power_channel(seen, look.channel);
     }
     campaign.margin = look.margin.value_or(campaign.margin);
+    campaign.supply_curve = look.supply_curve.value_or(campaign.supply_curve);
     results = analyse_channel(database, campaign, phases, look.timing);
     if (!results.profile.empty()) {
       results.covers = coverage_of(seen, campaign.channel);
-      std::ranges::copy(channel_warnings(database, results, seen), std::back_inserter(results.warnings));
-      add_other_meters(database, results, phases, seen, own);
-    }
-
-    std::vector<std::string> about_the_run = load_warnings(database, campaign.id);
-    if (const auto warning = status_warning(campaign)) {
-      about_the_run.insert(about_the_run.begin(), *warning);
-    }
-    if (look.margin || look.timing.window || look.timing.lag) {
-      about_the_run.emplace_back(
-          "These results use a margin or timing given afterwards, not the campaign's own.");
-    }
-    results.warnings.insert(results.warnings.begin(), about_the_run.begin(), about_the_run.end());
-  });
-  return results;
-}
-
-Results conclude(Database& database, Campaign campaign) {
-  Results results{.campaign = campaign};
-  database.transaction([&] {
-    detach_recordings(database, campaign.id, BootClock::now());
-    interrupt_running_phases(database, campaign.id);
-    for (const auto& arrivals : load_counted_arrivals(database, campaign.id)) {
-      const std::vector<FrameDelay> delays = find_delays(arrivals);
-      save_delays(database, delays);
-      if (std::ranges::any_of(delays, [](const FrameDelay& frame) { return frame.delay > 1s; })) {
-        add_warning(database, campaign.id,
-                    "Some readings arrived over a second late, and were put back in time by the meter's "
-                    "count of its reports. The link from the meter may be congested.");
+      const std::vector<std::string> about_channel = channel_warnings(database, results, seen);
+      std::ranges::copy(about_channel, std::back_inserter(results.warnings));
+      add_other_meters(database, results, phases, seen, own.channel);
+      if (!campaign.supply_curve.empty()) {
+        apply_supply_curve(database, results, phases, seen, look.supply_curve.has_value());
       }
+      explain(database, results, phases, seen, about_channel);
+    } else if (campaign.kind == CampaignKind::calibration && !campaign.channel.keys.empty()) {
+      results.covers = coverage_of(seen, campaign.channel);
+      results.meter =
+          campaign_timing(database, campaign.id, campaign.channel.source, campaign.channel.keys.front())
+              .value_or(MeterTiming{});
     }
-    // Marked stretches may have no channel of their own; `results --channel` then picks one.
-    if (!campaign.channel.keys.empty()) {
-      results = evaluate(database, campaign);
-      cache_results(database, results);
-    }
-    save_campaign(database, results.campaign);
+    results.fits = load_fits(database, campaign.id);
+    results.reference = load_reference(database, campaign.id);
+    results.changes = changes_in(look, own, results);
+    const std::vector<std::string> about_run = warnings_about_run(database, results);
+    results.warnings.insert(results.warnings.begin(), about_run.begin(), about_run.end());
   });
   return results;
 }
 
-void recover(Database& database) {
-  end_orphaned_recordings(database);
-  if (orphaned_campaigns(database).empty()) {
-    return;
-  }
-  database.transaction([&] {
-    for (const std::int64_t id : orphaned_campaigns(database)) {
-      Campaign campaign = load_campaign(database, id);
-      // A marked stretch has no planned end, so the end of its recording is a proper one.
-      const bool is_marks = campaign.kind == CampaignKind::record;
-      end_with_recordings(database, id, is_marks ? PhaseStatus::done : PhaseStatus::interrupted);
-      campaign.status = is_marks ? CampaignStatus::done : CampaignStatus::interrupted;
-      campaign.reason = is_marks ? "" : "its process was killed, or the machine lost power";
-      conclude(database, campaign);
-    }
-  });
+Results evaluate_verdicts(Database& database, const Campaign& campaign) {
+  Results results;
+  database.reading(
+      [&] { results = analyse_channel(database, campaign, load_phases(database, campaign.id), {}); });
+  return results;
 }
 
 }  // namespace wattbench

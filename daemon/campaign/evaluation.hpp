@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include "core/results.hpp"
@@ -13,15 +14,14 @@ struct SecondLook {
   std::string channel;
   GivenTiming timing;
   std::optional<Margin> margin;
+  std::set<int> without_blocks;
+  std::optional<std::string> supply_curve;
 };
 
 /// Computes a campaign's results from its raw data.
 Results evaluate(Database& database, Campaign campaign, const SecondLook& look = {});
 
-/// Stores a campaign that has ended, with its results, where the views show them.
-Results conclude(Database& database, Campaign campaign);
-
-/// Concludes the campaigns of this host whose process was killed.
-void recover(Database& database);
+/// Only its watts and verdicts, on its own channel.
+Results evaluate_verdicts(Database& database, const Campaign& campaign);
 
 }  // namespace wattbench

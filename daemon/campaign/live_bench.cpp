@@ -3,6 +3,7 @@
 #include "analysis/delay.hpp"
 #include "core/error.hpp"
 #include "core/wait.hpp"
+#include "firmware-bridge/decoders/oem_keys.hpp"
 
 namespace wattbench {
 namespace {
@@ -12,10 +13,11 @@ constexpr std::size_t context_readings = 64;
 
 }  // namespace
 
-LiveBench::LiveBench(Recorder& recorder, ChannelChoice channel, std::stop_token stop)
+LiveBench::LiveBench(Recorder& recorder, ChannelChoice channel, std::stop_token stop, bool watches_gpus)
     : recorder_(recorder),
       channel_(std::move(channel)),
       stop_(std::move(stop)),
+      probe_(watches_gpus),
       subscription_(
           recorder.subscribe([this](const SourceStatus& source) { hear(source, *source.latest); })) {
   for (const SourceStatus& source : recorder.status()) {
@@ -31,8 +33,16 @@ void LiveBench::hear(const SourceStatus& source, const Frame& frame) {
     if (heard_.empty() || heard_.back().reading.reported <= frame.arrived) {
       heard_.push_back({{frame.arrived, *value, frame.simulated}, frame.counter});
     }
+    mains_v_ = mains_voltage(frame);
     arrived_.notify_one();
   }
+}
+
+Surroundings LiveBench::end_watch() {
+  Surroundings surroundings = probe_.since_begin();
+  const std::lock_guard lock(mutex_);
+  surroundings.mains_v = mains_v_;
+  return surroundings;
 }
 
 void LiveBench::wait_until(Instant time) { sleep_for(time - now(), stop_); }

@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
-#include "daemon/campaign/evaluation.hpp"
+#include "daemon/campaign/conclusion.hpp"
 #include "store/campaigns.hpp"
 #include "store/phases.hpp"
 #include "store/readings.hpp"

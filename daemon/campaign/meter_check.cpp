@@ -6,9 +6,10 @@
 
 #include "analysis/alignment.hpp"
 #include "analysis/statistics.hpp"
-#include "core/quantity.hpp"
+
 #include "core/wait.hpp"
 #include "daemon/recorder/frame_queue.hpp"
+#include "store/calibrations.hpp"
 #include "store/campaigns.hpp"
 #include "store/timings.hpp"
 
@@ -113,31 +114,6 @@ std::vector<SourceStatus> await_sources(const CampaignHost& host, const std::str
   }
 }
 
-Meter choose_meter(const std::vector<SourceStatus>& sources, const Plan& plan) {
-  Meter meter{.channel = choose_power_channel(channels_of(sources), plan.channel)};
-  const SourceStatus& source = *std::ranges::find(sources, meter.channel.source, &SourceStatus::url);
-  const ChannelTraits& first =
-      *std::ranges::find(source.channels, meter.channel.keys.front(), &ChannelTraits::key);
-  meter.timing = plan.timing.applied_to(timing_for(first, *source.period, source.given));
-  for (const ChannelTraits& channel : source.channels) {
-    if (channel.window == first.window) {
-      meter.timings[channel.key] = plan.timing.applied_to(timing_for(channel, *source.period, source.given));
-    }
-  }
-  meter.simulated = source.latest->simulated;
-
-  if (plan.phase && *plan.phase < shortest_phase(meter.timing)) {
-    throw InputError(
-        "a phase of {} is too short: the meter's period is {} and its window {}, so no reading may lie "
-        "wholly inside "
-        "one. Use --phase {}s or longer",
-        format_duration(*plan.phase), format_duration(meter.timing.period),
-        format_duration(meter.timing.window),
-        std::chrono::ceil<std::chrono::seconds>(shortest_phase(meter.timing)).count());
-  }
-  return meter;
-}
-
 double listen_at_rest(const CampaignHost& host, Bench& bench, const Meter& meter) {
   const Instant start = bench.now();
   const Nanoseconds period = meter.timing.period;
@@ -154,7 +130,7 @@ double listen_at_rest(const CampaignHost& host, Bench& bench, const Meter& meter
                           [](const Reading& reading) { return reading.value == 0; })) {
     throw InputError("{}", advice_on_dead_channel(meter.channel.name()));
   }
-  if (rest_w() < 0) {
+  if (rest_w() < 0 && !meter.timing.scale_verified) {
     host.notice(advice_on_negative_watts(meter.channel));
   }
   return std::abs(rest_w());
@@ -179,6 +155,7 @@ void begin_campaign(const CampaignHost& host, Campaign& campaign, const Meter& m
     for (const auto& [key, timing] : meter.timings) {
       set_campaign_timing(host.database, campaign.id, meter.channel.source, key, timing);
     }
+    save_fits(host.database, campaign.id, meter.calibration.fits, meter.calibration.switches);
     store_more();
   });
   host.on_stored(campaign);

@@ -1,24 +1,13 @@
 #pragma once
 
-#include <map>
 #include <stop_token>
 
 #include "core/channel_choice.hpp"
 #include "daemon/campaign/host.hpp"
+#include "daemon/campaign/meter_choice.hpp"
 #include "daemon/campaign/runner.hpp"
 
 namespace wattbench {
-
-/// What a campaign will be measured with.
-struct Meter {
-  ChannelChoice channel;
-  MeterTiming timing;
-  /// By key, for the source's channels that have the same window, so that a second look at one has its timing
-  /// too.
-  std::map<std::string, MeterTiming> timings;
-
-  bool simulated = false;
-};
 
 std::vector<SourceChannels> channels_of(const std::vector<SourceStatus>& sources);
 
@@ -31,9 +20,6 @@ bool are_known(const std::vector<SourceStatus>& sources, const std::string& chan
 
 /// Waits for that. Throws Failure if it does not come about.
 std::vector<SourceStatus> await_sources(const CampaignHost& host, const std::string& channel);
-
-/// Throws InputError for an unknown channel, or a phase too short for it.
-Meter choose_meter(const std::vector<SourceStatus>& sources, const Plan& plan);
 
 /// The power before any load runs. Throws InputError if the channel stays at zero.
 double listen_at_rest(const CampaignHost& host, Bench& bench, const Meter& meter);

@@ -6,6 +6,8 @@
 #include "core/limits.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "daemon/campaign/standard_plans.hpp"
+#include "daemon/campaign/supply.hpp"
 #include "firmware-bridge/source.hpp"
 
 namespace wattbench {
@@ -45,7 +47,24 @@ Json duration_json(std::optional<Nanoseconds> duration) {
 
 std::string percent_text(double share) { return fmt::format("{:.9f}%", 100 * share); }
 
+std::string read_plan_name(const Setting& setting) {
+  const auto name = versioned_plan_name(setting.text());
+  if (!name) {
+    setting.refuse("the named plans are standard and equal-work");
+  }
+  return *name;
+}
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json(nullptr) : Json(text); }
+
 }  // namespace
+
+int read_blocks(const Setting& setting) {
+  if (to_number(setting.text()) > limits::phases_per_campaign) {
+    setting.refuse("that is past the limit of 100,000 phases for a campaign");
+  }
+  return static_cast<int>(setting.as(parse_integer, 1, limits::phases_per_campaign));
+}
 
 Margin read_margin(const Setting& setting) {
   Margin margin{.share = 0};
@@ -88,13 +107,18 @@ SettingReaders plan_readers(Plan& plan) {
        }},
       {"combinations", [&](const Setting& value) { plan.combinations = names_in(value); }},
       {"awake", [&](const Setting& value) { plan.awake = value.flag(); }},
-      {"blocks",
+      {"blocks", [&](const Setting& value) { plan.blocks = read_blocks(value); }},
+      {"most_blocks", [&](const Setting& value) { plan.most_blocks = read_blocks(value); }},
+      {"budget", [&](const Setting& value) { plan.budget = value.as(parse_duration); }},
+      {"extended", [&](const Setting& value) { plan.is_extended = value.flag(); }},
+      {"calibrate", [&](const Setting& value) { plan.calibrate = value.flag(); }},
+      {"repeat_disturbed", [&](const Setting& value) { plan.repeat_disturbed = value.flag(); }},
+      {"supply_curve",
        [&](const Setting& value) {
-         if (to_number(value.text()) > limits::phases_per_campaign) {
-           value.refuse("that is past the limit of 100,000 phases for a campaign");
-         }
-         plan.blocks = static_cast<int>(value.as(parse_integer, 1, limits::phases_per_campaign));
+         static_cast<void>(value.as(parse_supply_curve));
+         plan.supply_curve = value.text();
        }},
+      {"plan", [&](const Setting& value) { plan.name = read_plan_name(value); }},
       {"phase",
        [&](const Setting& value) {
          plan.phase = value.as(parse_duration);
@@ -155,7 +179,14 @@ std::string plan_to_json(const Plan& plan) {
             {"loads", plan.loads.empty() ? Json(nullptr) : Json(plan.loads)},
             {"combinations", or_null(plan.combinations)},
             {"awake", plan.awake},
-            {"blocks", plan.blocks},
+            {"plan", text_or_null(plan.name)},
+            {"blocks", or_null(plan.blocks)},
+            {"most_blocks", plan.most_blocks},
+            {"budget", duration_json(plan.budget)},
+            {"extended", plan.is_extended},
+            {"calibrate", plan.calibrate},
+            {"repeat_disturbed", plan.repeat_disturbed},
+            {"supply_curve", text_or_null(plan.supply_curve)},
             {"phase", duration_json(plan.phase)},
             {"seed", or_null(plan.seed)},
             {"margin", fmt::format("{},{:.9f}W", plan.margin.share > 0 ? percent_text(plan.margin.share) : "",
@@ -177,6 +208,7 @@ void describe_campaign(const Plan& plan, Campaign& campaign) {
   campaign.label = plan.label;
   campaign.notes = plan.notes;
   campaign.margin = plan.margin;
+  campaign.supply_curve = plan.supply_curve;
   campaign.plan = plan_to_json(plan);
 }
 

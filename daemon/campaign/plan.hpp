@@ -13,6 +13,8 @@ namespace wattbench {
 
 /// What the user asked for. The fields left empty are filled in when the campaign starts, and stored filled.
 struct Plan {
+  /// Of a named plan, with its version.
+  std::string name;
   std::string label;
   std::string notes;
   std::vector<std::string> sources;
@@ -24,12 +26,24 @@ struct Plan {
   /// Otherwise every pair, and all together where that fits.
   std::optional<std::vector<std::string>> combinations;
   bool awake = true;
-  int blocks = 6;
+  /// Otherwise it goes on until its verdicts are decided, within the budget and `most_blocks`.
+  std::optional<int> blocks;
+  int most_blocks = 30;
+  std::optional<Nanoseconds> budget;
+  /// Some of `blocks` were added after its last look.
+  bool is_extended = false;
+  bool calibrate = true;
+  bool repeat_disturbed = true;
+  std::string supply_curve;
   std::optional<Nanoseconds> phase;
   std::optional<std::uint32_t> seed;
   Margin margin;
   double max_write_bytes = 50e9;
   Site site;
+
+  static constexpr Nanoseconds default_budget = 3h;
+
+  [[nodiscard]] int last_block() const { return blocks.value_or(most_blocks); }
 };
 
 /// The readers of the keys that name nothing outside wattbench, and so may come in a request to the service.
@@ -40,6 +54,7 @@ SettingReaders site_readers(std::vector<std::string>& sources, Site& site, const
 SettingReaders timing_readers(GivenTiming& timing);
 
 Margin read_margin(const Setting& setting);
+int read_blocks(const Setting& setting);
 
 /// Applies a plan file, options or a stored plan, over what the plan already has.
 void apply_plan_settings(const Setting& settings, Plan& plan, const std::filesystem::path& base);

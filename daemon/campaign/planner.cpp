@@ -54,9 +54,9 @@ void check_design(const Plan& plan) {
     check_combinations(*plan.combinations, loads);
   } else {
     // Before the pairs are listed, since there may be very many.
-    check_phase_count(loads.size() * (loads.size() + 1) / 2, plan.blocks);
+    check_phase_count(loads.size() * (loads.size() + 1) / 2, plan.last_block());
   }
-  check_phase_count(conditions_of(plan).size(), plan.blocks);
+  check_phase_count(conditions_of(plan).size(), plan.last_block());
 }
 
 std::vector<std::string> pairs_of(const std::vector<std::string>& loads) {
@@ -95,7 +95,7 @@ std::vector<std::string> loads_needed(const Plan& plan) {
 }
 
 std::optional<Block> Planner::next_block() {
-  if (next_ > last_) {
+  if (next_ > rule_.last_block) {
     return std::nullopt;
   }
   std::seed_seq seeds{seed_, static_cast<std::uint32_t>(next_)};

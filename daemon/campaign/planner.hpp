@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "daemon/campaign/plan.hpp"
+#include "daemon/campaign/stopping.hpp"
 
 namespace wattbench {
 
@@ -30,8 +31,10 @@ struct Block {
 /// Randomised complete blocks. A block's order depends only on the seed and its number.
 class Planner {
  public:
-  Planner(std::vector<std::string> conditions, std::uint32_t seed, int first_block, int last_block)
-      : conditions_(std::move(conditions)), seed_(seed), next_(first_block), last_(last_block) {}
+  Planner(std::vector<std::string> conditions, std::uint32_t seed, int first_block, StoppingRule rule)
+      : conditions_(std::move(conditions)), seed_(seed), next_(first_block), rule_(rule) {}
+
+  [[nodiscard]] const StoppingRule& rule() const { return rule_; }
 
   std::optional<Block> next_block();
 
@@ -39,7 +42,7 @@ class Planner {
   std::vector<std::string> conditions_;
   std::uint32_t seed_;
   int next_;
-  int last_;
+  StoppingRule rule_;
 };
 
 }  // namespace wattbench

@@ -7,8 +7,10 @@
 
 namespace wattbench {
 
-/// With no id, the latest that was cut short. Throws InputError if it cannot be resumed on this machine.
-Campaign campaign_to_resume(Database& database, std::optional<std::int64_t> id);
+/// With no id, the latest run that was cut short, or else the latest if that is inconclusive. One that is
+/// done has its plan lengthened by `more_blocks`, or by as many as should settle it. Throws InputError.
+Campaign campaign_to_resume(Database& database, std::optional<std::int64_t> id,
+                            std::optional<int> more_blocks);
 
 Plan stored_plan(const Campaign& campaign);
 

@@ -4,8 +4,9 @@
 #include <cmath>
 #include <random>
 #include <set>
+#include <utility>
 
-#include "analysis/alignment.hpp"
+#include "analysis/phase_scan.hpp"
 #include "analysis/settling.hpp"
 #include "core/condition.hpp"
 #include "core/error.hpp"
@@ -15,6 +16,19 @@ namespace {
 
 /// A load that ran for less of the phase than this has died without saying so.
 constexpr double least_share_worked = 0.9;
+
+/// Less than this beyond what they used at rest is the usual murmur of a machine.
+constexpr double least_disturbance_cores = 0.25;
+
+/// The kernel does part of a disk or network load's work under its own name.
+double kernel_allowance_cores(const Phase& phase) {
+  double cores = 0;
+  for (const LoadReport& report : phase.loads) {
+    const std::string component = split_load_name(report.load).component;
+    cores += (component == "disk" || component == "net" ? 1 : 0.05) * (report.cpu_time / report.elapsed);
+  }
+  return cores;
+}
 
 std::uint32_t seed_for(const std::string& load, std::uint32_t block_seed) {
   std::seed_seq letters(load.begin(), load.end());
@@ -40,9 +54,12 @@ class Runner {
         launcher_(launcher),
         log_(log),
         resting_w_(settings.resting_w),
+        resting_cores_(settings.resting_cores),
         loads_ended_(bench.now()) {}
 
   void run_condition(const Block& block, const std::string& condition) {
+    bool may_repeat = settings_.repeat_disturbed;
+    int failures = 0;
     for (int attempt = 1;; ++attempt) {
       const Instant now = bench_.now();
       Phase phase{.block = block.number, .attempt = attempt, .condition = condition, .span = {now, now}};
@@ -56,17 +73,45 @@ class Runner {
         end(phase, PhaseStatus::interrupted);
         throw;
       }
-      end(phase, phase.reason.empty() ? PhaseStatus::done : PhaseStatus::failed);
-      if (phase.status == PhaseStatus::done) {
-        return;
+      if (phase.reason.empty()) {
+        if (keep(phase, std::exchange(may_repeat, false))) {
+          return;
+        }
+        continue;
       }
-      if (attempt == attempts_per_phase) {
-        throw Failure("{} failed {} times in block {}: {}", condition, attempt, block.number, phase.reason);
+      end(phase, PhaseStatus::failed);
+      ++failures;
+      if (failures == attempts_per_phase) {
+        throw Failure("{} failed {} times in block {}: {}", condition, failures, block.number, phase.reason);
       }
     }
   }
 
  private:
+  /// Ends a phase that was measured. False if other programs disturbed it, and it is to run again.
+  bool keep(Phase& phase, bool may_repeat) {
+    const double other_cores = phase.surroundings.other_cores.value_or(0);
+    const bool is_disturbed =
+        other_cores > resting_cores_ + least_disturbance_cores + kernel_allowance_cores(phase);
+    if (phase.condition == idle_condition) {
+      resting_cores_ = std::min(resting_cores_, other_cores);
+    }
+    if (is_disturbed && may_repeat) {
+      phase.reason = fmt::format("other programs used {:.0f} % of a core", 100 * other_cores);
+      end(phase, PhaseStatus::disturbed);
+      return false;
+    }
+    if (is_disturbed) {
+      log_.warn(
+          fmt::format("Other programs disturbed {} in block {}{}, so it may read high. Close them, or leave "
+                      "the block out with `results --without-block {}`.",
+                      phase.condition, *phase.block,
+                      settings_.repeat_disturbed ? " again when it was repeated" : "", *phase.block));
+    }
+    end(phase, PhaseStatus::done);
+    return true;
+  }
+
   void end(Phase& phase, PhaseStatus status) {
     if (phase.span.length() == 0s) {
       phase.span.end = bench_.now();
@@ -79,16 +124,17 @@ class Runner {
     await_meter();
     // A GPU stays awake for seconds after its last user has gone, which would raise whatever came next.
     const std::set<std::string> gpus = gpus_held_by(phase.condition);
-    if (phase.condition == idle_condition || !gpus_held_ || !std::ranges::includes(gpus, *gpus_held_)) {
+    if (settings_.awaits_rest &&
+        (phase.condition == idle_condition || !gpus_held_ || !std::ranges::includes(gpus, *gpus_held_))) {
       await_rest();
     }
     gpus_held_ = gpus;
     run_loads(phase, block_seed);
 
-    const PhaseMean mean = *phase_mean(phase.span, await_readings(phase.span), timing_);
+    const double watts = await_watts(phase.span);
 
     if (phase.condition == idle_condition) {
-      resting_w_ = std::min(resting_w_.value_or(HUGE_VAL), std::abs(mean.watts));
+      resting_w_ = std::min(resting_w_.value_or(HUGE_VAL), std::abs(watts));
     }
   }
 
@@ -133,9 +179,11 @@ class Runner {
     for (const auto& load : loads) {
       load->start();
     }
+    bench_.begin_watch();
     phase.span.start = phase.span.end = bench_.now();
     bench_.wait_until(phase.span.start + settings_.phase);
     phase.span.end = bench_.now();
+    phase.surroundings = bench_.end_watch();
     for (const auto& load : loads) {
       load->request_stop();
     }
@@ -145,11 +193,14 @@ class Runner {
       if (report.work <= 0 || report.elapsed < least_share_worked * phase.span.length()) {
         throw Failure("{} did not work throughout", report.load);
       }
+      if (auto& cores = phase.surroundings.other_cores) {
+        cores = std::max(0.0, *cores - report.cpu_time / report.elapsed);
+      }
     }
   }
 
   /// Waits for the readings that are still on their way, and checks that they cover the phase.
-  std::vector<Reading> await_readings(TimeSpan span) {
+  double await_watts(TimeSpan span) {
     const Instant due = span.end + timing_.lag;
     bench_.wait_until(due);
     // The last whole reading is at most a period old. If it is older, the link is congested or the meter is
@@ -160,10 +211,11 @@ class Runner {
       if (const auto outage = bench_.outage_since(span.start)) {
         throw Failure("{}", *outage);
       }
-      std::vector<Reading> readings = bench_.readings_since(span.start - timing_.lookback());
-      const auto fault = coverage_fault(span, readings, timing_);
+      PhaseScan scan(span, timing_);
+      scan.add(bench_.readings_since(scan.reach().start));
+      const auto fault = scan.fault();
       if (!fault) {
-        return readings;
+        return scan.power().watts;
       }
       // Frames that catch up can show that the earlier ones were only late.
       if (!bench_.await_reading(bench_.now(), deadline) || bench_.now() >= deadline) {
@@ -178,6 +230,7 @@ class Runner {
   LoadLauncher& launcher_;
   PhaseLog& log_;
   std::optional<double> resting_w_;
+  double resting_cores_;
   Instant loads_ended_;
   /// Unknown at first, since the trials before a campaign use every load.
   std::optional<std::set<std::string>> gpus_held_;
@@ -188,11 +241,17 @@ class Runner {
 void run_blocks(Planner& planner, const RunSettings& settings, Bench& bench, LoadLauncher& launcher,
                 PhaseLog& log) {
   Runner runner(settings, bench, launcher, log);
-  while (const auto block = planner.next_block()) {
+  const Instant began = bench.now();
+  for (int blocks_run = 1; const auto block = planner.next_block(); ++blocks_run) {
     for (const std::string& condition : block->conditions) {
       runner.run_condition(*block, condition);
     }
-    log.block_ended(block->number);
+    const StoppingRule::Look look =
+        planner.rule().after(block->number, (bench.now() - began) / blocks_run * (blocks_run + 1));
+    log.block_ended(block->number, look.alpha);
+    if (look.must_end || (look.may_end && is_decided(log.verdicts()))) {
+      return;
+    }
   }
 }
 

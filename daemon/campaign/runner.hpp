@@ -24,6 +24,9 @@ class Bench {
   virtual std::vector<Reading> readings_since(Instant time) = 0;
   /// Why the meter was out of reach at some point since then.
   [[nodiscard]] virtual std::optional<std::string> outage_since(Instant time) const = 0;
+  /// Called just before and just after a measured window. `other_cores` still includes the loads.
+  virtual void begin_watch() = 0;
+  virtual Surroundings end_watch() = 0;
 };
 
 /// Where a runner keeps its account. None of these is called inside a measured window.
@@ -33,7 +36,9 @@ class PhaseLog {
 
   virtual void phase_begins(Phase& phase) = 0;
   virtual void phase_ended(Phase& phase) = 0;
-  virtual void block_ended(int block) = 0;
+  virtual void block_ended(int block, double alpha) = 0;
+  /// Of the blocks that have ended, at that alpha.
+  virtual Results verdicts() = 0;
   virtual void warn(const std::string& warning) = 0;
 };
 
@@ -44,11 +49,16 @@ struct RunSettings {
   std::optional<double> resting_w;
   /// How long an attempt waits for a lost meter to come back.
   Nanoseconds meter_patience{};
+  /// What other programs used before any load ran.
+  double resting_cores = 0;
+  bool repeat_disturbed = true;
+  bool awaits_rest = true;
 };
 
 constexpr int attempts_per_phase = 3;
 
-/// Runs the planner's blocks. Throws Stopped, or Failure once a phase has failed three times.
+/// Runs the planner's blocks until its rule ends them. Throws Stopped, or Failure once a phase has failed
+/// three times.
 void run_blocks(Planner& planner, const RunSettings& settings, Bench& bench, LoadLauncher& launcher,
                 PhaseLog& log);
 

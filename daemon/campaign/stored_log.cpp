@@ -1,6 +1,7 @@
 #include "daemon/campaign/stored_log.hpp"
 
 #include "core/error.hpp"
+#include "daemon/campaign/evaluation.hpp"
 #include "store/campaigns.hpp"
 #include "store/phases.hpp"
 
@@ -36,12 +37,16 @@ void StoredLog::phase_ended(Phase& phase) {
     ++progress_.phases_done;
     ++phases_run_;
   } else if (phase.status == PhaseStatus::failed) {
-    host_.notice(fmt::format("{} failed (attempt {} of {}): {}.", phase.condition, phase.attempt,
-                             attempts_per_phase, phase.reason));
+    host_.notice(fmt::format("{} failed (attempt {}): {}.", phase.condition, phase.attempt, phase.reason));
+  } else if (phase.status == PhaseStatus::disturbed) {
+    host_.notice(fmt::format("{} is run again: {}.", phase.condition, phase.reason));
   }
 }
 
-void StoredLog::block_ended(int block) {
+Results StoredLog::verdicts() { return evaluate_verdicts(host_.database, campaign_); }
+
+void StoredLog::block_ended(int block, double alpha) {
+  campaign_.alpha = alpha;
   campaign_.finished_blocks = block;
   host_.store([this] { save_campaign(host_.database, campaign_); });
   host_.on_stored(campaign_);

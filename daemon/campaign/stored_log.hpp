@@ -17,7 +17,8 @@ class StoredLog final : public PhaseLog {
 
   void phase_begins(Phase& phase) override;
   void phase_ended(Phase& phase) override;
-  void block_ended(int block) override;
+  void block_ended(int block, double alpha) override;
+  Results verdicts() override;
   void warn(const std::string& warning) override;
 
  private:

@@ -6,6 +6,8 @@
 #include "core/results_json.hpp"
 #include "core/temporary_file.hpp"
 #include "core/text.hpp"
+#include "daemon/campaign/calibration_run.hpp"
+#include "daemon/campaign/conclusion.hpp"
 #include "daemon/campaign/evaluation.hpp"
 #include "daemon/campaign/marks.hpp"
 #include "daemon/recorder/status_json.hpp"
@@ -55,6 +57,7 @@ void ControlApi::handle(Exchange& exchange) {
       Route{"GET", "/v1/campaigns/*/events", &ControlApi::stream_events},
       Route{"POST", "/v1/campaigns/*/stop", &ControlApi::stop_campaign},
       Route{"POST", "/v1/campaigns/*/resume", &ControlApi::resume_campaign},
+      Route{"POST", "/v1/calibrations", &ControlApi::submit_calibration},
       Route{"POST", "/v1/marks", &ControlApi::post_mark},
       Route{"DELETE", "/v1/marks", &ControlApi::delete_marks},
       Route{"POST", "/v1/leases", &ControlApi::hold_lease},
@@ -153,7 +156,22 @@ void ControlApi::stop_campaign(Exchange& exchange, const std::string& name) {
 }
 
 void ControlApi::resume_campaign(Exchange& exchange, const std::string& name) {
-  reply_json(exchange, to_json(service_.resume(id_in(name))->campaign()), HttpStatus::accepted);
+  std::optional<int> more_blocks;
+  read_body(exchange, {{"blocks", [&](const Setting& value) { more_blocks = read_blocks(value); }}});
+  reply_json(exchange, to_json(service_.resume(id_in(name), more_blocks)->campaign()), HttpStatus::accepted);
+}
+
+void ControlApi::submit_calibration(Exchange& exchange, const std::string& /*name*/) {
+  CalibrationRequest request;
+  read_body(exchange, calibration_readers(request));
+  Plan plan{.channel = request.channel};
+  const auto work = [request](const CampaignHost& host, const Config& config,
+                              const Campaign& campaign) mutable {
+    request.channel = request.channel.empty() ? config.channel : request.channel;
+    return run_calibration(host, request, campaign).campaign;
+  };
+  reply_json(exchange, to_json(service_.submit(CampaignKind::calibration, plan, work)->campaign()),
+             HttpStatus::accepted);
 }
 
 void ControlApi::post_mark(Exchange& exchange, const std::string& /*name*/) {

@@ -37,6 +37,7 @@ class ControlApi {
   void stream_events(Exchange& exchange, const std::string& name);
   void stop_campaign(Exchange& exchange, const std::string& name);
   void resume_campaign(Exchange& exchange, const std::string& name);
+  void submit_calibration(Exchange& exchange, const std::string& name);
   void post_mark(Exchange& exchange, const std::string& name);
   void delete_marks(Exchange& exchange, const std::string& name);
 

@@ -3,7 +3,7 @@
 #include "core/enum_names.hpp"
 #include "core/wait.hpp"
 #include "daemon/campaign/campaign_lock.hpp"
-#include "daemon/campaign/evaluation.hpp"
+#include "daemon/campaign/conclusion.hpp"
 #include "store/campaigns.hpp"
 
 namespace wattbench {

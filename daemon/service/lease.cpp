@@ -3,7 +3,7 @@
 #include "core/json.hpp"
 #include "core/limits.hpp"
 #include "core/wait.hpp"
-#include "daemon/campaign/evaluation.hpp"
+#include "daemon/campaign/conclusion.hpp"
 #include "daemon/campaign/machine.hpp"
 #include "daemon/campaign/meter_check.hpp"
 #include "daemon/campaign/unattended.hpp"
@@ -31,7 +31,7 @@ Campaign Lease::hold(const CampaignHost& host, const Plan& plan, Campaign campai
                      const std::function<void(const std::string&)>& on_grant) {
   const Unattended unattended(host.stop, host.notice);
   const Instant from = BootClock::now();
-  const Meter meter = choose_meter(await_sources(host, plan.channel), plan);
+  const Meter meter = find_meter(host.database, await_sources(host, plan.channel), plan).value();
   campaign.machine = describe_machine({}, false);
   begin_campaign(host, campaign, meter, from);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "daemon/campaign/campaign_run.hpp"
-#include "daemon/campaign/evaluation.hpp"
+#include "daemon/campaign/conclusion.hpp"
 #include "daemon/campaign/resuming.hpp"
 #include "daemon/http/sockets.hpp"
 #include "daemon/service/prometheus.hpp"
@@ -135,7 +135,9 @@ void Service::check(Plan& plan, bool with_loads) const {
     const CampaignRun checked(plan, config.site);
   }
   if (const auto sources = recorder_.status(); !sources.empty() && are_known(sources, plan.channel)) {
-    choose_meter(sources, plan);
+    if (const auto meter = find_meter(*open_database(), sources, plan)) {
+      check_phase_length(plan, meter->timing);
+    }
   }
 }
 
@@ -143,16 +145,18 @@ std::shared_ptr<Job> Service::submit(Plan plan) { return submit(CampaignKind::ru
 
 std::shared_ptr<Job> Service::submit(CampaignKind kind, Plan& plan, Job::Work work) {
   const std::lock_guard lock(admission_);
+  // A lease's client drives its own loads, so it takes only what is known already.
+  plan.calibrate &= kind != CampaignKind::lease;
   check(plan, kind == CampaignKind::run);
   Campaign campaign = new_campaign(kind);
   describe_campaign(plan, campaign);
   return enqueue(*open_database(), campaign, std::move(work));
 }
 
-std::shared_ptr<Job> Service::resume(std::optional<std::int64_t> id) {
+std::shared_ptr<Job> Service::resume(std::optional<std::int64_t> id, std::optional<int> more_blocks) {
   const std::lock_guard lock(admission_);
   const auto database = open_database();
-  const Campaign campaign = campaign_to_resume(*database, id);
+  const Campaign campaign = campaign_to_resume(*database, id, more_blocks);
   Plan plan = stored_plan(campaign);
   check(plan, true);
   return enqueue(*database, campaign, run_stored_plan);
@@ -175,7 +179,7 @@ void Service::requeue(Database& database) {
       queue_.add(campaign, run_stored_plan);
     } else {
       campaign.status = CampaignStatus::interrupted;
-      campaign.reason = "the service ended before the lease was granted";
+      campaign.reason = "the service ended before its turn came";
       save_campaign(database, campaign);
     }
   }

@@ -34,7 +34,7 @@ class Service {
 
   /// These refuse, with InputError, whatever can be seen to be wrong before the campaign's turn comes.
   std::shared_ptr<Job> submit(Plan plan);
-  std::shared_ptr<Job> resume(std::optional<std::int64_t> id);
+  std::shared_ptr<Job> resume(std::optional<std::int64_t> id, std::optional<int> more_blocks);
   std::shared_ptr<Job> submit(CampaignKind kind, Plan& plan, Job::Work work);
 
  private:

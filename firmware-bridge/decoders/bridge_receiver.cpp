@@ -15,7 +15,7 @@ constexpr int least_clock_agreement = 10'000;
 
 }  // namespace
 
-void BridgeReceiver::add(BridgeFrame message, Instant arrived) {
+void BridgeReceiver::add(const BridgeFrame& message, Instant arrived) {
   if (message.boot_id == previous_boot_id_) {
     sink_.reject("a frame from a second bridge on the same topic");
     return;
@@ -32,7 +32,7 @@ void BridgeReceiver::add(BridgeFrame message, Instant arrived) {
   if (message.sequence < next_) {
     return;
   }
-  waiting_.try_emplace(message.sequence, std::move(message.frame));
+  waiting_.try_emplace(message.sequence, message.frame);
   if (waiting_.size() > most_waiting) {
     skip_missing();
   }

@@ -18,7 +18,7 @@ class BridgeReceiver {
 
   BridgeReceiver(FrameSink& sink, Ask ask) : sink_(sink), ask_(std::move(ask)) {}
 
-  void add(BridgeFrame message, Instant arrived);
+  void add(const BridgeFrame& message, Instant arrived);
 
   /// When to call `expire`. Nothing while no frame is missing.
   [[nodiscard]] std::optional<Instant> deadline() const { return deadline_; }

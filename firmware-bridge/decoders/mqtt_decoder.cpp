@@ -126,11 +126,11 @@ void MqttDecoder::decode(std::string_view topic, std::string_view payload, Insta
 
 void MqttDecoder::decode_bridged(std::string_view topic, std::string_view payload, Instant arrived) {
   if (topic.ends_with(frame_suffix)) {
-    auto message = decode_bridge_frame(payload);
+    const auto message = decode_bridge_frame(payload);
     if (!message) {
       throw Failure("a damaged frame from a bridge");
     }
-    node_at(topic.substr(0, topic.size() - frame_suffix.size())).add_bridged(std::move(*message), arrived);
+    node_at(topic.substr(0, topic.size() - frame_suffix.size())).add_bridged(*message, arrived);
   }
 }
 

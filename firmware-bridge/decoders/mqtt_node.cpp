@@ -27,9 +27,9 @@ void MqttNode::add_frame(MqttMode mode, Frame frame) {
   }
 }
 
-void MqttNode::add_bridged(BridgeFrame message, Instant arrived) {
+void MqttNode::add_bridged(const BridgeFrame& message, Instant arrived) {
   if (takes(MqttMode::bridge, "", arrived)) {
-    receiver_.add(std::move(message), arrived);
+    receiver_.add(message, arrived);
   }
 }
 

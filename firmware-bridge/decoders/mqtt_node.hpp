@@ -20,7 +20,7 @@ class MqttNode final : private FrameSink {
 
   void add_key(std::string_view key, std::string_view payload, Instant arrived);
   void add_frame(MqttMode mode, Frame frame);
-  void add_bridged(BridgeFrame message, Instant arrived);
+  void add_bridged(const BridgeFrame& message, Instant arrived);
 
   [[nodiscard]] MqttMode mode() const { return mode_; }
   [[nodiscard]] std::optional<Instant> deadline() const;

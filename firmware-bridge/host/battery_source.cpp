@@ -101,9 +101,9 @@ class BatterySource final : public PolledSource {
 
 }  // namespace
 
-std::unique_ptr<Source> make_battery_source(SourceUrl url) {
+std::unique_ptr<Source> make_battery_source(const SourceUrl& url) {
   refuse_options(url);
-  return std::make_unique<BatterySource>(std::move(url.target));
+  return std::make_unique<BatterySource>(url.target);
 }
 
 std::vector<SensorOffer> battery_offers() {

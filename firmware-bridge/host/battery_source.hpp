@@ -5,7 +5,7 @@
 
 namespace wattbench {
 
-std::unique_ptr<Source> make_battery_source(SourceUrl url);
+std::unique_ptr<Source> make_battery_source(const SourceUrl& url);
 std::vector<SensorOffer> battery_offers();
 
 }  // namespace wattbench

@@ -138,9 +138,9 @@ class HwmonSource final : public PolledSource {
 
 }  // namespace
 
-std::unique_ptr<Source> make_hwmon_source(SourceUrl url) {
+std::unique_ptr<Source> make_hwmon_source(const SourceUrl& url) {
   refuse_options(url);
-  return std::make_unique<HwmonSource>(std::move(url.target));
+  return std::make_unique<HwmonSource>(url.target);
 }
 
 std::vector<SensorOffer> hwmon_offers() {

@@ -5,7 +5,7 @@
 
 namespace wattbench {
 
-std::unique_ptr<Source> make_hwmon_source(SourceUrl url);
+std::unique_ptr<Source> make_hwmon_source(const SourceUrl& url);
 std::vector<SensorOffer> hwmon_offers();
 
 }  // namespace wattbench

@@ -75,6 +75,20 @@ std::optional<double> NvmlDevice::instant_w() const {
   return value.unsigned_int / milliwatts_per_watt;
 }
 
+std::optional<double> NvmlDevice::clock_hz() const {
+  unsigned megahertz = 0;
+  return call("nvmlDeviceGetClockInfo", handle_, nvml::multiprocessor_clock, &megahertz) == nvml::success
+             ? std::optional(megahertz * 1e6)
+             : std::nullopt;
+}
+
+std::optional<bool> NvmlDevice::is_throttled() const {
+  unsigned long long reasons = 0;
+  return call("nvmlDeviceGetCurrentClocksThrottleReasons", handle_, &reasons) == nvml::success
+             ? std::optional((reasons & nvml::throttling_reasons) != 0)
+             : std::nullopt;
+}
+
 std::optional<double> NvmlDevice::temperature_c() const {
   unsigned celsius = 0;
   if (call("nvmlDeviceGetTemperature", handle_, nvml::core_temperature_sensor, &celsius) != nvml::success) {

@@ -21,6 +21,9 @@ class NvmlDevice {
   /// Nothing on a card or driver that lacks them.
   [[nodiscard]] std::optional<double> instant_w() const;
   [[nodiscard]] std::optional<double> temperature_c() const;
+  [[nodiscard]] std::optional<double> clock_hz() const;
+  /// For heat or power, and not for want of work.
+  [[nodiscard]] std::optional<bool> is_throttled() const;
 
  private:
   void* handle_ = nullptr;

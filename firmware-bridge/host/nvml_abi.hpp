@@ -9,6 +9,9 @@ constexpr int success = 0;
 constexpr unsigned instant_power_field = 186;
 constexpr int unsigned_int_type = 1;
 constexpr int core_temperature_sensor = 0;
+constexpr int multiprocessor_clock = 1;
+/// The power cap, hardware slowdown, thermal slowdown in software and in hardware, and the power brake.
+constexpr unsigned long long throttling_reasons = 0x4 | 0x8 | 0x20 | 0x40 | 0x80;
 
 /// nvmlFieldValue_t
 struct FieldValue {

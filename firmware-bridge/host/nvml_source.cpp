@@ -84,7 +84,7 @@ class NvmlSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> make_nvml_source(SourceUrl url) { return std::make_unique<NvmlSource>(url); }
+std::unique_ptr<Source> make_nvml_source(const SourceUrl& url) { return std::make_unique<NvmlSource>(url); }
 
 std::vector<SensorOffer> nvml_offers() {
   std::vector<SensorOffer> offers;

@@ -5,7 +5,7 @@
 
 namespace wattbench {
 
-std::unique_ptr<Source> make_nvml_source(SourceUrl url);
+std::unique_ptr<Source> make_nvml_source(const SourceUrl& url);
 std::vector<SensorOffer> nvml_offers();
 
 }  // namespace wattbench

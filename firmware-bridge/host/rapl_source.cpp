@@ -110,7 +110,7 @@ class RaplSource final : public PolledSource {
 
 }  // namespace
 
-std::unique_ptr<Source> make_rapl_source(SourceUrl url) {
+std::unique_ptr<Source> make_rapl_source(const SourceUrl& url) {
   if (!url.target.empty()) {
     throw InputError("write rapl: with nothing after it, and choose a domain with --channel");
   }

@@ -5,7 +5,7 @@
 
 namespace wattbench {
 
-std::unique_ptr<Source> make_rapl_source(SourceUrl url);
+std::unique_ptr<Source> make_rapl_source(const SourceUrl& url);
 std::vector<SensorOffer> rapl_offers();
 
 }  // namespace wattbench

@@ -71,8 +71,7 @@ class MqttSource final : public Source {
     }
     try {
       broker_.subscribe(bridge_topic(format_.topic, "/#"), stop);
-    } catch (
-        const Failure&) {  // NOLINT(bugprone-empty-catch): a broker may allow us only the meter's own topics
+    } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): a broker may forbid these topics
     }
     broker_.subscribe(format_.topic + "/#", stop);
   }
@@ -120,8 +119,6 @@ class MqttSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> make_mqtt_source(SourceUrl url) {
-  return std::make_unique<MqttSource>(std::move(url));
-}
+std::unique_ptr<Source> make_mqtt_source(const SourceUrl& url) { return std::make_unique<MqttSource>(url); }
 
 }  // namespace wattbench

@@ -5,6 +5,6 @@
 
 namespace wattbench {
 
-std::unique_ptr<Source> make_mqtt_source(SourceUrl url);
+std::unique_ptr<Source> make_mqtt_source(const SourceUrl& url);
 
 }  // namespace wattbench

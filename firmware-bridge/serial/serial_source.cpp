@@ -150,8 +150,8 @@ class SerialSource final : public Source, private FrameSink {
 
 }  // namespace
 
-std::unique_ptr<Source> make_serial_source(SourceUrl url) {
-  return std::make_unique<SerialSource>(std::move(url));
+std::unique_ptr<Source> make_serial_source(const SourceUrl& url) {
+  return std::make_unique<SerialSource>(url);
 }
 
 }  // namespace wattbench

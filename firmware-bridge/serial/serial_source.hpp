@@ -5,6 +5,6 @@
 
 namespace wattbench {
 
-std::unique_ptr<Source> make_serial_source(SourceUrl url);
+std::unique_ptr<Source> make_serial_source(const SourceUrl& url);
 
 }  // namespace wattbench

@@ -12,6 +12,10 @@ constexpr std::array copies{
     "campaign_recordings SELECT * FROM live.campaign_recordings WHERE campaign_id IN (SELECT campaign_id "
     "FROM campaign_records)",
     "campaign_loads SELECT x.* FROM campaign_records CROSS JOIN live.campaign_loads x USING (campaign_id)",
+    "timing_fits SELECT x.* FROM campaign_records CROSS JOIN live.timing_fits x USING (campaign_id) ORDER BY "
+    "x.rowid",
+    "reference_points SELECT x.* FROM campaign_records CROSS JOIN live.reference_points x USING "
+    "(campaign_id)",
     "campaign_warnings SELECT x.* FROM campaign_records CROSS JOIN live.campaign_warnings x USING "
     "(campaign_id) ORDER BY x.rowid",
     "cached_profile SELECT x.* FROM campaign_records CROSS JOIN live.cached_profile x USING (campaign_id) "
@@ -20,6 +24,7 @@ constexpr std::array copies{
     "(campaign_id) ORDER BY x.rowid",
     "phase_records SELECT x.* FROM campaign_records CROSS JOIN live.phase_records x USING (campaign_id)",
     "phase_metrics SELECT x.* FROM phase_records CROSS JOIN live.phase_metrics x USING (phase_id)",
+    "phase_states SELECT x.* FROM phase_records CROSS JOIN live.phase_states x USING (phase_id)",
     "cached_phase_power SELECT x.* FROM phase_records CROSS JOIN live.cached_phase_power x USING (phase_id)",
     "recordings SELECT * FROM live.recordings WHERE recording_id IN (SELECT recording_id FROM "
     "campaign_recordings)",

@@ -84,6 +84,7 @@ std::string uuid_of(const Campaign& campaign, const StoredReadings& stored, cons
       fmt::format("{}\n{}\n{} {} {} {} {} {}\n", campaign.channel.name(), campaign.baseline,
                   campaign.margin.share, campaign.margin.least_w, timing.window.count(), timing.lag.count(),
                   name_of(timing.origin), timing.accuracy.value_or(0));
+  description += campaign.supply_curve;
   for (const Phase& phase : phases) {
     description += fmt::format("{} {} {} {}\n", phase.span.start.time_since_epoch().count(),
                                phase.span.end.time_since_epoch().count(),
@@ -130,10 +131,13 @@ ImportOutcome import_files(Database& database, const ImportRequest& request, Cam
   for (const auto& [key, channel_timing] : timings) {
     set_campaign_timing(database, campaign.id, campaign.channel.source, key, channel_timing);
   }
-  detach_recordings(database, campaign.id, stored.span.end);
   for (Phase& phase : phases) {
     save_phase(database, campaign.id, stored.clock, phase);
   }
+  if (request.before_closing) {
+    request.before_closing(campaign, phases);
+  }
+  detach_recordings(database, campaign.id, stored.span.end);
   for (const std::string& warning : stored.summary.warnings) {
     add_warning(database, campaign.id, warning);
   }

@@ -4,8 +4,10 @@
 #include <functional>
 #include <istream>
 #include <optional>
+#include <span>
 #include <string>
 
+#include "core/phase.hpp"
 #include "core/results.hpp"
 #include "store/database.hpp"
 #include "store/import/csv_file.hpp"
@@ -22,6 +24,8 @@ struct ImportRequest {
   /// For a serial capture, which the store cannot decode: whether a file starts like one, and its reader.
   std::function<bool(std::string_view)> is_capture;
   std::function<ReadingsSummary(std::istream&, const ReadingsVisitor&)> read_capture;
+  /// Called once all is stored, while the campaign can still be given another timing.
+  std::function<void(const Campaign&, std::span<const Phase>)> before_closing;
 };
 
 /// Readings are stored once. With other phases or options they make another campaign.

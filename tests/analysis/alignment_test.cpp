@@ -4,12 +4,11 @@
 #include <rapidcheck/gtest.h>
 
 #include "analysis/delay.hpp"
+#include "analysis/phase_scan.hpp"
 #include "analysis/settling.hpp"
 
 namespace wattbench {
 namespace {
-
-using testing::ElementsAre;
 
 constexpr MeterTiming meter{.period = 500ms, .window = 500ms, .lag = 30ms};
 
@@ -22,27 +21,33 @@ std::vector<Reading> every_period(const std::vector<double>& values) {
   return readings;
 }
 
+PhaseScan scan(TimeSpan phase, std::span<const Reading> readings, const MeterTiming& timing = meter) {
+  PhaseScan scanned(phase, timing);
+  scanned.add(readings);
+  return scanned;
+}
+
 TEST(Alignment, LeavesOutReadingsThatStraddleAnEdge) {
   const auto readings = every_period({0, 1, 2, 3, 4, 5, 6});
   // Reading 3 covers 0.97 s to 1.47 s, and reading 5 arrives after the end but covers 1.97 s to 2.47 s.
   const TimeSpan phase{Instant(1s), Instant(2480ms)};
-  EXPECT_THAT(whole_readings(phase, readings, meter), ElementsAre(4, 5));
-  EXPECT_EQ(mean_between_marks(phase, readings), 3);
+  EXPECT_EQ(scan(phase, readings).power().watts, 4.5);
+  EXPECT_EQ(scan(phase, readings).power().whole_phase_w, 3);
 }
 
 TEST(Alignment, ASilenceSpoilsThePhaseButOneLostReadingDoesNot) {
   auto readings = every_period(std::vector<double>(21, 50));
   const TimeSpan phase{Instant(0s), Instant(10s)};
   readings.erase(readings.begin() + 5);
-  EXPECT_EQ(coverage_fault(phase, readings, meter), std::nullopt);
+  EXPECT_EQ(scan(phase, readings).fault(), std::nullopt);
   readings.resize(15);
-  EXPECT_THAT(coverage_fault(phase, readings, meter), testing::Optional(testing::HasSubstr("silent")));
+  EXPECT_THAT(scan(phase, readings).fault(), testing::Optional(testing::HasSubstr("silent")));
 }
 
 RC_GTEST_PROP(Alignment, TheShortestPhaseHoldsAWholeReading, ()) {
   const Instant start(*rc::gen::inRange(0, 2000) * 1ms);
   const auto readings = every_period(std::vector<double>(12, 50));
-  RC_ASSERT(!whole_readings({start, start + shortest_phase(meter)}, readings, meter).empty());
+  RC_ASSERT(!scan({start, start + shortest_phase(meter)}, readings).fault());
 }
 
 std::vector<CountedArrival> arrivals_with(const std::function<Nanoseconds(int)>& lateness) {
@@ -98,8 +103,10 @@ TEST(Settling, WaitsOutAFallAndAPlateauAboveRest) {
 
 TEST(Alignment, ASnapshotMustBeInsideWhereverItLay) {
   const std::vector<Reading> readings{{Instant(1s), 1}, {Instant(5s), 2}, {Instant(10s), 3}};
-  EXPECT_EQ(whole_readings({Instant(0s), Instant(10s)}, readings, {.window = 300ms, .slack = 900ms}),
-            (std::vector<double>{2, 3}));
+  EXPECT_EQ(scan({Instant(0s), Instant(10s)}, readings, {.period = 5s, .window = 300ms, .slack = 900ms})
+                .power()
+                .watts,
+            2.5);
 }
 
 TEST(Alignment, APlugsValuesCountForAsLongAsTheyHeld) {
@@ -107,24 +114,43 @@ TEST(Alignment, APlugsValuesCountForAsLongAsTheyHeld) {
   const TimeSpan phase{Instant(100s), Instant(112s)};
   const std::vector<Reading> changing{
       {Instant(20s), 40}, {Instant(101s), 100}, {Instant(111s), 200}, {Instant(111500ms), 200}};
-  EXPECT_NEAR(phase_mean(phase, changing, plug)->watts, 110, 1e-9);
-  EXPECT_TRUE(phase_mean(phase, std::span(changing).first(1), plug)->is_carried_over);
-  EXPECT_FALSE(phase_mean(phase, {}, plug));
+  EXPECT_NEAR(scan(phase, changing, plug).power().watts, 110, 1e-9);
+  EXPECT_TRUE(scan(phase, std::span(changing).first(1), plug).is_carried_over());
+  EXPECT_TRUE(scan(phase, {}, plug).fault());
   const std::vector<Reading> spike{{Instant(20s), 40}, {Instant(110s), 90}, {Instant(111s), 40}};
-  EXPECT_NEAR(phase_mean(phase, spike, plug)->watts, 45, 1e-9);
+  EXPECT_NEAR(scan(phase, spike, plug).power().watts, 45, 1e-9);
   const std::vector<Reading> ramp{{Instant(100s), 50},
                                   {Instant(101s), 60},
                                   {Instant(102s), 70},
                                   {Instant(103s), 80},
                                   {Instant(104s), 100}};
-  EXPECT_NEAR(phase_mean(phase, ramp, plug)->watts, 95, 1e-9);
+  EXPECT_NEAR(scan(phase, ramp, plug).power().watts, 95, 1e-9);
   // By the clock, the first value in the phase may still be the old one.
   const std::vector<Reading> regular{{Instant(90100ms), 40},
                                      {Instant(95100ms), 40},
                                      {Instant(100100ms), 40},
                                      {Instant(105100ms), 100},
                                      {Instant(110100ms), 100}};
-  EXPECT_EQ(phase_mean(phase, regular, plug)->watts, 100);
+  EXPECT_EQ(scan(phase, regular, plug).power().watts, 100);
+}
+
+TEST(WarmUp, IsCutFromLongPhasesOnlyAndARampNeverSettles) {
+  const auto power_of = [](int count, const std::function<double(double)>& watts_at) {
+    std::vector<double> values(static_cast<std::size_t>(count));
+    for (int index = 0; index < count; ++index) {
+      values[static_cast<std::size_t>(index)] = watts_at(1.0 * index / count) + 0.1 * (index * 7 % 5);
+    }
+    return scan({Instant(0s), Instant(count * meter.period)}, every_period(values)).power();
+  };
+  const auto warms_up = [](double share) { return share < 0.2 ? 80 + 100 * share : 100; };
+  for (const int count : {1000, 1'000'000}) {
+    const PhasePower settled = power_of(count, warms_up);
+    EXPECT_NEAR(settled.watts, 100.2, 0.02);
+    EXPECT_NEAR(to_seconds(settled.used_from.time_since_epoch()), 0.1 * count, 0.01 * count);
+    EXPECT_EQ(settled.has_settled, true);
+  }
+  EXPECT_EQ(power_of(90, warms_up).has_settled, std::nullopt);
+  EXPECT_EQ(power_of(1000, [](double share) { return 80 + 20 * share; }).has_settled, false);
 }
 
 }  // namespace

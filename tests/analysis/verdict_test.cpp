@@ -4,6 +4,7 @@
 
 #include "analysis/analysis.hpp"
 #include "analysis/statistics.hpp"
+#include "tests/support/listed_channel.hpp"
 
 namespace wattbench {
 namespace {
@@ -13,8 +14,8 @@ using testing::HasSubstr;
 
 Decision decide_on(const std::vector<double>& interactions_w, std::size_t combinations = 1,
                    double rounding_w = 0) {
-  return decide({interactions_w, std::vector<double>(interactions_w.size(), 100), rounding_w}, {},
-                combinations);
+  return decide({interactions_w, std::vector<double>(interactions_w.size(), 100), rounding_w},
+                {.combinations_tested = combinations});
 }
 
 TEST(Statistics, MatchesTheTablesOfStudentsT) {
@@ -41,9 +42,8 @@ TEST(Verdict, NotAdditiveNeedsMoreWhenManyCombinationsAreTested) {
 
 TEST(Verdict, CountsTheNoiseOfAMeasuredMargin) {
   const std::vector<double> interactions_w(4, 4.5);
-  EXPECT_EQ(decide({interactions_w, std::vector<double>{100, 100, 100, 100}}, {}, 1).verdict,
-            Verdict::additive);
-  EXPECT_EQ(decide({interactions_w, std::vector<double>{80, 120, 80, 120}}, {}, 1).verdict,
+  EXPECT_EQ(decide({interactions_w, std::vector<double>{100, 100, 100, 100}}, {}).verdict, Verdict::additive);
+  EXPECT_EQ(decide({interactions_w, std::vector<double>{80, 120, 80, 120}}, {}).verdict,
             Verdict::inconclusive);
 }
 
@@ -61,17 +61,21 @@ class Blocks : public testing::Test {
                           .loads = reports[condition]});
       }
     }
-    return analyse(campaign, phases, [&](const Phase& phase) {
-      PhaseReadings around{{.period = 1s, .window = 1s}, {}};
-      for (int second = 1; second <= 4; ++second) {
-        around.readings.push_back(
-            {Instant(second * 1s), watts.at(phase.condition) + (second % 2 == 0 ? wobble_w : -wobble_w)});
-      }
-      return around;
-    });
+    std::vector<Reading> readings;
+    test::ListedChannel channel(
+        {.period = 1s, .window = 1s}, [&](const Phase& phase) -> const std::vector<Reading>& {
+          readings.clear();
+          for (int second = 1; second <= 4; ++second) {
+            readings.push_back({Instant(second * 1s), watts.at(phase.condition) + drift_w * *phase.block +
+                                                          (second % 2 == 0 ? wobble_w : -wobble_w)});
+          }
+          return readings;
+        });
+    return analyse(campaign, phases, channel);
   }
 
   Campaign campaign;
+  double drift_w = 0;
   std::map<std::string, std::vector<LoadReport>> reports;
 };
 
@@ -116,6 +120,31 @@ TEST_F(Blocks, LostWorkIsFlagged) {
   ASSERT_EQ(results.superposition.at(0).lost_work.size(), 1);
   EXPECT_NEAR(results.superposition.at(0).lost_work[0].share, 0.2, 1e-9);
   EXPECT_THAT(results.warnings, Contains(HasSubstr("a did 20 % less work")));
+}
+
+TEST_F(Blocks, ARiseBelowTheMetersStepIsInconclusive) {
+  // Whole watts, which wobble enough not to be stuck.
+  const Results results = analyse_watts({{"idle", 40}, {"a", 80}, {"b", 40}, {"a+b", 80}}, 1);
+  EXPECT_EQ(results.superposition.at(0).verdict, Verdict::inconclusive);
+  EXPECT_TRUE(results.superposition.at(0).needs_finer_meter);
+}
+
+TEST_F(Blocks, DriftIsReportedAndLeavesTheRisesAlone) {
+  drift_w = 1;
+  const Results results = analyse_watts({{"idle", 40}, {"a", 50}});
+  EXPECT_NEAR(results.drift.value().watts, 3, 1e-9);
+  EXPECT_NEAR(results.find("a")->rise_interval.value().high_w, 10, 1e-9);
+  EXPECT_THAT(results.warnings, Contains(HasSubstr("drifted by +3.0 W")));
+}
+
+TEST_F(Blocks, ALoadsOwnUseOfTheCpuIsReadFromTheCpusCurve) {
+  for (const auto& [load, cores] :
+       std::map<std::string, double>{{"cpu@25%", 1}, {"cpu@50%", 2}, {"memory", 1.5}}) {
+    reports[load] = {{.load = load, .work = 1, .elapsed = 4s, .cpu_time = cores * 4s}};
+  }
+  const Results results = analyse_watts({{"idle", 40}, {"cpu@25%", 60}, {"cpu@50%", 70}, {"memory", 75}});
+  EXPECT_NEAR(results.find("memory")->cpu_share_w.value(), 25, 1e-9);
+  EXPECT_FALSE(results.find("cpu@25%")->cpu_share_w);
 }
 
 TEST_F(Blocks, UnfinishedBlocksStayOut) {

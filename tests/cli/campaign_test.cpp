@@ -80,7 +80,8 @@ TEST_F(CampaignAlone, RecoversPlantedWattsAndVerdictsOverSerial) {
       Json::parse("[[2e7]]"));
   EXPECT_NEAR(
       number(
-          R"(SELECT max(abs(watts - (SELECT avg(value) FROM readings r WHERE channel = 'P1' AND r.phase_id = p.phase_id)))
+          R"(SELECT max(abs(watts - (SELECT avg(value) FROM readings r WHERE channel = 'P1' AND r.phase_id = p.phase_id
+                          AND r.start_s > p.used_from_s - 1e-6)))
                         FROM phase_power p)"),
       0, 1e-9);
 }

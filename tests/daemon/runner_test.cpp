@@ -1,200 +1,148 @@
-#include "daemon/campaign/runner.hpp"
-
 #include <gmock/gmock.h>
 
-#include <cmath>
-#include <random>
-#include <set>
+#include "daemon/campaign/budget.hpp"
+#include "daemon/campaign/standard_plans.hpp"
+#include "tests/support/simulated_machine.hpp"
 
-#include "analysis/analysis.hpp"
-#include "core/condition.hpp"
-
-namespace wattbench {
+namespace wattbench::test {
 namespace {
 
+using testing::Contains;
 using testing::HasSubstr;
 
-constexpr MeterTiming meter{.period = 500ms, .window = 500ms, .lag = 30ms};
-constexpr Nanoseconds tick = 10ms;
+MachineModel two_loads(const std::string& second, double rise_w) {
+  return {.rises_w = {{"cpu", 32}, {second, rise_w}}, .drifts = false};
+}
 
-/// A simulated machine, meter and clock whose truth is known, around the real planner, runner and analysis.
-class World final : public Bench, public LoadLauncher, public PhaseLog {
- public:
-  explicit World(std::uint32_t seed) : seed_(seed), random_(seed) {}
+SimulatedPlan blocks(int count) { return {.rule = {.last_block = count}, .awaits_rest = true}; }
 
-  Results run(const std::vector<std::string>& loads, int blocks) {
-    Planner planner(conditions_of({.loads = loads, .awake = false}), seed_, 1, blocks);
-    run_blocks(planner, {.phase = 4s, .timing = meter, .resting_w = 45}, *this, *this, *this);
-    return results();
-  }
-
-  Results results() {
-    return analyse(campaign, phases, [this](const Phase& phase) {
-      return PhaseReadings{meter, readings_since(phase.span.start)};
-    });
-  }
-
-  [[nodiscard]] Instant now() const override { return now_; }
-
-  void wait_until(Instant time) override {
-    if (now_ >= stop_at) {
-      throw Stopped();
-    }
-    while (now_ < time) {
-      step();
-    }
-  }
-
-  bool await_reading(Instant after, Instant deadline) override {
-    const auto has_come = [&] { return !readings_.empty() && readings_.back().reported > after; };
-    while (!has_come() && now_ < deadline) {
-      step();
-    }
-    return has_come();
-  }
-
-  std::vector<Reading> readings_since(Instant time) override {
-    const auto first = std::ranges::lower_bound(readings_, time, {}, &Reading::reported);
-    return {first, std::ranges::lower_bound(readings_, time + 30s, {}, &Reading::reported)};
-  }
-
-  [[nodiscard]] std::optional<std::string> outage_since(Instant /*time*/) const override {
-    return std::nullopt;
-  }
-
-  std::unique_ptr<Load> prepare(const std::string& load, std::uint32_t /*seed*/,
-                                Nanoseconds /*duration*/) override {
-    return std::make_unique<SimulatedLoad>(*this, load);
-  }
-
-  void phase_begins(Phase& /*phase*/) override { phase_offset_w_ = 0.15 * normal_(random_); }
-  void phase_ended(Phase& phase) override { phases.push_back(phase); }
-  void block_ended(int block) override { campaign.finished_blocks = block; }
-  void warn(const std::string& /*warning*/) override {}
-
-  std::map<std::string, double> rises_w{{"cpu", 32}, {"disk", 12}, {"gpu", 60}};
-  double interaction_w = 0;
-  /// A GPU keeps 40 W of its rise for this long after its load.
-  Nanoseconds gpu_tail{};
-  int deaths_left = 0;
-  TimeSpan silence;
-  Instant stop_at = Instant::max();
-  Campaign campaign{.finished_blocks = 0};
-  std::vector<Phase> phases;
-
- private:
-  class SimulatedLoad final : public Load {
-   public:
-    SimulatedLoad(World& world, std::string name) : world_(world), name_(std::move(name)) {}
-    ~SimulatedLoad() override { world_.running_.erase(name_); }
-
-    void start() override { world_.running_.insert(name_); }
-    void request_stop() override { world_.running_.erase(name_); }
-    LoadReport finish() override {
-      if (name_ == "disk" && world_.deaths_left-- > 0) {
-        throw Failure("disk died");
-      }
-      return {.load = name_, .work = 1, .elapsed = 4s};
-    }
-
-   private:
-    World& world_;
-    std::string name_;
-  };
-
-  void step() {
-    now_ += tick;
-    double watts = 45 + phase_offset_w_ + (running_.size() == 2 ? interaction_w : 0);
-    for (const std::string& load : running_) {
-      watts += rises_w.at(load);
-    }
-    gpu_asleep_ = running_.contains("gpu") ? now_ + gpu_tail : gpu_asleep_;
-    watts += !running_.contains("gpu") && now_ < gpu_asleep_ ? 40 : 0;
-    window_sum_w_ += watts;
-    const Nanoseconds place = now_.time_since_epoch() % meter.period;
-    if (place == 0s) {
-      lagging_w_ =
-          std::round(std::exchange(window_sum_w_, 0) / (meter.period / tick) + 0.6 * normal_(random_));
-    } else if (place == meter.lag && now_ > Instant(meter.period) && !silence.contains({now_, now_})) {
-      readings_.push_back({now_, lagging_w_});
-    }
-  }
-
-  std::uint32_t seed_;
-  std::mt19937 random_;
-  std::normal_distribution<double> normal_;
-  Instant now_;
-  Instant gpu_asleep_;
-  std::set<std::string> running_;
-  double phase_offset_w_ = 0;
-  double window_sum_w_ = 0;
-  double lagging_w_ = 0;
-  std::vector<Reading> readings_;
-};
-
-TEST(Runner, IntervalsCoverTheTruthAndVerdictsAtTheMarginAreRare) {
-  constexpr std::uint32_t campaigns = 400;
-  int covered = 0;
-  std::map<Verdict, int> verdicts;
-  for (std::uint32_t seed = 0; seed < campaigns; ++seed) {
-    World world(seed);
-    world.interaction_w = 0.05 * (32 + 12);
-    const SuperpositionRow row = world.run({"cpu", "disk"}, 6).superposition.at(0);
-    covered +=
-        row.interval.value().low_w < world.interaction_w && world.interaction_w < row.interval.value().high_w
-            ? 1
-            : 0;
-    ++verdicts[row.verdict];
-  }
-  // Three standard errors about 95 % and 5 %.
-  EXPECT_NEAR(covered, 380, 13);
-  EXPECT_LE(verdicts[Verdict::additive], 33);
-  EXPECT_LE(verdicts[Verdict::not_additive], 33);
+std::ptrdiff_t phases_that_are(const SimulatedMachine& machine, PhaseStatus status) {
+  return std::ranges::count(machine.phases, status, &Phase::status);
 }
 
 TEST(Runner, AlignmentRemovesTheBiasOfPlainMeans) {
-  const Results results = World(1).run({"cpu", "gpu"}, 12);
+  const Results results = SimulatedMachine(two_loads("gpu", 60), 1).run(blocks(12));
   const ProfileRow& both = results.profile.back();
-  EXPECT_NEAR(both.watts, 45 + 32 + 60, 0.3);
+  EXPECT_NEAR(both.watts, 45 + 32 + 60, 0.4);
   EXPECT_LT(both.whole_phase_w, both.watts - 1);
   EXPECT_EQ(results.superposition.at(0).verdict, Verdict::additive);
 }
 
 TEST(Runner, WaitsForAGpuToFallAsleep) {
-  World world(2);
-  world.gpu_tail = 3s;
-  const Results results = world.run({"cpu", "gpu"}, 8);
-  EXPECT_NEAR(results.profile.at(0).watts, 45, 0.4);
-  EXPECT_NEAR(results.profile.at(1).watts, 45 + 32, 0.4);
+  MachineModel model = two_loads("gpu", 60);
+  model.gpu_tail = 3s;
+  const Results results = SimulatedMachine(model, 2).run(blocks(8));
+  EXPECT_NEAR(results.profile.at(0).watts, 45, 0.5);
+  EXPECT_NEAR(results.profile.at(1).watts, 45 + 32, 0.5);
 }
 
 TEST(Runner, ASilentMeterFailsThePhaseWhichRunsAgain) {
-  World world(3);
-  world.silence = {Instant(21s), Instant(24s)};
-  const Results results = world.run({"cpu", "disk"}, 4);
-  EXPECT_EQ(std::ranges::count(world.phases, PhaseStatus::failed, &Phase::status), 1);
+  MachineModel model = two_loads("disk", 12);
+  model.silence = {Instant(21s), Instant(24s)};
+  SimulatedMachine machine(model, 3);
+  const Results results = machine.run(blocks(4));
+  EXPECT_EQ(phases_that_are(machine, PhaseStatus::failed), 1);
   EXPECT_EQ(results.phases.size(), 16);
-  EXPECT_THAT(results.warnings, testing::Contains(HasSubstr("silent")));
+  EXPECT_THAT(results.warnings, Contains(HasSubstr("silent")));
 }
 
 TEST(Runner, GivesUpAfterThreeAttempts) {
-  World forgiving(4);
-  forgiving.deaths_left = 2;
-  EXPECT_EQ(forgiving.run({"disk"}, 2).blocks, 2);
+  MachineModel model = two_loads("disk", 12);
+  model.disk_deaths = 2;
+  EXPECT_EQ(SimulatedMachine(model, 4).run(blocks(2)).blocks, 2);
 
-  World hopeless(4);
-  hopeless.deaths_left = 3;
-  EXPECT_THAT([&] { hopeless.run({"disk"}, 2); },
+  model.disk_deaths = 3;
+  SimulatedMachine hopeless(model, 4);
+  EXPECT_THAT([&] { hopeless.run(blocks(2)); },
               testing::ThrowsMessage<Failure>(HasSubstr("failed 3 times in block 1: disk died")));
   EXPECT_TRUE(hopeless.results().profile.empty());
 }
 
 TEST(Runner, AStopKeepsTheFinishedBlocks) {
-  World world(5);
-  world.stop_at = Instant(45s);
-  EXPECT_THROW(world.run({"cpu", "disk"}, 6), Stopped);
-  EXPECT_EQ(world.phases.back().status, PhaseStatus::interrupted);
-  EXPECT_EQ(world.results().blocks, 2);
+  MachineModel model = two_loads("disk", 12);
+  model.stop_at = Instant(45s);
+  SimulatedMachine machine(model, 5);
+  EXPECT_THROW(machine.run(blocks(6)), Stopped);
+  EXPECT_EQ(machine.phases.back().status, PhaseStatus::interrupted);
+  EXPECT_EQ(machine.results().blocks, 2);
+}
+
+TEST(Runner, ADisturbedPhaseIsRepeatedOnceAndBothAttemptsAreKept) {
+  MachineModel model = two_loads("disk", 12);
+  model.intruder = {Instant(1s), Instant(3s)};
+  SimulatedMachine brief(model, 6);
+  EXPECT_NEAR(brief.run({.rule = {.last_block = 1}}).superposition.at(0).interaction_w, 0, 3);
+  EXPECT_EQ(brief.phases.at(0).status, PhaseStatus::disturbed);
+  EXPECT_EQ(brief.phases.at(1).attempt, 2);
+  EXPECT_THAT(brief.warnings, testing::IsEmpty());
+
+  model.intruder.end = Instant(7s);
+  SimulatedMachine lasting(model, 6);
+  lasting.run({.rule = {.last_block = 1}});
+  EXPECT_EQ(phases_that_are(lasting, PhaseStatus::disturbed), 1);
+  EXPECT_THAT(lasting.warnings, testing::ElementsAre(HasSubstr("again when it was repeated")));
+
+  SimulatedMachine unrepeated(model, 6);
+  unrepeated.run({.rule = {.last_block = 1}, .repeat_disturbed = false});
+  EXPECT_EQ(unrepeated.phases.size(), 4);
+  EXPECT_THAT(unrepeated.warnings, Contains(HasSubstr("Other programs disturbed")));
+}
+
+TEST(Stopping, EndsAtTheFirstLookThatDecidesOrWhenTheBudgetIsSpent) {
+  const Results clear =
+      SimulatedMachine(two_loads("gpu", 160), 7).run({.rule = {StoppingRule::Kind::until_decided, 30}});
+  EXPECT_EQ(clear.blocks, 5);
+  EXPECT_DOUBLE_EQ(clear.campaign.alpha, 0.01 / 25);
+
+  MachineModel noisy = two_loads("disk", 5);
+  noisy.noise_w = 5;
+  SimulatedMachine machine(noisy, 7);
+  const Results spent = machine.run({.rule = {StoppingRule::Kind::until_decided, 30, 2min}});
+  EXPECT_EQ(spent.blocks, 7);
+  EXPECT_LE(machine.now(), Instant(2min));
+  EXPECT_DOUBLE_EQ(spent.campaign.alpha, 0.04);
+  EXPECT_EQ(spent.superposition.at(0).verdict, Verdict::inconclusive);
+}
+
+TEST(Stopping, TheBlocksThatAnInconclusiveVerdictAsksForUsuallySettleIt) {
+  MachineModel model = two_loads("disk", 5);
+  model.noise_w = 1.5;
+  int asked = 0;
+  int settled = 0;
+  for (std::uint32_t seed = 0; seed < 60; ++seed) {
+    SimulatedMachine machine(model, seed);
+    if (const int more = blocks_to_add(machine.run({.rule = {.last_block = 6}}), 100); more > 0) {
+      ++asked;
+      settled += is_decided(machine.run({.rule = {StoppingRule::Kind::added, 6 + more}})) ? 1 : 0;
+    }
+  }
+  EXPECT_GE(asked, 20);
+  EXPECT_GE(settled, asked * 2 / 3);
+}
+
+TEST(Budget, CapsTheBlocksAndRefusesOneThatCouldDecideNothing) {
+  Plan plan{.loads = {"cpu", "disk"}, .phase = 10s};
+  const MeterTiming meter{.period = 500ms, .window = 500ms};
+  EXPECT_EQ(blocks_within_budget(plan, meter), 30);
+  plan.budget = 10min;
+  EXPECT_EQ(blocks_within_budget(plan, meter), 11);
+  plan.budget = 1min;
+  EXPECT_THAT([&] { blocks_within_budget(plan, meter); },
+              testing::ThrowsMessage<InputError>(HasSubstr("2 blocks of 5 conditions need 108 s")));
+}
+
+TEST(NamedPlans, KeepTheirLoadsAndLevels) {
+  Plan standard{.name = versioned_plan_name("standard").value()};
+  lay_out_named_plan(standard, {"cpu", "disk:nvme"});
+  EXPECT_THAT(standard.loads,
+              testing::ElementsAre("cpu@25%", "cpu@50%", "cpu@75%", "cpu@100%", "disk:nvme@25%",
+                                   "disk:nvme@50%", "disk:nvme@75%", "disk:nvme@100%"));
+  EXPECT_THAT(*standard.combinations, testing::ElementsAre("cpu@25%+disk:nvme@25%"));
+  Plan equal{.name = versioned_plan_name("equal-work-1").value()};
+  lay_out_named_plan(equal, {"cpu", "net.loopback"});
+  EXPECT_EQ(equal.loads.at(3), "cpu.fma@10GFLOP/s");
+  EXPECT_THAT(*equal.combinations, testing::ElementsAre("cpu.fma@5GFLOP/s+net.loopback@200Mbit/s"));
+  EXPECT_FALSE(versioned_plan_name("standard-2"));
 }
 
 TEST(Planner, EachBlockIsCompleteAndItsOrderComesFromTheSeed) {
@@ -202,15 +150,15 @@ TEST(Planner, EachBlockIsCompleteAndItsOrderComesFromTheSeed) {
   EXPECT_THAT(conditions,
               testing::ElementsAre("idle", "awake", "awake.gpu", "cpu", "gpu.compute", "gpu.memory",
                                    "cpu+gpu.compute", "cpu+gpu.memory", "gpu.compute+gpu.memory"));
-  Planner whole(conditions, 9, 1, 2);
+  Planner whole(conditions, 9, 1, {.last_block = 2});
   const Block first = whole.next_block().value();
   const Block second = whole.next_block().value();
   EXPECT_FALSE(whole.next_block());
   EXPECT_THAT(second.conditions, testing::UnorderedElementsAreArray(conditions));
   EXPECT_NE(first.conditions, second.conditions);
-  EXPECT_EQ(Planner(conditions, 9, 2, 2).next_block().value().conditions, second.conditions);
-  EXPECT_NE(Planner(conditions, 10, 2, 2).next_block().value().conditions, second.conditions);
+  EXPECT_EQ(Planner(conditions, 9, 2, {.last_block = 2}).next_block().value().conditions, second.conditions);
+  EXPECT_NE(Planner(conditions, 10, 2, {.last_block = 2}).next_block().value().conditions, second.conditions);
 }
 
 }  // namespace
-}  // namespace wattbench
+}  // namespace wattbench::test

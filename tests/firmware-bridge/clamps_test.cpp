@@ -15,12 +15,12 @@ class Clamps : public Sandbox {
     const auto recorder = start({"record", "--source", source() + options, "--db", database});
     EXPECT_TRUE(port.await_reader());
     port.send(banner);
-    const auto meter =
-        send_every(port, 50ms, [&](int count) { return fmt::format("MSG:{},{}", count, keys); });
+    auto meter = send_every(port, 50ms, [&](int count) { return fmt::format("MSG:{},{}", count, keys); });
     EXPECT_TRUE(await_rows("readings WHERE channel = 'MSG'", 10));
     json_of({"mark", "idle", "--db", database});
     std::this_thread::sleep_for(500ms);
     EXPECT_EQ(recorder->interrupt().status, 0);
+    meter = {};
     port.unplug();
     port.plug();
     return json_of({"results", "--channel", channel, "--db", database});

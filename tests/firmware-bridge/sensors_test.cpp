@@ -98,7 +98,7 @@ TEST_F(Sensors, ResultsShowTheWallAndABuiltInSensorSideBySide) {
   const auto meter =
       send_every(port, 100ms, [](int count) { return fmt::format("MSG:{},P1:{}", count, 60 + count % 2); });
   const Json results = json_of({"run", "--source", "rapl:", "--source", source(), "--loads", "cpu@5%",
-                                "--no-awake", "--blocks", "1", "--phase", "2s"});
+                                "--no-awake", "--no-calibrate", "--blocks", "1", "--phase", "2s"});
   EXPECT_EQ(results["channel"], "P1");
   EXPECT_THAT(results["meter"]["covers"], HasSubstr("at the wall"));
   EXPECT_THAT(results["beside"][0]["covers"], HasSubstr("processor packages only"));

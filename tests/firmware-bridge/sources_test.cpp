@@ -152,8 +152,8 @@ TEST_F(Mqtt, TlsNeedsATrustedCertificateForTheRightName) {
 
 TEST_F(Mqtt, APlugThatReportsOnChangeFeedsACampaign) {
   broker.start();
-  const auto campaign = start({"run", "--source", broker.url(), "--loads", "cpu@5%", "--no-awake", "--blocks",
-                               "1", "--phase", "4.5s", "--json"});
+  const auto campaign = start({"run", "--source", broker.url(), "--loads", "cpu@5%", "--no-awake",
+                               "--no-repeat", "--blocks", "1", "--phase", "4.5s", "--json"});
   ASSERT_TRUE(broker.await_subscriber());
   const auto report = [&](int watts) {
     broker.publish("SENSOR", fmt::format(R"({{"ENERGY":{{"Power":{}}}}})", watts));

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "core/text.hpp"
-#include "daemon/campaign/evaluation.hpp"
+#include "daemon/campaign/conclusion.hpp"
 #include "store/campaigns.hpp"
 #include "store/phases.hpp"
 #include "store/recording_log.hpp"

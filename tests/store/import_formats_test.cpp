@@ -54,6 +54,23 @@ TEST_F(Formats, TheMlperfTracesGiveTheirPublishedWatts) {
   }
 }
 
+TEST_F(Formats, OneMlperfServerSettlesAndAnotherNeverDoes) {
+  if (!std::filesystem::exists(SHARED_DATA "/mlperf-dell-xr12")) {
+    GTEST_SKIP() << "the shared traces are absent";
+  }
+  const auto run_of = [&](const std::string& trace) {
+    const std::string path = SHARED_DATA "/mlperf-" + trace;
+    return json_of(
+        {"import", path + "/spl.txt", "--phases", path + "/mlperf_log_detail.excerpt.txt"})["profile"][0];
+  };
+  for (const std::string part : {"/run_1", "/ranging"}) {
+    EXPECT_NEAR(run_of("dell-xr12" + part)["watts"], 296, 0.5);
+    EXPECT_EQ(run_of("dell-xr12" + part)["settled"], true);
+    EXPECT_EQ(run_of("krai-r282" + part)["settled"], false);
+  }
+  EXPECT_THAT(run({"results"}).out, HasSubstr("never settled"));
+}
+
 TEST_F(Formats, PtdaemonsPlaceholdersAreCountedAndLeftOut) {
   const std::string marks =
       write("detail.txt", ":::MLLOG {\"key\": \"other\"}\n" + mark("power_begin", 9) + mark("power_end", 58));

@@ -58,6 +58,20 @@ TEST_F(Import, TheDitheredH200RecordingIsAdditive) {
   EXPECT_EQ(json_of({"results"}), results);
 }
 
+TEST_F(Import, WithNoHintTheH200sWindowsAreFittedFromItsPhases) {
+  const std::string folder = TEST_DATA "/h200-dithered";
+  const Json average = json_of(
+      {"import", folder + "/readings.csv", "--phases", folder + "/phases.csv", "--channel", "average_w"});
+  EXPECT_NEAR(average["meter"]["window_s"], 1, 0.05);
+  EXPECT_THAT(average["warnings"].dump(), HasSubstr("fitted to the phases"));
+  const Json instant = json_of({"results", "--channel", "instant_w"});
+  EXPECT_LT(instant["meter"]["window_s"], 0.05);
+  for (const Json& results : {average, instant}) {
+    EXPECT_EQ(results["meter"]["timing_from"], "fitted");
+  }
+  EXPECT_EQ(average["superposition"][0]["verdict"], "additive");
+}
+
 TEST_F(Import, ThePeriodicH200RecordingIsInconclusive) {
   EXPECT_EQ(import_h200("periodic")["superposition"][0]["verdict"], "inconclusive");
 }

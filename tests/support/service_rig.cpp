@@ -7,8 +7,8 @@
 namespace wattbench::test {
 
 void ServiceRig::configure(const std::string& settings) const {
-  write("service.toml",
-        fmt::format("database = '{}'\nsources = ['{}']\nchannel = 'P1'\n{}", database, source(), settings));
+  write("service.toml", fmt::format("database = '{}'\nsources = ['{}']\nchannel = 'P1'\nlag = '0s'\n{}",
+                                    database, source(), settings));
 }
 
 void ServiceRig::start_service(const std::string& settings, Words wrapper) {
@@ -48,7 +48,11 @@ bool ServiceRig::await_frames(int count) const {
 }
 
 Json ServiceRig::short_plan(int blocks, const std::string& phase) {
-  return {{"loads", "cpu@2%"}, {"awake", false}, {"phase", phase}, {"blocks", blocks}};
+  return {{"loads", "cpu@2%"},
+          {"awake", false},
+          {"repeat_disturbed", false},
+          {"phase", phase},
+          {"blocks", blocks}};
 }
 
 }  // namespace wattbench::test

@@ -81,7 +81,7 @@ first_boot() {
   # The installation must survive the power cut.
   sync
   echo "Running all five loads"
-  member wattbench run --detach --blocks 2 --phase 4s --no-awake --loads cpu,memory,disk,net,gpu --combinations cpu+disk,memory+net
+  member wattbench run --detach --blocks 2 --phase 4s --no-awake --no-repeat --lag 30ms --loads cpu,memory,disk,net,gpu --combinations cpu+disk,memory+net
   await holds "count(*) > 0 FROM phases WHERE status = 'done'"
   systemd-inhibit --list --no-pager | grep 'wattbenchd.*sleep'
 

@@ -1,0 +1,245 @@
+#include "analysis/causes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "analysis/statistics.hpp"
+#include "analysis/symptoms.hpp"
+#include "core/condition.hpp"
+#include "core/text.hpp"
+
+namespace wattbench {
+namespace {
+
+/// A cause of less than this share of an interaction is not worth naming.
+constexpr double least_share = 0.15;
+/// A pattern explains a combination if the others foretell it to within this share, or within its noise.
+constexpr double pattern_tolerance = 0.3;
+constexpr std::size_t least_other_pairs = 2;
+
+/// One interaction, less what can be measured directly.
+struct Account {
+  SuperpositionRow* row = nullptr;
+  std::vector<Cause> causes;
+  double rest_w = 0;
+  double standard_error_w = 0;
+  /// The sum of a b over its pairs of rises, to which a supply's curvature is proportional.
+  double product_w2 = 0;
+  /// How many times more the loads alone pay for waking than together.
+  double wakings = 0;
+  bool has_waking_baseline = false;
+  std::optional<std::string> throttling;
+};
+
+/// What all of these loads wake.
+const ProfileRow* waking_row(const Results& results, const std::vector<std::string>& loads) {
+  const ProfileRow* shared = results.find(waking_baseline(loads.front(), loads.back()));
+  return loads.size() == 2 && shared != nullptr ? shared : results.find(std::string(awake_condition));
+}
+
+Account account_for(SuperpositionRow& row, const Results& results, std::span<const Phase> phases) {
+  const std::vector<std::string> loads = loads_of(row.condition);
+  const ProfileRow& base = *results.find(row.baseline);
+  const ProfileRow* waking = waking_row(results, loads);
+  Account account{.row = &row,
+                  .rest_w = row.interaction_w,
+                  .standard_error_w = estimate_of(values_of(row.block_w)).standard_error + row.rounding_w / 2,
+                  .wakings = static_cast<double>(loads.size() - 1),
+                  .has_waking_baseline = waking != nullptr,
+                  .throttling = signs_of_throttling(phases, row.condition)};
+  const ByBlock wake_w =
+      waking != nullptr && waking != &base ? combine(waking->block_w, -1, base.block_w) : ByBlock{};
+  if (wake_w.size() > 1 && estimate_of(values_of(wake_w)).differs_from_zero()) {
+    account.causes.push_back(
+        {CauseKind::waking, -account.wakings * mean_of(wake_w),
+         fmt::format("{} lies {:.1f} W above {}, which the loads pay once together and each by itself apart",
+                     waking->condition, mean_of(wake_w), base.condition)});
+  }
+
+  Cause lost{CauseKind::lost_work};
+  std::vector<std::string> losses;
+  double earlier_rises_w = 0;
+  for (const std::string& load : loads) {
+    double rise_w = results.find(load)->watts - (waking != nullptr ? waking->watts : base.watts);
+    if (const auto loss = std::ranges::find(row.lost_work, load, &LostWork::load);
+        loss != row.lost_work.end() && loss->is_clear) {
+      lost.watts -= loss->share * rise_w;
+      losses.push_back(fmt::format("{} did {:.0f} % less work than alone, where it costs {:.1f} W", load,
+                                   100 * loss->share, rise_w));
+      rise_w *= 1 - loss->share;
+    }
+    account.product_w2 += rise_w * std::exchange(earlier_rises_w, earlier_rises_w + rise_w);
+  }
+  if (!losses.empty()) {
+    lost.evidence = join(losses, "; ");
+    account.causes.push_back(lost);
+  }
+  for (const Cause& cause : account.causes) {
+    account.rest_w -= cause.watts;
+  }
+  return account;
+}
+
+struct Pattern {
+  double coefficient = 0;
+  double standard_error = 0;
+  std::size_t combinations = 0;
+};
+
+/// The one coefficient by which `size` gives what is left of each of these interactions, if there is one.
+std::optional<Pattern> pattern_in(const std::vector<const Account*>& accounts, double Account::* size) {
+  double moment = 0;
+  double weight = 0;
+  for (const Account* account : accounts) {
+    // Even the right pattern holds only roughly.
+    const double variance =
+        std::pow(account->standard_error_w, 2) + std::pow(0.02 * account->rest_w, 2) + 1e-9;
+    moment += account->*size * account->rest_w / variance;
+    weight += std::pow(account->*size, 2) / variance;
+  }
+  const Pattern pattern{moment / weight, 1 / std::sqrt(weight), accounts.size()};
+  const auto misfits = std::ranges::count_if(accounts, [&](const Account* account) {
+    const double foretold_w = pattern.coefficient * (account->*size);
+    return std::abs(account->rest_w - foretold_w) >
+           pattern_tolerance * std::abs(foretold_w) + 3 * account->standard_error_w;
+  });
+  const bool holds =
+      std::abs(pattern.coefficient) > 3 * pattern.standard_error && 5 * misfits <= std::ssize(accounts);
+  return holds ? std::optional(pattern) : std::nullopt;
+}
+
+/// The other combinations must show the pattern by themselves, or one large interaction would pass for it.
+std::optional<Pattern> pattern_for(const Account& account, const std::vector<Account>& all,
+                                   double Account::* size) {
+  std::vector<const Account*> peers;
+  for (const Account& other : all) {
+    if (other.row->baseline == account.row->baseline && other.row->condition != account.row->condition &&
+        !other.throttling) {
+      peers.push_back(&other);
+    }
+  }
+  const auto foretold = peers.size() >= least_other_pairs ? pattern_in(peers, size) : std::nullopt;
+  if (!foretold) {
+    return std::nullopt;
+  }
+  peers.push_back(&account);
+  // Pairs of one size cannot tell a constant from a product.
+  const auto [smallest, largest] =
+      std::ranges::minmax(peers, {}, [](const Account* peer) { return std::abs(peer->product_w2); });
+  if (std::abs(largest->product_w2) < 2 * std::abs(smallest->product_w2)) {
+    return std::nullopt;
+  }
+  const double noise_w = 3 * std::hypot(account.standard_error_w, foretold->standard_error * (account.*size));
+  const bool explains_all = std::abs(account.rest_w - foretold->coefficient * (account.*size)) <=
+                            pattern_tolerance * std::abs(account.rest_w) + noise_w;
+  const auto with_this = explains_all ? pattern_in(peers, size) : std::nullopt;
+  return with_this ? with_this : foretold;
+}
+
+std::optional<Cause> curvature_for(const Account& account, const std::vector<Account>& all,
+                                   const Results& results) {
+  const std::string doubt = results.meter.scale.curvature != 0
+                                ? ""
+                                : "; the meter's own non-linearity cannot be ruled out without `calibrate "
+                                  "--reference` at several points";
+  if (const auto& behind = account.row->behind_supply) {
+    const SupplyCurve& curve = *results.supply;
+    const double slope =
+        std::sqrt(curve.c1 * curve.c1 + 4 * curve.c2_per_w * (account.row->measured_w - curve.c0_w));
+    return Cause{CauseKind::supply_curvature, 2 * curve.c2_per_w * account.product_w2 / (slope * slope),
+                 fmt::format("the supply's curve gives this much; behind it the interaction is {:.1f} W",
+                             behind->interaction_w)};
+  }
+  if (const auto pattern = pattern_for(account, all, &Account::product_w2)) {
+    return Cause{
+        CauseKind::supply_curvature, pattern->coefficient * account.product_w2,
+        fmt::format(
+            "in {} combinations of unlike size the interaction is {:.3g}/W times the product of the rises{}",
+            pattern->combinations, pattern->coefficient, doubt)};
+  }
+  return std::nullopt;
+}
+
+/// For what is left, from evidence that does not give its size or from a pattern.
+std::optional<Cause> cause_of_rest(const Account& account, const std::vector<Account>& all,
+                                   const Results& results, const std::optional<std::string>& apparent_power) {
+  if (account.throttling) {
+    return Cause{CauseKind::throttling, account.rest_w, *account.throttling};
+  }
+  if (apparent_power) {
+    return Cause{CauseKind::apparent_power, account.rest_w,
+                 *apparent_power + ", and volt-amperes do not add up"};
+  }
+  if (auto curvature = curvature_for(account, all, results)) {
+    return curvature;
+  }
+  if (const auto pattern =
+          account.has_waking_baseline ? std::nullopt : pattern_for(account, all, &Account::wakings);
+      pattern && pattern->coefficient < 0) {
+    return Cause{
+        CauseKind::waking, pattern->coefficient * account.wakings,
+        fmt::format(
+            "{} combinations of unlike size all fall short by about the same; measure `awake` to be sure",
+            pattern->combinations)};
+  }
+  return std::nullopt;
+}
+
+std::vector<Cause> ranked_causes(const Account& account, std::optional<Cause> of_rest) {
+  const SuperpositionRow& row = *account.row;
+  std::vector<Cause> causes = account.causes;
+  if (of_rest) {
+    // A lower clock is why that work was lost.
+    if (const auto lost = std::ranges::find(causes, CauseKind::lost_work, &Cause::kind);
+        lost != causes.end() && of_rest->kind == CauseKind::throttling) {
+      of_rest = {CauseKind::throttling, of_rest->watts + lost->watts,
+                 of_rest->evidence + "; " + lost->evidence};
+      causes.erase(lost);
+    }
+    causes.push_back(*of_rest);
+  }
+  std::erase_if(causes, [&](const Cause& cause) {
+    return std::abs(cause.watts) < least_share * std::abs(row.interaction_w);
+  });
+  double unexplained_w = row.interaction_w;
+  for (const Cause& cause : causes) {
+    unexplained_w -= cause.watts;
+  }
+  const bool is_left = std::abs(unexplained_w) > std::max({pattern_tolerance * std::abs(row.interaction_w),
+                                                           3 * account.standard_error_w});
+  if (causes.empty() || is_left) {
+    causes.push_back({CauseKind::unexplained, unexplained_w,
+                      "nothing that was recorded accounts for it; non-linearity of the meter or the supply "
+                      "cannot be ruled out"});
+  }
+  // What pulls the other way comes last.
+  std::ranges::stable_sort(causes, std::greater{},
+                           [&](const Cause& cause) { return cause.watts * row.interaction_w; });
+  return causes;
+}
+
+}  // namespace
+
+void explain_interactions(Results& results, std::span<const Phase> phases,
+                          const std::optional<std::string>& apparent_power) {
+  if (std::ranges::count(results.superposition, Verdict::not_additive, &SuperpositionRow::verdict) == 0) {
+    return;
+  }
+  const auto apparent = apparent_power ? apparent_power : signs_of_apparent_power(phases, results);
+  std::vector<Account> accounts;
+  for (SuperpositionRow& row : results.superposition) {
+    if (row.block_w.size() > 1) {
+      accounts.push_back(account_for(row, results, phases));
+    }
+  }
+  for (const Account& account : accounts) {
+    if (account.row->verdict == Verdict::not_additive) {
+      account.row->causes = ranked_causes(account, cause_of_rest(account, accounts, results, apparent));
+    }
+  }
+}
+
+}  // namespace wattbench

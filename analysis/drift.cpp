@@ -1,0 +1,25 @@
+#include "analysis/drift.hpp"
+
+#include "analysis/statistics.hpp"
+
+namespace wattbench {
+
+std::optional<Difference> drift_of(const std::vector<ProfileRow>& profile) {
+  ByBlock total_w = profile.empty() ? ByBlock{} : profile.front().block_w;
+  for (std::size_t index = 1; index < profile.size(); ++index) {
+    total_w = combine(total_w, 1, profile[index].block_w);
+  }
+  if (total_w.size() < 3) {
+    return std::nullopt;
+  }
+  std::vector<Point> points;
+  const double first = total_w.begin()->first;
+  for (const auto& [block, watts] : total_w) {
+    points.push_back(
+        {(block - first) / (total_w.rbegin()->first - first), watts / static_cast<double>(profile.size())});
+  }
+  const Estimate slope = slope_of(points);
+  return Difference{slope.value, slope.interval_95()};
+}
+
+}  // namespace wattbench

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "core/results.hpp"
+
+namespace wattbench {
+
+/// The straight line through each block's mean over all conditions. Nothing with fewer than three whole
+/// blocks.
+std::optional<Difference> drift_of(const std::vector<ProfileRow>& profile);
+
+}  // namespace wattbench

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+namespace wattbench {
+
+/// Sums up a weighted linear fit whose rows have few terms.
+class LeastSquares {
+ public:
+  struct Term {
+    std::size_t unknown = 0;
+    double factor = 0;
+  };
+
+  explicit LeastSquares(std::size_t unknowns) : gram_(unknowns * unknowns), moments_(unknowns) {}
+
+  void add(std::span<const Term> terms, double value, double weight = 1) {
+    for (const Term& row : terms) {
+      moments_[row.unknown] += weight * row.factor * value;
+      for (const Term& column : terms) {
+        gram_[row.unknown * moments_.size() + column.unknown] += weight * row.factor * column.factor;
+      }
+    }
+    squares_ += weight * value * value;
+  }
+
+  struct Solution {
+    /// Zero for an unknown that no row has.
+    std::vector<double> unknowns;
+    double residual_squares = 0;
+  };
+
+  [[nodiscard]] Solution solve() const;
+
+ private:
+  std::vector<double> gram_;
+  std::vector<double> moments_;
+  double squares_ = 0;
+};
+
+struct Point {
+  double x = 0;
+  double y = 0;
+};
+
+/// The coefficients from the constant up. The points need more different x than the degree.
+std::vector<double> fit_polynomial(std::span<const Point> points, int degree);
+
+}  // namespace wattbench

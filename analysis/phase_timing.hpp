@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "core/calibration.hpp"
+#include "core/phase_channel.hpp"
+
+namespace wattbench {
+
+/// Fits a channel's timing to the changes between the first phases of a recording. Nothing if there are too
+/// few.
+std::optional<TimingFit> fit_timing_to_phases(std::span<const Phase> phases, PhaseChannel& channel);
+
+}  // namespace wattbench

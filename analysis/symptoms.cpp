@@ -1,0 +1,91 @@
+#include "analysis/symptoms.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/statistics.hpp"
+#include "core/condition.hpp"
+
+namespace wattbench {
+namespace {
+
+constexpr double least_clock_drop = 0.03;
+/// Real supplies reach a power factor of 0.99, but not at every load.
+constexpr double apparent_tolerance = 0.004;
+
+using Field = std::optional<double> Surroundings::*;
+
+ByBlock values_under(std::span<const Phase> phases, const std::string& condition, Field field) {
+  ByBlock values;
+  for (const Phase& phase : phases) {
+    if (phase.status == PhaseStatus::done && phase.block && phase.condition == condition &&
+        phase.surroundings.*field) {
+      values[*phase.block] = *(phase.surroundings.*field);
+    }
+  }
+  return values;
+}
+
+/// The load alone under which it is highest.
+ByBlock highest_alone(std::span<const Phase> phases, const std::string& combination, Field field) {
+  ByBlock highest;
+  for (const std::string& load : loads_of(combination)) {
+    if (ByBlock values = values_under(phases, load, field);
+        !values.empty() && (highest.empty() || mean_of(values) > mean_of(highest))) {
+      highest = std::move(values);
+    }
+  }
+  return highest;
+}
+
+std::string temperature_note(std::span<const Phase> phases, const std::string& combination, Field field) {
+  const ByBlock together = values_under(phases, combination, field);
+  const ByBlock alone = highest_alone(phases, combination, field);
+  return together.empty() || alone.empty()
+             ? ""
+             : fmt::format(", at {:.0f} C against {:.0f} C", mean_of(together), mean_of(alone));
+}
+
+}  // namespace
+
+std::optional<std::string> signs_of_throttling(std::span<const Phase> phases,
+                                               const std::string& combination) {
+  struct Chip {
+    const char* name;
+    Field clock;
+    Field temperature;
+  };
+  for (const Chip& chip : {Chip{"the GPU's", &Surroundings::gpu_clock_hz, &Surroundings::gpu_temperature_c},
+                           Chip{"the", &Surroundings::clock_hz, &Surroundings::temperature_c}}) {
+    const ByBlock alone = highest_alone(phases, combination, chip.clock);
+    const ByBlock drop = combine(alone, -1, values_under(phases, combination, chip.clock));
+    if (drop.size() > 1 && mean_of(drop) > least_clock_drop * mean_of(alone) &&
+        estimate_of(values_of(drop)).differs_from_zero()) {
+      return fmt::format("{} clock was {:.0f} MHz together and {:.0f} MHz alone{}", chip.name,
+                         (mean_of(alone) - mean_of(drop)) / 1e6, mean_of(alone) / 1e6,
+                         temperature_note(phases, combination, chip.temperature));
+    }
+  }
+  const ByBlock together = values_under(phases, combination, &Surroundings::throttled);
+  const ByBlock alone = highest_alone(phases, combination, &Surroundings::throttled);
+  if (!together.empty() && !alone.empty() && mean_of(together) >= mean_of(alone) + 0.5) {
+    return fmt::format("the machine throttled in {:.0f} % of the phases together and {:.0f} % alone{}",
+                       100 * mean_of(together), 100 * mean_of(alone),
+                       temperature_note(phases, combination, &Surroundings::temperature_c));
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> signs_of_apparent_power(std::span<const Phase> phases, const Results& results) {
+  const bool is_apparent = std::ranges::all_of(results.profile, [&](const ProfileRow& row) {
+    const ByBlock volt_amperes = values_under(phases, row.condition, &Surroundings::apparent_va);
+    return !volt_amperes.empty() &&
+           std::abs(mean_of(volt_amperes) - std::abs(row.watts)) < apparent_tolerance * std::abs(row.watts);
+  });
+  return is_apparent ? std::optional<std::string>("the watts equal volts times amperes under every condition")
+                     : std::nullopt;
+}
+
+}  // namespace wattbench

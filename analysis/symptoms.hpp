@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "core/phase.hpp"
+#include "core/results.hpp"
+
+// Evidence in what was recorded beside the watts. Each gives it in words, or nothing.
+namespace wattbench {
+
+/// A throttle that was on, or a clock that was lower, only when the loads ran together.
+std::optional<std::string> signs_of_throttling(std::span<const Phase> phases, const std::string& combination);
+
+/// Watts that are volts times amperes under every condition.
+std::optional<std::string> signs_of_apparent_power(std::span<const Phase> phases, const Results& results);
+
+}  // namespace wattbench

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/calibration.hpp"
+
+// A reading is modelled as a delayed moving average of levels that switch at known times.
+namespace wattbench {
+
+struct Stretch {
+  TimeSpan span;
+  /// Counted from 0. Stretches of one condition have one level.
+  std::size_t condition = 0;
+};
+
+/// What is searched.
+struct TimingLimits {
+  Nanoseconds longest_window{};
+  DurationRange lag;
+
+  /// For a meter that is otherwise taken to have this timing.
+  static TimingLimits around(const MeterTiming& assumed);
+};
+
+/// The stretches are in order and do not overlap. What lies between them is a condition of its own.
+TimingFit fit_timing(std::span<const Stretch> stretches, std::vector<Reading> readings,
+                     const MeterTiming& assumed, const TimingLimits& limits);
+
+}  // namespace wattbench

@@ -1,0 +1,106 @@
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/prediction.hpp"
+#include "cli/common_options.hpp"
+#include "cli/output/console.hpp"
+#include "cli/output/results_view.hpp"
+#include "cli/output/table.hpp"
+#include "cli/output/watt_format.hpp"
+#include "cli/via_service.hpp"
+#include "core/quantity.hpp"
+#include "core/results_json.hpp"
+#include "core/text.hpp"
+
+namespace wattbench {
+namespace {
+
+double error_of(const HeldOut& held) { return std::abs(held.predicted_w / held.measured_w - 1); }
+
+Json json_of(const Prediction& prediction) {
+  return {{"mix", prediction.mix},
+          {"watts", prediction.watts},
+          {"interval_w", to_json(prediction.interval)},
+          {"extrapolated", !prediction.extrapolations.empty()},
+          {"extrapolations", prediction.extrapolations}};
+}
+
+void print_json(const LocatedResults& located, const PowerModel& model,
+                const std::vector<Prediction>& predictions) {
+  Json json = to_json(located.results.campaign);
+  json["database"] = located.database;
+  json.update(json_of(predictions.front()));
+  for (const Prediction& prediction : predictions) {
+    json["predictions"].push_back(json_of(prediction));
+  }
+  json["held_out_error"] = or_null(model.held_out_error());
+  json["held_out"] = Json::array();
+  for (const HeldOut& held : model.held_out()) {
+    json["held_out"].push_back(
+        {{"condition", held.condition}, {"measured_w", held.measured_w}, {"predicted_w", held.predicted_w}});
+  }
+  json["warnings"] = located.results.warnings;
+  fmt::print("{}\n", to_text(json, 2));
+}
+
+void print_text(const LocatedResults& located, const PowerModel& model,
+                const std::vector<Prediction>& predictions) {
+  const WattFormat watts(located.results);
+  print_heading(located.results, located.database);
+  std::vector<std::vector<std::string>> rows;
+  rows.reserve(predictions.size());
+  for (const Prediction& prediction : predictions) {
+    rows.push_back({prediction.mix, watts(prediction.watts), watts(prediction.interval),
+                    prediction.extrapolations.empty() ? "" : "extrapolated"});
+  }
+  fmt::print("\nPredicted watts{}\n", simulated_tag(located.results));
+  print_table({{"mix"}, {"watts", true}, {"95 % interval", true}, {"note"}}, rows);
+  if (const auto error = model.held_out_error()) {
+    const HeldOut& worst = *std::ranges::max_element(model.held_out(), {}, error_of);
+    fmt::print(
+        "Fitted without each of {} measured conditions in turn, the model missed them by {:.1f} % (root mean "
+        "square), and {} most, by {:.1f} %.\n",
+        model.held_out().size(), 100 * *error, printable(worst.condition), 100 * error_of(worst));
+  } else {
+    fmt::print("No condition could be left out of the fit, so the interval lacks the model's own error.\n");
+  }
+  std::fflush(stdout);
+  for (const Prediction& prediction : predictions) {
+    for (const std::string& extrapolation : prediction.extrapolations) {
+      say(fmt::format("warning: {} is extrapolated: {}.", prediction.mix, extrapolation));
+    }
+  }
+}
+
+int predict(const Arguments& arguments) {
+  if (!arguments.has("MIX")) {
+    throw InputError("name a mix of loads, as in `wattbench predict 'cpu@30%+disk@80MB/s'`");
+  }
+  const auto id = arguments.setting("from");
+  const LocatedResults located =
+      results_of(arguments, id ? std::optional(id->as(parse_integer, 1, INT32_MAX)) : std::nullopt,
+                 {.channel = arguments.get("channel").value_or("")});
+  const PowerModel model(located.results);
+  std::vector<Prediction> predictions;
+  for (const std::string& mix : arguments.all("MIX")) {
+    predictions.push_back(model.predict(mix));
+  }
+  (arguments.has("json") ? print_json : print_text)(located, model, predictions);
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command predict_command() {
+  return {"predict",
+          "Give the watts of a mix of loads that was not measured",
+          "wattbench predict 'cpu@30%+disk@80MB/s'",
+          {{"MIX", "", "Loads with their levels, joined by +", true},
+           {"from", "ID", "The campaign to fit (the latest)"},
+           channel_option(),
+           database_option(),
+           json_option()},
+          predict};
+}
+
+}  // namespace wattbench

@@ -1,0 +1,92 @@
+#include "cli/output/comparison_view.hpp"
+
+#include "analysis/comparison.hpp"
+#include "cli/output/console.hpp"
+#include "cli/output/results_view.hpp"
+#include "cli/output/table.hpp"
+#include "cli/output/watt_format.hpp"
+#include "core/enum_names.hpp"
+#include "core/results_json.hpp"
+
+namespace wattbench {
+namespace {
+
+Json to_json(const Comparison& comparison, const Campaign& other) {
+  Json json = wattbench::to_json(other);
+  json["profile"] = json["superposition"] = Json::array();
+  for (const auto& row : comparison.profile) {
+    json["profile"].push_back(
+        {{"condition", row.condition},
+         {"difference_w", row.watts.watts},
+         {"interval_w", wattbench::to_json(row.watts.interval)},
+         {"rise_difference_w", row.rise ? Json(row.rise->watts) : Json(nullptr)},
+         {"rise_interval_w", wattbench::to_json(row.rise ? row.rise->interval : std::nullopt)}});
+  }
+  for (const auto& row : comparison.superposition) {
+    json["superposition"].push_back({{"condition", row.condition},
+                                     {"baseline", row.baseline},
+                                     {"difference_w", row.watts.watts},
+                                     {"interval_w", wattbench::to_json(row.watts.interval)},
+                                     {"verdict", name_of(row.other_verdict)}});
+  }
+  json["warnings"] = comparison.warnings;
+  return json;
+}
+
+void print_tables(const Comparison& comparison, const Results& first, const Results& second) {
+  const WattFormat watts(first);
+  std::vector<std::vector<std::string>> rows;
+  rows.reserve(comparison.profile.size());
+  for (const auto& row : comparison.profile) {
+    rows.push_back({row.condition, watts(row.watts.watts), watts(row.watts.interval),
+                    row.rise ? watts(row.rise->watts) : "", row.rise ? watts(row.rise->interval) : ""});
+  }
+  fmt::print("\nCampaign {} less campaign {}, in watts{}\n", first.campaign.id, second.campaign.id,
+             simulated_tag(first.campaign.simulated ? first : second));
+  print_table(
+      {{"condition"}, {"mean", true}, {"95 % interval", true}, {"rise", true}, {"95 % interval", true}},
+      rows);
+  rows.clear();
+  for (const auto& row : comparison.superposition) {
+    rows.push_back({row.condition, row.baseline, watts(row.watts.watts), watts(row.watts.interval),
+                    name_of(row.verdict), name_of(row.other_verdict)});
+  }
+  if (!rows.empty()) {
+    fmt::print("\n");
+    print_table({{"loads"},
+                 {"baseline"},
+                 {"interaction", true},
+                 {"95 % interval", true},
+                 {fmt::format("verdict in {}", first.campaign.id)},
+                 {fmt::format("in {}", second.campaign.id)}},
+                rows);
+  }
+}
+
+}  // namespace
+
+void print_comparison(const Results& first, const Results& second, const std::string& database,
+                      bool as_json) {
+  const Comparison comparison = compare(first, second);
+  if (as_json) {
+    Json json = wattbench::to_json(first);
+    json["database"] = database;
+    json["against"] = to_json(comparison, second.campaign);
+    fmt::print("{}\n", to_text(json, 2));
+    return;
+  }
+  print_heading(first, database);
+  print_heading(second, database);
+  print_tables(comparison, first, second);
+  std::fflush(stdout);
+  for (const Results* results : {&first, &second}) {
+    for (const std::string& warning : results->warnings) {
+      say(fmt::format("warning: campaign {}: {}", results->campaign.id, warning));
+    }
+  }
+  for (const std::string& warning : comparison.warnings) {
+    say("warning: " + warning);
+  }
+}
+
+}  // namespace wattbench

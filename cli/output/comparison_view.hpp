@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "core/results.hpp"
+
+namespace wattbench {
+
+/// The first's figures less the second's.
+void print_comparison(const Results& first, const Results& second, const std::string& database, bool as_json);
+
+}  // namespace wattbench

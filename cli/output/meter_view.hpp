@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "core/results.hpp"
+
+namespace wattbench {
+
+/// What a calibration found of each channel, and the scale.
+void print_calibration(const Results& results);
+
+std::string describe(const SupplyCurve& curve);
+
+}  // namespace wattbench

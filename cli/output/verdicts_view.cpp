@@ -1,0 +1,77 @@
+#include "cli/output/verdicts_view.hpp"
+
+#include <utility>
+
+#include "cli/output/meter_view.hpp"
+#include "cli/output/table.hpp"
+#include "cli/output/watt_format.hpp"
+#include "core/enum_names.hpp"
+#include "core/text.hpp"
+#include "daemon/campaign/stopping.hpp"
+
+namespace wattbench {
+namespace {
+
+std::string verdict_text(const SuperpositionRow& row) {
+  std::vector<std::string> flags;
+  if (row.trivial) {
+    flags.emplace_back("trivial");
+  }
+  if (row.needs_finer_meter) {
+    flags.emplace_back("needs a finer meter");
+  } else if (row.verdict == Verdict::inconclusive && row.interval) {
+    flags.push_back(row.more_blocks
+                        ? "about " + count_of(static_cast<std::size_t>(*row.more_blocks), "more block")
+                        : "too near the margin to settle");
+  }
+  for (const LostWork& lost : row.lost_work) {
+    flags.push_back(fmt::format("{} did {:.0f} % less work", lost.load, 100 * lost.share));
+  }
+  return name_of(row.verdict) + (flags.empty() ? "" : " (" + join(flags, "; ") + ")");
+}
+
+}  // namespace
+
+void print_verdicts(const Results& results) {
+  const WattFormat watts(results);
+  std::vector<std::vector<std::string>> rows;
+  std::string previous;
+  for (const SuperpositionRow& row : results.superposition) {
+    const bool repeats = std::exchange(previous, row.condition) == row.condition;
+    rows.push_back({repeats ? "" : row.condition, row.baseline, watts(row.predicted_w), watts(row.measured_w),
+                    watts(row.interaction_w), watts(row.decision_interval), watts(row.margin_w),
+                    verdict_text(row),
+                    row.behind_supply ? fmt::format("{} ({})", name_of(row.behind_supply->verdict),
+                                                    watts(row.behind_supply->interaction_w))
+                                      : ""});
+  }
+  fmt::print("\nDo the watts add up?{}\n", simulated_tag(results));
+  print_table({{"loads"},
+               {"baseline"},
+               {"predicted", true},
+               {"measured", true},
+               {"interaction", true},
+               {"decided on", true},
+               {"margin", true},
+               {"verdict"},
+               {"behind the supply"}},
+              rows);
+  if (results.supply) {
+    fmt::print("{}\n", describe(*results.supply));
+  }
+  for (const SuperpositionRow& row : results.superposition) {
+    if (!row.causes.empty()) {
+      fmt::print("\nWhy {} does not add up against {}:\n", printable(row.condition), printable(row.baseline));
+    }
+    for (const Cause& cause : row.causes) {
+      fmt::print("  {} W  {}: {}\n", watts(cause.watts), name_of(cause.kind), printable(cause.evidence));
+    }
+  }
+  if (const int blocks = blocks_to_add(results, INT32_MAX); blocks > 0 &&
+                                                            results.campaign.kind == CampaignKind::run &&
+                                                            results.campaign.status == CampaignStatus::done) {
+    fmt::print("\n`wattbench resume {}` adds blocks to settle what is inconclusive.\n", results.campaign.id);
+  }
+}
+
+}  // namespace wattbench

@@ -1,0 +1,60 @@
+#include "daemon/campaign/channel_notes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/clamp_checks.hpp"
+#include "store/readings.hpp"
+
+namespace wattbench {
+
+std::vector<std::string> channel_warnings(Database& database, const Results& results,
+                                          const std::vector<SourceChannels>& seen) {
+  const ChannelChoice& chosen = results.campaign.channel;
+  const SourceChannels& source = *std::ranges::find(seen, chosen.source, &SourceChannels::source);
+  std::vector<std::string> warnings;
+  const auto add = [&](const std::optional<std::string>& warning) {
+    if (warning && !warning->empty() && std::ranges::count(warnings, *warning) == 0) {
+      warnings.push_back(*warning);
+    }
+  };
+  // Supplies in a sum are taken to share the load.
+  const double lowest_w = std::abs(std::ranges::min(results.profile, {},
+                                                    [](const ProfileRow& row) { return std::abs(row.watts); })
+                                       .watts) /
+                          static_cast<double>(chosen.keys.size());
+  for (const std::string& key : chosen.keys) {
+    add(source.find(key)->caveat);
+    add(check_clamp_range(*source.find(key), lowest_w));
+  }
+  for (const ChannelTraits& channel : source.channels) {
+    if (may_be_assumed_voltage(channel.key) && source.find(chosen.keys.front())->caveat.empty()) {
+      add(check_voltage(first_values(database, results.campaign.id, chosen.source, channel.key)));
+    }
+  }
+  return warnings;
+}
+
+std::string coverage_of(const std::vector<SourceChannels>& seen, const ChannelChoice& channel) {
+  if (const std::string& covers = traits_of(seen, channel).covers; !covers.empty()) {
+    return covers;
+  }
+  return channel.source.starts_with("file:") ? "whatever the file's meter measured"
+                                             : "all that its clamp or plug feeds, at the wall";
+}
+
+std::string describe_fit(const TimingFit& fit) {
+  if (!fit.responds) {
+    return fmt::format("they explain only {:.0f} % of its variance", 100 * fit.r_squared);
+  }
+  return fmt::format(
+      "a window of {:.3f} s ({:.3f} to {:.3f}) and a lag of {:.3f} s ({:.3f} to {:.3f}), which explain "
+      "{:.1f} % of its variance",
+      to_seconds(fit.window), to_seconds(fit.window_range.low), to_seconds(fit.window_range.high),
+      to_seconds(fit.lag), to_seconds(fit.lag_range.low), to_seconds(fit.lag_range.high),
+      100 * fit.r_squared);
+}
+
+}  // namespace wattbench

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/results.hpp"
+#include "store/database.hpp"
+
+// What there is to say about a campaign's channel, beyond its readings.
+namespace wattbench {
+
+/// For results that have a profile.
+std::vector<std::string> channel_warnings(Database& database, const Results& results,
+                                          const std::vector<SourceChannels>& seen);
+
+std::string coverage_of(const std::vector<SourceChannels>& seen, const ChannelChoice& channel);
+
+/// How sure a fit is, or why it was not used.
+std::string describe_fit(const TimingFit& fit);
+
+}  // namespace wattbench

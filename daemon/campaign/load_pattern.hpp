@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/calibration.hpp"
+#include "daemon/campaign/host.hpp"
+
+namespace wattbench {
+
+struct PatternFits {
+  /// For every power channel of the sources.
+  std::vector<ChannelFit> fits;
+  /// When the load went off and on, in turn.
+  std::vector<Instant> switches;
+};
+
+/// The load that a source is sure to see: its GPU's for a GPU's sensor, and otherwise the CPU's.
+std::string pattern_load_for(const std::string& source, const std::vector<std::string>& loads = {});
+
+Nanoseconds pattern_duration(Nanoseconds period);
+
+/// Switches a load on and off at random, and fits the timing of each of these sources' channels to that.
+PatternFits fit_to_pattern(const CampaignHost& host, const std::vector<SourceStatus>& sources,
+                           const std::string& load, std::optional<Nanoseconds> duration = std::nullopt);
+
+}  // namespace wattbench

@@ -1,0 +1,196 @@
+#include "daemon/campaign/meter_choice.hpp"
+
+#include <algorithm>
+
+#include "analysis/alignment.hpp"
+#include "core/condition.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "daemon/campaign/meter_check.hpp"
+#include "store/calibrations.hpp"
+
+namespace wattbench {
+namespace {
+
+/// A channel that follows the load this much less closely than the best one has only felt it through the
+/// mains.
+constexpr double least_share_of_best = 0.7;
+
+const SourceStatus& source_of(const std::vector<SourceStatus>& sources, const ChannelChoice& channel) {
+  return *std::ranges::find(sources, channel.source, &SourceStatus::url);
+}
+
+const TimingFit* fit_of(const std::vector<ChannelFit>& fits, const std::string& source,
+                        const std::string& key) {
+  const auto found = std::ranges::find_if(fits, [&](const ChannelFit& fit) {
+    return fit.source == source && fit.key == key && fit.fit.responds;
+  });
+  return found == fits.end() ? nullptr : &found->fit;
+}
+
+/// A fit holds only at the period at which it was made.
+std::vector<ChannelFit> stored_fits(Database& database, const std::vector<SourceStatus>& sources) {
+  std::vector<ChannelFit> fits;
+  for (const SourceStatus& source : sources) {
+    std::ranges::copy_if(
+        latest_fits(database, source.url), std::back_inserter(fits), [&](const ChannelFit& fit) {
+          return source.period && std::chrono::abs(fit.fit.period - *source.period) < *source.period / 4;
+        });
+  }
+  return fits;
+}
+
+/// Those that a campaign would choose among: each source's default channels, and the wall's if there are any.
+std::vector<ChannelChoice> candidates_in(const std::vector<SourceChannels>& seen) {
+  std::vector<ChannelChoice> at_wall;
+  std::vector<ChannelChoice> built_in;
+  for (const SourceChannels& source : seen) {
+    for (const ChannelChoice& channel : default_channels(source)) {
+      (traits_of(seen, channel).covers.empty() ? at_wall : built_in).push_back(channel);
+    }
+  }
+  return at_wall.empty() ? built_in : at_wall;
+}
+
+/// The channels of one source that follow this machine: two, for a server with two supplies.
+std::optional<ChannelChoice> responding_channel(const std::vector<SourceChannels>& seen,
+                                                const std::vector<ChannelFit>& fits) {
+  const auto closeness = [&](const ChannelChoice& channel) {
+    const TimingFit* fit = fit_of(fits, channel.source, channel.keys.front());
+    return fit != nullptr ? fit->r_squared : 0;
+  };
+  const std::vector<ChannelChoice> candidates = candidates_in(seen);
+  const auto best = std::ranges::max_element(candidates, {}, closeness);
+  if (best == candidates.end() || closeness(*best) == 0) {
+    return std::nullopt;
+  }
+  ChannelChoice choice{best->source, {}};
+  std::vector<std::string> wholes;
+  for (const ChannelChoice& channel : candidates) {
+    if (channel.source == best->source && closeness(channel) >= least_share_of_best * closeness(*best)) {
+      choice.keys.push_back(channel.keys.front());
+      std::ranges::copy(traits_of(seen, channel).part_of, std::back_inserter(wholes));
+    }
+  }
+  std::erase_if(choice.keys, [&](const std::string& key) { return std::ranges::count(wholes, key) > 0; });
+  return choice;
+}
+
+bool has_given_timing(const Plan& plan, const SourceStatus& source) {
+  return plan.timing.window || plan.timing.lag || source.given.window || source.given.lag;
+}
+
+/// A counter's window is exact, a plug is too slow to follow a pattern, and a GPU's sensor needs a load on
+/// the GPU.
+bool would_gain_from_fit(const Plan& plan, const SourceStatus& source, const ChannelTraits& channel) {
+  const bool needs_gpu = gpu_of(pattern_load_for(source.url)).has_value();
+  const bool has_gpu_load =
+      plan.loads.empty() ||
+      std::ranges::any_of(plan.loads, [](const std::string& load) { return gpu_of(load).has_value(); });
+  return plan.calibrate && !has_given_timing(plan, source) && !channel.on_change &&
+         !source.url.starts_with("rapl:") && (!needs_gpu || has_gpu_load);
+}
+
+Meter meter_for(Database& database, const std::vector<SourceStatus>& sources, const Plan& plan,
+                const ChannelChoice& chosen, PatternFits calibration) {
+  const SourceStatus& source = source_of(sources, chosen);
+  const ChannelTraits first = traits_of(channels_of(sources), chosen);
+  Meter meter{
+      .channel = chosen, .simulated = source.latest->simulated, .calibration = std::move(calibration)};
+  const std::vector<ChannelFit>& fits = meter.calibration.fits;
+  for (const ChannelTraits& channel : source.channels) {
+    MeterTiming timing = timing_for(channel, *source.period, {});
+    // The channels of one report share their timing, unless the device says otherwise.
+    const bool is_alike = channel.window == first.window;
+    const TimingFit* fit = fit_of(fits, source.url, channel.key);
+    fit = fit == nullptr && is_alike ? fit_of(fits, source.url, first.key) : fit;
+    timing = source.given.applied_to(fit != nullptr ? fit->applied_to(timing) : timing);
+    if (const auto references = references_of(database, source.url, channel.key); !references.empty()) {
+      timing.scale = references.front().reference.scale;
+      timing.scale_verified = references.front().reference.verifies_scale;
+    }
+    meter.timings[channel.key] = is_alike ? plan.timing.applied_to(timing) : timing;
+  }
+  meter.timing = meter.timings.at(first.key);
+  meter.lacks_timing = would_gain_from_fit(plan, source, first) &&
+                       std::ranges::any_of(chosen.keys, [&](const std::string& key) {
+                         return fit_of(fits, source.url, key) == nullptr;
+                       });
+  return meter;
+}
+
+[[noreturn]] void refuse_still_channel(const std::vector<SourceChannels>& seen,
+                                       const std::optional<ChannelChoice>& chosen,
+                                       const std::optional<ChannelChoice>& responding,
+                                       const std::string& load) {
+  const std::string fault =
+      chosen ? fmt::format("channel {} does not respond to {}", full_name(seen, *chosen), load)
+             : "no channel responds to " + load;
+  if (responding && responding != chosen) {
+    throw InputError("{0}, but {1} does, so that is this machine's; give --channel {1}", fault,
+                     full_name(seen, *responding));
+  }
+  throw InputError(
+      "{}. Check that the meter measures this machine and that no other program keeps it busy; --window and "
+      "--lag skip this check",
+      fault);
+}
+
+}  // namespace
+
+std::optional<Meter> find_meter(Database& database, const std::vector<SourceStatus>& sources,
+                                const Plan& plan) {
+  const std::vector<SourceChannels> seen = channels_of(sources);
+  const std::vector<ChannelFit> fits = stored_fits(database, sources);
+  const std::vector<ChannelChoice> candidates = candidates_in(seen);
+  if (trim(plan.channel).empty() && candidates.size() > 1) {
+    if (const auto calibrated = responding_channel(seen, fits)) {
+      return meter_for(database, sources, plan, *calibrated, {fits});
+    }
+    if (std::ranges::all_of(candidates, [&](const ChannelChoice& channel) {
+          return would_gain_from_fit(plan, source_of(sources, channel), traits_of(seen, channel));
+        })) {
+      return std::nullopt;
+    }
+  }
+  return meter_for(database, sources, plan, choose_power_channel(seen, plan.channel), {fits});
+}
+
+Meter calibrate_meter(const CampaignHost& host, const std::vector<SourceStatus>& sources, const Plan& plan,
+                      std::optional<std::string> load, std::optional<Nanoseconds> duration) {
+  const std::vector<SourceChannels> seen = channels_of(sources);
+  const std::vector<ChannelChoice> candidates = candidates_in(seen);
+  const auto chosen = trim(plan.channel).empty() && candidates.size() > 1
+                          ? std::nullopt
+                          : std::optional(choose_power_channel(seen, plan.channel));
+  load = load.value_or(pattern_load_for(
+      chosen.value_or(candidates.empty() ? ChannelChoice{} : candidates.front()).source, plan.loads));
+  std::vector<SourceStatus> watched = sources;
+  std::erase_if(watched, [&](const SourceStatus& source) {
+    return !source.period || (source.url != chosen.value_or(ChannelChoice{}).source &&
+                              std::ranges::count(candidates, source.url, &ChannelChoice::source) == 0);
+  });
+  PatternFits calibration = fit_to_pattern(host, watched, *load, duration);
+
+  const auto responding = responding_channel(seen, calibration.fits);
+  // A server may draw from one of its two supplies only.
+  const auto responds = [&](const std::string& key) {
+    return fit_of(calibration.fits, chosen->source, key) != nullptr;
+  };
+  if (chosen ? std::ranges::none_of(chosen->keys, responds) : !responding) {
+    refuse_still_channel(seen, chosen, responding, *load);
+  }
+  return meter_for(host.database, sources, plan, chosen ? *chosen : *responding, std::move(calibration));
+}
+
+void check_phase_length(const Plan& plan, const MeterTiming& timing) {
+  if (plan.phase && *plan.phase < shortest_phase(timing)) {
+    throw InputError(
+        "a phase of {} is too short: the meter's period is {} and its window {}, so no reading may lie "
+        "wholly inside one. Use --phase {}s or longer",
+        format_duration(*plan.phase), format_duration(timing.period), format_duration(timing.window),
+        std::chrono::ceil<std::chrono::seconds>(shortest_phase(timing)).count());
+  }
+}
+
+}  // namespace wattbench

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "core/channel_choice.hpp"
+#include "daemon/campaign/load_pattern.hpp"
+#include "daemon/campaign/plan.hpp"
+
+namespace wattbench {
+
+/// What a campaign will be measured with.
+struct Meter {
+  ChannelChoice channel;
+  MeterTiming timing;
+  /// By key, for each of the source's channels, so that a second look at one has its timing too.
+  std::map<std::string, MeterTiming> timings;
+  bool simulated = false;
+  /// The source's, and the pattern if that was driven just now.
+  PatternFits calibration;
+  /// Its timing is neither given, nor fitted, nor known exactly.
+  bool lacks_timing = false;
+};
+
+/// The plan's channel, else the only one, else the one that calibration has found, with all that is known of
+/// it. Nothing if there are several and calibrating could choose. Throws InputError for an unknown channel.
+std::optional<Meter> find_meter(Database& database, const std::vector<SourceStatus>& sources,
+                                const Plan& plan);
+
+/// The same after driving a load pattern. Throws InputError unless the channel responds.
+Meter calibrate_meter(const CampaignHost& host, const std::vector<SourceStatus>& sources, const Plan& plan,
+                      std::optional<std::string> load = std::nullopt,
+                      std::optional<Nanoseconds> duration = std::nullopt);
+
+/// Throws InputError if no reading could lie wholly inside one of the plan's phases.
+void check_phase_length(const Plan& plan, const MeterTiming& timing);
+
+}  // namespace wattbench

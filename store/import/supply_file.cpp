@@ -1,0 +1,48 @@
+#include "store/import/supply_file.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "store/import/csv_file.hpp"
+#include "store/import/heading.hpp"
+
+namespace wattbench {
+
+std::vector<SupplyPoint> read_supply_file(const std::filesystem::path& path) {
+  InputFile input(path);
+  CsvFile file(input, {});
+  std::vector<SupplyPoint> points;
+  std::vector<std::string> titles;
+  file.read_rows([&](const CsvRow& row) {
+    std::vector<std::string> cells = row.cells.size() == 1 ? split(row.cells.front(), ' ') : row.cells;
+    std::erase(cells, "");
+    const auto watts_in = [&](std::size_t column) -> std::optional<double> {
+      const Cell cell = split_cell(cells[column]);
+      const auto number = file.number(row, cell.number);
+      const ColumnUnit unit = cell.unit.value_or(
+          titles.empty() ? ColumnUnit{"W"} : parse_heading(titles[column]).unit.value_or(ColumnUnit{"W"}));
+      return number && unit.stored == "W" ? std::optional(*number * unit.factor) : std::nullopt;
+    };
+    if (cells.size() == 2 && watts_in(0) && watts_in(1)) {
+      points.push_back({*watts_in(0), *watts_in(1)});
+    } else if (!row.is_comment() && cells != titles &&
+               (!points.empty() || (cells.size() > 1 && file.number(row, cells.front())))) {
+      file.refuse(row,
+                  "a supply's curve has two numbers in each row: its input and its output, both in watts");
+    } else if (points.empty() && cells.size() == 2) {
+      titles = cells;
+    }
+  });
+  const auto gains =
+      std::ranges::count_if(points, [](SupplyPoint point) { return point.output_w > point.input_w; });
+  if (gains > 0 && gains < std::ssize(points)) {
+    throw InputError("in {} neither column is always the larger, as a supply's input must be", file.name());
+  }
+  for (SupplyPoint& point : points) {
+    point = {std::min(point.output_w, point.input_w), std::max(point.output_w, point.input_w)};
+  }
+  return points;
+}
+
+}  // namespace wattbench

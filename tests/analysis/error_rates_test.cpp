@@ -1,0 +1,54 @@
+// A small, seeded part of benchmark-error-rates. The bounds allow three standard errors.
+#include "tests/support/error_rates.hpp"
+
+#include <gmock/gmock.h>
+
+#include "core/enum_names.hpp"
+
+namespace wattbench::test {
+namespace {
+
+TEST(ErrorRates, IntervalsCoverTheTruthAndVerdictsAtTheMarginAreRare) {
+  const Rates rates = study_margin(200, 14);
+  EXPECT_NEAR(rates.at("covered"), 0.95, 0.02);
+  EXPECT_LE(rates.at("false_additive"), 0.09);
+  EXPECT_LE(rates.at("false_not_additive"), 0.02);
+}
+
+TEST(ErrorRates, TheReferenceDesktopIsUsuallyDecidedInAQuarterOfAnHour) {
+  const Rates rates = study_nothing_planted(100, {});
+  EXPECT_GE(rates.at("all_additive"), 0.85);
+  EXPECT_LE(rates.at("minutes"), 15);
+}
+
+TEST(ErrorRates, ASteadySmallBoardGetsNoFalseVerdict) {
+  EXPECT_EQ(study_small_board(60).at("any_verdict_false"), 0);
+}
+
+TEST(ErrorRates, APlantedCauseIsNamedFirstAndAnAbsentOneRarely) {
+  for (std::size_t kind = 0; kind < names_of(CauseKind{}).size(); ++kind) {
+    const Rates rates = study_cause(25, static_cast<CauseKind>(kind));
+    EXPECT_GE(rates.at("named_first"), 0.8) << names_of(CauseKind{}).at(kind);
+    EXPECT_LE(rates.at("absent_named"), 0.12) << names_of(CauseKind{}).at(kind);
+  }
+}
+
+TEST(Causes, WithoutAnAwakeBaselineWakingShowsAsTheSameShortfallInEveryPair) {
+  const Results results = SimulatedMachine({.waking_w = 8}, 1).run({});
+  const Cause& cause = results.superposition.front().causes.at(0);
+  EXPECT_EQ(cause.kind, CauseKind::waking);
+  EXPECT_NEAR(cause.watts, -8, 1);
+}
+
+TEST(Causes, SeveralAreRankedByTheirWatts) {
+  const Results results =
+      SimulatedMachine({.pair = {"cpu", "memory"}, .lost_share = 0.3, .waking_w = 5}, 1).run({.awake = true});
+  const auto row = std::ranges::find(results.superposition, "cpu+memory", &SuperpositionRow::condition);
+  ASSERT_EQ(row->causes.size(), 2);
+  EXPECT_THAT(row->causes[0].evidence, testing::HasSubstr("cpu did 30 % less work"));
+  EXPECT_NEAR(row->causes[0].watts, -9.6, 1);
+  EXPECT_EQ(row->causes[1].kind, CauseKind::waking);
+}
+
+}  // namespace
+}  // namespace wattbench::test
