@@ -87,27 +87,35 @@ struct Pattern {
   double coefficient = 0;
   double standard_error = 0;
   std::size_t combinations = 0;
+  double chi_squared = 0;
 };
+
+/// Even the right pattern holds only roughly.
+double variance_of(const Account& account) {
+  return std::pow(account.standard_error_w, 2) + std::pow(0.02 * account.rest_w, 2) + 1e-9;
+}
 
 /// The one coefficient by which `size` gives what is left of each of these interactions, if there is one.
 std::optional<Pattern> pattern_in(const std::vector<const Account*>& accounts, double Account::* size) {
   double moment = 0;
   double weight = 0;
+  double error = 0;
   for (const Account* account : accounts) {
-    // Even the right pattern holds only roughly.
-    const double variance =
-        std::pow(account->standard_error_w, 2) + std::pow(0.02 * account->rest_w, 2) + 1e-9;
-    moment += account->*size * account->rest_w / variance;
-    weight += std::pow(account->*size, 2) / variance;
+    moment += account->*size * account->rest_w / variance_of(*account);
+    weight += std::pow(account->*size, 2) / variance_of(*account);
+    // Combinations share their baseline and their single loads, so their errors may all lean one way.
+    error += std::abs(account->*size) / std::sqrt(variance_of(*account));
   }
-  const Pattern pattern{moment / weight, 1 / std::sqrt(weight), accounts.size()};
-  const auto misfits = std::ranges::count_if(accounts, [&](const Account* account) {
+  Pattern pattern{moment / weight, error / weight, accounts.size()};
+  std::size_t misfits = 0;
+  for (const Account* account : accounts) {
     const double foretold_w = pattern.coefficient * (account->*size);
-    return std::abs(account->rest_w - foretold_w) >
-           pattern_tolerance * std::abs(foretold_w) + 3 * account->standard_error_w;
-  });
+    const double miss_w = std::abs(account->rest_w - foretold_w);
+    pattern.chi_squared += miss_w * miss_w / variance_of(*account);
+    misfits += miss_w > pattern_tolerance * std::abs(foretold_w) + 3 * account->standard_error_w ? 1U : 0U;
+  }
   const bool holds =
-      std::abs(pattern.coefficient) > 3 * pattern.standard_error && 5 * misfits <= std::ssize(accounts);
+      std::abs(pattern.coefficient) > 3 * pattern.standard_error && 5 * misfits <= accounts.size();
   return holds ? std::optional(pattern) : std::nullopt;
 }
 
@@ -139,26 +147,42 @@ std::optional<Pattern> pattern_for(const Account& account, const std::vector<Acc
   return with_this ? with_this : foretold;
 }
 
-std::optional<Cause> curvature_for(const Account& account, const std::vector<Account>& all,
-                                   const Results& results) {
-  const std::string doubt = results.meter.scale.curvature != 0
-                                ? ""
-                                : "; the meter's own non-linearity cannot be ruled out without `calibrate "
-                                  "--reference` at several points";
-  if (const auto& behind = account.row->behind_supply) {
-    const SupplyCurve& curve = *results.supply;
-    const double slope =
-        std::sqrt(curve.c1 * curve.c1 + 4 * curve.c2_per_w * (account.row->measured_w - curve.c0_w));
-    return Cause{CauseKind::supply_curvature, 2 * curve.c2_per_w * account.product_w2 / (slope * slope),
-                 fmt::format("the supply's curve gives this much; behind it the interaction is {:.1f} W",
-                             behind->interaction_w)};
+Cause cause_from_curve(const Account& account, const SupplyCurve& curve, double behind_supply_w) {
+  const double slope =
+      std::sqrt(curve.c1 * curve.c1 + 4 * curve.c2_per_w * (account.row->measured_w - curve.c0_w));
+  return {CauseKind::supply_curvature, account.row->interaction_w - slope * behind_supply_w,
+          fmt::format("the supply's curve gives this much; behind it the interaction is {:.1f} W",
+                      behind_supply_w)};
+}
+
+std::optional<Cause> cause_from_pattern(const Account& account, const std::vector<Account>& all,
+                                        const Scale& scale) {
+  const auto product = pattern_for(account, all, &Account::product_w2);
+  auto constant = account.has_waking_baseline ? std::nullopt : pattern_for(account, all, &Account::wakings);
+  if (constant && constant->coefficient >= 0) {
+    constant.reset();
   }
-  if (const auto pattern = pattern_for(account, all, &Account::product_w2)) {
+  // Noisy interactions can fit both.
+  const auto prevails = [](const Pattern& pattern, const std::optional<Pattern>& rival) {
+    constexpr double clear_chi_squared = 4;
+    return !rival || pattern.chi_squared + clear_chi_squared < rival->chi_squared;
+  };
+  if (product && prevails(*product, constant)) {
     return Cause{
-        CauseKind::supply_curvature, pattern->coefficient * account.product_w2,
+        CauseKind::supply_curvature, product->coefficient * account.product_w2,
         fmt::format(
             "in {} combinations of unlike size the interaction is {:.3g}/W times the product of the rises{}",
-            pattern->combinations, pattern->coefficient, doubt)};
+            product->combinations, product->coefficient,
+            scale.curvature != 0 ? ""
+                                 : "; the meter's own non-linearity cannot be ruled out without `calibrate "
+                                   "--reference` at several points")};
+  }
+  if (constant && prevails(*constant, product)) {
+    return Cause{
+        CauseKind::waking, constant->coefficient * account.wakings,
+        fmt::format(
+            "{} combinations of unlike size all fall short by about the same; measure `awake` to be sure",
+            constant->combinations)};
   }
   return std::nullopt;
 }
@@ -173,19 +197,10 @@ std::optional<Cause> cause_of_rest(const Account& account, const std::vector<Acc
     return Cause{CauseKind::apparent_power, account.rest_w,
                  *apparent_power + ", and volt-amperes do not add up"};
   }
-  if (auto curvature = curvature_for(account, all, results)) {
-    return curvature;
+  if (const auto& behind = account.row->behind_supply; behind && results.supply) {
+    return cause_from_curve(account, *results.supply, behind->interaction_w);
   }
-  if (const auto pattern =
-          account.has_waking_baseline ? std::nullopt : pattern_for(account, all, &Account::wakings);
-      pattern && pattern->coefficient < 0) {
-    return Cause{
-        CauseKind::waking, pattern->coefficient * account.wakings,
-        fmt::format(
-            "{} combinations of unlike size all fall short by about the same; measure `awake` to be sure",
-            pattern->combinations)};
-  }
-  return std::nullopt;
+  return cause_from_pattern(account, all, results.meter.scale);
 }
 
 std::vector<Cause> ranked_causes(const Account& account, std::optional<Cause> of_rest) {

@@ -21,6 +21,10 @@ constexpr double chi_squared = 6;
 /// The best of many lags can follow noise, so the bar is higher than for one test.
 constexpr double least_response_t = 5;
 constexpr double least_r_squared = 0.3;
+constexpr Nanoseconds overrun_step = 10ms;
+constexpr Nanoseconds longest_overrun = 80ms;
+/// An overrun is believed if it leaves at most this share of the unexplained variance.
+constexpr double most_left_by_overrun = 0.7;
 
 /// Drops the repeats of a sensor that was polled faster than it refreshes. Returns the time between
 /// refreshes.
@@ -270,6 +274,28 @@ TimingFit fit_timing(std::span<const Stretch> stretches, std::vector<Reading> re
         std::max<Nanoseconds>(0s, from_seconds(earliest.lag_s + earliest.window_s) - fit.lag - fit.window);
   }
   return fit;
+}
+
+TimingFit fit_to_switches(std::span<const Instant> switches, const std::vector<Reading>& readings,
+                          const MeterTiming& assumed) {
+  const auto fit_with = [&](Nanoseconds overrun) {
+    std::vector<Stretch> stretches;
+    for (std::size_t index = 1; index < switches.size(); ++index) {
+      const bool is_on = index % 2 == 0;
+      stretches.push_back(
+          {{switches[index - 1] + (is_on ? 0s : overrun), switches[index] + (is_on ? overrun : 0s)},
+           is_on ? 1U : 0U});
+    }
+    return fit_timing(stretches, readings, assumed, TimingLimits::around(assumed));
+  };
+  // A GPU finishes the work in its queue after it is paused, which would pass for a longer window.
+  const TimingFit prompt = fit_with(0s);
+  TimingFit best = prompt;
+  for (Nanoseconds overrun = overrun_step; prompt.responds && overrun <= longest_overrun;
+       overrun += overrun_step) {
+    best = std::ranges::max(best, fit_with(overrun), {}, &TimingFit::r_squared);
+  }
+  return 1 - best.r_squared < most_left_by_overrun * (1 - prompt.r_squared) ? best : prompt;
 }
 
 }  // namespace wattbench

@@ -27,4 +27,8 @@ struct TimingLimits {
 TimingFit fit_timing(std::span<const Stretch> stretches, std::vector<Reading> readings,
                      const MeterTiming& assumed, const TimingLimits& limits);
 
+/// The same, for one load that went off and on in turn, and may have run on a little after each pause.
+TimingFit fit_to_switches(std::span<const Instant> switches, const std::vector<Reading>& readings,
+                          const MeterTiming& assumed);
+
 }  // namespace wattbench

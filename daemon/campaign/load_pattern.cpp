@@ -84,10 +84,6 @@ PatternFits fit_to_pattern(const CampaignHost& host, const std::vector<SourceSta
     running->request_stop();
     running->finish();
   }
-  std::vector<Stretch> stretches;
-  for (std::size_t index = 1; index < found.switches.size(); ++index) {
-    stretches.push_back({{found.switches[index - 1], found.switches[index]}, (index - 1) % 2});
-  }
   for (const SourceStatus& source : sources) {
     for (const ChannelTraits& channel : source.channels) {
       if (std::vector<Reading>& readings = heard[{source.url, channel.key}];
@@ -97,9 +93,7 @@ PatternFits fit_to_pattern(const CampaignHost& host, const std::vector<SourceSta
         std::erase_if(readings, [&](const Reading& reading) {
           return reading.reported < found.switches.front() + std::max<Nanoseconds>(1s, assumed.window);
         });
-        found.fits.push_back(
-            {source.url, channel.key,
-             fit_timing(stretches, std::move(readings), assumed, TimingLimits::around(assumed))});
+        found.fits.push_back({source.url, channel.key, fit_to_switches(found.switches, readings, assumed)});
       }
     }
   }

@@ -57,6 +57,27 @@ RC_GTEST_PROP(TimingFit, RecoversAPlantedWindowAndLag, (std::uint32_t seed)) {
   RC_ASSERT(std::abs(fit.noise_w - 0.58) < 0.3);
 }
 
+TEST(TimingFit, WorkThatRunsOnAfterAPauseIsNotTakenForTheWindow) {
+  std::mt19937 random(1);
+  std::vector<Instant> switches{Instant{}};
+  while (switches.size() < 40) {
+    switches.push_back(switches.back() + std::uniform_int_distribution(150, 500)(random) * 1ms);
+  }
+  std::vector<Reading> readings;
+  for (Instant time(100ms); time < switches.back(); time += 100ms) {
+    double watts = 120 + std::normal_distribution(0.0, 3.0)(random);
+    for (std::size_t on = 1; on + 1 < switches.size(); on += 2) {
+      const Seconds overlap =
+          std::min(switches[on + 1] + 40ms, time - 20ms) - std::max(switches[on], time - 50ms);
+      watts += 400 * std::max(0.0, overlap / 30ms);
+    }
+    readings.push_back({time, watts});
+  }
+  const TimingFit fit = fit_to_switches(switches, readings, {.period = 100ms, .window = 100ms});
+  EXPECT_NEAR(to_seconds(fit.window), 0.030, 0.005);
+  EXPECT_NEAR(to_seconds(fit.lag), 0.020, 0.005);
+}
+
 TEST(TimingFit, AChannelThatIsOnlyNoiseDoesNotRespond) {
   for (std::uint32_t seed = 0; seed < 20; ++seed) {
     EXPECT_FALSE(fit_simulated({500ms, 500ms, 30ms, 0}, seed).responds) << seed;

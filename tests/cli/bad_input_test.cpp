@@ -44,7 +44,7 @@ TEST_F(BadInput, ADeniedPortNamesTheGroup) {
 
 TEST_F(BadInput, ChannelsAndTiming) {
   const auto meter = start_meter("period = '200ms'");
-  expect_run_refused({"--loads", "cpu"}, {"--channel", "P1, P2, P3"});
+  expect_run_refused({"--loads", "cpu", "--no-calibrate"}, {"--channel", "P1, P2, P3"});
   expect_run_refused({"--loads", "cpu", "--channel", "P9"}, {"P9", "P1, P2"});
   expect_run_refused({"--loads", "cpu", "--channel", "P1", "--phase", "300ms"}, {"too short", "--phase 1s"});
   expect_run_refused({"--loads", "cpu", "--channel", "P2"},

@@ -54,7 +54,7 @@ class ControlApi : public ServiceTest {
   [[nodiscard]] std::unique_ptr<Program> follow_long_run() const {
     auto follower =
         start({"run", "--loads", "cpu@2%", "--no-awake", "--phase", "300ms", "--blocks", "1000", "--json"});
-    EXPECT_TRUE(follower->has_said("block 2 of"));
+    EXPECT_TRUE(follower->has_said("block 2 of")) << follower->wait().err;
     return follower;
   }
 };
