@@ -140,8 +140,9 @@ PowerModel::PowerModel(const Results& results) : results_(results) {
       if (loads.size() > 1 || (loads.size() == 1 && fit.extrapolations.empty())) {
         held_out_.push_back({row.condition, row.watts, predicted_w});
       }
-    } catch (
-        const InputError&) {  // NOLINT(bugprone-empty-catch): without it, nothing is known of such a load
+    } catch (const InputError&) {
+      // Without this row, nothing is known of its load.
+      continue;
     }
   }
 }

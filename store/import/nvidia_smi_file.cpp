@@ -75,8 +75,9 @@ class NvidiaSmiParser {
 
   /// A row is cut short when nvidia-smi is killed, and the heading comes again when its output is appended.
   [[nodiscard]] bool is_data(const CsvRow& row) const {
-    return row.line > titles_.line && (!row.is_unended || split_cell(row.cells.back()).unit) &&
-           row.cells.size() >= titles_.cells.size() && !is_heading(row) && !row.is_comment();
+    const bool may_end_inside_number = row.is_unended && file_.number(row, row.cells.back()).has_value();
+    return row.line > titles_.line && !may_end_inside_number && row.cells.size() >= titles_.cells.size() &&
+           !is_heading(row) && !row.is_comment();
   }
 
   /// The rows of several GPUs come in bunches.

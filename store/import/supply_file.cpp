@@ -24,10 +24,14 @@ std::vector<SupplyPoint> read_supply_file(const std::filesystem::path& path) {
           titles.empty() ? ColumnUnit{"W"} : parse_heading(titles[column]).unit.value_or(ColumnUnit{"W"}));
       return number && unit.stored == "W" ? std::optional(*number * unit.factor) : std::nullopt;
     };
+    const bool holds_number = row.cells.size() == 1
+                                  ? cells.size() > 1 && file.number(row, cells.front())
+                                  : std::ranges::any_of(cells, [&](const std::string& cell) {
+                                      return file.number(row, cell).has_value();
+                                    });
     if (cells.size() == 2 && watts_in(0) && watts_in(1)) {
       points.push_back({*watts_in(0), *watts_in(1)});
-    } else if (!row.is_comment() && cells != titles &&
-               (!points.empty() || (cells.size() > 1 && file.number(row, cells.front())))) {
+    } else if (!row.is_comment() && cells != titles && (!points.empty() || holds_number)) {
       file.refuse(row,
                   "a supply's curve has two numbers in each row: its input and its output, both in watts");
     } else if (points.empty() && cells.size() == 2) {
