@@ -56,7 +56,8 @@ CREATE TABLE frames (
   delay_ns INTEGER NOT NULL DEFAULT 0,
   reported_ns INTEGER GENERATED ALWAYS AS (arrived_ns - delay_ns) VIRTUAL
 );
-CREATE INDEX frames_by_time ON frames (recording_id, reported_ns);
+-- It holds all that an analysis reads of a frame.
+CREATE INDEX frames_by_time ON frames (recording_id, reported_ns, simulated);
 
 CREATE TABLE samples (
   frame_id INTEGER NOT NULL REFERENCES frames,

@@ -18,10 +18,10 @@ class Scan {
  public:
   using Visit = std::function<void(sqlite3_value** columns)>;
 
-  /// The statement hands its columns to `visit(?1, ...)`.
+  /// The statement hands its columns to `visit(...)`.
   Scan(Database& database, const char* sql) : handle_(database.sql().getHandle()) {
     const auto step = [](sqlite3_context* /*context*/, int /*count*/, sqlite3_value** values) {
-      (*static_cast<const Visit*>(sqlite3_value_pointer(values[0], "visit")))(values + 1);
+      (*visiting)(values);
     };
     // It is refused while a statement runs, and then it has been made already.
     sqlite3_create_function(handle_, "visit", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, nullptr, nullptr, step,
@@ -31,13 +31,14 @@ class Scan {
     statement_.reset(statement);
   }
 
-  void run(std::initializer_list<std::int64_t> parameters, Visit visit) {
-    int index = 1;
-    sqlite3_bind_pointer(statement_.get(), index, &visit, "visit", nullptr);
+  void run(std::initializer_list<std::int64_t> parameters, const Visit& visit) {
+    int index = 0;
     for (const std::int64_t parameter : parameters) {
       sqlite3_bind_int64(statement_.get(), ++index, parameter);
     }
+    visiting = &visit;
     sqlite3_step(statement_.get());
+    visiting = nullptr;
     check(sqlite3_reset(statement_.get()));
   }
 
@@ -47,6 +48,9 @@ class Scan {
       throw SQLite::Exception(handle_, status);
     }
   }
+
+  /// Not a bound pointer, whose type SQLite would compare for every row.
+  static inline thread_local const Visit* visiting = nullptr;
 
   sqlite3* handle_;
   std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)> statement_{nullptr, sqlite3_finalize};
@@ -62,6 +66,8 @@ struct Row {
 
 struct ChannelReader::Queries {
   Database& database;
+  /// Kept from slice to slice, for its memory.
+  std::vector<Row> rows;
   /// The same choice of timing as the `readings` view makes.
   Query channel{database, fmt::format(R"(
     SELECT r.recording_id, c.channel_id, {}
@@ -77,17 +83,17 @@ struct ChannelReader::Queries {
                                       timing_columns)};
   // Frames that are close in time are close in number, so two scans do for what would be a search for each.
   Scan frames{database,
-              "SELECT visit(?1, frame_id, reported_ns, simulated) FROM frames WHERE recording_id = ?2 AND "
-              "reported_ns BETWEEN ?3 AND ?4"};
+              "SELECT visit(frame_id, reported_ns, simulated) FROM frames WHERE recording_id = ?1 AND "
+              "reported_ns BETWEEN ?2 AND ?3"};
   Scan samples{
       database,
-      "SELECT visit(?1, frame_id, value) FROM samples WHERE frame_id BETWEEN ?2 AND ?3 AND channel_id = ?4"};
+      "SELECT visit(frame_id, value) FROM samples WHERE frame_id BETWEEN ?1 AND ?2 AND channel_id = ?3"};
 };
 
 ChannelReader::ChannelReader(Database& database, ChannelChoice channel, const GivenTiming& override)
     : channel_(std::move(channel)),
       override_(override),
-      queries_(std::make_unique<Queries>(Queries{database})) {}
+      queries_(std::make_unique<Queries>(Queries{database, {}})) {}
 
 ChannelReader::~ChannelReader() = default;
 
@@ -115,7 +121,8 @@ std::optional<MeterTiming> ChannelReader::open(const Phase& phase) {
 }
 
 ReadingSlice ChannelReader::reported_in(TimeSpan span) {
-  std::vector<Row> rows;
+  std::vector<Row>& rows = queries_->rows;
+  rows.clear();
   queries_->frames.run(
       {recording_id_, span.start.time_since_epoch().count(), span.end.time_since_epoch().count()},
       [&](sqlite3_value** columns) {

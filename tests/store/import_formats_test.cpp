@@ -98,6 +98,7 @@ TEST_F(Formats, NvidiaSmiKeepsItsGpusApart) {
   EXPECT_EQ(results["channel"], "power.draw [W]");
   EXPECT_EQ(results["profile"][0]["watts"], 120.5);
   EXPECT_THAT(results["meter"]["covers"], HasSubstr("GPU card only"));
+  EXPECT_EQ(import(one.substr(0, one.size() - 1))["profile"], results["profile"]);
 
   const std::string two = "timestamp, index, power.draw [W]\n" + lines(18, [](int row) {
                             return fmt::format("2026/03/04 10:00:0{}.25{}, {}, {}", row / 2, row % 2, row % 2,
