@@ -32,7 +32,8 @@ Nanoseconds utc_offset_now() { return offset_of<std::chrono::system_clock>(); }
 Nanoseconds time_suspended() { return -offset_of<std::chrono::steady_clock>(); }
 
 std::string format_utc(UtcTime time) {
-  const std::time_t seconds = std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count();
+  const std::time_t seconds =
+      std::chrono::system_clock::to_time_t(std::chrono::floor<std::chrono::seconds>(time));
   return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(seconds));
 }
 

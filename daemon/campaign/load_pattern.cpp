@@ -46,7 +46,8 @@ std::vector<Instant> switch_at_random(Load& load, Nanoseconds period, Nanosecond
 
 std::string pattern_load_for(const std::string& source, const std::vector<std::string>& loads) {
   const bool is_nvml = source.starts_with("nvml:");
-  if (!is_nvml && !(source.starts_with("hwmon:") && source.find("gpu") != std::string::npos)) {
+  const bool is_gpu_chip = source.starts_with("hwmon:") && source.find("gpu") != std::string::npos;
+  if (!is_nvml && !is_gpu_chip) {
     return "cpu.fma@max";
   }
   const auto on_gpu =

@@ -43,6 +43,12 @@ bool may_await_node(const std::vector<SourceStatus>& sources, const std::string&
 
 bool needs_no_wait(const SourceStatus& source) { return is_known(source) || is_bystander(source); }
 
+std::string waiting_notice(const SourceStatus& source, bool could_do_without) {
+  return fmt::format(
+      "Waiting for readings from {}.{}", source.url,
+      could_do_without ? " With a --channel on another source, a lost one is not waited for." : "");
+}
+
 }  // namespace
 
 std::vector<SourceChannels> channels_of(const std::vector<SourceStatus>& sources) {
@@ -102,10 +108,7 @@ std::vector<SourceStatus> await_sources(const CampaignHost& host, const std::str
                                               : unknown.url + " gave too few readings to find its period");
     }
     if (waited > 3s && !std::exchange(has_said, true)) {
-      host.notice(fmt::format("Waiting for readings from {}.{}", unknown.url,
-                              sources.size() > 1 && channel.empty()
-                                  ? " With a --channel on another source, a lost one is not waited for."
-                                  : ""));
+      host.notice(waiting_notice(unknown, sources.size() > 1 && channel.empty()));
     }
     frames.next(has_said ? patience - waited : 3s, host.stop);
     if (host.stop.stop_requested()) {

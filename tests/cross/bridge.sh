@@ -15,7 +15,8 @@ started+=($!)
 "$@" simulate --link "$work/meter" --for 1min >/dev/null &
 started+=($!)
 until [ -e "$work/meter" ] && grep -q ' running' "$work/broker.log"; do
-  kill -0 "${started[0]}" && kill -0 "${started[1]}"
+  kill -0 "${started[0]}"
+  kill -0 "${started[1]}"
   sleep 0.2
 done
 "$@" bridge --source "serial:$work/meter" --to "mqtt://127.0.0.1:$port/emon/lab" --for 1min &
