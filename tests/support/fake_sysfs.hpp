@@ -17,7 +17,7 @@ class FakeSysfs : public Sandbox {
   /// Each file is replaced in one step, as the kernel's seem to be.
   void set(const std::string& device, const std::map<std::string, std::string>& attributes) const {
     for (const auto& [name, text] : attributes) {
-      const std::string file = "sys/class/" + device + "/" + name;
+      const std::string file = (std::filesystem::path("sys/class") / device / name).string();
       std::filesystem::rename(write(file + "~", text + "\n"), path(file));
     }
   }

@@ -26,7 +26,7 @@ std::size_t last_level_cache_bytes() {
     std::size_t bytes = 0;
     for (hwloc_obj_t cache = nullptr;
          (cache = hwloc_get_next_obj_by_type(topology, level, cache)) != nullptr;) {
-      bytes += cache->attr->cache.size;
+      bytes += static_cast<std::size_t>(cache->attr->cache.size);
     }
     largest_level_bytes = std::max(largest_level_bytes, bytes);
   }
