@@ -1,5 +1,5 @@
 // The time and memory that `wattbench results` takes, with every reading on the channel that it analyses.
-// The largest case needs 6 GB under /var/tmp.
+// The largest case needs 7 GB under /var/tmp.
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
