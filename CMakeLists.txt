@@ -23,6 +23,7 @@ include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/embedded)
 
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
+include(cmake/sources.cmake)
 
 foreach(folder core analysis firmware-bridge workloads store daemon cli)
   add_subdirectory(${folder})

@@ -1,12 +1,8 @@
-add_library(cli STATIC
-  command.cpp common_options.cpp interrupt.cpp own_engine.cpp via_service.cpp
-  commands/bridge.cpp commands/calibrate.cpp commands/demo.cpp commands/doctor.cpp commands/import.cpp
-  commands/list.cpp commands/mark.cpp commands/predict.cpp commands/record.cpp commands/results.cpp
-  commands/resume.cpp commands/run.cpp commands/simulate.cpp commands/status.cpp commands/stop.cpp commands/watch.cpp
-  doctor/disturbances.cpp doctor/meters.cpp doctor/tools.cpp
-  output/comparison_view.cpp output/console.cpp output/meter_view.cpp output/results_view.cpp output/table.cpp
-  output/verdicts_view.cpp)
+find_sources(sources *.cpp)
+list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
+add_library(cli STATIC ${sources})
 target_link_libraries(cli PUBLIC daemon PRIVATE PkgConfig::smartcols)
+add_subdirectory(report)
 
 add_executable(wattbench main.cpp)
 target_link_libraries(wattbench PRIVATE cli CLI11::CLI11)

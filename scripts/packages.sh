@@ -35,12 +35,13 @@ library_packages() {
 
 install_build_packages() {
   # shellcheck disable=SC2046 # one word for each package
-  install_packages g++ cmake ninja-build pkgconf $(library_packages) fio iperf3 stress-ng
+  install_packages g++ cmake ninja-build pkgconf $(library_packages) libjs-dygraphs fio iperf3 openssh-client stress-ng
 }
 
 install_test_packages() {
   install_packages libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev mosquitto mosquitto-clients \
-    curl openssl pocl-opencl-icd sqlite3 systemd
+    ansible-core chromium chromium-driver curl iproute2 openssh-server openssl pocl-opencl-icd python3-pandas r-cran-rsqlite \
+    sqlite3 systemd
 }
 
 install_lint_packages() { install_packages clang-format-19 clang-tidy-19 git shellcheck; }

@@ -1,6 +1,6 @@
-add_library(workloads STATIC
-  catalogue.cpp child_process.cpp driver.cpp fio.cpp iperf.cpp load_set.cpp own_kernels.cpp scratch_file.cpp
-  site.cpp stress_ng.cpp tool_load.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
+add_library(workloads STATIC ${sources})
 target_link_libraries(workloads PUBLIC core PRIVATE Boost::headers)
 target_compile_definitions(workloads PRIVATE BOOST_PROCESS_USE_STD_FS)
 
@@ -16,3 +16,5 @@ target_link_libraries(opencl-kernels PUBLIC core PRIVATE OpenCL::OpenCL)
 
 add_executable(wattbench-load load_main.cpp)
 target_link_libraries(wattbench-load PRIVATE cpu-kernels opencl-kernels CLI11::CLI11)
+
+add_subdirectory(npb)

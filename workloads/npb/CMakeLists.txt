@@ -1,0 +1,1 @@
+# The NAS Parallel Benchmarks, which are part of wattbench-load.
