@@ -8,19 +8,16 @@
 
 namespace wattbench {
 
-/// An empty file that only this user can read, removed with this object.
+/// An empty file, removed with this object, or when a signal such as Ctrl-C ends the program.
 class TemporaryFile {
  public:
-  TemporaryFile() {
-    std::string name = std::filesystem::temp_directory_path() / "wattbench-XXXXXX";
-    if (!FileDescriptor(mkstemp(name.data())).is_open()) {
-      throw Failure("cannot make {}: {}", name, errno_text());
-    }
-    path_ = name;
-  }
+  /// One that only this user can read.
+  TemporaryFile();
+  /// The umask applies to the permissions. Throws std::system_error.
+  TemporaryFile(const std::filesystem::path& folder, std::filesystem::perms permissions);
   TemporaryFile(const TemporaryFile&) = delete;
   TemporaryFile& operator=(const TemporaryFile&) = delete;
-  ~TemporaryFile() { unlink(path_.c_str()); }
+  ~TemporaryFile();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 

@@ -1,0 +1,48 @@
+#include "store/export/csv.hpp"
+
+#include <csv.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "core/text.hpp"
+
+namespace wattbench {
+namespace {
+
+bool is_plain_number(std::string_view text) {
+  if (text.starts_with('+')) {
+    text.remove_prefix(1);
+  }
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc() && end == text.end() && std::isfinite(value);
+}
+
+/// Some spreadsheets drop the blanks before they look.
+bool looks_like_formula(std::string_view text) {
+  return text.find_first_of("\t\r") == 0 || trim(text).find_first_of("=+-@") == 0;
+}
+
+}  // namespace
+
+std::string csv_cell(std::string_view text) {
+  if (text.empty() || is_plain_number(text)) {
+    return std::string(text);
+  }
+  const std::string inert = (looks_like_formula(text) ? "'" : "") + std::string(text);
+  std::string cell(csv_write(nullptr, 0, inert.data(), inert.size()), '\0');
+  csv_write(cell.data(), cell.size(), inert.data(), inert.size());
+  return cell;
+}
+
+std::string csv_row(const std::vector<std::string>& cells) {
+  std::string row;
+  for (const std::string& cell : cells) {
+    row += &cell == cells.data() ? "" : ",";
+    row += csv_cell(cell);
+  }
+  return row + '\n';
+}
+
+}  // namespace wattbench
