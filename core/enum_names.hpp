@@ -17,7 +17,7 @@ constexpr auto names_of(PhaseStatus /*tag*/) {
   return std::array{"running", "done", "failed", "interrupted", "repeated", "disturbed"};
 }
 constexpr auto names_of(CampaignKind /*tag*/) {
-  return std::array{"run", "import", "record", "lease", "calibration"};
+  return std::array{"run", "import", "record", "lease", "calibration", "measure", "npb", "sweep"};
 }
 constexpr auto names_of(CampaignStatus /*tag*/) {
   return std::array{"queued", "running", "done", "stopped", "failed", "interrupted"};

@@ -24,6 +24,13 @@ struct LoadReport {
   Seconds cpu_time{};
 };
 
+struct Metric {
+  std::string load;
+  std::string name;
+  std::string unit;
+  double value = 0;
+};
+
 /// The absolute level found for a load before a campaign. A resumed campaign runs at the same one.
 struct LoadSize {
   /// Nothing means flat out.
@@ -64,6 +71,8 @@ struct Phase {
   std::string reason;
   std::vector<LoadReport> loads;
   Surroundings surroundings;
+  /// Whatever was reported beyond `loads`.
+  std::vector<Metric> metrics;
 };
 
 }  // namespace wattbench

@@ -130,6 +130,10 @@ struct ChannelTraits {
   double least_share = 0.01;
   /// That share in true watts.
   std::optional<double> least_w;
+  /// Its watts are volts times amperes, for want of a voltage sensor.
+  bool is_apparent = false;
+  /// It comes from an energy counter that wattbench reads, so no fit could improve its timing.
+  bool has_exact_window = false;
 };
 
 /// Takes the readings of a file as they are parsed.

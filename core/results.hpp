@@ -10,6 +10,7 @@
 #include "core/calibration.hpp"
 #include "core/channel_choice.hpp"
 #include "core/reading.hpp"
+#include "core/work_results.hpp"
 
 namespace wattbench {
 
@@ -25,7 +26,11 @@ struct Margin {
 constexpr double single_look_alpha = 0.05;
 constexpr double added_look_alpha = 0.01;
 
-enum class CampaignKind : std::uint8_t { run, import, record, lease, calibration };
+enum class CampaignKind : std::uint8_t { run, import, record, lease, calibration, measure, npb, sweep };
+
+/// Its phases run tasks to their end, where others hold loads for a time.
+constexpr bool runs_tasks(CampaignKind kind) { return kind >= CampaignKind::measure; }
+
 enum class CampaignStatus : std::uint8_t { queued, running, done, stopped, failed, interrupted };
 
 struct Campaign {
@@ -179,6 +184,8 @@ struct Results {
   std::vector<ProfileRow> profile;
   std::vector<SuperpositionRow> superposition;
   std::vector<OtherMeter> beside;
+  /// For a campaign that runs tasks. Its profile then holds `idle` alone.
+  WorkResults work;
   /// From the first block to the last.
   std::optional<Difference> drift;
   std::optional<SupplyCurve> supply;

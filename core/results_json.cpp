@@ -29,6 +29,30 @@ Json to_json(const std::vector<ProfileRow>& profile) {
   return rows;
 }
 
+Json to_json(const std::optional<Interval>& interval) {
+  return interval ? Json::array({interval->low, interval->high}) : Json(nullptr);
+}
+
+Json to_json(const TaskRow& row) {
+  Json figures = Json::object();
+  for (const TaskFigure& figure : row.figures) {
+    figures[figure.name] = {{"value", figure.mean.value},
+                            {"unit", figure.unit},
+                            {"interval", to_json(figure.mean.interval)},
+                            {"ratio", figure.ratio ? Json(figure.ratio->value) : Json(nullptr)},
+                            {"ratio_interval", to_json(figure.ratio.value_or(Mean{}).interval)}};
+  }
+  return {{"condition", row.task.condition},
+          {"parameters", row.task.parameters},
+          {"against", row.task.against.empty() ? Json(nullptr) : Json(row.task.against)},
+          {"runs", row.runs},
+          {"repeats", row.repeats},
+          {"failed_runs", row.failed_runs},
+          {"failures", row.failures},
+          {"figures", figures},
+          {"meter_uncertainty_j", or_null(row.meter_uncertainty_j)}};
+}
+
 Json to_json(const DurationRange& range) {
   return Json::array({to_seconds(range.low), to_seconds(range.high)});
 }
@@ -162,6 +186,10 @@ Json to_json(const Results& results) {
   json["superposition"] = Json::array();
   for (const SuperpositionRow& row : results.superposition) {
     json["superposition"].push_back(to_json(row));
+  }
+  json["tasks"] = Json::array();
+  for (const TaskRow& row : results.work.tasks) {
+    json["tasks"].push_back(to_json(row));
   }
   json["alpha"] = results.campaign.alpha;
   json["drift"] = results.drift ? to_json(*results.drift) : Json(nullptr);

@@ -43,6 +43,7 @@ CREATE TABLE channels (
   part_of TEXT NOT NULL,
   caveat TEXT NOT NULL,
   least_w REAL,
+  is_apparent INTEGER NOT NULL,
   UNIQUE (recording_id, key)
 );
 
@@ -141,6 +142,15 @@ CREATE TABLE campaign_loads (
   cpu_share REAL NOT NULL,
   PRIMARY KEY (campaign_id, load)
 ) WITHOUT ROWID;
+
+-- Work that runs to its end, in the order given. parameters is a JSON object of texts.
+CREATE TABLE campaign_tasks (
+  campaign_id INTEGER NOT NULL REFERENCES campaign_records,
+  condition TEXT NOT NULL,
+  against TEXT,
+  parameters TEXT NOT NULL,
+  UNIQUE (campaign_id, condition)
+);
 
 -- pattern is a JSON array of the times, in ns, at which a calibrating load went off and on in turn. It is empty for a fit
 -- that was made to the campaign's phases, or taken over from an earlier campaign.
@@ -271,6 +281,29 @@ CREATE TABLE cached_superposition (
   UNIQUE (campaign_id, source, channel, condition, baseline)
 );
 
+CREATE TABLE cached_phase_energy (
+  phase_id INTEGER PRIMARY KEY REFERENCES phase_records,
+  joules REAL NOT NULL,
+  readings_used INTEGER NOT NULL,
+  before_w REAL NOT NULL,
+  after_w REAL NOT NULL
+);
+
+CREATE TABLE cached_task_figures (
+  campaign_id INTEGER NOT NULL REFERENCES campaign_records,
+  condition TEXT NOT NULL,
+  figure TEXT NOT NULL,
+  unit TEXT NOT NULL,
+  value REAL NOT NULL,
+  low REAL,
+  high REAL,
+  ratio REAL,
+  ratio_low REAL,
+  ratio_high REAL,
+  runs INTEGER NOT NULL,
+  UNIQUE (campaign_id, condition, figure)
+);
+
 -- Internal views -------------------------------------------------------------------------------------------
 
 CREATE VIEW timed_samples AS
@@ -359,3 +392,17 @@ SELECT c.campaign_id AS campaign, c.host, s.source, s.channel, c.simulated, s.co
   s.measured_w, s.interaction_w, s.low_w, s.high_w, s.decision_low_w, s.decision_high_w, s.margin_w, s.verdict,
   s.trivial, s.causes, s.lost_work
 FROM cached_superposition s JOIN campaign_records c USING (campaign_id);
+
+CREATE VIEW tasks AS
+SELECT t.campaign_id AS campaign, t.condition, t.against, t.parameters, c.simulated
+FROM campaign_tasks t JOIN campaign_records c USING (campaign_id);
+
+CREATE VIEW task_figures AS
+SELECT c.campaign_id AS campaign, c.host, c.simulated, f.condition, f.figure, f.unit, f.value, f.low, f.high,
+  t.against, f.ratio, f.ratio_low, f.ratio_high, f.runs
+FROM cached_task_figures f JOIN campaign_tasks t USING (campaign_id, condition) JOIN campaign_records c USING (campaign_id);
+
+CREATE VIEW phase_energy AS
+SELECT p.phase_id, p.campaign_id AS campaign, p.block, p.condition, e.joules, (p.end_ns - p.start_ns) / 1e9 AS seconds,
+  e.readings_used, e.before_w, e.after_w, c.simulated
+FROM cached_phase_energy e JOIN phase_records p USING (phase_id) JOIN campaign_records c USING (campaign_id);

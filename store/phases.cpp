@@ -49,20 +49,6 @@ void load_surroundings(Database& database, std::int64_t campaign, std::map<std::
   }
 }
 
-std::vector<Metric> metrics_of(const LoadReport& report) {
-  std::vector<Metric> metrics{{report.load, "rate", report.rate_unit, report.rate},
-                              {report.load, "work", report.work_unit, report.work},
-                              {report.load, "elapsed", "s", report.elapsed.count()},
-                              {report.load, "cpu_time", "s", report.cpu_time.count()}};
-  if (report.asked_rate) {
-    metrics.push_back({report.load, "asked_rate", report.rate_unit, *report.asked_rate});
-  }
-  if (report.asked_share) {
-    metrics.push_back({report.load, "asked_share", "ratio", *report.asked_share});
-  }
-  return metrics;
-}
-
 void load_reports(Database& database, std::int64_t campaign, std::map<std::int64_t, Phase>& phases) {
   Query rows(database, R"(
     SELECT phase_id, load, max(unit) FILTER (WHERE metric = 'rate'), max(value) FILTER (WHERE metric = 'asked_rate'),
@@ -79,7 +65,31 @@ void load_reports(Database& database, std::int64_t campaign, std::map<std::int64
   }
 }
 
+void load_other_metrics(Database& database, std::int64_t campaign, std::map<std::int64_t, Phase>& phases) {
+  Query rows(database, R"(
+    SELECT phase_id, load, metric, unit, value FROM phase_records JOIN phase_metrics USING (phase_id)
+    WHERE campaign_id = ? AND metric NOT IN ('rate', 'asked_rate', 'asked_share', 'work', 'elapsed', 'cpu_time'))");
+  for (rows.with(campaign); rows.next();) {
+    Metric& metric = phases.at(rows.take<std::int64_t>()).metrics.emplace_back();
+    rows.into(metric.load, metric.name, metric.unit, metric.value);
+  }
+}
+
 }  // namespace
+
+std::vector<Metric> metrics_of(const LoadReport& report) {
+  std::vector<Metric> metrics{{report.load, "rate", report.rate_unit, report.rate},
+                              {report.load, "work", report.work_unit, report.work},
+                              {report.load, "elapsed", "s", report.elapsed.count()},
+                              {report.load, "cpu_time", "s", report.cpu_time.count()}};
+  if (report.asked_rate) {
+    metrics.push_back({report.load, "asked_rate", report.rate_unit, *report.asked_rate});
+  }
+  if (report.asked_share) {
+    metrics.push_back({report.load, "asked_share", "ratio", *report.asked_share});
+  }
+  return metrics;
+}
 
 void save_phase(Database& database, std::int64_t campaign, const ClockName& clock, Phase& phase) {
   std::int64_t id = 0;
@@ -93,6 +103,7 @@ void save_phase(Database& database, std::int64_t campaign, const ClockName& cloc
     for (const LoadReport& report : phase.loads) {
       save_metrics(database, id, metrics_of(report));
     }
+    save_metrics(database, id, phase.metrics);
     save_surroundings(database, id, phase.surroundings);
   });
   phase.id = id;
@@ -123,6 +134,7 @@ std::vector<Phase> load_phases(Database& database, std::int64_t campaign) {
     by_id[p.id] = p;
   }
   load_reports(database, campaign, by_id);
+  load_other_metrics(database, campaign, by_id);
   load_surroundings(database, campaign, by_id);
   std::vector<Phase> phases;
   phases.reserve(by_id.size());

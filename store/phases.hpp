@@ -12,12 +12,8 @@ namespace wattbench {
 /// Adds it and sets its id if it has none; otherwise updates it. A running phase is stored with no end.
 void save_phase(Database& database, std::int64_t campaign, const ClockName& clock, Phase& phase);
 
-struct Metric {
-  std::string load;
-  std::string name;
-  std::string unit;
-  double value = 0;
-};
+/// The rows that stand for a report.
+std::vector<Metric> metrics_of(const LoadReport& report);
 
 void save_metrics(Database& database, std::int64_t phase_id, const std::vector<Metric>& metrics);
 

@@ -9,7 +9,7 @@ namespace wattbench {
 
 std::vector<SourceChannels> load_channels(Database& database, std::int64_t campaign) {
   Query rows(database, R"(
-    SELECT source, key, unit, is_main, covers, caveat, least_w, part_of
+    SELECT source, key, unit, is_main, covers, caveat, least_w, is_apparent, part_of
     FROM campaign_recordings JOIN recordings USING (recording_id) JOIN channels USING (recording_id)
     WHERE campaign_id = ? GROUP BY source, key ORDER BY min(recording_id), min(channel_id))");
   std::vector<SourceChannels> sources;
@@ -20,7 +20,8 @@ std::vector<SourceChannels> load_channels(Database& database, std::int64_t campa
       source = sources.insert(source, {url, {}});
     }
     ChannelTraits& channel = source->channels.emplace_back();
-    rows.into(channel.key, channel.unit, channel.is_main, channel.covers, channel.caveat, channel.least_w);
+    rows.into(channel.key, channel.unit, channel.is_main, channel.covers, channel.caveat, channel.least_w,
+              channel.is_apparent);
     channel.part_of = Json::parse(rows.take<std::string>());
   }
   return sources;

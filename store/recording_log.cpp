@@ -75,9 +75,9 @@ class RecordingLog::Writer {
   }
 
   void apply(Ids& ids, const ChannelTraits& channel) {
-    Query(database_, "INSERT INTO channels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)")
+    Query(database_, "INSERT INTO channels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
         .run(ids.recording, channel.key, channel.unit, channel.is_main, channel.covers,
-             to_text(channel.part_of), channel.caveat, channel.least_w);
+             to_text(channel.part_of), channel.caveat, channel.least_w, channel.is_apparent);
     ids.channels[channel.key] = database_.sql().getLastInsertRowid();
   }
 

@@ -1,5 +1,7 @@
 #include "store/results_cache.hpp"
 
+#include <array>
+
 #include "core/results_json.hpp"
 #include "store/query.hpp"
 
@@ -29,6 +31,31 @@ void cache_power(Database& database, std::int64_t campaign, const OtherMeter& me
   }
 }
 
+void cache_work(Database& database, std::int64_t campaign, const WorkResults& work) {
+  Query phase(database, "INSERT INTO cached_phase_energy VALUES (?, ?, ?, ?, ?)");
+  for (const PhaseEnergy& row : work.phases) {
+    phase.run(row.phase_id, row.joules, row.readings_used, row.before_w, row.after_w);
+  }
+  const auto columns_of = [](const std::optional<Mean>& mean) {
+    std::array<std::optional<double>, 3> columns;
+    if (mean && mean->interval) {
+      columns = {mean->value, mean->interval->low, mean->interval->high};
+    } else if (mean) {
+      columns[0] = mean->value;
+    }
+    return columns;
+  };
+  Query insert(database, "INSERT INTO cached_task_figures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  for (const TaskRow& row : work.tasks) {
+    for (const TaskFigure& figure : row.figures) {
+      const auto mean = columns_of(figure.mean);
+      const auto ratio = columns_of(figure.ratio);
+      insert.run(campaign, row.task.condition, figure.name, figure.unit, mean[0], mean[1], mean[2], ratio[0],
+                 ratio[1], ratio[2], row.runs);
+    }
+  }
+}
+
 }  // namespace
 
 void cache_results(Database& database, const Results& results) {
@@ -37,6 +64,9 @@ void cache_results(Database& database, const Results& results) {
   const std::string channel = results.campaign.channel.name();
   for (const char* clear : {"DELETE FROM cached_phase_power WHERE phase_id IN (SELECT phase_id FROM "
                             "phase_records WHERE campaign_id = ?)",
+                            "DELETE FROM cached_phase_energy WHERE phase_id IN (SELECT phase_id FROM "
+                            "phase_records WHERE campaign_id = ?)",
+                            "DELETE FROM cached_task_figures WHERE campaign_id = ?",
                             "DELETE FROM cached_profile WHERE campaign_id = ?",
                             "DELETE FROM cached_superposition WHERE campaign_id = ?"}) {
     Query(database, clear).run(campaign);
@@ -47,6 +77,7 @@ void cache_results(Database& database, const Results& results) {
   for (const OtherMeter& other : results.beside) {
     cache_power(database, campaign, other);
   }
+  cache_work(database, campaign, results.work);
   Query verdict(
       database,
       "INSERT INTO cached_superposition VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");

@@ -18,6 +18,10 @@ constexpr std::array copies{
     "(campaign_id)",
     "campaign_warnings SELECT x.* FROM campaign_records CROSS JOIN live.campaign_warnings x USING "
     "(campaign_id) ORDER BY x.rowid",
+    "campaign_tasks SELECT x.* FROM campaign_records CROSS JOIN live.campaign_tasks x USING (campaign_id) "
+    "ORDER BY x.rowid",
+    "cached_task_figures SELECT x.* FROM campaign_records CROSS JOIN live.cached_task_figures x USING "
+    "(campaign_id) ORDER BY x.rowid",
     "cached_profile SELECT x.* FROM campaign_records CROSS JOIN live.cached_profile x USING (campaign_id) "
     "ORDER BY x.rowid",
     "cached_superposition SELECT x.* FROM campaign_records CROSS JOIN live.cached_superposition x USING "
@@ -26,9 +30,12 @@ constexpr std::array copies{
     "phase_metrics SELECT x.* FROM phase_records CROSS JOIN live.phase_metrics x USING (phase_id)",
     "phase_states SELECT x.* FROM phase_records CROSS JOIN live.phase_states x USING (phase_id)",
     "cached_phase_power SELECT x.* FROM phase_records CROSS JOIN live.cached_phase_power x USING (phase_id)",
+    "cached_phase_energy SELECT x.* FROM phase_records CROSS JOIN live.cached_phase_energy x USING "
+    "(phase_id)",
     "recordings SELECT * FROM live.recordings WHERE recording_id IN (SELECT recording_id FROM "
     "campaign_recordings)",
-    "clocks SELECT * FROM live.clocks WHERE clock_id IN (SELECT clock_id FROM recordings)",
+    "clocks SELECT * FROM live.clocks WHERE clock_id IN (SELECT clock_id FROM recordings UNION SELECT "
+    "clock_id FROM phase_records)",
     "clock_anchors SELECT x.* FROM clocks CROSS JOIN live.clock_anchors x USING (clock_id)",
     "channels SELECT x.* FROM recordings CROSS JOIN live.channels x USING (recording_id)",
     R"(timings SELECT x.* FROM channels CROSS JOIN live.timings x USING (channel_id)
