@@ -9,6 +9,17 @@
 #include "store/readings.hpp"
 
 namespace wattbench {
+namespace {
+
+std::optional<std::string> assumed_voltage_warning(Database& database, const Campaign& campaign,
+                                                   const SourceChannels& source) {
+  const auto voltage = std::ranges::find_if(source.channels, may_be_assumed_voltage, &ChannelTraits::key);
+  return voltage == source.channels.end()
+             ? std::nullopt
+             : check_voltage(first_values(database, campaign.id, source.source, voltage->key));
+}
+
+}  // namespace
 
 std::vector<std::string> channel_warnings(Database& database, const Results& results,
                                           const std::vector<SourceChannels>& seen) {
@@ -29,12 +40,16 @@ std::vector<std::string> channel_warnings(Database& database, const Results& res
     add(source.find(key)->caveat);
     add(check_clamp_range(*source.find(key), lowest_w));
   }
-  for (const ChannelTraits& channel : source.channels) {
-    if (may_be_assumed_voltage(channel.key) && source.find(chosen.keys.front())->caveat.empty()) {
-      add(check_voltage(first_values(database, results.campaign.id, chosen.source, channel.key)));
-    }
+  if (!source.find(chosen.keys.front())->is_apparent) {
+    add(assumed_voltage_warning(database, results.campaign, source));
   }
   return warnings;
+}
+
+bool reads_apparent_power(Database& database, const Campaign& campaign, const SourceChannels& source) {
+  return std::ranges::any_of(campaign.channel.keys,
+                             [&](const std::string& key) { return source.find(key)->is_apparent; }) ||
+         assumed_voltage_warning(database, campaign, source);
 }
 
 std::string coverage_of(const std::vector<SourceChannels>& seen, const ChannelChoice& channel) {

@@ -13,6 +13,9 @@ namespace wattbench {
 std::vector<std::string> channel_warnings(Database& database, const Results& results,
                                           const std::vector<SourceChannels>& seen);
 
+/// The board says that it has no voltage sensor, or its voltage never moves.
+bool reads_apparent_power(Database& database, const Campaign& campaign, const SourceChannels& source);
+
 std::string coverage_of(const std::vector<SourceChannels>& seen, const ChannelChoice& channel);
 
 /// How sure a fit is, or why it was not used.

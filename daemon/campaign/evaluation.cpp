@@ -71,21 +71,22 @@ void add_other_meters(Database& database, Results& results, std::span<const Phas
 /// Against each phase's mean of a channel that sees what the supply puts out.
 SupplyCurve fit_supply_to_sensor(Database& database, const Results& results, std::span<const Phase> phases,
                                  const std::vector<SourceChannels>& seen) {
-  Campaign output = results.campaign;
-  if (const std::string named = supply_output_channel(output.supply_curve); !named.empty()) {
+  std::vector<ProfileRow> inside;
+  if (const std::string named = supply_output_channel(results.campaign.supply_curve); !named.empty()) {
+    Campaign output = results.campaign;
     output.channel = choose_power_channel(seen, named);
+    inside = analyse_channel(database, output, phases, {}).profile;
   } else if (!results.beside.empty()) {
-    output.channel = results.beside.front().channel;
+    inside = results.beside.front().profile;
   } else {
     throw InputError(
         "a supply's curve is fitted against a built-in sensor; record one too, as with --source rapl:, or "
         "name a channel, as in fit:board_w");
   }
-  const Results inside = analyse_channel(database, output, phases, {});
   std::vector<Point> points;
-  for (const ProfileRow& row : results.profile) {
-    if (const ProfileRow* sensor = inside.find(row.condition)) {
-      points.push_back({sensor->watts, row.watts});
+  for (const ProfileRow& sensor : inside) {
+    if (const ProfileRow* row = results.find(sensor.condition)) {
+      points.push_back({sensor.watts, row->watts});
     }
   }
   return fit_supply_curve(points);
@@ -112,16 +113,14 @@ void apply_supply_curve(Database& database, Results& results, std::span<const Ph
 }
 
 void explain(Database& database, Results& results, std::span<Phase> phases,
-             const std::vector<SourceChannels>& seen, const std::vector<std::string>& about_channel) {
+             const std::vector<SourceChannels>& seen) {
   if (std::ranges::count(results.superposition, Verdict::not_additive, &SuperpositionRow::verdict) == 0) {
     return;
   }
   const ChannelChoice& channel = results.campaign.channel;
-  read_side_channels(database, *std::ranges::find(seen, channel.source, &SourceChannels::source), channel,
-                     phases);
-  const bool is_apparent = std::ranges::any_of(about_channel, [](const std::string& warning) {
-    return warning.find("apparent power") != std::string::npos;
-  });
+  const SourceChannels& source = *std::ranges::find(seen, channel.source, &SourceChannels::source);
+  read_side_channels(database, source, channel, phases);
+  const bool is_apparent = reads_apparent_power(database, results.campaign, source);
   explain_interactions(
       results, phases,
       is_apparent ? std::optional<std::string>("the board has no voltage sensor") : std::nullopt);
@@ -202,13 +201,12 @@ Results evaluate(Database& database, Campaign campaign, const SecondLook& look) 
     results = analyse_channel(database, campaign, phases, look.timing);
     if (!results.profile.empty()) {
       results.covers = coverage_of(seen, campaign.channel);
-      const std::vector<std::string> about_channel = channel_warnings(database, results, seen);
-      std::ranges::copy(about_channel, std::back_inserter(results.warnings));
+      std::ranges::copy(channel_warnings(database, results, seen), std::back_inserter(results.warnings));
       add_other_meters(database, results, phases, seen, own.channel);
       if (!campaign.supply_curve.empty()) {
         apply_supply_curve(database, results, phases, seen, look.supply_curve.has_value());
       }
-      explain(database, results, phases, seen, about_channel);
+      explain(database, results, phases, seen);
     } else if (campaign.kind == CampaignKind::calibration && !campaign.channel.keys.empty()) {
       results.covers = coverage_of(seen, campaign.channel);
       results.meter =

@@ -88,7 +88,7 @@ bool would_gain_from_fit(const Plan& plan, const SourceStatus& source, const Cha
       plan.loads.empty() ||
       std::ranges::any_of(plan.loads, [](const std::string& load) { return gpu_of(load).has_value(); });
   return plan.calibrate && !has_given_timing(plan, source) && !channel.on_change &&
-         !source.url.starts_with("rapl:") && (!needs_gpu || has_gpu_load);
+         !channel.has_exact_window && (!needs_gpu || has_gpu_load);
 }
 
 Meter meter_for(Database& database, const std::vector<SourceStatus>& sources, const Plan& plan,

@@ -38,7 +38,11 @@ struct Domain {
 Domain domain_of(const fs::path& zone) {
   const std::string name = word_in(zone / "name");
   const std::vector<std::string> numbers = split(zone.filename().string(), ':');
-  Domain domain{{.key = name, .unit = "W", .window = period, .part_of = {total_key, platform_key}},
+  Domain domain{{.key = name,
+                 .unit = "W",
+                 .window = period,
+                 .part_of = {total_key, platform_key},
+                 .has_exact_window = true},
                 name.starts_with("package") || name == "dram",
                 {zone / "energy_uj", number_in(zone / "max_energy_range_uj")}};
   ChannelTraits& traits = domain.traits;
@@ -85,7 +89,8 @@ class RaplSource final : public PolledSource {
          .window = period,
          .covers = fmt::format("the processor packages{} only, as the processor estimates them",
                                has_memory ? " and memory" : ""),
-         .part_of = {platform_key}});
+         .part_of = {platform_key},
+         .has_exact_window = true});
     const auto is_zero = [](const fs::path& zone) { return number_in(zone / "energy_uj") == 0.0; };
     if (std::ranges::all_of(found, is_zero) && rest_for(period, {}) && std::ranges::all_of(found, is_zero)) {
       throw InputError("{}", advice_on_zeros);
