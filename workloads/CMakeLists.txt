@@ -11,10 +11,11 @@ target_compile_options(cpu-kernels PRIVATE -O3 -ffp-contract=fast)
 set_source_files_properties(kernels/memory_kernel.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 
 embed_text(workloads/opencl/loads.cl)
-add_library(opencl-kernels STATIC opencl/devices.cpp opencl/gpu_kernels.cpp)
+add_library(opencl-kernels STATIC opencl/devices.cpp opencl/gpu_kernels.cpp opencl/program_cache.cpp
+  opencl/session.cpp)
 target_link_libraries(opencl-kernels PUBLIC core PRIVATE OpenCL::OpenCL)
 
 add_executable(wattbench-load load_main.cpp)
-target_link_libraries(wattbench-load PRIVATE cpu-kernels opencl-kernels CLI11::CLI11)
+target_link_libraries(wattbench-load PRIVATE cpu-kernels opencl-kernels npb CLI11::CLI11)
 
 add_subdirectory(npb)

@@ -1,6 +1,7 @@
 // wattbench-load holds the kernels, so that a driver's crash cannot stop a recording.
 #include <sys/mman.h>
 
+#include "core/enum_names.hpp"
 #include "core/error.hpp"
 #include "core/json.hpp"
 #include "core/live_counts.hpp"
@@ -8,6 +9,7 @@
 #include "workloads/kernels/fma_kernel.hpp"
 #include "workloads/kernels/memory_kernel.hpp"
 #include "workloads/kernels/paced_run.hpp"
+#include "workloads/npb/command.hpp"
 #include "workloads/opencl/devices.hpp"
 #include "workloads/opencl/gpu_kernels.hpp"
 
@@ -79,6 +81,32 @@ void list_devices(bool as_json) {
   }
 }
 
+template <typename Enum>
+CLI::Option* add_choice(CLI::App& app, const std::string& flag, Enum& choice, const std::string& help) {
+  const auto names = names_of(choice);
+  return app
+      .add_option_function<std::string>(
+          flag, [&choice](const std::string& name) { choice = named<Enum>(name); }, help)
+      ->transform(CLI::IsMember(std::vector<std::string>(names.begin(), names.end()), CLI::ignore_case));
+}
+
+CLI::App& add_npb_options(CLI::App& app, npb::Request& request) {
+  app.add_option("benchmark", request.benchmark)
+      ->required()
+      ->transform(
+          CLI::IsMember(std::vector<std::string>(npb::benchmark_names.begin(), npb::benchmark_names.end()),
+                        CLI::ignore_case));
+  add_choice(app, "--class", request.size, "Problem size");
+  add_choice(app, "--on", request.back_end, "Back end");
+  add_choice(app, "--variant", request.variant, "The shape of the OpenCL kernels; auto follows the device");
+  app.add_option("--device", request.device, "OpenCL device");
+  app.add_option("--threads", request.threads, "OpenMP threads; otherwise one for each usable core")
+      ->check(CLI::Range(1, 4096));
+  app.add_option("--tune", request.tunings, "NAME=NUMBER: replace one of the kernels' tuned constants");
+  app.add_flag("--profile", request.is_profiling, "Time each OpenCL kernel, which slows short ones");
+  return app;
+}
+
 int dispatch(CLI::App& app, const std::function<void()>& parse) {
   app.require_subcommand(1);
 
@@ -103,8 +131,14 @@ int dispatch(CLI::App& app, const std::function<void()>& parse) {
   runner->add_option("--hold-device", options.held_device, "Keep this OpenCL device open and unused");
   runner->callback([&] { run(options); });
 
+  int status = 0;
+  npb::Request request;
+  add_npb_options(*app.add_subcommand("npb", "Run one of the NAS Parallel Benchmarks, and print JSON"),
+                  request)
+      .callback([&] { status = npb::run_and_print(request) ? 0 : 1; });
+
   parse();
-  return 0;
+  return status;
 }
 
 }  // namespace

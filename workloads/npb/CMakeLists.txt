@@ -1,1 +1,13 @@
 # The NAS Parallel Benchmarks, which are part of wattbench-load.
+find_sources(kernels *.cl)
+foreach(file ${kernels})
+  cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+  embed_text(${file})
+endforeach()
+
+find_sources(sources *.cpp)
+add_library(npb STATIC ${sources})
+target_link_libraries(npb PUBLIC core PRIVATE cpu-kernels opencl-kernels OpenMP::OpenMP_CXX)
+# Wide vectors pass only between functions that are inlined, so their calling convention does not matter.
+# ThreadSanitizer cannot see OpenMP's barriers.
+target_compile_options(npb PRIVATE -O3 -ffp-contract=fast -fno-math-errno -Wno-psabi -fno-sanitize=thread)

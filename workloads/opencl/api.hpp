@@ -13,6 +13,8 @@ namespace wattbench {
 
 /// Every platform's devices, with CPUs last: a CPU's platform can be listed before the GPU's.
 std::vector<cl::Device> all_devices();
+/// Throws InputError if there is none.
+cl::Device device_at(std::size_t index);
 
 /// The library's own message is only the name of the call.
 template <typename Action>

@@ -37,6 +37,14 @@ std::vector<cl::Device> all_devices() {
   return devices;
 }
 
+cl::Device device_at(std::size_t index) {
+  const std::vector<cl::Device> devices = all_devices();
+  if (index >= devices.size()) {
+    throw InputError("there is no OpenCL device {}", index);
+  }
+  return devices[index];
+}
+
 std::vector<DeviceDescription> describe_devices() {
   return explaining_errors([] {
     std::vector<DeviceDescription> descriptions;

@@ -23,14 +23,6 @@ constexpr std::size_t widest_group = 256;
 constexpr Nanoseconds least_batch_time = 5ms;
 constexpr std::size_t most_launches_queued = 4;
 
-cl::Device device_at(std::size_t index) {
-  const std::vector<cl::Device> devices = all_devices();
-  if (index >= devices.size()) {
-    throw Failure("there is no OpenCL device {}", index);
-  }
-  return devices[index];
-}
-
 class GpuKernel : public Kernel {
  public:
   [[nodiscard]] std::uint64_t batch_units() const final { return batch_units_; }

@@ -1,0 +1,1 @@
+target_link_libraries(wattbench-tests PRIVATE npb)
