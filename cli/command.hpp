@@ -50,6 +50,7 @@ struct Command {
 
 Command bridge_command();
 Command calibrate_command();
+Command collect_command();
 Command demo_command();
 Command doctor_command();
 Command export_command();

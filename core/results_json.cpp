@@ -115,11 +115,13 @@ Json to_json(const SupplyCurve& curve) {
 }
 
 Json to_json(const Campaign& campaign) {
+  const Json plan = Json::parse(campaign.plan, nullptr, false);
   return {{"campaign", campaign.id},
           {"uuid", campaign.uuid},
           {"kind", name_of(campaign.kind)},
           {"label", campaign.label},
           {"notes", campaign.notes},
+          {"study", plan.contains("study") ? plan["study"] : Json(nullptr)},
           {"host", campaign.host},
           {"started", format_utc(campaign.started)},
           {"started_s", to_seconds(campaign.started.time_since_epoch())},

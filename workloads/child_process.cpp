@@ -125,6 +125,8 @@ void ChildProcess::send(std::string_view text) const {
   ::send(link_.get(), text.data(), text.size(), MSG_NOSIGNAL);
 }
 
+void ChildProcess::close_input() const { shutdown(link_.get(), SHUT_WR); }
+
 void ChildProcess::signal(int number) const { kill(pid(), number); }
 
 bool ChildProcess::read_some(Instant deadline) {
@@ -147,6 +149,13 @@ bool ChildProcess::await_output(std::string_view text, Nanoseconds patience) {
     }
   }
   return true;
+}
+
+std::string ChildProcess::take_output(Nanoseconds patience) {
+  if (output_.empty()) {
+    read_some(BootClock::now() + patience);
+  }
+  return std::exchange(output_, {});
 }
 
 void ChildProcess::await_exit(Nanoseconds patience) {

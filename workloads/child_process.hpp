@@ -32,10 +32,15 @@ class ChildProcess {
 
   [[nodiscard]] int pid() const;
   void send(std::string_view text) const;
+  /// It then reads the end of its input.
+  void close_input() const;
   void signal(int number) const;
 
   /// False if the program ended, or the time ran out, before it printed the text.
   bool await_output(std::string_view text, Nanoseconds patience);
+  /// Hands over the output so far, waiting for some if there is none. Empty at its end, or if the time ran
+  /// out.
+  std::string take_output(Nanoseconds patience);
   /// Throws Failure if it is still running after that long.
   void await_exit(Nanoseconds patience);
 
