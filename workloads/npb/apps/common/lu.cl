@@ -1,0 +1,56 @@
+// LU at one point. A sweep's `sense` is 1 while indices rise, and -1 while they fall.
+
+CONSTANT double omega = 1.2;
+
+/// Solves with the diagonal block: the identity plus twice the three diffusion blocks. It is lower
+/// triangular, and its three momentum pivots are equal.
+FUNCTION Five solved_on_diagonal(Grid grid, Gas gas, Five x) {
+  const double factor = 2.0 * grid.dt * second_difference_weight(grid);
+  const double density_pivot = 1.0 + factor * (smoothing(x_axis) + smoothing(y_axis) + smoothing(z_axis));
+  const double stress = stress_weight(x_axis, 0) + stress_weight(y_axis, 0) + stress_weight(z_axis, 0);
+  const double conduction = 3.0 * kappa;
+  const Real viscous = factor * mu * gas.per_rho;
+  const Real momentum_pivot = density_pivot + stress * viscous;
+  const Real energy_pivot = density_pivot + conduction * viscous;
+  const Real per_product = 1.0 / (momentum_pivot * energy_pivot);
+
+  x.at[density] *= 1.0 / density_pivot;
+  Real work = -2.0 * gas.q * x.at[density];
+  UNROLLED for (int a = 0; a < axes; ++a) {
+    x.at[momentum + a] += stress * viscous * x.at[density] * gas.v[a];
+    x.at[momentum + a] *= per_product * energy_pivot;
+    work += gas.v[a] * x.at[momentum + a];
+  }
+  x.at[energy] -= viscous * ((stress - conduction) * work - conduction * gas.e * x.at[density]);
+  x.at[energy] *= per_product * momentum_pivot;
+  return x;
+}
+
+/// Adds to `pull` what a finished point, with this gas and value, gives to the next one along an axis.
+FUNCTION Five plus_pull(Five pull, Grid grid, int sense, int axis, Gas gas, Five value) {
+  return minus_coupled(pull, coupling_block(grid, gas, axis, -sense), axis, value);
+}
+
+/// The new value of w at a point, given the pull of its three finished neighbours.
+FUNCTION Five relaxed(Grid grid, int sense, Gas gas, Five w, Five pull) {
+  if (sense < 0) {
+    return plus_scaled(w, omega, solved_on_diagonal(grid, gas, pull));
+  }
+  UNROLLED for (int m = 0; m < components; ++m) { w.at[m] = grid.dt * w.at[m] + omega * pull.at[m]; }
+  return solved_on_diagonal(grid, gas, w);
+}
+
+/// A sweep reads u to its end, so the falling one writes the new state to another field.
+typedef struct {
+  GLOBAL const double* u;
+  GLOBAL double* w;
+  GLOBAL double* new_u;
+} SweepFields;
+
+FUNCTION void store_relaxed(Grid grid, int sense, SweepFields fields, int offset, Cells run, Five state,
+                            Five value) {
+  store_five(grid, fields.w + offset, run, value);
+  if (sense < 0) {
+    store_five(grid, fields.new_u + offset, run, plus_scaled(state, 1.0 / (omega * (2.0 - omega)), value));
+  }
+}
