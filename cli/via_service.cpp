@@ -57,18 +57,26 @@ std::string campaign_route(std::optional<std::int64_t> id) {
   return "/v1/campaigns/" + (id ? std::to_string(*id) : "latest");
 }
 
-LocatedResults service_results(const ServiceClient& service, std::optional<std::int64_t> id,
-                               const SecondLook& look) {
-  const TemporaryFile snapshot;
-  std::ofstream file(snapshot.path(), std::ios::binary);
+void save_snapshot(const ServiceClient& service, std::optional<std::int64_t> id,
+                   const std::filesystem::path& path) {
+  std::ofstream file(path, std::ios::binary);
   service.stream("GET " + campaign_route(id) + "/snapshot", "",
                  [&](std::string_view bytes) { file << bytes; });
   if (!file.flush()) {
-    throw Failure("cannot write {}: {}", snapshot.path().string(), errno_text());
+    throw Failure("cannot write {}: {}", path.string(), errno_text());
   }
+}
+
+std::string service_database(const ServiceClient& service) {
+  return Json::parse(service.call("GET /v1/status")).at("database");
+}
+
+LocatedResults service_results(const ServiceClient& service, std::optional<std::int64_t> id,
+                               const SecondLook& look) {
+  const TemporaryFile snapshot;
+  save_snapshot(service, id, snapshot.path());
   Database database(snapshot.path(), Database::Access::existing);
-  return {evaluate(database, load_campaigns(database).at(0), look),
-          Json::parse(service.call("GET /v1/status")).at("database")};
+  return {evaluate(database, load_campaigns(database).at(0), look), service_database(service)};
 }
 
 LocatedResults results_of(const Arguments& arguments, std::optional<std::int64_t> id,

@@ -21,6 +21,12 @@ struct LocatedResults {
   std::string database;
 };
 
+/// Writes a database that holds just this campaign.
+void save_snapshot(const ServiceClient& service, std::optional<std::int64_t> id,
+                   const std::filesystem::path& path);
+/// The name of the service's own file.
+std::string service_database(const ServiceClient& service);
+
 /// Computes them here, from a snapshot: only the service opens its database.
 LocatedResults service_results(const ServiceClient& service, std::optional<std::int64_t> id,
                                const SecondLook& look);

@@ -10,9 +10,8 @@
 #include "daemon/campaign/stopping.hpp"
 
 namespace wattbench {
-namespace {
 
-std::string verdict_text(const SuperpositionRow& row) {
+std::vector<std::string> verdict_flags(const SuperpositionRow& row) {
   std::vector<std::string> flags;
   if (row.trivial) {
     flags.emplace_back("trivial");
@@ -27,6 +26,13 @@ std::string verdict_text(const SuperpositionRow& row) {
   for (const LostWork& lost : row.lost_work) {
     flags.push_back(fmt::format("{} did {:.0f} % less work", lost.load, 100 * lost.share));
   }
+  return flags;
+}
+
+namespace {
+
+std::string verdict_text(const SuperpositionRow& row) {
+  const std::vector<std::string> flags = verdict_flags(row);
   return name_of(row.verdict) + (flags.empty() ? "" : " (" + join(flags, "; ") + ")");
 }
 

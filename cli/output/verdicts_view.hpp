@@ -4,6 +4,9 @@
 
 namespace wattbench {
 
+/// What weakens a verdict, or would settle it.
+std::vector<std::string> verdict_flags(const SuperpositionRow& row);
+
 /// The table of verdicts, and under it the causes and what would settle the rest.
 void print_verdicts(const Results& results);
 
