@@ -20,6 +20,7 @@ CREATE TABLE clock_anchors (
 -- Raw data -------------------------------------------------------------------------------------------------
 
 -- One process listening to one source. The process is named so that a killed one can be told from a live one.
+-- A copy of a recording names none.
 CREATE TABLE recordings (
   recording_id INTEGER PRIMARY KEY,
   uuid TEXT NOT NULL UNIQUE,
@@ -59,6 +60,8 @@ CREATE TABLE frames (
 );
 -- It holds all that an analysis reads of a frame.
 CREATE INDEX frames_by_time ON frames (recording_id, reported_ns, simulated);
+-- With that one, it finds any frame by its arrival, which is the same in every copy.
+CREATE INDEX delayed_frames ON frames (recording_id, arrived_ns) WHERE delay_ns != 0;
 
 CREATE TABLE samples (
   frame_id INTEGER NOT NULL REFERENCES frames,
@@ -97,10 +100,12 @@ CREATE TABLE timings (
   curved_until REAL NOT NULL DEFAULT 0
 );
 CREATE INDEX timings_by_channel ON timings (channel_id, from_ns);
+CREATE INDEX timings_by_campaign ON timings (campaign_id, channel_id);
 
 -- Campaigns ------------------------------------------------------------------------------------------------
 
--- channel_keys is a JSON array; plan and machine are JSON objects.
+-- channel_keys is a JSON array; plan and machine are JSON objects. A copy belongs to another database, so whatever its
+-- status, nothing here runs, stops or recovers it. Export and merge carry each table with a campaign_id or a phase_id.
 CREATE TABLE campaign_records (
   campaign_id INTEGER PRIMARY KEY AUTOINCREMENT,
   uuid TEXT NOT NULL UNIQUE,
@@ -121,7 +126,8 @@ CREATE TABLE campaign_records (
   plan TEXT NOT NULL,
   machine TEXT NOT NULL,
   alpha REAL NOT NULL,
-  supply_curve TEXT NOT NULL
+  supply_curve TEXT NOT NULL,
+  is_copy INTEGER NOT NULL DEFAULT 0
 );
 
 -- The stretches of recordings that belong to a campaign, and so are never pruned.
@@ -313,7 +319,7 @@ SELECT r.clock_id, r.recording_id, r.source, c.key, c.unit, f.arrived_ns, f.repo
      AND (t.campaign_id IS NULL OR f.reported_ns <= coalesce(
        (SELECT coalesce(l.until_ns, f.reported_ns) FROM campaign_recordings l
         WHERE l.campaign_id = t.campaign_id AND l.recording_id = r.recording_id AND l.from_ns = t.from_ns), -1))
-   ORDER BY t.campaign_id IS NOT NULL DESC, t.timing_id DESC LIMIT 1) AS timing_id
+   ORDER BY CASE WHEN t.campaign_id IS NOT NULL THEN t.from_ns END DESC NULLS LAST, t.timing_id DESC LIMIT 1) AS timing_id
 FROM recordings r
 CROSS JOIN frames f ON f.recording_id = r.recording_id
 CROSS JOIN samples s ON s.frame_id = f.frame_id
@@ -324,6 +330,19 @@ SELECT p.*,
   (SELECT a.utc_offset_ns FROM clock_anchors a WHERE a.clock_id = p.clock_id AND a.from_ns <= p.start_ns
    ORDER BY a.from_ns DESC LIMIT 1) AS utc_offset_ns
 FROM phase_records p;
+
+-- The timing that the analysis uses for each channel in a phase.
+CREATE VIEW phase_timings AS
+SELECT p.phase_id, p.campaign_id, p.start_ns, p.end_ns, p.utc_offset_ns, r.recording_id, r.source, c.channel_id, c.key, c.unit,
+  t.window_ns, t.lag_ns, t.slack_ns, t.gain, t.zero_offset, t.curvature, t.curved_until
+FROM anchored_phases p
+CROSS JOIN campaign_recordings l ON l.campaign_id = p.campaign_id
+  AND p.end_ns >= l.from_ns AND p.start_ns <= coalesce(l.until_ns, p.start_ns)
+CROSS JOIN recordings r ON r.recording_id = l.recording_id AND r.clock_id = p.clock_id
+CROSS JOIN channels c ON c.recording_id = r.recording_id
+CROSS JOIN timings t ON t.timing_id = coalesce(
+  (SELECT max(u.timing_id) FROM timings u WHERE u.campaign_id = p.campaign_id AND u.channel_id = c.channel_id AND u.from_ns <= p.end_ns),
+  (SELECT max(u.timing_id) FROM timings u WHERE u.campaign_id IS NULL AND u.channel_id = c.channel_id AND u.from_ns <= p.end_ns));
 
 -- Public views. Times are Unix seconds. --------------------------------------------------------------------
 
@@ -351,6 +370,19 @@ LEFT JOIN clock_anchors a ON a.clock_id = x.clock_id AND a.from_ns = (
   SELECT max(b.from_ns) FROM clock_anchors b
   WHERE b.clock_id = x.clock_id AND b.from_ns <= x.reported_ns - coalesce(t.lag_ns, 0));
 
+CREATE VIEW phase_readings AS
+SELECT t.phase_id, t.campaign_id AS campaign, t.source, t.key AS channel, t.unit,
+  (f.arrived_ns + t.utc_offset_ns) / 1e9 AS arrived_s,
+  (f.reported_ns - t.lag_ns - t.window_ns + t.utc_offset_ns) / 1e9 AS start_s,
+  (f.reported_ns - t.lag_ns + t.utc_offset_ns) / 1e9 AS end_s,
+  s.value * t.gain + t.zero_offset + t.curvature * max(-t.curved_until, min(s.value, t.curved_until))
+    * (2 * s.value - max(-t.curved_until, min(s.value, t.curved_until))) AS value,
+  f.simulated
+FROM phase_timings t
+CROSS JOIN frames f ON f.recording_id = t.recording_id
+  AND f.reported_ns BETWEEN t.start_ns + t.lag_ns + t.window_ns + t.slack_ns AND t.end_ns + t.lag_ns
+CROSS JOIN samples s ON s.frame_id = f.frame_id AND s.channel_id = t.channel_id;
+
 CREATE VIEW gaps AS
 SELECT k.host, r.source,
   (g.start_ns + (SELECT a.utc_offset_ns FROM clock_anchors a WHERE a.clock_id = r.clock_id AND a.from_ns <= g.start_ns
@@ -377,9 +409,14 @@ SELECT phase_id, load, metric, unit, value FROM phase_metrics;
 CREATE VIEW phase_surroundings AS
 SELECT phase_id, metric, unit, value FROM phase_states;
 
+-- A reading may begin up to its slack before its start_s, so that is added to make the two comparable.
 CREATE VIEW phase_power AS
 SELECT p.phase_id, p.campaign_id AS campaign, p.block, p.condition, w.source, w.channel, w.watts, w.readings_used,
-  (w.used_from_ns + p.utc_offset_ns) / 1e9 AS used_from_s, w.whole_phase_w, c.simulated, w.settled
+  (w.used_from_ns + p.utc_offset_ns + coalesce(
+    (SELECT max(t.slack_ns) FROM phase_timings t
+     WHERE t.phase_id = p.phase_id AND t.source = w.source AND instr('+' || w.channel || '+', '+' || t.key || '+')), 0)
+  ) / 1e9 AS used_from_s,
+  w.whole_phase_w, c.simulated, w.settled
 FROM cached_phase_power w JOIN anchored_phases p USING (phase_id) JOIN campaign_records c USING (campaign_id);
 
 CREATE VIEW profile AS

@@ -56,7 +56,7 @@ std::vector<ChannelFit> load_fits(Database& database, std::int64_t campaign) {
 std::vector<ChannelFit> latest_fits(Database& database, const std::string& source) {
   const auto campaign = Query(database, R"(
     SELECT campaign_id FROM timing_fits f JOIN campaign_records USING (campaign_id)
-    WHERE f.source = ? AND host = ? AND responds AND pattern != '[]' ORDER BY f.rowid DESC)")
+    WHERE f.source = ? AND host = ? AND NOT is_copy AND responds AND pattern != '[]' ORDER BY f.rowid DESC)")
                             .with(source, this_clock().host)
                             .only<std::int64_t>();
   std::vector<ChannelFit> fits = campaign ? load_fits(database, *campaign) : std::vector<ChannelFit>{};
@@ -78,8 +78,9 @@ std::optional<Reference> load_reference(Database& database, std::int64_t campaig
 
 std::vector<DatedReference> references_of(Database& database, const std::string& source,
                                           const std::string& key) {
-  Query rows(database, std::string(select_references) +
-                           "WHERE p.source = ? AND key = ? AND host = ? ORDER BY campaign_id DESC");
+  Query rows(database,
+             std::string(select_references) +
+                 "WHERE p.source = ? AND key = ? AND host = ? AND NOT is_copy ORDER BY campaign_id DESC");
   std::vector<DatedReference> references;
   for (rows.with(source, key, this_clock().host); rows.next();) {
     references.push_back(take_reference(rows));

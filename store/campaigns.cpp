@@ -34,7 +34,7 @@ void save_campaign(Database& database, Campaign& campaign) {
   const Campaign& c = campaign;
   Query(database,
         "INSERT OR REPLACE INTO campaign_records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-        "?, ?, ?)")
+        "?, ?, ?, 0)")
       .run(c.id == 0 ? std::nullopt : std::optional(c.id), c.uuid, c.kind, c.label, c.notes, c.host,
            c.started, c.status, c.reason, c.simulated, c.channel.source, to_text(c.channel.keys), c.baseline,
            c.margin.share, c.margin.least_w, c.finished_blocks, c.plan, c.machine, c.alpha, c.supply_curve);
@@ -63,8 +63,8 @@ std::optional<Campaign> last_ended_campaign(Database& database) {
 }
 
 std::vector<Campaign> load_campaigns(Database& database, std::optional<CampaignStatus> status) {
-  Query rows(database,
-             std::string(select_campaigns) + "WHERE status = coalesce(?, status) ORDER BY campaign_id");
+  Query rows(database, std::string(select_campaigns) +
+                           "WHERE ?1 IS NULL OR (status = ?1 AND NOT is_copy) ORDER BY campaign_id");
   std::vector<Campaign> campaigns;
   for (rows.with(status); rows.next();) {
     campaigns.push_back(take_campaign(rows));

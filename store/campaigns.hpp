@@ -24,7 +24,7 @@ Campaign load_campaign(Database& database, std::optional<std::int64_t> id);
 
 std::optional<Campaign> last_ended_campaign(Database& database);
 
-/// Oldest first.
+/// Oldest first. With a status, only this database's own: a copy of a running campaign runs elsewhere.
 std::vector<Campaign> load_campaigns(Database& database, std::optional<CampaignStatus> status = std::nullopt);
 
 /// From `from` until `detach_recordings`, the recording's frames belong to the campaign.

@@ -24,7 +24,7 @@ int format_version(Database& database) {
   const int version = sql.execAndGet("PRAGMA user_version").getInt();
   const bool is_empty = sql.execAndGet("SELECT count(*) FROM sqlite_master").getInt() == 0;
   if (sql.execAndGet("PRAGMA application_id").getInt() != application_id && (!is_empty || version != 0)) {
-    throw InputError("{} is not a wattbench database; name another file with --db", database.file().string());
+    throw InputError("{} is not a wattbench database; name another file", database.file().string());
   }
   if (version > newest_version) {
     throw InputError(
@@ -73,7 +73,7 @@ void Database::migrate(Access access) {
   int version = 0;
   reading([&] { version = format_version(*this); });
   if (access == Access::existing && version == 0) {
-    throw InputError("{} is empty; name another database with --db", file_.string());
+    throw InputError("{} is empty; name another database", file_.string());
   }
   if (access == Access::scratch) {
     sql_->exec("PRAGMA main.journal_mode = OFF; PRAGMA main.synchronous = OFF");

@@ -14,7 +14,7 @@ std::vector<LiveRecording> open_recordings(Database& database, bool alive) {
       (SELECT simulated FROM frames f WHERE f.recording_id = r.recording_id ORDER BY reported_ns DESC LIMIT 1),
       process_start_ticks, boot_id
     FROM recordings r JOIN clocks USING (clock_id)
-    WHERE ended_ns IS NULL AND host = ? ORDER BY recording_id)");
+    WHERE ended_ns IS NULL AND pid IS NOT NULL AND host = ? ORDER BY recording_id)");
   std::vector<LiveRecording> found;
   for (rows.with(clock.host); rows.next();) {
     LiveRecording recording;
@@ -65,11 +65,11 @@ void end_orphaned_recordings(Database& database) {
 
 std::vector<std::int64_t> orphaned_campaigns(Database& database) {
   Query rows(database, R"(
-    SELECT campaign_id FROM campaign_records c WHERE status = 'running' AND NOT EXISTS (
+    SELECT campaign_id FROM campaign_records c WHERE status = 'running' AND NOT is_copy AND host = ? AND NOT EXISTS (
       SELECT 1 FROM campaign_recordings l JOIN recordings r USING (recording_id)
       WHERE l.campaign_id = c.campaign_id AND l.until_ns IS NULL AND r.ended_ns IS NULL))");
   std::vector<std::int64_t> campaigns;
-  while (rows.next()) {
+  for (rows.with(this_clock().host); rows.next();) {
     campaigns.push_back(rows.take<std::int64_t>());
   }
   return campaigns;

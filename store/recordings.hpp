@@ -27,7 +27,7 @@ std::optional<int> pid_behind(Database& database, std::int64_t campaign);
 /// Ends this host's recordings whose process was killed, each with a gap from its last frame.
 void end_orphaned_recordings(Database& database);
 
-/// The running campaigns whose recordings have all ended.
+/// This host's running campaigns whose recordings have all ended.
 std::vector<std::int64_t> orphaned_campaigns(Database& database);
 
 /// Ends such a campaign's stretches of recording, and its running phase with this status.

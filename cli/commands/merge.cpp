@@ -1,12 +1,112 @@
-#include "cli/command.hpp"
-#include "core/error.hpp"
+#include "store/merge.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "cli/common_options.hpp"
+#include "cli/output/console.hpp"
+#include "cli/output/table.hpp"
+#include "core/enum_names.hpp"
+#include "core/results_json.hpp"
+#include "core/text.hpp"
 
 namespace wattbench {
+namespace {
+
+std::string outcome_name(MergeOutcome outcome) {
+  return std::array{"added", "updated", "kept", "diverged"}.at(static_cast<std::size_t>(outcome));
+}
+
+struct Tally {
+  /// With the file that each came from.
+  std::vector<std::pair<std::string, MergedCampaign>> campaigns;
+  /// Files, with what is wrong with each.
+  std::vector<std::pair<std::string, std::string>> problems;
+
+  void add_problem(const std::string& file, const std::string& problem) {
+    say("wattbench: " + problem);
+    problems.emplace_back(file, problem);
+  }
+};
+
+void merge_one(Database& database, const std::string& file, Tally& tally) {
+  try {
+    for (MergedCampaign& merged : merge_file(database, file)) {
+      if (merged.outcome == MergeOutcome::diverged) {
+        tally.add_problem(
+            file, fmt::format("campaign {} and its copy in {} have each gone on without the other, so "
+                              "that copy is left out; keep the file",
+                              merged.campaign.id, file));
+      }
+      tally.campaigns.emplace_back(file, std::move(merged));
+    }
+  } catch (const InputError& error) {
+    tally.add_problem(file, error.what());
+  }
+}
+
+void print_json(const Tally& tally, const Database& database) {
+  Json json{
+      {"database", database.file().string()}, {"campaigns", Json::array()}, {"problems", Json::array()}};
+  for (const auto& [file, merged] : tally.campaigns) {
+    Json& row = json["campaigns"].emplace_back(to_json(merged.campaign));
+    row["file"] = file;
+    row["outcome"] = outcome_name(merged.outcome);
+  }
+  for (const auto& [file, problem] : tally.problems) {
+    json["problems"].push_back({{"file", file}, {"problem", problem}});
+  }
+  fmt::print("{}\n", to_text(json, 2));
+}
+
+void print_text(const Tally& tally, const Database& database) {
+  const auto count = [&](MergeOutcome outcome) {
+    return static_cast<std::size_t>(
+        std::ranges::count(tally.campaigns, outcome, [](const auto& each) { return each.second.outcome; }));
+  };
+  fmt::print("{} added to {}, {} updated, and {} there already.\n",
+             count_of(count(MergeOutcome::added), "campaign"), database.file().string(),
+             count(MergeOutcome::updated), count(MergeOutcome::kept));
+  std::vector<std::vector<std::string>> rows;
+  for (const auto& [file, merged] : tally.campaigns) {
+    if (const Campaign& c = merged.campaign; merged.outcome != MergeOutcome::kept) {
+      rows.push_back({std::to_string(c.id), outcome_name(merged.outcome), c.host, name_of(c.kind),
+                      name_of(c.status), c.simulated ? "SIMULATED" : "", c.label, file});
+    }
+  }
+  if (!rows.empty()) {
+    print_table({{"id", true}, {"merge"}, {"host"}, {"kind"}, {"status"}, {"data"}, {"label"}, {"from"}},
+                rows);
+  }
+}
+
+int merge(const Arguments& arguments) {
+  if (!arguments.has("FILE")) {
+    throw InputError("name the databases to take in, as in `wattbench merge a.db b.db --db lab.db`");
+  }
+  Database database(database_file(arguments), Database::Access::durable);
+  Tally tally;
+  for (const std::string& file : arguments.all("FILE")) {
+    merge_one(database, file, tally);
+  }
+  (arguments.has("json") ? print_json : print_text)(tally, database);
+  if (!tally.problems.empty()) {
+    std::fflush(stdout);
+    throw InputError("{} named above; all the rest is merged", count_of(tally.problems.size(), "problem"));
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
 
 Command merge_command() {
-  return {"merge", "Not built yet", "wattbench merge", {}, [](const Arguments&) -> int {
-            throw Failure("not built yet");
-          }};
+  return {"merge",
+          "Join other databases into one",
+          "wattbench merge rig-a.db rig-b.db --db lab.db",
+          {{"FILE", "", "A database, such as `wattbench export` writes", true},
+           {"db", "FILE", "The database to add to (./wattbench.db)"},
+           json_option()},
+          merge};
 }
 
 }  // namespace wattbench

@@ -2,12 +2,24 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <span>
 
 #include "store/database.hpp"
 
+// Copies as of one moment, while recording goes on. Rows keep their ids, so the file must be empty, or hold
+// only snapshots of the same database. If one fails, the file is worthless.
 namespace wattbench {
 
-/// Makes an empty file into a database of one campaign, with its readings, as of one moment.
-void write_snapshot(const Database& database, std::int64_t campaign, const std::filesystem::path& file);
+/// Campaigns, with their readings.
+void write_snapshot(const Database& database, std::span<const std::int64_t> campaigns,
+                    const std::filesystem::path& file);
+
+inline void write_snapshot(const Database& database, std::int64_t campaign,
+                           const std::filesystem::path& file) {
+  write_snapshot(database, {&campaign, 1}, file);
+}
+
+/// Every campaign, and the readings between them too.
+void write_whole_snapshot(const Database& database, const std::filesystem::path& file);
 
 }  // namespace wattbench
