@@ -87,8 +87,7 @@ class Origin {
   }
 
   [[nodiscard]] std::string database_name() const {
-    return service_ ? Json::parse(service_->call("GET /v1/status")).at("database").get<std::string>()
-                    : database_->file().string();
+    return service_ ? service_database(*service_) : database_->file().string();
   }
 
   void write_to(const fs::path& file) const {
@@ -118,10 +117,7 @@ class Origin {
     }
     for (const auto& id : ids) {
       const TemporaryFile piece;
-      OutputFile received(piece.path(), OutputFile::IfExists::replace);
-      service_->stream("GET " + campaign_route(id) + "/snapshot", "",
-                       [&](std::string_view bytes) { received.write(bytes); });
-      received.commit();
+      save_snapshot(*service_, id, piece.path());
       write_whole_snapshot(Database(piece.path(), Database::Access::existing), file);
     }
   }

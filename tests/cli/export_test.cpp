@@ -1,3 +1,5 @@
+#include <SQLiteCpp/SQLiteCpp.h>
+
 #include "core/text.hpp"
 #include "store/campaigns.hpp"
 #include "store/export/views.hpp"
@@ -61,7 +63,8 @@ TEST_F(Export, OverwritesNothingUnaskedAndLeavesNothingWhenItFails) {
   expect_refusal({"export", "-o", "new.xlsx"}, {"--format"});
   expect_refusal({"export", "-o", "new.csv", "--table", "frames"}, {"phase_power"});
   for (const char* file : {"new.db", "new.csv"}) {
-    const Outcome full = launch("prlimit", {"--fsize=40000", find_program("wattbench", ""), "export", "-o", file})->wait();
+    const Outcome full =
+        launch("prlimit", {"--fsize=40000", find_program("wattbench", ""), "export", "-o", file})->wait();
     EXPECT_NE(full.status, 0);
   }
   EXPECT_EQ(entries_of(folder), before);
