@@ -8,6 +8,7 @@
 #include "analysis/drift.hpp"
 #include "analysis/observations.hpp"
 #include "analysis/profile.hpp"
+#include "analysis/slices.hpp"
 #include "analysis/superposition.hpp"
 #include "analysis/warnings.hpp"
 #include "core/text.hpp"
@@ -106,18 +107,12 @@ class PhaseReader {
 
   /// Returns the meter's step, if the channel knows it.
   std::optional<double> read_into(PhaseScan& scan, const MeterTiming& timing, PhaseChannel& channel) {
-    constexpr std::int64_t readings_per_slice = 1U << 15U;
-    const TimeSpan reach = scan.reach();
-    const bool is_short = timing.on_change || reach.length() / readings_per_slice <= timing.period;
-    const Nanoseconds slice_length =
-        is_short ? reach.length() : std::max<Nanoseconds>(timing.period, 10us) * readings_per_slice;
     std::optional<double> resolution_w;
-    for (Instant from = reach.start; from <= reach.end; from += slice_length + 1ns) {
-      const ReadingSlice slice = channel.reported_in({from, std::min(reach.end, from + slice_length)});
+    read_in_slices(channel, scan.reach(), timing, [&](const ReadingSlice& slice) {
       results_.campaign.simulated |= std::ranges::any_of(slice.readings, &Reading::simulated);
       resolution_w = slice.resolution_w;
       scan.add(slice.readings);
-    }
+    });
     return resolution_w;
   }
 

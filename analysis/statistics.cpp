@@ -53,6 +53,29 @@ std::optional<WattRange> interval_95(std::span<const double> values_w, double wi
   return values_w.size() < 2 ? std::nullopt : std::optional(estimate_of(values_w).interval_95(widening_w));
 }
 
+Mean ratio_of_means(std::span<const Point> pairs) {
+  const Point mean{mean_by(pairs, &Point::x), mean_by(pairs, &Point::y)};
+  Mean ratio{mean.y / mean.x};
+  if (pairs.size() < 2) {
+    return ratio;
+  }
+  const double degrees = static_cast<double>(pairs.size()) - 1;
+  const double scale = std::pow(Estimate{0, 1, degrees}.reach(0.025), 2) / degrees;
+  const auto spread = [&](double Point::* first, double Point::* second) {
+    return mean.*first * mean.*second - scale * mean_by(pairs, [&](Point pair) {
+                                          return (pair.*first - mean.*first) * (pair.*second - mean.*second);
+                                        });
+  };
+  // The ratios r for which y - r x could be zero lie between the roots of xx r^2 - 2 xy r + yy.
+  const double xx = spread(&Point::x, &Point::x);
+  const double xy = spread(&Point::x, &Point::y);
+  if (xx > 0) {
+    const double half = std::sqrt(std::max(0.0, xy * xy - xx * spread(&Point::y, &Point::y)));
+    ratio.interval = {(xy - half) / xx, (xy + half) / xx};
+  }
+  return ratio;
+}
+
 double interpolate(std::span<const Point> curve, double x) {
   const auto high = std::ranges::lower_bound(curve.begin() + 1, curve.end() - 1, x, {}, &Point::x);
   const auto low = std::prev(high);

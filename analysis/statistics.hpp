@@ -43,6 +43,10 @@ Estimate difference_of(const Estimate& left, const Estimate& right);
 /// The 95 % t interval of the mean, widened on each side. Nothing for a single value.
 std::optional<WattRange> interval_95(std::span<const double> values_w, double widening_w);
 
+/// The mean of y over the mean of x, with Fieller's 95 % interval (Fieller, 1954). There is none for a single
+/// pair, or if the mean of x could be zero.
+Mean ratio_of_means(std::span<const Point> pairs);
+
 /// Along straight lines between at least two points in order of x, and beyond them along the nearest.
 double interpolate(std::span<const Point> curve, double x);
 

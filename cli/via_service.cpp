@@ -13,16 +13,6 @@
 namespace wattbench {
 namespace {
 
-void show_event(const Json& event) {
-  if (event.at("event") == "notice") {
-    say(event.at("message"));
-  } else if (event.at("event") == "progress") {
-    show_progress(progress_from(event.at("progress")));
-  } else if (event.at("event") == "queued" && event.at("ahead") > 0) {
-    say(fmt::format("It waits behind {}.", count_of(event.at("ahead"), "other campaign")));
-  }
-}
-
 /// The last event, or nothing if a stop was requested first.
 std::optional<Json> await_end(const ServiceClient& service, std::int64_t id, const std::stop_token& stop,
                               bool shows_events) {
@@ -33,7 +23,7 @@ std::optional<Json> await_end(const ServiceClient& service, std::int64_t id, con
         if (Json event = Json::parse(line); event.at("event") == "ended") {
           ended = std::move(event);
         } else if (shows_events) {
-          show_event(event);
+          show_event(line);
         }
       },
       stop);
@@ -41,6 +31,17 @@ std::optional<Json> await_end(const ServiceClient& service, std::int64_t id, con
 }
 
 }  // namespace
+
+void show_event(std::string_view line) {
+  const Json event = Json::parse(line);
+  if (event.at("event") == "notice") {
+    say(event.at("message"));
+  } else if (event.at("event") == "progress") {
+    show_progress(progress_from(event.at("progress")));
+  } else if (event.at("event") == "queued" && event.at("ahead") > 0) {
+    say(fmt::format("It waits behind {}.", count_of(event.at("ahead"), "other campaign")));
+  }
+}
 
 std::optional<ServiceClient> service_for(const Arguments& arguments, bool has_own_source) {
   auto service =

@@ -16,6 +16,9 @@ std::optional<ServiceClient> service_for(const Arguments& arguments, bool has_ow
 /// "/v1/campaigns/3", or the latest's.
 std::string campaign_route(std::optional<std::int64_t> id);
 
+/// A notice, progress or a wait in the queue, from a line of a campaign's events.
+void show_event(std::string_view line);
+
 struct LocatedResults {
   Results results;
   std::string database;

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 // Boost 1.81's process headers use these two without including them.
@@ -27,13 +28,16 @@ namespace process = boost::process::v2;
 
 /// Runs in the child, between fork and exec.
 struct ChildSetup {
-  int link;
+  int input;
+  int output;
   int errors;
   int shared_file;
+  const char* const* environment;
   pid_t parent = getpid();
 
   template <typename Launcher, typename... Rest>
   boost::system::error_code on_setup(Launcher& launcher, const Rest&... /*rest*/) const {
+    launcher.env = environment;
     if (shared_file >= 0) {
       launcher.fd_whitelist.push_back(shared_file);
     }
@@ -45,8 +49,8 @@ struct ChildSetup {
     sigset_t none;
     sigemptyset(&none);
     const bool ready = prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent && setpgid(0, 0) == 0 &&
-                       pthread_sigmask(SIG_SETMASK, &none, nullptr) == 0 && dup2(link, STDIN_FILENO) >= 0 &&
-                       dup2(link, STDOUT_FILENO) >= 0 && dup2(errors, STDERR_FILENO) >= 0 &&
+                       pthread_sigmask(SIG_SETMASK, &none, nullptr) == 0 && dup2(input, STDIN_FILENO) >= 0 &&
+                       dup2(output, STDOUT_FILENO) >= 0 && dup2(errors, STDERR_FILENO) >= 0 &&
                        (shared_file < 0 || fcntl(shared_file, F_SETFD, 0) == 0);
     return ready ? boost::system::error_code{}
                  : boost::system::error_code(errno, boost::system::system_category());
@@ -66,7 +70,33 @@ siginfo_t exit_of(int pid) {
   return exit;
 }
 
+constexpr off_t kept_error_bytes = 65'536;
+
+off_t start_of_kept_errors(const FileDescriptor& errors) {
+  struct stat file{};
+  fstat(errors.get(), &file);
+  return std::max<off_t>(0, file.st_size - kept_error_bytes);
+}
+
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& variables) {
+  std::vector<std::string> entries;
+  for (const auto& entry : process::environment::current()) {
+    if (!variables.contains(entry.key().string())) {
+      entries.push_back(entry.string());
+    }
+  }
+  for (const auto& [name, value] : variables) {
+    entries.push_back(fmt::format("{}={}", name, value));
+  }
+  return entries;
+}
+
 }  // namespace
+
+void await_end_or_halt(int pid) {
+  siginfo_t change{};
+  TEMP_FAILURE_RETRY(waitid(P_PID, static_cast<id_t>(pid), &change, WEXITED | WSTOPPED | WNOWAIT));
+}
 
 std::filesystem::path find_program(const std::string& name, std::string_view package) {
   auto beside = std::filesystem::read_symlink("/proc/self/exe").parent_path() / name;
@@ -96,7 +126,7 @@ struct ChildProcess::Handle {
 };
 
 ChildProcess::ChildProcess(const std::filesystem::path& program, const std::vector<std::string>& arguments,
-                           const FileDescriptor* shared_file)
+                           const ChildOptions& options)
     : name_(program.filename()), handle_(std::make_unique<Handle>()) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
@@ -104,9 +134,17 @@ ChildProcess::ChildProcess(const std::filesystem::path& program, const std::vect
   }
   link_ = FileDescriptor(ends[0]);
   const FileDescriptor far_end(ends[1]);
+  const FileDescriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
+  const int output = (options.output ? *options.output : far_end).get();
+  const std::vector<std::string> entries = environment_with(options.variables);
+  std::vector<const char*> environment(entries.size() + 1);
+  std::ranges::transform(entries, environment.begin(), &std::string::c_str);
   try {
-    handle_->child.emplace(handle_->context, program, arguments,
-                           ChildSetup{far_end.get(), errors_.get(), shared_file ? shared_file->get() : -1});
+    handle_->child.emplace(
+        handle_->context, program, arguments,
+        ChildSetup{(options.output ? nothing : far_end).get(), output,
+                   options.errors_join_output ? output : errors_.get(),
+                   options.shared_file ? options.shared_file->get() : -1, environment.data()});
   } catch (const boost::system::system_error& error) {
     throw Failure("cannot start {}: {}", program.string(), error.code().message());
   }
@@ -178,7 +216,16 @@ std::optional<int> ChildProcess::exit_status() const {
   return exit.si_code == CLD_EXITED ? std::optional(exit.si_status) : std::nullopt;
 }
 
-std::string ChildProcess::errors() const { return read_text(path_of(errors_)).value_or(""); }
+std::string ChildProcess::errors() const {
+  std::string text(kept_error_bytes, '\0');
+  const ssize_t count = pread(errors_.get(), text.data(), text.size(), start_of_kept_errors(errors_));
+  text.resize(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+  return text;
+}
+
+void ChildProcess::forget_old_errors() const {
+  fallocate(errors_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, start_of_kept_errors(errors_));
+}
 
 Seconds ChildProcess::cpu_time() const {
   clockid_t clock{};
@@ -189,13 +236,17 @@ Seconds ChildProcess::cpu_time() const {
   return std::chrono::seconds(time.tv_sec) + Nanoseconds(time.tv_nsec);
 }
 
-void ChildProcess::fail(std::string_view what_happened) const {
-  std::string message = fmt::format("{} {}", name_, what_happened);
+std::string ChildProcess::last_words() const {
+  std::string ending;
   if (const siginfo_t exit = exit_of(pid()); exit.si_pid != 0) {
-    message += fmt::format(" ({} {})", exit.si_code == CLD_EXITED ? "exit status" : "signal", exit.si_status);
+    ending = fmt::format(" ({} {})", exit.si_code == CLD_EXITED ? "exit status" : "signal", exit.si_status);
   }
-  const std::string last_words = split(trim(errors()), '\n').back();
-  throw Failure("{}{}{:.300}", message, last_words.empty() ? "" : ": ", last_words);
+  const std::string last_line = split(trim(errors()), '\n').back();
+  return fmt::format("{}{}{:.300}", ending, last_line.empty() ? "" : ": ", last_line);
+}
+
+void ChildProcess::fail(std::string_view what_happened) const {
+  throw Failure("{} {}{}", name_, what_happened, last_words());
 }
 
 std::string output_of(const std::filesystem::path& program, const std::vector<std::string>& arguments) {

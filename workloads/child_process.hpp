@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -21,13 +22,28 @@ FileDescriptor make_memory_file();
 /// The path by which a process reaches one of its own descriptors.
 std::string path_of(const FileDescriptor& file);
 
+struct ChildOptions {
+  /// The child can open `path_of(*shared_file)`.
+  const FileDescriptor* shared_file = nullptr;
+  /// Added to its environment.
+  std::map<std::string, std::string> variables;
+  /// Takes its standard output. It then has no input, and cannot be talked to.
+  const FileDescriptor* output = nullptr;
+  bool errors_join_output = false;
+};
+
+/// Returns once that child has ended or has been suspended, and leaves it unreaped.
+void await_end_or_halt(int pid);
+
 /// A program in a process group of its own, so that Ctrl-C reaches only us. It is killed when the thread
 /// that started it ends, however that happens, and when this object is destroyed.
 class ChildProcess {
  public:
-  /// The child can open `path_of(*shared_file)`.
   ChildProcess(const std::filesystem::path& program, const std::vector<std::string>& arguments,
-               const FileDescriptor* shared_file = nullptr);
+               const ChildOptions& options);
+  ChildProcess(const std::filesystem::path& program, const std::vector<std::string>& arguments,
+               const FileDescriptor* shared_file = nullptr)
+      : ChildProcess(program, arguments, ChildOptions{shared_file}) {}
   ~ChildProcess();
 
   [[nodiscard]] int pid() const;
@@ -49,10 +65,15 @@ class ChildProcess {
   [[nodiscard]] std::optional<int> exit_status() const;
   [[nodiscard]] bool has_succeeded() const { return exit_status() == 0; }
   [[nodiscard]] const std::string& output() const { return output_; }
+  /// The last 64 KiB.
   [[nodiscard]] std::string errors() const;
+  /// Frees the memory of any before those.
+  void forget_old_errors() const;
   [[nodiscard]] Seconds cpu_time() const;
 
-  /// Throws a Failure that says how it ended, and its last words.
+  /// " (exit status 1): its last line of errors", as far as there are such.
+  [[nodiscard]] std::string last_words() const;
+  /// Throws a Failure that ends with those.
   [[noreturn]] void fail(std::string_view what_happened) const;
 
  private:

@@ -6,22 +6,11 @@
 #include "cli/via_service.hpp"
 #include "core/enum_names.hpp"
 #include "core/json.hpp"
+#include "core/shell_word.hpp"
 #include "core/text.hpp"
 
 namespace wattbench {
 namespace {
-
-std::string shell_word(const std::string& text) {
-  if (text.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/@=") ==
-      std::string::npos) {
-    return text;
-  }
-  std::string word = "'";
-  for (const char letter : text) {
-    word += letter == '\'' ? "'\\''" : std::string(1, letter);
-  }
-  return word + "'";
-}
 
 /// Nothing if the service is not running or records nothing. Otherwise the command that uses its meter.
 std::optional<std::string> examine_service(const Arguments& arguments, Findings& findings) {

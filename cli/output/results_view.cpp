@@ -7,6 +7,7 @@
 #include "cli/output/table.hpp"
 #include "cli/output/verdicts_view.hpp"
 #include "cli/output/watt_format.hpp"
+#include "cli/output/work_view.hpp"
 #include "core/condition.hpp"
 #include "core/quantity.hpp"
 #include "core/results_json.hpp"
@@ -114,6 +115,8 @@ void print_results(const Results& results, const std::string& database, bool as_
   print_heading(results, database);
   if (results.campaign.kind == CampaignKind::calibration) {
     print_calibration(results);
+  } else if (runs_tasks(results.campaign.kind)) {
+    print_tasks(results);
   } else if (results.profile.empty()) {
     fmt::print("No figures: {}.\n", results.campaign.finished_blocks == 0 ? "no block was finished"
                                                                           : "no phase has whole readings");

@@ -27,7 +27,7 @@ Results conclude(Database& database, Campaign campaign) {
       }
     }
     // Marked stretches may have no channel of their own; `results --channel` then picks one.
-    if (!campaign.channel.keys.empty()) {
+    if (!campaign.channel.keys.empty() || runs_tasks(campaign.kind)) {
       results = evaluate(database, campaign);
       cache_results(database, results);
     }

@@ -5,6 +5,7 @@
 #include "analysis/analysis.hpp"
 #include "analysis/causes.hpp"
 #include "analysis/curves.hpp"
+#include "analysis/task_figures.hpp"
 #include "core/enum_names.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
@@ -16,6 +17,7 @@
 #include "store/channel_reader.hpp"
 #include "store/phases.hpp"
 #include "store/readings.hpp"
+#include "store/tasks.hpp"
 #include "store/timings.hpp"
 
 namespace wattbench {
@@ -39,7 +41,9 @@ std::optional<std::string> status_warning(const Campaign& campaign) {
 Results analyse_channel(Database& database, const Campaign& campaign, std::span<const Phase> phases,
                         const GivenTiming& timing) {
   ChannelReader reader(database, campaign.channel, timing);
-  return analyse(campaign, phases, reader);
+  return runs_tasks(campaign.kind)
+             ? analyse_tasks(campaign, load_tasks(database, campaign.id), phases, reader)
+             : analyse(campaign, phases, reader);
 }
 
 /// Each other source that has one channel to speak for it, and the campaign's own channel when another is
@@ -193,7 +197,7 @@ Results evaluate(Database& database, Campaign campaign, const SecondLook& look) 
     std::vector<Phase> phases = load_phases(database, campaign.id);
     leave_out_blocks(phases, look.without_blocks);
     const std::vector<SourceChannels> seen = load_channels(database, campaign.id);
-    if (!look.channel.empty() || (own.channel.keys.empty() && !phases.empty())) {
+    if (!look.channel.empty() || (own.channel.keys.empty() && !phases.empty() && !runs_tasks(own.kind))) {
       campaign.channel = choose_power_channel(seen, look.channel);
     }
     campaign.margin = look.margin.value_or(campaign.margin);
@@ -202,7 +206,9 @@ Results evaluate(Database& database, Campaign campaign, const SecondLook& look) 
     if (!results.profile.empty()) {
       results.covers = coverage_of(seen, campaign.channel);
       std::ranges::copy(channel_warnings(database, results, seen), std::back_inserter(results.warnings));
-      add_other_meters(database, results, phases, seen, own.channel);
+      if (!runs_tasks(campaign.kind)) {
+        add_other_meters(database, results, phases, seen, own.channel);
+      }
       if (!campaign.supply_curve.empty()) {
         apply_supply_curve(database, results, phases, seen, look.supply_curve.has_value());
       }

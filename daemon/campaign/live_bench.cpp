@@ -1,86 +1,24 @@
 #include "daemon/campaign/live_bench.hpp"
 
-#include "analysis/delay.hpp"
-#include "core/error.hpp"
-#include "core/wait.hpp"
-#include "firmware-bridge/decoders/oem_keys.hpp"
-
 namespace wattbench {
-namespace {
 
-/// Kept from before the time asked for, to fit the meter's period.
-constexpr std::size_t context_readings = 64;
-
-}  // namespace
-
-LiveBench::LiveBench(Recorder& recorder, ChannelChoice channel, std::stop_token stop, bool watches_gpus)
-    : recorder_(recorder),
-      channel_(std::move(channel)),
-      stop_(std::move(stop)),
-      probe_(watches_gpus),
+LiveBench::LiveBench(Recorder& recorder, const ChannelChoice& channel, std::stop_token stop,
+                     bool watches_gpus)
+    : HeardBench(channel, std::move(stop), watches_gpus),
+      recorder_(recorder),
+      source_(channel.source),
       subscription_(
-          recorder.subscribe([this](const SourceStatus& source) { hear(source, *source.latest); })) {
+          recorder.subscribe([this](const SourceStatus& source) { hear(source.url, *source.latest); })) {
   for (const SourceStatus& source : recorder.status()) {
     if (source.latest_change) {
-      hear(source, *source.latest_change);
+      hear(source.url, *source.latest_change);
     }
   }
-}
-
-void LiveBench::hear(const SourceStatus& source, const Frame& frame) {
-  if (const auto value = source.url == channel_.source ? value_of(channel_, frame) : std::nullopt) {
-    const std::lock_guard lock(mutex_);
-    if (heard_.empty() || heard_.back().reading.reported <= frame.arrived) {
-      heard_.push_back({{frame.arrived, *value, frame.simulated}, frame.counter});
-    }
-    mains_v_ = mains_voltage(frame);
-    arrived_.notify_one();
-  }
-}
-
-Surroundings LiveBench::end_watch() {
-  Surroundings surroundings = probe_.since_begin();
-  const std::lock_guard lock(mutex_);
-  surroundings.mains_v = mains_v_;
-  return surroundings;
-}
-
-void LiveBench::wait_until(Instant time) { sleep_for(time - now(), stop_); }
-
-bool LiveBench::await_reading(Instant after, Instant deadline) {
-  std::unique_lock lock(mutex_);
-  const bool came = arrived_.wait_for(lock, stop_, deadline - now(), [&] {
-    return !heard_.empty() && heard_.back().reading.reported > after;
-  });
-  if (stop_.stop_requested()) {
-    throw Stopped();
-  }
-  return came;
-}
-
-std::vector<Reading> LiveBench::readings_since(Instant time) {
-  const std::lock_guard lock(mutex_);
-  while (heard_.size() > context_readings && heard_[context_readings].reading.reported < time) {
-    heard_.pop_front();
-  }
-  std::vector<Reading> readings;
-  std::vector<CountedArrival> arrivals;
-  for (const auto& [reading, counter] : heard_) {
-    if (counter) {
-      arrivals.push_back({std::ssize(readings), *counter, reading.reported});
-    }
-    readings.push_back(reading);
-  }
-  for (const FrameDelay& delay : find_delays(arrivals)) {
-    readings[static_cast<std::size_t>(delay.frame_id)].reported -= delay.delay;
-  }
-  std::erase_if(readings, [time](const Reading& reading) { return reading.reported < time; });
-  return readings;
 }
 
 std::optional<std::string> LiveBench::outage_since(Instant time) const {
   for (const SourceStatus& source : recorder_.status()) {
-    if (source.url == channel_.source && source.last_outage &&
+    if (source.url == source_ && source.last_outage &&
         source.last_outage->end.value_or(Instant::max()) > time) {
       return source.last_outage->reason;
     }

@@ -2,20 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
-#include <set>
 #include <utility>
 
-#include "analysis/phase_scan.hpp"
+#include "analysis/energy_scan.hpp"
 #include "analysis/settling.hpp"
 #include "core/condition.hpp"
-#include "core/error.hpp"
+#include "daemon/campaign/load_activity.hpp"
+#include "workloads/task.hpp"
 
 namespace wattbench {
 namespace {
-
-/// A load that ran for less of the phase than this has died without saying so.
-constexpr double least_share_worked = 0.9;
 
 /// Less than this beyond what they used at rest is the usual murmur of a machine.
 constexpr double least_disturbance_cores = 0.25;
@@ -30,34 +26,22 @@ double kernel_allowance_cores(const Phase& phase) {
   return cores;
 }
 
-std::uint32_t seed_for(const std::string& load, std::uint32_t block_seed) {
-  std::seed_seq letters(load.begin(), load.end());
-  return static_cast<std::uint32_t>(std::mt19937(letters)()) ^ block_seed;
-}
-
-std::set<std::string> gpus_held_by(const std::string& condition) {
-  std::set<std::string> gpus;
-  for (const std::string& load : loads_of(condition)) {
-    if (const auto gpu = gpu_of(load)) {
-      gpus.insert(*gpu);
-    }
-  }
-  return gpus;
-}
-
 class Runner {
  public:
-  Runner(const RunSettings& settings, Bench& bench, LoadLauncher& launcher, PhaseLog& log)
+  Runner(const RunSettings& settings, Bench& bench, Activity& activity, PhaseLog& log)
       : settings_(settings),
         timing_(settings.timing),
         bench_(bench),
-        launcher_(launcher),
+        activity_(activity),
         log_(log),
         resting_w_(settings.resting_w),
         resting_cores_(settings.resting_cores),
         loads_ended_(bench.now()) {}
 
   void run_condition(const Block& block, const std::string& condition) {
+    if (activity_.manner_of(condition).is_withdrawn) {
+      return;
+    }
     bool may_repeat = settings_.repeat_disturbed;
     int failures = 0;
     for (int attempt = 1;; ++attempt) {
@@ -66,6 +50,10 @@ class Runner {
       log_.phase_begins(phase);
       try {
         measure(phase, block.seed);
+      } catch (const TaskFailure& failure) {
+        phase.reason = failure.what();
+        end(phase, PhaseStatus::failed);
+        return;
       } catch (const Failure& failure) {
         phase.reason = failure.what();
       } catch (const Stopped& stopped) {
@@ -122,19 +110,19 @@ class Runner {
 
   void measure(Phase& phase, std::uint32_t block_seed) {
     await_meter();
-    // A GPU stays awake for seconds after its last user has gone, which would raise whatever came next.
-    const std::set<std::string> gpus = gpus_held_by(phase.condition);
-    if (settings_.awaits_rest &&
-        (phase.condition == idle_condition || !gpus_held_ || !std::ranges::includes(gpus, *gpus_held_))) {
+    const Activity::Manner manner = activity_.manner_of(phase.condition);
+    if (settings_.awaits_rest && (phase.condition == idle_condition || manner.needs_rest)) {
       await_rest();
     }
-    gpus_held_ = gpus;
-    run_loads(phase, block_seed);
-
-    const double watts = await_watts(phase.span);
-
-    if (phase.condition == idle_condition) {
-      resting_w_ = std::min(resting_w_.value_or(HUGE_VAL), std::abs(watts));
+    activity_.run(phase, block_seed);
+    if (!phase.loads.empty()) {
+      loads_ended_ = bench_.now();
+    }
+    if (manner.counts_edges) {
+      await_scan<EnergyScan>(phase.span, quiet_margin(timing_));
+    } else if (const PhaseScan scan = await_scan<PhaseScan>(phase.span, 0s);
+               phase.condition == idle_condition) {
+      resting_w_ = std::min(resting_w_.value_or(HUGE_VAL), std::abs(scan.power().watts));
     }
   }
 
@@ -171,37 +159,10 @@ class Runner {
     }
   }
 
-  void run_loads(Phase& phase, std::uint32_t block_seed) {
-    std::vector<std::unique_ptr<Load>> loads;
-    for (const std::string& load : loads_of(phase.condition)) {
-      loads.push_back(launcher_.prepare(load, seed_for(load, block_seed), settings_.phase));
-    }
-    for (const auto& load : loads) {
-      load->start();
-    }
-    bench_.begin_watch();
-    phase.span.start = phase.span.end = bench_.now();
-    bench_.wait_until(phase.span.start + settings_.phase);
-    phase.span.end = bench_.now();
-    phase.surroundings = bench_.end_watch();
-    for (const auto& load : loads) {
-      load->request_stop();
-    }
-    for (const auto& load : loads) {
-      const LoadReport& report = phase.loads.emplace_back(load->finish());
-      loads_ended_ = bench_.now();
-      if (report.work <= 0 || report.elapsed < least_share_worked * phase.span.length()) {
-        throw Failure("{} did not work throughout", report.load);
-      }
-      if (auto& cores = phase.surroundings.other_cores) {
-        cores = std::max(0.0, *cores - report.cpu_time / report.elapsed);
-      }
-    }
-  }
-
   /// Waits for the readings that are still on their way, and checks that they cover the phase.
-  double await_watts(TimeSpan span) {
-    const Instant due = span.end + timing_.lag;
+  template <typename Scan>
+  Scan await_scan(TimeSpan span, Nanoseconds margin) {
+    const Instant due = span.end + margin + timing_.lag;
     bench_.wait_until(due);
     // The last whole reading is at most a period old. If it is older, the link is congested or the meter is
     // gone.
@@ -211,11 +172,11 @@ class Runner {
       if (const auto outage = bench_.outage_since(span.start)) {
         throw Failure("{}", *outage);
       }
-      PhaseScan scan(span, timing_);
+      Scan scan(span, timing_);
       scan.add(bench_.readings_since(scan.reach().start));
       const auto fault = scan.fault();
       if (!fault) {
-        return scan.power().watts;
+        return scan;
       }
       // Frames that catch up can show that the earlier ones were only late.
       if (!bench_.await_reading(bench_.now(), deadline) || bench_.now() >= deadline) {
@@ -227,20 +188,24 @@ class Runner {
   const RunSettings& settings_;
   const MeterTiming& timing_;
   Bench& bench_;
-  LoadLauncher& launcher_;
+  Activity& activity_;
   PhaseLog& log_;
   std::optional<double> resting_w_;
   double resting_cores_;
   Instant loads_ended_;
-  /// Unknown at first, since the trials before a campaign use every load.
-  std::optional<std::set<std::string>> gpus_held_;
 };
 
 }  // namespace
 
 void run_blocks(Planner& planner, const RunSettings& settings, Bench& bench, LoadLauncher& launcher,
                 PhaseLog& log) {
-  Runner runner(settings, bench, launcher, log);
+  LoadActivity loads(launcher, bench, settings.phase);
+  run_blocks(planner, settings, bench, loads, log);
+}
+
+void run_blocks(Planner& planner, const RunSettings& settings, Bench& bench, Activity& activity,
+                PhaseLog& log) {
+  Runner runner(settings, bench, activity, log);
   const Instant began = bench.now();
   for (int blocks_run = 1; const auto block = planner.next_block(); ++blocks_run) {
     for (const std::string& condition : block->conditions) {

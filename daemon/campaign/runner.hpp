@@ -42,7 +42,28 @@ class PhaseLog {
   virtual void warn(const std::string& warning) = 0;
 };
 
+/// What a runner puts into its phases: loads that are held for a time, or tasks that run to their end.
+class Activity {
+ public:
+  struct Manner {
+    /// Power must first come back to rest, as it always must for `idle`.
+    bool needs_rest = false;
+    /// Its energy is wanted, for which the readings across its edges must come in too.
+    bool counts_edges = false;
+    /// It has failed too often to be run again.
+    bool is_withdrawn = false;
+  };
+
+  virtual ~Activity() = default;
+
+  [[nodiscard]] virtual Manner manner_of(const std::string& condition) const = 0;
+  /// Sets the phase's span, loads and surroundings. After a Failure the phase is tried again, but not after a
+  /// TaskFailure.
+  virtual void run(Phase& phase, std::uint32_t block_seed) = 0;
+};
+
 struct RunSettings {
+  /// How long loads are held, and the longest wait for rest.
   Nanoseconds phase{};
   MeterTiming timing;
   /// The power before any load ran.
@@ -59,6 +80,8 @@ constexpr int attempts_per_phase = 3;
 
 /// Runs the planner's blocks until its rule ends them. Throws Stopped, or Failure once a phase has failed
 /// three times.
+void run_blocks(Planner& planner, const RunSettings& settings, Bench& bench, Activity& activity,
+                PhaseLog& log);
 void run_blocks(Planner& planner, const RunSettings& settings, Bench& bench, LoadLauncher& launcher,
                 PhaseLog& log);
 

@@ -63,6 +63,7 @@ void ControlApi::handle(Exchange& exchange) {
       Route{"POST", "/v1/leases", &ControlApi::hold_lease},
       Route{"POST", "/v1/leases/*/marks", &ControlApi::post_lease_mark},
       Route{"POST", "/v1/leases/*/metrics", &ControlApi::post_lease_metric},
+      Route{"POST", "/v1/leases/*/warnings", &ControlApi::post_lease_warning},
       Route{"DELETE", "/v1/leases/*", &ControlApi::release_lease},
   };
   if (exchange.target.find('?') != std::string::npos) {

@@ -44,6 +44,7 @@ class ControlApi {
   void hold_lease(Exchange& exchange, const std::string& name);
   void post_lease_mark(Exchange& exchange, const std::string& name);
   void post_lease_metric(Exchange& exchange, const std::string& name);
+  void post_lease_warning(Exchange& exchange, const std::string& name);
   void release_lease(Exchange& exchange, const std::string& name);
   std::shared_ptr<Lease> lease_named(const std::string& token);
 

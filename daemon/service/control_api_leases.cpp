@@ -1,3 +1,4 @@
+#include "core/enum_names.hpp"
 #include "core/identity.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
@@ -9,11 +10,41 @@ namespace {
 
 /// Short, since these are kept in memory until their phase ends.
 std::string name_in(const Setting& value) {
-  constexpr std::size_t most_bytes = 1024;
-  if (value.text().size() > most_bytes) {
+  if (constexpr std::size_t most_bytes = 1024; value.text().size() > most_bytes) {
     value.refuse("longer than the limit of 1 KiB");
   }
   return std::string(trim(value.text()));
+}
+
+template <typename Enum>
+Enum one_of(const Setting& value, std::initializer_list<Enum> allowed) {
+  std::vector<std::string> names;
+  for (const Enum choice : allowed) {
+    if (names.emplace_back(name_of(choice)) == value.text()) {
+      return choice;
+    }
+  }
+  value.refuse("must be one of " + join(names));
+}
+
+Nanoseconds seconds_in(const Setting& value) {
+  const double seconds = value.as(parse_number);
+  if (constexpr double most_s = 1e9; seconds < 0 || seconds > most_s) {
+    value.refuse("must be from 0 to 1e9");
+  }
+  return from_seconds(seconds);
+}
+
+TaskName task_in(const Setting& table) {
+  TaskName task;
+  read_entries(table, {{"condition", [&](const Setting& value) { task.condition = name_in(value); }},
+                       {"against", [&](const Setting& value) { task.against = name_in(value); }},
+                       {"parameters", [&](const Setting& value) {
+                          for (const Setting& parameter : value.entries()) {
+                            task.parameters[parameter.key] = parameter.text();
+                          }
+                        }}});
+  return task;
 }
 
 }  // namespace
@@ -21,11 +52,24 @@ std::string name_in(const Setting& value) {
 void ControlApi::hold_lease(Exchange& exchange, const std::string& /*name*/) {
   Plan plan;
   SettingReaders readers = plan_readers(plan);
-  for (const char* only_for_runs :
-       {"loads", "combinations", "awake", "blocks", "phase", "seed", "max_write"}) {
+  for (const char* only_for_runs : {"loads", "combinations", "awake", "phase", "max_write"}) {
     readers.erase(only_for_runs);
   }
+  CampaignKind kind = CampaignKind::lease;
+  std::vector<TaskName> tasks;
+  readers["kind"] = [&](const Setting& value) {
+    kind =
+        one_of(value, {CampaignKind::lease, CampaignKind::measure, CampaignKind::npb, CampaignKind::sweep});
+  };
+  readers["tasks"] = [&](const Setting& value) {
+    std::ranges::transform(value.elements(), std::back_inserter(tasks), task_in);
+  };
   read_body(exchange, readers);
+  if (runs_tasks(kind) == tasks.empty()) {
+    throw InputError("a lease has tasks if, and only if, it has a kind that runs them");
+  }
+  check_tasks(tasks, plan.last_block());
+  plan.calibrate = false;
 
   const auto lease = std::make_shared<Lease>();
   const std::string token = new_uuid();
@@ -36,9 +80,9 @@ void ControlApi::hold_lease(Exchange& exchange, const std::string& /*name*/) {
   }
   JobQueue& queue = service_.queue();
   const auto job = service_.submit(
-      CampaignKind::lease, plan,
-      [lease, &queue](const CampaignHost& host, const Config& /*config*/, const Campaign& campaign) {
-        return lease->hold(host, stored_plan(campaign), campaign,
+      kind, plan,
+      [lease, tasks, &queue](const CampaignHost& host, const Config& /*config*/, const Campaign& campaign) {
+        return lease->hold(host, stored_plan(campaign), tasks, campaign,
                            [&](const std::string& grant) { queue.find(campaign.id)->announce(grant); });
       });
   // The lease lasts as long as this connection, however that ends.
@@ -71,16 +115,31 @@ std::shared_ptr<Lease> ControlApi::lease_named(const std::string& token) {
 }
 
 void ControlApi::post_lease_mark(Exchange& exchange, const std::string& name) {
-  std::optional<std::string> condition;
-  std::optional<int> block;
-  read_body(exchange, {{"condition", [&](const Setting& value) { condition = name_in(value); }},
-                       {"block", [&](const Setting& value) {
-                          block = static_cast<int>(value.as(parse_integer, 0, INT32_MAX));
-                        }}});
-  if (condition == "") {
-    throw InputError("the condition is empty; leave it out to end a phase without beginning another");
-  }
-  lease_named(name)->mark(condition, block);
+  Lease::Outcome outcome;
+  Phase next;
+  read_body(
+      exchange,
+      {{"condition",
+        [&](const Setting& value) {
+          next.condition = name_in(value);
+          if (next.condition.empty()) {
+            throw InputError("the condition is empty; leave it out to end a phase without beginning another");
+          }
+        }},
+       {"block",
+        [&](const Setting& value) { next.block = static_cast<int>(value.as(parse_integer, 0, INT32_MAX)); }},
+       {"attempt",
+        [&](const Setting& value) {
+          next.attempt = static_cast<int>(value.as(parse_integer, 1, INT32_MAX));
+        }},
+       {"status",
+        [&](const Setting& value) {
+          outcome.status = one_of(value, {PhaseStatus::done, PhaseStatus::failed, PhaseStatus::interrupted});
+        }},
+       {"reason", [&](const Setting& value) { outcome.reason = value.text(); }},
+       {"after_s", [&](const Setting& value) { outcome.began_after = seconds_in(value); }},
+       {"for_s", [&](const Setting& value) { outcome.length = seconds_in(value); }}});
+  lease_named(name)->mark(outcome, next);
   reply_json(exchange, Json::object());
 }
 
@@ -99,8 +158,25 @@ void ControlApi::post_lease_metric(Exchange& exchange, const std::string& name) 
   reply_json(exchange, Json::object());
 }
 
+void ControlApi::post_lease_warning(Exchange& exchange, const std::string& name) {
+  std::string warning;
+  read_body(exchange, {{"warning", [&](const Setting& value) { warning = trim(value.text()); }}});
+  if (warning.empty()) {
+    throw InputError("the warning is empty");
+  }
+  lease_named(name)->warn(warning);
+  reply_json(exchange, Json::object());
+}
+
 void ControlApi::release_lease(Exchange& exchange, const std::string& name) {
-  lease_named(name)->release();
+  CampaignEnd end;
+  read_body(exchange, {{"status",
+                        [&](const Setting& value) {
+                          end.status = one_of(
+                              value, {CampaignStatus::done, CampaignStatus::stopped, CampaignStatus::failed});
+                        }},
+                       {"reason", [&](const Setting& value) { end.reason = value.text(); }}});
+  lease_named(name)->release(end);
   reply_json(exchange, Json::object());
 }
 

@@ -4,46 +4,51 @@
 #include "core/limits.hpp"
 #include "core/wait.hpp"
 #include "daemon/campaign/conclusion.hpp"
-#include "daemon/campaign/machine.hpp"
-#include "daemon/campaign/meter_check.hpp"
 #include "daemon/campaign/unattended.hpp"
 #include "daemon/http/exchange.hpp"
+#include "store/campaigns.hpp"
+#include "store/phases.hpp"
 
 namespace wattbench {
 namespace {
 
 constexpr std::size_t most_metrics_per_phase = 1000;
 
-std::string grant_for(const Campaign& campaign, const Meter& meter) {
+std::string grant_for(const Campaign& campaign, const TaskMeter& meter) {
   return to_text({{"event", "granted"},
                   {"campaign", campaign.id},
                   {"channel", meter.channel.name()},
                   {"simulated", meter.simulated},
                   {"period_s", to_seconds(meter.timing.period)},
                   {"window_s", to_seconds(meter.timing.window)},
-                  {"lag_s", to_seconds(meter.timing.lag)}});
+                  {"lag_s", to_seconds(meter.timing.lag)},
+                  {"slack_s", to_seconds(meter.timing.slack)},
+                  {"reports_on_change", meter.timing.on_change},
+                  {"source", meter.channel.source},
+                  {"keys", meter.channel.keys},
+                  {"resting_w", or_null(meter.resting_w)}});
 }
 
 }  // namespace
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the check misses that `campaign` is changed
-Campaign Lease::hold(const CampaignHost& host, const Plan& plan, Campaign campaign,
-                     const std::function<void(const std::string&)>& on_grant) {
+Campaign Lease::hold(const CampaignHost& host, const Plan& plan, const std::vector<TaskName>& tasks,
+                     Campaign campaign, const std::function<void(const std::string&)>& on_grant) {
   const Unattended unattended(host.stop, host.notice);
-  const Instant from = BootClock::now();
-  const Meter meter = find_meter(host.database, await_sources(host, plan.channel), plan).value();
-  campaign.machine = describe_machine({}, false);
-  begin_campaign(host, campaign, meter, from);
+  const TaskMeter meter = begin_task_campaign(host, plan, tasks, campaign);
 
   std::unique_lock lock(mutex_);
   host_ = &host;
-  log_.emplace(host, campaign, Progress{});
+  campaign_id_ = campaign.id;
+  log_.emplace(host, campaign, meter.progress);
   on_grant(grant_for(campaign, meter));
-  released_.wait(lock, unattended.stop(), [this] { return is_released_; });
-  campaign.status = is_released_ ? CampaignStatus::done : CampaignStatus::interrupted;
-  campaign.reason = is_released_ ? "" : unattended.hazard().value_or(host.stop_reason());
+  released_.wait(lock, unattended.stop(), [this] { return released_as_.has_value(); });
+  const CampaignEnd end = released_as_.value_or(
+      CampaignEnd{CampaignStatus::interrupted, unattended.hazard().value_or(host.stop_reason())});
+  campaign.status = end.status;
+  campaign.reason = end.reason;
   try {
-    end_phase(is_released_ ? PhaseStatus::done : PhaseStatus::interrupted);
+    end_phase({PhaseStatus::interrupted});
   } catch (const Failure& failure) {
     campaign.status = CampaignStatus::failed;
     campaign.reason = failure.what();
@@ -58,22 +63,21 @@ Campaign Lease::hold(const CampaignHost& host, const Plan& plan, Campaign campai
   return campaign;
 }
 
-void Lease::mark(const std::optional<std::string>& condition, std::optional<int> block) {
+void Lease::mark(const Outcome& outcome, Phase next) {
   const std::lock_guard lock(mutex_);
   require_held();
-  end_phase(PhaseStatus::done);
-  if (!condition) {
+  end_phase(outcome);
+  if (next.condition.empty()) {
     return;
   }
   if (++phases_ > limits::phases_per_campaign) {
     throw InputError("this is past the limit of 100,000 phases for a campaign");
   }
-  const Instant now = BootClock::now();
-  Phase phase{.block = block, .condition = *condition, .span = {now, now}};
-  log_->phase_begins(phase);
+  next.span.start = next.span.end = BootClock::now();
+  log_->phase_begins(next);
   // After the commit, whose wait for the drive belongs to no phase.
-  phase.span.start = BootClock::now();
-  phase_ = phase;
+  next.span.start = BootClock::now();
+  phase_ = std::move(next);
 }
 
 void Lease::add_metric(const Metric& metric) {
@@ -91,24 +95,37 @@ void Lease::add_metric(const Metric& metric) {
   }
 }
 
-void Lease::release() {
+void Lease::warn(const std::string& warning) {
   const std::lock_guard lock(mutex_);
   require_held();
-  end_phase(PhaseStatus::done);
-  is_released_ = true;
+  host_->store([&] { add_warning(host_->database, campaign_id_, warning); });
+}
+
+void Lease::release(const CampaignEnd& end) {
+  const std::lock_guard lock(mutex_);
+  require_held();
+  end_phase({end.status == CampaignStatus::done ? PhaseStatus::done : PhaseStatus::interrupted});
+  released_as_ = end;
   released_.notify_one();
 }
 
 void Lease::require_held() const {
-  if (host_ == nullptr || is_released_) {
+  if (host_ == nullptr || released_as_) {
     throw Refusal(HttpStatus::conflict, "this lease has ended");
   }
 }
 
-void Lease::end_phase(PhaseStatus status) {
+void Lease::end_phase(const Outcome& outcome) {
   if (phase_ && phase_->status == PhaseStatus::running) {
-    phase_->span.end = BootClock::now();
-    phase_->status = status;
+    const Instant now = BootClock::now();
+    const Instant start = phase_->span.start + outcome.began_after;
+    const Instant end = outcome.length ? start + *outcome.length : now;
+    if (end < start || end > now) {
+      throw InputError("a phase must lie between the mark that began it and the one that ends it");
+    }
+    phase_->span = {start, end};
+    phase_->status = outcome.status;
+    phase_->reason = outcome.reason;
     log_->phase_ended(*phase_);
     save_metrics();
   }

@@ -5,9 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "daemon/campaign/plan.hpp"
 #include "daemon/campaign/stored_log.hpp"
-#include "store/phases.hpp"
+#include "daemon/work/task_campaign.hpp"
 
 namespace wattbench {
 
@@ -15,24 +14,35 @@ namespace wattbench {
 class Lease {
  public:
   /// Holds the slot until the lease is released, or the host's stop is requested, and concludes the campaign.
-  Campaign hold(const CampaignHost& host, const Plan& plan, Campaign campaign,
-                const std::function<void(const std::string&)>& on_grant);
+  Campaign hold(const CampaignHost& host, const Plan& plan, const std::vector<TaskName>& tasks,
+                Campaign campaign, const std::function<void(const std::string&)>& on_grant);
 
-  /// Ends the open phase and, given a condition, begins the next. It starts as this returns.
-  void mark(const std::optional<std::string>& condition, std::optional<int> block);
+  /// How the open phase went, where the client knows better than the marks.
+  struct Outcome {
+    PhaseStatus status = PhaseStatus::done;
+    std::string reason;
+    /// From the reply to its mark.
+    Nanoseconds began_after{};
+    std::optional<Nanoseconds> length;
+  };
+
+  /// Ends the open phase and, if `next` has a condition, begins that. It starts as this returns.
+  void mark(const Outcome& outcome, Phase next);
   /// For the open phase or, if there is none, the last.
   void add_metric(const Metric& metric);
-  void release();
+  void warn(const std::string& warning);
+  void release(const CampaignEnd& end);
 
  private:
   /// Under the lock.
   void require_held() const;
-  void end_phase(PhaseStatus status);
+  void end_phase(const Outcome& outcome);
   void save_metrics();
 
   std::mutex mutex_;
   std::condition_variable_any released_;
-  bool is_released_ = false;
+  std::optional<CampaignEnd> released_as_;
+  std::int64_t campaign_id_ = 0;
   const CampaignHost* host_ = nullptr;
   std::optional<StoredLog> log_;
   std::optional<Phase> phase_;

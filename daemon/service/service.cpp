@@ -145,8 +145,6 @@ std::shared_ptr<Job> Service::submit(Plan plan) { return submit(CampaignKind::ru
 
 std::shared_ptr<Job> Service::submit(CampaignKind kind, Plan& plan, Job::Work work) {
   const std::lock_guard lock(admission_);
-  // A lease's client drives its own loads, so it takes only what is known already.
-  plan.calibrate &= kind != CampaignKind::lease;
   check(plan, kind == CampaignKind::run);
   Campaign campaign = new_campaign(kind);
   describe_campaign(plan, campaign);

@@ -1,0 +1,59 @@
+#include "analysis/task_runs.hpp"
+
+#include "analysis/energy_scan.hpp"
+#include "analysis/slices.hpp"
+#include "core/condition.hpp"
+
+namespace wattbench {
+namespace {
+
+void add_metered_run(Results& results, TaskRuns& task, const Phase& phase, PhaseChannel& channel) {
+  const auto timing = channel.open(phase);
+  if (!timing) {
+    task.failures.emplace_back("the channel was not being recorded");
+    return;
+  }
+  results.meter = *timing;
+  EnergyScan scan(phase.span, *timing);
+  read_in_slices(channel, scan.reach(), *timing,
+                 [&](const ReadingSlice& slice) { scan.add(slice.readings); });
+  if (const auto fault = scan.fault()) {
+    task.failures.push_back(*fault);
+    return;
+  }
+  PhaseEnergy& energy = results.work.phases.emplace_back(scan.energy());
+  energy.phase_id = phase.id;
+  const Seconds length = phase.span.length();
+  task.runs.push_back({&phase, energy.joules / length.count(), scan.covered() / length});
+  task.values.add(scan.values());
+}
+
+}  // namespace
+
+std::map<std::string, TaskRuns> read_task_runs(Results& results, std::span<const Phase> phases,
+                                               PhaseChannel& channel) {
+  std::map<std::string, TaskRuns> tasks;
+  for (std::size_t index = 0; index < phases.size(); ++index) {
+    const Phase& phase = phases[index];
+    // What the meter spoilt was tried again at once, and is no fault of the task.
+    const bool was_tried_again = index + 1 < phases.size() && phases[index + 1].attempt > phase.attempt;
+    if (phase.condition == idle_condition || was_tried_again) {
+      continue;
+    }
+    TaskRuns& task = tasks[phase.condition];
+    if (phase.status == PhaseStatus::failed) {
+      task.failures.push_back(phase.reason);
+    } else if (phase.status != PhaseStatus::done) {
+      continue;
+    } else if (phase.loads.empty() || phase.loads.front().work <= 0 || phase.span.length() <= 0s) {
+      task.failures.emplace_back("it reported no work");
+    } else if (results.campaign.channel.keys.empty()) {
+      task.runs.push_back({&phase});
+    } else {
+      add_metered_run(results, task, phase, channel);
+    }
+  }
+  return tasks;
+}
+
+}  // namespace wattbench

@@ -1,0 +1,75 @@
+#include "cli/work/parameters.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "core/error.hpp"
+#include "core/limits.hpp"
+#include "core/shell_word.hpp"
+#include "core/text.hpp"
+
+namespace wattbench {
+namespace {
+
+/// In one pass, so that a value is never searched for places. The shell's own `${name}` is left alone.
+std::string fill(const std::string& text, const ParameterValues& values,
+                 const std::function<std::string(const ParameterValues::value_type&)>& text_for) {
+  std::string filled;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::size_t close =
+        text[at] == '{' && (at == 0 || text[at - 1] != '$') ? text.find('}', at) : std::string::npos;
+    const auto value =
+        close == std::string::npos ? values.end() : values.find(text.substr(at + 1, close - at - 1));
+    if (value == values.end()) {
+      filled += text[at];
+    } else {
+      filled += text_for(*value);
+      at = close;
+    }
+  }
+  return filled;
+}
+
+}  // namespace
+
+std::vector<ParameterValues> combinations_of(const std::vector<std::string>& lists) {
+  std::vector<ParameterValues> combinations(1);
+  for (const std::string& list : lists) {
+    const std::size_t equals = list.find('=');
+    const std::string name(trim(list.substr(0, equals)));
+    if (equals == std::string::npos || name.empty()) {
+      throw InputError("--parameter {} should be NAME=VALUE,VALUE, as in threads=1,2,4", quote(list));
+    }
+    if (combinations.front().contains(name) || name == "command") {
+      throw InputError("the parameter name {} is taken", quote(name));
+    }
+    const std::vector<std::string> values = split(list.substr(equals + 1), ',');
+    if (values.size() * combinations.size() > limits::phases_per_campaign) {
+      throw InputError("the parameters' combinations are past the limit of 100,000 phases for a campaign");
+    }
+    std::vector<ParameterValues> longer;
+    for (const ParameterValues& combination : combinations) {
+      for (const std::string& value : values) {
+        longer.emplace_back(combination)[name] = value;
+      }
+    }
+    combinations = std::move(longer);
+  }
+  return combinations;
+}
+
+ParameterValues values_used_in(const std::string& text, const ParameterValues& values) {
+  ParameterValues used;
+  fill(text, values, [&](const auto& value) { return used.insert(value).first->second; });
+  return used;
+}
+
+std::string fill_name(const std::string& name, const ParameterValues& values) {
+  return fill(name, values, [](const auto& value) { return value.second; });
+}
+
+std::string fill_command(const std::string& command, const ParameterValues& values) {
+  return fill(command, values, [](const auto& value) { return shell_word(value.second); });
+}
+
+}  // namespace wattbench

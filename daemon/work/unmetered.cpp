@@ -1,0 +1,73 @@
+#include "daemon/work/unmetered.hpp"
+
+#include "daemon/campaign/conclusion.hpp"
+#include "daemon/campaign/heard_bench.hpp"
+#include "daemon/campaign/machine.hpp"
+#include "daemon/work/task_activity.hpp"
+#include "store/campaigns.hpp"
+#include "store/clocks.hpp"
+#include "store/phases.hpp"
+#include "store/tasks.hpp"
+
+namespace wattbench {
+namespace {
+
+Phase run_once(TaskActivity& activity, const std::string& condition, int block, const Notice& notice) {
+  const Instant now = BootClock::now();
+  Phase phase{.block = block, .condition = condition, .span = {now, now}, .status = PhaseStatus::done};
+  try {
+    activity.run(phase, 0);
+  } catch (const TaskFailure& failure) {
+    phase.status = PhaseStatus::failed;
+    phase.reason = failure.what();
+    notice(fmt::format("{} failed: {}.", condition, phase.reason));
+  }
+  return phase;
+}
+
+}  // namespace
+
+Results time_tasks(const TaskPlan& plan, Database& database, const std::function<void(const Progress&)>& show,
+                   const Notice& notice, const std::stop_token& stop) {
+  Campaign campaign = new_campaign(plan.kind);
+  describe_campaign(plan.plan, campaign);
+  campaign.machine = describe_machine({}, true);
+  campaign.status = CampaignStatus::done;
+  HeardBench deaf({}, stop, false);
+  TaskActivity activity(plan.tasks, {}, deaf, notice, stop);
+  const int blocks = *plan.plan.blocks;
+  const std::size_t total = plan.tasks.size() * static_cast<std::size_t>(blocks);
+  std::vector<Phase> phases;
+  try {
+    activity.warm_up(plan.warm_up_runs);
+    const Instant began = BootClock::now();
+    for (std::size_t done = 0; done < total; ++done) {
+      const std::string& condition = plan.tasks[done % plan.tasks.size()].name.condition;
+      const int block = static_cast<int>(done / plan.tasks.size()) + 1;
+      if (!activity.manner_of(condition).is_withdrawn) {
+        const Nanoseconds pace =
+            (BootClock::now() - began) / std::max<std::int64_t>(1, static_cast<std::int64_t>(done));
+        show({block, blocks, condition, done, total, pace * static_cast<std::int64_t>(total - done)});
+        phases.push_back(run_once(activity, condition, block, notice));
+      }
+    }
+  } catch (const Stopped&) {
+    campaign.status = CampaignStatus::stopped;
+  }
+  Results results;
+  database.transaction([&] {
+    save_campaign(database, campaign);
+    const ClockName clock = this_clock();
+    add_anchor(database, clock_id_of(database, clock), {BootClock::now(), utc_offset_now()});
+    for (const Task& task : plan.tasks) {
+      add_task(database, campaign.id, task.name);
+    }
+    for (Phase& phase : phases) {
+      save_phase(database, campaign.id, clock, phase);
+    }
+    results = conclude(database, campaign);
+  });
+  return results;
+}
+
+}  // namespace wattbench
