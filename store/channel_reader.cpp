@@ -4,70 +4,21 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
-#include <span>
+#include <future>
 
 #include "store/timing_row.hpp"
 
 namespace wattbench {
-namespace {
 
-/// A statement whose rows go to a function inside SQLite's own loop, which is twice as quick as stepping
-/// through them.
-class Scan {
- public:
-  using Visit = std::function<void(sqlite3_value** columns)>;
+struct ChannelReader::SecondConnection {
+  explicit SecondConnection(const std::filesystem::path& file) : database(file, Database::Access::existing) {}
 
-  /// The statement hands its columns to `visit(...)`.
-  Scan(Database& database, const char* sql) : handle_(database.sql().getHandle()) {
-    const auto step = [](sqlite3_context* /*context*/, int /*count*/, sqlite3_value** values) {
-      (*visiting)(values);
-    };
-    // It is refused while a statement runs, and then it has been made already.
-    sqlite3_create_function(handle_, "visit", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, nullptr, nullptr, step,
-                            [](sqlite3_context* /*context*/) {});
-    sqlite3_stmt* statement = nullptr;
-    check(sqlite3_prepare_v2(handle_, sql, -1, &statement, nullptr));
-    statement_.reset(statement);
-  }
-
-  void run(std::initializer_list<std::int64_t> parameters, const Visit& visit) {
-    int index = 0;
-    for (const std::int64_t parameter : parameters) {
-      sqlite3_bind_int64(statement_.get(), ++index, parameter);
-    }
-    visiting = &visit;
-    sqlite3_step(statement_.get());
-    visiting = nullptr;
-    check(sqlite3_reset(statement_.get()));
-  }
-
- private:
-  void check(int status) const {
-    if (status != SQLITE_OK) {
-      throw SQLite::Exception(handle_, status);
-    }
-  }
-
-  /// Not a bound pointer, whose type SQLite would compare for every row.
-  static inline thread_local const Visit* visiting = nullptr;
-
-  sqlite3* handle_;
-  std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)> statement_{nullptr, sqlite3_finalize};
+  Database database;
+  SliceReader slices{database};
 };
-
-struct Row {
-  std::int64_t frame_id = 0;
-  Reading reading;
-  std::size_t terms = 0;
-};
-
-}  // namespace
 
 struct ChannelReader::Queries {
   Database& database;
-  /// Kept from slice to slice, for its memory.
-  std::vector<Row> rows;
   /// The same choice of timing as the `readings` view makes.
   Query channel{database, fmt::format(R"(
     SELECT r.recording_id, c.channel_id, {}
@@ -81,19 +32,12 @@ struct ChannelReader::Queries {
       AND t.from_ns <= p.end_ns AND coalesce(t.campaign_id, p.campaign_id) = p.campaign_id
     ORDER BY t.campaign_id IS NOT NULL DESC, t.timing_id DESC)",
                                       timing_columns)};
-  // Frames that are close in time are close in number, so two scans do for what would be a search for each.
-  Scan frames{database,
-              "SELECT visit(frame_id, reported_ns, simulated) FROM frames WHERE recording_id = ?1 AND "
-              "reported_ns BETWEEN ?2 AND ?3"};
-  Scan samples{
-      database,
-      "SELECT visit(frame_id, value) FROM samples WHERE frame_id BETWEEN ?1 AND ?2 AND channel_id = ?3"};
 };
 
 ChannelReader::ChannelReader(Database& database, ChannelChoice channel, const GivenTiming& override)
     : channel_(std::move(channel)),
       override_(override),
-      queries_(std::make_unique<Queries>(Queries{database, {}})) {}
+      queries_(std::make_unique<Queries>(Queries{database})), slices_(database) {}
 
 ChannelReader::~ChannelReader() = default;
 
@@ -105,7 +49,7 @@ std::optional<MeterTiming> ChannelReader::open(const Phase& phase) {
     if (!row.next()) {
       return std::nullopt;
     }
-    Term& term = terms_.emplace_back();
+    ChannelTerm& term = terms_.emplace_back();
     row.into(recording_id_, term.channel_id);
     const MeterTiming t = override_.applied_to(take_timing(row));
     row.with();
@@ -117,54 +61,39 @@ std::optional<MeterTiming> ChannelReader::open(const Phase& phase) {
     }
     longest->scale_verified = is_verified;
   }
+  period_ = longest ? longest->period : 0s;
   return longest;
 }
 
 ReadingSlice ChannelReader::reported_in(TimeSpan span) {
-  std::vector<Row>& rows = queries_->rows;
-  rows.clear();
-  queries_->frames.run(
-      {recording_id_, span.start.time_since_epoch().count(), span.end.time_since_epoch().count()},
-      [&](sqlite3_value** columns) {
-        rows.push_back(
-            {sqlite3_value_int64(columns[0]),
-             {Instant(Nanoseconds(sqlite3_value_int64(columns[1]))), 0, sqlite3_value_int(columns[2]) != 0}});
-      });
-  const auto sort_by = [&](auto key) {
-    if (!std::ranges::is_sorted(rows, {}, key)) {
-      std::ranges::stable_sort(rows, {}, key);
+  // Stepping through rows is nearly all of an analysis, so a long slice gets two cores. Another connection would
+  // not see what this one has yet to commit.
+  constexpr std::int64_t least_shared_readings = 8192;
+  std::future<SliceReader::Part> later;
+  if (span.length() / least_shared_readings > period_ &&
+      sqlite3_txn_state(queries_->database.sql().getHandle(), nullptr) != SQLITE_TXN_WRITE) {
+    if (!second_) {
+      second_ = std::make_unique<SecondConnection>(queries_->database.file());
     }
-  };
-  sort_by(&Row::frame_id);
-  ReadingSlice slice;
-  for (Term& term : rows.empty() ? std::span<Term>{} : terms_) {
-    auto row = rows.begin();
-    queries_->samples.run({rows.front().frame_id, rows.back().frame_id, term.channel_id},
-                          [&](sqlite3_value** columns) {
-                            const std::int64_t frame_id = sqlite3_value_int64(columns[0]);
-                            while (row->frame_id < frame_id) {
-                              ++row;
-                            }
-                            if (row->frame_id == frame_id) {
-                              const double printed = sqlite3_value_double(columns[1]);
-                              term.printed_step = decimal_step(printed, term.printed_step);
-                              row->reading.value += term.scale(printed);
-                              ++row->terms;
-                            }
-                          });
+    const Instant middle = span.start + span.length() / 2;
+    later = std::async(std::launch::async, &SliceReader::read, &second_->slices, recording_id_, terms_, TimeSpan{middle + 1ns, span.end});
+    span.end = middle;
   }
-  sort_by([](const Row& row) { return row.reading.reported; });
-  slice.readings.reserve(rows.size());
-  for (const Row& row : rows) {
-    if (row.terms == terms_.size()) {
-      slice.readings.push_back(row.reading);
+  auto [readings, terms] = slices_.read(recording_id_, terms_, span);
+  terms_ = std::move(terms);
+  if (later.valid()) {
+    const SliceReader::Part rest = later.get();
+    readings.insert(readings.end(), rest.readings.begin(), rest.readings.end());
+    for (std::size_t index = 0; index < terms_.size(); ++index) {
+      terms_[index].printed_step = std::min(terms_[index].printed_step, rest.terms[index].printed_step);
     }
   }
-  for (const Term& term : terms_) {
-    slice.resolution_w =
-        std::max(slice.resolution_w.value_or(0), term.printed_step * std::abs(term.scale.gain));
+  ReadingSlice slice{std::move(readings)};
+  for (const ChannelTerm& term : terms_) {
+    slice.resolution_w = std::max(slice.resolution_w.value_or(0), term.printed_step * std::abs(term.scale.gain));
   }
   return slice;
 }
+
 
 }  // namespace wattbench

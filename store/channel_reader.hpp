@@ -4,7 +4,7 @@
 
 #include "core/channel_choice.hpp"
 #include "core/phase_channel.hpp"
-#include "store/database.hpp"
+#include "store/slice_reader.hpp"
 
 namespace wattbench {
 
@@ -19,18 +19,16 @@ class ChannelReader final : public PhaseChannel {
 
  private:
   struct Queries;
-
-  struct Term {
-    std::int64_t channel_id = 0;
-    Scale scale;
-    double printed_step = 1;
-  };
+  struct SecondConnection;
 
   ChannelChoice channel_;
   GivenTiming override_;
   std::unique_ptr<Queries> queries_;
+  SliceReader slices_;
+  std::unique_ptr<SecondConnection> second_;
   std::int64_t recording_id_ = 0;
-  std::vector<Term> terms_;
+  Nanoseconds period_{};
+  std::vector<ChannelTerm> terms_;
 };
 
 }  // namespace wattbench

@@ -45,7 +45,7 @@ class Measure : public Sandbox {
       const std::string text = read_text(path("watts")).value_or("");
       watts = text.empty() ? watts : std::stod(text);
       if (now - reported >= 50ms) {
-        port_.send(fmt::format("P1:{:.2f}\r\n", std::exchange(joules, 0) / to_seconds(now - std::exchange(reported, now))));
+        port_.send(fmt::format("P1:{:.2f},pulse:0,sim:1\r\n", std::exchange(joules, 0) / to_seconds(now - std::exchange(reported, now))));
       }
     }
   }
