@@ -59,6 +59,7 @@ Command list_command();
 Command mark_command();
 Command measure_command();
 Command merge_command();
+Command npb_command();
 Command peer_command();
 Command predict_command();
 Command record_command();
@@ -69,6 +70,7 @@ Command run_command();
 Command simulate_command();
 Command status_command();
 Command stop_command();
+Command sweep_command();
 Command watch_command();
 
 /// In the order of the help.

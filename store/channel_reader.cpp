@@ -37,7 +37,8 @@ struct ChannelReader::Queries {
 ChannelReader::ChannelReader(Database& database, ChannelChoice channel, const GivenTiming& override)
     : channel_(std::move(channel)),
       override_(override),
-      queries_(std::make_unique<Queries>(Queries{database})), slices_(database) {}
+      queries_(std::make_unique<Queries>(Queries{database})),
+      slices_(database) {}
 
 ChannelReader::~ChannelReader() = default;
 
@@ -66,8 +67,8 @@ std::optional<MeterTiming> ChannelReader::open(const Phase& phase) {
 }
 
 ReadingSlice ChannelReader::reported_in(TimeSpan span) {
-  // Stepping through rows is nearly all of an analysis, so a long slice gets two cores. Another connection would
-  // not see what this one has yet to commit.
+  // Stepping through rows is nearly all of an analysis, so a long slice gets two cores. Another connection
+  // would not see what this one has yet to commit.
   constexpr std::int64_t least_shared_readings = 8192;
   std::future<SliceReader::Part> later;
   if (span.length() / least_shared_readings > period_ &&
@@ -76,7 +77,8 @@ ReadingSlice ChannelReader::reported_in(TimeSpan span) {
       second_ = std::make_unique<SecondConnection>(queries_->database.file());
     }
     const Instant middle = span.start + span.length() / 2;
-    later = std::async(std::launch::async, &SliceReader::read, &second_->slices, recording_id_, terms_, TimeSpan{middle + 1ns, span.end});
+    later = std::async(std::launch::async, &SliceReader::read, &second_->slices, recording_id_, terms_,
+                       TimeSpan{middle + 1ns, span.end});
     span.end = middle;
   }
   auto [readings, terms] = slices_.read(recording_id_, terms_, span);
@@ -90,10 +92,10 @@ ReadingSlice ChannelReader::reported_in(TimeSpan span) {
   }
   ReadingSlice slice{std::move(readings)};
   for (const ChannelTerm& term : terms_) {
-    slice.resolution_w = std::max(slice.resolution_w.value_or(0), term.printed_step * std::abs(term.scale.gain));
+    slice.resolution_w =
+        std::max(slice.resolution_w.value_or(0), term.printed_step * std::abs(term.scale.gain));
   }
   return slice;
 }
-
 
 }  // namespace wattbench

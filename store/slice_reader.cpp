@@ -79,7 +79,8 @@ SliceReader::SliceReader(Database& database) : scans_(std::make_unique<Scans>(Sc
 
 SliceReader::~SliceReader() = default;
 
-SliceReader::Part SliceReader::read(std::int64_t recording_id, std::vector<ChannelTerm> terms, TimeSpan span) {
+SliceReader::Part SliceReader::read(std::int64_t recording_id, std::vector<ChannelTerm> terms,
+                                    TimeSpan span) {
   std::vector<Row>& rows = scans_->rows;
   rows.clear();
   scans_->frames.run(
@@ -98,18 +99,18 @@ SliceReader::Part SliceReader::read(std::int64_t recording_id, std::vector<Chann
   for (ChannelTerm& term : rows.empty() ? std::span<ChannelTerm>{} : terms) {
     auto row = rows.begin();
     scans_->samples.run({rows.front().frame_id, rows.back().frame_id, term.channel_id},
-                          [&](sqlite3_value** columns) {
-                            const std::int64_t frame_id = sqlite3_value_int64(columns[0]);
-                            while (row->frame_id < frame_id) {
-                              ++row;
-                            }
-                            if (row->frame_id == frame_id) {
-                              const double printed = sqlite3_value_double(columns[1]);
-                              term.printed_step = decimal_step(printed, term.printed_step);
-                              row->reading.value += term.scale(printed);
-                              ++row->terms;
-                            }
-                          });
+                        [&](sqlite3_value** columns) {
+                          const std::int64_t frame_id = sqlite3_value_int64(columns[0]);
+                          while (row->frame_id < frame_id) {
+                            ++row;
+                          }
+                          if (row->frame_id == frame_id) {
+                            const double printed = sqlite3_value_double(columns[1]);
+                            term.printed_step = decimal_step(printed, term.printed_step);
+                            row->reading.value += term.scale(printed);
+                            ++row->terms;
+                          }
+                        });
   }
   sort_by([](const Row& row) { return row.reading.reported; });
   std::vector<Reading> readings;

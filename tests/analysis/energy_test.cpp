@@ -20,10 +20,12 @@ struct Burst {
 
   [[nodiscard]] double mean_w(TimeSpan window) const {
     const auto share = [&](Instant from, Instant until) {
-      return std::max(0.0, Seconds(std::min(until, window.end) - std::max(from, window.start)) / window.length());
+      return std::max(0.0,
+                      Seconds(std::min(until, window.end) - std::max(from, window.start)) / window.length());
     };
     return other_w + (before_w - other_w) * share(span.start - quiet, span.start) +
-           (during_w - other_w) * share(span.start, span.end) + (after_w - other_w) * share(span.end, span.end + quiet);
+           (during_w - other_w) * share(span.start, span.end) +
+           (after_w - other_w) * share(span.end, span.end + quiet);
   }
 
   [[nodiscard]] std::vector<Reading> seen_by(const MeterTiming& truth) const {
@@ -44,7 +46,8 @@ EnergyScan scan_of(const Burst& burst, const MeterTiming& believed, std::span<co
 
 TEST(Energy, IsExactWhereverTheEdgesFallAndHoweverShortTheWork) {
   std::mt19937 random(7);
-  for (const MeterTiming meter : {MeterTiming{500ms, 500ms, 30ms}, MeterTiming{100ms, 1s, 30ms}, MeterTiming{10s, 10s, 2s}}) {
+  for (const MeterTiming meter :
+       {MeterTiming{500ms, 500ms, 30ms}, MeterTiming{100ms, 1s, 30ms}, MeterTiming{10s, 10s, 2s}}) {
     for (int trial = 0; trial < 200; ++trial) {
       const Instant start(100s + std::chrono::milliseconds(random() % 20'000));
       const Burst burst{{start, start + meter.window * (1 + random() % 300) / 50}, quiet_margin(meter)};
@@ -68,7 +71,9 @@ TEST(Energy, AMissingEdgeOrASilenceGivesNoFigure) {
   const Burst burst{{Instant(10s), Instant(20s)}, quiet_margin(meter)};
   const auto fault_without = [&](Nanoseconds from, Nanoseconds until) {
     std::vector<Reading> readings = burst.seen_by(meter);
-    std::erase_if(readings, [&](const Reading& reading) { return Instant(from) <= reading.reported && reading.reported <= Instant(until); });
+    std::erase_if(readings, [&](const Reading& reading) {
+      return Instant(from) <= reading.reported && reading.reported <= Instant(until);
+    });
     return scan_of(burst, meter, readings).fault().value_or("none");
   };
   EXPECT_EQ(fault_without(15s, 15s), "none");

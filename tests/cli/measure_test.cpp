@@ -11,10 +11,12 @@ namespace {
 const std::string start_mark = R"(read least < "$WATTBENCH_START")";
 const std::string stop_mark = R"(read least < "$WATTBENCH_STOP")";
 
-Json figure_of(const Json& results, std::size_t task, const std::string& name) { return results["tasks"][task]["figures"][name]; }
+Json figure_of(const Json& results, std::size_t task, const std::string& name) {
+  return results["tasks"][task]["figures"][name];
+}
 
-/// A meter whose watts are those that the measured commands write to a file, so that the truth is known however
-/// busy the machine is.
+/// A meter whose watts are those that the measured commands write to a file, so that the truth is known
+/// however busy the machine is.
 class Measure : public Sandbox {
  protected:
   Measure() {
@@ -45,7 +47,8 @@ class Measure : public Sandbox {
       const std::string text = read_text(path("watts")).value_or("");
       watts = text.empty() ? watts : std::stod(text);
       if (now - reported >= 50ms) {
-        port_.send(fmt::format("P1:{:.2f},pulse:0,sim:1\r\n", std::exchange(joules, 0) / to_seconds(now - std::exchange(reported, now))));
+        port_.send(fmt::format("P1:{:.2f},pulse:0,sim:1\r\n",
+                               std::exchange(joules, 0) / to_seconds(now - std::exchange(reported, now))));
       }
     }
   }
@@ -57,7 +60,8 @@ class Measure : public Sandbox {
 using MeasureAlone = Measure;
 
 TEST_F(MeasureAlone, RecoversPlantedJoulesAndTheirRatio) {
-  const Json results = json_of(measuring({drawing(250, 0.4), drawing(150, 0.1), "--runs", "4", "--warmup", "1"}));
+  const Json results =
+      json_of(measuring({drawing(250, 0.4), drawing(150, 0.1), "--runs", "4", "--warmup", "1"}));
   SCOPED_TRACE(results.dump(1));
   EXPECT_EQ(results["kind"], "measure");
   EXPECT_NEAR(figure_of(results, 0, "seconds")["value"], 0.42, 0.02);
@@ -72,15 +76,18 @@ TEST_F(MeasureAlone, RecoversPlantedJoulesAndTheirRatio) {
 
   EXPECT_EQ(json_of({"results"}), results);
   EXPECT_THAT(run({"results"}).out, HasSubstr("times the energy"));
-  EXPECT_EQ(number("SELECT value FROM task_figures WHERE figure = 'joules' AND against IS NULL"), figure_of(results, 0, "joules")["value"]);
+  EXPECT_EQ(number("SELECT value FROM task_figures WHERE figure = 'joules' AND against IS NULL"),
+            figure_of(results, 0, "joules")["value"]);
   EXPECT_EQ(number("SELECT count(*) FROM phase_energy"), 8);
   EXPECT_NEAR(figure_of(json_of({"results", "--gain", "2"}), 0, "joules")["value"], 204, 12);
 }
 
 TEST_F(MeasureAlone, WhatLiesOutsideAMarkedRegionAndInPrepareStaysOut) {
-  const std::string marked = fmt::format(R"({0}; {1}; {2}; {3}; {0}; printf 'repeats 4\r\noperations 30 frames\n' > "$WATTBENCH_METRICS")",
-                                         drawing(900, 0.1), start_mark, drawing(150, 0.4), stop_mark);
-  const Json results = json_of(measuring({marked, drawing(150, 0.2), "--prepare", drawing(900, 0.1), "--runs", "2"}));
+  const std::string marked = fmt::format(
+      R"({0}; {1}; {2}; {3}; {0}; printf 'repeats 4\r\noperations 30 frames\n' > "$WATTBENCH_METRICS")",
+      drawing(900, 0.1), start_mark, drawing(150, 0.4), stop_mark);
+  const Json results =
+      json_of(measuring({marked, drawing(150, 0.2), "--prepare", drawing(900, 0.1), "--runs", "2"}));
   SCOPED_TRACE(results.dump(1));
   EXPECT_NEAR(figure_of(results, 0, "seconds")["value"], 0.104, 0.005);
   EXPECT_NEAR(figure_of(results, 0, "joules")["value"], 15.3, 1.2);
@@ -90,8 +97,9 @@ TEST_F(MeasureAlone, WhatLiesOutsideAMarkedRegionAndInPrepareStaysOut) {
 }
 
 TEST_F(Measure, ACommandThatFailsIsReportedAndNotAveragedIn) {
-  const Outcome outcome = run(measuring({"echo x >> count; [ $(wc -l < count) -ne 2 ] && sleep 0.3", "echo why >&2; echo oops >&2; exit 3",
-                                         start_mark + ";" + start_mark, R"(echo speed 1,5 > "$WATTBENCH_METRICS")", "--runs", "3", "--json"}));
+  const Outcome outcome = run(measuring(
+      {"echo x >> count; [ $(wc -l < count) -ne 2 ] && sleep 0.3", "echo why >&2; echo oops >&2; exit 3",
+       start_mark + ";" + start_mark, R"(echo speed 1,5 > "$WATTBENCH_METRICS")", "--runs", "3", "--json"}));
   EXPECT_EQ(outcome.status, 1);
   const Json tasks = outcome.json()["tasks"];
   EXPECT_EQ(tasks[0]["runs"], 2);
@@ -107,8 +115,9 @@ TEST_F(Measure, ACommandThatFailsIsReportedAndNotAveragedIn) {
 }
 
 TEST_F(Measure, ParametersFillEachCommandAsSingleWords) {
-  const Json results = json_of(measuring({"touch {file}; sleep {time}", "idle=1 sleep 0.1", "--parameter", "file=a b; touch c,it's",
-                                          "--parameter", "time=0.1", "--runs", "1"}));
+  const Json results =
+      json_of(measuring({"touch {file}; sleep {time}", "idle=1 sleep 0.1", "--parameter",
+                         "file=a b; touch c,it's", "--parameter", "time=0.1", "--runs", "1"}));
   ASSERT_EQ(results["tasks"].size(), 3);
   EXPECT_EQ(results["tasks"][1]["parameters"]["file"], "it's");
   EXPECT_TRUE(exists(path("a b; touch c")) && exists(path("it's")) && !exists(path("c")));
@@ -137,7 +146,8 @@ using MeasureByLease = ServiceTest;
 TEST_F(MeasureByLease, RunsAsTheUserOnTheServicesMeter) {
   start_sending();
   start_service();
-  const Outcome outcome = run({"measure", "touch mine; sleep 0.3", "exit 4", "--runs", "2", "--at-least", "300ms", "--json"});
+  const Outcome outcome =
+      run({"measure", "touch mine; sleep 0.3", "exit 4", "--runs", "2", "--at-least", "300ms", "--json"});
   ASSERT_EQ(outcome.status, 1) << outcome.err;
   const Json results = outcome.json();
   EXPECT_EQ(results["status"], "done");
