@@ -16,10 +16,9 @@ constexpr std::size_t page_bytes = 4096;
 constexpr std::size_t huge_page_bytes = 2U << 20U;
 constexpr std::size_t piece_bytes = 64U << 10U;
 
-/// Linux grants more than it has, and kills a process later.
-bool is_available(std::size_t bytes) {
-  const auto field = field_of(read_text("/proc/meminfo").value_or(""), "MemAvailable");
-  return !field || static_cast<double>(bytes) <= 1024 * parse_number(split(*field, ' ').front());
+[[noreturn]] void refuse(std::size_t bytes) {
+  throw InputError("too little memory: another {} is needed; choose a smaller class",
+                   format_bytes(static_cast<double>(bytes)));
 }
 
 template <typename Action>
@@ -32,13 +31,20 @@ void for_each_piece(std::size_t bytes, Action action) {
 
 }  // namespace
 
+void require_host_memory(std::size_t bytes) {
+  const auto field = field_of(read_text("/proc/meminfo").value_or(""), "MemAvailable");
+  if (field && static_cast<double>(bytes) > 1024 * parse_number(split(*field, ' ').front())) {
+    refuse(bytes);
+  }
+}
+
 void* allocate_on_host(std::size_t bytes) {
   const std::size_t alignment = bytes >= huge_page_bytes / 2 ? huge_page_bytes : page_bytes;
   const std::size_t whole_bytes = (std::max<std::size_t>(bytes, 1) + alignment - 1) / alignment * alignment;
-  void* memory = is_available(whole_bytes) ? std::aligned_alloc(alignment, whole_bytes) : nullptr;
+  require_host_memory(whole_bytes);
+  void* memory = std::aligned_alloc(alignment, whole_bytes);
   if (!memory) {
-    throw InputError("too little memory: another {} is needed; choose a smaller class",
-                     format_bytes(static_cast<double>(bytes)));
+    refuse(bytes);
   }
   madvise(memory, whole_bytes, MADV_HUGEPAGE);
   zero_in_parallel(memory, bytes);

@@ -7,6 +7,10 @@
 
 namespace wattbench::npb {
 
+/// Throws InputError unless so much more memory is free. Linux grants more than it has, and kills a process
+/// later.
+void require_host_memory(std::size_t bytes);
+
 /// Zeroed by all the threads, so that each part lies near the thread that a static schedule gives it, and on
 /// huge pages where the system has them. Throws InputError if the machine has too little memory.
 void* allocate_on_host(std::size_t bytes);
