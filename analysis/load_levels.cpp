@@ -34,8 +34,8 @@ std::optional<double> level_of(const ProfileRow& row, std::optional<RateUnit> un
   if (!unit && row.share) {
     return row.share;
   }
-  for (const RateUnit held :
-       {RateUnit::bytes_per_second, RateUnit::bits_per_second, RateUnit::flop_per_second}) {
+  for (const RateUnit held : {RateUnit::bytes_per_second, RateUnit::bits_per_second,
+                              RateUnit::flop_per_second, RateUnit::operations_per_second}) {
     if (unit && row.rate && row.rate_unit == symbol_of(held)) {
       return convert({*row.rate, held}, *unit);
     }

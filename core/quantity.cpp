@@ -141,8 +141,8 @@ Rate parse_rate(std::string_view text) {
     throw InputError("{} could mean bits or bytes; write bit/s or B/s, as in 500Mbit/s or 100MB/s",
                      quote(text));
   }
-  for (const RateUnit unit :
-       {RateUnit::bytes_per_second, RateUnit::bits_per_second, RateUnit::flop_per_second}) {
+  for (const RateUnit unit : {RateUnit::bytes_per_second, RateUnit::bits_per_second,
+                              RateUnit::flop_per_second, RateUnit::operations_per_second}) {
     if (const auto value = with_prefix(amount, symbol_of(unit)); value && *value >= 1) {
       return {*value, unit};
     }
@@ -164,7 +164,7 @@ std::optional<double> convert(Rate rate, RateUnit unit) {
 }
 
 std::string_view symbol_of(RateUnit unit) {
-  constexpr std::array<std::string_view, 4> symbols{"B/s", "bit/s", "FLOP/s", "%"};
+  constexpr std::array<std::string_view, 5> symbols{"B/s", "bit/s", "FLOP/s", "%", "op/s"};
   return symbols.at(static_cast<std::size_t>(unit));
 }
 

@@ -10,7 +10,13 @@
 // Numbers with units, as users type them and read them. The parsers throw InputError.
 namespace wattbench {
 
-enum class RateUnit : std::uint8_t { bytes_per_second, bits_per_second, flop_per_second, percent_busy };
+enum class RateUnit : std::uint8_t {
+  bytes_per_second,
+  bits_per_second,
+  flop_per_second,
+  percent_busy,
+  operations_per_second
+};
 
 struct Rate {
   double value = 0;

@@ -22,15 +22,19 @@ struct Entry {
   double default_share;
 };
 
+constexpr std::string_view npb_kinds = "npb-ep npb-is npb-cg npb-mg npb-ft npb-bt npb-sp npb-lu";
+
 constexpr std::array catalogue{
     Entry{"cpu", "", make_stress_ng_cpu, 0.3},
     Entry{"cpu", "fma", make_cpu_fma, 0.3},
+    Entry{"cpu", npb_kinds, make_cpu_npb, 0.3},
     Entry{"memory", "", make_memory, 0.2},
     Entry{"memory", "stream vm memcpy memrate memthrash cache", make_stress_ng_memory, 0.25},
     Entry{"disk", " read write random randread randwrite", make_fio, 0.25},
     Entry{"net", " send receive", make_iperf_to_peer, 0.25},
     Entry{"net", "loopback", make_iperf_loopback, 0.1},
     Entry{"gpu", " compute memory", make_gpu, 0.4},
+    Entry{"gpu", npb_kinds, make_gpu_npb, 0.4},
     Entry{"awake", " gpu", make_awake, 0.05},
 };
 
@@ -56,7 +60,8 @@ const Entry& find_entry(const LoadName& name) {
     throw InputError("unknown load; the loads are {}", known_loads());
   }
   if (const auto methods = stress_ng_cpu_methods(); std::ranges::count(methods, name.kind) == 0) {
-    throw InputError("unknown load; the kinds of cpu are fma, {}", join(methods));
+    throw InputError("unknown load; the kinds of cpu are fma, {}, {}", join(methods),
+                     join(split(npb_kinds, ' ')));
   }
   return catalogue.front();
 }

@@ -9,6 +9,7 @@
 #include "workloads/kernels/fma_kernel.hpp"
 #include "workloads/kernels/memory_kernel.hpp"
 #include "workloads/kernels/paced_run.hpp"
+#include "workloads/npb/as_load.hpp"
 #include "workloads/npb/command.hpp"
 #include "workloads/opencl/devices.hpp"
 #include "workloads/opencl/gpu_kernels.hpp"
@@ -16,12 +17,15 @@
 namespace wattbench {
 namespace {
 
+constexpr std::string_view npb_prefix = "npb-";
+
 struct RunOptions {
   std::string kernel;
   Job job;
   std::size_t device = 0;
   std::optional<std::size_t> held_device;
   std::optional<double> full_rate;
+  npb::Request benchmark{.size = npb::Class::w, .back_end = npb::BackEnd::serial};
 };
 
 /// The descriptor and the mapping last as long as the process.
@@ -36,6 +40,14 @@ LiveCounts& publish_live_counts() {
   return *new (memory) LiveCounts{};
 }
 
+std::vector<std::string> kernel_names() {
+  std::vector<std::string> names{"fma", "memory", "gpu-compute", "gpu-memory"};
+  for (const char* benchmark : npb::benchmark_names) {
+    names.push_back(std::string(npb_prefix) + benchmark);
+  }
+  return names;
+}
+
 void run(RunOptions& options) {
   LiveCounts& live = publish_live_counts();
   Job& job = options.job;
@@ -47,16 +59,22 @@ void run(RunOptions& options) {
       return make_memory_kernel(bytes);
     };
     job.count_work = [&live](double bytes) { live.memory_bytes += static_cast<std::uint64_t>(bytes); };
+  } else if (options.kernel.starts_with(npb_prefix)) {
+    options.benchmark.benchmark = options.kernel.substr(npb_prefix.size());
+    options.benchmark.device = options.device;
+    job.make_kernel = [&options] { return npb::make_load(options.benchmark); };
   } else {
     job.make_kernel = [&options] {
       return (options.kernel == "gpu-memory" ? make_gpu_memory_kernel
                                              : make_gpu_compute_kernel)(options.device);
     };
-    if (options.full_rate) {
-      job.count_work = [&](double work) {
-        live.gpu_busy_ns += static_cast<std::uint64_t>(1e9 * work / *options.full_rate);
-      };
-    }
+  }
+  const bool is_on_gpu =
+      options.kernel.starts_with("gpu") || options.benchmark.back_end == npb::BackEnd::opencl;
+  if (is_on_gpu && options.full_rate) {
+    job.count_work = [&](double work) {
+      live.gpu_busy_ns += static_cast<std::uint64_t>(1e9 * work / *options.full_rate);
+    };
   }
   const auto held = options.held_device ? make_gpu_compute_kernel(*options.held_device) : nullptr;
   serve(job);
@@ -117,10 +135,8 @@ int dispatch(CLI::App& app, const std::function<void()>& parse) {
 
   RunOptions options;
   CLI::App* runner = app.add_subcommand("run", "Run a kernel from one line of input to the next");
-  runner->add_option("kernel", options.kernel)
-      ->required()
-      ->check(CLI::IsMember({"fma", "memory", "gpu-compute", "gpu-memory"}));
-  runner->add_option("--rate", options.job.rate, "FLOP or bytes a second; otherwise flat out")
+  runner->add_option("kernel", options.kernel)->required()->check(CLI::IsMember(kernel_names()));
+  runner->add_option("--rate", options.job.rate, "FLOP, bytes or operations a second; otherwise flat out")
       ->check(CLI::PositiveNumber);
   runner->add_option("--full-rate", options.full_rate, "The rate flat out, to count a GPU's busy time")
       ->check(CLI::PositiveNumber);
@@ -129,6 +145,8 @@ int dispatch(CLI::App& app, const std::function<void()>& parse) {
   runner->add_option("--seed", options.job.seed, "Seed of the pacing");
   runner->add_option("--device", options.device, "OpenCL device");
   runner->add_option("--hold-device", options.held_device, "Keep this OpenCL device open and unused");
+  add_choice(*runner, "--class", options.benchmark.size, "A benchmark's problem size");
+  add_choice(*runner, "--on", options.benchmark.back_end, "A benchmark's back end; each thread runs a copy");
   runner->callback([&] { run(options); });
 
   int status = 0;

@@ -22,7 +22,7 @@ std::filesystem::path load_program() { return find_program("wattbench-load", "wa
 class KernelLoad final : public Load {
  public:
   KernelLoad(const DriverFacts& facts, const std::vector<std::string>& arguments)
-      : child_(facts.program, arguments), work_unit_(facts.unit == RateUnit::flop_per_second ? "FLOP" : "B") {
+      : child_(facts.program, arguments), work_unit_(split(symbol_of(facts.unit), '/').front()) {
     expect("ready\n", "did not get ready");
   }
 
@@ -135,6 +135,10 @@ std::pair<std::string, OpenClDevice> device_of(const LoadName& name) {
   throw InputError("there is no OpenCL device {}; the devices are {}", quote(name.device), join(known));
 }
 
+std::string caveat_of(const OpenClDevice& device) {
+  return device.is_cpu ? fmt::format("runs on the CPU ({}), not on a GPU", device.name) : "";
+}
+
 }  // namespace
 
 std::vector<OpenClDevice> opencl_devices() {
@@ -169,7 +173,24 @@ std::unique_ptr<LoadDriver> make_gpu(const LoadName& name, const Site& /*site*/)
   return std::make_unique<GpuDriver>(
       is_memory ? RateUnit::bytes_per_second : RateUnit::flop_per_second, "gpu " + index,
       std::vector<std::string>{is_memory ? "gpu-memory" : "gpu-compute", "--device=" + index},
-      device.is_cpu ? fmt::format("runs on the CPU ({}), not on a GPU", device.name) : "");
+      caveat_of(device));
+}
+
+// A step must take only milliseconds, to be paced and stopped. That is class W on a core, and B on a GPU.
+
+std::unique_ptr<LoadDriver> make_cpu_npb(const LoadName& name, const Site& /*site*/) {
+  refuse_device(name);
+  return std::make_unique<ThreadedDriver>(RateUnit::operations_per_second, "cpu",
+                                          std::vector<std::string>{name.kind, "--class=W", "--on=serial"});
+}
+
+std::unique_ptr<LoadDriver> make_gpu_npb(const LoadName& name, const Site& /*site*/) {
+  const auto [index, device] = device_of(name);
+  return std::make_unique<GpuDriver>(
+      RateUnit::operations_per_second, "gpu " + index,
+      std::vector<std::string>{name.kind, device.is_cpu ? "--class=W" : "--class=B", "--on=opencl",
+                               "--device=" + index},
+      caveat_of(device));
 }
 
 std::unique_ptr<LoadDriver> make_awake(const LoadName& name, const Site& /*site*/) {

@@ -20,6 +20,8 @@ std::vector<OpenClDevice> opencl_devices();
 std::unique_ptr<LoadDriver> make_cpu_fma(const LoadName& name, const Site& site);
 std::unique_ptr<LoadDriver> make_memory(const LoadName& name, const Site& site);
 std::unique_ptr<LoadDriver> make_gpu(const LoadName& name, const Site& site);
+std::unique_ptr<LoadDriver> make_cpu_npb(const LoadName& name, const Site& site);
+std::unique_ptr<LoadDriver> make_gpu_npb(const LoadName& name, const Site& site);
 std::unique_ptr<LoadDriver> make_awake(const LoadName& name, const Site& site);
 
 }  // namespace wattbench

@@ -9,7 +9,7 @@ class Kernel {
  public:
   virtual ~Kernel() = default;
 
-  /// FLOP or bytes.
+  /// FLOP, bytes or a benchmark's operations.
   [[nodiscard]] virtual double work_per_unit() const = 0;
   /// The most units to take at once: a few milliseconds' worth, so that a stop is prompt.
   [[nodiscard]] virtual std::uint64_t batch_units() const = 0;

@@ -7,7 +7,7 @@ endforeach()
 
 find_sources(sources *.cpp)
 add_library(npb STATIC ${sources})
-target_link_libraries(npb PUBLIC core PRIVATE cpu-kernels opencl-kernels OpenMP::OpenMP_CXX)
+target_link_libraries(npb PUBLIC core PRIVATE opencl-kernels OpenMP::OpenMP_CXX)
 # Wide vectors pass only between functions that are inlined, so their calling convention does not matter.
 # ThreadSanitizer cannot see OpenMP's barriers.
 target_compile_options(npb PRIVATE -O3 -ffp-contract=fast -fno-math-errno -fno-trapping-math -Wno-psabi

@@ -29,4 +29,7 @@ inline bool all_pass(const std::vector<Check>& checks) {
   return !checks.empty() && std::ranges::all_of(checks, &Check::passes);
 }
 
+/// "verification failed: ...", or nothing if every check passes.
+std::optional<std::string> first_failure(const std::vector<Check>& checks);
+
 }  // namespace wattbench::npb

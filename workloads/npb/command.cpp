@@ -58,9 +58,8 @@ bool run_and_print(const Request& request) {
   line["checks"] = to_json(run.checks);
   fmt::print("{}\n", to_text(line));
 
-  if (const auto failed = std::ranges::find_if_not(run.checks, &Check::passes); failed != run.checks.end()) {
-    fmt::print(stderr, "verification failed: {} is {}, and should be {}\n", failed->name, failed->value,
-               failed->official);
+  if (const auto failure = first_failure(run.checks)) {
+    fmt::print(stderr, "{}\n", *failure);
   }
   return is_verified;
 }

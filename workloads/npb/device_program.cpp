@@ -16,10 +16,15 @@ constexpr std::size_t reserved_local_bytes = 64;
 
 }  // namespace
 
-DeviceProgram build_kernels(Session& session, const char* source, std::size_t group,
+DeviceProgram build_kernels(Session& session, std::initializer_list<const char*> sources, std::size_t group,
                             Definitions definitions) {
   definitions["GROUP"] = static_cast<std::int64_t>(group);
-  return session.build(std::string(common_source) + "#line 1\n" + source, definitions);
+  std::string whole = common_source;
+  for (const char* source : sources) {
+    whole.append("#line 1\n").append(source);
+  }
+  // Clang warns of the calling convention for every wide vector.
+  return session.build(whole, definitions, "-w");
 }
 
 std::size_t group_size(const Setup& setup, const Session& session, const std::string& name, int tuned) {

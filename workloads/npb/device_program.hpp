@@ -6,8 +6,9 @@
 // What the five kernels' OpenCL back ends share.
 namespace wattbench::npb {
 
-/// Builds `source` after common.cl, for groups of this many items.
-DeviceProgram build_kernels(Session& session, const char* source, std::size_t group, Definitions definitions);
+/// Builds the sources in order after common.cl, for groups of this many items.
+DeviceProgram build_kernels(Session& session, std::initializer_list<const char*> sources, std::size_t group,
+                            Definitions definitions);
 
 /// The items in a group: one in the CPU variant, where each item is a long loop, and else the tunable `name`.
 std::size_t group_size(const Setup& setup, const Session& session, const std::string& name, int tuned);

@@ -67,6 +67,12 @@ struct Session::State {
       queue.enqueueFillBuffer(marker, cl_uint{0}, 0, sizeof(cl_uint), nullptr, &end);
       runs.emplace_back(*run_start, end);
       run_start.reset();
+      if (sleeps) {
+        queue.flush();
+        while (end.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE) {
+          std::this_thread::sleep_for(nap);
+        }
+      }
     }
   }
 
@@ -76,6 +82,7 @@ struct Session::State {
   cl::CommandQueue queue;
   cl::Buffer marker;
   bool is_profiling;
+  bool sleeps = false;
   std::uint64_t allocated_bytes = 0;
   std::optional<cl::Event> run_start;
   std::vector<std::pair<cl::Event, cl::Event>> runs;
@@ -199,17 +206,7 @@ void Session::finish() {
   });
 }
 
-void Session::finish_asleep() {
-  explaining_errors([this] {
-    state_->end_run();
-    state_->queue.flush();
-    while (!state_->runs.empty() &&
-           state_->runs.back().second.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE) {
-      std::this_thread::sleep_for(nap);
-    }
-  });
-  finish();
-}
+void Session::sleep_while_waiting() { state_->sleeps = true; }
 
 DeviceTimes Session::take_times() {
   finish();

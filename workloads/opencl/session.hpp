@@ -140,8 +140,8 @@ class Session {
   void launch(const DeviceKernel& kernel, Extent items, Extent group);
 
   void finish();
-  /// As `finish`, but up to a few hundred microseconds late, since NVIDIA's own wait spins a core.
-  void finish_asleep();
+  /// Makes every later wait up to a few hundred microseconds late, where NVIDIA's own would spin a core.
+  void sleep_while_waiting();
   /// Finishes, and returns the times since the last call. Whoever queues work for long must call it.
   DeviceTimes take_times();
 

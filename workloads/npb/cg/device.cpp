@@ -5,13 +5,14 @@
 namespace wattbench::npb::cg {
 namespace {
 
+constexpr const char* vectors_source =
+#include "workloads/npb/cg/vectors.cl.inc"
+    ;
 constexpr const char* gpu_source =
 #include "workloads/npb/cg/gpu.cl.inc"
-#include "workloads/npb/cg/vectors.cl.inc"
     ;
 constexpr const char* cpu_source =
 #include "workloads/npb/cg/cpu.cl.inc"
-#include "workloads/npb/cg/vectors.cl.inc"
     ;
 
 constexpr std::size_t gpu_lanes = 32;
@@ -56,7 +57,7 @@ class OnDevice final : public InverseIteration {
     parts_ = divide_up(problem.order, part_rows);
     product_groups_ = tiling.bands * shares;
     allocate(tiling, shares);
-    bind(build_kernels(session, is_cpu ? cpu_source : gpu_source, group_,
+    bind(build_kernels(session, {vectors_source, is_cpu ? cpu_source : gpu_source}, group_,
                        {{"ORDER", problem.order},
                         {"LANES", tiling.lanes},
                         {"BANDS", tiling.bands},

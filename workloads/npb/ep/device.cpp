@@ -24,7 +24,7 @@ class OnDevice final : public GaussianPairs {
     words_per_item_ = as_uint(words / items_);
     tallies_.resize(items_ / group_);
     device_tallies_ = session.upload(tallies_);
-    draw_ = build_kernels(session, source, group_,
+    draw_ = build_kernels(session, {source}, group_,
                           {{"WIDTH", width},
                            {"SEED", seed},
                            {"RINGS", rings},

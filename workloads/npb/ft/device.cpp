@@ -8,16 +8,17 @@
 namespace wattbench::npb::ft {
 namespace {
 
+constexpr const char* tables_source =
+#include "workloads/npb/ft/tables.cl.inc"
+    ;
 constexpr const char* gpu_field_source =
 #include "workloads/npb/ft/gpu_field.cl.inc"
     ;
 constexpr const char* gpu_axis_source =
 #include "workloads/npb/ft/gpu_axis.cl.inc"
-#include "workloads/npb/ft/tables.cl.inc"
     ;
 constexpr const char* cpu_source =
 #include "workloads/npb/ft/cpu.cl.inc"
-#include "workloads/npb/ft/tables.cl.inc"
     ;
 
 /// The points in a CPU's cell, and in a GPU's item.
@@ -43,7 +44,7 @@ class OnDevice : public Diffusion {
                         {"LONGEST_LINE", longest_line},
                         {"MOST_TIMES", Tables::most_times},
                         {"CHECKSUM_POINTS", checksum_points}});
-    return build_kernels(session, source, group, definitions);
+    return build_kernels(session, {tables_source, source}, group, definitions);
   }
 
   void begin() {

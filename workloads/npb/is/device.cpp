@@ -6,13 +6,14 @@
 namespace wattbench::npb::is {
 namespace {
 
+constexpr const char* probes_source =
+#include "workloads/npb/is/probes.cl.inc"
+    ;
 constexpr const char* gpu_source =
 #include "workloads/npb/is/gpu.cl.inc"
-#include "workloads/npb/is/probes.cl.inc"
     ;
 constexpr const char* cpu_source =
 #include "workloads/npb/is/cpu.cl.inc"
-#include "workloads/npb/is/probes.cl.inc"
     ;
 
 /// A GPU item holds its keys in registers, in fours.
@@ -49,7 +50,7 @@ class OnDevice final : public Ranking {
 
     const bool is_cpu = setup.variant == Variant::cpu;
     const DeviceProgram program =
-        build_kernels(session, is_cpu ? cpu_source : gpu_source, group_,
+        build_kernels(session, {probes_source, is_cpu ? cpu_source : gpu_source}, group_,
                       {{"ITERATIONS", iterations},
                        {"TILES", buckets_.tiles},
                        {"TILE_KEYS", buckets_.tile_keys},

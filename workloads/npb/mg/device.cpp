@@ -6,13 +6,14 @@
 namespace wattbench::npb::mg {
 namespace {
 
-constexpr const char* gpu_source =
+constexpr const char* cubes_source =
 #include "workloads/npb/mg/cubes.cl.inc"
+    ;
+constexpr const char* gpu_source =
 #include "workloads/npb/mg/gpu.cl.inc"
     ;
 constexpr const char* cpu_source =
 #include "workloads/npb/mg/cpu.cl.inc"
-#include "workloads/npb/mg/cubes.cl.inc"
     ;
 
 constexpr std::size_t norm_parts = 2048;
@@ -42,8 +43,8 @@ class OnDevice final : public Multigrid {
     for (const Charge& charge : place_charges(problem)) {
       session.write(v_, std::array{charge.value}, charge.point);
     }
-    const DeviceProgram program = build_kernels(session, is_cpu_ ? cpu_source : gpu_source, group_,
-                                                {{"TOP_SIDE", two_to_the(problem.top_level)}});
+    const DeviceProgram program = build_kernels(session, {cubes_source, is_cpu_ ? cpu_source : gpu_source},
+                                                group_, {{"TOP_SIDE", two_to_the(problem.top_level)}});
     stencil_ = program.kernel("add_stencil");
     restrict_ = program.kernel("restrict_cube");
     prolong_ = program.kernel("prolong_cube");
