@@ -11,6 +11,8 @@ namespace wattbench {
 namespace {
 
 constexpr cl_uint nvidia_vendor_id = 0x10de;
+/// NVIDIA's driver hangs on a fill of 2 GiB.
+constexpr std::size_t largest_fill_bytes = 1U << 30U;
 constexpr Nanoseconds nap = 200us;
 
 DeviceLimits limits_of(const cl::Device& device) {
@@ -57,6 +59,19 @@ struct Session::State {
     }
     if (!run_start) {
       run_start = event;
+    }
+  }
+
+  void zero(const DeviceBuffer& buffer) {
+    for (std::size_t first = 0; first < buffer.bytes; first += largest_fill_bytes) {
+      const std::size_t bytes = std::min(largest_fill_bytes, buffer.bytes - first);
+      compute("(zero)", [&](cl::Event* event) {
+        if (bytes % sizeof(cl_uint) == 0) {
+          queue.enqueueFillBuffer(*buffer.handle, cl_uint{0}, first, bytes, nullptr, event);
+        } else {
+          queue.enqueueFillBuffer(*buffer.handle, cl_uchar{0}, first, bytes, nullptr, event);
+        }
+      });
     }
   }
 
@@ -142,7 +157,7 @@ DeviceBuffer Session::allocate(std::size_t bytes) {
   // Drivers find the memory at its first use.
   try {
     DeviceBuffer buffer{std::make_shared<cl::Buffer>(state_->context, CL_MEM_READ_WRITE, bytes), bytes};
-    state_->queue.enqueueFillBuffer(*buffer.handle, cl_uchar{0}, 0, bytes);
+    state_->zero(buffer);
     state_->queue.finish();
     return buffer;
   } catch (const cl::Error& error) {
@@ -176,13 +191,7 @@ void Session::copy(const DeviceBuffer& from, const DeviceBuffer& to) {
 }
 
 void Session::zero(const DeviceBuffer& buffer) {
-  const auto fill_with = [&](auto pattern) {
-    state_->compute("(zero)", [&](cl::Event* event) {
-      state_->queue.enqueueFillBuffer(*buffer.handle, pattern, 0, buffer.bytes, nullptr, event);
-    });
-  };
-  explaining_errors(
-      [&] { buffer.bytes % sizeof(cl_uint) == 0 ? fill_with(cl_uint{0}) : fill_with(cl_uchar{0}); });
+  explaining_errors([&] { state_->zero(buffer); });
 }
 
 void Session::launch(const DeviceKernel& kernel, Extent items, Extent group) {

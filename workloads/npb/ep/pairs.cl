@@ -7,9 +7,31 @@ typedef ulong Words;
 #define to_words(reals) ((ulong)(uint)(reals))
 #define lane_sum(values) (values)
 #define lane_jumps() 1
-#define logarithm log
 // sqrt(a / t), without the division. The least number keeps a = 0 from giving 0 * infinity.
 #define root_of_ratio(a, t) ((a) * rsqrt(fma(a, t, DBL_MIN)))
+
+// For each of ANCHORS numbers c from 1 towards 2, the table holds 1 / c and ln c.
+#define ANCHOR_BITS 8
+#define ANCHORS (1 << ANCHOR_BITS)
+
+void fill_table(local double2* table) {
+  for (uint anchor = get_local_id(0); anchor < ANCHORS; anchor += GROUP) {
+    const double inverse = ANCHORS / (double)(ANCHORS + anchor);
+    table[anchor] = (double2)(inverse, -log(inverse));
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+// With t = 2^e c (1 + r) for the nearest c, five terms of ln(1 + r) reach double precision. The built-in
+// logarithm takes three times the operations.
+double logarithm(double t, local const double2* table) {
+  const uint top = (uint)(as_ulong(t) >> 32) + (1 << (19 - ANCHOR_BITS));
+  const int e = (int)(top >> 20) - 1023;
+  const double2 anchor = table[(top >> (20 - ANCHOR_BITS)) % ANCHORS];
+  const double r = fma(as_double(as_ulong(t) - ((ulong)e << 52)), anchor.x, -1.0);
+  const double series = 1 + r * (-1.0 / 2 + r * (1.0 / 3 + r * (-1.0 / 4 + r * (1.0 / 5))));
+  return fma(r, series, fma((double)e, M_LN2, anchor.y));
+}
 #else
 typedef double8 Reals;
 typedef ulong8 Words;
@@ -23,8 +45,12 @@ Words lane_jumps() {
                  random_jump(12), random_jump(14));
 }
 
+// A table would need a scattered read for each lane.
+#define ANCHORS 1
+void fill_table(local double2* table) {}
+
 // As in host.cpp. The built-in one also handles zeros, infinities and subnormals, at several times the cost.
-Reals logarithm(Reals t) {
+Reals logarithm(Reals t, local const double2* table) {
   const ulong least_m = as_ulong(M_SQRT1_2);
   const Words bits = as_ulong8(t) + (as_ulong(1.0) - least_m);
   const Reals e = as_reals(bits >> 52 | as_ulong(0x1p52)) - (0x1p52 + 1023);
@@ -47,6 +73,8 @@ Reals centred(Words states) { return as_reals(states >> 12 | as_ulong(2.0)) - 3;
 // Adds to each group's tally: four sums, and a count for each ring.
 GROUP_KERNEL void draw_pairs(global double* tallies, ulong first_pair, uint words) {
   local double scratch[SCRATCH];
+  local double2 table[ANCHORS];
+  fill_table(table);
   const ulong own_pair = first_pair + (ulong)get_global_id(0) * words * (PAIRS_PER_WORD * WIDTH);
   const ulong jump = random_jump(2 * WIDTH);
   Words states = random_state(SEED, 2 * own_pair + 1) * lane_jumps();
@@ -62,8 +90,8 @@ GROUP_KERNEL void draw_pairs(global double* tallies, ulong first_pair, uint word
       states *= jump;
       const Reals t = p * p + q * q;
       // A rejected pair is scaled to zero, so that there is no branch.
-      const Reals any_logarithm = logarithm(t);
-      const Reals radius_squared = t < 1 ? -2 * any_logarithm : (Reals)0;
+      const Reals any_logarithm = logarithm(t, table);
+      const Reals radius_squared = t <= 1 ? -2 * any_logarithm : (Reals)0;
       const Reals scale = root_of_ratio(radius_squared, t);
       const Reals x = p * scale;
       const Reals y = q * scale;

@@ -56,7 +56,7 @@ class OnDevice final : public Ranking {
                        {"TILE_KEYS", buckets_.tile_keys},
                        {"BUCKETS", buckets_.count},
                        {"LOW_BITS", buckets_.low_bits},
-                       {"READERS", is_cpu ? 1 : setup.tuning.power_of_two("readers", 4, 1, 32)}});
+                       {"READERS", is_cpu ? 1 : setup.tuning.power_of_two("readers", 2, 1, 32)}});
     overwrite_ = program.kernel("overwrite_keys");
     sort_ = program.kernel("sort_tiles").with(keys_, low_bits_, starts_);
     rank_ = program.kernel("rank_buckets").with(low_bits_, starts_, ranks_);
