@@ -150,6 +150,7 @@ Results analyse(const Campaign& campaign, std::span<const Phase> phases, PhaseCh
   }
   const std::vector<std::string> about_phases = reader.finish();
 
+  observations.find_step();
   results.blocks = observations.blocks();
   results.resolution_w = observations.resolution_w();
   results.profile = profile_of(observations, campaign.baseline, results.meter.accuracy);

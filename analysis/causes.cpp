@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "analysis/statistics.hpp"
@@ -40,6 +41,29 @@ const ProfileRow* waking_row(const Results& results, const std::vector<std::stri
   return loads.size() == 2 && shared != nullptr ? shared : results.find(std::string(awake_condition));
 }
 
+/// Among three loads or more, some may share a GPU and the rest only `awake`.
+void add_gpu_wakings(Account& account, const Results& results, const std::vector<std::string>& loads) {
+  const ProfileRow* awake = results.find(std::string(awake_condition));
+  std::set<std::string> woken;
+  for (const std::string& load : loads) {
+    const ProfileRow* held = results.find(waking_baseline(load, load));
+    if (loads.size() == 2 || awake == nullptr || held == nullptr || held == awake || woken.insert(held->condition).second) {
+      continue;
+    }
+    if (account.causes.empty()) {
+      account.causes.push_back({CauseKind::waking});
+    }
+    Cause& cause = account.causes.front();
+    cause.watts -= held->watts - awake->watts;
+    cause.evidence += fmt::format("{}{} shares a GPU with another of them, and {} lies {:.1f} W above {}", cause.evidence.empty() ? "" : "; ",
+                                  load, held->condition, held->watts - awake->watts, awake->condition);
+  }
+}
+
+std::string meter_caveat(const Scale& scale) {
+  return scale.curvature != 0 ? "" : "; the meter's own non-linearity cannot be ruled out without `calibrate --reference` at several points";
+}
+
 Account account_for(SuperpositionRow& row, const Results& results, std::span<const Phase> phases) {
   const std::vector<std::string> loads = loads_of(row.condition);
   const ProfileRow& base = *results.find(row.baseline);
@@ -58,6 +82,8 @@ Account account_for(SuperpositionRow& row, const Results& results, std::span<con
          fmt::format("{} lies {:.1f} W above {}, which the loads pay once together and each by itself apart",
                      waking->condition, mean_of(wake_w), base.condition)});
   }
+
+  add_gpu_wakings(account, results, loads);
 
   Cause lost{CauseKind::lost_work};
   std::vector<std::string> losses;
@@ -147,12 +173,11 @@ std::optional<Pattern> pattern_for(const Account& account, const std::vector<Acc
   return with_this ? with_this : foretold;
 }
 
-Cause cause_from_curve(const Account& account, const SupplyCurve& curve, double behind_supply_w) {
+Cause cause_from_curve(const Account& account, const SupplyCurve& curve, double behind_supply_w, const Scale& scale) {
   const double slope =
       std::sqrt(curve.c1 * curve.c1 + 4 * curve.c2_per_w * (account.row->measured_w - curve.c0_w));
   return {CauseKind::supply_curvature, account.row->interaction_w - slope * behind_supply_w,
-          fmt::format("the supply's curve gives this much; behind it the interaction is {:.1f} W",
-                      behind_supply_w)};
+          fmt::format("the supply's curve gives this much; behind it the interaction is {:.1f} W{}", behind_supply_w, meter_caveat(scale))};
 }
 
 std::optional<Cause> cause_from_pattern(const Account& account, const std::vector<Account>& all,
@@ -173,9 +198,7 @@ std::optional<Cause> cause_from_pattern(const Account& account, const std::vecto
         fmt::format(
             "in {} combinations of unlike size the interaction is {:.3g}/W times the product of the rises{}",
             product->combinations, product->coefficient,
-            scale.curvature != 0 ? ""
-                                 : "; the meter's own non-linearity cannot be ruled out without `calibrate "
-                                   "--reference` at several points")};
+            meter_caveat(scale))};
   }
   if (constant && prevails(*constant, product)) {
     return Cause{
@@ -190,15 +213,19 @@ std::optional<Cause> cause_from_pattern(const Account& account, const std::vecto
 /// For what is left, from evidence that does not give its size or from a pattern.
 std::optional<Cause> cause_of_rest(const Account& account, const std::vector<Account>& all,
                                    const Results& results, const std::optional<std::string>& apparent_power) {
-  if (account.throttling) {
+  // Neither can add watts.
+  if (account.row->interaction_w < 0 && account.throttling) {
     return Cause{CauseKind::throttling, account.rest_w, *account.throttling};
+  }
+  if (const auto cap = signs_of_a_cap(*account.row, results); cap && account.rest_w < 0) {
+    return Cause{CauseKind::lost_work, account.rest_w, *cap};
   }
   if (apparent_power) {
     return Cause{CauseKind::apparent_power, account.rest_w,
                  *apparent_power + ", and volt-amperes do not add up"};
   }
   if (const auto& behind = account.row->behind_supply; behind && results.supply) {
-    return cause_from_curve(account, *results.supply, behind->interaction_w);
+    return cause_from_curve(account, *results.supply, behind->interaction_w, results.meter.scale);
   }
   return cause_from_pattern(account, all, results.meter.scale);
 }
@@ -207,10 +234,10 @@ std::vector<Cause> ranked_causes(const Account& account, std::optional<Cause> of
   const SuperpositionRow& row = *account.row;
   std::vector<Cause> causes = account.causes;
   if (of_rest) {
-    // A lower clock is why that work was lost.
+    // A lower clock or a cap is why that work was lost.
     if (const auto lost = std::ranges::find(causes, CauseKind::lost_work, &Cause::kind);
-        lost != causes.end() && of_rest->kind == CauseKind::throttling) {
-      of_rest = {CauseKind::throttling, of_rest->watts + lost->watts,
+        lost != causes.end() && (of_rest->kind == CauseKind::throttling || of_rest->kind == CauseKind::lost_work)) {
+      of_rest = {of_rest->kind, of_rest->watts + lost->watts,
                  of_rest->evidence + "; " + lost->evidence};
       causes.erase(lost);
     }

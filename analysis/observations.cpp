@@ -53,7 +53,16 @@ void Observations::add(const Phase& phase, const PhasePower& power, const ValueC
   if (phase.block) {
     blocks_.insert(*phase.block);
   }
-  resolution_w_ = std::min(resolution_w, resolution_w_.value_or(resolution_w));
+  printed_step_w_ = std::min(resolution_w, printed_step_w_.value_or(resolution_w));
+}
+
+void Observations::find_step() {
+  std::vector<const ValueCounts*> values;
+  values.reserve(records_.size());
+  for (const auto& [name, record] : records_) {
+    values.push_back(&record.values());
+  }
+  step_ = step_of(values, printed_step_w_.value_or(1));
 }
 
 std::vector<std::string> Observations::conditions() const {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/phase_scan.hpp"
+#include "analysis/meter_step.hpp"
 #include "core/phase.hpp"
 #include "core/results.hpp"
 
@@ -23,6 +23,7 @@ class ConditionRecord {
   [[nodiscard]] ByBlock work_rate(const std::string& load) const;
   [[nodiscard]] std::vector<LoadReport> reports_of(const std::string& load) const;
   [[nodiscard]] bool is_stuck() const { return values_.is_stuck(); }
+  [[nodiscard]] const ValueCounts& values() const { return values_; }
 
  private:
   using Runs = std::map<int, std::vector<double>>;
@@ -44,11 +45,15 @@ class Observations {
   /// Phases without a block all count as block 0, so they give a mean and no interval.
   void add(const Phase& phase, const PhasePower& power, const ValueCounts& values, double resolution_w);
 
+  /// Once all are in.
+  void find_step();
+
   /// Baselines first, then by number of loads, name and level.
   [[nodiscard]] std::vector<std::string> conditions() const;
   [[nodiscard]] const ConditionRecord* find(const std::string& condition) const;
   [[nodiscard]] std::size_t blocks() const { return blocks_.size(); }
-  [[nodiscard]] double resolution_w() const { return resolution_w_.value_or(1); }
+  [[nodiscard]] double resolution_w() const { return step_.watts; }
+  [[nodiscard]] std::optional<double> suspected_step_w() const { return step_.suspected_w; }
   /// How far rounding may have moved this condition's mean.
   [[nodiscard]] double rounding_w(const ConditionRecord& record) const;
 
@@ -56,7 +61,8 @@ class Observations {
   std::map<std::string, ConditionRecord> records_;
   std::set<int> blocks_;
   std::size_t channels_summed_;
-  std::optional<double> resolution_w_;
+  std::optional<double> printed_step_w_;
+  MeterStep step_;
 };
 
 }  // namespace wattbench

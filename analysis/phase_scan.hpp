@@ -17,6 +17,7 @@ class ValueCounts {
   void add(const ValueCounts& other);
   /// At least 90 % are one value, so rounding has not averaged out.
   [[nodiscard]] bool is_stuck() const;
+  [[nodiscard]] const std::unordered_map<double, std::size_t>& counts() const { return counts_; }
 
  private:
   std::unordered_map<double, std::size_t> counts_;

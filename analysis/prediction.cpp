@@ -15,6 +15,8 @@ namespace {
 
 /// Two rises whose product is this many times beyond any measured make an extrapolation of their interaction.
 constexpr double most_product_ratio = 1.5;
+/// The same for a mix's watts.
+constexpr double most_power_ratio = 1.05;
 
 /// The model as fitted to one block, or to the means, and perhaps without one condition.
 class Fit {
@@ -41,8 +43,12 @@ class Fit {
   std::set<std::string> extrapolations;
 
  private:
+  /// Not a number if the block lacks it.
   [[nodiscard]] double watts_of(const ProfileRow& row) const {
-    return block_ ? row.block_w.at(*block_) : row.watts;
+    if (!block_) {
+      return row.watts;
+    }
+    return row.block_w.contains(*block_) ? row.block_w.at(*block_) : std::nan("");
   }
 
   [[nodiscard]] double baseline_w(const std::string& condition, double otherwise_w) const {
@@ -164,16 +170,25 @@ Prediction PowerModel::predict(const std::string& mix) const {
   Fit whole(results_, std::nullopt);
   Prediction prediction{join(loads, "+"), whole.watts(loads)};
   prediction.extrapolations.assign(whole.extrapolations.begin(), whole.extrapolations.end());
+  if (loads.size() > 2) {
+    const ProfileRow* measured = results_.find(prediction.mix);
+    prediction.extrapolations.push_back(fmt::format("the model knows only how pairs interact{}",
+        measured != nullptr ? fmt::format(", and this mix was measured at {:.1f} W", measured->watts) : ""));
+  }
+  const auto size_w = [](const ProfileRow& row) { return std::abs(row.watts); };
+  if (const double highest_w = size_w(std::ranges::max(results_.profile, {}, size_w)); std::abs(prediction.watts) > most_power_ratio * highest_w) {
+    prediction.extrapolations.push_back(fmt::format("nothing above {:.1f} W was measured, so a power cap would not have shown", highest_w));
+  }
 
   std::vector<double> by_block_w;
   double rounding_w = 0;
-  ByBlock complete = results_.profile.front().block_w;
   for (const ProfileRow& row : results_.profile) {
-    complete = combine(complete, 0, row.block_w);
     rounding_w = std::max(rounding_w, row.rounding_w * static_cast<double>(2 * loads.size() - 1));
   }
-  for (const auto& [block, unused] : complete) {
-    by_block_w.push_back(Fit(results_, block).watts(loads));
+  for (const auto& [block, unused] : results_.find(results_.campaign.baseline)->block_w) {
+    if (const double watts = Fit(results_, block).watts(loads); !std::isnan(watts)) {
+      by_block_w.push_back(watts);
+    }
   }
   if (by_block_w.size() > 1) {
     const Estimate model_error{0, held_out_error().value_or(0) * prediction.watts,

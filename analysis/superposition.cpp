@@ -68,10 +68,7 @@ std::vector<SuperpositionRow> superposition_of(const Results& results) {
     }
   }
   const Campaign& campaign = results.campaign;
-  const VerdictRule rule{{campaign.margin.share, std::max(campaign.margin.least_w, results.resolution_w)},
-                         campaign.alpha,
-                         combinations.size()};
-  std::vector<SuperpositionRow> rows;
+  std::vector<std::pair<const ProfileRow*, const ProfileRow*>> tests;
   for (const ProfileRow* together : combinations) {
     std::vector<std::string> baselines{campaign.baseline};
     if (const auto loads = loads_of(together->condition);
@@ -79,10 +76,18 @@ std::vector<SuperpositionRow> superposition_of(const Results& results) {
       baselines.push_back(waking_baseline(loads[0], loads[1]));
     }
     for (const std::string& baseline : baselines) {
-      const ProfileRow* base = results.find(baseline);
-      if (auto row = base != nullptr ? judge(results, *together, *base, rule) : std::nullopt) {
-        rows.push_back(std::move(*row));
+      if (const ProfileRow* base = results.find(baseline)) {
+        tests.emplace_back(together, base);
       }
+    }
+  }
+  // A pair's second baseline is a second chance of a false `not additive`.
+  const VerdictRule rule{{campaign.margin.share, std::max(campaign.margin.least_w, results.resolution_w)},
+                         campaign.alpha, tests.size()};
+  std::vector<SuperpositionRow> rows;
+  for (const auto& [together, base] : tests) {
+    if (auto row = judge(results, *together, *base, rule)) {
+      rows.push_back(std::move(*row));
     }
   }
   return rows;

@@ -12,8 +12,11 @@ namespace wattbench {
 namespace {
 
 constexpr double least_clock_drop = 0.03;
+/// Most processors begin to throttle between here and 105 C.
+constexpr double usual_limit_c = 95;
 /// Real supplies reach a power factor of 0.99, but not at every load.
 constexpr double apparent_tolerance = 0.004;
+constexpr double ceiling_tolerance = 0.01;
 
 using Field = std::optional<double> Surroundings::*;
 
@@ -40,6 +43,22 @@ ByBlock highest_alone(std::span<const Phase> phases, const std::string& combinat
   return highest;
 }
 
+/// A chip runs quicker under a load that hardly works it, so only the loads on it count, and the slowest of those.
+ByBlock clock_alone(std::span<const Phase> phases, const std::string& combination, std::string_view component, Field field) {
+  std::vector<std::string> loads = loads_of(combination);
+  const auto is_elsewhere = [&](const std::string& load) { return split_load_name(load).component != component; };
+  if (!std::ranges::all_of(loads, is_elsewhere)) {
+    std::erase_if(loads, is_elsewhere);
+  }
+  ByBlock lowest;
+  for (const std::string& load : loads) {
+    if (ByBlock values = values_under(phases, load, field); !values.empty() && (lowest.empty() || mean_of(values) < mean_of(lowest))) {
+      lowest = std::move(values);
+    }
+  }
+  return lowest;
+}
+
 std::string temperature_note(std::span<const Phase> phases, const std::string& combination, Field field) {
   const ByBlock together = values_under(phases, combination, field);
   const ByBlock alone = highest_alone(phases, combination, field);
@@ -54,12 +73,13 @@ std::optional<std::string> signs_of_throttling(std::span<const Phase> phases,
                                                const std::string& combination) {
   struct Chip {
     const char* name;
+    const char* component;
     Field clock;
     Field temperature;
   };
-  for (const Chip& chip : {Chip{"the GPU's", &Surroundings::gpu_clock_hz, &Surroundings::gpu_temperature_c},
-                           Chip{"the", &Surroundings::clock_hz, &Surroundings::temperature_c}}) {
-    const ByBlock alone = highest_alone(phases, combination, chip.clock);
+  for (const Chip& chip : {Chip{"the GPU's", "gpu", &Surroundings::gpu_clock_hz, &Surroundings::gpu_temperature_c},
+                           Chip{"the", "cpu", &Surroundings::clock_hz, &Surroundings::temperature_c}}) {
+    const ByBlock alone = clock_alone(phases, combination, chip.component, chip.clock);
     const ByBlock drop = combine(alone, -1, values_under(phases, combination, chip.clock));
     if (drop.size() > 1 && mean_of(drop) > least_clock_drop * mean_of(alone) &&
         estimate_of(values_of(drop)).differs_from_zero()) {
@@ -74,6 +94,26 @@ std::optional<std::string> signs_of_throttling(std::span<const Phase> phases,
     return fmt::format("the machine throttled in {:.0f} % of the phases together and {:.0f} % alone{}",
                        100 * mean_of(together), 100 * mean_of(alone),
                        temperature_note(phases, combination, &Surroundings::temperature_c));
+  }
+  const ByBlock together_c = values_under(phases, combination, &Surroundings::temperature_c);
+  const ByBlock alone_c = highest_alone(phases, combination, &Surroundings::temperature_c);
+  if (!together_c.empty() && !alone_c.empty() && mean_of(together_c) >= usual_limit_c && mean_of(alone_c) < usual_limit_c - 5) {
+    return "the machine was near the usual limit of temperature only together" + temperature_note(phases, combination, &Surroundings::temperature_c);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> signs_of_a_cap(const SuperpositionRow& row, const Results& results) {
+  const double tolerance_w = std::max(results.resolution_w, ceiling_tolerance * std::abs(row.measured_w));
+  if (std::ranges::any_of(results.profile, [&](const ProfileRow& other) { return other.watts > row.measured_w + tolerance_w; })) {
+    return std::nullopt;
+  }
+  for (const SuperpositionRow& other : results.superposition) {
+    if (other.baseline == row.baseline && other.verdict == Verdict::not_additive && other.interaction_w < 0 &&
+        std::abs(other.measured_w - row.measured_w) <= tolerance_w && std::abs(other.predicted_w - row.predicted_w) > 3 * tolerance_w) {
+      return fmt::format("it stops at {:.1f} W, as does {}, whose prediction is {:.1f} W away; that is how a power cap acts",
+                         row.measured_w, other.condition, std::abs(other.predicted_w - row.predicted_w));
+    }
   }
   return std::nullopt;
 }

@@ -65,6 +65,9 @@ void print_text(const LocatedResults& located, const PowerModel& model,
     fmt::print("No condition could be left out of the fit, so the interval lacks the model's own error.\n");
   }
   std::fflush(stdout);
+  for (const std::string& warning : located.results.warnings) {
+    say("warning: " + warning);
+  }
   for (const Prediction& prediction : predictions) {
     for (const std::string& extrapolation : prediction.extrapolations) {
       say(fmt::format("warning: {} is extrapolated: {}.", prediction.mix, extrapolation));

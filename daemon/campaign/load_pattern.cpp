@@ -4,11 +4,14 @@
 #include <map>
 #include <random>
 
+#include "analysis/alignment.hpp"
+#include "analysis/phase_scan.hpp"
 #include "analysis/timing_fit.hpp"
 #include "core/condition.hpp"
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/wait.hpp"
+#include "daemon/campaign/live_bench.hpp"
 #include "workloads/load_set.hpp"
 
 namespace wattbench {
@@ -58,6 +61,27 @@ std::string pattern_load_for(const std::string& source, const std::vector<std::s
 }
 
 Nanoseconds pattern_duration(Nanoseconds period) { return std::max(least_duration, periods_needed * period); }
+
+double rise_under(const CampaignHost& host, const ChannelChoice& channel, const MeterTiming& timing, const std::string& load) {
+  const Nanoseconds stretch = std::max<Nanoseconds>(1s, shortest_phase(timing));
+  LoadSet loads({load}, {});
+  loads.size({}, host.stop);
+  LiveBench bench(host.recorder, channel, host.stop);
+  const auto running = loads.prepare(load, 1, stretch);
+  running->start();
+  const Instant on = bench.now();
+  bench.wait_until(on + stretch);
+  running->request_stop();
+  running->finish();
+  const Instant off = bench.now();
+  bench.wait_until(off + stretch + timing.lag);
+  const std::vector<Reading> readings = bench.readings_since(on);
+  PhaseScan loaded({on, on + stretch}, timing);
+  PhaseScan unloaded({off, off + stretch}, timing);
+  loaded.add(readings);
+  unloaded.add(readings);
+  return loaded.fault() || unloaded.fault() ? 0 : loaded.power().watts - unloaded.power().watts;
+}
 
 PatternFits fit_to_pattern(const CampaignHost& host, const std::vector<SourceStatus>& sources,
                            const std::string& load, std::optional<Nanoseconds> duration) {

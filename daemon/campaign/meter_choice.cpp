@@ -116,6 +116,10 @@ Meter meter_for(Database& database, const std::vector<SourceStatus>& sources, co
                        std::ranges::any_of(chosen.keys, [&](const std::string& key) {
                          return fit_of(fits, source.url, key) == nullptr;
                        });
+  const TimingFit* fit = fit_of(fits, source.url, first.key);
+  if (fit != nullptr && first.covers.empty() && would_gain_from_fit(plan, source, first)) {
+    meter.calibrated_rise_w = std::abs(fit->rise_w);
+  }
   return meter;
 }
 
@@ -181,6 +185,12 @@ Meter calibrate_meter(const CampaignHost& host, const std::vector<SourceStatus>&
     refuse_still_channel(seen, chosen, responding, *load);
   }
   return meter_for(host.database, sources, plan, chosen ? *chosen : *responding, std::move(calibration));
+}
+
+bool still_responds(const CampaignHost& host, const Meter& meter) {
+  constexpr double least_share_of_rise = 0.25;
+  return !meter.calibrated_rise_w ||
+         std::abs(rise_under(host, meter.channel, meter.timing, pattern_load_for(meter.channel.source))) >= least_share_of_rise * *meter.calibrated_rise_w;
 }
 
 void check_phase_length(const Plan& plan, const MeterTiming& timing) {

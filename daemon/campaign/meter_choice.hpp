@@ -20,6 +20,8 @@ struct Meter {
   PatternFits calibration;
   /// Its timing is neither given, nor fitted, nor known exactly.
   bool lacks_timing = false;
+  /// For a meter at the wall that was calibrated, what the pattern's load added then.
+  std::optional<double> calibrated_rise_w;
 };
 
 /// The plan's channel, else the only one, else the one that calibration has found, with all that is known of
@@ -31,6 +33,9 @@ std::optional<Meter> find_meter(Database& database, const std::vector<SourceStat
 Meter calibrate_meter(const CampaignHost& host, const std::vector<SourceStatus>& sources, const Plan& plan,
                       std::optional<std::string> load = std::nullopt,
                       std::optional<Nanoseconds> duration = std::nullopt);
+
+/// Runs the pattern's load once, to see that the clamp has not been moved since its calibration.
+bool still_responds(const CampaignHost& host, const Meter& meter);
 
 /// Throws InputError if no reading could lie wholly inside one of the plan's phases.
 void check_phase_length(const Plan& plan, const MeterTiming& timing);

@@ -77,7 +77,8 @@ void read_side_channels(Database& database, const SourceChannels& source, const 
     const auto means_v = means_of(database, {source.source, {volts->key}}, phases);
     const auto means_a = means_of(database, {source.source, {amperes->key}}, phases);
     for (std::size_t index = 0; index < phases.size(); ++index) {
-      if (means_v[index] && means_a[index]) {
+      // On a DC supply, true watts are volts times amperes too.
+      if (constexpr double least_ac_v = 85; means_v[index] >= least_ac_v && means_a[index]) {
         phases[index].surroundings.apparent_va = *means_v[index] * *means_a[index];
       }
     }

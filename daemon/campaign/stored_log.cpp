@@ -11,6 +11,9 @@ StoredLog::StoredLog(const CampaignHost& host, Campaign& campaign, Progress prog
     : host_(host), campaign_(campaign), progress_(std::move(progress)) {}
 
 void StoredLog::phase_begins(Phase& phase) {
+  // A task that failed is not run again, and a lease's phases were not planned.
+  progress_.phases_done += has_failed_ && phase.attempt == 1 ? 1 : 0;
+  progress_.phases = std::max(progress_.phases, progress_.phases_done + 1);
   progress_.block = phase.block.value_or(0);
   progress_.condition = phase.condition;
   // The plan's estimate stands until a few phases have shown the real pace.
@@ -33,6 +36,7 @@ void StoredLog::phase_ended(Phase& phase) {
                      to_seconds(step)));
   }
   save(phase);
+  has_failed_ = phase.status == PhaseStatus::failed;
   if (phase.status == PhaseStatus::done) {
     ++progress_.phases_done;
     ++phases_run_;

@@ -30,6 +30,7 @@ class StoredLog final : public PhaseLog {
   ClockName clock_ = this_clock();
   Progress progress_;
   std::size_t phases_run_ = 0;
+  bool has_failed_ = false;
   Instant began_ = BootClock::now();
   Nanoseconds utc_offset_ = utc_offset_now();
   std::vector<std::string> unsaved_warnings_;
