@@ -47,7 +47,8 @@ void add_gpu_wakings(Account& account, const Results& results, const std::vector
   std::set<std::string> woken;
   for (const std::string& load : loads) {
     const ProfileRow* held = results.find(waking_baseline(load, load));
-    if (loads.size() == 2 || awake == nullptr || held == nullptr || held == awake || woken.insert(held->condition).second) {
+    if (loads.size() == 2 || awake == nullptr || held == nullptr || held == awake ||
+        woken.insert(held->condition).second) {
       continue;
     }
     if (account.causes.empty()) {
@@ -55,13 +56,16 @@ void add_gpu_wakings(Account& account, const Results& results, const std::vector
     }
     Cause& cause = account.causes.front();
     cause.watts -= held->watts - awake->watts;
-    cause.evidence += fmt::format("{}{} shares a GPU with another of them, and {} lies {:.1f} W above {}", cause.evidence.empty() ? "" : "; ",
-                                  load, held->condition, held->watts - awake->watts, awake->condition);
+    cause.evidence += fmt::format("{}{} shares a GPU with another of them, and {} lies {:.1f} W above {}",
+                                  cause.evidence.empty() ? "" : "; ", load, held->condition,
+                                  held->watts - awake->watts, awake->condition);
   }
 }
 
 std::string meter_caveat(const Scale& scale) {
-  return scale.curvature != 0 ? "" : "; the meter's own non-linearity cannot be ruled out without `calibrate --reference` at several points";
+  return scale.curvature != 0 ? ""
+                              : "; the meter's own non-linearity cannot be ruled out without `calibrate "
+                                "--reference` at several points";
 }
 
 Account account_for(SuperpositionRow& row, const Results& results, std::span<const Phase> phases) {
@@ -173,11 +177,13 @@ std::optional<Pattern> pattern_for(const Account& account, const std::vector<Acc
   return with_this ? with_this : foretold;
 }
 
-Cause cause_from_curve(const Account& account, const SupplyCurve& curve, double behind_supply_w, const Scale& scale) {
+Cause cause_from_curve(const Account& account, const SupplyCurve& curve, double behind_supply_w,
+                       const Scale& scale) {
   const double slope =
       std::sqrt(curve.c1 * curve.c1 + 4 * curve.c2_per_w * (account.row->measured_w - curve.c0_w));
   return {CauseKind::supply_curvature, account.row->interaction_w - slope * behind_supply_w,
-          fmt::format("the supply's curve gives this much; behind it the interaction is {:.1f} W{}", behind_supply_w, meter_caveat(scale))};
+          fmt::format("the supply's curve gives this much; behind it the interaction is {:.1f} W{}",
+                      behind_supply_w, meter_caveat(scale))};
 }
 
 std::optional<Cause> cause_from_pattern(const Account& account, const std::vector<Account>& all,
@@ -197,8 +203,7 @@ std::optional<Cause> cause_from_pattern(const Account& account, const std::vecto
         CauseKind::supply_curvature, product->coefficient * account.product_w2,
         fmt::format(
             "in {} combinations of unlike size the interaction is {:.3g}/W times the product of the rises{}",
-            product->combinations, product->coefficient,
-            meter_caveat(scale))};
+            product->combinations, product->coefficient, meter_caveat(scale))};
   }
   if (constant && prevails(*constant, product)) {
     return Cause{
@@ -236,9 +241,9 @@ std::vector<Cause> ranked_causes(const Account& account, std::optional<Cause> of
   if (of_rest) {
     // A lower clock or a cap is why that work was lost.
     if (const auto lost = std::ranges::find(causes, CauseKind::lost_work, &Cause::kind);
-        lost != causes.end() && (of_rest->kind == CauseKind::throttling || of_rest->kind == CauseKind::lost_work)) {
-      of_rest = {of_rest->kind, of_rest->watts + lost->watts,
-                 of_rest->evidence + "; " + lost->evidence};
+        lost != causes.end() &&
+        (of_rest->kind == CauseKind::throttling || of_rest->kind == CauseKind::lost_work)) {
+      of_rest = {of_rest->kind, of_rest->watts + lost->watts, of_rest->evidence + "; " + lost->evidence};
       causes.erase(lost);
     }
     causes.push_back(*of_rest);

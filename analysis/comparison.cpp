@@ -39,11 +39,13 @@ std::optional<Difference> difference_of_rises(const Results& first, const Result
 
 void warn_of_meters(const Results& first, const Results& second, std::vector<std::string>& warnings) {
   // Two machines can each have a P1 on /dev/ttyUSB0, and two files one name.
-  const bool is_one_meter = first.campaign.channel == second.campaign.channel && first.campaign.host == second.campaign.host &&
-                            first.meter.scale == second.meter.scale && first.campaign.kind != CampaignKind::import;
+  const bool is_one_meter =
+      first.campaign.channel == second.campaign.channel && first.campaign.host == second.campaign.host &&
+      first.meter.scale == second.meter.scale && first.campaign.kind != CampaignKind::import;
   if (!is_one_meter && !(first.meter.scale_verified && second.meter.scale_verified)) {
     warnings.emplace_back(
-        "The campaigns may have used different meters, whose scales are not both verified, so a difference may be "
+        "The campaigns may have used different meters, whose scales are not both verified, so a difference "
+        "may be "
         "the meters' own. Use `calibrate --reference` on each.");
   }
   if (first.campaign.simulated != second.campaign.simulated) {

@@ -30,7 +30,8 @@ MeterStep step_of(std::span<const ValueCounts* const> conditions, double printed
     std::set<std::int64_t> multiples;
     for (const auto& [value, count] : values->counts()) {
       const double multiple = std::round(value / printed_step_w);
-      if (constexpr double most = 1e15; std::abs(value / printed_step_w - multiple) > 1e-3 || std::abs(multiple) > most) {
+      if (constexpr double most = 1e15;
+          std::abs(value / printed_step_w - multiple) > 1e-3 || std::abs(multiple) > most) {
         return {printed_step_w};
       }
       common = std::gcd(common, *multiples.insert(static_cast<std::int64_t>(multiple)).first);

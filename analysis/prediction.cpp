@@ -172,12 +172,15 @@ Prediction PowerModel::predict(const std::string& mix) const {
   prediction.extrapolations.assign(whole.extrapolations.begin(), whole.extrapolations.end());
   if (loads.size() > 2) {
     const ProfileRow* measured = results_.find(prediction.mix);
-    prediction.extrapolations.push_back(fmt::format("the model knows only how pairs interact{}",
+    prediction.extrapolations.push_back(fmt::format(
+        "the model knows only how pairs interact{}",
         measured != nullptr ? fmt::format(", and this mix was measured at {:.1f} W", measured->watts) : ""));
   }
   const auto size_w = [](const ProfileRow& row) { return std::abs(row.watts); };
-  if (const double highest_w = size_w(std::ranges::max(results_.profile, {}, size_w)); std::abs(prediction.watts) > most_power_ratio * highest_w) {
-    prediction.extrapolations.push_back(fmt::format("nothing above {:.1f} W was measured, so a power cap would not have shown", highest_w));
+  if (const double highest_w = size_w(std::ranges::max(results_.profile, {}, size_w));
+      std::abs(prediction.watts) > most_power_ratio * highest_w) {
+    prediction.extrapolations.push_back(
+        fmt::format("nothing above {:.1f} W was measured, so a power cap would not have shown", highest_w));
   }
 
   std::vector<double> by_block_w;

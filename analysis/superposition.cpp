@@ -83,7 +83,8 @@ std::vector<SuperpositionRow> superposition_of(const Results& results) {
   }
   // A pair's second baseline is a second chance of a false `not additive`.
   const VerdictRule rule{{campaign.margin.share, std::max(campaign.margin.least_w, results.resolution_w)},
-                         campaign.alpha, tests.size()};
+                         campaign.alpha,
+                         tests.size()};
   std::vector<SuperpositionRow> rows;
   for (const auto& [together, base] : tests) {
     if (auto row = judge(results, *together, *base, rule)) {

@@ -43,16 +43,21 @@ ByBlock highest_alone(std::span<const Phase> phases, const std::string& combinat
   return highest;
 }
 
-/// A chip runs quicker under a load that hardly works it, so only the loads on it count, and the slowest of those.
-ByBlock clock_alone(std::span<const Phase> phases, const std::string& combination, std::string_view component, Field field) {
+/// A chip runs quicker under a load that hardly works it, so only the loads on it count, and the slowest of
+/// those.
+ByBlock clock_alone(std::span<const Phase> phases, const std::string& combination, std::string_view component,
+                    Field field) {
   std::vector<std::string> loads = loads_of(combination);
-  const auto is_elsewhere = [&](const std::string& load) { return split_load_name(load).component != component; };
+  const auto is_elsewhere = [&](const std::string& load) {
+    return split_load_name(load).component != component;
+  };
   if (!std::ranges::all_of(loads, is_elsewhere)) {
     std::erase_if(loads, is_elsewhere);
   }
   ByBlock lowest;
   for (const std::string& load : loads) {
-    if (ByBlock values = values_under(phases, load, field); !values.empty() && (lowest.empty() || mean_of(values) < mean_of(lowest))) {
+    if (ByBlock values = values_under(phases, load, field);
+        !values.empty() && (lowest.empty() || mean_of(values) < mean_of(lowest))) {
       lowest = std::move(values);
     }
   }
@@ -77,8 +82,9 @@ std::optional<std::string> signs_of_throttling(std::span<const Phase> phases,
     Field clock;
     Field temperature;
   };
-  for (const Chip& chip : {Chip{"the GPU's", "gpu", &Surroundings::gpu_clock_hz, &Surroundings::gpu_temperature_c},
-                           Chip{"the", "cpu", &Surroundings::clock_hz, &Surroundings::temperature_c}}) {
+  for (const Chip& chip :
+       {Chip{"the GPU's", "gpu", &Surroundings::gpu_clock_hz, &Surroundings::gpu_temperature_c},
+        Chip{"the", "cpu", &Surroundings::clock_hz, &Surroundings::temperature_c}}) {
     const ByBlock alone = clock_alone(phases, combination, chip.component, chip.clock);
     const ByBlock drop = combine(alone, -1, values_under(phases, combination, chip.clock));
     if (drop.size() > 1 && mean_of(drop) > least_clock_drop * mean_of(alone) &&
@@ -97,22 +103,28 @@ std::optional<std::string> signs_of_throttling(std::span<const Phase> phases,
   }
   const ByBlock together_c = values_under(phases, combination, &Surroundings::temperature_c);
   const ByBlock alone_c = highest_alone(phases, combination, &Surroundings::temperature_c);
-  if (!together_c.empty() && !alone_c.empty() && mean_of(together_c) >= usual_limit_c && mean_of(alone_c) < usual_limit_c - 5) {
-    return "the machine was near the usual limit of temperature only together" + temperature_note(phases, combination, &Surroundings::temperature_c);
+  if (!together_c.empty() && !alone_c.empty() && mean_of(together_c) >= usual_limit_c &&
+      mean_of(alone_c) < usual_limit_c - 5) {
+    return "the machine was near the usual limit of temperature only together" +
+           temperature_note(phases, combination, &Surroundings::temperature_c);
   }
   return std::nullopt;
 }
 
 std::optional<std::string> signs_of_a_cap(const SuperpositionRow& row, const Results& results) {
   const double tolerance_w = std::max(results.resolution_w, ceiling_tolerance * std::abs(row.measured_w));
-  if (std::ranges::any_of(results.profile, [&](const ProfileRow& other) { return other.watts > row.measured_w + tolerance_w; })) {
+  if (std::ranges::any_of(results.profile, [&](const ProfileRow& other) {
+        return other.watts > row.measured_w + tolerance_w;
+      })) {
     return std::nullopt;
   }
   for (const SuperpositionRow& other : results.superposition) {
     if (other.baseline == row.baseline && other.verdict == Verdict::not_additive && other.interaction_w < 0 &&
-        std::abs(other.measured_w - row.measured_w) <= tolerance_w && std::abs(other.predicted_w - row.predicted_w) > 3 * tolerance_w) {
-      return fmt::format("it stops at {:.1f} W, as does {}, whose prediction is {:.1f} W away; that is how a power cap acts",
-                         row.measured_w, other.condition, std::abs(other.predicted_w - row.predicted_w));
+        std::abs(other.measured_w - row.measured_w) <= tolerance_w &&
+        std::abs(other.predicted_w - row.predicted_w) > 3 * tolerance_w) {
+      return fmt::format(
+          "it stops at {:.1f} W, as does {}, whose prediction is {:.1f} W away; that is how a power cap acts",
+          row.measured_w, other.condition, std::abs(other.predicted_w - row.predicted_w));
     }
   }
   return std::nullopt;

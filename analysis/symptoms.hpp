@@ -10,7 +10,8 @@
 // Evidence in what was recorded beside the watts. Each gives it in words, or nothing.
 namespace wattbench {
 
-/// A throttle that was on, a clock that was lower, or a temperature at its limit, only when the loads ran together.
+/// A throttle that was on, a clock that was lower, or a temperature at its limit, only when the loads ran
+/// together.
 std::optional<std::string> signs_of_throttling(std::span<const Phase> phases, const std::string& combination);
 
 /// Combinations that should differ, and all stop at the campaign's highest power.

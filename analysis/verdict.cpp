@@ -70,8 +70,8 @@ Decision decide(const Evidence& evidence, const VerdictRule& rule) {
   Decision decision{Verdict::inconclusive, is_outside(narrow) ? wide : narrow, margin_w};
   const bool leans_additive = std::abs(interaction_w) < margin_w;
   const double distance_w = std::abs(std::abs(interaction_w) - margin_w) - evidence.rounding_w;
-  decision.needs_finer_meter =
-      (leans_additive && evidence.has_unseen_rise) || (distance_w <= 0 && evidence.rounding_w >= margin_w / 4);
+  decision.needs_finer_meter = (leans_additive && evidence.has_unseen_rise) ||
+                               (distance_w <= 0 && evidence.rounding_w >= margin_w / 4);
   if (!decision.needs_finer_meter) {
     decision.more_blocks =
         blocks_to_clear(distance_w, nearer, leans_additive ? added_look_alpha : added_look_alpha / tested);

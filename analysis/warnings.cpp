@@ -36,8 +36,10 @@ void check_meter(const Results& results, const Observations& observations, Warni
   }
   if (const auto step_w = observations.suspected_step_w(); step_w && !results.superposition.empty()) {
     warnings.push_back(fmt::format(
-        "Every reading is a multiple of {0:g} W, and none ever moved. If that is the meter's step, rounding alone can "
-        "make an interaction of {1:g} W, and the verdicts do not allow for it; --margin {1:g}W does.", *step_w, 2 * *step_w));
+        "Every reading is a multiple of {0:g} W, and none ever moved. If that is the meter's step, rounding "
+        "alone can "
+        "make an interaction of {1:g} W, and the verdicts do not allow for it; --margin {1:g}W does.",
+        *step_w, 2 * *step_w));
   }
   std::vector<std::string> stuck = observations.conditions();
   std::erase_if(stuck, [&](const std::string& name) { return !observations.find(name)->is_stuck(); });

@@ -53,6 +53,24 @@ Json to_json(const TaskRow& row) {
           {"meter_uncertainty_j", or_null(row.meter_uncertainty_j)}};
 }
 
+/// A benchmark's row, flat. One that failed even once has no speed.
+Json npb_run_json(const TaskRow& row) {
+  const bool is_verified = row.runs > 0 && row.failed_runs == 0;
+  Json json = row.task.parameters;
+  json["verified"] = is_verified;
+  using Field = std::pair<const char*, std::string_view>;
+  for (const auto& [key, name] :
+       {Field{"mops", figure::speed}, Field{"seconds", figure::seconds},
+        Field{"kernel_seconds", "kernel_seconds"}, Field{"transfer_seconds", "transfer_seconds"},
+        Field{"watts", figure::watts}, Field{"joules", figure::joules},
+        Field{"mop_per_j", figure::efficiency}}) {
+    const TaskFigure* found = is_verified ? row.find(name) : nullptr;
+    json[key] = found != nullptr ? Json(found->mean.value) : Json(nullptr);
+  }
+  json["error"] = row.failures.empty() ? Json(nullptr) : Json(row.failures.front());
+  return json;
+}
+
 Json to_json(const DurationRange& range) {
   return Json::array({to_seconds(range.low), to_seconds(range.high)});
 }
@@ -192,6 +210,9 @@ Json to_json(const Results& results) {
   json["tasks"] = Json::array();
   for (const TaskRow& row : results.work.tasks) {
     json["tasks"].push_back(to_json(row));
+    if (results.campaign.kind == CampaignKind::npb) {
+      json["runs"].push_back(npb_run_json(row));
+    }
   }
   json["alpha"] = results.campaign.alpha;
   json["drift"] = results.drift ? to_json(*results.drift) : Json(nullptr);

@@ -219,9 +219,11 @@ Results evaluate(Database& database, Campaign campaign, const SecondLook& look) 
           campaign_timing(database, campaign.id, campaign.channel.source, campaign.channel.keys.front())
               .value_or(MeterTiming{});
     }
-    if (own.kind == CampaignKind::import && own.channel != campaign.channel && results.meter.origin == TimingOrigin::given && !look.timing.window) {
-      results.warnings.push_back(fmt::format("The window of {} was given at the import, for {}. If {} has another, give --window and --lag.",
-                                             format_duration(results.meter.window), own.channel.name(), campaign.channel.name()));
+    if (own.kind == CampaignKind::import && own.channel != campaign.channel &&
+        results.meter.origin == TimingOrigin::given && !look.timing.window) {
+      results.warnings.push_back(fmt::format(
+          "The window of {} was given at the import, for {}. If {} has another, give --window and --lag.",
+          format_duration(results.meter.window), own.channel.name(), campaign.channel.name()));
     }
     results.fits = load_fits(database, campaign.id);
     results.reference = load_reference(database, campaign.id);

@@ -62,7 +62,8 @@ std::string pattern_load_for(const std::string& source, const std::vector<std::s
 
 Nanoseconds pattern_duration(Nanoseconds period) { return std::max(least_duration, periods_needed * period); }
 
-double rise_under(const CampaignHost& host, const ChannelChoice& channel, const MeterTiming& timing, const std::string& load) {
+double rise_under(const CampaignHost& host, const ChannelChoice& channel, const MeterTiming& timing,
+                  const std::string& load) {
   const Nanoseconds stretch = std::max<Nanoseconds>(1s, shortest_phase(timing));
   LoadSet loads({load}, {});
   loads.size({}, host.stop);

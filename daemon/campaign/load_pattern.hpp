@@ -22,7 +22,8 @@ std::string pattern_load_for(const std::string& source, const std::vector<std::s
 Nanoseconds pattern_duration(Nanoseconds period);
 
 /// The watts that a load adds in one short stretch, or zero if the readings do not say.
-double rise_under(const CampaignHost& host, const ChannelChoice& channel, const MeterTiming& timing, const std::string& load);
+double rise_under(const CampaignHost& host, const ChannelChoice& channel, const MeterTiming& timing,
+                  const std::string& load);
 
 /// Switches a load on and off at random, and fits the timing of each of these sources' channels to that.
 PatternFits fit_to_pattern(const CampaignHost& host, const std::vector<SourceStatus>& sources,

@@ -190,7 +190,8 @@ Meter calibrate_meter(const CampaignHost& host, const std::vector<SourceStatus>&
 bool still_responds(const CampaignHost& host, const Meter& meter) {
   constexpr double least_share_of_rise = 0.25;
   return !meter.calibrated_rise_w ||
-         std::abs(rise_under(host, meter.channel, meter.timing, pattern_load_for(meter.channel.source))) >= least_share_of_rise * *meter.calibrated_rise_w;
+         std::abs(rise_under(host, meter.channel, meter.timing, pattern_load_for(meter.channel.source))) >=
+             least_share_of_rise * *meter.calibrated_rise_w;
 }
 
 void check_phase_length(const Plan& plan, const MeterTiming& timing) {

@@ -46,7 +46,7 @@ EnergyScan scan_of(const Burst& burst, const MeterTiming& believed, std::span<co
 
 TEST(Energy, IsExactWhereverTheEdgesFallAndHoweverShortTheWork) {
   std::mt19937 random(7);
-  for (const MeterTiming meter :
+  for (const MeterTiming& meter :
        {MeterTiming{500ms, 500ms, 30ms}, MeterTiming{100ms, 1s, 30ms}, MeterTiming{10s, 10s, 2s}}) {
     for (int trial = 0; trial < 200; ++trial) {
       const Instant start(100s + std::chrono::milliseconds(random() % 20'000));

@@ -126,21 +126,33 @@ TEST_F(Afterwards, AFilesOtherColumnsAreEvidenceOfCauses) {
 }
 
 TEST_F(Afterwards, ACauseIsNamedOnlyOnEvidenceOfItsOwn) {
-  const auto cause_with = [&](const std::string& titles, const std::map<std::string, std::string>& cells, double together_w = 80) {
-    const Json results = import_blocks({{"idle", 40}, {"cpu", 70}, {"disk", 60}, {"cpu+disk", together_w}}, titles,
-                                       [&](const std::string& condition, double /*watts*/) { return cells.at(cells.contains(condition) ? condition : ""); });
+  const auto cause_with = [&](const std::string& titles, const std::map<std::string, std::string>& cells,
+                              double together_w = 80) {
+    const Json results = import_blocks({{"idle", 40}, {"cpu", 70}, {"disk", 60}, {"cpu+disk", together_w}},
+                                       titles, [&](const std::string& condition, double /*watts*/) {
+                                         return cells.at(cells.contains(condition) ? condition : "");
+                                       });
     return first_cause(results, "cpu+disk")["cause"];
   };
   EXPECT_EQ(cause_with(",clock_mhz", {{"", ",3800"}, {"disk", ",4500"}}), "unexplained");
   EXPECT_EQ(cause_with(",clock_mhz", {{"", ",800"}, {"cpu", ",3800"}, {"cpu+disk", ",3000"}}), "throttling");
   EXPECT_EQ(cause_with(",clock_mhz", {{"", ",3800"}, {"cpu+disk", ",3000"}}, 100), "unexplained");
   EXPECT_EQ(cause_with(",temperature_c", {{"", ",72"}, {"cpu+disk", ",100"}}), "throttling");
-  const Json direct_current = import_blocks({{"idle", 40}, {"a", 70}, {"b", 60}, {"a+b", 80}}, ",supply_v,current_a",
-      [](const std::string& /*condition*/, double reading_w) { return fmt::format(",12,{}", reading_w / 12); });
+  const Json direct_current =
+      import_blocks({{"idle", 40}, {"a", 70}, {"b", 60}, {"a+b", 80}}, ",supply_v,current_a",
+                    [](const std::string& /*condition*/, double reading_w) {
+                      return fmt::format(",12,{}", reading_w / 12);
+                    });
   EXPECT_EQ(first_cause(direct_current, "a+b")["cause"], "unexplained");
-  const Json capped = import_blocks({{"idle", 40}, {"a", 120}, {"b", 110}, {"c", 90}, {"a+b", 140}, {"a+c", 140}});
+  const Json capped =
+      import_blocks({{"idle", 40}, {"a", 120}, {"b", 110}, {"c", 90}, {"a+b", 140}, {"a+c", 140}});
   EXPECT_THAT(first_cause(capped, "a+c")["evidence"], HasSubstr("power cap"));
-  const Json shared = import_blocks({{"idle", 80}, {"awake", 81}, {"awake.gpu", 121}, {"cpu", 101}, {"gpu.compute", 221}, {"gpu.memory", 321},
+  const Json shared = import_blocks({{"idle", 80},
+                                     {"awake", 81},
+                                     {"awake.gpu", 121},
+                                     {"cpu", 101},
+                                     {"gpu.compute", 221},
+                                     {"gpu.memory", 321},
                                      {"cpu+gpu.compute+gpu.memory", 441}});
   EXPECT_EQ(first_cause(shared, "cpu+gpu.compute+gpu.memory")["cause"], "cost of waking");
   EXPECT_NEAR(first_cause(shared, "cpu+gpu.compute+gpu.memory")["watts"], -42, 0.2);
@@ -150,9 +162,14 @@ TEST_F(Afterwards, AStepCoarserThanTheLastDigitGivesNoFalseVerdict) {
   // The true watts add up, and only their rounding does not.
   const auto import_steps = [&](const std::map<std::string, double>& watts, double step_w, double wobble_w) {
     return json_of({"results", "--window", "1s", "--channel", "coarse_w",
-                    import_blocks(watts, ",coarse_w", [&, row = 0](const std::string& condition, double /*watts*/) mutable {
-                      return fmt::format(",{}", step_w * std::round((watts.at(condition) + (++row % 37 == 0 ? wobble_w : 0)) / step_w));
-                    })["campaign"].dump()});
+                    import_blocks(watts, ",coarse_w",
+                                  [&, row = 0](const std::string& condition, double /*watts*/) mutable {
+                                    return fmt::format(
+                                        ",{}", step_w * std::round((watts.at(condition) +
+                                                                    (++row % 37 == 0 ? wobble_w : 0)) /
+                                                                   step_w));
+                                  })["campaign"]
+                        .dump()});
   };
   const std::map<std::string, double> desktop_w{{"idle", 104}, {"a", 136}, {"b", 126}, {"a+b", 158}};
   const Json tens = import_steps(desktop_w, 10, -4);
@@ -161,13 +178,24 @@ TEST_F(Afterwards, AStepCoarserThanTheLastDigitGivesNoFalseVerdict) {
   EXPECT_THAT(import_steps(desktop_w, 10, 0)["warnings"].dump(), HasSubstr("multiple of 10 W"));
   const Json halves = import_steps({{"idle", 3.2}, {"a", 4.8}, {"b", 3.8}, {"a+b", 5.4}}, 0.5, 0);
   EXPECT_EQ(halves["superposition"][0]["verdict"], "inconclusive");
-  EXPECT_EQ(import_steps({{"idle", 45}, {"a", 75}, {"b", 65}, {"a+b", 96}}, 1, 0)["superposition"][0]["needs_finer_meter"], true);
+  EXPECT_EQ(import_steps({{"idle", 45}, {"a", 75}, {"b", 65}, {"a+b", 96}}, 1,
+                         0)["superposition"][0]["needs_finer_meter"],
+            true);
 }
 
 TEST_F(Afterwards, PredictionsAndComparisonsKeepTheirCaveats) {
-  import_blocks({{"idle", 45}, {"a", 95}, {"b", 85}, {"c", 75}, {"a+b", 135}, {"a+c", 125}, {"b+c", 115}, {"a+b+c", 140}});
-  EXPECT_THAT(json_of({"predict", "a+b+c"})["extrapolations"].dump(), testing::AllOf(HasSubstr("measured at 140"), HasSubstr("power cap")));
-  import_blocks({{"idle", -45}, {"a", -95}}, ",other_w", [](const std::string& /*condition*/, double /*watts*/) { return ",7"; });
+  import_blocks({{"idle", 45},
+                 {"a", 95},
+                 {"b", 85},
+                 {"c", 75},
+                 {"a+b", 135},
+                 {"a+c", 125},
+                 {"b+c", 115},
+                 {"a+b+c", 140}});
+  EXPECT_THAT(json_of({"predict", "a+b+c"})["extrapolations"].dump(),
+              testing::AllOf(HasSubstr("measured at 140"), HasSubstr("power cap")));
+  import_blocks({{"idle", -45}, {"a", -95}}, ",other_w",
+                [](const std::string& /*condition*/, double /*watts*/) { return ",7"; });
   EXPECT_THAT(run({"predict", "a"}).err, HasSubstr("negative"));
   EXPECT_THAT(run({"results", "--against", "1"}).err, HasSubstr("different meters"));
   EXPECT_THAT(run({"results", "--channel", "other_w"}).err, HasSubstr("given at the import, for power_w"));
