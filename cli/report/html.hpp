@@ -1,0 +1,40 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+namespace wattbench::report {
+
+/// HTML or SVG. Text is escaped on its way in, so that no name can become markup.
+class Html {
+ public:
+  Html() = default;
+  explicit Html(std::string_view text);
+  /// A coordinate.
+  explicit Html(double number);
+
+  /// For wattbench's own markup, never for a user's text.
+  static Html trusted(std::string markup);
+
+  [[nodiscard]] const std::string& markup() const { return markup_; }
+  [[nodiscard]] bool empty() const { return markup_.empty(); }
+
+  Html& operator+=(const Html& more);
+
+ private:
+  std::string markup_;
+};
+
+Html fill(std::string_view pattern, std::initializer_list<Html> pieces);
+
+/// The pattern is markup, and each {} in it takes the next piece: text, a number, or more Html.
+template <typename... Pieces>
+Html html(const char* pattern, const Pieces&... pieces) {
+  return fill(pattern, {Html(pieces)...});
+}
+
+/// Nothing for empty text.
+Html optional_html(const char* pattern, const std::string& text);
+
+}  // namespace wattbench::report

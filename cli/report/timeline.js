@@ -1,0 +1,361 @@
+// Names come from users, so they reach the page only as textContent or on a canvas, and never through dygraphs.
+
+const FONT = "12px Helvetica, Arial, sans-serif";
+const INK = "#1b1f23";
+const TRACE = "#1380c2";
+const HEADROOM_PX = 20;
+const PICTURE_WIDTH_PX = 900;
+const PICTURE_SCALE = 3;
+
+function element(tag, className, text) {
+  return Object.assign(document.createElement(tag), { className, textContent: text ?? "" });
+}
+
+// The marks -----------------------------------------------------------------------------------------------------
+
+function hatch(context, x, y, width, height, slope, colour) {
+  context.save();
+  context.beginPath();
+  context.rect(x, y, width, height);
+  context.clip();
+  context.beginPath();
+  for (let start = Math.floor((x - height) / 6) * 6; start < x + width; start += 6) {
+    context.moveTo(start, slope > 0 ? y + height : y);
+    context.lineTo(start + height, slope > 0 ? y : y + height);
+  }
+  context.strokeStyle = colour;
+  context.lineWidth = 0.8;
+  context.stroke();
+  context.restore();
+}
+
+function block(context, x, y, width, height, colour) {
+  context.fillStyle = colour;
+  context.fillRect(x, y, width, height);
+}
+
+// Each differs in texture or weight, so that none depends on colour.
+const MARKS = {
+  reading: { label: "readings", draw: (c, x, y, w, h) => block(c, x, y + h / 2, w, 1.2, TRACE) },
+  range: { label: "lowest to highest", draw: (c, x, y, w, h) => block(c, x, y, w, h, "#a8d0e8") },
+  mean: { label: "a phase's watts", draw: (c, x, y, w, h) => block(c, x, y + h / 2 - 1, w, 2, INK) },
+  phase: { label: "phase", draw: (c, x, y, w, h) => block(c, x, y, w, h, "#e9edf2") },
+  discarded: { label: "discarded", draw: (c, x, y, w, h) => hatch(c, x, y, w, h, 1, "#7b848e") },
+  gap: {
+    label: "gap",
+    draw(context, x, y, width, height) {
+      block(context, x, y, width, height, "#f6c99a");
+      hatch(context, x, y, width, height, 1, "#a84300");
+      hatch(context, x, y, width, height, -1, "#a84300");
+    },
+  },
+};
+
+// Time ----------------------------------------------------------------------------------------------------------
+
+function clockText(seconds, decimals, withHours) {
+  const size = Number(Math.abs(seconds).toFixed(decimals));
+  const rest = (size % 60).toFixed(decimals).padStart(decimals ? 3 + decimals : 2, "0");
+  const minutes = Math.floor(size / 60);
+  const front = withHours ? `${Math.floor(minutes / 60)}:${String(minutes % 60).padStart(2, "0")}` : minutes;
+  return `${seconds < 0 && size > 0 ? "-" : ""}${front}:${rest}`;
+}
+
+const TICK_STEPS_S = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600,
+  900, 1800, 3600, 7200, 10800, 21600, 43200];
+
+function timeTicks(from, to, pixels, withHours) {
+  const least = (to - from) / Math.max(1, pixels / 75);
+  const step = TICK_STEPS_S.find((each) => each >= least) ?? 86400 * Math.ceil(least / 86400);
+  const decimals = Math.max(0, Math.ceil(-Math.log10(step) - 1e-9));
+  const ticks = [];
+  for (let index = Math.ceil(from / step); index * step <= to; ++index) {
+    ticks.push({ v: index * step, label: clockText(index * step, decimals, withHours) });
+  }
+  return ticks;
+}
+
+// The data ------------------------------------------------------------------------------------------------------
+
+function readTrace({ name, thinned, stepped, points, gaps: packed, reasons }) {
+  const gaps = packed.map(([start, end, reason]) => ({ start, end, reason: reasons[reason] }));
+  const rows = [];
+  let next = 0;
+  for (let index = 0; index < points.length; index += thinned ? 4 : 2) {
+    // A row with no value breaks the line.
+    for (; next < gaps.length && (gaps[next].start + gaps[next].end) / 2 < points[index]; ++next) {
+      rows.push([(gaps[next].start + gaps[next].end) / 2, thinned ? [NaN, NaN, NaN] : NaN]);
+    }
+    rows.push([points[index], thinned ? points.slice(index + 1, index + 4) : points[index + 1]]);
+  }
+  return { name, thinned, stepped, gaps, rows };
+}
+
+function readTimeline(json) {
+  const timeline = JSON.parse(json);
+  timeline.traces = timeline.traces.map(readTrace);
+  timeline.phases = timeline.phases.map(([start, end, condition, block, use]) => Array.isArray(use)
+    ? { start, end, condition, block, from: use[0], until: use[1], watts: use[2] }
+    : { start, end, condition, block, leftOut: use });
+  const blocks = new Map();
+  for (const { block, start, end } of timeline.phases.filter((phase) => phase.block !== null)) {
+    blocks.set(block, { start: blocks.get(block)?.start ?? start, end, condition: `block ${block}` });
+  }
+  timeline.blocks = [...blocks.values()];
+  const spans = [...timeline.phases, ...timeline.traces.flatMap(({ rows, gaps }) =>
+    [{ start: rows[0][0], end: rows.at(-1)[0] }, ...gaps])];
+  const start = spans.reduce((least, span) => Math.min(least, span.start), Infinity);
+  timeline.whole = [start, spans.reduce((most, span) => Math.max(most, span.end), start + 0.001)];
+  timeline.withHours = timeline.whole[1] >= 3600;
+  timeline.axisTitle = `Time from ${timeline.start} (${timeline.withHours ? "h:min:s" : "min:s"})`;
+  return timeline;
+}
+
+function marksOf({ traces, phases, analysed }) {
+  const shown = {
+    reading: true,
+    range: traces.some((trace) => trace.thinned),
+    mean: analysed && phases.some((phase) => !phase.leftOut),
+    phase: phases.length > 0,
+    discarded: analysed && phases.length > 0,
+    gap: traces.some((trace) => trace.gaps.length > 0),
+  };
+  return Object.keys(MARKS).filter((key) => shown[key]).map((key) => MARKS[key]);
+}
+
+// One chart -----------------------------------------------------------------------------------------------------
+
+// The pixels of a span of time that lie in the chart, or null.
+function pixelsOf(chart, start, end) {
+  const area = chart.getArea();
+  const left = Math.max(chart.toDomXCoord(start), area.x);
+  const right = Math.min(chart.toDomXCoord(end), area.x + area.w);
+  return right < left ? null : { x: left, width: right - left };
+}
+
+// Names the spans that have room, and returns whether half of those in view did.
+function nameSpans(context, chart, spans, isTrial) {
+  const inView = spans.map((span) => ({ text: span.condition, at: pixelsOf(chart, span.start, span.end) }))
+    .filter(({ at }) => at);
+  const fitting = inView.filter(({ text, at }) => at.width > 12 && context.measureText(text).width + 4 < at.width);
+  for (const { text, at } of isTrial ? [] : fitting) {
+    const width = context.measureText(text).width;
+    block(context, at.x + (at.width - width) / 2 - 1, chart.getArea().y + 2, width + 2, 14, "#fffc");
+    context.fillStyle = INK;
+    context.fillText(text, at.x + (at.width - width) / 2, chart.getArea().y + 13);
+  }
+  return 2 * fitting.length >= inView.length;
+}
+
+function drawBackground(context, chart, timeline, trace) {
+  const area = chart.getArea();
+  const isFirst = trace === timeline.traces[0];
+  const mark = (kind, start, end, least, inset = 0) => {
+    const at = pixelsOf(chart, start, end);
+    if (at && at.width >= least) {
+      kind.draw(context, at.x, area.y, Math.max(at.width - (at.width > 4 ? inset : 0), kind === MARKS.gap ? 2 : 0), area.h);
+    }
+  };
+  context.save();
+  for (const phase of timeline.phases) {
+    mark(MARKS.phase, phase.start, phase.end, 0, 1);
+  }
+  for (const phase of isFirst && timeline.analysed ? timeline.phases : []) {
+    if (phase.leftOut) {
+      mark(MARKS.discarded, phase.start, phase.end, 0.5);
+    } else {
+      mark(MARKS.discarded, phase.start, phase.from, 1.5);
+      mark(MARKS.discarded, phase.until, phase.end, 1.5);
+    }
+  }
+  for (const gap of trace.gaps) {
+    mark(MARKS.gap, gap.start, gap.end, 0);
+  }
+  if (isFirst) {
+    context.font = FONT;
+    const byPhase = timeline.blocks.length === 0 || nameSpans(context, chart, timeline.phases, true);
+    nameSpans(context, chart, byPhase ? timeline.phases : timeline.blocks, false);
+    for (const { start } of byPhase ? [] : timeline.blocks) {
+      block(context, chart.toDomXCoord(start), area.y, 1, HEADROOM_PX, INK);
+    }
+  }
+  context.restore();
+}
+
+function drawMeans({ drawingContext: context, dygraph: chart }, phases) {
+  context.save();
+  for (const phase of phases) {
+    const at = phase.leftOut ? null : pixelsOf(chart, phase.from, phase.until);
+    if (at && at.width >= 2) {
+      MARKS.mean.draw(context, at.x, chart.toDomYCoord(phase.watts), at.width, 0);
+    }
+  }
+  context.restore();
+}
+
+function makeChart(parent, timeline, trace, options) {
+  const isFirst = trace === timeline.traces[0];
+  const holder = parent.appendChild(element("div", "chart"));
+  holder.style.height = isFirst && (timeline.analysed || timeline.traces.length === 1) ? "260px" : "130px";
+  holder.style.width = "100%";
+  const { mousedown, dblclick, willDestroyContextMyself } = Dygraph.defaultInteractionModel;
+  return new Dygraph(holder, trace.rows, {
+    labels: ["time", "watts"],
+    legend: "never",
+    color: TRACE,
+    strokeWidth: 1.2,
+    customBars: trace.thinned,
+    fillAlpha: 0.37,
+    stepPlot: trace.stepped,
+    yRangePad: isFirst && timeline.phases.length > 0 ? HEADROOM_PX + 4 : 8,
+    gridLineColor: "#c3c9d0",
+    axisLineColor: "#555e68",
+    // Without its touch handlers, a finger on the chart still scrolls the page.
+    interactionModel: { mousedown, dblclick, willDestroyContextMyself },
+    axes: {
+      x: { drawGrid: false, axisLabelWidth: 75, ticker: (from, to, pixels) => timeTicks(from, to, pixels, timeline.withHours) },
+      y: { axisLabelWidth: 50, pixelsPerLabel: 32, axisLabelFormatter: (watts) => `${Number(watts.toPrecision(6))} W` },
+    },
+    plotter: [Dygraph.Plotters.errorPlotter, Dygraph.Plotters.linePlotter,
+      (event) => drawMeans(event, isFirst && timeline.analysed ? timeline.phases : [])],
+    underlayCallback: (context, area, chart) => drawBackground(context, chart, timeline, trace),
+    ...options,
+  });
+}
+
+function describe(timeline, trace, time, value) {
+  const watts = trace.thinned ? `${value[1]} W (${value[0]} to ${value[2]})` : `${value} W`;
+  const gap = trace.gaps.find(({ start, end }) => start < time && time < end);
+  const parts = [clockText(time, 1, timeline.withHours), gap ? `gap: ${gap.reason}` : `${trace.name}: ${watts}`];
+  const phase = timeline.phases.findLast(({ start, end }) => start <= time && time <= end);
+  if (phase) {
+    parts.push(phase.condition + (phase.block === null ? "" : `, block ${phase.block}`));
+    if (trace === timeline.traces[0] && timeline.analysed) {
+      const isEdge = time < phase.from || time > phase.until;
+      parts.push(phase.leftOut ? `discarded (${phase.leftOut})` : `${phase.watts} W${isEdge ? ", without this edge" : ""}`);
+    }
+  }
+  return parts.join(" · ");
+}
+
+// The picture, for saving and printing --------------------------------------------------------------------------
+
+// What the live charts show, at one size whatever the screen. dygraphs keeps its labels outside its canvas.
+function drawPicture(timeline, liveCharts) {
+  const stage = document.body.appendChild(element("div", "offstage"));
+  stage.style.width = `${PICTURE_WIDTH_PX}px`;
+  const charts = timeline.traces.map((trace, index) => makeChart(stage, timeline, trace, {
+    pixelRatio: PICTURE_SCALE,
+    dateWindow: liveCharts[index].xAxisRange(),
+    ...(liveCharts[index].isZoomed("y") ? { valueRange: liveCharts[index].yAxisRange(), yRangePad: 0 } : {}),
+  }));
+  const LINE_PX = 22;
+  const picture = element("canvas", "printed");
+  picture.width = PICTURE_WIDTH_PX * PICTURE_SCALE;
+  picture.height = (stage.offsetHeight + LINE_PX * (charts.length + 2)) * PICTURE_SCALE;
+  const context = picture.getContext("2d");
+  block(context, 0, 0, picture.width, picture.height, "#fff");
+  context.scale(PICTURE_SCALE, PICTURE_SCALE);
+  context.textBaseline = "middle";
+  const write = (text, x, y, align = "left", font = FONT) => {
+    Object.assign(context, { font, textAlign: align, fillStyle: INK });
+    context.fillText(text, x, y);
+    return context.measureText(text).width;
+  };
+  let top = 0;
+  [...stage.children].forEach((holder, index) => {
+    write(`${timeline.title}: ${timeline.traces[index].name}`, 2, top + LINE_PX / 2, "left", `bold ${FONT}`);
+    top += LINE_PX;
+    const frame = holder.getBoundingClientRect();
+    context.drawImage(holder.querySelector("canvas"), 0, top, frame.width, frame.height);
+    for (const label of holder.querySelectorAll(".dygraph-axis-label")) {
+      const text = document.createRange();
+      text.selectNodeContents(label);
+      const box = text.getBoundingClientRect();
+      write(label.textContent, box.left - frame.left, top + box.top - frame.top + box.height / 2);
+    }
+    top += frame.height;
+  });
+  write(timeline.axisTitle, PICTURE_WIDTH_PX / 2, top + LINE_PX / 2, "center");
+  let left = 2;
+  for (const { label, draw } of marksOf(timeline)) {
+    draw(context, left, top + LINE_PX + 4, 22, 12);
+    left += 44 + write(label, left + 28, top + LINE_PX + 10);
+  }
+  charts.forEach((chart) => chart.destroy());
+  stage.remove();
+  return picture;
+}
+
+// The figure ----------------------------------------------------------------------------------------------------
+
+function makeKeys(timeline) {
+  const keys = element("div", "keys");
+  for (const { label, draw } of marksOf(timeline)) {
+    const swatch = Object.assign(element("canvas", ""), { width: 44, height: 24 });
+    swatch.getContext("2d").scale(2, 2);
+    draw(swatch.getContext("2d"), 0, 0, 22, 12);
+    keys.appendChild(element("span", "", label)).prepend(swatch);
+  }
+  return keys;
+}
+
+function makeTools(figure, timeline, charts) {
+  const [first, last] = timeline.whole;
+  const move = (factor, shift) => {
+    const [from, to] = charts[0].xAxisRange();
+    const length = Math.min(Math.max((to - from) * factor, 0.01), last - first);
+    const start = Math.min(Math.max((from + to - length) / 2 + shift * length, first), last - length);
+    charts[0].updateOptions({ dateWindow: [start, start + length] });
+  };
+  const tools = element("div", "tools");
+  tools.append(element("strong", "", timeline.title));
+  for (const [text, name, act] of [
+    ["+", "Zoom in", () => move(1 / 3, 0)],
+    ["−", "Zoom out", () => move(3, 0)],
+    ["←", "Earlier", () => move(1, -0.7)],
+    ["→", "Later", () => move(1, 0.7)],
+    ["Whole", "Show it whole", () => charts.forEach((chart) => chart.resetZoom())],
+    ["Save PNG", "Save PNG", () => drawPicture(timeline, charts).toBlob((blob) => saveFile(figure, "png", blob))],
+  ]) {
+    tools.append(Object.assign(element("button", "", text), { title: name, ariaLabel: name, onclick: act }));
+  }
+  return tools;
+}
+
+function showTimeline(figure) {
+  const timeline = readTimeline(figure.dataset.timeline);
+  const live = element("div", "live");
+  const readout = element("p", "readout");
+  const charts = [];
+  figure.prepend(live);
+  live.append(makeTools(figure, timeline, charts));
+
+  // The charts keep to one span of time. A reset would fit each to its own readings.
+  const follow = (leader) => {
+    const span = leader.isZoomed("x") ? leader.xAxisRange() : timeline.whole;
+    for (const chart of charts) {
+      if (String(chart.xAxisRange()) !== String(span)) {
+        chart.updateOptions({ dateWindow: [...span] });
+      }
+    }
+  };
+  for (const trace of timeline.traces) {
+    live.append(element("small", "", trace.name));
+    charts.push(makeChart(live, timeline, trace, {
+      dateWindow: [...timeline.whole],
+      drawCallback: (chart, isInitial) => isInitial || follow(chart),
+      highlightCallback: (event, time, points, row) => {
+        readout.textContent = describe(timeline, trace, time, trace.rows[row][1]);
+      },
+    }));
+  }
+  live.append(element("p", "axis-title", timeline.axisTitle), makeKeys(timeline), readout);
+  window.addEventListener("beforeprint", () => {
+    figure.querySelector(".printed")?.remove();
+    figure.prepend(drawPicture(timeline, charts));
+  });
+  figure.charts = charts;
+}
+
+document.querySelectorAll(".timeline").forEach(showTimeline);
