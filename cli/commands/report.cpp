@@ -103,7 +103,7 @@ void tell_of(const std::vector<Subject>& subjects, const std::string& database, 
   say(fmt::format("Wrote {}, on {} of {}, with {}.{}", file,
                   campaigns.empty() ? "the latest recording" : counted, database,
                   count_of(warnings, "warning"),
-                  std::ranges::any_of(subjects, &Subject::is_simulated) ? " It holds SIMULATED data." : ""));
+                  report::any_simulated(subjects) ? " It holds SIMULATED data." : ""));
 }
 
 int write_report(const Arguments& arguments) {

@@ -1,7 +1,8 @@
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <map>
 
-#include "analysis/load_levels.hpp"
 #include "cli/report/loads.hpp"
 #include "cli/report/sections.hpp"
 #include "cli/report/words.hpp"
@@ -65,15 +66,6 @@ std::string headline(Subjects subjects) {
   return join(sentences, " ");
 }
 
-/// Of each family of loads, the level with the largest rise; the largest first.
-std::vector<const ProfileRow*> largest_rises(const Results& results) {
-  std::vector<const ProfileRow*> rows = rising_rows(results);
-  std::ranges::stable_sort(rows, std::greater(), &ProfileRow::rise_w);
-  std::map<std::string, int> seen;
-  std::erase_if(rows, [&](const ProfileRow* row) { return seen[family_of(row->condition)]++ > 0; });
-  return rows;
-}
-
 void say_power(const Subject& subject, Sentences& sentences) {
   const Results& results = subject.results;
   const WattFormat format(results);
@@ -89,7 +81,9 @@ void say_power(const Subject& subject, Sentences& sentences) {
   sentences.push_back(
       fmt::format("It draws {} W at {}{}.", format(base->watts), base->condition,
                   base->interval ? fmt::format(" (95 % interval {})", format(base->interval)) : ""));
-  for (const ProfileRow* row : largest_rises(results)) {
+  std::vector<const ProfileRow*> rises = largest_rises(results);
+  std::ranges::stable_sort(rises, std::greater(), &ProfileRow::rise_w);
+  for (const ProfileRow* row : rises) {
     const auto& range = row->rise_interval;
     const bool is_unclear = range && range->low_w <= 0 && range->high_w >= 0;
     items.push_back(fmt::format("{} W under {}{}", format(row->rise_w), load_label(row->condition),

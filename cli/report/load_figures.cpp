@@ -89,8 +89,8 @@ Html draw(const LevelPanel& panel) {
   }
   const Prefixed unit = prefixed(levels.high, panel.unit);
   const std::string component = component_of(panel.family);
-  Svg svg("level-" + panel.family,
-          component.empty() ? panel.family : fmt::format("{}: {}", component, panel.family), is_simulated);
+  const bool is_plain = !component.empty() && panel.family.find_first_of(".:") == std::string::npos;
+  Svg svg("level-" + panel.family, is_plain ? component : load_label(panel.family), is_simulated);
   constexpr double bottom = 210;
   const Axis across({0, levels.high / unit.factor}, 52, Svg::width - 16);
   const Axis up(rises, bottom, Svg::top);
@@ -116,14 +116,14 @@ Html rises_figure(Subjects subjects) {
         BarPanel{"rises-" + subject.name,
                  fmt::format("{}: {} W at {}", subject.name, format(base->watts), base->condition),
                  subject.is_simulated(), fmt::format("Rise over {} (W)", base->condition)});
-    for (const ProfileRow* row : rising_rows(subject.results)) {
+    for (const ProfileRow* row : largest_rises(subject.results)) {
       const auto& range = row->rise_interval;
-      panel.bars.push_back({row->condition, *row->rise_w,
+      panel.bars.push_back({load_label(row->condition), *row->rise_w,
                             range ? std::optional(Extent{range->low_w, range->high_w}) : std::nullopt,
                             format(row->rise_w)});
     }
   }
-  return figure_of(draw_bars(panels), fmt::format("The rise under each load, with its 95 % interval.{}",
+  return figure_of(draw_bars(panels), fmt::format("The largest rise under each kind of load, with its 95 % interval.{}",
                                                   panels.size() > 1 ? " The panels share one scale." : ""));
 }
 

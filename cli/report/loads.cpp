@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/load_levels.hpp"
 #include "core/condition.hpp"
 #include "core/error.hpp"
 #include "core/quantity.hpp"
@@ -75,6 +76,19 @@ std::vector<const ProfileRow*> rising_rows(const Results& results) {
   std::erase_if(rows, [&](const ProfileRow* row) {
     return !row->rise_w || row->condition == results.campaign.baseline || is_baseline(row->condition);
   });
+  return rows;
+}
+
+std::vector<const ProfileRow*> largest_rises(const Results& results) {
+  std::vector<const ProfileRow*> rows = rising_rows(results);
+  std::map<std::string, const ProfileRow*> largest;
+  for (const ProfileRow* row : rows) {
+    const ProfileRow*& so_far = largest[family_of(row->condition)];
+    if (so_far == nullptr || row->rise_w > so_far->rise_w) {
+      so_far = row;
+    }
+  }
+  std::erase_if(rows, [&](const ProfileRow* row) { return largest.at(family_of(row->condition)) != row; });
   return rows;
 }
 

@@ -34,4 +34,7 @@ std::vector<const ProfileRow*> lone_rows(const Results& results);
 /// The rows of its loads that have a rise.
 std::vector<const ProfileRow*> rising_rows(const Results& results);
 
+/// Of those, the largest of each family of loads.
+std::vector<const ProfileRow*> largest_rises(const Results& results);
+
 }  // namespace wattbench::report

@@ -32,6 +32,11 @@ struct Entry {
   [[nodiscard]] double spread_w() const {
     return interval() ? (interval()->high_w - interval()->low_w) / 2 : 0;
   }
+  [[nodiscard]] bool is_limited_by_peer() const {
+    return std::ranges::any_of(subject->results.warnings, [this](const std::string& warning) {
+      return warning.starts_with(row->condition + " was limited by");
+    });
+  }
   /// A clamp's error is one of gain, so a rise has the same share of error as a reading.
   [[nodiscard]] double clamp_error_w() const {
     return std::abs(watts()) * subject->results.meter.accuracy.value_or(assumed_accuracy);
@@ -68,14 +73,14 @@ std::vector<std::string> level_flags(const Line& line) {
     }
   }
   if (levels.empty()) {
-    return {"≠ absolute levels not known"};
+    return {"≠ load levels unknown"};
   }
   const auto [least, most] = std::ranges::minmax(levels, {}, &LoadLevel::value);
   if (least.unit != most.unit || most.value > least.value * (1 + rate_tolerance)) {
     return {"≠ load levels differ"};
   }
   if (levels.size() < line.entries.size()) {
-    return {"≠ absolute levels not known"};
+    return {"≠ load levels unknown"};
   }
   const Entry& first = line.entries.front();
   const auto is_like_first = [&](const Entry& entry) {
@@ -84,7 +89,7 @@ std::vector<std::string> level_flags(const Line& line) {
             is_same_machine(entry.subject->campaign(), first.subject->campaign()));
   };
   if (!least.is_absolute() && !std::ranges::all_of(line.entries, is_like_first)) {
-    return {"≠ a share of unlike CPUs"};
+    return {"≠ unlike CPUs"};
   }
   return {};
 }
@@ -99,7 +104,7 @@ std::vector<std::string> machines_like(const Entry& entry, const Line& line) {
   return names;
 }
 
-Cell cell_of(const Entry& entry, const std::vector<std::string>& alike) {
+Cell cell_of(const Entry& entry, const std::vector<std::string>& alike, std::size_t others) {
   const WattFormat format(entry.subject->results);
   const ProfileRow& row = *entry.row;
   Cell cell{entry.is_rise() ? signed_watts(format, entry.watts()) : format(entry.watts()),
@@ -111,11 +116,14 @@ Cell cell_of(const Entry& entry, const std::vector<std::string>& alike) {
   if (row.cpu_share_w) {
     cell.notes.push_back(fmt::format("about {} is the CPU's", format(row.cpu_share_w)));
   }
+  if (entry.is_limited_by_peer()) {
+    cell.flags.emplace_back("limited by the peer");
+  }
   if (row.has_settled == false) {
     cell.flags.emplace_back("never settled");
   }
   if (!alike.empty()) {
-    cell.flags.push_back("≈ " + list_of(alike, 3));
+    cell.flags.push_back(others > 1 && alike.size() == others ? "≈ all the others" : "≈ " + list_of(alike, 3));
   }
   return cell;
 }
@@ -191,7 +199,7 @@ Html rises_table(Subjects subjects) {
               .csv = {csv_heading({"condition", "component", "watts", "low_w", "high_w", "rise_w",
                                    "rise_low_w", "rise_high_w", "meter_uncertainty_w", "cpu_share_w", "level",
                                    "level_unit", "runs", "levels_may_differ", "within_uncertainty_of"})},
-              .may_split = true};
+              .may_split = true, .is_simulated = any_simulated(subjects)};
   for (const Subject& subject : subjects) {
     table.columns.push_back({subject.name, true});
   }
@@ -204,7 +212,7 @@ Html rises_table(Subjects subjects) {
         component.empty() ? Cell{line.condition, {}, flags} : Cell{component, {line.condition}, flags};
     for (const Entry& entry : line.entries) {
       const std::vector<std::string> alike = machines_like(entry, line);
-      row.at(1 + static_cast<std::size_t>(entry.subject - subjects.data())) = cell_of(entry, alike);
+      row.at(1 + static_cast<std::size_t>(entry.subject - subjects.data())) = cell_of(entry, alike, subjects.size() - 1);
       table.csv.push_back(csv_of(entry, flags, alike));
     }
   }
@@ -222,7 +230,7 @@ Html other_meters_table(Subjects subjects) {
               .caption = "What the other meters saw, in watts.",
               .columns = {{"meter"}, {"condition"}, {"mean", true}, {"rise", true}},
               .csv = {csv_heading({"source", "channel", "covers", "condition", "watts", "low_w", "high_w",
-                                   "rise_w", "rise_low_w", "rise_high_w"})}};
+                                   "rise_w", "rise_low_w", "rise_high_w"})}, .is_simulated = any_simulated(subjects)};
   for (const Subject& subject : subjects) {
     const WattFormat format(subject.results);
     for (const OtherMeter& meter : subject.results.beside) {

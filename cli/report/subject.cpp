@@ -37,6 +37,8 @@ std::vector<std::string> joined(std::vector<std::string> first, const std::vecto
 
 }  // namespace
 
+bool any_simulated(Subjects subjects) { return std::ranges::any_of(subjects, &Subject::is_simulated); }
+
 std::vector<std::string> csv_heading(const std::vector<std::string>& rest) {
   return joined({"campaign", "host", "label", "simulated"}, rest);
 }

@@ -28,6 +28,8 @@ struct Subject {
 
 using Subjects = std::span<const Subject>;
 
+bool any_simulated(Subjects subjects);
+
 std::vector<std::string> csv_heading(const std::vector<std::string>& rest);
 
 /// `among` is the number of campaigns that share the page's room for readings.

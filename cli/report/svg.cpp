@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 namespace wattbench::report {
 namespace {
 
-constexpr double letter_width = 6.6;
+
 
 // Okabe and Ito's colours, which stay apart for colour-blind readers.
 constexpr const char* blue = "#0072b2";
@@ -26,6 +27,21 @@ double round_step(Extent extent, double pixels) {
     }
   }
   return 10 * decade;
+}
+
+/// About Helvetica's. A letter that is not ASCII counts, at its first byte, as a wide one.
+double letter_width(char letter) {
+  const auto is_among = [letter](std::string_view letters) { return letters.find(letter) != std::string_view::npos; };
+  if (const auto byte = static_cast<unsigned char>(letter); byte >= 0x80U) {
+    return byte >= 0xc0U ? 12 : 0;
+  }
+  if (is_among("@%mwMW")) {
+    return 11.5;
+  }
+  if (is_among(" .,:;!'|/()[]-fijlrt")) {
+    return 4;
+  }
+  return letter >= 'A' && letter <= 'Z' ? 9 : 7;
 }
 
 /// Where each UTF-8 character begins.
@@ -105,7 +121,7 @@ Style verdict_style(Verdict verdict) {
 Svg::Svg(std::string name, const std::string& title, bool is_simulated)
     : name_(std::move(name)), title_(title + (is_simulated ? " (SIMULATED)" : "")) {
   body_ = html(R"(<text x="2" y="16" font-weight="bold" fill="{}">{}</text>)", ink,
-               shortened(title, width - (is_simulated ? 110 : 30)));
+               shortened(title, width - (is_simulated ? 120 : 40)));
   if (is_simulated) {
     text({width - 2, 16}, "SIMULATED", Align::end, vermilion);
   }
@@ -191,16 +207,17 @@ Html Svg::finish(double height) const {
 }
 
 double Svg::width_of(const std::string& text) {
-  return letter_width * static_cast<double>(letter_starts(text).size());
+  return std::transform_reduce(text.begin(), text.end(), 0.0, std::plus(), letter_width);
 }
 
 std::string Svg::shortened(const std::string& text, double room) {
   const std::vector<std::size_t> starts = letter_starts(text);
-  const auto most = static_cast<std::size_t>(std::max(3.0, room / letter_width + 0.01));
-  if (starts.size() <= most) {
-    return text;
+  std::string shown = text;
+  for (std::size_t kept = std::min(starts.size() / 2, static_cast<std::size_t>(room / 8));
+       kept > 0 && width_of(shown) > room; --kept) {
+    shown = text.substr(0, starts[kept]) + "…" + text.substr(starts[starts.size() - kept]);
   }
-  return text.substr(0, starts[most / 2]) + "…" + text.substr(starts[starts.size() - (most - 1) / 2]);
+  return shown;
 }
 
 Html figure_of(const Html& panels, const std::string& caption) {

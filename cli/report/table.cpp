@@ -12,11 +12,21 @@ namespace {
 
 constexpr std::size_t columns_per_sheet = 4;
 
+/// A line may break after each plus sign.
+Html breakable(std::string_view text) {
+  Html broken;
+  for (std::size_t plus = text.find('+', 1); plus != std::string_view::npos; plus = text.find('+', 1)) {
+    broken += html("{}<wbr>", text.substr(0, plus + 1));
+    text.remove_prefix(plus + 1);
+  }
+  return html("{}{}", broken, text);
+}
+
 Html contents_of(const Cell& cell) {
   constexpr std::array verdict_classes{"additive", "not-additive", "inconclusive"};
   Html contents = cell.verdict ? html(R"(<span class="verdict {}">{}</span>)",
                                       verdict_classes.at(static_cast<std::size_t>(*cell.verdict)), cell.text)
-                               : Html(cell.text);
+                               : breakable(cell.text);
   for (const std::string& note : cell.notes) {
     contents += optional_html("<small>{}</small>", note);
   }
@@ -64,7 +74,7 @@ Html render(const Table& table) {
   }
   return html(R"(<figure class="table" data-name="{}" data-csv="{}"><figcaption><span>{}</span>)"
               R"(<button type="button" data-save="csv">Save CSV</button></figcaption>{}{}</figure>)",
-              table.name, csv, table.caption, parts,
+              table.name, csv, table.caption + (table.is_simulated ? " SIMULATED." : ""), parts,
               optional_html(R"(<p class="note">{}</p>)", table.footnote));
 }
 

@@ -31,6 +31,7 @@ struct Table {
   std::vector<std::vector<std::string>> csv;
   /// Columns that would not fit a sheet go on below, under the same row headings.
   bool may_split = false;
+  bool is_simulated = false;
 };
 
 /// Nothing for a table with no rows.

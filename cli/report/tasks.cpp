@@ -111,7 +111,7 @@ Html tasks_table(const Subject& subject) {
               .columns = {{"task"}},
               .csv = {csv_heading({"task", "against", "runs", "failed_runs", "failures", "figure", "unit",
                                    "value", "low", "high", "ratio", "ratio_low", "ratio_high"})},
-              .may_split = true};
+              .may_split = true, .is_simulated = subject.is_simulated()};
   for (const std::string& name : names) {
     table.columns.push_back({title_of(name), true});
   }

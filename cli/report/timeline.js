@@ -39,8 +39,14 @@ const MARKS = {
   reading: { label: "readings", draw: (c, x, y, w, h) => block(c, x, y + h / 2, w, 1.2, TRACE) },
   range: { label: "lowest to highest", draw: (c, x, y, w, h) => block(c, x, y, w, h, "#a8d0e8") },
   mean: { label: "a phase's watts", draw: (c, x, y, w, h) => block(c, x, y + h / 2 - 1, w, 2, INK) },
-  phase: { label: "phase", draw: (c, x, y, w, h) => block(c, x, y, w, h, "#e9edf2") },
-  discarded: { label: "discarded", draw: (c, x, y, w, h) => hatch(c, x, y, w, h, 1, "#7b848e") },
+  phase: { label: "phase", draw: (c, x, y, w, h) => block(c, x, y, w, h, "#edf1f5") },
+  discarded: {
+    label: "discarded",
+    draw(context, x, y, width, height) {
+      block(context, x, y, width, height, "#c9cfd6");
+      hatch(context, x, y, width, height, 1, "#555e68");
+    },
+  },
   gap: {
     label: "gap",
     draw(context, x, y, width, height) {
@@ -133,18 +139,34 @@ function pixelsOf(chart, start, end) {
   return right < left ? null : { x: left, width: right - left };
 }
 
-// Names the spans that have room, and returns whether half of those in view did.
-function nameSpans(context, chart, spans, isTrial) {
-  const inView = spans.map((span) => ({ text: span.condition, at: pixelsOf(chart, span.start, span.end) }))
-    .filter(({ at }) => at);
-  const fitting = inView.filter(({ text, at }) => at.width > 12 && context.measureText(text).width + 4 < at.width);
-  for (const { text, at } of isTrial ? [] : fitting) {
-    const width = context.measureText(text).width;
-    block(context, at.x + (at.width - width) / 2 - 1, chart.getArea().y + 2, width + 2, 14, "#fffc");
-    context.fillStyle = INK;
-    context.fillText(text, at.x + (at.width - width) / 2, chart.getArea().y + 13);
+function spansInView(chart, spans) {
+  return spans.map(({ condition, start, end }) => ({ name: condition, ...pixelsOf(chart, start, end) }))
+    .filter(({ width }) => width > 0);
+}
+
+// Level where there is room, and otherwise upright. Where most phases are too narrow even so, blocks are named.
+function drawNames(context, chart, timeline) {
+  const UPRIGHT_PX = 13;
+  const { y, h } = chart.getArea();
+  const phases = spansInView(chart, timeline.phases);
+  const byBlock = timeline.blocks.length > 0 && 2 * phases.filter(({ width }) => width >= UPRIGHT_PX).length < phases.length;
+  Object.assign(context, { font: FONT, textBaseline: "middle", lineWidth: 3, lineJoin: "round", strokeStyle: "#fffc" });
+  for (const { name, x, width } of byBlock ? spansInView(chart, timeline.blocks) : phases) {
+    const isLevel = context.measureText(name).width + 4 < width;
+    if (byBlock && width > 4) {
+      block(context, x, y, 1, HEADROOM_PX, INK);
+    }
+    if (isLevel || (!byBlock && width >= UPRIGHT_PX)) {
+      const text = !isLevel && name.length > 30 ? `${name.slice(0, 29)}…` : name;
+      context.save();
+      context.translate(x + width / 2, y + (isLevel ? HEADROOM_PX / 2 : 4));
+      context.rotate(isLevel ? 0 : -Math.PI / 2);
+      Object.assign(context, { textAlign: isLevel ? "center" : "right", fillStyle: isLevel ? INK : "#555e68" });
+      context.strokeText(text, 0, 0, Math.max(width, h));
+      context.fillText(text, 0, 0, Math.max(width, h));
+      context.restore();
+    }
   }
-  return 2 * fitting.length >= inView.length;
 }
 
 function drawBackground(context, chart, timeline, trace) {
@@ -164,20 +186,15 @@ function drawBackground(context, chart, timeline, trace) {
     if (phase.leftOut) {
       mark(MARKS.discarded, phase.start, phase.end, 0.5);
     } else {
-      mark(MARKS.discarded, phase.start, phase.from, 1.5);
-      mark(MARKS.discarded, phase.until, phase.end, 1.5);
+      mark(MARKS.discarded, phase.start, phase.from, 0.7);
+      mark(MARKS.discarded, phase.until, phase.end, 0.7);
     }
   }
   for (const gap of trace.gaps) {
     mark(MARKS.gap, gap.start, gap.end, 0);
   }
   if (isFirst) {
-    context.font = FONT;
-    const byPhase = timeline.blocks.length === 0 || nameSpans(context, chart, timeline.phases, true);
-    nameSpans(context, chart, byPhase ? timeline.phases : timeline.blocks, false);
-    for (const { start } of byPhase ? [] : timeline.blocks) {
-      block(context, chart.toDomXCoord(start), area.y, 1, HEADROOM_PX, INK);
-    }
+    drawNames(context, chart, timeline);
   }
   context.restore();
 }

@@ -12,7 +12,7 @@ namespace wattbench::report {
 namespace {
 
 /// Digits that no pixel could show would only swell the page.
-double rounded(double value, double parts) { return std::round(value * parts) / parts; }
+double to_nearest(double value, double parts) { return std::round(value * parts) / parts; }
 
 double time_parts(const Trace& trace) {
   return trace.covered < 10ms * static_cast<std::int64_t>(trace.readings) ? 1e6 : 1e3;
@@ -25,12 +25,12 @@ Json to_json(const Trace& trace, const std::string& name) {
   const bool is_thinned = trace.readings_per_point > 1;
   std::vector<double> points;
   for (const TracePoint& point : trace.points) {
-    points.push_back(rounded(point.time_s, parts));
+    points.push_back(to_nearest(point.time_s, parts));
     if (is_thinned) {
-      points.insert(points.end(), {rounded(point.low_w, watt_parts), rounded(point.mean_w, watt_parts),
-                                   rounded(point.high_w, watt_parts)});
+      points.insert(points.end(), {to_nearest(point.low_w, watt_parts), to_nearest(point.mean_w, watt_parts),
+                                   to_nearest(point.high_w, watt_parts)});
     } else {
-      points.push_back(rounded(point.mean_w, watt_parts));
+      points.push_back(to_nearest(point.mean_w, watt_parts));
     }
   }
   Json reasons = Json::array();
@@ -39,7 +39,7 @@ Json to_json(const Trace& trace, const std::string& name) {
     if (reasons.empty() || reasons.back() != gap.reason) {
       reasons.push_back(gap.reason);
     }
-    gaps.push_back(Json::array({rounded(gap.start_s, parts), rounded(gap.end_s, parts), reasons.size() - 1}));
+    gaps.push_back(Json::array({to_nearest(gap.start_s, parts), to_nearest(gap.end_s, parts), reasons.size() - 1}));
   }
   return {{"name", name},     {"thinned", is_thinned}, {"stepped", trace.on_change},
           {"points", points}, {"gaps", gaps},          {"reasons", reasons}};
@@ -50,10 +50,10 @@ Json to_json(const Trace& trace, const std::string& name) {
 Json to_json(const TimelinePhase& phase) {
   constexpr double parts = 1e4;
   Json json = Json::array(
-      {rounded(phase.start_s, parts), rounded(phase.end_s, parts), phase.condition, or_null(phase.block)});
-  json.push_back(phase.counted ? Json::array({rounded(phase.counted->from_s, parts),
-                                              rounded(phase.counted->until_s, parts),
-                                              rounded(phase.counted->watts, 1e2)})
+      {to_nearest(phase.start_s, parts), to_nearest(phase.end_s, parts), phase.condition, or_null(phase.block)});
+  json.push_back(phase.counted ? Json::array({to_nearest(phase.counted->from_s, parts),
+                                              to_nearest(phase.counted->until_s, parts),
+                                              to_nearest(phase.counted->watts, 1e2)})
                                : Json(phase.left_out));
   return json;
 }
@@ -61,7 +61,7 @@ Json to_json(const TimelinePhase& phase) {
 std::string data_of(const Subject& subject) {
   const Timeline& timeline = subject.timeline;
   Json data{{"title", subject.name + (subject.is_simulated() ? " (SIMULATED)" : "")},
-            {"start", timeline.start ? format_utc(*timeline.start) : "the first reading"},
+            {"start", timeline.start ? date_of(*timeline.start) : "the first reading"},
             {"analysed", timeline.first_is_analysed},
             {"traces", Json::array()},
             {"phases", Json::array()}};
@@ -84,7 +84,7 @@ std::string gaps_sentence(const Timeline& timeline) {
   }
   const auto length_s = [](const TraceGap& gap) { return gap.end_s - gap.start_s; };
   const TraceGap& longest = *std::ranges::max_element(trace.gaps, {}, length_s);
-  return fmt::format("{} has {}{} {}, {} in: {}.", trace_name(timeline, trace),
+  return fmt::format("{} has {}{} {}, at {} from the start: {}.", trace_name(timeline, trace),
                      count_of(trace.gaps.size(), "gap"), trace.gaps.size() == 1 ? ", of" : "; the longest is",
                      duration_text(length_s(longest)), duration_text(longest.start_s), longest.reason);
 }
@@ -123,7 +123,7 @@ Html channels_table(const Subject& subject) {
                   {"readings", true},
                   {"gaps", true}},
       .csv = {csv_heading({"source", "channel", "mean_w", "lowest_w", "highest_w", "joules", "covered_s",
-                           "readings", "gaps"})}};
+                           "readings", "gaps"})}, .is_simulated = subject.is_simulated()};
   for (const Trace& trace : subject.timeline.traces) {
     const auto watts = [](double value) { return Cell{fmt::format("{:.1f}", value)}; };
     const std::string readings = std::to_string(trace.readings);
@@ -161,7 +161,7 @@ Html timelines(Subjects subjects) {
   return figures.empty()
              ? figures
              : html(
-                   R"(<p>Each reading is drawn at the middle of the time that it averages. <span class="screen">)"
+                   R"(<p>Each reading is drawn at the middle of the time that it averages. <span class="screen mouse">)"
                    "Drag across a chart to zoom, with Shift to pan; a double click shows it whole.</span></p>"
                    "<noscript><p>The timeline needs JavaScript.</p></noscript>{}",
                    figures);

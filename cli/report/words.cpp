@@ -29,7 +29,7 @@ std::string capitalised(std::string text) {
 
 std::string signed_watts(const WattFormat& format, double watts) {
   const std::string text = format(watts);
-  return text.starts_with('-') ? "−" + text.substr(1) : "+" + text;
+  return text.starts_with('-') ? text : "+" + text;
 }
 
 Prefixed prefixed(double value, const std::string& unit) {
@@ -46,7 +46,7 @@ Prefixed prefixed(double value, const std::string& unit) {
 
 std::string date_of(UtcTime time) {
   const std::string iso = format_utc(time);
-  return fmt::format("{} {} UTC", iso.substr(0, 10), iso.substr(11, 5));
+  return fmt::format("{} {} UTC", iso.substr(0, 10), iso.substr(11, 8));
 }
 
 }  // namespace wattbench::report

@@ -14,7 +14,7 @@ std::string list_of(std::vector<std::string> items, std::size_t most = 8);
 /// For a text that starts with a word of ours.
 std::string capitalised(std::string text);
 
-/// With its sign, and a true minus.
+
 std::string signed_watts(const WattFormat& format, double watts);
 
 struct Prefixed {
@@ -25,7 +25,7 @@ struct Prefixed {
 /// The unit in which a value is below 1000, such as GB/s. Only rates and joules take a prefix.
 Prefixed prefixed(double value, const std::string& unit);
 
-/// "2026-03-01 14:05 UTC"
+/// "2026-03-01 14:05:09 UTC"
 std::string date_of(UtcTime time);
 
 }  // namespace wattbench::report
