@@ -109,26 +109,32 @@ std::string failure_of(const SuperpositionRow& row, const WattFormat& format) {
                          : fmt::format("{}put down to {}", is_whole ? "" : "partly ", list_of(causes)));
 }
 
-void say_verdicts(const Results& results, Sentences& sentences) {
-  const auto additive = main_verdicts(results, Verdict::additive);
-  auto failing = main_verdicts(results, Verdict::not_additive);
-  const auto open = main_verdicts(results, Verdict::inconclusive);
+std::string tally_of(const Results& results) {
   std::vector<std::string> counts;
-  const auto count = [&](std::size_t number, const std::string& verdict) {
-    if (number > 0) {
-      counts.push_back(fmt::format("{} {} {}", number, number == 1 ? "is" : "are", verdict));
+  std::size_t tested = 0;
+  std::string last;
+  for (const Verdict verdict : {Verdict::additive, Verdict::not_additive, Verdict::inconclusive}) {
+    const auto rows = main_verdicts(results, verdict);
+    if (rows.empty()) {
+      continue;
     }
-  };
-  const auto trivial = std::ranges::count(additive, true, &SuperpositionRow::trivial);
-  count(additive.size(), trivial > 0 ? fmt::format("additive ({} trivially)", trivial) : "additive");
-  count(failing.size(), "not additive");
-  count(open.size(), "inconclusive");
-  if (counts.empty()) {
-    return;
+    const auto trivial =
+        verdict == Verdict::additive ? std::ranges::count(rows, true, &SuperpositionRow::trivial) : 0;
+    last = fmt::format("{} {}{}", rows.size() == 1 ? "is" : "are", name_of(verdict),
+                       trivial > 0 ? fmt::format(" ({} trivially)", trivial) : "");
+    counts.push_back(fmt::format("{} {}", rows.size(), last));
+    tested += rows.size();
   }
-  sentences.push_back(fmt::format("Of {} tested, {}.",
-                                  count_of(additive.size() + failing.size() + open.size(), "combination"),
-                                  list_of(counts)));
+  return counts.size() == 1
+             ? fmt::format("The {} tested {}.", count_of(tested, "combination"), last)
+             : fmt::format("Of {} tested, {}.", count_of(tested, "combination"), list_of(counts));
+}
+
+void say_verdicts(const Results& results, Sentences& sentences) {
+  if (overall_verdict(results)) {
+    sentences.push_back(tally_of(results));
+  }
+  auto failing = main_verdicts(results, Verdict::not_additive);
   std::ranges::stable_sort(failing, std::greater(),
                            [](const auto* row) { return std::abs(row->interaction_w); });
   failing.resize(std::min<std::size_t>(failing.size(), 2));
@@ -177,11 +183,15 @@ std::string paragraph_on(const Subject& subject) {
                                     has_ended ? "ended as" : "is still", name_of(campaign.status)));
   }
   if (!results.work.tasks.empty()) {
-    sentences.push_back(tasks_answer(subject));
+    sentences.push_back("\n" + tasks_answer(subject) + "\n");
   }
   if (!results.profile.empty()) {
     say_power(subject, sentences);
     say_verdicts(results, sentences);
+    if (const std::string& source = campaign.channel.source;
+        !source.starts_with("serial:") && !source.starts_with("mqtt") && !source.starts_with("file:")) {
+      sentences.push_back(fmt::format("These watts cover {}.", results.covers));
+    }
   } else if (campaign.kind == CampaignKind::calibration) {
     sentences.emplace_back("This is a calibration of its meter.");
     say_calibration(results, sentences);

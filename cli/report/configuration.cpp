@@ -33,13 +33,13 @@ std::string joined(std::vector<std::string> parts) {
 
 std::string disk_of(const Json& disk) {
   const std::string model = text_of(disk, "model");
-  return joined({model.empty() ? text_of(disk, "name") : model, amount_of(disk, "bytes", "B"),
-                 field(disk, "rotational") == true ? "rotating" : ""});
+  return joined({model.empty() ? text_of(disk, "name") : model, amount_of(disk, "bytes", "B")});
 }
 
 std::string link_of(const Json& link) {
-  return joined({amount_of(link, "bits_per_s", "bit/s"), field(link, "wireless") == true ? "wireless" : "",
-                 text_of(link, "name")});
+  const std::string speed = amount_of(link, "bits_per_s", "bit/s");
+  return joined({text_of(link, "name"), field(link, "wireless") == true ? "wireless" : "",
+                 speed.empty() ? "speed unknown" : speed});
 }
 
 /// OpenCL knows the name on the box, but is asked only when a GPU is loaded.

@@ -88,7 +88,7 @@ Html draw(const LevelPanel& panel) {
     }
   }
   const Prefixed unit = prefixed(levels.high, panel.unit);
-  const std::string component = component_of(panel.family);
+  const std::string component = component_of(panel.family, panel.curves.front().subject->campaign());
   const bool is_plain = !component.empty() && panel.family.find_first_of(".:") == std::string::npos;
   Svg svg("level-" + panel.family, is_plain ? component : load_label(panel.family), is_simulated);
   constexpr double bottom = 210;
@@ -123,8 +123,9 @@ Html rises_figure(Subjects subjects) {
                             format(row->rise_w)});
     }
   }
-  return figure_of(draw_bars(panels), fmt::format("The largest rise under each kind of load, with its 95 % interval.{}",
-                                                  panels.size() > 1 ? " The panels share one scale." : ""));
+  return figure_of(draw_bars(panels),
+                   fmt::format("The largest rise under each kind of load, with its 95 % interval.{}",
+                               panels.size() > 1 ? " The panels share one scale." : ""));
 }
 
 Html levels_figure(Subjects subjects) {

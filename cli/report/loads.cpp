@@ -40,11 +40,11 @@ bool is_loopback(const std::string& condition) {
   return name.component == "net" && name.kind == "loopback";
 }
 
-std::string component_of(const std::string& condition) {
+std::string component_of(const std::string& condition, const Campaign& campaign) {
   static const std::map<std::string, std::string> components{
       {"cpu", "CPU"}, {"memory", "Memory"}, {"disk", "Disk"}, {"net", "NIC"}, {"gpu", "GPU"}};
   const auto found = components.find(split_load_name(condition).component);
-  if (found == components.end() || loads_of(condition).size() != 1) {
+  if (campaign.kind != CampaignKind::run || found == components.end() || loads_of(condition).size() != 1) {
     return "";
   }
   return is_loopback(condition) ? "Loopback" : found->second;

@@ -20,8 +20,8 @@ struct LoadLevel {
 
 std::optional<LoadLevel> level_of(const ProfileRow& row);
 
-/// "CPU", "Network card" and so on. Empty for a condition that is none of our loads.
-std::string component_of(const std::string& condition);
+/// "CPU", "NIC" and so on. Empty for a condition that is none of our loads, whatever an import calls it.
+std::string component_of(const std::string& condition, const Campaign& campaign);
 
 bool is_loopback(const std::string& condition);
 

@@ -16,6 +16,14 @@ namespace {
 
 bool has_figures(const Subject& subject) { return subject.results.meter.period > 0s; }
 
+/// Phases outside any block stay out of the figures, unless all are.
+std::vector<TimelinePhase> planned_phases(const Subject& subject) {
+  std::vector<TimelinePhase> phases = subject.timeline.phases;
+  std::erase_if(phases,
+                [&](const TimelinePhase& phase) { return subject.results.blocks > 0 && !phase.block; });
+  return phases;
+}
+
 std::string software(const Subject& subject) {
   const std::string version = configuration_of(subject.campaign()).wattbench_version;
   if (subject.campaign().kind == CampaignKind::import) {
@@ -68,7 +76,7 @@ std::string scale(const Subject& subject) {
 std::string design(const Subject& subject) {
   const Results& results = subject.results;
   std::vector<Nanoseconds> lengths;
-  for (const TimelinePhase& phase : subject.timeline.phases) {
+  for (const TimelinePhase& phase : planned_phases(subject)) {
     if (phase.counted) {
       lengths.push_back(from_seconds(phase.end_s - phase.start_s));
     }
@@ -145,7 +153,7 @@ std::string alignment(const Subject& subject) {
 }
 
 std::string exclusions(const Subject& subject) {
-  const std::vector<TimelinePhase>& phases = subject.timeline.phases;
+  const std::vector<TimelinePhase> phases = planned_phases(subject);
   const auto left_out =
       std::ranges::count_if(phases, [](const TimelinePhase& phase) { return !phase.counted; });
   return left_out == 0 || subject.results.profile.empty()
@@ -157,8 +165,8 @@ std::string exclusions(const Subject& subject) {
 std::string intervals(const Subject& subject) {
   const Results& results = subject.results;
   if (!results.work.tasks.empty()) {
-    return "intervals are 95 %, from the spread between runs, and ratios are from the blocks in which both "
-           "tasks ran";
+    return "intervals are 95 % Student's t intervals over the blocks, and a ratio is that of two means over "
+           "the blocks that both tasks had, with Fieller's interval for paired values";
   }
   if (results.blocks < 2) {
     return results.profile.empty() ? "" : "there were no repeated blocks, and so there are no intervals";

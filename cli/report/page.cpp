@@ -11,8 +11,9 @@ namespace wattbench::report {
 namespace {
 
 constexpr const char* styles =
-#include "cli/report/page.css.inc"
 #include "dygraphs/dygraph.min.css.inc"
+// Ours come second, and so prevail.
+#include "cli/report/page.css.inc"
     ;
 constexpr const char* dygraphs =
 #include "dygraphs/dygraph.min.js.inc"
@@ -87,14 +88,17 @@ Html header_of(Subjects subjects, const std::vector<Section>& sections) {
   std::vector<std::string> simulated;
   UtcTime earliest = UtcTime::max();
   for (const Subject& subject : subjects) {
-    earliest = std::min(earliest, subject.campaign().started);
+    // An import with no dates of its own is stored under the day of the import.
+    if (subject.timeline.start || subject.campaign().kind != CampaignKind::import) {
+      earliest = std::min(earliest, subject.campaign().started);
+    }
     if (subject.is_simulated()) {
       simulated.push_back(subject.name);
     }
   }
-  Html header = html(R"(<h1>{}</h1><p class="note">A wattbench report on {} from {}</p>)", title_of(subjects),
+  Html header = html(R"(<h1>{}</h1><p class="note">A wattbench report on {}{}</p>)", title_of(subjects),
                      subjects.front().is_campaign() ? count_of(subjects.size(), "campaign") : "a recording",
-                     date_of(earliest));
+                     earliest == UtcTime::max() ? "" : " from " + date_of(earliest));
   if (!simulated.empty()) {
     header +=
         html(R"(<p class="simulated"><strong>SIMULATED.</strong> The watts{} come from a model, not from a )"
@@ -128,7 +132,8 @@ std::string page_of(Subjects subjects, const std::string& database) {
   std::vector<Section> sections{{"answer", "The answer", answer(subjects)},
                                 {"tasks", "Time and energy", tasks(subjects)},
                                 {"machines", subjects.size() > 1 ? "Machines side by side" : "The machine",
-                                 html("{}{}{}{}", configuration_table(subjects), rises_figure(subjects), rises_table(subjects), other_meters_table(subjects))},
+                                 html("{}{}{}{}", configuration_table(subjects), rises_figure(subjects),
+                                      rises_table(subjects), other_meters_table(subjects))},
                                 {"superposition", "Do the watts add up?", superposition(subjects)},
                                 {"levels", "Power against load level", levels_figure(subjects)},
                                 {"timeline", "Timeline", timelines(subjects)},

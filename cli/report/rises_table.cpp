@@ -123,7 +123,8 @@ Cell cell_of(const Entry& entry, const std::vector<std::string>& alike, std::siz
     cell.flags.emplace_back("never settled");
   }
   if (!alike.empty()) {
-    cell.flags.push_back(others > 1 && alike.size() == others ? "≈ all the others" : "≈ " + list_of(alike, 3));
+    cell.flags.push_back(others > 1 && alike.size() == others ? "≈ all the others"
+                                                              : "≈ " + list_of(alike, 3));
   }
   return cell;
 }
@@ -132,12 +133,12 @@ std::vector<std::string> csv_of(const Entry& entry, const std::vector<std::strin
                                 const std::vector<std::string>& alike) {
   const ProfileRow& row = *entry.row;
   const auto level = level_of(row);
-  return entry.subject->csv_row({row.condition, component_of(row.condition), exact(row.watts),
-                                 exact_low(row.interval), exact_high(row.interval), exact(row.rise_w),
-                                 exact_low(row.rise_interval), exact_high(row.rise_interval),
-                                 exact(row.meter_uncertainty_w), exact(row.cpu_share_w),
-                                 level ? exact(level->value) : "", level ? level->unit : "",
-                                 std::to_string(row.runs), flags.empty() ? "0" : "1", list_of(alike)});
+  return entry.subject->csv_row(
+      {row.condition, component_of(row.condition, entry.subject->campaign()), exact(row.watts),
+       exact_low(row.interval), exact_high(row.interval), exact(row.rise_w), exact_low(row.rise_interval),
+       exact_high(row.rise_interval), exact(row.meter_uncertainty_w), exact(row.cpu_share_w),
+       level ? exact(level->value) : "", level ? level->unit : "", std::to_string(row.runs),
+       flags.empty() ? "0" : "1", list_of(alike)});
 }
 
 /// Each component's rows stay together, whichever machine has them.
@@ -166,8 +167,8 @@ std::vector<Line> lines_of(Subjects subjects) {
 std::string footnote_of(Subjects subjects, const Table& table) {
   std::string note =
       "A figure with a sign is the rise over the baseline; any other is the whole draw. Under it is its 95 % "
-      "interval, if there was more than one block. A rise is that of the whole machine under the load, which "
-      "also uses the CPU.";
+      "interval, if there was more than one block. A rise is of all that the meter covers, and not of one "
+      "component alone.";
   if (std::ranges::any_of(table.rows, [](const auto& row) { return !row.front().flags.empty(); })) {
     note +=
         " ≠ The machines were not shown to do the same work, so the row does not compare their efficiency; "
@@ -199,20 +200,22 @@ Html rises_table(Subjects subjects) {
               .csv = {csv_heading({"condition", "component", "watts", "low_w", "high_w", "rise_w",
                                    "rise_low_w", "rise_high_w", "meter_uncertainty_w", "cpu_share_w", "level",
                                    "level_unit", "runs", "levels_may_differ", "within_uncertainty_of"})},
-              .may_split = true, .is_simulated = any_simulated(subjects)};
+              .may_split = true,
+              .is_simulated = any_simulated(subjects)};
   for (const Subject& subject : subjects) {
     table.columns.push_back({subject.name, true});
   }
   const std::vector<Line> lines = lines_of(subjects);
   for (const Line& line : lines) {
-    const std::string component = component_of(line.condition);
+    const std::string component = component_of(line.condition, line.entries.front().subject->campaign());
     const std::vector<std::string> flags = level_flags(line);
     std::vector<Cell>& row = table.rows.emplace_back(table.columns.size(), Cell{"", {"not measured"}});
-    row.front() =
-        component.empty() ? Cell{line.condition, {}, flags} : Cell{component, {line.condition}, flags};
+    row.front() = component.empty() ? Cell{load_label(line.condition), {}, flags}
+                                    : Cell{component, {line.condition}, flags};
     for (const Entry& entry : line.entries) {
       const std::vector<std::string> alike = machines_like(entry, line);
-      row.at(1 + static_cast<std::size_t>(entry.subject - subjects.data())) = cell_of(entry, alike, subjects.size() - 1);
+      row.at(1 + static_cast<std::size_t>(entry.subject - subjects.data())) =
+          cell_of(entry, alike, subjects.size() - 1);
       table.csv.push_back(csv_of(entry, flags, alike));
     }
   }
@@ -230,7 +233,8 @@ Html other_meters_table(Subjects subjects) {
               .caption = "What the other meters saw, in watts.",
               .columns = {{"meter"}, {"condition"}, {"mean", true}, {"rise", true}},
               .csv = {csv_heading({"source", "channel", "covers", "condition", "watts", "low_w", "high_w",
-                                   "rise_w", "rise_low_w", "rise_high_w"})}, .is_simulated = any_simulated(subjects)};
+                                   "rise_w", "rise_low_w", "rise_high_w"})},
+              .is_simulated = any_simulated(subjects)};
   for (const Subject& subject : subjects) {
     const WattFormat format(subject.results);
     for (const OtherMeter& meter : subject.results.beside) {

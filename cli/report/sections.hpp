@@ -18,7 +18,7 @@ Html tasks(Subjects subjects);
 Html timelines(Subjects subjects);
 Html methods(Subjects subjects);
 
-/// A sentence or a few about a campaign that runs tasks.
+/// A few lines about a campaign that runs tasks.
 std::string tasks_answer(const Subject& subject);
 
 }  // namespace wattbench::report

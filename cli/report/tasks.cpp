@@ -111,7 +111,8 @@ Html tasks_table(const Subject& subject) {
               .columns = {{"task"}},
               .csv = {csv_heading({"task", "against", "runs", "failed_runs", "failures", "figure", "unit",
                                    "value", "low", "high", "ratio", "ratio_low", "ratio_high"})},
-              .may_split = true, .is_simulated = subject.is_simulated()};
+              .may_split = true,
+              .is_simulated = subject.is_simulated()};
   for (const std::string& name : names) {
     table.columns.push_back({title_of(name), true});
   }
@@ -173,7 +174,9 @@ std::string sentence_on(const TaskRow& row) {
   }
   std::string sentence = fmt::format("“{}” takes {}", row.task.condition, list_of(costs));
   if (const TaskFigure* above = row.find(figure::joules_above_idle)) {
-    sentence += fmt::format(", of which {} is above idle", amount(above->mean.value, above->unit));
+    const bool is_clear = (above->mean.interval ? above->mean.interval->low : above->mean.value) > 0;
+    sentence += is_clear ? fmt::format(", of which {} is above idle", amount(above->mean.value, above->unit))
+                         : ", with no clear rise over idle";
   }
   return sentence + (ratios.empty() ? "." : fmt::format(": {} of “{}”.", list_of(ratios), row.task.against));
 }
@@ -225,7 +228,7 @@ std::string tasks_answer(const Subject& subject) {
   if (subject.campaign().channel.keys.empty()) {
     sentences.emplace_back("There was no meter, so there are no watts or joules.");
   }
-  return join(sentences, " ");
+  return join(sentences, "\n");
 }
 
 Html tasks(Subjects subjects) {

@@ -157,7 +157,7 @@ function drawNames(context, chart, timeline) {
       block(context, x, y, 1, HEADROOM_PX, INK);
     }
     if (isLevel || (!byBlock && width >= UPRIGHT_PX)) {
-      const text = !isLevel && name.length > 30 ? `${name.slice(0, 29)}…` : name;
+      const text = !isLevel && name.length > 22 ? `${name.slice(0, 21)}…` : name;
       context.save();
       context.translate(x + width / 2, y + (isLevel ? HEADROOM_PX / 2 : 4));
       context.rotate(isLevel ? 0 : -Math.PI / 2);

@@ -1,5 +1,7 @@
 #include "cli/report/words.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cctype>
 #include <cmath>
 
@@ -34,7 +36,8 @@ std::string signed_watts(const WattFormat& format, double watts) {
 
 Prefixed prefixed(double value, const std::string& unit) {
   Prefixed result{1, unit};
-  if (unit == "J" || unit.ends_with("/s") || unit.ends_with("/J")) {
+  constexpr std::array bases{"J", "B", "bit", "FLOP", "op"};
+  if (std::ranges::count(bases, unit.substr(0, unit.find('/'))) > 0) {
     for (const char* prefix : {"k", "M", "G", "T"}) {
       if (std::abs(value) >= 1000 * result.factor) {
         result = {1000 * result.factor, prefix + unit};

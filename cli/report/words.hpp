@@ -14,7 +14,6 @@ std::string list_of(std::vector<std::string> items, std::size_t most = 8);
 /// For a text that starts with a word of ours.
 std::string capitalised(std::string text);
 
-
 std::string signed_watts(const WattFormat& format, double watts);
 
 struct Prefixed {
@@ -22,7 +21,7 @@ struct Prefixed {
   std::string unit;
 };
 
-/// The unit in which a value is below 1000, such as GB/s. Only rates and joules take a prefix.
+/// The unit in which a value is below 1000, such as GB/s. A program's own unit takes no prefix.
 Prefixed prefixed(double value, const std::string& unit);
 
 /// "2026-03-01 14:05:09 UTC"

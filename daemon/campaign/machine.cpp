@@ -52,8 +52,7 @@ Json disks() {
         sectors > 0 && is_present(disk / "device") && word_in(disk / "hidden") != "1") {
       found.push_back({{"name", disk.filename().string()},
                        {"model", word_in(disk / "device/model")},
-                       {"bytes", static_cast<std::int64_t>(sectors * sector_bytes)},
-                       {"rotational", word_in(disk / "queue/rotational") == "1"}});
+                       {"bytes", static_cast<std::int64_t>(sectors * sector_bytes)}});
     }
   }
   return found;
