@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "tests/support/sandbox.hpp"
+
+namespace wattbench::test {
+
+/// A headless Chromium with no network, driven through its DevTools pipe. It saves downloads in the
+/// workspace.
+class Browser {
+ public:
+  explicit Browser(const Workspace& workspace);
+  Browser(const Browser&) = delete;
+  Browser& operator=(const Browser&) = delete;
+  ~Browser();
+
+  /// Returns once the page has loaded.
+  void open(const std::filesystem::path& page);
+  /// A DevTools command for the page. Throws if it fails.
+  Json call(const std::string& method, const Json& parameters = Json::object());
+  /// The value of a JavaScript expression. Throws if that does.
+  Json evaluate(const std::string& expression);
+  /// With the mouse, between two shares of the element's width.
+  void drag(const std::string& selector, double from, double to, int clicks = 1);
+  /// Clicks a button, and returns the file that it saves.
+  std::string download(const std::string& selector, const std::string& file);
+
+  /// Console warnings and errors, uncaught exceptions, dialogs, and requests for anything but the page.
+  [[nodiscard]] const Words& complaints() const { return complaints_; }
+
+ private:
+  Json next_message();
+  void note(const Json& event);
+
+  std::filesystem::path downloads_;
+  std::unique_ptr<Program> chromium_;
+  std::string unread_;
+  std::string session_;
+  std::string page_url_;
+  int last_id_ = 0;
+  Words complaints_;
+};
+
+}  // namespace wattbench::test
