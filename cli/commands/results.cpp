@@ -33,7 +33,25 @@ SecondLook look_from(const Arguments& arguments) {
   return look;
 }
 
+Page page_for(const Arguments& arguments) {
+  const auto format = arguments.setting("format");
+  if (!format) {
+    return {};
+  }
+  const std::map<std::string, Markup> markups{{"text", Markup::terminal},
+                                              {"markdown", Markup::markdown},
+                                              {"md", Markup::markdown},
+                                              {"latex", Markup::latex},
+                                              {"tex", Markup::latex}};
+  const auto found = markups.find(to_lower(format->text()));
+  if (found == markups.end() || arguments.has("json")) {
+    format->refuse("write text, markdown or latex; for JSON, give --json alone");
+  }
+  return {found->second};
+}
+
 int show_results(const Arguments& arguments) {
+  const Page page = page_for(arguments);
   const auto against = arguments.setting("against");
   const auto other_id = against ? std::optional(against->as(parse_integer, 1, INT32_MAX)) : std::nullopt;
   const auto [results, database] = results_of(arguments, campaign_id(arguments), look_from(arguments));
@@ -41,9 +59,9 @@ int show_results(const Arguments& arguments) {
     against->refuse("that is the same campaign; name the first too, as in `results 3 --against 2`");
   }
   if (other_id) {
-    print_comparison(results, results_of(arguments, other_id).results, database, arguments.has("json"));
+    print_comparison(results, results_of(arguments, other_id).results, database, arguments.has("json"), page);
   } else {
-    print_results(results, database, arguments.has("json"));
+    print_results(results, database, arguments.has("json"), page);
   }
   return EXIT_SUCCESS;
 }
@@ -60,6 +78,7 @@ Command results_command() {
                {"without-block", "N", "Leave a block out", true},
                supply_curve_option(),
                {"against", "ID", "Show the differences from this campaign, as that was stored"},
+               {"format", "text|markdown|latex", "How to write the tables (text)"},
                database_option(),
                json_option()}),
           show_results};

@@ -4,6 +4,7 @@
 #include "cli/common_options.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/output/console.hpp"
+#include "cli/output/terminal.hpp"
 #include "cli/own_engine.hpp"
 #include "cli/via_service.hpp"
 #include "core/text.hpp"
@@ -12,6 +13,12 @@
 
 namespace wattbench {
 namespace {
+
+struct TracedChannel {
+  std::string source;
+  std::string key;
+  std::string unit;
+};
 
 /// Prints frames, which come as JSON whether the service or this process heard them.
 class FramePrinter {
@@ -23,6 +30,10 @@ class FramePrinter {
     }
   }
 
+  FramePrinter(const FramePrinter&) = delete;
+  FramePrinter& operator=(const FramePrinter&) = delete;
+  ~FramePrinter() { clear_progress(); }
+
   void print(Json frame) {
     admit(frame.at("source"));
     if (const std::size_t skipped = frame.at("skipped"); skipped > 0) {
@@ -31,13 +42,39 @@ class FramePrinter {
     if (wanted_ && !keep_wanted(frame)) {
       return;
     }
+    clear_progress();
     fmt::print("{}\n", as_json_ ? to_text(frame) : printable(line_for(frame)));
     if (std::fflush(stdout) != 0) {
       throw Failure("cannot write the output: {}", errno_text());
     }
+    if (draws_trace_) {
+      draw_trace(frame);
+    }
   }
 
  private:
+  /// Follows the channel that was asked for, or else the first frame's largest power.
+  void draw_trace(const Json& frame) {
+    const Json& values = frame.at("values");
+    if (!traced_) {
+      double largest = -1;
+      for (const auto& [key, value] : values.items()) {
+        if (const std::string unit = frame.at("units").at(key);
+            (wanted_ || unit == "W") && std::abs(value.get<double>()) > largest) {
+          largest = std::abs(value.get<double>());
+          traced_ = {frame.at("source"), key, unit};
+        }
+      }
+    }
+    if (traced_) {
+      if (frame.at("source") == traced_->source && values.contains(traced_->key)) {
+        trace_.add(values.at(traced_->key));
+      }
+      show_live_line(
+          trace_.line(printable(traced_->key), traced_->unit, terminal_columns(STDERR_FILENO) - 1));
+    }
+  }
+
   /// A source that turns out to carry named nodes gives way to them.
   void admit(const std::string& url) {
     if (std::ranges::count(seen_, url, &SourceChannels::source) == 0) {
@@ -96,6 +133,9 @@ class FramePrinter {
   std::optional<std::string> wanted_;
   bool as_json_;
   std::vector<SourceChannels> seen_;
+  bool draws_trace_ = !as_json_ && is_live_terminal(STDOUT_FILENO) && is_live_terminal(STDERR_FILENO);
+  std::optional<TracedChannel> traced_;
+  Trace trace_;
 };
 
 void watch_service(const ServiceClient& service, const Arguments& arguments, const std::stop_token& stop) {
@@ -147,7 +187,7 @@ int watch(const Arguments& arguments) {
 
 Command watch_command() {
   return {"watch",
-          "Show live readings",
+          "Show live readings, and on a terminal their trace",
           "wattbench watch --source serial:/dev/ttyUSB0",
           {source_option(),
            {"channel", "KEY", "Show only this channel (all the power channels)"},

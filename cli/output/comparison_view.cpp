@@ -3,7 +3,6 @@
 #include "analysis/comparison.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/results_view.hpp"
-#include "cli/output/table.hpp"
 #include "cli/output/watt_format.hpp"
 #include "core/enum_names.hpp"
 #include "core/results_json.hpp"
@@ -33,17 +32,18 @@ Json to_json(const Comparison& comparison, const Campaign& other) {
   return json;
 }
 
-void print_tables(const Comparison& comparison, const Results& first, const Results& second) {
+void print_tables(const Comparison& comparison, const Results& first, const Results& second,
+                  const Page& page) {
   const WattFormat watts(first);
-  std::vector<std::vector<std::string>> rows;
+  TableRows rows;
   rows.reserve(comparison.profile.size());
   for (const auto& row : comparison.profile) {
     rows.push_back({row.condition, watts(row.watts.watts), watts(row.watts.interval),
                     row.rise ? watts(row.rise->watts) : "", row.rise ? watts(row.rise->interval) : ""});
   }
-  fmt::print("\nCampaign {} less campaign {}, in watts{}\n", first.campaign.id, second.campaign.id,
-             simulated_tag(first.campaign.simulated ? first : second));
-  print_table(
+  page.table(
+      fmt::format("Campaign {} less campaign {}, in watts{}", first.campaign.id, second.campaign.id,
+                  simulated_tag(first.campaign.simulated ? first : second)),
       {{"condition"}, {"mean", true}, {"95 % interval", true}, {"rise", true}, {"95 % interval", true}},
       rows);
   rows.clear();
@@ -52,21 +52,21 @@ void print_tables(const Comparison& comparison, const Results& first, const Resu
                     name_of(row.verdict), name_of(row.other_verdict)});
   }
   if (!rows.empty()) {
-    fmt::print("\n");
-    print_table({{"loads"},
-                 {"baseline"},
-                 {"interaction", true},
-                 {"95 % interval", true},
-                 {fmt::format("verdict in {}", first.campaign.id)},
-                 {fmt::format("in {}", second.campaign.id)}},
-                rows);
+    page.table("Their interactions, likewise" + simulated_tag(first.campaign.simulated ? first : second),
+               {{"loads"},
+                {"baseline"},
+                {"interaction", true},
+                {"95 % interval", true},
+                {fmt::format("verdict in {}", first.campaign.id)},
+                {fmt::format("in {}", second.campaign.id)}},
+               rows);
   }
 }
 
 }  // namespace
 
-void print_comparison(const Results& first, const Results& second, const std::string& database,
-                      bool as_json) {
+void print_comparison(const Results& first, const Results& second, const std::string& database, bool as_json,
+                      const Page& page) {
   const Comparison comparison = compare(first, second);
   if (as_json) {
     Json json = wattbench::to_json(first);
@@ -75,9 +75,9 @@ void print_comparison(const Results& first, const Results& second, const std::st
     fmt::print("{}\n", to_text(json, 2));
     return;
   }
-  print_heading(first, database);
-  print_heading(second, database);
-  print_tables(comparison, first, second);
+  print_heading(first, database, page);
+  print_heading(second, database, page);
+  print_tables(comparison, first, second, page);
   std::fflush(stdout);
   for (const Results* results : {&first, &second}) {
     for (const std::string& warning : results->warnings) {

@@ -2,11 +2,13 @@
 
 #include <string>
 
+#include "cli/output/page.hpp"
 #include "core/results.hpp"
 
 namespace wattbench {
 
 /// The first's figures less the second's.
-void print_comparison(const Results& first, const Results& second, const std::string& database, bool as_json);
+void print_comparison(const Results& first, const Results& second, const std::string& database, bool as_json,
+                      const Page& page);
 
 }  // namespace wattbench

@@ -6,6 +6,7 @@
 #include <iostream>
 #include <mutex>
 
+#include "cli/output/terminal.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 
@@ -18,10 +19,11 @@ void write_line(const std::string& text, bool is_progress) {
   static std::mutex mutex;
   static bool is_progress_showing = false;
   const std::lock_guard lock(mutex);
-  const bool redraws = is_progress && isatty(STDERR_FILENO) != 0;
-  std::cerr << fmt::format("{}{}{}", is_progress_showing ? erase_line : "",
-                           printable(redraws ? text.substr(0, 79) : text),
-                           redraws || text.empty() ? "" : "\n");
+  const bool redraws = is_progress && is_live_terminal(STDERR_FILENO);
+  std::cerr << fmt::format(
+      "{}{}{}", is_progress_showing ? erase_line : "",
+      redraws ? cut_to_columns(printable(text), terminal_columns(STDERR_FILENO) - 1) : printable(text),
+      redraws || text.empty() ? "" : "\n");
   is_progress_showing = redraws;
 }
 
@@ -37,6 +39,8 @@ std::string describe(const Progress& progress) {
 }
 
 void show_progress(const Progress& progress) { write_line(describe(progress), true); }
+
+void show_live_line(const std::string& text) { write_line(text, true); }
 
 void clear_progress() { write_line("", false); }
 

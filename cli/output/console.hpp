@@ -14,6 +14,7 @@ std::string describe(const Progress& progress);
 
 /// Called once a phase. On a terminal it redraws one line.
 void show_progress(const Progress& progress);
+void show_live_line(const std::string& text);
 void clear_progress();
 
 }  // namespace wattbench

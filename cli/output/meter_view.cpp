@@ -1,6 +1,5 @@
 #include "cli/output/meter_view.hpp"
 
-#include "cli/output/table.hpp"
 #include "cli/output/watt_format.hpp"
 #include "core/text.hpp"
 
@@ -12,8 +11,8 @@ std::string with_range(Nanoseconds value, DurationRange range) {
                      to_seconds(range.high));
 }
 
-void print_fits(const Results& results) {
-  std::vector<std::vector<std::string>> rows;
+void print_fits(const Results& results, const Page& page) {
+  TableRows rows;
   for (const auto& [source, key, fit] : results.fits) {
     std::vector<std::string>& row = rows.emplace_back(8);
     row[0] = source == results.campaign.channel.source ? key : fmt::format("{} of {}", key, source);
@@ -27,30 +26,31 @@ void print_fits(const Results& results) {
       row[7] = fit.is_used ? "" : "too unsure to replace the meter's own timing";
     }
   }
-  fmt::print("\nHow each channel follows this machine{}\n", simulated_tag(results));
-  print_table({{"channel"},
-               {"responds"},
-               {"explained", true},
-               {"rise, W", true},
-               {"window, s", true},
-               {"lag, s", true},
-               {"noise, W", true},
-               {"note"}},
-              rows);
+  page.table("How each channel follows this machine" + simulated_tag(results),
+             {{"channel"},
+              {"responds"},
+              {"explained", true},
+              {"rise, W", true},
+              {"window, s", true},
+              {"lag, s", true},
+              {"noise, W", true},
+              {"note"}},
+             rows);
 }
 
 }  // namespace
 
-void print_calibration(const Results& results) {
+void print_calibration(const Results& results, const Page& page) {
   if (!results.fits.empty()) {
-    print_fits(results);
+    print_fits(results, page);
   }
   if (const auto& reference = results.reference) {
     const Scale& scale = reference->scale;
-    fmt::print("\n{} printed {:.5g} for {:g} W. From {}: watts = {:.5g} x{}{}\n", printable(reference->key),
-               reference->printed, reference->true_w, count_of(reference->points, "measurement"), scale.gain,
-               scale.zero_offset != 0 ? fmt::format(" {:+.4g}", scale.zero_offset) : "",
-               scale.curvature != 0 ? fmt::format(" {:+.4g} x^2", scale.curvature) : "");
+    page.note(fmt::format("\n{} printed {:.5g} for {:g} W. From {}: watts = {:.5g} x{}{}", reference->key,
+                          reference->printed, reference->true_w, count_of(reference->points, "measurement"),
+                          scale.gain,
+                          scale.zero_offset != 0 ? fmt::format(" {:+.4g}", scale.zero_offset) : "",
+                          scale.curvature != 0 ? fmt::format(" {:+.4g} x^2", scale.curvature) : ""));
   }
 }
 

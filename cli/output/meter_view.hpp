@@ -2,12 +2,13 @@
 
 #include <string>
 
+#include "cli/output/page.hpp"
 #include "core/results.hpp"
 
 namespace wattbench {
 
 /// What a calibration found of each channel, and the scale.
-void print_calibration(const Results& results);
+void print_calibration(const Results& results, const Page& page);
 
 std::string describe(const SupplyCurve& curve);
 

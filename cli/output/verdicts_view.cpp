@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "cli/output/meter_view.hpp"
-#include "cli/output/table.hpp"
 #include "cli/output/watt_format.hpp"
 #include "core/enum_names.hpp"
 #include "core/text.hpp"
@@ -38,9 +37,9 @@ std::string verdict_text(const SuperpositionRow& row) {
 
 }  // namespace
 
-void print_verdicts(const Results& results) {
+void print_verdicts(const Results& results, const Page& page) {
   const WattFormat watts(results);
-  std::vector<std::vector<std::string>> rows;
+  TableRows rows;
   std::string previous;
   for (const SuperpositionRow& row : results.superposition) {
     const bool repeats = std::exchange(previous, row.condition) == row.condition;
@@ -51,32 +50,33 @@ void print_verdicts(const Results& results) {
                                                     watts(row.behind_supply->interaction_w))
                                       : ""});
   }
-  fmt::print("\nDo the watts add up?{}\n", simulated_tag(results));
-  print_table({{"loads"},
-               {"baseline"},
-               {"predicted", true},
-               {"measured", true},
-               {"interaction", true},
-               {"decided on", true},
-               {"margin", true},
-               {"verdict"},
-               {"behind the supply"}},
-              rows);
+  page.table("Do the watts add up?" + simulated_tag(results),
+             {{"loads"},
+              {"baseline"},
+              {"predicted", true},
+              {"measured", true},
+              {"interaction", true},
+              {"decided on", true},
+              {"margin", true},
+              {"verdict"},
+              {"behind the supply"}},
+             rows);
   if (results.supply) {
-    fmt::print("{}\n", describe(*results.supply));
+    page.note(describe(*results.supply));
   }
   for (const SuperpositionRow& row : results.superposition) {
     if (!row.causes.empty()) {
-      fmt::print("\nWhy {} does not add up against {}:\n", printable(row.condition), printable(row.baseline));
+      page.note(fmt::format("\nWhy {} does not add up against {}:", row.condition, row.baseline));
     }
     for (const Cause& cause : row.causes) {
-      fmt::print("  {} W  {}: {}\n", watts(cause.watts), name_of(cause.kind), printable(cause.evidence));
+      page.note(fmt::format("  {} W  {}: {}", watts(cause.watts), name_of(cause.kind), cause.evidence));
     }
   }
   if (const int blocks = blocks_to_add(results, INT32_MAX); blocks > 0 &&
                                                             results.campaign.kind == CampaignKind::run &&
                                                             results.campaign.status == CampaignStatus::done) {
-    fmt::print("\n`wattbench resume {}` adds blocks to settle what is inconclusive.\n", results.campaign.id);
+    page.note(fmt::format("\n`wattbench resume {}` adds blocks to settle what is inconclusive.",
+                          results.campaign.id));
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/output/page.hpp"
 #include "core/results.hpp"
 
 namespace wattbench {
@@ -8,6 +9,6 @@ namespace wattbench {
 std::vector<std::string> verdict_flags(const SuperpositionRow& row);
 
 /// The table of verdicts, and under it the causes and what would settle the rest.
-void print_verdicts(const Results& results);
+void print_verdicts(const Results& results, const Page& page);
 
 }  // namespace wattbench

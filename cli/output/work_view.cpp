@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "cli/output/table.hpp"
 #include "cli/output/watt_format.hpp"
 #include "core/text.hpp"
 
@@ -30,28 +29,54 @@ std::string title_of(const TaskFigure& figure) {
                      figure.unit.empty() ? "" : ", ", figure.unit);
 }
 
-void print_task(const TaskRow& row, const Results& results) {
-  fmt::print("\n{}{}\n", printable(row.task.condition), simulated_tag(results));
-  std::vector<std::vector<std::string>> rows;
+void print_task(const TaskRow& row, const Results& results, const Page& page) {
+  const std::string caption = row.task.condition + simulated_tag(results);
+  TableRows rows;
   for (const TaskFigure& figure : row.figures) {
     const auto mean = texts_of(figure.mean);
     const auto ratio = figure.ratio ? texts_of(*figure.ratio) : std::array<std::string, 2>{};
     rows.push_back({title_of(figure), mean[0], mean[1], ratio[0], ratio[1]});
   }
   if (row.runs > 0) {
-    print_table({{count_of(row.runs, "run") + (row.repeats > 1 ? fmt::format(" x {:.0f}", row.repeats) : "")},
+    page.table(caption, {{count_of(row.runs, "run") + (row.repeats > 1 ? fmt::format(" x {:.0f}", row.repeats) : "")},
                  {"mean", true},
                  {"95 % interval", true},
                  {"ratio", true},
                  {"95 % interval", true}},
                 rows);
+  } else {
+    page.note("\n" + caption);
   }
   if (row.meter_uncertainty_j) {
-    fmt::print("The meter's stated error is +-{} J.\n", texts_of({*row.meter_uncertainty_j})[0]);
+    page.note(fmt::format("The meter's stated error is +-{} J.", texts_of({*row.meter_uncertainty_j})[0]));
   }
   for (const std::string& failure : row.failures) {
-    fmt::print("FAILED: {}\n", printable(failure));
+    page.note(fmt::format("FAILED: {}", failure));
   }
+}
+
+/// A row for each task. Its bar is its energy, or with no meter its time.
+void print_overview(const Results& results, const Page& page) {
+  const std::array names{figure::seconds, figure::watts, figure::joules, figure::joules_above_idle};
+  const bool has_energy = std::ranges::any_of(results.work.tasks, [](const TaskRow& row) { return row.find(figure::joules) != nullptr; });
+  std::vector<TableColumn> columns(names.size() + 1, {"task"});
+  Bars bars{has_energy ? "energy" : "time"};
+  TableRows rows;
+  for (const TaskRow& row : results.work.tasks) {
+    std::vector<std::string>& cells = rows.emplace_back(1, row.task.condition);
+    for (const std::string_view name : names) {
+      const TaskFigure* found = row.find(name);
+      if (found != nullptr) {
+        columns[cells.size()] = {title_of(*found), true};
+      }
+      cells.push_back(found != nullptr ? texts_of(found->mean)[0] : "");
+    }
+    cells.push_back(row.failed_runs > 0 ? count_of(row.failed_runs, "run") : "");
+    const TaskFigure* drawn = row.find(has_energy ? figure::joules : figure::seconds);
+    bars.values.push_back(drawn != nullptr ? std::optional(drawn->mean.value) : std::nullopt);
+  }
+  columns.push_back({"FAILED", true});
+  page.table("Means, side by side" + simulated_tag(results), columns, rows, bars);
 }
 
 /// Nothing unless both have an interval.
@@ -67,20 +92,23 @@ std::optional<std::string> change_in(const TaskRow& row, std::string_view name, 
 
 }  // namespace
 
-void print_tasks(const Results& results) {
+void print_tasks(const Results& results, const Page& page) {
   for (const TaskRow& row : results.work.tasks) {
-    print_task(row, results);
+    print_task(row, results, page);
     const auto time = change_in(row, figure::seconds, "time");
     const auto energy = change_in(row, figure::joules, "energy");
     if (time) {
-      fmt::print("Against {}: {}{}.\n", quote(row.task.against), *time, energy ? ", and " + *energy : "");
+      page.note(fmt::format("Against {}: {}{}.", quote(row.task.against), *time, energy ? ", and " + *energy : ""));
     }
+  }
+  if (results.work.tasks.size() > 1) {
+    print_overview(results, page);
   }
   if (!results.profile.empty()) {
     const WattFormat watts(results);
     const ProfileRow& idle = results.profile.front();
-    fmt::print("\nIdle: {} W{}{}\n", watts(idle.watts),
-               idle.interval ? " (" + watts(idle.interval) + ")" : "", simulated_tag(results));
+    page.note(fmt::format("\nIdle: {} W{}{}", watts(idle.watts),
+               idle.interval ? " (" + watts(idle.interval) + ")" : "", simulated_tag(results)));
   }
 }
 

@@ -1,0 +1,81 @@
+#include <fmt/core.h>
+
+#include "core/text.hpp"
+#include "store/campaign_tables.hpp"
+#include "store/export/views.hpp"
+#include "tests/support/sandbox.hpp"
+#include "tests/support/stored_rig.hpp"
+
+namespace wattbench::test {
+namespace {
+
+class Views : public Sandbox {
+ protected:
+  Views() { database = "lab.db"; }
+
+  [[nodiscard]] std::string example(const std::string& language) const {
+    const std::size_t fence = manual.find("```" + language + "\n");
+    const std::size_t start = manual.find('\n', fence);
+    return manual.substr(start, manual.find("```", start) - start);
+  }
+
+  void expect_reproduced(const std::string& query, const std::string& which = "true") const {
+    const Json phases = rows(query);
+    EXPECT_EQ(phases.size(), number("SELECT count(*) FROM phase_power WHERE " + which));
+    EXPECT_GE(phases.size(), 8);
+    for (const Json& phase : phases) {
+      EXPECT_NEAR(phase[2], phase[3], 1e-9) << phase;
+    }
+  }
+
+  const std::string manual = read_text(PROJECT_FOLDER "/docs/database.md").value();
+};
+
+TEST_F(Views, ReproduceTheWattsOfASummedCalibratedChannelThatWarmsUp) {
+  StoredRig rig(path(database), {"rig", "boot"});
+  rig.run_whole();
+  rig.run_whole(40s);
+  ASSERT_GE(
+      number("SELECT count(*) FROM phase_power JOIN phases USING (phase_id) WHERE used_from_s > start_s + 1"),
+      6);
+  expect_reproduced(example("sql"));
+  // By time alone, too.
+  expect_reproduced(R"(
+    SELECT w.phase_id, w.condition, watts, 2 * avg(value) FROM readings r, phases p JOIN phase_power w ON w.phase_id = p.phase_id
+    WHERE r.start_s >= used_from_s AND r.end_s <= p.end_s GROUP BY w.phase_id)");
+}
+
+TEST_F(Views, ReproduceTheWattsOfImportsAlsoWhereTheyShareReadings) {
+  const std::string data = TEST_DATA "/h200-dithered/";
+  const Words import{"import", data + "readings.csv", "--phases", data + "phases.csv", "--db", database};
+  const auto import_with = [&](Words options) {
+    options.insert(options.begin(), import.begin(), import.end());
+    json_of(options);
+  };
+  import_with({"--channel", "average_w", "--window", "1s", "--lag", "30ms"});
+  expect_reproduced(example("sql"));
+
+  import_with({"--channel", "instant_w", "--window", "25ms"});
+  std::string query = example("sql");
+  expect_reproduced(query.insert(query.find("readings r"), "phase_"));
+}
+
+TEST_F(Views, AreAllInTheManualWhoseExamplesRun) {
+  StoredRig rig(path(database), {"rig", "boot"});
+  rig.run_whole();
+  for (const std::string& view : public_views()) {
+    EXPECT_THAT(manual, testing::ContainsRegex(
+                            fmt::format("`{}` [^\n]* `{}`", view, join(columns_of(rig.database, view)))));
+  }
+  const std::string watts =
+      fmt::format("{}", number("SELECT round(watts, 2) FROM profile WHERE condition = 'a+b'"));
+  for (const auto& [language, program] :
+       {std::pair{"sh", "sh"}, {"python", "/usr/bin/python3"}, {"r", "Rscript"}}) {
+    const Outcome outcome = launch(program, {write("example", example(language))})->wait();
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(outcome.out, testing::ContainsRegex("a\\+b[ ,]+" + watts)) << language;
+  }
+}
+
+}  // namespace
+}  // namespace wattbench::test
