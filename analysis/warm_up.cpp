@@ -55,19 +55,23 @@ bool WarmUp::applies(Nanoseconds phase, const MeterTiming& timing) {
 }
 
 void WarmUp::add(double watts, Instant window_start) {
+  if (window_start != latest_.start) {
+    latest_ = {window_start};
+  }
   if (readings_ == batch_readings_) {
     if (batches_.size() == most_batches) {
       for (std::size_t pair = 0; pair < most_batches / 2; ++pair) {
-        batches_[pair] = {batches_[2 * pair].start, batches_[2 * pair].sum_w + batches_[2 * pair + 1].sum_w};
+        batches_[pair] = {batches_[2 * pair].before, batches_[2 * pair].sum_w + batches_[2 * pair + 1].sum_w};
       }
       batches_.resize(most_batches / 2);
       batch_readings_ *= 2;
     }
-    batches_.push_back({window_start, 0});
+    batches_.push_back({latest_, 0});
     readings_ = 0;
   }
   batches_.back().sum_w += watts;
   ++readings_;
+  latest_ = {window_start, latest_.readings + 1, latest_.sum_w + watts};
 }
 
 std::optional<WarmUp::Outcome> WarmUp::find(TimeSpan phase) const {
@@ -80,7 +84,10 @@ std::optional<WarmUp::Outcome> WarmUp::find(TimeSpan phase) const {
     means_w[batch] = batches_[batch].sum_w / static_cast<double>(batch_readings_);
   }
   const std::size_t cut = best_cut(means_w);
-  Outcome outcome{.readings = cut * batch_readings_, .until = cut == 0 ? phase.start : batches_[cut].start};
+  const Tied& kept = batches_[cut].before;
+  Outcome outcome{.readings = cut * batch_readings_ - kept.readings,
+                  .sum_w = -kept.sum_w,
+                  .until = cut == 0 ? phase.start : kept.start};
   for (const Batch& batch : std::span(batches_).first(cut)) {
     outcome.sum_w += batch.sum_w;
   }

@@ -26,11 +26,20 @@ class WarmUp {
   [[nodiscard]] std::optional<Outcome> find(TimeSpan phase) const;
 
  private:
-  struct Batch {
+  /// Readings with one start, as a file with coarse times has. A cut must not part them.
+  struct Tied {
     Instant start;
+    std::size_t readings = 0;
     double sum_w = 0;
   };
 
+  struct Batch {
+    /// Its start, and the readings before it that have the same.
+    Tied before;
+    double sum_w = 0;
+  };
+
+  Tied latest_;
   std::vector<Batch> batches_;
   std::size_t batch_readings_ = 5;
   /// In the last batch.

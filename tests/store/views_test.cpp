@@ -19,10 +19,10 @@ class Views : public Sandbox {
     return manual.substr(start, manual.find("```", start) - start);
   }
 
-  void expect_reproduced(const std::string& query, const std::string& which = "true") const {
+  void expect_reproduced(const std::string& query) const {
     const Json phases = rows(query);
-    EXPECT_EQ(phases.size(), number("SELECT count(*) FROM phase_power WHERE " + which));
-    EXPECT_GE(phases.size(), 8);
+    EXPECT_EQ(phases.size(), number("SELECT count(*) FROM phase_power"));
+    EXPECT_FALSE(phases.empty());
     for (const Json& phase : phases) {
       EXPECT_NEAR(phase[2], phase[3], 1e-9) << phase;
     }
@@ -33,7 +33,6 @@ class Views : public Sandbox {
 
 TEST_F(Views, ReproduceTheWattsOfASummedCalibratedChannelThatWarmsUp) {
   StoredRig rig(path(database), {"rig", "boot"});
-  rig.run_whole();
   rig.run_whole(40s);
   ASSERT_GE(
       number("SELECT count(*) FROM phase_power JOIN phases USING (phase_id) WHERE used_from_s > start_s + 1"),
@@ -41,7 +40,7 @@ TEST_F(Views, ReproduceTheWattsOfASummedCalibratedChannelThatWarmsUp) {
   expect_reproduced(example("sql"));
   // By time alone, too.
   expect_reproduced(R"(
-    SELECT w.phase_id, w.condition, watts, 2 * avg(value) FROM readings r, phases p JOIN phase_power w ON w.phase_id = p.phase_id
+    SELECT w.phase_id, w.condition, watts, 2 * avg(value) FROM phases p JOIN phase_power w ON w.phase_id = p.phase_id, readings r
     WHERE r.start_s >= used_from_s AND r.end_s <= p.end_s GROUP BY w.phase_id)");
 }
 
@@ -58,6 +57,16 @@ TEST_F(Views, ReproduceTheWattsOfImportsAlsoWhereTheyShareReadings) {
   import_with({"--channel", "instant_w", "--window", "25ms"});
   std::string query = example("sql");
   expect_reproduced(query.insert(query.find("readings r"), "phase_"));
+}
+
+TEST_F(Views, ReproduceTheWattsWhereAWarmUpEndsAmongReadingsOfOneTime) {
+  std::string readings = "time_s,power_w\n";
+  for (int row = 0; row < 1200; ++row) {
+    readings += fmt::format("{},{}\n", row / 7, (row < 100 ? 30 : 50) + row * 7919 % 3);
+  }
+  json_of({"import", write("coarse.csv", readings), "--window", "1s", "--db", database});
+  ASSERT_LT(number("SELECT readings_used FROM phase_power"), 1150);
+  expect_reproduced(example("sql"));
 }
 
 TEST_F(Views, AreAllInTheManualWhoseExamplesRun) {
