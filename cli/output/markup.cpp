@@ -126,19 +126,19 @@ std::string latex_table(const std::string& caption, const std::vector<TableColum
   std::string preamble = layout;
   replace_all(preamble, "p", R"(p{0.2\linewidth})");
 
-  // A float cannot go on to the next page.
+  // A float cannot go on to the next page. The box lets a wide one spread into both margins.
   constexpr std::size_t rows_per_table = 25;
   std::string tables;
   for (std::size_t first = 0; first < rows.size(); first += rows_per_table) {
     tables += fmt::format(
         "\\begin{{table}}[htbp]\n\\centering\\footnotesize\\setlength{{\\tabcolsep}}{{3pt}}\n\\caption{{{}{}}"
         "}\n"
-        "\\begin{{tabular}}{{{}}}\n\\hline\n{}\\hline\n",
+        "\\makebox[\\linewidth]{{\\begin{{tabular}}{{{}}}\n\\hline\n{}\\hline\n",
         latex_text(caption), first == 0 ? "" : ", continued", preamble, line(titles_of(columns), false));
     for (std::size_t row = first; row < std::min(rows.size(), first + rows_per_table); ++row) {
       tables += line(rows[row], true);
     }
-    tables += "\\hline\n\\end{tabular}\n\\end{table}\n";
+    tables += "\\hline\n\\end{tabular}}\n\\end{table}\n";
   }
   return tables;
 }

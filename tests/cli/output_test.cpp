@@ -61,11 +61,15 @@ TEST_F(Output, TextStaysTextInMarkdownAndLatex) {
   expect_refusal({"results", "--format", "html"}, {"markdown"});
 }
 
-TEST_F(Output, MeasuredCommandsReachEveryFormat) {
-  const Json measured = json_of({"measure", "--runs", "2", "--at-least", "1ms", "true | true", "true #_"});
+using OutputAlone = Output;
+
+TEST_F(OutputAlone, MeasuredCommandsReachEveryFormat) {
+  const auto meter = start_meter("period = '50ms'");
+  const Json measured = json_of({"measure", "--source", source(), "--channel", "P1", "--lag", "30ms",
+                                 "--runs", "2", "--at-least", "300ms", "true | true", "true #_"});
   EXPECT_THAT(run({"results"}).out, HasSubstr("█"));
   EXPECT_THAT(run({"results", "--format", "markdown"}).out, HasSubstr(R"(| true \| true | )"));
-  EXPECT_THAT(run({"results", "--format", "latex"}).out, HasSubstr(R"(\caption{true \#\_})"));
+  EXPECT_THAT(run({"results", "--format", "latex"}).out, HasSubstr(R"(\caption{true \#\_ (SIMULATED)})"));
   EXPECT_THAT(run({"export", "--format", "csv", "-o", "-"}).out, HasSubstr(R"("true #_","seconds","s",)"));
   EXPECT_EQ(json_of({"export", "-o", "-"})["results"][0]["tasks"], measured["tasks"]);
   ASSERT_EQ(run({"export", "-o", "work.db"}).status, 0);
