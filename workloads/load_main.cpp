@@ -13,6 +13,7 @@
 #include "workloads/npb/command.hpp"
 #include "workloads/opencl/devices.hpp"
 #include "workloads/opencl/gpu_kernels.hpp"
+#include "workloads/sweep/point.hpp"
 
 namespace wattbench {
 namespace {
@@ -125,6 +126,23 @@ CLI::App& add_npb_options(CLI::App& app, npb::Request& request) {
   return app;
 }
 
+CLI::App& add_sweep_options(CLI::App& app, sweep::Request& point) {
+  app.add_option("kernel", point.kernel, "A built-in kernel, or a file")->required();
+  app.add_option("--global", point.global, "Items along each dimension")
+      ->required()
+      ->check(CLI::PositiveNumber);
+  app.add_option("--local", point.local, "The same for a work-group; otherwise the driver chooses");
+  add_choice(app, "--on", point.back_end, "Back end");
+  app.add_option("--device", point.device, "OpenCL device");
+  app.add_option_function<std::string>(
+      "--cores", [&point](const std::string& text) { point.cores = sweep::parse_cores(text); },
+      "A number, all, or numa, l3 or l2 with an optional :COUNT");
+  add_choice(app, "--fission", point.fission, "How a device is cut down to those cores");
+  add_choice(app, "--precision", point.precision, "Of a built-in kernel");
+  app.add_flag("--resident", point.is_resident, "Leave the data on the device");
+  return app;
+}
+
 int dispatch(CLI::App& app, const std::function<void()>& parse) {
   app.require_subcommand(1);
 
@@ -154,6 +172,10 @@ int dispatch(CLI::App& app, const std::function<void()>& parse) {
   add_npb_options(*app.add_subcommand("npb", "Run one of the NAS Parallel Benchmarks, and print JSON"),
                   request)
       .callback([&] { status = npb::run_and_print(request) ? 0 : 1; });
+
+  sweep::Request point;
+  add_sweep_options(*app.add_subcommand("sweep", "Run one point of a sweep, and print its metrics"), point)
+      .callback([&] { sweep::run_point(point); });
 
   parse();
   return status;

@@ -1,0 +1,43 @@
+#pragma once
+
+// What a sweep stores about each of its points, from which alone its results are explained.
+namespace wattbench::sweep {
+
+/// The keys of a task's parameters.
+namespace parameter {
+constexpr const char* kernel = "kernel";
+/// Items along each dimension, as a plain number.
+constexpr const char* global = "global";
+/// What that size means, as in "matrices of 512 x 512".
+constexpr const char* problem = "problem";
+/// All that tells it from the others of its kernel and size.
+constexpr const char* configuration = "configuration";
+/// The same without the cores.
+constexpr const char* series = "series";
+/// `serial`, `openmp` or `opencl:N`.
+constexpr const char* processor = "processor";
+constexpr const char* device = "device";
+/// As they were asked for.
+constexpr const char* local = "local";
+constexpr const char* cores = "cores";
+constexpr const char* fission = "fission";
+/// `cpu`, or `gpu` for any other device.
+constexpr const char* device_type = "device_type";
+/// `yes` or `no`: whether its result was compared with the right one.
+constexpr const char* checked = "checked";
+}  // namespace parameter
+
+namespace metric {
+/// The two parts of an OpenCL point's seconds.
+constexpr const char* kernel_seconds = "kernel_seconds";
+constexpr const char* transfer_seconds = "transfer_seconds";
+/// The hardware threads or compute units that it was given.
+constexpr const char* cores = "cores";
+/// Its CPU time over its wall time.
+constexpr const char* busy_cores = "busy_cores";
+constexpr const char* work_groups = "work_groups";
+/// Present where pinning stood in for a kind of fission that the driver lacks.
+constexpr const char* pinned_instead = "pinned_instead";
+}  // namespace metric
+
+}  // namespace wattbench::sweep

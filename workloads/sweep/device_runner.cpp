@@ -1,0 +1,199 @@
+#include <algorithm>
+
+#include "core/quantity.hpp"
+#include "workloads/sweep/device_kernel.hpp"
+#include "workloads/sweep/fission.hpp"
+#include "workloads/sweep/runner.hpp"
+
+namespace wattbench::sweep {
+namespace {
+
+cl::NDRange range_of(std::uint64_t size, int dimensions) {
+  const auto side = static_cast<std::size_t>(size);
+  const std::array<cl::NDRange, 3> ranges{cl::NDRange(side), cl::NDRange(side, side),
+                                          cl::NDRange(side, side, side)};
+  return size == automatic_local ? cl::NullRange : ranges.at(static_cast<std::size_t>(dimensions - 1));
+}
+
+void require_device_memory(const cl::Device& device, const Description& kernel, const Shape& shape) {
+  double total = 0;
+  double largest = 0;
+  double local = 0;
+  for (const Argument& argument : kernel.arguments) {
+    if (argument.buffer == Buffer::local) {
+      local += bytes_of(argument, shape);
+    } else if (argument.buffer) {
+      total += bytes_of(argument, shape);
+      largest = std::max(largest, bytes_of(argument, shape));
+    }
+  }
+  const auto require = [&](double needed, cl_ulong limit, const char* what) {
+    if (needed > static_cast<double>(limit)) {
+      throw InputError("too little device memory: {} is needed {}, and {} allows {}", format_bytes(needed),
+                       what, device.getInfo<CL_DEVICE_NAME>(), format_bytes(static_cast<double>(limit)));
+    }
+  };
+  require(total, device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(), "in all");
+  require(largest, device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(), "in one buffer");
+  require(local, device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(), "in local memory");
+}
+
+/// It times by the host's clock, without events, as the other back ends are timed: a launch counts in full.
+class DeviceRunner final : public Runner {
+ public:
+  DeviceRunner(const Description& kernel, const Shape& shape, DevicePart part, bool is_resident)
+      : arguments_(kernel.arguments),
+        shape_(shape),
+        global_(range_of(shape.global, shape.dimensions)),
+        local_(range_of(shape.local, shape.dimensions)),
+        is_resident_(is_resident),
+        part_(std::move(part)),
+        context_(part_.device),
+        queue_(context_, part_.device),
+        kernel_(build_kernel(context_, part_.device, kernel, shape)) {
+    require_device_memory(part_.device, kernel, shape);
+    for (const Argument& argument : arguments_) {
+      buffers_.push_back(argument.is_sent() || argument.is_fetched() ? allocate(argument) : cl::Buffer());
+    }
+    values_ = make_values(kernel, shape);
+    for (cl_uint place = 0; place < arguments_.size(); ++place) {
+      set_argument(place);
+    }
+    send();
+  }
+
+  // PoCL crashes if the process exits while it still compiles a queued kernel.
+  ~DeviceRunner() override { clFinish(queue_()); }
+
+  Nanoseconds execute() override {
+    return explaining_errors([this] {
+      if (is_resident_) {
+        launch();
+        return Nanoseconds{};
+      }
+      const Nanoseconds sending = send();
+      launch();
+      return sending + fetch();
+    });
+  }
+
+  const std::vector<Values>& outcome() override {
+    if (is_resident_) {
+      explaining_errors([this] {
+        send();
+        launch();
+        fetch();
+      });
+    }
+    return values_;
+  }
+
+  [[nodiscard]] Placement placement() const override { return part_.placement; }
+
+ private:
+  /// Drivers find the memory at its first use.
+  cl::Buffer allocate(const Argument& argument) {
+    const double bytes = bytes_of(argument, shape_);
+    try {
+      cl::Buffer buffer(context_, CL_MEM_READ_WRITE, static_cast<std::size_t>(bytes));
+      queue_.enqueueFillBuffer(buffer, cl_uchar{0}, 0, static_cast<std::size_t>(bytes));
+      queue_.finish();
+      return buffer;
+    } catch (const cl::Error& error) {
+      throw InputError("too little device memory is free: {} could not provide another {} (OpenCL error {})",
+                       part_.device.getInfo<CL_DEVICE_NAME>(), format_bytes(bytes), error.err());
+    }
+  }
+
+  void set_argument(cl_uint place) {
+    const Argument& argument = arguments_[place];
+    try {
+      if (!argument.buffer) {
+        kernel_.setArg(place, values_[place].initial.size(), values_[place].initial.data());
+      } else if (argument.buffer == Buffer::local) {
+        kernel_.setArg(place, cl::Local(static_cast<std::size_t>(bytes_of(argument, shape_))));
+      } else {
+        kernel_.setArg(place, buffers_[place]);
+      }
+    } catch (const cl::Error& error) {
+      throw InputError("the kernel refused argument {} as it is described (OpenCL error {})", place + 1,
+                       error.err());
+    }
+  }
+
+  template <typename Enqueue>
+  Nanoseconds transfer(bool (Argument::*is_moved)() const, Enqueue enqueue) {
+    if (std::ranges::none_of(arguments_, is_moved)) {
+      return {};
+    }
+    const Instant start = BootClock::now();
+    for (std::size_t place = 0; place < arguments_.size(); ++place) {
+      if ((arguments_[place].*is_moved)()) {
+        enqueue(buffers_[place], values_[place]);
+      }
+    }
+    queue_.finish();
+    return BootClock::now() - start;
+  }
+
+  Nanoseconds send() {
+    return transfer(&Argument::is_sent, [this](const cl::Buffer& buffer, const Values& values) {
+      queue_.enqueueWriteBuffer(buffer, CL_FALSE, 0, values.initial.size(), values.initial.data());
+    });
+  }
+
+  Nanoseconds fetch() {
+    return transfer(&Argument::is_fetched, [this](const cl::Buffer& buffer, const Values& values) {
+      queue_.enqueueReadBuffer(buffer, CL_FALSE, 0, values.result.size(), values.result.data());
+    });
+  }
+
+  /// The limit that a driver states for a kernel can be below what it runs, so only a launch can tell.
+  void launch() {
+    try {
+      queue_.enqueueNDRangeKernel(kernel_, cl::NullRange, global_, local_);
+    } catch (const cl::Error& error) {
+      if (error.err() != CL_INVALID_WORK_GROUP_SIZE && error.err() != CL_INVALID_WORK_ITEM_SIZE &&
+          error.err() != CL_OUT_OF_RESOURCES) {
+        throw;
+      }
+      const auto required = kernel_.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(part_.device);
+      throw InputError(
+          "{} refused the local size {} (OpenCL error {}); {}", part_.device.getInfo<CL_DEVICE_NAME>(),
+          shape_.local == automatic_local ? "auto" : shape_.text_of(shape_.local), error.err(),
+          required[0] != 0
+              ? fmt::format("the kernel requires {} x {} x {}", required[0], required[1], required[2])
+              : fmt::format("it states a limit of {} items in a group of this kernel",
+                            kernel_.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(part_.device)));
+    }
+    queue_.finish();
+  }
+
+  std::vector<Argument> arguments_;
+  Shape shape_;
+  cl::NDRange global_;
+  cl::NDRange local_;
+  bool is_resident_;
+  std::vector<Values> values_;
+  DevicePart part_;
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  cl::Kernel kernel_;
+  std::vector<cl::Buffer> buffers_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> make_device_runner(const Description& kernel, const Shape& shape,
+                                           const Request& request, const Topology& topology) {
+  if (shape.local != automatic_local && shape.global % shape.local != 0) {
+    throw InputError("the local size {} does not divide the global size {}, as OpenCL requires", shape.local,
+                     shape.global);
+  }
+  return explaining_errors([&] {
+    return std::make_unique<DeviceRunner>(
+        kernel, shape, part_of(device_at(request.device), request, topology), request.is_resident);
+  });
+}
+
+}  // namespace wattbench::sweep

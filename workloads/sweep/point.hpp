@@ -1,0 +1,11 @@
+#pragma once
+
+#include "workloads/sweep/request.hpp"
+
+namespace wattbench::sweep {
+
+/// Sets up, warms up, repeats the work inside a marked region, and checks its result. Only then does it write
+/// its metrics: to the file that a task is given for them, or else to standard output.
+void run_point(const Request& request);
+
+}  // namespace wattbench::sweep
