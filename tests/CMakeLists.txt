@@ -43,7 +43,7 @@ target_link_options(fault-shim PRIVATE -fno-sanitize=all)
 
 find_sources(sources *_test.cpp)
 add_executable(wattbench-tests support/main.cpp ${sources})
-target_link_libraries(wattbench-tests PRIVATE cli test-support fuzz-targets simulations rapidcheck)
+target_link_libraries(wattbench-tests PRIVATE cli test-support fuzz-targets simulations sweep rapidcheck)
 target_compile_options(wattbench-tests PRIVATE -O0)
 target_compile_definitions(wattbench-tests PRIVATE
   PROGRAM_FOLDER="${PROGRAM_FOLDER}"

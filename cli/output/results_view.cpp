@@ -4,6 +4,7 @@
 
 #include "cli/output/console.hpp"
 #include "cli/output/meter_view.hpp"
+#include "cli/output/sweep_view.hpp"
 #include "cli/output/verdicts_view.hpp"
 #include "cli/output/watt_format.hpp"
 #include "cli/output/work_view.hpp"
@@ -108,6 +109,9 @@ void print_results(const Results& results, const std::string& database, bool as_
   clear_progress();
   if (as_json) {
     Json json = to_json(results);
+    if (results.campaign.kind == CampaignKind::sweep) {
+      json["findings"] = sweep_findings_json(results);
+    }
     json["database"] = database;
     fmt::print("{}\n", to_text(json, 2));
     return;
@@ -115,6 +119,8 @@ void print_results(const Results& results, const std::string& database, bool as_
   print_heading(results, database, page);
   if (results.campaign.kind == CampaignKind::calibration) {
     print_calibration(results, page);
+  } else if (results.campaign.kind == CampaignKind::sweep) {
+    print_sweep(results, page);
   } else if (runs_tasks(results.campaign.kind)) {
     print_tasks(results, page);
   } else if (results.profile.empty()) {
