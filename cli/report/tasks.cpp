@@ -4,6 +4,7 @@
 
 #include "cli/report/bars.hpp"
 #include "cli/report/sections.hpp"
+#include "cli/report/sweep.hpp"
 #include "cli/report/table.hpp"
 #include "cli/report/words.hpp"
 #include "core/text.hpp"
@@ -212,6 +213,9 @@ std::string tasks_answer(const Subject& subject) {
   const std::vector<TaskRow>& rows = subject.results.work.tasks;
   std::vector<std::string> sentences =
       rows.size() > most_named ? ranges_over(rows) : std::vector<std::string>{};
+  if (const std::string findings = sweep_answer(subject); !findings.empty()) {
+    sentences = {findings};
+  }
   std::vector<std::string> failed;
   for (const TaskRow& row : rows) {
     if (rows.size() <= most_named && row.find(figure::seconds) != nullptr) {
@@ -239,7 +243,13 @@ Html tasks(Subjects subjects) {
                                         figure::joules_above_idle, figure::speed, figure::efficiency}) {
       panels.push_back(panel_of(subject, name));
     }
+    parts += sweep_section(subject);
     parts += tasks_table(subject);
+    // A sweep's sizes span too many powers of ten for bars.
+    if (constexpr std::size_t most_bars = 12;
+        subject.campaign().kind == CampaignKind::sweep && subject.results.work.tasks.size() > most_bars) {
+      continue;
+    }
     parts += figure_of(draw_bars(panels),
                        fmt::format("One execution of each task on {}, with 95 % intervals.", subject.name));
   }

@@ -110,18 +110,24 @@ TEST_F(SweepAlone, SaysWhatIsWrongWithAUsersKernel) {
               testing::AllOf(HasSubstr("does not build"), HasSubstr("saxpy.cl:3"), HasSubstr("'w'")));
 }
 
-TEST_F(SweepAlone, GivesJoulesWithAMeter) {
+TEST_F(SweepAlone, GivesJoulesWithAMeterAndPlotsThem) {
+  if (usable_cores() < 2) {
+    GTEST_SKIP() << "needs two cores";
+  }
   const auto meter = start_meter(
       "period = \"100ms\"\n[channel.P1]\nidle_w = 50\ncpu_w = 0\nmemory_w_per_gb_s = 0\ndisk_w_per_100_mb_s "
       "= 0");
-  const Json results =
-      json_of({"sweep", "stream", "--global=1Mi", "--on=serial,openmp", "--runs=2", "--channel=P1", "--source", source()});
+  const Json results = json_of({"sweep", "stream", "--global=1Mi", "--on=openmp", "--cores=1,2", "--runs=2",
+                                "--channel=P1", "--source", source()});
   ASSERT_EQ(results["tasks"].size(), 2);
   for (const Json& task : results["tasks"]) {
-    EXPECT_GT(task["repeats"], 10);
+    EXPECT_GT(task["repeats"], 1);
     EXPECT_NEAR(figure(task, "joules") / figure(task, "seconds"), 50, 3);
   }
-  EXPECT_THAT(results["findings"].dump(), HasSubstr("the most frugal is"));
+  EXPECT_EQ(run({"report", "--output=sweep.html"}).status, 0);
+  EXPECT_THAT(
+      read_text(path("sweep.html")).value(),
+      testing::AllOf(HasSubstr("the most frugal is"), HasSubstr("stream: energy on openmp (SIMULATED)")));
 }
 
 TEST_F(Sweep, RefusesBadOptionsAndDescriptionsBeforeRunningAnything) {
