@@ -82,6 +82,18 @@ std::vector<Subject> read_from_database(Database& database, const Request& reque
   return subjects;
 }
 
+/// What SQLite says of a file that is damaged further in than its header does not name the file.
+template <typename Read>
+auto naming_file(const std::filesystem::path& file, Read read) {
+  try {
+    return read();
+  } catch (const Failure&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    throw InputError("cannot read the database {}: {}", file.string(), error.what());
+  }
+}
+
 void tell_of(const std::vector<Subject>& subjects, const std::string& database, const std::string& file,
              bool as_json) {
   std::vector<Campaign> campaigns;
@@ -113,7 +125,8 @@ int write_report(const Arguments& arguments) {
   }
   const Request request = request_from(arguments);
   const auto service = service_for(arguments);
-  const auto own = service ? nullptr : open_own_database(arguments);
+  const auto own =
+      service ? nullptr : naming_file(database_file(arguments), [&] { return open_own_database(arguments); });
   const std::string database = service ? service_database(*service) : own->file().string();
   if (std::error_code missing; std::filesystem::equivalent(name, database, missing)) {
     throw InputError("{} is the database itself; name another file", name);
@@ -122,7 +135,8 @@ int write_report(const Arguments& arguments) {
                     arguments.has("force") ? OutputFile::IfExists::replace : OutputFile::IfExists::refuse);
 
   std::vector<Subject> subjects =
-      service ? read_from_service(*service, request) : read_from_database(*own, request);
+      service ? read_from_service(*service, request)
+              : naming_file(database, [&] { return read_from_database(*own, request); });
   report::name_subjects(subjects);
   output.write(report::page_of(subjects, database));
   output.commit();

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <set>
 
 #include "cli/report/configuration.hpp"
 #include "cli/report/loads.hpp"
@@ -183,11 +182,9 @@ std::string test(const Subject& subject) {
   return subject.results.superposition.empty()
              ? ""
              : "the interaction of n loads is I = P(together) − ΣP(alone) + (n − 1) P(baseline), taken in "
-               "each "
-               "block; the loads were called additive if the 1 − 2α interval of I lay inside the margin (two "
-               "one-sided tests), not additive if its 1 − 2α/m interval lay wholly outside, for m "
-               "combinations, "
-               "and inconclusive otherwise";
+               "each block; the loads were called additive if the 1 − 2α interval of I lay inside the margin "
+               "(two one-sided tests), not additive if its 1 − 2α/m interval lay wholly outside, where m is "
+               "the number of verdicts on that machine, and inconclusive otherwise";
 }
 
 std::string margin(const Subject& subject) {
@@ -203,14 +200,10 @@ std::string margin(const Subject& subject) {
 }
 
 std::string level(const Subject& subject) {
-  std::set<std::string> combinations;
-  for (const SuperpositionRow& row : subject.results.superposition) {
-    combinations.insert(row.condition);
-  }
   const double alpha = subject.campaign().alpha;
-  return combinations.empty()
+  return subject.results.superposition.empty()
              ? ""
-             : fmt::format("the tests had m = {} and α = {:.2g}{}", combinations.size(), alpha,
+             : fmt::format("the tests had α = {:.2g}{}", alpha,
                            alpha < single_look_alpha
                                ? ", lowered from 0.05 to allow for judging the data more than once"
                                : "");

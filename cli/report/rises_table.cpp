@@ -55,7 +55,8 @@ bool is_same_machine(const Campaign& left, const Campaign& right) {
 bool is_within_uncertainty(const Entry& left, const Entry& right) {
   const Campaign& first = left.subject->campaign();
   const Campaign& second = right.subject->campaign();
-  const bool share_clamp = is_same_machine(first, second) && first.channel == second.channel;
+  const bool share_clamp = is_same_machine(first, second) && first.channel == second.channel &&
+                           left.subject->results.meter.scale == right.subject->results.meter.scale;
   const double clamps_w = share_clamp ? 0 : left.clamp_error_w() + right.clamp_error_w();
   return left.is_rise() == right.is_rise() &&
          std::abs(left.watts() - right.watts()) <= clamps_w + left.spread_w() + right.spread_w();

@@ -3,6 +3,8 @@
 const FONT = "12px Helvetica, Arial, sans-serif";
 const INK = "#1b1f23";
 const TRACE = "#1380c2";
+const BAND = "#89c0e0";
+const PHASE = "#edf1f5";
 const HEADROOM_PX = 20;
 const PICTURE_WIDTH_PX = 900;
 const PICTURE_SCALE = 3;
@@ -37,9 +39,9 @@ function block(context, x, y, width, height, colour) {
 // Each differs in texture or weight, so that none depends on colour.
 const MARKS = {
   reading: { label: "readings", draw: (c, x, y, w, h) => block(c, x, y + h / 2, w, 1.2, TRACE) },
-  range: { label: "lowest to highest", draw: (c, x, y, w, h) => block(c, x, y, w, h, "#a8d0e8") },
+  range: { label: "lowest to highest", draw: (c, x, y, w, h) => block(c, x, y, w, h, BAND) },
   mean: { label: "a phase's watts", draw: (c, x, y, w, h) => block(c, x, y + h / 2 - 1, w, 2, INK) },
-  phase: { label: "phase", draw: (c, x, y, w, h) => block(c, x, y, w, h, "#edf1f5") },
+  phase: { label: "phase", draw: (c, x, y, w, h) => block(c, x, y, w, h, PHASE) },
   discarded: {
     label: "discarded",
     draw(context, x, y, width, height) {
@@ -147,10 +149,10 @@ function spansInView(chart, spans) {
 // Level where there is room, and otherwise upright. Where most phases are too narrow even so, blocks are named.
 function drawNames(context, chart, timeline) {
   const UPRIGHT_PX = 13;
-  const { y, h } = chart.getArea();
+  const { y } = chart.getArea();
   const phases = spansInView(chart, timeline.phases);
   const byBlock = timeline.blocks.length > 0 && 2 * phases.filter(({ width }) => width >= UPRIGHT_PX).length < phases.length;
-  Object.assign(context, { font: FONT, textBaseline: "middle", lineWidth: 3, lineJoin: "round", strokeStyle: "#fffc" });
+  Object.assign(context, { font: FONT, textBaseline: "middle" });
   for (const { name, x, width } of byBlock ? spansInView(chart, timeline.blocks) : phases) {
     const isLevel = context.measureText(name).width + 4 < width;
     if (byBlock && width > 4) {
@@ -161,9 +163,11 @@ function drawNames(context, chart, timeline) {
       context.save();
       context.translate(x + width / 2, y + (isLevel ? HEADROOM_PX / 2 : 4));
       context.rotate(isLevel ? 0 : -Math.PI / 2);
-      Object.assign(context, { textAlign: isLevel ? "center" : "right", fillStyle: isLevel ? INK : "#555e68" });
-      context.strokeText(text, 0, 0, Math.max(width, h));
-      context.fillText(text, 0, 0, Math.max(width, h));
+      const length = context.measureText(text).width;
+      const start = isLevel ? -length / 2 : -length;
+      block(context, start - 1, -UPRIGHT_PX / 2, length + 2, UPRIGHT_PX, PHASE);
+      context.fillStyle = isLevel ? INK : "#555e68";
+      context.fillText(text, start, 0);
       context.restore();
     }
   }
@@ -199,6 +203,40 @@ function drawBackground(context, chart, timeline, trace) {
   context.restore();
 }
 
+// A path through tens of thousands of points takes a browser minutes, so those that share a pixel become one bar.
+function drawReadings(event) {
+  const { points, plotArea: area, drawingContext: context, dygraph: chart } = event;
+  if (points.length < 2 * area.w) {
+    Dygraph.Plotters.errorPlotter(event);
+    Dygraph.Plotters.linePlotter(event);
+    return;
+  }
+  const columns = new Map();
+  let before = NaN;
+  for (const { canvasx, yval: mean, yval_minus: low = mean, yval_plus: high = mean } of points) {
+    if (!Number.isNaN(mean)) {
+      const x = Math.floor(canvasx);
+      const joined = Number.isNaN(before) ? mean : before;
+      const so = columns.get(x) ?? { low, high, least: mean, most: mean };
+      columns.set(x, {
+        low: Math.min(so.low, low),
+        high: Math.max(so.high, high),
+        least: Math.min(so.least, mean, joined),
+        most: Math.max(so.most, mean, joined),
+      });
+    }
+    before = mean;
+  }
+  context.save();
+  for (const [x, { low, high, least, most }] of columns) {
+    for (const [from, to, colour] of [[low, high, BAND], [least, most, TRACE]]) {
+      const top = chart.toDomYCoord(to);
+      block(context, x, top - 0.5, 1, chart.toDomYCoord(from) - top + 1, colour);
+    }
+  }
+  context.restore();
+}
+
 function drawMeans({ drawingContext: context, dygraph: chart }, phases) {
   context.save();
   for (const phase of phases) {
@@ -222,7 +260,7 @@ function makeChart(parent, timeline, trace, options) {
     color: TRACE,
     strokeWidth: 1.2,
     customBars: trace.thinned,
-    fillAlpha: 0.37,
+    fillAlpha: 0.5,
     stepPlot: trace.stepped,
     yRangePad: isFirst && timeline.phases.length > 0 ? HEADROOM_PX + 4 : 8,
     gridLineColor: "#c3c9d0",
@@ -231,10 +269,9 @@ function makeChart(parent, timeline, trace, options) {
     interactionModel: { mousedown, dblclick, willDestroyContextMyself },
     axes: {
       x: { drawGrid: false, axisLabelWidth: 75, ticker: (from, to, pixels) => timeTicks(from, to, pixels, timeline.withHours) },
-      y: { axisLabelWidth: 50, pixelsPerLabel: 32, axisLabelFormatter: (watts) => `${Number(watts.toPrecision(6))} W` },
+      y: { axisLabelWidth: 50, pixelsPerLabel: 26, axisLabelFormatter: (watts) => `${Number(watts.toPrecision(6))} W` },
     },
-    plotter: [Dygraph.Plotters.errorPlotter, Dygraph.Plotters.linePlotter,
-      (event) => drawMeans(event, isFirst && timeline.analysed ? timeline.phases : [])],
+    plotter: [drawReadings, (event) => drawMeans(event, isFirst && timeline.analysed ? timeline.phases : [])],
     underlayCallback: (context, area, chart) => drawBackground(context, chart, timeline, trace),
     ...options,
   });
@@ -368,11 +405,23 @@ function showTimeline(figure) {
     }));
   }
   live.append(element("p", "axis-title", timeline.axisTitle), makeKeys(timeline), readout);
-  window.addEventListener("beforeprint", () => {
-    figure.querySelector(".printed")?.remove();
-    figure.prepend(drawPicture(timeline, charts));
-  });
-  figure.charts = charts;
+  Object.assign(figure, { timeline, charts });
 }
 
-document.querySelectorAll(".timeline").forEach(showTimeline);
+// On a page of hundreds of machines, the later charts wait until the reader comes near.
+const SHOWN_AT_ONCE = 8;
+const timelineFigures = [...document.querySelectorAll(".timeline")];
+const showOnce = (figure) => figure.charts ?? showTimeline(figure);
+const nearness = new IntersectionObserver(
+  (entries) => entries.filter((entry) => entry.isIntersecting).forEach((entry) => showOnce(entry.target)),
+  { rootMargin: "600px" });
+timelineFigures.slice(0, SHOWN_AT_ONCE).forEach(showOnce);
+timelineFigures.slice(SHOWN_AT_ONCE).forEach((figure) => nearness.observe(figure));
+
+window.addEventListener("beforeprint", () => {
+  for (const figure of timelineFigures) {
+    showOnce(figure);
+    figure.querySelector(".printed")?.remove();
+    figure.prepend(drawPicture(figure.timeline, figure.charts));
+  }
+});

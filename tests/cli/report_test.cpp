@@ -238,6 +238,19 @@ TEST_F(Report, ThinsALongRecordingWithoutLosingAPeakOrAGap) {
   EXPECT_EQ(trace["gaps"], Json::parse("[[49999.5, 50004.5, 0]]"));
   EXPECT_THAT(between(page, "<figcaption>Power on", "</figcaption>"),
               ContainsRegex("Each point stands for up to 3 readings.*unused_w read zero throughout"));
+
+  // The peak is drawn too: the topmost pixel in the colour of the band is at 900 W.
+  Browser browser(*this);
+  browser.open(path("report.html"));
+  EXPECT_NEAR(browser
+                  .evaluate(R"({
+    const canvas = document.querySelector('.chart canvas');
+    const pixels = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data;
+    const first = pixels.findIndex((red, at) => at % 4 == 0 && pixels[at + 3] == 255 && pixels[at + 2] - red > 80);
+    document.querySelector('.timeline').charts[0].toDataYCoord(first / 4 / canvas.width) })")
+                  .get<double>(),
+              900, 15);
+  EXPECT_THAT(browser.complaints(), IsEmpty());
 }
 
 TEST_F(Report, WorksOfflineInABrowserAndKeepsNamesAsText) {
@@ -301,6 +314,13 @@ TEST_F(Report, OverwritesNothingUnaskedAndLeavesNoHalfFile) {
   EXPECT_THAT(entries_of(path("out")), ElementsAre(path("out/kept.html")));
   expect_refusal({"report", "-o", "./wattbench.db", "--force"}, {"the database itself"});
   expect_refusal({"report", "-o", "a.html", "--db", write("notes.db", "These are no pages.")}, {"notes.db"});
+
+  std::string damaged = read_text(path(database)).value();
+  const auto page_at =
+      static_cast<std::size_t>(number("SELECT rootpage - 1 FROM sqlite_master WHERE name = 'samples'"));
+  damaged.replace(page_at * 4096, 4096, 4096, 'x');
+  expect_refusal({"report", "-o", "a.html", "--db", write("damaged.db", damaged)},
+                 {"damaged.db", "malformed"});
 
   fs::create_directory(path("archive"));
   json_of({"export", "-o", "archive/a.db"});
