@@ -71,6 +71,7 @@ void add_devices(std::vector<Processor>& processors, const std::string& which, c
           {fmt::format("opencl:{}{}", index, variant == "auto" ? "" : " " + variant + "-shaped"),
            {{"on", "opencl"},
             {"device", is_known ? devices[index].name : ""},
+            {"device_index", std::to_string(index)},
             {"variant", variant == "auto" ? usual : variant}},
            {"--on", "opencl", "--device", std::to_string(index), "--variant", variant},
            is_known && !devices[index].is_cpu});
