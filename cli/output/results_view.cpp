@@ -4,6 +4,7 @@
 
 #include "cli/output/console.hpp"
 #include "cli/output/meter_view.hpp"
+#include "cli/output/npb_view.hpp"
 #include "cli/output/sweep_view.hpp"
 #include "cli/output/verdicts_view.hpp"
 #include "cli/output/watt_format.hpp"
@@ -121,6 +122,8 @@ void print_results(const Results& results, const std::string& database, bool as_
     print_calibration(results, page);
   } else if (results.campaign.kind == CampaignKind::sweep) {
     print_sweep(results, page);
+  } else if (results.campaign.kind == CampaignKind::npb) {
+    print_benchmarks(results, page);
   } else if (runs_tasks(results.campaign.kind)) {
     print_tasks(results, page);
   } else if (results.profile.empty()) {

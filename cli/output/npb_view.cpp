@@ -1,0 +1,81 @@
+#include "cli/output/npb_view.hpp"
+
+#include "cli/output/watt_format.hpp"
+
+namespace wattbench {
+namespace {
+
+std::string three_digits(double value) {
+  return fmt::format("{:.{}f}", value,
+                     value <= 0 ? 0 : std::clamp(2 - static_cast<int>(std::floor(std::log10(value))), 0, 9));
+}
+
+/// The interval's longer side is given as a share, which keeps the tables narrow.
+std::string with_spread(const Mean& mean) {
+  if (!mean.interval || mean.value <= 0) {
+    return three_digits(mean.value);
+  }
+  const double share =
+      std::max(mean.interval->high - mean.value, mean.value - mean.interval->low) / mean.value;
+  return fmt::format("{} +-{:.0f}%", three_digits(mean.value), std::ceil(100 * share));
+}
+
+/// A benchmark that failed even once gets no figure.
+struct BenchmarkCells {
+  const TaskRow& row;
+
+  [[nodiscard]] const TaskFigure* find(std::string_view name) const {
+    return row.failed_runs == 0 ? row.find(name) : nullptr;
+  }
+  [[nodiscard]] std::string value(std::string_view name) const {
+    return find(name) != nullptr ? three_digits(find(name)->mean.value) : "";
+  }
+  [[nodiscard]] std::string spread(std::string_view name) const {
+    return find(name) != nullptr ? with_spread(find(name)->mean) : "";
+  }
+  [[nodiscard]] std::string ratio(std::string_view name) const {
+    return find(name) != nullptr && find(name)->ratio ? with_spread(*find(name)->ratio) : "";
+  }
+};
+
+}  // namespace
+
+void print_benchmarks(const Results& results, const Page& page) {
+  TableRows speeds;
+  TableRows energies;
+  std::map<std::string, std::string> devices;
+  for (const TaskRow& row : results.work.tasks) {
+    const BenchmarkCells cells{row};
+    speeds.push_back({row.task.condition, row.failed_runs > 0 ? "FAILED" : cells.spread(figure::speed),
+                      cells.ratio(figure::speed), cells.value(figure::seconds), cells.value("kernel_seconds"),
+                      cells.value("transfer_seconds")});
+    if (cells.find(figure::joules) != nullptr) {
+      energies.push_back({row.task.condition, cells.spread(figure::watts), cells.spread(figure::joules),
+                          cells.spread(figure::efficiency), cells.ratio(figure::efficiency)});
+    }
+    if (const auto& named = row.task.parameters;
+        named.contains("device_index") && named.contains("device") && !named.at("device").empty()) {
+      devices[named.at("device_index")] = named.at("device");
+    }
+  }
+  page.table("Speed of the verified runs",
+             {{"benchmark"},
+              {"Mop/s", true},
+              {"ratio", true},
+              {"seconds", true},
+              {"kernels", true},
+              {"transfers", true}},
+             speeds);
+  if (!energies.empty()) {
+    page.table("Energy of one run" + simulated_tag(results),
+               {{"benchmark"}, {"watts", true}, {"joules", true}, {"Mop/J", true}, {"ratio", true}},
+               energies);
+  }
+  page.note(fmt::format("\nRatios are to each benchmark's first row.{}",
+                        results.blocks > 1 ? " +- is the 95 % interval." : ""));
+  for (const auto& [index, name] : devices) {
+    page.note(fmt::format("opencl:{} is {}.", index, name));
+  }
+}
+
+}  // namespace wattbench
