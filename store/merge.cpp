@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <set>
 
 #include "core/text.hpp"
@@ -126,9 +127,9 @@ void take_campaigns(Database& database) {
     INSERT INTO phase_ids SELECT phase_id,
       coalesce((SELECT max(phase_id) FROM main.phase_records), 0) + row_number() OVER (ORDER BY phase_id)
     FROM theirs.phase_records WHERE campaign_id IN (SELECT theirs FROM campaign_ids))");
-  for (auto table = tables.rbegin(); table != tables.rend(); ++table) {
-    database.sql().exec(fmt::format("DELETE FROM main.{} {}", table->name,
-                                    table->rows_of("main", "SELECT ours FROM campaign_ids")));
+  for (const CampaignTable& table : std::views::reverse(tables)) {
+    database.sql().exec(fmt::format("DELETE FROM main.{} {}", table.name,
+                                    table.rows_of("main", "SELECT ours FROM campaign_ids")));
   }
   for (const CampaignTable& table : tables) {
     copy_rows(database, table.name,

@@ -26,6 +26,7 @@ Start start_within(const std::string& text, int most_columns) {
     std::mbstate_t state{};
     wchar_t letter = L'?';
     const std::size_t left = text.size() - start.bytes;
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): only without a state of its own
     const std::size_t bytes = std::mbrtowc(&letter, &text[start.bytes], left, &state);
     const int columns = std::abs(wcwidth(letter));
     if (columns > most_columns - start.columns) {

@@ -1,5 +1,7 @@
 // The time that `wattbench merge` takes against the number of campaigns, each of 8 phases and 360 readings.
 #include <benchmark/benchmark.h>
+#include <sys/times.h>
+#include <unistd.h>
 
 #include "store/export/snapshot.hpp"
 #include "tests/support/sandbox.hpp"
@@ -28,12 +30,19 @@ Words export_campaigns(const Workspace& folder, Hosts hosts) {
   return files;
 }
 
+double children_cpu_s() {
+  tms used{};
+  times(&used);
+  return static_cast<double>(used.tms_cutime + used.tms_cstime) / static_cast<double>(sysconf(_SC_CLK_TCK));
+}
+
 template <Hosts hosts>
 void merge_files(benchmark::State& state) {
   static const Workspace folder;
   static const Words files = export_campaigns(folder, hosts);
   Words line{"merge"};
   line.insert(line.end(), files.begin(), files.begin() + state.range(0));
+  const double cpu_before_s = children_cpu_s();
   while (state.KeepRunning()) {
     const Workspace lab;
     if (lab.run(line).status != 0 ||
@@ -41,8 +50,8 @@ void merge_files(benchmark::State& state) {
       state.SkipWithError("the merge failed");
     }
   }
-  state.counters["each"] = {static_cast<double>(state.range(0)),
-                            benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert};
+  state.counters["cpu_ms_each"] =
+      1000 * (children_cpu_s() - cpu_before_s) / static_cast<double>(state.range(0));
   state.SetComplexityN(state.range(0));
 }
 
