@@ -1,12 +1,14 @@
 #include "cli/own_engine.hpp"
 
 #include "cli/common_options.hpp"
+#include "cli/fleet/journal.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/results_view.hpp"
 #include "core/enum_names.hpp"
 #include "daemon/campaign/campaign_lock.hpp"
 #include "daemon/campaign/campaign_run.hpp"
 #include "daemon/campaign/conclusion.hpp"
+#include "store/campaigns.hpp"
 
 namespace wattbench {
 namespace {
@@ -27,19 +29,41 @@ std::vector<NamedSource> open_sources(const std::vector<std::string>& urls) {
   return sources;
 }
 
-std::unique_ptr<Database> open_own_database(const Arguments& arguments) {
-  auto database = std::make_unique<Database>(database_file(arguments), Database::Access::existing);
+void recover_own(Database& database) {
+  recover(database);
+  for (Campaign& campaign : load_campaigns(database, CampaignStatus::queued)) {
+    const auto background = background_run(database.file());
+    // It may have ended properly since we looked.
+    if (background && background->campaign == campaign.id && !background->pid &&
+        load_campaign(database, campaign.id).status == CampaignStatus::queued) {
+      campaign.status = CampaignStatus::interrupted;
+      campaign.reason = "its process was killed, or the machine lost power";
+      conclude(database, campaign);
+    }
+  }
+}
+
+std::unique_ptr<Database> open_own_database(const std::filesystem::path& file) {
+  auto database = std::make_unique<Database>(file, Database::Access::existing);
   if (access(database->file().c_str(), W_OK) == 0) {
-    recover(*database);
+    recover_own(*database);
   }
   return database;
 }
 
-Results host_campaign(Plan plan, const Campaign& campaign, const std::filesystem::path& file, bool as_json,
-                      const std::stop_token& stop) {
+std::unique_ptr<Database> open_own_database(const Arguments& arguments) {
+  return open_own_database(database_file(arguments));
+}
+
+void use_current_folder_as_disk(Plan& plan) {
   if (plan.site.disks.empty()) {
     plan.site.disks[Site::default_name] = std::filesystem::current_path();
   }
+}
+
+Results host_campaign(Plan plan, const Campaign& campaign, const std::filesystem::path& file, bool as_json,
+                      const std::stop_token& stop) {
+  use_current_folder_as_disk(plan);
   // Before the checks, which wake the GPUs and would disturb the holder.
   const CampaignLock lock = CampaignLock::take();
   CampaignRun run(plan, plan.site);

@@ -14,8 +14,15 @@ namespace wattbench {
 /// offers.
 std::vector<NamedSource> open_sources(const std::vector<std::string>& urls);
 
-/// An existing database, with the campaigns of killed processes concluded.
+/// Concludes the campaigns of killed processes, one that was still getting ready in the background included.
+void recover_own(Database& database);
+
+/// An existing database, recovered.
+std::unique_ptr<Database> open_own_database(const std::filesystem::path& file);
 std::unique_ptr<Database> open_own_database(const Arguments& arguments);
+
+/// Unless the plan names a disk.
+void use_current_folder_as_disk(Plan& plan);
 
 /// Runs or resumes a campaign in this process, and prints its results.
 Results host_campaign(Plan plan, const Campaign& campaign, const std::filesystem::path& file, bool as_json,

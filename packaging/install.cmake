@@ -5,7 +5,7 @@ install(TARGETS wattbench wattbenchd wattbench-load)
 install(PROGRAMS scripts/wattbench-grant-rapl TYPE SBIN)
 
 install(FILES systemd/wattbenchd.service systemd/wattbenchd.socket systemd/wattbench-bridge.service
-  DESTINATION lib/systemd/system)
+  systemd/wattbench-peer.service DESTINATION lib/systemd/system)
 install(FILES systemd/wattbench.sysusers DESTINATION lib/sysusers.d RENAME wattbench.conf)
 install(FILES systemd/60-wattbench-meters.rules DESTINATION lib/udev/rules.d)
 install(FILES systemd/60-wattbench-polkit.rules DESTINATION ${CMAKE_INSTALL_DATADIR}/polkit-1/rules.d)

@@ -19,7 +19,8 @@ LoadSize LoadDriver::size(const Level& level, const std::stop_token& stop) {
 }
 
 LoadReport LoadDriver::trial(const LoadSize& size, const std::stop_token& stop) {
-  const auto load = prepare({.size = size, .seed = 1, .duration = trial_duration});
+  const auto load =
+      prepare({.size = size, .seed = 1, .duration = trial_duration, .stop = stop, .is_trial = true});
   load->start();
   sleep_for(trial_duration, stop);
   load->request_stop();

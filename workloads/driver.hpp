@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -23,6 +24,11 @@ struct Drive {
   LoadSize size;
   std::uint32_t seed = 0;
   Nanoseconds duration{};
+  /// Ends a wait for something that other machines also use.
+  std::stop_token stop;
+  /// Told now and then during such a wait, and once it is over.
+  std::function<void(bool is_waiting)> on_wait = [](bool /*is_waiting*/) {};
+  bool is_trial = false;
 };
 
 struct DriverFacts {
@@ -55,6 +61,11 @@ class LoadDriver {
 
  protected:
   explicit LoadDriver(DriverFacts facts) : facts_(std::move(facts)) {}
+
+  /// For one that shows only when the load runs. The first stands.
+  void find_caveat(const std::string& caveat) {
+    facts_.caveat = facts_.caveat.empty() ? caveat : facts_.caveat;
+  }
 
   LoadReport trial(const LoadSize& size, const std::stop_token& stop);
   /// Sets `maximum` where the level needs it, and `rate`.

@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/json.hpp"
 #include "core/process_stat.hpp"
+#include "workloads/peer_limit.hpp"
 #include "workloads/tool_load.hpp"
 
 namespace wattbench {
@@ -27,11 +28,14 @@ struct Route {
 
 class IperfLoad final : public ToolLoad {
  public:
-  IperfLoad(std::filesystem::path program, const Route& route, const Drive& drive)
+  IperfLoad(
+      std::filesystem::path program, const Route& route, Drive drive,
+      std::function<void(const LoadReport&)> on_report = [](const LoadReport& /*report*/) {})
       : program_(std::move(program)),
         peer_(route.peer ? *route.peer : Endpoint{"127.0.0.1", free_loopback_port()}),
         receives_(route.receives),
-        drive_(drive) {
+        drive_(std::move(drive)),
+        on_report_(std::move(on_report)) {
     if (!route.peer) {
       server_.emplace(program_, std::vector<std::string>{"--server", "--bind=" + peer_.host, port_option(),
                                                          "--interval=0", "--forceflush"});
@@ -52,9 +56,8 @@ class IperfLoad final : public ToolLoad {
       if (attempt == connection_attempts) {
         // A refused client exits 0, with the reason in its JSON.
         const Json report = Json::parse(tool->output(), nullptr, false);
-        throw Failure("iperf3 cannot use {}: {}. Start `iperf3 -s` there, and let nothing else use it",
-                      peer_.text(),
-                      report.is_object() ? report.value("error", "no reason given") : tool->errors());
+        throw unusable_peer(peer_,
+                            report.is_object() ? report.value("error", "no reason given") : tool->errors());
       }
       std::this_thread::sleep_for(200ms);
     }
@@ -96,17 +99,20 @@ class IperfLoad final : public ToolLoad {
     if (!report.contains(totals)) {
       return std::nullopt;
     }
-    return LoadReport{.rate = report[totals].at("bits_per_second"),
-                      .work_unit = "bit",
-                      .work = 8 * report[totals].at("bytes").get<double>(),
-                      .elapsed = Seconds(report[totals].at("seconds").get<double>()),
-                      .cpu_time = cpu_used_};
+    LoadReport done{.rate = report[totals].at("bits_per_second"),
+                    .work_unit = "bit",
+                    .work = 8 * report[totals].at("bytes").get<double>(),
+                    .elapsed = Seconds(report[totals].at("seconds").get<double>()),
+                    .cpu_time = cpu_used_};
+    on_report_(done);
+    return done;
   }
 
   std::filesystem::path program_;
   Endpoint peer_;
   bool receives_;
   Drive drive_;
+  std::function<void(const LoadReport&)> on_report_;
   std::optional<ChildProcess> server_;
   Seconds cpu_before_{};
   Seconds cpu_used_{};
@@ -118,17 +124,38 @@ class IperfDriver final : public LoadDriver {
       : LoadDriver({.unit = RateUnit::bits_per_second,
                     .device = route.peer ? "net" : "loopback",
                     .program = find_program("iperf3", "iperf3"),
-                    .caveat = route.peer && !route.peer->is_loopback()
-                                  ? ""
-                                  : "stays inside this machine and does not exercise the NIC"}),
+                    .caveat = route.peer ? "" : "stays inside this machine and does not exercise the NIC"}),
         route_(std::move(route)) {}
 
   std::unique_ptr<Load> prepare(const Drive& drive) override {
-    return std::make_unique<IperfLoad>(facts().program, route_, drive);
+    if (!route_.peer) {
+      return std::make_unique<IperfLoad>(facts().program, route_, drive);
+    }
+    // The load owns the turn, which thus ends with it.
+    const auto turn = plain_server_ ? plain_server_ : std::make_shared<PeerTurn>(*route_.peer, drive);
+    if (turn->is_plain()) {
+      plain_server_ = turn;
+    }
+    return std::make_unique<IperfLoad>(
+        facts().program, Route{turn->path().server, route_.receives}, drive,
+        [this, turn, drive](const LoadReport& report) {
+          judge({turn->path(), drive.size.rate, report, turn->end(), drive.is_trial});
+        });
   }
 
  private:
+  void judge(const PeerRun& run) {
+    if (const auto limit = limit_of_peer(run)) {
+      find_caveat(fmt::format(
+          "was limited by {}. With the peer {} it reached {}, which is not this NIC's most; use a faster "
+          "peer, or a fixed rate below that",
+          *limit, route_.peer->text(), format_rate({run.report.rate, RateUnit::bits_per_second})));
+    }
+  }
+
   Route route_;
+  /// Such a server logs each request for a turn as an error, so it is asked once.
+  std::shared_ptr<PeerTurn> plain_server_;
 };
 
 }  // namespace

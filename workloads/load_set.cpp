@@ -140,10 +140,16 @@ std::map<std::string, std::string> LoadSet::tool_versions() const {
   return versions;
 }
 
+void LoadSet::set_waiting(std::stop_token stop, std::function<void(bool)> on_wait) {
+  drive_.stop = std::move(stop);
+  drive_.on_wait = std::move(on_wait);
+}
+
 std::unique_ptr<Load> LoadSet::prepare(const std::string& load, std::uint32_t seed, Nanoseconds duration) {
   LoadDriver& driver = *loads_.at(load).driver;
   const LoadSize& size = sizes_.at(load);
-  return std::make_unique<AskedLoad>(driver.prepare({size, seed, duration}), load, driver.facts().unit, size);
+  return std::make_unique<AskedLoad>(driver.prepare({size, seed, duration, drive_.stop, drive_.on_wait}),
+                                     load, driver.facts().unit, size);
 }
 
 }  // namespace wattbench

@@ -34,11 +34,16 @@ class LoadSet final : public LoadLauncher {
   [[nodiscard]] std::vector<std::string> caveats() const;
   [[nodiscard]] std::map<std::string, std::string> tool_versions() const;
 
+  /// For the loads that wait in `prepare` for their turn at a peer. See Drive.
+  void set_waiting(std::stop_token stop, std::function<void(bool)> on_wait);
+
   std::unique_ptr<Load> prepare(const std::string& load, std::uint32_t seed, Nanoseconds duration) override;
 
  private:
   std::map<std::string, ResolvedLoad> loads_;
   std::map<std::string, LoadSize> sizes_;
+  /// What every load's drive has in common.
+  Drive drive_;
 };
 
 }  // namespace wattbench

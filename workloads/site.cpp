@@ -40,7 +40,7 @@ const std::filesystem::path& Site::disk(const std::string& name) const {
 const Endpoint& Site::peer(const std::string& name) const {
   return look_up(
       peers, name, "peer",
-      "start `iperf3 -s` on another machine and add it with --peer HOST, or under [peers]. Without "
+      "start `wattbench peer` on another machine and add it with --peer HOST, or under [peers]. Without "
       "one there is only net.loopback, which does not exercise the NIC");
 }
 

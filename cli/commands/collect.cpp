@@ -1,12 +1,14 @@
-#include "cli/command.hpp"
-#include "core/error.hpp"
+#include "cli/common_options.hpp"
+#include "cli/fleet/study.hpp"
 
 namespace wattbench {
 
 Command collect_command() {
-  return {"collect", "Not built yet", "wattbench collect", {}, [](const Arguments&) -> int {
-            throw Failure("not built yet");
-          }};
+  return {"collect", "Wait for the hosts of a study, and gather their results here",
+          "wattbench collect --hosts a,b,c,d",
+          with_fleet_options({{"db", "FILE", "The database to gather them in (./wattbench.db)"}, json_option()},
+                             "The study (the hosts' latest)"),
+          collect_from_hosts};
 }
 
 }  // namespace wattbench

@@ -1,12 +1,41 @@
-#include "cli/command.hpp"
-#include "core/error.hpp"
+#include "cli/common_options.hpp"
+#include "cli/fleet/peer_server.hpp"
+#include "cli/interrupt.hpp"
+#include "cli/output/console.hpp"
+#include "workloads/site.hpp"
 
 namespace wattbench {
+namespace {
+
+Endpoint address_from(const Arguments& arguments) {
+  const auto given = arguments.setting("listen");
+  if (!given) {
+    return {"0.0.0.0", iperf_port};
+  }
+  Endpoint address = given->as(parse_endpoint, iperf_port);
+  if (address.port == UINT16_MAX) {
+    given->refuse("the traffic takes the next port up, so choose a lower one");
+  }
+  return address;
+}
+
+int peer(const Arguments& arguments) {
+  Interrupt interrupt;
+  const Endpoint address = address_from(arguments);
+  const std::jthread timer = interrupt.request_after(given_duration(arguments));
+  serve_as_peer(address, say, interrupt.token());
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
 
 Command peer_command() {
-  return {"peer", "Not built yet", "wattbench peer", {}, [](const Arguments&) -> int {
-            throw Failure("not built yet");
-          }};
+  return {"peer",
+          "Be the far end of other machines' network loads, for one at a time",
+          "wattbench peer --listen 192.168.1.9",
+          {{"listen", "ADDRESS[:PORT]", "Where to listen; the traffic takes the next port up (0.0.0.0:5201)"},
+           duration_option()},
+          peer};
 }
 
 }  // namespace wattbench

@@ -1,33 +1,16 @@
 #include "daemon/campaign/status.hpp"
 
 #include "cli/common_options.hpp"
+#include "cli/fleet/host_status.hpp"
+#include "cli/fleet/study.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/table.hpp"
-#include "cli/own_engine.hpp"
 #include "cli/via_service.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "store/campaigns.hpp"
 
 namespace wattbench {
 namespace {
-
-Json status_for(const Arguments& arguments) {
-  if (const auto service = service_for(arguments)) {
-    return Json::parse(service->call("GET /v1/status"));
-  }
-  if (!arguments.has("db") && !std::filesystem::exists(database_file(arguments))) {
-    throw Failure(
-        "no service is running, and there is no ./wattbench.db; start it with `sudo systemctl start "
-        "wattbenchd`");
-  }
-  const auto database = open_own_database(arguments);
-  Status status{.database = database->file(), .latest = last_ended_campaign(*database)};
-  for (const Campaign& campaign : load_campaigns(*database, CampaignStatus::running)) {
-    status.running = campaign;
-  }
-  return to_json(status);
-}
 
 std::string state_of(const Json& source) {
   if (source.at("state") != "recording") {
@@ -63,12 +46,7 @@ void print_campaign(std::string_view heading, const Json& campaign, const std::s
              state.empty() ? "" : ", " + printable(state), reason.empty() ? "" : ": " + printable(reason));
 }
 
-int show_status(const Arguments& arguments) {
-  const Json status = status_for(arguments);
-  if (arguments.has("json")) {
-    fmt::print("{}\n", to_text(status, 2));
-    return EXIT_SUCCESS;
-  }
+void print_status(const Json& status) {
   fmt::print("{} {}\n", status.at("service") ? "The service is running, with" : "Without the service, in",
              status.at("database").get<std::string>());
   print_sources(status.at("sources"));
@@ -84,8 +62,40 @@ int show_status(const Arguments& arguments) {
   if (const Json& latest = status.at("latest"); !latest.is_null()) {
     print_campaign("Last", latest, latest.at("status"));
   }
+  if (const Json run = status.value("run", Json()); !run.is_null()) {
+    print_campaign("In study " + quote(run.at("study").get<std::string>()), run, run.at("status"));
+  }
   for (const Json& warning : status.at("warnings")) {
     say("warning: " + warning.get<std::string>());
+  }
+}
+
+void print_line(std::string_view line) {
+  fmt::print("{}\n", line);
+  if (std::fflush(stdout) != 0) {
+    throw Failure("cannot write the output: {}", errno_text());
+  }
+}
+
+int show_status(const Arguments& arguments) {
+  if (is_for_hosts(arguments)) {
+    return status_of_hosts(arguments);
+  }
+  const bool as_json = arguments.has("json");
+  const bool follows = arguments.has("follow");
+  Json status = host_status(arguments);
+  if (follows) {
+    if (as_json) {
+      print_line(to_text(status));
+    }
+    follow_events(status, as_json ? print_line : show_event);
+    clear_progress();
+    status = host_status(arguments);
+  }
+  if (as_json) {
+    print_line(to_text(status, follows ? -1 : 2));
+  } else {
+    print_status(status);
   }
   return EXIT_SUCCESS;
 }
@@ -96,7 +106,8 @@ Command status_command() {
   return {"status",
           "Show the meters, and the running and queued campaigns",
           "wattbench status --json",
-          {database_option(), json_option()},
+          with_fleet_options({{"follow", "", "Show progress until the campaign ends; with --json, an object on each line"}, database_option(), json_option()},
+ "Show the runs of this study, or of the `latest` (with --hosts, the latest)"),
           show_status};
 }
 

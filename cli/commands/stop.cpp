@@ -2,6 +2,8 @@
 #include <thread>
 
 #include "cli/common_options.hpp"
+#include "cli/fleet/journal.hpp"
+#include "cli/fleet/study.hpp"
 #include "cli/own_engine.hpp"
 #include "cli/via_service.hpp"
 #include "core/process_stat.hpp"
@@ -12,8 +14,21 @@
 namespace wattbench {
 namespace {
 
-/// Presses Ctrl-C for the `wattbench run` that is running it, and waits for that to finish.
+/// Presses Ctrl-C for a process, and waits until it has finished with its campaign.
+void interrupt_and_wait(int pid, const std::function<bool()>& is_working) {
+  if (pid <= 0 || kill(pid, SIGINT) != 0) {
+    throw Failure("cannot stop process {}: {}", pid, errno_text(pid <= 0 ? ESRCH : errno));
+  }
+  while (is_working()) {
+    std::this_thread::sleep_for(100ms);
+  }
+}
+
 Campaign stop_own(Database& database, std::optional<std::int64_t> id) {
+  if (const auto run = background_run(database.file()); run && run->pid && id.value_or(run->campaign) == run->campaign) {
+    interrupt_and_wait(*run->pid, [&] { return background_run(database.file()).value_or(BackgroundRun{}).pid == run->pid; });
+    return load_campaign(database, run->campaign);
+  }
   for (const Campaign& campaign : load_campaigns(database, CampaignStatus::running)) {
     const auto pid = pid_behind(database, campaign.id);
     if (campaign.kind == CampaignKind::record || id.value_or(campaign.id) != campaign.id || !pid) {
@@ -22,18 +37,17 @@ Campaign stop_own(Database& database, std::optional<std::int64_t> id) {
     if (stat_of(*pid).value_or(ProcessStat{}).name == "wattbenchd") {
       throw InputError("campaign {} belongs to the service; stop it without --db", campaign.id);
     }
-    if (kill(*pid, SIGINT) != 0) {
-      throw Failure("cannot stop process {}: {}", *pid, errno_text());
-    }
-    while (pid_behind(database, campaign.id)) {
-      std::this_thread::sleep_for(100ms);
-    }
+    interrupt_and_wait(*pid, [&] { return pid_behind(database, campaign.id).has_value(); });
     return load_campaign(database, campaign.id);
   }
   throw InputError("{}", id ? fmt::format("campaign {} is not running", *id) : "no campaign is running");
 }
 
 int stop(const Arguments& arguments) {
+  if (is_for_hosts(arguments)) {
+    return stop_on_hosts(arguments);
+  }
+  refuse_study_alone(arguments);
   const auto service = service_for(arguments);
   const Json campaign =
       service ? Json::parse(service->call("POST " + campaign_route(campaign_id(arguments)) + "/stop"))
@@ -51,7 +65,7 @@ Command stop_command() {
   return {"stop",
           "Stop a running or queued campaign, keeping its finished blocks",
           "wattbench stop",
-          {{"ID", "", "A campaign's number (the running one)"}, database_option(), json_option()},
+          with_fleet_options({{"ID", "", "A campaign's number (the running one)"}, database_option(), json_option()}, "With --hosts, the study (their latest)"),
           stop};
 }
 

@@ -9,6 +9,7 @@
 #include "daemon/campaign/conclusion.hpp"
 #include "daemon/campaign/live_bench.hpp"
 #include "daemon/campaign/machine.hpp"
+#include "daemon/campaign/peers.hpp"
 #include "daemon/campaign/standard_plans.hpp"
 #include "daemon/campaign/unattended.hpp"
 #include "store/campaigns.hpp"
@@ -32,6 +33,7 @@ CampaignRun::CampaignRun(Plan plan, const Site& site) : plan_(std::move(plan)) {
       throw InputError("this machine can run no load. {}", join(omissions_, " "));
     }
   }
+  std::ranges::move(rename_loopback_loads(plan_, site), std::back_inserter(omissions_));
   // A stored plan has been laid out already.
   if (!plan_.name.empty() && !plan_.combinations) {
     lay_out_named_plan(plan_, std::vector(plan_.loads));
@@ -43,6 +45,7 @@ CampaignRun::CampaignRun(Plan plan, const Site& site) : plan_(std::move(plan)) {
     plan_.blocks = plan_.budget ? plan_.blocks : plan_.last_block();
   }
   check_design(plan_);
+  check_peers(plan_, site);
   loads_.emplace(loads_needed(plan_), site, plan_.load_origins);
   // A plan that is too long or writes too much for any meter is refused before one is even opened.
   blocks_within_budget(plan_, {});
@@ -55,6 +58,13 @@ Results CampaignRun::run(const CampaignHost& host, Campaign campaign) {
   CampaignHost guarded = host;
   guarded.stop = unattended.stop();
   guarded.stop_reason = [&] { return unattended.hazard().value_or(host.stop_reason()); };
+  Progress latest;
+  guarded.progress = [&](const Progress& progress) { host.progress(latest = progress); };
+  loads_->set_waiting(guarded.stop, [&](bool is_waiting) {
+    Progress progress = latest;
+    progress.condition += is_waiting ? " (waiting for the peer)" : "";
+    host.progress(progress);
+  });
   try {
     return run_guarded(guarded, std::move(campaign));
   } catch (const Stopped&) {
@@ -141,7 +151,13 @@ Results CampaignRun::run_guarded(const CampaignHost& host, Campaign campaign) {
     campaign.reason.clear();
   }
   Results results;
-  host.store([&] { results = conclude(host.database, campaign); });
+  host.store([&] {
+    // A peer's limit may have shown only in a phase.
+    for (const std::string& caveat : loads_->caveats()) {
+      add_warning(host.database, campaign.id, caveat);
+    }
+    results = conclude(host.database, campaign);
+  });
   return results;
 }
 
@@ -221,6 +237,7 @@ Progress CampaignRun::announce(const CampaignHost& host, const Campaign& campaig
   for (const std::string& load : plan_.loads) {
     host.notice(fmt::format("  {}: {}", load, loads_->describe(load)));
   }
+  std::ranges::for_each(loads_->caveats(), host.notice);
   for (const std::string& combination : *plan_.combinations) {
     if (!loads_->fit_together(loads_of(combination))) {
       host.notice(

@@ -31,6 +31,7 @@ class CampaignRun {
   void open(const CampaignHost& host, Campaign& campaign, const Meter& meter, Instant from) const;
 
   Plan plan_;
+  /// Why loads were left out or renamed.
   std::vector<std::string> omissions_;
   std::optional<LoadSet> loads_;
 };

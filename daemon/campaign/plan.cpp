@@ -55,6 +55,15 @@ std::string read_plan_name(const Setting& setting) {
   return *name;
 }
 
+std::string read_study(const Setting& setting) {
+  constexpr std::size_t longest_bytes = 200;
+  const std::string& name = setting.text();
+  if (trim(name).empty() || name == latest_study || name.size() > longest_bytes || printable(name) != name) {
+    setting.refuse(R"(a study's name is one line of at most 200 bytes, and neither empty nor "latest")");
+  }
+  return name;
+}
+
 Json text_or_null(const std::string& text) { return text.empty() ? Json(nullptr) : Json(text); }
 
 }  // namespace
@@ -92,6 +101,7 @@ SettingReaders plan_readers(Plan& plan) {
   SettingReaders readers{
       {"label", [&](const Setting& value) { plan.label = value.text(); }},
       {"notes", [&](const Setting& value) { plan.notes = value.text(); }},
+      {"study", [&](const Setting& value) { plan.study = read_study(value); }},
       {"channel", [&](const Setting& value) { plan.channel = value.text(); }},
       {"loads",
        [&](const Setting& value) {
@@ -172,6 +182,7 @@ void apply_plan_settings(const Setting& settings, Plan& plan, const std::filesys
 std::string plan_to_json(const Plan& plan) {
   Json json{{"label", plan.label},
             {"notes", plan.notes},
+            {"study", text_or_null(plan.study)},
             {"channel", plan.channel},
             {"window", duration_json(plan.timing.window)},
             {"lag", duration_json(plan.timing.lag)},

@@ -17,6 +17,8 @@ struct Plan {
   std::string name;
   std::string label;
   std::string notes;
+  /// Shared by the runs that were started together on several machines.
+  std::string study;
   std::vector<std::string> sources;
   std::string channel;
   GivenTiming timing;
@@ -52,6 +54,9 @@ SettingReaders plan_readers(Plan& plan);
 SettingReaders site_readers(std::vector<std::string>& sources, Site& site, const std::filesystem::path& base);
 /// `window`, `lag` and `accuracy`
 SettingReaders timing_readers(GivenTiming& timing);
+
+/// Stands for the newest study, so none may have this name.
+constexpr std::string_view latest_study = "latest";
 
 Margin read_margin(const Setting& setting);
 int read_blocks(const Setting& setting);

@@ -36,11 +36,33 @@ Progress progress_from(const Json& json) {
           json.at("phases_done"), json.at("phases"), from_seconds(json.at("time_left_s"))};
 }
 
+std::string notice_event(const std::string& message) {
+  return to_text({{"event", "notice"}, {"message", message}});
+}
+
+std::string progress_event(const Progress& progress) {
+  return to_text({{"event", "progress"}, {"progress", to_json(progress)}});
+}
+
+std::map<std::string, Endpoint> peers_from(const Json& status) {
+  std::map<std::string, Endpoint> peers;
+  const Json addresses = status.value("peers", Json::object());
+  for (const auto& [name, address] : addresses.items()) {
+    peers[name] = parse_endpoint(address.get<std::string>(), 0);
+  }
+  return peers;
+}
+
 Json to_json(const Status& status) {
+  Json peers = Json::object();
+  for (const auto& [name, peer] : status.peers) {
+    peers[name] = peer.text();
+  }
   return {{"service", status.is_service},
           {"version", WATTBENCH_VERSION},
           {"database", status.database},
           {"channel", status.channel},
+          {"peers", peers},
           {"sources", json_list(status.sources)},
           {"running", json_or_null(status.running)},
           {"progress", json_or_null(status.progress)},

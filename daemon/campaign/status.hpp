@@ -1,9 +1,11 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "core/endpoint.hpp"
 #include "core/json.hpp"
 #include "core/results.hpp"
 #include "daemon/campaign/host.hpp"
@@ -16,6 +18,8 @@ struct Status {
   std::string database;
   /// The service's default.
   std::string channel;
+  /// Those that the service may use.
+  std::map<std::string, Endpoint> peers;
   std::vector<SourceStatus> sources;
   std::optional<Campaign> running;
   std::optional<Progress> progress;
@@ -27,6 +31,12 @@ struct Status {
 
 Json to_json(const Progress& progress);
 Progress progress_from(const Json& json);
+/// Lines of a campaign's events.
+std::string notice_event(const std::string& message);
+std::string progress_event(const Progress& progress);
+
 Json to_json(const Status& status);
+/// The peers in a status.
+std::map<std::string, Endpoint> peers_from(const Json& status);
 
 }  // namespace wattbench

@@ -37,7 +37,7 @@ void Job::update(const Campaign& campaign) {
   campaign_ = campaign;
 }
 
-void Job::tell(const std::string& notice) { announce(to_text({{"event", "notice"}, {"message", notice}})); }
+void Job::tell(const std::string& notice) { announce(notice_event(notice)); }
 
 void Job::tell(const Progress& progress) {
   const std::lock_guard lock(mutex_);
@@ -72,7 +72,7 @@ void Job::follow(const std::function<void(const std::string&)>& on_event, const 
       event = events_[events_told++];
     } else {
       progress_told = progress_count_;
-      event = to_text({{"event", "progress"}, {"progress", to_json(*progress_)}});
+      event = progress_event(*progress_);
     }
     // A slow follower must not hold the campaign up.
     lock.unlock();

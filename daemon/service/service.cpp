@@ -109,6 +109,7 @@ Status Service::status() const {
   const std::lock_guard lock(mutex_);
   status.database = config_.database;
   status.channel = config_.channel;
+  status.peers = config_.site.peers;
   if (config_.sources.empty()) {
     status.warnings.push_back(config_.advice_on_no_source());
   }

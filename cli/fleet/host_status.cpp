@@ -1,0 +1,117 @@
+#include "cli/fleet/host_status.hpp"
+
+#include "cli/common_options.hpp"
+#include "cli/fleet/journal.hpp"
+#include "cli/own_engine.hpp"
+#include "cli/via_service.hpp"
+#include "core/identity.hpp"
+#include "core/results_json.hpp"
+#include "daemon/campaign/status.hpp"
+#include "store/campaigns.hpp"
+#include "workloads/network_link.hpp"
+
+namespace wattbench {
+namespace {
+
+Json own_status(Database& database) {
+  Status status{.database = database.file(), .latest = last_ended_campaign(database)};
+  for (const Campaign& campaign : load_campaigns(database, CampaignStatus::running)) {
+    status.running = campaign;
+  }
+  // It is stored as queued while it calibrates and tries its loads.
+  if (const auto background = background_run(database.file()); background && background->pid) {
+    status.running = load_campaign(database, background->campaign);
+    status.running->status = CampaignStatus::running;
+    status.progress = background->progress;
+  }
+  return to_json(status);
+}
+
+/// Takes the newest of these campaigns that is in the study, if it is newer than `run`.
+void choose_run(const Json& campaigns, const Json& status, const std::string& study, Json& run) {
+  for (const Json& campaign : campaigns) {
+    const Json name = campaign.value("study", Json());
+    if (name.is_null() || (name != study && study != latest_study) ||
+        campaign.at("host") != this_clock().host ||
+        (!run.is_null() && campaign.at("started_s") < run.at("started_s"))) {
+      continue;
+    }
+    const Json& running = status.at("running");
+    const bool is_running = !running.is_null() && running.at("uuid") == campaign.at("uuid");
+    run = is_running ? running : campaign;
+    run["database"] = status.at("service") ? Json(nullptr) : status.at("database");
+    run["progress"] = is_running ? status.at("progress") : Json(nullptr);
+  }
+}
+
+Json status_in_study(const Arguments& arguments, const std::string& study) {
+  const ClockName clock = this_clock();
+  // Hosts often share a home folder, and must not share a database.
+  const auto file =
+      std::filesystem::absolute(arguments.get("db").value_or("wattbench-" + clock.host + ".db"));
+  Json status = to_json(Status{.database = file});
+  Json run;
+  if (std::filesystem::exists(file)) {
+    const auto database = open_own_database(file);
+    status = own_status(*database);
+    choose_run(to_json(load_campaigns(*database), file).at("campaigns"), status, study, run);
+  }
+  std::optional<ServiceClient> service;
+  try {
+    service = service_for(arguments);
+  } catch (const Failure& refusal) {
+    // A plan with its own sources does not need the service.
+    status["warnings"].push_back(refusal.what());
+  }
+  if (service) {
+    status = Json::parse(service->call("GET /v1/status"));
+    choose_run(Json::parse(service->call("GET /v1/campaigns")).at("campaigns"), status, study, run);
+  }
+  status.update({{"host", clock.host},
+                 {"boot_id", clock.boot_id},
+                 {"addresses", own_addresses()},
+                 {"own_database", file.string()},
+                 {"run", run}});
+  return status;
+}
+
+}  // namespace
+
+Json host_status(const Arguments& arguments) {
+  if (const auto study = arguments.get("study")) {
+    return status_in_study(arguments, *study);
+  }
+  if (const auto service = service_for(arguments)) {
+    return Json::parse(service->call("GET /v1/status"));
+  }
+  if (!arguments.has("db") && !std::filesystem::exists(database_file(arguments))) {
+    throw Failure(
+        "no service is running, and there is no ./wattbench.db; start it with `sudo systemctl start "
+        "wattbenchd`");
+  }
+  return own_status(*open_own_database(arguments));
+}
+
+void follow_events(const Json& status, const std::function<void(std::string_view)>& on_event) {
+  const Json& campaign = status.at(status.contains("run") ? "run" : "running");
+  if (campaign.is_null() || (campaign.at("status") != "running" && campaign.at("status") != "queued")) {
+    return;
+  }
+  const std::int64_t id = campaign.at("campaign");
+  const Json database = campaign.value("database", status.at("service") ? Json() : status.at("database"));
+  if (database.is_null()) {
+    const auto service = ServiceClient::find();
+    if (!service) {
+      throw Failure("the service has ended");
+    }
+    service->stream_lines("GET " + campaign_route(id) + "/events", "", on_event);
+    return;
+  }
+  const std::filesystem::path file = database.get<std::string>();
+  if (background_run(file).value_or(BackgroundRun{}).campaign != id) {
+    throw InputError("campaign {} was started without --detach, and shows its progress only there", id);
+  }
+  follow_journal(file, on_event);
+}
+
+}  // namespace wattbench

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cli/fleet/fleet.hpp"
+
+namespace wattbench {
+
+/// How each host stands, after the results of each run that was collected into `database`, which may be null.
+void print_study(const Fleet& fleet, Database* database, bool as_json);
+
+}  // namespace wattbench
