@@ -44,4 +44,4 @@ install_test_packages() {
     sqlite3 systemd
 }
 
-install_lint_packages() { install_packages clang-format-19 clang-tidy-19 git shellcheck; }
+install_lint_packages() { install_packages clang-format-19 clang-tidy-19 git libomp-19-dev shellcheck; }

@@ -37,7 +37,7 @@ void FleetView::show(std::size_t host, const std::string& state) {
   if (std::exchange(states_.at(host), state) == state) {
     return;
   }
-  if (!drawer_.joinable()) {
+  if (!drawer_.joinable() && !state.empty()) {
     std::cerr << line(host, state);
   }
   is_stale_ = true;

@@ -126,7 +126,7 @@ class Session {
         })) {
       say(fmt::format("Finished blocks are kept; `{}` runs the rest.", command_line("resume")));
     }
-    if (!is_whole()) {
+    if (std::ranges::any_of(members, [](const Member& member) { return !member.host.facts().run; })) {
       say(fmt::format("A host that never started can join later: run the same plan on it with --study {}",
                       shell_word(fleet_.study())));
     }
