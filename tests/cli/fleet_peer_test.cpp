@@ -14,7 +14,7 @@ using testing::ElementsAre;
 using testing::Optional;
 using testing::ThrowsMessage;
 
-constexpr const char* net = "net@50Mbit/s";
+constexpr const char* paced_net = "net@50Mbit/s";
 
 /// A real `wattbench peer` on loopback.
 class PeerAlone : public Sandbox {
@@ -30,8 +30,8 @@ class PeerAlone : public Sandbox {
   void TearDown() override { EXPECT_EQ(peer->interrupt().status, 0); }
 
   [[nodiscard]] LoadSet sized_host() const {
-    LoadSet loads({net}, site);
-    loads.size({{net, {.rate = 5e7}}}, {});
+    LoadSet loads({paced_net}, site);
+    loads.size({{paced_net, {.rate = 5e7}}}, {});
     return loads;
   }
 
@@ -41,12 +41,12 @@ class PeerAlone : public Sandbox {
 
 TEST_F(PeerAlone, AHostWaitsForItsTurnBeforeItsLoadStarts) {
   LoadSet first = sized_host();
-  auto holder = first.prepare(net, 1, 1s);
+  auto holder = first.prepare(paced_net, 1, 1s);
 
   LoadSet impatient = sized_host();
   std::stop_source stop;
   impatient.set_waiting(stop.get_token(), [&](bool /*is_waiting*/) { stop.request_stop(); });
-  EXPECT_THROW(impatient.prepare(net, 1, 1s), Stopped);
+  EXPECT_THROW(impatient.prepare(paced_net, 1, 1s), Stopped);
 
   LoadSet second = sized_host();
   std::vector<bool> waits;
@@ -55,7 +55,7 @@ TEST_F(PeerAlone, AHostWaitsForItsTurnBeforeItsLoadStarts) {
     waits.push_back(is_waiting);
     holder.reset();
   });
-  const auto load = second.prepare(net, 1, 1s);
+  const auto load = second.prepare(paced_net, 1, 1s);
   EXPECT_THAT(waits, ElementsAre(true, false));
   load->start();
   std::this_thread::sleep_for(500ms);
@@ -67,7 +67,7 @@ TEST_F(PeerAlone, AHostWaitsForItsTurnBeforeItsLoadStarts) {
 
 TEST_F(PeerAlone, ARateAboveItsLinkIsFlagged) {
   write("sys/class/net/lo/speed", "10\n");
-  LoadSet loads({net, "net.receive@2Mbit/s"}, site);
+  LoadSet loads({paced_net, "net.receive@2Mbit/s"}, site);
   loads.size({}, {});
   EXPECT_THAT(loads.caveats(),
               ElementsAre(HasSubstr("net@50Mbit/s was limited by the peer's link of 10 Mbit/s")));
@@ -80,7 +80,7 @@ TEST_F(PeerAlone, ItRefusesWhileItsMachineIsMeasuredAndItsOwnTrafficIsLoopback) 
              "--phase", "500ms", "--blocks", "100", "--peer", site.peers["near"].text(), "--loads",
              "net@10Mbit/s,cpu@2%", "--combinations", "cpu@2% + net@10Mbit/s"});
   ASSERT_TRUE(await_rows("phases WHERE block = 2")) << campaign->errors();
-  EXPECT_THAT([&] { sized_host().prepare(net, 1, 1s); },
+  EXPECT_THAT([&] { sized_host().prepare(paced_net, 1, 1s); },
               ThrowsMessage<Failure>(HasSubstr("is being measured")));
   EXPECT_THAT(campaign->interrupt().err,
               AllOf(HasSubstr("is this machine"), HasSubstr("does not exercise the NIC")));

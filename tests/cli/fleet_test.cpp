@@ -74,9 +74,9 @@ class FleetAlone : public Sandbox {
   std::vector<std::unique_ptr<Program>> meter_chain;
 };
 
-constexpr const char* memory = "memory@200MB/s";
-constexpr const char* disk = "disk@10MB/s";
-constexpr const char* net = "net@40Mbit/s";
+constexpr const char* memory_load = "memory@200MB/s";
+constexpr const char* disk_load = "disk@10MB/s";
+constexpr const char* net_load = "net@40Mbit/s";
 
 /// The watts of each of those loads at its rate, and what is added when memory works beside the others.
 struct PlantedMachine {
@@ -108,11 +108,12 @@ struct PlantedMachine {
     EXPECT_EQ(results["host"], host);
     EXPECT_EQ(results["status"], "done");
     EXPECT_NEAR(row_of(results["profile"], "idle")["watts"], idle_w, 2);
-    for (const auto& [load, rise_w] : {std::pair{memory, memory_w}, {disk, disk_w}, {net, net_w}}) {
+    for (const auto& [load, rise_w] :
+         {std::pair{memory_load, memory_w}, {disk_load, disk_w}, {net_load, net_w}}) {
       EXPECT_NEAR(row_of(results["profile"], load)["rise_w"], rise_w, 0.15 * rise_w) << load;
     }
-    for (const auto& [load, interaction_w] : {std::pair{disk, with_disk_w}, {net, with_net_w}}) {
-      const Json row = row_of(results["superposition"], fmt::format("{}+{}", memory, load));
+    for (const auto& [load, interaction_w] : {std::pair{disk_load, with_disk_w}, {net_load, with_net_w}}) {
+      const Json row = row_of(results["superposition"], fmt::format("{}+{}", memory_load, load));
       EXPECT_EQ(row["verdict"], interaction_w == 0 ? "additive" : "not additive") << load;
       EXPECT_NEAR(row["interaction_w"], interaction_w, 8) << load;
     }
@@ -124,7 +125,7 @@ void expect_in_report(const std::string& page, const Json& results) {
   const auto expect = [&](const std::string& text) { EXPECT_NE(page.find(text), std::string::npos) << text; };
   const auto tenths = [](double watts) { return std::round(10 * std::abs(watts)) / 10; };
   expect(fmt::format("It draws {:.1f} W at idle", tenths(row_of(results["profile"], "idle")["watts"])));
-  for (const char* load : {memory, disk, net}) {
+  for (const char* load : {memory_load, disk_load, net_load}) {
     expect(fmt::format("{:.1f} W under {}", tenths(row_of(results["profile"], load)["rise_w"]), load));
   }
   for (const Json& row : results["superposition"]) {
@@ -162,7 +163,7 @@ TEST_F(FleetAlone, OneRunAndOneReportRecoverFourMachinesThoughOneIsKilled) {
     margin = "20%"
     hosts.cedar = {{ sources = ["{3}"], channel = "P3" }}
     hosts.damson = {{ sources = ["{3}"], channel = "P4" }})",
-                                 memory, disk, net, broker));
+                                 memory_load, disk_load, net_load, broker));
   const std::string hosts = "alder,birch,cedar,damson";
 
   const auto laptop = lab->start({"run", "plan.toml", "--hosts", hosts, "--peer", peer, "--json"});
@@ -279,11 +280,12 @@ TEST_F(FleetAlone, AStudyCanBeDetachedWatchedAndStopped) {
 TEST_F(FleetAlone, TheAnsibleExampleEndsInOneDatabase) {
   build({{"a", "idle_w = 30"}, {"b", "idle_w = 70"}});
   write_short_plan(1);
+  const std::string playbook = PROJECT_FOLDER "/docs/examples/profile.yml";
   const Outcome outcome =
-      lab->launch("env", {"LC_ALL=C.UTF-8", "PWD=" + folder.string(), "ANSIBLE_PIPELINING=true",
-                          "ANSIBLE_PYTHON_INTERPRETER=/usr/bin/python3",
-                          "ANSIBLE_SSH_ARGS=-F " + lab->ssh_config(), "ansible-playbook", "-i", "a,b", "-e",
-                          "plan=plan.toml study=lab", PROJECT_FOLDER "/docs/examples/profile.yml"})
+      lab->launch("env",
+                  {"LC_ALL=C.UTF-8", "PWD=" + folder.string(), "ANSIBLE_PIPELINING=true",
+                   "ANSIBLE_PYTHON_INTERPRETER=/usr/bin/python3", "ANSIBLE_SSH_ARGS=-F " + lab->ssh_config(),
+                   "ansible-playbook", "-i", "a,b", "-e", "plan=plan.toml study=lab", playbook})
           ->wait();
   ASSERT_EQ(outcome.status, 0) << outcome.out << outcome.err;
   database = "lab.db";

@@ -28,13 +28,13 @@ std::string inherited_by_logins(const std::string& home) {
 }  // namespace
 
 std::optional<std::string> Lab::obstacle(const Workspace& sandbox) {
-  const Outcome outcome =
-      sandbox
-          .launch("unshare",
-                  {"--map-root-user", "--net", "--uts", "--pid", "--fork", "--mount-proc", "sh", "-ec",
-                   "PATH=$PATH:/usr/sbin:/sbin; ip link add name br0 type bridge; "
-                   "ip link add name v0 type veth peer name v1; unshare --map-user=1000 true"})
-          ->wait();
+  const std::string trial =
+      "PATH=$PATH:/usr/sbin:/sbin; ip link add name br0 type bridge; "
+      "ip link add name v0 type veth peer name v1; unshare --map-user=1000 true";
+  const Outcome outcome = sandbox
+                              .launch("unshare", {"--map-root-user", "--net", "--uts", "--pid", "--fork",
+                                                  "--mount-proc", "sh", "-ec", trial})
+                              ->wait();
   return outcome.status == 0 ? std::nullopt : std::optional(outcome.err);
 }
 
