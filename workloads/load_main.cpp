@@ -11,6 +11,7 @@
 #include "workloads/kernels/paced_run.hpp"
 #include "workloads/npb/as_load.hpp"
 #include "workloads/npb/command.hpp"
+#include "workloads/npb/thread_binding.hpp"
 #include "workloads/opencl/devices.hpp"
 #include "workloads/opencl/gpu_kernels.hpp"
 #include "workloads/sweep/point.hpp"
@@ -50,6 +51,7 @@ std::vector<std::string> kernel_names() {
 }
 
 void run(RunOptions& options) {
+  npb::undo_openmp_binding();
   LiveCounts& live = publish_live_counts();
   Job& job = options.job;
   job.count_work = [](double /*work*/) {};

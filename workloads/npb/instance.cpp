@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include "core/error.hpp"
+#include "workloads/npb/thread_binding.hpp"
 
 namespace wattbench::npb {
 
@@ -11,6 +12,9 @@ Instance::Instance(const Request& request) {
   operations = definition.operations(request.size);
   Setup setup{.size = request.size, .tuning = Tuning(request.tunings)};
   omp_set_dynamic(0);
+  if (request.back_end != BackEnd::openmp) {
+    undo_openmp_binding();
+  }
   if (request.back_end == BackEnd::opencl) {
     session = std::make_unique<Session>(request.device, request.is_profiling);
     const DeviceLimits& device = session->limits();

@@ -28,7 +28,7 @@ struct Spread {
 Spread spread_for_gpu(const Problem& problem, const Session& session, const Tuning& tuning) {
   const std::size_t local_values = usable_local_bytes(session) / sizeof(double);
   const std::size_t groups = session.limits().compute_units *
-                             static_cast<std::size_t>(std::max(1, tuning.get("groups_per_unit", 4)));
+                             static_cast<std::size_t>(std::max(1, tuning.get("groups_per_unit", 3)));
   const std::size_t most_rows =
       std::clamp(static_cast<std::size_t>(tuning.get("rows", 2048)), gpu_lanes, local_values / 2) /
       gpu_lanes * gpu_lanes;
@@ -67,7 +67,7 @@ class OnDevice final : public InverseIteration {
                         {"SHARES", shares},
                         {"PARTS", parts_},
                         {"PART_ROWS", part_rows},
-                        {"BATCH", is_cpu ? 1 : std::clamp(setup.tuning.get("batch", 4), 1, 16)}}));
+                        {"BATCH", is_cpu ? 1 : std::clamp(setup.tuning.get("batch", 8), 1, 16)}}));
   }
 
   void reset() override {

@@ -5,6 +5,29 @@
 namespace wattbench::npb::is {
 namespace {
 
+/// Keys are read this many at a time, so that no read waits behind a store to the counts.
+constexpr std::size_t batch_keys = 8;
+
+template <typename Value>
+std::array<std::uint32_t, batch_keys> batch_at(const Value* values) {
+  std::array<std::uint32_t, batch_keys> batch{};
+  std::copy_n(values, batch_keys, batch.begin());
+  return batch;
+}
+
+/// Adds one to `counts[value >> shift]` for each value.
+template <typename Value>
+void count(std::span<const Value> values, unsigned shift, std::span<std::uint32_t> counts) {
+  for (; values.size() >= batch_keys; values = values.subspan(batch_keys)) {
+    for (const std::uint32_t value : batch_at(values.data())) {
+      ++counts[value >> shift];
+    }
+  }
+  for (const std::uint32_t value : values) {
+    ++counts[value >> shift];
+  }
+}
+
 class OnHost final : public Ranking {
  public:
   explicit OnHost(const Setup& setup)
@@ -57,18 +80,21 @@ class OnHost final : public Ranking {
     LowBits* const sorted = &low_bits_[tile * buckets_.tile_keys];
     const unsigned shift = buckets_.low_bits;
     std::ranges::fill(cursors, 0);
-#pragma GCC unroll 4
-    for (const Key key : own) {
-      ++cursors[key >> shift];
-    }
+    count(own, shift, cursors);
     std::uint32_t* const starts = starts_of(tile);
     std::inclusive_scan(cursors.begin(), cursors.end(), starts + 1);
     std::copy_n(starts, cursors.size(), cursors.begin());
     // One sweep in order fetches the tile far sooner than scattered stores would.
     std::fill_n(sorted, own.size(), 0);
-#pragma GCC unroll 4
-    for (const Key key : own) {
-      sorted[cursors[key >> shift]++] = static_cast<LowBits>(key & ((1U << shift) - 1));
+    for (std::size_t first = 0; first < own.size(); first += batch_keys) {
+      const auto batch = batch_at(&own[first]);
+      std::array<std::uint32_t, batch_keys> slots{};
+      for (std::size_t key = 0; key < batch_keys; ++key) {
+        slots[key] = cursors[batch[key] >> shift]++;
+      }
+      for (std::size_t key = 0; key < batch_keys; ++key) {
+        sorted[slots[key]] = static_cast<LowBits>(batch[key] & ((1U << shift) - 1));
+      }
     }
   }
 
@@ -87,11 +113,7 @@ class OnHost final : public Ranking {
         __builtin_prefetch(&next[key]);
       }
       counts[0] += starts_of(tile)[bucket];
-      const auto part = part_of(tile, bucket);
-#pragma GCC unroll 4
-      for (const LowBits value : part) {
-        ++counts[value];
-      }
+      count(part_of(tile, bucket), 0, counts);
     }
     std::inclusive_scan(counts.begin(), counts.end(), counts.begin());
   }
