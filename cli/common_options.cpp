@@ -25,7 +25,9 @@ Option margin_option() {
 Option label_option() { return {"label", "TEXT", "A name for the campaign"}; }
 Option notes_option() { return {"notes", "TEXT", "Anything worth keeping with it"}; }
 
-Option detach_option() { return {"detach", "", "Return at once, leaving it to the service or a background process"}; }
+Option detach_option() {
+  return {"detach", "", "Return at once, leaving it to the service or a background process"};
+}
 
 Option supply_curve_option() {
   return {"supply-curve", "CURVE", "Also judge behind the power supply: a file of points, C0,C1,C2, or fit"};

@@ -4,11 +4,12 @@
 namespace wattbench {
 
 Command collect_command() {
-  return {"collect", "Wait for the hosts of a study, and gather their results here",
-          "wattbench collect --hosts a,b,c,d",
-          with_fleet_options({{"db", "FILE", "The database to gather them in (./wattbench.db)"}, json_option()},
-                             "The study (the hosts' latest)"),
-          collect_from_hosts};
+  return {
+      "collect", "Wait for the hosts of a study, and gather their results here",
+      "wattbench collect --hosts a,b,c,d",
+      with_fleet_options({{"db", "FILE", "The database to gather them in (./wattbench.db)"}, json_option()},
+                         "The study (the hosts' latest)"),
+      collect_from_hosts};
 }
 
 }  // namespace wattbench

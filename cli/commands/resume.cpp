@@ -26,7 +26,8 @@ int resume(const Arguments& arguments) {
   const Campaign campaign =
       campaign_to_resume(*open_own_database(arguments), campaign_id(arguments), more_blocks);
   if (arguments.has("detach")) {
-    return run_in_background(stored_plan(campaign), campaign, database_file(arguments), arguments.has("json"));
+    return run_in_background(stored_plan(campaign), campaign, database_file(arguments),
+                             arguments.has("json"));
   }
   const Interrupt interrupt;
   return exit_status_for(host_campaign(stored_plan(campaign), campaign, database_file(arguments),
@@ -37,16 +38,17 @@ int resume(const Arguments& arguments) {
 }  // namespace
 
 Command resume_command() {
-  return {
-      "resume",
-      "Run the rest of a campaign that was cut short, or add blocks to an inconclusive one",
-      "wattbench resume 3",
-      with_fleet_options({campaign_argument(),
-       {"blocks", "N", "Add this many to a campaign that is done (as many as should settle it, at most 30)"},
-       detach_option(),
-       database_option(),
-       json_option()}, "With --hosts, the study (their latest)"),
-      resume};
+  return {"resume", "Run the rest of a campaign that was cut short, or add blocks to an inconclusive one",
+          "wattbench resume 3",
+          with_fleet_options(
+              {campaign_argument(),
+               {"blocks", "N",
+                "Add this many to a campaign that is done (as many as should settle it, at most 30)"},
+               detach_option(),
+               database_option(),
+               json_option()},
+              "With --hosts, the study (their latest)"),
+          resume};
 }
 
 }  // namespace wattbench

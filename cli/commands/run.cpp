@@ -55,7 +55,8 @@ PlanFile read_plan_file(const std::optional<std::string>& given) {
   }
   Setting settings = given == "-" ? read_standard_input() : read_toml(*given);
   Setting hosts;
-  if (const auto found = std::ranges::find(settings.children, "hosts", &Setting::key); found != settings.children.end()) {
+  if (const auto found = std::ranges::find(settings.children, "hosts", &Setting::key);
+      found != settings.children.end()) {
     hosts = std::move(*found);
     settings.children.erase(found);
   }
@@ -79,8 +80,8 @@ Plan plan_from(const Arguments& arguments, const PlanFile& file, const std::stri
   Plan plan = own != nullptr ? *own : file.for_every_host;
   std::map<std::string, std::string> keys{
       {"source", "sources"}, {"disk", "disks"}, {"peer", "peers"}, {"max-write", "max_write"}};
-  for (const char* same : {"label", "notes", "study", "channel", "loads", "combinations", "blocks", "budget", "phase",
-                           "seed", "margin", "window", "lag", "accuracy"}) {
+  for (const char* same : {"label", "notes", "study", "channel", "loads", "combinations", "blocks", "budget",
+                           "phase", "seed", "margin", "window", "lag", "accuracy"}) {
     keys[same] = same;
   }
   apply_plan_settings(arguments.settings(keys), plan, ".");
@@ -101,10 +102,12 @@ int run_in_service(const ServiceClient& service, Plan plan, const Arguments& arg
   }
   if (!plan.site.disks.empty() || !plan.site.peers.empty()) {
     throw InputError(
-        "the service uses only the disks and peers in its own configuration; name one of those in the load, as in "
+        "the service uses only the disks and peers in its own configuration; name one of those in the load, "
+        "as in "
         "disk:nvme, or work without the service by giving --source");
   }
-  return follow_campaign(service, service.call("POST /v1/campaigns", plan_to_json(plan)), arguments, interrupt);
+  return follow_campaign(service, service.call("POST /v1/campaigns", plan_to_json(plan)), arguments,
+                         interrupt);
 }
 
 int run(const Arguments& arguments) {
@@ -114,7 +117,8 @@ int run(const Arguments& arguments) {
   }
   const Plan plan = plan_from(arguments, file, this_clock().host);
   if (arguments.has("detach") && !plan.sources.empty()) {
-    return run_in_background(plan, new_campaign(CampaignKind::run), database_file(arguments), arguments.has("json"));
+    return run_in_background(plan, new_campaign(CampaignKind::run), database_file(arguments),
+                             arguments.has("json"));
   }
   if (const auto service = service_for(arguments, !plan.sources.empty())) {
     return run_in_service(*service, plan, arguments);
@@ -131,30 +135,35 @@ Command run_command() {
   return {
       "run", "Run a campaign: the watts of each load, and whether they add up",
       "wattbench run --source serial:/dev/ttyUSB0 --channel P1 --loads cpu@50%,disk@100MB/s",
-      with_fleet_options(with_timing_options(
-          {{"PLAN", "", "A TOML plan, standard, equal-work, or - for JSON on standard input; options override it"},
-           source_option(),
-           channel_option(),
-           {"loads", "LIST", "COMPONENT[.KIND][:DEVICE][@LEVEL],... (whatever this machine has)", true},
-           {"combinations", "LIST", "As in cpu+disk (every pair, and all together where that fits)", true},
-           {"blocks", "N",
-            "Run each condition exactly this often (until every verdict is decided, at most 30)"},
-           {"budget", "TIME", "The longest that it may take to decide (3h)"},
-           {"phase", "TIME", "How long it runs each time (10s, or more for a slow meter)"},
-           {"seed", "N", "Fixes the random order (a new one, which is stored)"},
-           margin_option(),
-           {"no-awake", "", "Leave out the awake baselines"},
-           {"no-calibrate", "", "With no timing known, assume the meter's and do not fit it"},
-           {"no-repeat", "", "Do not repeat a phase that other programs disturbed"},
-           supply_curve_option(),
-           {"disk", "[NAME=]FOLDER", "Where disk loads put their scratch file (the current folder)", true},
-           {"peer", "[NAME=]HOST[:PORT]", "A machine that runs `wattbench peer`, for net loads", true},
-           {"max-write", "SIZE", "The most that a campaign may write (50GB)"},
-           label_option(),
-           notes_option(),
-           detach_option(),
-           database_option(),
-           json_option()}), "Joins runs on several machines, for `report` (with --hosts, a new name)"),
+      with_fleet_options(
+          with_timing_options(
+              {{"PLAN", "",
+                "A TOML plan, standard, equal-work, or - for JSON on standard input; options override it"},
+               source_option(),
+               channel_option(),
+               {"loads", "LIST", "COMPONENT[.KIND][:DEVICE][@LEVEL],... (whatever this machine has)", true},
+               {"combinations", "LIST", "As in cpu+disk (every pair, and all together where that fits)",
+                true},
+               {"blocks", "N",
+                "Run each condition exactly this often (until every verdict is decided, at most 30)"},
+               {"budget", "TIME", "The longest that it may take to decide (3h)"},
+               {"phase", "TIME", "How long it runs each time (10s, or more for a slow meter)"},
+               {"seed", "N", "Fixes the random order (a new one, which is stored)"},
+               margin_option(),
+               {"no-awake", "", "Leave out the awake baselines"},
+               {"no-calibrate", "", "With no timing known, assume the meter's and do not fit it"},
+               {"no-repeat", "", "Do not repeat a phase that other programs disturbed"},
+               supply_curve_option(),
+               {"disk", "[NAME=]FOLDER", "Where disk loads put their scratch file (the current folder)",
+                true},
+               {"peer", "[NAME=]HOST[:PORT]", "A machine that runs `wattbench peer`, for net loads", true},
+               {"max-write", "SIZE", "The most that a campaign may write (50GB)"},
+               label_option(),
+               notes_option(),
+               detach_option(),
+               database_option(),
+               json_option()}),
+          "Joins runs on several machines, for `report` (with --hosts, a new name)"),
       run};
 }
 

@@ -103,11 +103,12 @@ int show_status(const Arguments& arguments) {
 }  // namespace
 
 Command status_command() {
-  return {"status",
-          "Show the meters, and the running and queued campaigns",
-          "wattbench status --json",
-          with_fleet_options({{"follow", "", "Show progress until the campaign ends; with --json, an object on each line"}, database_option(), json_option()},
- "Show the runs of this study, or of the `latest` (with --hosts, the latest)"),
+  return {"status", "Show the meters, and the running and queued campaigns", "wattbench status --json",
+          with_fleet_options(
+              {{"follow", "", "Show progress until the campaign ends; with --json, an object on each line"},
+               database_option(),
+               json_option()},
+              "Show the runs of this study, or of the `latest` (with --hosts, the latest)"),
           show_status};
 }
 

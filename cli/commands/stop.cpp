@@ -25,8 +25,10 @@ void interrupt_and_wait(int pid, const std::function<bool()>& is_working) {
 }
 
 Campaign stop_own(Database& database, std::optional<std::int64_t> id) {
-  if (const auto run = background_run(database.file()); run && run->pid && id.value_or(run->campaign) == run->campaign) {
-    interrupt_and_wait(*run->pid, [&] { return background_run(database.file()).value_or(BackgroundRun{}).pid == run->pid; });
+  if (const auto run = background_run(database.file());
+      run && run->pid && id.value_or(run->campaign) == run->campaign) {
+    interrupt_and_wait(
+        *run->pid, [&] { return background_run(database.file()).value_or(BackgroundRun{}).pid == run->pid; });
     return load_campaign(database, run->campaign);
   }
   for (const Campaign& campaign : load_campaigns(database, CampaignStatus::running)) {
@@ -62,10 +64,10 @@ int stop(const Arguments& arguments) {
 }  // namespace
 
 Command stop_command() {
-  return {"stop",
-          "Stop a running or queued campaign, keeping its finished blocks",
-          "wattbench stop",
-          with_fleet_options({{"ID", "", "A campaign's number (the running one)"}, database_option(), json_option()}, "With --hosts, the study (their latest)"),
+  return {"stop", "Stop a running or queued campaign, keeping its finished blocks", "wattbench stop",
+          with_fleet_options(
+              {{"ID", "", "A campaign's number (the running one)"}, database_option(), json_option()},
+              "With --hosts, the study (their latest)"),
           stop};
 }
 

@@ -6,7 +6,6 @@
 
 namespace wattbench {
 
-
 /// `--detach` without the service: checks the plan and opens its sources, stores the campaign as queued, and
 /// runs it in a process that outlives the login. Call it before any thread has started, with no database
 /// open. Both processes return from it, each with its exit status.

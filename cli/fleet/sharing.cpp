@@ -21,9 +21,9 @@ class ChannelUsers {
   /// Says so if another host has the channel already.
   std::optional<std::string> add(const std::string& host, const std::string& source, const std::string& key) {
     const auto [first, is_new] = hosts_.try_emplace({source, key}, host);
-    return is_new || first->second == host
-               ? std::nullopt
-               : std::optional(fmt::format("{} and {} both read channel {} of {}", first->second, host, key, source));
+    return is_new || first->second == host ? std::nullopt
+                                           : std::optional(fmt::format("{} and {} both read channel {} of {}",
+                                                                       first->second, host, key, source));
   }
 
  private:
@@ -48,7 +48,8 @@ void check_channels_differ(const HostPlans& plans) {
     for (const std::string& key : split(plan.channel, '+')) {
       if (const auto clash = users.add(host, join(plan.sources), key)) {
         throw InputError(
-            "{}, which measures one machine. Leave the channel out, so that each host finds its own, or set it under "
+            "{}, which measures one machine. Leave the channel out, so that each host finds its own, or set "
+            "it under "
             "[hosts.NAME] in a plan",
             *clash);
       }
@@ -77,8 +78,8 @@ void check_peers_are_spare(const Fleet& fleet, const HostPlans& plans) {
   for (const Member& member : fleet.members()) {
     const Plan& plan = plans.at(member.host.name());
     const bool is_configured = plan.sources.empty() && plan.site.peers.empty();
-    for (const Endpoint& peer :
-         peers_used(plan.loads, is_configured ? Site{.peers = member.host.facts().service_peers} : plan.site)) {
+    for (const Endpoint& peer : peers_used(
+             plan.loads, is_configured ? Site{.peers = member.host.facts().service_peers} : plan.site)) {
       if (!peer.is_loopback()) {
         peers.insert(peer.host);
       }
@@ -89,7 +90,8 @@ void check_peers_are_spare(const Fleet& fleet, const HostPlans& plans) {
     for (const Member& member : fleet.members()) {
       if (member.fault.empty() && is_called(member, peer, addresses)) {
         throw InputError(
-            "the peer {} is the host {}, and serving the others would raise its watts; run `wattbench peer` on a "
+            "the peer {} is the host {}, and serving the others would raise its watts; run `wattbench peer` "
+            "on a "
             "machine that is not measured",
             peer, member.host.name());
       }

@@ -78,8 +78,9 @@ class Session {
       say(fmt::format("Later, `{}` waits for the hosts and gathers their results.", command_line("collect")));
       return status;
     }
-    say(fmt::format("Study {}. Ctrl-C stops it. If this machine sleeps, the hosts go on, and `{}` gathers their results.",
-                    quote(fleet_.study()), command_line("collect")));
+    say(fmt::format(
+        "Study {}. Ctrl-C stops it. If this machine sleeps, the hosts go on, and `{}` gathers their results.",
+        quote(fleet_.study()), command_line("collect")));
     fleet_.open_and_follow(opening, stop());
     if (stop().stop_requested() && interrupt_.is_from_keyboard()) {
       fleet_.stop_runs();
@@ -94,14 +95,17 @@ class Session {
       fleet_.collect(*database_, stop);
     }
     if (stop.stop_requested()) {
-      throw Failure("no longer following the hosts, which go on; `{}` gathers their results", command_line("collect"));
+      throw Failure("no longer following the hosts, which go on; `{}` gathers their results",
+                    command_line("collect"));
     }
     print_study(fleet_, &*database_, arguments_.has("json"));
     const auto& members = fleet_.members();
     if (std::ranges::any_of(members, [](const Member& member) { return member.collected.has_value(); })) {
-      say(fmt::format("To write it up: wattbench report --db {} -o report.html", shell_word(database_->file().string())));
+      say(fmt::format("To write it up: wattbench report --db {} -o report.html",
+                      shell_word(database_->file().string())));
     }
-    if (std::ranges::all_of(members, [](const Member& member) { return has_status(member, CampaignStatus::done); })) {
+    if (std::ranges::all_of(members,
+                            [](const Member& member) { return has_status(member, CampaignStatus::done); })) {
       return EXIT_SUCCESS;
     }
     advise_on_the_rest();
@@ -113,7 +117,9 @@ class Session {
     return is_whole() ? EXIT_SUCCESS : EXIT_FAILURE;
   }
 
-  [[nodiscard]] bool is_whole() const { return std::ranges::all_of(fleet_.members(), &std::string::empty, &Member::fault); }
+  [[nodiscard]] bool is_whole() const {
+    return std::ranges::all_of(fleet_.members(), &std::string::empty, &Member::fault);
+  }
 
  private:
   void advise_on_the_rest() const {
@@ -133,8 +139,8 @@ class Session {
   }
 
   [[nodiscard]] std::string command_line(std::string_view command) const {
-    std::string line = fmt::format("wattbench {} --hosts {} --study {}", command, shell_word(join(hosts_, ",")),
-                                   shell_word(fleet_.study()));
+    std::string line = fmt::format("wattbench {} --hosts {} --study {}", command,
+                                   shell_word(join(hosts_, ",")), shell_word(fleet_.study()));
     for (const char* option : {"db", "ssh-config", "remote-program"}) {
       if (const auto value = arguments_.get(option)) {
         line += fmt::format(" --{} {}", option, shell_word(*value));
@@ -174,7 +180,8 @@ bool is_for_hosts(const Arguments& arguments) {
     }
   }
   if (arguments.has("hosts") && arguments.has("ID")) {
-    throw InputError("each host numbers its own campaigns, so with --hosts give no number; --study names a study");
+    throw InputError(
+        "each host numbers its own campaigns, so with --hosts give no number; --study names a study");
   }
   return arguments.has("hosts");
 }
@@ -206,7 +213,8 @@ int run_on_hosts(const Arguments& arguments, const std::function<Plan(const std:
   check_peers_are_spare(session.fleet(), plans);
   return session.drive([&](RemoteHost& host, const HostListener* listener) {
     if (const auto& run = host.facts().run; run && (run->has_begun || !run->has_ended())) {
-      throw Failure("it has a run in the study {} already; resume or collect that, or name another study", quote(study));
+      throw Failure("it has a run in the study {} already; resume or collect that, or name another study",
+                    quote(study));
     }
     host.start(plans.at(host.name()), listener, session.stop());
   });
@@ -217,7 +225,9 @@ int status_of_hosts(const Arguments& arguments) {
   session.find_study();
   if (arguments.has("follow")) {
     session.fleet().open_and_follow(
-        [&](RemoteHost& host, const HostListener* listener) { follow_if_active(host, listener, session.stop()); },
+        [&](RemoteHost& host, const HostListener* listener) {
+          follow_if_active(host, listener, session.stop());
+        },
         session.stop());
   }
   return session.show();
@@ -228,7 +238,9 @@ int collect_from_hosts(const Arguments& arguments) {
   session.open_database();
   session.find_study();
   session.fleet().open_and_follow(
-      [&](RemoteHost& host, const HostListener* listener) { follow_if_active(host, listener, session.stop()); },
+      [&](RemoteHost& host, const HostListener* listener) {
+        follow_if_active(host, listener, session.stop());
+      },
       session.stop());
   return session.collect(session.stop());
 }

@@ -41,8 +41,8 @@ std::vector<std::string> row_for(const Member& member) {
   const RemoteRun* run = run_of(member);
   const std::string absence = member.fault.empty() ? "not started" : "left out: " + member.fault;
   return {member.host.name(), member.collected ? std::to_string(member.collected->id) : "",
-          member.collected ? member.collected->channel.name() : "", run != nullptr && run->simulated ? "SIMULATED" : "",
-          run != nullptr ? describe(*run) : absence};
+          member.collected ? member.collected->channel.name() : "",
+          run != nullptr && run->simulated ? "SIMULATED" : "", run != nullptr ? describe(*run) : absence};
 }
 
 }  // namespace

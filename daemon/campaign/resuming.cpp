@@ -55,8 +55,9 @@ Campaign campaign_to_resume(Database& database, std::optional<std::int64_t> id,
       more_blocks ? runs.rend() : std::ranges::find_if(runs.rbegin(), runs.rend(), was_cut_short);
   Campaign campaign = cut_short == runs.rend() ? runs.back() : *cut_short;
   if (campaign.host != this_clock().host) {
-    throw InputError("campaign {} ran on {}, and can be resumed only there{}", campaign.id, campaign.host,
-                     stored_plan(campaign).study.empty() ? "" : "; from here, use `wattbench resume --hosts`");
+    throw InputError(
+        "campaign {} ran on {}, and can be resumed only there{}", campaign.id, campaign.host,
+        stored_plan(campaign).study.empty() ? "" : "; from here, use `wattbench resume --hosts`");
   }
   if (campaign.status == CampaignStatus::done) {
     extend(database, campaign, more_blocks);

@@ -10,8 +10,8 @@ namespace {
 using BackgroundAlone = Sandbox;
 
 TEST_F(BackgroundAlone, OneKilledWhileGettingReadyCanBeResumed) {
-  const Words line{"run", "--detach", "--source", source(), "--channel", "P1", "--lag", "30ms", "--no-awake",
-                   "--no-repeat", "--phase", "500ms", "--blocks", "1", "--loads"};
+  const Words line{"run",        "--detach",    "--source", source(), "--channel", "P1", "--lag",  "30ms",
+                   "--no-awake", "--no-repeat", "--phase",  "500ms",  "--blocks",  "1",  "--loads"};
   const auto with_load = [&](const char* load) {
     Words whole = line;
     whole.emplace_back(load);

@@ -8,8 +8,8 @@
 namespace wattbench::test {
 
 /// Machines in namespaces, on a switch that leads nowhere else. The test itself stands at the switch, as the
-/// laptop and the meter's Raspberry Pi in one. It needs no root, and its own user database keeps every login away
-/// from real home folders. Everything in it dies with it.
+/// laptop and the meter's Raspberry Pi in one. It needs no root, and its own user database keeps every login
+/// away from real home folders. Everything in it dies with it.
 class Lab {
  public:
   static constexpr const char* switch_address = "10.77.0.1";
@@ -30,7 +30,9 @@ class Lab {
   /// Kills all that runs there, as a crash would.
   void crash(const std::string& name) const;
 
-  [[nodiscard]] const std::string& address(const std::string& name) const { return machines_.at(name).address; }
+  [[nodiscard]] const std::string& address(const std::string& name) const {
+    return machines_.at(name).address;
+  }
   /// All of a machine's processes descend from it, even those that detach.
   [[nodiscard]] int root_pid(const std::string& name) const { return machines_.at(name).shell->pid(); }
 
