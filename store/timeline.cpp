@@ -1,6 +1,7 @@
 #include "store/timeline.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "store/timing_row.hpp"
 
@@ -72,6 +73,33 @@ class TimingHistory {
   std::vector<std::pair<Instant, MeterTiming>> timings_;
 };
 
+struct SummedTerm {
+  std::int64_t channel_id = 0;
+  /// The index of the choice that it is part of.
+  std::size_t sum = 0;
+  TimingHistory timings;
+};
+
+struct PartialSum {
+  double watts = 0;
+  std::size_t terms = 0;
+};
+
+std::vector<SummedTerm> terms_in(Database& database, const Stretch& stretch,
+                                 const std::vector<ChannelChoice>& channels) {
+  Query find(database, "SELECT channel_id FROM channels WHERE recording_id = ? AND key = ?");
+  std::vector<SummedTerm> terms;
+  for (std::size_t sum = 0; sum < channels.size(); ++sum) {
+    for (const std::string& key : channels[sum].keys) {
+      if (const auto id = find.with(stretch.recording_id, key).only<std::int64_t>();
+          id && channels[sum].source == stretch.source) {
+        terms.push_back({*id, sum, TimingHistory(database, stretch, *id)});
+      }
+    }
+  }
+  return terms;
+}
+
 }  // namespace
 
 std::vector<Stretch> stretches_of_campaign(Database& database, std::int64_t campaign) {
@@ -101,35 +129,37 @@ std::map<std::int64_t, std::int64_t> clocks_of_phases(Database& database, std::i
   return clocks;
 }
 
-void read_stretch(Database& database, const Stretch& stretch, const std::vector<std::string>& keys,
-                  const std::function<void(const Reading&, const MeterTiming&)>& visit) {
-  std::vector<TimingHistory> terms;
-  std::string values;
-  std::string joins;
-  for (const std::string& key : keys) {
-    const auto channel_id =
-        Query(database, "SELECT channel_id FROM channels WHERE recording_id = ? AND key = ?")
-            .with(stretch.recording_id, key)
-            .only<std::int64_t>();
-    if (!channel_id) {
-      return;
-    }
-    values += fmt::format(", s{}.value", terms.size());
-    joins += fmt::format(" CROSS JOIN samples s{0} ON s{0}.frame_id = f.frame_id AND s{0}.channel_id = {1}",
-                         terms.size(), *channel_id);
-    terms.emplace_back(database, stretch, *channel_id);
+void read_stretch(Database& database, const Stretch& stretch, const std::vector<ChannelChoice>& channels,
+                  const VisitReading& visit) {
+  const std::vector<SummedTerm> terms = terms_in(database, stretch, channels);
+  if (terms.empty()) {
+    return;
   }
-  Query rows(database, fmt::format(R"(
-    SELECT f.reported_ns, f.simulated{} FROM frames f{}
-    WHERE f.recording_id = ? AND f.reported_ns BETWEEN ? AND ? ORDER BY f.reported_ns)",
-                                   values, joins));
+  Query rows(database, R"(
+    SELECT f.frame_id, s.channel_id, s.value, f.reported_ns, f.simulated FROM frames f CROSS JOIN samples s USING (frame_id)
+    WHERE f.recording_id = ? AND f.reported_ns BETWEEN ? AND ? ORDER BY f.reported_ns)");
+  std::vector<PartialSum> sums(channels.size());
+  std::optional<std::int64_t> frame_id;
+  Reading frame;
   for (rows.with(stretch.recording_id, stretch.span.start, stretch.span.end); rows.next();) {
-    Reading reading;
-    rows.into(reading.reported, reading.simulated);
-    for (const TimingHistory& term : terms) {
-      reading.value += term.at(reading.reported).scale(rows.take<double>());
+    const auto id = rows.take<std::int64_t>();
+    const auto channel_id = rows.take<std::int64_t>();
+    const auto printed = rows.take<double>();
+    if (std::exchange(frame_id, id) != id) {
+      rows.into(frame.reported, frame.simulated);
+      std::ranges::fill(sums, PartialSum{});
     }
-    visit(reading, terms.front().at(reading.reported));
+    for (const SummedTerm& term : terms) {
+      if (term.channel_id != channel_id) {
+        continue;
+      }
+      const MeterTiming& timing = term.timings.at(frame.reported);
+      PartialSum& sum = sums[term.sum];
+      sum.watts += timing.scale(printed);
+      if (++sum.terms == channels[term.sum].keys.size()) {
+        visit(term.sum, {frame.reported, sum.watts, frame.simulated}, timing);
+      }
+    }
   }
 }
 

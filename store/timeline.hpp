@@ -39,9 +39,11 @@ std::vector<Stretch> latest_recordings(Database& database);
 /// The clock of each of a campaign's phases, by the phase's id.
 std::map<std::int64_t, std::int64_t> clocks_of_phases(Database& database, std::int64_t campaign);
 
-/// Each reading of a channel or a sum, with its scale applied and the timing that the `readings` view gives
-/// it.
-void read_stretch(Database& database, const Stretch& stretch, const std::vector<std::string>& keys,
-                  const std::function<void(const Reading&, const MeterTiming&)>& visit);
+using VisitReading = std::function<void(std::size_t channel, const Reading&, const MeterTiming&)>;
+
+/// In one pass, each reading of those channels and sums that the stretch has, with its scale applied and the
+/// timing that the `readings` view gives it.
+void read_stretch(Database& database, const Stretch& stretch, const std::vector<ChannelChoice>& channels,
+                  const VisitReading& visit);
 
 }  // namespace wattbench

@@ -9,8 +9,8 @@
 namespace wattbench::report {
 namespace {
 
-/// As many as the largest board has clamps.
-constexpr std::size_t most_traces = 12;
+/// The largest board's twelve clamps, and a few sensors.
+constexpr std::size_t most_traces = 16;
 /// A browser redraws this many without a wait.
 constexpr std::size_t most_points_per_trace = 40'000;
 constexpr std::size_t least_points_per_trace = 400;
@@ -120,16 +120,15 @@ Timeline read_timeline(Database& database, const std::vector<Stretch>& stretches
   for (const Stretch& stretch : stretches) {
     placed.push_back({stretch, zeros.at(stretch.clock_id)});
   }
-  const std::vector<ChannelChoice> channels = channels_to_draw(stretches, results);
-  const std::size_t points =
-      std::clamp(most_points / std::clamp<std::size_t>(channels.size(), 1, most_traces),
-                 least_points_per_trace, most_points_per_trace);
-  for (const ChannelChoice& channel : channels) {
-    if (timeline.traces.size() == most_traces) {
-      timeline.not_drawn.push_back(channel.name());
-      continue;
-    }
-    Trace trace = read_trace(database, placed, channel, points);
+  std::vector<ChannelChoice> channels = channels_to_draw(stretches, results);
+  for (std::size_t index = most_traces; index < channels.size(); ++index) {
+    timeline.not_drawn.push_back(channels[index].name());
+  }
+  channels.resize(std::min(channels.size(), most_traces));
+  const std::size_t points = std::clamp(most_points / std::max<std::size_t>(channels.size(), 1),
+                                        least_points_per_trace, most_points_per_trace);
+  for (Trace& trace : read_traces(database, placed, channels, points)) {
+    const ChannelChoice& channel = trace.channel;
     const bool is_analysed = channel == results.campaign.channel;
     if (trace.readings > 0 && trace.low_w == 0 && trace.high_w == 0 && !is_analysed) {
       timeline.at_zero.push_back(channel.name());

@@ -142,28 +142,30 @@ function pixelsOf(chart, start, end) {
 }
 
 function spansInView(chart, spans) {
-  return spans.map(({ condition, start, end }) => ({ name: condition, ...pixelsOf(chart, start, end) }))
+  return spans.map(({ condition, watts, start, end }) => ({ name: condition, watts, ...pixelsOf(chart, start, end) }))
     .filter(({ width }) => width > 0);
 }
 
 // Level where there is room, and otherwise upright. Where most phases are too narrow even so, blocks are named.
 function drawNames(context, chart, timeline) {
   const UPRIGHT_PX = 13;
-  const { y } = chart.getArea();
+  const { y, h } = chart.getArea();
   const phases = spansInView(chart, timeline.phases);
   const byBlock = timeline.blocks.length > 0 && 2 * phases.filter(({ width }) => width >= UPRIGHT_PX).length < phases.length;
   Object.assign(context, { font: FONT, textBaseline: "middle" });
-  for (const { name, x, width } of byBlock ? spansInView(chart, timeline.blocks) : phases) {
+  for (const { name, watts, x, width } of byBlock ? spansInView(chart, timeline.blocks) : phases) {
     const isLevel = context.measureText(name).width + 4 < width;
     if (byBlock && width > 4) {
       block(context, x, y, 1, HEADROOM_PX, INK);
     }
     if (isLevel || (!byBlock && width >= UPRIGHT_PX)) {
       const text = !isLevel && name.length > 22 ? `${name.slice(0, 21)}…` : name;
-      context.save();
-      context.translate(x + width / 2, y + (isLevel ? HEADROOM_PX / 2 : 4));
-      context.rotate(isLevel ? 0 : -Math.PI / 2);
       const length = context.measureText(text).width;
+      // An upright name keeps to the half that its readings leave free.
+      const uprightTop = chart.toDomYCoord(watts) < y + h / 2 ? y + h - length - 4 : y + 4;
+      context.save();
+      context.translate(x + width / 2, isLevel ? y + HEADROOM_PX / 2 : uprightTop);
+      context.rotate(isLevel ? 0 : -Math.PI / 2);
       const start = isLevel ? -length / 2 : -length;
       block(context, start - 1, -UPRIGHT_PX / 2, length + 2, UPRIGHT_PX, PHASE);
       context.fillStyle = isLevel ? INK : "#555e68";

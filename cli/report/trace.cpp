@@ -114,36 +114,53 @@ class TraceBuilder {
   std::size_t gathered_ = 0;
 };
 
-}  // namespace
-
-Nanoseconds drawn_before(const MeterTiming& timing) {
-  return timing.lag + (timing.on_change ? 0s : timing.window / 2);
-}
-
-Trace read_trace(Database& database, const std::vector<PlacedStretch>& stretches,
-                 const ChannelChoice& channel, std::size_t most_points) {
-  std::vector<const PlacedStretch*> own;
+std::size_t readings_per_point(const std::vector<PlacedStretch>& stretches, const std::string& source,
+                               std::size_t most_points) {
   std::size_t frames = 0;
   std::size_t gaps = 0;
   for (const PlacedStretch& placed : stretches) {
-    if (placed.stretch.source == channel.source) {
-      own.push_back(&placed);
+    if (placed.stretch.source == source) {
       frames += placed.stretch.frames;
       gaps += placed.stretch.gaps.size();
     }
   }
   // A gap takes the room of about two points.
   const std::size_t room = most_points - std::min(2 * gaps, most_points * 3 / 4);
-  Trace trace{.channel = channel, .readings_per_point = std::max<std::size_t>(1, (frames + room - 1) / room)};
-  TraceBuilder builder(trace);
-  for (const PlacedStretch* placed : own) {
-    builder.begin(*placed);
-    read_stretch(database, placed->stretch, channel.keys,
-                 [&](const Reading& reading, const MeterTiming& timing) { builder.add(reading, timing); });
-    builder.end(placed->stretch.span.end);
+  return std::max<std::size_t>(1, (frames + room - 1) / room);
+}
+
+}  // namespace
+
+Nanoseconds drawn_before(const MeterTiming& timing) {
+  return timing.lag + (timing.on_change ? 0s : timing.window / 2);
+}
+
+std::vector<Trace> read_traces(Database& database, const std::vector<PlacedStretch>& stretches,
+                               const std::vector<ChannelChoice>& channels, std::size_t most_points) {
+  std::vector<Trace> traces;
+  traces.reserve(channels.size());
+  for (const ChannelChoice& channel : channels) {
+    traces.push_back({.channel = channel,
+                      .readings_per_point = readings_per_point(stretches, channel.source, most_points)});
   }
-  builder.finish();
-  return trace;
+  std::vector<TraceBuilder> builders(traces.begin(), traces.end());
+  for (const PlacedStretch& placed : stretches) {
+    std::vector<TraceBuilder*> concerned;
+    for (std::size_t index = 0; index < channels.size(); ++index) {
+      if (channels[index].source == placed.stretch.source) {
+        concerned.emplace_back(&builders[index])->begin(placed);
+      }
+    }
+    read_stretch(database, placed.stretch, channels,
+                 [&](std::size_t index, const Reading& reading, const MeterTiming& timing) {
+                   builders[index].add(reading, timing);
+                 });
+    for (TraceBuilder* builder : concerned) {
+      builder->end(placed.stretch.span.end);
+    }
+  }
+  std::ranges::for_each(builders, &TraceBuilder::finish);
+  return traces;
 }
 
 }  // namespace wattbench::report

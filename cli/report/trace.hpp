@@ -57,8 +57,8 @@ struct PlacedStretch {
 /// begins.
 Nanoseconds drawn_before(const MeterTiming& timing);
 
-/// Of about `most_points` or fewer. A gap always ends a point.
-Trace read_trace(Database& database, const std::vector<PlacedStretch>& stretches,
-                 const ChannelChoice& channel, std::size_t most_points);
+/// One for each channel, of about `most_points` or fewer. A gap always ends a point.
+std::vector<Trace> read_traces(Database& database, const std::vector<PlacedStretch>& stretches,
+                               const std::vector<ChannelChoice>& channels, std::size_t most_points);
 
 }  // namespace wattbench::report
