@@ -33,6 +33,7 @@ class Application final : public Benchmark {
     solver_->start_from(initial_state(problem_.grid));
   }
 
+  /// One step. The last is the one that uses every kernel.
   void warm_up() override {
     reset();
     step(steps() - 1);
@@ -100,7 +101,10 @@ Definition definition(std::string_view name) {
                                                  make_host_solver(Chosen, problem.grid, setup));
           },
           .on_device = [](const Setup& setup, Session& session) -> std::unique_ptr<Benchmark> {
-            const Problem problem = problem_of(Chosen, setup.size);
+            Problem problem = problem_of(Chosen, setup.size);
+            if (Chosen != Method::lu && setup.variant == Variant::gpu) {
+              problem.grid.layout = bricked;
+            }
             return std::make_unique<Application>(Chosen, problem,
                                                  make_device_solver(Chosen, problem.grid, setup, session));
           }};

@@ -11,10 +11,16 @@ constexpr const char* base =
 #include "workloads/npb/apps/common/five.cl.inc"
 #include "workloads/npb/apps/common/gas.cl.inc"
 #include "workloads/npb/apps/common/residual.cl.inc"
-#include "workloads/npb/apps/common/blocks.cl.inc"
 #include "workloads/npb/apps/opencl/squares.cl.inc"
     ;
+constexpr const char* residual_on_gpu =
+#include "workloads/npb/apps/opencl/residual_gpu.cl.inc"
+    ;
+constexpr const char* residual_on_cpu =
+#include "workloads/npb/apps/opencl/residual_cpu.cl.inc"
+    ;
 constexpr const char* bt =
+#include "workloads/npb/apps/common/blocks.cl.inc"
 #include "workloads/npb/apps/common/bt.cl.inc"
     ;
 constexpr const char* sp =
@@ -27,19 +33,16 @@ constexpr const char* lines =
 #include "workloads/npb/apps/common/lines.cl.inc"
     ;
 constexpr const char* lines_on_gpu =
-#include "workloads/npb/apps/opencl/residual_gpu.cl.inc"
 #include "workloads/npb/apps/opencl/lines_gpu.cl.inc"
     ;
 constexpr const char* lines_on_cpu =
-#include "workloads/npb/apps/opencl/residual_cpu.cl.inc"
+#include "workloads/npb/apps/common/planes.cl.inc"
 #include "workloads/npb/apps/opencl/lines_cpu.cl.inc"
     ;
 constexpr const char* lu_on_gpu =
-#include "workloads/npb/apps/opencl/residual_gpu.cl.inc"
 #include "workloads/npb/apps/opencl/lu_gpu.cl.inc"
     ;
 constexpr const char* lu_on_cpu =
-#include "workloads/npb/apps/opencl/residual_cpu.cl.inc"
 #include "workloads/npb/apps/common/lu_slabs.cl.inc"
 #include "workloads/npb/apps/opencl/lu_cpu.cl.inc"
     ;
@@ -49,11 +52,11 @@ constexpr const char* lu_on_cpu =
 
 std::string device_source(Method method, Variant variant) {
   const bool on_gpu = variant == Variant::gpu;
+  const std::string shared = std::string(base) + (on_gpu ? residual_on_gpu : residual_on_cpu);
   if (method == Method::lu) {
-    return std::string(base) + lu + (on_gpu ? lu_on_gpu : lu_on_cpu);
+    return shared + lu + (on_gpu ? lu_on_gpu : lu_on_cpu);
   }
-  return std::string(base) + (method == Method::bt ? bt : sp) + lines +
-         (on_gpu ? lines_on_gpu : lines_on_cpu);
+  return shared + (method == Method::bt ? bt : sp) + lines + (on_gpu ? lines_on_gpu : lines_on_cpu);
 }
 
 }  // namespace wattbench::npb::apps

@@ -38,9 +38,9 @@ class HostSolver : public Solver {
 
   Components residual_norms() final {
 #pragma omp parallel for schedule(static)
-    for (int plane = 0; plane < grid.n; ++plane) {
+    for (int part = 0; part < grid.n; ++part) {
       for (int place = 0; place < row_stride(grid); ++place) {
-        sum_squares_at(grid, fields.w.data(), square_sums_.data(), plane, place);
+        sum_squares_at(grid, fields.w.data(), square_sums_.data(), part, place);
       }
     }
     return norms_from_squares(grid, square_sums_);
@@ -61,7 +61,7 @@ class HostLineSolver final : public HostSolver {
   HostLineSolver(Method method, Grid shape)
       : HostSolver(shape),
         method_(method),
-        doubles_per_thread_(equation_doubles(method, grid) * aligned_cells),
+        doubles_per_thread_(static_cast<std::size_t>(grid.n - 2) * equation_doubles(method) * aligned_cells),
         equations_(doubles_per_thread_ * static_cast<std::size_t>(omp_get_max_threads())) {}
 
   void step() override {

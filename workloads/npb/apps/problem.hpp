@@ -22,9 +22,9 @@ struct Problem {
 Problem problem_of(Method method, Class size);
 double operations_of(Method method, Class size);
 
-/// How many doubles BT or SP keeps for one line between elimination and substitution.
-inline std::size_t equation_doubles(Method method, Grid grid) {
-  return static_cast<std::size_t>(grid.n - 2) * (method == Method::bt ? bt_equation_size : sp_equation_size);
+/// For one eliminated equation of BT or SP.
+inline std::size_t equation_doubles(Method method) {
+  return method == Method::bt ? bt_equation_size : sp_equation_size;
 }
 
 }  // namespace wattbench::npb::apps

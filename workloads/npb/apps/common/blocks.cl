@@ -1,4 +1,4 @@
-// The 5 x 5 blocks of the implicit operator of BT and LU.
+// The 5 x 5 blocks of the implicit operator of BT.
 
 typedef struct {
   Real at[components][components];

@@ -62,36 +62,34 @@ FUNCTION Five solved(Block factors, Five x) {
   return x;
 }
 
-/// What elimination knows as it reaches a point.
+enum { reach = bt_reach };
+
+/// What elimination knows as it comes to a point. The latest equation is first.
 typedef struct {
   Gas previous, here, next;
-  Equation last;
+  Equation recent[reach];
 } Front;
 
-FUNCTION void clear_equations(Front* front) {
-  UNROLLED for (int entry = 0; entry < equation_size; ++entry) { front->last.at[entry] = splat(0.0); }
-}
-
-/// Makes front->last the equation of this point, whose right-hand side is w.
+/// Makes front->recent[0] the equation of this point, whose right-hand side is w.
 FUNCTION void eliminate(Grid grid, int axis, UNUSED int t, Front* front, Five w) {
   const Block lower = coupling_block(grid, front->previous, axis, -1);
   const Block diffusion = diffusion_block(grid, front->here, axis);
   Block diagonal;
   UNROLLED for (int column = 0; column < components; ++column) {
-    const Five fill = minus_coupled(five_times(0.0), lower, axis, column_of(front->last, column));
+    const Five fill = minus_coupled(five_times(0.0), lower, axis, column_of(front->recent[0], column));
     UNROLLED for (int row = 0; row < components; ++row) {
       diagonal.at[row][column] = row < column ? fill.at[row] : fill.at[row] + 2.0 * diffusion.at[row][column];
     }
     diagonal.at[column][column] += 1.0;
   }
-  w = minus_coupled(w, lower, axis, column_of(front->last, right_side));
+  w = minus_coupled(w, lower, axis, column_of(front->recent[0], right_side));
 
   const Block factors = factorised(diagonal);
   const Block upper = coupling_block(grid, front->next, axis, 1);
   UNROLLED for (int column = 0; column < components; ++column) {
-    set_column(&front->last, column, solved(factors, block_column(upper, column)));
+    set_column(&front->recent[0], column, solved(factors, block_column(upper, column)));
   }
-  set_column(&front->last, right_side, solved(factors, w));
+  set_column(&front->recent[0], right_side, solved(factors, w));
 }
 
 FUNCTION Five substitute(Equation equation, Five next, UNUSED Five beyond) {

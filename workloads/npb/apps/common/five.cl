@@ -58,6 +58,11 @@ FUNCTION Five load_five(Grid grid, GLOBAL const double* first, Cells cells) {
   return five;
 }
 
+/// Starts to fetch what will soon be read.
+FUNCTION void expect_five(Grid grid, GLOBAL const double* first) {
+  UNROLLED for (int m = 0; m < components; ++m) { expect(first + m * component_stride(grid)); }
+}
+
 FUNCTION void store_five(Grid grid, GLOBAL double* first, Cells cells, Five five) {
   if (cells.stride == 1 && cells.count == LANES) {
     UNROLLED for (int m = 0; m < components; ++m) {

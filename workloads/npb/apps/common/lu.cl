@@ -26,9 +26,33 @@ FUNCTION Five solved_on_diagonal(Grid grid, Gas gas, Five x) {
   return x;
 }
 
-/// Adds to `pull` what a finished point, with this gas and value, gives to the next one along an axis.
+/// Adds to `pull` what a finished point, with this gas and value, gives to the next one along an axis: minus
+/// its coupling block times the value. That is the change in the fluxes if the state changed by the value,
+/// which takes half the arithmetic of forming the block.
 FUNCTION Five plus_pull(Five pull, Grid grid, int sense, int axis, Gas gas, Five value) {
-  return minus_coupled(pull, coupling_block(grid, gas, axis, -sense), axis, value);
+  // The changes in v, q and e, each times rho, and in the pressure.
+  Real dv[axes];
+  UNROLLED for (int a = 0; a < axes; ++a) { dv[a] = value.at[momentum + a] - gas.v[a] * value.at[density]; }
+  const Real dq = gas.v[0] * dv[0] + gas.v[1] * dv[1] + gas.v[2] * dv[2];
+  const Real de = value.at[energy] - gas.e * value.at[density];
+  const Real dp = 0.4 * (value.at[energy] - gas.q * value.at[density] - dq);
+
+  const double convection = sense * grid.dt * first_difference_weight(grid);
+  const double diffusion = grid.dt * second_difference_weight(grid);
+  const Real viscous = diffusion * mu * gas.per_rho;
+  const Real carried = convection * gas.v[axis] + diffusion * smoothing(axis);
+  const Real compression = convection * dv[axis];
+  UNROLLED for (int m = 0; m < components; ++m) { pull.at[m] += carried * value.at[m]; }
+  pull.at[density] += compression;
+  UNROLLED for (int a = 0; a < axes; ++a) {
+    pull.at[momentum + a] =
+        pull.at[momentum + a] + compression * gas.v[a] + stress_weight(axis, a) * viscous * dv[a];
+  }
+  pull.at[momentum + axis] += convection * dp;
+  pull.at[energy] = pull.at[energy] + compression * (1.4 * gas.e - 0.4 * gas.q) +
+                    gas.v[axis] * (convection * dp + 1.0 / 3.0 * viscous * dv[axis]) +
+                    viscous * ((1.0 - kappa) * dq + kappa * de);
+  return pull;
 }
 
 /// The new value of w at a point, given the pull of its three finished neighbours.
@@ -47,10 +71,6 @@ typedef struct {
   GLOBAL double* new_u;
 } SweepFields;
 
-FUNCTION void store_relaxed(Grid grid, int sense, SweepFields fields, int offset, Cells run, Five state,
-                            Five value) {
-  store_five(grid, fields.w + offset, run, value);
-  if (sense < 0) {
-    store_five(grid, fields.new_u + offset, run, plus_scaled(state, 1.0 / (omega * (2.0 - omega)), value));
-  }
+FUNCTION Five updated(Five state, Five value) {
+  return plus_scaled(state, 1.0 / (omega * (2.0 - omega)), value);
 }

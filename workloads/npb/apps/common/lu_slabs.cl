@@ -12,7 +12,10 @@ FUNCTION void relax_cells(Grid grid, int sense, SweepFields fields, Index index,
   const int offset = offset_of(grid, index);
   const Five state = load_five(grid, fields.u + offset, run);
   const Five value = relaxed(grid, sense, gas_of(state), load_five(grid, fields.w + offset, run), pull);
-  store_relaxed(grid, sense, fields, offset, run, state, value);
+  store_five(grid, fields.w + offset, run, value);
+  if (sense < 0) {
+    store_five(grid, fields.new_u + offset, run, updated(state, value));
+  }
 }
 
 /// One slab's share of a stage. Stages go in order, and the slabs of one stage are independent.

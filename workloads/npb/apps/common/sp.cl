@@ -46,25 +46,22 @@ typedef struct {
   Real at[equation_size];
 } Equation;
 
-/// What elimination knows as it reaches a point.
+enum { reach = sp_reach };
+
+/// What elimination knows as it comes to a point. The latest equation is first.
 typedef struct {
   Gas previous, here, next;
-  Equation last, second_last;
+  Equation recent[reach];
 } Front;
 
-FUNCTION void clear_equations(Front* front) {
-  UNROLLED for (int entry = 0; entry < equation_size; ++entry) { front->last.at[entry] = splat(0.0); }
-  front->second_last = front->last;
-}
-
-/// Makes front->last the equation of point t, whose right-hand side is w. Equations and unknowns outside the
-/// interior are zero, so only the centre of the fourth difference needs care at the ends.
+/// Makes front->recent[0] the equation of point t, whose right-hand side is w. Equations and unknowns outside
+/// the interior are zero, so only the centre of the fourth difference needs care at the ends.
 FUNCTION void eliminate(Grid grid, int axis, int t, Front* front, Five w) {
   const double convection = grid.dt * first_difference_weight(grid);
   const double outer = grid.dt * dissipation;
   const double centre = 1.0 + (t == 1 || t == grid.n - 2 ? 5.0 * outer : 6.0 * outer);
-  const Equation last = front->last;
-  const Equation second_last = front->second_last;
+  const Equation last = front->recent[0];
+  const Equation second_last = front->recent[1];
 
   Real lower[waves];
   Real pivot[waves];
@@ -82,16 +79,16 @@ FUNCTION void eliminate(Grid grid, int axis, int t, Front* front, Five w) {
     per_pivot[wave] = per_product * (pivot[(wave + 1) % waves] * pivot[(wave + 2) % waves]);
     const Real upper =
         -4.0 * outer - diffusion(grid, front->next, axis) + convection * wave_speed(front->next, axis, wave);
-    front->last.at[next_weights + wave] =
+    front->recent[0].at[next_weights + wave] =
         (upper - lower[wave] * last.at[beyond_weights + wave]) * per_pivot[wave];
-    front->last.at[beyond_weights + wave] = outer * per_pivot[wave];
+    front->recent[0].at[beyond_weights + wave] = outer * per_pivot[wave];
   }
   w = characteristic(front->here, axis, w);
   UNROLLED for (int m = 0; m < components; ++m) {
-    front->last.at[m] =
+    front->recent[0].at[m] =
         (w.at[m] - outer * second_last.at[m] - lower[wave_of(m)] * last.at[m]) * per_pivot[wave_of(m)];
   }
-  front->second_last = last;
+  front->recent[1] = last;
 }
 
 FUNCTION Five substitute(Equation equation, Five next, Five beyond) {

@@ -26,8 +26,9 @@ FUNCTION Real square_root(Real value) { return sqrt(value); }
 FUNCTION Real load_run(__global const double* first) { return LOAD(first); }
 FUNCTION void store_run(__global double* first, Real value) { STORE(value, first); }
 
+FUNCTION void expect(__global const double* cell) { prefetch(cell, 1); }
 FUNCTION Real from_each(const double* each) { return LOAD(each); }
 FUNCTION void to_each(double* each, Real value) { STORE(value, each); }
 
 /// The host defines these three.
-#define THE_GRID {GRID_SIDE, GRID_SKEWED, TIME_STEP}
+#define THE_GRID {GRID_SIDE, TIME_STEP, (Layout)GRID_LAYOUT}

@@ -1,12 +1,13 @@
-// LU's sweeps on a GPU. A work-item has one line along x, and a group of TILE_J x TILE_K of them crosses
-// STAGE_FRONTS wavefronts in a launch, with barriers between them. A group works one launch behind those
+// LU's sweeps on a GPU. A work-item has one line along x. A group owns TILE_J x TILE_K lines, and crosses
+// STAGE_FRONTS wavefronts in a launch, with barriers between them. It works one launch behind the groups
 // before it in j and in k, so no group waits for another.
 //
-// A point's pull on its three successors is worked out once, by its own work-item. The first row and column
-// of a group, and its first wavefront, repeat points that earlier launches finished, only to get their pull.
+// A point's pull on its three successors is worked out once, by its own work-item. An extra first row and
+// column of work-items, and an extra first wavefront, repeat points that earlier launches finished, only to
+// get their pull.
 
 typedef struct {
-  double at[components][TILE_K][TILE_J];
+  double at[components][TILE_K + 1][TILE_J + 1];
 } Pulls;
 
 FUNCTION void put_pull(__local Pulls* pulls, Five pull) {
@@ -20,58 +21,93 @@ FUNCTION Five plus_pull_of(Five sum, __local const Pulls* pulls, int j, int k) {
   return sum;
 }
 
-/// A point and what is stored there.
+/// A work-item's part in a launch. Coordinates count from the corner where the sweep starts.
 typedef struct {
-  bool interior;
-  int offset;
+  int sense;
+  int j;
+  int k;
+  bool is_inner;
+  /// Of the wavefronts, i + j + k.
+  int first;
+  int last;
+} Walk;
+
+/// Leaves out the stage's wavefronts that miss the group's own points.
+FUNCTION Walk walk_of(Grid grid, int sense, int stage) {
+  const int corner_j = (int)get_group_id(0) * TILE_J;
+  const int corner_k = (int)get_group_id(1) * TILE_K;
+  const int first = axes + (stage - (int)get_group_id(0) - (int)get_group_id(1)) * STAGE_FRONTS;
+  const int j = corner_j + (int)get_local_id(0);
+  const int k = corner_k + (int)get_local_id(1);
+  const Walk walk = {sense,
+                     j,
+                     k,
+                     is_inner(grid, j) && is_inner(grid, k),
+                     max(first, corner_j + corner_k + axes),
+                     min(first + STAGE_FRONTS - 1, corner_j + TILE_J + corner_k + TILE_K + grid.n - 2)};
+  return walk;
+}
+
+FUNCTION Index index_on(Grid grid, Walk walk, int front) {
+  const int i = front - walk.j - walk.k;
+  const int top = grid.n - 1;
+  return walk.sense > 0 ? index_at(i, walk.j, walk.k) : index_at(top - i, top - walk.j, top - walk.k);
+}
+
+FUNCTION bool visits(Grid grid, Walk walk, int front) {
+  const int i = front - walk.j - walk.k;
+  return (front <= walk.last) & (i >= 1) & (i <= grid.n - 2) & walk.is_inner;
+}
+
+typedef struct {
   Five state;
   Five w;
-} Visit;
+} Point;
 
-/// `front`, j and k count from the corner where the sweep starts. Outside the interior, nothing pulls.
-FUNCTION Visit visit(Grid grid, int sense, SweepFields fields, int front, int j, int k, bool wanted) {
-  const int i = front - j - k;
-  const int top = grid.n - 1;
-  const Index index = sense > 0 ? index_at(i, j, k) : index_at(top - i, top - j, top - k);
-  Visit point = {wanted && is_interior(grid, index), offset_of(grid, index), five_times(1.0),
-                 five_times(0.0)};
-  if (point.interior) {
-    point.state = load_five(grid, fields.u + point.offset, cells_of(1, 1));
-    point.w = load_five(grid, fields.w + point.offset, cells_of(1, 1));
-  }
+/// Where it visits none, it reads the boundary's corner, where w is zero and so nothing pulls.
+FUNCTION int offset_on(Grid grid, Walk walk, int front) {
+  const int offset = offset_of(grid, index_on(grid, walk, front));
+  return visits(grid, walk, front) ? offset : offset_of(grid, index_at(0, 0, 0));
+}
+
+FUNCTION Point point_on(Grid grid, SweepFields fields, Walk walk, int front) {
+  const int offset = offset_on(grid, walk, front);
+  const Point point = {load_five(grid, fields.u + offset, cells_of(1, 1)),
+                       load_five(grid, fields.w + offset, cells_of(1, 1))};
   return point;
+}
+
+/// The falling sweep's values are needed again only where another group, or the next launch, repeats them.
+FUNCTION void store_value(Grid grid, SweepFields fields, Walk walk, int front, Five state, Five value) {
+  const int offset = offset_of(grid, index_on(grid, walk, front));
+  if (walk.sense > 0 || front == walk.last || get_local_id(0) == TILE_J || get_local_id(1) == TILE_K) {
+    store_five(grid, fields.w + offset, cells_of(1, 1), value);
+  }
+  if (walk.sense < 0) {
+    store_five(grid, fields.new_u + offset, cells_of(1, 1), updated(state, value));
+  }
 }
 
 FUNCTION void sweep(int sense, SweepFields fields, int stage, __local Pulls* along_y,
                     __local Pulls* along_z) {
   const Grid grid = THE_GRID;
+  const Walk walk = walk_of(grid, sense, stage);
   const int local_j = (int)get_local_id(0);
   const int local_k = (int)get_local_id(1);
-  const int corner_j = (int)get_group_id(0) * (TILE_J - 1);
-  const int corner_k = (int)get_group_id(1) * (TILE_K - 1);
-  const int j = corner_j + local_j;
-  const int k = corner_k + local_k;
-  const bool owns_line = local_j > 0 && local_k > 0;
-
-  // The wavefronts, i + j + k, of this stage that meet the group's own points.
-  const int stage_first = axes + (stage - (int)get_group_id(0) - (int)get_group_id(1)) * STAGE_FRONTS;
-  const int first = max(stage_first, corner_j + corner_k + axes);
-  const int last =
-      min(stage_first + STAGE_FRONTS - 1, corner_j + TILE_J - 1 + corner_k + TILE_K - 1 + grid.n - 2);
-  const int steps = first <= last ? last - first + 2 : 0;
-
+  Point coming = point_on(grid, fields, walk, walk.first - 1);
   Five pull = five_times(0.0);
-  Visit coming = visit(grid, sense, fields, first - 1, j, k, steps > 0);
-  ROLLED for (int step = 0; step < steps; ++step) {
-    const Visit point = coming;
-    coming = visit(grid, sense, fields, first + step, j, k, step + 1 < steps);
-    const Gas gas = gas_of(point.state);
-    Five value = point.w;
-    if (owns_line && step > 0 && point.interior) {
+  ROLLED for (int front = walk.first - 1; front <= walk.last; ++front) {
+    const Five state = coming.state;
+    const Gas gas = gas_of(state);
+    Five value = coming.w;
+    // Memory takes about a step to answer. If it is asked before the division above, NVIDIA's compiler waits
+    // for the answer at once.
+    coming = point_on(grid, fields, walk, front + 1);
+    if (local_j > 0 && local_k > 0 && front >= walk.first && visits(grid, walk, front)) {
       pull = plus_pull_of(pull, along_y, local_j - 1, local_k);
       pull = plus_pull_of(pull, along_z, local_j, local_k - 1);
       value = relaxed(grid, sense, gas, value, pull);
-      store_relaxed(grid, sense, fields, point.offset, cells_of(1, 1), point.state, value);
+      store_value(grid, fields, walk, front, state, value);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     put_pull(along_y, plus_pull(five_times(0.0), grid, sense, y_axis, gas, value));
@@ -81,7 +117,7 @@ FUNCTION void sweep(int sense, SweepFields fields, int stage, __local Pulls* alo
   }
 }
 
-#define SWEEP_KERNEL __kernel __attribute__((reqd_work_group_size(TILE_J, TILE_K, 1))) void
+#define SWEEP_KERNEL __kernel __attribute__((reqd_work_group_size(TILE_J + 1, TILE_K + 1, 1))) void
 
 SWEEP_KERNEL sweep_up(__global const double* restrict u, __global double* restrict w,
                       __global double* restrict new_u, int stage) {
