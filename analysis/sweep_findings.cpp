@@ -13,6 +13,14 @@ constexpr double spare_busy_cores = 0.75;
 /// A serial or OpenMP thread computes or spins throughout, unless something takes its core.
 constexpr double least_busy_share = 0.7;
 
+/// A driver may wake all its threads at each launch, which shows in a kernel shorter than this.
+constexpr double shortest_judged_s = 5e-3;
+
+bool overran_its_cores(const SweepPoint& point) {
+  return point.kernel_seconds.value > shortest_judged_s &&
+         value_of(*point.row, metric::busy_cores) > point.cores + spare_busy_cores;
+}
+
 bool was_starved(const SweepPoint& point) {
   return point.row->find(metric::kernel_seconds) == nullptr &&
          value_of(*point.row, metric::busy_cores).value_or(point.cores) < least_busy_share * point.cores;
@@ -42,10 +50,7 @@ Findings find_caveats(const KernelSweep& sweep) {
   add([](const SweepPoint& point) { return point.row->find(metric::pinned_instead) != nullptr; },
       "On {}, the driver lacks a kind of fission that was asked for, so hwloc pinned those points to their "
       "cores.");
-  add(
-      [](const SweepPoint& point) {
-        return value_of(*point.row, metric::busy_cores) > point.cores + spare_busy_cores;
-      },
+  add(overran_its_cores,
       "On {}, some points kept more cores busy than they were given, so their core counts do not hold.");
   add(was_starved,
       "On {}, some points had their cores for much less than the whole time. Other programs or a CPU quota "

@@ -28,7 +28,7 @@ std::string remarks_on(const TaskRow& row, const Findings& findings) {
   for (const Finding& finding : findings) {
     if (finding.kind <= FindingKind::most_frugal &&
         std::ranges::count(finding.points, &row, &SweepPoint::row) > 0) {
-      remarks.push_back((finding.points.size() > 1 ? "joint " : "") + name_of(finding.kind));
+      remarks.push_back((finding.points.size() > 1 ? "maybe " : "") + name_of(finding.kind));
     }
   }
   if (row.failed_runs > 0) {

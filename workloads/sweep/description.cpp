@@ -16,8 +16,7 @@ Formula formula_in(const Setting& setting, bool has_index = false) {
 void refuse_misplaced_keys(const Setting& table, const Argument& argument) {
   const std::map<std::string, std::pair<bool, const char*>> rules{
       {"value", {!argument.buffer, "an argument that is no buffer; a buffer takes fill"}},
-      {"count",
-       {argument.buffer.has_value(), "a buffer; add buffer = \"in\", \"out\", \"inout\" or \"local\""}},
+      {"count", {argument.buffer.has_value(), R"(a buffer; add buffer = "in", "out", "inout" or "local")"}},
       {"fill", {argument.is_sent(), "an in or inout buffer"}},
       {"expect", {argument.is_fetched(), "an out or inout buffer"}},
       {"tolerance", {argument.expected.has_value(), "a buffer that has expect"}}};
@@ -58,7 +57,7 @@ Argument argument_in(const Setting& table) {
   if (!argument.buffer) {
     argument.count = Formula("1");
     if (!argument.value) {
-      table.refuse("give a value, as in value = \"global\", or make it a buffer, as in buffer = \"in\"");
+      table.refuse(R"(give a value, as in value = "global", or make it a buffer, as in buffer = "in")");
     }
   }
   return argument;
