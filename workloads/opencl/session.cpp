@@ -106,7 +106,7 @@ struct Session::State {
 };
 
 void DeviceKernel::set(unsigned index, const DeviceBuffer& buffer) {
-  set_bytes(index, &(*buffer.handle)(), sizeof(cl_mem));
+  set_bytes(index, static_cast<const void*>(&(*buffer.handle)()), sizeof(cl_mem));
 }
 
 void DeviceKernel::set_bytes(unsigned index, const void* value, std::size_t bytes) {

@@ -85,7 +85,7 @@ void for_each_row(std::size_t side, Action action) {
 /// out = base + the stencil of `in`
 void add_stencil(const Weights& weights, const Cube& in, const Cube& base, Cube& out) {
   for_each_row(in.side, [&](std::size_t y, std::size_t z) {
-    const auto [w0, w1, w2, w3] = weights;
+    const Weights w = weights;
     const std::size_t side = in.side;
     const Neighbours rows(in, y, z);
     const double* const from = base.row(y, z);
@@ -97,8 +97,8 @@ void add_stencil(const Weights& weights, const Cube& in, const Cube& base, Cube&
       const double centre = rows.centre(x);
       const double faces = rows.faces(x);
       const double edges = rows.edges(x);
-      sideways[x] = w1 * centre + w2 * faces + w3 * edges;
-      to[x] = from[x] + w0 * centre + w1 * faces + w2 * edges;
+      sideways[x] = w[1] * centre + w[2] * faces + w[3] * edges;
+      to[x] = from[x] + w[0] * centre + w[1] * faces + w[2] * edges;
     }
     padded.wrap(side);
 #pragma omp simd
