@@ -92,13 +92,15 @@ Meter CampaignRun::prepare_meter(const CampaignHost& host, const Campaign& campa
                        campaign.channel.source);
     }
   }
-  if (meter && meter->lacks_timing) {
-    // A dead channel has better advice than one that does not respond.
+  if (meter) {
+    // Before any load: a GPU stays awake after one. A dead channel also has better advice than one that does not respond.
     LiveBench bench(host.recorder, meter->channel, host.stop);
-    listen_at_rest(host, bench, *meter);
+    meter->resting_w = listen_at_rest(host, bench, *meter);
   }
-  if (!meter || meter->lacks_timing) {
-    meter = calibrate_meter(host, sources, plan);
+  if (!meter || meter->lacks_timing || !still_responds(host, *meter)) {
+    const std::optional<Meter> before = std::exchange(meter, calibrate_meter(host, sources, plan));
+    LiveBench bench(host.recorder, meter->channel, host.stop);
+    meter->resting_w = before && before->channel == meter->channel ? before->resting_w : listen_at_rest(host, bench, *meter);
     check_phase_length(plan, meter->timing);
     host.notice(fmt::format("Channel {} follows this machine, with a window of {} and a lag of {}.",
                             meter->channel.name(), format_duration(meter->timing.window),
@@ -116,7 +118,6 @@ Results CampaignRun::run_guarded(const CampaignHost& host, Campaign campaign) {
   const double resting_cores = *at_rest.since_begin().other_cores;
   const Meter meter = prepare_meter(host, campaign);
   LiveBench bench(host.recorder, meter.channel, host.stop, std::ranges::any_of(plan_.loads, uses_gpu));
-  const double resting_w = listen_at_rest(host, bench, meter);
   plan_.phase = plan_.phase.value_or(default_phase(meter.timing));
   settle_plan(host, campaign, meter.timing);
   const Progress progress = announce(host, campaign, meter);
@@ -134,7 +135,7 @@ Results CampaignRun::run_guarded(const CampaignHost& host, Campaign campaign) {
     Planner planner(conditions_of(plan_), *plan_.seed, *campaign.finished_blocks + 1,
                     stopping_rule_of(plan_));
     run_blocks(planner,
-               {*plan_.phase, meter.timing, resting_w, host.patience, resting_cores, plan_.repeat_disturbed},
+               {*plan_.phase, meter.timing, meter.resting_w, host.patience, resting_cores, plan_.repeat_disturbed},
                bench, *loads_, log);
     has_run_all = true;
     // A frame that was held up behind the last load is known to be late only from the ones after it.

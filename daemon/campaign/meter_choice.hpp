@@ -22,6 +22,8 @@ struct Meter {
   bool lacks_timing = false;
   /// For a meter at the wall that was calibrated, what the pattern's load added then.
   std::optional<double> calibrated_rise_w;
+  /// Set once it has been listened to.
+  double resting_w = 0;
 };
 
 /// The plan's channel, else the only one, else the one that calibration has found, with all that is known of

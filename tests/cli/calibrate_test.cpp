@@ -37,6 +37,13 @@ TEST_F(CalibrateAlone, FindsTheChannelAndItsTimingForLaterCampaigns) {
             Json::parse(R"([["clock", 2.4e9], ["mains", 240], ["temperature", 61]])"));
 }
 
+TEST_F(CalibrateAlone, AClampThatWasMovedSinceItsCalibrationStopsACampaign) {
+  ASSERT_EQ(json_of({"calibrate", "--source", source(), "--for", "6s"})["channel"], "P2");
+  meter.reset();
+  meter = start_meter(fmt::format("period = '200ms'\nwatch = {}\n[channel.P1]\n[channel.P2]\ncpu_w = 0", getpid()));
+  expect_refusal({"run", "--source", source(), "--channel", "P2", "--loads", "cpu"}, {"P2 does not respond", "give --channel P1"});
+}
+
 TEST_F(CalibrateAlone, AWrongChannelStopsACampaignBeforeItsFirstPhase) {
   expect_refusal({"run", "--source", source(), "--channel", "P1", "--loads", "cpu"},
                  {"P1 does not respond", "give --channel P2"});
