@@ -18,4 +18,5 @@ install(FILES ${reference}/_wattbench DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/v
 
 install(FILES README.md packaging/wattbench.toml packaging/bridge.toml TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
+install(FILES ${DYGRAPHS_LICENCE} TYPE DOC RENAME copyright-dygraphs)
 install(DIRECTORY docs TYPE DOC)

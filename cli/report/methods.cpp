@@ -104,11 +104,12 @@ std::string task_design(const Subject& subject) {
       std::ranges::minmax(rows, {}, [](const TaskRow& row) { return row.runs + row.failed_runs; });
   const std::size_t least_runs = fewest.runs + fewest.failed_runs;
   const std::size_t most_runs = most.runs + most.failed_runs;
+  const char* order = has_figures(subject) ? ", interleaved in blocks of random order" : ", taking turns in a fixed order";
   return fmt::format(
       "{} had {}{}{}{}; failed runs were counted and left out",
       rows.size() == 1 ? "the task" : fmt::format("each of {} tasks", rows.size()),
       least_runs == most_runs ? "" : fmt::format("{} to ", least_runs), count_of(most_runs, "run"),
-      rows.size() > 1 ? ", interleaved in blocks of random order" : "",
+      rows.size() > 1 ? order : "",
       std::ranges::any_of(rows, [](const TaskRow& row) { return row.repeats > 1; })
           ? ", and a short task was repeated within a run, whose figures were divided by the repeats"
           : "");
@@ -163,12 +164,12 @@ std::string exclusions(const Subject& subject) {
 
 std::string intervals(const Subject& subject) {
   const Results& results = subject.results;
-  if (!results.work.tasks.empty()) {
+  if (!results.work.tasks.empty() && results.blocks > 1) {
     return "intervals are 95 % Student's t intervals over the blocks, and a ratio is that of two means over "
            "the blocks that both tasks had, with Fieller's interval for paired values";
   }
   if (results.blocks < 2) {
-    return results.profile.empty() ? "" : "there were no repeated blocks, and so there are no intervals";
+    return results.profile.empty() && results.work.tasks.empty() ? "" : "there were no repeated blocks, and so there are no intervals";
   }
   return fmt::format(
       "intervals are 95 % Student's t intervals on the means of the blocks, with each rise taken against {} "
