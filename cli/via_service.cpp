@@ -48,7 +48,8 @@ std::optional<ServiceClient> service_for(const Arguments& arguments, bool has_ow
       has_own_source || arguments.has("db") || arguments.has("source") ? std::nullopt : ServiceClient::find();
   if (!service && arguments.has("detach")) {
     throw InputError(
-        "--detach needs the service, or a meter: start it with `sudo systemctl start wattbenchd` and give no --db, or give --source");
+        "--detach needs the service, or a meter: start it with `sudo systemctl start wattbenchd` and give no "
+        "--db, or give --source");
   }
   return service;
 }

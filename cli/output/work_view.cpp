@@ -38,12 +38,13 @@ void print_task(const TaskRow& row, const Results& results, const Page& page) {
     rows.push_back({title_of(figure), mean[0], mean[1], ratio[0], ratio[1]});
   }
   if (row.runs > 0) {
-    page.table(caption, {{count_of(row.runs, "run") + (row.repeats > 1 ? fmt::format(" x {:.0f}", row.repeats) : "")},
-                 {"mean", true},
-                 {"95 % interval", true},
-                 {"ratio", true},
-                 {"95 % interval", true}},
-                rows);
+    page.table(caption,
+               {{count_of(row.runs, "run") + (row.repeats > 1 ? fmt::format(" x {:.0f}", row.repeats) : "")},
+                {"mean", true},
+                {"95 % interval", true},
+                {"ratio", true},
+                {"95 % interval", true}},
+               rows);
   } else {
     page.note("\n" + caption);
   }
@@ -58,7 +59,8 @@ void print_task(const TaskRow& row, const Results& results, const Page& page) {
 /// A row for each task. Its bar is its energy, or with no meter its time.
 void print_overview(const Results& results, const Page& page) {
   const std::array names{figure::seconds, figure::watts, figure::joules, figure::joules_above_idle};
-  const bool has_energy = std::ranges::any_of(results.work.tasks, [](const TaskRow& row) { return row.find(figure::joules) != nullptr; });
+  const bool has_energy = std::ranges::any_of(
+      results.work.tasks, [](const TaskRow& row) { return row.find(figure::joules) != nullptr; });
   std::vector<TableColumn> columns(names.size() + 1, {"task"});
   Bars bars{has_energy ? "energy" : "time"};
   TableRows rows;
@@ -98,7 +100,8 @@ void print_tasks(const Results& results, const Page& page) {
     const auto time = change_in(row, figure::seconds, "time");
     const auto energy = change_in(row, figure::joules, "energy");
     if (time) {
-      page.note(fmt::format("Against {}: {}{}.", quote(row.task.against), *time, energy ? ", and " + *energy : ""));
+      page.note(
+          fmt::format("Against {}: {}{}.", quote(row.task.against), *time, energy ? ", and " + *energy : ""));
     }
   }
   if (results.work.tasks.size() > 1) {
@@ -108,7 +111,7 @@ void print_tasks(const Results& results, const Page& page) {
     const WattFormat watts(results);
     const ProfileRow& idle = results.profile.front();
     page.note(fmt::format("\nIdle: {} W{}{}", watts(idle.watts),
-               idle.interval ? " (" + watts(idle.interval) + ")" : "", simulated_tag(results)));
+                          idle.interval ? " (" + watts(idle.interval) + ")" : "", simulated_tag(results)));
   }
 }
 

@@ -104,7 +104,8 @@ std::string task_design(const Subject& subject) {
       std::ranges::minmax(rows, {}, [](const TaskRow& row) { return row.runs + row.failed_runs; });
   const std::size_t least_runs = fewest.runs + fewest.failed_runs;
   const std::size_t most_runs = most.runs + most.failed_runs;
-  const char* order = has_figures(subject) ? ", interleaved in blocks of random order" : ", taking turns in a fixed order";
+  const char* order =
+      has_figures(subject) ? ", interleaved in blocks of random order" : ", taking turns in a fixed order";
   return fmt::format(
       "{} had {}{}{}{}; failed runs were counted and left out",
       rows.size() == 1 ? "the task" : fmt::format("each of {} tasks", rows.size()),
@@ -169,7 +170,9 @@ std::string intervals(const Subject& subject) {
            "the blocks that both tasks had, with Fieller's interval for paired values";
   }
   if (results.blocks < 2) {
-    return results.profile.empty() && results.work.tasks.empty() ? "" : "there were no repeated blocks, and so there are no intervals";
+    return results.profile.empty() && results.work.tasks.empty()
+               ? ""
+               : "there were no repeated blocks, and so there are no intervals";
   }
   return fmt::format(
       "intervals are 95 % Student's t intervals on the means of the blocks, with each rise taken against {} "

@@ -48,7 +48,8 @@ Html verdicts_side_by_side(Subjects subjects) {
               .caption = "Verdicts, each with its interaction and margin in watts.",
               .columns = {{""}},
               .csv = {verdict_heading()},
-              .may_split = true, .is_simulated = any_simulated(subjects)};
+              .may_split = true,
+              .is_simulated = any_simulated(subjects)};
   std::map<std::string, std::size_t> row_of;
   for (const Subject& subject : subjects) {
     const WattFormat format(subject.results);
@@ -85,16 +86,19 @@ Html verdicts_of(const Subject& subject) {
                           {"margin", true},
                           {"predicted", true},
                           {"measured", true}},
-              .footnote = "Under each interaction is the interval that its verdict rests on. " + (results.supply ? describe(*results.supply) : ""),
-              .csv = {verdict_heading()}, .is_simulated = subject.is_simulated()};
+              .footnote = "Under each interaction is the interval that its verdict rests on. " +
+                          (results.supply ? describe(*results.supply) : ""),
+              .csv = {verdict_heading()},
+              .is_simulated = subject.is_simulated()};
   for (const SuperpositionRow& row : results.superposition) {
-    table.rows.push_back(
-        {row.baseline == subject.campaign().baseline ? Cell{row.condition} : Cell{"", {"the same, against " + row.baseline}},
-         {name_of(row.verdict), remarks_on(row, format), {}, row.verdict},
-         {signed_watts(format, row.interaction_w), {format(row.decision_interval)}},
-         {"±" + format(row.margin_w)},
-         {format(row.predicted_w)},
-         {format(row.measured_w)}});
+    table.rows.push_back({row.baseline == subject.campaign().baseline
+                              ? Cell{row.condition}
+                              : Cell{"", {"the same, against " + row.baseline}},
+                          {name_of(row.verdict), remarks_on(row, format), {}, row.verdict},
+                          {signed_watts(format, row.interaction_w), {format(row.decision_interval)}},
+                          {"±" + format(row.margin_w)},
+                          {format(row.predicted_w)},
+                          {format(row.measured_w)}});
     table.csv.push_back(verdict_csv(subject, row));
   }
   return render(table);
@@ -120,7 +124,8 @@ Html superposition(Subjects subjects) {
       "<em>additive</em> if its interval lies inside the margin, and <em>not additive</em> if it lies wholly "
       "outside. A verdict is <em>trivial</em> if one load's rise is below the margin, so that it could "
       "hardly "
-      "fail. Two loads pay the cost of leaving idle once together and twice apart, so a pair may also be judged against <em>awake</em>, which has paid it.</p>{}{}",
+      "fail. Two loads pay the cost of leaving idle once together and twice apart, so a pair may also be "
+      "judged against <em>awake</em>, which has paid it.</p>{}{}",
       tested > 1 ? verdicts_side_by_side(subjects) : Html(), machines);
 }
 

@@ -10,8 +10,6 @@
 namespace wattbench::report {
 namespace {
 
-
-
 // Okabe and Ito's colours, which stay apart for colour-blind readers.
 constexpr const char* blue = "#0072b2";
 constexpr const char* vermilion = "#c44e00";
@@ -31,7 +29,9 @@ double round_step(Extent extent, double pixels) {
 
 /// About Helvetica's. A letter that is not ASCII counts, at its first byte, as a wide one.
 double letter_width(char letter) {
-  const auto is_among = [letter](std::string_view letters) { return letters.find(letter) != std::string_view::npos; };
+  const auto is_among = [letter](std::string_view letters) {
+    return letters.find(letter) != std::string_view::npos;
+  };
   if (const auto byte = static_cast<unsigned char>(letter); byte >= 0x80U) {
     return byte >= 0xc0U ? 12 : 0;
   }

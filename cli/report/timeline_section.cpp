@@ -39,7 +39,8 @@ Json to_json(const Trace& trace, const std::string& name) {
     if (reasons.empty() || reasons.back() != gap.reason) {
       reasons.push_back(gap.reason);
     }
-    gaps.push_back(Json::array({to_nearest(gap.start_s, parts), to_nearest(gap.end_s, parts), reasons.size() - 1}));
+    gaps.push_back(
+        Json::array({to_nearest(gap.start_s, parts), to_nearest(gap.end_s, parts), reasons.size() - 1}));
   }
   return {{"name", name},     {"thinned", is_thinned}, {"stepped", trace.on_change},
           {"points", points}, {"gaps", gaps},          {"reasons", reasons}};
@@ -49,8 +50,8 @@ Json to_json(const Trace& trace, const std::string& name) {
 /// watts.
 Json to_json(const TimelinePhase& phase) {
   constexpr double parts = 1e4;
-  Json json = Json::array(
-      {to_nearest(phase.start_s, parts), to_nearest(phase.end_s, parts), phase.condition, or_null(phase.block)});
+  Json json = Json::array({to_nearest(phase.start_s, parts), to_nearest(phase.end_s, parts), phase.condition,
+                           or_null(phase.block)});
   json.push_back(phase.counted ? Json::array({to_nearest(phase.counted->from_s, parts),
                                               to_nearest(phase.counted->until_s, parts),
                                               to_nearest(phase.counted->watts, 1e2)})
@@ -123,7 +124,8 @@ Html channels_table(const Subject& subject) {
                   {"readings", true},
                   {"gaps", true}},
       .csv = {csv_heading({"source", "channel", "mean_w", "lowest_w", "highest_w", "joules", "covered_s",
-                           "readings", "gaps"})}, .is_simulated = subject.is_simulated()};
+                           "readings", "gaps"})},
+      .is_simulated = subject.is_simulated()};
   for (const Trace& trace : subject.timeline.traces) {
     const auto watts = [](double value) { return Cell{fmt::format("{:.1f}", value)}; };
     const std::string readings = std::to_string(trace.readings);

@@ -93,14 +93,16 @@ Meter CampaignRun::prepare_meter(const CampaignHost& host, const Campaign& campa
     }
   }
   if (meter) {
-    // Before any load: a GPU stays awake after one. A dead channel also has better advice than one that does not respond.
+    // Before any load: a GPU stays awake after one. A dead channel also has better advice than one that does
+    // not respond.
     LiveBench bench(host.recorder, meter->channel, host.stop);
     meter->resting_w = listen_at_rest(host, bench, *meter);
   }
   if (!meter || meter->lacks_timing || !still_responds(host, *meter)) {
     const std::optional<Meter> before = std::exchange(meter, calibrate_meter(host, sources, plan));
     LiveBench bench(host.recorder, meter->channel, host.stop);
-    meter->resting_w = before && before->channel == meter->channel ? before->resting_w : listen_at_rest(host, bench, *meter);
+    meter->resting_w =
+        before && before->channel == meter->channel ? before->resting_w : listen_at_rest(host, bench, *meter);
     check_phase_length(plan, meter->timing);
     host.notice(fmt::format("Channel {} follows this machine, with a window of {} and a lag of {}.",
                             meter->channel.name(), format_duration(meter->timing.window),
@@ -134,9 +136,10 @@ Results CampaignRun::run_guarded(const CampaignHost& host, Campaign campaign) {
     }
     Planner planner(conditions_of(plan_), *plan_.seed, *campaign.finished_blocks + 1,
                     stopping_rule_of(plan_));
-    run_blocks(planner,
-               {*plan_.phase, meter.timing, meter.resting_w, host.patience, resting_cores, plan_.repeat_disturbed},
-               bench, *loads_, log);
+    run_blocks(
+        planner,
+        {*plan_.phase, meter.timing, meter.resting_w, host.patience, resting_cores, plan_.repeat_disturbed},
+        bench, *loads_, log);
     has_run_all = true;
     // A frame that was held up behind the last load is known to be late only from the ones after it.
     bench.await_reading(bench.now(), bench.now() + silence_limit(meter.timing.period));

@@ -40,8 +40,10 @@ TEST_F(CalibrateAlone, FindsTheChannelAndItsTimingForLaterCampaigns) {
 TEST_F(CalibrateAlone, AClampThatWasMovedSinceItsCalibrationStopsACampaign) {
   ASSERT_EQ(json_of({"calibrate", "--source", source(), "--for", "6s"})["channel"], "P2");
   meter.reset();
-  meter = start_meter(fmt::format("period = '200ms'\nwatch = {}\n[channel.P1]\n[channel.P2]\ncpu_w = 0", getpid()));
-  expect_refusal({"run", "--source", source(), "--channel", "P2", "--loads", "cpu"}, {"P2 does not respond", "give --channel P1"});
+  meter = start_meter(
+      fmt::format("period = '200ms'\nwatch = {}\n[channel.P1]\n[channel.P2]\ncpu_w = 0", getpid()));
+  expect_refusal({"run", "--source", source(), "--channel", "P2", "--loads", "cpu"},
+                 {"P2 does not respond", "give --channel P1"});
 }
 
 TEST_F(CalibrateAlone, AWrongChannelStopsACampaignBeforeItsFirstPhase) {
