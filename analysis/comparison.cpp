@@ -59,6 +59,11 @@ void warn_of_meters(const Results& first, const Results& second, std::vector<std
 }  // namespace
 
 Comparison compare(const Results& first, const Results& second) {
+  if (runs_tasks(first.campaign.kind) || runs_tasks(second.campaign.kind)) {
+    throw InputError(
+        "--against compares campaigns of loads. To compare programs, measure them in one campaign, where "
+        "they take turns: wattbench measure OLD NEW");
+  }
   Comparison comparison;
   std::vector<std::string> unmatched;
   for (const ProfileRow& row : first.profile) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "analysis/coverage.hpp"
 #include "core/quantity.hpp"
 #include "core/sweep_names.hpp"
 
@@ -13,15 +14,6 @@ namespace wattbench::sweep {
 namespace {
 
 bool is_on_gpu(const TaskRow& row) { return parameter_of(row, parameter::device_type) == "gpu"; }
-
-/// A GPU's sensor reads its idle watts while the CPU works, which would make the CPU look frugal. Nothing
-/// tells which of several GPUs it belongs to.
-bool is_covered(const TaskRow& row, const ChannelChoice& channel, std::size_t gpus) {
-  if (channel.source.starts_with("nvml:")) {
-    return is_on_gpu(row) && gpus == 1;
-  }
-  return !channel.source.starts_with("rapl:") || !is_on_gpu(row);
-}
 
 SweepPoint point_of(const TaskRow& row, std::uint64_t global, bool has_energy) {
   const auto mean_of = [&](std::string_view name) {
@@ -97,7 +89,8 @@ std::vector<KernelSweep> kernels_of(const Results& results) {
     }
     size->rows.push_back(&row);
     if (value_of(row, figure::seconds) > 0) {
-      size->points.push_back(point_of(row, global, is_covered(row, results.campaign.channel, gpus.size())));
+      size->points.push_back(
+          point_of(row, global, is_covered(is_on_gpu(row), results.campaign.channel, gpus.size())));
     }
   }
   return kernels;

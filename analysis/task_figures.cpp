@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <set>
 
 #include "analysis/analysis.hpp"
+#include "analysis/coverage.hpp"
 #include "analysis/energy_scan.hpp"
 #include "analysis/statistics.hpp"
 #include "analysis/task_runs.hpp"
@@ -105,6 +107,10 @@ std::optional<Mean> ratio_between(const Series& series, const Series* against) {
     return std::nullopt;
   }
   Mean ratio = ratio_of_means(pairs);
+  if (!ratio.interval && pairs.size() > 1) {
+    // The denominator could be zero.
+    return std::nullopt;
+  }
   if (ratio.interval) {
     const double widening = (series.rounding + std::abs(ratio.value) * against->rounding) / denominator;
     ratio.interval = {ratio.interval->low - widening, ratio.interval->high + widening};
@@ -132,9 +138,8 @@ TaskRow row_of(const TaskName& name, const TaskRuns& task, const TaskSeries& own
 void warn_about(const TaskRow& row, const TaskRuns& task, Results& results) {
   const std::string name = quote(row.task.condition);
   if (row.failed_runs > 0) {
-    results.warnings.push_back(fmt::format("{} failed in {} of {}, which gave no figure: {}.", name,
-                                           row.failed_runs, count_of(row.runs + row.failed_runs, "run"),
-                                           row.failures.front()));
+    results.warnings.push_back(fmt::format("{} failed in {}, which gave no figure: {}.", name,
+                                           count_of(row.failed_runs, "run"), row.failures.front()));
   }
   if (row.find(figure::watts) == nullptr) {
     return;
@@ -157,6 +162,36 @@ void warn_about(const TaskRow& row, const TaskRuns& task, Results& results) {
   }
 }
 
+/// A benchmark that ever failed gets no figure, and one that the meter cannot see no energy.
+void withhold_from_benchmarks(std::span<const TaskName> tasks, std::map<std::string, TaskRuns>& runs,
+                              Results& results) {
+  const auto gpu_of_task = [](const TaskName& task) {
+    const auto& named = task.parameters;
+    return named.contains("device_type") && named.at("device_type") == "gpu" && named.contains("device_index")
+               ? named.at("device_index")
+               : "";
+  };
+  std::set<std::string> gpus;
+  std::ranges::transform(tasks, std::inserter(gpus, gpus.end()), gpu_of_task);
+  gpus.erase("");
+  std::vector<std::string> unseen;
+  for (const TaskName& task : tasks) {
+    TaskRuns& own = runs[task.condition];
+    if (!own.failures.empty()) {
+      own.runs.clear();
+    }
+    if (!own.runs.empty() && !is_covered(!gpu_of_task(task).empty(), results.campaign.channel, gpus.size())) {
+      std::ranges::for_each(own.runs, [](TaskRun& run) { run.watts.reset(); });
+      unseen.push_back(task.condition);
+    }
+  }
+  if (!unseen.empty()) {
+    results.warnings.push_back(
+        fmt::format("{} cannot be taken to see the processor of {}, so there are no joules for {}.",
+                    results.campaign.channel.source, join(unseen), unseen.size() == 1 ? "it" : "them"));
+  }
+}
+
 }  // namespace
 
 Results analyse_tasks(const Campaign& campaign, std::span<const TaskName> tasks,
@@ -166,6 +201,9 @@ Results analyse_tasks(const Campaign& campaign, std::span<const TaskName> tasks,
                        [](const Phase& phase) { return phase.condition == idle_condition; });
   Results results = analyse(campaign, idle_phases, channel);
   std::map<std::string, TaskRuns> runs = read_task_runs(results, phases, channel);
+  if (campaign.kind == CampaignKind::npb) {
+    withhold_from_benchmarks(tasks, runs, results);
+  }
   std::map<std::string, TaskSeries> series;
   for (const TaskName& task : tasks) {
     series.try_emplace(task.condition, runs[task.condition], results);

@@ -53,7 +53,7 @@ Json to_json(const TaskRow& row) {
           {"meter_uncertainty_j", or_null(row.meter_uncertainty_j)}};
 }
 
-/// A benchmark's row, flat. One that failed even once has no speed.
+/// A benchmark's row, flat.
 Json npb_run_json(const TaskRow& row) {
   const bool is_verified = row.runs > 0 && row.failed_runs == 0;
   Json json = row.task.parameters;
@@ -64,7 +64,7 @@ Json npb_run_json(const TaskRow& row) {
         Field{"kernel_seconds", "kernel_seconds"}, Field{"transfer_seconds", "transfer_seconds"},
         Field{"watts", figure::watts}, Field{"joules", figure::joules},
         Field{"mop_per_j", figure::efficiency}}) {
-    const TaskFigure* found = is_verified ? row.find(name) : nullptr;
+    const TaskFigure* found = row.find(name);
     json[key] = found != nullptr ? Json(found->mean.value) : Json(nullptr);
   }
   json["error"] = row.failures.empty() ? Json(nullptr) : Json(row.failures.front());

@@ -47,7 +47,11 @@ void cache_work(Database& database, std::int64_t campaign, const WorkResults& wo
   };
   Query insert(database, "INSERT INTO cached_task_figures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   for (const TaskRow& row : work.tasks) {
-    for (const TaskFigure& figure : row.figures) {
+    std::vector<TaskFigure> figures = row.figures;
+    if (row.failed_runs > 0) {
+      figures.push_back({"failed_runs", "runs", {static_cast<double>(row.failed_runs)}});
+    }
+    for (const TaskFigure& figure : figures) {
       const auto mean = columns_of(figure.mean);
       const auto ratio = columns_of(figure.ratio);
       insert.run(campaign, row.task.condition, figure.name, figure.unit, mean[0], mean[1], mean[2], ratio[0],

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <stop_token>
 
+#include "workloads/child_process.hpp"
 #include "workloads/mark_file.hpp"
 #include "workloads/task.hpp"
 
@@ -58,6 +59,8 @@ class TaskExecutor {
   void answer(const Event& mark, const RegionEdges& edges, Execution& execution);
 
   std::stop_token stop_;
+  /// Is told each process group, and kills the last if this process dies.
+  ChildProcess guardian_;
   std::filesystem::path folder_;
   std::string last_errors_;
   std::optional<Happening> last_mark_;

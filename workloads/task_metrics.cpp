@@ -14,11 +14,11 @@ namespace {
 constexpr std::uintmax_t most_bytes = 4096;
 
 /// The figures and the stored metrics that wattbench works out itself.
-constexpr std::array<std::string_view, 11> taken_names{
+constexpr std::array<std::string_view, 12> taken_names{
     figure::watts, figure::joules,     figure::joules_above_idle,
-    figure::speed, figure::efficiency, "rate",
-    "asked_rate",  "asked_share",      "work",
-    "elapsed",     "cpu_time"};
+    figure::speed, figure::efficiency, "failed_runs",
+    "rate",        "asked_rate",       "asked_share",
+    "work",        "elapsed",          "cpu_time"};
 
 Metric parse_metric(const std::string& line) {
   Metric metric;

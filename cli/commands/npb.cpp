@@ -72,6 +72,7 @@ void add_devices(std::vector<Processor>& processors, const std::string& which, c
            {{"on", "opencl"},
             {"device", is_known ? devices[index].name : ""},
             {"device_index", std::to_string(index)},
+            {"device_type", usual},
             {"variant", variant == "auto" ? usual : variant}},
            {"--on", "opencl", "--device", std::to_string(index), "--variant", variant},
            is_known && !devices[index].is_cpu});
@@ -159,7 +160,7 @@ int run_npb(const Arguments& arguments) {
 Command npb_command() {
   return {
       "npb", "Run the NAS Parallel Benchmarks: time and joules on each processor",
-      "wattbench npb cg mg --class B --on opencl,openmp --source nvml:0",
+      "wattbench npb cg mg --class B --on opencl,openmp --source serial:auto",
       with_task_options(
           {{"BENCHMARK", "", "ep, is, cg, mg, ft, bt, sp or lu (all)", true},
            {"class", "LIST", "Problem sizes: S, W, A, B or C (S)", true},

@@ -20,13 +20,10 @@ std::string with_spread(const Mean& mean) {
   return fmt::format("{} +-{:.0f}%", three_digits(mean.value), std::ceil(100 * share));
 }
 
-/// A benchmark that failed even once gets no figure.
 struct BenchmarkCells {
   const TaskRow& row;
 
-  [[nodiscard]] const TaskFigure* find(std::string_view name) const {
-    return row.failed_runs == 0 ? row.find(name) : nullptr;
-  }
+  [[nodiscard]] const TaskFigure* find(std::string_view name) const { return row.find(name); }
   [[nodiscard]] std::string value(std::string_view name) const {
     return find(name) != nullptr ? three_digits(find(name)->mean.value) : "";
   }
@@ -71,7 +68,7 @@ void print_benchmarks(const Results& results, const Page& page) {
                {{"benchmark"}, {"watts", true}, {"joules", true}, {"Mop/J", true}, {"ratio", true}},
                energies);
   }
-  page.note(fmt::format("\nRatios are to each benchmark's first row.{}",
+  page.note(fmt::format("\nRatios are to each benchmark's first row, unless that has no figure.{}",
                         results.blocks > 1 ? " +- is the 95 % interval." : ""));
   for (const auto& [index, name] : devices) {
     page.note(fmt::format("opencl:{} is {}.", index, name));

@@ -104,7 +104,9 @@ void print_tasks(const Results& results, const Page& page) {
           fmt::format("Against {}: {}{}.", quote(row.task.against), *time, energy ? ", and " + *energy : ""));
     }
   }
-  if (results.work.tasks.size() > 1) {
+  if (std::ranges::none_of(results.work.tasks, &TaskRow::runs)) {
+    page.note("\nNo figures: no run succeeded.");
+  } else if (results.work.tasks.size() > 1) {
     print_overview(results, page);
   }
   if (!results.profile.empty()) {

@@ -12,8 +12,9 @@ namespace wattbench {
 namespace {
 
 /// In one pass, so that a value is never searched for places. The shell's own `${name}` is left alone.
-std::string fill(const std::string& text, const ParameterValues& values,
-                 const std::function<std::string(const ParameterValues::value_type&)>& text_for) {
+std::string fill(
+    const std::string& text, const ParameterValues& values,
+    const std::function<std::string(const ParameterValues::value_type&, std::string_view before)>& text_for) {
   std::string filled;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const std::size_t close =
@@ -23,11 +24,26 @@ std::string fill(const std::string& text, const ParameterValues& values,
     if (value == values.end()) {
       filled += text[at];
     } else {
-      filled += text_for(*value);
+      filled += text_for(*value, std::string_view(text).substr(0, at));
       at = close;
     }
   }
   return filled;
+}
+
+bool ends_inside_quotes(std::string_view command) {
+  char open = 0;
+  for (std::size_t at = 0; at < command.size(); ++at) {
+    const char letter = command[at];
+    if (letter == '\\' && open != '\'') {
+      ++at;
+    } else if (letter == open) {
+      open = 0;
+    } else if (open == 0 && (letter == '"' || letter == '\'')) {
+      open = letter;
+    }
+  }
+  return open != 0;
 }
 
 }  // namespace
@@ -60,16 +76,24 @@ std::vector<ParameterValues> combinations_of(const std::vector<std::string>& lis
 
 ParameterValues values_used_in(const std::string& text, const ParameterValues& values) {
   ParameterValues used;
-  fill(text, values, [&](const auto& value) { return used.insert(value).first->second; });
+  fill(text, values,
+       [&](const auto& value, std::string_view /*before*/) { return used.insert(value).first->second; });
   return used;
 }
 
 std::string fill_name(const std::string& name, const ParameterValues& values) {
-  return fill(name, values, [](const auto& value) { return value.second; });
+  return fill(name, values, [](const auto& value, std::string_view /*before*/) { return value.second; });
 }
 
 std::string fill_command(const std::string& command, const ParameterValues& values) {
-  return fill(command, values, [](const auto& value) { return shell_word(value.second); });
+  return fill(command, values, [](const auto& value, std::string_view before) {
+    std::string word = shell_word(value.second);
+    if (word != value.second && ends_inside_quotes(before)) {
+      throw InputError("the value {} is quoted for the shell already, so write {{{}}} outside quotes",
+                       quote(value.second), printable(value.first));
+    }
+    return word;
+  });
 }
 
 }  // namespace wattbench

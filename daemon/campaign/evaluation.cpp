@@ -213,6 +213,8 @@ Results evaluate(Database& database, Campaign campaign, const SecondLook& look) 
         apply_supply_curve(database, results, phases, seen, look.supply_curve.has_value());
       }
       explain(database, results, phases, seen);
+    } else if (runs_tasks(campaign.kind) && !campaign.channel.keys.empty()) {
+      results.covers = coverage_of(seen, campaign.channel);
     } else if (campaign.kind == CampaignKind::calibration && !campaign.channel.keys.empty()) {
       results.covers = coverage_of(seen, campaign.channel);
       results.meter =

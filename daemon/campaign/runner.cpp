@@ -51,6 +51,7 @@ class Runner {
       try {
         measure(phase, block.seed);
       } catch (const TaskFailure& failure) {
+        loads_ended_ = bench_.now();
         phase.reason = failure.what();
         end(phase, PhaseStatus::failed);
         return;
@@ -111,6 +112,9 @@ class Runner {
   void measure(Phase& phase, std::uint32_t block_seed) {
     await_meter();
     const Activity::Manner manner = activity_.manner_of(phase.condition);
+    if (activity_.prepare(phase.condition)) {
+      loads_ended_ = bench_.now();
+    }
     if (settings_.awaits_rest && (phase.condition == idle_condition || manner.needs_rest)) {
       await_rest();
     }

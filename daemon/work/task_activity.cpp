@@ -68,7 +68,7 @@ void TaskActivity::warm_up(int runs) {
   for (const auto& [condition, record] : records_) {
     try {
       for (int run = 0; run < runs; ++run) {
-        prepare(record.task);
+        run_preparation(record.task);
         executor_.execute(record.task);
       }
     } catch (const TaskFailure& failure) {
@@ -100,8 +100,21 @@ void TaskActivity::run(Phase& phase, std::uint32_t /*block_seed*/) {
     return;
   }
   Record& record = records_.at(phase.condition);
+  attempt(record, [&] { run_task(record, phase); });
+}
+
+bool TaskActivity::prepare(const std::string& condition) {
+  if (condition == idle_condition || records_.at(condition).task.prepare.empty()) {
+    return false;
+  }
+  Record& record = records_.at(condition);
+  attempt(record, [&] { run_preparation(record.task); });
+  return true;
+}
+
+void TaskActivity::attempt(Record& record, const std::function<void()>& work) {
   try {
-    run_task(record, phase);
+    work();
     quiet_since_ = bench_.now();
   } catch (const TaskFailure&) {
     quiet_since_ = bench_.now();
@@ -117,7 +130,7 @@ void TaskActivity::run(Phase& phase, std::uint32_t /*block_seed*/) {
   }
 }
 
-void TaskActivity::prepare(const Task& task) {
+void TaskActivity::run_preparation(const Task& task) {
   if (task.prepare.empty()) {
     return;
   }
@@ -128,11 +141,9 @@ void TaskActivity::prepare(const Task& task) {
   } catch (const TaskFailure& failure) {
     throw TaskFailure("its --prepare command failed: {}", failure.what());
   }
-  quiet_since_ = bench_.now();
 }
 
 void TaskActivity::run_task(Record& record, Phase& phase) {
-  prepare(record.task);
   bench_.wait_until(quiet_since_ + spacing_.quiet_margin);
   std::vector<Execution> executions = repeat(record.task, phase);
   const bool is_marked = executions.back().is_marked;

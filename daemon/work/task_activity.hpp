@@ -24,6 +24,7 @@ class TaskActivity final : public Activity {
   void warm_up(int runs);
 
   [[nodiscard]] Manner manner_of(const std::string& condition) const override;
+  bool prepare(const std::string& condition) override;
   void run(Phase& phase, std::uint32_t block_seed) override;
 
  private:
@@ -34,7 +35,9 @@ class TaskActivity final : public Activity {
     int failures = 0;
   };
 
-  void prepare(const Task& task);
+  /// Counts a TaskFailure against the task, and shows its errors the first time.
+  void attempt(Record& record, const std::function<void()>& work);
+  void run_preparation(const Task& task);
   void run_task(Record& record, Phase& phase);
   std::vector<Execution> repeat(const Task& task, Phase& phase);
 

@@ -16,6 +16,7 @@ Phase run_once(TaskActivity& activity, const std::string& condition, int block, 
   const Instant now = BootClock::now();
   Phase phase{.block = block, .condition = condition, .span = {now, now}, .status = PhaseStatus::done};
   try {
+    activity.prepare(condition);
     activity.run(phase, 0);
   } catch (const TaskFailure& failure) {
     phase.status = PhaseStatus::failed;

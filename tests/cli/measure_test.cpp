@@ -111,7 +111,10 @@ TEST_F(Measure, ACommandThatFailsIsReportedAndNotAveragedIn) {
   EXPECT_THAT(outcome.err, HasSubstr("| why"));
   EXPECT_THAT(tasks[2]["failures"][0], HasSubstr("more than one region"));
   EXPECT_THAT(tasks[3]["failures"][0], HasSubstr("NAME VALUE [UNIT]"));
+  EXPECT_EQ(rows("SELECT value FROM task_figures WHERE figure = 'failed_runs'"),
+            Json::parse("[[1], [2], [2], [2]]"));
   EXPECT_EQ(run(measuring({"sleep 0.1; exit 1", "--ignore-failure", "--runs", "1"})).status, 0);
+  expect_refusal({"results", "--against", "1"}, {"measure OLD NEW"});
 }
 
 TEST_F(Measure, ParametersFillEachCommandAsSingleWords) {
@@ -123,6 +126,7 @@ TEST_F(Measure, ParametersFillEachCommandAsSingleWords) {
   EXPECT_TRUE(exists(path("a b; touch c")) && exists(path("it's")) && !exists(path("c")));
 
   expect_refusal(measuring({}), {"in quotes"});
+  expect_refusal(measuring({R"(echo "x_{f}")", "--parameter", "f=a b"}), {"outside quotes"});
   expect_refusal(measuring({"true", "--parameter", "n=1,2"}), {"{n}"});
   expect_refusal(measuring({"true", "false", "--name", "one"}), {"--name", "2 commands"});
   expect_refusal(measuring({"true", "--runs", "0"}), {"--runs"});
@@ -139,6 +143,21 @@ TEST_F(Measure, CtrlCEndsTheCommandAndKeepsTheFinishedRuns) {
   EXPECT_EQ(outcome.json()["status"], "stopped");
   EXPECT_EQ(outcome.json()["tasks"][0]["runs"], 1);
   EXPECT_FALSE(is_running(sleepers.front()));
+}
+
+TEST_F(Measure, AKilledMeasureTakesItsCommandsChildrenWithIt) {
+  const auto program = start(measuring({"sleep 600 | cat"}));
+  std::vector<int> sleepers;
+  ASSERT_TRUE(eventually([&] { return !(sleepers = descendants(program->pid(), "sleep")).empty(); }));
+  program->signal(SIGKILL);
+  EXPECT_TRUE(eventually([&] { return !is_running(sleepers.front()); }));
+}
+
+TEST_F(MeasureAlone, PowerThatLingersAfterPrepareIsWaitedOut) {
+  const Json results =
+      json_of(measuring({"sleep 0.3", "--runs", "1", "--prepare",
+                         "echo 90 > watts; setsid sh -c 'sleep 1.5; echo 50 > watts' & sleep 0.2"}));
+  EXPECT_NEAR(figure_of(results, 0, "watts")["value"], 50, 3);
 }
 
 using MeasureByLease = ServiceTest;

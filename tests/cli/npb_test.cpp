@@ -41,6 +41,15 @@ TEST_F(NpbCommand, WithAMeterShortRunsAreRepeatedAndGetJoules) {
   EXPECT_TRUE(results["tasks"][0]["figures"]["efficiency"]["interval"].is_array());
 }
 
+TEST_F(NpbCommand, AGpusSensorGivesNoJoulesToTheCpu) {
+  environment.emplace_back("LD_LIBRARY_PATH=" FAKE_NVML_FOLDER);
+  const Json results = json_of({"npb", "is", "--on", "serial", "--source", "nvml:0", "--channel", "instant_w",
+                                "--runs", "1", "--at-least", "300ms"});
+  EXPECT_GT(results["runs"][0]["mops"], 0);
+  EXPECT_TRUE(results["runs"][0]["joules"].is_null());
+  EXPECT_THAT(results["warnings"].dump(), HasSubstr("no joules"));
+}
+
 TEST_F(NpbCommand, APointThatCannotRunIsNamedAndTheRestStillDo) {
   const Outcome outcome = run({"npb", "is", "--on", "opencl:99,serial", "--json"});
   EXPECT_EQ(outcome.status, 1);
