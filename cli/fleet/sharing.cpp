@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "daemon/campaign/peers.hpp"
+#include "store/campaigns.hpp"
 #include "workloads/network_link.hpp"
 
 namespace wattbench {
@@ -57,7 +58,7 @@ void check_channels_differ(const HostPlans& plans) {
   }
 }
 
-std::vector<std::string> warnings_on_shared_channels(const Fleet& fleet) {
+std::vector<std::string> warn_of_shared_channels(const Fleet& fleet, Database* database) {
   ChannelUsers users;
   std::vector<std::string> warnings;
   for (const Member& member : fleet.members()) {
@@ -67,6 +68,9 @@ std::vector<std::string> warnings_on_shared_channels(const Fleet& fleet) {
     for (const std::string& key : member.collected->channel.keys) {
       if (const auto clash = users.add(member.host.name(), member.collected->channel.source, key)) {
         warnings.push_back(*clash + ", so each one's figures may hold the other's watts.");
+        if (database != nullptr) {
+          add_warning(*database, member.collected->id, warnings.back());
+        }
       }
     }
   }

@@ -49,7 +49,7 @@ std::vector<std::string> row_for(const Member& member) {
 
 void print_study(const Fleet& fleet, Database* database, bool as_json) {
   const bool is_named = fleet.study() != latest_study;
-  const std::vector<std::string> warnings = warnings_on_shared_channels(fleet);
+  const std::vector<std::string> warnings = warn_of_shared_channels(fleet, database);
   if (as_json) {
     Json json{{"study", is_named ? Json(fleet.study()) : Json(nullptr)},
               {"database", database != nullptr ? Json(database->file().string()) : Json(nullptr)},

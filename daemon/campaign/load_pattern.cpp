@@ -28,12 +28,13 @@ std::vector<Instant> switch_at_random(Load& load, Nanoseconds period, Nanosecond
   const Nanoseconds unit = std::max(period, least_stretch);
   // Two machines on one meter must not switch in step.
   std::mt19937 random(std::random_device{}());
+  const std::size_t first_long = random() % 4;
   std::vector<Instant> switches;
   load.start();
   load.pause(true);
   sleep_for(unit + 1s, stop);
   for (const Instant end = BootClock::now() + duration; BootClock::now() < end || switches.size() % 2 == 0;) {
-    const bool is_long = switches.size() % 7 == 0;
+    const bool is_long = switches.size() % 7 == first_long;
     load.pause(switches.size() % 2 == 0);
     switches.push_back(BootClock::now());
     sleep_for(from_seconds(to_seconds(unit) * std::uniform_real_distribution(0.6, 2.0)(random)) +

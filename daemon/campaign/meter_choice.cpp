@@ -52,6 +52,13 @@ std::vector<ChannelChoice> candidates_in(const std::vector<SourceChannels>& seen
   return at_wall.empty() ? built_in : at_wall;
 }
 
+/// The channels of one report share their timing, and a neighbour's load can only seem to follow at another.
+bool keeps_step_with(const TimingFit& fit, const TimingFit& best) {
+  const Nanoseconds apart = fit.lag + fit.window / 2 - best.lag - best.window / 2;
+  return fit.r_squared >= least_share_of_best * best.r_squared &&
+         std::chrono::abs(apart) <= std::max<Nanoseconds>(best.period / 4, 50ms);
+}
+
 /// The channels of one source that follow this machine: two, for a server with two supplies.
 std::optional<ChannelChoice> responding_channel(const std::vector<SourceChannels>& seen,
                                                 const std::vector<ChannelFit>& fits) {
@@ -67,7 +74,9 @@ std::optional<ChannelChoice> responding_channel(const std::vector<SourceChannels
   ChannelChoice choice{best->source, {}};
   std::vector<std::string> wholes;
   for (const ChannelChoice& channel : candidates) {
-    if (channel.source == best->source && closeness(channel) >= least_share_of_best * closeness(*best)) {
+    const TimingFit* fit = fit_of(fits, channel.source, channel.keys.front());
+    if (channel.source == best->source && fit != nullptr &&
+        keeps_step_with(*fit, *fit_of(fits, best->source, best->keys.front()))) {
       choice.keys.push_back(channel.keys.front());
       std::ranges::copy(traits_of(seen, channel).part_of, std::back_inserter(wholes));
     }
