@@ -104,8 +104,7 @@ void use_lease(const ServiceClient& service, const TaskPlan& plan, const Json& g
   const CampaignEnd end = run_tasks(plan, meter, bench, log, say, stop);
   try {
     service.call("DELETE " + route, to_text({{"status", name_of(end.status)}, {"reason", end.reason}}));
-  } catch (
-      const InputError&) {  // NOLINT(bugprone-empty-catch): the service ended it, and its last event says why
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): its last event says why it has ended
   }
 }
 

@@ -124,8 +124,7 @@ class Runner {
     }
     if (manner.counts_edges) {
       await_scan<EnergyScan>(phase.span, quiet_margin(timing_));
-    } else if (const PhaseScan scan = await_scan<PhaseScan>(phase.span, 0s);
-               phase.condition == idle_condition) {
+    } else if (const auto scan = await_scan<PhaseScan>(phase.span, 0s); phase.condition == idle_condition) {
       resting_w_ = std::min(resting_w_.value_or(HUGE_VAL), std::abs(scan.power().watts));
     }
   }
