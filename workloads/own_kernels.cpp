@@ -16,8 +16,6 @@ namespace {
 /// Threads keep this much slack, to catch up after another load has had their core or the memory bus.
 constexpr double busiest_thread = 0.6;
 
-std::filesystem::path load_program() { return find_program("wattbench-load", "wattbench"); }
-
 /// Our side of the exchange described in docs/architecture.md: ready, start, stop, report.
 class KernelLoad final : public Load {
  public:
@@ -140,6 +138,8 @@ std::string caveat_of(const OpenClDevice& device) {
 }
 
 }  // namespace
+
+std::filesystem::path load_program() { return find_program("wattbench-load", "wattbench"); }
 
 std::vector<OpenClDevice> opencl_devices() {
   ChildProcess child(load_program(), {"devices", "--json"});

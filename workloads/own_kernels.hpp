@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,9 @@ struct OpenClDevice {
   std::string driver;
   bool is_cpu = false;
 };
+
+/// Throws InputError if it is not installed.
+std::filesystem::path load_program();
 
 /// Every platform's devices, GPUs first. `gpu:N` is the Nth.
 std::vector<OpenClDevice> opencl_devices();

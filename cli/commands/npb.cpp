@@ -4,7 +4,6 @@
 #include "core/quantity.hpp"
 #include "core/task_metric_names.hpp"
 #include "core/text.hpp"
-#include "workloads/child_process.hpp"
 #include "workloads/npb/names.hpp"
 #include "workloads/own_kernels.hpp"
 
@@ -124,7 +123,7 @@ std::vector<Metric> metrics_in(const std::string& output) {
 
 Task benchmark_task(const std::string& benchmark, const std::string& size, const Processor& processor) {
   Task task{.name = {fmt::format("{}.{} {}", benchmark, size, processor.name), "", processor.parameters},
-            .program = find_program("wattbench-load", "wattbench"),
+            .program = load_program(),
             .arguments = {"npb", benchmark, "--class", size},
             .needs_rest = !processor.is_gpu,
             .read_output = metrics_in};

@@ -8,7 +8,7 @@
 #include "core/cores.hpp"
 #include "core/enum_names.hpp"
 #include "core/sweep_names.hpp"
-#include "workloads/child_process.hpp"
+#include "workloads/own_kernels.hpp"
 #include "workloads/sweep/built_in.hpp"
 
 namespace wattbench {
@@ -77,7 +77,7 @@ TaskName name_for(const Request& point, const Description& kernel, const Setup& 
 
 Task task_for(const Request& point, const Description& kernel, const Setup& setup) {
   Task task{.name = name_for(point, kernel, setup),
-            .program = find_program("wattbench-load", "wattbench"),
+            .program = load_program(),
             .arguments = {"sweep", "--global", std::to_string(point.global), "--local",
                           std::to_string(point.local), "--on", name_of(point.back_end), "--device",
                           std::to_string(point.device), "--cores", point.cores.text(), "--fission",

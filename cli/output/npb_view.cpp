@@ -1,13 +1,13 @@
 #include "cli/output/npb_view.hpp"
 
 #include "cli/output/watt_format.hpp"
+#include "core/significant_digits.hpp"
 
 namespace wattbench {
 namespace {
 
 std::string three_digits(double value) {
-  return fmt::format("{:.{}f}", value,
-                     value <= 0 ? 0 : std::clamp(2 - static_cast<int>(std::floor(std::log10(value))), 0, 9));
+  return fmt::format("{:.{}f}", value, decimals_for(std::max(value, 0.0), 3));
 }
 
 /// The interval's longer side is given as a share, which keeps the tables narrow.
@@ -23,15 +23,14 @@ std::string with_spread(const Mean& mean) {
 struct BenchmarkCells {
   const TaskRow& row;
 
-  [[nodiscard]] const TaskFigure* find(std::string_view name) const { return row.find(name); }
   [[nodiscard]] std::string value(std::string_view name) const {
-    return find(name) != nullptr ? three_digits(find(name)->mean.value) : "";
+    return row.find(name) != nullptr ? three_digits(row.find(name)->mean.value) : "";
   }
   [[nodiscard]] std::string spread(std::string_view name) const {
-    return find(name) != nullptr ? with_spread(find(name)->mean) : "";
+    return row.find(name) != nullptr ? with_spread(row.find(name)->mean) : "";
   }
   [[nodiscard]] std::string ratio(std::string_view name) const {
-    return find(name) != nullptr && find(name)->ratio ? with_spread(*find(name)->ratio) : "";
+    return row.find(name) != nullptr && row.find(name)->ratio ? with_spread(*row.find(name)->ratio) : "";
   }
 };
 
@@ -46,7 +45,7 @@ void print_benchmarks(const Results& results, const Page& page) {
     speeds.push_back({row.task.condition, row.failed_runs > 0 ? "FAILED" : cells.spread(figure::speed),
                       cells.ratio(figure::speed), cells.value(figure::seconds), cells.value("kernel_seconds"),
                       cells.value("transfer_seconds")});
-    if (cells.find(figure::joules) != nullptr) {
+    if (row.find(figure::joules) != nullptr) {
       energies.push_back({row.task.condition, cells.spread(figure::watts), cells.spread(figure::joules),
                           cells.spread(figure::efficiency), cells.ratio(figure::efficiency)});
     }

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "cli/output/watt_format.hpp"
+#include "core/significant_digits.hpp"
 #include "core/text.hpp"
 
 namespace wattbench {
@@ -10,9 +11,7 @@ namespace {
 
 /// Four significant digits, and the same decimals for its interval.
 std::array<std::string, 2> texts_of(const Mean& mean) {
-  const int decimals =
-      mean.value == 0 ? 3
-                      : std::clamp(3 - static_cast<int>(std::floor(std::log10(std::abs(mean.value)))), 0, 9);
+  const int decimals = mean.value == 0 ? 3 : decimals_for(mean.value, 4);
   return {fmt::format("{:.{}f}", mean.value, decimals),
           mean.interval
               ? fmt::format("{0:.{2}f} to {1:.{2}f}", mean.interval->low, mean.interval->high, decimals)

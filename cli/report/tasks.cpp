@@ -7,6 +7,7 @@
 #include "cli/report/sweep.hpp"
 #include "cli/report/table.hpp"
 #include "cli/report/words.hpp"
+#include "core/significant_digits.hpp"
 #include "core/text.hpp"
 
 namespace wattbench::report {
@@ -14,8 +15,7 @@ namespace {
 
 /// Three significant digits, but every digit before the point.
 std::string rounded(double value, double size) {
-  const int decimals = size == 0 ? 0 : 2 - static_cast<int>(std::floor(std::log10(std::abs(size))));
-  return fmt::format("{:.{}f}", value, std::clamp(decimals, 0, 9));
+  return fmt::format("{:.{}f}", value, decimals_for(size, 3));
 }
 
 std::string amount(double value, const std::string& unit) {
