@@ -29,8 +29,11 @@ Pattern pattern_of(const std::string& kind) {
 
 class FioLoad final : public ToolLoad {
  public:
-  FioLoad(std::filesystem::path program, Pattern pattern, const FileDescriptor& scratch, const Drive& drive)
-      : program_(std::move(program)), pattern_(std::move(pattern)), scratch_(scratch), drive_(drive) {}
+  FioLoad(std::filesystem::path program, Pattern pattern, const FileDescriptor& scratch, Drive drive)
+      : program_(std::move(program)),
+        pattern_(std::move(pattern)),
+        scratch_(scratch),
+        drive_(std::move(drive)) {}
 
   void start() override {
     // Without --thread, a killed fio leaves its worker running.
