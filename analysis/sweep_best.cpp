@@ -93,7 +93,7 @@ std::optional<Finding> local_size_effect(const SweepSize& size, const std::strin
   const auto differs_in_local_alone = [&](const SweepPoint& point) {
     return point.processor == processor && point.work_groups != best->work_groups &&
            std::ranges::all_of(std::array{parameter::cores, parameter::fission}, [&](const char* key) {
-             return parameter_of(*point.row, key) == parameter_of(*best->row, key);
+             return point.row->task.parameter(key) == best->row->task.parameter(key);
            });
   };
   for (const SweepPoint* point : size.where(differs_in_local_alone)) {

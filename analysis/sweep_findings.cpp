@@ -56,7 +56,7 @@ Findings find_caveats(const KernelSweep& sweep) {
       "On {}, some points had their cores for much less than the whole time. Other programs or a CPU quota "
       "may have "
       "slowed any point here; repeat the sweep on a quiet machine.");
-  add([](const SweepPoint& point) { return parameter_of(*point.row, parameter::checked) == "no"; },
+  add([](const SweepPoint& point) { return point.row->task.parameter(parameter::checked) == "no"; },
       "The results were not checked, since the description has no `expect`.");
   add([](const SweepPoint& point) { return !point.seconds.interval; },
       fmt::format("A single run has no interval, so only a factor of {} counts as a difference. Add --runs 5 "

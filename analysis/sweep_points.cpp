@@ -13,7 +13,7 @@
 namespace wattbench::sweep {
 namespace {
 
-bool is_on_gpu(const TaskRow& row) { return parameter_of(row, parameter::device_type) == "gpu"; }
+bool is_on_gpu(const TaskRow& row) { return row.task.parameter(parameter::device_type) == "gpu"; }
 
 SweepPoint point_of(const TaskRow& row, std::uint64_t global, bool has_energy) {
   const auto mean_of = [&](std::string_view name) {
@@ -23,9 +23,9 @@ SweepPoint point_of(const TaskRow& row, std::uint64_t global, bool has_energy) {
   const Mean seconds = mean_of(figure::seconds).value();
   return {.row = &row,
           .global = global,
-          .configuration = parameter_of(row, parameter::configuration),
-          .series = parameter_of(row, parameter::series),
-          .processor = parameter_of(row, parameter::processor),
+          .configuration = row.task.parameter(parameter::configuration),
+          .series = row.task.parameter(parameter::series),
+          .processor = row.task.parameter(parameter::processor),
           .is_gpu = is_on_gpu(row),
           .cores = std::round(value_of(row, metric::cores).value_or(1)),
           .work_groups = value_of(row, metric::work_groups),
@@ -71,21 +71,21 @@ std::vector<KernelSweep> kernels_of(const Results& results) {
   std::set<std::string> gpus;
   for (const TaskRow& row : results.work.tasks) {
     if (is_on_gpu(row)) {
-      gpus.insert(parameter_of(row, parameter::processor));
+      gpus.insert(row.task.parameter(parameter::processor));
     }
   }
   std::vector<KernelSweep> kernels;
   for (const TaskRow& row : results.work.tasks) {
-    const std::string name = parameter_of(row, parameter::kernel);
+    const std::string name = row.task.parameter(parameter::kernel);
     auto kernel = std::ranges::find(kernels, name, &KernelSweep::kernel);
     if (kernel == kernels.end()) {
       kernel = kernels.insert(kernel, {name});
     }
     const auto global = static_cast<std::uint64_t>(
-        std::clamp(to_number(parameter_of(row, parameter::global)).value_or(1), 1.0, 1e18));
+        std::clamp(to_number(row.task.parameter(parameter::global)).value_or(1), 1.0, 1e18));
     auto size = std::ranges::lower_bound(kernel->sizes, global, {}, &SweepSize::global);
     if (size == kernel->sizes.end() || size->global != global) {
-      size = kernel->sizes.insert(size, {global, parameter_of(row, parameter::problem)});
+      size = kernel->sizes.insert(size, {global, row.task.parameter(parameter::problem)});
     }
     size->rows.push_back(&row);
     if (value_of(row, figure::seconds) > 0) {
@@ -94,11 +94,6 @@ std::vector<KernelSweep> kernels_of(const Results& results) {
     }
   }
   return kernels;
-}
-
-std::string parameter_of(const TaskRow& row, const char* key) {
-  const auto found = row.task.parameters.find(key);
-  return found == row.task.parameters.end() ? "" : found->second;
 }
 
 std::optional<double> value_of(const TaskRow& row, std::string_view figure_name) {

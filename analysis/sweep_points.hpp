@@ -63,8 +63,6 @@ struct KernelSweep {
 
 std::vector<KernelSweep> kernels_of(const Results& results);
 
-/// Empty if it lacks that one.
-std::string parameter_of(const TaskRow& row, const char* key);
 std::optional<double> value_of(const TaskRow& row, std::string_view figure_name);
 
 /// Null if there is none.

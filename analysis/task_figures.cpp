@@ -162,25 +162,27 @@ void warn_about(const TaskRow& row, const TaskRuns& task, Results& results) {
   }
 }
 
-/// A benchmark that ever failed gets no figure, and one that the meter cannot see no energy.
+/// Work on named processors gets no figure if it ever failed, and no energy unless the meter sees them all.
 void withhold_from_benchmarks(std::span<const TaskName> tasks, std::map<std::string, TaskRuns>& runs,
                               Results& results) {
-  const auto gpu_of_task = [](const TaskName& task) {
-    const auto& named = task.parameters;
-    return named.contains("device_type") && named.at("device_type") == "gpu" && named.contains("device_index")
-               ? named.at("device_index")
-               : "";
-  };
   std::set<std::string> gpus;
-  std::ranges::transform(tasks, std::inserter(gpus, gpus.end()), gpu_of_task);
-  gpus.erase("");
+  for (const TaskName& task : tasks) {
+    if (task.parameter("device_type") == "gpu") {
+      gpus.insert(task.parameter("device_index"));
+    }
+  }
+  const auto is_seen = [&](const TaskName& task) {
+    return std::ranges::all_of(split(task.parameter("device_type"), '+'), [&](const std::string& type) {
+      return is_covered(type == "gpu", results.campaign.channel, gpus.size());
+    });
+  };
   std::vector<std::string> unseen;
   for (const TaskName& task : tasks) {
     TaskRuns& own = runs[task.condition];
     if (!own.failures.empty()) {
       own.runs.clear();
     }
-    if (!own.runs.empty() && !is_covered(!gpu_of_task(task).empty(), results.campaign.channel, gpus.size())) {
+    if (!own.runs.empty() && !is_seen(task)) {
       std::ranges::for_each(own.runs, [](TaskRun& run) { run.watts.reset(); });
       unseen.push_back(task.condition);
     }
@@ -201,7 +203,8 @@ Results analyse_tasks(const Campaign& campaign, std::span<const TaskName> tasks,
                        [](const Phase& phase) { return phase.condition == idle_condition; });
   Results results = analyse(campaign, idle_phases, channel);
   std::map<std::string, TaskRuns> runs = read_task_runs(results, phases, channel);
-  if (campaign.kind == CampaignKind::npb) {
+  // A command names no processor, and a sweep explains what its meter misses point by point.
+  if (campaign.kind != CampaignKind::measure && campaign.kind != CampaignKind::sweep) {
     withhold_from_benchmarks(tasks, runs, results);
   }
   std::map<std::string, TaskSeries> series;

@@ -46,16 +46,20 @@ struct Command {
   std::vector<Option> options;
   /// Returns the exit status.
   int (*run)(const Arguments& arguments);
+  /// A command that has these does nothing by itself.
+  std::vector<Command> subcommands;
 };
 
 Command bridge_command();
 Command calibrate_command();
+Command coexec_command();
 Command collect_command();
 Command demo_command();
 Command doctor_command();
 Command export_command();
 Command import_command();
 Command list_command();
+Command map_command();
 Command mark_command();
 Command measure_command();
 Command merge_command();

@@ -17,7 +17,8 @@ constexpr auto names_of(PhaseStatus /*tag*/) {
   return std::array{"running", "done", "failed", "interrupted", "repeated", "disturbed"};
 }
 constexpr auto names_of(CampaignKind /*tag*/) {
-  return std::array{"run", "import", "record", "lease", "calibration", "measure", "npb", "sweep"};
+  return std::array{"run",     "import", "record", "lease",  "calibration",
+                    "measure", "npb",    "sweep",  "coexec", "map"};
 }
 constexpr auto names_of(CampaignStatus /*tag*/) {
   return std::array{"queued", "running", "done", "stopped", "failed", "interrupted"};

@@ -26,7 +26,18 @@ struct Margin {
 constexpr double single_look_alpha = 0.05;
 constexpr double added_look_alpha = 0.01;
 
-enum class CampaignKind : std::uint8_t { run, import, record, lease, calibration, measure, npb, sweep };
+enum class CampaignKind : std::uint8_t {
+  run,
+  import,
+  record,
+  lease,
+  calibration,
+  measure,
+  npb,
+  sweep,
+  coexec,
+  map
+};
 
 /// Its phases run tasks to their end, where others hold loads for a time.
 constexpr bool runs_tasks(CampaignKind kind) { return kind >= CampaignKind::measure; }

@@ -20,6 +20,12 @@ struct TaskName {
   std::string against;
   /// Such as `command`, or `benchmark`, `class` and `on`.
   std::map<std::string, std::string> parameters;
+
+  /// Empty if it has none of that name.
+  [[nodiscard]] std::string parameter(const std::string& name) const {
+    const auto found = parameters.find(name);
+    return found == parameters.end() ? "" : found->second;
+  }
 };
 
 /// The names of the figures that every task can have. Its own metrics follow them.

@@ -43,7 +43,7 @@ void print_points(const KernelSweep& sweep, const Findings& findings, const Resu
   TableRows rows;
   for (const SweepSize& size : sweep.sizes) {
     for (const TaskRow* row : size.rows) {
-      rows.push_back({std::to_string(size.global), parameter_of(*row, parameter::configuration),
+      rows.push_back({std::to_string(size.global), row->task.parameter(parameter::configuration),
                       count_cell(*row, metric::work_groups, 0), count_cell(*row, metric::cores, 0),
                       count_cell(*row, metric::busy_cores, 1), figure_cell(*row, figure::seconds, true),
                       figure_cell(*row, metric::kernel_seconds, false),
@@ -74,8 +74,8 @@ void print_devices_and_failures(const KernelSweep& sweep, const Page& page) {
   std::map<std::string, std::vector<std::string>> failed;
   for (const SweepSize& size : sweep.sizes) {
     for (const TaskRow* row : size.rows) {
-      if (const std::string device = parameter_of(*row, parameter::device); !device.empty()) {
-        lines.insert(fmt::format("{} is {}.", parameter_of(*row, parameter::processor), device));
+      if (const std::string device = row->task.parameter(parameter::device); !device.empty()) {
+        lines.insert(fmt::format("{} is {}.", row->task.parameter(parameter::processor), device));
       }
       for (const std::string& failure : row->failures) {
         constexpr std::string_view speaker = "wattbench-load: ";

@@ -58,8 +58,8 @@ void ControlApi::hold_lease(Exchange& exchange, const std::string& /*name*/) {
   CampaignKind kind = CampaignKind::lease;
   std::vector<TaskName> tasks;
   readers["kind"] = [&](const Setting& value) {
-    kind =
-        one_of(value, {CampaignKind::lease, CampaignKind::measure, CampaignKind::npb, CampaignKind::sweep});
+    kind = one_of(value, {CampaignKind::lease, CampaignKind::measure, CampaignKind::npb, CampaignKind::sweep,
+                          CampaignKind::coexec, CampaignKind::map});
   };
   readers["tasks"] = [&](const Setting& value) {
     std::ranges::transform(value.elements(), std::back_inserter(tasks), task_in);
