@@ -24,8 +24,30 @@ void add_option(CLI::App& app, const Option& option, Arguments& arguments) {
                                                  : CLI::MultiOptionPolicy::Throw);
 }
 
-int dispatch(CLI::App& app, const std::function<void()>& parse) {
+void add_commands(CLI::App& app, const std::vector<Command>& commands, Arguments& arguments) {
   app.require_subcommand(0, 1);
+  for (const Command& command : commands) {
+    CLI::App& parser =
+        *app.add_subcommand(command.name, command.summary)->footer("Example:\n  " + command.example);
+    for (const Option& option : command.options) {
+      add_option(parser, option, arguments);
+    }
+    add_commands(parser, command.subcommands, arguments);
+  }
+}
+
+int run_chosen(const CLI::App& app, const std::vector<Command>& commands, const Arguments& arguments) {
+  for (const Command& command : commands) {
+    if (app.got_subcommand(command.name)) {
+      return command.subcommands.empty()
+                 ? command.run(arguments)
+                 : run_chosen(*app.get_subcommand(command.name), command.subcommands, arguments);
+    }
+  }
+  throw InputError("name a command.\n\n{}", app.help(app.get_parent() ? app.get_parent()->get_name() : ""));
+}
+
+int dispatch(CLI::App& app, const std::function<void()>& parse) {
   app.footer("Example:\n  wattbench run --source serial:/dev/ttyUSB0 --channel P1");
 
   Arguments arguments;
@@ -34,20 +56,9 @@ int dispatch(CLI::App& app, const std::function<void()>& parse) {
     add_option(app, option, arguments);
   }
   const std::vector<Command> commands = all_commands();
-  for (const Command& command : commands) {
-    CLI::App& parser =
-        *app.add_subcommand(command.name, command.summary)->footer("Example:\n  " + command.example);
-    for (const Option& option : command.options) {
-      add_option(parser, option, arguments);
-    }
-  }
+  add_commands(app, commands, arguments);
   parse();
-  for (const Command& command : commands) {
-    if (app.got_subcommand(command.name)) {
-      return command.run(arguments);
-    }
-  }
-  throw InputError("name a command.\n\n{}", app.help());
+  return run_chosen(app, commands, arguments);
 }
 
 }  // namespace

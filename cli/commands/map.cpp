@@ -1,0 +1,12 @@
+#include "cli/map/subcommands.hpp"
+
+namespace wattbench {
+
+Command map_command() {
+  return {.name = "map",
+          .summary = "Rank this machine's processors for an OpenCL kernel, by time or by energy",
+          .example = "wattbench map rank saxpy.cl --global 1Mi --by energy",
+          .subcommands = {}};
+}
+
+}  // namespace wattbench

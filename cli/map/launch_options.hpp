@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/command.hpp"
+#include "core/kernel_features.hpp"
+
+namespace wattbench {
+
+/// KERNEL, --kernel, --global, --local, --transfer, --arg, --define and --options, then those given.
+std::vector<Option> with_launch_options(const std::vector<Option>& options);
+
+/// Reads the kernel's file. A sweep's description beside it supplies what the options leave out.
+KernelLaunch given_launch(const Arguments& arguments);
+
+}  // namespace wattbench

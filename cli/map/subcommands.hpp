@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace wattbench {
+
+Command map_features_command();
+Command map_train_command();
+Command map_rank_command();
+Command map_evaluate_command();
+
+}  // namespace wattbench
