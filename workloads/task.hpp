@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,9 @@ struct Task {
   bool needs_rest = true;
   /// Takes metrics from its standard output, which is otherwise thrown away. It may throw TaskFailure.
   std::function<std::vector<Metric>(const std::string&)> read_output;
+  /// Stands in for the program, where starting one for each run would take longer than the work. It marks no
+  /// region, and may throw TaskFailure or Stopped.
+  std::function<std::vector<Metric>(const std::stop_token&)> perform;
 };
 
 inline Task shell_task(const std::string& command) {

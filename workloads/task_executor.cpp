@@ -61,6 +61,12 @@ TaskExecutor::~TaskExecutor() {
 }
 
 Execution TaskExecutor::execute(const Task& task, const RegionEdges& edges) {
+  last_errors_.clear();
+  if (task.perform) {
+    const Instant start = BootClock::now();
+    std::vector<Metric> metrics = task.perform(stop_);
+    return {.span = {start, BootClock::now()}, .metrics = std::move(metrics)};
+  }
   const std::filesystem::path metrics_file = folder_ / "metrics";
   if (!std::exchange(is_tidy_, false)) {
     marks_ = {};
@@ -70,7 +76,6 @@ Execution TaskExecutor::execute(const Task& task, const RegionEdges& edges) {
     renew(Happening::stop_mark);
   }
   last_mark_.reset();
-  last_errors_.clear();
   const FileDescriptor output = output_for(task);
   const Seconds cpu_before = reaped_cpu_time();
   Execution execution{.span = {BootClock::now(), {}}};
