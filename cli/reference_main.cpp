@@ -1,6 +1,7 @@
 // Run at build time: writes the manual page or a shell's completions from the commands' own descriptions.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <fstream>
 #include <regex>
 
@@ -15,6 +16,31 @@ std::string replaced(const std::string& text, const char* pattern, const char* b
 }
 
 std::string roff(const std::string& text) { return "\\&" + replaced(text, "-", "\\-"); }
+
+/// Each command, followed by its subcommands under names such as "map rank".
+std::vector<Command> every_command() {
+  std::vector<Command> commands;
+  for (const Command& command : all_commands()) {
+    commands.push_back(command);
+    for (const Command& subcommand : command.subcommands) {
+      commands.emplace_back(subcommand).name = command.name + " " + subcommand.name;
+    }
+  }
+  return commands;
+}
+
+std::string names_in(const std::vector<Command>& commands, std::string_view separator) {
+  std::vector<std::string> names;
+  std::ranges::transform(commands, std::back_inserter(names), &Command::name);
+  return join(names, separator);
+}
+
+/// A shell's pattern for the commands that have subcommands.
+std::string parents_pattern() {
+  std::vector<Command> parents = all_commands();
+  std::erase_if(parents, [](const Command& command) { return command.subcommands.empty(); });
+  return names_in(parents, "|");
+}
 
 std::string manual_page() {
   std::string page = ".TH WATTBENCH 1 \"\" \"wattbench " WATTBENCH_VERSION R"("
@@ -37,7 +63,7 @@ if that is running, else
 Defaults are in brackets.
 .SH COMMANDS
 )";
-  for (const Command& command : all_commands()) {
+  for (const Command& command : every_command()) {
     page += fmt::format(".SS {}\n{}.\n", command.name, roff(command.summary));
     for (const Option& option : command.options) {
       page += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n",
@@ -60,51 +86,54 @@ and the manual in
 }
 
 std::string bash_completions() {
-  std::vector<std::string> names;
   std::string cases;
-  for (const Command& command : all_commands()) {
-    names.push_back(command.name);
-    std::string options = "--help";
+  for (const Command& command : every_command()) {
+    std::string words = "--help";
     for (const Option& option : command.options) {
-      options += option.is_positional() ? "" : " --" + option.name;
+      words += option.is_positional() ? "" : " --" + option.name;
     }
-    cases += fmt::format("    {}) words='{}' ;;\n", command.name, options);
+    cases += fmt::format("    '{}') words='{}' commands='{}' ;;\n", command.name, words,
+                         names_in(command.subcommands, " "));
   }
   return fmt::format(R"(_wattbench() {{
-  local words=
-  if [ "$COMP_CWORD" -eq 1 ]; then
-    words='{} --help --version'
-  elif [[ $2 == -* ]]; then
-    case ${{COMP_WORDS[1]}} in
-{}    esac
-  fi
+  local command= commands= words=
+  if [ "$COMP_CWORD" -gt 1 ]; then command=${{COMP_WORDS[1]}}; fi
+  case $command in
+    {}) if [ "$COMP_CWORD" -gt 2 ]; then command+=" ${{COMP_WORDS[2]}}"; fi ;;
+  esac
+  case $command in
+    '') words='--help --version' commands='{}' ;;
+{}  esac
+  if [[ $2 != -* ]]; then words=$commands; fi
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2")
 }}
 complete -o default -F _wattbench wattbench
 )",
-                     join(names, " "), cases);
+                     parents_pattern(), names_in(all_commands(), " "), cases);
 }
 
-std::string zsh_completions() {
-  const auto plain = [](const std::string& text) {
-    return replaced(replaced(text, R"([\[\]:])", "\\$&"), "'", "'\\''");
-  };
-  std::string commands;
+std::string zsh_text(const std::string& text) {
+  return replaced(replaced(text, R"([\[\]:])", "\\$&"), "'", "'\\''");
+}
+
+/// Completes the second word as one of these, and what follows as that one's arguments.
+std::string zsh_choice(const std::vector<Command>& commands) {
+  std::string summaries;
   std::string cases;
-  for (const Command& command : all_commands()) {
-    commands += fmt::format(" '{}:{}'", command.name, plain(command.summary));
-    cases += fmt::format("  {}) _arguments", command.name);
+  for (const Command& command : commands) {
+    summaries += fmt::format(" '{}:{}'", command.name, zsh_text(command.summary));
+    cases += fmt::format("  {}) {}", command.name,
+                         command.subcommands.empty() ? "_arguments" : zsh_choice(command.subcommands));
     for (const Option& option : command.options) {
       cases += option.is_positional()
                    ? fmt::format(" '1::{}:_files'", option.name)
                    : fmt::format(" '{}--{}[{}]{}'", option.is_repeatable ? "*" : "", option.name,
-                                 plain(option.help),
-                                 option.value.empty() ? "" : ":" + plain(option.value) + ":_files");
+                                 zsh_text(option.help),
+                                 option.value.empty() ? "" : ":" + zsh_text(option.value) + ":_files");
     }
     cases += " ;;\n";
   }
-  return fmt::format(R"(#compdef wattbench
-local -a subcommands=({})
+  return fmt::format(R"(subcommands=({})
 if (( CURRENT == 2 )); then
   _describe command subcommands
   return
@@ -114,7 +143,11 @@ shift words
 case $words[1] in
 {}esac
 )",
-                     commands, cases);
+                     summaries, cases);
+}
+
+std::string zsh_completions() {
+  return "#compdef wattbench\nlocal -a subcommands\n" + zsh_choice(all_commands());
 }
 
 }  // namespace

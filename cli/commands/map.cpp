@@ -6,7 +6,7 @@ Command map_command() {
   return {.name = "map",
           .summary = "Rank this machine's processors for an OpenCL kernel, by time or by energy",
           .example = "wattbench map rank saxpy.cl --global 1Mi --by energy",
-          .subcommands = {}};
+          .subcommands = {map_features_command()}};
 }
 
 }  // namespace wattbench

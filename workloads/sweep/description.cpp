@@ -63,6 +63,24 @@ Argument argument_in(const Setting& table) {
   return argument;
 }
 
+/// Three sizes, up to about a million items.
+std::vector<std::uint64_t> usual_sizes(int dimensions) {
+  const std::array<std::vector<std::uint64_t>, 3> sizes{
+      {{1024, 32768, 1048576}, {32, 256, 1024}, {8, 32, 96}}};
+  return sizes.at(static_cast<std::size_t>(dimensions - 1));
+}
+
+}  // namespace
+
+double bytes_of(const Argument& argument, const Shape& shape) {
+  const double count = std::ceil(argument.count.at(shape).value());
+  if (!std::isfinite(count) || count < 1) {
+    throw InputError("a buffer's count comes to {} at the global size {}", count, shape.global);
+  }
+  constexpr std::array type_bytes{1, 1, 2, 2, 4, 4, 8, 8, 4, 8};
+  return count * type_bytes.at(static_cast<std::size_t>(argument.type));
+}
+
 std::string read_source(const fs::path& file) {
   std::error_code error;
   const auto text = fs::is_regular_file(file, error) ? read_text(file) : std::nullopt;
@@ -75,15 +93,6 @@ std::string read_source(const fs::path& file) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   return text->substr(text->starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
 }
-
-/// Three sizes, up to about a million items.
-std::vector<std::uint64_t> usual_sizes(int dimensions) {
-  const std::array<std::vector<std::uint64_t>, 3> sizes{
-      {{1024, 32768, 1048576}, {32, 256, 1024}, {8, 32, 96}}};
-  return sizes.at(static_cast<std::size_t>(dimensions - 1));
-}
-
-}  // namespace
 
 Description read_description(const fs::path& file) {
   const bool is_source = !equal_ignoring_case(file.extension().string(), ".toml");

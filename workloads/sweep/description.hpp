@@ -53,6 +53,12 @@ struct Description {
   std::vector<std::uint64_t> local_sizes{automatic_local};
 };
 
+/// As a double, since a size that was asked for can be past any integer. Throws InputError for a bad count.
+double bytes_of(const Argument& argument, const Shape& shape);
+
+/// A .cl file's text. Throws InputError.
+std::string read_source(const std::filesystem::path& file);
+
 /// From a .toml file, or from the one beside a .cl file. Throws InputError.
 Description read_description(const std::filesystem::path& file);
 

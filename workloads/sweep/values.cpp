@@ -94,14 +94,6 @@ void require_memory(const Description& kernel, const Shape& shape) {
 
 }  // namespace
 
-double bytes_of(const Argument& argument, const Shape& shape) {
-  const double count = std::ceil(argument.count.at(shape).value());
-  if (!std::isfinite(count) || count < 1) {
-    throw InputError("a buffer's count comes to {} at the global size {}", count, shape.global);
-  }
-  return count * static_cast<double>(with_type(argument.type, [](auto zero) { return sizeof zero; }));
-}
-
 std::vector<Values> make_values(const Description& kernel, const Shape& shape) {
   require_memory(kernel, shape);
   std::vector<Values> all(kernel.arguments.size());

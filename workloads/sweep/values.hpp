@@ -7,9 +7,6 @@
 
 namespace wattbench::sweep {
 
-/// As a double, since a size that was asked for can be past any integer. Throws InputError for a bad count.
-double bytes_of(const Argument& argument, const Shape& shape);
-
 /// One argument in the host's memory. A local buffer has nothing there.
 struct Values {
   npb::HostArray<std::byte> initial;
