@@ -4,6 +4,7 @@
 #include "cli/fleet/journal.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/results_view.hpp"
+#include "cli/own_recorder.hpp"
 #include "core/enum_names.hpp"
 #include "daemon/campaign/campaign_lock.hpp"
 #include "daemon/campaign/campaign_run.hpp"
@@ -11,12 +12,6 @@
 #include "store/campaigns.hpp"
 
 namespace wattbench {
-namespace {
-
-/// Someone is at the terminal, so a lost meter is reported soon.
-constexpr Nanoseconds patience = 5s;
-
-}  // namespace
 
 std::vector<NamedSource> open_sources(const std::vector<std::string>& urls) {
   if (urls.empty()) {
@@ -74,15 +69,8 @@ Results host_campaign(Plan plan, const Campaign& campaign, const std::filesystem
 Results with_own_recorder(const std::vector<std::string>& urls, const std::filesystem::path& file,
                           bool as_json, const std::stop_token& stop,
                           const std::function<Results(const CampaignHost&)>& work) {
-  std::vector<NamedSource> sources = open_sources(urls);
-  Database database(file, Database::Access::durable);
-  recover(database);
-  Recorder recorder(file, say);
-  for (NamedSource& source : sources) {
-    recorder.add(std::move(source));
-  }
-  Results results = work({recorder, database, say, show_progress, patience, stop});
-  print_results(results, database.file(), as_json);
+  const auto [results, database] = record_during(urls, file, stop, work);
+  print_results(results, database, as_json);
   return results;
 }
 
