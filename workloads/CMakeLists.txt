@@ -16,7 +16,8 @@ add_library(opencl-kernels STATIC opencl/devices.cpp opencl/gpu_kernels.cpp open
 target_link_libraries(opencl-kernels PUBLIC core PRIVATE OpenCL::OpenCL)
 
 add_executable(wattbench-load load_main.cpp)
-target_link_libraries(wattbench-load PRIVATE cpu-kernels opencl-kernels npb sweep CLI11::CLI11)
+target_link_libraries(wattbench-load PRIVATE cpu-kernels opencl-kernels npb sweep corpus-timing CLI11::CLI11)
 
 add_subdirectory(npb)
 add_subdirectory(sweep)
+add_subdirectory(corpus)

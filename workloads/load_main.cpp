@@ -6,6 +6,7 @@
 #include "core/json.hpp"
 #include "core/live_counts.hpp"
 #include "core/program.hpp"
+#include "workloads/corpus/timing.hpp"
 #include "workloads/kernels/fma_kernel.hpp"
 #include "workloads/kernels/memory_kernel.hpp"
 #include "workloads/kernels/paced_run.hpp"
@@ -145,6 +146,18 @@ CLI::App& add_sweep_options(CLI::App& app, sweep::Request& point) {
   return app;
 }
 
+CLI::App& add_corpus_options(CLI::App& app, corpus::Order& order) {
+  app.add_option("files", order.own_kernels, "Descriptions of kernels that join the corpus");
+  app.add_option_function<std::string>(
+      "--processor", [&order](const std::string& text) { order.processor = parse_processor(text); },
+      "INDEX[:CORES]");
+  app.add_option("--launch", order.launch, "Its name; otherwise one is read from each line of input");
+  app.add_option_function<double>(
+      "--limit", [&order](double seconds) { order.limit = from_seconds(seconds); },
+      "The seconds after which a launch is given up");
+  return app;
+}
+
 int dispatch(CLI::App& app, const std::function<void()>& parse) {
   app.require_subcommand(1);
 
@@ -178,6 +191,10 @@ int dispatch(CLI::App& app, const std::function<void()>& parse) {
   sweep::Request point;
   add_sweep_options(*app.add_subcommand("sweep", "Run one point of a sweep, and print its metrics"), point)
       .callback([&] { sweep::run_point(point); });
+
+  corpus::Order order;
+  add_corpus_options(*app.add_subcommand("corpus", "Time launches of the corpus that trains `map`"), order)
+      .callback([&] { corpus::time_launches(order); });
 
   parse();
   return status;

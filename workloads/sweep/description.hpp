@@ -33,6 +33,7 @@ struct Argument {
 
   [[nodiscard]] bool is_sent() const { return buffer == Buffer::in || buffer == Buffer::inout; }
   [[nodiscard]] bool is_fetched() const { return buffer == Buffer::out || buffer == Buffer::inout; }
+  [[nodiscard]] bool is_overwritten() const { return buffer == Buffer::inout; }
 };
 
 /// All that is needed to run a kernel at any size.
@@ -41,7 +42,7 @@ struct Description {
   std::optional<BuiltIn> built_in;
   std::string function;
   std::string source;
-  /// Empty for a built-in.
+  /// Empty for a kernel of our own.
   std::filesystem::path source_file;
   std::string options;
   int dimensions = 1;

@@ -9,11 +9,11 @@ namespace {
 
 /// Our cache is no use here: it would miss a change in an included file, and binaries lose the arguments'
 /// types.
-cl::Program build_users(const cl::Context& context, const cl::Device& device, const Description& kernel,
-                        const Shape& shape) {
+cl::Program build_afresh(const cl::Context& context, const cl::Device& device, const Description& kernel,
+                         const Shape& shape) {
   // Drivers do not agree on how to quote a folder with spaces in its name.
   const std::filesystem::path before = std::filesystem::current_path();
-  std::filesystem::current_path(std::filesystem::absolute(kernel.source_file).parent_path());
+  std::filesystem::current_path((before / kernel.source_file).parent_path());
   const std::string options = fmt::format(
       "-cl-kernel-arg-info -I. {} {}",
       shape.local == automatic_local ? "" : fmt::format("-DLOCAL_SIZE={}", shape.local), kernel.options);
@@ -29,7 +29,7 @@ cl::Program build_program(const cl::Context& context, const cl::Device& device, 
                           const Shape& shape) {
   try {
     return kernel.built_in ? build_cached(context, device, kernel.source, kernel.options)
-                           : build_users(context, device, kernel, shape);
+                           : build_afresh(context, device, kernel, shape);
   } catch (const cl::BuildError& error) {
     const std::string log = error.getBuildLog().empty() ? "" : error.getBuildLog().front().second;
     const std::vector<std::string> lines = split(trim(log), '\n');

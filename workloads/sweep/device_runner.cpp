@@ -1,18 +1,18 @@
+#include "workloads/sweep/device_runner.hpp"
+
 #include <algorithm>
 
 #include "core/quantity.hpp"
 #include "workloads/sweep/device_kernel.hpp"
-#include "workloads/sweep/fission.hpp"
-#include "workloads/sweep/runner.hpp"
 
 namespace wattbench::sweep {
 namespace {
 
-cl::NDRange range_of(std::uint64_t size, int dimensions) {
-  const auto side = static_cast<std::size_t>(size);
-  const std::array<cl::NDRange, 3> ranges{cl::NDRange(side), cl::NDRange(side, side),
-                                          cl::NDRange(side, side, side)};
-  return size == automatic_local ? cl::NullRange : ranges.at(static_cast<std::size_t>(dimensions - 1));
+cl::NDRange range_of(const std::vector<std::uint64_t>& sizes) {
+  std::array<std::size_t, 3> sides{};
+  std::ranges::copy(sizes, sides.begin());
+  const auto [x, y, z] = sides;
+  return std::array{cl::NullRange, cl::NDRange(x), cl::NDRange(x, y), cl::NDRange(x, y, z)}.at(sizes.size());
 }
 
 void require_device_memory(const cl::Device& device, const Description& kernel, const Shape& shape) {
@@ -41,16 +41,18 @@ void require_device_memory(const cl::Device& device, const Description& kernel, 
 /// It times by the host's clock, without events, as the other back ends are timed: a launch counts in full.
 class DeviceRunner final : public Runner {
  public:
-  DeviceRunner(const Description& kernel, const Shape& shape, DevicePart part, bool is_resident)
+  DeviceRunner(const Description& kernel, const Shape& shape, const Range& range, const OpenDevice& device,
+               cl::Kernel built, Traffic traffic)
       : arguments_(kernel.arguments),
         shape_(shape),
-        global_(range_of(shape.global, shape.dimensions)),
-        local_(range_of(shape.local, shape.dimensions)),
-        is_resident_(is_resident),
-        part_(std::move(part)),
-        context_(part_.device),
-        queue_(context_, part_.device),
-        kernel_(build_kernel(context_, part_.device, kernel, shape)) {
+        range_(range),
+        global_(range_of(range.global)),
+        local_(range_of(range.local)),
+        traffic_(traffic),
+        part_(device.part),
+        context_(device.context),
+        queue_(device.queue),
+        kernel_(std::move(built)) {
     require_device_memory(part_.device, kernel, shape);
     for (const Argument& argument : arguments_) {
       buffers_.push_back(argument.is_sent() || argument.is_fetched() ? allocate(argument) : cl::Buffer());
@@ -67,18 +69,19 @@ class DeviceRunner final : public Runner {
 
   Nanoseconds execute() override {
     return explaining_errors([this] {
-      if (is_resident_) {
+      if (traffic_ == Traffic::none) {
         launch();
         return Nanoseconds{};
       }
-      const Nanoseconds sending = send();
+      const bool is_all = traffic_ == Traffic::all;
+      const Nanoseconds sending = send(is_all ? &Argument::is_sent : &Argument::is_overwritten);
       launch();
-      return sending + fetch();
+      return sending + (is_all ? fetch() : 0ns);
     });
   }
 
   const std::vector<Values>& outcome() override {
-    if (is_resident_) {
+    if (traffic_ != Traffic::all) {
       explaining_errors([this] {
         send();
         launch();
@@ -136,8 +139,8 @@ class DeviceRunner final : public Runner {
     return BootClock::now() - start;
   }
 
-  Nanoseconds send() {
-    return transfer(&Argument::is_sent, [this](const cl::Buffer& buffer, const Values& values) {
+  Nanoseconds send(bool (Argument::*is_moved)() const = &Argument::is_sent) {
+    return transfer(is_moved, [this](const cl::Buffer& buffer, const Values& values) {
       queue_.enqueueWriteBuffer(buffer, CL_FALSE, 0, values.initial.size(), values.initial.data());
     });
   }
@@ -160,7 +163,7 @@ class DeviceRunner final : public Runner {
       const auto required = kernel_.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(part_.device);
       throw InputError(
           "{} refused the local size {} (OpenCL error {}); {}", part_.device.getInfo<CL_DEVICE_NAME>(),
-          shape_.local == automatic_local ? "auto" : shape_.text_of(shape_.local), error.err(),
+          range_.local.empty() ? "auto" : sizes_text(range_.local, " x "), error.err(),
           required[0] != 0
               ? fmt::format("the kernel requires {} x {} x {}", required[0], required[1], required[2])
               : fmt::format("it states a limit of {} items in a group of this kernel",
@@ -171,9 +174,10 @@ class DeviceRunner final : public Runner {
 
   std::vector<Argument> arguments_;
   Shape shape_;
+  Range range_;
   cl::NDRange global_;
   cl::NDRange local_;
-  bool is_resident_;
+  Traffic traffic_;
   std::vector<Values> values_;
   DevicePart part_;
   cl::Context context_;
@@ -184,6 +188,18 @@ class DeviceRunner final : public Runner {
 
 }  // namespace
 
+OpenDevice::OpenDevice(const Request& request, const Topology& topology)
+    : part(part_of(device_at(request.device), request, topology)),
+      context(part.device),
+      queue(context, part.device) {}
+
+std::unique_ptr<Runner> make_device_runner(const Description& kernel, const Shape& shape, const Range& range,
+                                           const OpenDevice& device, const cl::Kernel& built,
+                                           Traffic traffic) {
+  return explaining_errors(
+      [&] { return std::make_unique<DeviceRunner>(kernel, shape, range, device, built, traffic); });
+}
+
 std::unique_ptr<Runner> make_device_runner(const Description& kernel, const Shape& shape,
                                            const Request& request, const Topology& topology) {
   if (shape.local != automatic_local && shape.global % shape.local != 0) {
@@ -191,8 +207,10 @@ std::unique_ptr<Runner> make_device_runner(const Description& kernel, const Shap
                      shape.global);
   }
   return explaining_errors([&] {
-    return std::make_unique<DeviceRunner>(
-        kernel, shape, part_of(device_at(request.device), request, topology), request.is_resident);
+    const OpenDevice device(request, topology);
+    return make_device_runner(kernel, shape, shape.range(), device,
+                              build_kernel(device.context, device.part.device, kernel, shape),
+                              request.is_resident ? Traffic::none : Traffic::all);
   });
 }
 

@@ -9,8 +9,19 @@
 
 namespace wattbench::sweep {
 
+std::string sizes_text(const std::vector<std::uint64_t>& sizes, std::string_view separator) {
+  std::vector<std::string> texts;
+  std::ranges::transform(sizes, std::back_inserter(texts), [](auto size) { return std::to_string(size); });
+  return join(texts, separator);
+}
+
 std::string Shape::text_of(std::uint64_t size) const {
-  return join(std::vector(static_cast<std::size_t>(dimensions), std::to_string(size)), " x ");
+  return sizes_text(std::vector(static_cast<std::size_t>(dimensions), size), " x ");
+}
+
+Range Shape::range() const {
+  const auto count = static_cast<std::size_t>(dimensions);
+  return {std::vector(count, global), std::vector(local == 0 ? 0 : count, local)};
 }
 
 Formula::Formula(std::string_view text, bool has_index) {

@@ -8,6 +8,15 @@
 
 namespace wattbench::sweep {
 
+/// The sizes along each dimension, as OpenCL takes them.
+struct Range {
+  std::vector<std::uint64_t> global;
+  /// Empty where the driver chooses.
+  std::vector<std::uint64_t> local;
+};
+
+std::string sizes_text(const std::vector<std::uint64_t>& sizes, std::string_view separator);
+
 /// The range that a kernel runs over, which is as long in each of its dimensions.
 struct Shape {
   std::uint64_t global = 1;
@@ -19,6 +28,7 @@ struct Shape {
   [[nodiscard]] double groups() const { return items() / std::pow(static_cast<double>(local), dimensions); }
   /// A global or local size in all the dimensions: "16 x 16".
   [[nodiscard]] std::string text_of(std::uint64_t size) const;
+  [[nodiscard]] Range range() const;
 };
 
 /// Numbers and names between + - * and /, such as `2 * items + 1`.

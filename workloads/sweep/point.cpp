@@ -105,7 +105,10 @@ void run_point(const Request& request) {
   end_region();
   check_result(kernel, shape, runner->outcome());
 
-  const std::string text = metrics_text(kernel, shape, request, runner->placement(), repeats);
+  give_metrics(metrics_text(kernel, shape, request, runner->placement(), repeats));
+}
+
+void give_metrics(const std::string& text) {
   const char* file = std::getenv(metrics_variable);
   if (file == nullptr) {
     fmt::print("{}", text);

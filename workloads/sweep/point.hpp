@@ -8,4 +8,7 @@ namespace wattbench::sweep {
 /// its metrics: to the file that a task is given for them, or else to standard output.
 void run_point(const Request& request);
 
+/// Writes those lines where the runner reads a task's metrics or, with no runner, to standard output.
+void give_metrics(const std::string& text);
+
 }  // namespace wattbench::sweep
