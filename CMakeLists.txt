@@ -13,6 +13,7 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
 option(WATTBENCH_WERROR "Treat compiler warnings as errors" OFF)
+option(WATTBENCH_FEATURES "Build wattbench-features, if Clang and LLVM are there" ON)
 option(BUILD_TESTING "Configure the tests and benchmarks" OFF)
 
 # Designated initializers leave fields at their defaults on purpose.
@@ -30,6 +31,9 @@ foreach(folder core analysis firmware-bridge workloads store daemon cli)
 endforeach()
 
 add_custom_target(programs DEPENDS wattbench wattbenchd wattbench-load reference)
+if(TARGET wattbench-features)
+  add_dependencies(programs wattbench-features)
+endif()
 include(packaging/install.cmake)
 
 if(BUILD_TESTING)

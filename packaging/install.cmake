@@ -2,6 +2,10 @@
 include(GNUInstallDirs)
 
 install(TARGETS wattbench wattbenchd wattbench-load)
+if(TARGET wattbench-features)
+  install(TARGETS wattbench-features COMPONENT features)
+  install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR}-features RENAME copyright COMPONENT features)
+endif()
 install(PROGRAMS scripts/wattbench-grant-rapl TYPE SBIN)
 
 install(FILES systemd/wattbenchd.service systemd/wattbenchd.socket systemd/wattbench-bridge.service

@@ -38,7 +38,11 @@ install_build_packages() {
   install_packages g++ cmake ninja-build pkgconf $(library_packages) libjs-dygraphs fio iperf3 openssh-client stress-ng
 }
 
+# For wattbench-features.
+install_llvm_packages() { install_packages libclang-19-dev libclang-common-19-dev libclang-cpp19-dev llvm-19-dev; }
+
 install_test_packages() {
+  install_llvm_packages
   install_packages libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev mosquitto mosquitto-clients \
     ansible-core chromium chromium-driver curl iproute2 openssh-server openssl pocl-opencl-icd python3-pandas r-cran-rsqlite \
     sqlite3 systemd

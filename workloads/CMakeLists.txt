@@ -21,3 +21,6 @@ target_link_libraries(wattbench-load PRIVATE cpu-kernels opencl-kernels npb swee
 add_subdirectory(npb)
 add_subdirectory(sweep)
 add_subdirectory(corpus)
+if(WATTBENCH_FEATURES AND NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(features)
+endif()
