@@ -13,7 +13,8 @@ void add_option(CLI::App& app, const Option& option, Arguments& arguments) {
         "--" + option.name, [&arguments, option] { arguments.add(option.name, "true"); }, option.help);
     return;
   }
-  const std::string dashes = option.name == "output" ? "-o,--" : "--";
+  const std::map<std::string, std::string> letters{{"output", "-o,"}, {"define", "-D,"}};
+  const std::string dashes = (letters.contains(option.name) ? letters.at(option.name) : "") + "--";
   app.add_option(option.is_positional() ? option.name : dashes + option.name, CLI::callback_t{}, option.help)
       ->each([&arguments, option](const std::string& value) { arguments.add(option.name, value); })
       ->type_name(option.value)

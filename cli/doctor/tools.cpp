@@ -41,6 +41,16 @@ void examine_opencl(Findings& findings) {
   }
 }
 
+void examine_kernel_reader(Findings& findings) {
+  try {
+    const std::string version = output_of(find_program("wattbench-features", ""), {"--version"});
+    findings.push_back({"tool", Health::ok, fmt::format("{}, for map", trim(version)), ""});
+  } catch (const Failure&) {
+    findings.push_back({"tool", Health::absent, "wattbench-features is missing, so map cannot read kernels",
+                        "sudo apt install \"$(scripts/package wattbench-features)\""});
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> examine_tools(Findings& findings) {
@@ -57,6 +67,7 @@ std::vector<std::string> examine_tools(Findings& findings) {
                           fmt::format("sudo apt install {}", tool.package)});
     }
   }
+  examine_kernel_reader(findings);
   examine_opencl(findings);
 
   const Site here{.disks = {{Site::default_name, std::filesystem::current_path()}}};

@@ -127,7 +127,7 @@ std::vector<Option> with_launch_options(const std::vector<Option>& options) {
       {"local", "SIZE", "The same for a work-group (auto)"},
       {"transfer", "BYTES", "What is copied to the device and back for one launch, as in 12MB (0)"},
       {"arg", "NAME=VALUE", "A scalar argument, by name or by place from 0, which loops may depend on", true},
-      {"define", "NAME[=VALUE]", "A macro, as with -D", true},
+      {"define", "NAME[=VALUE]", "A macro", true},
       {"options", "TEXT", "Build options, as in --options='-DTILE=16 -I include -cl-std=CL2.0'"}};
   all.insert(all.end(), options.begin(), options.end());
   return all;

@@ -59,13 +59,17 @@ TEST_F(MapFeatures, TakesTheLaunchFromASweepsDescription) {
 TEST_F(MapFeatures, ReadsSourcesAsTheyAreSavedAndBuilt) {
   write("my kernels/beside.h", "#define BESIDE 2\r\n");
   write("my kernels/include/below.h", "\xef\xbb\xbf#define BELOW 3\n");
+  write("my kernels/first.cl", "#define ELEVEN 11\n");
   write("my kernels/k.cl",
         "\xef\xbb\xbf#include \"beside.h\"\r\n#include <below.h>\r\n// caf\xe9\r\n#define ALL BESIDE * "
         "\\\r\n BELOW\r\n"
-        "kernel void k(global int* c) { for (int k = 0; k < ALL * FIVE * SEVEN; ++k) atomic_inc(c); }");
-  EXPECT_EQ(features_of({"my kernels/k.cl", "--define", "FIVE=(2 + 3)", "--options",
-                         "-D SEVEN=7 -Iinclude -cl-mad-enable -cl-nv-verbose -Werror"})["atomics"],
-            210);
+        "kernel void k(global int* c) { for (int k = 0; k < ALL * FIVE * SEVEN * ELEVEN * ONE; ++k) "
+        "atomic_inc(c); }");
+  EXPECT_EQ(
+      features_of(
+          {"my kernels/k.cl", "--define", "FIVE=(2 + 3)", "-DONE", "--options",
+           "-D SEVEN=7 -Iinclude -cl-mad-enable -cl-nv-arch sm_90 -Werror -include first.cl"})["atomics"],
+      2310);
 }
 
 TEST_F(MapFeatures, RefusesBadInputWithItsCause) {
@@ -102,6 +106,8 @@ TEST_F(MapFeatures, SaysHowToGetTheMissingProgram) {
       launch("env", {"PATH=" + folder.string(), "wattbench", "map", "features", "two.cl"})->wait();
   EXPECT_EQ(outcome.status, 2);
   EXPECT_THAT(outcome.err, HasSubstr("scripts/package wattbench-features"));
+  EXPECT_THAT(launch("env", {"PATH=" + folder.string(), "wattbench", "doctor"})->wait().out,
+              HasSubstr("wattbench-features is missing"));
 }
 
 TEST_F(MapFeatures, IsInTheManualPageAndCompletions) {

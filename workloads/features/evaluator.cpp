@@ -96,7 +96,7 @@ llvm::Constant* Evaluator::value_in(llvm::Value& value, Scope& scope) {
 }
 
 llvm::Constant* Evaluator::or_guessed(llvm::Constant* known, const llvm::Value& value) const {
-  if ((known && !llvm::isa<llvm::UndefValue>(known)) || !viewpoint_.never_guessed ||
+  if ((known != nullptr && !llvm::isa<llvm::UndefValue>(known)) || viewpoint_.never_guessed == nullptr ||
       viewpoint_.never_guessed->contains(&value)) {
     return known;
   }
@@ -115,7 +115,7 @@ llvm::Constant* Evaluator::computed(llvm::Instruction& instruction, Scope& scope
   auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   llvm::SmallVector<llvm::Constant*, 4> operands;
   for (llvm::Value* operand : call ? call->args() : instruction.operands()) {
-    if (!operands.emplace_back(value_in(*operand, scope))) {
+    if (operands.emplace_back(value_in(*operand, scope)) == nullptr) {
       return nullptr;
     }
   }

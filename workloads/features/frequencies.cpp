@@ -33,14 +33,15 @@ std::unordered_map<const llvm::BasicBlock*, double> reachable_blocks(const Flow&
 
 /// Whether nothing but the jump back follows the loop's test.
 bool is_tested_last(const llvm::BasicBlock* test, const llvm::Loop& loop) {
-  return !test || llvm::any_of(llvm::successors(test), [&](const llvm::BasicBlock* next) {
-    return next == loop.getHeader() || (next->size() == 1 && next->getUniqueSuccessor() == loop.getHeader());
-  });
+  return test == nullptr || llvm::any_of(llvm::successors(test), [&](const llvm::BasicBlock* next) {
+           return next == loop.getHeader() ||
+                  (next->size() == 1 && next->getUniqueSuccessor() == loop.getHeader());
+         });
 }
 
 /// One that gives the loop's body that many runs, whether the test comes before it or after.
 LoopExit exit_after(std::uint64_t trips, const llvm::Loop& loop) {
-  const auto test =
+  const auto* const test =
       llvm::find_if(loop.blocks(), [&](const auto* block) { return loop.isLoopExiting(block); });
   if (test == loop.block_end() || is_tested_last(*test, loop)) {
     return {trips - 1, nullptr};
@@ -50,7 +51,7 @@ LoopExit exit_after(std::uint64_t trips, const llvm::Loop& loop) {
 
 /// The blocks behind the test miss the last iteration.
 double runs_of(const llvm::BasicBlock& block, const LoopExit& exit, const Flow& flow) {
-  const bool is_behind = exit.block && flow.dominators.properlyDominates(exit.block, &block);
+  const bool is_behind = exit.block != nullptr && flow.dominators.properlyDominates(exit.block, &block);
   return static_cast<double>(exit.iteration) + (is_behind ? 0 : 1);
 }
 

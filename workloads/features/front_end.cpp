@@ -29,8 +29,11 @@ Words words_of(const std::string& options) {
 Words meaningful_options(const KernelLaunch& launch) {
   const Words given = words_of(launch.build_options);
   Words kept;
+  bool follows_ignored = false;
   for (auto word = given.begin(); word != given.end(); ++word) {
-    if (const std::string flag = word->substr(0, 2); flag == "-D" || flag == "-U" || flag == "-I") {
+    const bool may_be_value = std::exchange(follows_ignored, false);
+    const std::string flag = *word == "-include" ? *word : word->substr(0, 2);
+    if (flag == "-D" || flag == "-U" || flag == "-I" || flag == "-include") {
       if (*word == flag && word + 1 == given.end()) {
         throw InputError("the build option {} needs a value after it", flag);
       }
@@ -43,7 +46,9 @@ Words meaningful_options(const KernelLaunch& launch) {
       kept.push_back(*word);
     } else if (*word == "-cl-fast-relaxed-math") {
       kept.emplace_back("-D__FAST_RELAXED_MATH__");
-    } else if (!word->starts_with('-')) {
+    } else if (word->starts_with('-')) {
+      follows_ignored = true;
+    } else if (!may_be_value) {
       throw InputError("the build option {} does not start with a dash; a macro is -DNAME=VALUE",
                        quote(*word));
     }

@@ -18,7 +18,7 @@ bool is_source_of_variation(const llvm::Instruction& instruction, const LaunchFa
   // Where a group is one item wide, an item's neighbour is in the next group.
   if (name == "get_global_id" || name == (facts.local[0] == 1 ? "get_group_id" : "get_local_id")) {
     const auto* axis = llvm::dyn_cast<llvm::ConstantInt>(call->getArgOperand(0));
-    return !axis || axis->isZero();
+    return axis == nullptr || axis->isZero();
   }
   return name.ends_with("_linear_id") || name == "get_sub_group_local_id" ||
          kind_of_call(name) == CallKind::atomic;

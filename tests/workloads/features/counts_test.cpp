@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <map>
+#include <random>
 
 #include "cli/map/feature_extraction.hpp"
 
@@ -228,6 +229,38 @@ TEST(FeatureCounts, FollowTripCounts) {
                {"if (n < 5)" + work, 0},
                {"switch (n % 3) { case 1:" + work + "break; default:" + work + work + "}", 1},
                {"if (i < 5) {" + work + "} else {" + work + "c[0] = 0; }", 2}});
+}
+
+TEST(FeatureCounts, AgreeWithRunningRandomLoops) {
+  std::mt19937 random(20261226);
+  const auto below = [&](std::int64_t end) {
+    return std::uniform_int_distribution<std::int64_t>(0, end - 1)(random);
+  };
+  std::vector<KernelLaunch> launches;
+  std::vector<double> trips;
+  for (const char* type : {"int", "uint", "long", "size_t"}) {
+    for (const std::string_view test : {"<", "<=", "!=", ">", ">="}) {
+      const std::string source = fmt::format(
+          "kernel void k(global int* c, int from, int to, int step) {{"
+          "  for ({} k = from; k {} to; k += step) atomic_inc(c); }}",
+          type, test);
+      for (int round = 0; round < 10; ++round) {
+        const std::int64_t step = (test.front() == '>' ? -1 : 1) * (1 + below(100));
+        const std::int64_t from = 10'000'000 + below(1000);
+        const std::int64_t to = from + step * below(1 << below(17)) + (test == "!=" ? 0 : below(200) - 100);
+        double& count = trips.emplace_back(0);
+        for (std::int64_t k = from; (to - k) * step > 0 || (k == to && test != "!=" && test.ends_with('='));
+             k += step) {
+          ++count;
+        }
+        launches.push_back({.source = source, .arguments = {{"from", from}, {"to", to}, {"step", step}}});
+      }
+    }
+  }
+  const std::vector<Extraction> results = extract_features_of_each(launches);
+  for (std::size_t place = 0; place < launches.size(); ++place) {
+    EXPECT_EQ(results.at(place).features.value().at("atomics"), trips[place]) << launches[place].source;
+  }
 }
 
 TEST(FeatureCounts, WeighUnknownLoopsByTheirDepth) {
