@@ -23,6 +23,8 @@ struct ProcessorRanking {
   std::vector<double> relative_cost;
   /// The nearest first.
   std::vector<Neighbour> neighbours;
+  /// The distance to the nearest training row, over all the features.
+  double novelty = 0;
   /// The share of the ranking that comes from the fixed order: 1 far from all training rows.
   double fixed_order_weight = 1;
 };

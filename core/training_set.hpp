@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -51,6 +52,8 @@ struct TrainingSet {
   std::vector<std::string> processors;
   std::vector<std::string> feature_names;
   std::vector<TrainingRow> rows;
+
+  [[nodiscard]] bool is_simulated() const { return std::ranges::any_of(rows, &TrainingRow::simulated); }
 };
 
 }  // namespace wattbench

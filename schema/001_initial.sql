@@ -234,6 +234,52 @@ CREATE TABLE phase_states (
   PRIMARY KEY (phase_id, metric)
 ) WITHOUT ROWID;
 
+-- Training sets, from which processors are ranked -------------------------------------------------------------
+
+-- A set belongs to no campaign: many may measure it, in the service's database too. file is empty if it was measured.
+-- devices, processors and features are JSON arrays of names.
+CREATE TABLE training_sets (
+  set_id INTEGER PRIMARY KEY,
+  uuid TEXT NOT NULL UNIQUE,
+  host TEXT NOT NULL,
+  file TEXT NOT NULL,
+  devices TEXT NOT NULL,
+  processors TEXT NOT NULL,
+  features TEXT NOT NULL
+);
+
+-- features, seconds and joules are JSON arrays, in the order of the set's names. Only joules may hold a null.
+CREATE TABLE training_rows (
+  set_id INTEGER NOT NULL REFERENCES training_sets,
+  program TEXT NOT NULL,
+  kernel TEXT NOT NULL,
+  size TEXT NOT NULL,
+  features TEXT NOT NULL,
+  seconds TEXT NOT NULL,
+  joules TEXT NOT NULL,
+  simulated INTEGER NOT NULL,
+  campaign_uuid TEXT NOT NULL,
+  saved_utc_ns INTEGER NOT NULL,
+  UNIQUE (set_id, program, kernel, size)
+);
+
+-- varying, filtered and wrapped are JSON arrays of places in the set's features.
+CREATE TABLE training_models (
+  set_id INTEGER NOT NULL REFERENCES training_sets,
+  rank_by TEXT NOT NULL,
+  varying TEXT NOT NULL,
+  filtered TEXT NOT NULL,
+  wrapped TEXT NOT NULL,
+  selection TEXT NOT NULL,
+  neighbours INTEGER NOT NULL,
+  reach REAL NOT NULL,
+  near_sharpness REAL NOT NULL,
+  far_sharpness REAL NOT NULL,
+  midpoint REAL NOT NULL,
+  saved_utc_ns INTEGER NOT NULL,
+  UNIQUE (set_id, rank_by)
+);
+
 -- Results, cached so that plain SQL sees them. They can always be computed again from the tables above. -----
 
 CREATE TABLE cached_phase_power (
@@ -443,3 +489,22 @@ CREATE VIEW phase_energy AS
 SELECT p.phase_id, p.campaign_id AS campaign, p.block, p.condition, e.joules, (p.end_ns - p.start_ns) / 1e9 AS seconds,
   e.readings_used, e.before_w, e.after_w, c.simulated
 FROM cached_phase_energy e JOIN phase_records p USING (phase_id) JOIN campaign_records c USING (campaign_id);
+
+CREATE VIEW map_costs AS
+SELECT s.set_id AS training_set, s.host, r.program, r.kernel, r.size, p.value AS processor,
+  json_extract(r.seconds, '$[' || p.key || ']') AS seconds, json_extract(r.joules, '$[' || p.key || ']') AS joules,
+  r.simulated, nullif(r.campaign_uuid, '') AS campaign_uuid
+FROM training_sets s CROSS JOIN training_rows r USING (set_id) CROSS JOIN json_each(s.processors) p;
+
+CREATE VIEW map_features AS
+SELECT s.set_id AS training_set, s.host, r.program, r.kernel, r.size,
+  json_extract(s.features, '$[' || f.key || ']') AS feature, f.value, r.simulated
+FROM training_sets s CROSS JOIN training_rows r USING (set_id) CROSS JOIN json_each(r.features) f;
+
+CREATE VIEW map_models AS
+SELECT s.set_id AS training_set, s.host, nullif(s.file, '') AS file, s.devices, s.processors, m.rank_by,
+  m.saved_utc_ns / 1e9 AS trained_s, m.selection,
+  (SELECT json_group_array(json_extract(s.features, '$[' || f.value || ']'))
+   FROM json_each(CASE m.selection WHEN 'none' THEN m.varying WHEN 'filter' THEN m.filtered ELSE m.wrapped END) f) AS features,
+  m.neighbours, m.reach, (SELECT max(r.simulated) FROM training_rows r WHERE r.set_id = s.set_id) AS simulated
+FROM training_models m JOIN training_sets s USING (set_id);

@@ -14,6 +14,7 @@
 #include "store/phases.hpp"
 #include "store/query.hpp"
 #include "store/readings.hpp"
+#include "store/training_sets.hpp"
 
 namespace wattbench {
 namespace {
@@ -142,6 +143,25 @@ void take_campaigns(Database& database) {
     WHERE campaign_id IN (SELECT ours FROM campaign_ids))");
 }
 
+/// A set is known by its UUID. Of two copies of a row or a model, the later stays.
+void take_training_sets(Database& database) {
+  database.sql().exec(R"(
+    INSERT OR IGNORE INTO main.training_sets
+    SELECT NULL, uuid, host, file, devices, processors, features FROM theirs.training_sets ORDER BY set_id)");
+  for (const auto& [table, key] :
+       {std::pair("training_rows", "program, kernel, size"), std::pair("training_models", "rank_by")}) {
+    std::vector<std::string> columns = columns_of(database, table);
+    std::erase(columns, "set_id");
+    database.sql().exec(fmt::format(R"(
+      INSERT INTO main.{0} SELECT s.set_id, x.{2} FROM theirs.{0} x
+      JOIN theirs.training_sets t ON t.set_id = x.set_id JOIN main.training_sets s ON s.uuid = t.uuid
+      WHERE true ORDER BY x.rowid
+      ON CONFLICT (set_id, {1}) DO UPDATE SET ({3}) = (excluded.{4}) WHERE excluded.saved_utc_ns > saved_utc_ns)",
+                                    table, key, join(columns, ", x."), join(columns),
+                                    join(columns, ", excluded.")));
+  }
+}
+
 /// Whatever is wrong with the file must show now, and not later as a fault of the database that it went into.
 void check_sound(const std::filesystem::path& file) {
   if (std::error_code unreadable; !std::filesystem::exists(file, unreadable) && !unreadable) {
@@ -160,6 +180,10 @@ void check_sound(const std::filesystem::path& file) {
         load_phases(source, campaign.id);
         load_channels(source, campaign.id);
       }
+      for (const TrainingSet& set : list_training_sets(source)) {
+        load_training_set(source, set.id);
+      }
+      load_models(source);
     });
   } catch (const std::exception& error) {
     throw InputError("{} is damaged: {}", file.string(), error.what());
@@ -193,6 +217,7 @@ std::vector<MergedCampaign> merge_attached(Database& database) {
     merged = choose_campaigns(database);
     merge_raw_data(database);
     take_campaigns(database);
+    take_training_sets(database);
     for (MergedCampaign& each : merged) {
       each.campaign = load_campaign(database, each.campaign.id);
     }

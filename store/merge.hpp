@@ -25,8 +25,9 @@ struct MergedCampaign {
   MergeOutcome outcome = MergeOutcome::kept;
 };
 
-/// Adds a file's campaigns, by UUID, and the readings that are not here yet: all of it or none. Throws an
-/// InputError that names a missing, damaged, foreign or newer file. Call it outside any transaction.
+/// Adds a file's campaigns and training sets, by UUID, and the readings that are not here yet: all of it or
+/// none. Throws an InputError that names a missing, damaged, foreign or newer file. Call it outside any
+/// transaction.
 std::vector<MergedCampaign> merge_file(Database& into, const std::filesystem::path& file);
 
 }  // namespace wattbench

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/ranking_model.hpp"
 #include "core/training_set.hpp"
 #include "store/database.hpp"
 
@@ -23,5 +24,18 @@ TrainingSet load_training_set(Database& database, std::int64_t set);
 
 /// Without their rows, the latest first.
 std::vector<TrainingSet> list_training_sets(Database& database);
+
+struct StoredModel {
+  std::int64_t set = 0;
+  RankBy by = RankBy::time;
+  RankingModel model;
+  UtcTime trained;
+};
+
+/// In place of all that the set had.
+void save_models(Database& database, std::int64_t set, const std::vector<StoredModel>& models);
+
+/// The latest first.
+std::vector<StoredModel> load_models(Database& database);
 
 }  // namespace wattbench

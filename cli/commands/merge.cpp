@@ -9,6 +9,7 @@
 #include "core/enum_names.hpp"
 #include "core/results_json.hpp"
 #include "core/text.hpp"
+#include "store/training_sets.hpp"
 
 namespace wattbench {
 namespace {
@@ -22,6 +23,7 @@ struct Tally {
   std::vector<std::pair<std::string, MergedCampaign>> campaigns;
   /// Files, with what is wrong with each.
   std::vector<std::pair<std::string, std::string>> problems;
+  std::size_t training_sets_added = 0;
 
   void add_problem(const std::string& file, const std::string& problem) {
     say("wattbench: " + problem);
@@ -46,8 +48,10 @@ void merge_one(Database& database, const std::string& file, Tally& tally) {
 }
 
 void print_json(const Tally& tally, const Database& database) {
-  Json json{
-      {"database", database.file().string()}, {"campaigns", Json::array()}, {"problems", Json::array()}};
+  Json json{{"database", database.file().string()},
+            {"campaigns", Json::array()},
+            {"problems", Json::array()},
+            {"training_sets_added", tally.training_sets_added}};
   for (const auto& [file, merged] : tally.campaigns) {
     Json& row = json["campaigns"].emplace_back(to_json(merged.campaign));
     row["file"] = file;
@@ -67,6 +71,9 @@ void print_text(const Tally& tally, const Database& database) {
   fmt::print("{} added to {}, {} updated, and {} there already.\n",
              count_of(count(MergeOutcome::added), "campaign"), database.file().string(),
              count(MergeOutcome::updated), count(MergeOutcome::kept));
+  if (tally.training_sets_added > 0) {
+    fmt::print("{} added.\n", count_of(tally.training_sets_added, "training set"));
+  }
   std::vector<std::vector<std::string>> rows;
   for (const auto& [file, merged] : tally.campaigns) {
     if (const Campaign& c = merged.campaign; merged.outcome != MergeOutcome::kept) {
@@ -86,9 +93,11 @@ int merge(const Arguments& arguments) {
   }
   Database database(database_file(arguments), Database::Access::durable);
   Tally tally;
+  const std::size_t sets_before = list_training_sets(database).size();
   for (const std::string& file : arguments.all("FILE")) {
     merge_one(database, file, tally);
   }
+  tally.training_sets_added = list_training_sets(database).size() - sets_before;
   (arguments.has("json") ? print_json : print_text)(tally, database);
   if (!tally.problems.empty()) {
     std::fflush(stdout);

@@ -11,6 +11,8 @@
 
 namespace wattbench {
 
+struct LoadedModel;
+
 /// Ranks this machine's processors for kernels. It keeps no database open, and is safe from any thread.
 class Ranker {
  public:
@@ -32,9 +34,7 @@ class Ranker {
   [[nodiscard]] std::vector<std::size_t> fixed_order() const;
 
  private:
-  struct Model;
-
-  std::unique_ptr<const Model> model_;
+  std::unique_ptr<const LoadedModel> model_;
   std::vector<ProcessorName> processors_;
 };
 

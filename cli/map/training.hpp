@@ -18,7 +18,8 @@ TrainingSet set_for_this_machine(const std::vector<ProcessorName>& processors);
 /// few rows it throws an InputError, and the rows stay.
 void train_on_stored_rows(Database& database, std::int64_t set, bool as_json);
 
-/// Stores a table's rows and does the same. Heeds --db, --json and --devices, whose names are the table's.
+/// Stores a table's rows and does the same. Heeds --db, --json, --decimal and --devices, whose names are the
+/// table's.
 void train_on_table(const std::filesystem::path& file, const Arguments& arguments);
 
 }  // namespace wattbench

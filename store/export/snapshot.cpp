@@ -25,6 +25,9 @@ constexpr std::array raw_data_copies{
        WHERE x.reported_ns BETWEEN l.from_ns AND l.until_ns)",
     R"(samples SELECT x.* FROM stretches l CROSS JOIN live.frames f USING (recording_id)
        CROSS JOIN live.samples x USING (frame_id) WHERE f.reported_ns BETWEEN l.from_ns AND l.until_ns)",
+    "training_sets SELECT * FROM live.training_sets WHERE set_id IN chosen_sets",
+    "training_rows SELECT * FROM live.training_rows WHERE set_id IN chosen_sets ORDER BY rowid",
+    "training_models SELECT * FROM live.training_models WHERE set_id IN chosen_sets",
 };
 
 /// An analysis reads a little beyond a campaign's ends: minutes, for a meter that reports only on change.
@@ -59,6 +62,7 @@ void write_chosen(const Database& database, const std::filesystem::path& file,
   Query(snapshot, "ATTACH ? AS live").run(database.file().string());
   snapshot.sql().exec(R"(
     CREATE TEMP TABLE chosen (campaign_id INTEGER PRIMARY KEY);
+    CREATE TEMP TABLE chosen_sets (set_id INTEGER PRIMARY KEY);
     CREATE TEMP TABLE stretches (recording_id INTEGER, from_ns INTEGER, until_ns INTEGER))");
   // A deferred transaction: it locks only the file that it writes, so recording goes on.
   snapshot.reading([&] {
@@ -90,12 +94,16 @@ void write_snapshot(const Database& database, std::span<const std::int64_t> camp
       choose.run(campaign);
     }
     choose_stretches(snapshot);
+    snapshot.sql().exec(R"(
+      INSERT INTO chosen_sets SELECT DISTINCT set_id FROM live.training_rows
+      WHERE campaign_uuid IN (SELECT uuid FROM chosen CROSS JOIN live.campaign_records USING (campaign_id)))");
   });
 }
 
 void write_whole_snapshot(const Database& database, const std::filesystem::path& file) {
   write_chosen(database, file, [](Database& snapshot) {
     snapshot.sql().exec("INSERT INTO chosen SELECT campaign_id FROM live.campaign_records");
+    snapshot.sql().exec("INSERT INTO chosen_sets SELECT set_id FROM live.training_sets");
     Query(snapshot, "INSERT INTO stretches SELECT recording_id, ?, ? FROM live.recordings")
         .run(Instant::min(), Instant::max());
   });

@@ -10,7 +10,7 @@
 // only snapshots of the same database. If one fails, the file is worthless.
 namespace wattbench {
 
-/// Campaigns, with their readings.
+/// Campaigns, with their readings and the training sets that they measured rows of.
 void write_snapshot(const Database& database, std::span<const std::int64_t> campaigns,
                     const std::filesystem::path& file);
 
@@ -19,7 +19,7 @@ inline void write_snapshot(const Database& database, std::int64_t campaign,
   write_snapshot(database, {&campaign, 1}, file);
 }
 
-/// Every campaign, and the readings between them too.
+/// Every campaign and training set, and the readings between them too.
 void write_whole_snapshot(const Database& database, const std::filesystem::path& file);
 
 }  // namespace wattbench

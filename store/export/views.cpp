@@ -13,7 +13,8 @@ namespace wattbench {
 namespace {
 
 constexpr std::array flag_columns{"simulated", "settled", "trivial"};
-constexpr std::array json_columns{"plan", "machine", "causes", "lost_work", "parameters"};
+constexpr std::array json_columns{"plan",       "machine", "causes",     "lost_work",
+                                  "parameters", "devices", "processors", "features"};
 
 std::string tidy_query(Database& database, const std::string& view) {
   if (view == "gaps") {
@@ -21,6 +22,9 @@ std::string tidy_query(Database& database, const std::string& view) {
       SELECT v.*, coalesce((SELECT max((SELECT simulated FROM frames f WHERE f.recording_id = r.recording_id))
         FROM recordings r JOIN clocks k USING (clock_id) WHERE r.source = v.source AND k.host = v.host), 0) AS simulated
       FROM gaps v)";
+  }
+  if (view.starts_with("map_")) {
+    return "SELECT * FROM " + view;
   }
   const std::vector<std::string> own = columns_of(database, view);
   const auto has = [&](const char* column) { return std::ranges::count(own, column) > 0; };
@@ -71,9 +75,10 @@ Json as_json(const SQLite::Column& value, const std::string& column) {
 
 const std::vector<std::string>& public_views() {
   static const std::vector<std::string> views{
-      "campaigns", "profile",     "superposition", "tasks",       "task_figures",
-      "phases",    "phase_power", "phase_energy",  "phase_loads", "phase_surroundings",
-      "gaps",      "readings",    "phase_readings"};
+      "campaigns", "profile",     "superposition",  "tasks",       "task_figures",
+      "phases",    "phase_power", "phase_energy",   "phase_loads", "phase_surroundings",
+      "gaps",      "readings",    "phase_readings", "map_costs",   "map_features",
+      "map_models"};
   return views;
 }
 

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+namespace wattbench::mapping {
+
+/// How expected costs have compared with measured ones. Processors that were measured alike may come in any
+/// order.
+class Score {
+ public:
+  /// Only the order of `expected` matters; `measured` are logarithms.
+  void add(std::span<const double> expected, std::span<const double> measured);
+
+  [[nodiscard]] std::size_t rankings() const { return rankings_; }
+  [[nodiscard]] double first_choice() const { return per_ranking(first_choices_); }
+  [[nodiscard]] double whole_sequence() const { return per_ranking(whole_sequences_); }
+  /// The share of pairs of processors that were in the right order.
+  [[nodiscard]] double pairs() const { return per_ranking(pairs_); }
+  /// The geometric mean of the best cost over the first choice's.
+  [[nodiscard]] double best_over_chosen() const;
+
+  /// What training makes small: wrong first choices, plus wrong pairs, plus the logarithm of the cost of
+  /// being wrong. The first alone moves in steps, and is blind to the later choices and to how much is at
+  /// stake.
+  [[nodiscard]] double loss() const;
+
+ private:
+  [[nodiscard]] double per_ranking(double sum) const { return sum / static_cast<double>(rankings_); }
+
+  std::size_t rankings_ = 0;
+  double first_choices_ = 0;
+  double whole_sequences_ = 0;
+  double pairs_ = 0;
+  double log_regret_ = 0;
+};
+
+/// The first of the cheapest.
+std::size_t cheapest(std::span<const double> costs);
+
+}  // namespace wattbench::mapping

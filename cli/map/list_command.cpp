@@ -1,0 +1,64 @@
+#include "cli/common_options.hpp"
+#include "cli/map/set_choice.hpp"
+#include "cli/map/set_view.hpp"
+#include "cli/map/subcommands.hpp"
+#include "cli/output/table.hpp"
+#include "core/enum_names.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "store/training_sets.hpp"
+
+namespace wattbench {
+namespace {
+
+int list_sets(const Arguments& arguments) {
+  const std::unique_ptr<Database> database = open_models(database_file(arguments));
+  const std::string file = database->file().string();
+  const std::vector<StoredModel> models = load_models(*database);
+  Json json{{"database", file}, {"training_sets", Json::array()}};
+  TableRows rows;
+  for (const TrainingSet& listed : list_training_sets(*database)) {
+    const TrainingSet set = load_training_set(*database, listed.id);
+    std::vector<std::string> by;
+    std::string trained;
+    for (const StoredModel& stored : models) {
+      if (stored.set == set.id) {
+        by.push_back(name_of(stored.by));
+        trained = format_utc(stored.trained);
+      }
+    }
+    json["training_sets"].emplace_back(set_json(set, file))["models"] = by;
+    rows.push_back({std::to_string(set.id), set.host, set.file, join(set.processors, ","),
+                    std::to_string(set.rows.size()), join(by), trained,
+                    set.is_simulated() ? "SIMULATED" : ""});
+  }
+  if (arguments.has("json")) {
+    fmt::print("{}\n", to_text(json, 2));
+  } else {
+    fmt::print("{} in {}\n", count_of(rows.size(), "training set"), printable(file));
+    if (!rows.empty()) {
+      print_table({{"set", true},
+                   {"host"},
+                   {"file"},
+                   {"processors"},
+                   {"rows", true},
+                   {"models"},
+                   {"trained"},
+                   {"data"}},
+                  rows);
+    }
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command map_list_command() {
+  return {"list",
+          "List the training sets and their models",
+          "wattbench map list",
+          {models_database_option(), json_option()},
+          list_sets};
+}
+
+}  // namespace wattbench

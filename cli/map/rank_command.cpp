@@ -1,0 +1,101 @@
+#include <algorithm>
+
+#include "cli/common_options.hpp"
+#include "cli/map/feature_extraction.hpp"
+#include "cli/map/launch_options.hpp"
+#include "cli/map/loaded_model.hpp"
+#include "cli/map/machine_devices.hpp"
+#include "cli/map/ranking_view.hpp"
+#include "cli/map/set_choice.hpp"
+#include "cli/map/subcommands.hpp"
+#include "core/text.hpp"
+#include "store/import/training_table.hpp"
+
+namespace wattbench {
+namespace {
+
+/// A busy device's parts are busy too, and a device is not free while a part of it is busy.
+std::vector<bool> given_busy(const TrainingSet& set, const Arguments& arguments) {
+  const std::vector<ProcessorName> names = numbered_processors(set);
+  std::vector<bool> is_busy(set.processors.size());
+  const auto mark = [&](auto is_taken) {
+    bool is_any = false;
+    for (std::size_t place = 0; place < names.size(); ++place) {
+      if (is_taken(names[place])) {
+        is_busy[place] = is_any = true;
+      }
+    }
+    return is_any;
+  };
+  for (const std::string& list : arguments.all("busy")) {
+    for (const std::string& word : split(list, ',')) {
+      const bool is_whole_device =
+          mark([&](const ProcessorName& name) { return std::to_string(name.device) == word; });
+      if (!is_whole_device) {
+        const std::size_t place = processor_named(set, word);
+        is_busy[place] = true;
+        mark([&](const ProcessorName& name) {
+          return name.device == names[place].device && !(name.cores && names[place].cores);
+        });
+      }
+    }
+  }
+  return is_busy;
+}
+
+void rank_table(const std::filesystem::path& file, const Arguments& arguments) {
+  const LoadedModel model = load_model(database_file(arguments), given_rank_by(arguments),
+                                       ModelUse::known_features, given_set_number(arguments));
+  const std::vector<bool> is_busy = given_busy(model.set, arguments);
+  std::vector<Advice> advice;
+  for (const TrainingRow& row :
+       read_feature_table(file, given_decimal_mark(arguments), model.set.feature_names)) {
+    advice.push_back(
+        advise(model, {row.program, row.kernel, row.size}, model.predictor.rank(row.features), is_busy));
+  }
+  if (advice.empty()) {
+    throw InputError("{} has no rows below its titles", file.string());
+  }
+  (arguments.has("json") ? print_advice_list_json : print_advice_list)(model, advice);
+}
+
+void rank_kernel(const Arguments& arguments) {
+  const KernelLaunch launch = given_launch(arguments);
+  if (launch.global.empty()) {
+    throw InputError("the best processor depends on the size of the launch; give it, as in --global 1Mi");
+  }
+  const LoadedModel model = load_model(database_file(arguments), given_rank_by(arguments), ModelUse::kernels,
+                                       given_set_number(arguments));
+  const std::vector<bool> is_busy = given_busy(model.set, arguments);
+  const KernelFeatures features = extract_features(launch);
+  std::vector<std::string> sizes(launch.global.size());
+  std::ranges::transform(launch.global, sizes.begin(),
+                         [](std::uint64_t size) { return std::to_string(size); });
+  const Advice advice =
+      advise(model, {launch.file.string(), features.kernel, join(sizes, "x")}, model.rank(features), is_busy);
+  (arguments.has("json") ? print_advice_json : print_advice)(model, advice);
+}
+
+int rank_processors(const Arguments& arguments) {
+  const std::filesystem::path file = arguments.get("KERNEL").value_or("");
+  const std::string ending = to_lower(file.extension().string());
+  ending == ".csv" || ending == ".tsv" ? rank_table(file, arguments) : rank_kernel(arguments);
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command map_rank_command() {
+  return {"rank",
+          "List the processors from best to worst for a kernel, or for each row of features in a CSV file",
+          "wattbench map rank saxpy.cl --global 1Mi --by energy --busy 0",
+          with_launch_options({rank_by_option(),
+                               {"busy", "DEVICE", "A processor that is taken, as in 0 or 1:4", true},
+                               decimal_option(),
+                               set_option(),
+                               models_database_option(),
+                               json_option()}),
+          rank_processors};
+}
+
+}  // namespace wattbench

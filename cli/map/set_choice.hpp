@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "analysis/mapping/examples.hpp"
+#include "cli/command.hpp"
+#include "store/database.hpp"
+#include "store/import/csv_file.hpp"
+
+// Which rows, of which processors, a command of `map` works on.
+namespace wattbench {
+
+Option models_database_option();
+Option set_option();
+Option rank_by_option();
+Option decimal_option();
+
+RankBy given_rank_by(const Arguments& arguments);
+std::optional<std::int64_t> given_set_number(const Arguments& arguments);
+std::optional<DecimalMark> given_decimal_mark(const Arguments& arguments);
+
+/// Refuses a missing one as an untrained machine.
+std::unique_ptr<Database> open_models(const std::filesystem::path& file);
+
+/// --set, or the latest that has features and rows.
+TrainingSet chosen_set(Database& database, const Arguments& arguments);
+
+/// By its name, or its device's. Throws an InputError that lists them.
+std::size_t processor_named(const TrainingSet& set, const std::string& name);
+
+/// Keeps those of --devices, in that order, and the rows that have a time for each.
+TrainingSet with_given_processors(TrainingSet set, const Arguments& arguments);
+
+/// Throws an InputError with the remedy if there are too few, or only one processor.
+mapping::Examples enough_examples(const TrainingSet& set, RankBy by);
+
+}  // namespace wattbench
