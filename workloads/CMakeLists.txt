@@ -18,6 +18,7 @@ target_link_libraries(opencl-kernels PUBLIC core PRIVATE OpenCL::OpenCL)
 add_executable(wattbench-load load_main.cpp)
 target_link_libraries(wattbench-load PRIVATE cpu-kernels opencl-kernels npb sweep corpus-timing CLI11::CLI11)
 
+add_subdirectory(coexec)
 add_subdirectory(npb)
 add_subdirectory(sweep)
 add_subdirectory(corpus)

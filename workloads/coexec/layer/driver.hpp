@@ -1,0 +1,87 @@
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_layer.h>
+
+#include <memory>
+#include <array>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+// OpenCL as it is below the layer. The public functions would come back into it.
+namespace wattbench::coexec {
+
+inline cl_icd_dispatch below{};
+
+class DriverError : public std::runtime_error {
+ public:
+  DriverError(const std::string& doing, cl_int code)
+      : std::runtime_error(doing + " failed with OpenCL error " + std::to_string(code)), code_(code) {}
+  [[nodiscard]] cl_int code() const { return code_; }
+
+ private:
+  cl_int code_;
+};
+
+inline void check(cl_int code, const char* doing) {
+  if (code != CL_SUCCESS) {
+    throw DriverError(doing, code);
+  }
+}
+
+/// Holds one reference to an OpenCL object.
+template <typename Handle>
+using Shared = std::shared_ptr<std::remove_pointer_t<Handle>>;
+
+/// These take over a reference that the caller has.
+Shared<cl_mem> adopt(cl_mem buffer);
+Shared<cl_event> adopt(cl_event event);
+Shared<cl_kernel> adopt(cl_kernel kernel);
+Shared<cl_program> adopt(cl_program program);
+Shared<cl_command_queue> adopt(cl_command_queue queue);
+
+/// Calls a function whose last parameter is for its error.
+template <typename Create, typename... Arguments>
+auto create(const char* doing, Create function, Arguments... arguments) {
+  cl_int code = CL_SUCCESS;
+  auto handle = function(arguments..., &code);
+  check(code, doing);
+  return adopt(handle);
+}
+
+/// Calls a clGet...Info function, given the arguments in front of the size. The result may be a string or a vector.
+template <typename Value, typename Get, typename... Arguments>
+Value info(Get function, Arguments... arguments) {
+  Value value{};
+  if constexpr (requires { value.resize(0); }) {
+    using Element = std::array<typename Value::value_type, 1>;
+    std::size_t bytes = 0;
+    check(function(arguments..., 0, nullptr, &bytes), "a query");
+    value.resize(bytes / sizeof(Element));
+    check(bytes == 0 ? CL_SUCCESS : function(arguments..., bytes, static_cast<void*>(value.data()), nullptr), "a query");
+    if constexpr (std::is_same_v<Value, std::string>) {
+      value.resize(std::min(value.size(), value.find('\0')));
+    }
+  } else {
+    check(function(arguments..., sizeof(std::array<Value, 1>), static_cast<void*>(&value), nullptr), "a query");
+  }
+  return value;
+}
+
+/// Negative if it failed.
+cl_int status_of(cl_event event);
+
+/// Throws DriverError if it failed.
+void await(cl_event event, const char* doing);
+
+/// Enqueues a command, given the arguments in front of its wait list, and waits for it.
+template <typename Enqueue, typename... Arguments>
+void perform(const char* doing, Enqueue function, Arguments... arguments) {
+  cl_event event = nullptr;
+  check(function(arguments..., 0, nullptr, &event), doing);
+  await(adopt(event).get(), doing);
+}
+
+}  // namespace wattbench::coexec

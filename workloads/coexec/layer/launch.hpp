@@ -1,0 +1,55 @@
+#pragma once
+
+#include "workloads/coexec/layer/buffers.hpp"
+#include "workloads/coexec/layer/kernels.hpp"
+#include "workloads/coexec/layer/queues.hpp"
+
+namespace wattbench::coexec {
+
+/// A buffer as one launch uses it.
+struct Operand {
+  std::shared_ptr<Buffer> buffer;
+  /// The arguments that it is passed as.
+  std::vector<cl_uint> places;
+  bool is_written = false;
+  std::size_t element_bytes = 1;
+};
+
+/// A launch as it was enqueued, which may run after the program has changed its arguments or let go of them.
+struct Launch {
+  std::shared_ptr<Queue> queue;
+  std::shared_ptr<Function> function;
+  Geometry geometry;
+  /// False if the program left the local size to the driver, and the geometry has our choice.
+  bool has_local_size = true;
+  std::vector<Argument> arguments;
+  std::vector<Operand> operands;
+  /// Why it must go to the driver as it is, if so.
+  std::string obstacle;
+
+  /// Taken by `hold`, for a launch that the layer runs.
+  Shared<cl_program> own_program;
+  std::vector<Shared<cl_mem>> held_buffers;
+
+  void hold(cl_kernel kernel);
+  [[nodiscard]] std::size_t main_place() const { return queue->device->place; }
+  [[nodiscard]] std::size_t groups() const { return volume_of(geometry.groups()); }
+  /// The function's mutex must be held.
+  [[nodiscard]] History& history() const;
+};
+
+/// As clEnqueueNDRangeKernel takes them.
+struct Range {
+  cl_uint dimensions = 0;
+  const std::size_t* offset = nullptr;
+  const std::size_t* global = nullptr;
+  const std::size_t* local = nullptr;
+};
+
+/// `queue` may be null. Whatever the driver might refuse is an obstacle, so that the program gets its error.
+Launch describe_launch(std::shared_ptr<Queue> queue, cl_kernel handle, const Kernel& kernel, const Range& range);
+
+/// Why that device cannot run groups of that size, if so. The kernel's arguments must be set.
+std::string misfit_of(cl_kernel kernel, const DeviceFacts& device, const Triple& local);
+
+}  // namespace wattbench::coexec

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+
+#include "workloads/coexec/division.hpp"
+
+namespace wattbench::coexec {
+
+/// A guess until a device has been sent something: a copy to fresh pages, or over PCIe from pageable memory.
+constexpr double assumed_bytes_per_s = 2e9;
+
+/// What asking one helper into a launch would take.
+struct Offer {
+  Pace main;
+  Pace helper;
+  std::size_t groups_left = 0;
+  std::size_t main_width = 1;
+  /// The main device pauses this long, to set the written buffers aside and to merge.
+  Seconds pause{};
+  /// The helper needs this long for its copies.
+  Seconds sending{};
+};
+
+/// Whether the launch would end sooner, by enough to be sure.
+bool pays(const Offer& offer);
+
+/// Of buffers that a kernel may write.
+Seconds pause_for(std::size_t bytes, bool is_main_a_cpu);
+
+}  // namespace wattbench::coexec

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "workloads/coexec/source/outline.hpp"
+
+namespace wattbench::coexec {
+
+/// What in a kernel's source would make a split wrong. Each is a reason for the user, or empty.
+struct Hazards {
+  /// It must run on the device that it was written for.
+  std::string to_moving;
+  /// It can run anywhere, but whole.
+  std::string to_splitting;
+};
+
+Hazards hazards_of(const Outline& outline, std::string_view kernel);
+
+}  // namespace wattbench::coexec
