@@ -1,11 +1,15 @@
 #include <clocale>
+#include <span>
 
 #include "cli/command.hpp"
 #include "cli/common_options.hpp"
 #include "core/program.hpp"
+#include "core/text.hpp"
 
 namespace wattbench {
 namespace {
+
+using Words = std::span<char*>;
 
 void add_option(CLI::App& app, const Option& option, Arguments& arguments) {
   if (option.value.empty() && !option.is_positional()) {
@@ -37,18 +41,34 @@ void add_commands(CLI::App& app, const std::vector<Command>& commands, Arguments
   }
 }
 
-int run_chosen(const CLI::App& app, const std::vector<Command>& commands, const Arguments& arguments) {
-  for (const Command& command : commands) {
-    if (app.got_subcommand(command.name)) {
-      return command.subcommands.empty()
-                 ? command.run(arguments)
-                 : run_chosen(*app.get_subcommand(command.name), command.subcommands, arguments);
+/// The parser would split "[a,b]" and take "++" for its own, so it never sees the words after "--".
+void add_last_words(const Command& command, Words words, Arguments& arguments) {
+  for (const char* word : words) {
+    const auto option = std::ranges::find_if(command.options, [&](const Option& one) {
+      return one.is_positional() && (one.is_repeatable || !arguments.has(one.name));
+    });
+    if (option == command.options.end()) {
+      throw InputError("{} has no place for {}", command.name, quote(word));
     }
+    arguments.add(option->name, word);
+  }
+}
+
+int run_chosen(const CLI::App& app, const std::vector<Command>& commands, Words last_words, Arguments& arguments) {
+  for (const Command& command : commands) {
+    if (!app.got_subcommand(command.name)) {
+      continue;
+    }
+    if (!command.subcommands.empty()) {
+      return run_chosen(*app.get_subcommand(command.name), command.subcommands, last_words, arguments);
+    }
+    add_last_words(command, last_words, arguments);
+    return command.run(arguments);
   }
   throw InputError("name a command.\n\n{}", app.help(app.get_parent() ? app.get_parent()->get_name() : ""));
 }
 
-int dispatch(CLI::App& app, const std::function<void()>& parse) {
+int dispatch(CLI::App& app, const std::function<void()>& parse, Words last_words) {
   app.footer("Example:\n  wattbench run --source serial:/dev/ttyUSB0 --channel P1");
 
   Arguments arguments;
@@ -59,7 +79,7 @@ int dispatch(CLI::App& app, const std::function<void()>& parse) {
   const std::vector<Command> commands = all_commands();
   add_commands(app, commands, arguments);
   parse();
-  return run_chosen(app, commands, arguments);
+  return run_chosen(app, commands, last_words, arguments);
 }
 
 }  // namespace
@@ -68,8 +88,9 @@ int dispatch(CLI::App& app, const std::function<void()>& parse) {
 int main(int argc, char** argv) {
   // Tables measure text by the locale, and all our text is UTF-8.
   std::setlocale(LC_CTYPE, "C.UTF-8");  // NOLINT(concurrency-mt-unsafe): no thread has started
+  char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
+  const wattbench::Words last_words(std::min(dashes + 1, argv + argc), argv + argc);
   return wattbench::run_program(
       "wattbench",
-      "Measures what each component of a computer costs in watts, and whether those watts add up.", argc,
-      argv, wattbench::dispatch);
+      "Measures what each component of a computer costs in watts, and whether those watts add up.", static_cast<int>(dashes - argv), argv, [&](CLI::App& app, const std::function<void()>& parse) { return wattbench::dispatch(app, parse, last_words); });
 }

@@ -78,6 +78,8 @@ off_t start_of_kept_errors(const FileDescriptor& errors) {
   return std::max<off_t>(0, file.st_size - kept_error_bytes);
 }
 
+}  // namespace
+
 std::vector<std::string> environment_with(const std::map<std::string, std::string>& variables) {
   std::vector<std::string> entries;
   for (const auto& entry : process::environment::current()) {
@@ -91,7 +93,7 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
   return entries;
 }
 
-}  // namespace
+std::filesystem::path find_on_path(const std::string& name) { return process::environment::find_executable(name); }
 
 void await_end_or_halt(int pid) {
   siginfo_t change{};
@@ -103,7 +105,7 @@ std::filesystem::path find_program(const std::string& name, std::string_view pac
   if (access(beside.c_str(), X_OK) == 0) {
     return beside;
   }
-  if (auto found = process::environment::find_executable(name); !found.empty()) {
+  if (auto found = find_on_path(name); !found.empty()) {
     return found;
   }
   throw InputError("{} is not installed, or not on PATH; install it with: sudo apt install {}", name,

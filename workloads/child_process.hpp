@@ -13,6 +13,12 @@
 
 namespace wattbench {
 
+/// Ours with those added, each as NAME=VALUE.
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& variables);
+
+/// Empty if it is not there.
+std::filesystem::path find_on_path(const std::string& name);
+
 /// Looks beside this program, then along PATH. Throws InputError, naming the package to install.
 std::filesystem::path find_program(const std::string& name, std::string_view package);
 

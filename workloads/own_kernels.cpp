@@ -141,8 +141,8 @@ std::string caveat_of(const OpenClDevice& device) {
 
 std::filesystem::path load_program() { return find_program("wattbench-load", "wattbench"); }
 
-std::vector<OpenClDevice> opencl_devices() {
-  ChildProcess child(load_program(), {"devices", "--json"});
+std::vector<OpenClDevice> opencl_devices(const std::map<std::string, std::string>& variables) {
+  ChildProcess child(load_program(), {"devices", "--json"}, ChildOptions{.variables = variables});
   child.await_exit(load_patience);
   if (!child.has_succeeded()) {
     child.fail("could not list the OpenCL devices");
@@ -151,7 +151,7 @@ std::vector<OpenClDevice> opencl_devices() {
   // Some drivers print a line of their own first.
   const Json listing = Json::parse(split(trim(child.output()), '\n').back());
   for (const Json& device : listing.at("devices")) {
-    devices.push_back({device.at("name"), device.at("driver"), device.at("type") == "cpu"});
+    devices.push_back({device.at("name"), device.at("driver"), device.at("type") == "cpu", device.at("compute_units"), device.at("can_be_divided")});
   }
   return devices;
 }

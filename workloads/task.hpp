@@ -23,6 +23,8 @@ struct Task {
   TaskName name;
   std::filesystem::path program;
   std::vector<std::string> arguments;
+  /// Added to its environment.
+  std::map<std::string, std::string> variables;
   /// A shell command that runs before each execution, unmeasured.
   std::string prepare;
   bool ignores_exit_status = false;
@@ -31,6 +33,8 @@ struct Task {
   bool needs_rest = true;
   /// Takes metrics from its standard output, which is otherwise thrown away. It may throw TaskFailure.
   std::function<std::vector<Metric>(const std::string&)> read_output;
+  /// Adds to its metrics after each execution that succeeds. It may throw TaskFailure.
+  std::function<std::vector<Metric>()> more_metrics;
   /// Stands in for the program, where starting one for each run would take longer than the work. It marks no
   /// region, and may throw TaskFailure or Stopped.
   std::function<std::vector<Metric>(const std::stop_token&)> perform;

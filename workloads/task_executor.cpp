@@ -46,19 +46,7 @@ FileDescriptor output_for(const Task& task) {
 }  // namespace
 
 TaskExecutor::TaskExecutor(std::stop_token stop)
-    : stop_(std::move(stop)), guardian_("/bin/sh", {"-c", guardian_script}) {
-  std::string name = std::filesystem::temp_directory_path() / "wattbench-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) {
-    throw Failure("cannot make {}: {}", name, errno_text());
-  }
-  folder_ = name;
-}
-
-TaskExecutor::~TaskExecutor() {
-  marks_ = {};
-  std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
-}
+    : stop_(std::move(stop)), guardian_("/bin/sh", {"-c", guardian_script}) {}
 
 Execution TaskExecutor::execute(const Task& task, const RegionEdges& edges) {
   last_errors_.clear();
@@ -82,12 +70,11 @@ Execution TaskExecutor::execute(const Task& task, const RegionEdges& edges) {
   {
     // Before the child, so that it is joined after the child is killed.
     std::jthread watcher;
-    const ChildProcess child(task.program, task.arguments,
-                             {.variables = {{region_start_variable, path_for(Happening::start_mark)},
-                                            {region_stop_variable, path_for(Happening::stop_mark)},
-                                            {metrics_variable, metrics_file}},
-                              .output = &output,
-                              .errors_join_output = task.shows_output});
+    ChildOptions options{.variables = task.variables, .output = &output, .errors_join_output = task.shows_output};
+    options.variables.insert({{region_start_variable, path_for(Happening::start_mark)},
+                              {region_stop_variable, path_for(Happening::stop_mark)},
+                              {metrics_variable, metrics_file}});
+    const ChildProcess child(task.program, task.arguments, options);
     const Ward ward(guardian_, child.pid());
     watcher = std::jthread([this, pid = child.pid()] {
       await_end_or_halt(pid);
@@ -112,6 +99,9 @@ Execution TaskExecutor::execute(const Task& task, const RegionEdges& edges) {
   execution.cpu_time = reaped_cpu_time() - cpu_before;
   execution.metrics = task.read_output ? task.read_output(read_text(path_of(output)).value_or(""))
                                        : take_metrics(metrics_file);
+  if (task.more_metrics) {
+    std::ranges::copy(task.more_metrics(), std::back_inserter(execution.metrics));
+  }
   is_tidy_ = true;
   return execution;
 }

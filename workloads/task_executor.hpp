@@ -7,6 +7,7 @@
 #include <mutex>
 #include <stop_token>
 
+#include "core/temporary_folder.hpp"
 #include "workloads/child_process.hpp"
 #include "workloads/mark_file.hpp"
 #include "workloads/task.hpp"
@@ -34,7 +35,6 @@ struct RegionEdges {
 class TaskExecutor {
  public:
   explicit TaskExecutor(std::stop_token stop);
-  ~TaskExecutor();
 
   /// Throws TaskFailure or Stopped. Whatever the program leaves running in its process group is killed.
   Execution execute(const Task& task, const RegionEdges& edges = {});
@@ -61,7 +61,7 @@ class TaskExecutor {
   std::stop_token stop_;
   /// Is told each process group, and kills the last if this process dies.
   ChildProcess guardian_;
-  std::filesystem::path folder_;
+  TemporaryFolder folder_;
   std::string last_errors_;
   std::optional<Happening> last_mark_;
   /// False at first, and after a program that may have been cut off at a mark.

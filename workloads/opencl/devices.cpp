@@ -1,5 +1,7 @@
 #include "workloads/opencl/devices.hpp"
 
+#include <algorithm>
+
 #include "workloads/opencl/api.hpp"
 
 namespace wattbench {
@@ -53,7 +55,8 @@ std::vector<DeviceDescription> describe_devices() {
                               cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>(),
                               device.getInfo<CL_DRIVER_VERSION>(),
                               device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
-                              device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()});
+                              device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+std::ranges::count(device.getInfo<CL_DEVICE_PARTITION_PROPERTIES>(), CL_DEVICE_PARTITION_BY_COUNTS) > 0});
     }
     return descriptions;
   });

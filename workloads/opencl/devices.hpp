@@ -14,6 +14,8 @@ struct DeviceDescription {
   std::string driver;
   unsigned compute_units = 0;
   std::uint64_t memory_bytes = 0;
+  /// Into sub-devices of any sizes.
+  bool can_be_divided = false;
 };
 
 std::vector<DeviceDescription> describe_devices();

@@ -8,12 +8,18 @@
 #include <optional>
 #include <sstream>
 
+#include "workloads/coexec/settings.hpp"
+
 namespace wattbench {
 namespace {
 
 namespace fs = std::filesystem;
 
 std::optional<fs::path> cache_folder() {
+  // A binary cannot be shared between devices.
+  if (std::getenv(coexec::settings_variable) != nullptr) {
+    return std::nullopt;
+  }
   if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache && *cache == '/') {
     return fs::path(cache) / "wattbench/opencl";
   }

@@ -43,11 +43,13 @@ void* find_extension(Arguments... arguments) {
 }
 
 cl_int release_buffer(cl_mem handle) {
-  for (cl_mem next = handle; const auto gone = Buffers::instance().release(next); next = gone->parent) {
-    if (gone->parent == nullptr) {
-      // Its events might keep it alive.
-      gone->contents->lose_track();
-    }
+  std::shared_ptr<Buffer> gone = Buffers::instance().release(handle);
+  if (gone && gone->parent != nullptr) {
+    gone = Buffers::instance().release(gone->parent);
+  }
+  if (gone) {
+    // The events of its writes might keep it alive.
+    gone->contents->lose_track();
   }
   return below.clReleaseMemObject(handle);
 }
