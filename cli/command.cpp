@@ -34,11 +34,12 @@ Setting Arguments::settings(const std::map<std::string, std::string>& keys) cons
 }
 
 std::vector<Command> all_commands() {
-  return {demo_command(),    doctor_command(), calibrate_command(), run_command(),     measure_command(),
-          npb_command(),     sweep_command(),  coexec_command(), map_command(),       results_command(), report_command(),
-          predict_command(), list_command(),   status_command(),    stop_command(),    resume_command(),
-          collect_command(), import_command(), export_command(),    merge_command(),   watch_command(),
-          record_command(),  mark_command(),   bridge_command(),    peer_command(),    simulate_command()};
+  return {demo_command(),    doctor_command(),  calibrate_command(), run_command(),    measure_command(),
+          npb_command(),     sweep_command(),   coexec_command(),    map_command(),    results_command(),
+          report_command(),  predict_command(), list_command(),      status_command(), stop_command(),
+          resume_command(),  collect_command(), import_command(),    export_command(), merge_command(),
+          watch_command(),   record_command(),  mark_command(),      bridge_command(), peer_command(),
+          simulate_command()};
 }
 
 }  // namespace wattbench

@@ -54,7 +54,8 @@ void add_last_words(const Command& command, Words words, Arguments& arguments) {
   }
 }
 
-int run_chosen(const CLI::App& app, const std::vector<Command>& commands, Words last_words, Arguments& arguments) {
+int run_chosen(const CLI::App& app, const std::vector<Command>& commands, Words last_words,
+               Arguments& arguments) {
   for (const Command& command : commands) {
     if (!app.got_subcommand(command.name)) {
       continue;
@@ -92,5 +93,8 @@ int main(int argc, char** argv) {
   const wattbench::Words last_words(std::min(dashes + 1, argv + argc), argv + argc);
   return wattbench::run_program(
       "wattbench",
-      "Measures what each component of a computer costs in watts, and whether those watts add up.", static_cast<int>(dashes - argv), argv, [&](CLI::App& app, const std::function<void()>& parse) { return wattbench::dispatch(app, parse, last_words); });
+      "Measures what each component of a computer costs in watts, and whether those watts add up.",
+      static_cast<int>(dashes - argv), argv, [&](CLI::App& app, const std::function<void()>& parse) {
+        return wattbench::dispatch(app, parse, last_words);
+      });
 }

@@ -93,7 +93,9 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
   return entries;
 }
 
-std::filesystem::path find_on_path(const std::string& name) { return process::environment::find_executable(name); }
+std::filesystem::path find_on_path(const std::string& name) {
+  return process::environment::find_executable(name);
+}
 
 void await_end_or_halt(int pid) {
   siginfo_t change{};

@@ -97,7 +97,7 @@ void list_devices(bool as_json) {
                        {"driver", device.driver},
                        {"compute_units", device.compute_units},
                        {"memory_bytes", device.memory_bytes},
-{"can_be_divided", device.can_be_divided}});
+                       {"can_be_divided", device.can_be_divided}});
   }
   if (as_json) {
     fmt::print("{}\n", to_text({{"devices", devices}}));

@@ -19,11 +19,14 @@ std::vector<Metric> shares_in(const Settings& settings) {
   const ByDevice groups = statistics->groups(names.size());
   const double total = std::accumulate(groups.begin(), groups.end(), 0.0);
   if (total == 0) {
-    throw TaskFailure("it ran no kernel{}{}", statistics->notes.empty() ? "" : ": ", join(statistics->notes, "; "));
+    throw TaskFailure("it ran no kernel{}{}", statistics->notes.empty() ? "" : ": ",
+                      join(statistics->notes, "; "));
   }
   std::vector<Metric> metrics;
   for (std::size_t place = 0; names.size() > 1 && place < names.size(); ++place) {
-    metrics.push_back({.name = "groups on " + label_of(names, place), .unit = "%", .value = 100 * static_cast<double>(groups[place]) / total});
+    metrics.push_back({.name = "groups on " + label_of(names, place),
+                       .unit = "%",
+                       .value = 100 * static_cast<double>(groups[place]) / total});
   }
   return metrics;
 }
@@ -54,7 +57,8 @@ std::vector<Task> comparison_tasks(Launcher& launcher, const Settings& together,
   for (std::size_t place = 0; place < together.devices.size(); ++place) {
     // Equal parts of one device are the same when alone.
     if (label_of(together.devices, place) == together.devices[place].text()) {
-      Task& alone = tasks.emplace_back(task_on(launcher, {.devices = {together.devices[place]}, .steers = true}, program));
+      Task& alone = tasks.emplace_back(
+          task_on(launcher, {.devices = {together.devices[place]}, .steers = true}, program));
       alone.name.condition = fmt::format("device {} alone", together.devices[place].text());
       alone.name.against = tasks.front().name.condition;
     }

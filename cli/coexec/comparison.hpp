@@ -5,7 +5,8 @@
 
 namespace wattbench::coexec {
 
-/// The program on all those devices together, and then on each alone, against that. The launcher must outlive them.
+/// The program on all those devices together, and then on each alone, against that. The launcher must outlive
+/// them.
 std::vector<Task> comparison_tasks(Launcher& launcher, const Settings& together, const Task& program);
 
 }  // namespace wattbench::coexec

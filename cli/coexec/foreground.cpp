@@ -21,7 +21,8 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
 
 }  // namespace
 
-Foreground::Foreground() : signals_(block_signals({SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2})) {
+Foreground::Foreground()
+    : signals_(block_signals({SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2})) {
   // Ignoring it, as a parent may have, would lose the status.
   std::signal(SIGCHLD, SIG_DFL);
 }
@@ -45,7 +46,8 @@ int Foreground::run(const std::filesystem::path& program, std::vector<std::strin
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
     // What the terminal sends has reached the program too.
-    if (siginfo_t signal{}; sigwaitinfo(&signals_, &signal) > 0 && signal.si_signo != SIGCHLD && signal.si_code != SI_KERNEL) {
+    if (siginfo_t signal{};
+        sigwaitinfo(&signals_, &signal) > 0 && signal.si_signo != SIGCHLD && signal.si_code != SI_KERNEL) {
       kill(child, signal.si_signo);
     }
   }
@@ -56,11 +58,13 @@ std::filesystem::path find_user_program(const std::string& name) {
   const bool is_path = name.find('/') != std::string::npos;
   std::filesystem::path program = is_path ? std::filesystem::path(name) : find_on_path(name);
   if (program.empty()) {
-    throw InputError("there is no program {} on PATH{}", quote(name),
-                     std::filesystem::is_regular_file(name) ? "; for the one here, write ./" + printable(name) : "");
+    throw InputError(
+        "there is no program {} on PATH{}", quote(name),
+        std::filesystem::is_regular_file(name) ? "; for the one here, write ./" + printable(name) : "");
   }
   if (access(program.c_str(), X_OK) != 0 || std::filesystem::is_directory(program)) {
-    throw InputError("cannot run {}: {}", quote(name), errno_text(std::filesystem::is_directory(program) ? EISDIR : errno));
+    throw InputError("cannot run {}: {}", quote(name),
+                     errno_text(std::filesystem::is_directory(program) ? EISDIR : errno));
   }
   return program;
 }

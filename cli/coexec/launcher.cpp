@@ -10,7 +10,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The distribution's loader, which takes layers. A vendor's toolkit may put one in front of it that does not.
+/// The distribution's loader, which takes layers. A vendor's toolkit may put one in front of it that does
+/// not.
 constexpr const char* system_loader = "/usr/lib/" WATTBENCH_LIBRARY_ARCHITECTURE "/libOpenCL.so.1";
 
 std::string variable(const char* name) {
@@ -24,9 +25,11 @@ std::string path_list(std::vector<std::string> paths) {
 }
 
 fs::path find_layer() {
-  const fs::path layer = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/wattbench/libwattbench-coexec.so";
+  const fs::path layer =
+      fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/wattbench/libwattbench-coexec.so";
   if (!fs::exists(layer)) {
-    throw InputError("the co-execution layer {} is missing; build or install wattbench again", layer.string());
+    throw InputError("the co-execution layer {} is missing; build or install wattbench again",
+                     layer.string());
   }
   return layer;
 }
@@ -68,10 +71,12 @@ Launcher::Launcher() : layer_(find_layer()) {
     return;
   }
   if (devices_.empty()) {
-    throw InputError("there is no OpenCL device; for the CPU, install one with: sudo apt install pocl-opencl-icd");
+    throw InputError(
+        "there is no OpenCL device; for the CPU, install one with: sudo apt install pocl-opencl-icd");
   }
   throw InputError(
-      "no OpenCL loader here takes layers; install ocl-icd 2.3 or later with: sudo apt install ocl-icd-libopencl1");
+      "no OpenCL loader here takes layers; install ocl-icd 2.3 or later with: sudo apt install "
+      "ocl-icd-libopencl1");
 }
 
 bool Launcher::works_with(Variables loader) {
@@ -93,17 +98,19 @@ void Launcher::check(const std::vector<ProcessorName>& names) const {
   std::vector<std::size_t> cores_taken(devices_.size());
   for (const ProcessorName& name : names) {
     if (name.device >= devices_.size()) {
-      throw InputError("there is no OpenCL device {}; `wattbench-load devices` lists the {} here", name.device, devices_.size());
+      throw InputError("there is no OpenCL device {}; `wattbench-load devices` lists the {} here",
+                       name.device, devices_.size());
     }
     const OpenClDevice& device = devices_[name.device];
     const std::size_t cores = name.cores.value_or(device.compute_units);
     cores_taken[name.device] += cores;
     if (cores_taken[name.device] > device.compute_units) {
-      throw InputError("--devices asks for {} of device {}, which has {}", count_of(cores_taken[name.device], "compute unit"),
-                       name.device, device.compute_units);
+      throw InputError("--devices asks for {} of device {}, which has {}",
+                       count_of(cores_taken[name.device], "compute unit"), name.device, device.compute_units);
     }
     if (cores < device.compute_units && !device.can_be_divided) {
-      throw InputError("device {} ({}) cannot be divided; name it whole, as {}", name.device, printable(device.name), name.device);
+      throw InputError("device {} ({}) cannot be divided; name it whole, as {}", name.device,
+                       printable(device.name), name.device);
     }
   }
 }
@@ -131,7 +138,9 @@ std::optional<Statistics> take_statistics(const Settings& settings) {
 }
 
 std::string remedy_for_missed_layer() {
-  return fmt::format("If it uses OpenCL, it has a loader of its own that ignores layers; try again with LD_PRELOAD={}", system_loader);
+  return fmt::format(
+      "If it uses OpenCL, it has a loader of its own that ignores layers; try again with LD_PRELOAD={}",
+      system_loader);
 }
 
 }  // namespace wattbench::coexec

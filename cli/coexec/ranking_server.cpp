@@ -9,10 +9,12 @@
 
 namespace wattbench::coexec {
 
-RankingServer::RankingServer(const std::filesystem::path& socket, const Ranker& ranker, std::vector<bool> is_busy)
+RankingServer::RankingServer(const std::filesystem::path& socket, const Ranker& ranker,
+                             std::vector<bool> is_busy)
     : ranker_(ranker), is_busy_(std::move(is_busy)), listener_(listen_on(socket)) {
   thread_ = std::jthread([this] {
-    for (FileDescriptor link; (link = FileDescriptor(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC))).is_open();) {
+    for (FileDescriptor link;
+         (link = FileDescriptor(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC))).is_open();) {
       send_message(link, answer(receive_message(link)));
     }
   });
@@ -25,7 +27,8 @@ std::string RankingServer::answer(const std::string& request) const {
   try {
     sequence = ranker_.rank(launch_from(request)).sequence;
   } catch (const std::exception& error) {
-    say(fmt::format("warning: a kernel gets the processors' average order, since it could not be ranked: {}", error.what()));
+    say(fmt::format("warning: a kernel gets the processors' average order, since it could not be ranked: {}",
+                    error.what()));
   }
   std::string places;
   for (const std::size_t place : sequence) {

@@ -37,7 +37,8 @@ std::string label_of(const std::vector<ProcessorName>& names, std::size_t place)
   return names[place].text() + (earlier == 0 ? "" : fmt::format(" ({})", earlier + 1));
 }
 
-std::string statistics_text(const std::optional<Statistics>& statistics, const std::vector<ProcessorName>& names,
+std::string statistics_text(const std::optional<Statistics>& statistics,
+                            const std::vector<ProcessorName>& names,
                             const std::vector<OpenClDevice>& devices) {
   Json listed = Json::array();
   for (const ProcessorName& name : names) {
@@ -48,7 +49,12 @@ std::string statistics_text(const std::optional<Statistics>& statistics, const s
   for (const auto& [name, kernel] : sums.kernels) {
     kernels.push_back(kernel_json(name, kernel, names.size()));
   }
-  return to_text({{"layer_loaded", statistics.has_value()}, {"devices", listed}, {"kernels", kernels}, {"notes", sums.notes}}, 2) + "\n";
+  return to_text({{"layer_loaded", statistics.has_value()},
+                  {"devices", listed},
+                  {"kernels", kernels},
+                  {"notes", sums.notes}},
+                 2) +
+         "\n";
 }
 
 std::vector<std::string> summary_of(const Statistics& statistics, const std::vector<ProcessorName>& names) {
@@ -58,11 +64,14 @@ std::vector<std::string> summary_of(const Statistics& statistics, const std::vec
     std::vector<std::string> shares;
     for (std::size_t place = 0; place < kernel.groups.size(); ++place) {
       if (kernel.groups[place] > 0) {
-        shares.push_back(fmt::format("{:.3g} % on device {}", 100 * static_cast<double>(kernel.groups[place]) / total, label_of(names, place)));
+        shares.push_back(fmt::format("{:.3g} % on device {}",
+                                     100 * static_cast<double>(kernel.groups[place]) / total,
+                                     label_of(names, place)));
       }
     }
     const std::string reason = kernel.unsplit_reason();
-    lines.push_back(printable(fmt::format("{}: {}{}", name, join(shares), reason.empty() ? "" : "; " + reason)));
+    lines.push_back(
+        printable(fmt::format("{}: {}{}", name, join(shares), reason.empty() ? "" : "; " + reason)));
   }
   return lines;
 }

@@ -5,7 +5,8 @@
 namespace wattbench::coexec {
 
 /// The file of --stats. `statistics` is nothing if the layer was not loaded.
-std::string statistics_text(const std::optional<Statistics>& statistics, const std::vector<ProcessorName>& names,
+std::string statistics_text(const std::optional<Statistics>& statistics,
+                            const std::vector<ProcessorName>& names,
                             const std::vector<OpenClDevice>& devices);
 
 /// A line for each kernel: where its groups ran, or why in one place.

@@ -5,6 +5,7 @@
 #include "cli/coexec/ranking_server.hpp"
 #include "cli/coexec/statistics_view.hpp"
 #include "cli/common_options.hpp"
+#include "cli/map/set_choice.hpp"
 #include "cli/output/console.hpp"
 #include "cli/work/task_command.hpp"
 #include "core/output_file.hpp"
@@ -19,9 +20,10 @@ namespace {
 constexpr int default_comparison_runs = 5;
 
 std::vector<Option> comparison_options() {
-  return with_task_options({{"warmup", "N", "With --compare, run each this often first, to fill the drivers' caches (1)"},
-                            {"show-output", "", "With --compare, pass the program's output to standard error"}},
-                           default_comparison_runs);
+  return with_task_options(
+      {{"warmup", "N", "With --compare, run each this often first, to fill the drivers' caches (1)"},
+       {"show-output", "", "With --compare, pass the program's output to standard error"}},
+      default_comparison_runs);
 }
 
 void refuse_idle_options(const Arguments& arguments) {
@@ -35,7 +37,8 @@ void refuse_idle_options(const Arguments& arguments) {
   }
   needs("by", "map");
   needs("busy", "map");
-  for (const auto& [one, other] : {std::pair("map", "devices"), {"map", "always-share"}, {"map", "compare"}, {"compare", "stats"}}) {
+  for (const auto& [one, other] :
+       {std::pair("map", "devices"), {"map", "always-share"}, {"map", "compare"}, {"compare", "stats"}}) {
     if (arguments.has(one) && arguments.has(other)) {
       throw InputError("--{} does not go with --{}", other, one);
     }
@@ -43,7 +46,9 @@ void refuse_idle_options(const Arguments& arguments) {
 }
 
 Settings sharing_settings(const Arguments& arguments, const Launcher& launcher) {
-  Settings settings{.devices = arguments.has("devices") ? parse_processors(join(arguments.all("devices"), ",")) : launcher.every_device(),
+  Settings settings{.devices = arguments.has("devices")
+                                   ? parse_processors(join(arguments.all("devices"), ","))
+                                   : launcher.every_device(),
                     .steers = arguments.has("devices") || arguments.has("compare"),
                     .policy = arguments.has("always-share") ? Policy::always_share : Policy::share};
   launcher.check(settings.devices);
@@ -62,17 +67,22 @@ Settings mapping_settings(const Ranker& ranker, const Launcher& launcher) {
   return settings;
 }
 
-int compare(const Arguments& arguments, const std::filesystem::path& program, const std::vector<std::string>& words) {
+int compare(const Arguments& arguments, const std::filesystem::path& program,
+            const std::vector<std::string>& words) {
   Launcher launcher;
   const Settings together = sharing_settings(arguments, launcher);
   if (together.devices.size() < 2) {
-    throw InputError("--compare needs two devices or more; for two halves of an 8-core device 0, add --devices 0:4,0:4");
+    throw InputError(
+        "--compare needs two devices or more; for two halves of an 8-core device 0, add --devices 0:4,0:4");
   }
-  Task task{.program = program, .arguments = {words.begin() + 1, words.end()}, .shows_output = arguments.has("show-output")};
+  Task task{.program = program,
+            .arguments = {words.begin() + 1, words.end()},
+            .shows_output = arguments.has("show-output")};
   std::vector<std::string> quoted;
   std::ranges::transform(words, std::back_inserter(quoted), shell_word);
   task.name.parameters["command"] = join(quoted, " ");
-  TaskPlan plan{.kind = CampaignKind::coexec, .tasks = comparison_tasks(launcher, together, task), .warm_up_runs = 1};
+  TaskPlan plan{
+      .kind = CampaignKind::coexec, .tasks = comparison_tasks(launcher, together, task), .warm_up_runs = 1};
   // Even times alone need intervals to be compared.
   plan.plan.blocks = default_comparison_runs;
   if (const auto runs = arguments.setting("warmup")) {
@@ -83,7 +93,8 @@ int compare(const Arguments& arguments, const std::filesystem::path& program, co
 
 void tell_of(const std::optional<Statistics>& statistics, const Settings& settings) {
   if (!statistics) {
-    say("warning: the program did not load the co-execution layer, so nothing was shared. " + remedy_for_missed_layer());
+    say("warning: the program did not load the co-execution layer, so nothing was shared. " +
+        remedy_for_missed_layer());
     return;
   }
   for (const std::string& note : statistics->notes) {
@@ -94,7 +105,8 @@ void tell_of(const std::optional<Statistics>& statistics, const Settings& settin
   }
 }
 
-int run_once(const Arguments& arguments, const std::filesystem::path& program, const std::vector<std::string>& words) {
+int run_once(const Arguments& arguments, const std::filesystem::path& program,
+             const std::vector<std::string>& words) {
   std::optional<OutputFile> statistics_file;
   if (const auto name = arguments.get("stats")) {
     statistics_file.emplace(*name, OutputFile::IfExists::replace);
@@ -112,7 +124,7 @@ int run_once(const Arguments& arguments, const std::filesystem::path& program, c
   const Variables variables = launcher.prepare(settings);
   std::optional<RankingServer> server;
   if (ranker) {
-    server.emplace(settings.ranking_socket, *ranker, ranker->busy(arguments));
+    server.emplace(settings.ranking_socket, *ranker, given_busy(ranker->set(), arguments));
   } else if (settings.devices.size() == 1 && !settings.steers) {
     say("warning: there is only one OpenCL device, so there is nothing to share with");
   }
@@ -141,7 +153,10 @@ int run_coexec(const Arguments& arguments) {
 Command coexec_command() {
   std::vector<Option> options{
       {"PROGRAM", "", "After --: a program written for one OpenCL device, and its arguments", true},
-      {"devices", "LIST", "Such as 0,1 or 1:8,1:8 (two parts of 8 cores); the program is shown only the first (all, and the program chooses)", true},
+      {"devices", "LIST",
+       "Such as 0,1 or 1:8,1:8 (two parts of 8 cores); the program is shown only the first (all, and the "
+       "program chooses)",
+       true},
       {"stats", "FILE", "Write where each kernel's groups ran, as JSON"},
       {"always-share", "", "Give every device a part of each launch, even at a loss, to check the results"},
       {"map", "", "Send each launch whole to the best free device, as `map train` has learnt"},

@@ -4,7 +4,6 @@
 #include "cli/map/feature_extraction.hpp"
 #include "cli/map/launch_options.hpp"
 #include "cli/map/loaded_model.hpp"
-#include "cli/map/machine_devices.hpp"
 #include "cli/map/ranking_view.hpp"
 #include "cli/map/set_choice.hpp"
 #include "cli/map/subcommands.hpp"
@@ -13,35 +12,6 @@
 
 namespace wattbench {
 namespace {
-
-/// A busy device's parts are busy too, and a device is not free while a part of it is busy.
-std::vector<bool> given_busy(const TrainingSet& set, const Arguments& arguments) {
-  const std::vector<ProcessorName> names = numbered_processors(set);
-  std::vector<bool> is_busy(set.processors.size());
-  const auto mark = [&](auto is_taken) {
-    bool is_any = false;
-    for (std::size_t place = 0; place < names.size(); ++place) {
-      if (is_taken(names[place])) {
-        is_busy[place] = is_any = true;
-      }
-    }
-    return is_any;
-  };
-  for (const std::string& list : arguments.all("busy")) {
-    for (const std::string& word : split(list, ',')) {
-      const bool is_whole_device =
-          mark([&](const ProcessorName& name) { return std::to_string(name.device) == word; });
-      if (!is_whole_device) {
-        const std::size_t place = processor_named(set, word);
-        is_busy[place] = true;
-        mark([&](const ProcessorName& name) {
-          return name.device == names[place].device && !(name.cores && names[place].cores);
-        });
-      }
-    }
-  }
-  return is_busy;
-}
 
 void rank_table(const std::filesystem::path& file, const Arguments& arguments) {
   const LoadedModel model = load_model(database_file(arguments), given_rank_by(arguments),

@@ -12,6 +12,8 @@ Ranker::Ranker(const std::filesystem::path& database, RankBy by)
 
 Ranker::~Ranker() = default;
 
+const TrainingSet& Ranker::set() const { return model_->set; }
+
 bool Ranker::is_simulated() const { return model_->set.is_simulated(); }
 
 ProcessorRanking Ranker::rank(const KernelFeatures& features) const { return model_->rank(features); }

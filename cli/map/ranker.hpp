@@ -23,6 +23,7 @@ class Ranker {
 
   /// A ranking's numbers are places in this list.
   [[nodiscard]] const std::vector<ProcessorName>& processors() const { return processors_; }
+  [[nodiscard]] const TrainingSet& set() const;
   /// Whether any of the training rows was.
   [[nodiscard]] bool is_simulated() const;
 

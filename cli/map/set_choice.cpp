@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/mapping/validation.hpp"
+#include "cli/map/machine_devices.hpp"
 #include "cli/map/set_view.hpp"
 #include "cli/output/console.hpp"
 #include "core/quantity.hpp"
@@ -119,6 +120,34 @@ std::size_t processor_named(const TrainingSet& set, const std::string& name) {
                      by_device.empty() ? "no" : "more than one", name_of_set(set), join(known));
   }
   return by_device.front();
+}
+
+std::vector<bool> given_busy(const TrainingSet& set, const Arguments& arguments) {
+  const std::vector<ProcessorName> names = numbered_processors(set);
+  std::vector<bool> is_busy(set.processors.size());
+  const auto mark = [&](auto is_taken) {
+    bool is_any = false;
+    for (std::size_t place = 0; place < names.size(); ++place) {
+      if (is_taken(names[place])) {
+        is_busy[place] = is_any = true;
+      }
+    }
+    return is_any;
+  };
+  for (const std::string& list : arguments.all("busy")) {
+    for (const std::string& word : split(list, ',')) {
+      const bool is_whole_device =
+          mark([&](const ProcessorName& name) { return std::to_string(name.device) == word; });
+      if (!is_whole_device) {
+        const std::size_t place = processor_named(set, word);
+        is_busy[place] = true;
+        mark([&](const ProcessorName& name) {
+          return name.device == names[place].device && !(name.cores && names[place].cores);
+        });
+      }
+    }
+  }
+  return is_busy;
 }
 
 TrainingSet with_given_processors(TrainingSet set, const Arguments& arguments) {

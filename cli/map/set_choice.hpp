@@ -32,6 +32,10 @@ TrainingSet chosen_set(Database& database, const Arguments& arguments);
 /// By its name, or its device's. Throws an InputError that lists them.
 std::size_t processor_named(const TrainingSet& set, const std::string& name);
 
+/// Of --busy, for each processor. A busy device's parts are busy too, and a device is not free while a
+/// part of it is busy.
+std::vector<bool> given_busy(const TrainingSet& set, const Arguments& arguments);
+
 /// Keeps those of --devices, in that order, and the rows that have a time for each.
 TrainingSet with_given_processors(TrainingSet set, const Arguments& arguments);
 

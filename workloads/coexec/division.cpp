@@ -68,7 +68,8 @@ std::size_t Division::chunk_size(std::size_t device, Clock::time_point now) cons
     return std::max<std::size_t>(static_cast<std::size_t>(groups) / seat.width, 1) * seat.width;
   };
   if (!seat.pace.is_known()) {
-    return device == main_ ? in_waves(probe) : std::min(seat.width, static_cast<std::size_t>(std::ceil(work / 2)));
+    return device == main_ ? in_waves(probe)
+                           : std::min(seat.width, static_cast<std::size_t>(std::ceil(work / 2)));
   }
   const double rate = seat.pace.groups_per_s;
   if (others.groups_per_s == 0) {
@@ -77,7 +78,8 @@ std::size_t Division::chunk_size(std::size_t device, Clock::time_point now) cons
   }
   const Seconds time_without(work / others.groups_per_s);
   // A first chunk may have included compiling.
-  const bool is_too_slow = seat.pace.chunks_seen > 1 && rate < least_useful_speed * seats_[main_].pace.groups_per_s;
+  const bool is_too_slow =
+      seat.pace.chunks_seen > 1 && rate < least_useful_speed * seats_[main_].pace.groups_per_s;
   if (device != main_ && (is_too_slow || seat.time_for(1) > time_without)) {
     return 0;
   }
@@ -126,7 +128,8 @@ bool Division::complete(std::size_t device, Seconds computing, Seconds overhead)
   if (!seat.chunk) {
     return false;
   }
-  const double rate = real(std::max(seat.chunk->size(), seat.width)) / std::max<Seconds>(computing, 1us).count();
+  const double rate =
+      real(std::max(seat.chunk->size(), seat.width)) / std::max<Seconds>(computing, 1us).count();
   // Bad news is believed at once, since too large a chunk keeps everyone waiting.
   const bool is_believed = seat.done == 0 || seat.pace.chunks_seen < 2 || rate < seat.pace.groups_per_s;
   seat.pace = {is_believed ? rate : (rate + seat.pace.groups_per_s) / 2, overhead, seat.pace.chunks_seen + 1};
@@ -159,11 +162,13 @@ std::optional<Division::Wait> Division::wait(Clock::time_point idle_since) const
     Wait wait{helper};
     if (!seat.is_insisted_on) {
       // Never longer than doing the chunk again would take, and not at all if it is expected to be later.
-      const auto limit = idle_since + std::chrono::round<Clock::duration>(seats_[main_].time_for(seat.chunk->size()));
+      const auto limit =
+          idle_since + std::chrono::round<Clock::duration>(seats_[main_].time_for(seat.chunk->size()));
       const bool is_hopeless = seat.pace.is_known() && seat.since + seat.time_for(seat.chunk->size()) > limit;
       wait.until = is_hopeless ? idle_since : limit;
     }
-    if (!soonest || wait.until.value_or(Clock::time_point::max()) < soonest->until.value_or(Clock::time_point::max())) {
+    if (!soonest ||
+        wait.until.value_or(Clock::time_point::max()) < soonest->until.value_or(Clock::time_point::max())) {
       soonest = wait;
     }
   }

@@ -12,7 +12,8 @@ Triple Geometry::groups() const {
 }
 
 bool Geometry::has_whole_groups() const {
-  return std::ranges::equal(global, local, [](std::size_t items, std::size_t group) { return items % group == 0; });
+  return std::ranges::equal(global, local,
+                            [](std::size_t items, std::size_t group) { return items % group == 0; });
 }
 
 std::vector<Box> boxes_of(const Triple& groups, GroupRange range) {
@@ -39,7 +40,8 @@ Triple choose_local(const Triple& global, std::size_t most_items, const Triple& 
   constexpr std::size_t least_wanted = 32;
   constexpr std::size_t most_wanted = 256;
   constexpr std::size_t groups_wanted = 64;
-  std::size_t room = std::min(most_items, std::clamp(volume_of(global) / groups_wanted, least_wanted, most_wanted));
+  std::size_t room =
+      std::min(most_items, std::clamp(volume_of(global) / groups_wanted, least_wanted, most_wanted));
   Triple local{};
   for (std::size_t axis = 0; axis < local.size(); ++axis) {
     std::size_t items = std::min(room, most_along[axis]);

@@ -1,4 +1,5 @@
-// The JSON that passes between the launcher and the layer, in one file because its library is slow to compile.
+// The JSON that passes between the launcher and the layer, in one file because its library is slow to
+// compile.
 #include "core/json.hpp"
 #include "workloads/coexec/ranking_request.hpp"
 #include "workloads/coexec/settings.hpp"
@@ -50,9 +51,10 @@ Statistics statistics_from(const std::string& json) {
   const Json fields = Json::parse(json);
   Statistics statistics{.notes = fields.at("notes")};
   for (const auto& [name, kernel] : fields.at("kernels").items()) {
-    statistics.kernels[name] = {kernel.at("launches"),   kernel.at("shared_launches"), kernel.at("groups"),
-                                kernel.at("bytes_sent"), kernel.at("groups_redone"),   kernel.at("groups_by_second"),
-                                kernel.at("obstacle"),   kernel.at("disincentive")};
+    statistics.kernels[name] = {kernel.at("launches"),      kernel.at("shared_launches"),
+                                kernel.at("groups"),        kernel.at("bytes_sent"),
+                                kernel.at("groups_redone"), kernel.at("groups_by_second"),
+                                kernel.at("obstacle"),      kernel.at("disincentive")};
   }
   return statistics;
 }

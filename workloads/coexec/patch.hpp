@@ -21,7 +21,8 @@ class Patch {
 
   /// Stores each changed element whole, and no other. `target` begins at that byte of the buffer. An element
   /// has 1, 2, 4 or 8 bytes, and must be no wider than the kernel's narrowest store.
-  void apply(Bytes original, std::size_t element_bytes, std::span<std::byte> target, std::size_t first_byte) const;
+  void apply(Bytes original, std::size_t element_bytes, std::span<std::byte> target,
+             std::size_t first_byte) const;
 
  private:
   struct Page {

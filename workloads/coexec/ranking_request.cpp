@@ -8,7 +8,8 @@ namespace wattbench::coexec {
 
 void send_message(const FileDescriptor& link, std::string_view message) {
   ssize_t sent = 0;
-  while (!message.empty() && (sent = TEMP_FAILURE_RETRY(send(link.get(), message.data(), message.size(), MSG_NOSIGNAL))) > 0) {
+  while (!message.empty() &&
+         (sent = TEMP_FAILURE_RETRY(send(link.get(), message.data(), message.size(), MSG_NOSIGNAL))) > 0) {
     message.remove_prefix(static_cast<std::size_t>(sent));
   }
   shutdown(link.get(), SHUT_WR);

@@ -5,8 +5,8 @@
 #include "core/file_descriptor.hpp"
 #include "core/kernel_features.hpp"
 
-// The layer connects to its launcher, sends a launch and shuts down its sending side. The answer is the places
-// of the devices that may take the launch, best first, with a space after each.
+// The layer connects to its launcher, sends a launch and shuts down its sending side. The answer is the
+// places of the devices that may take the launch, best first, with a space after each.
 namespace wattbench::coexec {
 
 std::string to_message(const KernelLaunch& launch);

@@ -56,7 +56,8 @@ std::vector<DeviceDescription> describe_devices() {
                               device.getInfo<CL_DRIVER_VERSION>(),
                               device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
                               device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
-std::ranges::count(device.getInfo<CL_DEVICE_PARTITION_PROPERTIES>(), CL_DEVICE_PARTITION_BY_COUNTS) > 0});
+                              std::ranges::count(device.getInfo<CL_DEVICE_PARTITION_PROPERTIES>(),
+                                                 CL_DEVICE_PARTITION_BY_COUNTS) > 0});
     }
     return descriptions;
   });

@@ -113,7 +113,8 @@ Buffer::Buffer(cl_mem buffer)
   // On a CPU, programs get away with changing such memory without mapping it.
   if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
     contents->lose_track();
-    host_address = reinterpret_cast<std::uintptr_t>(info<void*>(below.clGetMemObjectInfo, buffer, CL_MEM_HOST_PTR));
+    host_address =
+        reinterpret_cast<std::uintptr_t>(info<void*>(below.clGetMemObjectInfo, buffer, CL_MEM_HOST_PTR));
   }
 }
 
@@ -121,8 +122,9 @@ bool Buffer::overlaps(const Buffer& other) const {
   const auto meet = [&](std::uintptr_t start, std::uintptr_t other_start) {
     return start < other_start + other.bytes && other_start < start + bytes;
   };
-  return contents == other.contents ? meet(first_byte, other.first_byte)
-                                    : host_address != 0 && other.host_address != 0 && meet(host_address, other.host_address);
+  return contents == other.contents
+             ? meet(first_byte, other.first_byte)
+             : host_address != 0 && other.host_address != 0 && meet(host_address, other.host_address);
 }
 
 cl_int enqueue_write(std::span<const std::shared_ptr<Buffer>> buffers, cl_event* event,
@@ -154,7 +156,8 @@ void hook_buffers(cl_icd_dispatch& table) {
   table.clCreateImage = create_image<&Table::clCreateImage>;
   table.clCreateImageWithProperties = create_image<&Table::clCreateImageWithProperties>;
   table.clGetExtensionFunctionAddress = find_extension<&Table::clGetExtensionFunctionAddress>;
-  table.clGetExtensionFunctionAddressForPlatform = find_extension<&Table::clGetExtensionFunctionAddressForPlatform>;
+  table.clGetExtensionFunctionAddressForPlatform =
+      find_extension<&Table::clGetExtensionFunctionAddressForPlatform>;
   hook_references<Buffers, &Table::clRetainMemObject, &Table::clReleaseMemObject>(table);
   table.clReleaseMemObject = release_buffer;
 }

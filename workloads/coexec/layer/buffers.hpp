@@ -44,7 +44,9 @@ struct Mirror {
   /// A copy that one launch cuts short goes on in the next.
   std::atomic<std::size_t> valid_bytes = 0;
 
-  [[nodiscard]] std::size_t bytes_at(Version wanted) const { return version == wanted ? valid_bytes.load() : 0; }
+  [[nodiscard]] std::size_t bytes_at(Version wanted) const {
+    return version == wanted ? valid_bytes.load() : 0;
+  }
 };
 
 /// One of the program's buffers or sub-buffers.

@@ -25,7 +25,8 @@ std::vector<cl_device_id> every_device() {
   for (cl_platform_id platform : platforms) {
     if (below.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) == CL_SUCCESS) {
       all.resize(all.size() + count);
-      check(below.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, &all[all.size() - count], nullptr), "listing devices");
+      check(below.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, &all[all.size() - count], nullptr),
+            "listing devices");
     }
   }
   std::ranges::stable_partition(all, std::not_fn(is_a_cpu));
@@ -37,12 +38,14 @@ std::vector<cl_device_id> parts_of(cl_device_id whole, const std::vector<std::si
   partition.insert(partition.end(), cores.begin(), cores.end());
   partition.insert(partition.end(), {CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0});
   std::vector<cl_device_id> parts(cores.size());
-  check(below.clCreateSubDevices(whole, partition.data(), static_cast<cl_uint>(parts.size()), parts.data(), nullptr),
+  check(below.clCreateSubDevices(whole, partition.data(), static_cast<cl_uint>(parts.size()), parts.data(),
+                                 nullptr),
         "dividing a device");
   return parts;
 }
 
-/// Parts that share work must not share cores, so they are made together. Those of a ranking are alternatives.
+/// Parts that share work must not share cores, so they are made together. Those of a ranking are
+/// alternatives.
 std::vector<cl_device_id> named_devices(const std::vector<cl_device_id>& all) {
   const std::vector<ProcessorName>& names = settings().devices;
   std::vector<cl_device_id> named(names.size());
@@ -60,7 +63,8 @@ std::vector<cl_device_id> named_devices(const std::vector<cl_device_id>& all) {
         cores.push_back(*names[other].cores);
       }
     }
-    for (std::size_t index = 0; cl_device_id part : cores.empty() ? std::vector<cl_device_id>() : parts_of(whole, cores)) {
+    for (std::size_t index = 0;
+         cl_device_id part : cores.empty() ? std::vector<cl_device_id>() : parts_of(whole, cores)) {
       named[places[index++]] = part;
     }
   }
@@ -78,7 +82,8 @@ std::deque<Device>* find_devices() {
     found->clear();
     record_note(std::string("the devices could not be had: ") + error.what());
   }
-  if (settings().policy != Policy::map && std::ranges::any_of(*found, [](const Device& one) { return !one.facts.is_cpu; })) {
+  if (settings().policy != Policy::map &&
+      std::ranges::any_of(*found, [](const Device& one) { return !one.facts.is_cpu; })) {
     std::ranges::for_each(*found, &Device::leave_cores_free);
   }
   return found_devices = found;
@@ -100,7 +105,8 @@ DeviceFacts::DeviceFacts(cl_device_id device)
       local_memory_bytes(info<cl_ulong>(below.clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE)),
       address_bits(info<cl_uint>(below.clGetDeviceInfo, device, CL_DEVICE_ADDRESS_BITS)),
       is_little_endian(info<cl_bool>(below.clGetDeviceInfo, device, CL_DEVICE_ENDIAN_LITTLE) != CL_FALSE) {
-  const auto sizes = info<std::vector<std::size_t>>(below.clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  const auto sizes =
+      info<std::vector<std::size_t>>(below.clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   std::copy_n(sizes.begin(), std::min(sizes.size(), most_along.size()), most_along.begin());
 }
 
@@ -108,7 +114,8 @@ std::size_t DeviceFacts::width_for(const Triple& local) const {
   // OpenCL does not tell how much a GPU's unit holds at once. These are the most of NVIDIA's.
   constexpr std::size_t resident_items = 2048;
   constexpr std::size_t resident_groups = 32;
-  return compute_units * (is_cpu ? 1 : std::clamp<std::size_t>(resident_items / volume_of(local), 1, resident_groups));
+  return compute_units *
+         (is_cpu ? 1 : std::clamp<std::size_t>(resident_items / volume_of(local), 1, resident_groups));
 }
 
 void Device::leave_cores_free() {
@@ -132,7 +139,8 @@ void Device::open() {
     check(code, "opening it");
   }
   if (!queue_) {
-    queue_ = create("opening it", below.clCreateCommandQueue, context_, device, cl_command_queue_properties{});
+    queue_ =
+        create("opening it", below.clCreateCommandQueue, context_, device, cl_command_queue_properties{});
   }
 }
 

@@ -36,7 +36,8 @@ struct DeviceFacts {
 /// One of the settings' devices, which helps with the launches of any other.
 class Device {
  public:
-  Device(std::size_t place, cl_device_id device, cl_device_id whole) : place(place), facts(device), whole(whole) {}
+  Device(std::size_t place, cl_device_id device, cl_device_id whole)
+      : place(place), facts(device), whole(whole) {}
 
   /// These are made at the first call, which only its workers should pay for. They throw DriverError.
   cl_context context();

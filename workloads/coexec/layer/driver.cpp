@@ -12,7 +12,8 @@ Shared<cl_command_queue> adopt(cl_command_queue queue) { return {queue, below.cl
 
 cl_int status_of(cl_event event) {
   cl_int status = CL_COMPLETE;
-  const cl_int code = below.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(status), &status, nullptr);
+  const cl_int code =
+      below.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(status), &status, nullptr);
   return code == CL_SUCCESS ? status : code;
 }
 

@@ -3,8 +3,8 @@
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 
-#include <memory>
 #include <array>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -51,7 +51,8 @@ auto create(const char* doing, Create function, Arguments... arguments) {
   return adopt(handle);
 }
 
-/// Calls a clGet...Info function, given the arguments in front of the size. The result may be a string or a vector.
+/// Calls a clGet...Info function, given the arguments in front of the size. The result may be a string or a
+/// vector.
 template <typename Value, typename Get, typename... Arguments>
 Value info(Get function, Arguments... arguments) {
   Value value{};
@@ -60,12 +61,14 @@ Value info(Get function, Arguments... arguments) {
     std::size_t bytes = 0;
     check(function(arguments..., 0, nullptr, &bytes), "a query");
     value.resize(bytes / sizeof(Element));
-    check(bytes == 0 ? CL_SUCCESS : function(arguments..., bytes, static_cast<void*>(value.data()), nullptr), "a query");
+    check(bytes == 0 ? CL_SUCCESS : function(arguments..., bytes, static_cast<void*>(value.data()), nullptr),
+          "a query");
     if constexpr (std::is_same_v<Value, std::string>) {
       value.resize(std::min(value.size(), value.find('\0')));
     }
   } else {
-    check(function(arguments..., sizeof(std::array<Value, 1>), static_cast<void*>(&value), nullptr), "a query");
+    check(function(arguments..., sizeof(std::array<Value, 1>), static_cast<void*>(&value), nullptr),
+          "a query");
   }
   return value;
 }

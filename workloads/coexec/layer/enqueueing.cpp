@@ -20,9 +20,10 @@ struct Call {
   cl_command_type command = CL_COMMAND_NDRANGE_KERNEL;
 
   cl_int pass_on(cl_event* own_event) const {
-    return command == CL_COMMAND_TASK ? below.clEnqueueTask(queue, kernel, waits, wait_list, own_event)
-                                      : below.clEnqueueNDRangeKernel(queue, kernel, range.dimensions, range.offset, range.global,
-                                                                     range.local, waits, wait_list, own_event);
+    return command == CL_COMMAND_TASK
+               ? below.clEnqueueTask(queue, kernel, waits, wait_list, own_event)
+               : below.clEnqueueNDRangeKernel(queue, kernel, range.dimensions, range.offset, range.global,
+                                              range.local, waits, wait_list, own_event);
   }
 };
 
@@ -34,12 +35,14 @@ cl_int pass_whole(const Call& call, const Launch& launch, const std::string& dis
     }
   }
   const Turn turn(call.queue);
-  const cl_int code = enqueue_write(written, call.event, [&](cl_event* event) { return call.pass_on(event); });
+  const cl_int code =
+      enqueue_write(written, call.event, [&](cl_event* event) { return call.pass_on(event); });
   if (code == CL_SUCCESS) {
     if (launch.queue && launch.queue->device != nullptr) {
       record_groups(launch.function->name, launch.main_place(), launch.groups());
     }
-    record_launch(launch.function->name, {.launches = 1, .obstacle = launch.obstacle, .disincentive = disincentive});
+    record_launch(launch.function->name,
+                  {.launches = 1, .obstacle = launch.obstacle, .disincentive = disincentive});
   }
   return code;
 }
@@ -91,7 +94,8 @@ std::optional<cl_int> take_over(const Call& call, Launch& launch) {
     }
     const cl_int status = run_after(ready.get(), std::move(launch), *record);
     cl_event end = nullptr;
-    const cl_int code = status == CL_COMPLETE ? below.clEnqueueMarkerWithWaitList(call.queue, 0, nullptr, &end) : status;
+    const cl_int code =
+        status == CL_COMPLETE ? below.clEnqueueMarkerWithWaitList(call.queue, 0, nullptr, &end) : status;
     if (code == CL_SUCCESS) {
       give_event(call, adopt(end).get(), record);
     }
@@ -140,12 +144,14 @@ cl_int enqueue(const Call& call) noexcept {
 }  // namespace
 
 void hook_launches(cl_icd_dispatch& table) {
-  table.clEnqueueNDRangeKernel = [](cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const std::size_t* offset,
-                                    const std::size_t* global, const std::size_t* local, cl_uint waits,
-                                    const cl_event* wait_list, cl_event* event) {
+  table.clEnqueueNDRangeKernel = [](cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                                    const std::size_t* offset, const std::size_t* global,
+                                    const std::size_t* local, cl_uint waits, const cl_event* wait_list,
+                                    cl_event* event) {
     return enqueue({queue, kernel, {dimensions, offset, global, local}, waits, wait_list, event});
   };
-  table.clEnqueueTask = [](cl_command_queue queue, cl_kernel kernel, cl_uint waits, const cl_event* wait_list, cl_event* event) {
+  table.clEnqueueTask = [](cl_command_queue queue, cl_kernel kernel, cl_uint waits, const cl_event* wait_list,
+                           cl_event* event) {
     const std::size_t one = 1;
     return enqueue({queue, kernel, {1, nullptr, &one, &one}, waits, wait_list, event, CL_COMMAND_TASK});
   };

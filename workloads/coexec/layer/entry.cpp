@@ -72,7 +72,8 @@ cl_int clGetLayerInfo(cl_layer_info name, std::size_t room, void* value, std::si
   return CL_SUCCESS;
 }
 
-cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* own_entries, const cl_icd_dispatch** own) {
+cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* own_entries,
+                   const cl_icd_dispatch** own) {
   using namespace wattbench::coexec;
   static cl_icd_dispatch table{};
   // It can be listed twice, where one launcher runs under another.

@@ -18,12 +18,14 @@ cl_int get_event_info(cl_event event, cl_event_info what, std::size_t room, void
   return code;
 }
 
-cl_int get_profiling_info(cl_event event, cl_profiling_info what, std::size_t room, void* value, std::size_t* size) {
+cl_int get_profiling_info(cl_event event, cl_profiling_info what, std::size_t room, void* value,
+                          std::size_t* size) {
   const cl_int code = below.clGetEventProfilingInfo(event, what, room, value, size);
   const auto launch = LaunchEvents::instance().find(event);
   cl_ulong end_ns = 0;
   if (code == CL_SUCCESS && value != nullptr && launch && what < CL_PROFILING_COMMAND_END &&
-      below.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof(end_ns), &end_ns, nullptr) == CL_SUCCESS) {
+      below.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof(end_ns), &end_ns, nullptr) ==
+          CL_SUCCESS) {
     const cl_ulong start_ns = end_ns - std::min(end_ns, launch->duration_ns.load());
     cl_ulong time_ns = 0;
     std::memcpy(&time_ns, value, sizeof(time_ns));

@@ -7,7 +7,8 @@
 
 namespace wattbench::coexec {
 
-/// The event of a launch that the layer ran is a marker's, which ends after the merge. It passes for a kernel's.
+/// The event of a launch that the layer ran is a marker's, which ends after the merge. It passes for a
+/// kernel's.
 struct LaunchEvent {
   cl_command_type command = CL_COMMAND_NDRANGE_KERNEL;
   /// Set before the marker can end.

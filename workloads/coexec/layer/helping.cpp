@@ -71,7 +71,8 @@ class Helper {
     const Bytes bytes = work_.images[operand]->fetch(0, launch_.operands[operand].buffer->bytes);
     return borrowed_
         .emplace_back(create("borrowing a buffer", below.clCreateBuffer, device_.context(),
-                             cl_mem_flags{CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR}, bytes.size(), const_cast<std::byte*>(bytes.data())))
+                             cl_mem_flags{CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR}, bytes.size(),
+                             const_cast<std::byte*>(bytes.data())))
         .get();
   }
 
@@ -79,7 +80,8 @@ class Helper {
     Buffer& buffer = *launch_.operands[operand].buffer;
     Mirror& mirror = buffer.mirrors[device_.place];
     if (!mirror.handle) {
-      mirror.handle = create("making a buffer", below.clCreateBuffer, device_.context(), cl_mem_flags{CL_MEM_READ_WRITE}, buffer.bytes, nullptr);
+      mirror.handle = create("making a buffer", below.clCreateBuffer, device_.context(),
+                             cl_mem_flags{CL_MEM_READ_WRITE}, buffer.bytes, nullptr);
     }
     const std::size_t missing = work_.bytes_to_send(operand, device_);
     // A launch on another queue has used the copy since this helper was asked in.
@@ -90,8 +92,9 @@ class Helper {
     mirror.version = launch_.operands[operand].is_written ? 0 : work_.stamps[operand].version;
     const auto start = Clock::now();
     while (mirror.valid_bytes < buffer.bytes) {
-      mirror.valid_bytes += send_slice(*work_.images[operand], {device_.queue(), mirror.handle.get(), mirror.valid_bytes,
-                                                                std::min(slice_bytes, buffer.bytes - mirror.valid_bytes)});
+      mirror.valid_bytes +=
+          send_slice(*work_.images[operand], {device_.queue(), mirror.handle.get(), mirror.valid_bytes,
+                                              std::min(slice_bytes, buffer.bytes - mirror.valid_bytes)});
     }
     if (missing >= slice_bytes) {
       device_.bytes_per_s = static_cast<double>(missing) / Seconds(Clock::now() - start).count();
@@ -123,10 +126,12 @@ class Helper {
     const auto start = Clock::now();
     std::vector<std::pair<std::size_t, Patch>> patches;
     for (std::size_t operand = 0; operand < buffers_.size() && !work_.is_over; ++operand) {
-      if (const std::size_t bytes = launch_.operands[operand].buffer->bytes; launch_.operands[operand].is_written) {
-        BufferPart{device_.queue(), buffers_[operand], 0, bytes}.visit(device_.facts.is_cpu, CL_MAP_READ, [&](Bytes now) {
-          patches.emplace_back(operand, Patch(work_.images[operand]->fetch(0, bytes), now));
-        });
+      if (const std::size_t bytes = launch_.operands[operand].buffer->bytes;
+          launch_.operands[operand].is_written) {
+        BufferPart{device_.queue(), buffers_[operand], 0, bytes}.visit(
+            device_.facts.is_cpu, CL_MAP_READ, [&](Bytes now) {
+              patches.emplace_back(operand, Patch(work_.images[operand]->fetch(0, bytes), now));
+            });
       }
     }
     const Seconds overhead = Clock::now() - start;
@@ -142,7 +147,8 @@ class Helper {
     const std::lock_guard history_lock(launch_.function->mutex);
     Pace& pace = launch_.history().paces[device_.place];
     const std::size_t groups = std::max(chunk.size(), device_.helping().width_for(launch_.geometry.local));
-    pace = {static_cast<double>(groups) / computing.count(), std::max(overhead, pace.overhead), pace.chunks_seen + 1};
+    pace = {static_cast<double>(groups) / computing.count(), std::max(overhead, pace.overhead),
+            pace.chunks_seen + 1};
   }
 
   SharedWork& work_;

@@ -3,17 +3,20 @@
 namespace wattbench::coexec {
 
 void BufferPart::read(std::byte* to) const {
-  perform("reading a buffer", below.clEnqueueReadBuffer, queue, buffer, cl_bool{CL_FALSE}, first_byte, bytes, to);
+  perform("reading a buffer", below.clEnqueueReadBuffer, queue, buffer, cl_bool{CL_FALSE}, first_byte, bytes,
+          to);
 }
 
 void BufferPart::write(const std::byte* from) const {
-  perform("writing a buffer", below.clEnqueueWriteBuffer, queue, buffer, cl_bool{CL_FALSE}, first_byte, bytes, from);
+  perform("writing a buffer", below.clEnqueueWriteBuffer, queue, buffer, cl_bool{CL_FALSE}, first_byte, bytes,
+          from);
 }
 
 std::shared_ptr<std::byte> BufferPart::map(cl_map_flags flags) const {
   cl_int code = CL_SUCCESS;
   cl_event event = nullptr;
-  void* const address = below.clEnqueueMapBuffer(queue, buffer, CL_FALSE, flags, first_byte, bytes, 0, nullptr, &event, &code);
+  void* const address =
+      below.clEnqueueMapBuffer(queue, buffer, CL_FALSE, flags, first_byte, bytes, 0, nullptr, &event, &code);
   check(code, "mapping a buffer");
   await(adopt(event).get(), "mapping a buffer");
   return {static_cast<std::byte*>(address), [part = *this](std::byte* mapped) {
@@ -24,7 +27,8 @@ std::shared_ptr<std::byte> BufferPart::map(cl_map_flags flags) const {
 
 Shared<cl_mem> BufferPart::copy() const {
   auto* const context = info<cl_context>(below.clGetMemObjectInfo, buffer, CL_MEM_CONTEXT);
-  auto twin = create("making a buffer", below.clCreateBuffer, context, cl_mem_flags{CL_MEM_READ_WRITE}, bytes, nullptr);
+  auto twin = create("making a buffer", below.clCreateBuffer, context, cl_mem_flags{CL_MEM_READ_WRITE}, bytes,
+                     nullptr);
   perform("copying a buffer", below.clEnqueueCopyBuffer, queue, buffer, twin.get(), first_byte, 0U, bytes);
   return twin;
 }
@@ -34,13 +38,15 @@ bool BufferPart::is_open_to_host() const {
           (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY)) == 0;
 }
 
-void BufferPart::visit(bool is_on_cpu, cl_map_flags flags, const std::function<void(std::span<std::byte>)>& work) const {
+void BufferPart::visit(bool is_on_cpu, cl_map_flags flags,
+                       const std::function<void(std::span<std::byte>)>& work) const {
   const bool writes = (flags & CL_MAP_WRITE) != 0;
   if (!is_open_to_host()) {
     const auto twin = copy();
     BufferPart{queue, twin.get(), 0, bytes}.visit(is_on_cpu, flags, work);
     if (writes) {
-      perform("copying a buffer", below.clEnqueueCopyBuffer, queue, twin.get(), buffer, 0U, first_byte, bytes);
+      perform("copying a buffer", below.clEnqueueCopyBuffer, queue, twin.get(), buffer, 0U, first_byte,
+              bytes);
     }
   } else if (is_on_cpu) {
     work({map(flags).get(), bytes});

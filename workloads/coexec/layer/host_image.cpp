@@ -28,10 +28,12 @@ Bytes HostImage::fetch(std::size_t first_byte, std::size_t end_byte) {
     return {mapped_.get() + first_byte, end_byte - first_byte};
   }
   const std::lock_guard lock(mutex_);
-  for (std::size_t slice = first_byte / slice_bytes; slice < has_slice_.size() && slice * slice_bytes < end_byte; ++slice) {
+  for (std::size_t slice = first_byte / slice_bytes;
+       slice < has_slice_.size() && slice * slice_bytes < end_byte; ++slice) {
     if (!has_slice_[slice]) {
       const std::size_t start = slice * slice_bytes;
-      BufferPart{source_.queue, source_.buffer, start, std::min(slice_bytes, source_.bytes - start)}.read(&copy_->span()[start]);
+      BufferPart{source_.queue, source_.buffer, start, std::min(slice_bytes, source_.bytes - start)}.read(
+          &copy_->span()[start]);
       has_slice_[slice] = true;
     }
   }

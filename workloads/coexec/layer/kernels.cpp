@@ -17,7 +17,8 @@ std::string describe(cl_kernel kernel, cl_uint index, Function& function) {
   if ((qualifiers & CL_KERNEL_ARG_TYPE_PIPE) != 0 || type == "queue_t") {
     return "it takes a pipe or a queue";
   }
-  if (about(cl_kernel_arg_access_qualifier{}, CL_KERNEL_ARG_ACCESS_QUALIFIER) != CL_KERNEL_ARG_ACCESS_NONE || type == "sampler_t") {
+  if (about(cl_kernel_arg_access_qualifier{}, CL_KERNEL_ARG_ACCESS_QUALIFIER) != CL_KERNEL_ARG_ACCESS_NONE ||
+      type == "sampler_t") {
     return "it uses images";
   }
   if (space == CL_KERNEL_ARG_ADDRESS_CONSTANT) {
@@ -41,7 +42,8 @@ std::string obstacle_of(cl_kernel kernel, Function& function) {
     return function.program->obstacle;
   }
   const Hazards hazards = hazards_of(*function.program->outline, function.name);
-  std::string obstacle = hazards.to_moving.empty() && settings().policy != Policy::map ? hazards.to_splitting : hazards.to_moving;
+  std::string obstacle = hazards.to_moving.empty() && settings().policy != Policy::map ? hazards.to_splitting
+                                                                                       : hazards.to_moving;
   try {
     for (cl_uint index = 0; obstacle.empty() && index < function.parameters.size(); ++index) {
       obstacle = describe(kernel, index, function);
@@ -58,7 +60,8 @@ std::shared_ptr<Function> function_of(cl_kernel kernel, cl_program handle) {
     return std::make_shared<Function>(kernel, nullptr);
   }
   const std::lock_guard lock(program->mutex);
-  auto& function = program->functions[info<std::string>(below.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME)];
+  auto& function =
+      program->functions[info<std::string>(below.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME)];
   if (!function) {
     function = std::make_shared<Function>(kernel, program->build);
   }
@@ -68,7 +71,8 @@ std::shared_ptr<Function> function_of(cl_kernel kernel, cl_program handle) {
 void enrol_kernel(cl_kernel kernel, cl_program program) {
   if_possible([&] {
     const auto function = function_of(kernel, program);
-    Kernels::instance().put(kernel, std::make_shared<Kernel>(Kernel{function, std::vector<Argument>(function->parameters.size())}));
+    Kernels::instance().put(kernel, std::make_shared<Kernel>(Kernel{
+                                        function, std::vector<Argument>(function->parameters.size())}));
   });
 }
 

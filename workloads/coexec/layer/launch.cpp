@@ -33,7 +33,8 @@ std::string add_operands(const Kernel& kernel, Launch& launch) {
       continue;
     }
     const Access access = is_described ? parameter.use.access : Access::store;
-    const bool is_written = access == Access::store || (access == Access::unknown && (buffer->flags & CL_MEM_READ_ONLY) == 0);
+    const bool is_written =
+        access == Access::store || (access == Access::unknown && (buffer->flags & CL_MEM_READ_ONLY) == 0);
     for (const Operand& other : launch.operands) {
       if ((is_written || other.is_written) && buffer->overlaps(*other.buffer)) {
         obstacle = "its arguments overlap, and one may be written";
@@ -55,8 +56,9 @@ bool read_range(const Range& range, Geometry& geometry) {
     return false;
   }
   geometry.dimensions = range.dimensions;
-  for (const auto& [given, triple] : {std::pair(range.offset, &geometry.offset), std::pair(range.global, &geometry.global),
-                                      std::pair(range.local, &geometry.local)}) {
+  for (const auto& [given, triple] :
+       {std::pair(range.offset, &geometry.offset), std::pair(range.global, &geometry.global),
+        std::pair(range.local, &geometry.local)}) {
     std::copy_n(given, given == nullptr ? 0 : range.dimensions, triple->begin());
   }
   if (volume_of(geometry.local) == 0) {
@@ -72,14 +74,17 @@ Triple local_for(cl_kernel kernel, const Launch& launch) {
   for (const Device& device : devices()) {
     std::ranges::transform(most_along, device.facts.most_along, most_along.begin(), std::ranges::min);
   }
-  return choose_local(launch.geometry.global, group_info<std::size_t>(kernel, launch.queue->facts, CL_KERNEL_WORK_GROUP_SIZE), most_along);
+  return choose_local(launch.geometry.global,
+                      group_info<std::size_t>(kernel, launch.queue->facts, CL_KERNEL_WORK_GROUP_SIZE),
+                      most_along);
 }
 
 std::string obstacle_in_queue(cl_kernel kernel, const Launch& launch) {
   if (launch.queue->is_out_of_order) {
     return "its queue is out of order";
   }
-  if (const std::lock_guard lock(launch.function->mutex); !launch.function->refusal_of_all(launch.main_place()).empty()) {
+  if (const std::lock_guard lock(launch.function->mutex);
+      !launch.function->refusal_of_all(launch.main_place()).empty()) {
     return launch.function->refusal_of_all(launch.main_place());
   }
   if (!launch.geometry.has_whole_groups()) {
@@ -97,7 +102,8 @@ std::string obstacle_in_queue(cl_kernel kernel, const Launch& launch) {
 std::string misfit_of(cl_kernel kernel, const DeviceFacts& device, const Triple& local) {
   const auto required = group_info<Triple>(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
   if (volume_of(local) > group_info<std::size_t>(kernel, device, CL_KERNEL_WORK_GROUP_SIZE) ||
-      !std::ranges::equal(local, device.most_along, std::less_equal{}) || (volume_of(required) > 0 && required != local)) {
+      !std::ranges::equal(local, device.most_along, std::less_equal{}) ||
+      (volume_of(required) > 0 && required != local)) {
     return "its groups are of a size that the device does not promise to run";
   }
   return group_info<cl_ulong>(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE) > device.local_memory_bytes
@@ -105,9 +111,13 @@ std::string misfit_of(cl_kernel kernel, const DeviceFacts& device, const Triple&
              : "";
 }
 
-Launch describe_launch(std::shared_ptr<Queue> queue, cl_kernel handle, const Kernel& kernel, const Range& range) {
-  Launch launch{.queue = std::move(queue), .function = kernel.function, .has_local_size = range.local != nullptr};
-  const auto meet = [&](const std::string& obstacle) { launch.obstacle = launch.obstacle.empty() ? obstacle : launch.obstacle; };
+Launch describe_launch(std::shared_ptr<Queue> queue, cl_kernel handle, const Kernel& kernel,
+                       const Range& range) {
+  Launch launch{
+      .queue = std::move(queue), .function = kernel.function, .has_local_size = range.local != nullptr};
+  const auto meet = [&](const std::string& obstacle) {
+    launch.obstacle = launch.obstacle.empty() ? obstacle : launch.obstacle;
+  };
   meet(kernel.function->obstacle);
   meet(kernel.uses_virtual_memory ? "it uses shared virtual memory" : "");
   meet(add_operands(kernel, launch));

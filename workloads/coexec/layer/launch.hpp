@@ -47,7 +47,8 @@ struct Range {
 };
 
 /// `queue` may be null. Whatever the driver might refuse is an obstacle, so that the program gets its error.
-Launch describe_launch(std::shared_ptr<Queue> queue, cl_kernel handle, const Kernel& kernel, const Range& range);
+Launch describe_launch(std::shared_ptr<Queue> queue, cl_kernel handle, const Kernel& kernel,
+                       const Range& range);
 
 /// Why that device cannot run groups of that size, if so. The kernel's arguments must be set.
 std::string misfit_of(cl_kernel kernel, const DeviceFacts& device, const Triple& local);

@@ -30,8 +30,10 @@ std::vector<Division::Member> members_for(const Launch& launch) {
       history.paces[device.place] = {};
       history.absences[device.place] = {};
     }
-    const std::size_t width = (is_main ? launch.queue->facts : device.helping()).width_for(launch.geometry.local);
-    members.push_back({settings().policy == Policy::map ? launch.groups() : width, history.paces[device.place]});
+    const std::size_t width =
+        (is_main ? launch.queue->facts : device.helping()).width_for(launch.geometry.local);
+    members.push_back(
+        {settings().policy == Policy::map ? launch.groups() : width, history.paces[device.place]});
   }
   return members;
 }
@@ -80,7 +82,8 @@ class Leader {
  private:
   void work_through() {
     std::vector<cl_mem> buffers;
-    std::ranges::transform(launch_.operands, std::back_inserter(buffers), [](const Operand& one) { return one.buffer->handle; });
+    std::ranges::transform(launch_.operands, std::back_inserter(buffers),
+                           [](const Operand& one) { return one.buffer->handle; });
     const PartRunner runner(launch_, launch_.own_program.get(), launch_.queue->computing(), buffers);
     while (const auto chunk = next_chunk()) {
       const auto start = Clock::now();
@@ -124,9 +127,11 @@ class Leader {
       const Operand& operand = launch_.operands[index];
       const Seconds sending(static_cast<double>(work_->bytes_to_send(index, helper)) / helper.bytes_per_s);
       // An input that has served unchanged for longer than its copy would take is likely to serve on.
-      const bool is_lasting = !operand.is_written && std::min<Seconds>(running_time_, start_ - work_->stamps[index].since) > sending;
+      const bool is_lasting = !operand.is_written &&
+                              std::min<Seconds>(running_time_, start_ - work_->stamps[index].since) > sending;
       offer.sending += is_lasting ? Seconds() : sending;
-      offer.pause += operand.is_written ? pause_for(operand.buffer->bytes, launch_.queue->facts.is_cpu) : Seconds();
+      offer.pause +=
+          operand.is_written ? pause_for(operand.buffer->bytes, launch_.queue->facts.is_cpu) : Seconds();
     }
     const std::lock_guard lock(work_->mutex);
     offer.main = work_->division.pace_of(main_);
@@ -165,14 +170,16 @@ class Leader {
     try {
       for (std::size_t index = 0; index < launch_.operands.size(); ++index) {
         if (std::ranges::any_of(devices(), [&](const Device& helper) {
-              return helper.place != main_ && (work_->is_borrowed(index, helper) || work_->bytes_to_send(index, helper) > 0);
+              return helper.place != main_ &&
+                     (work_->is_borrowed(index, helper) || work_->bytes_to_send(index, helper) > 0);
             })) {
           work_->images[index] = std::make_unique<HostImage>(*launch_.queue, launch_.operands[index]);
         }
       }
       return true;
     } catch (const std::exception& error) {
-      record_note("the buffers of " + launch_.function->name + " could not be set aside for helpers: " + error.what());
+      record_note("the buffers of " + launch_.function->name +
+                  " could not be set aside for helpers: " + error.what());
       is_asked_.assign(is_asked_.size(), true);
       return false;
     }
@@ -208,10 +215,12 @@ class Leader {
         }
         const Operand& operand = launch_.operands[index];
         const Bytes original = work_->images[index]->fetch(0, operand.buffer->bytes);
-        const BufferPart part{launch_.queue->computing(), operand.buffer->handle, patch.first_byte(), patch.end_byte() - patch.first_byte()};
-        part.visit(launch_.queue->facts.is_cpu, CL_MAP_READ | CL_MAP_WRITE, [&, &changes = patch](std::span<std::byte> target) {
-          changes.apply(original, operand.element_bytes, target, part.first_byte);
-        });
+        const BufferPart part{launch_.queue->computing(), operand.buffer->handle, patch.first_byte(),
+                              patch.end_byte() - patch.first_byte()};
+        part.visit(launch_.queue->facts.is_cpu, CL_MAP_READ | CL_MAP_WRITE,
+                   [&, &changes = patch](std::span<std::byte> target) {
+                     changes.apply(original, operand.element_bytes, target, part.first_byte);
+                   });
       }
     }
   }
@@ -230,12 +239,13 @@ class Leader {
       history.absences[place] = took_part ? Seconds() : history.absences[place] + history.last_duration;
     }
     const bool is_shared = division.done_by(main_) < launch_.groups();
-    record_launch(launch_.function->name, {.launches = 1,
-                                           .shared_launches = is_shared ? 1U : 0U,
-                                           .bytes_sent = work_->bytes_sent,
-                                           .groups_redone = division.redone(),
-                                           .obstacle = is_shared ? "" : launch_.function->refusal_of_all(main_),
-                                           .disincentive = settings().policy == Policy::map ? is_best_at_home : does_not_pay});
+    record_launch(launch_.function->name,
+                  {.launches = 1,
+                   .shared_launches = is_shared ? 1U : 0U,
+                   .bytes_sent = work_->bytes_sent,
+                   .groups_redone = division.redone(),
+                   .obstacle = is_shared ? "" : launch_.function->refusal_of_all(main_),
+                   .disincentive = settings().policy == Policy::map ? is_best_at_home : does_not_pay});
   }
 
   std::shared_ptr<SharedWork> work_;

@@ -6,16 +6,20 @@
 
 namespace wattbench::coexec {
 
-PartRunner::PartRunner(const Launch& launch, cl_program program, cl_command_queue queue, const std::vector<cl_mem>& buffers)
+PartRunner::PartRunner(const Launch& launch, cl_program program, cl_command_queue queue,
+                       const std::vector<cl_mem>& buffers)
     : launch_(launch),
       queue_(queue),
       kernel_(create("making the kernel", below.clCreateKernel, program, launch.function->name.c_str())),
-      takes_geometry_(info<cl_uint>(below.clGetKernelInfo, kernel(), CL_KERNEL_NUM_ARGS) > launch.arguments.size()) {
+      takes_geometry_(info<cl_uint>(below.clGetKernelInfo, kernel(), CL_KERNEL_NUM_ARGS) >
+                      launch.arguments.size()) {
   for (cl_uint place = 0; place < launch.arguments.size(); ++place) {
     const Argument& argument = launch.arguments[place];
     const void* value = argument.value.empty() ? nullptr : argument.value.data();
     for (std::size_t index = 0; index < buffers.size(); ++index) {
-      value = std::ranges::count(launch.operands[index].places, place) > 0 ? static_cast<const void*>(&buffers[index]) : value;
+      value = std::ranges::count(launch.operands[index].places, place) > 0
+                  ? static_cast<const void*>(&buffers[index])
+                  : value;
     }
     check(below.clSetKernelArg(kernel(), place, argument.size, value), "setting an argument");
   }

@@ -8,7 +8,8 @@ namespace wattbench::coexec {
 class PartRunner {
  public:
   /// `buffers` stand for the launch's operands, in their order. Throws DriverError, as `run` does.
-  PartRunner(const Launch& launch, cl_program program, cl_command_queue queue, const std::vector<cl_mem>& buffers);
+  PartRunner(const Launch& launch, cl_program program, cl_command_queue queue,
+             const std::vector<cl_mem>& buffers);
 
   [[nodiscard]] cl_kernel kernel() const { return kernel_.get(); }
   /// Returns when they are done.

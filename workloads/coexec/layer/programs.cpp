@@ -9,21 +9,22 @@
 namespace wattbench::coexec {
 namespace {
 
-Shared<cl_program> build(cl_context context, const std::vector<cl_device_id>& targets, const std::string& source,
-                         const std::string& options) {
+Shared<cl_program> build(cl_context context, const std::vector<cl_device_id>& targets,
+                         const std::string& source, const std::string& options) {
   const char* text = source.c_str();
   auto program = create("making the program", below.clCreateProgramWithSource, context, 1U, &text, nullptr);
   // The program's own build has given any warnings.
-  check(below.clBuildProgram(program.get(), static_cast<cl_uint>(targets.size()), targets.data(), (options + " -w").c_str(),
-                             nullptr, nullptr),
+  check(below.clBuildProgram(program.get(), static_cast<cl_uint>(targets.size()), targets.data(),
+                             (options + " -w").c_str(), nullptr, nullptr),
         "building the program");
   return program;
 }
 
 /// Those of the program's context that a build is for.
 std::vector<cl_device_id> targets_of(cl_program program, cl_uint count, const cl_device_id* given) {
-  return given == nullptr ? info<std::vector<cl_device_id>>(below.clGetProgramInfo, program, CL_PROGRAM_DEVICES)
-                          : std::vector(given, given + count);
+  return given == nullptr
+             ? info<std::vector<cl_device_id>>(below.clGetProgramInfo, program, CL_PROGRAM_DEVICES)
+             : std::vector(given, given + count);
 }
 
 /// One build, from before the program's own until after it, so that the helpers' go on meanwhile.
@@ -39,12 +40,14 @@ class Mirroring {
       return;
     }
     program_->outline = std::make_unique<Outline>(*text);
-    const auto rewritten = settings().policy == Policy::map ? std::nullopt : rewrite_for_parts(*program_->outline);
+    const auto rewritten =
+        settings().policy == Policy::map ? std::nullopt : rewrite_for_parts(*program_->outline);
     is_rewritten_ = rewritten.has_value();
     // Whole, since a helper may build after the program has changed its folder or its files.
     source_ = rewritten.value_or(*text);
     for (Device& device : devices()) {
-      program_->on_helpers.push_back(is_only_target(device) ? std::shared_future<Shared<cl_program>>() : start_on(device));
+      program_->on_helpers.push_back(is_only_target(device) ? std::shared_future<Shared<cl_program>>()
+                                                            : start_on(device));
     }
   }
 
@@ -56,11 +59,12 @@ class Mirroring {
     }
     try {
       if (is_rewritten_) {
-        program_->rewritten = build(info<cl_context>(below.clGetProgramInfo, handle_, CL_PROGRAM_CONTEXT), targets_, source_,
-                                    program_->options);
+        program_->rewritten = build(info<cl_context>(below.clGetProgramInfo, handle_, CL_PROGRAM_CONTEXT),
+                                    targets_, source_, program_->options);
       }
     } catch (const DriverError&) {
-      program_->obstacle = "its source hides functions in macros, and could not be given the whole launch's geometry";
+      program_->obstacle =
+          "its source hides functions in macros, and could not be given the whole launch's geometry";
     }
     for (const auto& helper : program_->on_helpers) {
       if (helper.valid()) {
@@ -77,11 +81,11 @@ class Mirroring {
   }
 
   [[nodiscard]] std::shared_future<Shared<cl_program>> start_on(Device& device) const {
-    auto task = std::make_shared<std::packaged_task<Shared<cl_program>()>>(
-        [&device, source = source_, options = program_->options] {
-          check(are_helpers_dismissed() ? CL_INVALID_OPERATION : CL_SUCCESS, "building while the program exits");
-          return build(device.context(), {device.helping().id}, source, options);
-        });
+    auto task = std::make_shared<std::packaged_task<Shared<cl_program>()>>([&device, source = source_,
+                                                                            options = program_->options] {
+      check(are_helpers_dismissed() ? CL_INVALID_OPERATION : CL_SUCCESS, "building while the program exits");
+      return build(device.context(), {device.helping().id}, source, options);
+    });
     auto built = task->get_future().share();
     device.builder.post([task] { (*task)(); });
     return built;
@@ -92,8 +96,8 @@ class Mirroring {
     std::size_t bytes = 0;
     return (program_->options.find("-cl-std=CL2") != std::string::npos ||
             program_->options.find("-cl-std=CL3") != std::string::npos) &&
-           below.clGetProgramBuildInfo(handle_, targets_.front(), CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, sizeof(bytes),
-                                       &bytes, nullptr) == CL_SUCCESS &&
+           below.clGetProgramBuildInfo(handle_, targets_.front(), CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
+                                       sizeof(bytes), &bytes, nullptr) == CL_SUCCESS &&
            bytes > 0;
   }
 
@@ -109,7 +113,8 @@ void enrol(cl_program handle, std::shared_ptr<const Program> build) {
   Programs::instance().put(handle, std::make_shared<SourceProgram>(std::move(build)));
 }
 
-cl_program create_program(cl_context context, cl_uint count, const char** pieces, const std::size_t* lengths, cl_int* code) {
+cl_program create_program(cl_context context, cl_uint count, const char** pieces, const std::size_t* lengths,
+                          cl_int* code) {
   cl_program program = below.clCreateProgramWithSource(context, count, pieces, lengths, code);
   if (program != nullptr) {
     enrol(program, nullptr);
@@ -126,7 +131,8 @@ cl_int build_program(cl_program handle, cl_uint count, const cl_device_id* targe
   std::optional<Mirroring> mirroring;
   if_possible([&] { mirroring.emplace(handle, targets_of(handle, count, targets), own_options); });
   // The callback may make kernels, so it comes last.
-  const cl_int code = below.clBuildProgram(handle, count, targets, (own_options + " -cl-kernel-arg-info").c_str(), nullptr, nullptr);
+  const cl_int code = below.clBuildProgram(handle, count, targets,
+                                           (own_options + " -cl-kernel-arg-info").c_str(), nullptr, nullptr);
   if (code == CL_SUCCESS) {
     enrol(handle, nullptr);
     if_possible([&] { enrol(handle, mirroring.value().finish()); });

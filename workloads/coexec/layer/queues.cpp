@@ -24,23 +24,27 @@ Queue::Queue(cl_command_queue queue)
     : context(info<cl_context>(below.clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT)),
       facts(info<cl_device_id>(below.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE)),
       device(listed_device(facts.id)),
-      is_out_of_order((info<cl_command_queue_properties>(below.clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES) &
-                       CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0),
+      is_out_of_order(
+          (info<cl_command_queue_properties>(below.clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES) &
+           CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0),
       // PoCL's single-threaded device, before and since its version 4.
       runs_at_once(facts.name.starts_with("basic") || facts.name.starts_with("cpu-minimal")) {}
 
 cl_command_queue Queue::own(Shared<cl_command_queue>& queue) {
   const std::lock_guard lock(mutex_);
   if (!queue) {
-    queue = create("making a queue", below.clCreateCommandQueue, context, facts.id, cl_command_queue_properties{});
+    queue = create("making a queue", below.clCreateCommandQueue, context, facts.id,
+                   cl_command_queue_properties{});
   }
   return queue.get();
 }
 
 void hook_queues(cl_icd_dispatch& table) {
   table.clCreateCommandQueue = create_queue<&cl_icd_dispatch::clCreateCommandQueue>;
-  table.clCreateCommandQueueWithProperties = create_queue<&cl_icd_dispatch::clCreateCommandQueueWithProperties>;
-  hook_references<Queues, &cl_icd_dispatch::clRetainCommandQueue, &cl_icd_dispatch::clReleaseCommandQueue>(table);
+  table.clCreateCommandQueueWithProperties =
+      create_queue<&cl_icd_dispatch::clCreateCommandQueueWithProperties>;
+  hook_references<Queues, &cl_icd_dispatch::clRetainCommandQueue, &cl_icd_dispatch::clReleaseCommandQueue>(
+      table);
 }
 
 }  // namespace wattbench::coexec

@@ -8,7 +8,8 @@
 
 namespace wattbench::coexec {
 
-/// One of the program's queues. It stands still while a launch is divided, so the layer has its own beside it.
+/// One of the program's queues. It stands still while a launch is divided, so the layer has its own beside
+/// it.
 class Queue {
  public:
   explicit Queue(cl_command_queue queue);
@@ -26,7 +27,8 @@ class Queue {
   const bool runs_at_once;
   /// Runs its launches in turn.
   Worker lane;
-  /// Held shared to enqueue a command, and alone to enqueue the two ends of a divided launch with none between.
+  /// Held shared to enqueue a command, and alone to enqueue the two ends of a divided launch with none
+  /// between.
   std::shared_timed_mutex order;
 
  private:

@@ -32,7 +32,8 @@ std::vector<std::uint64_t> ranking_key(const Launch& launch) {
   key.insert(key.end(), launch.geometry.local.begin(), launch.geometry.local.end());
   for (std::size_t place = 0; place < launch.arguments.size(); ++place) {
     const auto& bytes = launch.arguments[place].value;
-    if (std::uint64_t value = 0; !launch.function->parameters[place].is_pointer && !bytes.empty() && bytes.size() <= sizeof(value)) {
+    if (std::uint64_t value = 0;
+        !launch.function->parameters[place].is_pointer && !bytes.empty() && bytes.size() <= sizeof(value)) {
       std::memcpy(&value, bytes.data(), bytes.size());
       key.push_back(std::bit_floor(value));
     }
@@ -46,7 +47,8 @@ KernelLaunch request_for(const Launch& launch) {
                        .build_options = launch.function->program->options,
                        .kernel = launch.function->name,
                        .global = {geometry.global.begin(), geometry.global.begin() + geometry.dimensions},
-                       .local = {geometry.local.begin(), geometry.local.begin() + (launch.has_local_size ? geometry.dimensions : 0)},
+                       .local = {geometry.local.begin(),
+                                 geometry.local.begin() + (launch.has_local_size ? geometry.dimensions : 0)},
                        .transfer_bytes = transfer_bytes(launch)};
   for (std::size_t place = 0; place < launch.arguments.size(); ++place) {
     if (!launch.function->parameters[place].is_pointer && !launch.arguments[place].value.empty()) {
@@ -75,7 +77,9 @@ std::vector<std::size_t> ask_launcher(const Launch& launch) {
 
 /// Without the devices that have refused it. The function's mutex must be held.
 std::vector<std::size_t> candidates_in(std::vector<std::size_t> ranking, const Launch& launch) {
-  std::erase_if(ranking, [&](std::size_t place) { return place != launch.main_place() && launch.function->refusals.contains(place); });
+  std::erase_if(ranking, [&](std::size_t place) {
+    return place != launch.main_place() && launch.function->refusals.contains(place);
+  });
   return ranking.empty() ? std::vector{launch.main_place()} : ranking;
 }
 

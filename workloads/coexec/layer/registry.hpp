@@ -40,7 +40,9 @@ class Registry {
   std::shared_ptr<Record> release(Handle handle) {
     const std::lock_guard lock(mutex_);
     const auto found = entries_.find(handle);
-    return found == entries_.end() || --found->second.references > 0 ? nullptr : entries_.extract(found).mapped().record;
+    return found == entries_.end() || --found->second.references > 0
+               ? nullptr
+               : entries_.extract(found).mapped().record;
   }
 
   [[nodiscard]] std::size_t size() const {

@@ -7,12 +7,13 @@
 
 namespace wattbench::coexec {
 
-/// What the main device and its helpers have in common during one launch. A late helper may hold it for longer.
+/// What the main device and its helpers have in common during one launch. A late helper may hold it for
+/// longer.
 struct SharedWork {
   SharedWork(Launch described, const std::vector<Division::Member>& members);
 
-  /// Between two CPUs a large input is read where it lies. Such a helper must be waited for, since the program
-  /// may change or free that memory next.
+  /// Between two CPUs a large input is read where it lies. Such a helper must be waited for, since the
+  /// program may change or free that memory next.
   [[nodiscard]] bool is_borrowed(std::size_t operand, const Device& helper) const;
   /// Of that operand, to bring the helper's copy up to date.
   [[nodiscard]] std::size_t bytes_to_send(std::size_t operand, const Device& helper) const;

@@ -25,17 +25,20 @@ cl_device_id shown_device() { return devices().empty() ? nullptr : devices().fro
 cl_int get_platforms(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
   cl_int code = CL_PLATFORM_NOT_FOUND_KHR;
   if_possible([&] {
-    code = list_one(info<cl_platform_id>(below.clGetDeviceInfo, shown_device(), CL_DEVICE_PLATFORM), room, platforms, count);
+    code = list_one(info<cl_platform_id>(below.clGetDeviceInfo, shown_device(), CL_DEVICE_PLATFORM), room,
+                    platforms, count);
   });
   return code;
 }
 
-cl_int get_devices(cl_platform_id /*platform*/, cl_device_type /*type*/, cl_uint room, cl_device_id* list, cl_uint* count) {
+cl_int get_devices(cl_platform_id /*platform*/, cl_device_type /*type*/, cl_uint room, cl_device_id* list,
+                   cl_uint* count) {
   return shown_device() == nullptr ? CL_DEVICE_NOT_FOUND : list_one(shown_device(), room, list, count);
 }
 
 cl_context create_context_from_type(const cl_context_properties* properties, cl_device_type /*type*/,
-                                    void (*notify)(const char*, const void*, std::size_t, void*), void* data, cl_int* code) {
+                                    void (*notify)(const char*, const void*, std::size_t, void*), void* data,
+                                    cl_int* code) {
   cl_device_id device = shown_device();
   return below.clCreateContext(properties, 1, &device, notify, data, code);
 }

@@ -40,16 +40,19 @@ cl_int writing_command(cl_command_queue queue, Arguments... arguments) {
   return write_to<Enqueue>(std::array{std::get<Target>(std::tuple(arguments...))}, queue, arguments...);
 }
 
-cl_int native_kernel(cl_command_queue queue, void (*function)(void*), void* data, std::size_t bytes, cl_uint count,
-                     const cl_mem* buffers, const void** places, cl_uint waits, const cl_event* wait_list, cl_event* event) {
-  return write_to<&cl_icd_dispatch::clEnqueueNativeKernel>({buffers, buffers == nullptr ? 0 : count}, queue, function, data,
-                                                           bytes, count, buffers, places, waits, wait_list, event);
+cl_int native_kernel(cl_command_queue queue, void (*function)(void*), void* data, std::size_t bytes,
+                     cl_uint count, const cl_mem* buffers, const void** places, cl_uint waits,
+                     const cl_event* wait_list, cl_event* event) {
+  return write_to<&cl_icd_dispatch::clEnqueueNativeKernel>({buffers, buffers == nullptr ? 0 : count}, queue,
+                                                           function, data, bytes, count, buffers, places,
+                                                           waits, wait_list, event);
 }
 
 void* map_buffer(cl_command_queue queue, cl_mem handle, cl_bool blocks, cl_map_flags flags, std::size_t first,
                  std::size_t bytes, cl_uint waits, const cl_event* wait_list, cl_event* event, cl_int* code) {
   const Turn turn(queue);
-  void* const address = below.clEnqueueMapBuffer(queue, handle, blocks, flags, first, bytes, waits, wait_list, event, code);
+  void* const address =
+      below.clEnqueueMapBuffer(queue, handle, blocks, flags, first, bytes, waits, wait_list, event, code);
   if (const auto buffer = Buffers::instance().find(handle); buffer && address != nullptr) {
     const std::lock_guard lock(buffer->mutex);
     ++buffer->mappings;
@@ -58,7 +61,8 @@ void* map_buffer(cl_command_queue queue, cl_mem handle, cl_bool blocks, cl_map_f
   return address;
 }
 
-cl_int unmap(cl_command_queue queue, cl_mem handle, void* address, cl_uint waits, const cl_event* wait_list, cl_event* event) {
+cl_int unmap(cl_command_queue queue, cl_mem handle, void* address, cl_uint waits, const cl_event* wait_list,
+             cl_event* event) {
   cl_mem written = nullptr;
   if (const auto buffer = Buffers::instance().find(handle)) {
     const std::lock_guard lock(buffer->mutex);
@@ -66,7 +70,8 @@ cl_int unmap(cl_command_queue queue, cl_mem handle, void* address, cl_uint waits
     buffer->mappings -= buffer->mappings > 0 ? 1 : 0;
     buffer->is_mapped_for_writing = buffer->is_mapped_for_writing && buffer->mappings > 0;
   }
-  return write_to<&cl_icd_dispatch::clEnqueueUnmapMemObject>(std::array{written}, queue, handle, address, waits, wait_list, event);
+  return write_to<&cl_icd_dispatch::clEnqueueUnmapMemObject>(std::array{written}, queue, handle, address,
+                                                             waits, wait_list, event);
 }
 
 }  // namespace

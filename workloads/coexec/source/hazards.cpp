@@ -58,11 +58,13 @@ Hazards hazards_of(const Outline& outline, std::string_view kernel) {
   bool has_atomics = false;
   bool has_volatile = false;
   for (const Definition* definition : outline.reach_of(kernel).definitions) {
-    has_volatile = has_volatile || mentions(definition->parameters, "volatile") || mentions(definition->body, "volatile");
+    has_volatile = has_volatile || mentions(definition->parameters, "volatile") ||
+                   mentions(definition->body, "volatile");
     for (std::size_t index = 0; index < definition->body.size(); ++index) {
       const std::string_view word = definition->body[index];
       // A name that is not called here may still be, by a macro.
-      const bool is_called = definition->is_macro || is_one_of(token_at(definition->body, index + 1), {"(", ")", ","});
+      const bool is_called =
+          definition->is_macro || is_one_of(token_at(definition->body, index + 1), {"(", ")", ","});
       if (word == "printf") {
         hazards.to_moving = "it calls printf";
       } else if (is_one_of(word, {"asm", "__asm", "__asm__"})) {
@@ -80,7 +82,8 @@ Hazards hazards_of(const Outline& outline, std::string_view kernel) {
     }
   }
   if (has_volatile && !has_atomics && hazards.to_moving.empty()) {
-    hazards.to_moving = "it uses volatile memory without atomics, as code does that counts on items running in step";
+    hazards.to_moving =
+        "it uses volatile memory without atomics, as code does that counts on items running in step";
   }
   return hazards;
 }

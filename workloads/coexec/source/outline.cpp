@@ -22,7 +22,8 @@ void Outline::add_macros() {
       continue;
     }
     const std::string_view name = directive[1];
-    const bool has_parameters = token_at(directive, 2) == "(" && directive[2].data() == name.data() + name.size();
+    const bool has_parameters =
+        token_at(directive, 2) == "(" && directive[2].data() == name.data() + name.size();
     const std::size_t body = has_parameters ? std::min(partner_of(directive, 2) + 1, directive.size()) : 2;
     definitions_.insert({name, {name, true, directive.subspan(2, body - 2), directive.subspan(body)}});
   }

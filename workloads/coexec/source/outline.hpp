@@ -26,7 +26,9 @@ class Outline {
 
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] const LexedSource& lexed() const { return lexed_; }
-  [[nodiscard]] const std::multimap<std::string_view, Definition>& definitions() const { return definitions_; }
+  [[nodiscard]] const std::multimap<std::string_view, Definition>& definitions() const {
+    return definitions_;
+  }
   [[nodiscard]] bool is_macro(std::string_view name) const;
 
   struct Reach {

@@ -8,7 +8,8 @@ namespace {
 constexpr std::size_t widest_element = 8;
 constexpr int deepest_alias = 8;
 
-/// All that a name stands for, as a macro or a typedef. That of a struct, a pointer or an array has signs in it.
+/// All that a name stands for, as a macro or a typedef. That of a struct, a pointer or an array has signs in
+/// it.
 std::vector<TokenSpan> meanings_of(const Outline& outline, std::string_view name) {
   std::vector<TokenSpan> meanings;
   const auto [first, end] = outline.definitions().equal_range(name);
@@ -32,11 +33,12 @@ std::vector<TokenSpan> meanings_of(const Outline& outline, std::string_view name
 /// The size of the type's scalars, or less. Zero unless it is a scalar or a vector.
 std::size_t scalar_bytes(const Outline& outline, TokenSpan type, int depth = 0) {
   static const std::map<std::string_view, std::size_t> sizes{
-      {"char", 1}, {"uchar", 1}, {"short", 2},  {"ushort", 2}, {"half", 2},  {"int", 4},    {"uint", 4},
-      {"float", 4}, {"unsigned", 4}, {"signed", 4}, {"long", 8}, {"ulong", 8}, {"double", 8}};
+      {"char", 1},  {"uchar", 1},    {"short", 2},  {"ushort", 2}, {"half", 2},  {"int", 4},   {"uint", 4},
+      {"float", 4}, {"unsigned", 4}, {"signed", 4}, {"long", 8},   {"ulong", 8}, {"double", 8}};
   std::size_t least = type.empty() || depth > deepest_alias ? 0 : widest_element;
   for (const std::string_view word : type) {
-    const std::vector<TokenSpan> meanings = least == 0 ? std::vector<TokenSpan>() : meanings_of(outline, word);
+    const std::vector<TokenSpan> meanings =
+        least == 0 ? std::vector<TokenSpan>() : meanings_of(outline, word);
     const auto size = sizes.find(word.substr(0, word.find_last_not_of("0123456789") + 1));
     if (meanings.empty() || size != sizes.end()) {
       least = std::min(least, size == sizes.end() ? 0 : size->second);
@@ -79,15 +81,18 @@ Access access_at(const Outline& outline, TokenSpan body, std::size_t name) {
   const std::string_view left = token_at(body, before);
   const std::string_view right = token_at(body, after);
   const std::string_view operand = token_at(body, before - 1);
-  const bool is_bitwise_and = operand == "]" || (is_word(operand) && operand != "return" && !outline.is_macro(operand));
+  const bool is_bitwise_and =
+      operand == "]" || (is_word(operand) && operand != "return" && !outline.is_macro(operand));
   if ((left == "&" && !is_bitwise_and) || right == "[" || outline.is_macro(left) || outline.is_macro(right)) {
     return Access::unknown;
   }
   const bool assigns = right.ends_with('=') && !is_one_of(right, {"==", "!=", "<=", ">="});
-  return assigns || is_one_of(left, {"++", "--"}) || is_one_of(right, {"++", "--"}) ? Access::store : Access::load;
+  return assigns || is_one_of(left, {"++", "--"}) || is_one_of(right, {"++", "--"}) ? Access::store
+                                                                                    : Access::load;
 }
 
-Access worst_access(const Outline& outline, const Outline::Reach& reach, std::string_view kernel, std::string_view name) {
+Access worst_access(const Outline& outline, const Outline::Reach& reach, std::string_view kernel,
+                    std::string_view name) {
   Access worst = Access::load;
   for (const Definition* definition : reach.definitions) {
     const TokenSpan body = definition->body;
@@ -109,7 +114,8 @@ bool casts_to_writable(const Definition* definition) {
     if (body[close] == ")" && body[close - 1] == "*") {
       const std::size_t open = std::min(partner_of(body, close), close);
       if (std::ranges::none_of(body.subspan(open, close - open), [](std::string_view word) {
-            return is_one_of(word, {"const", "constant", "__constant", "local", "__local", "private", "__private"});
+            return is_one_of(word,
+                             {"const", "constant", "__constant", "local", "__local", "private", "__private"});
           })) {
         return true;
       }
@@ -122,12 +128,15 @@ bool casts_to_writable(const Definition* definition) {
 
 PointerUse use_of(const Outline& outline, std::string_view kernel, const PointerParameter& parameter) {
   const Outline::Reach reach = outline.reach_of(kernel);
-  const std::size_t bytes = scalar_bytes(outline, lex(parameter.type.substr(0, parameter.type.rfind('*'))).code);
-  const Access access = reach.is_exact && bytes > 0 ? worst_access(outline, reach, kernel, parameter.name) : Access::unknown;
+  const std::size_t bytes =
+      scalar_bytes(outline, lex(parameter.type.substr(0, parameter.type.rfind('*'))).code);
+  const Access access =
+      reach.is_exact && bytes > 0 ? worst_access(outline, reach, kernel, parameter.name) : Access::unknown;
   if (access != Access::unknown) {
     return {access, bytes};
   }
-  return {parameter.is_const && std::ranges::none_of(reach.definitions, casts_to_writable) ? Access::load : Access::unknown};
+  return {parameter.is_const && std::ranges::none_of(reach.definitions, casts_to_writable) ? Access::load
+                                                                                           : Access::unknown};
 }
 
 }  // namespace wattbench::coexec

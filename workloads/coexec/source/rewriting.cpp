@@ -25,8 +25,8 @@ size_t wattbench_linear_id(ulong4 offset, ulong4 items) {
 )";
 
 bool asks_for_geometry(const Definition* definition) {
-  constexpr std::array<std::string_view, 5> built_ins{"get_global_offset", "get_global_size", "get_num_groups",
-                                                      "get_group_id", "get_global_linear_id"};
+  constexpr std::array<std::string_view, 5> built_ins{
+      "get_global_offset", "get_global_size", "get_num_groups", "get_group_id", "get_global_linear_id"};
   const bool pastes = mentions(definition->body, "##");
   return std::ranges::any_of(definition->body, [&](std::string_view word) {
     return std::ranges::any_of(built_ins, [&](std::string_view name) {
@@ -67,7 +67,8 @@ std::optional<std::string> rewrite_for_parts(const Outline& outline) {
   }
   std::set<std::string_view> functions;
   for (const auto& [name, definition] : outline.definitions()) {
-    if (!outline.is_macro(name) && std::ranges::any_of(outline.reach_of(name).definitions, asks_for_geometry)) {
+    if (!outline.is_macro(name) &&
+        std::ranges::any_of(outline.reach_of(name).definitions, asks_for_geometry)) {
       functions.insert(name);
     }
   }

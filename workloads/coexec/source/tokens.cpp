@@ -47,14 +47,17 @@ std::size_t token_length(std::string_view text) {
     return length < text.size() && text[length] == first ? length + 1 : 1;
   }
   if (is_word_letter(text.front())) {
-    while (length < text.size() && (is_word_letter(text[length]) || (is_digit(text.front()) && text[length] == '.'))) {
+    while (length < text.size() &&
+           (is_word_letter(text[length]) || (is_digit(text.front()) && text[length] == '.'))) {
       ++length;
     }
     return length;
   }
-  constexpr std::array<std::string_view, 22> operators{"<<=", ">>=", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=",
-      "&&", "||", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "##"};
-  const auto* found = std::ranges::find_if(operators, [&](std::string_view sign) { return text.starts_with(sign); });
+  constexpr std::array<std::string_view, 22> operators{
+      "<<=", ">>=", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=",
+      "&&",  "||",  "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "##"};
+  const auto* found =
+      std::ranges::find_if(operators, [&](std::string_view sign) { return text.starts_with(sign); });
   return found == operators.end() ? 1 : found->size();
 }
 
@@ -84,17 +87,22 @@ LexedSource lex(std::string_view source) {
   return lexed;
 }
 
-bool is_word(std::string_view token) { return !token.empty() && is_word_letter(token.front()) && !is_digit(token.front()); }
+bool is_word(std::string_view token) {
+  return !token.empty() && is_word_letter(token.front()) && !is_digit(token.front());
+}
 
 bool is_one_of(std::string_view token, std::initializer_list<std::string_view> choices) {
   return std::ranges::find(choices, token) != choices.end();
 }
 
-bool mentions(TokenSpan tokens, std::string_view word) { return std::ranges::find(tokens, word) != tokens.end(); }
+bool mentions(TokenSpan tokens, std::string_view word) {
+  return std::ranges::find(tokens, word) != tokens.end();
+}
 
 std::size_t partner_of(TokenSpan tokens, std::size_t bracket) {
   const auto opening = [](std::string_view token) {
-    return static_cast<int>(is_one_of(token, {"(", "[", "{"})) - static_cast<int>(is_one_of(token, {")", "]", "}"}));
+    return static_cast<int>(is_one_of(token, {"(", "[", "{"})) -
+           static_cast<int>(is_one_of(token, {")", "]", "}"}));
   };
   const bool looks_ahead = opening(tokens[bracket]) > 0;
   int depth = 0;

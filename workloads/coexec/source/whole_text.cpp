@@ -41,8 +41,8 @@ class Assembler {
       } else if (word.starts_with("-D")) {
         const std::size_t equals = word.find('=');
         // The compiler has the options too, and its own reading of them stands.
-        text_ += "#if 0\n#define " + (equals == std::string::npos ? word : word.replace(equals, 1, " ")).substr(2) +
-                 "\n#endif\n";
+        text_ += "#if 0\n#define " +
+                 (equals == std::string::npos ? word : word.replace(equals, 1, " ")).substr(2) + "\n#endif\n";
       }
     }
     folders_.emplace_back(".");
@@ -51,7 +51,8 @@ class Assembler {
   bool append(std::string_view source, const fs::path& file) {
     source.remove_prefix(source.starts_with("\xEF\xBB\xBF") ? 3 : 0);
     const LexedSource lexed = lex(source);
-    if (std::ranges::count(lexed.directives, Tokens{"pragma", "once"}) > 0 && !read_once_.insert(file).second) {
+    if (std::ranges::count(lexed.directives, Tokens{"pragma", "once"}) > 0 &&
+        !read_once_.insert(file).second) {
       return true;
     }
     text_ += "#line 1\n";
@@ -60,10 +61,12 @@ class Assembler {
       if (token_at(directive, 0) != "include") {
         continue;
       }
-      const std::size_t start = source.rfind('#', static_cast<std::size_t>(directive.front().data() - source.data()));
+      const std::size_t start =
+          source.rfind('#', static_cast<std::size_t>(directive.front().data() - source.data()));
       text_ += source.substr(copied, start - copied);
       copied = static_cast<std::size_t>(directive.back().data() - source.data()) + directive.back().size();
-      if (directive.size() < 2 || !include({directive[1].data(), source.data() + copied}, file.parent_path())) {
+      if (directive.size() < 2 ||
+          !include({directive[1].data(), source.data() + copied}, file.parent_path())) {
         return false;
       }
       text_ += "\n#line " + std::to_string(std::ranges::count(source.substr(0, copied), '\n') + 2);
