@@ -54,7 +54,8 @@ target_compile_definitions(wattbench-tests PRIVATE
   TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data"
   SHARED_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
 add_dependencies(wattbench-tests fake-nvml fault-shim)
-include(workloads/npb/npb.cmake OPTIONAL)
+include(workloads/coexec/coexec.cmake)
+include(workloads/npb/npb.cmake)
 
 # Suites whose names end in Alone run real loads, and so get the machine to themselves.
 gtest_discover_tests(wattbench-tests TEST_FILTER "-*Alone.*" NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)

@@ -1,0 +1,58 @@
+#include <filesystem>
+#include <functional>
+#include <iostream>
+#include <map>
+
+#include "tests/workloads/coexec/guest/bench.hpp"
+
+namespace wattbench::guest {
+namespace {
+
+constexpr std::size_t ground_items = 1U << 16U;
+
+void grind(const Bench& bench, cl_uint turns, const std::function<bool()>& goes_on) {
+  const cl::Buffer out = bench.buffer(ground_items, 2);
+  const cl::Buffer in = bench.buffer(ground_items, 1);
+  while (goes_on()) {
+    bench.queue.enqueueNDRangeKernel(bench.kernel("grind", in, out, turns), cl::NullRange, ground_items, 64);
+    std::cout << bench.digest(out) << '\n';
+  }
+}
+
+/// SCENE [COUNT [TURNS]]
+void play(const std::vector<std::string>& words) {
+  const auto number = [&](std::size_t place) { return static_cast<unsigned>(std::stoul(words.at(place))); };
+  const std::map<std::string, std::function<void(const Bench&)>> scenes{
+      {"events", use_events},
+      {"threads", use_threads},
+      {"large", use_large_inputs},
+      {"mistakes", make_mistakes},
+      {"unsplittable", run_unsplittable_kernels},
+      {"random",
+       [&](const Bench& bench) {
+         for (unsigned seed = 0; seed < number(1); ++seed) {
+           run_random_sequence(bench, seed);
+         }
+       }},
+      {"grind", [&](const Bench& bench) { grind(bench, number(2), [left = number(1)]() mutable { return left-- > 0; }); }},
+      {"grind-until-stopped", [](const Bench& bench) {
+         std::cerr << "ready\n";
+         grind(bench, 2000, [] { return !std::filesystem::exists("stop"); });
+       }}};
+  scenes.at(words.at(0))(Bench());
+}
+
+}  // namespace
+}  // namespace wattbench::guest
+
+int main(int argc, char** argv) {
+  try {
+    wattbench::guest::play({argv + 1, argv + argc});
+    return 0;
+  } catch (const cl::Error& error) {
+    std::cerr << error.what() << " failed with " << error.err() << '\n';
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+  }
+  return 1;
+}
