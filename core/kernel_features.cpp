@@ -11,6 +11,8 @@ namespace {
 
 /// Even a launch that moves nothing takes some 20 microseconds, in which PCIe carries about this much.
 constexpr double launch_cost_kib = 256;
+/// Where the driver chooses. As 0, such a launch would seem unlike every other.
+constexpr double usual_group_items = 64;
 /// Deep nests of long loops would otherwise reach infinity.
 constexpr double largest_feature = 1e30;
 
@@ -34,6 +36,7 @@ double effort_of(const KernelCounts& item) {
 std::vector<std::pair<const char*, double>> named_values(const KernelCounts& item,
                                                          const KernelLaunch& launch) {
   const double items = product_of(launch.global);
+  const double group = launch.local.empty() ? std::min(items, usual_group_items) : product_of(launch.local);
   const auto transfer_bytes = static_cast<double>(launch.transfer_bytes);
   const double effort = effort_of(item);
   const double scalar_ops = item.scalar_int_ops + item.scalar_float_ops;
@@ -63,7 +66,7 @@ std::vector<std::pair<const char*, double>> named_values(const KernelCounts& ite
           {"loop_depth", item.loop_depth},
           {"unknown_loops", item.unknown_loops},
           {"work_items", items},
-          {"group_size", product_of(launch.local)},
+          {"group_size", group},
           {"transfer_bytes", transfer_bytes},
           {"total_operations", items * item.operations},
           {"total_global_bytes", items * item.global_bytes},

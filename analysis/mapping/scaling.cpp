@@ -58,4 +58,14 @@ std::vector<std::size_t> Scaling::varying_features() const {
   return varying;
 }
 
+double Scaling::distance_from_constants(std::span<const double> features) const {
+  double squares = 0;
+  for (std::size_t feature = 0; feature < means_.size(); ++feature) {
+    if (inverse_deviations_[feature] == 0) {
+      squares += std::pow(compressed(features[feature]) - means_[feature], 2);
+    }
+  }
+  return std::sqrt(squares / static_cast<double>(means_.size()));
+}
+
 }  // namespace wattbench::mapping

@@ -19,6 +19,8 @@ class Scaling {
   [[nodiscard]] Point point_of(std::span<const double> features) const;
   [[nodiscard]] std::vector<Point> points_of(const Examples& examples) const;
   [[nodiscard]] std::vector<std::size_t> varying_features() const;
+  /// How far it is in the features that were constant, which have no deviation: a factor of e counts as one.
+  [[nodiscard]] double distance_from_constants(std::span<const double> features) const;
 
  private:
   std::vector<double> means_;

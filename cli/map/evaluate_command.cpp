@@ -9,7 +9,6 @@
 #include "core/json.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "store/import/training_table.hpp"
 
 namespace wattbench {
 namespace {
@@ -157,7 +156,7 @@ int evaluate_model(const Arguments& arguments) {
     if (arguments.has("set")) {
       throw InputError("name a table or give --set, not both");
     }
-    found.set = read_training_table(*file, given_decimal_mark(arguments));
+    found.set = given_table(*file, arguments);
   } else {
     const std::unique_ptr<Database> database = open_models(database_file(arguments));
     found.set = chosen_set(*database, arguments);

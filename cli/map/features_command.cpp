@@ -8,7 +8,6 @@
 #include "cli/output/console.hpp"
 #include "cli/output/table.hpp"
 #include "core/json.hpp"
-#include "core/kernel_counts.hpp"
 #include "core/text.hpp"
 
 namespace wattbench {
@@ -82,11 +81,7 @@ int show_features(const Arguments& arguments) {
   if (launch.global.empty()) {
     say("Counts are for one work-item. Give --global for the launch's totals.");
   }
-  if (std::ranges::any_of(kernels, [](const KernelFeatures& each) { return each.at("unknown_loops") > 0; })) {
-    say(fmt::format(
-        "A loop of unknown length counts {} times. If it depends on an argument, give that with --arg.",
-        assumed_trip_count));
-  }
+  remark_on_unknown_loops(kernels);
   return EXIT_SUCCESS;
 }
 

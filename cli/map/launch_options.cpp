@@ -4,6 +4,8 @@
 #include <charconv>
 
 #include "cli/map/described_launch.hpp"
+#include "cli/output/console.hpp"
+#include "core/kernel_counts.hpp"
 #include "core/quantity.hpp"
 #include "core/shell_word.hpp"
 #include "workloads/sweep/built_in.hpp"
@@ -125,7 +127,7 @@ std::vector<Option> with_launch_options(const std::vector<Option>& options) {
       {"kernel", "NAME", "Which of the file's kernels"},
       {"global", "SIZE", "Work-items, as in 1Mi or 1024x768"},
       {"local", "SIZE", "The same for a work-group (auto)"},
-      {"transfer", "BYTES", "What is copied to the device and back for one launch, as in 12MB (0)"},
+      {"transfer", "BYTES", "What is copied to the device and back for one launch, as in 12MB"},
       {"arg", "NAME=VALUE", "A scalar argument, by name or by place from 0, which loops may depend on", true},
       {"define", "NAME[=VALUE]", "A macro", true},
       {"options", "TEXT", "Build options, as in --options='-DTILE=16 -I include -cl-std=CL2.0'"}};
@@ -152,6 +154,14 @@ KernelLaunch given_launch(const Arguments& arguments) {
     }
   }
   return launch;
+}
+
+void remark_on_unknown_loops(const std::vector<KernelFeatures>& kernels) {
+  if (std::ranges::any_of(kernels, [](const KernelFeatures& each) { return each.at("unknown_loops") > 0; })) {
+    say(fmt::format(
+        "A loop of unknown length counts {} times. If it depends on an argument, give that with --arg.",
+        assumed_trip_count));
+  }
 }
 
 }  // namespace wattbench

@@ -34,8 +34,7 @@ class SetJudge {
     if (places_among_kernel_features(set).empty()) {
       return fmt::format(
           "training set {} has features that wattbench does not compute from source, so it ranks only rows "
-          "of "
-          "those, with `wattbench map rank ROWS.csv`; to rank kernels, run `wattbench map train`",
+          "of those, with `wattbench map rank ROWS.csv`; to rank kernels, run `wattbench map train`",
           set.id);
     }
     if (numbered_processors(set).empty()) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include "cli/common_options.hpp"
 #include "cli/map/feature_extraction.hpp"
@@ -7,6 +8,8 @@
 #include "cli/map/ranking_view.hpp"
 #include "cli/map/set_choice.hpp"
 #include "cli/map/subcommands.hpp"
+#include "cli/output/console.hpp"
+#include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "store/import/training_table.hpp"
 
@@ -29,15 +32,50 @@ void rank_table(const std::filesystem::path& file, const Arguments& arguments) {
   (arguments.has("json") ? print_advice_list_json : print_advice_list)(model, advice);
 }
 
+/// The median of the rows. Nothing if they do not have these two features.
+std::optional<double> usual_bytes_per_item(const TrainingSet& set) {
+  const auto place_of = [&](const char* name) {
+    return static_cast<std::size_t>(std::ranges::find(set.feature_names, name) - set.feature_names.begin());
+  };
+  const std::size_t bytes = place_of("transfer_bytes");
+  const std::size_t items = place_of("work_items");
+  if (std::max(bytes, items) == set.feature_names.size()) {
+    return std::nullopt;
+  }
+  std::vector<double> ratios(set.rows.size());
+  std::ranges::transform(set.rows, ratios.begin(), [&](const TrainingRow& row) {
+    return row.features[bytes] / std::max(row.features[items], 1.0);
+  });
+  std::ranges::sort(ratios);
+  return ratios[ratios.size() / 2];
+}
+
+/// As 0, an unstated transfer would put the launch far from every row, and flatter a GPU.
+void assume_transfer(const TrainingSet& set, KernelLaunch& launch) {
+  if (const auto per_item = usual_bytes_per_item(set); per_item > 0) {
+    const double bytes =
+        std::accumulate(launch.global.begin(), launch.global.end(), *per_item, std::multiplies<double>());
+    launch.transfer_bytes = static_cast<std::uint64_t>(std::fmin(bytes, 0x1p63));
+    say(
+        fmt::format("The launch is taken to move {}, at the training rows' usual {:.3g} bytes an item. If it "
+                    "moves more or less, give --transfer.",
+                    format_bytes(bytes), *per_item));
+  }
+}
+
 void rank_kernel(const Arguments& arguments) {
-  const KernelLaunch launch = given_launch(arguments);
+  KernelLaunch launch = given_launch(arguments);
   if (launch.global.empty()) {
     throw InputError("the best processor depends on the size of the launch; give it, as in --global 1Mi");
   }
   const LoadedModel model = load_model(database_file(arguments), given_rank_by(arguments), ModelUse::kernels,
                                        given_set_number(arguments));
   const std::vector<bool> is_busy = given_busy(model.set, arguments);
+  if (launch.transfer_bytes == 0 && !arguments.has("transfer")) {
+    assume_transfer(model.set, launch);
+  }
   const KernelFeatures features = extract_features(launch);
+  remark_on_unknown_loops({features});
   std::vector<std::string> sizes(launch.global.size());
   std::ranges::transform(launch.global, sizes.begin(),
                          [](std::uint64_t size) { return std::to_string(size); });

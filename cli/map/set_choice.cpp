@@ -8,6 +8,7 @@
 #include "cli/output/console.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "store/import/training_table.hpp"
 #include "store/training_sets.hpp"
 
 namespace wattbench {
@@ -40,6 +41,11 @@ void keep_places(std::vector<Item>& items, const std::vector<std::size_t>& place
   std::vector<Item> kept(places.size());
   std::ranges::transform(places, kept.begin(), [&](std::size_t place) { return items[place]; });
   items = std::move(kept);
+}
+
+/// A name as short as "0" would be found in too many titles.
+bool mentions(const std::string& title, const std::string& processor) {
+  return processor.size() > 2 && title.find(processor) != std::string::npos;
 }
 
 }  // namespace
@@ -75,8 +81,7 @@ std::unique_ptr<Database> open_models(const std::filesystem::path& file) {
   if (std::error_code unreadable; !std::filesystem::exists(file, unreadable) && !unreadable) {
     throw InputError(
         "this machine is not trained, since there is no database {}; run `wattbench map train`, or name "
-        "another "
-        "with --db",
+        "another with --db",
         std::filesystem::absolute(file).string());
   }
   return std::make_unique<Database>(file, Database::Access::existing);
@@ -100,6 +105,20 @@ TrainingSet chosen_set(Database& database, const Arguments& arguments) {
                      database.file().string());
   }
   return *featureless;
+}
+
+TrainingSet given_table(const std::filesystem::path& file, const Arguments& arguments) {
+  TrainingSet set = read_training_table(file, given_decimal_mark(arguments));
+  for (const std::string& feature : set.feature_names) {
+    if (std::ranges::any_of(set.processors,
+                            [&](const std::string& name) { return mentions(feature, name); })) {
+      say(
+          fmt::format("warning: column {} is taken for a feature, though it names a processor. If it was "
+                      "measured there, remove it: it gives the answer away.",
+                      quote(feature)));
+    }
+  }
+  return set;
 }
 
 std::size_t processor_named(const TrainingSet& set, const std::string& name) {
@@ -186,7 +205,8 @@ mapping::Examples enough_examples(const TrainingSet& set, RankBy by) {
   if (by == RankBy::energy && examples.size() < set.rows.size()) {
     throw InputError("{} has {} with joules for every processor, and ranking by energy needs {}; {}",
                      name_of_set(set), count_of(examples.size(), "row"), mapping::least_rows,
-                     is_measured ? "run `wattbench map train --source URL` with a meter that covers them all"
+                     is_measured ? "run `wattbench map train --source URL` with a meter that covers them "
+                                   "all, and with --afresh if the last one did not"
                                  : "give each processor a column such as j_gpu");
   }
   throw InputError("too few rows: {} has {}, and at least {} are needed; {}", name_of_set(set),

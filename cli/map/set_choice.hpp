@@ -29,6 +29,9 @@ std::unique_ptr<Database> open_models(const std::filesystem::path& file);
 /// --set, or the latest that has features and rows.
 TrainingSet chosen_set(Database& database, const Arguments& arguments);
 
+/// Heeds --decimal, and warns of features that look like outcomes.
+TrainingSet given_table(const std::filesystem::path& file, const Arguments& arguments);
+
 /// By its name, or its device's. Throws an InputError that lists them.
 std::size_t processor_named(const TrainingSet& set, const std::string& name);
 

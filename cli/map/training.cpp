@@ -12,7 +12,6 @@
 #include "core/json.hpp"
 #include "core/kernel_features.hpp"
 #include "core/text.hpp"
-#include "store/import/training_table.hpp"
 #include "store/training_sets.hpp"
 
 namespace wattbench {
@@ -127,8 +126,7 @@ void train_on_stored_rows(Database& database, std::int64_t set, bool as_json) {
 }
 
 void train_on_table(const std::filesystem::path& file, const Arguments& arguments) {
-  TrainingSet set =
-      with_given_processors(read_training_table(file, given_decimal_mark(arguments)), arguments);
+  TrainingSet set = with_given_processors(given_table(file, arguments), arguments);
   const std::vector<StoredModel> models = fit_models(set);
   assume_this_machine(set);
   Database database(database_file(arguments), Database::Access::durable);

@@ -127,6 +127,15 @@ TEST(MappingRanking, ShrinksToTheFixedOrderFarFromAllRowsWhicheverFeaturesWereCh
   EXPECT_LT(predictor.chances(far, far.sequence).front(), predictor.chances(near, near.sequence).front());
 }
 
+TEST(MappingRanking, TakesAKernelForNewThatDiffersWhereNoTrainingRowDid) {
+  const Examples examples = timed_examples({.programs = 1, .sizes = 30, .idle_features = 0});
+  const Predictor predictor(examples, fit_model(examples));
+  std::vector<double> features = examples.front().features;
+  EXPECT_NEAR(predictor.rank(features).fixed_order_weight, 0, 1e-9);
+  features[1] = 1000;
+  EXPECT_GT(predictor.rank(features).fixed_order_weight, 0.9);
+}
+
 TEST(MappingRanking, GoesByJoulesWhereEveryProcessorHasThem) {
   TrainingSet set = simulated_rows();
   set.rows.front().costs.back().joules.reset();

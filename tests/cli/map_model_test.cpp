@@ -78,6 +78,20 @@ TEST_F(MapModel, RanksAKernelByItsSizeByEnergyAndAmongTheFree) {
                  {"undeclared identifier"});
 }
 
+TEST_F(MapModel, AssumesTheUsualTransferAndGroupWhereNoneIsGiven) {
+  TrainingSet set = of_kernels();
+  set.feature_names.insert(set.feature_names.end(), {"transfer_bytes", "group_size"});
+  for (TrainingRow& row : set.rows) {
+    row.features.insert(row.features.end(), {8 * row.features[0], 64});
+  }
+  json_of({"map", "train", table(set)});
+  const Outcome assumed = run(rank("1M", {"--json"}));
+  EXPECT_THAT(assumed.err, testing::AllOf(HasSubstr("8 MB"), HasSubstr("--transfer")));
+  EXPECT_EQ(assumed.json(), json_of(rank("1M", {"--transfer=8MB", "--local=64"})));
+  EXPECT_LT(assumed.json()["fixed_order_weight"], 0.5);
+  EXPECT_GT(json_of(rank("1M", {"--transfer=0"}))["novelty"], assumed.json()["novelty"]);
+}
+
 TEST_F(MapModel, TakesTheSharersOfABusyDeviceForBusy) {
   TrainingSet set = of_kernels();
   set.devices = {"a GPU", "a CPU"};
@@ -190,6 +204,8 @@ TEST_F(MapModel, ReadsATableAsASpreadsheetSavesItAndNamesWhatIsWrong) {
         {"p,1,1,1,1,1", "more cells"}}) {
     expect_refusal({"map", "evaluate", write("a.csv", plain + row)}, {"line 14", message});
   }
+  EXPECT_THAT(run({"map", "evaluate", write("a.csv", "items,us_gpu,us_cpu,gpu_watts\n")}).err,
+              HasSubstr("\"gpu_watts\" is taken for a feature"));
   expect_refusal({"map", "evaluate", write("a.csv", "items,gpu,cpu\n1,2,3\n")}, {"us_gpu"});
   expect_refusal({"map", "evaluate", write("a.csv", "items,s_gpu,ms_gpu\n")}, {"same as an earlier column"});
 }

@@ -43,9 +43,10 @@ constexpr const char* local_atomics =
 #include "workloads/corpus/kernels/local_atomics.cl.inc"
     ;
 
-/// The largest group that every GPU takes, and four of them to begin with.
-constexpr std::uint64_t group_items = 256;
-constexpr std::uint64_t fewest_items = 4 * group_items;
+/// The kernels take these in turn. Every GPU takes 256, and a cycle of five keeps out of step with the
+/// families.
+constexpr std::array<std::uint64_t, 5> group_sizes{256, 64, 128, 32, 256};
+constexpr std::uint64_t fewest_items = 1024;
 constexpr std::uint64_t vector_width = 4;
 
 /// How many elements a kernel's input has.
@@ -79,7 +80,7 @@ std::vector<Family> families() {
           {"local-atomics", local_atomics, Type::u32, {1, 8}, {}, 8}};
 }
 
-Ladder ladder_of(const Family& family, std::uint64_t width, std::uint64_t steps) {
+Ladder ladder_of(const Family& family, std::uint64_t width, std::uint64_t steps, std::uint64_t group_items) {
   const std::string type = names_of(family.type).at(static_cast<std::size_t>(family.type)) +
                            (width == 1 ? "" : std::to_string(width));
   return doubling_from(fewest_items, family.step_ns * static_cast<double>(steps), [&](std::uint64_t items) {
@@ -104,11 +105,11 @@ Ladder ladder_of(const Family& family, std::uint64_t width, std::uint64_t steps)
 std::vector<Ladder> generated_ladders() {
   std::vector<Ladder> ladders;
   for (const Family& family : families()) {
-    for (const std::uint64_t steps : family.scalar_steps) {
-      ladders.push_back(ladder_of(family, 1, steps));
-    }
-    for (const std::uint64_t steps : family.vector_steps) {
-      ladders.push_back(ladder_of(family, vector_width, steps));
+    for (const std::uint64_t width : {std::uint64_t{1}, vector_width}) {
+      for (const std::uint64_t steps : width == 1 ? family.scalar_steps : family.vector_steps) {
+        ladders.push_back(
+            ladder_of(family, width, steps, group_sizes.at(ladders.size() % group_sizes.size())));
+      }
     }
   }
   return ladders;

@@ -152,7 +152,7 @@ TEST(FeatureCounts, AreExactForAMatrixProduct) {
                         {"global_bytes", 4004},
                         {"branches", 501},
                         {"work_items", 250'000},
-                        {"group_size", 0}});
+                        {"group_size", 64}});
 }
 
 TEST(FeatureCounts, MarkWhatIsCostly) {
