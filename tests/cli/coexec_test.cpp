@@ -36,8 +36,8 @@ class CoexecCommand : public CoexecRig, public testing::Test {
 };
 
 TEST_F(CoexecCommand, PassesArgumentsOutputAndStatusThrough) {
-  const Outcome outcome =
-      run({"coexec", "--", "sh", "-c", R"(printf '%s|' "$@"; echo oops >&2; exit 7)", "sh", "--json", "[a,b]", "", "$x y"});
+  const Outcome outcome = run({"coexec", "--", "sh", "-c", R"(printf '%s|' "$@"; echo oops >&2; exit 7)",
+                               "sh", "--json", "[a,b]", "", "$x y"});
   EXPECT_EQ(outcome.status, 7);
   EXPECT_EQ(outcome.out, "--json|[a,b]||$x y|");
   EXPECT_THAT(outcome.err, HasSubstr("oops"));
@@ -65,9 +65,10 @@ TEST_F(CoexecCommand, SaysSoIfTheProgramMissedTheLayer) {
 TEST_F(CoexecCommand, GetsInFrontOfAVendorsLoaderAndKeepsItsDrivers) {
   write("toolkit/libOpenCL.so.1", "A program that comes to this one cannot start.");
   std::filesystem::create_directory(path("no-vendors"));
-  environment.insert(environment.end(),
-                     {"LD_LIBRARY_PATH=" + path("toolkit").string(), "OCL_ICD_VENDORS=" + path("no-vendors").string(),
-                      "OCL_ICD_FILENAMES=" + std::string(trim(*read_text("/etc/OpenCL/vendors/pocl.icd")))});
+  environment.insert(
+      environment.end(),
+      {"LD_LIBRARY_PATH=" + path("toolkit").string(), "OCL_ICD_VENDORS=" + path("no-vendors").string(),
+       "OCL_ICD_FILENAMES=" + std::string(trim(*read_text("/etc/OpenCL/vendors/pocl.icd")))});
   EXPECT_NE(launch("env", guest({"random", "1"}))->wait().status, 0);
   const Shares shares = finish(*start_shared({"--always-share"}, guest({"grind", "1", "1"})));
   EXPECT_EQ(shares.kernel("grind")["shared_launches"], 1);
@@ -104,9 +105,10 @@ TEST_F(CoexecCommand, ComparesEachDeviceAloneWithAllTogether) {
   const Json tasks = outcome.json()["tasks"];
   ASSERT_EQ(tasks.size(), 3);
   for (const char* condition : {"together", "device 0 alone", "device 1 alone"}) {
-    const Json figures = row_of(tasks, condition)["figures"];
-    EXPECT_NEAR(figures["joules"]["value"].get<double>() / figures["seconds"]["value"].get<double>(), 50, 3);
-    EXPECT_TRUE(figures["joules"]["interval"].is_array() && figures["seconds"]["interval"].is_array());
+      const Json figures = row_of(tasks, condition)["figures"];
+      EXPECT_NEAR(figures["joules"]["value"].get<double>() / figures["seconds"]["value"].get<double>(), 50,
+                  3);
+      EXPECT_TRUE(figures["joules"]["interval"].is_array() && figures["seconds"]["interval"].is_array());
   }
   EXPECT_EQ(row_of(tasks, "device 1 alone")["against"], "together");
   EXPECT_GT(number("SELECT min(value) FROM phase_loads WHERE metric = 'groups on 0'"), 0);
@@ -114,17 +116,17 @@ TEST_F(CoexecCommand, ComparesEachDeviceAloneWithAllTogether) {
 }
 
 TEST_F(CoexecCommand, MapsEachLaunchToTheBestFreeDevice) {
-  if (!std::filesystem::exists(PROGRAM_FOLDER "/wattbench-features")) {
-    GTEST_SKIP() << "wattbench-features was not built";
-  }
-  train();
-  using testing::ElementsAre;
-  using testing::Gt;
-  EXPECT_THAT(mapped_groups({}, {"large"}), ElementsAre(Gt(0), 0));
-  EXPECT_THAT(mapped_groups({"--by", "energy"}, {"large"}), ElementsAre(0, Gt(0)));
-  EXPECT_THAT(mapped_groups({}, {"unsplittable"}), ElementsAre(0, Gt(0)));
-  EXPECT_THAT(mapped_groups({"--busy", "1"}, {"unsplittable"}), ElementsAre(Gt(0), 0));
-  EXPECT_THAT(mapped_groups({}, {"threads"}), ElementsAre(Gt(0), Gt(0)));
+    if (!std::filesystem::exists(PROGRAM_FOLDER "/wattbench-features")) {
+      GTEST_SKIP() << "wattbench-features was not built";
+    }
+    train();
+    using testing::ElementsAre;
+    using testing::Gt;
+    EXPECT_THAT(mapped_groups({}, {"large"}), ElementsAre(Gt(0), 0));
+    EXPECT_THAT(mapped_groups({"--by", "energy"}, {"large"}), ElementsAre(0, Gt(0)));
+    EXPECT_THAT(mapped_groups({}, {"unsplittable"}), ElementsAre(0, Gt(0)));
+    EXPECT_THAT(mapped_groups({"--busy", "1"}, {"unsplittable"}), ElementsAre(Gt(0), 0));
+    EXPECT_THAT(mapped_groups({}, {"threads"}), ElementsAre(Gt(0), Gt(0)));
 }
 
 }  // namespace

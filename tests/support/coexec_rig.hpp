@@ -13,9 +13,8 @@ struct Shares {
   Json statistics;
 
   [[nodiscard]] Json kernel(const std::string& name) const {
-    const auto found = std::ranges::find(statistics["kernels"], name, [](const Json& one) {
-      return one["name"].get<std::string>();
-    });
+    const auto found = std::ranges::find(statistics["kernels"], name,
+                                         [](const Json& one) { return one["name"].get<std::string>(); });
     return found == statistics["kernels"].end() ? Json() : *found;
   }
 };

@@ -12,7 +12,9 @@
 namespace wattbench::coexec {
 namespace {
 
-std::size_t any_below(std::size_t end) { return *rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, end)); }
+std::size_t any_below(std::size_t end) {
+  return *rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, end));
+}
 Triple any_groups() { return {1 + any_below(40), 1 + any_below(9), 1 + any_below(5)}; }
 
 /// A launch on made-up devices, in made-up time. The first is the main one.
@@ -46,7 +48,9 @@ class Race {
     Seconds length;
   };
 
-  static Clock::time_point at(Seconds time) { return Clock::time_point(std::chrono::round<Clock::duration>(time)); }
+  static Clock::time_point at(Seconds time) {
+    return Clock::time_point(std::chrono::round<Clock::duration>(time));
+  }
 
   bool claim(std::size_t device) {
     const auto chunk = division.claim(device, at(now));
@@ -178,7 +182,8 @@ RC_GTEST_PROP(CoexecPatch, ScatteredWritesOfThreeDevicesMergeExactly, ()) {
   }
   for (const std::size_t helper : {1U, 2U}) {
     if (const Patch patch(original, copies[helper]); !patch.is_empty()) {
-      patch.apply(original, element_bytes, std::span(copies[0]).subspan(patch.first_byte()), patch.first_byte());
+      patch.apply(original, element_bytes, std::span(copies[0]).subspan(patch.first_byte()),
+                  patch.first_byte());
     }
   }
   RC_ASSERT(std::ranges::equal(copies[0], expected) == true);

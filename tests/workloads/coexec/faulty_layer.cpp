@@ -1,6 +1,7 @@
 // A layer to go below the product's. It plays devices and faults that PoCL does not have.
 //   FAULT_GPU=N                 device N says that it is a GPU
-//   FAULT_DEVICE=N FAULT=WHAT   that one fails to `build`, to `allocate`, or at its fourth `launch`; or it is `slow`
+//   FAULT_DEVICE=N FAULT=WHAT   that one fails to `build`, to `allocate`, or at its fourth `launch`; or it is
+//   `slow`
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 
@@ -32,7 +33,8 @@ bool suffers(std::string_view fault, Get get, Handle handle, cl_uint device_quer
   return is_named_by("FAULT_DEVICE", device[0]) && fault == std::getenv("FAULT");
 }
 
-cl_int device_info(cl_device_id device, cl_device_info what, std::size_t room, void* value, std::size_t* size) {
+cl_int device_info(cl_device_id device, cl_device_info what, std::size_t room, void* value,
+                   std::size_t* size) {
   const cl_int code = next.clGetDeviceInfo(device, what, room, value, size);
   if (what == CL_DEVICE_TYPE && value != nullptr && is_named_by("FAULT_GPU", device)) {
     *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
@@ -77,7 +79,8 @@ cl_int clGetLayerInfo(cl_layer_info name, std::size_t /*room*/, void* value, std
   return CL_SUCCESS;
 }
 
-cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* own_entries, const cl_icd_dispatch** own) {
+cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* own_entries,
+                   const cl_icd_dispatch** own) {
   static cl_icd_dispatch table{};
   *own_entries = std::min<cl_uint>(entries, sizeof(table) / sizeof(void*));
   std::memcpy(&next, target, *own_entries * sizeof(void*));

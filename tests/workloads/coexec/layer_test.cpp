@@ -60,7 +60,8 @@ TEST_F(CoexecLayer, RandomSequencesGiveTheSameBitsWhereHelpersComeAndGo) {
 
 TEST_F(CoexecLayer, EventsQueuesAndThreadsBehaveAsBefore) {
   const Shares events = share({"--always-share"}, {"events"});
-  EXPECT_THAT(events.outcome.out, HasSubstr("held 1, a kernel's 1, on its queue 1\nin order 1, covers the work 1"));
+  EXPECT_THAT(events.outcome.out,
+              HasSubstr("held 1, a kernel's 1, on its queue 1\nin order 1, covers the work 1"));
   EXPECT_EQ(events.kernel("gather")["shared_launches"], 4);
   EXPECT_THAT(groups_of(share({"--always-share"}, {"threads"}).kernel("gather")), Each(Gt(0)));
   share({}, {"threads"});
@@ -112,8 +113,8 @@ TEST_F(CoexecLayer, ASlowHelperIsLeftBehind) {
 class CoexecNpb : public CoexecRig, public testing::TestWithParam<const char*> {};
 
 TEST_P(CoexecNpb, VerifiesWithItsWorkShared) {
-  const Shares shares =
-      finish(*start_shared({"--always-share", "--devices", "2,1,0"}, {"wattbench", "npb", GetParam(), "--on", "opencl", "--json"}));
+  const Shares shares = finish(*start_shared({"--always-share", "--devices", "2,1,0"},
+                                             {"wattbench", "npb", GetParam(), "--on", "opencl", "--json"}));
   EXPECT_EQ(shares.outcome.json()["runs"][0]["verified"], true);
   EXPECT_EQ(shares.statistics["notes"], Json::array());
   Counts sums(3);

@@ -16,13 +16,15 @@ std::string reason_in(const std::string& source, const std::string& options = ""
 }
 
 PointerUse use_in(const std::string& body, const std::string& front = "", std::string_view type = "float*") {
-  return use_of(Outline(front + "\nkernel void k(global T* p, global float* q) {" + body + "}"), "k", {"p", type});
+  return use_of(Outline(front + "\nkernel void k(global T* p, global float* q) {" + body + "}"), "k",
+                {"p", type});
 }
 
 TEST(CoexecSource, FindsGlobalAtomicsHoweverTheyAreReached) {
   for (const char* source : {
            "kernel void k(global int* p) { atom_inc(p); }",
-           "void f(global int* p) { atomic_inc(p); } void g(global int* p) { f(p); } kernel void k(global int* p) { g(p); }",
+           "void f(global int* p) { atomic_inc(p); } void g(global int* p) { f(p); } kernel void k(global "
+           "int* p) { g(p); }",
            "#define UP atomic_inc\nkernel void k(global int* p) { UP(p); }",
            "#define DO(x) atomic_##x\nkernel void k(global int* p) { DO(inc)(p); }",
            "#define DO(f, x) f(x)\nkernel void k(global int* p) { DO(atomic_inc, p); }",
@@ -49,17 +51,22 @@ TEST(CoexecSource, IsNotPutOffByWhatCannotHarmTheKernel) {
 
 TEST(CoexecSource, KeepsAtHomeWhatDependsOnTheDevice) {
   EXPECT_THAT(reason_in("kernel void k() { asm(\"\"); }"), HasSubstr("assembly"));
-  EXPECT_THAT(reason_in("kernel void k(global int* p) { *p = get_sub_group_size(); }"), HasSubstr("sub-groups"));
+  EXPECT_THAT(reason_in("kernel void k(global int* p) { *p = get_sub_group_size(); }"),
+              HasSubstr("sub-groups"));
   EXPECT_THAT(reason_in("kernel void k(volatile local int* p) { p[0] += p[1]; }"), HasSubstr("volatile"));
 }
 
 TEST(CoexecSource, TakesAPointerForReadOnlyOnlyIfThatIsCertain) {
-  for (const char* body : {"q[0] = p[1];", "if (p[0] == 1 || p[1] <= 2) q[(int)p[2]] += 1;", "q[0] = -(p[1]);"}) {
+  for (const char* body :
+       {"q[0] = p[1];", "if (p[0] == 1 || p[1] <= 2) q[(int)p[2]] += 1;", "q[0] = -(p[1]);"}) {
     EXPECT_EQ(use_in(body).access, Access::load) << body;
   }
-  for (const char* body : {"p[0] = 1;", "(p[0]) *= 2;", "++p[0];", "p[0]--;", "p[0].x = 1;", "*p = 1;", "f(p);",
-                           "fract(1.5f, &p[0]);", "0[p] = 1;", "SET(p[0]);", "CLEAR;", "p[0] BECOMES 1;"}) {
-    EXPECT_NE(use_in(body, "#define SET(x) x = 1\n#define CLEAR p[0] = 0\n#define BECOMES =").access, Access::load) << body;
+  for (const char* body :
+       {"p[0] = 1;", "(p[0]) *= 2;", "++p[0];", "p[0]--;", "p[0].x = 1;", "*p = 1;", "f(p);",
+        "fract(1.5f, &p[0]);", "0[p] = 1;", "SET(p[0]);", "CLEAR;", "p[0] BECOMES 1;"}) {
+    EXPECT_NE(use_in(body, "#define SET(x) x = 1\n#define CLEAR p[0] = 0\n#define BECOMES =").access,
+              Access::load)
+        << body;
   }
 }
 
@@ -67,18 +74,23 @@ TEST(CoexecSource, MergesByElementsNoWiderThanAnyStore) {
   EXPECT_EQ(use_in("p[0] = 1;").element_bytes, 4);
   EXPECT_EQ(use_in("p[0].x = 1;", "", "uchar4*").element_bytes, 1);
   EXPECT_EQ(use_in("p[0] = 1;", "typedef double T;", "T*").element_bytes, 8);
-  EXPECT_EQ(use_in("p[0] = 1;", "#ifdef X\ntypedef double T;\n#else\ntypedef short T;\n#endif", "T*").element_bytes, 2);
+  EXPECT_EQ(
+      use_in("p[0] = 1;", "#ifdef X\ntypedef double T;\n#else\ntypedef short T;\n#endif", "T*").element_bytes,
+      2);
   EXPECT_EQ(use_in("p[0].a = 1;", "typedef struct { char a; int b; } T;", "T*").element_bytes, 1);
   EXPECT_EQ(use_in("((global char*)p)[0] = 1;").element_bytes, 1);
 }
 
 TEST(CoexecSource, RewritesOnlyCodeThatAsksForTheGeometry) {
-  EXPECT_FALSE(rewrite_for_parts(Outline("kernel void k(global int* p) { p[get_global_id(0)] = get_local_size(0); }")));
+  EXPECT_FALSE(rewrite_for_parts(
+      Outline("kernel void k(global int* p) { p[get_global_id(0)] = get_local_size(0); }")));
   const std::string rewritten =
-      rewrite_for_parts(Outline("int f(void) { return get_group_id(0); } kernel void k(global int* p) { *p = f(); } "
-                                "kernel void plain() {}"))
+      rewrite_for_parts(
+          Outline("int f(void) { return get_group_id(0); } kernel void k(global int* p) { *p = f(); } "
+                  "kernel void plain() {}"))
           .value();
-  for (const char* part : {"f(WATTBENCH_PARAMETERS)", "p, WATTBENCH_PARAMETERS)", "f(WATTBENCH_ARGUMENTS)", "plain()"}) {
+  for (const char* part :
+       {"f(WATTBENCH_PARAMETERS)", "p, WATTBENCH_PARAMETERS)", "f(WATTBENCH_ARGUMENTS)", "plain()"}) {
     EXPECT_THAT(rewritten, HasSubstr(part));
   }
 }

@@ -17,7 +17,8 @@ class Bench {
   Bench();
 
   /// Filled from the seed.
-  [[nodiscard]] cl::Buffer buffer(std::size_t words, unsigned seed, cl_mem_flags flags = CL_MEM_READ_WRITE) const;
+  [[nodiscard]] cl::Buffer buffer(std::size_t words, unsigned seed,
+                                  cl_mem_flags flags = CL_MEM_READ_WRITE) const;
   [[nodiscard]] cl::Kernel kernel(const char* name, const cl::Buffer& in, const cl::Buffer& out,
                                   cl_uint salt) const;
   /// Of all its bytes, once the queue's commands are done.

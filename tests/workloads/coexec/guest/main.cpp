@@ -34,7 +34,10 @@ void play(const std::vector<std::string>& words) {
            run_random_sequence(bench, seed);
          }
        }},
-      {"grind", [&](const Bench& bench) { grind(bench, number(2), [left = number(1)]() mutable { return left-- > 0; }); }},
+      {"grind",
+       [&](const Bench& bench) {
+         grind(bench, number(2), [left = number(1)]() mutable { return left-- > 0; });
+       }},
       {"grind-until-stopped", [](const Bench& bench) {
          std::cerr << "ready\n";
          grind(bench, 2000, [] { return !std::filesystem::exists("stop"); });

@@ -67,7 +67,8 @@ class Sequence {
         queue.enqueueCopyBuffer(from, to, 0, first_byte, bytes);
         break;
       default:
-        void* const mapped = queue.enqueueMapBuffer(to, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, first_byte, bytes);
+        void* const mapped =
+            queue.enqueueMapBuffer(to, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, first_byte, bytes);
         std::ranges::transform(words, std::span(static_cast<cl_uint*>(mapped), words.size()),
                                static_cast<cl_uint*>(mapped), std::plus{});
         queue.enqueueUnmapMemObject(to, mapped);

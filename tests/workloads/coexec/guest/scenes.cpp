@@ -10,7 +10,8 @@ namespace {
 constexpr std::size_t words = 4096;
 constexpr std::size_t group = 64;
 
-cl::Event launch(const cl::CommandQueue& queue, const cl::Kernel& kernel, const std::vector<cl::Event>& waits = {}) {
+cl::Event launch(const cl::CommandQueue& queue, const cl::Kernel& kernel,
+                 const std::vector<cl::Event>& waits = {}) {
   cl::Event event;
   queue.enqueueNDRangeKernel(kernel, cl::NullRange, words, group, &waits, &event);
   queue.flush();
@@ -64,7 +65,8 @@ void use_events(const Bench& bench) {
             << (held.getInfo<CL_EVENT_COMMAND_QUEUE>()() == bench.queue()) << '\n';
   std::promise<void> called;
   held.setCallback(
-      CL_COMPLETE, [](cl_event, cl_int, void* promise) { static_cast<std::promise<void>*>(promise)->set_value(); },
+      CL_COMPLETE,
+      [](cl_event, cl_int, void* promise) { static_cast<std::promise<void>*>(promise)->set_value(); },
       &called);
   // Its input is let go before its turn comes.
   const cl::Event next = launch(other, bench.kernel("gather", bench.buffer(words, 4), out, 5), {held});
@@ -82,7 +84,8 @@ void use_events(const Bench& bench) {
 void use_threads(const Bench& bench) {
   const cl::Buffer in = bench.buffer(words, 1);
   const auto work = [&](unsigned thread) {
-    const cl::CommandQueue queue = thread % 2 == 0 ? bench.queue : cl::CommandQueue(bench.context, bench.device);
+    const cl::CommandQueue queue =
+        thread % 2 == 0 ? bench.queue : cl::CommandQueue(bench.context, bench.device);
     const cl::Buffer one = bench.buffer(words, thread);
     const cl::Buffer other = bench.buffer(words, thread + 1);
     for (cl_uint turn = 0; turn < 30; ++turn) {
@@ -140,7 +143,8 @@ void run_unsplittable_kernels(const Bench& bench) {
   cl::Kernel look(others, "look");
   const cl::Image2D picture(bench.context, CL_MEM_READ_ONLY, {CL_RGBA, CL_UNSIGNED_INT8}, 5, 5);
   look.setArg(1, picture);
-  const cl::Kernel stored(from_binary(bench, "kernel void stored(global uint* out) { ++out[get_global_id(0)]; }"), "stored");
+  const cl::Kernel stored(
+      from_binary(bench, "kernel void stored(global uint* out) { ++out[get_global_id(0)]; }"), "stored");
   for (cl::Kernel kernel : {cl::Kernel(others, "greet"), look, stored}) {
     kernel.setArg(0, out);
     launch(bench.queue, kernel).wait();
