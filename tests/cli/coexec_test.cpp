@@ -98,17 +98,17 @@ TEST_F(CoexecCommand, RefusesBadUsageBeforeRunningAnything) {
 
 TEST_F(CoexecCommand, ComparesEachDeviceAloneWithAllTogether) {
   FakePort port(path("meter"));
-  const std::jthread meter = send_every(port, 50ms, [](int count) { return fmt::format("MSG:{},P1:{}
-", count, 49 + count % 3); });
-  const Outcome outcome = run(compare({"--devices=1,0", "--always-share", "--source", source(), "--at-least=300ms"}));
+  const std::jthread meter =
+      send_every(port, 50ms, [](int count) { return fmt::format("MSG:{},P1:{}", count, 49 + count % 3); });
+  const Outcome outcome =
+      run(compare({"--devices=1,0", "--always-share", "--source", source(), "--at-least=300ms"}));
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const Json tasks = outcome.json()["tasks"];
   ASSERT_EQ(tasks.size(), 3);
   for (const char* condition : {"together", "device 0 alone", "device 1 alone"}) {
-      const Json figures = row_of(tasks, condition)["figures"];
-      EXPECT_NEAR(figures["joules"]["value"].get<double>() / figures["seconds"]["value"].get<double>(), 50,
-                  3);
-      EXPECT_TRUE(figures["joules"]["interval"].is_array() && figures["seconds"]["interval"].is_array());
+    const Json figures = row_of(tasks, condition)["figures"];
+    EXPECT_NEAR(figures["joules"]["value"].get<double>() / figures["seconds"]["value"].get<double>(), 50, 3);
+    EXPECT_TRUE(figures["joules"]["interval"].is_array() && figures["seconds"]["interval"].is_array());
   }
   EXPECT_EQ(row_of(tasks, "device 1 alone")["against"], "together");
   EXPECT_GT(number("SELECT min(value) FROM phase_loads WHERE metric = 'groups on 0'"), 0);
@@ -116,17 +116,17 @@ TEST_F(CoexecCommand, ComparesEachDeviceAloneWithAllTogether) {
 }
 
 TEST_F(CoexecCommand, MapsEachLaunchToTheBestFreeDevice) {
-    if (!std::filesystem::exists(PROGRAM_FOLDER "/wattbench-features")) {
-      GTEST_SKIP() << "wattbench-features was not built";
-    }
-    train();
-    using testing::ElementsAre;
-    using testing::Gt;
-    EXPECT_THAT(mapped_groups({}, {"large"}), ElementsAre(Gt(0), 0));
-    EXPECT_THAT(mapped_groups({"--by", "energy"}, {"large"}), ElementsAre(0, Gt(0)));
-    EXPECT_THAT(mapped_groups({}, {"unsplittable"}), ElementsAre(0, Gt(0)));
-    EXPECT_THAT(mapped_groups({"--busy", "1"}, {"unsplittable"}), ElementsAre(Gt(0), 0));
-    EXPECT_THAT(mapped_groups({}, {"threads"}), ElementsAre(Gt(0), Gt(0)));
+  if (!std::filesystem::exists(PROGRAM_FOLDER "/wattbench-features")) {
+    GTEST_SKIP() << "wattbench-features was not built";
+  }
+  train();
+  using testing::ElementsAre;
+  using testing::Gt;
+  EXPECT_THAT(mapped_groups({}, {"large"}), ElementsAre(Gt(0), 0));
+  EXPECT_THAT(mapped_groups({"--by", "energy"}, {"large"}), ElementsAre(0, Gt(0)));
+  EXPECT_THAT(mapped_groups({}, {"unsplittable"}), ElementsAre(0, Gt(0)));
+  EXPECT_THAT(mapped_groups({"--busy", "1"}, {"unsplittable"}), ElementsAre(Gt(0), 0));
+  EXPECT_THAT(mapped_groups({}, {"threads"}), ElementsAre(Gt(0), Gt(0)));
 }
 
 }  // namespace
