@@ -14,6 +14,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
 option(WATTBENCH_WERROR "Treat compiler warnings as errors" OFF)
 option(WATTBENCH_FEATURES "Build wattbench-features, if Clang and LLVM are there" ON)
+option(WATTBENCH_UNITY "Compile each folder as one file, which is quicker but takes more memory" ON)
 option(BUILD_TESTING "Configure the tests and benchmarks" OFF)
 
 # Designated initializers leave fields at their defaults on purpose.
@@ -39,4 +40,8 @@ include(packaging/install.cmake)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(WATTBENCH_UNITY)
+  compile_folders_together(${PROJECT_SOURCE_DIR})
 endif()

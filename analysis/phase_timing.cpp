@@ -16,14 +16,14 @@ constexpr std::size_t most_readings = 400'000;
 constexpr Nanoseconds overlap_tolerance = 10ms;
 
 /// A label that lies over other phases is no load of its own.
-std::vector<Stretch> stretches_of(std::span<const Phase> phases) {
+std::vector<ConditionStretch> stretches_of(std::span<const Phase> phases) {
   std::vector<const Phase*> ordered;
   for (const Phase& phase : phases) {
     ordered.push_back(&phase);
   }
   std::ranges::stable_sort(ordered, {}, [](const Phase* phase) { return phase->span.start; });
   std::map<std::string, std::size_t> conditions;
-  std::vector<Stretch> stretches;
+  std::vector<ConditionStretch> stretches;
   for (std::size_t index = 0;
        index < ordered.size() && stretches.size() < most_phases && conditions.size() < most_conditions;
        ++index) {
@@ -37,13 +37,13 @@ std::vector<Stretch> stretches_of(std::span<const Phase> phases) {
           {phase.span, conditions.try_emplace(phase.condition, conditions.size()).first->second});
     }
   }
-  return conditions.size() > 1 ? stretches : std::vector<Stretch>{};
+  return conditions.size() > 1 ? stretches : std::vector<ConditionStretch>{};
 }
 
 }  // namespace
 
 std::optional<TimingFit> fit_timing_to_phases(std::span<const Phase> phases, PhaseChannel& channel) {
-  std::vector<Stretch> stretches = stretches_of(phases);
+  std::vector<ConditionStretch> stretches = stretches_of(phases);
   const auto assumed = stretches.size() < least_phases ? std::nullopt : channel.open(phases.front());
   if (!assumed) {
     return std::nullopt;
@@ -65,8 +65,9 @@ std::optional<TimingFit> fit_timing_to_phases(std::span<const Phase> phases, Pha
     }
   }
   // Those that the last readings reach into stay.
-  std::erase_if(stretches,
-                [&](const Stretch& stretch) { return stretch.span.start > read_until + assumed->period; });
+  std::erase_if(stretches, [&](const ConditionStretch& stretch) {
+    return stretch.span.start > read_until + assumed->period;
+  });
   return fit_timing(stretches, std::move(readings), *assumed, limits);
 }
 

@@ -11,7 +11,7 @@ namespace wattbench {
 namespace {
 
 /// More add time, and little else.
-constexpr std::size_t most_readings = 5000;
+constexpr std::size_t most_readings_compared = 5000;
 constexpr std::size_t least_readings = 12;
 constexpr double shortest_window_s = 0.001;
 /// Marks that are meant to touch can be this far apart.
@@ -58,9 +58,9 @@ struct Trial {
 
 class Model {
  public:
-  Model(std::span<const Stretch> stretches, std::span<const Reading> readings) {
+  Model(std::span<const ConditionStretch> stretches, std::span<const Reading> readings) {
     const Instant origin = stretches.front().span.start;
-    const std::size_t between = std::ranges::max(stretches, {}, &Stretch::condition).condition + 1;
+    const std::size_t between = std::ranges::max(stretches, {}, &ConditionStretch::condition).condition + 1;
     unknowns_ = between + 1;
     pieces_.push_back({-HUGE_VAL, between});
     for (std::size_t index = 0; index < stretches.size(); ++index) {
@@ -73,8 +73,8 @@ class Model {
     pieces_.push_back({HUGE_VAL, between});
     const double mean_w = mean_by(readings, &Reading::value);
     // Evenly, but not in step with the stretches.
-    const double stride = std::max(1.0, static_cast<double>(readings.size()) / most_readings);
-    for (std::size_t count = 0; count < std::min(readings.size(), most_readings); ++count) {
+    const double stride = std::max(1.0, static_cast<double>(readings.size()) / most_readings_compared);
+    for (std::size_t count = 0; count < std::min(readings.size(), most_readings_compared); ++count) {
       const Reading& reading = readings[static_cast<std::size_t>(static_cast<double>(count) * stride)];
       rows_.push_back({to_seconds(reading.reported - origin), reading.value - mean_w});
     }
@@ -229,7 +229,7 @@ TimingLimits TimingLimits::around(const MeterTiming& assumed) {
           {0s, std::max<Nanoseconds>(2s, assumed.period * 3 / 2)}};
 }
 
-TimingFit fit_timing(std::span<const Stretch> stretches, std::vector<Reading> readings,
+TimingFit fit_timing(std::span<const ConditionStretch> stretches, std::vector<Reading> readings,
                      const MeterTiming& assumed, const TimingLimits& limits) {
   TimingFit fit{.period = assumed.period, .window = assumed.window};
   if (const auto refresh = keep_first_polls(readings, stretches.size())) {
@@ -279,7 +279,7 @@ TimingFit fit_timing(std::span<const Stretch> stretches, std::vector<Reading> re
 TimingFit fit_to_switches(std::span<const Instant> switches, const std::vector<Reading>& readings,
                           const MeterTiming& assumed) {
   const auto fit_with = [&](Nanoseconds overrun) {
-    std::vector<Stretch> stretches;
+    std::vector<ConditionStretch> stretches;
     for (std::size_t index = 1; index < switches.size(); ++index) {
       const bool is_on = index % 2 == 0;
       stretches.push_back(

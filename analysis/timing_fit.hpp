@@ -8,7 +8,7 @@
 // A reading is modelled as a delayed moving average of levels that switch at known times.
 namespace wattbench {
 
-struct Stretch {
+struct ConditionStretch {
   TimeSpan span;
   /// Counted from 0. Stretches of one condition have one level.
   std::size_t condition = 0;
@@ -24,7 +24,7 @@ struct TimingLimits {
 };
 
 /// The stretches are in order and do not overlap. What lies between them is a condition of its own.
-TimingFit fit_timing(std::span<const Stretch> stretches, std::vector<Reading> readings,
+TimingFit fit_timing(std::span<const ConditionStretch> stretches, std::vector<Reading> readings,
                      const MeterTiming& assumed, const TimingLimits& limits);
 
 /// The same, for one load that went off and on in turn, and may have run on a little after each pause.

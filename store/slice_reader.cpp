@@ -8,11 +8,10 @@
 #include <span>
 
 namespace wattbench {
-namespace {
 
 /// A statement whose rows go to a function inside SQLite's own loop, which is twice as quick as stepping
 /// through them.
-class Scan {
+class SliceReader::Scan {
  public:
   using Visit = std::function<void(sqlite3_value** columns)>;
 
@@ -54,13 +53,11 @@ class Scan {
   std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)> statement_{nullptr, sqlite3_finalize};
 };
 
-struct Row {
+struct SliceReader::Row {
   std::int64_t frame_id = 0;
   Reading reading;
   std::size_t terms = 0;
 };
-
-}  // namespace
 
 struct SliceReader::Scans {
   Database& database;

@@ -31,6 +31,8 @@ class SliceReader {
   Part read(std::int64_t recording_id, std::vector<ChannelTerm> terms, TimeSpan span);
 
  private:
+  class Scan;
+  struct Row;
   struct Scans;
 
   std::unique_ptr<Scans> scans_;

@@ -7,6 +7,7 @@ target_compile_definitions(workloads PRIVATE BOOST_PROCESS_USE_STD_FS)
 add_library(cpu-kernels STATIC kernels/fma_kernel.cpp kernels/memory_kernel.cpp kernels/paced_run.cpp)
 target_link_libraries(cpu-kernels PUBLIC core PRIVATE PkgConfig::hwloc)
 target_compile_options(cpu-kernels PRIVATE -O3 -ffp-contract=fast)
+set_target_properties(cpu-kernels PROPERTIES UNITY_BUILD OFF)
 # No other thread sees its words, and checking each access would leave the load short of its rate.
 set_source_files_properties(kernels/memory_kernel.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 

@@ -24,7 +24,7 @@ constexpr std::string_view npb_prefix = "npb-";
 
 struct RunOptions {
   std::string kernel;
-  Job job;
+  PacedJob job;
   std::size_t device = 0;
   std::optional<std::size_t> held_device;
   std::optional<double> full_rate;
@@ -54,7 +54,7 @@ std::vector<std::string> kernel_names() {
 void run(RunOptions& options) {
   npb::undo_openmp_binding();
   LiveCounts& live = publish_live_counts();
-  Job& job = options.job;
+  PacedJob& job = options.job;
   job.count_work = [](double /*work*/) {};
   if (options.kernel == "fma") {
     job.make_kernel = make_fma_kernel;

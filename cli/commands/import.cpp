@@ -29,7 +29,7 @@ std::optional<Enum> either(const Arguments& arguments, const std::string& option
   return static_cast<Enum>(equal_ignoring_case(given->text(), second));
 }
 
-ImportRequest request_from(const Arguments& arguments) {
+ImportRequest import_request_from(const Arguments& arguments) {
   const auto zone = arguments.setting("zone");
   const auto period = arguments.setting("period");
   const TableOptions table{either<DecimalMark>(arguments, "decimal", "point", "comma"),
@@ -84,7 +84,7 @@ int import_readings(const Arguments& arguments) {
   if (!arguments.has("READINGS")) {
     throw InputError("name a file of readings, as in `wattbench import readings.csv --phases phases.csv`");
   }
-  ImportRequest request = request_from(arguments);
+  ImportRequest request = import_request_from(arguments);
   Campaign campaign = campaign_from(arguments);
   Database database(database_file(arguments), Database::Access::durable);
   if (!request.timing.window && !request.timing.lag) {

@@ -25,8 +25,8 @@ Json json_of(const Prediction& prediction) {
           {"extrapolations", prediction.extrapolations}};
 }
 
-void print_json(const LocatedResults& located, const PowerModel& model,
-                const std::vector<Prediction>& predictions) {
+void print_predictions_as_json(const LocatedResults& located, const PowerModel& model,
+                               const std::vector<Prediction>& predictions) {
   Json json = to_json(located.results.campaign);
   json["database"] = located.database;
   json.update(json_of(predictions.front()));
@@ -43,8 +43,8 @@ void print_json(const LocatedResults& located, const PowerModel& model,
   fmt::print("{}\n", to_text(json, 2));
 }
 
-void print_text(const LocatedResults& located, const PowerModel& model,
-                const std::vector<Prediction>& predictions) {
+void print_predictions(const LocatedResults& located, const PowerModel& model,
+                       const std::vector<Prediction>& predictions) {
   const WattFormat watts(located.results);
   print_heading(located.results, located.database);
   std::vector<std::vector<std::string>> rows;
@@ -88,7 +88,7 @@ int predict(const Arguments& arguments) {
   for (const std::string& mix : arguments.all("MIX")) {
     predictions.push_back(model.predict(mix));
   }
-  (arguments.has("json") ? print_json : print_text)(located, model, predictions);
+  (arguments.has("json") ? print_predictions_as_json : print_predictions)(located, model, predictions);
   return EXIT_SUCCESS;
 }
 

@@ -9,16 +9,16 @@
 namespace wattbench::report {
 namespace {
 
-struct LevelPoint {
+struct RiseAtLevel {
   double level = 0;
   const ProfileRow* row = nullptr;
 };
 
-struct Curve {
+struct LoadCurve {
   const Subject* subject = nullptr;
   /// Its place among the subjects, so that a machine looks the same in every panel.
   std::size_t place = 0;
-  std::vector<LevelPoint> points;
+  std::vector<RiseAtLevel> points;
 };
 
 /// One family of loads in one unit, on as many machines as there are styles.
@@ -26,7 +26,7 @@ struct LevelPanel {
   std::string family;
   std::string unit;
   std::size_t group = 0;
-  std::vector<Curve> curves;
+  std::vector<LoadCurve> curves;
 };
 
 std::vector<LevelPanel> level_panels(Subjects subjects) {
@@ -53,18 +53,18 @@ std::vector<LevelPanel> level_panels(Subjects subjects) {
   return panels;
 }
 
-void draw_curve(Svg& svg, Curve curve, const Axis& across, const Axis& up, double level_factor) {
+void draw_curve(Svg& svg, LoadCurve curve, const Axis& across, const Axis& up, double level_factor) {
   const Style style = series_style(curve.place);
-  std::ranges::sort(curve.points, {}, &LevelPoint::level);
-  const auto position = [&](const LevelPoint& point) {
+  std::ranges::sort(curve.points, {}, &RiseAtLevel::level);
+  const auto position = [&](const RiseAtLevel& point) {
     return Position{across(point.level / level_factor), up(*point.row->rise_w)};
   };
   Position last{across(0), up(0)};
-  for (const LevelPoint& point : curve.points) {
+  for (const RiseAtLevel& point : curve.points) {
     svg.line(last, position(point), style.colour, 1.3, style.dashes);
     last = position(point);
   }
-  for (const LevelPoint& point : curve.points) {
+  for (const RiseAtLevel& point : curve.points) {
     const Position at = position(point);
     if (const auto& interval = point.row->rise_interval) {
       svg.whisker({at.x, up(interval->low_w)}, {at.x, up(interval->high_w)}, style.colour);
@@ -78,10 +78,10 @@ Html draw(const LevelPanel& panel) {
   Extent rises;
   bool is_simulated = false;
   std::vector<std::pair<Style, std::string>> legend;
-  for (const Curve& curve : panel.curves) {
+  for (const LoadCurve& curve : panel.curves) {
     is_simulated |= curve.subject->is_simulated();
     legend.emplace_back(series_style(curve.place), curve.subject->name);
-    for (const LevelPoint& point : curve.points) {
+    for (const RiseAtLevel& point : curve.points) {
       levels.include(point.level);
       rises.include(*point.row->rise_w);
       rises.include(point.row->rise_interval);
@@ -96,7 +96,7 @@ Html draw(const LevelPanel& panel) {
   const Axis up(rises, bottom, Svg::top);
   svg.left_axis(up, across, "Rise over the baseline (W)");
   svg.bottom_axis(across, bottom, fmt::format("Load level ({})", unit.unit));
-  for (const Curve& curve : panel.curves) {
+  for (const LoadCurve& curve : panel.curves) {
     draw_curve(svg, curve, across, up, unit.factor);
   }
   return svg.finish(svg.legend(bottom + Svg::axis_height, legend));

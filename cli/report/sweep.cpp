@@ -16,7 +16,7 @@ using sweep::SweepPoint;
 using sweep::SweepSize;
 
 /// What a plot shows of a point, if the point has it.
-using Reading = std::optional<Mean> (*)(const SweepPoint&);
+using Measure = std::optional<Mean> (*)(const SweepPoint&);
 
 std::optional<Mean> whole_time(const SweepPoint& point) { return point.seconds; }
 std::optional<Mean> kernel_time(const SweepPoint& point) { return point.kernel_seconds; }
@@ -33,7 +33,7 @@ void add_point(Curve& curve, double x, const std::optional<Mean>& mean) {
 }
 
 /// A processor's least at each size.
-Curve by_size(const KernelSweep& kernel, const std::string& processor, Reading read,
+Curve by_size(const KernelSweep& kernel, const std::string& processor, Measure read,
               const char* suffix = "") {
   Curve curve{processor + suffix};
   for (const SweepSize& size : kernel.sizes) {
@@ -49,7 +49,7 @@ Curve by_size(const KernelSweep& kernel, const std::string& processor, Reading r
   return curve;
 }
 
-std::vector<Curve> by_cores(const KernelSweep& kernel, const std::string& series, Reading read) {
+std::vector<Curve> by_cores(const KernelSweep& kernel, const std::string& series, Measure read) {
   std::vector<Curve> curves;
   for (const SweepSize& size : kernel.sizes) {
     Curve& curve = curves.emplace_back(Curve{fmt::format("global {}", size.global)});

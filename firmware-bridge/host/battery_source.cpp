@@ -12,12 +12,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr Nanoseconds period = 1s;
+constexpr Nanoseconds battery_period = 1s;
 /// A gauge smooths over some seconds, and does not say how many.
 constexpr Nanoseconds gauge_window = 5s;
 /// It refreshes at a pace of its own, up to about this slow. A value that stands for longer was measured
 /// again.
-constexpr Nanoseconds slowest_refresh = 60s;
+constexpr Nanoseconds slowest_battery_refresh = 60s;
 constexpr const char* discharge_key = "discharge_w";
 
 std::vector<fs::path> batteries(const std::string& name) {
@@ -48,7 +48,7 @@ class BatterySource final : public PolledSource {
       throw InputError("this machine has no battery{}; `wattbench doctor` lists what it has",
                        name_.empty() ? "" : " called " + name_);
     }
-    layout = {period,
+    layout = {battery_period,
               {{.key = discharge_key,
                 .unit = "W",
                 .is_main = true,
@@ -86,7 +86,7 @@ class BatterySource final : public PolledSource {
   std::vector<Sample> poll() override {
     const double watts = total_w();
     if (watts != 0 && std::exchange(last_w_, watts) == watts &&
-        BootClock::now() - refreshed_ < slowest_refresh) {
+        BootClock::now() - refreshed_ < slowest_battery_refresh) {
       return {};
     }
     refreshed_ = BootClock::now();

@@ -84,7 +84,7 @@ double advance(double& total, double now) { return std::max(0.0, now - std::exch
 
 ActivityProbe::ActivityProbe(std::optional<int> root_pid) : root_pid_(root_pid) { sample(); }
 
-Activity ActivityProbe::sample() {
+Utilisation ActivityProbe::sample() {
   double cpu_s = 0;
   double disk_bytes = 0;
   std::map<int, std::string> running_loads;

@@ -10,7 +10,7 @@
 namespace wattbench {
 
 /// How hard each component works.
-struct Activity {
+struct Utilisation {
   /// Of all cores' time.
   double cpu_share = 0;
   double memory_bytes_per_s = 0;
@@ -27,7 +27,7 @@ class ActivityProbe {
   explicit ActivityProbe(std::optional<int> root_pid);
 
   /// The mean since the last call.
-  Activity sample();
+  Utilisation sample();
 
  private:
   struct LoadTotals {

@@ -10,10 +10,10 @@
 namespace wattbench {
 namespace {
 
-bool reaches(const Activity& activity, const Activity& threshold) {
+bool reaches(const Utilisation& activity, const Utilisation& threshold) {
   return std::ranges::all_of(
-      std::array{&Activity::cpu_share, &Activity::memory_bytes_per_s, &Activity::disk_bytes_per_s,
-                 &Activity::net_bits_per_s, &Activity::gpu_share},
+      std::array{&Utilisation::cpu_share, &Utilisation::memory_bytes_per_s, &Utilisation::disk_bytes_per_s,
+                 &Utilisation::net_bits_per_s, &Utilisation::gpu_share},
       [&](auto component) { return activity.*component >= threshold.*component; });
 }
 
@@ -44,7 +44,7 @@ auto rate_into(double& target, RateUnit unit) {
 
 PlantedInteraction read_interaction(const Setting& table) {
   PlantedInteraction interaction;
-  Activity& above = interaction.above;
+  Utilisation& above = interaction.above;
   const SettingReaders thresholds{{"cpu", share_into(above.cpu_share)},
                                   {"memory", rate_into(above.memory_bytes_per_s, RateUnit::bytes_per_second)},
                                   {"disk", rate_into(above.disk_bytes_per_s, RateUnit::bytes_per_second)},
@@ -84,7 +84,7 @@ SettingReaders readers_of(ChannelModel& channel) {
 
 }  // namespace
 
-double ChannelModel::watts(const Activity& activity) const {
+double ChannelModel::watts(const Utilisation& activity) const {
   double sum_w = idle_w + cpu_w * activity.cpu_share + memory_w_per_gb_s * activity.memory_bytes_per_s / 1e9 +
                  disk_w_per_100_mb_s * activity.disk_bytes_per_s / 1e8 +
                  net_w_per_gbit_s * activity.net_bits_per_s / 1e9 + gpu_w * activity.gpu_share;

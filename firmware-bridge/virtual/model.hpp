@@ -12,7 +12,7 @@ namespace wattbench {
 
 /// Watts that are added while every component is at or above its threshold.
 struct PlantedInteraction {
-  Activity above;
+  Utilisation above;
   double watts = 0;
 };
 
@@ -30,7 +30,7 @@ struct ChannelModel {
   std::vector<PlantedInteraction> interactions;
 
   /// Before noise and rounding.
-  [[nodiscard]] double watts(const Activity& activity) const;
+  [[nodiscard]] double watts(const Utilisation& activity) const;
 };
 
 struct MeterModel {

@@ -32,7 +32,7 @@ class Board {
 
   /// Ends the current window.
   std::string report() {
-    std::map<std::optional<int>, Activity> activities;
+    std::map<std::optional<int>, Utilisation> activities;
     for (auto& [watched_pid, probe] : probes_) {
       activities[watched_pid] = probe.sample();
     }

@@ -23,7 +23,7 @@ struct Meter {
 /// them.
 TimingFit fit_simulated(const Meter& meter, std::uint32_t seed) {
   std::mt19937 random(seed);
-  std::vector<Stretch> stretches;
+  std::vector<ConditionStretch> stretches;
   Instant end;
   for (std::size_t index = 0; index < 40; ++index) {
     const Instant start = std::exchange(
@@ -33,7 +33,7 @@ TimingFit fit_simulated(const Meter& meter, std::uint32_t seed) {
   std::vector<Reading> readings;
   for (Instant time(meter.window + meter.lag); time < end; time += meter.period) {
     double watts = 50 + std::normal_distribution(0.0, 0.5)(random);
-    for (const Stretch& stretch : stretches) {
+    for (const ConditionStretch& stretch : stretches) {
       const Seconds overlap = std::min(stretch.span.end, time - meter.lag) -
                               std::max(stretch.span.start, time - meter.lag - meter.window);
       watts += stretch.condition == 1 ? meter.rise_w * std::max(0.0, overlap / meter.window) : 0;

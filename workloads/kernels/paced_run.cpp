@@ -27,7 +27,7 @@ struct Crew {
   Clock::time_point start;
 };
 
-void work_until_stopped(const Job& job, int thread, Kernel& kernel, Crew& crew) {
+void work_until_stopped(const PacedJob& job, int thread, Kernel& kernel, Crew& crew) {
   std::optional<Pacer> pacer;
   if (job.rate) {
     pacer.emplace(*job.rate / job.threads / kernel.work_per_unit(),
@@ -53,7 +53,7 @@ void work_until_stopped(const Job& job, int thread, Kernel& kernel, Crew& crew) 
   crew.work += static_cast<double>(done_units) * kernel.work_per_unit();
 }
 
-void crew_member(const Job& job, int thread, Crew& crew) {
+void crew_member(const PacedJob& job, int thread, Crew& crew) {
   try {
     const auto kernel = job.make_kernel();
     crew.ready.count_down();
@@ -81,7 +81,7 @@ void say_and_listen(std::string_view word) {
 
 }  // namespace
 
-void serve(const Job& job) {
+void serve(const PacedJob& job) {
   Crew crew(job.threads);
   std::vector<std::jthread> threads;
   threads.reserve(static_cast<std::size_t>(job.threads));

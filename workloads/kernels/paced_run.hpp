@@ -8,7 +8,7 @@
 
 namespace wattbench {
 
-struct Job {
+struct PacedJob {
   /// Called once by each thread, so that its memory lies on that thread's node.
   std::function<std::unique_ptr<Kernel>()> make_kernel;
   /// Called with each piece of work done, from any thread.
@@ -21,6 +21,6 @@ struct Job {
 
 /// Prints "ready", waits for a line, prints "started", works until the next line or the end of the input,
 /// and prints what was done.
-void serve(const Job& job);
+void serve(const PacedJob& job);
 
 }  // namespace wattbench

@@ -12,3 +12,5 @@ target_link_libraries(npb PUBLIC core PRIVATE opencl-kernels OpenMP::OpenMP_CXX)
 # ThreadSanitizer cannot see OpenMP's barriers.
 target_compile_options(npb PRIVATE -O3 -ffp-contract=fast -fno-math-errno -fno-trapping-math -Wno-psabi
   -fno-sanitize=thread)
+# How much is inlined depends on the size of the unit, and no kernel's speed should depend on its neighbours.
+set_target_properties(npb PROPERTIES UNITY_BUILD OFF)

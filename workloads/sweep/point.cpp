@@ -92,9 +92,9 @@ void run_point(const Request& request) {
   const Topology topology;
   // A team that had only cleared memory would go on spinning beside the work.
   omp_set_num_threads(1);
-  const std::unique_ptr<Runner> runner =
-      (request.back_end == BackEnd::opencl ? make_device_runner : make_host_runner)(kernel, shape, request,
-                                                                                    topology);
+  const std::unique_ptr<Runner> runner = request.back_end == BackEnd::opencl
+                                             ? make_device_runner(kernel, shape, request, topology)
+                                             : make_host_runner(kernel, shape, request, topology);
 
   // A driver may compile at the first launch, which then says nothing of the work's length.
   const Repeats first = repeat_for(0s, *runner);

@@ -193,8 +193,8 @@ TEST(CoexecPatch, AnElementThatTwoDevicesRoundDifferentlyIsNotAMixture) {
   const std::array original{0.0F};
   const std::array helpers{1.0F};
   std::array mains{0.99999994F};
-  Patch(as_bytes(std::span(original)), as_bytes(std::span(helpers)))
-      .apply(as_bytes(std::span(original)), sizeof(float), as_writable_bytes(std::span(mains)), 0);
+  const Patch patch(as_bytes(std::span(original)), as_bytes(std::span(helpers)));
+  patch.apply(as_bytes(std::span(original)), sizeof(float), as_writable_bytes(std::span(mains)), 0);
   EXPECT_EQ(mains, helpers);
 }
 
