@@ -9,7 +9,7 @@ namespace wattbench {
 /// A training row that a ranking rests on.
 struct Neighbour {
   std::size_t row = 0;
-  /// In standard deviations of the chosen features, as a root mean square.
+  /// In standard deviations of the chosen features, as a mean absolute difference.
   double distance = 0;
   /// Its share of the ranking.
   double weight = 0;

@@ -14,8 +14,8 @@ namespace wattbench::mapping {
 namespace {
 
 constexpr std::array<std::size_t, 5> neighbour_counts{1, 2, 3, 5, 8};
-/// In standard deviations. Two rows taken at random are about 1.4 apart, so even the last ends somewhere.
-constexpr std::array reaches{0.05, 0.07, 0.1, 0.14, 0.2, 0.28, 0.4, 0.56, 0.8, 1.1, 1.6, 2.2};
+/// In standard deviations. Two rows taken at random are about 1.1 apart, so even the last ends somewhere.
+constexpr std::array reaches{0.035, 0.05, 0.07, 0.1, 0.14, 0.2, 0.28, 0.4, 0.56, 0.8, 1.1, 1.6};
 /// A one-sided test at 5 %.
 constexpr double least_standard_errors = 1.645;
 

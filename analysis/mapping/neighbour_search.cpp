@@ -2,7 +2,6 @@
 
 #include <Eigen/Core>
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <numeric>
 
@@ -42,37 +41,35 @@ void order_as_tree(const std::vector<Point>& points, const std::vector<std::size
   order_as_tree(points, features, places.subspan(left.size()));
 }
 
-Lanes squares_to_points(const float* values, const Point& target) {
-  Lanes squares = Lanes::Zero();
+Lanes sums_to_points(const float* values, const Point& target) {
+  Lanes sums = Lanes::Zero();
   for (const float value : target) {
-    squares += (Lanes::Map(values) - value).square();
+    sums += (Lanes::Map(values) - value).abs();
     values += block_points;
   }
-  return squares;
+  return sums;
 }
 
-Lanes squares_to_boxes(const float* lows, const float* highs, const Point& target) {
-  Lanes squares = Lanes::Zero();
+Lanes sums_to_boxes(const float* lows, const float* highs, const Point& target) {
+  Lanes sums = Lanes::Zero();
   for (const float value : target) {
-    squares += (Lanes::Map(lows).max(Lanes::Map(highs).min(value)) - value).square();
+    sums += (Lanes::Map(lows).max(Lanes::Map(highs).min(value)) - value).abs();
     lows += block_points;
     highs += block_points;
   }
-  return squares;
+  return sums;
 }
 
-/// The nearest so far, by their sums of squares.
+/// The nearest so far, by their sums of differences.
 class Shortlist {
  public:
   explicit Shortlist(std::size_t count) : count_(count) { found_.reserve(count + 1); }
 
   [[nodiscard]] float bound() const { return last_.first; }
-  [[nodiscard]] bool would_take(float squares, std::size_t place) const {
-    return Entry(squares, place) < last_;
-  }
+  [[nodiscard]] bool would_take(float sum, std::size_t place) const { return Entry(sum, place) < last_; }
 
-  void take(float squares, std::size_t place) {
-    found_.emplace(std::ranges::upper_bound(found_, Entry(squares, place)), squares, place);
+  void take(float sum, std::size_t place) {
+    found_.emplace(std::ranges::upper_bound(found_, Entry(sum, place)), sum, place);
     if (found_.size() >= count_) {
       found_.resize(count_);
       last_ = found_.back();
@@ -82,8 +79,7 @@ class Shortlist {
   [[nodiscard]] std::vector<Neighbour> neighbours(std::size_t axes) const {
     std::vector<Neighbour> neighbours(found_.size());
     std::ranges::transform(found_, neighbours.begin(), [&](const Entry& entry) {
-      return Neighbour{entry.second,
-                       std::sqrt(entry.first / static_cast<double>(std::max<std::size_t>(axes, 1)))};
+      return Neighbour{entry.second, entry.first / static_cast<double>(std::max<std::size_t>(axes, 1))};
     });
     return neighbours;
   }
@@ -127,19 +123,19 @@ std::vector<Neighbour> NeighbourSearch::nearest(const Point& query, std::size_t 
   std::vector<float> to_boxes(blocks_for(blocks) * block_points);
   for (std::size_t first = 0; first < blocks; first += block_points) {
     Lanes::Map(&to_boxes[first]) =
-        squares_to_boxes(lows_.data() + first * axes, highs_.data() + first * axes, target);
+        sums_to_boxes(lows_.data() + first * axes, highs_.data() + first * axes, target);
   }
   to_boxes.resize(blocks);
 
   Shortlist shortlist(count);
   const auto search_block = [&](std::size_t block) {
     const std::size_t first = block * block_points;
-    const Lanes squares = squares_to_points(values_.data() + first * axes, target);
-    if (squares.minCoeff() > shortlist.bound()) {
+    const Lanes sums = sums_to_points(values_.data() + first * axes, target);
+    if (sums.minCoeff() > shortlist.bound()) {
       return;
     }
     for (std::size_t point = first; point < std::min(places_.size(), first + block_points); ++point) {
-      const float sum = squares[static_cast<Eigen::Index>(point - first)];
+      const float sum = sums[static_cast<Eigen::Index>(point - first)];
       if (shortlist.would_take(sum, places_[point]) && !(is_hidden && is_hidden(places_[point]))) {
         shortlist.take(sum, places_[point]);
       }

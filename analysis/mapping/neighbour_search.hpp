@@ -8,7 +8,8 @@
 
 namespace wattbench::mapping {
 
-/// Finds the nearest points exactly, by the root mean square of their differences in some of the features.
+/// Finds the nearest points exactly, by their mean absolute difference in some of the features. Squares would
+/// let the few features that follow the size outweigh the many that tell one kernel from another.
 class NeighbourSearch {
  public:
   NeighbourSearch(const std::vector<Point>& points, std::vector<std::size_t> features);

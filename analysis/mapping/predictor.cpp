@@ -1,7 +1,6 @@
 #include "analysis/mapping/predictor.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "analysis/mapping/blend.hpp"
 #include "analysis/mapping/sureness.hpp"
@@ -22,7 +21,7 @@ ProcessorRanking Predictor::rank(std::span<const double> features) const {
   // In a few chosen features, even a strange kernel has close neighbours.
   const double nearest =
       (model_.kept == Selection::none ? ranking.neighbours : by_all_.nearest(point, 1)).front().distance;
-  ranking.novelty = std::hypot(nearest, scaling_.distance_from_constants(features));
+  ranking.novelty = nearest + scaling_.distance_from_constants(features);
   const double trust = nearness(ranking.novelty, model_.reach);
   ranking.fixed_order_weight = 1 - trust;
   weigh(ranking.neighbours, trust);

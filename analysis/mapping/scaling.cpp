@@ -59,13 +59,13 @@ std::vector<std::size_t> Scaling::varying_features() const {
 }
 
 double Scaling::distance_from_constants(std::span<const double> features) const {
-  double squares = 0;
+  double sum = 0;
   for (std::size_t feature = 0; feature < means_.size(); ++feature) {
     if (inverse_deviations_[feature] == 0) {
-      squares += std::pow(compressed(features[feature]) - means_[feature], 2);
+      sum += std::abs(compressed(features[feature]) - means_[feature]);
     }
   }
-  return std::sqrt(squares / static_cast<double>(means_.size()));
+  return sum / static_cast<double>(means_.size());
 }
 
 }  // namespace wattbench::mapping

@@ -46,13 +46,13 @@ TEST(MappingSearch, AgreesWithSortingEveryPoint) {
     }
     std::vector<std::size_t> features = shuffled_places(points[0].size(), random());
     features.resize(random() % (features.size() + 1));
-    std::vector<double> squares;
+    std::vector<double> sums;
     for (const Point& point : points) {
-      squares.push_back(std::accumulate(features.begin(), features.end(), 0.0, [&](double sum, auto feature) {
-        return sum + std::pow(point[feature] - points[0][feature], 2);
+      sums.push_back(std::accumulate(features.begin(), features.end(), 0.0, [&](double sum, auto feature) {
+        return sum + std::abs(point[feature] - points[0][feature]);
       }));
     }
-    std::vector<std::size_t> expected = sequence_of(squares);
+    std::vector<std::size_t> expected = sequence_of(sums);
     std::erase(expected, 0);
     const std::size_t count = 1 + random() % 8;
     expected.resize(std::min(count, expected.size()));
@@ -61,8 +61,7 @@ TEST(MappingSearch, AgreesWithSortingEveryPoint) {
     for (const Neighbour& neighbour :
          NeighbourSearch(points, features).nearest(points[0], count, [](auto place) { return place == 0; })) {
       found.push_back(neighbour.row);
-      EXPECT_NEAR(std::pow(neighbour.distance, 2) * static_cast<double>(features.size()),
-                  squares[neighbour.row], 1e-9);
+      EXPECT_NEAR(neighbour.distance * static_cast<double>(features.size()), sums[neighbour.row], 1e-9);
     }
     ASSERT_EQ(found, expected) << round;
   }

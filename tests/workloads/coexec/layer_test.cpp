@@ -113,6 +113,8 @@ TEST_F(CoexecLayer, ASlowHelperIsLeftBehind) {
 class CoexecNpb : public CoexecRig, public testing::TestWithParam<const char*> {};
 
 TEST_P(CoexecNpb, VerifiesWithItsWorkShared) {
+  // CG launches one group for each core.
+  environment.emplace_back("POCL_MAX_PTHREAD_COUNT=3");
   const Shares shares = finish(*start_shared({"--always-share", "--devices", "2,1,0"},
                                              {"wattbench", "npb", GetParam(), "--on", "opencl", "--json"}));
   EXPECT_EQ(shares.outcome.json()["runs"][0]["verified"], true);

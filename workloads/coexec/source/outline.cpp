@@ -5,7 +5,7 @@
 
 namespace wattbench::coexec {
 
-Outline::Outline(std::string text) : text_(std::move(text)), lexed_(lex(text_)) {
+Outline::Outline(std::string text) : text_(with_words_unbroken(std::move(text))), lexed_(lex(text_)) {
   add_macros();
   const bool hides_braces = std::ranges::any_of(definitions_, [](const auto& entry) {
     return std::ranges::count(entry.second.body, "{") != std::ranges::count(entry.second.body, "}");

@@ -63,6 +63,16 @@ std::size_t token_length(std::string_view text) {
 
 }  // namespace
 
+std::string with_words_unbroken(std::string source) {
+  for (std::size_t at = source.find('\\', 1); at != std::string::npos; at = source.find('\\', at + 1)) {
+    const std::size_t splice = splice_length(std::string_view(source).substr(at));
+    if (splice > 0 && is_word_letter(source[at - 1]) && is_word_letter(source[at + splice])) {
+      source.erase(at--, splice);
+    }
+  }
+  return source;
+}
+
 LexedSource lex(std::string_view source) {
   LexedSource lexed;
   bool starts_line = true;

@@ -19,6 +19,9 @@ struct LexedSource {
   std::vector<Tokens> directives;
 };
 
+/// Joins the lines where a backslash breaks a word.
+std::string with_words_unbroken(std::string source);
+
 LexedSource lex(std::string_view source);
 
 /// A name or a keyword.

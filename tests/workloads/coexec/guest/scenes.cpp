@@ -53,7 +53,7 @@ void use_events(const Bench& bench) {
   const cl::Buffer in = bench.buffer(words, 1);
   const cl::Buffer out = bench.buffer(words, 2, CL_MEM_HOST_NO_ACCESS);
   cl::Kernel kernel = bench.kernel("gather", in, out, 1);
-  launch(bench.queue, kernel);
+  launch(bench.queue, kernel).wait();
 
   // The write is enqueued after the launch that must see it, and the kernel is changed meanwhile.
   cl::UserEvent gate(bench.context);
@@ -120,12 +120,13 @@ void use_large_inputs(const Bench& bench) {
 }
 
 void make_mistakes(const Bench& bench) {
+  const cl::Buffer in = bench.buffer(words, 1);
   const cl::Buffer out = bench.buffer(words, 2);
-  const cl::Kernel kernel = bench.kernel("gather", bench.buffer(words, 1), out, 1);
+  const cl::Kernel kernel = bench.kernel("gather", in, out, 1);
   print_error([&] { bench.queue.enqueueNDRangeKernel(kernel, cl::NullRange, words, 100); });
   print_error([&] { bench.queue.enqueueNDRangeKernel(kernel, cl::NullRange, 1U << 21U, 1U << 20U); });
   print_error([&] { launch(bench.queue, cl::Kernel(bench.program, "gather")); });
-  print_error([&] { launch(bench.queue, kernel, {cl::Event()}); });
+  print_error([&] { launch(cl::CommandQueue(cl::Context(bench.device), bench.device), kernel); });
   print_error([&] { cl::Kernel(bench.program, "gather").setArg(3, 1U); });
   print_error([&] { cl::Program(bench.context, "kernel void broken() { get_group_id(0) }", true); });
   std::cout << kernel.getInfo<CL_KERNEL_NUM_ARGS>() << ' ' << bench.digest(out) << '\n';
