@@ -27,11 +27,12 @@ class CoexecCommand : public CoexecRig, public testing::Test {
     json_of({"map", "train", "rows.csv"});
   }
 
-  [[nodiscard]] std::vector<int> mapped_groups(Words options, const Words& scene) const {
+  [[nodiscard]] std::vector<int> mapped_groups(Words options, const Words& scene,
+                                               const char* kernel = "gather") const {
     options.emplace_back("--map");
     const Shares shares = share(options, scene);
     EXPECT_THAT(shares.outcome.err, testing::AllOf(HasSubstr("SIMULATED"), Not(HasSubstr("warning"))));
-    return shares.kernel("gather")["groups_by_device"].get<std::vector<int>>();
+    return shares.kernel(kernel)["groups_by_device"].get<std::vector<int>>();
   }
 };
 
@@ -126,7 +127,7 @@ TEST_F(CoexecCommand, MapsEachLaunchToTheBestFreeDevice) {
   EXPECT_THAT(mapped_groups({"--by", "energy"}, {"large"}), ElementsAre(0, Gt(0)));
   EXPECT_THAT(mapped_groups({}, {"unsplittable"}), ElementsAre(0, Gt(0)));
   EXPECT_THAT(mapped_groups({"--busy", "1"}, {"unsplittable"}), ElementsAre(Gt(0), 0));
-  EXPECT_THAT(mapped_groups({}, {"threads"}), ElementsAre(Gt(0), Gt(0)));
+  EXPECT_THAT(mapped_groups({}, {"two-queues"}, "grind"), ElementsAre(Gt(0), Gt(0)));
 }
 
 }  // namespace

@@ -19,12 +19,25 @@ void grind(const Bench& bench, cl_uint turns, const std::function<bool()>& goes_
   }
 }
 
+void grind_on_two_queues(const Bench& bench) {
+  const cl::Buffer in = bench.buffer(ground_items, 1);
+  const std::array outs{bench.buffer(ground_items, 2), bench.buffer(ground_items, 3)};
+  const std::array queues{bench.queue, cl::CommandQueue(bench.context, bench.device)};
+  for (std::size_t turn = 0; turn < 8; ++turn) {
+    queues.at(turn % 2).enqueueNDRangeKernel(bench.kernel("grind", in, outs.at(turn % 2), 4000),
+                                             cl::NullRange, ground_items, 64);
+  }
+  queues[1].finish();
+  std::cout << bench.digest(outs[0]) << ' ' << bench.digest(outs[1]) << '\n';
+}
+
 /// SCENE [COUNT [TURNS]]
 void play(const std::vector<std::string>& words) {
   const auto number = [&](std::size_t place) { return static_cast<unsigned>(std::stoul(words.at(place))); };
   const std::map<std::string, std::function<void(const Bench&)>> scenes{
       {"events", use_events},
       {"threads", use_threads},
+      {"two-queues", grind_on_two_queues},
       {"large", use_large_inputs},
       {"mistakes", make_mistakes},
       {"unsplittable", run_unsplittable_kernels},
