@@ -1,6 +1,9 @@
 #pragma once
 
 #include <sched.h>
+#include <unistd.h>
+
+#include <cstdlib>
 
 namespace wattbench {
 
@@ -8,6 +11,15 @@ namespace wattbench {
 inline int usable_cores() {
   cpu_set_t allowed;
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
+}
+
+/// Has PoCL, once it is loaded here or in a child, keep each thread to the core of its number. Left alone,
+/// they often share one through a short launch. It would ignore a mask of cores, so it is not asked where
+/// there is one. Call it before any thread starts.
+inline void pin_pocl_threads() {
+  if (usable_cores() == sysconf(_SC_NPROCESSORS_CONF)) {
+    setenv("POCL_AFFINITY", "1", 0);  // NOLINT(concurrency-mt-unsafe)
+  }
 }
 
 }  // namespace wattbench

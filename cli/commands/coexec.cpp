@@ -8,6 +8,7 @@
 #include "cli/map/set_choice.hpp"
 #include "cli/output/console.hpp"
 #include "cli/work/task_command.hpp"
+#include "core/cores.hpp"
 #include "core/output_file.hpp"
 #include "core/quantity.hpp"
 #include "core/shell_word.hpp"
@@ -144,6 +145,7 @@ int run_coexec(const Arguments& arguments) {
     throw InputError("name the program after two dashes, as in: wattbench coexec -- ./program its arguments");
   }
   refuse_idle_options(arguments);
+  pin_pocl_threads();
   return (arguments.has("compare") ? compare : run_once)(arguments, find_user_program(words.front()), words);
 }
 

@@ -54,6 +54,10 @@ class MapTrainAlone : public Sandbox {
 
 using MapTrain = MapTrainAlone;
 
+TEST_F(MapTrain, FindsTheFeaturesOfTheWholeCorpus) {
+  expect_to_say({"map", "train", "--budget=0s"}, 2, "Measured 0 rows");
+}
+
 TEST_F(MapTrainAlone, MeasuresWhatIsMissingOrEditedAndThenRanks) {
   expect_to_say(training({"scale.cl"}), 0, "Measured 10 rows.");
   const TrainingSet set = latest_set(*this);

@@ -8,9 +8,14 @@ bool pays(const Offer& offer) {
   if (!offer.main.is_known()) {
     // Its first chunk will tell, unless that is much of the launch.
     constexpr std::size_t waves_to_spare = 8;
-    return offer.groups_left < waves_to_spare * offer.main_width;
+    return !offer.is_long_shot && offer.groups_left < waves_to_spare * offer.main_width;
   }
   const Seconds alone(static_cast<double>(offer.groups_left) / offer.main.groups_per_s);
+  // Finding out costs the main device some milliseconds, which must be lost in the kernel's time.
+  constexpr Seconds worth_a_long_shot = 250ms;
+  if (offer.is_long_shot && offer.helper.chunks_seen < 2 && offer.running_time + alone < worth_a_long_shot) {
+    return false;
+  }
   // A first chunk may have included compiling.
   const Pace& helper = offer.helper.chunks_seen > 1 ? offer.helper : offer.main;
   const double share = helper.groups_per_s / (helper.groups_per_s + offer.main.groups_per_s);

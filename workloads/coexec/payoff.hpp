@@ -19,6 +19,10 @@ struct Offer {
   Seconds pause{};
   /// The helper needs this long for its copies.
   Seconds sending{};
+  /// A CPU that would help a GPU is seldom of use.
+  bool is_long_shot = false;
+  /// Of the kernel's earlier launches.
+  Seconds running_time{};
 };
 
 /// Whether the launch would end sooner, by enough to be sure.

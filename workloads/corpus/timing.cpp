@@ -6,6 +6,7 @@
 #include <iostream>
 #include <thread>
 
+#include "core/cores.hpp"
 #include "core/quantity.hpp"
 #include "core/region_marks.hpp"
 #include "core/task_metric_names.hpp"
@@ -134,6 +135,7 @@ void answer(const std::string& text) { std::cout << answer_start << text << '\n'
 void time_launches(const Order& order) {
   // A team that had only cleared memory would go on spinning beside the work.
   omp_set_num_threads(1);
+  pin_pocl_threads();
   explaining_errors([&] {
     Timer timer(order);
     if (!order.launch.empty()) {

@@ -69,7 +69,7 @@ template <typename Number>
 llvm::Constant* constant_of(Number number, const llvm::Argument& parameter) {
   llvm::Type* type = parameter.getType();
   const auto real = static_cast<double>(number);
-  if (type->isFloatingPointTy()) {
+  if (type->isFPOrFPVectorTy()) {
     return llvm::ConstantFP::get(type, real);
   }
   const std::string type_name = declared(parameter, "kernel_arg_base_type");

@@ -141,6 +141,11 @@ TEST(CoexecPayoff, AHelperIsAskedOnlyIfItOutweighsItsTransfers) {
   EXPECT_FALSE(pays_with([](Offer& one) { one.pause = 500ms; }));
   EXPECT_FALSE(pays_with([](Offer& one) { one.helper = {10, {}, 2}; }));
   EXPECT_FALSE(pays_with([](Offer& one) { one.main.groups_per_s = 1e7; }));
+
+  Offer long_shot{.main = {1e4, {}, 1}, .groups_left = 1000, .is_long_shot = true};
+  EXPECT_FALSE(pays(long_shot));
+  long_shot.running_time = 1s;
+  EXPECT_TRUE(pays(long_shot));
 }
 
 RC_GTEST_PROP(CoexecGeometry, BoxesHoldExactlyTheRangeInOrder, ()) {

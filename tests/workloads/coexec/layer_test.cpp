@@ -102,6 +102,17 @@ TEST_F(CoexecLayer, AFailedHelpersGroupsAreDoneElsewhere) {
   expect_to_get_over("launch", "launching the kernel failed");
 }
 
+TEST_F(CoexecLayer, AProgramMayExitWithALaunchUnderWay) {
+  EXPECT_EQ(finish(*start_shared({}, guest({"abandon"}))).kernel("grind")["launches"], 1);
+}
+
+TEST_F(CoexecLayer, AGpuAsksACpuInOnceAKernelHasRunForLong) {
+  environment.emplace_back("POCL_DEVICES=pthread pthread");
+  inject({"FAULT_GPU=1"});
+  EXPECT_THAT(groups_of(finish(*start_shared({}, guest({"grind", "60", "3000"}))).kernel("grind")),
+              Each(Gt(0)));
+}
+
 TEST_F(CoexecLayer, ASlowHelperIsLeftBehind) {
   environment.emplace_back("POCL_DEVICES=pthread pthread");
   inject({"FAULT_DEVICE=0", "FAULT=slow"});

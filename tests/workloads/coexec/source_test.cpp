@@ -31,6 +31,8 @@ TEST(CoexecSource, FindsGlobalAtomicsHoweverTheyAreReached) {
            "#define KERNEL(n) kernel void n(global int* p)\nKERNEL(k) { atomic_inc(p); }",
            "kernel void k(global int* p) {\r\n#ifdef __NV_CL_C_VERSION\r\n atomic_inc(p);\r\n#endif\r\n}",
            "kernel void k(global int* p) { local int n; { global int* n = p; atomic_inc(n); } }",
+           "kernel void k(global int* p) { local int n; atomic_inc(n + p); }",
+           "kernel void k(global int* p) { local Box box; box.p = p; atomic_inc(&box.p[0]); }",
            "kernel void k(global int* p) { atomic_\\\ninc(p); }",
        }) {
     EXPECT_THAT(reason_in(source), HasSubstr("atomics")) << source;
@@ -67,6 +69,20 @@ TEST(CoexecSource, TakesAPointerForReadOnlyOnlyIfThatIsCertain) {
     EXPECT_NE(use_in(body, "#define SET(x) x = 1\n#define CLEAR p[0] = 0\n#define BECOMES =").access,
               Access::load)
         << body;
+  }
+}
+
+TEST(CoexecSource, TrustsConstUnlessItIsCastAway) {
+  const auto access_in = [](const std::string& body) {
+    const Outline outline(
+        "typedef global int* Writable;\n#define WRITABLE Writable\nkernel void k(const global int* p) {" +
+        body + "}");
+    return use_of(outline, "k", {"p", "int*", true}).access;
+  };
+  EXPECT_EQ(access_in("f((const global char*)p + (int)*p);"), Access::load);
+  for (const std::string type :
+       {"global int*", "global int* restrict", "global int* const", "Writable", "WRITABLE"}) {
+    EXPECT_EQ(access_in("((" + type + ")p)[0] = 1;"), Access::unknown) << type;
   }
 }
 

@@ -181,6 +181,16 @@ void dismiss_helpers() {
   }
 }
 
+void await_helpers() {
+  constexpr auto patience = 3s;
+  if (std::deque<Device>* const found = found_devices) {
+    for (const Device& device : *found) {
+      device.builder.await_backlog(0, patience);
+      device.runner.await_backlog(0, patience);
+    }
+  }
+}
+
 bool are_helpers_dismissed() { return is_exiting; }
 
 }  // namespace wattbench::coexec

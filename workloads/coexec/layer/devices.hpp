@@ -75,5 +75,7 @@ Device* listed_device(cl_device_id device);
 /// when the process exits.
 void dismiss_helpers();
 bool are_helpers_dismissed();
+/// Waits a few seconds at most for them to have nothing in hand.
+void await_helpers();
 
 }  // namespace wattbench::coexec

@@ -1,5 +1,6 @@
 // Where a launch enters the program's queue: as it is, or as two markers between which the layer runs it.
 #include <algorithm>
+#include <thread>
 
 #include "workloads/coexec/layer/events.hpp"
 #include "workloads/coexec/layer/hooks.hpp"
@@ -8,6 +9,9 @@
 
 namespace wattbench::coexec {
 namespace {
+
+/// Those that have been left to their queues' lanes.
+std::atomic<int> unfinished_launches = 0;
 
 /// A launch as the program asked for it.
 struct Call {
@@ -105,8 +109,10 @@ std::optional<cl_int> take_over(const Call& call, Launch& launch) {
   const auto done = create("making an event", below.clCreateUserEvent, queue->context);
   cl_event gate = done.get();
   give_event(call, marker(call.queue, 1, &gate).get(), record);
+  ++unfinished_launches;
   queue->lane.post([ready, done, record, launch = std::move(launch)]() mutable {
     below.clSetUserEventStatus(done.get(), run_after(ready.get(), std::move(launch), *record));
+    --unfinished_launches;
   });
   return CL_SUCCESS;
 }
@@ -142,6 +148,14 @@ cl_int enqueue(const Call& call) noexcept {
 }
 
 }  // namespace
+
+void await_launches() {
+  // One may be held back by an event that never comes.
+  const auto limit = Clock::now() + 3s;
+  while (unfinished_launches > 0 && Clock::now() < limit) {
+    std::this_thread::sleep_for(1ms);
+  }
+}
 
 void hook_launches(cl_icd_dispatch& table) {
   table.clEnqueueNDRangeKernel = [](cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,

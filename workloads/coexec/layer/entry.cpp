@@ -18,6 +18,7 @@ pid_t own_process = 0;
 void wind_up() {
   // A forked child has none of the threads, and nothing to add.
   if (getpid() == own_process) {
+    await_launches();
     dismiss_helpers();
     save_statistics();
   }
@@ -27,9 +28,10 @@ void wind_up() {
 /// function runs. The objects of the exiting thread go before them all.
 void wind_up_before_drivers() {
   struct Farewell {
-    ~Farewell() { wind_up(); }
+    // The main thread may be waiting for this one, only to exit.
+    ~Farewell() { gettid() == own_process ? wind_up() : await_helpers(); }
   };
-  if (gettid() == own_process) {
+  if (getpid() == own_process) {
     thread_local const Farewell farewell;
   }
 }

@@ -14,6 +14,9 @@ void hook_kernels(cl_icd_dispatch& table);
 void hook_launches(cl_icd_dispatch& table);
 void hook_events(cl_icd_dispatch& table);
 
+/// Gives the launches that the program left unfinished a few seconds, before the drivers are torn down.
+void await_launches();
+
 /// Has a registry follow the program's references.
 template <typename Registry, auto Retain, auto Release>
 void hook_references(cl_icd_dispatch& table) {

@@ -7,7 +7,9 @@ namespace wattbench::coexec {
 HostImage::HostImage(Queue& queue, const Operand& operand) {
   const std::size_t bytes = operand.buffer->bytes;
   const BufferPart whole{queue.computing(), operand.buffer->handle, 0, bytes};
-  const bool can_be_read_later = !operand.is_written && whole.is_open_to_host();
+  // A late read from a GPU could come after the program has freed the host memory behind the buffer.
+  const bool can_be_read_later = !operand.is_written && whole.is_open_to_host() &&
+                                 (queue.facts.is_cpu || operand.buffer->host_address == 0);
   if (queue.facts.is_cpu && can_be_read_later) {
     mapped_ = whole.map(CL_MAP_READ);
     is_lent_ = true;

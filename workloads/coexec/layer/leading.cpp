@@ -122,7 +122,8 @@ class Leader {
   }
 
   [[nodiscard]] bool is_worth_asking(const Device& helper) const {
-    Offer offer;
+    Offer offer{.is_long_shot = helper.facts.is_cpu && !launch_.queue->facts.is_cpu,
+                .running_time = running_time_};
     for (std::size_t index = 0; index < launch_.operands.size(); ++index) {
       const Operand& operand = launch_.operands[index];
       const Seconds sending(static_cast<double>(work_->bytes_to_send(index, helper)) / helper.bytes_per_s);

@@ -81,11 +81,15 @@ class Mirroring {
   }
 
   [[nodiscard]] std::shared_future<Shared<cl_program>> start_on(Device& device) const {
-    auto task = std::make_shared<std::packaged_task<Shared<cl_program>()>>([&device, source = source_,
-                                                                            options = program_->options] {
+    const auto build_there = [&device, source = source_, options = program_->options] {
       check(are_helpers_dismissed() ? CL_INVALID_OPERATION : CL_SUCCESS, "building while the program exits");
       return build(device.context(), {device.helping().id}, source, options);
-    });
+    };
+    // A GPU seldom asks a CPU in, so its program does not wait for that compiler until then.
+    if (settings().policy == Policy::share && device.facts.is_cpu && !DeviceFacts(targets_.front()).is_cpu) {
+      return std::async(std::launch::deferred, build_there).share();
+    }
+    auto task = std::make_shared<std::packaged_task<Shared<cl_program>()>>(build_there);
     auto built = task->get_future().share();
     device.builder.post([task] { (*task)(); });
     return built;

@@ -13,7 +13,14 @@ cl_command_queue create_queue(cl_context context, cl_device_id device, Propertie
   }
   cl_command_queue queue = (below.*Create)(context, device, properties, code);
   if (queue != nullptr) {
-    if_possible([&] { Queues::instance().put(queue, std::make_shared<Queue>(queue)); });
+    if_possible([&] {
+      const auto record = std::make_shared<Queue>(queue);
+      Queues::instance().put(queue, record);
+      // Now, rather than in the time of its first launch.
+      if (devices().size() > 1) {
+        record->computing();
+      }
+    });
   }
   return queue;
 }

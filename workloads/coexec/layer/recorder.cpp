@@ -29,6 +29,8 @@ struct Recording {
   Statistics statistics;
   Clock::time_point start = Clock::now();
   Clock::time_point saved;
+  /// Keeps the disk out of a launch's time.
+  Worker saver;
 };
 
 Recording& recording() {
@@ -42,7 +44,8 @@ void record_launch(const std::string& kernel, const KernelStatistics& launch) {
   const std::lock_guard lock(recording().mutex);
   recording().statistics.kernels[kernel].add(launch);
   if (Clock::now() > recording().saved + saving_period) {
-    recording().save();
+    recording().saved = Clock::now();
+    recording().saver.post(save_statistics);
   }
 }
 

@@ -11,8 +11,9 @@ bool is_atomic(std::string_view word) {
          word.starts_with("__opencl_atomic_");
 }
 
-/// Whether the function declares that name, and only ever in local memory.
-bool is_in_local_memory(const Definition& function, std::string_view name) {
+/// Whether the function declares that name, and only ever in local memory. Unless its address is taken, it
+/// must be an array or a pointer.
+bool is_in_local_memory(const Definition& function, std::string_view name, bool is_address_taken) {
   bool is_local = false;
   for (const TokenSpan tokens : {function.parameters, function.body}) {
     for (std::size_t index = 0; index < tokens.size(); ++index) {
@@ -29,7 +30,8 @@ bool is_in_local_memory(const Definition& function, std::string_view name) {
       if (mentions(front, "global") || mentions(front, "__global") || (declares && !says_local)) {
         return false;
       }
-      is_local = is_local || says_local;
+      const bool points = mentions(front, "*") || token_at(tokens, index + 1) == "[";
+      is_local = is_local || (says_local && (points || is_address_taken));
     }
   }
   return is_local;
@@ -41,14 +43,16 @@ bool is_local_atomic(const Definition& function, std::size_t call) {
   if (function.is_macro || token_at(body, call + 1) != "(") {
     return false;
   }
-  const std::size_t name = call + (token_at(body, call + 2) == "&" ? 3 : 2);
+  const bool is_address_taken = token_at(body, call + 2) == "&";
+  const std::size_t name = call + (is_address_taken ? 3 : 2);
   for (std::size_t index = name; index < body.size() && !is_one_of(body[index], {",", ")"}); ++index) {
-    if (body[index] == "?") {
+    // A member may point anywhere.
+    if (is_one_of(body[index], {"?", ".", "->"})) {
       return false;
     }
     index = is_one_of(body[index], {"(", "["}) ? partner_of(body, index) : index;
   }
-  return is_word(token_at(body, name)) && is_in_local_memory(function, body[name]);
+  return is_word(token_at(body, name)) && is_in_local_memory(function, body[name], is_address_taken);
 }
 
 }  // namespace

@@ -108,12 +108,28 @@ Access worst_access(const Outline& outline, const Outline::Reach& reach, std::st
   return worst;
 }
 
-bool casts_to_writable(const Definition* definition) {
-  const TokenSpan body = definition->body;
+/// True of `int*`, `int* restrict`, and a name for either.
+bool ends_as_pointer(const Outline& outline, TokenSpan type, int depth = 0) {
+  while (!type.empty() && is_one_of(type.back(), {"restrict", "__restrict", "volatile", "const"})) {
+    type = type.first(type.size() - 1);
+  }
+  if (type.empty() || !is_word(type.back()) || depth > deepest_alias) {
+    return !type.empty() && type.back() == "*";
+  }
+  return std::ranges::any_of(meanings_of(outline, type.back()),
+                             [&](TokenSpan meaning) { return ends_as_pointer(outline, meaning, depth + 1); });
+}
+
+bool casts_to_writable(const Outline& outline, TokenSpan body) {
   for (std::size_t close = 1; close < body.size(); ++close) {
-    if (body[close] == ")" && body[close - 1] == "*") {
+    // A cast has an operand, which spares looking up most names.
+    const std::string_view next = token_at(body, close + 1);
+    const bool may_cast = next.empty() || is_word(next) || is_one_of(next, {"(", "&"});
+    if (body[close] == ")" && may_cast && ends_as_pointer(outline, body.first(close))) {
       const std::size_t open = std::min(partner_of(body, close), close);
-      if (std::ranges::none_of(body.subspan(open, close - open), [](std::string_view word) {
+      // A const after the star is the pointer's own.
+      const TokenSpan type = body.subspan(open, close - open);
+      if (std::none_of(type.begin(), std::ranges::find(type, "*"), [](std::string_view word) {
             return is_one_of(word,
                              {"const", "constant", "__constant", "local", "__local", "private", "__private"});
           })) {
@@ -135,8 +151,11 @@ PointerUse use_of(const Outline& outline, std::string_view kernel, const Pointer
   if (access != Access::unknown) {
     return {access, bytes};
   }
-  return {parameter.is_const && std::ranges::none_of(reach.definitions, casts_to_writable) ? Access::load
-                                                                                           : Access::unknown};
+  const auto casts = [&](const Definition* definition) {
+    return casts_to_writable(outline, definition->body);
+  };
+  return {parameter.is_const && std::ranges::none_of(reach.definitions, casts) ? Access::load
+                                                                               : Access::unknown};
 }
 
 }  // namespace wattbench::coexec

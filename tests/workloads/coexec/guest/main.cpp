@@ -2,6 +2,7 @@
 #include <functional>
 #include <iostream>
 #include <map>
+#include <thread>
 
 #include "tests/workloads/coexec/guest/bench.hpp"
 
@@ -31,6 +32,13 @@ void grind_on_two_queues(const Bench& bench) {
   std::cout << bench.digest(outs[0]) << ' ' << bench.digest(outs[1]) << '\n';
 }
 
+void abandon_a_launch() {
+  const Bench bench;
+  const cl::Buffer in = bench.buffer(ground_items, 1);
+  const cl::Buffer out = bench.buffer(ground_items, 2);
+  bench.queue.enqueueNDRangeKernel(bench.kernel("grind", in, out, 1000), cl::NullRange, ground_items, 64);
+}
+
 /// SCENE [COUNT [TURNS]]
 void play(const std::vector<std::string>& words) {
   const auto number = [&](std::size_t place) { return static_cast<unsigned>(std::stoul(words.at(place))); };
@@ -55,6 +63,10 @@ void play(const std::vector<std::string>& words) {
          std::cerr << "ready\n";
          grind(bench, 2000, [] { return !std::filesystem::exists("stop"); });
        }}};
+  if (words.at(0) == "abandon") {
+    std::thread(abandon_a_launch).join();
+    return;
+  }
   scenes.at(words.at(0))(Bench());
 }
 
