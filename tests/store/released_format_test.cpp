@@ -1,0 +1,62 @@
+// Each folder of tests/data/formats has a database as a release wrote it, and what that release made of it.
+// Later versions may add to those answers, and must keep them.
+#include <cmath>
+
+#include "core/text.hpp"
+#include "tests/support/sandbox.hpp"
+
+namespace wattbench::test {
+namespace {
+
+/// Objects may have gained keys. Numbers may differ as another compiler's arithmetic would make them.
+void expect_kept(const Json& expected, const Json& found, const std::string& where) {
+  if (expected.is_object() && found.is_object()) {
+    for (const auto& [key, value] : expected.items()) {
+      expect_kept(value, found.value(key, Json("(missing)")), fmt::format("{}.{}", where, key));
+    }
+  } else if (expected.is_array() && found.is_array() && expected.size() == found.size()) {
+    for (std::size_t place = 0; place < expected.size(); ++place) {
+      expect_kept(expected[place], found[place], fmt::format("{}[{}]", where, place));
+    }
+  } else if (expected.is_number() && found.is_number()) {
+    EXPECT_NEAR(found, expected, 1e-6 * std::clamp(std::abs(expected.get<double>()), 1e-3, 1e4)) << where;
+  } else {
+    EXPECT_EQ(found, expected) << where;
+  }
+}
+
+class ReleasedFormat : public Workspace, public testing::TestWithParam<const char*> {
+ protected:
+  ReleasedFormat() { std::filesystem::copy(fixture / "wattbench.db", path(database)); }
+
+  [[nodiscard]] Json expected(const char* name) const {
+    return Json::parse(read_text(fixture / name).value());
+  }
+
+  const std::filesystem::path fixture = std::filesystem::path(TEST_DATA "/formats") / GetParam();
+};
+
+TEST_P(ReleasedFormat, GivesTheSameAnswers) {
+  const Json answers = expected("answers.json");
+  ASSERT_FALSE(answers.empty());
+  for (const auto& [command, answer] : answers.items()) {
+    expect_kept(answer, json_of(split(command, ' ')), command);
+  }
+}
+
+TEST_P(ReleasedFormat, KeepsEveryViewWhenWrittenTo) {
+  const std::filesystem::path original = path("original.db");
+  std::filesystem::copy(path(database), original);
+  json_of({"merge", original});
+  const Json views = expected("views.json");
+  ASSERT_FALSE(views.empty());
+  for (const auto& [query, answer] : views.items()) {
+    expect_kept(answer, rows(query), query);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, ReleasedFormat, testing::Values("1"),
+                         [](const auto& test) { return test.param; });
+
+}  // namespace
+}  // namespace wattbench::test
