@@ -14,12 +14,20 @@ inline int usable_cores() {
 }
 
 /// Has PoCL, once it is loaded here or in a child, keep each thread to the core of its number. Left alone,
-/// they often share one through a short launch. It would ignore a mask of cores, so it is not asked where
-/// there is one. Call it before any thread starts.
+/// they often share one through a short launch. It would ignore a mask of cores, and aborts with more threads
+/// than cores, so it is not asked where either is chosen. Call it before any thread starts.
 inline void pin_pocl_threads() {
-  if (usable_cores() == sysconf(_SC_NPROCESSORS_CONF)) {
-    setenv("POCL_AFFINITY", "1", 0);  // NOLINT(concurrency-mt-unsafe)
+  // NOLINTBEGIN(concurrency-mt-unsafe)
+  for (const char* thread_count : {"POCL_CPU_MAX_CU_COUNT", "POCL_CPU_MIN_CU_COUNT", "POCL_MAX_PTHREAD_COUNT",
+                                   "POCL_PTHREAD_MIN_THREADS"}) {
+    if (std::getenv(thread_count) != nullptr) {
+      return;
+    }
   }
+  if (usable_cores() == sysconf(_SC_NPROCESSORS_CONF)) {
+    setenv("POCL_AFFINITY", "1", 0);
+  }
+  // NOLINTEND(concurrency-mt-unsafe)
 }
 
 }  // namespace wattbench
