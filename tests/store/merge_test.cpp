@@ -8,7 +8,9 @@
 #include "core/text.hpp"
 #include "store/campaign_tables.hpp"
 #include "store/campaigns.hpp"
+#include "store/training_sets.hpp"
 #include "tests/support/sandbox.hpp"
+#include "tests/support/simulated_rows.hpp"
 #include "tests/support/stored_rig.hpp"
 
 namespace wattbench::test {
@@ -76,6 +78,10 @@ TEST_F(Merge, CarriesEveryTableAndChangesNothingTheSecondTime) {
   rig.run_block(campaign);
   rig.log({0, Gap{rig.now - 100ms, rig.now, "unplugged"}});
   rig.end(campaign);
+  const auto set = add_training_set(rig.database, simulated_rows());
+  ASSERT_EQ(run({"map", "export", "--db", "rig.db", "--set", std::to_string(set), "-o", "rows.csv"}).status,
+            0);
+  json_of({"map", "train", "rows.csv", "--db", "rig.db"});
   export_to("all.db", "--all");
   EXPECT_EQ(merge({"all.db"}), "added");
 
