@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 
 #include "cli/common_options.hpp"
 #include "cli/map/feature_extraction.hpp"
@@ -53,8 +53,10 @@ std::optional<double> usual_bytes_per_item(const TrainingSet& set) {
 /// As 0, an unstated transfer would put the launch far from every row, and flatter a GPU.
 void assume_transfer(const TrainingSet& set, KernelLaunch& launch) {
   if (const auto per_item = usual_bytes_per_item(set); per_item > 0) {
-    const double bytes =
-        std::accumulate(launch.global.begin(), launch.global.end(), *per_item, std::multiplies<double>());
+    double bytes = *per_item;
+    for (const auto items : launch.global) {
+      bytes *= static_cast<double>(items);
+    }
     launch.transfer_bytes = static_cast<std::uint64_t>(std::fmin(bytes, 0x1p63));
     say(
         fmt::format("The launch is taken to move {}, at the training rows' usual {:.3g} bytes an item. If it "

@@ -72,7 +72,7 @@ int read_blocks(const Setting& setting) {
   if (to_number(setting.text()) > limits::phases_per_campaign) {
     setting.refuse("that is past the limit of 100,000 phases for a campaign");
   }
-  return static_cast<int>(setting.as(parse_integer, 1, limits::phases_per_campaign));
+  return static_cast<int>(setting.as(parse_integer, 1, std::int64_t{limits::phases_per_campaign}));
 }
 
 Margin read_margin(const Setting& setting) {

@@ -47,6 +47,7 @@ TEST(MappingSearch, AgreesWithSortingEveryPoint) {
     std::vector<std::size_t> features = shuffled_places(points[0].size(), random());
     features.resize(random() % (features.size() + 1));
     std::vector<double> sums;
+    sums.reserve(points.size());
     for (const Point& point : points) {
       sums.push_back(std::accumulate(features.begin(), features.end(), 0.0, [&](double sum, auto feature) {
         return sum + std::abs(point[feature] - points[0][feature]);

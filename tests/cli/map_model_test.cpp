@@ -197,11 +197,10 @@ TEST_F(MapModel, ReadsATableAsASpreadsheetSavesItAndNamesWhatIsWrong) {
               json_of({"map", "evaluate", write("b.csv", saved)})["fixed_order"]["best_over_chosen"], 1e-12);
   EXPECT_THAT(run({"map", "evaluate", write("a.csv", plain + "p,1,1,,1\n")}).err,
               HasSubstr("1 row left out"));
-  for (const auto& [row, message] :
-       {std::pair("p,1,many,1,1", "\"many\" in column \"items\" is not a number"),
-        {"p,1,1,0,1", "not above zero"},
-        {"p1,1,1,1,1", "of line 2 again"},
-        {"p,1,1,1,1,1", "more cells"}}) {
+  for (const auto& [row, message] : {std::pair("p,1,many,1,1", R"("many" in column "items" is not a number)"),
+                                     {"p,1,1,0,1", "not above zero"},
+                                     {"p1,1,1,1,1", "of line 2 again"},
+                                     {"p,1,1,1,1,1", "more cells"}}) {
     expect_refusal({"map", "evaluate", write("a.csv", plain + row)}, {"line 14", message});
   }
   EXPECT_THAT(run({"map", "evaluate", write("a.csv", "items,us_gpu,us_cpu,gpu_watts\n")}).err,

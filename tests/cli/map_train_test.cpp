@@ -156,7 +156,7 @@ TEST_F(MapTrainByLeaseAlone, KeepsItsRowsInTheUsersOwnDatabase) {
   const Json stored = json_of(training({"one.toml", "--measure-only", "--at-least=300ms"}));
   EXPECT_NE(stored["database"], json_of({"results"})["database"]);
   const TrainingRow row = latest_set(*this).rows.at(0);
-  EXPECT_EQ(row.campaign, json_of({"results"})["uuid"]);
+  EXPECT_EQ(json_of({"results"})["uuid"].get<std::string>(), row.campaign);
   EXPECT_TRUE(row.costs.at(0).joules && row.costs.at(1).joules);
   EXPECT_EQ(number("SELECT count(*) FROM campaigns"), 0);
 }

@@ -23,8 +23,8 @@ PointerUse use_in(const std::string& body, const std::string& front = "", std::s
 TEST(CoexecSource, FindsGlobalAtomicsHoweverTheyAreReached) {
   for (const char* source : {
            "kernel void k(global int* p) { atom_inc(p); }",
-           "void f(global int* p) { atomic_inc(p); } void g(global int* p) { f(p); } kernel void k(global "
-           "int* p) { g(p); }",
+           R"(void f(global int* p) { atomic_inc(p); } void g(global int* p) { f(p); }
+              kernel void k(global int* p) { g(p); })",
            "#define UP atomic_inc\nkernel void k(global int* p) { UP(p); }",
            "#define DO(x) atomic_##x\nkernel void k(global int* p) { DO(inc)(p); }",
            "#define DO(f, x) f(x)\nkernel void k(global int* p) { DO(atomic_inc, p); }",

@@ -51,6 +51,12 @@ auto create(const char* doing, Create function, Arguments... arguments) {
   return adopt(handle);
 }
 
+/// OpenCL's names are plain integers, whereas its parameters are unsigned.
+template <typename... Parameters, typename... Arguments>
+void query(cl_int (*function)(Parameters...), Arguments... arguments) {
+  check(function(static_cast<Parameters>(arguments)...), "a query");
+}
+
 /// Calls a clGet...Info function, given the arguments in front of the size. The result may be a string or a
 /// vector.
 template <typename Value, typename Get, typename... Arguments>
@@ -59,16 +65,16 @@ Value info(Get function, Arguments... arguments) {
   if constexpr (requires { value.resize(0); }) {
     using Element = std::array<typename Value::value_type, 1>;
     std::size_t bytes = 0;
-    check(function(arguments..., 0, nullptr, &bytes), "a query");
+    query(function, arguments..., 0, nullptr, &bytes);
     value.resize(bytes / sizeof(Element));
-    check(bytes == 0 ? CL_SUCCESS : function(arguments..., bytes, static_cast<void*>(value.data()), nullptr),
-          "a query");
+    if (bytes > 0) {
+      query(function, arguments..., bytes, value.data(), nullptr);
+    }
     if constexpr (std::is_same_v<Value, std::string>) {
       value.resize(std::min(value.size(), value.find('\0')));
     }
   } else {
-    check(function(arguments..., sizeof(std::array<Value, 1>), static_cast<void*>(&value), nullptr),
-          "a query");
+    query(function, arguments..., sizeof(std::array<Value, 1>), &value, nullptr);
   }
   return value;
 }

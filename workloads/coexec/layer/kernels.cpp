@@ -8,7 +8,7 @@ namespace {
 
 /// Returns the obstacle that it makes, if any.
 std::string describe(cl_kernel kernel, cl_uint index, Function& function) {
-  const auto about = [&]<typename Value>(Value /*type*/, cl_kernel_arg_info what) {
+  const auto about = [&]<typename Value>(const Value& /*type*/, cl_kernel_arg_info what) {
     return info<Value>(below.clGetKernelArgInfo, kernel, index, what);
   };
   const std::string type = about(std::string(), CL_KERNEL_ARG_TYPE_NAME);

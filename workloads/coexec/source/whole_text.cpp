@@ -61,12 +61,15 @@ class Assembler {
       if (token_at(directive, 0) != "include") {
         continue;
       }
-      const std::size_t start =
-          source.rfind('#', static_cast<std::size_t>(directive.front().data() - source.data()));
+      const auto place_of = [&](std::string_view token) {
+        return static_cast<std::size_t>(token.data() - source.data());
+      };
+      const std::size_t start = source.rfind('#', place_of(directive.front()));
       text_ += source.substr(copied, start - copied);
-      copied = static_cast<std::size_t>(directive.back().data() - source.data()) + directive.back().size();
+      copied = place_of(directive.back()) + directive.back().size();
       if (directive.size() < 2 ||
-          !include({directive[1].data(), source.data() + copied}, file.parent_path())) {
+          !include(source.substr(place_of(directive[1]), copied - place_of(directive[1])),
+                   file.parent_path())) {
         return false;
       }
       text_ += "\n#line " + std::to_string(std::ranges::count(source.substr(0, copied), '\n') + 2);
