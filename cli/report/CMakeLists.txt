@@ -1,7 +1,9 @@
 # What the page embeds.
 embed_text(cli/report/page.css)
 embed_text(cli/report/save.js)
-embed_text(cli/report/timeline.js)
+foreach(part marks clock data chart picture figure)
+  embed_text(cli/report/timeline/${part}.js)
+endforeach()
 
 find_path(DYGRAPHS_FOLDER dygraph.min.js PATHS /usr/share/javascript/dygraphs NO_CMAKE_FIND_ROOT_PATH REQUIRED
   DOC "The folder that holds dygraph.min.js and dygraph.min.css (libjs-dygraphs)")

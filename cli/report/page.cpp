@@ -23,7 +23,13 @@ constexpr const char* dygraphs_licence =
     ;
 constexpr const char* scripts =
 #include "cli/report/save.js.inc"
-#include "cli/report/timeline.js.inc"
+#include "cli/report/timeline/chart.js.inc"
+#include "cli/report/timeline/clock.js.inc"
+#include "cli/report/timeline/data.js.inc"
+#include "cli/report/timeline/marks.js.inc"
+#include "cli/report/timeline/picture.js.inc"
+// It starts the drawing, and so comes last.
+#include "cli/report/timeline/figure.js.inc"
     ;
 
 /// Its policy lets the browser fetch nothing.
