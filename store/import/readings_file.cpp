@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <set>
 
 #include "core/error.hpp"
@@ -31,6 +32,7 @@ struct Column {
   std::string key;
   std::optional<ColumnUnit> unit;
   enum class Content : std::uint8_t { unknown, numbers, words } content = Content::unknown;
+  double last_value = 0;
 };
 
 class ReadingsParser {
@@ -57,7 +59,7 @@ class ReadingsParser {
           "the first, name it with --time-column",
           file_.name());
     }
-    return {.lacks_zone = time_.lacks_zone()};
+    return {.lacks_zone = time_.lacks_zone(), .warnings = warnings_};
   }
 
  private:
@@ -128,11 +130,27 @@ class ReadingsParser {
       if (const auto value = value_in(row, column)) {
         frame.simulated |= *value != 0 && (column.key == "simulated" || column.key == "sim");
         frame.samples.push_back({column.key, *value});
+        warn_if_cut(row, column, *value);
+        column.last_value = *value;
       }
     }
     if (!frame.samples.empty()) {
       has_values_ = true;
       visitor_.on_frame(std::move(frame));
+    }
+  }
+
+  /// Many whole files lack the last line break, but a number that lost a digit is also about ten times
+  /// smaller.
+  void warn_if_cut(const CsvRow& row, const Column& column, double value) {
+    constexpr double suspect_drop = 5;
+    if (row.is_unended && column.index + 1 == row.cells.size() &&
+        suspect_drop * std::abs(value) < std::abs(column.last_value)) {
+      warnings_.push_back(
+          fmt::format("{} ends in {}, far below the reading before it, and without a line break. If its "
+                      "writer was cut off "
+                      "there, delete line {} and import it again.",
+                      file_.name(), quote(row.cells.back()), row.line));
     }
   }
 
@@ -169,6 +187,7 @@ class ReadingsParser {
   std::size_t width_ = 0;
   std::vector<Column> columns_;
   bool has_values_ = false;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace

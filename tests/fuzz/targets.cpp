@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <set>
@@ -17,6 +18,7 @@
 #include "store/import/nvidia_smi_file.hpp"
 #include "store/import/ptdaemon_file.hpp"
 #include "store/import/readings_file.hpp"
+#include "store/import/training_table.hpp"
 #include "tests/support/collector.hpp"
 
 namespace wattbench::test {
@@ -136,11 +138,17 @@ std::size_t fuzz_capture(std::string_view bytes) {
              : 0;
 }
 
-void with_file(std::string_view bytes, const std::function<void(InputFile&)>& use) {
+void with_path(std::string_view bytes, const std::function<void(const std::string&)>& use) {
   const FileDescriptor memory(memfd_create("input", MFD_CLOEXEC));
   require(write(memory.get(), bytes.data(), bytes.size()) == std::ssize(bytes), "the input can be written");
-  InputFile input(fmt::format("/proc/self/fd/{}", memory.get()));
-  use(input);
+  use(fmt::format("/proc/self/fd/{}", memory.get()));
+}
+
+void with_file(std::string_view bytes, const std::function<void(InputFile&)>& use) {
+  with_path(bytes, [&](const std::string& path) {
+    InputFile input(path);
+    use(input);
+  });
 }
 
 bool is_any_file(const CsvFile& /*file*/) { return true; }
@@ -177,6 +185,21 @@ std::size_t fuzz_phases(std::string_view bytes) {
   return phases.size();
 }
 
+std::size_t fuzz_training_table(std::string_view bytes) {
+  TrainingSet set;
+  try {
+    with_path(bytes, [&](const std::string& path) { set = read_training_table(path, std::nullopt); });
+  } catch (const InputError&) {
+    return 0;
+  }
+  for (const TrainingRow& row : set.rows) {
+    require(row.features.size() == set.feature_names.size(), "a row has every feature");
+    require(std::ranges::all_of(row.features, [](double value) { return std::isfinite(value); }),
+            "a feature is finite");
+  }
+  return set.rows.size();
+}
+
 constexpr std::array targets{
     FuzzTarget{"serial", fuzz_serial},
     FuzzTarget{"mqtt", fuzz_mqtt},
@@ -186,6 +209,7 @@ constexpr std::array targets{
     FuzzTarget{"nvidia_smi", fuzz_table<is_nvidia_smi_file, read_nvidia_smi_file>},
     FuzzTarget{"phases", fuzz_phases<read_phases_table>},
     FuzzTarget{"mlperf_log", fuzz_phases<read_marks>},
+    FuzzTarget{"training_table", fuzz_training_table},
 };
 
 }  // namespace

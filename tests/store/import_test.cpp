@@ -174,6 +174,15 @@ TEST_F(Import, AConditionMisspeltInOneBlockIsWarnedOf) {
               HasSubstr("check the spelling"));
 }
 
+TEST_F(Import, OnlyALastNumberThatLooksCutIsWarnedOf) {
+  const auto warnings_after = [&](const std::string& ending) {
+    return json_of({"import", write("r.csv", "time_s,power_w\n1,45\n2,46\n3,45\n4," + ending)})["warnings"]
+        .dump();
+  };
+  EXPECT_THAT(warnings_after("4"), HasSubstr("delete line 5"));
+  EXPECT_THAT(warnings_after("44") + warnings_after("3\n"), Not(HasSubstr("delete line")));
+}
+
 TEST_F(Import, APhaseAtZeroGivesNoFigure) {
   const Json results = json_of(
       {"import", write("r.csv", replaced(readings, "70.25", "0")), "--phases", write("p.csv", phases)});
