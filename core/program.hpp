@@ -5,9 +5,33 @@
 #include <iostream>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 // Slow to compile: include it only where there is a `main`.
 namespace wattbench {
+
+/// The parser's complaint, with the word that was probably meant or else where the help is.
+inline InputError usage_error(const CLI::App& app, const CLI::ParseError& error) {
+  const CLI::App* chosen = &app;
+  std::string command = app.get_name();
+  while (!chosen->get_subcommands().empty()) {
+    chosen = chosen->get_subcommands().front();
+    command += " " + chosen->get_name();
+  }
+  std::vector<std::string> known;
+  for (const CLI::Option* option : chosen->get_options()) {
+    known.push_back(option->get_name());
+  }
+  for (const CLI::App* subcommand : chosen->get_subcommands({})) {
+    known.push_back(subcommand->get_name());
+  }
+  for (const std::string& word : app.remaining(true)) {
+    if (const auto meant = likely_meant(word.substr(0, word.find('=')), known)) {
+      return InputError("{}. Did you mean {}?", printable(error.what()), *meant);
+    }
+  }
+  return InputError("{}. See `{} --help`", printable(error.what()), command);
+}
 
 /// The frame of each program. `body` declares its options, calls `parse`, and returns the exit status. An
 /// error becomes one line on standard error, with status 2 for bad usage or input and otherwise 1.
@@ -24,7 +48,10 @@ int run_program(const char* name, const char* description, int argc, char** argv
       }
       return status;
     } catch (const CLI::ParseError& error) {
-      return app.exit(error) == 0 ? 0 : bad_input;
+      if (error.get_exit_code() == 0) {
+        return app.exit(error);
+      }
+      throw usage_error(app, error);
     }
   } catch (const std::exception& error) {
     std::cerr << name << ": " << error.what() << '\n';

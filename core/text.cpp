@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cctype>
 #include <fstream>
+#include <numeric>
 #include <sstream>
+#include <utility>
 
 namespace wattbench {
 namespace {
@@ -61,6 +63,26 @@ std::string printable(const std::string& text) {
     shown += is_control ? fmt::format("\\x{:02x}", static_cast<int>(letter)) : std::string(1, letter);
   }
   return shown;
+}
+
+std::optional<std::string> likely_meant(std::string_view typed, const std::vector<std::string>& known) {
+  // Levenshtein's distance, a row at a time.
+  const auto slips_from = [&](const std::string& word) {
+    std::vector<std::size_t> row(word.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : to_lower(typed)) {
+      std::size_t diagonal = row[0]++;
+      for (std::size_t place = 1; place < row.size(); ++place) {
+        const std::size_t replaced = diagonal + (letter == word[place - 1] ? 0 : 1);
+        diagonal = std::exchange(row[place], std::min({replaced, row[place] + 1, row[place - 1] + 1}));
+      }
+    }
+    return row.back();
+  };
+  const std::size_t most_slips = typed.size() > 5 ? 2 : 1;
+  const auto nearest = std::ranges::min_element(known, {}, slips_from);
+  return nearest != known.end() && slips_from(*nearest) <= most_slips ? std::optional(*nearest)
+                                                                      : std::nullopt;
 }
 
 std::string count_of(std::size_t count, std::string_view noun) {

@@ -22,6 +22,9 @@ std::string quote(std::string_view text);
 /// Outside text whole, with the control characters that would drive a terminal made visible.
 std::string printable(const std::string& text);
 
+/// The known word that is fewest slips of the keys away, if it is near enough to have been meant.
+std::optional<std::string> likely_meant(std::string_view typed, const std::vector<std::string>& known);
+
 /// "1 block", "3 blocks"
 std::string count_of(std::size_t count, std::string_view noun);
 

@@ -18,11 +18,19 @@ class BadInput : public Sandbox {
 
 TEST_F(BadInput, Usage) {
   expect_refusal({}, {"Usage"});
-  expect_refusal({"run", "--blcoks", "3"}, {"--blcoks"});
+  expect_refusal({"run", "--blcoks", "3"}, {"wattbench: ", "--blcoks", "Did you mean --blocks?"});
+  expect_refusal({"map", "evaluate", "--device=a"}, {"Did you mean --devices?"});
+  expect_refusal({"reslts"}, {"Did you mean results?"});
+  expect_refusal({"map", "rank", "--nonesuch"}, {"See `wattbench map rank --help`"});
+  expect_refusal({"run", "--blocks"}, {"wattbench: ", "--blocks"});
   expect_run_refused({"--blocks", "0"}, {"--blocks"});
   expect_run_refused({"--phase", "10"}, {"--phase", "unit"});
   expect_run_refused({"--blocks", "60000", "--loads", "cpu"}, {"100,000"});
   EXPECT_THAT(run({"run", "--help"}).out, HasSubstr("Example"));
+}
+
+TEST_F(BadInput, AWordInSquareBracketsStaysWhole) {
+  expect_refusal({"merge", "[a, b]", "--db", "lab.db"}, {"[a, b]"});
 }
 
 TEST_F(BadInput, Sources) {
