@@ -3,6 +3,7 @@
 
 #include "cli/command.hpp"
 #include "cli/common_options.hpp"
+#include "cli/output/terminal.hpp"
 #include "core/program.hpp"
 #include "core/text.hpp"
 
@@ -11,16 +12,36 @@ namespace {
 
 using Words = std::span<char*>;
 
+/// The parser takes a word in square brackets for a list, unless something follows them.
+constexpr std::string_view bracket_guard = "\x1f";
+
+std::vector<std::string> guarded(Words words) {
+  std::vector<std::string> texts(words.begin(), words.end());
+  for (std::string& text : texts) {
+    text += text.starts_with('[') && text.ends_with(']') ? bracket_guard : "";
+  }
+  return texts;
+}
+
+std::string unguarded(const std::string& text) {
+  return text.substr(0, text.size() - (text.ends_with(bracket_guard) ? bracket_guard.size() : 0));
+}
+
+/// Beside the names, which take 30 of the 80 columns.
+std::string help_column(const std::string& text) { return join(wrap(text, 50), "\n"); }
+
 void add_option(CLI::App& app, const Option& option, Arguments& arguments) {
   if (option.value.empty() && !option.is_positional()) {
     app.add_flag_callback(
-        "--" + option.name, [&arguments, option] { arguments.add(option.name, "true"); }, option.help);
+        "--" + option.name, [&arguments, option] { arguments.add(option.name, "true"); },
+        help_column(option.help));
     return;
   }
   const std::map<std::string, std::string> letters{{"output", "-o,"}, {"define", "-D,"}};
   const std::string dashes = (letters.contains(option.name) ? letters.at(option.name) : "") + "--";
-  app.add_option(option.is_positional() ? option.name : dashes + option.name, CLI::callback_t{}, option.help)
-      ->each([&arguments, option](const std::string& value) { arguments.add(option.name, value); })
+  app.add_option(option.is_positional() ? option.name : dashes + option.name, CLI::callback_t{},
+                 help_column(option.help))
+      ->each([&arguments, option](const std::string& value) { arguments.add(option.name, unguarded(value)); })
       ->type_name(option.value)
       ->expected(1,
                  option.is_positional() && option.is_repeatable ? CLI::detail::expected_max_vector_size : 1)
@@ -32,8 +53,8 @@ void add_option(CLI::App& app, const Option& option, Arguments& arguments) {
 void add_commands(CLI::App& app, const std::vector<Command>& commands, Arguments& arguments) {
   app.require_subcommand(0, 1);
   for (const Command& command : commands) {
-    CLI::App& parser =
-        *app.add_subcommand(command.name, command.summary)->footer("Example:\n  " + command.example);
+    CLI::App& parser = *app.add_subcommand(command.name, help_column(command.summary))
+                            ->footer("Example:\n  " + command.example);
     for (const Option& option : command.options) {
       add_option(parser, option, arguments);
     }
@@ -41,7 +62,7 @@ void add_commands(CLI::App& app, const std::vector<Command>& commands, Arguments
   }
 }
 
-/// The parser would split "[a,b]" and take "++" for its own, so it never sees the words after "--".
+/// The parser would take "++" for its own, so it never sees the words after "--".
 void add_last_words(const Command& command, Words words, Arguments& arguments) {
   for (const char* word : words) {
     const auto option = std::ranges::find_if(command.options, [&](const Option& one) {
@@ -91,9 +112,11 @@ int main(int argc, char** argv) {
   std::setlocale(LC_CTYPE, "C.UTF-8");  // NOLINT(concurrency-mt-unsafe): no thread has started
   char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
   const wattbench::Words last_words(std::min(dashes + 1, argv + argc), argv + argc);
+  std::vector<std::string> first_words = wattbench::guarded({argv, dashes});
+  std::ranges::transform(first_words, argv, [](std::string& word) { return word.data(); });
   return wattbench::run_program(
       "wattbench",
-      "Measures what each component of a computer costs in watts, and whether those watts add up.",
+      "Measures what each component of a computer costs in watts,\nand whether those watts add up.",
       static_cast<int>(dashes - argv), argv, [&](CLI::App& app, const std::function<void()>& parse) {
         return wattbench::dispatch(app, parse, last_words);
       });

@@ -3,6 +3,7 @@
 #include "cli/common_options.hpp"
 #include "cli/doctor/findings.hpp"
 #include "cli/interrupt.hpp"
+#include "cli/output/table.hpp"
 #include "cli/via_service.hpp"
 #include "core/enum_names.hpp"
 #include "core/json.hpp"
@@ -98,12 +99,14 @@ void print_findings(const Findings& findings, const std::string& command, bool a
     fmt::print("{}\n", to_text(json, 2));
     return;
   }
+  TableRows rows;
   for (const Finding& finding : findings) {
-    fmt::print("{:8} {:8} {}\n", finding.area, name_of(finding.health), printable(finding.what));
+    rows.push_back({finding.area, name_of(finding.health), finding.what});
     if (!finding.remedy.empty()) {
-      fmt::print("{:17} -> {}\n", "", printable(finding.remedy));
+      rows.push_back({"", "", "-> " + finding.remedy});
     }
   }
+  print_table({{"area"}, {"status"}, {"finding", false, Tie::to_previous}}, rows);
   fmt::print("\n{}\n{}\n",
              command == "wattbench demo"
                  ? "No meter or sensor can be used. This runs real loads against a simulated one:"

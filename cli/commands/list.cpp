@@ -1,5 +1,5 @@
 #include "cli/common_options.hpp"
-#include "cli/output/table.hpp"
+#include "cli/output/page.hpp"
 #include "cli/own_engine.hpp"
 #include "cli/via_service.hpp"
 #include "core/results_json.hpp"
@@ -28,7 +28,7 @@ int list(const Arguments& arguments) {
                     campaign.at("status"), campaign.at("host"), campaign.at("channel"),
                     campaign.at("simulated") ? "SIMULATED" : "", campaign.at("label")});
   }
-  fmt::print("{} in {}\n", rows.empty() ? "No campaigns" : "Campaigns",
+  print_note("{} in {}", rows.empty() ? "No campaigns" : "Campaigns",
              listing.at("database").get<std::string>());
   if (!rows.empty()) {
     print_table({{"id", true}, {"started"}, {"kind"}, {"status"}, {"host"}, {"channel"}, {"data"}, {"label"}},

@@ -1,4 +1,5 @@
 #include "cli/common_options.hpp"
+#include "cli/output/page.hpp"
 #include "cli/own_engine.hpp"
 #include "cli/via_service.hpp"
 #include "core/results_json.hpp"
@@ -29,9 +30,9 @@ int mark(const Arguments& arguments) {
   if (arguments.has("json")) {
     fmt::print("{}\n", to_text(campaign, 2));
   } else if (arguments.has("end")) {
-    fmt::print("Ended campaign {0}; see `wattbench results {0}`.\n", campaign.at("campaign").dump());
+    print_note("Ended campaign {0}; see `wattbench results {0}`.", campaign.at("campaign").dump());
   } else {
-    fmt::print("Marked {} in campaign {}, until the next mark or `wattbench mark --end`.\n", quote(label),
+    print_note("Marked {} in campaign {}, until the next mark or `wattbench mark --end`.", quote(label),
                campaign.at("campaign").dump());
   }
   return EXIT_SUCCESS;

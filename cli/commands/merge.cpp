@@ -5,7 +5,7 @@
 
 #include "cli/common_options.hpp"
 #include "cli/output/console.hpp"
-#include "cli/output/table.hpp"
+#include "cli/output/page.hpp"
 #include "core/enum_names.hpp"
 #include "core/results_json.hpp"
 #include "core/text.hpp"
@@ -68,11 +68,11 @@ void print_text(const Tally& tally, const Database& database) {
     return static_cast<std::size_t>(
         std::ranges::count(tally.campaigns, outcome, [](const auto& each) { return each.second.outcome; }));
   };
-  fmt::print("{} added to {}, {} updated, and {} there already.\n",
+  print_note("{} added to {}, {} updated, and {} there already.",
              count_of(count(MergeOutcome::added), "campaign"), database.file().string(),
              count(MergeOutcome::updated), count(MergeOutcome::kept));
   if (tally.training_sets_added > 0) {
-    fmt::print("{} added.\n", count_of(tally.training_sets_added, "training set"));
+    print_note("{} added.", count_of(tally.training_sets_added, "training set"));
   }
   std::vector<std::vector<std::string>> rows;
   for (const auto& [file, merged] : tally.campaigns) {

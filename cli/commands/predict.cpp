@@ -4,8 +4,8 @@
 #include "analysis/prediction.hpp"
 #include "cli/common_options.hpp"
 #include "cli/output/console.hpp"
+#include "cli/output/page.hpp"
 #include "cli/output/results_view.hpp"
-#include "cli/output/table.hpp"
 #include "cli/output/watt_format.hpp"
 #include "cli/via_service.hpp"
 #include "core/quantity.hpp"
@@ -53,16 +53,16 @@ void print_predictions(const LocatedResults& located, const PowerModel& model,
     rows.push_back({prediction.mix, watts(prediction.watts), watts(prediction.interval),
                     prediction.extrapolations.empty() ? "" : "extrapolated"});
   }
-  fmt::print("\nPredicted watts{}\n", simulated_tag(located.results));
-  print_table({{"mix"}, {"watts", true}, {"95 % interval", true}, {"note"}}, rows);
+  print_note("\nPredicted watts{}", simulated_tag(located.results));
+  print_table({{"mix"}, {"watts", true}, interval_column(), {"note"}}, rows);
   if (const auto error = model.held_out_error()) {
     const HeldOut& worst = *std::ranges::max_element(model.held_out(), {}, error_of);
-    fmt::print(
+    print_note(
         "Fitted without each of {} measured conditions in turn, the model missed them by {:.1f} % (root mean "
-        "square), and {} most, by {:.1f} %.\n",
+        "square), and {} most, by {:.1f} %.",
         model.held_out().size(), 100 * *error, printable(worst.condition), 100 * error_of(worst));
   } else {
-    fmt::print("No condition could be left out of the fit, so the interval lacks the model's own error.\n");
+    print_note("No condition could be left out of the fit, so the interval lacks the model's own error.");
   }
   std::fflush(stdout);
   for (const std::string& warning : located.results.warnings) {

@@ -1,7 +1,7 @@
 #include "cli/common_options.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/output/console.hpp"
-#include "cli/output/table.hpp"
+#include "cli/output/page.hpp"
 #include "cli/own_engine.hpp"
 #include "cli/via_service.hpp"
 #include "core/text.hpp"
@@ -29,7 +29,7 @@ void print_summary(const std::vector<SourceStatus>& sources, const std::string& 
   if (as_json) {
     fmt::print("{}\n", to_text(summary, 2));
   } else {
-    fmt::print("Recorded in {}\n", database);
+    print_note("Recorded in {}", database);
     print_table(
         {{"source"}, {"frames", true}, {"channels", true}, {"rejected", true}, {"gaps", true}, {"data"}},
         rows);

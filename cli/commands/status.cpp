@@ -4,7 +4,7 @@
 #include "cli/fleet/host_status.hpp"
 #include "cli/fleet/study.hpp"
 #include "cli/output/console.hpp"
-#include "cli/output/table.hpp"
+#include "cli/output/page.hpp"
 #include "cli/via_service.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
@@ -41,17 +41,17 @@ void print_sources(const Json& sources) {
 void print_campaign(std::string_view heading, const Json& campaign, const std::string& state) {
   const std::string label = campaign.at("label");
   const std::string reason = campaign.at("reason");
-  fmt::print("{}: campaign {}{}{}{}{}\n", heading, campaign.at("campaign").dump(),
+  print_note("{}: campaign {}{}{}{}{}", heading, campaign.at("campaign").dump(),
              label.empty() ? "" : " " + quote(label), campaign.at("simulated") ? " (SIMULATED)" : "",
              state.empty() ? "" : ", " + printable(state), reason.empty() ? "" : ": " + printable(reason));
 }
 
 void print_status(const Json& status) {
-  fmt::print("{} {}\n", status.at("service") ? "The service is running, with" : "Without the service, in",
+  print_note("{} {}", status.at("service") ? "The service is running, with" : "Without the service, in",
              status.at("database").get<std::string>());
   print_sources(status.at("sources"));
   if (const Json& running = status.at("running"); running.is_null()) {
-    fmt::print("No campaign is running.\n");
+    print_note("No campaign is running.");
   } else {
     print_campaign("Running", running,
                    status.at("progress").is_null() ? "" : describe(progress_from(status.at("progress"))));

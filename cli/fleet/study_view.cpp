@@ -2,8 +2,8 @@
 
 #include "cli/fleet/sharing.hpp"
 #include "cli/output/console.hpp"
+#include "cli/output/page.hpp"
 #include "cli/output/results_view.hpp"
-#include "cli/output/table.hpp"
 #include "core/enum_names.hpp"
 #include "core/results_json.hpp"
 #include "core/text.hpp"
@@ -69,7 +69,7 @@ void print_study(const Fleet& fleet, Database* database, bool as_json) {
     }
     rows.push_back(row_for(member));
   }
-  fmt::print("{}{}\n", is_named ? "Study " + quote(fleet.study()) : "No study",
+  print_note("{}{}", is_named ? "Study " + quote(fleet.study()) : "No study",
              database != nullptr ? ", in " + database->file().string() : "");
   print_table({{"host"}, {"campaign", true}, {"channel"}, {"data"}, {"state"}}, rows);
   std::fflush(stdout);

@@ -88,7 +88,12 @@ void print_corpus(const std::vector<corpus::Ladder>& ladders, bool as_json) {
   if (as_json) {
     fmt::print("{}\n", to_text({{"kernels", kernels}}, 2));
   } else {
-    print_table({{"program"}, {"kernel"}, {"sizes", true}, {"from global/local", true}, {"to", true}}, rows);
+    print_table({{"program"},
+                 {"kernel", false, Tie::to_every_part},
+                 {"sizes", true},
+                 {"from global/local", true},
+                 {"to", true}},
+                rows);
   }
 }
 

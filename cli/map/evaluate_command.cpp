@@ -4,7 +4,7 @@
 #include "cli/map/set_view.hpp"
 #include "cli/map/subcommands.hpp"
 #include "cli/output/console.hpp"
-#include "cli/output/table.hpp"
+#include "cli/output/page.hpp"
 #include "core/enum_names.hpp"
 #include "core/json.hpp"
 #include "core/quantity.hpp"
@@ -105,13 +105,13 @@ void print_selections(const Assessment& found) {
       words.push_back(fmt::format("{} ({})", printable(name), fits));
     }
   }
-  fmt::print("{} of the folds' {} fits kept a selection{}.\n", found.folds.selections, found.folds.fits,
+  print_note("{} of the folds' {} fits kept a selection{}.", found.folds.selections, found.folds.fits,
              words.empty() ? "" : ", most often with " + join(words));
 }
 
 void print_assessment(const Assessment& found) {
   print_set_heading(found.set, found.database);
-  fmt::print("\nBy {}, from {}{}\n", name_of(found.by), count_of(found.examples.size(), "row"),
+  print_note("\nBy {}, from {}{}", name_of(found.by), count_of(found.examples.size(), "row"),
              found.are_labels_shuffled ? " with SHUFFLED labels" : "");
   print_standings(found.set, found.examples);
 
@@ -123,13 +123,13 @@ void print_assessment(const Assessment& found) {
   }
   fmt::print("\n");
   print_table({{"tested on"},
-               {"ranked by"},
+               {"ranked by", false, Tie::to_every_part},
                {"first choice", true},
                {"as stated", true},
                {"whole sequence", true},
                {"best/chosen", true}},
               rows);
-  fmt::print("\nFolds and the split, over {}, mostly test known kernels at new sizes. {}\n",
+  print_note("\nFolds and the split, over {}, mostly test known kernels at new sizes. {}",
              count_of(found.plan.shuffles, "shuffle"),
              found.programs ? "Held-out programs test new code."
                             : "To test new code, a column `program` must name two or more.");

@@ -2,7 +2,7 @@
 #include "cli/map/set_choice.hpp"
 #include "cli/map/set_view.hpp"
 #include "cli/map/subcommands.hpp"
-#include "cli/output/table.hpp"
+#include "cli/output/page.hpp"
 #include "core/enum_names.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
@@ -35,7 +35,7 @@ int list_sets(const Arguments& arguments) {
   if (arguments.has("json")) {
     fmt::print("{}\n", to_text(json, 2));
   } else {
-    fmt::print("{} in {}\n", count_of(rows.size(), "training set"), printable(file));
+    print_note("{} in {}", count_of(rows.size(), "training set"), printable(file));
     if (!rows.empty()) {
       print_table({{"set", true},
                    {"host"},

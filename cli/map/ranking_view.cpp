@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cli/map/set_view.hpp"
-#include "cli/output/table.hpp"
+#include "cli/output/page.hpp"
 #include "core/enum_names.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
@@ -62,7 +62,8 @@ Json advice_json(const LoadedModel& model, const Advice& advice) {
 
 void print_model_heading(const LoadedModel& model) {
   print_set_heading(model.set, model.database);
-  fmt::print("Ranked by {}, as trained at {}\n\n", name_of(model.by), format_utc(model.trained));
+  print_note("Ranked by {}, as trained at {}", name_of(model.by), format_utc(model.trained));
+  fmt::print("\n");
 }
 
 void print_sequence(const LoadedModel& model, const Advice& advice) {
@@ -74,7 +75,7 @@ void print_sequence(const LoadedModel& model, const Advice& advice) {
                     percent_text(advice.chance_best[processor], 0), advice.is_busy[processor] ? "busy" : ""});
   }
   print_table({{"rank", true},
-               {"processor"},
+               {"processor", false, Tie::to_every_part},
                {"device"},
                {name_of(model.by) + "/best", true},
                {"chance best", true},
@@ -85,11 +86,11 @@ void print_sequence(const LoadedModel& model, const Advice& advice) {
 void print_choice(const LoadedModel& model, const Advice& advice) {
   const auto free = std::ranges::count(advice.is_busy, false);
   if (free == 0) {
-    fmt::print("Every processor is busy.\n");
+    print_note("Every processor is busy.");
   } else if (free == 1) {
-    fmt::print("Take {}, the only one that is free.\n", processor_in_words(model.set, *advice.choice));
+    print_note("Take {}, the only one that is free.", processor_in_words(model.set, *advice.choice));
   } else {
-    fmt::print("Take {}: the chance that it is the best free one is {}.\n",
+    print_note("Take {}: the chance that it is the best free one is {}.",
                processor_in_words(model.set, *advice.choice), percent_text(*advice.sureness, 0));
   }
 }
@@ -104,10 +105,16 @@ void print_neighbours(const LoadedModel& model, const ProcessorRanking& ranking)
   const auto fixed = names_at(model.set.processors, mapping::sequence_of(model.predictor.fixed_log_costs()));
   rows.push_back(
       {"the fixed order", "", "", "", percent_text(ranking.fixed_order_weight, 0), join(fixed, " < ")});
-  print_table({{"rests on"}, {"kernel"}, {"size"}, {"distance", true}, {"weight", true}, {"measured"}}, rows);
+  print_table({{"rests on"},
+               {"kernel", false, Tie::to_every_part},
+               {"size", false, Tie::to_every_part},
+               {"distance", true},
+               {"weight", true},
+               {"measured"}},
+              rows);
 
   const RankingModel& fitted = model.predictor.model();
-  fmt::print("Distances are in {}. Novelty is {:.2f}{}.\n",
+  print_note("Distances are in {}. Novelty is {:.2f}{}.",
              fitted.kept == Selection::wrapper ? printable(join(features_used(model)))
                                                : count_of(fitted.features().size(), "feature"),
              ranking.novelty,
@@ -146,7 +153,13 @@ void print_advice_list(const LoadedModel& model, const std::vector<Advice>& list
                     advice.choice ? model.set.processors[*advice.choice] : "none is free",
                     advice.sureness ? percent_text(*advice.sureness, 0) : ""});
   }
-  print_table({{"program"}, {"kernel"}, {"size"}, {"sequence"}, {"take"}, {"sure", true}}, rows);
+  print_table({{"program"},
+               {"kernel", false, Tie::to_every_part},
+               {"size", false, Tie::to_every_part},
+               {"sequence"},
+               {"take"},
+               {"sure", true}},
+              rows);
 }
 
 void print_advice_list_json(const LoadedModel& model, const std::vector<Advice>& list) {

@@ -7,7 +7,7 @@
 
 #include "analysis/mapping/score.hpp"
 #include "cli/map/machine_devices.hpp"
-#include "cli/output/table.hpp"
+#include "cli/output/page.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
 
@@ -67,12 +67,12 @@ void print_set_heading(const TrainingSet& set, const std::string& database) {
       fmt::format("{} of {}", count_of(set.rows.size(), "row"), count_of(programs_in(set), "program"));
   const std::string origin = printable(set.file.empty() ? "measured on " + set.host : "from " + set.file);
   if (database.empty()) {
-    fmt::print("{} {}\n", rows, origin);
+    print_note("{} {}", rows, origin);
   } else {
-    fmt::print("Training set {} in {}: {}, {}\n", set.id, printable(database), rows, origin);
+    print_note("Training set {} in {}: {}, {}", set.id, printable(database), rows, origin);
   }
   if (set.is_simulated()) {
-    fmt::print("SIMULATED: some of its figures were not measured on real hardware.\n");
+    print_note("SIMULATED: some of its figures were not measured on real hardware.");
   }
 }
 

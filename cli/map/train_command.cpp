@@ -4,6 +4,7 @@
 #include "cli/map/subcommands.hpp"
 #include "cli/map/training.hpp"
 #include "cli/output/console.hpp"
+#include "cli/output/page.hpp"
 #include "core/json.hpp"
 #include "core/kernel_features.hpp"
 #include "core/quantity.hpp"
@@ -156,7 +157,7 @@ class Training {
     if (arguments_.has("json")) {
       fmt::print("{}\n", to_text({{"database", database.file().string()}, {"rows", rows}}, 2));
     } else {
-      fmt::print("{} holds {} without features. `wattbench map train --add-features` completes them.\n",
+      print_note("{} holds {} without features. `wattbench map train --add-features` completes them.",
                  printable(database.file()), count_of(rows, "row"));
     }
   }

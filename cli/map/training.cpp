@@ -7,6 +7,7 @@
 #include "cli/map/set_choice.hpp"
 #include "cli/map/set_view.hpp"
 #include "cli/output/console.hpp"
+#include "cli/output/page.hpp"
 #include "core/enum_names.hpp"
 #include "core/identity.hpp"
 #include "core/json.hpp"
@@ -60,13 +61,13 @@ void print_model(const TrainingSet& set, const StoredModel& stored) {
   const auto list = [&](const std::vector<std::size_t>& features) {
     return printable(join(names_at(set.feature_names, features)));
   };
-  fmt::print("\nBy {}, from {}\n", name_of(stored.by), count_of(examples.size(), "row"));
+  print_note("\nBy {}, from {}", name_of(stored.by), count_of(examples.size(), "row"));
   print_standings(set, examples);
-  fmt::print("The filter left {} of {}: {}\n", model.filtered.size(),
+  print_note("The filter left {} of {}: {}", model.filtered.size(),
              count_of(set.feature_names.size(), "feature"), list(model.filtered));
-  fmt::print("The wrapper took {}: {}\n", model.wrapped.size(), list(model.wrapped));
-  fmt::print("{}\n", what_was_kept(model, mapping::count_programs(examples)));
-  fmt::print("A ranking rests on {}, and mostly on the fixed order beyond a novelty of {}.\n",
+  print_note("The wrapper took {}: {}", model.wrapped.size(), list(model.wrapped));
+  print_note("{}", what_was_kept(model, mapping::count_programs(examples)));
+  print_note("A ranking rests on {}, and mostly on the fixed order beyond a novelty of {}.",
              count_of(model.neighbours, "neighbour"), model.reach);
 }
 
@@ -82,15 +83,15 @@ void show_models(const TrainingSet& set, const std::vector<StoredModel>& models,
   }
   fmt::print("\n");
   if (models.size() == 1) {
-    fmt::print("There is no model by energy, which needs {} rows with joules for every processor.\n",
+    print_note("There is no model by energy, which needs {} rows with joules for every processor.",
                mapping::least_rows);
   }
   if (places_among_kernel_features(set).empty()) {
-    fmt::print(
+    print_note(
         "These features cannot be had from a kernel's source; `wattbench map rank ROWS.csv` ranks rows of "
-        "them.\n");
+        "them.");
   }
-  fmt::print("`wattbench map evaluate` tells how often it is right.\n");
+  print_note("`wattbench map evaluate` tells how often it is right.");
 }
 
 /// A table that numbers its processors, and does not say on which machine, means this one.

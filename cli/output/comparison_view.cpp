@@ -41,11 +41,9 @@ void print_tables(const Comparison& comparison, const Results& first, const Resu
     rows.push_back({row.condition, watts(row.watts.watts), watts(row.watts.interval),
                     row.rise ? watts(row.rise->watts) : "", row.rise ? watts(row.rise->interval) : ""});
   }
-  page.table(
-      fmt::format("Campaign {} less campaign {}, in watts{}", first.campaign.id, second.campaign.id,
-                  simulated_tag(first.campaign.simulated ? first : second)),
-      {{"condition"}, {"mean", true}, {"95 % interval", true}, {"rise", true}, {"95 % interval", true}},
-      rows);
+  page.table(fmt::format("Campaign {} less campaign {}, in watts{}", first.campaign.id, second.campaign.id,
+                         simulated_tag(first.campaign.simulated ? first : second)),
+             {{"condition"}, {"mean", true}, interval_column(), {"rise", true}, interval_column()}, rows);
   rows.clear();
   for (const auto& row : comparison.superposition) {
     rows.push_back({row.condition, row.baseline, watts(row.watts.watts), watts(row.watts.interval),
@@ -54,9 +52,9 @@ void print_tables(const Comparison& comparison, const Results& first, const Resu
   if (!rows.empty()) {
     page.table("Their interactions, likewise" + simulated_tag(first.campaign.simulated ? first : second),
                {{"loads"},
-                {"baseline"},
+                {"baseline", false, Tie::to_every_part},
                 {"interaction", true},
-                {"95 % interval", true},
+                interval_column(),
                 {fmt::format("verdict in {}", first.campaign.id)},
                 {fmt::format("in {}", second.campaign.id)}},
                rows);

@@ -20,10 +20,10 @@ void write_line(const std::string& text, bool is_progress) {
   static bool is_progress_showing = false;
   const std::lock_guard lock(mutex);
   const bool redraws = is_progress && is_live_terminal(STDERR_FILENO);
-  std::cerr << fmt::format(
-      "{}{}{}", is_progress_showing ? erase_line : "",
-      redraws ? cut_to_columns(printable(text), terminal_columns(STDERR_FILENO) - 1) : printable(text),
-      redraws || text.empty() ? "" : "\n");
+  std::cerr << fmt::format("{}{}{}", is_progress_showing ? erase_line : "",
+                           redraws ? cut_to_columns(printable(text), terminal_columns(STDERR_FILENO) - 1)
+                                   : wrapped_for(STDERR_FILENO, printable(text)),
+                           redraws || text.empty() ? "" : "\n");
   is_progress_showing = redraws;
 }
 

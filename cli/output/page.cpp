@@ -14,7 +14,6 @@ namespace {
 
 constexpr int longest_bar = 16;
 constexpr int shortest_bar = 5;
-constexpr int column_gap = 2;
 
 /// In a last column if there is room, and otherwise under the table, by the first column's names.
 void print_with_bars(std::vector<TableColumn> columns, TableRows rows, const Bars& bars) {
@@ -50,7 +49,7 @@ void Page::note(const std::string& text) const {
   const bool is_apart = text.starts_with('\n');
   const std::string line = text.substr(is_apart ? 1 : 0);
   if (markup == Markup::terminal) {
-    fmt::print("{}{}\n", is_apart ? "\n" : "", printable(line));
+    fmt::print("{}{}\n", is_apart ? "\n" : "", wrapped_for(STDOUT_FILENO, printable(line)));
   } else {
     fmt::print("{}\n\n", markup == Markup::markdown ? markdown_paragraph(line) : latex_text(line));
   }

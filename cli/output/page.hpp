@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -27,5 +29,11 @@ struct Page {
   void table(const std::string& caption, const std::vector<TableColumn>& columns, const TableRows& rows,
              const Bars& bars = {}) const;
 };
+
+/// A note on a terminal's page.
+template <typename... Values>
+void print_note(fmt::format_string<Values...> text, Values&&... values) {
+  Page().note(fmt::format(text, std::forward<Values>(values)...));
+}
 
 }  // namespace wattbench

@@ -40,10 +40,10 @@ void print_profile(const Results& results, const Page& page) {
   page.table("Power in watts" + simulated_tag(results),
              {{"condition"},
               {"mean", true},
-              {"95 % interval", true},
+              interval_column(),
               {"meter's error", true},
               {"rise", true},
-              {"95 % interval", true},
+              interval_column(),
               {"rate held", true},
               {"warm-up"}},
              rows, bars);
@@ -67,7 +67,7 @@ void print_side_by_side(const Results& results, const Page& page) {
   std::vector<TableColumn> columns{{"condition"}};
   for (const OtherMeter& meter : meters) {
     columns.push_back({meter.channel.name(), true});
-    columns.push_back({"rise", true});
+    columns.push_back({"rise", true, Tie::to_previous});
   }
   TableRows rows;
   for (const ProfileRow& own : results.profile) {

@@ -56,7 +56,7 @@ void print_points(const KernelSweep& sweep, const Findings& findings, const Resu
                   simulated_tag(results));
   page.table(title,
              {{"global", true},
-              {"configuration"},
+              {"configuration", false, Tie::to_every_part},
               {"groups", true},
               {"cores", true},
               {"busy", true},

@@ -4,8 +4,10 @@
 #include <libsmartcols.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstdlib>
 #include <memory>
+#include <tuple>
 
 #include "cli/output/terminal.hpp"
 #include "core/error.hpp"
@@ -14,10 +16,12 @@
 namespace wattbench {
 namespace {
 
+using ColumnPlaces = std::vector<std::size_t>;
+
 std::vector<std::string> lay_out(const std::vector<TableColumn>& columns, const TableRows& rows) {
   const std::unique_ptr<libscols_table, decltype(&scols_unref_table)> table(scols_new_table(),
                                                                             scols_unref_table);
-  scols_table_set_column_separator(table.get(), "  ");
+  scols_table_set_column_separator(table.get(), std::string(column_gap, ' ').c_str());
   // Never drop a column or cut a figure to fit a window.
   scols_table_set_termforce(table.get(), SCOLS_TERMFORCE_NEVER);
   const auto [shown, cells] = without_empty_columns(columns, rows);
@@ -45,9 +49,87 @@ std::vector<std::string> lay_out(const std::vector<TableColumn>& columns, const 
   return lines;
 }
 
+/// A table's columns, shared out between parts that each fit a width.
+class TableParts {
+ public:
+  TableParts(const std::vector<TableColumn>& columns, const TableRows& rows, int width) : width_(width) {
+    std::tie(columns_, rows_) = without_empty_columns(columns, rows);
+  }
+
+  void print() const {
+    const char* before = "";
+    for (const ColumnPlaces& part : parts()) {
+      fmt::print("{}{}\n", std::exchange(before, "\n"), join(lines_of(part), "\n"));
+    }
+  }
+
+ private:
+  [[nodiscard]] int width_of(const ColumnPlaces& places) const {
+    int total = -column_gap;
+    for (const std::size_t place : places) {
+      int widest = columns_taken(columns_[place].title);
+      for (const auto& row : rows_) {
+        widest = std::max(widest, columns_taken(printable(row[place])));
+      }
+      total += widest + column_gap;
+    }
+    return total;
+  }
+
+  [[nodiscard]] std::vector<ColumnPlaces> parts() const {
+    ColumnPlaces keys;
+    std::vector<ColumnPlaces> groups;
+    for (std::size_t place = 0; place < columns_.size(); ++place) {
+      if (place == 0 || columns_[place].tie == Tie::to_every_part) {
+        keys.push_back(place);
+      } else if (columns_[place].tie == Tie::to_previous && !groups.empty()) {
+        groups.back().push_back(place);
+      } else {
+        groups.push_back({place});
+      }
+    }
+    std::vector<ColumnPlaces> parts{keys};
+    for (const ColumnPlaces& group : groups) {
+      if (parts.back() != keys && width_of(parts.back()) + column_gap + width_of(group) > width_) {
+        parts.push_back(keys);
+      }
+      std::ranges::copy(group, std::back_inserter(parts.back()));
+      std::ranges::sort(parts.back());
+    }
+    return parts;
+  }
+
+  /// A last column of words that is too wide even so goes on in the lines below.
+  [[nodiscard]] std::vector<std::string> lines_of(const ColumnPlaces& part) const {
+    constexpr int least_room = 12;
+    std::vector<TableColumn> columns;
+    std::ranges::transform(part, std::back_inserter(columns),
+                           [&](std::size_t place) { return columns_[place]; });
+    const int room = std::max(least_room, width_ - width_of(part) + width_of({part.back()}));
+    TableRows rows;
+    for (const auto& row : rows_) {
+      std::vector<std::string> cells;
+      std::ranges::transform(part, std::back_inserter(cells), [&](std::size_t place) { return row[place]; });
+      for (const std::string& line : wrap(cells.back(), columns.back().is_number ? INT_MAX : room)) {
+        cells.back() = line;
+        rows.push_back(std::exchange(cells, std::vector<std::string>(part.size())));
+      }
+    }
+    return lay_out(columns, rows);
+  }
+
+  std::vector<TableColumn> columns_;
+  TableRows rows_;
+  int width_;
+};
+
 }  // namespace
 
 void print_table(const std::vector<TableColumn>& columns, const TableRows& rows) {
+  if (isatty(STDOUT_FILENO) != 0 && table_width(columns, rows) > terminal_columns()) {
+    TableParts(columns, rows, terminal_columns()).print();
+    return;
+  }
   for (const std::string& line : lay_out(columns, rows)) {
     fmt::print("{}\n", line);
   }

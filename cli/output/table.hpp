@@ -1,20 +1,30 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace wattbench {
 
+constexpr int column_gap = 2;
+
+/// Where a column goes when its table is printed in parts. The first column is in every part.
+enum class Tie : std::uint8_t { none, to_every_part, to_previous };
+
 struct TableColumn {
   std::string title;
   bool is_number = false;
+  Tie tie = Tie::none;
 };
+
+inline TableColumn interval_column() { return {"95 % interval", true, Tie::to_previous}; }
 
 using TableRows = std::vector<std::vector<std::string>>;
 
 /// Aligned columns on standard output. Control characters in a cell are shown escaped, and a column with
-/// nothing in it is left out.
+/// nothing in it is left out. A table too wide for its terminal is printed in parts; in a pipe a row stays
+/// one line.
 void print_table(const std::vector<TableColumn>& columns, const TableRows& rows);
 
 /// The columns of a terminal that it would take.

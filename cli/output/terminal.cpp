@@ -9,7 +9,8 @@
 #include <cmath>
 #include <cstdlib>
 #include <cwchar>
-#include <vector>
+
+#include "core/text.hpp"
 
 namespace wattbench {
 namespace {
@@ -53,6 +54,28 @@ int columns_taken(const std::string& text) { return start_within(text, INT_MAX).
 
 std::string cut_to_columns(const std::string& text, int columns) {
   return columns_taken(text) <= columns ? text : text.substr(0, start_within(text, columns - 1).bytes) + "…";
+}
+
+std::vector<std::string> wrap(const std::string& text, int columns) {
+  const std::size_t indent = std::min(text.find_first_not_of(' '), text.size());
+  std::vector<std::string> lines{text.substr(0, indent)};
+  for (std::size_t start = indent, end = indent; start < text.size(); start = end) {
+    // A word brings the spaces before it.
+    const std::size_t first = std::min(text.find_first_not_of(' ', start), text.size());
+    const std::size_t closing = text[first] == '`' ? text.find('`', first + 1) : std::string::npos;
+    end = std::min(text.find(' ', closing == std::string::npos ? first : closing), text.size());
+    const std::string longer = lines.back() + text.substr(start, end - start);
+    if (start == indent || columns_taken(longer) <= columns) {
+      lines.back() = longer;
+    } else {
+      lines.push_back(std::string(2 * indent, ' ') + text.substr(first, end - first));
+    }
+  }
+  return lines;
+}
+
+std::string wrapped_for(int descriptor, const std::string& text) {
+  return isatty(descriptor) != 0 ? join(wrap(text, terminal_columns(descriptor)), "\n") : text;
 }
 
 std::string bar_of(double share, int columns) {

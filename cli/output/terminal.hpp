@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <string>
+#include <vector>
 
 // Fitting text to a terminal, and drawing with block characters. Nothing here has a colour.
 namespace wattbench {
@@ -16,6 +17,11 @@ int terminal_columns(int descriptor = STDOUT_FILENO);
 
 int columns_taken(const std::string& text);
 std::string cut_to_columns(const std::string& text, int columns);
+
+/// Broken at spaces outside `backticks`. Later lines of an indented text are indented further.
+std::vector<std::string> wrap(const std::string& text, int columns);
+/// Wrapped for a terminal. In a pipe or a file it stays one line.
+std::string wrapped_for(int descriptor, const std::string& text);
 
 /// This share of so many columns, to an eighth of one. A negative share is drawn in minus signs.
 std::string bar_of(double share, int columns);

@@ -52,7 +52,7 @@ void print_verdicts(const Results& results, const Page& page) {
   }
   page.table("Do the watts add up?" + simulated_tag(results),
              {{"loads"},
-              {"baseline"},
+              {"baseline", false, Tie::to_every_part},
               {"predicted", true},
               {"measured", true},
               {"interaction", true},

@@ -40,9 +40,9 @@ void print_task(const TaskRow& row, const Results& results, const Page& page) {
     page.table(caption,
                {{count_of(row.runs, "run") + (row.repeats > 1 ? fmt::format(" x {:.0f}", row.repeats) : "")},
                 {"mean", true},
-                {"95 % interval", true},
+                interval_column(),
                 {"ratio", true},
-                {"95 % interval", true}},
+                interval_column()},
                rows);
   } else {
     page.note("\n" + caption);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <sstream>
 
 #include "cli/output/markup.hpp"
 #include "cli/output/terminal.hpp"
@@ -42,6 +43,29 @@ TEST_F(Output, BarsAreToScaleAndFitEightyColumns) {
   }
   EXPECT_EQ(bar_of(0.3125, 4), "█▎");
   EXPECT_EQ(bar_of(-0.5, 4), "--");
+}
+
+TEST_F(Output, EveryViewFitsATerminalOfEightyColumnsAndLosesNoWord) {
+  std::filesystem::copy(TEST_DATA "/formats/1/wattbench.db", path(database));
+  Words commands{"list", "status", "map list", "map evaluate --set 2", "--help", "run --help", "npb --help"};
+  for (const Json& campaign : rows("SELECT id FROM campaigns")) {
+    commands.push_back("results " + campaign[0].dump());
+  }
+  for (const std::string& command : commands) {
+    const Outcome shown =
+        launch("script", {"-qec", "stty cols 80 -onlcr; wattbench " + command, "/dev/null"})->wait();
+    ASSERT_EQ(shown.status, 0) << command << shown.out;
+    for (const std::string& line : split(shown.out.substr(0, shown.out.find("Example:")), '\n')) {
+      // A path cannot be broken.
+      EXPECT_TRUE(letters_in(line) <= 80 || line.find(' ') == std::string::npos) << line;
+    }
+    std::istringstream piped(run(split(command, ' ')).out);
+    for (std::string word; piped >> word;) {
+      EXPECT_TRUE(shown.out.find(word) != std::string::npos || word.starts_with("\xe2\x96") ||
+                  word.starts_with("--"))
+          << word << " of " << command;
+    }
+  }
 }
 
 TEST_F(Output, TextStaysTextInMarkdownAndLatex) {
