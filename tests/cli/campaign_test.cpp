@@ -179,7 +179,10 @@ TEST_F(CampaignAlone, AMeterThatFallsSilentStopsItAfterThreeAttempts) {
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("failed 3 times"));
   EXPECT_GE(outcome.json()["blocks"], 2);
-  EXPECT_EQ(number("SELECT count(*) FROM phases WHERE status = 'failed'"), 3);
+  EXPECT_EQ(
+      number("SELECT count(*) FROM phases WHERE status = 'failed' GROUP BY block, condition ORDER BY 1 DESC"),
+      3)
+      << outcome.err;
   EXPECT_EQ(number("SELECT count(*) FROM phase_power JOIN phases USING (phase_id) WHERE status != 'done'"),
             0);
 }

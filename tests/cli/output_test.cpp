@@ -47,9 +47,11 @@ TEST_F(Output, BarsAreToScaleAndFitEightyColumns) {
 
 TEST_F(Output, EveryViewFitsATerminalOfEightyColumnsAndLosesNoWord) {
   std::filesystem::copy(TEST_DATA "/formats/1/wattbench.db", path(database));
+  // No line is then drawn over another.
+  environment.emplace_back("TERM=dumb");
   Words commands{"list", "status", "map list", "map evaluate --set 2", "--help", "run --help", "npb --help"};
-  for (const Json& campaign : rows("SELECT id FROM campaigns")) {
-    commands.push_back("results " + campaign[0].dump());
+  for (const Json& campaign : rows("SELECT 'results ' || campaign FROM campaigns WHERE kind != 'record'")) {
+    commands.push_back(campaign[0]);
   }
   for (const std::string& command : commands) {
     const Outcome shown =

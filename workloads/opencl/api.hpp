@@ -1,6 +1,7 @@
 #pragma once
 
 // OpenCL 1.2 is what every vendor's driver has. Slow to compile: include it from source files only.
+#define CL_HPP_CL_1_2_DEFAULT_BUILD
 #define CL_HPP_ENABLE_EXCEPTIONS
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #define CL_HPP_TARGET_OPENCL_VERSION 120
