@@ -46,7 +46,7 @@ class FrameStore {
 
   /// Returns the digest of it all.
   std::string finish() {
-    events_.push_back({0, RecordingEnded{stored_.span.end}});
+    events_.emplace_back().what = RecordingEnded{stored_.span.end};
     write();
     return digest_;
   }
