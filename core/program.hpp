@@ -10,8 +10,8 @@
 // Slow to compile: include it only where there is a `main`.
 namespace wattbench {
 
-/// The parser's complaint, with the word that was probably meant or else where the help is.
-inline InputError usage_error(const CLI::App& app, const CLI::ParseError& error) {
+/// Throws the parser's complaint, with the word that was probably meant or else where the help is.
+[[noreturn]] inline void refuse_usage(const CLI::App& app, const CLI::ParseError& error) {
   const CLI::App* chosen = &app;
   std::string command = app.get_name();
   while (!chosen->get_subcommands().empty()) {
@@ -27,10 +27,10 @@ inline InputError usage_error(const CLI::App& app, const CLI::ParseError& error)
   }
   for (const std::string& word : app.remaining(true)) {
     if (const auto meant = likely_meant(word.substr(0, word.find('=')), known)) {
-      return InputError("{}. Did you mean {}?", printable(error.what()), *meant);
+      throw InputError("{}. Did you mean {}?", printable(error.what()), *meant);
     }
   }
-  return InputError("{}. See `{} --help`", printable(error.what()), command);
+  throw InputError("{}. See `{} --help`", printable(error.what()), command);
 }
 
 /// The frame of each program. `body` declares its options, calls `parse`, and returns the exit status. An
@@ -51,7 +51,7 @@ int run_program(const char* name, const char* description, int argc, char** argv
       if (error.get_exit_code() == 0) {
         return app.exit(error);
       }
-      throw usage_error(app, error);
+      refuse_usage(app, error);
     }
   } catch (const std::exception& error) {
     std::cerr << name << ": " << error.what() << '\n';
