@@ -3,6 +3,8 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include <algorithm>
+
 #include "core/error.hpp"
 #include "core/signals.hpp"
 #include "core/text.hpp"

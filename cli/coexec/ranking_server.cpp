@@ -1,5 +1,6 @@
 #include "cli/coexec/ranking_server.hpp"
 
+#include <fmt/core.h>
 #include <sys/socket.h>
 
 #include "cli/output/console.hpp"

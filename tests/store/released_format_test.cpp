@@ -1,5 +1,7 @@
 // Each folder of tests/data/formats has a database as a release wrote it, and what that release made of it.
 // Later versions may add to those answers, and must keep them.
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "core/text.hpp"
