@@ -4,7 +4,8 @@ add_library(workloads STATIC ${sources})
 target_link_libraries(workloads PUBLIC core PRIVATE Boost::headers)
 target_compile_definitions(workloads PRIVATE BOOST_PROCESS_USE_STD_FS)
 
-add_library(cpu-kernels STATIC kernels/fma_kernel.cpp kernels/memory_kernel.cpp kernels/paced_run.cpp)
+find_sources(sources kernels/*.cpp)
+add_library(cpu-kernels STATIC ${sources})
 target_link_libraries(cpu-kernels PUBLIC core PRIVATE PkgConfig::hwloc)
 target_compile_options(cpu-kernels PRIVATE -O3 -ffp-contract=fast)
 set_target_properties(cpu-kernels PROPERTIES UNITY_BUILD OFF)
@@ -12,8 +13,8 @@ set_target_properties(cpu-kernels PROPERTIES UNITY_BUILD OFF)
 set_source_files_properties(kernels/memory_kernel.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 
 embed_text(workloads/opencl/loads.cl)
-add_library(opencl-kernels STATIC opencl/devices.cpp opencl/gpu_kernels.cpp opencl/program_cache.cpp
-  opencl/session.cpp)
+find_sources(sources opencl/*.cpp)
+add_library(opencl-kernels STATIC ${sources})
 target_link_libraries(opencl-kernels PUBLIC core PRIVATE OpenCL::OpenCL)
 
 add_executable(wattbench-load load_main.cpp)

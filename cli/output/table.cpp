@@ -18,6 +18,19 @@ namespace {
 
 using ColumnPlaces = std::vector<std::size_t>;
 
+template <typename Item>
+std::vector<Item> only(const ColumnPlaces& places, const std::vector<Item>& items) {
+  std::vector<Item> chosen;
+  std::ranges::transform(places, std::back_inserter(chosen), [&](std::size_t place) { return items[place]; });
+  return chosen;
+}
+
+TableRows cells_in(const ColumnPlaces& places, const TableRows& rows) {
+  TableRows cells;
+  std::ranges::transform(rows, std::back_inserter(cells), [&](const auto& row) { return only(places, row); });
+  return cells;
+}
+
 std::vector<std::string> lay_out(const std::vector<TableColumn>& columns, const TableRows& rows) {
   const std::unique_ptr<libscols_table, decltype(&scols_unref_table)> table(scols_new_table(),
                                                                             scols_unref_table);
@@ -65,15 +78,7 @@ class TableParts {
 
  private:
   [[nodiscard]] int width_of(const ColumnPlaces& places) const {
-    int total = -column_gap;
-    for (const std::size_t place : places) {
-      int widest = columns_taken(columns_[place].title);
-      for (const auto& row : rows_) {
-        widest = std::max(widest, columns_taken(printable(row[place])));
-      }
-      total += widest + column_gap;
-    }
-    return total;
+    return table_width(only(places, columns_), cells_in(places, rows_));
   }
 
   [[nodiscard]] std::vector<ColumnPlaces> parts() const {
@@ -102,14 +107,10 @@ class TableParts {
   /// A last column of words that is too wide even so goes on in the lines below.
   [[nodiscard]] std::vector<std::string> lines_of(const ColumnPlaces& part) const {
     constexpr int least_room = 12;
-    std::vector<TableColumn> columns;
-    std::ranges::transform(part, std::back_inserter(columns),
-                           [&](std::size_t place) { return columns_[place]; });
+    const std::vector<TableColumn> columns = only(part, columns_);
     const int room = std::max(least_room, width_ - width_of(part) + width_of({part.back()}));
     TableRows rows;
-    for (const auto& row : rows_) {
-      std::vector<std::string> cells;
-      std::ranges::transform(part, std::back_inserter(cells), [&](std::size_t place) { return row[place]; });
+    for (std::vector<std::string>& cells : cells_in(part, rows_)) {
       for (const std::string& line : wrap(cells.back(), columns.back().is_number ? INT_MAX : room)) {
         cells.back() = line;
         rows.push_back(std::exchange(cells, std::vector<std::string>(part.size())));
@@ -145,17 +146,13 @@ int table_width(const std::vector<TableColumn>& columns, const TableRows& rows) 
 
 std::pair<std::vector<TableColumn>, TableRows> without_empty_columns(const std::vector<TableColumn>& columns,
                                                                      const TableRows& rows) {
-  std::vector<TableColumn> shown;
-  TableRows cells(rows.size());
-  for (std::size_t index = 0; index < columns.size(); ++index) {
-    if (std::ranges::any_of(rows, [index](const auto& row) { return !row.at(index).empty(); })) {
-      shown.push_back(columns[index]);
-      for (std::size_t row = 0; row < rows.size(); ++row) {
-        cells[row].push_back(rows[row][index]);
-      }
+  ColumnPlaces shown;
+  for (std::size_t place = 0; place < columns.size(); ++place) {
+    if (std::ranges::any_of(rows, [place](const auto& row) { return !row.at(place).empty(); })) {
+      shown.push_back(place);
     }
   }
-  return {shown, cells};
+  return {only(shown, columns), cells_in(shown, rows)};
 }
 
 }  // namespace wattbench

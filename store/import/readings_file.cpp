@@ -148,8 +148,7 @@ class ReadingsParser {
         suspect_drop * std::abs(value) < std::abs(column.last_value)) {
       warnings_.push_back(
           fmt::format("{} ends in {}, far below the reading before it, and without a line break. If its "
-                      "writer was cut off "
-                      "there, delete line {} and import it again.",
+                      "writer was cut off there, delete line {} and import it again.",
                       file_.name(), quote(row.cells.back()), row.line));
     }
   }

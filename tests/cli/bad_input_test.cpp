@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <grp.h>
 #include <unistd.h>
 
 #include "tests/support/sandbox.hpp"
@@ -48,7 +49,10 @@ TEST_F(BadInput, ADeniedPortNamesTheGroup) {
   std::filesystem::permissions(write("meter", ""), std::filesystem::perms::none);
   const Outcome outcome = run_without_privilege({"watch", "--source", source()});
   EXPECT_EQ(outcome.status, 2);
-  EXPECT_THAT(outcome.err, HasSubstr(getgid() == 0 ? "usermod -aG dialout" : "usermod -aG"));
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread asks
+  const group* owner = getgid() == 0 ? nullptr : getgrgid(getgid());
+  EXPECT_THAT(outcome.err,
+              HasSubstr(fmt::format("usermod -aG {} ", owner != nullptr ? owner->gr_name : "dialout")));
 }
 
 TEST_F(BadInput, ChannelsAndTiming) {
