@@ -18,6 +18,7 @@
 #include "store/import/nvidia_smi_file.hpp"
 #include "store/import/ptdaemon_file.hpp"
 #include "store/import/readings_file.hpp"
+#include "store/import/supply_file.hpp"
 #include "store/import/training_table.hpp"
 #include "tests/support/collector.hpp"
 
@@ -200,6 +201,20 @@ std::size_t fuzz_training_table(std::string_view bytes) {
   return set.rows.size();
 }
 
+std::size_t fuzz_supply_curve(std::string_view bytes) {
+  std::vector<SupplyPoint> points;
+  try {
+    with_path(bytes, [&](const std::string& path) { points = read_supply_file(path); });
+  } catch (const InputError&) {
+    return 0;
+  }
+  for (const SupplyPoint& point : points) {
+    require(std::isfinite(point.input_w) && std::isfinite(point.output_w), "a point is finite");
+    require(point.output_w <= point.input_w, "a supply gives no more than it takes");
+  }
+  return points.size();
+}
+
 constexpr std::array targets{
     FuzzTarget{"serial", fuzz_serial},
     FuzzTarget{"mqtt", fuzz_mqtt},
@@ -210,6 +225,7 @@ constexpr std::array targets{
     FuzzTarget{"phases", fuzz_phases<read_phases_table>},
     FuzzTarget{"mlperf_log", fuzz_phases<read_marks>},
     FuzzTarget{"training_table", fuzz_training_table},
+    FuzzTarget{"supply_curve", fuzz_supply_curve},
 };
 
 }  // namespace
