@@ -45,8 +45,7 @@ void warn_of_meters(const Results& first, const Results& second, std::vector<std
   if (!is_one_meter && !(first.meter.scale_verified && second.meter.scale_verified)) {
     warnings.emplace_back(
         "The campaigns may have used different meters, whose scales are not both verified, so a difference "
-        "may be "
-        "the meters' own. Use `calibrate --reference` on each.");
+        "may be the meters' own. Use `calibrate --reference` on each.");
   }
   if (first.campaign.simulated != second.campaign.simulated) {
     warnings.emplace_back("One of the campaigns is simulated, and the other is not.");

@@ -54,8 +54,7 @@ Findings find_caveats(const KernelSweep& sweep) {
       "On {}, some points kept more cores busy than they were given, so their core counts do not hold.");
   add(was_starved,
       "On {}, some points had their cores for much less than the whole time. Other programs or a CPU quota "
-      "may have "
-      "slowed any point here; repeat the sweep on a quiet machine.");
+      "may have slowed any point here; repeat the sweep on a quiet machine.");
   add([](const SweepPoint& point) { return point.row->task.parameter(parameter::checked) == "no"; },
       "The results were not checked, since the description has no `expect`.");
   add([](const SweepPoint& point) { return !point.seconds.interval; },

@@ -25,9 +25,7 @@ void check_meter(const Results& results, const Observations& observations, Warni
   } else if (results.meter.origin == TimingOrigin::period || results.meter.origin == TimingOrigin::device) {
     warnings.push_back(fmt::format(
         "The meter's timing was neither given nor fitted: each reading is taken as the mean of the {} before "
-        "it ({}), with "
-        "no "
-        "lag. Set it with --window and --lag.",
+        "it ({}), with no lag. Set it with --window and --lag.",
         format_duration(results.meter.window),
         results.meter.origin == TimingOrigin::device ? "the device's known window" : "its period"));
   }
@@ -37,8 +35,8 @@ void check_meter(const Results& results, const Observations& observations, Warni
   if (const auto step_w = observations.suspected_step_w(); step_w && !results.superposition.empty()) {
     warnings.push_back(fmt::format(
         "Every reading is a multiple of {0:g} W, and none ever moved. If that is the meter's step, rounding "
-        "alone can "
-        "make an interaction of {1:g} W, and the verdicts do not allow for it; --margin {1:g}W does.",
+        "alone can make an interaction of {1:g} W, and the verdicts do not allow for it; --margin {1:g}W "
+        "does.",
         *step_w, 2 * *step_w));
   }
   std::vector<std::string> stuck = observations.conditions();
@@ -46,8 +44,7 @@ void check_meter(const Results& results, const Observations& observations, Warni
   if (!stuck.empty() && results.blocks > 1) {
     warnings.push_back(
         fmt::format("Readings were stuck on one value under {}, so intervals are widened for the meter's "
-                    "{:g} W steps. More "
-                    "blocks will not narrow them; a finer meter will.",
+                    "{:g} W steps. More blocks will not narrow them; a finer meter will.",
                     join(stuck), results.resolution_w));
   }
 }

@@ -42,8 +42,7 @@ int demo(const Arguments& arguments) {
   Interrupt interrupt;
   const std::jthread timer = interrupt.request_after(time_allowed);
   say("Real loads, measured by a virtual meter. Its model adds up, but for 15 W that it takes off when "
-      "memory "
-      "and network work together.");
+      "memory and network work together.");
   const MeterModel model = demo_model();
   const auto outlet = make_terminal_outlet(std::nullopt);
   const VirtualMeter meter(model, *outlet);

@@ -103,8 +103,7 @@ int run_in_service(const ServiceClient& service, Plan plan, const Arguments& arg
   if (!plan.site.disks.empty() || !plan.site.peers.empty()) {
     throw InputError(
         "the service uses only the disks and peers in its own configuration; name one of those in the load, "
-        "as in "
-        "disk:nvme, or work without the service by giving --source");
+        "as in disk:nvme, or work without the service by giving --source");
   }
   return follow_campaign(service, service.call("POST /v1/campaigns", plan_to_json(plan)), arguments,
                          interrupt);

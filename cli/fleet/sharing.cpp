@@ -50,8 +50,7 @@ void check_channels_differ(const HostPlans& plans) {
       if (const auto clash = users.add(host, join(plan.sources), key)) {
         throw InputError(
             "{}, which measures one machine. Leave the channel out, so that each host finds its own, or set "
-            "it under "
-            "[hosts.NAME] in a plan",
+            "it under [hosts.NAME] in a plan",
             *clash);
       }
     }
@@ -95,8 +94,7 @@ void check_peers_are_spare(const Fleet& fleet, const HostPlans& plans) {
       if (member.fault.empty() && is_called(member, peer, addresses)) {
         throw InputError(
             "the peer {} is the host {}, and serving the others would raise its watts; run `wattbench peer` "
-            "on a "
-            "machine that is not measured",
+            "on a machine that is not measured",
             peer, member.host.name());
       }
     }

@@ -177,8 +177,7 @@ std::string intervals(const Subject& subject) {
   return fmt::format(
       "intervals are 95 % Student's t intervals on the means of the blocks, with each rise taken against {} "
       "within its block, and are widened by half a step of the meter for each mean whose readings were stuck "
-      "on "
-      "one value",
+      "on one value",
       results.campaign.baseline);
 }
 

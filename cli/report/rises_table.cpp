@@ -184,8 +184,7 @@ std::string footnote_of(Subjects subjects, const Table& table) {
         })) {
       note += fmt::format(
           " Where a meter states no error, {:g} % is assumed, the least that an OpenEnergyMonitor board "
-          "states; "
-          "--accuracy sets it.",
+          "states; --accuracy sets it.",
           100 * assumed_accuracy);
     }
   }

@@ -215,8 +215,7 @@ double CampaignRun::checked_write_bytes(int blocks, Nanoseconds phase) const {
   if (bytes > plan_.max_write_bytes) {
     throw InputError(
         "this campaign would write {}, which wears a drive, and the allowance is {}; lower the rate, phase "
-        "or blocks, or "
-        "raise --max-write",
+        "or blocks, or raise --max-write",
         format_bytes(bytes), format_bytes(plan_.max_write_bytes));
   }
   return bytes;

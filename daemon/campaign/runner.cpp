@@ -154,8 +154,7 @@ class Runner {
         if (is_above_rest(bench_.readings_since(first_whole), timing_, resting_w_)) {
           log_.warn(
               "Power had not always come back to rest after a wait of one phase, so the phases that followed "
-              "may read "
-              "high. Close other programs, or lengthen the phase.");
+              "may read high. Close other programs, or lengthen the phase.");
         }
         return;
       }

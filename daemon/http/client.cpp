@@ -40,8 +40,7 @@ std::optional<ServiceClient> ServiceClient::find() {
   }
   throw Failure(
       "the service at {} refuses you: {}. Join its group (sudo usermod -aG wattbench $USER) and log in "
-      "again, or work "
-      "without it by giving --db or --source",
+      "again, or work without it by giving --db or --source",
       path.string(), errno_text());
 }
 

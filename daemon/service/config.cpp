@@ -32,8 +32,7 @@ std::optional<Endpoint> read_prometheus(const Setting& setting) {
 std::string Config::advice_on_no_source() const {
   return fmt::format(
       "No source is configured. Add one to {}, as in sources = [\"serial:/dev/ttyUSB0\"], and run `sudo "
-      "systemctl reload "
-      "wattbenchd`.",
+      "systemctl reload wattbenchd`.",
       file.string());
 }
 

@@ -28,8 +28,7 @@ TEST_F(Store, HasThePublicViews) {
             "rise_w, meter_uncertainty_w, runs"},
            {"superposition",
             "campaign, host, source, channel, simulated, condition, baseline, predicted_w, measured_w, "
-            "interaction_w, "
-            "low_w, high_w, margin_w, verdict, trivial, causes"}}) {
+            "interaction_w, low_w, high_w, margin_w, verdict, trivial, causes"}}) {
     EXPECT_EQ(number(fmt::format("SELECT count(*) FROM (SELECT {} FROM {})", columns, view)), 0) << view;
   }
 }
