@@ -1,6 +1,7 @@
 #include "store/import/supply_file.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -22,7 +23,8 @@ std::vector<SupplyPoint> read_supply_file(const std::filesystem::path& path) {
       const auto number = file.number(row, cell.number);
       const ColumnUnit unit = cell.unit.value_or(
           titles.empty() ? ColumnUnit{"W"} : parse_heading(titles[column]).unit.value_or(ColumnUnit{"W"}));
-      return number && unit.stored == "W" ? std::optional(*number * unit.factor) : std::nullopt;
+      const double watts = number.value_or(NAN) * unit.factor;
+      return unit.stored == "W" && std::isfinite(watts) ? std::optional(watts) : std::nullopt;
     };
     const bool holds_number = row.cells.size() == 1
                                   ? cells.size() > 1 && file.number(row, cells.front())

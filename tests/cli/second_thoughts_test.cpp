@@ -93,6 +93,7 @@ TEST_F(Afterwards, ASupplysCurveIsFoundGivenOrFitted) {
   expect_refusal({"results", "--supply-curve", "0,1,-0.01"}, {"never rises to"});
   expect_refusal({"results", "--supply-curve", write("psu.txt", "53 30\n80 fifty\n")}, {"line 2"});
   expect_refusal({"results", "--supply-curve", write("psu.txt", "in,out\n#DIV/0!,30\n80,50\n")}, {"line 2"});
+  expect_refusal({"results", "--supply-curve", write("psu.txt", "53,30\n1e308 kW,50\n")}, {"line 2"});
 }
 
 TEST_F(Afterwards, ThePower9PointsGiveTheirPublishedCurve) {
