@@ -1,6 +1,7 @@
 #include "cli/fleet/sharing.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/text.hpp"
@@ -17,14 +18,20 @@ bool is_on_network(const std::string& source) {
          source.find("/127.") == std::string::npos;
 }
 
+struct Clash {
+  std::string earlier_host;
+  std::string sentence;
+};
+
 class ChannelUsers {
  public:
   /// Says so if another host has the channel already.
-  std::optional<std::string> add(const std::string& host, const std::string& source, const std::string& key) {
-    const auto [first, is_new] = hosts_.try_emplace({source, key}, host);
-    return is_new || first->second == host ? std::nullopt
-                                           : std::optional(fmt::format("{} and {} both read channel {} of {}",
-                                                                       first->second, host, key, source));
+  std::optional<Clash> add(const std::string& host, const std::string& source, const std::string& key) {
+    const std::string& first = hosts_.try_emplace({source, key}, host).first->second;
+    if (first == host) {
+      return std::nullopt;
+    }
+    return Clash{first, fmt::format("{} and {} both read channel {} of {}", first, host, key, source)};
   }
 
  private:
@@ -51,7 +58,7 @@ void check_channels_differ(const HostPlans& plans) {
         throw InputError(
             "{}, which measures one machine. Leave the channel out, so that each host finds its own, or set "
             "it under [hosts.NAME] in a plan",
-            *clash);
+            clash->sentence);
       }
     }
   }
@@ -59,15 +66,18 @@ void check_channels_differ(const HostPlans& plans) {
 
 std::vector<std::string> warn_of_shared_channels(const Fleet& fleet, Database* database) {
   ChannelUsers users;
+  std::map<std::string, std::int64_t> campaign_of_host;
   std::vector<std::string> warnings;
   for (const Member& member : fleet.members()) {
     if (!member.collected || !is_on_network(member.collected->channel.source)) {
       continue;
     }
+    campaign_of_host[member.host.name()] = member.collected->id;
     for (const std::string& key : member.collected->channel.keys) {
       if (const auto clash = users.add(member.host.name(), member.collected->channel.source, key)) {
-        warnings.push_back(*clash + ", so each one's figures may hold the other's watts.");
+        warnings.push_back(clash->sentence + ", so each one's figures may hold the other's watts.");
         if (database != nullptr) {
+          add_warning(*database, campaign_of_host.at(clash->earlier_host), warnings.back());
           add_warning(*database, member.collected->id, warnings.back());
         }
       }

@@ -11,7 +11,7 @@ using HostPlans = std::map<std::string, Plan>;
 void check_channels_differ(const HostPlans& plans);
 
 /// The same fault in the collected runs, whose channels the hosts may have chosen themselves. Each warning is
-/// also stored with the later of its two campaigns, so that a report has it.
+/// also stored with both of its campaigns, so that a report of either has it.
 std::vector<std::string> warn_of_shared_channels(const Fleet& fleet, Database* database);
 
 /// Throws InputError if one of the hosts is a peer, whether a plan or a service's configuration names it.

@@ -277,6 +277,23 @@ TEST_F(FleetAlone, AStudyCanBeDetachedWatchedAndStopped) {
               testing::ContainsRegex("a +[12] +P1 +SIMULATED +stopped\nb +[12] +P2 +SIMULATED +stopped"));
 }
 
+TEST_F(FleetAlone, HostsWhoseServicesReadOneChannelAreBothWarned) {
+  build({{"a", ""}, {"b", ""}});
+  start_service("a", "P1");
+  start_service("b", "P1");
+  write(
+      "plan.toml",
+      "lag = '30ms'\nloads = ['cpu@2%']\nawake = false\nrepeat_disturbed = false\nphase = '1s'\nblocks = 1");
+
+  const Outcome outcome = lab->start({"run", "plan.toml", "--hosts", "a,b", "--json"})->wait();
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const auto warning = HasSubstr("a and b both read channel P1");
+  EXPECT_THAT(outcome.json()["warnings"].dump(), warning);
+  for (const char* campaign : {"1", "2"}) {
+    EXPECT_THAT(json_of({"results", campaign})["warnings"].dump(), warning) << campaign;
+  }
+}
+
 TEST_F(FleetAlone, TheAnsibleExampleEndsInOneDatabase) {
   build({{"a", "idle_w = 30"}, {"b", "idle_w = 70"}});
   write_short_plan(1);
