@@ -47,13 +47,14 @@ target_link_libraries(wattbench-tests PRIVATE cli test-support fuzz-targets simu
 target_compile_options(wattbench-tests PRIVATE -O0)
 target_compile_definitions(wattbench-tests PRIVATE
   PROGRAM_FOLDER="${PROGRAM_FOLDER}"
+  BASH_COMPLETIONS="${PROJECT_BINARY_DIR}/cli/wattbench.bash"
   FAKE_NVML_FOLDER="$<TARGET_FILE_DIR:fake-nvml>"
   FAULT_SHIM="$<TARGET_FILE:fault-shim>"
   FUZZ_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds"
   PROJECT_FOLDER="${PROJECT_SOURCE_DIR}"
   TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data"
   SHARED_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
-add_dependencies(wattbench-tests fake-nvml fault-shim)
+add_dependencies(wattbench-tests fake-nvml fault-shim reference)
 include(workloads/coexec/coexec.cmake)
 include(workloads/npb/npb.cmake)
 
