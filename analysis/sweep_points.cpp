@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cmath>
-#include <set>
 
 #include "analysis/coverage.hpp"
 #include "core/quantity.hpp"
@@ -12,8 +11,6 @@
 
 namespace wattbench::sweep {
 namespace {
-
-bool is_on_gpu(const TaskRow& row) { return row.task.parameter(parameter::device_type) == "gpu"; }
 
 SweepPoint point_of(const TaskRow& row, std::uint64_t global, bool has_energy) {
   const auto mean_of = [&](std::string_view name) {
@@ -26,7 +23,7 @@ SweepPoint point_of(const TaskRow& row, std::uint64_t global, bool has_energy) {
           .configuration = row.task.parameter(parameter::configuration),
           .series = row.task.parameter(parameter::series),
           .processor = row.task.parameter(parameter::processor),
-          .is_gpu = is_on_gpu(row),
+          .is_gpu = row.task.parameter(parameter::device_type) == "gpu",
           .cores = std::round(value_of(row, metric::cores).value_or(1)),
           .work_groups = value_of(row, metric::work_groups),
           .seconds = seconds,
@@ -68,12 +65,7 @@ std::vector<std::string> KernelSweep::distinct(std::string SweepPoint::* name) c
 }
 
 std::vector<KernelSweep> kernels_of(const Results& results) {
-  std::set<std::string> gpus;
-  for (const TaskRow& row : results.work.tasks) {
-    if (is_on_gpu(row)) {
-      gpus.insert(row.task.parameter(parameter::processor));
-    }
-  }
+  const Coverage coverage(results);
   std::vector<KernelSweep> kernels;
   for (const TaskRow& row : results.work.tasks) {
     const std::string name = row.task.parameter(parameter::kernel);
@@ -89,8 +81,7 @@ std::vector<KernelSweep> kernels_of(const Results& results) {
     }
     size->rows.push_back(&row);
     if (value_of(row, figure::seconds) > 0) {
-      size->points.push_back(
-          point_of(row, global, is_covered(is_on_gpu(row), results.campaign.channel, gpus.size())));
+      size->points.push_back(point_of(row, global, coverage.sees(row.task)));
     }
   }
   return kernels;

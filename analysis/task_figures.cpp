@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <set>
 
 #include "analysis/analysis.hpp"
 #include "analysis/coverage.hpp"
 #include "analysis/energy_scan.hpp"
 #include "analysis/statistics.hpp"
 #include "analysis/task_runs.hpp"
+#include "analysis/withholding.hpp"
 #include "core/condition.hpp"
 #include "core/quantity.hpp"
 #include "core/task_metric_names.hpp"
@@ -162,38 +162,6 @@ void warn_about(const TaskRow& row, const TaskRuns& task, Results& results) {
   }
 }
 
-/// Work on named processors gets no figure if it ever failed, and no energy unless the meter sees them all.
-void withhold_from_benchmarks(std::span<const TaskName> tasks, std::map<std::string, TaskRuns>& runs,
-                              Results& results) {
-  std::set<std::string> gpus;
-  for (const TaskName& task : tasks) {
-    if (task.parameter("device_type") == "gpu") {
-      gpus.insert(task.parameter("device_index"));
-    }
-  }
-  const auto is_seen = [&](const TaskName& task) {
-    return std::ranges::all_of(split(task.parameter("device_type"), '+'), [&](const std::string& type) {
-      return is_covered(type == "gpu", results.campaign.channel, gpus.size());
-    });
-  };
-  std::vector<std::string> unseen;
-  for (const TaskName& task : tasks) {
-    TaskRuns& own = runs[task.condition];
-    if (!own.failures.empty()) {
-      own.runs.clear();
-    }
-    if (!own.runs.empty() && !is_seen(task)) {
-      std::ranges::for_each(own.runs, [](TaskRun& run) { run.watts.reset(); });
-      unseen.push_back(task.condition);
-    }
-  }
-  if (!unseen.empty()) {
-    results.warnings.push_back(
-        fmt::format("{} cannot be taken to see the processor of {}, so there are no joules for {}.",
-                    results.campaign.channel.source, join(unseen), unseen.size() == 1 ? "it" : "them"));
-  }
-}
-
 }  // namespace
 
 Results analyse_tasks(const Campaign& campaign, std::span<const TaskName> tasks,
@@ -203,9 +171,10 @@ Results analyse_tasks(const Campaign& campaign, std::span<const TaskName> tasks,
                        [](const Phase& phase) { return phase.condition == idle_condition; });
   Results results = analyse(campaign, idle_phases, channel);
   std::map<std::string, TaskRuns> runs = read_task_runs(results, phases, channel);
-  // A command names no processor, and a sweep explains what its meter misses point by point.
-  if (campaign.kind != CampaignKind::measure && campaign.kind != CampaignKind::sweep) {
-    withhold_from_benchmarks(tasks, runs, results);
+  const Coverage coverage(campaign, tasks);
+  // A command names no processor.
+  if (campaign.kind != CampaignKind::measure) {
+    withhold_unsound_runs(coverage, tasks, runs, results);
   }
   std::map<std::string, TaskSeries> series;
   for (const TaskName& task : tasks) {
@@ -216,6 +185,11 @@ Results analyse_tasks(const Campaign& campaign, std::span<const TaskName> tasks,
     const TaskRuns& own = runs.at(task.condition);
     TaskRow& row = results.work.tasks.emplace_back(
         row_of(task, own, series.at(task.condition), against == series.end() ? nullptr : &against->second));
+    if (campaign.kind == CampaignKind::sweep && against != series.end() &&
+        !(coverage.sees(task) &&
+          coverage.sees(*std::ranges::find(tasks, task.against, &TaskName::condition)))) {
+      withhold_energy_ratios(row);
+    }
     if (const TaskFigure* joules = row.find(figure::joules); joules != nullptr && results.meter.accuracy) {
       row.meter_uncertainty_j = std::abs(joules->mean.value) * *results.meter.accuracy;
     }

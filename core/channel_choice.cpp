@@ -1,6 +1,7 @@
 #include "core/channel_choice.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "core/error.hpp"
@@ -88,6 +89,12 @@ std::string node_url(const std::string& source, const std::string& node) {
 }
 
 bool is_node_url(const std::string& source) { return source.find("node=") != std::string::npos; }
+
+bool is_gpu_sensor(const std::string& source) {
+  constexpr std::array prefixes{"nvml:",         "hwmon:amdgpu", "hwmon:radeon",
+                                "hwmon:nouveau", "hwmon:i915",   "hwmon:xe"};
+  return std::ranges::any_of(prefixes, [&](const char* prefix) { return source.starts_with(prefix); });
+}
 
 std::vector<ChannelChoice> default_channels(const SourceChannels& source) {
   const bool has_main = std::ranges::any_of(source.channels, &ChannelTraits::is_main);

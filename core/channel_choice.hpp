@@ -20,6 +20,9 @@ struct SourceChannels {
 std::string node_url(const std::string& source, const std::string& node);
 bool is_node_url(const std::string& source);
 
+/// NVML, or a graphics driver's hwmon device.
+bool is_gpu_sensor(const std::string& source);
+
 /// One channel, or several of one source that are summed.
 struct ChannelChoice {
   std::string source;

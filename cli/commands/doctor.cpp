@@ -5,6 +5,7 @@
 #include "cli/interrupt.hpp"
 #include "cli/output/table.hpp"
 #include "cli/via_service.hpp"
+#include "core/channel_choice.hpp"
 #include "core/enum_names.hpp"
 #include "core/json.hpp"
 #include "core/shell_word.hpp"
@@ -55,8 +56,7 @@ std::optional<std::string> examine_service(const Arguments& arguments, Findings&
 
 /// A built-in sensor sees only some of the loads.
 std::vector<std::string> loads_seen_by(const WorkingMeter& meter, std::vector<std::string> loads) {
-  const bool is_gpu = meter.url.starts_with("nvml:") || meter.url.find("gpu") != std::string::npos;
-  if (meter.is_built_in && is_gpu) {
+  if (is_gpu_sensor(meter.url)) {
     return std::ranges::count(loads, "gpu") > 0 ? std::vector<std::string>{"gpu.compute", "gpu.memory"}
                                                 : std::vector<std::string>{};
   }

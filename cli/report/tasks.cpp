@@ -2,6 +2,7 @@
 #include <cmath>
 #include <map>
 
+#include "analysis/coverage.hpp"
 #include "cli/report/bars.hpp"
 #include "cli/report/sections.hpp"
 #include "cli/report/sweep.hpp"
@@ -245,9 +246,14 @@ Html tasks(Subjects subjects) {
     }
     parts += sweep_section(subject);
     parts += tasks_table(subject);
-    // A sweep's sizes span too many powers of ten for bars.
+    // A sweep's sizes span too many powers of ten for bars, and what its meter misses must not stand beside
+    // the rest.
+    const std::vector<TaskRow>& rows = subject.results.work.tasks;
+    const Coverage coverage(subject.results);
     if (constexpr std::size_t most_bars = 12;
-        subject.campaign().kind == CampaignKind::sweep && subject.results.work.tasks.size() > most_bars) {
+        subject.campaign().kind == CampaignKind::sweep &&
+        (rows.size() > most_bars ||
+         !std::ranges::all_of(rows, [&](const TaskRow& row) { return coverage.sees(row.task); }))) {
       continue;
     }
     parts += figure_of(draw_bars(panels),

@@ -24,7 +24,7 @@ namespace {
 constexpr std::size_t most_name_bytes = 1024;
 constexpr Nanoseconds meter_patience = 5s;
 
-bool is_gpu_sensor(const ChannelChoice& channel) { return channel.source.starts_with("nvml:"); }
+bool is_nvml(const ChannelChoice& channel) { return channel.source.starts_with("nvml:"); }
 
 }  // namespace
 
@@ -65,8 +65,7 @@ TaskMeter begin_task_campaign(const CampaignHost& host, Plan plan, const std::ve
     known.progress.time_left = static_cast<std::int64_t>(known.progress.phases) *
                                (least_task_span(meter.timing) + quiet_margin(meter.timing));
   }
-  campaign.machine =
-      describe_machine({}, is_gpu_sensor(meter.channel) || campaign.kind > CampaignKind::measure);
+  campaign.machine = describe_machine({}, is_nvml(meter.channel) || campaign.kind > CampaignKind::measure);
   begin_campaign(host, campaign, meter, from, [&] {
     for (const TaskName& task : tasks) {
       add_task(host.database, campaign.id, task);
@@ -115,7 +114,7 @@ Results host_tasks(const CampaignHost& host, const TaskPlan& plan) {
   describe_campaign(plan.plan, campaign);
   const TaskMeter meter = begin_task_campaign(host, plan.plan, plan.names(), campaign);
   {
-    LiveBench bench(host.recorder, meter.channel, unattended.stop(), is_gpu_sensor(meter.channel));
+    LiveBench bench(host.recorder, meter.channel, unattended.stop(), is_nvml(meter.channel));
     StoredLog log(host, campaign, meter.progress);
     const CampaignEnd end = run_tasks(plan, meter, bench, log, host.notice, unattended.stop());
     campaign.status = end.status;

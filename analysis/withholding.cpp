@@ -1,0 +1,74 @@
+#include "analysis/withholding.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/condition.hpp"
+#include "core/text.hpp"
+
+namespace wattbench {
+namespace {
+
+/// Less than this is a card's own drift; merely opening a context raises one by far more.
+constexpr double least_rise_of_working_card = 0.02;
+
+void withhold_energy(TaskRuns& task, Results& results) {
+  for (TaskRun& run : task.runs) {
+    run.watts.reset();
+    std::erase_if(results.work.phases,
+                  [&](const PhaseEnergy& energy) { return energy.phase_id == run.phase->id; });
+  }
+}
+
+bool stayed_at_idle(const TaskRuns& task, const Results& results) {
+  const ProfileRow* idle = results.find(std::string(idle_condition));
+  return idle != nullptr && std::ranges::any_of(task.runs, [&](const TaskRun& run) {
+           return run.watts < idle->watts * (1 + least_rise_of_working_card);
+         });
+}
+
+}  // namespace
+
+void withhold_unsound_runs(const Coverage& coverage, std::span<const TaskName> tasks,
+                           std::map<std::string, TaskRuns>& runs, Results& results) {
+  // A sweep explains point by point what failed, and what its meter misses.
+  const bool is_sweep = results.campaign.kind == CampaignKind::sweep;
+  std::vector<std::string> unseen;
+  for (const TaskName& task : tasks) {
+    TaskRuns& own = runs[task.condition];
+    if (!is_sweep && !own.failures.empty()) {
+      withhold_energy(own, results);
+      own.runs.clear();
+    }
+    const bool is_missed =
+        coverage.sees(task) ? coverage.may_be_another_card() && stayed_at_idle(own, results) : !is_sweep;
+    if (!own.runs.empty() && is_missed) {
+      withhold_energy(own, results);
+      unseen.push_back(task.condition);
+    }
+  }
+  const std::string& source = results.campaign.channel.source;
+  if (!unseen.empty()) {
+    results.warnings.push_back(
+        fmt::format("{} cannot be taken to see the processor of {}, so there are no joules for {}.", source,
+                    join(unseen), unseen.size() == 1 ? "it" : "them"));
+  }
+  if (coverage.may_be_another_card()) {
+    results.warnings.push_back(
+        fmt::format("This machine has several GPUs, which OpenCL may number otherwise than their sensors. "
+                    "Check that {} is the card that did the work.",
+                    source));
+  }
+}
+
+void withhold_energy_ratios(TaskRow& row) {
+  for (TaskFigure& each : row.figures) {
+    if (each.name == figure::watts || each.name == figure::joules || each.name == figure::joules_above_idle ||
+        each.name == figure::efficiency) {
+      each.ratio.reset();
+    }
+  }
+}
+
+}  // namespace wattbench

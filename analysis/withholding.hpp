@@ -1,0 +1,15 @@
+#pragma once
+
+#include "analysis/coverage.hpp"
+#include "analysis/task_runs.hpp"
+
+namespace wattbench {
+
+/// Takes out of the runs and the results what would mislead about work on named processors, with a warning.
+void withhold_unsound_runs(const Coverage& coverage, std::span<const TaskName> tasks,
+                           std::map<std::string, TaskRuns>& runs, Results& results);
+
+/// For a row that is compared across what the meter sees and what it does not.
+void withhold_energy_ratios(TaskRow& row);
+
+}  // namespace wattbench
