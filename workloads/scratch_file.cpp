@@ -59,6 +59,8 @@ const FileDescriptor& ScratchFile::laid_out() {
   if (is_laid_out_) {
     return file_;
   }
+  // Other loads may have laid out theirs since.
+  check_folder(folder_);
   constexpr std::size_t chunk_bytes = 1U << 20U;
   std::vector<std::uint64_t> chunk(chunk_bytes / sizeof(std::uint64_t));
   std::mt19937_64 random;

@@ -14,12 +14,31 @@
 #include "daemon/campaign/unattended.hpp"
 #include "store/campaigns.hpp"
 #include "store/phases.hpp"
+#include "store/timings.hpp"
 
 namespace wattbench {
 namespace {
 
 int blocks_left(const Plan& plan, const Campaign& campaign) {
   return plan.last_block() - campaign.finished_blocks.value_or(0);
+}
+
+/// A reference taken since would put the old and new blocks on different scales.
+void keep_scale_of(const Campaign& campaign, Database& database, Meter& meter) {
+  for (auto& [key, timing] : meter.timings) {
+    if (const auto earlier = campaign_timing(database, campaign.id, meter.channel.source, key)) {
+      timing.scale = earlier->scale;
+      timing.scale_verified = earlier->scale_verified;
+    }
+  }
+  meter.timing = meter.timings.at(meter.channel.keys.front());
+}
+
+/// As a stored plan is.
+bool is_laid_out(const Plan& plan) {
+  return plan.combinations && std::ranges::all_of(plan.loads, [](const std::string& load) {
+           return load.find('@') != std::string::npos;
+         });
 }
 
 }  // namespace
@@ -34,8 +53,7 @@ CampaignRun::CampaignRun(Plan plan, const Site& site) : plan_(std::move(plan)) {
     }
   }
   std::ranges::move(rename_loopback_loads(plan_, site), std::back_inserter(omissions_));
-  // A stored plan has been laid out already.
-  if (!plan_.name.empty() && !plan_.combinations) {
+  if (!plan_.name.empty() && !is_laid_out(plan_)) {
     lay_out_named_plan(plan_, std::vector(plan_.loads));
   }
   // With no verdict to wait for, this many give fair intervals.
@@ -49,8 +67,9 @@ CampaignRun::CampaignRun(Plan plan, const Site& site) : plan_(std::move(plan)) {
   loads_.emplace(loads_needed(plan_), site, plan_.load_origins);
   // A plan that is too long or writes too much for any meter is refused before one is even opened.
   blocks_within_budget(plan_, {});
-  static_cast<void>(
-      checked_write_bytes(plan_.blocks.value_or(StoppingRule::first_look_block), plan_.phase.value_or(0s)));
+  // Added blocks have an allowance of their own, which is checked once their number is known.
+  const int blocks = plan_.is_extended ? 1 : plan_.blocks.value_or(StoppingRule::first_look_block);
+  static_cast<void>(checked_write_bytes(blocks, plan_.phase.value_or(0s)));
 }
 
 Results CampaignRun::run(const CampaignHost& host, Campaign campaign) {
@@ -108,6 +127,7 @@ Meter CampaignRun::prepare_meter(const CampaignHost& host, const Campaign& campa
                             meter->channel.name(), format_duration(meter->timing.window),
                             format_duration(meter->timing.lag)));
   }
+  keep_scale_of(campaign, host.database, *meter);
   return *meter;
 }
 

@@ -159,6 +159,14 @@ void begin_campaign(const CampaignHost& host, Campaign& campaign, const Meter& m
       set_campaign_timing(host.database, campaign.id, meter.channel.source, key, timing);
     }
     save_fits(host.database, campaign.id, meter.calibration.fits, meter.calibration.switches);
+    if (meter.is_found_sum) {
+      add_warning(
+          host.database, campaign.id,
+          fmt::format(
+              "Several channels follow this machine, and are summed as its supplies: {}. If one clamp also "
+              "carries another's current, that counts twice; give --channel for one of them.",
+              meter.channel.name()));
+    }
     store_more();
   });
   host.on_stored(campaign);

@@ -121,6 +121,7 @@ Meter meter_for(Database& database, const std::vector<SourceStatus>& sources, co
     meter.timings[channel.key] = is_alike ? plan.timing.applied_to(timing) : timing;
   }
   meter.timing = meter.timings.at(first.key);
+  meter.is_found_sum = trim(plan.channel).empty() && chosen.keys.size() > 1;
   meter.lacks_timing = would_gain_from_fit(plan, source, first) &&
                        std::ranges::any_of(chosen.keys, [&](const std::string& key) {
                          return fit_of(fits, source.url, key) == nullptr;

@@ -20,6 +20,8 @@ struct Meter {
   PatternFits calibration;
   /// Its timing is neither given, nor fitted, nor known exactly.
   bool lacks_timing = false;
+  /// Its channels were summed because they all follow this machine, and not because the plan says so.
+  bool is_found_sum = false;
   /// For a meter at the wall that was calibrated, what the pattern's load added then.
   std::optional<double> calibrated_rise_w;
   /// Set once it has been listened to.

@@ -37,6 +37,9 @@ std::vector<Setting> named_places(const Setting& setting) {
     const bool is_named = equals < place.scalar.find('/');
     place.key = is_named ? place.scalar.substr(0, equals) : Site::default_name;
     place.scalar.erase(0, is_named ? equals + 1 : 0);
+    if (&*std::ranges::find(places, place.key, &Setting::key) != &place) {
+      place.refuse("this would replace an earlier one; give each a name of its own, with NAME= before it");
+    }
   }
   return places;
 }

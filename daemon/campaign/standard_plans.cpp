@@ -66,7 +66,7 @@ void lay_out_named_plan(Plan& plan, const std::vector<std::string>& components) 
     paired.push_back(load_at(plan.name, component, plan.name == standard ? 1 : 2));
   }
   plan.loads = std::move(loads);
-  plan.combinations = pairs_of(paired);
+  plan.combinations = plan.combinations.value_or(pairs_of(paired));
 }
 
 }  // namespace wattbench

@@ -35,6 +35,18 @@ TEST_F(BadInput, AWordInSquareBracketsStaysWhole) {
   EXPECT_THAT(run({"merge", "[a, b]", "--db", "lab.db"}).err, HasSubstr("[a, b]"));
 }
 
+TEST_F(BadInput, CombinationsInANamedPlanAreOfItsOwnLevels) {
+  expect_run_refused({"standard", "--loads", "cpu,memory", "--combinations", "cpu+memory"}, {"cpu+memory"});
+  // The plan is accepted, so the next fault is named.
+  expect_run_refused({"standard", "--loads", "cpu,memory", "--combinations", "cpu@50%+memory@25%"},
+                     {"there is no port"});
+}
+
+TEST_F(BadInput, TwoDisksOrPeersNeedNames) {
+  expect_run_refused({"--disk", ".", "--disk", ".."}, {"NAME="});
+  expect_run_refused({"--peer", "a=127.0.0.1", "--peer", "a=127.0.0.2"}, {"NAME="});
+}
+
 TEST_F(BadInput, Sources) {
   expect_refusal({"run", "--loads", "cpu"}, {"no source", "This machine offers"});
   expect_run_refused({"--loads", "cpu"}, {"there is no port"});

@@ -138,6 +138,16 @@ TEST_F(Reference, SetsTheGainAndWithMorePointsTheOffsetAndCurvature) {
   EXPECT_EQ(json_of({"results"}), results);
 }
 
+TEST_F(Reference, OneTakenLaterLeavesAResumedCampaignOnItsOwnScale) {
+  watts = 50;
+  json_of({"run", "--loads", "cpu@2%", "--no-awake", "--no-repeat", "--phase", "300ms", "--blocks", "1"});
+  ASSERT_EQ(measure(50, "60W")["gain"], 1.2);
+  const Json results = json_of({"resume", "1", "--blocks", "1"});
+  EXPECT_EQ(results["blocks"], 2);
+  EXPECT_EQ(row_of(results["profile"], "idle")["watts"], 50);
+  EXPECT_EQ(results["meter"]["scale_verified"], false);
+}
+
 TEST_F(Reference, BadRequestsAreRefused) {
   expect_refusal({"calibrate", "--reference", "60"}, {"as in 2W"});
   expect_refusal({"calibrate", "--reference", "60W", "--for", "400ms"}, {"stays at zero"});

@@ -28,6 +28,10 @@ TEST_F(MeterChoice, ASecondSupplyIsSummedButANeighbourThatFollowsLateIsNot) {
   }
   save_fits(stored, campaign.id, fits, std::vector{Instant(1s), Instant(2s)});
   EXPECT_EQ(find_meter(stored, {source}, {})->channel.name(), "P2+P3");
+  EXPECT_TRUE(find_meter(stored, {source}, {})->is_found_sum);
+  Plan plan;
+  plan.channel = "P2+P3";
+  EXPECT_FALSE(find_meter(stored, {source}, plan)->is_found_sum);
 }
 
 }  // namespace
