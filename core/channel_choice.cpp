@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <span>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -21,7 +22,15 @@ std::vector<std::string> match(const SourceChannels& source, std::string_view wa
   return all_found && distinct ? keys : std::vector<std::string>{};
 }
 
-std::string number_prefix(std::size_t source_index) { return fmt::format("{}:", source_index + 1); }
+/// The nodes that one source carries share its number.
+std::string number_prefix(const std::vector<SourceChannels>& seen, std::size_t index) {
+  std::set<std::string> carriers;
+  for (const SourceChannels& source : std::span(seen).first(index + 1)) {
+    const std::string& url = source.source;
+    carriers.insert(is_node_url(url) ? url.substr(0, url.rfind("node=") - 1) : url);
+  }
+  return fmt::format("{}:", carriers.size());
+}
 
 /// Nodes are numbered in the order in which they happen to be heard, so they go by name.
 std::string prefix_of(const std::vector<SourceChannels>& seen, std::size_t index) {
@@ -29,7 +38,7 @@ std::string prefix_of(const std::vector<SourceChannels>& seen, std::size_t index
   const std::string& url = seen[index].source;
   const auto node = url.rfind(mark);
   return node == std::string::npos
-             ? number_prefix(index)
+             ? number_prefix(seen, index)
              : url.substr(node + mark.size(), url.find('&', node) - node - mark.size()) + "/";
 }
 
@@ -125,7 +134,7 @@ std::vector<ChannelChoice> matching_channels(const std::vector<SourceChannels>& 
   std::vector<ChannelChoice> matches;
   for (std::size_t index = 0; index < seen.size(); ++index) {
     auto keys = match(seen[index], wanted);
-    for (const std::string& prefix : {prefix_of(seen, index), number_prefix(index)}) {
+    for (const std::string& prefix : {prefix_of(seen, index), number_prefix(seen, index)}) {
       if (keys.empty() && wanted.starts_with(prefix)) {
         keys = match(seen[index], wanted.substr(prefix.size()));
       }
@@ -149,7 +158,7 @@ ChannelChoice find_channel(const std::vector<SourceChannels>& seen, std::string_
     throw InputError(
         "several sources have a channel {0}; put the source's number or the node first, as in --channel "
         "{1}{0}",
-        wanted, prefix_of(seen, static_cast<std::size_t>(first)));
+        matches.front().name(), prefix_of(seen, static_cast<std::size_t>(first)));
   }
   return matches.front();
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/identity.hpp"
+#include "core/reading.hpp"
 #include "store/query.hpp"
 
 namespace wattbench {
@@ -35,11 +36,15 @@ std::vector<Cutoff> cutoffs(Database& database, Nanoseconds retention) {
 /// The stretches before the cutoff that lie between campaigns. Their ends are not part of them.
 std::vector<TimeSpan> unclaimed(Database& database, const Cutoff& cutoff) {
   Query claims(database,
-               "SELECT from_ns, coalesce(until_ns, ?2) FROM campaign_recordings WHERE recording_id = ?1 "
-               "ORDER BY from_ns");
+               R"(
+    SELECT from_ns - ?3 * EXISTS (SELECT 1 FROM channels JOIN timings USING (channel_id) WHERE recording_id = ?1 AND on_change),
+      coalesce(until_ns, ?2)
+    FROM campaign_recordings WHERE recording_id = ?1 ORDER BY from_ns)");
+  // The value that a plug holds when a campaign begins was reported before it.
+  const Nanoseconds lookback = MeterTiming{.on_change = true}.lookback();
   std::vector<TimeSpan> spans;
   Instant free_from = dawn_of_time;
-  for (claims.with(cutoff.recording_id, end_of_time); claims.next();) {
+  for (claims.with(cutoff.recording_id, end_of_time, lookback); claims.next();) {
     spans.push_back({free_from, std::min(claims.take<Instant>(), cutoff.before)});
     free_from = std::max(free_from, claims.take<Instant>());
   }

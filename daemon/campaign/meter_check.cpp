@@ -88,6 +88,9 @@ std::vector<SourceStatus> await_sources(const CampaignHost& host, const std::str
   const Nanoseconds patience = std::max(listening_patience, host.patience);
   for (bool has_said = false;;) {
     std::vector<SourceStatus> sources = host.recorder.status();
+    if (sources.empty()) {
+      throw InputError("no source is configured any more");
+    }
     if (are_known(sources, channel)) {
       if (!may_await_node(sources, channel) || BootClock::now() > start + slowest_node) {
         return sources;

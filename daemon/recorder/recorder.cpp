@@ -50,6 +50,13 @@ void Recorder::remove(const std::string& url) {
   end_inputs([&](const Input& input) { return input.url() == url; });
 }
 
+void Recorder::put_in_order(const std::vector<std::string>& urls) {
+  const std::lock_guard lock(mutex_);
+  inputs_.sort([&](const Input& left, const Input& right) {
+    return std::ranges::find(urls, left.url()) < std::ranges::find(urls, right.url());
+  });
+}
+
 std::vector<SourceStatus> Recorder::finish(const std::string& gap_reason) {
   auto ended = end_inputs([](const Input& /*input*/) { return true; }, gap_reason);
   flush();

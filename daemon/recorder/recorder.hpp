@@ -39,6 +39,8 @@ class Recorder {
 
   void add(NamedSource source, const GivenTiming& timing = {});
   void remove(const std::string& url);
+  /// Gives `status` this order, by which a channel's name may number its source.
+  void put_in_order(const std::vector<std::string>& urls);
   /// Ends every recording, with a gap until the next if there is a reason. Throws Failure if the last
   /// readings could not be stored.
   std::vector<SourceStatus> finish(const std::string& gap_reason = "");

@@ -18,7 +18,7 @@ struct SourceStatus {
   std::vector<ChannelTraits> channels;
   std::optional<Frame> latest;
   /// Of a meter that reports on change, each of whose messages may have only some channels: the latest with
-  /// watts.
+  /// watts, and the values before it of the channels that it lacks.
   std::optional<Frame> latest_change;
   std::optional<Nanoseconds> period;
   /// How many intervals the period rests on.

@@ -99,7 +99,12 @@ void SourceTracker::show(const Frame& frame) {
   if (reports_on_change_ && std::ranges::any_of(status_.channels, [&](const ChannelTraits& channel) {
         return channel.unit == "W" && frame.value(channel.key);
       })) {
-    status_.latest_change = status_.latest;
+    const std::optional<Frame> earlier = std::exchange(status_.latest_change, status_.latest);
+    // Each outlet of a plug speaks for itself, and its silence means no change.
+    if (earlier) {
+      std::ranges::copy_if(earlier->samples, std::back_inserter(status_.latest_change->samples),
+                           [&](const Sample& sample) { return !frame.value(sample.key); });
+    }
   }
 }
 

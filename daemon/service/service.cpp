@@ -202,6 +202,7 @@ void Service::apply_sources(const Config& config) {
       notice_(fmt::format("Recording {}.", url));
     }
   }
+  recorder_.put_in_order(config.sources);
 }
 
 std::unique_ptr<HttpServer> Service::serve_prometheus(const Config& config) {

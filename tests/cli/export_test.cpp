@@ -3,6 +3,7 @@
 #include "core/text.hpp"
 #include "store/campaigns.hpp"
 #include "store/export/views.hpp"
+#include "store/retention.hpp"
 #include "tests/support/service_rig.hpp"
 #include "tests/support/stored_rig.hpp"
 
@@ -82,6 +83,17 @@ TEST_F(Export, KeepsTheValueThatAPlugReportedBeforeTheCampaignBegan) {
   ASSERT_EQ(row_of(source["profile"], "idle")["runs"], 2);
   ASSERT_EQ(run({"export", "-o", "plug.db"}).status, 0);
   EXPECT_EQ(json_of({"results", "--db", "plug.db"})["profile"], source["profile"]);
+}
+
+TEST_F(Export, NorIsThatValuePruned) {
+  rig.database.sql().exec(R"(
+    UPDATE timings SET on_change = 1;
+    UPDATE campaign_recordings SET from_ns = 101000000000;
+    DELETE FROM frames WHERE reported_ns BETWEEN 100.95e9 AND 103.1e9)");
+  const Json before = json_of({"results"});
+  ASSERT_EQ(row_of(before["profile"], "idle")["runs"], 2);
+  prune_some(rig.database, 1h);
+  EXPECT_EQ(json_of({"results"})["profile"], before["profile"]);
 }
 
 using ExportFromService = ServiceTest;

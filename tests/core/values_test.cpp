@@ -79,5 +79,14 @@ TEST(ChannelChoice, TakesTheOnlyOrMainPowerChannelAndOtherwiseListsThem) {
   EXPECT_THROW(choose_power_channel({two}, "P1+P1"), InputError);
 }
 
+TEST(ChannelChoice, ASourcesNumberDoesNotDependOnTheNodesBeforeIt) {
+  const std::vector<SourceChannels> seen{
+      {node_url("a", "17"), {{"P1", "W"}}}, {node_url("a", "18"), {{"P1", "W"}}}, {"b", {{"P1", "W"}}}};
+  EXPECT_EQ(choose_power_channel(seen, "2:P1").source, "b");
+  EXPECT_EQ(full_name(seen, {"b", {"P1"}}), "2:P1");
+  EXPECT_THAT([&] { choose_power_channel(seen, "1:P1"); },
+              ThrowsMessage<InputError>(HasSubstr("--channel 17/P1")));
+}
+
 }  // namespace
 }  // namespace wattbench

@@ -71,6 +71,31 @@ TEST_F(ServiceLife, ABadReloadLeavesTheOldSettings) {
   EXPECT_EQ(number("SELECT count(*) FROM recordings"), 1);
 }
 
+TEST_F(ServiceLife, AReloadKeepsTheSourcesNumbers) {
+  const std::string second = "serial:" + path("other").string();
+  const std::string settings =
+      fmt::format("database = 'wattbench.db'\nsources = ['{}', '{}']\n", source(), second);
+  service = launch("wattbenchd", {"--config", write("service.toml", settings)});
+  ASSERT_TRUE(service->has_said("Ready"));
+  write("service.toml", settings + "lag = '300ms'");
+  service->signal(SIGHUP);
+  ASSERT_TRUE(service->has_said("No longer recording"));
+  EXPECT_TRUE(await_status([&](const Json& status) {
+    return status["sources"].size() == 2 && status["sources"][1]["source"] == second;
+  }));
+}
+
+TEST_F(ServiceLife, AQueuedCampaignFailsOnceItsSourceIsTakenAway) {
+  start_service();
+  start_sending();
+  call("POST /v1/campaigns", short_plan(1000));
+  call("POST /v1/campaigns", short_plan(1));
+  ASSERT_TRUE(await_rows("phases"));
+  stop_service();
+  service = launch("wattbenchd", {"--config", write("service.toml", "database = 'wattbench.db'")});
+  EXPECT_TRUE(await_rows("campaigns WHERE campaign = 2 AND status = 'failed'"));
+}
+
 TEST_F(ServiceLife, ReportsReadinessAndFeedsTheWatchdog) {
   const FileDescriptor manager(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   sockaddr_un address{.sun_family = AF_UNIX};
