@@ -12,8 +12,6 @@ constexpr std::size_t least_phases = 5;
 constexpr std::size_t most_phases = 300;
 constexpr std::size_t most_conditions = 48;
 constexpr std::size_t most_readings = 400'000;
-/// Marks written with few decimals can overlap by a rounding step.
-constexpr Nanoseconds overlap_tolerance = 10ms;
 
 /// A label that lies over other phases is no load of its own.
 std::vector<ConditionStretch> stretches_of(std::span<const Phase> phases) {
@@ -42,9 +40,18 @@ std::vector<ConditionStretch> stretches_of(std::span<const Phase> phases) {
 
 }  // namespace
 
+std::optional<MeterTiming> first_timing(std::span<const Phase> phases, PhaseChannel& channel) {
+  for (const Phase& phase : phases) {
+    if (const auto timing = channel.open(phase)) {
+      return timing;
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<TimingFit> fit_timing_to_phases(std::span<const Phase> phases, PhaseChannel& channel) {
   std::vector<ConditionStretch> stretches = stretches_of(phases);
-  const auto assumed = stretches.size() < least_phases ? std::nullopt : channel.open(phases.front());
+  const auto assumed = stretches.size() < least_phases ? std::nullopt : first_timing(phases, channel);
   if (!assumed) {
     return std::nullopt;
   }

@@ -60,6 +60,9 @@ struct Surroundings {
 /// other programs.
 enum class PhaseStatus : std::uint8_t { running, done, failed, interrupted, repeated, disturbed };
 
+/// Marks written with few decimals can overlap by a rounding step.
+constexpr Nanoseconds overlap_tolerance = 10ms;
+
 struct Phase {
   std::int64_t id = 0;
   std::optional<int> block;

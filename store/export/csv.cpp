@@ -2,22 +2,11 @@
 
 #include <csv.h>
 
-#include <charconv>
-#include <cmath>
-
+#include "core/quantity.hpp"
 #include "core/text.hpp"
 
 namespace wattbench {
 namespace {
-
-bool is_plain_number(std::string_view text) {
-  if (text.starts_with('+')) {
-    text.remove_prefix(1);
-  }
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  return error == std::errc() && end == text.end() && std::isfinite(value);
-}
 
 /// Some spreadsheets drop the blanks before they look.
 bool looks_like_formula(std::string_view text) {
@@ -27,7 +16,7 @@ bool looks_like_formula(std::string_view text) {
 }  // namespace
 
 std::string csv_cell(std::string_view text) {
-  if (text.empty() || is_plain_number(text)) {
+  if (text.empty() || to_number(text)) {
     return std::string(text);
   }
   const std::string inert = (looks_like_formula(text) ? "'" : "") + std::string(text);

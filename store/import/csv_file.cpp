@@ -220,6 +220,11 @@ std::optional<double> CsvFile::number(const CsvRow& row, std::string_view text) 
   return with_point;
 }
 
+bool CsvFile::is_true(const CsvRow& row, std::string_view text) const {
+  return !(is_blank_value(text) || equal_ignoring_case(text, "false") || equal_ignoring_case(text, "no") ||
+           number(row, text) == 0);
+}
+
 void CsvFile::refuse(const CsvRow& row, std::string_view why) const {
   throw InputError("{} line {}: {}", name(), row.line, why);
 }

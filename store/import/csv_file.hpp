@@ -62,6 +62,8 @@ class CsvFile {
 
   /// Nothing if the text is no number. Throws InputError if it could be two.
   [[nodiscard]] std::optional<double> number(const CsvRow& row, std::string_view text) const;
+  /// Anything but a blank, 0, `false` or `no`.
+  [[nodiscard]] bool is_true(const CsvRow& row, std::string_view text) const;
 
   /// Throws an InputError that starts with the file and line.
   [[noreturn]] void refuse(const CsvRow& row, std::string_view why) const;

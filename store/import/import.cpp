@@ -138,6 +138,11 @@ ImportOutcome import_files(Database& database, const ImportRequest& request, Cam
     request.before_closing(campaign, phases);
   }
   detach_recordings(database, campaign.id, stored.span.end);
+  if (std::ranges::any_of(campaign.channel.keys,
+                          [&](const std::string& key) { return stored.channels.find(key)->unit.empty(); })) {
+    add_warning(database, campaign.id,
+                "The file does not give the unit of its readings, which are taken as watts.");
+  }
   for (const std::string& warning : stored.summary.warnings) {
     add_warning(database, campaign.id, warning);
   }

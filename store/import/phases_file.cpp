@@ -13,9 +13,6 @@
 namespace wattbench {
 namespace {
 
-/// Marks written with few decimals can overlap by a rounding step.
-constexpr Nanoseconds overlap_tolerance = 10ms;
-
 struct Columns {
   TimeColumn start;
   TimeColumn end;

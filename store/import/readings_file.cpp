@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
+#include "store/import/mixed_rows.hpp"
 #include "store/import/time_column.hpp"
 
 namespace wattbench {
@@ -31,6 +32,7 @@ struct Column {
   std::size_t index = 0;
   std::string key;
   std::optional<ColumnUnit> unit;
+  bool marks_simulated = false;
   enum class Content : std::uint8_t { unknown, numbers, words } content = Content::unknown;
   double last_value = 0;
 };
@@ -59,7 +61,11 @@ class ReadingsParser {
           "the first, name it with --time-column",
           file_.name());
     }
-    return {.lacks_zone = time_.lacks_zone(), .warnings = warnings_};
+    ReadingsSummary summary{.lacks_zone = time_.lacks_zone(), .warnings = warnings_};
+    if (const auto warning = mixed_rows_.check(file_.name())) {
+      summary.warnings.push_back(*warning);
+    }
+    return summary;
   }
 
  private:
@@ -116,7 +122,8 @@ class ReadingsParser {
         file_.refuse(titles_, fmt::format("two columns are called {}; rename one", quote(key)));
       }
       const auto stated = unit_named(units_.cell(index));
-      columns_.push_back({index, key, stated ? stated : unit_of(key)});
+      columns_.push_back({index, key, stated ? stated : unit_of(key),
+                          equal_ignoring_case(key, "simulated") || equal_ignoring_case(key, "sim")});
     }
   }
 
@@ -126,12 +133,15 @@ class ReadingsParser {
       file_.refuse(
           row, "this row has more cells than the heading; with decimal commas, separate cells by semicolons");
     }
+    mixed_rows_.add_row(frame.arrived);
     for (Column& column : columns_) {
+      frame.simulated |= column.marks_simulated && file_.is_true(row, row.cell(column.index));
       if (const auto value = value_in(row, column)) {
-        frame.simulated |= *value != 0 && (column.key == "simulated" || column.key == "sim");
         frame.samples.push_back({column.key, *value});
         warn_if_cut(row, column, *value);
         column.last_value = *value;
+      } else if (column.content == Column::Content::words) {
+        mixed_rows_.add_word(column.key, row.cell(column.index));
       }
     }
     if (!frame.samples.empty()) {
@@ -185,6 +195,7 @@ class ReadingsParser {
   TimeColumn time_{0, std::nullopt};
   std::size_t width_ = 0;
   std::vector<Column> columns_;
+  MixedRows mixed_rows_;
   bool has_values_ = false;
   std::vector<std::string> warnings_;
 };

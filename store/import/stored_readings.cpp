@@ -101,8 +101,6 @@ StoredReadings store_readings(Database& database, const std::string& host, const
   // A lone column of numbers can only be the power.
   if (auto& channels = stored.channels.channels; channels.size() == 1 && channels.front().unit.empty()) {
     channels.front().is_main = true;
-    stored.summary.warnings.emplace_back(
-        "The file does not give the unit of its readings, which are taken as watts.");
   }
   return stored;
 }

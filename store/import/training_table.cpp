@@ -203,8 +203,7 @@ class TrainingTable {
         added.size = text_of_cell(cell);
         break;
       case ColumnRole::simulated:
-        added.simulated = !(is_blank_value(cell) || equal_ignoring_case(cell, "false") ||
-                            equal_ignoring_case(cell, "no") || file_.number(row, cell) == 0);
+        added.simulated = file_.is_true(row, cell);
         break;
       case ColumnRole::devices:
         read_devices(row, text_of_cell(cell));

@@ -205,6 +205,60 @@ TEST_F(Import, TwoSuppliesAreSummed) {
             140.5);
 }
 
+TEST_F(Import, ALateMetersTimingIsFittedDespiteAStandbySupplyAndAnEarlyPhase) {
+  std::string text = "time_s,P4,P5\n";
+  std::string marks = "start_s,end_s,condition,block\n-90,-60,setup,\n";
+  for (int second = 1; second <= 125; ++second) {
+    const bool was_busy = second > 2 && second <= 122 && (second - 3) / 10 % 2 == 1;
+    text += fmt::format("{},{:.2f},5\n", second, (was_busy ? 100 : 40) + 0.01 * (second * 7 % 5));
+  }
+  for (int phase = 0; phase < 12; ++phase) {
+    marks += fmt::format("{},{},{},{}\n", 10 * phase, 10 * phase + 10, phase % 2 == 0 ? "idle" : "cpu",
+                         phase / 2 + 1);
+  }
+  const Json results =
+      json_of({"import", write("r.csv", text), "--phases", write("p.csv", marks), "--channel", "P4+P5"});
+  EXPECT_EQ(results["meter"]["timing_from"], "fitted") << results["warnings"];
+  EXPECT_NEAR(row_of(results["profile"], "cpu")["rise_w"], 60, 0.1);
+}
+
+TEST_F(Import, RowsOfSeveralMetersAreNotAveragedUnsaid) {
+  const auto two_meters = [](const char* first, const char* second, double apart_s) {
+    return "time,outlet,power_w\n" + table([&](int s, double w) {
+             return fmt::format("{},{},{}\n{},{},20\n", s, first, w, s + apart_s, second);
+           });
+  };
+  const auto warnings_of = [&](const std::string& text) {
+    return json_of({"import", write("r.csv", text)})["warnings"].dump();
+  };
+  expect_refused(two_meters("server", "switch", 0), phases, {"several meters", "outlet"});
+  EXPECT_THAT(warnings_of(two_meters("server", "switch", 0.01)), HasSubstr("several meters"));
+  EXPECT_THAT(warnings_of(two_meters("0", "1", 0)), HasSubstr("several meters"));
+  EXPECT_THAT(warnings_of("time,job,id,power_w\n" + table([](int s, double w) {
+                            return fmt::format("{0},job{1},row{0},{2}\n", s, s / 3 % 2, w);
+                          })),
+              Not(HasSubstr("several meters")));
+}
+
+TEST_F(Import, AChosenColumnOfUnknownUnitIsWarnedOf) {
+  const auto file = write(
+      "r.csv", "time,draw,fan\n" + table([](int s, double w) { return fmt::format("{},{},7\n", s, w); }));
+  EXPECT_THAT(json_of({"import", file, "--channel", "draw"})["warnings"].dump(), HasSubstr("taken as watts"));
+}
+
+TEST_F(Import, ASimulatedMarkIsKeptHoweverItIsWritten) {
+  int offset_w = 0;
+  for (const auto& [cell, is_simulated] :
+       {std::pair{"1", true}, {"True", true}, {"yes", true}, {"0", false}, {"FALSE", false}}) {
+    const std::string ending = fmt::format(",{}\n", cell);
+    const auto file = write("r.csv", "time,power_w,Simulated\n" + table([&](int s, double w) {
+                                       return fmt::format("{},{}{}", s, w + offset_w, ending);
+                                     }));
+    EXPECT_EQ(json_of({"import", file})["simulated"], is_simulated) << cell;
+    ++offset_w;
+  }
+}
+
 TEST_F(Import, NamesStayText) {
   const std::string name = "x'); DROP TABLE frames;--\x1b[2J";
   const Outcome outcome =
