@@ -2,10 +2,8 @@
 
 #include "cli/common_options.hpp"
 #include "cli/fleet/journal.hpp"
-#include "cli/output/console.hpp"
 #include "cli/output/results_view.hpp"
 #include "cli/own_recorder.hpp"
-#include "core/enum_names.hpp"
 #include "daemon/campaign/campaign_lock.hpp"
 #include "daemon/campaign/campaign_run.hpp"
 #include "daemon/campaign/conclusion.hpp"
@@ -72,19 +70,6 @@ Results with_own_recorder(const std::vector<std::string>& urls, const std::files
   const auto [results, database] = record_during(urls, file, stop, work);
   print_results(results, database, as_json);
   return results;
-}
-
-int exit_status_for(const Campaign& campaign) {
-  if (campaign.status == CampaignStatus::done) {
-    return EXIT_SUCCESS;
-  }
-  if (campaign.kind == CampaignKind::calibration) {
-    throw Failure("the calibration {}: {}", name_of(campaign.status), campaign.reason);
-  }
-  say(fmt::format(
-      "wattbench: campaign {0} {1}{2}. Any finished blocks are kept; `wattbench resume {0}` runs the rest.",
-      campaign.id, name_of(campaign.status), campaign.reason.empty() ? "" : ": " + campaign.reason));
-  return EXIT_FAILURE;
 }
 
 }  // namespace wattbench

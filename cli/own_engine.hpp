@@ -33,7 +33,4 @@ Results with_own_recorder(const std::vector<std::string>& urls, const std::files
                           bool as_json, const std::stop_token& stop,
                           const std::function<Results(const CampaignHost&)>& work);
 
-/// 0 for a campaign that is done. Otherwise says how it ended and what can be done, and gives 1.
-int exit_status_for(const Campaign& campaign);
-
 }  // namespace wattbench

@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "cli/next_steps.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/results_view.hpp"
 #include "cli/own_engine.hpp"
@@ -120,7 +121,7 @@ int follow_campaign(const ServiceClient& service, const std::string& reply, cons
   }
   const auto [results, database] = service_results(service, id, {});
   print_results(results, database, arguments.has("json"));
-  return exit_status_for(results.campaign);
+  return exit_status_for(results, std::nullopt);
 }
 
 }  // namespace wattbench

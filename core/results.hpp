@@ -44,6 +44,10 @@ constexpr bool runs_tasks(CampaignKind kind) { return kind >= CampaignKind::meas
 
 enum class CampaignStatus : std::uint8_t { queued, running, done, stopped, failed, interrupted };
 
+constexpr bool has_ended(CampaignStatus status) {
+  return status != CampaignStatus::queued && status != CampaignStatus::running;
+}
+
 struct Campaign {
   std::int64_t id = 0;
   std::string uuid;
@@ -69,6 +73,9 @@ struct Campaign {
   /// JSON: the plan with its seed, and the machine with its tool versions.
   std::string plan = "{}";
   std::string machine = "{}";
+
+  /// Marked stretches may have no channel, and then no figures until one is named.
+  [[nodiscard]] bool has_figures() const { return !channel.keys.empty() || runs_tasks(kind); }
 };
 
 struct WattRange {

@@ -6,6 +6,7 @@
 
 #include "cli/common_options.hpp"
 #include "cli/output/console.hpp"
+#include "cli/output/results_view.hpp"
 #include "cli/own_engine.hpp"
 #include "cli/via_service.hpp"
 #include "core/output_file.hpp"
@@ -129,18 +130,13 @@ class Origin {
   std::unique_ptr<Database> database_;
 };
 
-/// Marked stretches may have no channel, and then no figures until one is named.
-bool has_figures(const Campaign& campaign) {
-  return !campaign.channel.keys.empty() || runs_tasks(campaign.kind);
-}
-
 /// Results are cached when a campaign ends. The copy of one that is still running gets those it has so far.
 std::vector<Campaign> complete_snapshot(const fs::path& file) {
   Database snapshot(file, Database::Access::scratch);
   std::vector<Campaign> campaigns = load_campaigns(snapshot);
   snapshot.transaction([&] {
     for (const Campaign& campaign : campaigns) {
-      if (campaign.status == CampaignStatus::running && has_figures(campaign)) {
+      if (campaign.status == CampaignStatus::running && campaign.has_figures()) {
         cache_results(snapshot, evaluate(snapshot, campaign));
       }
     }
@@ -169,8 +165,8 @@ std::string write_json(Database& snapshot, const std::vector<Campaign>& campaign
     std::string_view separator = "\n";
     for (const Campaign& campaign : campaigns) {
       output.write(std::exchange(separator, ",\n"));
-      output.write(to_text(
-          to_json(has_figures(campaign) ? evaluate(snapshot, campaign) : Results{.campaign = campaign})));
+      output.write(to_text(results_json(campaign.has_figures() ? evaluate(snapshot, campaign)
+                                                               : Results{.campaign = campaign})));
     }
     output.write("]");
   }

@@ -1,4 +1,5 @@
 #include "cli/common_options.hpp"
+#include "cli/next_steps.hpp"
 #include "cli/output/page.hpp"
 #include "cli/own_engine.hpp"
 #include "cli/via_service.hpp"
@@ -30,7 +31,8 @@ int mark(const Arguments& arguments) {
   if (arguments.has("json")) {
     fmt::print("{}\n", to_text(campaign, 2));
   } else if (arguments.has("end")) {
-    print_note("Ended campaign {0}; see `wattbench results {0}`.", campaign.at("campaign").dump());
+    const std::int64_t id = campaign.at("campaign");
+    print_note("Ended campaign {}; see {}.", id, command_on("results", id, own_file_for(arguments)));
   } else {
     print_note("Marked {} in campaign {}, until the next mark or `wattbench mark --end`.", quote(label),
                campaign.at("campaign").dump());

@@ -1,4 +1,5 @@
 #include "cli/common_options.hpp"
+#include "cli/next_steps.hpp"
 #include "cli/output/comparison_view.hpp"
 #include "cli/output/results_view.hpp"
 #include "cli/own_engine.hpp"
@@ -62,6 +63,7 @@ int show_results(const Arguments& arguments) {
     print_comparison(results, results_of(arguments, other_id).results, database, arguments.has("json"), page);
   } else {
     print_results(results, database, arguments.has("json"), page);
+    suggest_more_blocks(results, own_file_for(arguments));
   }
   return EXIT_SUCCESS;
 }

@@ -2,6 +2,7 @@
 #include "cli/fleet/background.hpp"
 #include "cli/fleet/study.hpp"
 #include "cli/interrupt.hpp"
+#include "cli/next_steps.hpp"
 #include "cli/own_engine.hpp"
 #include "cli/via_service.hpp"
 #include "daemon/campaign/resuming.hpp"
@@ -31,8 +32,8 @@ int resume(const Arguments& arguments) {
   }
   const Interrupt interrupt;
   return exit_status_for(host_campaign(stored_plan(campaign), campaign, database_file(arguments),
-                                       arguments.has("json"), interrupt.token())
-                             .campaign);
+                                       arguments.has("json"), interrupt.token()),
+                         database_file(arguments));
 }
 
 }  // namespace

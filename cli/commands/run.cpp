@@ -5,6 +5,7 @@
 #include "cli/fleet/background.hpp"
 #include "cli/fleet/study.hpp"
 #include "cli/interrupt.hpp"
+#include "cli/next_steps.hpp"
 #include "cli/output/console.hpp"
 #include "cli/own_engine.hpp"
 #include "cli/via_service.hpp"
@@ -124,8 +125,8 @@ int run(const Arguments& arguments) {
   }
   const Interrupt interrupt;
   return exit_status_for(host_campaign(plan, new_campaign(CampaignKind::run), database_file(arguments),
-                                       arguments.has("json"), interrupt.token())
-                             .campaign);
+                                       arguments.has("json"), interrupt.token()),
+                         database_file(arguments));
 }
 
 }  // namespace

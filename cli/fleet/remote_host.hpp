@@ -24,9 +24,7 @@ struct RemoteRun {
   std::optional<std::string> database;
   std::optional<Progress> progress;
 
-  [[nodiscard]] bool has_ended() const {
-    return status != CampaignStatus::queued && status != CampaignStatus::running;
-  }
+  [[nodiscard]] bool has_ended() const { return wattbench::has_ended(status); }
 };
 
 /// What a host last said of itself.

@@ -10,8 +10,8 @@
 namespace wattbench {
 namespace {
 
-Json to_json(const Comparison& comparison, const Campaign& other) {
-  Json json = wattbench::to_json(other);
+Json to_json(const Comparison& comparison, const Results& other) {
+  Json json = wattbench::to_json(other.campaign);
   json["profile"] = json["superposition"] = Json::array();
   for (const auto& row : comparison.profile) {
     json["profile"].push_back(
@@ -28,7 +28,8 @@ Json to_json(const Comparison& comparison, const Campaign& other) {
                                      {"interval_w", wattbench::to_json(row.watts.interval)},
                                      {"verdict", name_of(row.other_verdict)}});
   }
-  json["warnings"] = comparison.warnings;
+  json["warnings"] = other.warnings;
+  std::ranges::copy(comparison.warnings, std::back_inserter(json["warnings"]));
   return json;
 }
 
@@ -69,7 +70,7 @@ void print_comparison(const Results& first, const Results& second, const std::st
   if (as_json) {
     Json json = wattbench::to_json(first);
     json["database"] = database;
-    json["against"] = to_json(comparison, second.campaign);
+    json["against"] = to_json(comparison, second);
     fmt::print("{}\n", to_text(json, 2));
     return;
   }

@@ -101,18 +101,26 @@ void print_heading(const Results& results, const std::string& database, const Pa
                                                    : count_of(results.blocks, "block")));
     page.note(fmt::format("It covers {}.", results.covers));
   }
+  if (!results.changes.empty()) {
+    page.note(fmt::format("Analysed again: {}.", join(results.changes, "; ")));
+  }
   if (campaign.simulated) {
     page.note("SIMULATED: these watts come from the virtual meter's model, not from a measurement.");
   }
 }
 
+Json results_json(const Results& results) {
+  Json json = to_json(results);
+  if (results.campaign.kind == CampaignKind::sweep) {
+    json["findings"] = sweep_findings_json(results);
+  }
+  return json;
+}
+
 void print_results(const Results& results, const std::string& database, bool as_json, const Page& page) {
   clear_progress();
   if (as_json) {
-    Json json = to_json(results);
-    if (results.campaign.kind == CampaignKind::sweep) {
-      json["findings"] = sweep_findings_json(results);
-    }
+    Json json = results_json(results);
     json["database"] = database;
     fmt::print("{}\n", to_text(json, 2));
     return;

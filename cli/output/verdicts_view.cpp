@@ -6,7 +6,6 @@
 #include "cli/output/watt_format.hpp"
 #include "core/enum_names.hpp"
 #include "core/text.hpp"
-#include "daemon/campaign/stopping.hpp"
 
 namespace wattbench {
 
@@ -71,12 +70,6 @@ void print_verdicts(const Results& results, const Page& page) {
     for (const Cause& cause : row.causes) {
       page.note(fmt::format("  {} W  {}: {}", watts(cause.watts), name_of(cause.kind), cause.evidence));
     }
-  }
-  if (const int blocks = blocks_to_add(results, INT32_MAX); blocks > 0 &&
-                                                            results.campaign.kind == CampaignKind::run &&
-                                                            results.campaign.status == CampaignStatus::done) {
-    page.note(fmt::format("\n`wattbench resume {}` adds blocks to settle what is inconclusive.",
-                          results.campaign.id));
   }
 }
 

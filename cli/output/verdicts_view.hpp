@@ -8,7 +8,7 @@ namespace wattbench {
 /// What weakens a verdict, or would settle it.
 std::vector<std::string> verdict_flags(const SuperpositionRow& row);
 
-/// The table of verdicts, and under it the causes and what would settle the rest.
+/// The table of verdicts, and under it the causes.
 void print_verdicts(const Results& results, const Page& page);
 
 }  // namespace wattbench

@@ -177,10 +177,9 @@ std::string paragraph_on(const Subject& subject) {
   const Campaign& campaign = results.campaign;
   Sentences sentences;
   if (campaign.status != CampaignStatus::done) {
-    const bool has_ended =
-        campaign.status != CampaignStatus::running && campaign.status != CampaignStatus::queued;
     sentences.push_back(fmt::format("Its campaign {} {}, so this is incomplete.",
-                                    has_ended ? "ended as" : "is still", name_of(campaign.status)));
+                                    has_ended(campaign.status) ? "ended as" : "is still",
+                                    name_of(campaign.status)));
   }
   if (!results.work.tasks.empty()) {
     sentences.push_back("\n" + tasks_answer(subject) + "\n");

@@ -10,6 +10,7 @@
 #include "cli/report/table.hpp"
 #include "cli/report/words.hpp"
 #include "core/condition.hpp"
+#include "core/text.hpp"
 
 namespace wattbench::report {
 namespace {
@@ -139,7 +140,7 @@ std::vector<std::string> csv_of(const Entry& entry, const std::vector<std::strin
        exact_low(row.interval), exact_high(row.interval), exact(row.rise_w), exact_low(row.rise_interval),
        exact_high(row.rise_interval), exact(row.meter_uncertainty_w), exact(row.cpu_share_w),
        level ? exact(level->value) : "", level ? level->unit : "", std::to_string(row.runs),
-       flags.empty() ? "0" : "1", list_of(alike)});
+       flags.empty() ? "0" : "1", join(alike, "; ")});
 }
 
 /// Each component's rows stay together, whichever machine has them.

@@ -26,8 +26,7 @@ Results conclude(Database& database, Campaign campaign) {
                     "count of its reports. The link from the meter may be congested.");
       }
     }
-    // Marked stretches may have no channel of their own; `results --channel` then picks one.
-    if (!campaign.channel.keys.empty() || runs_tasks(campaign.kind)) {
+    if (campaign.has_figures()) {
       results = evaluate(database, campaign);
       cache_results(database, results);
     }

@@ -27,10 +27,8 @@ std::optional<std::string> status_warning(const Campaign& campaign) {
   if (campaign.status == CampaignStatus::done) {
     return std::nullopt;
   }
-  const bool has_ended =
-      campaign.status != CampaignStatus::running && campaign.status != CampaignStatus::queued;
   return fmt::format(
-      "This campaign {} {}{}.{}", has_ended ? "ended as" : "is", name_of(campaign.status),
+      "This campaign {} {}{}.{}", has_ended(campaign.status) ? "ended as" : "is", name_of(campaign.status),
       campaign.reason.empty() ? "" : ": " + campaign.reason,
       campaign.finished_blocks
           ? fmt::format(" It has {}.",

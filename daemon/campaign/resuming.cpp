@@ -14,8 +14,7 @@ namespace {
 constexpr int most_added_by_default = 30;
 
 bool was_cut_short(const Campaign& campaign) {
-  return campaign.status != CampaignStatus::done && campaign.status != CampaignStatus::running &&
-         campaign.status != CampaignStatus::queued;
+  return campaign.status != CampaignStatus::done && has_ended(campaign.status);
 }
 
 void extend(Database& database, Campaign& campaign, std::optional<int> more_blocks) {

@@ -35,7 +35,7 @@ Results time_tasks(const TaskPlan& plan, Database& database, const std::function
   campaign.machine = describe_machine({}, true);
   campaign.status = CampaignStatus::done;
   HeardBench deaf({}, stop, false);
-  TaskActivity activity(plan.tasks, {}, deaf, notice, stop);
+  TaskActivity activity(plan.tasks, {.least_span = plan.least_span.value_or(0s)}, deaf, notice, stop);
   const int blocks = *plan.plan.blocks;
   const std::size_t total = plan.tasks.size() * static_cast<std::size_t>(blocks);
   std::vector<Phase> phases;

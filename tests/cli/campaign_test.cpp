@@ -118,6 +118,7 @@ TEST_F(CampaignAlone, CtrlCKeepsTheFinishedBlocksAndResumeRunsTheRest) {
   const Outcome stopped = campaign->interrupt();
   EXPECT_EQ(stopped.status, 1);
   EXPECT_LT(stopped.err.find("Expected duration"), stopped.err.find("block 1 of 4"));
+  EXPECT_THAT(stopped.err, HasSubstr("`wattbench resume 1 --db wattbench.db`"));
   EXPECT_EQ(stopped.json()["status"], "stopped");
   EXPECT_GE(stopped.json()["blocks"], 2);
   EXPECT_TRUE(descendants(getpid(), "stress-ng").empty());

@@ -30,6 +30,10 @@ TEST_F(NpbCommand, WithNoMeterEachRunsOnceAndGivesItsTimeAlone) {
   EXPECT_EQ(json_of({"results", "--db", "copy.db"})["runs"], results["runs"]);
 }
 
+TEST_F(NpbCommand, WithNoMeterShortRunsAreRepeatedOnRequest) {
+  EXPECT_GT(json_of({"npb", "is", "--on", "serial", "--at-least", "400ms"})["tasks"][0]["repeats"], 3);
+}
+
 TEST_F(NpbCommand, WithAMeterShortRunsAreRepeatedAndGetJoules) {
   start_sending();
   const Json results =

@@ -57,6 +57,7 @@ TEST_F(Afterwards, AnotherGainOrALeftOutBlockIsSaidAndNotStored) {
   EXPECT_EQ(second["changes"], Json::parse(R"(["a gain of 2", "without block 1", "without block 4"])"));
   EXPECT_THAT(run({"results", "--margin", "2W"}).err,
               HasSubstr("a margin of 0 % and at least 2 W in place of 5 %"));
+  EXPECT_THAT(run({"results", "--gain", "2", "--format", "latex"}).out, HasSubstr("a gain of 2"));
   EXPECT_EQ(json_of({"results"}), first);
   expect_refusal({"results", "--without-block", "9"}, {"no block 9"});
   expect_refusal({"results", "--gain", "0"}, {"--gain"});
@@ -74,6 +75,13 @@ TEST_F(Afterwards, TwoCampaignsAreComparedWithIntervals) {
   EXPECT_THAT(against["warnings"].dump(), HasSubstr("Only one of the campaigns has c"));
   EXPECT_THAT(run({"results", "--against", "1"}).out, HasSubstr("Campaign 2 less campaign 1"));
   expect_refusal({"results", "--against", "2"}, {"same campaign"});
+}
+
+TEST_F(Afterwards, AComparisonKeepsTheOtherCampaignsWarnings) {
+  json_of({"import", write("bare.csv", "1,40\n2,41\n3,40\n")});
+  import_blocks({{"all", 40}});
+  EXPECT_THAT(json_of({"results", "2", "--against", "1"})["against"]["warnings"].dump(),
+              HasSubstr("taken as watts"));
 }
 
 TEST_F(Afterwards, ASupplysCurveIsFoundGivenOrFitted) {

@@ -1,0 +1,44 @@
+#include "cli/next_steps.hpp"
+
+#include "cli/common_options.hpp"
+#include "cli/output/console.hpp"
+#include "cli/via_service.hpp"
+#include "core/enum_names.hpp"
+#include "core/error.hpp"
+#include "core/shell_word.hpp"
+#include "daemon/campaign/stopping.hpp"
+
+namespace wattbench {
+
+OwnFile own_file_for(const Arguments& arguments) {
+  return service_for(arguments) ? OwnFile() : database_file(arguments);
+}
+
+std::string command_on(std::string_view command, std::int64_t campaign, const OwnFile& file) {
+  return fmt::format("`wattbench {} {}{}`", command, campaign, file ? " --db " + shell_word(*file) : "");
+}
+
+void suggest_more_blocks(const Results& results, const OwnFile& file) {
+  const Campaign& campaign = results.campaign;
+  if (campaign.kind == CampaignKind::run && campaign.status == CampaignStatus::done &&
+      blocks_to_add(results, INT32_MAX) > 0) {
+    say(command_on("resume", campaign.id, file) + " adds blocks to settle what is inconclusive.");
+  }
+}
+
+int exit_status_for(const Results& results, const OwnFile& file) {
+  const Campaign& campaign = results.campaign;
+  if (campaign.status == CampaignStatus::done) {
+    suggest_more_blocks(results, file);
+    return EXIT_SUCCESS;
+  }
+  if (campaign.kind == CampaignKind::calibration) {
+    throw Failure("the calibration {}: {}", name_of(campaign.status), campaign.reason);
+  }
+  say(fmt::format("wattbench: campaign {} {}{}. Any finished blocks are kept; {} runs the rest.", campaign.id,
+                  name_of(campaign.status), campaign.reason.empty() ? "" : ": " + campaign.reason,
+                  command_on("resume", campaign.id, file)));
+  return EXIT_FAILURE;
+}
+
+}  // namespace wattbench
