@@ -31,7 +31,6 @@ class SliceReader {
   Part read(std::int64_t recording_id, std::vector<ChannelTerm> terms, TimeSpan span);
 
  private:
-  class Scan;
   struct Row;
   struct Scans;
 

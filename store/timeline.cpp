@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "store/row_scan.hpp"
 #include "store/timing_row.hpp"
 
 namespace wattbench {
@@ -135,32 +136,36 @@ void read_stretch(Database& database, const Stretch& stretch, const std::vector<
   if (terms.empty()) {
     return;
   }
-  Query rows(database, R"(
-    SELECT f.frame_id, s.channel_id, s.value, f.reported_ns, f.simulated FROM frames f CROSS JOIN samples s USING (frame_id)
-    WHERE f.recording_id = ? AND f.reported_ns BETWEEN ? AND ? ORDER BY f.reported_ns)");
   std::vector<PartialSum> sums(channels.size());
   std::optional<std::int64_t> frame_id;
   Reading frame;
-  for (rows.with(stretch.recording_id, stretch.span.start, stretch.span.end); rows.next();) {
-    const auto id = rows.take<std::int64_t>();
-    const auto channel_id = rows.take<std::int64_t>();
-    const auto printed = rows.take<double>();
-    if (std::exchange(frame_id, id) != id) {
-      rows.into(frame.reported, frame.simulated);
+  const auto take_sample = [&](sqlite3_value** columns) {
+    if (const std::int64_t id = sqlite3_value_int64(columns[0]); std::exchange(frame_id, id) != id) {
+      frame.reported = Instant(Nanoseconds(sqlite3_value_int64(columns[1])));
+      frame.simulated = sqlite3_value_int(columns[2]) != 0;
       std::ranges::fill(sums, PartialSum{});
     }
+    const std::int64_t channel_id = sqlite3_value_int64(columns[3]);
     for (const SummedTerm& term : terms) {
       if (term.channel_id != channel_id) {
         continue;
       }
       const MeterTiming& timing = term.timings.at(frame.reported);
       PartialSum& sum = sums[term.sum];
-      sum.watts += timing.scale(printed);
+      sum.watts += timing.scale(sqlite3_value_double(columns[4]));
       if (++sum.terms == channels[term.sum].keys.size()) {
         visit(term.sum, {frame.reported, sum.watts, frame.simulated}, timing);
       }
     }
-  }
+  };
+  // The index gives the order.
+  RowScan(database, R"(
+    SELECT visit(f.frame_id, f.reported_ns, f.simulated, s.channel_id, s.value)
+    FROM frames f INDEXED BY frames_by_time CROSS JOIN samples s USING (frame_id)
+    WHERE f.recording_id = ? AND f.reported_ns BETWEEN ? AND ?)")
+      .run({stretch.recording_id, stretch.span.start.time_since_epoch().count(),
+            stretch.span.end.time_since_epoch().count()},
+           take_sample);
 }
 
 }  // namespace wattbench
