@@ -53,6 +53,8 @@ TEST_F(SweepAlone, RunsEveryBuiltInOnEveryBackEndAndExplainsItAgainLater) {
   }
   EXPECT_EQ(results["findings"][0]["kind"], "fastest");
   EXPECT_EQ(json_of({"results"})["findings"], results["findings"]);
+  EXPECT_EQ(run({"export", "--format", "json", "-o", "-"}).json()["results"][0]["findings"],
+            results["findings"]);
   EXPECT_THAT(run({"results"}).out, HasSubstr("At global size 24 (matrices of 192 x 192), the fastest is"));
 }
 
