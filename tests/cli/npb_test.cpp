@@ -67,5 +67,12 @@ TEST_F(NpbCommand, APointThatCannotRunIsNamedAndTheRestStillDo) {
   expect_refusal({"npb", "--on", "cuda"}, {"opencl, openmp, serial"});
 }
 
+TEST_F(NpbCommand, FewerThreadsThanAskedForGiveNoFigure) {
+  environment.emplace_back("OMP_THREAD_LIMIT=1");
+  const Json runs = run({"npb", "is", "--on", "openmp:1,openmp:2", "--json"}).json()["runs"];
+  EXPECT_EQ(runs[0]["verified"], true);
+  EXPECT_THAT(runs[1]["error"], HasSubstr("OMP_THREAD_LIMIT"));
+}
+
 }  // namespace
 }  // namespace wattbench::test

@@ -27,6 +27,10 @@ Instance::Instance(const Request& request) {
     benchmark = definition.on_device(setup, *session);
   } else {
     threads = request.back_end == BackEnd::serial ? 1 : request.threads.value_or(omp_get_max_threads());
+    if (request.threads > omp_get_thread_limit()) {
+      throw InputError("{} threads were asked for, and OMP_THREAD_LIMIT allows {}", threads,
+                       omp_get_thread_limit());
+    }
     threads = std::min(threads, omp_get_thread_limit());
     omp_set_num_threads(threads);
     benchmark = definition.on_host(setup);

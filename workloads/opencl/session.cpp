@@ -10,18 +10,12 @@
 namespace wattbench {
 namespace {
 
-constexpr cl_uint nvidia_vendor_id = 0x10de;
-/// NVIDIA's driver hangs on a fill of 2 GiB.
-constexpr std::size_t largest_fill_bytes = 1U << 30U;
 constexpr Nanoseconds nap = 200us;
 
 DeviceLimits limits_of(const cl::Device& device) {
-  const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
   return {.name = device.getInfo<CL_DEVICE_NAME>(),
           .is_cpu = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0,
           .has_fp64 = device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos,
-          .is_nvidia = device.getInfo<CL_DEVICE_VENDOR_ID>() == nvidia_vendor_id &&
-                       platform.getInfo<CL_PLATFORM_NAME>().starts_with("NVIDIA"),
           .compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
           .largest_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
           .local_memory_bytes = static_cast<std::size_t>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()),

@@ -23,8 +23,6 @@ struct DeviceLimits {
   std::string name;
   bool is_cpu = false;
   bool has_fp64 = false;
-  /// Takes inline PTX, and runs 32 items in step.
-  bool is_nvidia = false;
   std::size_t compute_units = 0;
   std::size_t largest_group = 0;
   std::size_t local_memory_bytes = 0;

@@ -98,8 +98,11 @@ class DeviceRunner final : public Runner {
   cl::Buffer allocate(const Argument& argument) {
     const double bytes = bytes_of(argument, shape_);
     try {
-      cl::Buffer buffer(context_, CL_MEM_READ_WRITE, static_cast<std::size_t>(bytes));
-      queue_.enqueueFillBuffer(buffer, cl_uchar{0}, 0, static_cast<std::size_t>(bytes));
+      const auto size = static_cast<std::size_t>(bytes);
+      cl::Buffer buffer(context_, CL_MEM_READ_WRITE, size);
+      for (std::size_t first = 0; first < size; first += largest_fill_bytes) {
+        queue_.enqueueFillBuffer(buffer, cl_uchar{0}, first, std::min(largest_fill_bytes, size - first));
+      }
       queue_.finish();
       return buffer;
     } catch (const cl::Error& error) {
