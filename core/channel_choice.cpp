@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <set>
-#include <span>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -22,12 +21,22 @@ std::vector<std::string> match(const SourceChannels& source, std::string_view wa
   return all_found && distinct ? keys : std::vector<std::string>{};
 }
 
+std::string carrier_of(const SourceChannels& source) {
+  if (!source.given_url.empty()) {
+    return source.given_url;
+  }
+  const std::string& url = source.source;
+  return is_node_url(url) ? url.substr(0, url.rfind("node=") - 1) : url;
+}
+
 /// The nodes that one source carries share its number.
 std::string number_prefix(const std::vector<SourceChannels>& seen, std::size_t index) {
   std::set<std::string> carriers;
-  for (const SourceChannels& source : std::span(seen).first(index + 1)) {
-    const std::string& url = source.source;
-    carriers.insert(is_node_url(url) ? url.substr(0, url.rfind("node=") - 1) : url);
+  for (const SourceChannels& source : seen) {
+    carriers.insert(carrier_of(source));
+    if (carrier_of(source) == carrier_of(seen[index])) {
+      break;
+    }
   }
   return fmt::format("{}:", carriers.size());
 }

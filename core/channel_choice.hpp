@@ -11,6 +11,8 @@ namespace wattbench {
 struct SourceChannels {
   std::string source;
   std::vector<ChannelTraits> channels;
+  /// The URL as the user gave it, where that is known.
+  std::string given_url;
 
   /// Null if there is none.
   [[nodiscard]] const ChannelTraits* find(std::string_view key) const;

@@ -36,17 +36,6 @@ std::optional<std::string> examine_service(const Arguments& arguments, Findings&
     for (const std::string warning : status.at("warnings")) {
       findings.push_back({"service", Health::warning, warning, ""});
     }
-    // With no channel in the configuration, a campaign must name one.
-    for (const Json& source :
-         command&& status.value("channel", "").empty() ? status.at("sources") : Json::array()) {
-      const Json& units = source.at("units");
-      for (const auto& [key, value] : source.at("values").items()) {
-        if (command == "wattbench run" && std::ranges::count(units, "W") > 1 && units.at(key) == "W" &&
-            value != 0) {
-          *command += " --channel " + shell_word(key);
-        }
-      }
-    }
     return command;
   } catch (const Failure& failure) {
     findings.push_back({"service", Health::warning, "it cannot be used", failure.what()});

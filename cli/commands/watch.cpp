@@ -78,10 +78,11 @@ class FramePrinter {
   /// A source that turns out to carry named nodes gives way to them.
   void admit(const std::string& url) {
     if (std::ranges::count(seen_, url, &SourceChannels::source) == 0) {
-      std::erase_if(seen_, [&](const SourceChannels& other) {
+      const auto carrier = std::ranges::find_if(seen_, [&](const SourceChannels& other) {
         return other.channels.empty() && url.starts_with(node_url(other.source, ""));
       });
-      seen_.push_back({url, {}});
+      // In its place, which keeps the other sources' numbers.
+      (carrier == seen_.end() ? seen_.emplace_back() : *carrier).source = url;
     }
   }
 

@@ -176,8 +176,9 @@ class Training {
 void add_features_and_fit(const Arguments& arguments) {
   Database database(database_file(arguments), Database::Access::existing);
   const std::vector<TrainingSet> sets = list_training_sets(database);
-  const auto bare =
-      std::ranges::find_if(sets, [](const TrainingSet& set) { return set.feature_names.empty(); });
+  const auto bare = std::ranges::find_if(sets, [&](const TrainingSet& set) {
+    return set.feature_names.empty() && !load_training_set(database, set.id).rows.empty();
+  });
   if (bare == sets.end()) {
     throw InputError("{} has no rows from `map train --measure-only`", database.file().string());
   }

@@ -34,13 +34,6 @@ void keep_scale_of(const Campaign& campaign, Database& database, Meter& meter) {
   meter.timing = meter.timings.at(meter.channel.keys.front());
 }
 
-/// As a stored plan is.
-bool is_laid_out(const Plan& plan) {
-  return plan.combinations && std::ranges::all_of(plan.loads, [](const std::string& load) {
-           return load.find('@') != std::string::npos;
-         });
-}
-
 }  // namespace
 
 CampaignRun::CampaignRun(Plan plan, const Site& site) : plan_(std::move(plan)) {

@@ -7,6 +7,7 @@
 #include "analysis/alignment.hpp"
 #include "analysis/phase_scan.hpp"
 #include "analysis/timing_fit.hpp"
+#include "core/channel_choice.hpp"
 #include "core/condition.hpp"
 #include "core/error.hpp"
 #include "core/quantity.hpp"
@@ -50,8 +51,7 @@ std::vector<Instant> switch_at_random(Load& load, Nanoseconds period, Nanosecond
 
 std::string pattern_load_for(const std::string& source, const std::vector<std::string>& loads) {
   const bool is_nvml = source.starts_with("nvml:");
-  const bool is_gpu_chip = source.starts_with("hwmon:") && source.find("gpu") != std::string::npos;
-  if (!is_nvml && !is_gpu_chip) {
+  if (!is_gpu_sensor(source)) {
     return "cpu.fma@max";
   }
   const auto on_gpu =

@@ -55,7 +55,7 @@ std::vector<SourceChannels> channels_of(const std::vector<SourceStatus>& sources
   std::vector<SourceChannels> channels;
   channels.reserve(sources.size());
   for (const SourceStatus& source : sources) {
-    channels.push_back({source.url, source.channels});
+    channels.push_back({source.url, source.channels, source.given_url});
   }
   return channels;
 }

@@ -51,6 +51,16 @@ std::optional<std::string> versioned_plan_name(std::string_view name) {
   return std::nullopt;
 }
 
+bool is_laid_out(const Plan& plan) {
+  for (std::size_t index = 0; index < plan.loads.size(); ++index) {
+    const std::string& load = plan.loads[index];
+    if (load != load_at(plan.name, load.substr(0, load.find('@')), static_cast<int>(index % levels) + 1)) {
+      return false;
+    }
+  }
+  return plan.combinations && plan.loads.size() % levels == 0;
+}
+
 void lay_out_named_plan(Plan& plan, const std::vector<std::string>& components) {
   std::vector<std::string> loads;
   std::vector<std::string> paired;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/channel_choice.hpp"
 #include "core/text.hpp"
 #include "firmware-bridge/host/energy_meter.hpp"
 #include "firmware-bridge/host/polled_source.hpp"
@@ -71,6 +72,13 @@ std::vector<fs::path> power_chips() {
   return chips;
 }
 
+/// A GPU's URL always has its driver's name, by which results know that it sees no other processor.
+bool is_gpu_chip(const fs::path& chip) { return is_gpu_sensor("hwmon:" + name_of(chip)); }
+
+std::string unique_name_of(const fs::path& chip) {
+  return (is_gpu_chip(chip) ? name_of(chip) + "." : "") + chip.filename().string();
+}
+
 class HwmonSource final : public PolledSource {
  public:
   explicit HwmonSource(std::string name) : name_(std::move(name)) {}
@@ -105,7 +113,7 @@ class HwmonSource final : public PolledSource {
   [[nodiscard]] fs::path find_chip() const {
     std::vector<fs::path> chips = power_chips();
     std::erase_if(chips, [this](const fs::path& chip) {
-      return !name_.empty() && name_of(chip) != name_ && chip.filename() != name_;
+      return name_.empty() ? is_gpu_chip(chip) : name_of(chip) != name_ && unique_name_of(chip) != name_;
     });
     if (chips.size() == 1) {
       return chips.front();
@@ -149,7 +157,7 @@ std::vector<SensorOffer> hwmon_offers() {
   for (const fs::path& chip : chips) {
     const std::string name = name_of(chip);
     const bool is_unique = std::ranges::count(chips, name, name_of) == 1;
-    offers.push_back({"hwmon:" + (is_unique ? name : chip.filename().string()), "the " + name + " chip"});
+    offers.push_back({"hwmon:" + (is_unique ? name : unique_name_of(chip)), "the " + name + " chip"});
   }
   return offers;
 }

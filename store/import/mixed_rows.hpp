@@ -13,7 +13,7 @@ namespace wattbench {
 class MixedRows {
  public:
   void add_row(Instant time);
-  /// A cell of the latest row that is not a number.
+  /// A cell of the latest row that may name its meter.
   void add_word(const std::string& column, std::string_view word);
 
   /// A warning if the rows may be mixed. Throws an InputError if both their times and a column say so.

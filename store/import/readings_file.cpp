@@ -21,6 +21,15 @@ bool names_time(const std::string& title) {
   return std::ranges::count(stems, parse_heading(title).stem) > 0;
 }
 
+bool names_meter(const std::string& title) {
+  constexpr std::array<std::string_view, 12> stems{"id",  "index",  "meter",   "sensor", "device", "node",
+                                                   "gpu", "outlet", "channel", "feed",   "socket", "port"};
+  const Heading heading = parse_heading(title);
+  return !heading.unit && std::ranges::any_of(stems, [&](std::string_view stem) {
+    return heading.stem == stem || heading.stem == std::string(stem) + "id";
+  });
+}
+
 /// The heading's own unit; else watts for the names that OEM boards and people give to power.
 std::optional<ColumnUnit> unit_of(const std::string& title) {
   const Heading heading = parse_heading(title);
@@ -33,6 +42,7 @@ struct Column {
   std::string key;
   std::optional<ColumnUnit> unit;
   bool marks_simulated = false;
+  bool may_number_meters = false;
   enum class Content : std::uint8_t { unknown, numbers, words } content = Content::unknown;
   double last_value = 0;
 };
@@ -123,7 +133,8 @@ class ReadingsParser {
       }
       const auto stated = unit_named(units_.cell(index));
       columns_.push_back({index, key, stated ? stated : unit_of(key),
-                          equal_ignoring_case(key, "simulated") || equal_ignoring_case(key, "sim")});
+                          equal_ignoring_case(key, "simulated") || equal_ignoring_case(key, "sim"),
+                          names_meter(key)});
     }
   }
 
@@ -140,7 +151,8 @@ class ReadingsParser {
         frame.samples.push_back({column.key, *value});
         warn_if_cut(row, column, *value);
         column.last_value = *value;
-      } else if (column.content == Column::Content::words) {
+      }
+      if (column.content == Column::Content::words || column.may_number_meters) {
         mixed_rows_.add_word(column.key, row.cell(column.index));
       }
     }

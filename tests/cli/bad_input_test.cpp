@@ -37,6 +37,8 @@ TEST_F(BadInput, AWordInSquareBracketsStaysWhole) {
 
 TEST_F(BadInput, CombinationsInANamedPlanAreOfItsOwnLevels) {
   expect_run_refused({"standard", "--loads", "cpu,memory", "--combinations", "cpu+memory"}, {"cpu+memory"});
+  expect_run_refused({"standard", "--loads", "cpu@10%,memory@10%", "--combinations", "cpu@10%+memory@10%"},
+                     {"sets the levels itself"});
   // The plan is accepted, so the next fault is named.
   expect_run_refused({"standard", "--loads", "cpu,memory", "--combinations", "cpu@50%+memory@25%"},
                      {"there is no port"});

@@ -88,6 +88,8 @@ TEST_F(MapTrainAlone, GivesRowsTheirFeaturesLaterOnAMachineWithOtherDevices) {
   EXPECT_EQ(json_of(training({"scale.cl", "--measure-only", "--devices=0:1,0:2"}))["rows"], 10);
   const TrainingSet bare = latest_set(*this);
   EXPECT_TRUE(bare.rows.at(0).features.empty());
+  // This leaves a later set with no rows.
+  EXPECT_EQ(run(training({"one.toml", "--measure-only", "--afresh", "--budget=0s"})).status, 1);
 
   environment.emplace_back("POCL_DEVICES=none");
   expect_refusal({"map", "train", "--add-features"}, {"scale.cl", "name the files"});

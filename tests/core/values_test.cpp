@@ -86,6 +86,11 @@ TEST(ChannelChoice, ASourcesNumberDoesNotDependOnTheNodesBeforeIt) {
   EXPECT_EQ(full_name(seen, {"b", {"P1"}}), "2:P1");
   EXPECT_THAT([&] { choose_power_channel(seen, "1:P1"); },
               ThrowsMessage<InputError>(HasSubstr("--channel 17/P1")));
+  std::vector<SourceChannels> given_apart = seen;
+  for (SourceChannels& source : given_apart) {
+    source.given_url = source.source;
+  }
+  EXPECT_EQ(choose_power_channel(given_apart, "3:P1").source, "b");
 }
 
 }  // namespace

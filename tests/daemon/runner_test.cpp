@@ -140,6 +140,7 @@ TEST(NamedPlans, KeepTheirLoadsAndLevels) {
   EXPECT_THAT(*standard.combinations, testing::ElementsAre("cpu@25%+disk:nvme@25%"));
   Plan equal{.name = versioned_plan_name("equal-work-1").value()};
   lay_out_named_plan(equal, {"cpu", "net.loopback"});
+  EXPECT_TRUE(is_laid_out(standard) && is_laid_out(equal));
   EXPECT_EQ(equal.loads.at(3), "cpu.fma@10GFLOP/s");
   EXPECT_THAT(*equal.combinations, testing::ElementsAre("cpu.fma@5GFLOP/s+net.loopback@200Mbit/s"));
   EXPECT_FALSE(versioned_plan_name("standard-2"));

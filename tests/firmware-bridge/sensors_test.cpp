@@ -62,6 +62,15 @@ TEST_F(Sensors, HwmonIsFoundByNameAndItsPlaceholderIsNoReading) {
   EXPECT_TRUE(start({"watch", "--source", "hwmon:hwmon2"})->has_said("reads zero"));
 }
 
+TEST_F(Sensors, AGpusChipAlwaysGoesByItsDriver) {
+  set("hwmon/hwmon0", {{"name", "amdgpu"}, {"power1_input", "9000000"}});
+  set("hwmon/hwmon1", {{"name", "amdgpu"}, {"power1_input", "7500000"}});
+  expect_refusal({"watch", "--source", "hwmon:hwmon1"}, {"hwmon:amdgpu.hwmon0, hwmon:amdgpu.hwmon1"});
+  const auto recorder = start({"record", "--source", "hwmon:amdgpu.hwmon1"});
+  ASSERT_TRUE(await_rows("readings"));
+  EXPECT_EQ(number("SELECT value FROM readings"), 7.5);
+}
+
 TEST_F(Sensors, AnEnergyCounterThatRefreshesSlowlyIsNotReadHigh) {
   set("hwmon/hwmon0", {{"name", "slow"}, {"update_interval", "250"}, {"energy1_input", "0"}});
   const auto recorder = start({"record", "--source", "hwmon:slow"});

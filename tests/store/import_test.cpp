@@ -233,7 +233,8 @@ TEST_F(Import, RowsOfSeveralMetersAreNotAveragedUnsaid) {
   };
   expect_refused(two_meters("server", "switch", 0), phases, {"several meters", "outlet"});
   EXPECT_THAT(warnings_of(two_meters("server", "switch", 0.01)), HasSubstr("several meters"));
-  EXPECT_THAT(warnings_of(two_meters("0", "1", 0)), HasSubstr("several meters"));
+  EXPECT_THAT(warnings_of(two_meters("0", "1", 0.01)), HasSubstr("several meters"));
+  EXPECT_THAT(warnings_of(replaced(two_meters("0", "1", 0), "outlet", "rack")), HasSubstr("several meters"));
   EXPECT_THAT(warnings_of("time,job,id,power_w\n" + table([](int s, double w) {
                             return fmt::format("{0},job{1},row{0},{2}\n", s, s / 3 % 2, w);
                           })),
