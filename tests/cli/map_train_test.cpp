@@ -89,7 +89,9 @@ TEST_F(MapTrainAlone, GivesRowsTheirFeaturesLaterOnAMachineWithOtherDevices) {
   const TrainingSet bare = latest_set(*this);
   EXPECT_TRUE(bare.rows.at(0).features.empty());
   // This leaves a later set with no rows.
-  EXPECT_EQ(run(training({"one.toml", "--measure-only", "--afresh", "--budget=0s"})).status, 1);
+  EXPECT_EQ(
+      run(training({"one.toml", "--measure-only", "--devices=0:1,0:2", "--afresh", "--budget=0s"})).status,
+      1);
 
   environment.emplace_back("POCL_DEVICES=none");
   expect_refusal({"map", "train", "--add-features"}, {"scale.cl", "name the files"});
