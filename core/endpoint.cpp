@@ -20,9 +20,10 @@ bool Endpoint::is_loopback() const {
 Endpoint parse_endpoint(std::string_view text, std::uint16_t default_port) {
   constexpr std::size_t longest_name = 260;
   const std::string address(trim(text));
+  // Made once: two threads that each compile one race on a cache in the standard library.
+  static const std::regex pattern(R"((?:(\w[\w.-]*)|\[([\w:.%]+)\])(?::(\d+))?)");
   std::smatch parts;
-  if (address.size() > longest_name ||
-      !std::regex_match(address, parts, std::regex(R"((?:(\w[\w.-]*)|\[([\w:.%]+)\])(?::(\d+))?)"))) {
+  if (address.size() > longest_name || !std::regex_match(address, parts, pattern)) {
     throw InputError("{} is not an address; write HOST, HOST:PORT or [IPV6]:PORT", quote(text));
   }
   return {
