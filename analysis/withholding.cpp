@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/condition.hpp"
 #include "core/text.hpp"
@@ -12,14 +13,6 @@ namespace {
 
 /// Less than this is a card's own drift; merely opening a context raises one by far more.
 constexpr double least_rise_of_working_card = 0.02;
-
-void withhold_energy(TaskRuns& task, Results& results) {
-  for (TaskRun& run : task.runs) {
-    run.watts.reset();
-    std::erase_if(results.work.phases,
-                  [&](const PhaseEnergy& energy) { return energy.phase_id == run.phase->id; });
-  }
-}
 
 bool stayed_at_idle(const TaskRuns& task, const Results& results) {
   const ProfileRow* idle = results.find(std::string(idle_condition));
@@ -34,20 +27,29 @@ void withhold_unsound_runs(const Coverage& coverage, std::span<const TaskName> t
                            std::map<std::string, TaskRuns>& runs, Results& results) {
   // A sweep explains point by point what failed, and what its meter misses.
   const bool is_sweep = results.campaign.kind == CampaignKind::sweep;
+  std::set<std::int64_t> withheld_phases;
+  const auto withhold_energy = [&](TaskRuns& task) {
+    for (TaskRun& run : task.runs) {
+      run.watts.reset();
+      withheld_phases.insert(run.phase->id);
+    }
+  };
   std::vector<std::string> unseen;
   for (const TaskName& task : tasks) {
     TaskRuns& own = runs[task.condition];
     if (!is_sweep && !own.failures.empty()) {
-      withhold_energy(own, results);
+      withhold_energy(own);
       own.runs.clear();
     }
     const bool is_missed =
         coverage.sees(task) ? coverage.may_be_another_card() && stayed_at_idle(own, results) : !is_sweep;
     if (!own.runs.empty() && is_missed) {
-      withhold_energy(own, results);
+      withhold_energy(own);
       unseen.push_back(task.condition);
     }
   }
+  std::erase_if(results.work.phases,
+                [&](const PhaseEnergy& energy) { return withheld_phases.contains(energy.phase_id); });
   const std::string& source = results.campaign.channel.source;
   if (!unseen.empty()) {
     results.warnings.push_back(

@@ -132,6 +132,18 @@ Html tasks_table(const Subject& subject) {
   return render(table);
 }
 
+/// A sweep's sizes span too many powers of ten, and what its meter misses must not stand beside the rest.
+bool suits_bars(const Results& results) {
+  if (results.campaign.kind != CampaignKind::sweep) {
+    return true;
+  }
+  constexpr std::size_t most_bars = 12;
+  const std::vector<TaskRow>& rows = results.work.tasks;
+  const Coverage coverage(results);
+  return rows.size() <= most_bars &&
+         std::ranges::all_of(rows, [&](const TaskRow& row) { return coverage.sees(row.task); });
+}
+
 BarPanel panel_of(const Subject& subject, std::string_view name) {
   double largest = 0;
   std::string unit;
@@ -246,14 +258,7 @@ Html tasks(Subjects subjects) {
     }
     parts += sweep_section(subject);
     parts += tasks_table(subject);
-    // A sweep's sizes span too many powers of ten for bars, and what its meter misses must not stand beside
-    // the rest.
-    const std::vector<TaskRow>& rows = subject.results.work.tasks;
-    const Coverage coverage(subject.results);
-    if (constexpr std::size_t most_bars = 12;
-        subject.campaign().kind == CampaignKind::sweep &&
-        (rows.size() > most_bars ||
-         !std::ranges::all_of(rows, [&](const TaskRow& row) { return coverage.sees(row.task); }))) {
+    if (!suits_bars(subject.results)) {
       continue;
     }
     parts += figure_of(draw_bars(panels),

@@ -1,6 +1,7 @@
 #include "daemon/campaign/plan.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/json.hpp"
 #include "core/limits.hpp"
@@ -32,12 +33,13 @@ std::vector<Setting> named_places(const Setting& setting) {
     return setting.entries();
   }
   std::vector<Setting> places = setting.elements();
+  std::set<std::string> names;
   for (Setting& place : places) {
     const auto equals = place.text().find('=');
     const bool is_named = equals < place.scalar.find('/');
     place.key = is_named ? place.scalar.substr(0, equals) : Site::default_name;
     place.scalar.erase(0, is_named ? equals + 1 : 0);
-    if (&*std::ranges::find(places, place.key, &Setting::key) != &place) {
+    if (!names.insert(place.key).second) {
       place.refuse("this would replace an earlier one; give each a name of its own, with NAME= before it");
     }
   }
