@@ -1,5 +1,6 @@
 // A layer to go below the product's. It plays devices and faults that PoCL does not have.
 //   FAULT_GPU=N                 device N says that it is a GPU
+//   FAULT_POCL_5=1              the driver says that it is PoCL 5, and aborts on what may abort that one
 //   FAULT_DEVICE=N FAULT=WHAT   that one fails to `build`, to `allocate`, or at its fourth `launch`; or it is
 //   `slow`
 #define CL_TARGET_OPENCL_VERSION 300
@@ -10,6 +11,8 @@
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
+#include <map>
+#include <mutex>
 #include <string>
 #include <thread>
 
@@ -39,6 +42,9 @@ cl_int device_info(cl_device_id device, cl_device_info what, std::size_t room, v
   if (what == CL_DEVICE_TYPE && value != nullptr && is_named_by("FAULT_GPU", device)) {
     *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
   }
+  if (what == CL_DRIVER_VERSION && value != nullptr && std::getenv("FAULT_POCL_5") != nullptr) {
+    std::memcpy(value, "5.", 2);
+  }
   return code;
 }
 
@@ -57,15 +63,55 @@ cl_mem allocate(cl_context context, cl_mem_flags flags, std::size_t bytes, void*
   return next.clCreateBuffer(context, flags, bytes, host, code);
 }
 
-template <typename... Arguments>
-cl_int launch(cl_command_queue queue, Arguments... arguments) {
+/// The driver knows a build by its options, and by its source, of which the guest has one.
+std::string build_of(cl_kernel kernel) {
+  std::array<cl_program, 1> program{};
+  std::array<cl_device_id, 1> device{};
+  std::array<char, 256> name{};
+  std::array<char, 256> options{};
+  next.clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(program), static_cast<void*>(program.data()),
+                       nullptr);
+  next.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
+  next.clGetProgramInfo(program[0], CL_PROGRAM_DEVICES, sizeof(device), static_cast<void*>(device.data()),
+                        nullptr);
+  next.clGetProgramBuildInfo(program[0], device[0], CL_PROGRAM_BUILD_OPTIONS, options.size(), options.data(),
+                             nullptr);
+  return std::string(name.data()) + options.data();
+}
+
+void abort_if_it_runs_elsewhere(cl_kernel kernel, cl_command_queue queue, cl_event event) {
+  static std::mutex mutex;
+  static std::map<std::string, std::pair<cl_command_queue, cl_event>> latest;
+  const std::lock_guard lock(mutex);
+  auto& [other_queue, other_event] = latest[build_of(kernel)];
+  cl_int status = CL_COMPLETE;
+  if (other_event != nullptr) {
+    next.clGetEventInfo(other_event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(status), &status, nullptr);
+    next.clReleaseEvent(other_event);
+  }
+  if (status > CL_COMPLETE && other_queue != queue) {
+    std::abort();
+  }
+  next.clRetainEvent(other_event = event);
+  other_queue = queue;
+}
+
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const std::size_t* offset,
+              const std::size_t* global, const std::size_t* local, cl_uint waits, const cl_event* wait_list,
+              cl_event* event) {
   static std::atomic<int> launches = 0;
   if (suffers("slow", next.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE)) {
     std::this_thread::sleep_for(std::chrono::seconds(2));
   }
-  return suffers("launch", next.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE) && ++launches > 3
-             ? CL_OUT_OF_RESOURCES
-             : next.clEnqueueNDRangeKernel(queue, arguments...);
+  if (suffers("launch", next.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE) && ++launches > 3) {
+    return CL_OUT_OF_RESOURCES;
+  }
+  const cl_int code =
+      next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, wait_list, event);
+  if (code == CL_SUCCESS && event != nullptr && std::getenv("FAULT_POCL_5") != nullptr) {
+    abort_if_it_runs_elsewhere(kernel, queue, *event);
+  }
+  return code;
 }
 
 }  // namespace

@@ -102,6 +102,13 @@ TEST_F(CoexecLayer, AFailedHelpersGroupsAreDoneElsewhere) {
   expect_to_get_over("launch", "launching the kernel failed");
 }
 
+TEST_F(CoexecLayer, NoBuildRunsTwiceAtOnceOnADriverThatWouldAbort) {
+  environment.emplace_back("POCL_DEVICES=pthread pthread pthread");
+  inject({"FAULT_POCL_5=1"});
+  EXPECT_THAT(groups_of(finish(*start_shared({"--always-share"}, guest({"two-queues"}))).kernel("grind")),
+              Each(Gt(0)));
+}
+
 TEST_F(CoexecLayer, AProgramMayExitWithALaunchUnderWay) {
   EXPECT_EQ(finish(*start_shared({}, guest({"abandon"}))).kernel("grind")["launches"], 1);
 }

@@ -15,6 +15,13 @@ bool is_a_cpu(cl_device_id device) {
   return (info<cl_device_type>(below.clGetDeviceInfo, device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
 }
 
+bool is_pocl_4_or_5(cl_device_id device) {
+  const auto version = info<std::string>(below.clGetDeviceInfo, device, CL_DRIVER_VERSION);
+  return (version.starts_with("4.") || version.starts_with("5.")) &&
+         info<std::string>(below.clGetDeviceInfo, device, CL_DEVICE_VERSION).find("PoCL") !=
+             std::string::npos;
+}
+
 /// In the order of `wattbench-load devices`.
 std::vector<cl_device_id> every_device() {
   cl_uint count = 0;
@@ -104,7 +111,8 @@ DeviceFacts::DeviceFacts(cl_device_id device)
       compute_units(info<cl_uint>(below.clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS)),
       local_memory_bytes(info<cl_ulong>(below.clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE)),
       address_bits(info<cl_uint>(below.clGetDeviceInfo, device, CL_DEVICE_ADDRESS_BITS)),
-      is_little_endian(info<cl_bool>(below.clGetDeviceInfo, device, CL_DEVICE_ENDIAN_LITTLE) != CL_FALSE) {
+      is_little_endian(info<cl_bool>(below.clGetDeviceInfo, device, CL_DEVICE_ENDIAN_LITTLE) != CL_FALSE),
+      confuses_parts(settings().policy != Policy::map && is_pocl_4_or_5(device)) {
   const auto sizes =
       info<std::vector<std::size_t>>(below.clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   std::copy_n(sizes.begin(), std::min(sizes.size(), most_along.size()), most_along.begin());

@@ -31,6 +31,8 @@ struct DeviceFacts {
   cl_ulong local_memory_bytes;
   cl_uint address_bits;
   bool is_little_endian;
+  /// PoCL 4 and 5 abort if one build of a kernel runs twice at once, with different offsets or sizes.
+  bool confuses_parts;
 };
 
 /// One of the settings' devices, which helps with the launches of any other.
@@ -52,6 +54,8 @@ class Device {
   cl_device_id whole;
   Worker builder;
   Worker runner;
+  /// Held while it runs a chunk as the main device, if it confuses parts.
+  std::mutex leading;
   std::atomic<double> bytes_per_s = assumed_bytes_per_s;
   /// The launches that have been mapped to it, and have not ended.
   std::atomic<int> mapped_launches = 0;

@@ -139,7 +139,7 @@ Launch describe_launch(std::shared_ptr<Queue> queue, cl_kernel handle, const Ker
 }
 
 void Launch::hold(cl_kernel kernel) {
-  own_program = function->program->rewritten;
+  own_program = function->program->for_parts;
   if (!own_program) {
     auto* const program = info<cl_program>(below.clGetKernelInfo, kernel, CL_KERNEL_PROGRAM);
     check(below.clRetainProgram(program), "holding the program");

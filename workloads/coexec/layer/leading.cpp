@@ -86,6 +86,8 @@ class Leader {
                            [](const Operand& one) { return one.buffer->handle; });
     const PartRunner runner(launch_, launch_.own_program.get(), launch_.queue->computing(), buffers);
     while (const auto chunk = next_chunk()) {
+      const auto turn = launch_.queue->facts.confuses_parts ? std::unique_lock(launch_.queue->device->leading)
+                                                            : std::unique_lock<std::mutex>();
       const auto start = Clock::now();
       runner.run(*chunk);
       record_groups(launch_.function->name, main_, chunk->size());

@@ -20,6 +20,11 @@ Shared<cl_program> build(cl_context context, const std::vector<cl_device_id>& ta
   return program;
 }
 
+/// A driver that confuses parts takes builds from the same text and options for one.
+std::string apart(const DeviceFacts& device, const std::string& options, const std::string& role) {
+  return device.confuses_parts ? options + " -DWATTBENCH_" + role : options;
+}
+
 /// Those of the program's context that a build is for.
 std::vector<cl_device_id> targets_of(cl_program program, cl_uint count, const cl_device_id* given) {
   return given == nullptr
@@ -53,22 +58,26 @@ class Mirroring {
 
   std::shared_ptr<const Program> finish() {
     // A helper that is ready for the first launch is worth a wait like the one that the program expects.
-    const auto limit = Clock::now() + (Clock::now() - start_) * devices().size();
+    const Clock::time_point limit = Clock::now() + (Clock::now() - start_) * devices().size();
     if (program_->obstacle.empty() && has_variables()) {
       program_->obstacle = "its program has variables in global memory";
     }
     try {
-      if (is_rewritten_) {
-        program_->rewritten = build(info<cl_context>(below.clGetProgramInfo, handle_, CL_PROGRAM_CONTEXT),
-                                    targets_, source_, program_->options);
+      if (const DeviceFacts main(targets_.front());
+          is_rewritten_ || (main.confuses_parts && program_->obstacle.empty())) {
+        program_->for_parts = build(info<cl_context>(below.clGetProgramInfo, handle_, CL_PROGRAM_CONTEXT),
+                                    targets_, source_, apart(main, program_->options, "MAIN"));
       }
     } catch (const DriverError&) {
       program_->obstacle =
           "its source hides functions in macros, and could not be given the whole launch's geometry";
     }
-    for (const auto& helper : program_->on_helpers) {
-      if (helper.valid()) {
-        helper.wait_until(limit);
+    // A GPU takes long to open, and may then do most of the work.
+    constexpr auto patience_with_a_gpu = 2s;
+    for (std::size_t place = 0; place < program_->on_helpers.size(); ++place) {
+      if (const auto& helper = program_->on_helpers[place]; helper.valid()) {
+        helper.wait_until(devices()[place].facts.is_cpu ? limit
+                                                        : std::max(limit, start_ + patience_with_a_gpu));
       }
     }
     return program_;
@@ -81,7 +90,9 @@ class Mirroring {
   }
 
   [[nodiscard]] std::shared_future<Shared<cl_program>> start_on(Device& device) const {
-    const auto build_there = [&device, source = source_, options = program_->options] {
+    const auto build_there = [&device, source = source_,
+                              options = apart(device.facts, program_->options,
+                                              "HELPER_" + std::to_string(device.place))] {
       check(are_helpers_dismissed() ? CL_INVALID_OPERATION : CL_SUCCESS, "building while the program exits");
       return build(device.context(), {device.helping().id}, source, options);
     };

@@ -16,7 +16,7 @@ struct Program {
   std::string options;
   std::unique_ptr<const Outline> outline;
   /// What the program's own device runs parts of a launch from. Null if its own build will do.
-  Shared<cl_program> rewritten;
+  Shared<cl_program> for_parts;
   /// By device. Getting one throws what its build threw.
   std::vector<std::shared_future<Shared<cl_program>>> on_helpers;
 };
