@@ -5,6 +5,7 @@
 #include <span>
 
 #include "workloads/coexec/layer/devices.hpp"
+#include "workloads/coexec/layer/host_access.hpp"
 #include "workloads/coexec/layer/registry.hpp"
 
 namespace wattbench::coexec {
@@ -39,6 +40,8 @@ class Contents {
 
 /// A helper's copy of a buffer. Only its runner changes it.
 struct Mirror {
+  /// What a CPU's buffer lies in.
+  std::optional<HostBytes> memory;
   Shared<cl_mem> handle;
   std::atomic<Version> version = 0;
   /// A copy that one launch cuts short goes on in the next.

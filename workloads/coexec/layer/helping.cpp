@@ -80,8 +80,11 @@ class Helper {
     Buffer& buffer = *launch_.operands[operand].buffer;
     Mirror& mirror = buffer.mirrors[device_.place];
     if (!mirror.handle) {
+      std::byte* const memory =
+          device_.facts.is_cpu ? mirror.memory.emplace(buffer.bytes).span().data() : nullptr;
       mirror.handle = create("making a buffer", below.clCreateBuffer, device_.context(),
-                             cl_mem_flags{CL_MEM_READ_WRITE}, buffer.bytes, nullptr);
+                             cl_mem_flags{CL_MEM_READ_WRITE} | (memory == nullptr ? 0U : CL_MEM_USE_HOST_PTR),
+                             buffer.bytes, memory);
     }
     const std::size_t missing = work_.bytes_to_send(operand, device_);
     // A launch on another queue has used the copy since this helper was asked in.

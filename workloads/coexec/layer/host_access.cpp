@@ -1,6 +1,19 @@
 #include "workloads/coexec/layer/host_access.hpp"
 
+#include <sys/mman.h>
+
 namespace wattbench::coexec {
+
+HostBytes::HostBytes(std::size_t size) : size_(size) {
+  // Touching small pages for the first time takes several times as long as the copy that fills them.
+  constexpr std::size_t page_bytes = 4U << 10U;
+  constexpr std::size_t huge_page_bytes = 2U << 20U;
+  const std::align_val_t alignment{size < huge_page_bytes ? page_bytes : huge_page_bytes};
+  data_ = {static_cast<std::byte*>(::operator new(size, alignment)), Free{alignment}};
+  if (size >= huge_page_bytes) {
+    madvise(data_.get(), size, MADV_HUGEPAGE);
+  }
+}
 
 void BufferPart::read(std::byte* to) const {
   perform("reading a buffer", below.clEnqueueReadBuffer, queue, buffer, cl_bool{CL_FALSE}, first_byte, bytes,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <new>
 #include <span>
 
 #include "workloads/coexec/layer/driver.hpp"
@@ -10,12 +11,13 @@ namespace wattbench::coexec {
 /// Memory that is not cleared first, since a transfer fills it.
 class HostBytes {
  public:
-  explicit HostBytes(std::size_t size) : data_(static_cast<std::byte*>(::operator new(size))), size_(size) {}
+  explicit HostBytes(std::size_t size);
   [[nodiscard]] std::span<std::byte> span() const { return {data_.get(), size_}; }
 
  private:
   struct Free {
-    void operator()(std::byte* data) const { ::operator delete(data); }
+    std::align_val_t alignment;
+    void operator()(std::byte* data) const { ::operator delete(data, alignment); }
   };
 
   std::unique_ptr<std::byte, Free> data_;
