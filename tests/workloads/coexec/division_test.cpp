@@ -148,6 +148,13 @@ TEST(CoexecPayoff, AHelperIsAskedOnlyIfItOutweighsItsTransfers) {
   EXPECT_TRUE(pays(long_shot));
 }
 
+TEST(CoexecPayoff, AHelperIsAskedBeforeAnyPaceIsKnownOnlyIfWaitingWouldCostMore) {
+  EXPECT_TRUE(pays({.groups_left = 1000}));
+  EXPECT_TRUE(pays({.groups_left = 4, .sending = 10ms}));
+  EXPECT_FALSE(pays({.groups_left = 1000, .sending = 10ms}));
+  EXPECT_FALSE(pays({.groups_left = 4, .is_long_shot = true}));
+}
+
 RC_GTEST_PROP(CoexecGeometry, BoxesHoldExactlyTheRangeInOrder, ()) {
   const Triple groups = any_groups();
   const std::size_t end = 1 + any_below(volume_of(groups));

@@ -1,5 +1,7 @@
 #include "workloads/coexec/layer/devices.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -15,11 +17,14 @@ bool is_a_cpu(cl_device_id device) {
   return (info<cl_device_type>(below.clGetDeviceInfo, device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
 }
 
+bool is_pocl(cl_device_id device) {
+  return info<std::string>(below.clGetDeviceInfo, device, CL_DEVICE_VERSION).find("PoCL") !=
+         std::string::npos;
+}
+
 bool is_pocl_4_or_5(cl_device_id device) {
   const auto version = info<std::string>(below.clGetDeviceInfo, device, CL_DRIVER_VERSION);
-  return (version.starts_with("4.") || version.starts_with("5.")) &&
-         info<std::string>(below.clGetDeviceInfo, device, CL_DEVICE_VERSION).find("PoCL") !=
-             std::string::npos;
+  return is_pocl(device) && (version.starts_with("4.") || version.starts_with("5."));
 }
 
 /// In the order of `wattbench-load devices`.
@@ -78,12 +83,25 @@ std::vector<cl_device_id> named_devices(const std::vector<cl_device_id>& all) {
   return named;
 }
 
+/// PoCL deals out a device's cores to its parts in order.
+std::size_t first_core_of(std::size_t place) {
+  const std::vector<ProcessorName>& names = settings().devices;
+  std::size_t first = 0;
+  for (std::size_t earlier = 0; settings().policy != Policy::map && earlier < place; ++earlier) {
+    first += names[earlier].device == names[place].device ? names[earlier].cores.value_or(0) : 0;
+  }
+  return first;
+}
+
 std::deque<Device>* find_devices() {
   auto* const found = new std::deque<Device>;
   try {
     const std::vector<cl_device_id> all = every_device();
     for (cl_device_id device : named_devices(all)) {
-      found->emplace_back(found->size(), device, all[settings().devices[found->size()].device]);
+      const std::size_t place = found->size();
+      Device& added =
+          found->emplace_back(place, device, all[settings().devices[place].device], first_core_of(place));
+      added.start_feeder(added.runner);
     }
   } catch (const std::exception& error) {
     found->clear();
@@ -136,6 +154,23 @@ void Device::leave_cores_free() {
   } catch (const DriverError& error) {
     record_note(facts.name + " helps with all its cores, since " + error.what());
   }
+}
+
+void Device::start_feeder(Worker& feeder) const {
+  // A part's cores are idle just when its feeder has work. On another's it may wait a whole tick for its
+  // turn.
+  const char* const affinity = std::getenv("POCL_AFFINITY");
+  const bool has_own_cores =
+      facts.id != whole && affinity != nullptr && std::string_view(affinity) == "1" && is_pocl(facts.id);
+  feeder.post([has_own_cores, first = first_core_, end = first_core_ + facts.compute_units] {
+    cpu_set_t cores{};
+    for (std::size_t core = first; core < end; ++core) {
+      CPU_SET(core, &cores);
+    }
+    if (has_own_cores) {
+      sched_setaffinity(0, sizeof(cores), &cores);
+    }
+  });
 }
 
 void Device::open() {

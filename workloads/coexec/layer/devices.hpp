@@ -38,8 +38,8 @@ struct DeviceFacts {
 /// One of the settings' devices, which helps with the launches of any other.
 class Device {
  public:
-  Device(std::size_t place, cl_device_id device, cl_device_id whole)
-      : place(place), facts(device), whole(whole) {}
+  Device(std::size_t place, cl_device_id device, cl_device_id whole, std::size_t first_core)
+      : place(place), facts(device), whole(whole), first_core_(first_core) {}
 
   /// These are made at the first call, which only its workers should pay for. They throw DriverError.
   cl_context context();
@@ -47,6 +47,8 @@ class Device {
   /// What the queue is for: the device, less some cores if it is a CPU that helps a GPU.
   [[nodiscard]] const DeviceFacts& helping() const { return lessened_ ? *lessened_ : facts; }
   void leave_cores_free();
+  /// Starts a thread that will hand it chunks, so that no launch waits for that.
+  void start_feeder(Worker& feeder) const;
 
   const std::size_t place;
   const DeviceFacts facts;
@@ -63,6 +65,7 @@ class Device {
  private:
   void open();
 
+  std::size_t first_core_;
   std::optional<DeviceFacts> lessened_;
   std::mutex mutex_;
   cl_context context_ = nullptr;

@@ -17,8 +17,9 @@ cl_command_queue create_queue(cl_context context, cl_device_id device, Propertie
       const auto record = std::make_shared<Queue>(queue);
       Queues::instance().put(queue, record);
       // Now, rather than in the time of its first launch.
-      if (devices().size() > 1) {
+      if (devices().size() > 1 && record->device != nullptr) {
         record->computing();
+        record->device->start_feeder(record->lane);
       }
     });
   }
