@@ -54,4 +54,18 @@ Triple choose_local(const Triple& global, std::size_t most_items, const Triple& 
   return local;
 }
 
+Triple finer_local(Triple local, std::size_t pieces_wanted) {
+  // With fewer, neighbouring groups would write to one pair of cache lines.
+  constexpr std::size_t least_items = 32;
+  const std::size_t items = volume_of(local);
+  // The first dimension comes last, since it is the one that is vectorised.
+  for (std::size_t* along : {&local[2], &local[1], local.data()}) {
+    while (*along % 2 == 0 && volume_of(local) >= 2 * least_items &&
+           items / volume_of(local) < pieces_wanted) {
+      *along /= 2;
+    }
+  }
+  return local;
+}
+
 }  // namespace wattbench::coexec

@@ -42,4 +42,8 @@ std::vector<Box> boxes_of(const Triple& groups, GroupRange range);
 /// For a program that leaves it to the driver: a local size that divides the range, within these limits.
 Triple choose_local(const Triple& global, std::size_t most_items, const Triple& most_along);
 
+/// Smaller groups, of which a whole number make one of these: that many if it can be, but of 32 items or
+/// more.
+Triple finer_local(Triple local, std::size_t pieces_wanted);
+
 }  // namespace wattbench::coexec

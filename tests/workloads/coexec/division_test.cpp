@@ -182,6 +182,19 @@ RC_GTEST_PROP(CoexecGeometry, AChosenLocalSizeDividesTheRangeWithinTheLimits, ()
   RC_ASSERT(volume_of(local) <= most_items && local[0] <= 16U && local[2] <= 2U);
 }
 
+RC_GTEST_PROP(CoexecGeometry, FinerGroupsTileTheOriginalOne, ()) {
+  const Triple local = any_groups();
+  const Triple finer = finer_local(local, 1 + any_below(20));
+  RC_ASSERT((Geometry{.global = local, .local = finer}.has_whole_groups()));
+  RC_ASSERT(volume_of(finer) >= std::min<std::size_t>(volume_of(local), 32));
+}
+
+TEST(CoexecGeometry, GroupsAreCutNoFinerThanTheCoresNeed) {
+  EXPECT_EQ(finer_local({256, 1, 1}, 1), (Triple{256, 1, 1}));
+  EXPECT_EQ(finer_local({256, 1, 1}, 3), (Triple{64, 1, 1}));
+  EXPECT_EQ(finer_local({32, 8, 1}, 16), (Triple{32, 1, 1}));
+}
+
 RC_GTEST_PROP(CoexecPatch, ScatteredWritesOfThreeDevicesMergeExactly, ()) {
   const std::size_t element_bytes = std::size_t{1} << any_below(4);
   const std::size_t elements = 1 + any_below(9000);

@@ -109,6 +109,14 @@ TEST_F(CoexecLayer, NoBuildRunsTwiceAtOnceOnADriverThatWouldAbort) {
               Each(Gt(0)));
 }
 
+TEST_F(CoexecLayer, GroupsThatACpuWouldHoldAtOnceAreSharedIfTheKernelCannotTellTheirSize) {
+  environment.insert(environment.end(), {"POCL_DEVICES=pthread pthread", "POCL_MAX_PTHREAD_COUNT=4"});
+  EXPECT_THAT(groups_of(share({"--always-share"}, {"few-groups"}).kernel("grind")), Each(Gt(0)));
+  const Shares shares = share({}, {"few-groups"});
+  EXPECT_THAT(shares.kernel("grind")["unsplit_reason"].dump(), Not(HasSubstr("at once")));
+  EXPECT_THAT(shares.kernel("built_ins")["unsplit_reason"].dump(), HasSubstr("at once"));
+}
+
 TEST_F(CoexecLayer, AProgramMayExitWithALaunchUnderWay) {
   EXPECT_EQ(finish(*start_shared({}, guest({"abandon"}))).kernel("grind")["launches"], 1);
 }

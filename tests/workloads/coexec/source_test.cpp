@@ -51,6 +51,27 @@ TEST(CoexecSource, IsNotPutOffByWhatCannotHarmTheKernel) {
   }
 }
 
+TEST(CoexecSource, KnowsWhichKernelsCanTellTheSizeOfTheirGroups) {
+  const auto sees = [](const std::string& source, const std::string& options = "") {
+    return may_see_its_group(Outline(whole_text(source, options).value()), "k");
+  };
+  EXPECT_FALSE(sees(R"(kernel void other(global int* p) { p[get_local_id(0)] = 1; }
+                       kernel void k(global int* p) { p[get_global_id(0)] = get_global_size(0); })"));
+  for (const char* source : {
+           "kernel void k(global int* p) { p[0] = get_num_groups(0); }",
+           "int f(void) { return get_local_size(0); } kernel void k(global int* p) { p[0] = f(); }",
+           "kernel void k(global int* p) { p[get_global_id(0)] = 1; barrier(CLK_GLOBAL_MEM_FENCE); }",
+           "kernel void k(__local int* p) { p[0] = 1; }",
+           "typedef local int* Room; kernel void k(Room p) { p[0] = 1; }",
+           "kernel __attribute__((reqd_work_group_size(64, 1, 1))) void k() {}",
+           "#define FIXED __attribute__((reqd_work_group_size(64, 1, 1)))\nkernel FIXED void k() {}",
+           "#define ID(x) get_lo##x\nkernel void k(global int* p) { p[0] = ID(cal_id)(0); }",
+       }) {
+    EXPECT_TRUE(sees(source)) << source;
+  }
+  EXPECT_TRUE(sees("kernel void k(global int* p) { p[0] = ID(0); }", "-DID=get_group_id"));
+}
+
 TEST(CoexecSource, KeepsAtHomeWhatDependsOnTheDevice) {
   EXPECT_THAT(reason_in("kernel void k() { asm(\"\"); }"), HasSubstr("assembly"));
   EXPECT_THAT(reason_in("kernel void k(global int* p) { *p = get_sub_group_size(); }"),

@@ -34,7 +34,7 @@ class Helper {
     for (std::size_t operand = 0; operand < launch_.operands.size(); ++operand) {
       buffers_.push_back(work_.is_borrowed(operand, device_) ? borrow(operand) : bring_up_to_date(operand));
     }
-    const PartRunner runner(launch_, program, device_.queue(), buffers_);
+    const PartRunner runner(launch_, device_.helping(), program, device_.queue(), buffers_);
     refuse_if(misfit_of(runner.kernel(), device_.helping(), launch_.geometry.local));
     while (const auto chunk = claim()) {
       const auto start = Clock::now();
@@ -149,7 +149,7 @@ class Helper {
     // Its lateness is worth remembering.
     const std::lock_guard history_lock(launch_.function->mutex);
     Pace& pace = launch_.history().paces[device_.place];
-    const std::size_t groups = std::max(chunk.size(), device_.helping().width_for(launch_.geometry.local));
+    const std::size_t groups = std::max(chunk.size(), launch_.width_on(device_.helping()));
     pace = {static_cast<double>(groups) / computing.count(), std::max(overhead, pace.overhead),
             pace.chunks_seen + 1};
   }

@@ -130,6 +130,7 @@ Function::Function(cl_kernel kernel, std::shared_ptr<const Program> built)
       program(std::move(built)),
       parameters(info<cl_uint>(below.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS)) {
   obstacle = obstacle_of(kernel, *this);
+  has_independent_items = obstacle.empty() && !may_see_its_group(*program->outline, name);
 }
 
 std::string Function::refusal_of_all(std::size_t main) const {

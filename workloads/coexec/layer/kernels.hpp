@@ -39,6 +39,8 @@ struct Function {
   /// Why it cannot be shared, whatever its arguments. Any parameter may then be a buffer that it writes.
   std::string obstacle;
   std::vector<Parameter> parameters;
+  /// Its groups may be cut into smaller ones.
+  bool has_independent_items = false;
 
   std::mutex mutex;
   /// By the main device's place, and the global size.

@@ -151,6 +151,19 @@ void Launch::hold(cl_kernel kernel) {
   }
 }
 
+Triple Launch::local_on(const DeviceFacts& device) const {
+  const DeviceFacts& main = queue->facts;
+  const bool is_cut = function->has_independent_items && settings().policy != Policy::map && main.is_cpu &&
+                      device.is_cpu && groups() > 1 && groups() <= main.compute_units;
+  return is_cut ? finer_local(geometry.local, device.compute_units) : geometry.local;
+}
+
+std::size_t Launch::width_on(const DeviceFacts& device) const {
+  const Triple local = local_on(device);
+  const std::size_t pieces = volume_of(geometry.local) / volume_of(local);
+  return (device.width_for(local) + pieces - 1) / pieces;
+}
+
 History& Launch::history() const {
   // A program whose sizes never repeat would otherwise fill the memory.
   constexpr std::size_t most_histories = 1024;

@@ -30,8 +30,7 @@ std::vector<Division::Member> members_for(const Launch& launch) {
       history.paces[device.place] = {};
       history.absences[device.place] = {};
     }
-    const std::size_t width =
-        (is_main ? launch.queue->facts : device.helping()).width_for(launch.geometry.local);
+    const std::size_t width = launch.width_on(is_main ? launch.queue->facts : device.helping());
     members.push_back(
         {settings().policy == Policy::map ? launch.groups() : width, history.paces[device.place]});
   }
@@ -84,7 +83,8 @@ class Leader {
     std::vector<cl_mem> buffers;
     std::ranges::transform(launch_.operands, std::back_inserter(buffers),
                            [](const Operand& one) { return one.buffer->handle; });
-    const PartRunner runner(launch_, launch_.own_program.get(), launch_.queue->computing(), buffers);
+    const PartRunner runner(launch_, launch_.queue->facts, launch_.own_program.get(),
+                            launch_.queue->computing(), buffers);
     while (const auto chunk = next_chunk()) {
       const auto turn = launch_.queue->facts.confuses_parts ? std::unique_lock(launch_.queue->device->leading)
                                                             : std::unique_lock<std::mutex>();
@@ -140,7 +140,7 @@ class Leader {
     offer.main = work_->division.pace_of(main_);
     offer.helper = work_->division.pace_of(helper.place);
     offer.groups_left = work_->division.unclaimed();
-    offer.main_width = launch_.queue->facts.width_for(launch_.geometry.local);
+    offer.main_width = launch_.width_on(launch_.queue->facts);
     return pays(offer);
   }
 
@@ -269,7 +269,7 @@ std::string disincentive_of(const Launch& launch) {
   if (settings().policy == Policy::always_share) {
     return launch.groups() > 1 ? "" : "it has only one group";
   }
-  if (launch.groups() <= launch.queue->facts.width_for(launch.geometry.local)) {
+  if (launch.groups() <= launch.width_on(launch.queue->facts)) {
     return "its own device runs all its groups at once";
   }
   const std::lock_guard lock(launch.function->mutex);

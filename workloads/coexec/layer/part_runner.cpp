@@ -6,9 +6,10 @@
 
 namespace wattbench::coexec {
 
-PartRunner::PartRunner(const Launch& launch, cl_program program, cl_command_queue queue,
-                       const std::vector<cl_mem>& buffers)
+PartRunner::PartRunner(const Launch& launch, const DeviceFacts& device, cl_program program,
+                       cl_command_queue queue, const std::vector<cl_mem>& buffers)
     : launch_(launch),
+      local_(launch.local_on(device)),
       queue_(queue),
       kernel_(create("making the kernel", below.clCreateKernel, program, launch.function->name.c_str())),
       takes_geometry_(info<cl_uint>(below.clGetKernelInfo, kernel(), CL_KERNEL_NUM_ARGS) >
@@ -43,7 +44,7 @@ Shared<cl_event> PartRunner::enqueue(const Box& box) const {
   const bool may_choose = !launch_.has_local_size && !takes_geometry_ && global == whole.global;
   cl_event event = nullptr;
   check(below.clEnqueueNDRangeKernel(queue_, kernel(), whole.dimensions, offset.data(), global.data(),
-                                     may_choose ? nullptr : whole.local.data(), 0, nullptr, &event),
+                                     may_choose ? nullptr : local_.data(), 0, nullptr, &event),
         "launching the kernel");
   return adopt(event);
 }

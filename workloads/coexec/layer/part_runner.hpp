@@ -8,7 +8,7 @@ namespace wattbench::coexec {
 class PartRunner {
  public:
   /// `buffers` stand for the launch's operands, in their order. Throws DriverError, as `run` does.
-  PartRunner(const Launch& launch, cl_program program, cl_command_queue queue,
+  PartRunner(const Launch& launch, const DeviceFacts& device, cl_program program, cl_command_queue queue,
              const std::vector<cl_mem>& buffers);
 
   [[nodiscard]] cl_kernel kernel() const { return kernel_.get(); }
@@ -19,6 +19,7 @@ class PartRunner {
   [[nodiscard]] Shared<cl_event> enqueue(const Box& box) const;
 
   const Launch& launch_;
+  Triple local_;
   cl_command_queue queue_;
   Shared<cl_kernel> kernel_;
   bool takes_geometry_;

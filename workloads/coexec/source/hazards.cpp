@@ -1,6 +1,7 @@
 #include "workloads/coexec/source/hazards.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace wattbench::coexec {
 namespace {
@@ -90,6 +91,18 @@ Hazards hazards_of(const Outline& outline, std::string_view kernel) {
         "it uses volatile memory without atomics, as code does that counts on items running in step";
   }
   return hazards;
+}
+
+bool may_see_its_group(const Outline& outline, std::string_view kernel) {
+  // Every built-in, qualifier and attribute that concerns a group has one of these words in its name.
+  const auto concerns_groups = [](std::string_view token) {
+    return std::ranges::any_of(std::array{"local", "group", "barrier", "fence", "__builtin", "##"},
+                               [&](const char* word) { return token.find(word) != std::string_view::npos; });
+  };
+  return std::ranges::any_of(outline.reach_of(kernel).definitions, [&](const Definition* definition) {
+    return std::ranges::any_of(definition->parameters, concerns_groups) ||
+           std::ranges::any_of(definition->body, concerns_groups);
+  });
 }
 
 }  // namespace wattbench::coexec

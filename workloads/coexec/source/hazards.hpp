@@ -17,4 +17,7 @@ struct Hazards {
 
 Hazards hazards_of(const Outline& outline, std::string_view kernel);
 
+/// False only if its results cannot depend on the size of its groups.
+bool may_see_its_group(const Outline& outline, std::string_view kernel);
+
 }  // namespace wattbench::coexec

@@ -32,6 +32,17 @@ void grind_on_two_queues(const Bench& bench) {
   std::cout << bench.digest(outs[0]) << ' ' << bench.digest(outs[1]) << '\n';
 }
 
+/// The first kernel cannot tell the size of its groups, and the second can.
+void launch_few_groups(const Bench& bench) {
+  constexpr std::size_t items = 1024;
+  const cl::Buffer in = bench.buffer(items, 1);
+  const cl::Buffer out = bench.buffer(items, 2);
+  for (const char* name : {"grind", "built_ins"}) {
+    bench.queue.enqueueNDRangeKernel(bench.kernel(name, in, out, 500'000), {5, 3}, {64, 16}, {32, 8});
+    std::cout << bench.digest(out) << '\n';
+  }
+}
+
 void abandon_a_launch() {
   const Bench bench;
   const cl::Buffer in = bench.buffer(ground_items, 1);
@@ -46,6 +57,7 @@ void play(const std::vector<std::string>& words) {
       {"events", use_events},
       {"threads", use_threads},
       {"two-queues", grind_on_two_queues},
+      {"few-groups", launch_few_groups},
       {"large", use_large_inputs},
       {"mistakes", make_mistakes},
       {"unsplittable", run_unsplittable_kernels},
