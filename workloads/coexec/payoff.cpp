@@ -7,7 +7,6 @@ bool pays(const Offer& offer) {
   constexpr Seconds fixed_cost = 300us;
   if (!offer.main.is_known()) {
     // Its first chunk will tell, unless that is much of the launch, or asking costs next to nothing.
-    constexpr std::size_t waves_to_spare = 8;
     return !offer.is_long_shot && (offer.groups_left < waves_to_spare * offer.main_width ||
                                    offer.pause + offer.sending < fixed_cost);
   }

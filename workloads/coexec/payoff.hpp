@@ -9,6 +9,9 @@ namespace wattbench::coexec {
 /// A guess until a device has been sent something: a copy to fresh pages, or over PCIe from pageable memory.
 constexpr double assumed_bytes_per_s = 2e9;
 
+/// A launch that fills its device fewer times than this cannot spare a wave of groups to find out its pace.
+constexpr std::size_t waves_to_spare = 8;
+
 /// What asking one helper into a launch would take.
 struct Offer {
   Pace main;

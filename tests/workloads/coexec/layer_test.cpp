@@ -128,6 +128,15 @@ TEST_F(CoexecLayer, AGpuAsksACpuInOnceAKernelHasRunForLong) {
               Each(Gt(0)));
 }
 
+TEST_F(CoexecLayer, AGpusFirstLaunchOfFewWavesGoesWholeAndLaterOnesAreWatched) {
+  environment.insert(environment.end(), {"POCL_DEVICES=pthread pthread", "POCL_MAX_PTHREAD_COUNT=8"});
+  inject({"FAULT_GPU=1"});
+  EXPECT_THAT(share({}, {"grind", "1", "1"}).kernel("grind")["unsplit_reason"].dump(),
+              HasSubstr("first of its size"));
+  EXPECT_THAT(share({}, {"grind", "2", "1"}).kernel("grind")["unsplit_reason"].dump(),
+              HasSubstr("cost more"));
+}
+
 TEST_F(CoexecLayer, ASlowHelperIsLeftBehind) {
   environment.emplace_back("POCL_DEVICES=pthread pthread");
   inject({"FAULT_DEVICE=0", "FAULT=slow"});

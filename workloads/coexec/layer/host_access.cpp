@@ -5,7 +5,7 @@
 namespace wattbench::coexec {
 
 HostBytes::HostBytes(std::size_t size) : size_(size) {
-  // Touching small pages for the first time takes several times as long as the copy that fills them.
+  // Touching small pages for the first time takes longer than the copy that fills them.
   constexpr std::size_t page_bytes = 4U << 10U;
   constexpr std::size_t huge_page_bytes = 2U << 20U;
   const std::align_val_t alignment{size < huge_page_bytes ? page_bytes : huge_page_bytes};

@@ -16,6 +16,7 @@ struct History {
   /// Of all launches, at the last pace seen.
   Seconds total{};
   Seconds last_duration{};
+  bool has_been_launched = false;
   unsigned watched_launches = 0;
   /// The last launch that was watched had no use for helpers, so those before this time are not watched.
   Clock::time_point unwatched_until;

@@ -1,6 +1,7 @@
 #include "workloads/coexec/layer/leading.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "workloads/coexec/layer/part_runner.hpp"
 #include "workloads/coexec/layer/ranking.hpp"
@@ -19,6 +20,21 @@ constexpr unsigned launches_always_watched = 4;
 constexpr auto watching_period = 250ms;
 /// A helper that was found wanting is tried again after this much of the kernel's running time.
 constexpr Seconds time_to_forgive = 1s;
+
+bool is_long_shot(const Launch& launch, const Device& helper) {
+  return helper.facts.is_cpu && !launch.queue->facts.is_cpu;
+}
+
+/// Watching costs a GPU half a millisecond, and would find a use for a CPU only if these few waves were very
+/// long.
+bool is_too_short_to_watch_at_first(const Launch& launch) {
+  return launch.groups() < waves_to_spare * launch.width_on(launch.queue->facts) &&
+         std::ranges::all_of(
+             devices(),
+             [&](const Device& helper) {
+               return helper.place == launch.main_place() || is_long_shot(launch, helper);
+             });
+}
 
 std::vector<Division::Member> members_for(const Launch& launch) {
   const std::lock_guard lock(launch.function->mutex);
@@ -124,8 +140,7 @@ class Leader {
   }
 
   [[nodiscard]] bool is_worth_asking(const Device& helper) const {
-    Offer offer{.is_long_shot = helper.facts.is_cpu && !launch_.queue->facts.is_cpu,
-                .running_time = running_time_};
+    Offer offer{.is_long_shot = is_long_shot(launch_, helper), .running_time = running_time_};
     for (std::size_t index = 0; index < launch_.operands.size(); ++index) {
       const Operand& operand = launch_.operands[index];
       const Seconds sending(static_cast<double>(work_->bytes_to_send(index, helper)) / helper.bytes_per_s);
@@ -274,6 +289,9 @@ std::string disincentive_of(const Launch& launch) {
   }
   const std::lock_guard lock(launch.function->mutex);
   History& history = launch.history();
+  if (!std::exchange(history.has_been_launched, true) && is_too_short_to_watch_at_first(launch)) {
+    return "it is the first of its size, and fills its GPU too few times to try a CPU";
+  }
   if (history.watched_launches < launches_always_watched || Clock::now() > history.unwatched_until) {
     return "";
   }
