@@ -79,6 +79,14 @@ Triple local_for(cl_kernel kernel, const Launch& launch) {
                       most_along);
 }
 
+std::size_t cpu_cores() {
+  std::size_t cores = 0;
+  for (const Device& device : devices()) {
+    cores += device.facts.is_cpu ? device.facts.compute_units : 0;
+  }
+  return cores;
+}
+
 std::string obstacle_in_queue(cl_kernel kernel, const Launch& launch) {
   if (launch.queue->is_out_of_order) {
     return "its queue is out of order";
@@ -154,7 +162,8 @@ void Launch::hold(cl_kernel kernel) {
 Triple Launch::local_on(const DeviceFacts& device) const {
   const DeviceFacts& main = queue->facts;
   const bool is_cut = function->has_independent_items && settings().policy != Policy::map && main.is_cpu &&
-                      device.is_cpu && groups() > 1 && groups() <= main.compute_units;
+                      device.is_cpu && groups() > 1 &&
+                      (groups() <= main.compute_units || groups() < cpu_cores());
   return is_cut ? finer_local(geometry.local, device.compute_units) : geometry.local;
 }
 
