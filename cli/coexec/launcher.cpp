@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <set>
 
 #include "core/text.hpp"
 
@@ -44,8 +45,9 @@ void list_drivers(const fs::path& folder) {
   for (const fs::path& file : files) {
     drivers.emplace_back(file.extension() == ".icd" ? trim(read_text(file).value_or("")) : "");
   }
+  std::set<std::string> listed{""};
   for (std::size_t place = 0; place < drivers.size(); ++place) {
-    if (!drivers[place].empty()) {
+    if (listed.insert(drivers[place]).second) {
       std::ofstream(folder / fmt::format("{:03}.icd", place)) << drivers[place] << '\n';
     }
   }

@@ -75,6 +75,19 @@ TEST_F(CoexecCommand, GetsInFrontOfAVendorsLoaderAndKeepsItsDrivers) {
   EXPECT_EQ(shares.kernel("grind")["shared_launches"], 1);
 }
 
+TEST_F(CoexecCommand, ADriverThatIsNamedTwiceGivesItsDevicesOnce) {
+  const std::string driver = *read_text("/etc/OpenCL/vendors/pocl.icd");
+  write("vendors/one.icd", driver);
+  write("vendors/other.icd", driver);
+  environment.emplace_back("OCL_ICD_VENDORS=" + path("vendors").string());
+  for (const std::string& also_named : {std::string(), std::string(trim(driver))}) {
+    environment.emplace_back("OCL_ICD_FILENAMES=" + also_named);
+    const Shares shares = finish(*start_shared({"--always-share"}, guest({"grind", "1", "1"})));
+    EXPECT_EQ(shares.statistics["devices"].size(), 3);
+    EXPECT_EQ(shares.kernel("grind")["shared_launches"], 1);
+  }
+}
+
 TEST_F(CoexecCommand, RefusesBadUsageBeforeRunningAnything) {
   const auto refuses = [&](Words options, const std::string& text) {
     options.insert(options.begin(), "coexec");

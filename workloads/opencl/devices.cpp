@@ -31,7 +31,11 @@ std::vector<cl::Device> all_devices() {
       std::vector<cl::Device> own;
       platform.getDevices(CL_DEVICE_TYPE_ALL, &own);
       for (const cl::Device& device : own) {
-        (type_of(device) == "cpu" ? cpus : devices).push_back(device);
+        std::vector<cl::Device>& kind = type_of(device) == "cpu" ? cpus : devices;
+        // A driver that is named twice is listed twice.
+        if (std::ranges::none_of(kind, [&](const cl::Device& known) { return known() == device(); })) {
+          kind.push_back(device);
+        }
       }
     }
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "workloads/coexec/layer/recorder.hpp"
 
@@ -34,8 +35,10 @@ std::vector<cl_device_id> every_device() {
   std::vector<cl_platform_id> platforms(count);
   check(below.clGetPlatformIDs(count, platforms.data(), nullptr), "listing platforms");
   std::vector<cl_device_id> all;
+  std::set<cl_platform_id> seen;
   for (cl_platform_id platform : platforms) {
-    if (below.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) == CL_SUCCESS) {
+    if (seen.insert(platform).second &&
+        below.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) == CL_SUCCESS) {
       all.resize(all.size() + count);
       check(below.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, &all[all.size() - count], nullptr),
             "listing devices");
