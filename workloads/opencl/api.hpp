@@ -12,9 +12,6 @@
 
 namespace wattbench {
 
-/// NVIDIA's driver hangs on a fill of 2 GiB.
-constexpr std::size_t largest_fill_bytes = 1U << 30U;
-
 /// Every platform's devices, with CPUs last: a CPU's platform can be listed before the GPU's.
 std::vector<cl::Device> all_devices();
 /// Throws InputError if there is none.

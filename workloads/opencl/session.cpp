@@ -6,6 +6,7 @@
 
 #include "core/quantity.hpp"
 #include "workloads/opencl/program_cache.hpp"
+#include "workloads/opencl/zeroing.hpp"
 
 namespace wattbench {
 namespace {
@@ -57,15 +58,8 @@ struct Session::State {
   }
 
   void zero(const DeviceBuffer& buffer) {
-    for (std::size_t first = 0; first < buffer.bytes; first += largest_fill_bytes) {
-      const std::size_t bytes = std::min(largest_fill_bytes, buffer.bytes - first);
-      compute("(zero)", [&](cl::Event* event) {
-        if (bytes % sizeof(cl_uint) == 0) {
-          queue.enqueueFillBuffer(*buffer.handle, cl_uint{0}, first, bytes, nullptr, event);
-        } else {
-          queue.enqueueFillBuffer(*buffer.handle, cl_uchar{0}, first, bytes, nullptr, event);
-        }
-      });
+    for (const Enqueuer& step : zeroing_steps(queue, *buffer.handle, buffer.bytes)) {
+      compute("(zero)", step);
     }
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/quantity.hpp"
+#include "workloads/opencl/zeroing.hpp"
 #include "workloads/sweep/device_kernel.hpp"
 
 namespace wattbench::sweep {
@@ -100,8 +101,8 @@ class DeviceRunner final : public Runner {
     try {
       const auto size = static_cast<std::size_t>(bytes);
       cl::Buffer buffer(context_, CL_MEM_READ_WRITE, size);
-      for (std::size_t first = 0; first < size; first += largest_fill_bytes) {
-        queue_.enqueueFillBuffer(buffer, cl_uchar{0}, first, std::min(largest_fill_bytes, size - first));
+      for (const Enqueuer& step : zeroing_steps(queue_, buffer, size)) {
+        step(nullptr);
       }
       queue_.finish();
       return buffer;
