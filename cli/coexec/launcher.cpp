@@ -47,7 +47,8 @@ void list_drivers(const fs::path& folder) {
   }
   std::set<std::string> listed{""};
   for (std::size_t place = 0; place < drivers.size(); ++place) {
-    if (listed.insert(drivers[place]).second) {
+    // One library may be named with more or less of its version.
+    if (listed.insert(drivers[place].substr(0, drivers[place].rfind(".so"))).second) {
       std::ofstream(folder / fmt::format("{:03}.icd", place)) << drivers[place] << '\n';
     }
   }
