@@ -44,9 +44,9 @@ Findings find_caveats(const KernelSweep& sweep) {
       caveats.push_back(caveat);
     }
   };
-  add([](const SweepPoint& point) { return point.row->find(figure::joules) != nullptr && !point.joules; },
-      "The meter is not known to cover the processor behind {}, so those watts and joules are compared with "
-      "nothing.");
+  add([](const SweepPoint& point) { return !point.is_covered; },
+      "The meter is not known to cover the processor behind {}, so there are no watts or joules for it. A "
+      "meter at the wall covers every processor.");
   add([](const SweepPoint& point) { return point.row->find(metric::pinned_instead) != nullptr; },
       "On {}, the driver lacks a kind of fission that was asked for, so hwloc pinned those points to their "
       "cores.");

@@ -12,7 +12,7 @@
 namespace wattbench::sweep {
 namespace {
 
-SweepPoint point_of(const TaskRow& row, std::uint64_t global, bool has_energy) {
+SweepPoint point_of(const TaskRow& row, std::uint64_t global, bool is_covered) {
   const auto mean_of = [&](std::string_view name) {
     const TaskFigure* found = row.find(name);
     return found == nullptr ? std::nullopt : std::optional(found->mean);
@@ -28,8 +28,9 @@ SweepPoint point_of(const TaskRow& row, std::uint64_t global, bool has_energy) {
           .work_groups = value_of(row, metric::work_groups),
           .seconds = seconds,
           .kernel_seconds = mean_of(metric::kernel_seconds).value_or(seconds),
-          .watts = has_energy ? mean_of(figure::watts) : std::nullopt,
-          .joules = has_energy ? mean_of(figure::joules) : std::nullopt};
+          .watts = mean_of(figure::watts),
+          .joules = mean_of(figure::joules),
+          .is_covered = is_covered};
 }
 
 struct Scale {

@@ -20,9 +20,10 @@ struct SweepPoint {
   Mean seconds;
   /// Without transfers.
   Mean kernel_seconds;
-  /// Nothing unless the meter covers the processor that did the work.
   std::optional<Mean> watts;
   std::optional<Mean> joules;
+  /// False if there is a meter, and it misses the processor that did the work.
+  bool is_covered = true;
 };
 
 using Points = std::vector<const SweepPoint*>;

@@ -171,10 +171,9 @@ Results analyse_tasks(const Campaign& campaign, std::span<const TaskName> tasks,
                        [](const Phase& phase) { return phase.condition == idle_condition; });
   Results results = analyse(campaign, idle_phases, channel);
   std::map<std::string, TaskRuns> runs = read_task_runs(results, phases, channel);
-  const Coverage coverage(campaign, tasks);
   // A command names no processor.
   if (campaign.kind != CampaignKind::measure) {
-    withhold_unsound_runs(coverage, tasks, runs, results);
+    withhold_unsound_runs(Coverage(campaign, tasks), tasks, runs, results);
   }
   std::map<std::string, TaskSeries> series;
   for (const TaskName& task : tasks) {
@@ -185,11 +184,6 @@ Results analyse_tasks(const Campaign& campaign, std::span<const TaskName> tasks,
     const TaskRuns& own = runs.at(task.condition);
     TaskRow& row = results.work.tasks.emplace_back(
         row_of(task, own, series.at(task.condition), against == series.end() ? nullptr : &against->second));
-    if (campaign.kind == CampaignKind::sweep && against != series.end() &&
-        !(coverage.sees(task) &&
-          coverage.sees(*std::ranges::find(tasks, task.against, &TaskName::condition)))) {
-      withhold_energy_ratios(row);
-    }
     if (const TaskFigure* joules = row.find(figure::joules); joules != nullptr && results.meter.accuracy) {
       row.meter_uncertainty_j = std::abs(joules->mean.value) * *results.meter.accuracy;
     }

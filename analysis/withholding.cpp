@@ -41,11 +41,12 @@ void withhold_unsound_runs(const Coverage& coverage, std::span<const TaskName> t
       withhold_energy(own);
       own.runs.clear();
     }
-    const bool is_missed =
-        coverage.sees(task) ? coverage.may_be_another_card() && stayed_at_idle(own, results) : !is_sweep;
-    if (!own.runs.empty() && is_missed) {
+    const bool is_seen = coverage.sees(task);
+    if (!own.runs.empty() && (!is_seen || (coverage.may_be_another_card() && stayed_at_idle(own, results)))) {
       withhold_energy(own);
-      unseen.push_back(task.condition);
+      if (is_seen || !is_sweep) {
+        unseen.push_back(task.condition);
+      }
     }
   }
   std::erase_if(results.work.phases,
@@ -61,15 +62,6 @@ void withhold_unsound_runs(const Coverage& coverage, std::span<const TaskName> t
         fmt::format("This machine has several GPUs, which OpenCL may number otherwise than their sensors. "
                     "Check that {} is the card that did the work.",
                     source));
-  }
-}
-
-void withhold_energy_ratios(TaskRow& row) {
-  for (TaskFigure& each : row.figures) {
-    if (each.name == figure::watts || each.name == figure::joules || each.name == figure::joules_above_idle ||
-        each.name == figure::efficiency) {
-      each.ratio.reset();
-    }
   }
 }
 

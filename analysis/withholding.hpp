@@ -9,7 +9,4 @@ namespace wattbench {
 void withhold_unsound_runs(const Coverage& coverage, std::span<const TaskName> tasks,
                            std::map<std::string, TaskRuns>& runs, Results& results);
 
-/// For a row that is compared across what the meter sees and what it does not.
-void withhold_energy_ratios(TaskRow& row);
-
 }  // namespace wattbench

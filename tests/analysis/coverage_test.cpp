@@ -59,11 +59,12 @@ TEST_F(SensorCoverage, ABenchmarkThatTheSensorMissesHasJoulesNowhere) {
   EXPECT_EQ(analysed(CampaignKind::npb, "serial:auto", 200).work.phases.size(), 9);
 }
 
-TEST_F(SensorCoverage, ASweepComparesEnergyOnlyAmongWhatTheSensorSees) {
+TEST_F(SensorCoverage, ASweepGivesEnergyOnlyToWhatTheSensorSees) {
   const std::vector<TaskRow> rows = analysed(CampaignKind::sweep, "nvml:0", 200).work.tasks;
   EXPECT_TRUE(rows[1].find(figure::seconds)->ratio);
+  EXPECT_EQ(rows[0].find(figure::joules), nullptr);
+  EXPECT_EQ(rows[0].find(figure::watts), nullptr);
   EXPECT_FALSE(rows[1].find(figure::joules)->ratio);
-  EXPECT_FALSE(rows[1].find(figure::watts)->ratio);
   EXPECT_TRUE(rows[2].find(figure::joules)->ratio);
   EXPECT_TRUE(analysed(CampaignKind::sweep, "serial:auto", 200).work.tasks[1].find(figure::joules)->ratio);
 }

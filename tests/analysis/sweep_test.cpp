@@ -125,11 +125,10 @@ TEST_F(SweepFindings, TellsTheFastestFromTheMostFrugal) {
               HasSubstr("(180 W against 60.0 W) yet uses less energy (180 J against 480 J)"));
 }
 
-TEST_F(SweepFindings, AGpusOwnSensorCannotCallTheCpuFrugal) {
-  plant({.processor = "serial", .kernel_s = 1, .watts = 70});
+TEST_F(SweepFindings, SaysThatAGpusOwnSensorLeavesOutTheCpu) {
+  plant({.processor = "serial", .kernel_s = 1});
   plant({.processor = "gpu", .cores = 50, .kernel_s = 1, .watts = 300});
   plant({.processor = "gpu", .cores = 100, .kernel_s = 0.5, .watts = 400});
-  EXPECT_THAT(found(FindingKind::most_frugal).at(0).text, HasSubstr("is serial/1"));
   results.campaign.channel.source = "nvml:0";
   EXPECT_THAT(found(FindingKind::most_frugal).at(0).text, HasSubstr("that the meter covers is gpu/100"));
   EXPECT_THAT(found(FindingKind::caveat).at(0).text, HasSubstr("behind serial,"));
