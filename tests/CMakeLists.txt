@@ -58,6 +58,10 @@ add_dependencies(wattbench-tests fake-nvml fault-shim reference)
 include(workloads/coexec/coexec.cmake)
 include(workloads/npb/npb.cmake)
 
-# Suites whose names end in Alone run real loads, and so get the machine to themselves.
-gtest_discover_tests(wattbench-tests TEST_FILTER "-*Alone.*" NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
-gtest_discover_tests(wattbench-tests TEST_FILTER "*Alone.*" NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600 RUN_SERIAL ON)
+# Suites whose names end in Paced run light loads, which hold their rates beside each other but not beside a compiler.
+# Those that end in Alone get the machine to themselves.
+set(discovery NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+gtest_discover_tests(wattbench-tests TEST_FILTER "-*Paced.*:*Alone.*" ${discovery})
+gtest_discover_tests(wattbench-tests TEST_FILTER "*Paced.*" ${discovery} LABELS real-loads)
+gtest_discover_tests(wattbench-tests TEST_FILTER "*Alone.*" ${discovery} LABELS real-loads RUN_SERIAL ON)
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/longest.cmake)

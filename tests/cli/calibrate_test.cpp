@@ -69,10 +69,12 @@ TEST_F(CalibrateAlone, ARunCalibratesByItselfStopsOnceDecidedAndCanBeLengthened)
               testing::AllOf(HasSubstr("Blocks were added"), Not(HasSubstr("interrupted"))));
 }
 
-TEST_F(CalibrateAlone, ResumeAddsBlocksToAnInconclusiveCampaignOfANamedPlan) {
+using CalibratePaced = CalibrateAlone;
+
+TEST_F(CalibratePaced, ResumeAddsBlocksToAnInconclusiveCampaignOfANamedPlan) {
   const Json results =
       json_of({"run", "equal-work", "--source", source(), "--channel", "P2", "--lag", "120ms", "--loads",
-               "memory,net.loopback", "--no-awake", "--phase", "0.5s", "--blocks", "1"});
+               "memory,net.loopback", "--no-awake", "--no-repeat", "--phase", "0.5s", "--blocks", "1"});
   EXPECT_EQ(results["profile"].size(), 10);
   EXPECT_EQ(rows("SELECT json_extract(plan, '$.plan') FROM campaigns")[0][0], "equal-work-1");
   const auto resumed = start({"resume", "--json"});

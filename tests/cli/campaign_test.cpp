@@ -8,14 +8,14 @@ namespace wattbench::test {
 namespace {
 
 /// The real program and real loads against the virtual meter, which watches this test's process tree.
-class CampaignAlone : public Sandbox {
+class CampaignPaced : public Sandbox {
  protected:
   static std::string model(const std::string& rest = "") {
     return fmt::format("period = '100ms'\nwatch = {}\nidle_w = 50\n{}", getpid(), rest);
   }
 
   [[nodiscard]] Words short_run(const Words& more) const {
-    Words line{"run", "--source", source(), "--channel", "P1", "--lag", "30ms", "--no-awake"};
+    Words line{"run", "--source", source(), "--channel", "P1", "--lag", "30ms", "--no-awake", "--no-repeat"};
     line.insert(line.end(), more.begin(), more.end());
     return line;
   }
@@ -28,7 +28,7 @@ class CampaignAlone : public Sandbox {
   }
 };
 
-TEST_F(CampaignAlone, RecoversPlantedWattsAndVerdictsOverSerial) {
+TEST_F(CampaignPaced, RecoversPlantedWattsAndVerdictsOverSerial) {
   const auto meter = start_meter(model(R"(
     cpu_w = 0
     memory_w_per_gb_s = 80
@@ -46,6 +46,7 @@ TEST_F(CampaignAlone, RecoversPlantedWattsAndVerdictsOverSerial) {
     combinations = ["memory@500MB/s+net.loopback@200Mbit/s", "memory@500MB/s + gpu@15%"]
     blocks = 2
     seed = 11
+    repeat_disturbed = false
     phase = "1.2s"
     margin = "10%")");
   const Json results = json_of(
@@ -86,7 +87,7 @@ TEST_F(CampaignAlone, RecoversPlantedWattsAndVerdictsOverSerial) {
       0, 1e-9);
 }
 
-TEST_F(CampaignAlone, RecoversPlantedWattsAndVerdictsThroughABroker) {
+TEST_F(CampaignPaced, RecoversPlantedWattsAndVerdictsThroughABroker) {
   Mosquitto broker(*this);
   broker.start();
   const auto meter = start_meter(model(R"(
@@ -98,7 +99,7 @@ TEST_F(CampaignAlone, RecoversPlantedWattsAndVerdictsThroughABroker) {
     above = { memory = "50MB/s", net = "20Mbit/s" })"),
                                  {"--to", broker.url()});
   const Json results = json_of({"run", "--source", broker.url(), "--channel", "P1", "--lag", "30ms",
-                                "--no-awake", "--phase", "1.2s", "--blocks", "5", "--loads",
+                                "--no-awake", "--no-repeat", "--phase", "1.2s", "--blocks", "5", "--loads",
                                 "cpu@25%,memory@500MB/s,net.loopback@100Mbit/s", "--margin", "10%"});
   SCOPED_TRACE(results.dump(1));
   EXPECT_EQ(results["simulated"], true);
@@ -111,7 +112,7 @@ TEST_F(CampaignAlone, RecoversPlantedWattsAndVerdictsThroughABroker) {
       12);
 }
 
-TEST_F(CampaignAlone, CtrlCKeepsTheFinishedBlocksAndResumeRunsTheRest) {
+TEST_F(CampaignPaced, CtrlCKeepsTheFinishedBlocksAndResumeRunsTheRest) {
   const auto meter = start_meter(model());
   const auto campaign = start(short_run({"--loads", "cpu", "--phase", "0.6s", "--blocks", "4", "--json"}));
   ASSERT_TRUE(await_rows("phases WHERE block = 3 AND status = 'done'"));
@@ -130,7 +131,7 @@ TEST_F(CampaignAlone, CtrlCKeepsTheFinishedBlocksAndResumeRunsTheRest) {
   expect_refusal({"resume", "1"}, {"done"});
 }
 
-TEST_F(CampaignAlone, StatusAndStopWorkWithoutTheService) {
+TEST_F(CampaignPaced, StatusAndStopWorkWithoutTheService) {
   const auto meter = start_meter(model());
   const auto campaign = start(short_run({"--loads", "cpu", "--phase", "0.6s", "--blocks", "100"}));
   ASSERT_TRUE(await_rows("phases"));
@@ -140,7 +141,7 @@ TEST_F(CampaignAlone, StatusAndStopWorkWithoutTheService) {
   expect_refusal({"run", "--detach"}, {"needs the service"});
 }
 
-TEST_F(CampaignAlone, LoadsDieWithTheirParentAndLeaveNoFile) {
+TEST_F(CampaignPaced, LoadsDieWithTheirParentAndLeaveNoFile) {
   const auto meter = start_meter(model());
   const auto campaign =
       start(short_run({"--loads", "cpu,memory@200MB/s,disk@5MB/s,net.loopback@20Mbit/s", "--phase", "1s",
@@ -159,7 +160,7 @@ TEST_F(CampaignAlone, LoadsDieWithTheirParentAndLeaveNoFile) {
   EXPECT_EQ(json_of({"list"})["campaigns"][0]["status"], "interrupted");
 }
 
-TEST_F(CampaignAlone, ALoadThatDiesFailsItsPhaseWhichRunsAgain) {
+TEST_F(CampaignPaced, ALoadThatDiesFailsItsPhaseWhichRunsAgain) {
   const auto meter = start_meter(model());
   const auto campaign = start(short_run({"--loads", "cpu", "--phase", "2s", "--blocks", "1", "--json"}));
   std::vector<int> workers;
@@ -171,7 +172,7 @@ TEST_F(CampaignAlone, ALoadThatDiesFailsItsPhaseWhichRunsAgain) {
             Json::parse(R"([[1, "failed", 0], [2, "done", 1]])"));
 }
 
-TEST_F(CampaignAlone, AMeterThatFallsSilentStopsItAfterThreeAttempts) {
+TEST_F(CampaignPaced, AMeterThatFallsSilentStopsItAfterThreeAttempts) {
   const auto meter = start_meter(model());
   const auto campaign = start(short_run({"--loads", "cpu", "--phase", "0.6s", "--blocks", "50", "--json"}));
   ASSERT_TRUE(await_rows("phases WHERE block = 3"));

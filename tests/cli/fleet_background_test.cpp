@@ -7,9 +7,9 @@ namespace wattbench::test {
 namespace {
 
 /// `--detach` on a machine with no service.
-using BackgroundAlone = Sandbox;
+using BackgroundPaced = Sandbox;
 
-TEST_F(BackgroundAlone, OneKilledWhileGettingReadyCanBeResumed) {
+TEST_F(BackgroundPaced, OneKilledWhileGettingReadyCanBeResumed) {
   const Words line{"run",        "--detach",    "--source", source(), "--channel", "P1", "--lag",  "30ms",
                    "--no-awake", "--no-repeat", "--phase",  "500ms",  "--blocks",  "1",  "--loads"};
   const auto with_load = [&](const char* load) {

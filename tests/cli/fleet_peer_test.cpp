@@ -17,7 +17,7 @@ using testing::ThrowsMessage;
 constexpr const char* paced_net = "net@50Mbit/s";
 
 /// A real `wattbench peer` on loopback.
-class PeerAlone : public Sandbox {
+class PeerPaced : public Sandbox {
  protected:
   void SetUp() override {
     environment.push_back("WATTBENCH_SYSFS=" + path("sys").string());
@@ -39,7 +39,7 @@ class PeerAlone : public Sandbox {
   std::unique_ptr<Program> peer;
 };
 
-TEST_F(PeerAlone, AHostWaitsForItsTurnBeforeItsLoadStarts) {
+TEST_F(PeerPaced, AHostWaitsForItsTurnBeforeItsLoadStarts) {
   LoadSet first = sized_host();
   auto holder = first.prepare(paced_net, 1, 1s);
 
@@ -65,7 +65,7 @@ TEST_F(PeerAlone, AHostWaitsForItsTurnBeforeItsLoadStarts) {
   EXPECT_THAT(second.caveats(), ElementsAre());
 }
 
-TEST_F(PeerAlone, ARateAboveItsLinkIsFlagged) {
+TEST_F(PeerPaced, ARateAboveItsLinkIsFlagged) {
   write("sys/class/net/lo/speed", "10\n");
   LoadSet loads({paced_net, "net.receive@2Mbit/s"}, site);
   loads.size({}, {});
@@ -73,7 +73,7 @@ TEST_F(PeerAlone, ARateAboveItsLinkIsFlagged) {
               ElementsAre(HasSubstr("net@50Mbit/s was limited by the peer's link of 10 Mbit/s")));
 }
 
-TEST_F(PeerAlone, ItRefusesWhileItsMachineIsMeasuredAndItsOwnTrafficIsLoopback) {
+TEST_F(PeerPaced, ItRefusesWhileItsMachineIsMeasuredAndItsOwnTrafficIsLoopback) {
   const auto meter = start_meter("period = '100ms'");
   const auto campaign =
       start({"run", "--source", source(), "--channel", "P1", "--lag", "30ms", "--no-awake", "--no-repeat",

@@ -13,7 +13,7 @@ using testing::AllOf;
 using testing::Contains;
 
 /// Hosts with real sshd, which read one virtual meter through one bridge and one mosquitto.
-class FleetAlone : public Sandbox {
+class FleetPaced : public Sandbox {
  protected:
   void SetUp() override {
     if (const auto obstacle = Lab::obstacle(*this)) {
@@ -136,7 +136,7 @@ void expect_in_report(const std::string& page, const Json& results) {
   }
 }
 
-TEST_F(FleetAlone, OneRunAndOneReportRecoverFourMachinesThoughOneIsKilled) {
+TEST_F(FleetPaced, OneRunAndOneReportRecoverFourMachinesThoughOneIsKilled) {
   const std::vector<PlantedMachine> machines{{"alder", 30, 20, 30, 45, 0, 0},
                                              {"birch", 55, 45, 20, 30, 0, -50},
                                              {"cedar", 80, 30, 45, 20, 50, 0},
@@ -207,7 +207,7 @@ TEST_F(FleetAlone, OneRunAndOneReportRecoverFourMachinesThoughOneIsKilled) {
   EXPECT_THAT(first.err, HasSubstr("waiting for the peer"));
 }
 
-TEST_F(FleetAlone, BadHostsAndAClosedLaptopCostNothingFromTheRest) {
+TEST_F(FleetPaced, BadHostsAndAClosedLaptopCostNothingFromTheRest) {
   build({{"a", ""}, {"b", ""}, {"old", ""}});
   write_short_plan(3);
   std::filesystem::permissions(write("old/bin/wattbench",
@@ -244,7 +244,7 @@ TEST_F(FleetAlone, BadHostsAndAClosedLaptopCostNothingFromTheRest) {
   }
 }
 
-TEST_F(FleetAlone, AStudyCanBeDetachedWatchedAndStopped) {
+TEST_F(FleetPaced, AStudyCanBeDetachedWatchedAndStopped) {
   build({{"a", ""}, {"b", ""}});
   start_service("b", "P2", fmt::format("peers.near = '{}'", lab->address("a")));
   write("plan.toml", fmt::format(R"(
@@ -277,7 +277,7 @@ TEST_F(FleetAlone, AStudyCanBeDetachedWatchedAndStopped) {
               testing::ContainsRegex("a +[12] +P1 +SIMULATED +stopped\nb +[12] +P2 +SIMULATED +stopped"));
 }
 
-TEST_F(FleetAlone, HostsWhoseServicesReadOneChannelAreBothWarned) {
+TEST_F(FleetPaced, HostsWhoseServicesReadOneChannelAreBothWarned) {
   build({{"a", ""}, {"b", ""}});
   start_service("a", "P1");
   start_service("b", "P1");
@@ -294,7 +294,7 @@ TEST_F(FleetAlone, HostsWhoseServicesReadOneChannelAreBothWarned) {
   }
 }
 
-TEST_F(FleetAlone, TheAnsibleExampleEndsInOneDatabase) {
+TEST_F(FleetPaced, TheAnsibleExampleEndsInOneDatabase) {
   build({{"a", "idle_w = 30"}, {"b", "idle_w = 70"}});
   write_short_plan(1);
   const std::string playbook = PROJECT_FOLDER "/docs/examples/profile.yml";

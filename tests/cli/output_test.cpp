@@ -87,9 +87,9 @@ TEST_F(Output, TextStaysTextInMarkdownAndLatex) {
   expect_refusal({"results", "--format", "html"}, {"markdown"});
 }
 
-using OutputAlone = Output;
+using OutputPaced = Output;
 
-TEST_F(OutputAlone, MeasuredCommandsReachEveryFormat) {
+TEST_F(OutputPaced, MeasuredCommandsReachEveryFormat) {
   const auto meter = start_meter("period = '50ms'");
   const Json measured = json_of({"measure", "--source", source(), "--channel", "P1", "--lag", "30ms",
                                  "--runs", "2", "--at-least", "300ms", "true | true", "true #_"});

@@ -155,9 +155,9 @@ TEST_F(Report, ComparesCommandsAndNamesOneThatFailed) {
   EXPECT_THAT(joules, ElementsAre(testing::DoubleNear(stored, 1e-8)));
 }
 
-class ReportAlone : public ServiceTest {};
+class ReportPaced : public ServiceTest {};
 
-TEST_F(ReportAlone, DescribesTheMachineOfAStoppedCampaignThroughTheService) {
+TEST_F(ReportPaced, DescribesTheMachineOfAStoppedCampaignThroughTheService) {
   const std::map<std::string, std::string> files{
       {"class/block/sda/size", "1953125000"},
       {"class/block/sda/device/model", "Spinner 1000  "},

@@ -86,7 +86,7 @@ class KilledRig : public ServiceRig {
   std::vector<Instant> sent_;
 };
 
-TEST(KillsAlone, TwoHundredLoseAtMostTheLastSecondAndLeaveNoLoad) {
+TEST(KillsPaced, TwoHundredLoseAtMostTheLastSecondAndLeaveNoLoad) {
   std::vector<std::jthread> threads;
   threads.reserve(rigs);
   for (std::uint32_t seed = 1; seed <= rigs; ++seed) {

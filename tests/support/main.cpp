@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <string>
 
@@ -9,6 +10,8 @@ int main(int argc, char** argv) {
   // Property tests are seeded. Set RC_PARAMS to explore further.
   setenv("RC_PARAMS", "seed=20261225 max_success=200", 0);
   // NOLINTEND(concurrency-mt-unsafe)
+  // Under nohup, the programs under test would inherit an indifference to it.
+  std::signal(SIGHUP, SIG_DFL);
   testing::InitGoogleMock(&argc, argv);
   return RUN_ALL_TESTS();
 }

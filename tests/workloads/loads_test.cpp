@@ -30,9 +30,9 @@ RC_GTEST_PROP(Pacer, HoldsItsRateWithoutAFixedCycle, (std::uint32_t seed)) {
   RC_ASSERT(places_in_cycle.size() == 10U);
 }
 
-class LoadAlone : public Sandbox, public testing::WithParamInterface<const char*> {
+class LoadPaced : public Sandbox, public testing::WithParamInterface<const char*> {
  protected:
-  LoadAlone() {
+  LoadPaced() {
     site.disks["scratch"] = folder;
     site.peers["near"] = {"127.0.0.1", free_loopback_port()};
   }
@@ -47,7 +47,7 @@ class LoadAlone : public Sandbox, public testing::WithParamInterface<const char*
   Site site;
 };
 
-TEST_P(LoadAlone, WorksReportsAndLeavesNothingBehind) {
+TEST_P(LoadPaced, WorksReportsAndLeavesNothingBehind) {
   const auto peer = start_peer();
   const std::string name = GetParam();
   LoadSet loads({name}, site);
@@ -68,7 +68,7 @@ TEST_P(LoadAlone, WorksReportsAndLeavesNothingBehind) {
   EXPECT_THAT(descendants(getpid(), ""), testing::ElementsAre(peer->pid()));
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, LoadAlone,
+INSTANTIATE_TEST_SUITE_P(Each, LoadPaced,
                          testing::Values("cpu.fft@25%", "cpu.fma@10%", "memory@500MB/s", "memory.memcpy",
                                          "disk@20MB/s", "disk.write:scratch@10MB/s", "disk.random@2MB/s",
                                          "net.loopback@100Mbit/s", "net:near@10MB/s", "net.receive@50Mbit/s",
@@ -80,7 +80,7 @@ INSTANTIATE_TEST_SUITE_P(Each, LoadAlone,
                            return name;
                          });
 
-TEST_F(LoadAlone, OneThatDiesIsAFailure) {
+TEST_F(LoadPaced, OneThatDiesIsAFailure) {
   for (const auto& [name, program] : {std::pair{"cpu", "stress-ng"},
                                       {"memory@200MB/s", "wattbench-load"},
                                       {"disk@5MB/s", "fio"},
@@ -98,12 +98,12 @@ TEST_F(LoadAlone, OneThatDiesIsAFailure) {
   }
 }
 
-TEST_F(LoadAlone, APeerThatRefusesIsNamed) {
+TEST_F(LoadPaced, APeerThatRefusesIsNamed) {
   LoadSet loads({"net@10Mbit/s"}, site);
   EXPECT_THAT([&] { loads.size({}, {}); }, ThrowsMessage<Failure>(HasSubstr("iperf3 -s")));
 }
 
-TEST_F(LoadAlone, ACombinationFitsBelowSaturation) {
+TEST_F(LoadPaced, ACombinationFitsBelowSaturation) {
   LoadSet loads({"cpu@30%", "cpu.fft@50%", "cpu.fft@70%"}, site);
   loads.size({}, {});
   EXPECT_TRUE(loads.fit_together({"cpu@30%", "cpu.fft@50%"}));
