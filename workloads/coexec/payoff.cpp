@@ -6,9 +6,10 @@ bool pays(const Offer& offer) {
   // Waking a helper, and the main device's extra launches.
   constexpr Seconds fixed_cost = 300us;
   if (!offer.main.is_known()) {
-    // Its first chunk will tell, unless that is much of the launch, or asking costs next to nothing.
-    return !offer.is_long_shot && (offer.groups_left < waves_to_spare * offer.main_width ||
-                                   offer.pause + offer.sending < fixed_cost);
+    // Its first chunk will tell. If that is much of the launch, more is risked on not waiting for it.
+    constexpr Seconds most_risked = 50ms;
+    const bool has_few_waves = offer.groups_left < waves_to_spare * offer.main_width;
+    return !offer.is_long_shot && offer.pause + offer.sending < (has_few_waves ? most_risked : fixed_cost);
   }
   const Seconds alone(static_cast<double>(offer.groups_left) / offer.main.groups_per_s);
   // Finding out costs the main device some milliseconds, which must be lost in the kernel's time.

@@ -151,6 +151,7 @@ TEST(CoexecPayoff, AHelperIsAskedOnlyIfItOutweighsItsTransfers) {
 TEST(CoexecPayoff, AHelperIsAskedBeforeAnyPaceIsKnownOnlyIfWaitingWouldCostMore) {
   EXPECT_TRUE(pays({.groups_left = 1000}));
   EXPECT_TRUE(pays({.groups_left = 4, .sending = 10ms}));
+  EXPECT_FALSE(pays({.groups_left = 4, .pause = 500ms}));
   EXPECT_FALSE(pays({.groups_left = 1000, .sending = 10ms}));
   EXPECT_FALSE(pays({.groups_left = 4, .is_long_shot = true}));
 }

@@ -34,9 +34,8 @@ struct Launch {
   void hold(cl_kernel kernel);
   [[nodiscard]] std::size_t main_place() const { return queue->device->place; }
   [[nodiscard]] std::size_t groups() const { return volume_of(geometry.groups()); }
-  /// What that device runs a chunk with. CPUs with cores enough to hold all the groups at once get smaller
-  /// ones, if the kernel cannot tell. Otherwise the launch would last as long as its longest group, whoever
-  /// helped.
+  /// What that device runs a chunk with. CPUs with more cores than there are groups get smaller ones, if the
+  /// kernel cannot tell. Otherwise the launch would last as long as its longest group, whoever helped.
   [[nodiscard]] Triple local_on(const DeviceFacts& device) const;
   /// The groups that fill that device.
   [[nodiscard]] std::size_t width_on(const DeviceFacts& device) const;

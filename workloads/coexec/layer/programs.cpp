@@ -70,7 +70,9 @@ class Mirroring {
       }
     } catch (const DriverError&) {
       program_->obstacle =
-          "its source hides functions in macros, and could not be given the whole launch's geometry";
+          is_rewritten_
+              ? "its source hides functions in macros, and could not be given the whole launch's geometry"
+              : "its own device could not build it a second time";
     }
     // A GPU takes long to open, and may then do most of the work.
     constexpr auto patience_with_a_gpu = 2s;
