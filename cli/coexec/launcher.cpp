@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <fstream>
-#include <set>
 
 #include "core/text.hpp"
 
@@ -45,10 +44,13 @@ void list_drivers(const fs::path& folder) {
   for (const fs::path& file : files) {
     drivers.emplace_back(file.extension() == ".icd" ? trim(read_text(file).value_or("")) : "");
   }
-  std::set<std::string> listed{""};
   for (std::size_t place = 0; place < drivers.size(); ++place) {
-    // One library may be named with more or less of its version.
-    if (listed.insert(drivers[place].substr(0, drivers[place].rfind(".so"))).second) {
+    // One library may be named twice, with more or less of its version.
+    const auto stands_for_it = [&](const std::string& other) {
+      return other == drivers[place] ? &other < &drivers[place]
+                                     : !other.empty() && drivers[place].starts_with(other + ".");
+    };
+    if (!drivers[place].empty() && std::ranges::none_of(drivers, stands_for_it)) {
       std::ofstream(folder / fmt::format("{:03}.icd", place)) << drivers[place] << '\n';
     }
   }

@@ -80,7 +80,8 @@ TEST_F(CoexecCommand, ADriverThatIsNamedTwiceGivesItsDevicesOnce) {
   write("vendors/one.icd", driver);
   write("vendors/other.icd", driver);
   environment.emplace_back("OCL_ICD_VENDORS=" + path("vendors").string());
-  for (const std::string& also_named : {std::string(), std::string(trim(driver))}) {
+  for (const std::string& also_named : {std::string(), std::string(trim(driver)), std::string("libpocl.so.2"),
+                                        std::string("libpocl.so.2.0.gone")}) {
     environment.emplace_back("OCL_ICD_FILENAMES=" + also_named);
     const Shares shares = finish(*start_shared({"--always-share"}, guest({"grind", "1", "1"})));
     EXPECT_EQ(shares.statistics["devices"].size(), 3);
