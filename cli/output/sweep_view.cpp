@@ -106,7 +106,7 @@ void print_sweep(const Results& results, const Page& page) {
       page.note("\n" + finding.text);
     }
   }
-  if (!results.profile.empty()) {
+  if (!results.profile.empty() && !results.work.phases.empty()) {
     page.note(fmt::format("\nThe watts and joules include idle, which is {} W{}.",
                           WattFormat(results)(results.profile.front().watts), simulated_tag(results)));
   }

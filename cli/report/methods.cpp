@@ -159,7 +159,7 @@ std::string exclusions(const Subject& subject) {
       std::ranges::count_if(phases, [](const TimelinePhase& phase) { return !phase.counted; });
   return left_out == 0 || subject.results.profile.empty()
              ? ""
-             : fmt::format("of {}, {} gave no figure or {} set aside", count_of(phases.size(), "phase"),
+             : fmt::format("of {}, {} gave no watts or {} set aside", count_of(phases.size(), "phase"),
                            left_out, left_out == 1 ? "was" : "were");
 }
 

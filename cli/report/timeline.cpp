@@ -59,7 +59,7 @@ std::string why_left_out(const Phase& phase, const Campaign& campaign) {
   if (campaign.finished_blocks && phase.block > campaign.finished_blocks) {
     return "its block was not finished";
   }
-  return campaign.channel.keys.empty() ? "no channel is chosen" : "its readings give no figure";
+  return campaign.channel.keys.empty() ? "no channel is chosen" : "its readings give no watts for it";
 }
 
 /// Where the readings that lie wholly inside it, after its warm-up, are drawn.
