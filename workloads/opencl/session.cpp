@@ -46,7 +46,7 @@ struct Session::State {
 
   /// An event for each launch would slow short kernels, so only the first of a run has one.
   template <typename Enqueue>
-  void compute(const std::string& name, Enqueue enqueue) {
+  void compute(const std::string& name, const Enqueue& enqueue) {
     cl::Event event;
     enqueue(is_profiling || !run_start ? &event : nullptr);
     if (is_profiling) {
