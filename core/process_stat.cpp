@@ -50,7 +50,8 @@ std::map<int, ProcessStat> all_processes() {
   return all;
 }
 
-/// The kernel times idling exactly, but only samples the busy kinds.
+/// The kernel only samples the busy kinds of time. Idling is timed exactly, at least where it outlasts a
+/// tick.
 Seconds machine_cpu_time() {
   const std::string text = read_text("/proc/stat").value_or("");
   std::vector<std::string> ticks = split(text.substr(0, text.find('\n')), ' ');

@@ -19,6 +19,8 @@ constexpr int connection_attempts = 4;
 /// More than iperf3 reads and writes in starting up.
 constexpr double start_up_bytes = 65'536;
 constexpr Nanoseconds longest_test = 24h - 2min;
+/// iperf3's own 1 ms keeps step with the kernel's tick, which then finds the load always busy or never.
+constexpr std::chrono::microseconds write_interval{977};
 
 struct Route {
   /// Nothing for a server of our own on loopback.
@@ -81,9 +83,10 @@ class IperfLoad final : public ToolLoad {
                                        "--connect-timeout=3000",
                                        "--time=" + time_limit_s(std::min(drive_.duration, longest_test))};
     if (drive_.size.rate) {
-      // About a write each millisecond: the default 128 KiB would make a slow rate bursty.
-      arguments.push_back(
-          fmt::format("--length={:.0f}", std::clamp(*drive_.size.rate / 8 / 1000, 1400.0, 131'072.0)));
+      // The default of 128 KiB a write would make a slow rate bursty.
+      const double write_bytes = *drive_.size.rate / 8 * to_seconds(write_interval);
+      arguments.push_back(fmt::format("--length={:.0f}", std::clamp(write_bytes, 1400.0, 131'072.0)));
+      arguments.push_back(fmt::format("--pacing-timer={}", write_interval.count()));
       arguments.push_back(fmt::format("--bitrate={:.0f}", *drive_.size.rate));
     }
     if (receives_) {

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "core/error.hpp"
+#include "core/process_stat.hpp"
 #include "tests/support/sandbox.hpp"
 #include "workloads/iperf.hpp"
 #include "workloads/kernels/pacer.hpp"
@@ -47,6 +48,12 @@ class LoadPaced : public Sandbox, public testing::WithParamInterface<const char*
   Site site;
 };
 
+std::string name_of_load(const testing::TestParamInfo<const char*>& info) {
+  std::string name = info.param;
+  std::ranges::replace_if(name, [](char letter) { return std::isalnum(letter) == 0; }, '_');
+  return name;
+}
+
 TEST_P(LoadPaced, WorksReportsAndLeavesNothingBehind) {
   const auto peer = start_peer();
   const std::string name = GetParam();
@@ -73,12 +80,7 @@ INSTANTIATE_TEST_SUITE_P(Each, LoadPaced,
                                          "disk@20MB/s", "disk.write:scratch@10MB/s", "disk.random@2MB/s",
                                          "net.loopback@100Mbit/s", "net:near@10MB/s", "net.receive@50Mbit/s",
                                          "gpu.compute@20%", "gpu.memory:0@max", "awake.gpu"),
-                         [](const auto& info) {
-                           std::string name = info.param;
-                           std::ranges::replace_if(
-                               name, [](char letter) { return std::isalnum(letter) == 0; }, '_');
-                           return name;
-                         });
+                         name_of_load);
 
 TEST_F(LoadPaced, OneThatDiesIsAFailure) {
   for (const auto& [name, program] : {std::pair{"cpu", "stress-ng"},
@@ -123,6 +125,34 @@ TEST_F(Catalogue, WhatIsNotTheRealComponentSaysSo) {
   EXPECT_THAT(LoadSet({"gpu", "net.loopback"}, {}).caveats(),
               testing::ElementsAre(HasSubstr("runs on the CPU"), HasSubstr("does not exercise the NIC")));
 }
+
+using LoadAlone = LoadPaced;
+
+// A load that keeps step with the kernel's tick is miscounted by up to a core for as long as it runs, and its
+// phases are then repeated as disturbed. Whether it does so is settled as it starts, so it starts often.
+TEST_P(LoadAlone, TheMachineIsAsBusyAsTheLoadSays) {
+  const std::string name = GetParam();
+  LoadSet loads({name}, site);
+  loads.size({}, {});
+  constexpr std::uint32_t starts = 5;
+  std::vector<double> miscounted_shares;
+  for (std::uint32_t seed = 1; seed <= starts; ++seed) {
+    const auto load = loads.prepare(name, seed, 1s);
+    load->start();
+    const Instant began = BootClock::now();
+    const Seconds busy_before = machine_cpu_time();
+    std::this_thread::sleep_for(600ms);
+    const double busy_cores = (machine_cpu_time() - busy_before) / (BootClock::now() - began);
+    load->request_stop();
+    const LoadReport report = load->finish();
+    miscounted_shares.push_back(busy_cores / (report.cpu_time / report.elapsed) - 1);
+  }
+  // Other programs can only add to the count, and a load in step is more often missed than overcounted.
+  EXPECT_THAT(miscounted_shares, testing::Each(testing::Gt(-0.6)));
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, LoadAlone, testing::Values("net.loopback@3Gbit/s", "cpu.fma@15%"),
+                         name_of_load);
 
 }  // namespace
 }  // namespace wattbench::test
