@@ -49,9 +49,13 @@ void print_profile(const Results& results, const Page& page) {
              rows, bars);
   for (const ProfileRow& row : results.profile) {
     if (row.cpu_share_w) {
-      page.note(fmt::format("The rise under {} load ({}) is {} W, of which about {} W is the CPU's.",
+      const std::string share = row.cpu_share_w < row.rise_w
+                                    ? fmt::format("of which about {} W is the CPU's", watts(row.cpu_share_w))
+                                    : fmt::format("and may all be the CPU's, which draws {} W when as busy",
+                                                  watts(row.cpu_share_w));
+      page.note(fmt::format("The rise under {} load ({}) is {} W, {}.",
                             split_load_name(row.condition).component, row.condition, watts(row.rise_w),
-                            watts(row.cpu_share_w)));
+                            share));
     }
   }
   if (results.drift) {

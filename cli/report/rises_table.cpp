@@ -116,7 +116,9 @@ Cell cell_of(const Entry& entry, const std::vector<std::string>& alike, std::siz
                          (level->is_absolute() ? level->text() : fmt::format("{:.3g} % busy", level->value)));
   }
   if (row.cpu_share_w) {
-    cell.notes.push_back(fmt::format("about {} is the CPU's", format(row.cpu_share_w)));
+    cell.notes.push_back(row.cpu_share_w < row.rise_w
+                             ? fmt::format("about {} is the CPU's", format(row.cpu_share_w))
+                             : "may all be the CPU's");
   }
   if (entry.is_limited_by_peer()) {
     cell.flags.emplace_back("limited by the peer");

@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "cli/output/markup.hpp"
+#include "cli/output/results_view.hpp"
 #include "cli/output/terminal.hpp"
 #include "core/text.hpp"
 #include "tests/support/sandbox.hpp"
@@ -85,6 +86,16 @@ TEST_F(Output, TextStaysTextInMarkdownAndLatex) {
   EXPECT_EQ(markdown_paragraph("1. a\nb"), R"(1\. a\\x0ab)");
   EXPECT_EQ(latex_text("make ---j"), "make -{}-{}-j");
   expect_refusal({"results", "--format", "html"}, {"markdown"});
+}
+
+TEST_F(Output, NoPartIsSaidToExceedItsWhole) {
+  const Results results{.profile = {{.condition = "disk", .rise_w = 9, .cpu_share_w = 2},
+                                    {.condition = "memory", .rise_w = 5.5, .cpu_share_w = 8.5}}};
+  testing::internal::CaptureStdout();
+  print_results(results, database, false);
+  EXPECT_THAT(testing::internal::GetCapturedStdout(),
+              testing::AllOf(testing::ContainsRegex("is 9[.0]* W, of which about 2[.0]* W is the CPU's"),
+                             testing::ContainsRegex("is 5.50* W, and may all be the CPU's")));
 }
 
 using OutputPaced = Output;
