@@ -137,7 +137,7 @@ Results analyse(const Campaign& campaign, std::span<const Phase> phases, PhaseCh
   Results results{.campaign = campaign};
   const bool has_blocks =
       std::ranges::any_of(phases, [](const Phase& phase) { return phase.block.has_value(); });
-  Observations observations(std::max<std::size_t>(1, campaign.channel.keys.size()));
+  Observations observations;
   PhaseReader reader(results, observations);
   for (const Phase& phase : phases) {
     const bool in_profile = phase.block.has_value() == has_blocks;
@@ -153,7 +153,7 @@ Results analyse(const Campaign& campaign, std::span<const Phase> phases, PhaseCh
   observations.find_step();
   results.blocks = observations.blocks();
   results.resolution_w = observations.resolution_w();
-  results.profile = profile_of(observations, campaign.baseline, results.meter.accuracy);
+  results.profile = profile_of(observations, results);
   estimate_cpu_shares(results);
   results.drift = drift_of(results.profile);
   results.superposition = superposition_of(results);

@@ -5,6 +5,7 @@
 
 #include "analysis/statistics.hpp"
 #include "analysis/superposition.hpp"
+#include "core/condition.hpp"
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
@@ -12,11 +13,15 @@
 namespace wattbench {
 namespace {
 
-Difference difference_between(const ByBlock& first_w, const ByBlock& second_w, double rounding_w) {
+/// `most_rounding_w` counts only if the blocks on each side agree exactly.
+Difference difference_between(const ByBlock& first_w, const ByBlock& second_w, double rounding_w,
+                              double most_rounding_w) {
   Difference difference{mean_of(first_w) - mean_of(second_w)};
   if (first_w.size() > 1 && second_w.size() > 1) {
+    const double tie_w =
+        hidden_by_tie_w(values_of(first_w), hidden_by_tie_w(values_of(second_w), most_rounding_w));
     difference.interval = difference_of(estimate_of(values_of(first_w)), estimate_of(values_of(second_w)))
-                              .interval_95(rounding_w);
+                              .interval_95(std::max(rounding_w, tie_w));
   }
   return difference;
 }
@@ -34,7 +39,8 @@ std::optional<Difference> difference_of_rises(const Results& first, const Result
                             first.find(condition)->rounding_w + second.find(condition)->rounding_w;
   return first_w.empty() || second_w.empty()
              ? std::nullopt
-             : std::optional(difference_between(first_w, second_w, rounding_w));
+             : std::optional(difference_between(first_w, second_w, rounding_w,
+                                                2 * (first.half_step_w() + second.half_step_w())));
 }
 
 void warn_of_meters(const Results& first, const Results& second, std::vector<std::string>& warnings) {
@@ -63,6 +69,7 @@ Comparison compare(const Results& first, const Results& second) {
         "--against compares campaigns of loads. To compare programs, measure them in one campaign, where "
         "they take turns: wattbench measure OLD NEW");
   }
+  const double half_steps_w = first.half_step_w() + second.half_step_w();
   Comparison comparison;
   std::vector<std::string> unmatched;
   for (const ProfileRow& row : first.profile) {
@@ -72,7 +79,8 @@ Comparison compare(const Results& first, const Results& second) {
       continue;
     }
     comparison.profile.push_back(
-        {row.condition, difference_between(row.block_w, other->block_w, row.rounding_w + other->rounding_w),
+        {row.condition,
+         difference_between(row.block_w, other->block_w, row.rounding_w + other->rounding_w, half_steps_w),
          difference_of_rises(first, second, row.condition)});
     if (row.rate && other->rate && std::abs(*row.rate / *other->rate - 1) > rate_tolerance) {
       comparison.warnings.push_back(
@@ -96,8 +104,9 @@ Comparison compare(const Results& first, const Results& second) {
       if (row.condition == other.condition && row.baseline == other.baseline) {
         comparison.superposition.push_back(
             {row.condition, row.baseline,
-             difference_between(row.block_w, other.block_w, row.rounding_w + other.rounding_w), row.verdict,
-             other.verdict});
+             difference_between(row.block_w, other.block_w, row.rounding_w + other.rounding_w,
+                                static_cast<double>(2 * loads_of(row.condition).size()) * half_steps_w),
+             row.verdict, other.verdict});
       }
     }
   }

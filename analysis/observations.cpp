@@ -84,8 +84,4 @@ const ConditionRecord* Observations::find(const std::string& condition) const {
   return found == records_.end() ? nullptr : &found->second;
 }
 
-double Observations::rounding_w(const ConditionRecord& record) const {
-  return record.is_stuck() ? static_cast<double>(channels_summed_) * resolution_w() / 2 : 0;
-}
-
 }  // namespace wattbench

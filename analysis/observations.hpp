@@ -39,9 +39,6 @@ class ConditionRecord {
 /// A campaign's aligned phase means, by condition.
 class Observations {
  public:
-  /// Each channel of a sum is rounded by itself.
-  explicit Observations(std::size_t channels_summed) : channels_summed_(channels_summed) {}
-
   /// Phases without a block all count as block 0, so they give a mean and no interval.
   void add(const Phase& phase, const PhasePower& power, const ValueCounts& values, double resolution_w);
 
@@ -54,13 +51,10 @@ class Observations {
   [[nodiscard]] std::size_t blocks() const { return blocks_.size(); }
   [[nodiscard]] double resolution_w() const { return step_.watts; }
   [[nodiscard]] std::optional<double> suspected_step_w() const { return step_.suspected_w; }
-  /// How far rounding may have moved this condition's mean.
-  [[nodiscard]] double rounding_w(const ConditionRecord& record) const;
 
  private:
   std::map<std::string, ConditionRecord> records_;
   std::set<int> blocks_;
-  std::size_t channels_summed_;
   std::optional<double> printed_step_w_;
   MeterStep step_;
 };

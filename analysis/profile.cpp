@@ -1,5 +1,6 @@
 #include "analysis/profile.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "analysis/statistics.hpp"
@@ -28,37 +29,40 @@ void describe_load(ProfileRow& row, const std::vector<LoadReport>& reports) {
 
 }  // namespace
 
-std::vector<ProfileRow> profile_of(const Observations& observations, const std::string& baseline,
-                                   std::optional<double> meter_accuracy) {
-  const ConditionRecord* base = observations.find(baseline);
+std::vector<ProfileRow> profile_of(const Observations& observations, const Results& results) {
+  const ConditionRecord* base = observations.find(results.campaign.baseline);
+  const double half_step_w = results.half_step_w();
+  const auto rounding_of = [&](const ConditionRecord& record) { return record.is_stuck() ? half_step_w : 0; };
   std::vector<ProfileRow> rows;
   for (const std::string& condition : observations.conditions()) {
     const ConditionRecord& record = *observations.find(condition);
     const ByBlock block_w = record.watts();
+    const std::vector<double> means_w = values_of(block_w);
     ProfileRow row{.condition = condition,
                    .watts = mean_of(block_w),
-                   .interval = interval_95(values_of(block_w), observations.rounding_w(record)),
+                   .interval = interval_95(
+                       means_w, std::max(rounding_of(record), hidden_by_tie_w(means_w, half_step_w))),
                    .whole_phase_w = mean_by(record.runs(), &PhasePower::whole_phase_w),
                    .runs = record.runs().size(),
                    .warm_up = record.longest_warm_up(),
                    .block_w = block_w,
-                   .rounding_w = observations.rounding_w(record)};
+                   .rounding_w = rounding_of(record)};
     for (const PhasePower& run : record.runs()) {
       if (run.has_settled) {
         row.has_settled = row.has_settled.value_or(true) && *run.has_settled;
       }
     }
-    if (meter_accuracy) {
-      row.meter_uncertainty_w = std::abs(row.watts) * *meter_accuracy;
+    if (results.meter.accuracy) {
+      row.meter_uncertainty_w = std::abs(row.watts) * *results.meter.accuracy;
     }
     // Pairing by block takes slow drift out of the rise.
     const auto rises_w =
         base != nullptr ? values_of(combine(record.watts(), -1, base->watts())) : std::vector<double>{};
     if (!rises_w.empty()) {
       const double rounding_w =
-          base == &record ? 0 : observations.rounding_w(record) + observations.rounding_w(*base);
+          std::max(rounding_of(record) + rounding_of(*base), hidden_by_tie_w(rises_w, 2 * half_step_w));
       row.rise_w = mean_of(rises_w);
-      row.rise_interval = interval_95(rises_w, rounding_w);
+      row.rise_interval = interval_95(rises_w, base == &record ? 0 : rounding_w);
     }
     describe_load(row, record.reports_of(condition));
     rows.push_back(std::move(row));

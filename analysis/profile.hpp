@@ -9,7 +9,6 @@
 namespace wattbench {
 
 /// Each condition's watts and its rise over the baseline, with intervals from the spread between blocks.
-std::vector<ProfileRow> profile_of(const Observations& observations, const std::string& baseline,
-                                   std::optional<double> meter_accuracy);
+std::vector<ProfileRow> profile_of(const Observations& observations, const Results& results);
 
 }  // namespace wattbench

@@ -1,5 +1,6 @@
 #include "analysis/statistics.hpp"
 
+#include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 
@@ -47,6 +48,13 @@ Estimate difference_of(const Estimate& left, const Estimate& right) {
   const double spread = first * first / left.degrees_of_freedom + second * second / right.degrees_of_freedom;
   return {left.value - right.value, std::sqrt(first + second),
           spread > 0 ? (first + second) * (first + second) / spread : 1};
+}
+
+double hidden_by_tie_w(std::span<const double> values_w, double most_rounding_w) {
+  constexpr double arithmetic_error_w = 1e-9;
+  const bool are_tied =
+      values_w.size() > 1 && std::ranges::max(values_w) - std::ranges::min(values_w) < arithmetic_error_w;
+  return are_tied ? most_rounding_w : 0;
 }
 
 std::optional<WattRange> interval_95(std::span<const double> values_w, double widening_w) {

@@ -40,6 +40,10 @@ Estimate slope_of(std::span<const Point> points);
 /// Of two independent estimates, with Welch's degrees of freedom.
 Estimate difference_of(const Estimate& left, const Estimate& right);
 
+/// Where several values are all one, rounding hides their spread, and may have moved them by
+/// `most_rounding_w`. Otherwise zero.
+double hidden_by_tie_w(std::span<const double> values_w, double most_rounding_w);
+
 /// The 95 % t interval of the mean, widened on each side. Nothing for a single value.
 std::optional<WattRange> interval_95(std::span<const double> values_w, double widening_w);
 

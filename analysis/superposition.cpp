@@ -36,16 +36,18 @@ std::optional<SuperpositionRow> judge(const Results& results, const ProfileRow& 
     least_rise_w = std::min(least_rise_w, std::abs(mean_among(rise_w, interaction_w)));
   }
   const std::vector<double> interactions_w = values_of(interaction_w);
+  const double tie_w =
+      hidden_by_tie_w(interactions_w, static_cast<double>(2 * loads.size()) * results.half_step_w());
   const std::vector<double> predicted_rises_w =
       values_of(combine(combine(predicted_w, -1, base.block_w), 0, interaction_w));
-  const Decision decision =
-      decide({interactions_w, predicted_rises_w, rounding_w, least_rise_w < results.resolution_w}, rule);
+  const Decision decision = decide(
+      {interactions_w, predicted_rises_w, rounding_w, least_rise_w < results.resolution_w, tie_w}, rule);
   return SuperpositionRow{.condition = together.condition,
                           .baseline = base.condition,
                           .predicted_w = mean_among(predicted_w, interaction_w),
                           .measured_w = mean_among(together.block_w, interaction_w),
                           .interaction_w = mean_of(interactions_w),
-                          .interval = interval_95(interactions_w, rounding_w),
+                          .interval = interval_95(interactions_w, std::max(rounding_w, tie_w)),
                           .decision_interval = decision.interval,
                           .margin_w = decision.margin_w,
                           .verdict = decision.verdict,

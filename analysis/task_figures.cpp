@@ -32,7 +32,7 @@ class TaskSeries {
   TaskSeries(const TaskRuns& task, const Results& results)
       : idle_(results.find(std::string(idle_condition))) {
     if (task.values.is_stuck() || (idle_ != nullptr && idle_->rounding_w > 0)) {
-      half_step_w_ = static_cast<double>(results.campaign.channel.keys.size()) * results.resolution_w / 2;
+      half_step_w_ = results.half_step_w();
     }
     for (const TaskRun& run : task.runs) {
       add_run(run);

@@ -15,6 +15,9 @@ struct Evidence {
   double rounding_w = 0;
   /// One of its loads raises the power by less than the meter's step, so nothing shows that it adds.
   bool has_unseen_rise = false;
+  /// Added instead while every block gives the same interaction. More blocks end that; no finer meter is
+  /// needed.
+  double tie_w = 0;
 };
 
 struct VerdictRule {

@@ -213,6 +213,11 @@ struct Results {
   std::vector<std::string> changes;
   std::vector<std::string> warnings;
 
+  /// The most that rounding can move a mean. Each channel of a sum is rounded by itself.
+  [[nodiscard]] double half_step_w() const {
+    return static_cast<double>(std::max<std::size_t>(1, campaign.channel.keys.size())) * resolution_w / 2;
+  }
+
   /// Null if the profile lacks it.
   [[nodiscard]] const ProfileRow* find(const std::string& condition) const {
     const auto found = std::ranges::find(profile, condition, &ProfileRow::condition);

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "analysis/analysis.hpp"
+#include "analysis/comparison.hpp"
 #include "analysis/statistics.hpp"
 #include "tests/support/listed_channel.hpp"
 
@@ -105,6 +106,23 @@ TEST_F(Blocks, StuckReadingsGiveNoFalseVerdict) {
   EXPECT_THAT(results.warnings, Contains(HasSubstr("finer meter")));
 }
 
+TEST_F(Blocks, BlocksThatAgreeExactlyGiveNoIntervalOfZeroWidth) {
+  const auto width_w = [](const std::optional<WattRange>& range) {
+    return range.value().high_w - range->low_w;
+  };
+  // With drift the means differ between blocks, and only their differences agree.
+  for (const double drift : {0, 1}) {
+    drift_w = drift;
+    const Results results = analyse_watts({{"idle", 40}, {"a", 50}, {"b", 60}, {"a+b", 72}}, 1);
+    EXPECT_GE(width_w(results.find("idle")->interval), 1);
+    EXPECT_GE(width_w(results.find("a")->rise_interval), 2);
+    EXPECT_GE(width_w(results.superposition.at(0).interval), 4);
+    EXPECT_EQ(results.superposition.at(0).verdict, Verdict::inconclusive);
+    EXPECT_FALSE(results.superposition.at(0).needs_finer_meter);
+    EXPECT_GE(width_w(compare(results, results).profile.at(1).rise.value().interval), 4);
+  }
+}
+
 TEST_F(Blocks, EachChannelOfAStuckSumIsRoundedByItself) {
   // Two supplies, each truly at 20.49, 23.51, 23.51 and 26.49 W.
   campaign.channel.keys = {"P4", "P5"};
@@ -133,7 +151,7 @@ TEST_F(Blocks, DriftIsReportedAndLeavesTheRisesAlone) {
   drift_w = 1;
   const Results results = analyse_watts({{"idle", 40}, {"a", 50}});
   EXPECT_NEAR(results.drift.value().watts, 3, 1e-9);
-  EXPECT_NEAR(results.find("a")->rise_interval.value().high_w, 10, 1e-9);
+  EXPECT_NEAR(results.find("a")->rise_interval.value().high_w, 10 + results.resolution_w, 1e-9);
   EXPECT_THAT(results.warnings, Contains(HasSubstr("drifted by +3.0 W")));
 }
 
