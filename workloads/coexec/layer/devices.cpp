@@ -102,9 +102,11 @@ std::deque<Device>* find_devices() {
     const std::vector<cl_device_id> all = every_device();
     for (cl_device_id device : named_devices(all)) {
       const std::size_t place = found->size();
-      Device& added =
-          found->emplace_back(place, device, all[settings().devices[place].device], first_core_of(place));
-      added.start_feeder(added.runner);
+      found->emplace_back(place, device, all[settings().devices[place].device], first_core_of(place));
+    }
+    // A lone device helps no other.
+    if (found->size() > 1) {
+      std::ranges::for_each(*found, [](Device& one) { one.start_feeder(one.runner); });
     }
   } catch (const std::exception& error) {
     found->clear();
@@ -166,13 +168,14 @@ void Device::start_feeder(Worker& feeder) const {
   const bool has_own_cores =
       facts.id != whole && affinity != nullptr && std::string_view(affinity) == "1" && is_pocl(facts.id);
   feeder.post([has_own_cores, first = first_core_, end = first_core_ + facts.compute_units] {
+    if (!has_own_cores) {
+      return;
+    }
     cpu_set_t cores{};
     for (std::size_t core = first; core < end; ++core) {
       CPU_SET(core, &cores);
     }
-    if (has_own_cores) {
-      sched_setaffinity(0, sizeof(cores), &cores);
-    }
+    sched_setaffinity(0, sizeof(cores), &cores);
   });
 }
 
