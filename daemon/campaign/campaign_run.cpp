@@ -246,6 +246,9 @@ Progress CampaignRun::announce(const CampaignHost& host, const Campaign& campaig
                           plan_.blocks || plan_.most_blocks <= StoppingRule::first_look_block
                               ? ""
                               : " From the fifth block on, it stops once every verdict is decided."));
+  if (!plan_.site.peers.empty()) {
+    host.notice("Any wait for a peer that is serving another host comes on top.");
+  }
   if (bytes > loads_->setup_bytes()) {
     host.notice(fmt::format("It will write about {}, of the {} allowed.", format_bytes(bytes),
                             format_bytes(plan_.max_write_bytes)));

@@ -33,7 +33,10 @@ std::string credential_path(const std::string& name) {
 std::string read_credential(const std::string& file, std::string_view what) {
   const auto text = read_text(file);
   if (!text) {
-    throw InputError("cannot read the broker's {} from {}: {}", what, file, errno_text());
+    // In full, since the URL may have been typed on another machine.
+    const std::string reason = errno_text();
+    throw InputError("cannot read the broker's {} from {}: {}", what,
+                     std::filesystem::absolute(file).string(), reason);
   }
   return *text;
 }

@@ -33,11 +33,15 @@ class FleetPaced : public Sandbox {
     }
     write("mosquitto.conf",
           fmt::format("listener 1883 {}\nallow_anonymous true\nuser root\n", Lab::switch_address));
-    meter_chain.push_back(lab->launch("/usr/sbin/mosquitto", {"-c", "mosquitto.conf"}));
-    ASSERT_TRUE(meter_chain.back()->has_said(" running"));
+    start_broker();
     meter_chain.push_back(start_meter(model));
     meter_chain.push_back(
         lab->launch("wattbench", {"bridge", "--source", source(), "--to", broker, "--frames-only"}));
+  }
+
+  void start_broker() {
+    mosquitto = lab->launch("/usr/sbin/mosquitto", {"-c", "mosquitto.conf"});
+    ASSERT_TRUE(mosquitto->has_said(" running"));
   }
 
   void start_service(const std::string& host, const std::string& channel, const std::string& more = "") {
@@ -61,16 +65,17 @@ class FleetPaced : public Sandbox {
                                    broker, blocks));
   }
 
-  /// Until a host's own database has a finished phase.
-  [[nodiscard]] bool await_phase_in(const std::string& file) {
+  /// Until a host's own database has a phase that ended so.
+  [[nodiscard]] bool await_phase_in(const std::string& file, std::string_view status = "done") {
     const std::string own = std::exchange(database, file);
-    const bool has_come = await_rows("phases WHERE status = 'done'");
+    const bool has_come = await_rows(fmt::format("phases WHERE status = '{}'", status));
     database = own;
     return has_come;
   }
 
   const std::string broker = fmt::format("mqtt://{}/emon/lab", Lab::switch_address);
   std::optional<Lab> lab;
+  std::unique_ptr<Program> mosquitto;
   std::vector<std::unique_ptr<Program>> meter_chain;
 };
 
@@ -242,6 +247,24 @@ TEST_F(FleetPaced, BadHostsAndAClosedLaptopCostNothingFromTheRest) {
   for (const char* trace : {"ran", "a/ran", "b/ran"}) {
     EXPECT_FALSE(std::filesystem::exists(path(trace))) << trace;
   }
+}
+
+TEST_F(FleetPaced, AStudyOutlastsItsBroker) {
+  build({{"a", "idle_w = 30"}, {"b", "idle_w = 70"}});
+  write_short_plan(3);
+  const auto laptop = lab->start({"run", "plan.toml", "--hosts", "a,b", "--json"});
+  ASSERT_TRUE(await_phase_in("a/wattbench-a.db") && await_phase_in("b/wattbench-b.db"));
+  mosquitto->signal(SIGKILL);
+  mosquitto->wait();
+  ASSERT_TRUE(await_phase_in("a/wattbench-a.db", "failed") && await_phase_in("b/wattbench-b.db", "failed"));
+  start_broker();
+
+  const Outcome outcome = laptop->wait();
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const Json hosts = outcome.json()["hosts"];
+  EXPECT_NEAR(row_of(hosts[0]["results"]["profile"], "idle")["watts"], 30, 2);
+  EXPECT_NEAR(row_of(hosts[1]["results"]["profile"], "idle")["watts"], 70, 2);
+  EXPECT_EQ(number("SELECT count(*) FROM phases WHERE status = 'done'"), 12);
 }
 
 TEST_F(FleetPaced, AStudyCanBeDetachedWatchedAndStopped) {

@@ -121,6 +121,8 @@ TEST_F(Mqtt, APasswordComesFromAFileAndIsNeverStored) {
   broker.require_login("lab", "s3cret-word");
   broker.start();
   expect_refusal({"record", "--source", broker.url("lab:s3cret-word")}, {"password_file"});
+  expect_refusal({"record", "--source", broker.url("lab") + "?password_file=absent"},
+                 {path("absent").string()});
   EXPECT_TRUE(start({"watch", "--source", broker.url()})->has_said("refused the login"));
 
   const std::string url =
