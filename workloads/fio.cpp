@@ -63,7 +63,7 @@ class FioLoad final : public ToolLoad {
     }
     tool.emplace(program_, arguments, &scratch_);
     // The main thread reads the disk too, for fio's own libraries.
-    if (!await_traffic([](int pid) { return worker_io_bytes(pid, IoCount::storage) > 0; })) {
+    if (!await_work([](int pid) { return worker_io_bytes(pid, IoCount::storage) > 0; })) {
       tool->fail("ended at once");
     }
   }

@@ -50,7 +50,7 @@ class IperfLoad final : public ToolLoad {
   void start() override {
     for (int attempt = 1;; ++attempt) {
       tool.emplace(program_, client_arguments());
-      if (await_traffic([](int pid) { return io_bytes(pid, IoCount::calls) > start_up_bytes; })) {
+      if (await_work([](int pid) { return io_bytes(pid, IoCount::calls) > start_up_bytes; })) {
         cpu_before_ = cpu_time();
         return;
       }

@@ -7,6 +7,7 @@
 
 #include "core/cores.hpp"
 #include "core/error.hpp"
+#include "core/process_stat.hpp"
 #include "core/text.hpp"
 #include "workloads/tool_load.hpp"
 
@@ -35,8 +36,16 @@ class StressNgLoad final : public ToolLoad {
   void start() override {
     utc_offset_ = utc_offset_now();
     tool.emplace(stress_ng(), arguments_, &yaml_);
-    // It gives no sign of having forked its workers, which takes it about 20 ms.
-    std::this_thread::sleep_for(40ms);
+    // Forking its workers takes it 20 ms or, on a busy machine, several times that.
+    const auto has_forked_all = [this](int pid) {
+      return std::ranges::count_if(all_processes(),
+                                   [pid](const auto& one) { return one.second.parent == pid; }) >= workers_;
+    };
+    if (!await_work(has_forked_all)) {
+      tool->fail("ended at once");
+    }
+    // Each then sets itself up.
+    std::this_thread::sleep_for(20ms);
   }
 
  private:

@@ -9,11 +9,11 @@ std::string ToolLoad::time_limit_s(Nanoseconds duration) {
   return std::to_string(std::chrono::ceil<std::chrono::seconds>(duration + 1min).count());
 }
 
-bool ToolLoad::await_traffic(const std::function<bool(int pid)>& has_moved_bytes) const {
+bool ToolLoad::await_work(const std::function<bool(int pid)>& is_working) const {
   // Some file systems keep no count. By then any tool has started, and its report is the proof of work.
   const Instant deadline = BootClock::now() + 5s;
   while (!tool->has_exited()) {
-    if (has_moved_bytes(tool->pid()) || BootClock::now() > deadline) {
+    if (is_working(tool->pid()) || BootClock::now() > deadline) {
       return true;
     }
     std::this_thread::sleep_for(5ms);

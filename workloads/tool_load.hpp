@@ -22,8 +22,8 @@ class ToolLoad : public Load {
   /// The tool's own time limit. It only matters if we hang: a phase ends with a signal.
   static std::string time_limit_s(Nanoseconds duration);
 
-  /// Waits until the tool has moved some bytes. False if it ended first.
-  [[nodiscard]] bool await_traffic(const std::function<bool(int pid)>& has_moved_bytes) const;
+  /// Waits until the tool is seen to work. False if it ended first.
+  [[nodiscard]] bool await_work(const std::function<bool(int pid)>& is_working) const;
 
   /// Reads the stopped tool's own account. Nothing if it gave none.
   virtual std::optional<LoadReport> read_report() = 0;

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "tests/support/mosquitto.hpp"
+#include "workloads/child_process.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -187,6 +188,23 @@ TEST_F(CampaignPaced, AMeterThatFallsSilentStopsItAfterThreeAttempts) {
       << outcome.err;
   EXPECT_EQ(number("SELECT count(*) FROM phase_power JOIN phases USING (phase_id) WHERE status != 'done'"),
             0);
+}
+
+TEST_F(CampaignPaced, APhaseAwaitsAToolThatIsSlowToStart) {
+  ASSERT_EQ(launch("mkfifo", {"silent"})->wait().status, 0);
+  for (const char* tool : {"stress-ng", "fio", "iperf3"}) {
+    // It waits without a child, which would be taken for a worker.
+    const std::string script = fmt::format("#!/bin/bash\nread -rt 0.3 <>{}\nexec {} \"$@\"\n",
+                                           path("silent").string(), find_program(tool, tool).string());
+    std::filesystem::permissions(write(fmt::format("slow/{}", tool), script),
+                                 std::filesystem::perms::owner_all);
+  }
+  environment.push_back(fmt::format("PATH={}:{}", path("slow").string(), secure_getenv("PATH")));
+  const auto meter = start_meter(model());
+  write("plan.toml", "combinations = []");
+  json_of(short_run(
+      {"plan.toml", "--loads", "cpu@5%,disk@5MB/s,net.loopback@20Mbit/s", "--phase", "1s", "--blocks", "1"}));
+  EXPECT_EQ(rows("SELECT status, count(*) FROM phases GROUP BY status"), Json::parse(R"([["done", 4]])"));
 }
 
 }  // namespace
