@@ -1,6 +1,6 @@
 // A layer to go below the product's. It plays devices and faults that PoCL does not have.
 //   FAULT_GPU=N                 device N says that it is a GPU
-//   FAULT_POCL_5=1              the driver says that it is PoCL 5, and aborts on what may abort that one
+//   FAULT_OLD_POCL=MAJOR        the driver says that it is that PoCL, and aborts on what may abort that one
 //   FAULT_DEVICE=N FAULT=WHAT   that one fails to `build`, to `allocate`, or at its fourth `launch`; or it is
 //   `slow`
 #define CL_TARGET_OPENCL_VERSION 300
@@ -42,8 +42,9 @@ cl_int device_info(cl_device_id device, cl_device_info what, std::size_t room, v
   if (what == CL_DEVICE_TYPE && value != nullptr && is_named_by("FAULT_GPU", device)) {
     *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
   }
-  if (what == CL_DRIVER_VERSION && value != nullptr && std::getenv("FAULT_POCL_5") != nullptr) {
-    std::memcpy(value, "5.", 2);
+  if (const char* major = std::getenv("FAULT_OLD_POCL");
+      what == CL_DRIVER_VERSION && value != nullptr && major != nullptr) {
+    *static_cast<char*>(value) = *major;
   }
   return code;
 }
@@ -108,7 +109,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   }
   const cl_int code =
       next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, wait_list, event);
-  if (code == CL_SUCCESS && event != nullptr && std::getenv("FAULT_POCL_5") != nullptr) {
+  if (code == CL_SUCCESS && event != nullptr && std::getenv("FAULT_OLD_POCL") != nullptr) {
     abort_if_it_runs_elsewhere(kernel, queue, *event);
   }
   return code;

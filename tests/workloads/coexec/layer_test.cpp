@@ -104,9 +104,11 @@ TEST_F(CoexecLayer, AFailedHelpersGroupsAreDoneElsewhere) {
 
 TEST_F(CoexecLayer, NoBuildRunsTwiceAtOnceOnADriverThatWouldAbort) {
   environment.emplace_back("POCL_DEVICES=pthread pthread pthread");
-  inject({"FAULT_POCL_5=1"});
-  EXPECT_THAT(groups_of(finish(*start_shared({"--always-share"}, guest({"two-queues"}))).kernel("grind")),
-              Each(Gt(0)));
+  for (const std::string major : {"3", "5"}) {
+    inject({"FAULT_OLD_POCL=" + major});
+    EXPECT_THAT(groups_of(finish(*start_shared({"--always-share"}, guest({"two-queues"}))).kernel("grind")),
+                Each(Gt(0)));
+  }
 }
 
 TEST_F(CoexecLayer, GroupsThatACpuWouldHoldAtOnceAreSharedIfTheKernelCannotTellTheirSize) {

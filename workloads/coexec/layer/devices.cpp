@@ -23,9 +23,9 @@ bool is_pocl(cl_device_id device) {
          std::string::npos;
 }
 
-bool is_pocl_4_or_5(cl_device_id device) {
+bool is_pocl_before_6(cl_device_id device) {
   const auto version = info<std::string>(below.clGetDeviceInfo, device, CL_DRIVER_VERSION);
-  return is_pocl(device) && (version.starts_with("4.") || version.starts_with("5."));
+  return is_pocl(device) && std::strtol(version.c_str(), nullptr, 10) < 6;
 }
 
 /// In the order of `wattbench-load devices`.
@@ -135,7 +135,7 @@ DeviceFacts::DeviceFacts(cl_device_id device)
       local_memory_bytes(info<cl_ulong>(below.clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE)),
       address_bits(info<cl_uint>(below.clGetDeviceInfo, device, CL_DEVICE_ADDRESS_BITS)),
       is_little_endian(info<cl_bool>(below.clGetDeviceInfo, device, CL_DEVICE_ENDIAN_LITTLE) != CL_FALSE),
-      confuses_parts(settings().policy != Policy::map && is_pocl_4_or_5(device)) {
+      confuses_parts(settings().policy != Policy::map && is_pocl_before_6(device)) {
   const auto sizes =
       info<std::vector<std::size_t>>(below.clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   std::copy_n(sizes.begin(), std::min(sizes.size(), most_along.size()), most_along.begin());

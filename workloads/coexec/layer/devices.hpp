@@ -31,7 +31,8 @@ struct DeviceFacts {
   cl_ulong local_memory_bytes;
   cl_uint address_bits;
   bool is_little_endian;
-  /// PoCL 4 and 5 abort if one build of a kernel runs twice at once, with different offsets or sizes.
+  /// Before version 6, PoCL can abort if one build of a kernel runs twice at once, with different offsets or
+  /// sizes.
   bool confuses_parts;
 };
 
