@@ -20,6 +20,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "workloads/lifeline.hpp"
 
 namespace wattbench {
 namespace {
@@ -33,6 +34,7 @@ struct ChildSetup {
   int errors;
   int shared_file;
   const char* const* environment;
+  const Lifeline* lifeline;
   pid_t parent = getpid();
 
   template <typename Launcher, typename... Rest>
@@ -52,8 +54,11 @@ struct ChildSetup {
                        pthread_sigmask(SIG_SETMASK, &none, nullptr) == 0 && dup2(input, STDIN_FILENO) >= 0 &&
                        dup2(output, STDOUT_FILENO) >= 0 && dup2(errors, STDERR_FILENO) >= 0 &&
                        (shared_file < 0 || fcntl(shared_file, F_SETFD, 0) == 0);
-    return ready ? boost::system::error_code{}
-                 : boost::system::error_code(errno, boost::system::system_category());
+    if (!ready) {
+      return {errno, boost::system::system_category()};
+    }
+    lifeline->tie_to(getpid());
+    return {};
   }
 
   /// The launcher would call exit(), which prints the parent's buffered output a second time.
@@ -125,6 +130,7 @@ FileDescriptor make_memory_file() {
 std::string path_of(const FileDescriptor& file) { return fmt::format("/proc/self/fd/{}", file.get()); }
 
 struct ChildProcess::Handle {
+  Lifeline lifeline;
   boost::asio::io_context context;
   std::optional<process::process> child;
 };
@@ -144,11 +150,11 @@ ChildProcess::ChildProcess(const std::filesystem::path& program, const std::vect
   std::vector<const char*> environment(entries.size() + 1);
   std::ranges::transform(entries, environment.begin(), &std::string::c_str);
   try {
-    handle_->child.emplace(
-        handle_->context, program, arguments,
-        ChildSetup{(options.output ? nothing : far_end).get(), output,
-                   options.errors_join_output ? output : errors_.get(),
-                   options.shared_file ? options.shared_file->get() : -1, environment.data()});
+    handle_->child.emplace(handle_->context, program, arguments,
+                           ChildSetup{(options.output ? nothing : far_end).get(), output,
+                                      options.errors_join_output ? output : errors_.get(),
+                                      options.shared_file ? options.shared_file->get() : -1,
+                                      environment.data(), &handle_->lifeline});
   } catch (const boost::system::system_error& error) {
     throw Failure("cannot start {}: {}", program.string(), error.code().message());
   }

@@ -42,7 +42,7 @@ struct ChildOptions {
 void await_end_or_halt(int pid);
 
 /// A program in a process group of its own, so that Ctrl-C reaches only us. It is killed when the thread
-/// that started it ends, however that happens, and when this object is destroyed.
+/// that started it ends. So is its whole group, when this process ends or this object is destroyed.
 class ChildProcess {
  public:
   ChildProcess(const std::filesystem::path& program, const std::vector<std::string>& arguments,

@@ -5,27 +5,11 @@
 
 #include "core/region_marks.hpp"
 #include "core/text.hpp"
+#include "workloads/child_process.hpp"
 #include "workloads/task_metrics.hpp"
 
 namespace wattbench {
 namespace {
-
-/// Only our own children die with us, and so not this subshell, nor those of a command's shell.
-constexpr const char* guardian_script =
-    R"(exec 3<&0; (while read -r next; do group=$next; done; [ -z "$group" ] || kill -9 "-$group") <&3 & wait)";
-
-/// Has the guardian watch over a process group, for as long as this exists.
-struct Ward {
-  Ward(const ChildProcess& guardian, int group) : guardian_(guardian) {
-    guardian_.send(fmt::format("{}\n", group));
-  }
-  Ward(const Ward&) = delete;
-  Ward& operator=(const Ward&) = delete;
-  ~Ward() { guardian_.send("\n"); }
-
- private:
-  const ChildProcess& guardian_;
-};
 
 Seconds reaped_cpu_time() {
   rusage usage{};
@@ -45,8 +29,7 @@ FileDescriptor output_for(const Task& task) {
 
 }  // namespace
 
-TaskExecutor::TaskExecutor(std::stop_token stop)
-    : stop_(std::move(stop)), guardian_("/bin/sh", {"-c", guardian_script}) {}
+TaskExecutor::TaskExecutor(std::stop_token stop) : stop_(std::move(stop)) {}
 
 Execution TaskExecutor::execute(const Task& task, const RegionEdges& edges) {
   last_errors_.clear();
@@ -76,7 +59,6 @@ Execution TaskExecutor::execute(const Task& task, const RegionEdges& edges) {
                               {region_stop_variable, path_for(Happening::stop_mark)},
                               {metrics_variable, metrics_file}});
     const ChildProcess child(task.program, task.arguments, options);
-    const Ward ward(guardian_, child.pid());
     watcher = std::jthread([this, pid = child.pid()] {
       await_end_or_halt(pid);
       post(Happening::exit);

@@ -8,7 +8,6 @@
 #include <stop_token>
 
 #include "core/temporary_folder.hpp"
-#include "workloads/child_process.hpp"
 #include "workloads/mark_file.hpp"
 #include "workloads/task.hpp"
 
@@ -59,8 +58,6 @@ class TaskExecutor {
   void answer(const Event& mark, const RegionEdges& edges, Execution& execution);
 
   std::stop_token stop_;
-  /// Is told each process group, and kills the last if this process dies.
-  ChildProcess guardian_;
   TemporaryFolder folder_;
   std::string last_errors_;
   std::optional<Happening> last_mark_;

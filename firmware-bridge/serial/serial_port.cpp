@@ -1,5 +1,6 @@
 #include "firmware-bridge/serial/serial_port.hpp"
 
+#include <fcntl.h>
 #include <sys/file.h>
 
 #include <array>
@@ -70,6 +71,9 @@ SerialPort::SerialPort(std::string path, unsigned baud)
   if (error_code error; port.open(path_, error)) {
     refuse(path_, error);
   }
+  // Asio leaves it to be inherited, and Boost.Process closes only some descriptors. A child would keep the
+  // lock.
+  fcntl(port.native_handle(), F_SETFD, FD_CLOEXEC);
   if (flock(port.native_handle(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     throw InputError("{} is in use by another program; stop that one first", path_);
   }

@@ -161,6 +161,20 @@ TEST_F(CampaignPaced, LoadsDieWithTheirParentAndLeaveNoFile) {
   EXPECT_EQ(json_of({"list"})["campaigns"][0]["status"], "interrupted");
 }
 
+TEST_F(CampaignPaced, AWorkerThatWouldOutliveItsToolDiesWithTheCampaign) {
+  // So does a real one that has only just been forked.
+  const std::string script = fmt::format("#!/bin/sh\nif [ $1 = --cpu ]; then sleep 90 & fi\nexec {} \"$@\"\n",
+                                         find_program("stress-ng", "").string());
+  std::filesystem::permissions(write("tools/stress-ng", script), std::filesystem::perms::owner_all);
+  environment.push_back(fmt::format("PATH={}:{}", path("tools").string(), secure_getenv("PATH")));
+  const auto meter = start_meter(model());
+  const auto campaign = start(short_run({"--loads", "cpu@2%", "--phase", "1s"}));
+  std::vector<int> workers;
+  ASSERT_TRUE(eventually([&] { return !(workers = descendants(campaign->pid(), "sleep")).empty(); }));
+  campaign->signal(SIGKILL);
+  EXPECT_TRUE(eventually([&] { return std::ranges::none_of(workers, is_running); }));
+}
+
 TEST_F(CampaignPaced, ALoadThatDiesFailsItsPhaseWhichRunsAgain) {
   const auto meter = start_meter(model());
   const auto campaign = start(short_run({"--loads", "cpu", "--phase", "2s", "--blocks", "1", "--json"}));

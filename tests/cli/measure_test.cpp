@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "tests/support/service_rig.hpp"
 
@@ -151,6 +152,16 @@ TEST_F(Measure, AKilledMeasureTakesItsCommandsChildrenWithIt) {
   ASSERT_TRUE(eventually([&] { return !(sleepers = descendants(program->pid(), "sleep")).empty(); }));
   program->signal(SIGKILL);
   EXPECT_TRUE(eventually([&] { return !is_running(sleepers.front()); }));
+}
+
+TEST_F(Measure, AServerThatACommandLeavesBehindDoesNotKeepThePort) {
+  json_of(measuring({"sleep 0.3", "--runs", "1", "--prepare",
+                     "[ -e server ] || setsid -w sh -c 'sleep 300 & echo $! > server'"}));
+  const auto server = static_cast<int>(to_number(trim(*read_text(path("server")))).value());
+  ASSERT_TRUE(is_running(server));
+  const Outcome second = run(measuring({"sleep 0.3", "--runs", "1"}));
+  EXPECT_EQ(second.status, 0) << second.err;
+  kill(server, SIGKILL);
 }
 
 TEST_F(MeasureAlone, PowerThatLingersAfterPrepareIsWaitedOut) {

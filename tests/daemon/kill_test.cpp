@@ -51,7 +51,7 @@ class KilledRig : public ServiceRig {
 
   void kill_while_working() {
     start_service();
-    ASSERT_TRUE(await_frames(1));
+    ASSERT_TRUE(await_frames(1)) << service->errors();
     const std::size_t first_line = lines_sent_by(BootClock::now()) + 1;
     if (const Json status = call("GET /v1/status"); status["running"].is_null() && status["queued"].empty()) {
       status["latest"].is_null() ? call("POST /v1/campaigns", short_plan(10'000, "200ms"))
