@@ -61,10 +61,9 @@ double machine_disk_bytes() {
   return bytes;
 }
 
-bool is_load(int pid, const ProcessStat& stat) {
-  return stat.name == kernel_load ||
-         (stat.name == "iperf3" &&
-          read_text(fmt::format("/proc/{}/cmdline", pid)).value_or("").find("--client") != std::string::npos);
+bool is_network_load(int pid, const ProcessStat& stat) {
+  return stat.name == "iperf3" &&
+         read_text(fmt::format("/proc/{}/cmdline", pid)).value_or("").find("--client") != std::string::npos;
 }
 
 FileDescriptor open_live_counts(int pid) {
@@ -87,15 +86,18 @@ ActivityProbe::ActivityProbe(std::optional<int> root_pid) : root_pid_(root_pid) 
 Utilisation ActivityProbe::sample() {
   double cpu_s = 0;
   double disk_bytes = 0;
-  std::map<int, std::string> running_loads;
+  std::set<int> kernel_loads;
+  std::set<int> network_loads;
   for (const auto& [pid, stat] : processes_under(root_pid_)) {
     // A meter does not draw from the socket that it measures.
     if (root_pid_ && (pid != getpid() || pid == root_pid_)) {
       cpu_s += stat.cpu_time.count();
       disk_bytes += io_bytes(pid, IoCount::storage);
     }
-    if (is_load(pid, stat)) {
-      running_loads.emplace(pid, stat.name);
+    if (stat.name == kernel_load) {
+      kernel_loads.insert(pid);
+    } else if (is_network_load(pid, stat)) {
+      network_loads.insert(pid);
     }
   }
   const Instant now = BootClock::now();
@@ -103,23 +105,35 @@ Utilisation ActivityProbe::sample() {
     cpu_s = machine_cpu_time().count();
     disk_bytes = machine_disk_bytes();
   }
-  const LoadTotals work = new_work(running_loads);
+  const LoadTotals work = new_work(kernel_loads);
   const double elapsed_s = to_seconds(now - std::exchange(sampled_, now));
   const double cores = root_pid_ ? usable_cores() : static_cast<double>(sysconf(_SC_NPROCESSORS_ONLN));
   return {.cpu_share = advance(cpu_s_, cpu_s) / elapsed_s / cores,
           .memory_bytes_per_s = work.memory_bytes / elapsed_s,
           .disk_bytes_per_s = advance(disk_bytes_, disk_bytes) / elapsed_s,
-          .net_bits_per_s = work.net_bits / elapsed_s,
+          .net_bits_per_s = new_traffic_bits(network_loads) / elapsed_s,
           .gpu_share = work.gpu_s / elapsed_s};
 }
 
-ActivityProbe::LoadTotals ActivityProbe::new_work(const std::map<int, std::string>& running_loads) {
+void ActivityProbe::count_traffic() {
+  for (auto& [pid, counted_bits] : counted_bits_by_pid_) {
+    unsampled_bits_ += advance(counted_bits, 8 * io_bytes(pid, IoCount::calls));
+  }
+}
+
+double ActivityProbe::new_traffic_bits(const std::set<int>& network_loads) {
+  std::erase_if(counted_bits_by_pid_, [&](const auto& load) { return !network_loads.contains(load.first); });
+  for (const int pid : network_loads) {
+    counted_bits_by_pid_.try_emplace(pid);
+  }
+  count_traffic();
+  return std::exchange(unsampled_bits_, 0);
+}
+
+ActivityProbe::LoadTotals ActivityProbe::new_work(const std::set<int>& kernel_loads) {
   LoadTotals work;
-  for (const auto& [pid, name] : running_loads) {
-    WatchedLoad& load = loads_[pid];
-    if (name != kernel_load) {
-      work.net_bits += advance(load.counted.net_bits, 8 * io_bytes(pid, IoCount::calls));
-    } else if (!load.live_counts.is_open()) {
+  for (const int pid : kernel_loads) {
+    if (WatchedLoad& load = loads_[pid]; !load.live_counts.is_open()) {
       load.live_counts = open_live_counts(pid);
     }
   }
@@ -129,7 +143,7 @@ ActivityProbe::LoadTotals ActivityProbe::new_work(const std::map<int, std::strin
       work.gpu_s += advance(load.counted.gpu_s, static_cast<double>(counts.gpu_busy_ns) * 1e-9);
     }
   }
-  std::erase_if(loads_, [&](const auto& load) { return !running_loads.contains(load.first); });
+  std::erase_if(loads_, [&](const auto& load) { return !kernel_loads.contains(load.first); });
   return work;
 }
 

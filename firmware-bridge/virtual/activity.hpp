@@ -2,7 +2,7 @@
 
 #include <map>
 #include <optional>
-#include <string>
+#include <set>
 
 #include "core/file_descriptor.hpp"
 #include "core/time.hpp"
@@ -29,10 +29,13 @@ class ActivityProbe {
   /// The mean since the last call.
   Utilisation sample();
 
+  [[nodiscard]] bool sees_network_load() const { return !counted_bits_by_pid_.empty(); }
+  /// iperf3's counts vanish when it ends, so its traffic since the last call of this or `sample` is lost.
+  void count_traffic();
+
  private:
   struct LoadTotals {
     double memory_bytes = 0;
-    double net_bits = 0;
     double gpu_s = 0;
   };
 
@@ -42,13 +45,16 @@ class ActivityProbe {
     LoadTotals counted;
   };
 
-  LoadTotals new_work(const std::map<int, std::string>& running_loads);
+  LoadTotals new_work(const std::set<int>& kernel_loads);
+  double new_traffic_bits(const std::set<int>& network_loads);
 
   std::optional<int> root_pid_;
   Instant sampled_;
   double cpu_s_ = 0;
   double disk_bytes_ = 0;
   std::map<int, WatchedLoad> loads_;
+  std::map<int, double> counted_bits_by_pid_;
+  double unsampled_bits_ = 0;
 };
 
 }  // namespace wattbench

@@ -1,5 +1,6 @@
 #include "firmware-bridge/virtual/virtual_meter.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <deque>
 #include <random>
@@ -11,6 +12,8 @@ namespace wattbench {
 namespace {
 
 constexpr double mains_v = 240;
+/// The most of a network load's last traffic that goes uncounted.
+constexpr Nanoseconds traffic_interval = 13ms;
 
 class Board {
  public:
@@ -53,7 +56,22 @@ class Board {
 
   void skip_reports(std::int64_t count) { reports_ += count; }
 
+  /// Sleeps, but keeps count of any traffic. False if a stop was requested.
+  bool watch_until(Instant end, const std::stop_token& stop) {
+    while (sees_network_load() && BootClock::now() + traffic_interval < end &&
+           rest_for(traffic_interval, stop)) {
+      for (auto& [watched_pid, probe] : probes_) {
+        probe.count_traffic();
+      }
+    }
+    return rest_for(end - BootClock::now(), stop);
+  }
+
  private:
+  [[nodiscard]] bool sees_network_load() const {
+    return std::ranges::any_of(probes_, [](const auto& watch) { return watch.second.sees_network_load(); });
+  }
+
   const MeterModel& model_;
   std::mt19937 random_;
   std::normal_distribution<double> noise_;
@@ -69,7 +87,7 @@ void speak(const MeterModel& model, Outlet& outlet, const std::stop_token& stop)
   std::deque<std::pair<Instant, std::string>> lagging;
   while (true) {
     const bool print_is_next = !lagging.empty() && lagging.front().first <= window_end;
-    if (!rest_for((print_is_next ? lagging.front().first : window_end) - BootClock::now(), stop)) {
+    if (!board.watch_until(print_is_next ? lagging.front().first : window_end, stop)) {
       return;
     }
     if (print_is_next) {

@@ -2,6 +2,7 @@
 
 #include "firmware-bridge/virtual/model.hpp"
 #include "tests/support/sandbox.hpp"
+#include "workloads/iperf.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -32,6 +33,32 @@ TEST_F(VirtualMeterModel, AMistakeIsNamedWithItsLine) {
   expect_refusal({"simulate", "--model", write("m.toml", "\n\nidle = 4\n")}, {"line 3", "idle_w"});
   expect_refusal({"simulate", "--period", "1ms"}, {"--period", "50ms"});
   expect_refusal({"simulate", "--link", write("precious", "data")}, {"cannot make the link"});
+}
+
+using VirtualMeterPaced = Sandbox;
+
+TEST_F(VirtualMeterPaced, CountsTheTrafficOfALoadThatEndsBetweenReports) {
+  const std::string port = fmt::format("--port={}", free_loopback_port());
+  const auto server = launch("iperf3", {"--server", "--bind=127.0.0.1", port, "--forceflush"});
+  ASSERT_TRUE(server->await_output("listening", patience));
+  const auto meter = start_meter(fmt::format(R"(
+    period = "1.5s"
+    watch = {}
+    noise_w = 0
+    idle_w = 0
+    cpu_w = 0
+    disk_w_per_100_mb_s = 0
+    net_w_per_gbit_s = 10000)",
+                                             getpid()));
+  const auto recorder = start({"record", "--source", source()});
+  const std::string readings = "readings WHERE channel = 'P1'";
+  ASSERT_TRUE(await_rows(readings));
+  const Outcome sent =
+      launch("iperf3", {"--client=127.0.0.1", port, "--bitrate=40M", "--time=2", "--json"})->wait();
+  ASSERT_TRUE(await_rows(readings, number("SELECT count(*) FROM " + readings) + 2));
+
+  const double planted_j = 10000 * 8e-9 * sent.json()["end"]["sum_sent"]["bytes"].get<double>();
+  EXPECT_NEAR(1.5 * number("SELECT sum(value) FROM " + readings), planted_j, 0.1 * planted_j);
 }
 
 using VirtualMeterAlone = Sandbox;
