@@ -10,7 +10,6 @@
 
 #include "core/cores.hpp"
 #include "core/live_counts.hpp"
-#include "core/process_stat.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 
@@ -18,12 +17,10 @@ namespace wattbench {
 namespace {
 
 namespace fs = std::filesystem;
-using Processes = std::map<int, ProcessStat>;
 
 constexpr std::string_view kernel_load = "wattbench-load";
 
-Processes processes_under(std::optional<int> root_pid) {
-  const Processes all = all_processes();
+Processes processes_under(std::optional<int> root_pid, const Processes& all) {
   Processes watched;
   for (const auto& [pid, stat] : all) {
     int ancestor = pid;
@@ -81,14 +78,14 @@ double advance(double& total, double now) { return std::max(0.0, now - std::exch
 
 }  // namespace
 
-ActivityProbe::ActivityProbe(std::optional<int> root_pid) : root_pid_(root_pid) { sample(); }
+ActivityProbe::ActivityProbe(std::optional<int> root_pid) : root_pid_(root_pid) { sample(all_processes()); }
 
-Utilisation ActivityProbe::sample() {
+Utilisation ActivityProbe::sample(const Processes& all) {
   double cpu_s = 0;
   double disk_bytes = 0;
   std::set<int> kernel_loads;
   std::set<int> network_loads;
-  for (const auto& [pid, stat] : processes_under(root_pid_)) {
+  for (const auto& [pid, stat] : processes_under(root_pid_, all)) {
     // A meter does not draw from the socket that it measures.
     if (root_pid_ && (pid != getpid() || pid == root_pid_)) {
       cpu_s += stat.cpu_time.count();

@@ -5,9 +5,12 @@
 #include <set>
 
 #include "core/file_descriptor.hpp"
+#include "core/process_stat.hpp"
 #include "core/time.hpp"
 
 namespace wattbench {
+
+using Processes = std::map<int, ProcessStat>;
 
 /// How hard each component works.
 struct Utilisation {
@@ -26,8 +29,8 @@ class ActivityProbe {
  public:
   explicit ActivityProbe(std::optional<int> root_pid);
 
-  /// The mean since the last call.
-  Utilisation sample();
+  /// The mean since the last call. Probes share one listing of `all` processes, which is slow to make.
+  Utilisation sample(const Processes& all);
 
   [[nodiscard]] bool sees_network_load() const { return !counted_bits_by_pid_.empty(); }
   /// iperf3's counts vanish when it ends, so its traffic since the last call of this or `sample` is lost.

@@ -35,9 +35,10 @@ class Board {
 
   /// Ends the current window.
   std::string report() {
+    const Processes processes = all_processes();
     std::map<std::optional<int>, Utilisation> activities;
     for (auto& [watched_pid, probe] : probes_) {
-      activities[watched_pid] = probe.sample();
+      activities[watched_pid] = probe.sample(processes);
     }
     std::string powers;
     std::string energies;
