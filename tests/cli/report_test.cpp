@@ -136,9 +136,10 @@ TEST_F(Report, ShowsARecordingWithNoMarksAndMarksWithNoChannel) {
 
 TEST_F(Report, ComparesCommandsAndNamesOneThatFailed) {
   const auto meter = start_meter(steady_meter);
+  // Two runs that differ by a sixth leave a ratio unbounded, and the report then gives none.
   const Outcome outcome =
       run({"measure", "--source", source(), "--channel", "P1", "--window", "50ms", "--lag", "30ms",
-           "--at-least", "200ms", "--runs", "2", "sleep 0.2", "sleep 0.4", "exit 3"});
+           "--at-least", "200ms", "--runs", "5", "sleep 0.2", "sleep 0.4", "exit 3"});
   ASSERT_EQ(outcome.status, 1) << outcome.err;
   const std::string page = page_from(*this);
   EXPECT_THAT(section_of(page, "answer"),
