@@ -16,7 +16,7 @@ class CalibrateAlone : public FakeSysfs {
                               neighbour->pid(), getpid()));
 };
 
-TEST_F(CalibrateAlone, FindsTheChannelAndItsTimingForLaterCampaigns) {
+TEST_F(CalibrateAlone, FindsTheChannelAndItsTimingForLaterCampaignsUntilTheClampIsMoved) {
   const Json found = json_of({"calibrate", "--source", source(), "--for", "10s"});
   SCOPED_TRACE(found.dump(1));
   EXPECT_EQ(found["channel"], "P2");
@@ -35,10 +35,7 @@ TEST_F(CalibrateAlone, FindsTheChannelAndItsTimingForLaterCampaigns) {
   EXPECT_EQ(campaign.json()["meter"]["window_s"], found["meter"]["window_s"]);
   EXPECT_EQ(rows("SELECT metric, max(value) FROM phase_surroundings WHERE metric != 'other_cpu' GROUP BY 1"),
             Json::parse(R"([["clock", 2.4e9], ["mains", 240], ["temperature", 61]])"));
-}
 
-TEST_F(CalibrateAlone, AClampThatWasMovedSinceItsCalibrationStopsACampaign) {
-  ASSERT_EQ(json_of({"calibrate", "--source", source(), "--for", "6s"})["channel"], "P2");
   meter.reset();
   meter = start_meter(
       fmt::format("period = '200ms'\nwatch = {}\n[channel.P1]\n[channel.P2]\ncpu_w = 0", getpid()));
