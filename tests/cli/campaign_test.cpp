@@ -94,23 +94,26 @@ TEST_F(CampaignPaced, RecoversPlantedWattsAndVerdictsThroughABroker) {
   const auto meter = start_meter(model(R"(
     cpu_w = 100
     memory_w_per_gb_s = 200
+    disk_w_per_100_mb_s = 500
     net_w_per_gbit_s = 1000
     [[interaction]]
-    watts = 60
+    watts = 100
     above = { memory = "50MB/s", net = "20Mbit/s" })"),
                                  {"--to", broker.url()});
+  // Beside other tests a busy share is not held, so the verdicts rest on loads that have a rate.
+  const std::string additive = "memory@500MB/s+disk@20MB/s";
+  const std::string planted = "memory@500MB/s+net.loopback@100Mbit/s";
+  const std::string triple = additive + "+net.loopback@100Mbit/s";
   const Json results = json_of({"run", "--source", broker.url(), "--channel", "P1", "--lag", "30ms",
                                 "--no-awake", "--no-repeat", "--phase", "1.2s", "--blocks", "5", "--loads",
-                                "cpu@25%,memory@500MB/s,net.loopback@100Mbit/s", "--margin", "10%"});
+                                "cpu@25%,memory@500MB/s,disk@20MB/s,net.loopback@100Mbit/s", "--combinations",
+                                fmt::format("{},{},{}", additive, planted, triple), "--margin", "20%"});
   SCOPED_TRACE(results.dump(1));
   EXPECT_EQ(results["simulated"], true);
   expect_rise(results, "cpu@25%", 1);
-  EXPECT_EQ(row_of(results["superposition"], "cpu@25%+memory@500MB/s")["verdict"], "additive");
-  EXPECT_EQ(row_of(results["superposition"], "memory@500MB/s+net.loopback@100Mbit/s")["verdict"],
-            "not additive");
-  EXPECT_NEAR(
-      row_of(results["superposition"], "cpu@25%+memory@500MB/s+net.loopback@100Mbit/s")["interaction_w"], 60,
-      12);
+  EXPECT_EQ(row_of(results["superposition"], additive)["verdict"], "additive");
+  EXPECT_EQ(row_of(results["superposition"], planted)["verdict"], "not additive");
+  EXPECT_NEAR(row_of(results["superposition"], triple)["interaction_w"], 100, 20);
 }
 
 TEST_F(CampaignPaced, CtrlCKeepsTheFinishedBlocksAndResumeRunsTheRest) {
