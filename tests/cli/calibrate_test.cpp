@@ -83,7 +83,10 @@ TEST_F(CalibrateAlone, APhaseThatAnotherProgramDisturbsRunsAgain) {
   const auto campaign = start({"run", "--source", source(), "--channel", "P2", "--lag", "120ms", "--loads",
                                "cpu@5%", "--no-awake", "--phase", "2s", "--blocks", "2"});
   ASSERT_TRUE(await_rows("phases WHERE status = 'running'"));
-  const auto intruder = launch("timeout", {"3", "sha1sum", "/dev/zero"});
+  // It outlasts the campaign's wait for rest, and so covers a whole phase.
+  auto intruder = launch("sha1sum", {"/dev/zero"});
+  ASSERT_TRUE(await_rows("phases WHERE status = 'disturbed'"));
+  intruder.reset();
   EXPECT_EQ(campaign->wait().status, 0);
   EXPECT_GE(number("SELECT count(*) FROM phases JOIN phase_surroundings USING (phase_id) WHERE status = "
                    "'disturbed' AND metric = 'other_cpu' AND value > 0.25"),
