@@ -19,6 +19,8 @@ option(BUILD_TESTING "Configure the tests and benchmarks" OFF)
 
 # Designated initializers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers $<$<BOOL:${WATTBENCH_WERROR}>:-Werror>)
+# Clang 19 warns of a deprecated call inside the std::stable_sort of libstdc++ 12.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 add_compile_definitions(WATTBENCH_VERSION="${PROJECT_VERSION}" _FILE_OFFSET_BITS=64)
 add_link_options(LINKER:--as-needed)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/embedded)
