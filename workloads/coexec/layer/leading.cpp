@@ -82,8 +82,12 @@ class Leader {
   void run() {
     std::optional<Booking> booking;
     if (settings().policy == Policy::map) {
-      ask_in(booking.emplace(launch_).device(), launch_.groups());
+      Device& best = booking.emplace(launch_).device();
+      const std::lock_guard lock(work_->mutex);
+      ask_in(best, launch_.groups());
     } else if (settings().policy == Policy::always_share) {
+      // Held throughout, or the first helper could take every group before the next has its part.
+      const std::lock_guard lock(work_->mutex);
       for (Device& helper : devices()) {
         ask_in(helper, std::max<std::size_t>(launch_.groups() / devices().size() / 2, 1));
       }
@@ -115,6 +119,7 @@ class Leader {
   std::optional<GroupRange> next_chunk() {
     for (Device& helper : devices()) {
       if (settings().policy == Policy::share && !is_asked_[helper.place] && is_worth_asking(helper)) {
+        const std::lock_guard lock(work_->mutex);
         ask_in(helper, 0);
       }
     }
@@ -159,7 +164,7 @@ class Leader {
     return pays(offer);
   }
 
-  /// A helper with groups set aside for it is waited for.
+  /// A helper with groups set aside for it is waited for. The caller holds the work's mutex.
   void ask_in(Device& helper, std::size_t reserved_groups) {
     if (is_asked_[helper.place] || are_helpers_dismissed()) {
       return;
@@ -174,7 +179,6 @@ class Leader {
     for (std::size_t operand = 0; operand < launch_.operands.size(); ++operand) {
       borrows = borrows || work_->is_borrowed(operand, helper);
     }
-    const std::lock_guard lock(work_->mutex);
     helper.runner.post([work = work_, &helper] { help(*work, helper); });
     work_->division.invite(helper.place);
     work_->division.reserve(helper.place, reserved_groups);
