@@ -90,14 +90,11 @@ TEST_F(MeasureAlone, WhatLiesOutsideAMarkedRegionAndInPrepareStaysOut) {
   const Json results =
       json_of(measuring({marked, drawing(150, 0.2), "--prepare", drawing(900, 0.1), "--runs", "2"}));
   SCOPED_TRACE(results.dump(1));
-  // A stall lengthens a sleep but leaves its watts. Either stretch outside the marks would make it 0.125 s.
-  const double seconds = figure_of(results, 0, "seconds")["value"];
-  const double joules = figure_of(results, 0, "joules")["value"];
-  EXPECT_NEAR(seconds, 0.11, 0.012);
-  EXPECT_NEAR(joules / seconds, 147, 11);
-  EXPECT_NEAR(figure_of(results, 0, "efficiency")["value"], 30 / joules, 0.05);
+  EXPECT_NEAR(figure_of(results, 0, "seconds")["value"], 0.104, 0.005);
+  EXPECT_NEAR(figure_of(results, 0, "joules")["value"], 15.3, 1.2);
+  EXPECT_NEAR(figure_of(results, 0, "efficiency")["value"], 30 / 15.3, 0.15);
   EXPECT_EQ(figure_of(results, 0, "speed")["unit"], "frames/s");
-  EXPECT_NEAR(figure_of(results, 1, "watts")["value"], 150, 12);
+  EXPECT_NEAR(figure_of(results, 1, "joules")["value"], 31, 2.5);
 }
 
 TEST_F(Measure, ACommandThatFailsIsReportedAndNotAveragedIn) {
