@@ -67,7 +67,8 @@ void merge_recordings(Database& database) {
     INSERT INTO recordings (uuid, clock_id, source, started_ns, ended_ns, rejected_inputs)
     SELECT x.uuid, k.ours, x.source, x.started_ns, x.ended_ns, x.rejected_inputs
     FROM theirs.recordings x CROSS JOIN clock_ids k ON k.theirs = x.clock_id WHERE true ORDER BY x.recording_id
-    ON CONFLICT (uuid) DO UPDATE SET ended_ns = excluded.ended_ns, rejected_inputs = max(rejected_inputs, excluded.rejected_inputs)
+    ON CONFLICT (uuid) DO UPDATE
+    SET source = excluded.source, ended_ns = excluded.ended_ns, rejected_inputs = max(rejected_inputs, excluded.rejected_inputs)
     WHERE pid IS NULL AND excluded.ended_ns > coalesce(ended_ns, excluded.ended_ns - 1);
 
     INSERT INTO recording_ids SELECT x.recording_id, r.recording_id FROM theirs.recordings x CROSS JOIN recordings r USING (uuid))");

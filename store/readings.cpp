@@ -10,7 +10,7 @@ namespace wattbench {
 std::vector<SourceChannels> load_channels(Database& database, std::int64_t campaign) {
   Query rows(database, R"(
     SELECT source, key, unit, is_main, covers, caveat, least_w, is_apparent, part_of
-    FROM campaign_recordings JOIN recordings USING (recording_id) JOIN channels USING (recording_id)
+    FROM campaign_recordings JOIN recordings USING (recording_id) LEFT JOIN channels USING (recording_id)
     WHERE campaign_id = ? GROUP BY source, key ORDER BY min(recording_id), min(channel_id))");
   std::vector<SourceChannels> sources;
   for (rows.with(campaign); rows.next();) {
@@ -19,10 +19,13 @@ std::vector<SourceChannels> load_channels(Database& database, std::int64_t campa
     if (source == sources.end()) {
       source = sources.insert(source, {url, {}});
     }
-    ChannelTraits& channel = source->channels.emplace_back();
-    rows.into(channel.key, channel.unit, channel.is_main, channel.covers, channel.caveat, channel.least_w,
-              channel.is_apparent);
-    channel.part_of = Json::parse(rows.take<std::string>());
+    if (auto key = rows.take<std::optional<std::string>>()) {
+      ChannelTraits& channel = source->channels.emplace_back();
+      channel.key = std::move(*key);
+      rows.into(channel.unit, channel.is_main, channel.covers, channel.caveat, channel.least_w,
+                channel.is_apparent);
+      channel.part_of = Json::parse(rows.take<std::string>());
+    }
   }
   return sources;
 }

@@ -11,7 +11,7 @@
 
 namespace wattbench {
 
-/// What was recorded during a campaign, source by source.
+/// What was recorded during a campaign, source by source. A silent one is listed too: it has a number.
 std::vector<SourceChannels> load_channels(Database& database, std::int64_t campaign);
 
 /// Enough of a channel's values in a campaign, as printed, to see whether they vary.

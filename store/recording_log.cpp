@@ -59,11 +59,17 @@ class RecordingLog::Writer {
           "?, ?, ?, ?, ?)")
         .run(began.uuid, clock_id, began.source, getpid(), stat_of(getpid()).value().start_ticks, began.at);
     ids.recording = database_.sql().getLastInsertRowid();
-    end_inherited_gaps(clock_id, began);
+    end_inherited_gaps(clock_id, began.source, began.at);
+  }
+
+  void apply(Ids& ids, const RecordingRenamed& renamed) {
+    Query(database_, "UPDATE recordings SET source = ? WHERE recording_id = ?")
+        .run(renamed.source, ids.recording);
+    end_inherited_gaps(clock_id_of(database_, clock_), renamed.source, renamed.at);
   }
 
   /// A killed recorder leaves an open gap. It lasts until now, which may be on a later boot's clock.
-  void end_inherited_gaps(std::int64_t clock_id, const RecordingBegan& began) {
+  void end_inherited_gaps(std::int64_t clock_id, const std::string& source, Instant now) {
     Query(database_, R"(
       WITH offsets AS (SELECT clock_id, utc_offset_ns, max(from_ns) FROM clock_anchors GROUP BY clock_id)
       UPDATE recording_gaps SET end_ns = max(start_ns, ?1 + new.utc_offset_ns - old.utc_offset_ns)
@@ -71,7 +77,7 @@ class RecordingLog::Writer {
         offsets new
       WHERE r.recording_id = recording_gaps.recording_id AND end_ns IS NULL AND r.ended_ns IS NOT NULL
         AND r.source = ?2 AND k.host = ?3 AND new.clock_id = ?4)")
-        .run(began.at, began.source, clock_.host, clock_id);
+        .run(now, source, clock_.host, clock_id);
   }
 
   void apply(Ids& ids, const ChannelTraits& channel) {

@@ -18,6 +18,12 @@ struct RecordingBegan {
   Instant at;
 };
 
+/// The source has turned out to carry nodes, and this is the first of them.
+struct RecordingRenamed {
+  std::string source;
+  Instant at;
+};
+
 /// Sent again, with the same start, when the gap ends or its reason becomes known.
 struct Gap {
   Instant start;
@@ -49,8 +55,8 @@ struct RecordingEnded {
 struct RecordingEvent {
   /// The writer's own number for the recording.
   std::size_t recording = 0;
-  std::variant<Frame, RecordingBegan, ChannelTraits, Gap, GapFilled, TimingFound, InputsRejected,
-               RecordingEnded, Anchor>
+  std::variant<Frame, RecordingBegan, RecordingRenamed, ChannelTraits, Gap, GapFilled, TimingFound,
+               InputsRejected, RecordingEnded, Anchor>
       what;
 };
 

@@ -82,11 +82,12 @@ class Recorder::Input final : public FrameSink {
     }
     SourceStatus names{
         .url = node.empty() ? url_ : node_url(url_, node), .given_url = url_, .given = timing_};
-    if (const auto whole = trackers_.find("");
-        whole != trackers_.end() && whole->second.status().frames == 0) {
-      names.rejected = whole->second.status().rejected;
-      whole->second.give_way(BootClock::now());
-      trackers_.erase(whole);
+    // Stored sources are numbered by their recordings, so the first node takes over its carrier's.
+    if (trackers_.contains("") && trackers_.at("").status().frames == 0) {
+      auto carrier = trackers_.extract("");
+      carrier.key() = node;
+      carrier.mapped().rename(std::move(names.url), BootClock::now());
+      return trackers_.insert(std::move(carrier)).position->second;
     }
     const auto emit = [&recorder = recorder_, recording = recorder_.next_recording_++](auto what) {
       recorder.enqueue({recording, std::move(what)});

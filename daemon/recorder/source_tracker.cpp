@@ -153,11 +153,9 @@ void SourceTracker::end(Instant now, const std::string& reason) {
   emit_(RecordingEnded{now});
 }
 
-void SourceTracker::give_way(Instant now) {
-  if (status_.in_gap()) {
-    close_gap(now);
-  }
-  emit_(RecordingEnded{now});
+void SourceTracker::rename(std::string url, Instant now) {
+  status_.url = std::move(url);
+  emit_(RecordingRenamed{status_.url, now});
 }
 
 Instant SourceTracker::silence_deadline() const {

@@ -30,8 +30,8 @@ class SourceTracker {
   std::optional<Instant> review(Instant now);
   /// With a reason, it leaves a gap open until this source is next recorded.
   void end(Instant now, const std::string& reason);
-  /// Ends a source that has turned out to carry named nodes, and so was not silent.
-  void give_way(Instant now);
+  /// Only before the first frame.
+  void rename(std::string url, Instant now);
 
   [[nodiscard]] const SourceStatus& status() const { return status_; }
 

@@ -106,6 +106,35 @@ TEST_F(Clamps, EachRadioNodeIsASourceOfItsOwn) {
   EXPECT_THAT(watcher->interrupt().out, Not(HasSubstr("17 W")));
 }
 
+TEST_F(Clamps, SourcesKeepTheirNumbersWhetherTheyCarryNodesOrStaySilent) {
+  FakePort silent{path("silent")};
+  FakePort third{path("third")};
+  FakePort fourth{path("fourth")};
+  const auto url = [this](const char* name) { return "serial:" + path(name).string(); };
+  const auto recorder = start({"record", "--source", source(), "--source", url("silent"), "--source",
+                               url("third"), "--source", url("fourth")});
+  const auto radio = send_every(port, 50ms, [](int) { return "OK 6 61 0 0 0 0 0 0 0 200 89 (-40)"; });
+  const auto low = send_every(third, 50ms, [](int) { return "power1:30,Vrms:230"; });
+  const auto high = send_every(fourth, 50ms, [](int) { return "power1:40,Vrms:230"; });
+  for (const int watts : {61, 30, 40}) {
+    ASSERT_TRUE(await_rows(fmt::format("readings WHERE channel = 'power1' AND value = {}", watts), 10));
+  }
+  json_of({"mark", "idle", "--channel", "3:power1"});
+  std::this_thread::sleep_for(700ms);
+  recorder->interrupt();
+  EXPECT_EQ(json_of({"results"})["profile"][0]["watts"], 30);
+
+  json_of({"export", "-o", "copy.db"});
+  json_of({"merge", "copy.db", "--db", "merged.db"});
+  for (const std::string& file : {database, std::string("merged.db")}) {
+    for (const auto& [channel, watts] : {std::pair("1:power1", 61), {"3:power1", 30}, {"4:power1", 40}}) {
+      EXPECT_EQ(json_of({"results", "--channel", channel, "--db", file})["profile"][0]["watts"], watts)
+          << channel << " of " << file;
+    }
+    expect_refusal({"results", "--channel", "2:power1", "--db", file}, {"there is no channel"});
+  }
+}
+
 TEST_F(Clamps, MissedReportsAndRestartsAreGaps) {
   const auto recorder = start({"record", "--source", source(), "--json"});
   ASSERT_TRUE(port.await_reader());
