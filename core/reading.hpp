@@ -15,6 +15,8 @@ namespace wattbench {
 struct Sample {
   std::string key;
   double value = 0;
+  /// Why the value must not count toward any result, as a clause. Empty for a sound value.
+  std::string left_out;
 
   bool operator==(const Sample&) const = default;
 };
