@@ -11,17 +11,21 @@
 namespace wattbench {
 namespace {
 
-/// By driver, since a server's console adapter is listed too.
-bool has_cards_alike(const Campaign& campaign) {
+/// A container's PCI bus may lack a card that OpenCL lists, and OpenCL lists no card that lacks its driver.
+bool has_several_gpus(const Campaign& campaign) {
   const Json machine = Json::parse(campaign.machine, nullptr, false);
-  if (!machine.contains("gpus")) {
-    return false;
-  }
-  std::set<std::string> drivers;
-  return std::ranges::any_of(machine.at("gpus"), [&](const Json& gpu) {
-    return gpu.contains("driver") && gpu.at("driver").is_string() &&
-           !drivers.insert(gpu.at("driver").get<std::string>()).second;
-  });
+  const auto has_several = [&](const char* list, const auto& is_gpu) {
+    return machine.contains(list) &&
+           std::count_if(machine.at(list).begin(), machine.at(list).end(), is_gpu) > 1;
+  };
+  return has_several("gpus",
+                     [](const Json& gpu) {
+                       return gpu.contains("driver") && gpu.at("driver").is_string() &&
+                              is_compute_driver(gpu.at("driver").get<std::string>());
+                     }) ||
+         has_several("opencl_devices", [](const Json& device) {
+           return device.contains("is_cpu") && device.at("is_cpu") == false;
+         });
 }
 
 std::vector<TaskName> task_names_in(const Results& results) {
@@ -32,9 +36,13 @@ std::vector<TaskName> task_names_in(const Results& results) {
 
 }  // namespace
 
-Coverage::Coverage(const Campaign& campaign, std::span<const TaskName> tasks) {
-  if (!is_gpu_sensor(campaign.channel.source)) {
-    sees_gpu_ = !campaign.channel.source.starts_with("rapl:");
+Coverage::Coverage(const Campaign& campaign, std::span<const TaskName> tasks)
+    : reach_(campaign.channel.reach) {
+  if (!reach_.is_tied_to_a_card()) {
+    return;
+  }
+  if (!reach_.card.empty()) {
+    trusts_unknown_card_ = !has_several_gpus(campaign);
     return;
   }
   // A benchmark numbers its device, and a sweep names it.
@@ -45,17 +53,19 @@ Coverage::Coverage(const Campaign& campaign, std::span<const TaskName> tasks) {
                                                                       : "device_index"));
     }
   }
-  sees_cpu_ = false;
-  sees_gpu_ = gpus.size() == 1;
-  may_be_another_card_ = sees_gpu_ && has_cards_alike(campaign);
+  trusts_unknown_card_ = gpus.size() == 1;
+  may_be_another_card_ = trusts_unknown_card_ && has_several_gpus(campaign);
 }
 
 Coverage::Coverage(const Results& results) : Coverage(results.campaign, task_names_in(results)) {}
 
 bool Coverage::sees(const TaskName& task) const {
+  const bool sees_gpus = std::ranges::all_of(
+      split(task.parameter(sweep::parameter::pci_address), ','),
+      [this](const std::string& card) { return reach_.sees_gpu(card, trusts_unknown_card_); });
   return std::ranges::all_of(
       split(task.parameter(sweep::parameter::device_type), '+'),
-      [this](const std::string& type) { return type == "gpu" ? sees_gpu_ : sees_cpu_; });
+      [&](const std::string& type) { return type == "gpu" ? sees_gpus : reach_.sees_cpu(); });
 }
 
 }  // namespace wattbench

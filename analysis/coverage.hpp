@@ -7,20 +7,21 @@
 namespace wattbench {
 
 /// Which tasks a campaign's meter sees. A GPU's sensor reads its idle watts while the CPU or another card
-/// works, which would make that look frugal.
+/// works, which would make that work look frugal.
 class Coverage {
  public:
   Coverage(const Campaign& campaign, std::span<const TaskName> tasks);
   explicit Coverage(const Results& results);
 
-  /// Whether it can be taken to see each of the task's processors.
+  /// Whether the meter can be taken to see each of the task's processors.
   [[nodiscard]] bool sees(const TaskName& task) const;
-  /// It is one GPU's sensor on a machine that has several, and nothing tells which that is.
+  /// The machine has several GPUs, and the campaign did not store which of them its sensor measures.
   [[nodiscard]] bool may_be_another_card() const { return may_be_another_card_; }
 
  private:
-  bool sees_cpu_ = true;
-  bool sees_gpu_ = true;
+  MeterReach reach_;
+  /// A task whose card has no PCI address to compare is taken to have run on the sensor's.
+  bool trusts_unknown_card_ = false;
   bool may_be_another_card_ = false;
 };
 

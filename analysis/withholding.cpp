@@ -58,10 +58,10 @@ void withhold_unsound_runs(const Coverage& coverage, std::span<const TaskName> t
                     join(unseen), unseen.size() == 1 ? "it" : "them"));
   }
   if (coverage.may_be_another_card()) {
-    results.warnings.push_back(
-        fmt::format("This machine has several GPUs, which OpenCL may number otherwise than their sensors. "
-                    "Check that {} is the card that did the work.",
-                    source));
+    results.warnings.push_back(fmt::format(
+        "This machine has several GPUs, and the PCI address of {} was not stored. Joules are given only "
+        "for work that raised its power above idle in every run.",
+        source));
   }
 }
 

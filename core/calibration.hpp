@@ -58,6 +58,8 @@ struct Reference {
   std::size_t points = 1;
   /// A zero alone says nothing of the gain.
   bool verifies_scale = false;
+  /// What the channel's options `gain`, `turns` and `reversed` came to. Other values mean another wiring.
+  double given_gain = 1;
 };
 
 /// A power supply's input against its output: input = c0 + c1 x + c2 x^2.

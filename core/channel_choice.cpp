@@ -1,7 +1,6 @@
 #include "core/channel_choice.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "core/error.hpp"
@@ -108,18 +107,12 @@ std::string node_url(const std::string& source, const std::string& node) {
 
 bool is_node_url(const std::string& source) { return source.find("node=") != std::string::npos; }
 
-bool is_gpu_sensor(const std::string& source) {
-  constexpr std::array prefixes{"nvml:",         "hwmon:amdgpu", "hwmon:radeon",
-                                "hwmon:nouveau", "hwmon:i915",   "hwmon:xe"};
-  return std::ranges::any_of(prefixes, [&](const char* prefix) { return source.starts_with(prefix); });
-}
-
 std::vector<ChannelChoice> default_channels(const SourceChannels& source) {
   const bool has_main = std::ranges::any_of(source.channels, &ChannelTraits::is_main);
   std::vector<ChannelChoice> choices;
   for (const ChannelTraits& channel : source.channels) {
     if (has_main ? channel.is_main : channel.unit == "W") {
-      choices.push_back({source.source, {channel.key}});
+      choices.push_back({source.source, {channel.key}, channel.reach});
     }
   }
   return choices;
@@ -149,7 +142,7 @@ std::vector<ChannelChoice> matching_channels(const std::vector<SourceChannels>& 
       }
     }
     if (!keys.empty()) {
-      matches.push_back({seen[index].source, std::move(keys)});
+      matches.push_back({seen[index].source, keys, seen[index].find(keys.front())->reach});
     }
   }
   return matches;

@@ -22,17 +22,16 @@ struct SourceChannels {
 std::string node_url(const std::string& source, const std::string& node);
 bool is_node_url(const std::string& source);
 
-/// NVML, or a graphics driver's hwmon device.
-bool is_gpu_sensor(const std::string& source);
-
 /// One channel, or several of one source that are summed.
 struct ChannelChoice {
   std::string source;
   std::vector<std::string> keys;
+  /// That of the first key. It is stored with the channel, so a campaign has it only once it is evaluated.
+  MeterReach reach;
 
   /// "P1", or "P4+P5"
   [[nodiscard]] std::string name() const;
-  bool operator==(const ChannelChoice&) const = default;
+  bool operator==(const ChannelChoice& other) const { return source == other.source && keys == other.keys; }
 };
 
 /// The channels that `wanted` could name: "P1", "P4+P5", "2:P1" for the second source's, or "17/P1" for a

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/meter_reach.hpp"
 #include "core/time.hpp"
 
 namespace wattbench {
@@ -136,6 +137,9 @@ struct ChannelTraits {
   bool is_apparent = false;
   /// It comes from an energy counter that wattbench reads, so no fit could improve its timing.
   bool has_exact_window = false;
+  MeterReach reach;
+  /// Names this input of this meter, however the meter was reached. Calibrations are filed under it.
+  std::string identity;
 };
 
 /// Takes the readings of a file as they are parsed.

@@ -97,7 +97,8 @@ void list_devices(bool as_json) {
                        {"driver", device.driver},
                        {"compute_units", device.compute_units},
                        {"memory_bytes", device.memory_bytes},
-                       {"can_be_divided", device.can_be_divided}});
+                       {"can_be_divided", device.can_be_divided},
+                       {"pci_address", device.pci_address}});
   }
   if (as_json) {
     fmt::print("{}\n", to_text({{"devices", devices}}));

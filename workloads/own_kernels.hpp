@@ -16,6 +16,8 @@ struct OpenClDevice {
   bool is_cpu = false;
   std::size_t compute_units = 0;
   bool can_be_divided = false;
+  /// Empty if the driver does not say.
+  std::string pci_address;
 };
 
 /// Throws InputError if it is not installed.

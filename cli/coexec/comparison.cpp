@@ -35,14 +35,19 @@ Task task_on(Launcher& launcher, Settings settings, Task task) {
   std::set<std::string> types;
   std::vector<std::string> indices;
   std::vector<std::string> device_names;
+  std::vector<std::string> cards;
   for (const ProcessorName& name : settings.devices) {
     const OpenClDevice& device = launcher.devices()[name.device];
     types.insert(device.is_cpu ? "cpu" : "gpu");
     indices.push_back(name.text());
     device_names.push_back(device.name);
+    if (!device.is_cpu) {
+      cards.push_back(device.pci_address);
+    }
   }
   task.name.parameters.insert({{"device", join(device_names, " + ")},
                                {"device_index", join(indices, ",")},
+                               {"pci_address", join(cards, ",")},
                                {"device_type", join({types.begin(), types.end()}, "+")}});
   task.variables = launcher.prepare(settings);
   task.more_metrics = [settings] { return shares_in(settings); };

@@ -5,11 +5,12 @@
 #include "cli/interrupt.hpp"
 #include "cli/output/table.hpp"
 #include "cli/via_service.hpp"
-#include "core/channel_choice.hpp"
 #include "core/enum_names.hpp"
 #include "core/json.hpp"
 #include "core/shell_word.hpp"
 #include "core/text.hpp"
+#include "daemon/campaign/sensor_match.hpp"
+#include "firmware-bridge/host/hardware.hpp"
 
 namespace wattbench {
 namespace {
@@ -44,25 +45,38 @@ std::optional<std::string> examine_service(const Arguments& arguments, Findings&
 }
 
 /// A built-in sensor sees only some of the loads.
-std::vector<std::string> loads_seen_by(const WorkingMeter& meter, std::vector<std::string> loads) {
-  if (is_gpu_sensor(meter.url)) {
-    return std::ranges::count(loads, "gpu") > 0 ? std::vector<std::string>{"gpu.compute", "gpu.memory"}
-                                                : std::vector<std::string>{};
+std::vector<std::string> loads_seen_by(const WorkingMeter& meter, const WorkingTools& tools) {
+  if (meter.reach.scope == MeterScope::machine) {
+    return tools.loads;
   }
-  if (meter.url.starts_with("rapl:")) {
-    std::erase_if(loads, [](const std::string& load) { return load != "cpu" && load != "memory"; });
+  std::vector<std::string> loads = tools.loads;
+  std::erase_if(loads, [&](const std::string& load) {
+    return !meter.reach.sees_cpu() || (load != "cpu" && load != "memory");
+  });
+  if (const std::vector<std::string> gpus = gpus_seen_by(meter.reach, tools.devices); !gpus.empty()) {
+    const std::string device = gpus.front() == "0" ? "" : ":" + gpus.front();
+    loads.insert(loads.end(), {"gpu.compute" + device, "gpu.memory" + device});
   }
   return loads;
 }
 
-std::string campaign_command(std::vector<WorkingMeter> meters, const std::vector<std::string>& loads) {
+/// Reading such a sensor beside another meter would raise that meter's idle power.
+bool keeps_a_card_awake(const WorkingMeter& meter) {
+  return meter.reach.scope == MeterScope::gpu &&
+         std::ranges::any_of(graphics_cards(), [&](const GraphicsCard& card) {
+           return card.pci_address == meter.reach.card && card.may_sleep;
+         });
+}
+
+std::string campaign_command(std::vector<WorkingMeter> meters, const WorkingTools& tools) {
   // The one that sees most goes first, and the built-in ones are recorded beside it.
   std::ranges::stable_sort(meters, {}, [&](const WorkingMeter& meter) {
-    return std::pair(meter.is_built_in, -std::ssize(loads_seen_by(meter, loads)));
+    return std::pair(meter.is_built_in, -std::ssize(loads_seen_by(meter, tools)));
   });
-  if (meters.empty() || loads_seen_by(meters.front(), loads).empty()) {
+  if (meters.empty() || loads_seen_by(meters.front(), tools).empty()) {
     return "wattbench demo";
   }
+  meters.erase(std::remove_if(meters.begin() + 1, meters.end(), keeps_a_card_awake), meters.end());
   const WorkingMeter& first = meters.front();
   std::string command = "wattbench run --source " + shell_word(first.url);
   for (const WorkingMeter& other : meters) {
@@ -73,7 +87,7 @@ std::string campaign_command(std::vector<WorkingMeter> meters, const std::vector
           ? ""
           : " --channel " + shell_word((command.rfind("--source") > command.find("--source") ? "1:" : "") +
                                        first.channel);
-  return command + " --loads " + join(loads_seen_by(first, loads), ",");
+  return command + " --loads " + join(loads_seen_by(first, tools), ",");
 }
 
 void print_findings(const Findings& findings, const std::string& command, bool as_json) {
@@ -112,9 +126,9 @@ int doctor(const Arguments& arguments) {
   const auto through_service = examine_service(arguments, findings);
   const auto meters = through_service ? std::vector<WorkingMeter>{}
                                       : examine_meters(arguments.all("source"), findings, interrupt.token());
-  const std::vector<std::string> loads = examine_tools(findings);
+  const WorkingTools tools = examine_tools(findings);
   findings.insert(findings.end(), disturbances.begin(), disturbances.end());
-  print_findings(findings, through_service.value_or(campaign_command(meters, loads)), arguments.has("json"));
+  print_findings(findings, through_service.value_or(campaign_command(meters, tools)), arguments.has("json"));
   return EXIT_SUCCESS;
 }
 

@@ -72,6 +72,7 @@ void add_devices(std::vector<Processor>& processors, const std::string& which, c
             {"device", is_known ? devices[index].name : ""},
             {"device_index", std::to_string(index)},
             {"device_type", usual},
+            {"pci_address", is_known ? devices[index].pci_address : ""},
             {"variant", variant == "auto" ? usual : variant}},
            {"--on", "opencl", "--device", std::to_string(index), "--variant", variant},
            is_known && !devices[index].is_cpu});

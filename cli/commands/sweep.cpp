@@ -62,6 +62,7 @@ TaskName name_for(const Request& point, const Description& kernel, const Setup& 
     shows_cores = device.is_cpu || point.cores.unit != CoreUnit::all;
     parameters[parameter::device_type] = device.is_cpu ? "cpu" : "gpu";
     parameters.insert({{parameter::device, device.name},
+                       {parameter::pci_address, device.pci_address},
                        {parameter::local, local_text(point)},
                        {parameter::fission, name_of(point.fission)},
                        {"transfers", point.is_resident ? "without" : "with"}});

@@ -7,6 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "core/meter_reach.hpp"
+#include "workloads/own_kernels.hpp"
+
 // What `wattbench doctor` looks at.
 namespace wattbench {
 
@@ -30,6 +33,7 @@ struct WorkingMeter {
   /// Empty where a campaign needs none.
   std::string channel;
   bool is_built_in = false;
+  MeterReach reach;
 };
 
 /// Listens to the serial ports, or else to the sources given, and tries every built-in sensor. Nothing is
@@ -37,8 +41,13 @@ struct WorkingMeter {
 std::vector<WorkingMeter> examine_meters(const std::vector<std::string>& urls, Findings& findings,
                                          const std::stop_token& stop);
 
-/// Returns the default loads that can run here.
-std::vector<std::string> examine_tools(Findings& findings);
+struct WorkingTools {
+  /// The default loads that can run here.
+  std::vector<std::string> loads;
+  std::vector<OpenClDevice> devices;
+};
+
+WorkingTools examine_tools(Findings& findings);
 
 /// Whatever would spoil a measurement.
 void examine_disturbances(Findings& findings, const std::stop_token& stop);

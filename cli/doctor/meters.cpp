@@ -80,12 +80,12 @@ std::optional<WorkingMeter> describe(const Heard& heard, Findings& findings) {
   findings.push_back(
       {area, Health::ok, what,
        live.size() > 1
-           ? fmt::format(
-                 "{} are all live; the command below takes the first, so check that it is this machine's",
-                 join(live))
+           ? fmt::format("{} are all live; `wattbench calibrate` finds the one that follows this machine",
+                         join(live))
            : ""});
   findings.insert(findings.end(), warnings.begin(), warnings.end());
-  return WorkingMeter{heard.source.source, candidates.size() > 1 ? live.front() : "", !covers.empty()};
+  return WorkingMeter{heard.source.source, candidates.size() > 1 && live.size() == 1 ? live.front() : "",
+                      !covers.empty(), candidates.front().reach};
 }
 
 std::vector<Heard> search_ports(const std::string& pattern, Findings& findings, const std::stop_token& stop) {

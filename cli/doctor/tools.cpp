@@ -20,25 +20,28 @@ constexpr std::array tools{Tool{"stress-ng", "stress-ng", "cpu"}, Tool{"fio", "f
                            Tool{"iperf3", "iperf3", "net"},
                            Tool{"wattbench-load", "wattbench", "memory, gpu, cpu.fma and awake"}};
 
-void examine_opencl(Findings& findings) {
+std::vector<OpenClDevice> examine_opencl(Findings& findings) {
   std::vector<OpenClDevice> devices;
   try {
     devices = opencl_devices();
   } catch (const Failure& failure) {
     findings.push_back({"opencl", Health::warning, failure.what(), "check the OpenCL drivers with `clinfo`"});
-    return;
+    return {};
   }
   for (std::size_t index = 0; index < devices.size(); ++index) {
-    findings.push_back({"opencl", Health::ok,
-                        fmt::format("gpu:{} is {}{}", index, devices[index].name,
-                                    devices[index].is_cpu ? ", which is the CPU" : ""),
-                        ""});
+    const OpenClDevice& device = devices[index];
+    findings.push_back(
+        {"opencl", Health::ok,
+         fmt::format("gpu:{} is {}{}{}", index, device.name, device.is_cpu ? ", which is the CPU" : "",
+                     device.pci_address.empty() ? "" : ", at PCI address " + device.pci_address),
+         ""});
   }
   if (devices.empty() || devices.front().is_cpu) {
     findings.push_back(
         {"opencl", Health::absent, "no GPU",
          "for gpu loads, install the card's OpenCL driver, and join the groups video and render"});
   }
+  return devices;
 }
 
 void examine_kernel_reader(Findings& findings) {
@@ -53,7 +56,7 @@ void examine_kernel_reader(Findings& findings) {
 
 }  // namespace
 
-std::vector<std::string> examine_tools(Findings& findings) {
+WorkingTools examine_tools(Findings& findings) {
   for (const Tool& tool : tools) {
     try {
       const std::string version = output_of(find_program(tool.program, tool.package), {"--version"});
@@ -68,7 +71,7 @@ std::vector<std::string> examine_tools(Findings& findings) {
     }
   }
   examine_kernel_reader(findings);
-  examine_opencl(findings);
+  const std::vector<OpenClDevice> devices = examine_opencl(findings);
 
   const Site here{.disks = {{Site::default_name, std::filesystem::current_path()}}};
   const DefaultLoads found = default_loads(here);
@@ -79,7 +82,7 @@ std::vector<std::string> examine_tools(Findings& findings) {
            "run from a folder on a real drive that you may write to, or name one with --disk"});
     }
   }
-  return found.loads;
+  return {found.loads, devices};
 }
 
 }  // namespace wattbench

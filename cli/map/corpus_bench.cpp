@@ -43,6 +43,7 @@ Task CorpusBench::task_for(const corpus::Launch& launch, std::size_t processor) 
                       {"size", launch.size()},
                       {"processor", order.processor.text()},
                       {"device", device.name},
+                      {"pci_address", device.pci_address},
                       {"device_index", std::to_string(order.processor.device)},
                       {"device_type", device.is_cpu ? "cpu" : "gpu"}}},
             .program = load_program(),

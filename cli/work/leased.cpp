@@ -98,7 +98,7 @@ void use_lease(const ServiceClient& service, const TaskPlan& plan, const Json& g
                const std::stop_token& stop) {
   const std::string route = "/v1/leases/" + grant.at("lease").get<std::string>();
   const TaskMeter meter = meter_in(grant);
-  HeardBench bench(meter.channel, stop, false);
+  HeardBench bench(meter.channel, stop);
   const std::jthread listener([&](const std::stop_token& enough) { hear_readings(service, bench, enough); });
   LeaseLog log(service, route);
   const CampaignEnd end = run_tasks(plan, meter, bench, log, say, stop);

@@ -86,7 +86,8 @@ SettingReaders calibration_readers(CalibrationRequest& request) {
     if ((name.component != "cpu" && name.component != "gpu") || !name.kind.empty() || !name.level.empty()) {
       value.refuse("write cpu, gpu or gpu:N");
     }
-    request.load = name.component == "cpu" ? pattern_load_for("") : pattern_load_for("nvml:", {value.text()});
+    request.load =
+        name.component == "cpu" ? cpu_pattern_load : gpu_pattern_load(gpu_of(value.text()).value());
   };
   return {
       {"channel", [&](const Setting& value) { request.channel = value.text(); }},

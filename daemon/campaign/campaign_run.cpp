@@ -10,6 +10,7 @@
 #include "daemon/campaign/live_bench.hpp"
 #include "daemon/campaign/machine.hpp"
 #include "daemon/campaign/peers.hpp"
+#include "daemon/campaign/sensor_match.hpp"
 #include "daemon/campaign/standard_plans.hpp"
 #include "daemon/campaign/unattended.hpp"
 #include "store/campaigns.hpp"
@@ -97,6 +98,9 @@ Meter CampaignRun::prepare_meter(const CampaignHost& host, const Campaign& campa
   if (meter) {
     check_phase_length(plan, meter->timing);
     blocks_within_budget(plan, meter->timing);
+    if (meter->channel.reach.is_tied_to_a_card() && std::ranges::any_of(plan.loads, uses_gpu)) {
+      gpu_measured_by(meter->channel, plan.loads);
+    }
     if (!campaign.channel.keys.empty() &&
         (campaign.channel != meter->channel || campaign.simulated != meter->simulated)) {
       throw InputError("campaign {} was measured on {}channel {} of {}, and can go on only there",
@@ -127,12 +131,12 @@ Meter CampaignRun::prepare_meter(const CampaignHost& host, const Campaign& campa
 Results CampaignRun::run_guarded(const CampaignHost& host, Campaign campaign) {
   const Instant from = BootClock::now();
   // Before calibration heats the machine, and wakes its GPU.
-  MachineProbe at_rest(false);
+  MachineProbe at_rest;
   at_rest.begin();
   sleep_for(500ms, host.stop);
   const double resting_cores = *at_rest.since_begin().other_cores;
   const Meter meter = prepare_meter(host, campaign);
-  LiveBench bench(host.recorder, meter.channel, host.stop, std::ranges::any_of(plan_.loads, uses_gpu));
+  LiveBench bench(host.recorder, meter.channel, host.stop, cards_behind(meter.channel, plan_.loads));
   plan_.phase = plan_.phase.value_or(default_phase(meter.timing));
   settle_plan(host, campaign, meter.timing);
   const Progress progress = announce(host, campaign, meter);

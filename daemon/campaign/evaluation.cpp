@@ -10,6 +10,7 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "daemon/campaign/channel_notes.hpp"
+#include "daemon/campaign/sensor_match.hpp"
 #include "daemon/campaign/side_channels.hpp"
 #include "daemon/campaign/supply.hpp"
 #include "store/calibrations.hpp"
@@ -70,16 +71,20 @@ void add_other_meters(Database& database, Results& results, std::span<const Phas
   }
 }
 
-/// Against each phase's mean of a channel that sees what the supply puts out.
+/// Against each condition's mean of a channel that sees what the supply puts out. A load that the channel
+/// misses would pass for a loss in the supply, so its conditions are left out.
 SupplyCurve fit_supply_to_sensor(Database& database, const Results& results, std::span<const Phase> phases,
                                  const std::vector<SourceChannels>& seen) {
   std::vector<ProfileRow> inside;
+  MeterReach reach;
   if (const std::string named = supply_output_channel(results.campaign.supply_curve); !named.empty()) {
     Campaign output = results.campaign;
     output.channel = choose_power_channel(seen, named);
     inside = analyse_channel(database, output, phases, {}).profile;
+    reach = stored_reach_of(seen, output.channel);
   } else if (!results.beside.empty()) {
     inside = results.beside.front().profile;
+    reach = stored_reach_of(seen, results.beside.front().channel);
   } else {
     throw InputError(
         "a supply's curve is fitted against a built-in sensor; record one too, as with --source rapl:, or "
@@ -87,7 +92,8 @@ SupplyCurve fit_supply_to_sensor(Database& database, const Results& results, std
   }
   std::vector<Point> points;
   for (const ProfileRow& sensor : inside) {
-    if (const ProfileRow* row = results.find(sensor.condition)) {
+    if (const ProfileRow* row = results.find(sensor.condition);
+        row != nullptr && !has_unseen_load(reach, sensor.condition)) {
       points.push_back({sensor.watts, row->watts});
     }
   }
@@ -103,7 +109,7 @@ void apply_supply_curve(Database& database, Results& results, std::span<const Ph
     if (!given) {
       results.warnings.push_back(
           fmt::format("The supply's curve was fitted against a sensor, and misses by {:.1f} W on average. "
-                      "Whatever that sensor does not see, such as drives, counts as the supply's.",
+                      "Fans and other parts that follow the load outside that sensor count as the supply's.",
                       results.supply->mean_error_w));
     }
   } catch (const InputError& error) {
@@ -198,6 +204,7 @@ Results evaluate(Database& database, Campaign campaign, const SecondLook& look) 
     if (!look.channel.empty() || (own.channel.keys.empty() && !phases.empty() && !runs_tasks(own.kind))) {
       campaign.channel = choose_power_channel(seen, look.channel);
     }
+    campaign.channel.reach = stored_reach_of(seen, campaign.channel);
     campaign.margin = look.margin.value_or(campaign.margin);
     campaign.supply_curve = look.supply_curve.value_or(campaign.supply_curve);
     results = analyse_channel(database, campaign, phases, look.timing);

@@ -13,8 +13,8 @@ constexpr std::size_t context_readings = 64;
 
 }  // namespace
 
-HeardBench::HeardBench(ChannelChoice channel, std::stop_token stop, bool watches_gpus)
-    : channel_(std::move(channel)), stop_(std::move(stop)), probe_(watches_gpus) {}
+HeardBench::HeardBench(ChannelChoice channel, std::stop_token stop, const std::vector<std::string>& cards)
+    : channel_(std::move(channel)), stop_(std::move(stop)), probe_(cards) {}
 
 void HeardBench::hear(const std::string& source, const Frame& frame) {
   if (const auto value = source == channel_.source ? value_of(channel_, frame) : std::nullopt) {

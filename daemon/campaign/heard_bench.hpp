@@ -14,7 +14,8 @@ namespace wattbench {
 /// The real clock, and one channel of the frames that it is told of.
 class HeardBench : public Bench {
  public:
-  HeardBench(ChannelChoice channel, std::stop_token stop, bool watches_gpus);
+  /// `cards` are the PCI addresses of the GPUs whose state is noted with each phase.
+  HeardBench(ChannelChoice channel, std::stop_token stop, const std::vector<std::string>& cards = {});
 
   /// Safe from any thread. Frames of other sources are ignored.
   void hear(const std::string& source, const Frame& frame);

@@ -3,8 +3,8 @@
 namespace wattbench {
 
 LiveBench::LiveBench(Recorder& recorder, const ChannelChoice& channel, std::stop_token stop,
-                     bool watches_gpus)
-    : HeardBench(channel, std::move(stop), watches_gpus),
+                     const std::vector<std::string>& cards)
+    : HeardBench(channel, std::move(stop), cards),
       recorder_(recorder),
       source_(channel.source),
       subscription_(

@@ -9,7 +9,7 @@ namespace wattbench {
 class LiveBench final : public HeardBench {
  public:
   LiveBench(Recorder& recorder, const ChannelChoice& channel, std::stop_token stop,
-            bool watches_gpus = false);
+            const std::vector<std::string>& cards = {});
 
   [[nodiscard]] std::optional<std::string> outage_since(Instant time) const override;
 

@@ -8,11 +8,11 @@
 #include "analysis/phase_scan.hpp"
 #include "analysis/timing_fit.hpp"
 #include "core/channel_choice.hpp"
-#include "core/condition.hpp"
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/wait.hpp"
 #include "daemon/campaign/live_bench.hpp"
+#include "daemon/campaign/sensor_match.hpp"
 #include "workloads/load_set.hpp"
 
 namespace wattbench {
@@ -49,16 +49,10 @@ std::vector<Instant> switch_at_random(Load& load, Nanoseconds period, Nanosecond
 
 }  // namespace
 
-std::string pattern_load_for(const std::string& source, const std::vector<std::string>& loads) {
-  const bool is_nvml = source.starts_with("nvml:");
-  if (!is_gpu_sensor(source)) {
-    return "cpu.fma@max";
-  }
-  const auto on_gpu =
-      std::ranges::find_if(loads, [](const std::string& load) { return gpu_of(load).has_value(); });
-  const std::string own_index = is_nvml ? split_load_name(source.substr(0, source.find('?'))).device : "";
-  const std::string index = on_gpu != loads.end() ? *gpu_of(*on_gpu) : own_index;
-  return fmt::format("gpu.compute:{}@max", index.empty() ? "0" : index);
+std::string gpu_pattern_load(const std::string& index) { return fmt::format("gpu.compute:{}@max", index); }
+
+std::string pattern_load_for(const ChannelChoice& channel, const std::vector<std::string>& loads) {
+  return channel.reach.sees_cpu() ? cpu_pattern_load : gpu_pattern_load(gpu_measured_by(channel, loads));
 }
 
 Nanoseconds pattern_duration(Nanoseconds period) { return std::max(least_duration, periods_needed * period); }

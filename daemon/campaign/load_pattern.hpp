@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/calibration.hpp"
+#include "core/channel_choice.hpp"
 #include "daemon/campaign/host.hpp"
 
 namespace wattbench {
@@ -16,8 +17,11 @@ struct PatternFits {
   std::vector<Instant> switches;
 };
 
-/// The load that a source is sure to see: its GPU's for a GPU's sensor, and otherwise the CPU's.
-std::string pattern_load_for(const std::string& source, const std::vector<std::string>& loads = {});
+constexpr const char* cpu_pattern_load = "cpu.fma@max";
+std::string gpu_pattern_load(const std::string& index);
+
+/// The load that a channel is sure to see: its own card's for a GPU's sensor, and otherwise the CPU's.
+std::string pattern_load_for(const ChannelChoice& channel, const std::vector<std::string>& loads);
 
 Nanoseconds pattern_duration(Nanoseconds period);
 

@@ -4,12 +4,13 @@
 #include <systemd/sd-hwdb.h>
 #include <unistd.h>
 
-#include <algorithm>
+#include <memory>
 
 #include "core/cores.hpp"
 #include "core/json.hpp"
 #include "core/sysfs.hpp"
 #include "core/text.hpp"
+#include "firmware-bridge/host/hardware.hpp"
 #include "workloads/own_kernels.hpp"
 
 namespace wattbench {
@@ -90,15 +91,11 @@ std::string pci_name(const fs::path& device) {
 
 /// From what the kernel noted at boot: asking a driver would wake the card.
 Json gpus() {
-  constexpr std::string_view display_class = "0x03";
-  std::vector<fs::path> devices = entries_of(sysfs_root() / "bus/pci/devices");
-  std::ranges::sort(devices);
   Json found = Json::array();
-  for (const fs::path& device : devices) {
-    if (word_in(device / "class").starts_with(display_class)) {
-      found.push_back(
-          {{"name", pci_name(device)}, {"driver", or_null(field_of(word_in(device / "uevent"), "DRIVER"))}});
-    }
+  for (const GraphicsCard& card : graphics_cards()) {
+    found.push_back({{"name", pci_name(card.folder)},
+                     {"driver", card.driver.empty() ? Json(nullptr) : Json(card.driver)},
+                     {"pci_address", card.pci_address}});
   }
   return found;
 }
@@ -122,7 +119,10 @@ std::string describe_machine(const std::map<std::string, std::string>& tool_vers
                {"gpus", gpus()},
                {"tools", tool_versions}};
   for (const OpenClDevice& device : with_gpus ? opencl_devices() : std::vector<OpenClDevice>{}) {
-    machine["opencl_devices"].push_back({{"name", device.name}, {"driver", device.driver}});
+    machine["opencl_devices"].push_back({{"name", device.name},
+                                         {"driver", device.driver},
+                                         {"is_cpu", device.is_cpu},
+                                         {"pci_address", device.pci_address}});
   }
   return to_text(machine);
 }

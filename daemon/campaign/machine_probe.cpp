@@ -1,20 +1,18 @@
 #include "daemon/campaign/machine_probe.hpp"
 
 #include <algorithm>
-#include <array>
 #include <ctime>
 
+#include "core/error.hpp"
 #include "core/process_stat.hpp"
 #include "core/sysfs.hpp"
 #include "core/text.hpp"
+#include "firmware-bridge/host/hardware.hpp"
 
 namespace wattbench {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The hwmon chips that sit in processors.
-constexpr std::array<std::string_view, 4> processor_chips{"coretemp", "k10temp", "zenpower", "cpu_thermal"};
 
 void raise_to(std::optional<double>& highest, std::optional<double> value, double factor = 1) {
   highest = value ? std::max(highest, std::optional(*value * factor)) : highest;
@@ -39,12 +37,14 @@ std::optional<double> throttle_count() {
 std::optional<double> processor_temperature_c() {
   std::optional<double> hottest_c;
   for (const fs::path& chip : devices_of("hwmon")) {
-    if (std::ranges::count(processor_chips, word_in(chip / "name")) > 0) {
+    if (is_processor_chip(chip)) {
       raise_to(hottest_c, number_in(chip / "temp1_input"), 1e-3);
     }
   }
   for (const fs::path& zone : hottest_c ? std::vector<fs::path>{} : devices_of("thermal")) {
-    raise_to(hottest_c, number_in(zone / "temp"), 1e-3);
+    if (!is_disturbed_by_reading(zone)) {
+      raise_to(hottest_c, number_in(zone / "temp"), 1e-3);
+    }
   }
   return hottest_c;
 }
@@ -53,11 +53,24 @@ Seconds others_cpu_time() {
   return machine_cpu_time() - Seconds(static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
 }
 
+/// A card that /sys does not list may still be NVIDIA's, as in a container.
+bool may_ask_nvml_about(const std::string& address) {
+  return std::ranges::none_of(graphics_cards(), [&](const GraphicsCard& card) {
+    return card.pci_address == address &&
+           (card.is_asleep || (!card.driver.empty() && card.driver != nvidia_driver));
+  });
+}
+
 }  // namespace
 
-MachineProbe::MachineProbe(bool watches_gpus) {
-  for (unsigned index = 0; watches_gpus && index < NvmlDevice::count(); ++index) {
-    gpus_.emplace_back(index);
+MachineProbe::MachineProbe(const std::vector<std::string>& cards) {
+  for (const std::string& address : cards) {
+    try {
+      if (!address.empty() && may_ask_nvml_about(address)) {
+        gpus_.try_emplace(address, address);
+      }
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): NVML does not know this card
+    }
   }
 }
 
@@ -83,7 +96,10 @@ Surroundings MachineProbe::since_begin() const {
       !flags.empty()) {
     raise_to(found.throttled, flags.back() != '0' ? 1 : 0);
   }
-  for (const NvmlDevice& gpu : gpus_) {
+  for (const auto& [address, gpu] : gpus_) {
+    if (!may_ask_nvml_about(address)) {
+      continue;
+    }
     raise_to(found.gpu_temperature_c, gpu.temperature_c());
     raise_to(found.gpu_clock_hz, gpu.clock_hz());
     raise_to(found.throttled, gpu.is_throttled());

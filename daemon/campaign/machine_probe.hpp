@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "core/phase.hpp"
 #include "firmware-bridge/host/nvml.hpp"
@@ -10,15 +13,16 @@ namespace wattbench {
 /// Reads the machine's state just before and just after a measured window, and never inside one.
 class MachineProbe {
  public:
-  /// NVIDIA's library is loaded only for a campaign that has a use for it.
-  explicit MachineProbe(bool watches_gpus);
+  /// `cards` are the PCI addresses of the GPUs whose state matters. No other GPU is asked.
+  explicit MachineProbe(const std::vector<std::string>& cards = {});
 
   void begin();
   /// `other_cores` is all that this process did not use itself, the loads included.
   [[nodiscard]] Surroundings since_begin() const;
 
  private:
-  std::vector<NvmlDevice> gpus_;
+  /// By PCI address.
+  std::map<std::string, NvmlDevice> gpus_;
   Instant began_;
   Seconds others_before_{};
   std::optional<double> throttles_before_;

@@ -71,7 +71,7 @@ std::optional<ChannelChoice> responding_channel(const std::vector<SourceChannels
   if (best == candidates.end() || closeness(*best) == 0) {
     return std::nullopt;
   }
-  ChannelChoice choice{best->source, {}};
+  ChannelChoice choice{best->source, {}, best->reach};
   std::vector<std::string> wholes;
   for (const ChannelChoice& channel : candidates) {
     const TimingFit* fit = fit_of(fits, channel.source, channel.keys.front());
@@ -92,7 +92,7 @@ bool has_given_timing(const Plan& plan, const SourceStatus& source) {
 /// A counter's window is exact, a plug is too slow to follow a pattern, and a GPU's sensor needs a load on
 /// the GPU.
 bool would_gain_from_fit(const Plan& plan, const SourceStatus& source, const ChannelTraits& channel) {
-  const bool needs_gpu = gpu_of(pattern_load_for(source.url)).has_value();
+  const bool needs_gpu = !channel.reach.sees_cpu();
   const bool has_gpu_load =
       plan.loads.empty() ||
       std::ranges::any_of(plan.loads, [](const std::string& load) { return gpu_of(load).has_value(); });
@@ -177,8 +177,9 @@ Meter calibrate_meter(const CampaignHost& host, const std::vector<SourceStatus>&
   const auto chosen = trim(plan.channel).empty() && candidates.size() > 1
                           ? std::nullopt
                           : std::optional(choose_power_channel(seen, plan.channel));
-  load = load.value_or(pattern_load_for(
-      chosen.value_or(candidates.empty() ? ChannelChoice{} : candidates.front()).source, plan.loads));
+  if (!load) {
+    load = pattern_load_for(chosen ? *chosen : candidates.front(), plan.loads);
+  }
   std::vector<SourceStatus> watched = sources;
   std::erase_if(watched, [&](const SourceStatus& source) {
     return !source.period || (source.url != chosen.value_or(ChannelChoice{}).source &&
@@ -200,7 +201,7 @@ Meter calibrate_meter(const CampaignHost& host, const std::vector<SourceStatus>&
 bool still_responds(const CampaignHost& host, const Meter& meter) {
   constexpr double least_share_of_rise = 0.25;
   return !meter.calibrated_rise_w ||
-         std::abs(rise_under(host, meter.channel, meter.timing, pattern_load_for(meter.channel.source))) >=
+         std::abs(rise_under(host, meter.channel, meter.timing, cpu_pattern_load)) >=
              least_share_of_rise * *meter.calibrated_rise_w;
 }
 

@@ -12,9 +12,11 @@
 #include "daemon/campaign/live_bench.hpp"
 #include "daemon/campaign/machine.hpp"
 #include "daemon/campaign/meter_check.hpp"
+#include "daemon/campaign/sensor_match.hpp"
 #include "daemon/campaign/stored_log.hpp"
 #include "daemon/campaign/unattended.hpp"
 #include "daemon/work/task_activity.hpp"
+#include "firmware-bridge/host/hardware.hpp"
 #include "store/campaigns.hpp"
 #include "store/tasks.hpp"
 
@@ -23,8 +25,6 @@ namespace {
 
 constexpr std::size_t most_name_bytes = 1024;
 constexpr Nanoseconds meter_patience = 5s;
-
-bool is_nvml(const ChannelChoice& channel) { return channel.source.starts_with("nvml:"); }
 
 }  // namespace
 
@@ -65,7 +65,8 @@ TaskMeter begin_task_campaign(const CampaignHost& host, Plan plan, const std::ve
     known.progress.time_left = static_cast<std::int64_t>(known.progress.phases) *
                                (least_task_span(meter.timing) + quiet_margin(meter.timing));
   }
-  campaign.machine = describe_machine({}, is_nvml(meter.channel) || campaign.kind > CampaignKind::measure);
+  campaign.machine = describe_machine(
+      {}, uses_opencl(tasks) || (meter.channel.reach.is_tied_to_a_card() && !would_opencl_wake_a_card()));
   begin_campaign(host, campaign, meter, from, [&] {
     for (const TaskName& task : tasks) {
       add_task(host.database, campaign.id, task);
@@ -114,7 +115,7 @@ Results host_tasks(const CampaignHost& host, const TaskPlan& plan) {
   describe_campaign(plan.plan, campaign);
   const TaskMeter meter = begin_task_campaign(host, plan.plan, plan.names(), campaign);
   {
-    LiveBench bench(host.recorder, meter.channel, unattended.stop(), is_nvml(meter.channel));
+    LiveBench bench(host.recorder, meter.channel, unattended.stop(), cards_behind(meter.channel, {}));
     StoredLog log(host, campaign, meter.progress);
     const CampaignEnd end = run_tasks(plan, meter, bench, log, host.notice, unattended.stop());
     campaign.status = end.status;

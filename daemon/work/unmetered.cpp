@@ -34,7 +34,7 @@ Results time_tasks(const TaskPlan& plan, Database& database, const std::function
   describe_campaign(plan.plan, campaign);
   campaign.machine = describe_machine({}, true);
   campaign.status = CampaignStatus::done;
-  HeardBench deaf({}, stop, false);
+  HeardBench deaf({}, stop);
   TaskActivity activity(plan.tasks, {.least_span = plan.least_span.value_or(0s)}, deaf, notice, stop);
   const int blocks = *plan.plan.blocks;
   const std::size_t total = plan.tasks.size() * static_cast<std::size_t>(blocks);

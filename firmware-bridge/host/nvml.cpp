@@ -5,6 +5,7 @@
 #include <array>
 
 #include "core/error.hpp"
+#include "core/pci_address.hpp"
 #include "firmware-bridge/host/nvml_abi.hpp"
 
 namespace wattbench {
@@ -31,6 +32,28 @@ std::string status_text(int status) {
                              : std::to_string(status);
 }
 
+/// `getter` is the function that takes this kind of name to a handle.
+template <typename Name>
+void* handle_of(const char* getter, Name name) {
+  if (library() == nullptr) {
+    throw InputError("nvml:{} needs NVIDIA's driver, and its libnvidia-ml.so.1 is not installed", name);
+  }
+  if (const int status = call("nvmlInit_v2"); status != nvml::success) {
+    throw InputError("NVML cannot start: {}; check that nvidia-smi works", status_text(status));
+  }
+  void* handle = nullptr;
+  const int status = call(getter, name, &handle);
+  if (status == nvml::invalid_argument || status == nvml::not_found) {
+    throw InputError("there is no nvml:{}; NVML counts from 0, and sees {} on this machine", name,
+                     NvmlDevice::count());
+  }
+  if (status != nvml::success) {
+    throw InputError("NVML cannot open card {}: {}; check that nvidia-smi shows it to this user", name,
+                     status_text(status));
+  }
+  return handle;
+}
+
 }  // namespace
 
 unsigned NvmlDevice::count() {
@@ -40,16 +63,17 @@ unsigned NvmlDevice::count() {
              : 0;
 }
 
-NvmlDevice::NvmlDevice(unsigned index) {
-  if (library() == nullptr) {
-    throw InputError("nvml:{} needs NVIDIA's driver, and its libnvidia-ml.so.1 is not installed", index);
-  }
-  if (const int status = call("nvmlInit_v2"); status != nvml::success) {
-    throw InputError("NVML cannot start: {}; check that nvidia-smi works", status_text(status));
-  }
-  if (call("nvmlDeviceGetHandleByIndex_v2", index, &handle_) != nvml::success) {
-    throw InputError("there is no nvml:{}; NVML counts from 0, and sees {} on this machine", index, count());
-  }
+NvmlDevice::NvmlDevice(unsigned index) : handle_(handle_of("nvmlDeviceGetHandleByIndex_v2", index)) {}
+
+NvmlDevice::NvmlDevice(const std::string& address)
+    : handle_(handle_of("nvmlDeviceGetHandleByPciBusId_v2", address.c_str())) {}
+
+std::string NvmlDevice::address() const {
+  nvml::PciInfo pci;
+  // An NVIDIA GPU is always function 0 of its card.
+  return call("nvmlDeviceGetPciInfo_v3", handle_, &pci) == nvml::success
+             ? pci_address(pci.domain, pci.bus, pci.device, 0)
+             : "";
 }
 
 std::string NvmlDevice::name() const {

@@ -1,7 +1,9 @@
 #include "firmware-bridge/host/nvml_source.hpp"
 
+#include <algorithm>
 #include <utility>
 
+#include "core/error.hpp"
 #include "core/nvml_windows.hpp"
 #include "core/quantity.hpp"
 #include "core/wait.hpp"
@@ -26,14 +28,20 @@ struct Power {
 class NvmlSource final : public Source {
  public:
   explicit NvmlSource(const SourceUrl& url) {
-    const Setting index{.shape = Setting::Shape::scalar, .origin = "source nvml:", .scalar = url.target};
-    index_ = url.target.empty() ? 0 : static_cast<unsigned>(index.as(parse_integer, 0, 255));
+    if (url.target.find(':') != std::string::npos) {
+      address_ = url.target;
+    } else if (!url.target.empty()) {
+      const Setting index{.shape = Setting::Shape::scalar, .origin = "source nvml:", .scalar = url.target};
+      index_ = static_cast<unsigned>(index.as(parse_integer, 0, 255));
+    }
     refuse_options(url);
   }
 
   void open() override {
     if (!device_) {
-      device_.emplace(index_);
+      // Once the card is known, it is opened again by its address, since its index can pass to another card.
+      device_ = address_.empty() ? NvmlDevice(index_) : NvmlDevice(address_);
+      address_ = device_->address();
     }
   }
 
@@ -72,13 +80,16 @@ class NvmlSource final : public Source {
             .unit = "W",
             .is_main = is_average,
             .window = is_average ? nvml::average_window : nvml::instant_window,
-            .covers = nvml::coverage};
+            .covers = nvml::coverage,
+            .reach = {MeterScope::gpu, address_},
+            .identity = address_.empty() ? "" : "nvml:" + address_};
   }
 
  private:
   static Power poll(const NvmlDevice& device) { return {device.average_w(), device.instant_w()}; }
 
   unsigned index_ = 0;
+  std::string address_;
   std::optional<NvmlDevice> device_;
 };
 
@@ -91,7 +102,11 @@ std::vector<SensorOffer> nvml_offers() {
   const unsigned count = NvmlDevice::count();
   offers.reserve(count);
   for (unsigned index = 0; index < count; ++index) {
-    offers.push_back({fmt::format("nvml:{}", index), NvmlDevice(index).name()});
+    SensorOffer& offer = offers.emplace_back(SensorOffer{fmt::format("nvml:{}", index), "an NVIDIA card"});
+    try {
+      offer.description = NvmlDevice(index).name();
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): opening the source gives the reason
+    }
   }
   return offers;
 }

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "analysis/task_figures.hpp"
+#include "daemon/campaign/sensor_match.hpp"
 #include "tests/support/listed_channel.hpp"
 
 namespace wattbench::test {
@@ -16,6 +17,7 @@ class SensorCoverage : public testing::Test {
   Results analysed(CampaignKind kind, const std::string& source, double gpu_w) {
     campaign.kind = kind;
     campaign.channel = {source, {"W"}};
+    campaign.channel.reach = stored_reach_of({}, campaign.channel);
     const std::vector<TaskName> tasks{{"cpu", "", {{"device_type", "cpu"}}},
                                       {"gpu", "cpu", {{"device_type", "gpu"}}},
                                       {"faster", "gpu", {{"device_type", "gpu"}}}};
@@ -79,6 +81,12 @@ TEST_F(SensorCoverage, AnotherCardsIdleWattsAreNoJoules) {
     EXPECT_TRUE(has_joules(working, 1));
     EXPECT_THAT(working.warnings, Contains(HasSubstr("several GPUs")));
   }
+}
+
+TEST_F(SensorCoverage, ACampaignThatStoredNoAddressGivesAnIntelGpuNoneOfAnIdleNvidiaCardsWatts) {
+  campaign.machine = R"({"gpus": [{"driver": "i915"}, {"driver": "nvidia"}]})";
+  EXPECT_FALSE(has_joules(analysed(CampaignKind::npb, "nvml:0", 70), 1));
+  EXPECT_TRUE(has_joules(analysed(CampaignKind::npb, "nvml:0", 200), 1));
 }
 
 }  // namespace

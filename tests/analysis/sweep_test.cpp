@@ -129,7 +129,7 @@ TEST_F(SweepFindings, SaysThatAGpusOwnSensorLeavesOutTheCpu) {
   plant({.processor = "serial", .kernel_s = 1});
   plant({.processor = "gpu", .cores = 50, .kernel_s = 1, .watts = 300});
   plant({.processor = "gpu", .cores = 100, .kernel_s = 0.5, .watts = 400});
-  results.campaign.channel.source = "nvml:0";
+  results.campaign.channel = {"nvml:0", {}, {MeterScope::gpu}};
   EXPECT_THAT(found(FindingKind::most_frugal).at(0).text, HasSubstr("that the meter covers is gpu/100"));
   EXPECT_THAT(found(FindingKind::caveat).at(0).text, HasSubstr("behind serial,"));
 }

@@ -1,7 +1,12 @@
 #include "workloads/opencl/devices.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
 
+#include "core/pci_address.hpp"
 #include "workloads/opencl/api.hpp"
 
 namespace wattbench {
@@ -13,6 +18,62 @@ std::string type_of(const cl::Device& device) {
     return "cpu";
   }
   return (type & CL_DEVICE_TYPE_GPU) != 0 ? "gpu" : "accelerator";
+}
+
+// The queries of cl_nv_device_attribute_query, which Khronos's headers lack.
+constexpr cl_device_info nvidia_pci_bus = 0x4008;
+constexpr cl_device_info nvidia_pci_slot = 0x4009;
+constexpr cl_device_info nvidia_pci_domain = 0x400A;
+
+/// The union cl_device_topology_amd, as it is for a PCI Express device.
+struct AmdTopology {
+  cl_uint type = 0;
+  std::array<std::uint8_t, 17> unused{};
+  std::uint8_t bus = 0;
+  std::uint8_t device = 0;
+  std::uint8_t function = 0;
+};
+static_assert(sizeof(AmdTopology) == sizeof(cl_device_topology_amd));
+
+template <typename Value>
+std::optional<Value> extension_info(const cl::Device& device, std::string_view extension,
+                                    cl_device_info query) {
+  Value value{};
+  return device.getInfo<CL_DEVICE_EXTENSIONS>().find(extension) != std::string::npos &&
+                 clGetDeviceInfo(device(), query, sizeof(value), &value, nullptr) == CL_SUCCESS
+             ? std::optional(value)
+             : std::nullopt;
+}
+
+std::string address_of(const cl::Device& device) {
+  const auto from_nvidia = [&](cl_device_info query) {
+    return extension_info<cl_uint>(device, "cl_nv_device_attribute_query", query);
+  };
+  // NVIDIA's slot is the PCI device number alone, although some tools split it into a device and a function.
+  if (const auto bus = from_nvidia(nvidia_pci_bus), slot = from_nvidia(nvidia_pci_slot); bus && slot) {
+    return pci_address(from_nvidia(nvidia_pci_domain).value_or(0), *bus, *slot, 0);
+  }
+  if (const auto pci = extension_info<cl_device_pci_bus_info_khr>(device, "cl_khr_pci_bus_info",
+                                                                  CL_DEVICE_PCI_BUS_INFO_KHR)) {
+    return pci_address(pci->pci_domain, pci->pci_bus, pci->pci_device, pci->pci_function);
+  }
+  const auto amd =
+      extension_info<AmdTopology>(device, "cl_amd_device_attribute_query", CL_DEVICE_TOPOLOGY_AMD);
+  return amd && amd->type == CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD
+             ? pci_address(0, amd->bus, amd->device, amd->function)
+             : "";
+}
+
+/// AMD's query has no PCI domain, so several cards can seem to have one address, which then identifies none.
+void forget_shared_addresses(std::vector<DeviceDescription>& devices) {
+  const std::vector<DeviceDescription> reported = devices;
+  for (DeviceDescription& device : devices) {
+    if (std::ranges::count_if(reported, [&](const DeviceDescription& other) {
+          return other.platform == device.platform && other.pci_address == device.pci_address;
+        }) > 1) {
+      device.pci_address.clear();
+    }
+  }
 }
 
 }  // namespace
@@ -61,8 +122,10 @@ std::vector<DeviceDescription> describe_devices() {
                               device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
                               device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
                               std::ranges::count(device.getInfo<CL_DEVICE_PARTITION_PROPERTIES>(),
-                                                 CL_DEVICE_PARTITION_BY_COUNTS) > 0});
+                                                 CL_DEVICE_PARTITION_BY_COUNTS) > 0,
+                              address_of(device)});
     }
+    forget_shared_addresses(descriptions);
     return descriptions;
   });
 }

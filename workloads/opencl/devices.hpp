@@ -16,6 +16,8 @@ struct DeviceDescription {
   std::uint64_t memory_bytes = 0;
   /// Into sub-devices of any sizes.
   bool can_be_divided = false;
+  /// Empty if the driver does not say.
+  std::string pci_address;
 };
 
 std::vector<DeviceDescription> describe_devices();

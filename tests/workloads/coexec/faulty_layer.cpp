@@ -1,9 +1,11 @@
 // A layer to go below the product's. It plays devices and faults that PoCL does not have.
 //   FAULT_GPU=N                 device N says that it is a GPU
-//   FAULT_OLD_POCL=MAJOR        the driver says that it is that PoCL, and aborts on what may abort that one
-//   FAULT_DEVICE=N FAULT=WHAT   that one fails to `build`, to `allocate`, or at its fourth `launch`; or it is
-//   `slow`
+//   FAULT_CARD_N="WAY ADDRESS"  device N is a GPU, and gives its PCI address as `khronos`, `nvidia` or `amd`
+//   do FAULT_OLD_POCL=MAJOR        the driver says that it is that PoCL, and aborts on what may abort that
+//   one FAULT_DEVICE=N FAULT=WHAT   that one fails to `build`, to `allocate`, or at its fourth `launch`; or
+//   it is `slow`
 #define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_ext.h>
 #include <CL/cl_layer.h>
 
 #include <algorithm>
@@ -13,6 +15,7 @@
 #include <cstring>
 #include <map>
 #include <mutex>
+#include <sstream>
 #include <string>
 #include <thread>
 
@@ -36,8 +39,66 @@ bool suffers(std::string_view fault, Get get, Handle handle, cl_uint device_quer
   return is_named_by("FAULT_DEVICE", device[0]) && fault == std::getenv("FAULT");
 }
 
+struct Card {
+  /// Empty for a device that plays no card.
+  std::string way;
+  cl_device_pci_bus_info_khr pci{};
+};
+
+Card card_played_by(cl_device_id device) {
+  cl_platform_id platform = nullptr;
+  std::array<cl_device_id, 3> all{};
+  next.clGetPlatformIDs(1, &platform, nullptr);
+  next.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, all.size(), all.data(), nullptr);
+  Card card;
+  const std::string variable = "FAULT_CARD_" + std::to_string(std::ranges::find(all, device) - all.begin());
+  if (const char* text = std::getenv(variable.c_str())) {
+    char colon = 0;
+    std::istringstream(text) >> card.way >> std::hex >> card.pci.pci_domain >> colon >> card.pci.pci_bus >>
+        colon >> card.pci.pci_device;
+  }
+  return card;
+}
+
+template <typename Value>
+std::string bytes_of(const Value& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof(value)};
+}
+
+/// The queries that a card answers otherwise than PoCL does, each with its reply.
+std::map<cl_device_info, std::string> replies_of(const Card& card) {
+  if (card.way.empty()) {
+    return {};
+  }
+  std::map<cl_device_info, std::string> replies{
+      {CL_DEVICE_TYPE, bytes_of(cl_device_type{CL_DEVICE_TYPE_GPU})}};
+  if (card.way == "khronos") {
+    replies.insert({{CL_DEVICE_EXTENSIONS, bytes_of("cl_khr_fp64 cl_khr_pci_bus_info")},
+                    {CL_DEVICE_PCI_BUS_INFO_KHR, bytes_of(card.pci)}});
+  } else if (card.way == "nvidia") {
+    replies.insert({{CL_DEVICE_EXTENSIONS, bytes_of("cl_khr_fp64 cl_nv_device_attribute_query")},
+                    {0x4008, bytes_of(card.pci.pci_bus)},
+                    {0x4009, bytes_of(card.pci.pci_device)},
+                    {0x400A, bytes_of(card.pci.pci_domain)}});
+  } else if (card.way == "amd") {
+    const cl_device_topology_amd topology{.pcie = {.type = CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD,
+                                                   .bus = static_cast<cl_char>(card.pci.pci_bus),
+                                                   .device = static_cast<cl_char>(card.pci.pci_device)}};
+    replies.insert({{CL_DEVICE_EXTENSIONS, bytes_of("cl_khr_fp64 cl_amd_device_attribute_query")},
+                    {CL_DEVICE_TOPOLOGY_AMD, bytes_of(topology)}});
+  }
+  return replies;
+}
+
 cl_int device_info(cl_device_id device, cl_device_info what, std::size_t room, void* value,
                    std::size_t* size) {
+  if (const auto replies = replies_of(card_played_by(device)); replies.contains(what)) {
+    if (size != nullptr) {
+      *size = replies.at(what).size();
+    }
+    replies.at(what).copy(static_cast<char*>(value), value != nullptr ? room : 0);
+    return CL_SUCCESS;
+  }
   const cl_int code = next.clGetDeviceInfo(device, what, room, value, size);
   if (what == CL_DEVICE_TYPE && value != nullptr && is_named_by("FAULT_GPU", device)) {
     *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
