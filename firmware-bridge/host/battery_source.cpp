@@ -29,13 +29,13 @@ std::vector<fs::path> batteries(const std::string& name) {
 }
 
 /// Drivers differ on the sign, and some give only current and voltage.
-double discharge_w(const fs::path& battery) {
+std::optional<double> discharge_w(const fs::path& battery) {
   if (const auto power_uw = number_in(battery / "power_now")) {
     return std::abs(*power_uw) / 1e6;
   }
-  return std::abs(number_in(battery / "current_now").value_or(0) *
-                  number_in(battery / "voltage_now").value_or(0)) /
-         1e12;
+  const auto current_ua = number_in(battery / "current_now");
+  const auto voltage_uv = number_in(battery / "voltage_now");
+  return current_ua && voltage_uv ? std::optional(std::abs(*current_ua * *voltage_uv) / 1e12) : std::nullopt;
 }
 
 class BatterySource final : public PolledSource {
@@ -77,8 +77,20 @@ class BatterySource final : public PolledSource {
           "the battery shows the machine's power only while it alone feeds it; unplug the charger");
     }
     double watts = 0;
-    for (const fs::path& battery : batteries_) {
-      watts += is_discharging(battery) ? discharge_w(battery) : 0;
+    for (const fs::path& battery : batteries("")) {
+      if (!is_discharging(battery)) {
+        continue;
+      }
+      if (std::ranges::count(batteries_, battery) == 0) {
+        throw InputError("battery {} feeds the machine too; write battery: to read them all",
+                         battery.filename().string());
+      }
+      const auto own_w = discharge_w(battery);
+      if (!own_w) {
+        throw InputError("battery {} discharges, but its driver gives no power; use rapl: or a wall meter",
+                         battery.filename().string());
+      }
+      watts += *own_w;
     }
     return watts;
   }

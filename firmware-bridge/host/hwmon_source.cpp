@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/channel_choice.hpp"
 #include "core/text.hpp"
 #include "firmware-bridge/host/energy_meter.hpp"
+#include "firmware-bridge/host/hwmon_chips.hpp"
 #include "firmware-bridge/host/polled_source.hpp"
 
 namespace wattbench {
@@ -29,21 +29,18 @@ struct Input {
   Instant moved = BootClock::now();
 };
 
-/// One file for each of a chip's power or energy inputs. The ACPI meter keeps them in its device's folder.
-std::vector<Input> inputs_of(const fs::path& chip) {
-  std::vector<fs::path> files = entries_of(chip);
-  std::ranges::move(entries_of(chip / "device"), std::back_inserter(files));
-  // An average thus comes before the same input's instant value.
-  std::ranges::sort(files, {}, &fs::path::filename);
+/// One file for each input: the first that gives a number, since a driver may list a file that it cannot
+/// fill.
+std::vector<Input> inputs_of(const PowerChip& chip) {
   std::vector<Input> inputs;
-  for (const fs::path& file : files) {
-    const std::vector<std::string> parts = split(file.filename().string(), '_');
-    const std::string stem = parts[0].substr(0, parts[0].find_first_of("0123456789"));
-    if (parts.size() == 2 && stem != parts[0] && (stem == "power" || stem == "energy") &&
-        (parts[1] == "input" || parts[1] == "average") &&
-        std::ranges::count(inputs, parts[0], &Input::key) == 0) {
+  for (const fs::path& file : chip.inputs) {
+    const std::string key = split(file.filename().string(), '_').front();
+    if (const auto known = std::ranges::find(inputs, key, &Input::key); known == inputs.end()) {
       inputs.push_back(
-          {parts[0], file, stem == "energy" ? std::optional(EnergyMeter(file, std::nullopt)) : std::nullopt});
+          {key, file,
+           key.starts_with("energy") ? std::optional(EnergyMeter(file, std::nullopt)) : std::nullopt});
+    } else if (!known->counter && !number_in(known->file) && number_in(file)) {
+      known->file = file;
     }
   }
   return inputs;
@@ -62,46 +59,40 @@ double counted_w(Input& input) {
   return input.moves < 3 ? -1 : watts;
 }
 
-std::string name_of(const fs::path& chip) {
-  return word_in(fs::exists(chip / "name") ? chip / "name" : chip / "device/name");
-}
-
-std::vector<fs::path> power_chips() {
-  std::vector<fs::path> chips = devices_of("hwmon");
-  std::erase_if(chips, [](const fs::path& chip) { return inputs_of(chip).empty(); });
-  return chips;
-}
-
-/// A GPU's URL always has its driver's name, by which results know that it sees no other processor.
-bool is_gpu_chip(const fs::path& chip) { return is_gpu_sensor("hwmon:" + name_of(chip)); }
-
-std::string unique_name_of(const fs::path& chip) {
-  return (is_gpu_chip(chip) ? name_of(chip) + "." : "") + chip.filename().string();
+std::string coverage_of(const PowerChip& chip, const Input& input) {
+  if (chip.reach.scope == MeterScope::cpu_and_gpu) {
+    return "the whole APU, with its CPU cores as well as its GPU, as the chip estimates it";
+  }
+  const std::string label = word_in(input.file.parent_path() / (input.key + "_label"));
+  return fmt::format("only what the {} chip's input {} is wired to", chip.shortest_name,
+                     label.empty() ? input.key : label);
 }
 
 class HwmonSource final : public PolledSource {
  public:
-  explicit HwmonSource(std::string name) : name_(std::move(name)) {}
+  explicit HwmonSource(std::string name) : name_(std::move(name)), wanted_(name_) {}
 
   void open() override {
-    const fs::path chip = find_chip();
+    const PowerChip chip = find_power_chip(wanted_);
+    // A chip that is lost is not replaced by another of its name.
+    wanted_ = chip.full_name;
     inputs_ = inputs_of(chip);
     layout = {usual_period,
               {},
               fmt::format("hwmon:{} reads zero or no value; its sensor may be unwired, or switched off in "
                           "the firmware's setup, so use another source",
                           name_)};
-    if (const auto interval_ms = number_in(chip / "update_interval")) {
+    if (const auto interval_ms = number_in(chip.folder / "update_interval")) {
       layout.period = from_seconds(std::clamp(*interval_ms / 1000, to_seconds(shortest_period), 60.0));
     }
     for (const Input& input : inputs_) {
       require_access(input.file, "let a group of yours read it, with a udev rule");
-      const std::string label = word_in(input.file.parent_path() / (input.key + "_label"));
-      ChannelTraits& traits = layout.channels.emplace_back(
-          ChannelTraits{.key = input.key,
-                        .unit = "W",
-                        .covers = fmt::format("only what the {} chip's input {} is wired to", name_of(chip),
-                                              label.empty() ? input.key : label)});
+      ChannelTraits& traits =
+          layout.channels.emplace_back(ChannelTraits{.key = input.key,
+                                                     .unit = "W",
+                                                     .covers = coverage_of(chip, input),
+                                                     .reach = chip.reach,
+                                                     .identity = "hwmon:" + chip.full_name});
       if (const auto window_ms = number_in(input.file.string() + "_interval");
           window_ms > 0 && window_ms < 1e9) {
         traits.window = from_seconds(*window_ms / 1000);
@@ -110,22 +101,6 @@ class HwmonSource final : public PolledSource {
   }
 
  private:
-  [[nodiscard]] fs::path find_chip() const {
-    std::vector<fs::path> chips = power_chips();
-    std::erase_if(chips, [this](const fs::path& chip) {
-      return name_.empty() ? is_gpu_chip(chip) : name_of(chip) != name_ && unique_name_of(chip) != name_;
-    });
-    if (chips.size() == 1) {
-      return chips.front();
-    }
-    std::vector<std::string> urls;
-    for (const SensorOffer& offer : hwmon_offers()) {
-      urls.push_back(offer.url);
-    }
-    throw InputError("hwmon:{} names {} that measures power; this machine has {}", name_,
-                     chips.empty() ? "no chip" : "more than one chip", urls.empty() ? "none" : join(urls));
-  }
-
   std::vector<Sample> poll() override {
     std::vector<Sample> samples;
     bool has_counter = false;
@@ -141,6 +116,7 @@ class HwmonSource final : public PolledSource {
   }
 
   std::string name_;
+  std::string wanted_;
   std::vector<Input> inputs_;
 };
 
@@ -152,12 +128,9 @@ std::unique_ptr<Source> make_hwmon_source(const SourceUrl& url) {
 }
 
 std::vector<SensorOffer> hwmon_offers() {
-  const std::vector<fs::path> chips = power_chips();
   std::vector<SensorOffer> offers;
-  for (const fs::path& chip : chips) {
-    const std::string name = name_of(chip);
-    const bool is_unique = std::ranges::count(chips, name, name_of) == 1;
-    offers.push_back({"hwmon:" + (is_unique ? name : unique_name_of(chip)), "the " + name + " chip"});
+  for (const PowerChip& chip : power_chips()) {
+    offers.push_back({"hwmon:" + chip.shortest_name, "the " + chip.name + " chip"});
   }
   return offers;
 }
