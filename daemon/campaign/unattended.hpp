@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <mutex>
 #include <optional>
 #include <stop_token>
@@ -8,12 +7,10 @@
 #include <thread>
 
 #include "core/file_descriptor.hpp"
+#include "daemon/campaign/hazards.hpp"
 #include "daemon/notice.hpp"
 
 namespace wattbench {
-
-/// Why loads must not run now: a sensor near its critical temperature, or a battery that is running low.
-std::optional<std::string> find_hazard(const std::filesystem::path& sysfs);
 
 /// Looks after a machine that nobody is watching, for as long as it exists: it holds off suspend, and asks
 /// for a stop at the first hazard. WATTBENCH_SYSFS stands in for /sys.
@@ -30,6 +27,7 @@ class Unattended {
   std::stop_source stop_;
   std::stop_callback<std::function<void()>> chain_;
   FileDescriptor inhibitor_;
+  HazardCheck check_;
   mutable std::mutex mutex_;
   std::optional<std::string> hazard_;
   std::jthread watcher_;
