@@ -264,7 +264,7 @@ TimingFit fit_timing(std::span<const ConditionStretch> stretches, std::vector<Re
   const bool fits_as_assumed =
       model.solve(std::max(shortest_window_s, to_seconds(assumed.window)), to_seconds(assumed.lag))
           .residual_squares <= most_squares;
-  fit.is_used = fit.responds && (is_narrow || !fits_as_assumed);
+  fit.is_used = fit.responds && (is_narrow || !fits_as_assumed || !limits.prefers_assumed);
   if (fit.is_used && !is_narrow) {
     // Wherever in its range the window lies, a reading that is counted has seen one phase only.
     const Trial earliest =
@@ -278,6 +278,8 @@ TimingFit fit_timing(std::span<const ConditionStretch> stretches, std::vector<Re
 
 TimingFit fit_to_switches(std::span<const Instant> switches, const std::vector<Reading>& readings,
                           const MeterTiming& assumed) {
+  TimingLimits limits = TimingLimits::around(assumed);
+  limits.prefers_assumed = false;
   const auto fit_with = [&](Nanoseconds overrun) {
     std::vector<ConditionStretch> stretches;
     for (std::size_t index = 1; index < switches.size(); ++index) {
@@ -286,7 +288,7 @@ TimingFit fit_to_switches(std::span<const Instant> switches, const std::vector<R
           {{switches[index - 1] + (is_on ? 0s : overrun), switches[index] + (is_on ? overrun : 0s)},
            is_on ? 1U : 0U});
     }
-    return fit_timing(stretches, readings, assumed, TimingLimits::around(assumed));
+    return fit_timing(stretches, readings, assumed, limits);
   };
   // A GPU finishes the work in its queue after it is paused, which would pass for a longer window.
   const TimingFit prompt = fit_with(0s);

@@ -18,6 +18,8 @@ struct ConditionStretch {
 struct TimingLimits {
   Nanoseconds longest_window{};
   DurationRange lag;
+  /// Whether the assumed timing stands if the readings agree with it, and with many others too.
+  bool prefers_assumed = true;
 
   /// For a meter that is otherwise taken to have this timing.
   static TimingLimits around(const MeterTiming& assumed);
@@ -27,7 +29,8 @@ struct TimingLimits {
 TimingFit fit_timing(std::span<const ConditionStretch> stretches, std::vector<Reading> readings,
                      const MeterTiming& assumed, const TimingLimits& limits);
 
-/// The same, for one load that went off and on in turn, and may have run on a little after each pause.
+/// The same, for one load that went off and on in turn, and may have run on a little after each pause. The
+/// fit of a channel that responds is always used, widened to cover every timing that the readings allow.
 TimingFit fit_to_switches(std::span<const Instant> switches, const std::vector<Reading>& readings,
                           const MeterTiming& assumed);
 

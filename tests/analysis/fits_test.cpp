@@ -57,6 +57,29 @@ RC_GTEST_PROP(TimingFit, RecoversAPlantedWindowAndLag, (std::uint32_t seed)) {
   RC_ASSERT(std::abs(fit.noise_w - 0.58) < 0.3);
 }
 
+TEST(TimingFit, ACalibrationThatLeavesTheTimingUnsureIsUsedAndCoversItsWholeRange) {
+  std::mt19937 random(1);
+  std::vector<Instant> switches{Instant{}};
+  while (switches.size() < 12) {
+    switches.push_back(switches.back() + std::uniform_int_distribution(3000, 6000)(random) * 1ms);
+  }
+  std::vector<Reading> readings;
+  for (Instant time(1s); time < switches.back(); time += 1s) {
+    double watts = 50 + std::normal_distribution(0.0, 3.0)(random);
+    for (std::size_t on = 1; on + 1 < switches.size(); on += 2) {
+      const Seconds overlap = std::min(switches[on + 1], time) - std::max(switches[on], time - 1s);
+      watts += 15 * std::max(0.0, overlap / 1s);
+    }
+    readings.push_back({time, watts});
+  }
+  const MeterTiming assumed{.period = 1s, .window = 1s};
+  const TimingFit fit = fit_to_switches(switches, readings, assumed);
+  ASSERT_GT(fit.window_range.high - fit.window_range.low, 500ms);
+  const MeterTiming timing = fit.applied_to(assumed);
+  EXPECT_EQ(timing.origin, TimingOrigin::fitted);
+  EXPECT_TRUE(timing.window_of(Instant(10s)).contains(assumed.window_of(Instant(10s))));
+}
+
 TEST(TimingFit, WorkThatRunsOnAfterAPauseIsNotTakenForTheWindow) {
   std::mt19937 random(1);
   std::vector<Instant> switches{Instant{}};
