@@ -29,18 +29,14 @@ void recover_own(Database& database) {
     // It may have ended properly since we looked.
     if (background && background->campaign == campaign.id && !background->pid &&
         load_campaign(database, campaign.id).status == CampaignStatus::queued) {
-      campaign.status = CampaignStatus::interrupted;
-      campaign.reason = "its process was killed, or the machine lost power";
-      conclude(database, campaign);
+      conclude_killed(database, campaign);
     }
   }
 }
 
 std::unique_ptr<Database> open_own_database(const std::filesystem::path& file) {
-  auto database = std::make_unique<Database>(file, Database::Access::existing);
-  if (access(database->file().c_str(), W_OK) == 0) {
-    recover_own(*database);
-  }
+  auto database = std::make_unique<Database>(file, Database::Access::read_only);
+  recover_own(*database);
   return database;
 }
 

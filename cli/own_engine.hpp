@@ -17,7 +17,8 @@ std::vector<NamedSource> open_sources(const std::vector<std::string>& urls);
 /// Concludes the campaigns of killed processes, one that was still getting ready in the background included.
 void recover_own(Database& database);
 
-/// An existing database, recovered.
+/// Opens an existing database for reading. The campaigns of killed processes appear as ended, though the file
+/// is not changed.
 std::unique_ptr<Database> open_own_database(const std::filesystem::path& file);
 std::unique_ptr<Database> open_own_database(const Arguments& arguments);
 

@@ -2,7 +2,6 @@
 
 #include "cli/output/console.hpp"
 #include "cli/own_engine.hpp"
-#include "daemon/campaign/conclusion.hpp"
 
 namespace wattbench {
 
@@ -13,7 +12,7 @@ LocatedResults record_during(const std::vector<std::string>& urls, const std::fi
   constexpr Nanoseconds patience = 5s;
   std::vector<NamedSource> sources = open_sources(urls);
   Database database(file, Database::Access::durable);
-  recover(database);
+  recover_own(database);
   Recorder recorder(file, say);
   for (NamedSource& source : sources) {
     recorder.add(std::move(source));

@@ -77,7 +77,7 @@ LocatedResults service_results(const ServiceClient& service, std::optional<std::
                                const SecondLook& look) {
   const TemporaryFile snapshot;
   save_snapshot(service, id, snapshot.path());
-  Database database(snapshot.path(), Database::Access::existing);
+  Database database(snapshot.path(), Database::Access::read_only);
   return {evaluate(database, load_campaigns(database).at(0), look), service_database(service)};
 }
 

@@ -1,4 +1,6 @@
 embed_text(schema/001_initial.sql)
+embed_text(schema/002_left_out_samples.sql)
+embed_text(schema/views.sql)
 
 find_sources(sources *.cpp)
 add_library(store STATIC ${sources})

@@ -30,7 +30,10 @@ void save_fits(Database& database, std::int64_t campaign, std::span<const Channe
   // A resumed campaign keeps the pattern that its fit came from.
   Query insert(
       database,
-      fmt::format("INSERT OR {} INTO timing_fits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      fmt::format(R"(
+    INSERT OR {} INTO timing_fits (campaign_id, source, key, period_ns, window_ns, lag_ns, slack_ns, window_low_ns,
+      window_high_ns, lag_low_ns, lag_high_ns, r_squared, noise_w, rise_w, responds, is_used, pattern)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
                   switches.empty() ? "IGNORE" : "REPLACE"));
   for (const auto& [source, key, f] : fits) {
     insert.run(campaign, source, key, f.period, f.window, f.lag, f.slack, f.window_range.low,
@@ -66,7 +69,10 @@ std::vector<ChannelFit> latest_fits(Database& database, const std::string& sourc
 
 void save_reference(Database& database, std::int64_t campaign, const Reference& reference) {
   const Reference& r = reference;
-  Query(database, "INSERT OR REPLACE INTO reference_points VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+  Query(database, R"(
+    INSERT OR REPLACE INTO reference_points (campaign_id, source, key, true_w, printed, gain, zero_offset, curvature,
+      curved_until, points, verifies_scale)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))")
       .run(campaign, r.source, r.key, r.true_w, r.printed, r.scale.gain, r.scale.zero_offset,
            r.scale.curvature, r.scale.curved_until, r.points, r.verifies_scale);
 }

@@ -2,15 +2,31 @@
 
 #include "core/identity.hpp"
 #include "core/json.hpp"
+#include "core/results_json.hpp"
+#include "core/text.hpp"
 #include "store/query.hpp"
 
 namespace wattbench {
 namespace {
 
-constexpr const char* select_campaigns = R"(
-  SELECT campaign_id, uuid, kind, label, notes, host, started_utc_ns, status, reason, simulated, source, baseline,
-    margin_share, margin_least_w, finished_blocks, plan, machine, alpha, supply_curve, channel_keys
-  FROM campaign_records )";
+/// The rows that `rest` chooses, with `kind` in place of their own.
+std::string campaigns_query(const std::string& kind, const std::string& rest) {
+  return fmt::format(R"(
+    SELECT campaign_id, uuid, {}, label, notes, host, started_utc_ns, status, reason, simulated, source, baseline,
+      margin_share, margin_least_w, finished_blocks, plan, machine, alpha, supply_curve, channel_keys, kind
+    FROM campaign_records {})",
+                     kind, rest);
+}
+
+/// A later wattbench may add kinds of campaign without changing the format.
+std::string is_known_kind() {
+  const auto kinds = names_of(CampaignKind{});
+  return fmt::format("kind IN ('{}')", join({kinds.begin(), kinds.end()}, "', '"));
+}
+
+std::string known_campaigns_where(const std::string& rest) {
+  return campaigns_query("kind", fmt::format("WHERE {} AND {}", is_known_kind(), rest));
+}
 
 Campaign take_campaign(Query& row) {
   Campaign c;
@@ -32,20 +48,27 @@ Campaign new_campaign(CampaignKind kind) {
 
 void save_campaign(Database& database, Campaign& campaign) {
   const Campaign& c = campaign;
-  Query(database,
-        "INSERT OR REPLACE INTO campaign_records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-        "?, ?, ?, 0)")
+  Query(database, fmt::format(R"(
+    INSERT INTO campaign_records (campaign_id, {0}) VALUES (?1, {1})
+    ON CONFLICT (campaign_id) DO UPDATE SET ({0}) = ({1}))",
+    "uuid, kind, label, notes, host, started_utc_ns, status, reason, simulated, source, channel_keys, baseline, "
+    "margin_share, margin_least_w, finished_blocks, plan, machine, alpha, supply_curve, is_copy",
+    "?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, false"))
       .run(c.id == 0 ? std::nullopt : std::optional(c.id), c.uuid, c.kind, c.label, c.notes, c.host,
            c.started, c.status, c.reason, c.simulated, c.channel.source, to_text(c.channel.keys), c.baseline,
            c.margin.share, c.margin.least_w, c.finished_blocks, c.plan, c.machine, c.alpha, c.supply_curve);
-  campaign.id = database.sql().getLastInsertRowid();
+  campaign.id = c.id != 0 ? c.id : database.sql().getLastInsertRowid();
 }
 
 Campaign load_campaign(Database& database, std::optional<std::int64_t> id) {
-  Query row(database, std::string(select_campaigns) +
-                          (id ? "WHERE campaign_id = ?"
-                              : "WHERE status != 'queued' ORDER BY kind = 'calibration', campaign_id DESC"));
+  Query row(database, known_campaigns_where(id ? "campaign_id = ?"
+                              : "status != 'queued' ORDER BY kind = 'calibration', campaign_id DESC"));
   if (id && !row.with(id).next()) {
+    if (const auto kind =
+            Query(database, "SELECT kind FROM campaign_records WHERE campaign_id = ?").with(id).only<std::string>()) {
+      throw InputError("campaign {} is of the kind {}, which this wattbench does not know; upgrade wattbench to read it",
+                       *id, quote(*kind));
+    }
     throw NotFound("{} has no campaign {}; `wattbench list` shows those it has", database.file().string(),
                    *id);
   }
@@ -57,14 +80,12 @@ Campaign load_campaign(Database& database, std::optional<std::int64_t> id) {
 }
 
 std::optional<Campaign> last_ended_campaign(Database& database) {
-  Query row(database, std::string(select_campaigns) +
-                          "WHERE status NOT IN ('queued', 'running') ORDER BY campaign_id DESC");
+  Query row(database, known_campaigns_where("status NOT IN ('queued', 'running') ORDER BY campaign_id DESC"));
   return row.next() ? std::optional(take_campaign(row)) : std::nullopt;
 }
 
 std::vector<Campaign> load_campaigns(Database& database, std::optional<CampaignStatus> status) {
-  Query rows(database, std::string(select_campaigns) +
-                           "WHERE ?1 IS NULL OR (status = ?1 AND NOT is_copy) ORDER BY campaign_id");
+  Query rows(database, known_campaigns_where("(?1 IS NULL OR (status = ?1 AND NOT is_copy)) ORDER BY campaign_id"));
   std::vector<Campaign> campaigns;
   for (rows.with(status); rows.next();) {
     campaigns.push_back(take_campaign(rows));
@@ -72,10 +93,22 @@ std::vector<Campaign> load_campaigns(Database& database, std::optional<CampaignS
   return campaigns;
 }
 
+Json campaign_listing(Database& database) {
+  Query rows(database, campaigns_query("'run'", "ORDER BY campaign_id"));
+  Json listing{{"database", database.file().string()}, {"campaigns", Json::array()}};
+  while (rows.next()) {
+    Json& entry = listing["campaigns"].emplace_back(to_json(take_campaign(rows)));
+    entry["kind"] = rows.take<std::string>();
+  }
+  return listing;
+}
+
 void attach_recording(Database& database, std::int64_t campaign, const std::string& recording_uuid,
                       Instant from) {
   Query(database,
-        "INSERT INTO campaign_recordings SELECT ?, recording_id, ?, NULL FROM recordings WHERE uuid = ?")
+        R"(
+    INSERT INTO campaign_recordings (campaign_id, recording_id, from_ns)
+    SELECT ?, recording_id, ? FROM recordings WHERE uuid = ?)")
       .run(campaign, from, recording_uuid);
 }
 
@@ -86,7 +119,9 @@ void detach_recordings(Database& database, std::int64_t campaign, Instant until)
 
 void save_load_sizes(Database& database, std::int64_t campaign,
                      const std::map<std::string, LoadSize>& sizes) {
-  Query insert(database, "INSERT OR REPLACE INTO campaign_loads VALUES (?, ?, ?, ?, ?, ?)");
+  Query insert(database, R"(
+    INSERT OR REPLACE INTO campaign_loads (campaign_id, load, rate, maximum, workers, cpu_share)
+    VALUES (?, ?, ?, ?, ?, ?))");
   for (const auto& [load, size] : sizes) {
     insert.run(campaign, load, size.rate, size.maximum, size.workers, size.cpu_share);
   }
@@ -104,7 +139,7 @@ std::map<std::string, LoadSize> load_load_sizes(Database& database, std::int64_t
 }
 
 void add_warning(Database& database, std::int64_t campaign, const std::string& warning) {
-  Query(database, "INSERT OR IGNORE INTO campaign_warnings VALUES (?, ?)").run(campaign, warning);
+  Query(database, "INSERT OR IGNORE INTO campaign_warnings (campaign_id, warning) VALUES (?, ?)").run(campaign, warning);
 }
 
 std::vector<std::string> load_warnings(Database& database, std::int64_t campaign) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/json.hpp"
 #include "core/phase.hpp"
 #include "core/results.hpp"
 #include "store/database.hpp"
@@ -26,6 +27,10 @@ std::optional<Campaign> last_ended_campaign(Database& database);
 
 /// Oldest first. With a status, only this database's own: a copy of a running campaign runs elsewhere.
 std::vector<Campaign> load_campaigns(Database& database, std::optional<CampaignStatus> status = std::nullopt);
+
+/// Every campaign, as `list --json` prints them. Unlike the functions above, it includes campaigns of kinds
+/// that this program does not know.
+Json campaign_listing(Database& database);
 
 /// From `from` until `detach_recordings`, the recording's frames belong to the campaign.
 void attach_recording(Database& database, std::int64_t campaign, const std::string& recording_uuid,

@@ -1,7 +1,5 @@
 #include "store/channel_reader.hpp"
 
-#include <sqlite3.h>
-
 #include <algorithm>
 #include <cmath>
 #include <future>
@@ -11,7 +9,7 @@
 namespace wattbench {
 
 struct ChannelReader::SecondConnection {
-  explicit SecondConnection(const std::filesystem::path& file) : database(file, Database::Access::existing) {}
+  explicit SecondConnection(const std::filesystem::path& file) : database(file, Database::Access::read_only) {}
 
   Database database;
   SliceReader slices{database};
@@ -68,11 +66,10 @@ std::optional<MeterTiming> ChannelReader::open(const Phase& phase) {
 
 ReadingSlice ChannelReader::reported_in(TimeSpan span) {
   // Stepping through rows is nearly all of an analysis, so a long slice gets two cores. Another connection
-  // would not see what this one has yet to commit.
+  // would not see this one's private changes.
   constexpr std::int64_t least_shared_readings = 8192;
   std::future<SliceReader::Part> later;
-  if (span.length() / least_shared_readings > period_ &&
-      sqlite3_txn_state(queries_->database.sql().getHandle(), nullptr) != SQLITE_TXN_WRITE) {
+  if (span.length() / least_shared_readings > period_ && queries_->database.shares_readings()) {
     if (!second_) {
       second_ = std::make_unique<SecondConnection>(queries_->database.file());
     }

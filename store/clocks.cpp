@@ -19,7 +19,9 @@ void add_anchor(Database& database, std::int64_t clock_id, Anchor anchor) {
           .with(clock_id)
           .only<Nanoseconds>();
   if (!latest || std::chrono::abs(*latest - anchor.utc_offset) > clock_step_threshold) {
-    Query(database, "INSERT OR REPLACE INTO clock_anchors VALUES (?, ?, ?)")
+    Query(database, R"(
+    INSERT OR REPLACE INTO clock_anchors (clock_id, from_ns, utc_offset_ns)
+    VALUES (?, ?, ?))")
         .run(clock_id, latest ? anchor.from : dawn_of_time, anchor.utc_offset);
   }
 }

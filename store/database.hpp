@@ -4,6 +4,9 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "core/time.hpp"
 
@@ -17,7 +20,10 @@ namespace wattbench {
 class Database {
  public:
   enum class Access : std::uint8_t {
-    /// The file must exist.
+    /// The file must exist, and is never changed. It may be of an older format, in a read-only folder or on a
+    /// full disk.
+    read_only,
+    /// Like `durable`, but the file must exist.
     existing,
     /// Every commit reaches the drive before it returns, and takes all earlier ones with it.
     durable,
@@ -27,16 +33,22 @@ class Database {
     scratch,
   };
 
-  /// Migrates an older file. Refuses a newer or foreign one, untouched, with an InputError.
+  /// A writer migrates an older file. A newer or foreign file is refused, untouched, with an InputError.
   Database(const std::filesystem::path& file, Access access);
   ~Database();
 
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
+  [[nodiscard]] bool is_read_only() const { return access_ == Access::read_only; }
 
   /// All of it or, if it throws, none. Inside another, it joins that one.
   void transaction(const std::function<void()>& work);
   /// Sees the file as of one moment.
   void reading(const std::function<void()>& work);
+
+  /// Lets this connection change these tables. A read-only connection gets copies of them in memory.
+  void prepare_to_change(const std::vector<std::string>& tables);
+  /// Whether another connection would read the same frames and samples as this one.
+  [[nodiscard]] bool shares_readings() const;
 
   /// Moves the write-ahead log into the file, as far as readers allow.
   bool try_checkpoint();
@@ -49,11 +61,43 @@ class Database {
   [[nodiscard]] SQLite::Database& sql() { return *sql_; }
 
  private:
+  friend class Attachment;
+
+  /// How a reader gets at the write-ahead log, which SQLite indexes in the file FILE-shm.
+  enum class LogAccess : std::uint8_t { shared_index, read_only_index, private_index, no_log };
+
+  void connect(const std::string& uri, int flags);
+  void open_for_writing();
+  void open_for_reading();
+  void connect_reader(LogAccess log_access);
+  [[nodiscard]] std::string reader_uri() const;
+  void close();
   void within(const char* begin, const std::function<void()>& work);
-  void migrate(Access access);
 
   std::filesystem::path file_;
+  Access access_;
+  LogAccess log_access_ = LogAccess::shared_index;
+  /// When the file was last written, if it is read without locks and so must not change.
+  std::optional<std::filesystem::file_time_type> unlocked_version_;
+  bool has_private_frames_ = false;
   std::unique_ptr<SQLite::Database> sql_;
+};
+
+/// Makes another file's tables visible to a connection as `schema`, while this lives. Make it outside any
+/// transaction.
+class Attachment {
+ public:
+  /// Attaches a file for writing.
+  Attachment(Database& database, std::string schema, const std::filesystem::path& file);
+  /// Attaches, for reading, the file that `reader` has open.
+  Attachment(Database& database, std::string schema, const Database& reader);
+  Attachment(const Attachment&) = delete;
+  Attachment& operator=(const Attachment&) = delete;
+  ~Attachment();
+
+ private:
+  Database& database_;
+  std::string schema_;
 };
 
 }  // namespace wattbench

@@ -81,7 +81,7 @@ std::vector<MergedCampaign> choose_campaigns(Database& database) {
                      .value_or(0);
   HeadwayReader our_headway(database, "main");
   HeadwayReader their_headway(database, "theirs");
-  Query take(database, "INSERT INTO campaign_ids VALUES (?, ?)");
+  Query take(database, "INSERT INTO campaign_ids (theirs, ours) VALUES (?, ?)");
   Query rows(database, R"(
     SELECT x.campaign_id, c.campaign_id FROM theirs.campaign_records x LEFT JOIN main.campaign_records c USING (uuid)
     ORDER BY x.campaign_id)");
@@ -125,7 +125,7 @@ void rename_sources(Database& database, const std::vector<CampaignTable>& tables
 void take_campaigns(Database& database) {
   const std::vector<CampaignTable> tables = campaign_tables(database);
   database.sql().exec(R"(
-    INSERT INTO phase_ids SELECT phase_id,
+    INSERT INTO phase_ids (theirs, ours) SELECT phase_id,
       coalesce((SELECT max(phase_id) FROM main.phase_records), 0) + row_number() OVER (ORDER BY phase_id)
     FROM theirs.phase_records WHERE campaign_id IN (SELECT theirs FROM campaign_ids))");
   for (const CampaignTable& table : std::views::reverse(tables)) {
@@ -146,14 +146,14 @@ void take_campaigns(Database& database) {
 /// A set is known by its UUID. Of two copies of a row or a model, the later stays.
 void take_training_sets(Database& database) {
   database.sql().exec(R"(
-    INSERT OR IGNORE INTO main.training_sets
-    SELECT NULL, uuid, host, file, devices, processors, features FROM theirs.training_sets ORDER BY set_id)");
+    INSERT OR IGNORE INTO main.training_sets (uuid, host, file, devices, processors, features)
+    SELECT uuid, host, file, devices, processors, features FROM theirs.training_sets ORDER BY set_id)");
   for (const auto& [table, key] :
        {std::pair("training_rows", "program, kernel, size"), std::pair("training_models", "rank_by")}) {
-    std::vector<std::string> columns = columns_of(database, table);
+    std::vector<std::string> columns = columns_of(database, table, "theirs");
     std::erase(columns, "set_id");
     database.sql().exec(fmt::format(R"(
-      INSERT INTO main.{0} SELECT s.set_id, x.{2} FROM theirs.{0} x
+      INSERT INTO main.{0} (set_id, {3}) SELECT s.set_id, x.{2} FROM theirs.{0} x
       JOIN theirs.training_sets t ON t.set_id = x.set_id JOIN main.training_sets s ON s.uuid = t.uuid
       WHERE true ORDER BY x.rowid
       ON CONFLICT (set_id, {1}) DO UPDATE SET ({3}) = (excluded.{4}) WHERE excluded.saved_utc_ns > saved_utc_ns)",
@@ -163,20 +163,18 @@ void take_training_sets(Database& database) {
 }
 
 /// Whatever is wrong with the file must show now, and not later as a fault of the database that it went into.
-void check_sound(const std::filesystem::path& file) {
-  if (std::error_code unreadable; !std::filesystem::exists(file, unreadable) && !unreadable) {
-    throw InputError("there is no file {}", file.string());
-  }
-  Database source(file, Database::Access::existing);
+void check_sound(Database& source, const std::filesystem::path& file) {
   try {
     source.reading([&] {
-      if (const auto fault = Query(source, "PRAGMA integrity_check(1)").only<std::string>(); fault != "ok") {
+      if (const auto fault = Query(source, "PRAGMA main.integrity_check(1)").only<std::string>(); fault != "ok") {
         throw Failure("{}", split(fault.value_or(""), '\n').back());
       }
-      if (const auto table = Query(source, "PRAGMA foreign_key_check").only<std::string>()) {
+      if (const auto table = Query(source, "PRAGMA main.foreign_key_check").only<std::string>()) {
         throw Failure("its table {} refers to rows that are missing", *table);
       }
-      for (const Campaign& campaign : load_campaigns(source)) {
+      check_tables(source);
+      for (Query campaigns(source, "SELECT campaign_id FROM campaign_records"); campaigns.next();) {
+        const Campaign campaign = load_campaign(source, campaigns.take<std::int64_t>());
         load_phases(source, campaign.id);
         load_channels(source, campaign.id);
       }
@@ -185,23 +183,12 @@ void check_sound(const std::filesystem::path& file) {
       }
       load_models(source);
     });
+  } catch (const InputError& error) {
+    throw InputError("{} cannot be merged: {}", file.string(), error.what());
   } catch (const std::exception& error) {
     throw InputError("{} is damaged: {}", file.string(), error.what());
   }
 }
-
-class Attachment {
- public:
-  Attachment(Database& database, const std::filesystem::path& file) : database_(database) {
-    Query(database, "ATTACH ? AS theirs").run(std::filesystem::absolute(file).string());
-  }
-  Attachment(const Attachment&) = delete;
-  Attachment& operator=(const Attachment&) = delete;
-  ~Attachment() { database_.sql().tryExec("DETACH theirs"); }
-
- private:
-  Database& database_;
-};
 
 std::vector<MergedCampaign> merge_attached(Database& database) {
   for (const char* table : id_tables) {
@@ -232,9 +219,13 @@ std::vector<MergedCampaign> merge_file(Database& into, const std::filesystem::pa
   if (std::error_code missing; std::filesystem::equivalent(file, into.file(), missing)) {
     return {};
   }
-  check_sound(file);
+  if (std::error_code unreadable; !std::filesystem::exists(file, unreadable) && !unreadable) {
+    throw InputError("there is no file {}", file.string());
+  }
+  Database source(file, Database::Access::read_only);
+  check_sound(source, file);
   try {
-    const Attachment attachment(into, file);
+    const Attachment attachment(into, "theirs", source);
     return merge_attached(into);
   } catch (const SQLite::Exception& error) {
     if (const int code = error.getErrorCode(); code == SQLITE_ERROR || code == SQLITE_CONSTRAINT) {

@@ -31,7 +31,8 @@ void reconcile_first_anchors(Database& database) {
   const auto begin_later = [&](const char* schema, std::int64_t clock_there, std::int64_t clock,
                                Instant from) {
     Query(database, fmt::format(R"(
-      INSERT OR IGNORE INTO main.clock_anchors SELECT ?2, ?3, utc_offset_ns FROM {}.clock_anchors
+      INSERT OR IGNORE INTO main.clock_anchors (clock_id, from_ns, utc_offset_ns)
+      SELECT ?2, ?3, utc_offset_ns FROM {}.clock_anchors
       WHERE clock_id = ?1 AND from_ns <= ?3 ORDER BY from_ns DESC LIMIT 1)",
                                 schema))
         .run(clock_there, clock, from);
@@ -54,10 +55,11 @@ void reconcile_first_anchors(Database& database) {
 void merge_clocks(Database& database) {
   database.sql().exec(R"(
     INSERT OR IGNORE INTO clocks (host, boot_id) SELECT host, boot_id FROM theirs.clocks ORDER BY clock_id;
-    INSERT INTO clock_ids SELECT x.clock_id, k.clock_id FROM theirs.clocks x CROSS JOIN clocks k USING (host, boot_id))");
+    INSERT INTO clock_ids (theirs, ours)
+    SELECT x.clock_id, k.clock_id FROM theirs.clocks x CROSS JOIN clocks k USING (host, boot_id))");
   reconcile_first_anchors(database);
   database.sql().exec(R"(
-    INSERT OR IGNORE INTO clock_anchors SELECT k.ours, x.from_ns, x.utc_offset_ns
+    INSERT OR IGNORE INTO clock_anchors (clock_id, from_ns, utc_offset_ns) SELECT k.ours, x.from_ns, x.utc_offset_ns
     FROM theirs.clock_anchors x CROSS JOIN clock_ids k ON k.theirs = x.clock_id)");
 }
 
@@ -71,7 +73,8 @@ void merge_recordings(Database& database) {
     SET source = excluded.source, ended_ns = excluded.ended_ns, rejected_inputs = max(rejected_inputs, excluded.rejected_inputs)
     WHERE pid IS NULL AND excluded.ended_ns > coalesce(ended_ns, excluded.ended_ns - 1);
 
-    INSERT INTO recording_ids SELECT x.recording_id, r.recording_id FROM theirs.recordings x CROSS JOIN recordings r USING (uuid))");
+    INSERT INTO recording_ids (theirs, ours)
+    SELECT x.recording_id, r.recording_id FROM theirs.recordings x CROSS JOIN recordings r USING (uuid))");
 }
 
 void merge_channels(Database& database) {
@@ -80,7 +83,7 @@ void merge_channels(Database& database) {
       fmt::format("FROM main.channels c WHERE c.recording_id = {} AND c.key = x.key", recording);
   copy_rows(database, "channels", fmt::format("WHERE NOT EXISTS (SELECT 1 {}) ORDER BY channel_id", ours));
   database.sql().exec(fmt::format(
-      "INSERT INTO channel_ids SELECT x.channel_id, (SELECT c.channel_id {}) FROM theirs.channels x", ours));
+      "INSERT INTO channel_ids (theirs, ours) SELECT x.channel_id, (SELECT c.channel_id {}) FROM theirs.channels x", ours));
   // A recorder only adds timings, and every copy has all that there were, so ours are the first of theirs.
   copy_rows(database, "timings", R"(
     WHERE timing_id IN (
@@ -106,7 +109,7 @@ void match_frames(Database& database) {
       WHERE recording_id = ?2 AND delay_ns = 0 AND reported_ns BETWEEN first_ns AND last_ns
       UNION ALL SELECT 1, frame_id, arrived_ns, counter FROM span CROSS JOIN main.frames INDEXED BY delayed_frames
       WHERE recording_id = ?2 AND delay_ns != 0 AND arrived_ns BETWEEN first_ns AND last_ns)
-    INSERT INTO frame_ids
+    INSERT INTO frame_ids (theirs, ours)
     SELECT max(frame_id) FILTER (WHERE NOT is_ours), max(frame_id) FILTER (WHERE is_ours)
     FROM (SELECT *, row_number() OVER (PARTITION BY arrived_ns, counter, is_ours ORDER BY frame_id) AS place FROM candidates)
     GROUP BY arrived_ns, counter, place HAVING count(*) = 2)");
@@ -131,16 +134,10 @@ void merge_frames(Database& database) {
   const auto shift = Query(database, R"(
     SELECT coalesce((SELECT max(frame_id) FROM main.frames), 0) + 1 - (SELECT min(frame_id) FROM theirs.frames))")
                          .only<std::int64_t>();
-  Query(database, R"(
-    INSERT INTO main.frames SELECT x.frame_id + ?, r.ours, x.arrived_ns, x.counter, x.simulated, x.delay_ns
-    FROM theirs.frames x NOT INDEXED CROSS JOIN recording_ids r ON r.theirs = x.recording_id
-    WHERE x.frame_id NOT IN (SELECT theirs FROM frame_ids))")
-      .run(shift);
-  Query(database, R"(
-    INSERT INTO main.samples SELECT x.frame_id + ?, c.ours, x.value
-    FROM theirs.samples x CROSS JOIN channel_ids c ON c.theirs = x.channel_id
-    WHERE x.frame_id NOT IN (SELECT theirs FROM frame_ids))")
-      .run(shift);
+  for (const std::string table : {"frames", "samples", "left_out_samples"}) {
+    copy_rows(database, table, "NOT INDEXED WHERE x.frame_id NOT IN (SELECT theirs FROM frame_ids)",
+              shift.value_or(0));
+  }
 }
 
 /// A gap may be closed later, or filled by readings that a bridge had kept, so the newer copy decides.
@@ -152,7 +149,7 @@ void merge_gaps(Database& database) {
       WHERE l.is_taken AND g.start_ns < (SELECT max(reported_ns) FROM theirs.frames WHERE recording_id = r.theirs) AND NOT EXISTS (
         SELECT 1 FROM theirs.recording_gaps x WHERE x.recording_id = r.theirs AND x.start_ns = g.start_ns));
 
-    INSERT INTO main.recording_gaps SELECT r.ours, x.start_ns, x.end_ns, x.reason
+    INSERT INTO main.recording_gaps (recording_id, start_ns, end_ns, reason) SELECT r.ours, x.start_ns, x.end_ns, x.reason
     FROM theirs.recording_gaps x CROSS JOIN recording_ids r ON r.theirs = x.recording_id
     WHERE coalesce((SELECT max(l.is_taken) FROM their_stretches l
                     WHERE l.recording_id = x.recording_id AND x.start_ns BETWEEN l.from_ns AND l.until_ns), true)
@@ -170,11 +167,21 @@ std::string as_ours(const std::string& column) {
   return column == "timing_id" ? "NULL" : fmt::format("x.\"{}\"", column);
 }
 
-void copy_rows(Database& database, const std::string& table, const std::string& rest) {
-  std::vector<std::string> values = columns_of(database, table);
-  std::ranges::transform(values, values.begin(), as_ours);
-  database.sql().exec(
-      fmt::format("INSERT INTO main.{0} SELECT {1} FROM theirs.{0} x {2}", table, join(values), rest));
+void copy_rows(Database& database, const std::string& table, const std::string& rest, std::int64_t frame_shift) {
+  // A file of an older format may lack the table, or some of its columns.
+  const std::vector<std::string> ours = columns_of(database, table);
+  std::vector<std::string> columns = columns_of(database, table, "theirs");
+  std::erase_if(columns, [&](const std::string& column) { return std::ranges::count(ours, column) == 0; });
+  if (columns.empty()) {
+    return;
+  }
+  std::vector<std::string> values;
+  values.reserve(columns.size());
+  for (const std::string& column : columns) {
+    values.push_back(column == "frame_id" ? fmt::format("x.frame_id + {}", frame_shift) : as_ours(column));
+  }
+  database.sql().exec(fmt::format("INSERT INTO main.{0} ({1}) SELECT {2} FROM theirs.{0} x {3}", table,
+                                  join(columns), join(values), rest));
 }
 
 void merge_raw_data(Database& database) {

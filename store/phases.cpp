@@ -26,7 +26,9 @@ constexpr std::array surroundings_fields{
 };
 
 void save_surroundings(Database& database, std::int64_t phase_id, const Surroundings& surroundings) {
-  Query insert(database, "INSERT OR REPLACE INTO phase_states VALUES (?, ?, ?, ?)");
+  Query insert(database, R"(
+    INSERT OR REPLACE INTO phase_states (phase_id, metric, unit, value)
+    VALUES (?, ?, ?, ?))");
   for (const SurroundingsField& field : surroundings_fields) {
     if (const auto value = surroundings.*field.value) {
       insert.run(phase_id, field.metric, field.unit, *value);
@@ -94,12 +96,16 @@ std::vector<Metric> metrics_of(const LoadReport& report) {
 void save_phase(Database& database, std::int64_t campaign, const ClockName& clock, Phase& phase) {
   std::int64_t id = 0;
   database.transaction([&] {
-    Query(database, "INSERT OR REPLACE INTO phase_records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+    Query(database, R"(
+      INSERT INTO phase_records (phase_id, campaign_id, clock_id, block, attempt, condition, start_ns, end_ns, status, reason)
+      VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
+      ON CONFLICT (phase_id) DO UPDATE SET (campaign_id, clock_id, block, attempt, condition, start_ns, end_ns, status, reason)
+        = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10))")
         .run(phase.id == 0 ? std::nullopt : std::optional(phase.id), campaign, clock_id_of(database, clock),
              phase.block, phase.attempt, phase.condition, phase.span.start,
              phase.status == PhaseStatus::running ? std::nullopt : std::optional(phase.span.end),
              phase.status, phase.reason);
-    id = database.sql().getLastInsertRowid();
+    id = phase.id != 0 ? phase.id : database.sql().getLastInsertRowid();
     for (const LoadReport& report : phase.loads) {
       save_metrics(database, id, metrics_of(report));
     }
@@ -110,7 +116,9 @@ void save_phase(Database& database, std::int64_t campaign, const ClockName& cloc
 }
 
 void save_metrics(Database& database, std::int64_t phase_id, const std::vector<Metric>& metrics) {
-  Query insert(database, "INSERT OR REPLACE INTO phase_metrics VALUES (?, ?, ?, ?, ?)");
+  Query insert(database, R"(
+    INSERT OR REPLACE INTO phase_metrics (phase_id, load, metric, unit, value)
+    VALUES (?, ?, ?, ?, ?))");
   for (const Metric& metric : metrics) {
     insert.run(phase_id, metric.load, metric.name, metric.unit, metric.value);
   }

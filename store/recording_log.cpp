@@ -9,6 +9,7 @@
 #include "core/json.hpp"
 #include "core/process_stat.hpp"
 #include "store/query.hpp"
+#include "store/recordings.hpp"
 #include "store/timings.hpp"
 
 namespace wattbench {
@@ -48,7 +49,12 @@ class RecordingLog::Writer {
     insert_frame_.run(ids.recording, frame.arrived, frame.counter, frame.simulated);
     const std::int64_t frame_id = database_.sql().getLastInsertRowid();
     for (const Sample& sample : frame.samples) {
-      insert_sample_.run(frame_id, ids.channels.at(sample.key), sample.value);
+      const std::int64_t channel_id = ids.channels.at(sample.key);
+      if (sample.left_out.empty()) {
+        insert_sample_.run(frame_id, channel_id, sample.value);
+      } else {
+        insert_left_out_.run(frame_id, channel_id, sample.value, sample.left_out);
+      }
     }
   }
 
@@ -81,14 +87,18 @@ class RecordingLog::Writer {
   }
 
   void apply(Ids& ids, const ChannelTraits& channel) {
-    Query(database_, "INSERT INTO channels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+    Query(database_, R"(
+    INSERT INTO channels (recording_id, key, unit, is_main, covers, part_of, caveat, least_w, is_apparent)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?))")
         .run(ids.recording, channel.key, channel.unit, channel.is_main, channel.covers,
              to_text(channel.part_of), channel.caveat, channel.least_w, channel.is_apparent);
     ids.channels[channel.key] = database_.sql().getLastInsertRowid();
   }
 
   void apply(Ids& ids, const Gap& gap) {
-    Query(database_, "INSERT OR REPLACE INTO recording_gaps VALUES (?, ?, ?, ?)")
+    Query(database_, R"(
+    INSERT OR REPLACE INTO recording_gaps (recording_id, start_ns, end_ns, reason)
+    VALUES (?, ?, ?, ?))")
         .run(ids.recording, gap.start, gap.end, gap.reason);
   }
 
@@ -120,7 +130,9 @@ class RecordingLog::Writer {
   std::map<std::size_t, Ids> recordings_;
   Query insert_frame_{
       database_, "INSERT INTO frames (recording_id, arrived_ns, counter, simulated) VALUES (?, ?, ?, ?)"};
-  Query insert_sample_{database_, "INSERT INTO samples VALUES (?, ?, ?)"};
+  Query insert_sample_{database_, "INSERT INTO samples (frame_id, channel_id, value) VALUES (?, ?, ?)"};
+  Query insert_left_out_{database_, "INSERT INTO left_out_samples (frame_id, channel_id, value, reason) VALUES (?, ?, ?, ?)"};
+  FileDescriptor presence_ = announce_recorder(database_);
 };
 
 RecordingLog::RecordingLog(Database& database, ClockName clock)

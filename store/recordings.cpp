@@ -1,5 +1,8 @@
 #include "store/recordings.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "core/identity.hpp"
 #include "core/process_stat.hpp"
 #include "store/query.hpp"
@@ -7,21 +10,43 @@
 namespace wattbench {
 namespace {
 
+/// The lock is on the folder, because closing a descriptor of the database would drop SQLite's own locks.
+FileDescriptor open_folder_of(const Database& database) {
+  std::error_code unreadable;
+  const auto folder = std::filesystem::weakly_canonical(database.file(), unreadable).parent_path();
+  return FileDescriptor(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+}
+
+/// One byte, at an offset that stands for the process.
+struct flock lock_of_process(short type, int pid, std::int64_t start_ticks) {
+  constexpr int pid_bits = 22;
+  return {.l_type = type, .l_whence = SEEK_SET, .l_start = (start_ticks << pid_bits) + pid, .l_len = 1};
+}
+
+bool is_announced(const Database& database, int pid, std::int64_t start_ticks) {
+  struct flock lock = lock_of_process(F_WRLCK, pid, start_ticks);
+  return fcntl(open_folder_of(database).get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
 std::vector<LiveRecording> open_recordings(Database& database, bool alive) {
   const ClockName clock = this_clock();
   Query rows(database, R"(
-    SELECT uuid, source, pid,
+    SELECT uuid, source,
       (SELECT simulated FROM frames f WHERE f.recording_id = r.recording_id ORDER BY reported_ns DESC LIMIT 1),
-      process_start_ticks, boot_id
+      pid, process_start_ticks, boot_id = ?1
     FROM recordings r JOIN clocks USING (clock_id)
-    WHERE ended_ns IS NULL AND pid IS NOT NULL AND host = ? ORDER BY recording_id)");
+    WHERE ended_ns IS NULL AND pid IS NOT NULL AND host = ?2 ORDER BY recording_id)");
   std::vector<LiveRecording> found;
-  for (rows.with(clock.host); rows.next();) {
+  for (rows.with(clock.boot_id, clock.host); rows.next();) {
     LiveRecording recording;
-    rows.into(recording.uuid, recording.source, recording.pid, recording.simulated);
-    const auto start_ticks = rows.take<std::int64_t>();
-    const auto process = rows.take<std::string>() == clock.boot_id ? stat_of(recording.pid) : std::nullopt;
-    if ((process && !process->is_zombie && process->start_ticks == start_ticks) == alive) {
+    int pid = 0;
+    std::int64_t start_ticks = 0;
+    bool is_of_this_boot = false;
+    rows.into(recording.uuid, recording.source, recording.simulated, pid, start_ticks, is_of_this_boot);
+    const auto process = stat_of(pid);
+    const bool is_visible = process && !process->is_zombie && process->start_ticks == start_ticks;
+    recording.pid = is_visible ? pid : 0;
+    if ((is_of_this_boot && (is_visible || is_announced(database, pid, start_ticks))) == alive) {
       found.push_back(std::move(recording));
     }
   }
@@ -29,6 +54,13 @@ std::vector<LiveRecording> open_recordings(Database& database, bool alive) {
 }
 
 }  // namespace
+
+FileDescriptor announce_recorder(const Database& database) {
+  FileDescriptor folder = open_folder_of(database);
+  struct flock lock = lock_of_process(F_RDLCK, getpid(), stat_of(getpid()).value().start_ticks);
+  fcntl(folder.get(), F_OFD_SETLK, &lock);
+  return folder;
+}
 
 std::vector<LiveRecording> live_recordings(Database& database) { return open_recordings(database, true); }
 
@@ -46,6 +78,7 @@ std::optional<int> pid_behind(Database& database, std::int64_t campaign) {
 
 void end_orphaned_recordings(Database& database) {
   for (const LiveRecording& orphan : open_recordings(database, false)) {
+    database.prepare_to_change({"recordings", "recording_gaps"});
     database.transaction([&] {
       // It may have ended properly since we looked.
       const int ended = Query(database, R"(
@@ -55,7 +88,7 @@ void end_orphaned_recordings(Database& database) {
                             .run(orphan.uuid);
       if (ended > 0) {
         Query(database, R"(
-          INSERT OR IGNORE INTO recording_gaps
+          INSERT OR IGNORE INTO recording_gaps (recording_id, start_ns, end_ns, reason)
           SELECT recording_id, ended_ns, NULL, 'the recorder was killed or lost power' FROM recordings WHERE uuid = ?)")
             .run(orphan.uuid);
       }

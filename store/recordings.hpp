@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/file_descriptor.hpp"
 #include "core/phase.hpp"
 #include "store/database.hpp"
 
@@ -13,10 +14,15 @@ namespace wattbench {
 struct LiveRecording {
   std::string uuid;
   std::string source;
+  /// Zero if the process is hidden from this one, as in another PID namespace.
   int pid = 0;
   /// Its latest frame is.
   bool simulated = false;
 };
+
+/// While the descriptor is open, other processes know that this one is alive, even if they cannot see it in
+/// /proc. The kernel closes it when the process dies.
+[[nodiscard]] FileDescriptor announce_recorder(const Database& database);
 
 /// This host's recordings whose process is still running.
 std::vector<LiveRecording> live_recordings(Database& database);

@@ -3,6 +3,8 @@
 #include <array>
 
 #include "core/results_json.hpp"
+#include "store/campaign_tables.hpp"
+#include "store/campaigns.hpp"
 #include "store/query.hpp"
 
 namespace wattbench {
@@ -18,12 +20,18 @@ std::optional<double> high(const std::optional<WattRange>& range) {
 void cache_power(Database& database, std::int64_t campaign, const OtherMeter& meter) {
   const std::string& source = meter.channel.source;
   const std::string channel = meter.channel.name();
-  Query phase(database, "INSERT INTO cached_phase_power VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
+  Query phase(database, R"(
+    INSERT INTO cached_phase_power (phase_id, source, channel, watts, whole_phase_w, readings_used, used_from_ns,
+      settled)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?))");
   for (const PhasePower& row : meter.phases) {
     phase.run(row.phase_id, source, channel, row.watts, row.whole_phase_w, row.readings_used, row.used_from,
               row.has_settled);
   }
-  Query profile(database, "INSERT INTO cached_profile VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  Query profile(database, R"(
+    INSERT INTO cached_profile (campaign_id, source, channel, condition, watts, low_w, high_w, whole_phase_w,
+      rise_w, rise_low_w, rise_high_w, meter_uncertainty_w, runs)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))");
   for (const ProfileRow& row : meter.profile) {
     profile.run(campaign, source, channel, row.condition, row.watts, low(row.interval), high(row.interval),
                 row.whole_phase_w, row.rise_w, low(row.rise_interval), high(row.rise_interval),
@@ -32,7 +40,9 @@ void cache_power(Database& database, std::int64_t campaign, const OtherMeter& me
 }
 
 void cache_work(Database& database, std::int64_t campaign, const WorkResults& work) {
-  Query phase(database, "INSERT INTO cached_phase_energy VALUES (?, ?, ?, ?, ?)");
+  Query phase(database, R"(
+    INSERT INTO cached_phase_energy (phase_id, joules, readings_used, before_w, after_w)
+    VALUES (?, ?, ?, ?, ?))");
   for (const PhaseEnergy& row : work.phases) {
     phase.run(row.phase_id, row.joules, row.readings_used, row.before_w, row.after_w);
   }
@@ -45,7 +55,10 @@ void cache_work(Database& database, std::int64_t campaign, const WorkResults& wo
     }
     return columns;
   };
-  Query insert(database, "INSERT INTO cached_task_figures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  Query insert(database, R"(
+    INSERT INTO cached_task_figures (campaign_id, condition, figure, unit, value, low, high, ratio, ratio_low,
+      ratio_high, runs)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))");
   for (const TaskRow& row : work.tasks) {
     std::vector<TaskFigure> figures = row.figures;
     if (row.failed_runs > 0) {
@@ -66,15 +79,13 @@ void cache_results(Database& database, const Results& results) {
   const std::int64_t campaign = results.campaign.id;
   const std::string& source = results.campaign.channel.source;
   const std::string channel = results.campaign.channel.name();
-  for (const char* clear : {"DELETE FROM cached_phase_power WHERE phase_id IN (SELECT phase_id FROM "
-                            "phase_records WHERE campaign_id = ?)",
-                            "DELETE FROM cached_phase_energy WHERE phase_id IN (SELECT phase_id FROM "
-                            "phase_records WHERE campaign_id = ?)",
-                            "DELETE FROM cached_task_figures WHERE campaign_id = ?",
-                            "DELETE FROM cached_profile WHERE campaign_id = ?",
-                            "DELETE FROM cached_superposition WHERE campaign_id = ?"}) {
-    Query(database, clear).run(campaign);
+  for (const CampaignTable& table : campaign_tables(database)) {
+    if (table.name.starts_with("cached_")) {
+      Query(database, fmt::format("DELETE FROM {} {}", table.name, table.rows_of("main", "?"))).run(campaign);
+    }
   }
+  Query(database, "INSERT INTO cached_analyses (campaign_id, analysis_version) VALUES (?, ?)")
+      .run(campaign, analysis_version);
 
   cache_power(database, campaign,
               {results.campaign.channel, results.covers, results.phases, results.profile});
@@ -84,7 +95,10 @@ void cache_results(Database& database, const Results& results) {
   cache_work(database, campaign, results.work);
   Query verdict(
       database,
-      "INSERT INTO cached_superposition VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+      R"(
+    INSERT INTO cached_superposition (campaign_id, source, channel, condition, baseline, predicted_w, measured_w,
+      interaction_w, low_w, high_w, decision_low_w, decision_high_w, margin_w, verdict, trivial, causes, lost_work)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))");
   for (const SuperpositionRow& row : results.superposition) {
     const Json json = to_json(row);
     verdict.run(campaign, source, channel, row.condition, row.baseline, row.predicted_w, row.measured_w,
@@ -92,6 +106,20 @@ void cache_results(Database& database, const Results& results) {
                 high(row.decision_interval), row.margin_w, row.verdict, row.trivial,
                 to_text(json.at("causes")), to_text(json.at("lost_work")));
   }
+}
+
+void mark_results_stale(Database& database, std::int64_t campaign) {
+  Query(database, "DELETE FROM cached_analyses WHERE campaign_id = ?").run(campaign);
+}
+
+std::vector<Campaign> campaigns_with_stale_results(Database& database) {
+  Query is_current(database, "SELECT 1 FROM cached_analyses WHERE campaign_id = ? AND analysis_version = ?");
+  std::vector<Campaign> campaigns = load_campaigns(database);
+  std::erase_if(campaigns, [&](const Campaign& campaign) {
+    return !has_ended(campaign.status) || !campaign.has_figures() ||
+           is_current.with(campaign.id, analysis_version).only<bool>().has_value();
+  });
+  return campaigns;
 }
 
 }  // namespace wattbench

@@ -61,11 +61,13 @@ bool prune_some(Database& database, Nanoseconds retention) {
   int room = frames_per_batch;
   database.transaction([&] {
     Query samples(database, "DELETE FROM samples" + old_frames);
+    Query left_out(database, "DELETE FROM left_out_samples" + old_frames);
     Query frames(database, "DELETE FROM frames" + old_frames);
     Query gaps(database, "DELETE FROM recording_gaps WHERE recording_id = ? AND start_ns > ? AND end_ns < ?");
     for (const Cutoff& cutoff : cutoffs(database, retention)) {
       for (const TimeSpan& span : room > 0 ? unclaimed(database, cutoff) : std::vector<TimeSpan>{}) {
         samples.run(cutoff.recording_id, span.start, span.end, room);
+        left_out.run(cutoff.recording_id, span.start, span.end, room);
         room -= frames.run(cutoff.recording_id, span.start, span.end, room);
         gaps.run(cutoff.recording_id, span.start, span.end);
       }

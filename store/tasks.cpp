@@ -6,7 +6,9 @@
 namespace wattbench {
 
 void add_task(Database& database, std::int64_t campaign, const TaskName& task) {
-  Query(database, "INSERT OR REPLACE INTO campaign_tasks VALUES (?, ?, nullif(?, ''), ?)")
+  Query(database, R"(
+    INSERT OR REPLACE INTO campaign_tasks (campaign_id, condition, against, parameters)
+    VALUES (?, ?, nullif(?, ''), ?))")
       .run(campaign, task.condition, task.against, to_text(task.parameters));
 }
 

@@ -40,7 +40,10 @@ TrainingSet set_without_rows(Database& database, std::int64_t id) {
 
 void write_rows(Database& database, std::int64_t id, std::span<const TrainingRow> rows) {
   const TrainingSet set = set_without_rows(database, id);
-  Query insert(database, "INSERT OR REPLACE INTO training_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  Query insert(database, R"(
+    INSERT OR REPLACE INTO training_rows (set_id, program, kernel, size, features, seconds, joules, simulated,
+      campaign_uuid, saved_utc_ns)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?))");
   for (const TrainingRow& row : rows) {
     check_row(set, row);
     Json seconds = Json::array();
@@ -73,7 +76,9 @@ TrainingRow take_training_row(Query& query) {
 std::int64_t add_training_set(Database& database, const TrainingSet& set) {
   std::int64_t id = 0;
   database.transaction([&] {
-    Query(database, "INSERT INTO training_sets VALUES (NULL, ?, ?, ?, ?, ?, ?)")
+    Query(database, R"(
+    INSERT INTO training_sets (uuid, host, file, devices, processors, features)
+    VALUES (?, ?, ?, ?, ?, ?))")
         .run(new_uuid(), set.host, set.file, to_text(set.devices), to_text(set.processors),
              to_text(set.feature_names));
     id = database.sql().getLastInsertRowid();
@@ -125,7 +130,10 @@ std::vector<TrainingSet> list_training_sets(Database& database) {
 void save_models(Database& database, std::int64_t set, const std::vector<StoredModel>& models) {
   database.transaction([&] {
     Query(database, "DELETE FROM training_models WHERE set_id = ?").run(set);
-    Query insert(database, "INSERT INTO training_models VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    Query insert(database, R"(
+    INSERT INTO training_models (set_id, rank_by, varying, filtered, wrapped, selection, neighbours, reach,
+      near_sharpness, far_sharpness, midpoint, saved_utc_ns)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))");
     for (const StoredModel& stored : models) {
       const RankingModel& m = stored.model;
       insert.run(set, stored.by, to_text(m.varying), to_text(m.filtered), to_text(m.wrapped), m.kept,

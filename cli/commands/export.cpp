@@ -13,6 +13,7 @@
 #include "core/quantity.hpp"
 #include "core/results_json.hpp"
 #include "core/text.hpp"
+#include "daemon/campaign/conclusion.hpp"
 #include "store/campaigns.hpp"
 #include "store/export/snapshot.hpp"
 #include "store/export/views.hpp"
@@ -119,7 +120,8 @@ class Origin {
     for (const auto& id : ids) {
       const TemporaryFile piece;
       save_snapshot(*service_, id, piece.path());
-      write_whole_snapshot(Database(piece.path(), Database::Access::existing), file);
+      Database source(piece.path(), Database::Access::read_only);
+      write_whole_snapshot(source, file);
     }
   }
 
@@ -130,7 +132,8 @@ class Origin {
   std::unique_ptr<Database> database_;
 };
 
-/// Results are cached when a campaign ends. The copy of one that is still running gets those it has so far.
+/// Results are cached when a campaign ends. The copy of one that is still running gets those it has so far,
+/// and stale results are computed again.
 std::vector<Campaign> complete_snapshot(const fs::path& file) {
   Database snapshot(file, Database::Access::scratch);
   std::vector<Campaign> campaigns = load_campaigns(snapshot);
@@ -141,6 +144,7 @@ std::vector<Campaign> complete_snapshot(const fs::path& file) {
       }
     }
   });
+  refresh_stale_results(snapshot);
   return campaigns;
 }
 
@@ -223,7 +227,7 @@ int export_campaigns(const Arguments& arguments) {
     // A slow reader of the output must not hold up the live database's log.
     const TemporaryFile file;
     take_snapshot(file.path());
-    Database snapshot(file.path(), Database::Access::existing);
+    Database snapshot(file.path(), Database::Access::read_only);
     content = format == Format::csv ? write_csv(snapshot, campaigns, views, output)
                                     : write_json(snapshot, campaigns, views, database, output);
   }

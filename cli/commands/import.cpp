@@ -87,6 +87,7 @@ int import_readings(const Arguments& arguments) {
   ImportRequest request = import_request_from(arguments);
   Campaign campaign = campaign_from(arguments);
   Database database(database_file(arguments), Database::Access::durable);
+  recover(database);
   if (!request.timing.window && !request.timing.lag) {
     request.before_closing = [&](const Campaign& stored, std::span<const Phase> phases) {
       fit_timing_from_phases(database, stored, phases);

@@ -18,8 +18,9 @@ Json place_mark(const Arguments& arguments, const std::string& label) {
             ? service->call("DELETE /v1/marks")
             : service->call("POST /v1/marks", to_text({{"label", label}, {"channel", channel}})));
   }
-  const auto database = open_own_database(arguments);
-  return to_json(arguments.has("end") ? end_marks(*database) : begin_mark(*database, label, channel));
+  Database database(database_file(arguments), Database::Access::existing);
+  recover_own(database);
+  return to_json(arguments.has("end") ? end_marks(database) : begin_mark(database, label, channel));
 }
 
 int mark(const Arguments& arguments) {

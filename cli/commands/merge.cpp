@@ -9,6 +9,7 @@
 #include "core/enum_names.hpp"
 #include "core/results_json.hpp"
 #include "core/text.hpp"
+#include "daemon/campaign/conclusion.hpp"
 #include "store/training_sets.hpp"
 
 namespace wattbench {
@@ -97,6 +98,7 @@ int merge(const Arguments& arguments) {
   for (const std::string& file : arguments.all("FILE")) {
     merge_one(database, file, tally);
   }
+  recover(database);
   tally.training_sets_added = list_training_sets(database).size() - sets_before;
   (arguments.has("json") ? print_json : print_text)(tally, database);
   if (!tally.problems.empty()) {

@@ -54,7 +54,7 @@ std::vector<Subject> read_from_service(const ServiceClient& service, const Reque
   for (const auto& id : ids) {
     const TemporaryFile file;
     save_snapshot(service, id, file.path());
-    Database snapshot(file.path(), Database::Access::existing);
+    Database snapshot(file.path(), Database::Access::read_only);
     subjects.push_back(
         report::read_campaign(snapshot, load_campaigns(snapshot).at(0), request.look, ids.size()));
   }

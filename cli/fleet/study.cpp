@@ -10,6 +10,7 @@
 #include "core/shell_word.hpp"
 #include "core/text.hpp"
 #include "daemon/campaign/planner.hpp"
+#include "daemon/campaign/conclusion.hpp"
 #include "workloads/child_process.hpp"
 
 namespace wattbench {
@@ -93,6 +94,7 @@ class Session {
   int collect(const std::stop_token& stop) {
     if (!stop.stop_requested()) {
       fleet_.collect(*database_, stop);
+      recover(*database_);
     }
     if (stop.stop_requested()) {
       throw Failure("no longer following the hosts, which go on; `{}` gathers their results",

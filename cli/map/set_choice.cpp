@@ -84,7 +84,7 @@ std::unique_ptr<Database> open_models(const std::filesystem::path& file) {
         "another with --db",
         std::filesystem::absolute(file).string());
   }
-  return std::make_unique<Database>(file, Database::Access::existing);
+  return std::make_unique<Database>(file, Database::Access::read_only);
 }
 
 TrainingSet chosen_set(Database& database, const Arguments& arguments) {

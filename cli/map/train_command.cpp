@@ -8,6 +8,7 @@
 #include "core/json.hpp"
 #include "core/kernel_features.hpp"
 #include "core/quantity.hpp"
+#include "daemon/campaign/conclusion.hpp"
 #include "store/training_sets.hpp"
 
 namespace wattbench {
@@ -175,6 +176,7 @@ class Training {
 
 void add_features_and_fit(const Arguments& arguments) {
   Database database(database_file(arguments), Database::Access::existing);
+  recover(database);
   const std::vector<TrainingSet> sets = list_training_sets(database);
   const auto bare = std::ranges::find_if(sets, [&](const TrainingSet& set) {
     return set.feature_names.empty() && !load_training_set(database, set.id).rows.empty();

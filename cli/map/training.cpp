@@ -13,6 +13,7 @@
 #include "core/json.hpp"
 #include "core/kernel_features.hpp"
 #include "core/text.hpp"
+#include "daemon/campaign/conclusion.hpp"
 #include "store/training_sets.hpp"
 
 namespace wattbench {
@@ -131,6 +132,7 @@ void train_on_table(const std::filesystem::path& file, const Arguments& argument
   const std::vector<StoredModel> models = fit_models(set);
   assume_this_machine(set);
   Database database(database_file(arguments), Database::Access::durable);
+  recover(database);
   database.transaction([&] {
     set.id = add_training_set(database, set);
     save_models(database, set.id, models);

@@ -7,6 +7,7 @@
 #include "cli/own_recorder.hpp"
 #include "cli/work/leased.hpp"
 #include "core/quantity.hpp"
+#include "daemon/campaign/conclusion.hpp"
 #include "daemon/work/unmetered.hpp"
 
 namespace wattbench {
@@ -53,6 +54,7 @@ LocatedResults TaskVenue::run(TaskPlan plan, const std::stop_token& stop,
       say("There is no meter, so these are times alone. For joules, name one with --source.");
     }
     Database database(database_file(arguments_), Database::Access::durable);
+  recover(database);
     return {time_tasks(plan, database, show, say, stop), database.file()};
   }
   if (is_first) {

@@ -1,8 +1,10 @@
 #include "daemon/campaign/conclusion.hpp"
 
 #include <algorithm>
+#include <vector>
 
 #include "analysis/delay.hpp"
+#include "core/error.hpp"
 #include "daemon/campaign/evaluation.hpp"
 #include "store/campaigns.hpp"
 #include "store/phases.hpp"
@@ -11,46 +13,100 @@
 #include "store/results_cache.hpp"
 
 namespace wattbench {
+namespace {
 
-Results conclude(Database& database, Campaign campaign) {
-  Results results{.campaign = campaign};
-  database.transaction([&] {
-    detach_recordings(database, campaign.id, BootClock::now());
-    interrupt_running_phases(database, campaign.id);
-    for (const auto& arrivals : load_counted_arrivals(database, campaign.id)) {
-      const std::vector<FrameDelay> delays = find_delays(arrivals);
+void put_late_frames_back(Database& database, std::int64_t campaign) {
+  for (const auto& arrivals : load_counted_arrivals(database, campaign)) {
+    const std::vector<FrameDelay> delays = find_delays(arrivals);
+    if (delays.empty()) {
+      continue;
+    }
+    database.prepare_to_change({"frames", "campaign_warnings"});
+    database.transaction([&] {
       save_delays(database, delays);
       if (std::ranges::any_of(delays, [](const FrameDelay& frame) { return frame.delay > 1s; })) {
-        add_warning(database, campaign.id,
+        add_warning(database, campaign,
                     "Some readings arrived over a second late, and were put back in time by the meter's "
                     "count of its reports. The link from the meter may be congested.");
       }
-    }
-    if (campaign.has_figures()) {
-      results = evaluate(database, campaign);
-      cache_results(database, results);
-    }
+    });
+  }
+}
+
+/// A campaign that the analysis refuses must not stop the work on others. It keeps no cached results, and
+/// `wattbench results` gives the reason.
+Results results_if_any(Database& database, const Campaign& campaign) {
+  try {
+    return campaign.has_figures() ? evaluate(database, campaign) : Results{.campaign = campaign};
+  } catch (const Failure&) {
+    return {.campaign = campaign};
+  }
+}
+
+}  // namespace
+
+Results conclude(Database& database, Campaign campaign) {
+  const Instant end = BootClock::now();
+  interrupt_running_phases(database, campaign.id);
+  put_late_frames_back(database, campaign.id);
+  Results results = campaign.has_figures() ? evaluate(database, campaign) : Results{.campaign = campaign};
+  // Until now the campaign is attached to its recordings, so no other process takes it for an orphan.
+  database.transaction([&] {
+    detach_recordings(database, campaign.id, end);
+    cache_results(database, results);
     save_campaign(database, results.campaign);
   });
   return results;
 }
 
-void recover(Database& database) {
-  end_orphaned_recordings(database);
-  if (orphaned_campaigns(database).empty()) {
-    return;
-  }
+void conclude_killed(Database& database, Campaign campaign) {
+  // A marked stretch has no planned end, so the end of its recording is a proper one.
+  const bool is_marks = campaign.kind == CampaignKind::record;
+  campaign.status = is_marks ? CampaignStatus::done : CampaignStatus::interrupted;
+  campaign.reason = is_marks ? "" : "its process was killed, or the machine lost power";
+  database.prepare_to_change({"campaign_records", "campaign_recordings", "phase_records", "cached_analyses"});
+  put_late_frames_back(database, campaign.id);
+  bool has_ended_here = false;
   database.transaction([&] {
-    for (const std::int64_t id : orphaned_campaigns(database)) {
-      Campaign campaign = load_campaign(database, id);
-      // A marked stretch has no planned end, so the end of its recording is a proper one.
-      const bool is_marks = campaign.kind == CampaignKind::record;
-      end_with_recordings(database, id, is_marks ? PhaseStatus::done : PhaseStatus::interrupted);
-      campaign.status = is_marks ? CampaignStatus::done : CampaignStatus::interrupted;
-      campaign.reason = is_marks ? "" : "its process was killed, or the machine lost power";
-      conclude(database, campaign);
+    // Another process may have concluded it since it was loaded.
+    has_ended_here = !has_ended(load_campaign(database, campaign.id).status);
+    if (has_ended_here) {
+      end_with_recordings(database, campaign.id, is_marks ? PhaseStatus::done : PhaseStatus::interrupted);
+      mark_results_stale(database, campaign.id);
+      save_campaign(database, campaign);
     }
   });
+  if (has_ended_here && !database.is_read_only()) {
+    Results results = results_if_any(database, campaign);
+    database.transaction([&] {
+      cache_results(database, results);
+      save_campaign(database, results.campaign);
+    });
+  }
+}
+
+void conclude_orphans(Database& database) {
+  end_orphaned_recordings(database);
+  for (const std::int64_t id : orphaned_campaigns(database)) {
+    conclude_killed(database, load_campaign(database, id));
+  }
+}
+
+std::size_t refresh_stale_results(Database& database, std::size_t limit) {
+  std::vector<Campaign> stale = campaigns_with_stale_results(database);
+  stale.resize(std::min(stale.size(), limit));
+  for (const Campaign& campaign : stale) {
+    const Results results = results_if_any(database, campaign);
+    database.transaction([&] { cache_results(database, results); });
+  }
+  return stale.size();
+}
+
+void recover(Database& database) {
+  conclude_orphans(database);
+  if (!database.is_read_only()) {
+    refresh_stale_results(database);
+  }
 }
 
 }  // namespace wattbench

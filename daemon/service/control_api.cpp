@@ -103,8 +103,7 @@ void ControlApi::stream_readings(Exchange& exchange, const std::string& /*name*/
 }
 
 void ControlApi::list_campaigns(Exchange& exchange, const std::string& /*name*/) {
-  const auto database = service_.open_database();
-  reply_json(exchange, to_json(load_campaigns(*database), database->file()));
+  reply_json(exchange, campaign_listing(*service_.read_database()));
 }
 
 void ControlApi::submit_campaign(Exchange& exchange, const std::string& /*name*/) {
@@ -114,30 +113,30 @@ void ControlApi::submit_campaign(Exchange& exchange, const std::string& /*name*/
 }
 
 void ControlApi::get_campaign(Exchange& exchange, const std::string& name) {
-  reply_json(exchange, to_json(load_campaign(*service_.open_database(), id_in(name))));
+  reply_json(exchange, to_json(load_campaign(*service_.read_database(), id_in(name))));
 }
 
 void ControlApi::get_results(Exchange& exchange, const std::string& name) {
-  const auto database = service_.open_database();
+  const auto database = service_.read_database();
   Json results = to_json(evaluate(*database, load_campaign(*database, id_in(name))));
   results["database"] = database->file().string();
   reply_json(exchange, results);
 }
 
 void ControlApi::get_snapshot(Exchange& exchange, const std::string& name) {
-  const auto database = service_.open_database();
+  const auto database = service_.read_database();
   const TemporaryFile snapshot;
   write_snapshot(*database, load_campaign(*database, id_in(name)).id, snapshot.path());
   exchange.reply_with_file("application/vnd.sqlite3", snapshot.path());
 }
 
 void ControlApi::stream_events(Exchange& exchange, const std::string& name) {
-  const std::int64_t id = load_campaign(*service_.open_database(), id_in(name)).id;
+  const std::int64_t id = load_campaign(*service_.read_database(), id_in(name)).id;
   if (const auto job = service_.queue().find_recent(id)) {
     job->follow([&](const std::string& event) { exchange.stream_line(event); }, exchange.stop);
     return;
   }
-  const Campaign campaign = load_campaign(*service_.open_database(), id);
+  const Campaign campaign = load_campaign(*service_.read_database(), id);
   if (campaign.status == CampaignStatus::running) {
     throw Refusal(HttpStatus::conflict, "marked stretches have no events to follow");
   }
@@ -186,7 +185,7 @@ void ControlApi::post_mark(Exchange& exchange, const std::string& /*name*/) {
   }
   service_.recorder().flush();
   const auto database = service_.open_database();
-  recover(*database);
+  conclude_orphans(*database);
   reply_json(exchange, to_json(begin_mark(*database, label, channel, config.channel)));
 }
 

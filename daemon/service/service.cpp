@@ -30,7 +30,7 @@ void check_quietly(const Plan& plan, const Site& site) {
 /// Before recording begins, so that the gap since a kill ends with the new recording.
 std::filesystem::path recovered(const std::filesystem::path& file) {
   Database database(file, Database::Access::durable);
-  recover(database);
+  conclude_orphans(database);
   return file;
 }
 
@@ -88,7 +88,7 @@ void Service::shut_down() {
   }
   try {
     recorder_.finish("the service was not running");
-    recover(*open_database());
+    conclude_orphans(*open_database());
   } catch (const std::runtime_error& error) {
     notice_(fmt::format("The last readings are lost: {}.", error.what()));
   }
@@ -124,6 +124,10 @@ std::unique_ptr<Database> Service::open_database() const {
       config().database, queue_.find(std::nullopt) ? Database::Access::streaming : Database::Access::durable);
 }
 
+std::unique_ptr<Database> Service::read_database() const {
+  return std::make_unique<Database>(config().database, Database::Access::read_only);
+}
+
 void Service::check(Plan& plan, bool with_loads) const {
   const Config config = this->config();
   if (config.sources.empty()) {
@@ -136,7 +140,7 @@ void Service::check(Plan& plan, bool with_loads) const {
     const CampaignRun checked(plan, config.site);
   }
   if (const auto sources = recorder_.status(); !sources.empty() && are_known(sources, plan.channel)) {
-    if (const auto meter = find_meter(*open_database(), sources, plan)) {
+    if (const auto meter = find_meter(*read_database(), sources, plan)) {
       check_phase_length(plan, meter->timing);
     }
   }
@@ -217,6 +221,10 @@ std::unique_ptr<HttpServer> Service::serve_prometheus(const Config& config) {
 Nanoseconds Service::do_chores(Database& database) {
   const Config config = this->config();
   apply_sources(config);
+  // One at a time, so that neither a new campaign nor a shutdown waits for them all.
+  if (refresh_stale_results(database, 1) > 0) {
+    return 0s;
+  }
   if (!config.retention) {
     return 24h;
   }

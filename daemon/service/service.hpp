@@ -31,6 +31,7 @@ class Service {
   [[nodiscard]] JobQueue& queue() { return queue_; }
   /// A connection for one request. While a campaign runs, its commits do not wait for the drive.
   [[nodiscard]] std::unique_ptr<Database> open_database() const;
+  [[nodiscard]] std::unique_ptr<Database> read_database() const;
 
   /// These refuse, with InputError, whatever can be seen to be wrong before the campaign's turn comes.
   std::shared_ptr<Job> submit(Plan plan);

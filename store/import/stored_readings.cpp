@@ -125,7 +125,8 @@ std::optional<Nanoseconds> period_of(Database& database, const std::string& reco
 
 void store_gaps(Database& database, const std::string& recording_uuid, Nanoseconds period) {
   Query(database, R"(
-    INSERT OR IGNORE INTO recording_gaps SELECT recording_id, previous_ns, reported_ns, 'the file has no readings' FROM (
+    INSERT OR IGNORE INTO recording_gaps (recording_id, start_ns, end_ns, reason)
+    SELECT recording_id, previous_ns, reported_ns, 'the file has no readings' FROM (
       SELECT recording_id, reported_ns, lag(reported_ns) OVER (ORDER BY reported_ns) AS previous_ns FROM frames
       WHERE recording_id = (SELECT recording_id FROM recordings WHERE uuid = ?))
     WHERE reported_ns - previous_ns > ?)")

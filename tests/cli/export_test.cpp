@@ -78,6 +78,7 @@ TEST_F(Export, OverwritesNothingUnaskedAndLeavesNothingWhenItFails) {
 TEST_F(Export, KeepsTheValueThatAPlugReportedBeforeTheCampaignBegan) {
   rig.database.sql().exec(R"(
     UPDATE timings SET on_change = 1;
+    DELETE FROM samples WHERE frame_id IN (SELECT frame_id FROM frames WHERE reported_ns BETWEEN 100.95e9 AND 103.1e9);
     DELETE FROM frames WHERE reported_ns BETWEEN 100.95e9 AND 103.1e9)");
   const Json source = json_of({"results"});
   ASSERT_EQ(row_of(source["profile"], "idle")["runs"], 2);
@@ -89,6 +90,7 @@ TEST_F(Export, NorIsThatValuePruned) {
   rig.database.sql().exec(R"(
     UPDATE timings SET on_change = 1;
     UPDATE campaign_recordings SET from_ns = 101000000000;
+    DELETE FROM samples WHERE frame_id IN (SELECT frame_id FROM frames WHERE reported_ns BETWEEN 100.95e9 AND 103.1e9);
     DELETE FROM frames WHERE reported_ns BETWEEN 100.95e9 AND 103.1e9)");
   const Json before = json_of({"results"});
   ASSERT_EQ(row_of(before["profile"], "idle")["runs"], 2);

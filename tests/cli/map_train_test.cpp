@@ -29,7 +29,7 @@ Words training(const Words& more) {
 }
 
 TrainingSet latest_set(const Workspace& place) {
-  Database database(place.path(place.database), Database::Access::existing);
+  Database database(place.path(place.database), Database::Access::read_only);
   return load_training_set(database, list_training_sets(database).at(0).id);
 }
 

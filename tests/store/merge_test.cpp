@@ -77,6 +77,7 @@ TEST_F(Merge, CarriesEveryTableAndChangesNothingTheSecondTime) {
   Campaign campaign = rig.begin();
   rig.run_block(campaign);
   rig.log({0, Gap{rig.now - 100ms, rig.now, "unplugged"}});
+  rig.log({0, Frame{rig.now - 50ms, {{"P1", 65535, "it is impossible"}}}});
   rig.end(campaign);
   const auto set = add_training_set(rig.database, simulated_rows());
   ASSERT_EQ(run({"map", "export", "--db", "rig.db", "--set", std::to_string(set), "-o", "rows.csv"}).status,

@@ -1,0 +1,24 @@
+-- A migration only adds: tables, indexes, and columns that have a default. A file of an older format is then read
+-- without being changed, as if the new tables were empty and the new columns held their defaults.
+--
+-- Export and merge carry every table that has a campaign_id or a phase_id. Those whose names begin with cached_ hold
+-- results, and are emptied before a campaign's results are stored again.
+
+-- Values that must not count toward any result. They are kept here in place of `samples`. value is null if it was not
+-- a number.
+CREATE TABLE left_out_samples (
+  frame_id INTEGER NOT NULL REFERENCES frames,
+  channel_id INTEGER NOT NULL REFERENCES channels,
+  value REAL,
+  reason TEXT NOT NULL,
+  PRIMARY KEY (frame_id, channel_id)
+) WITHOUT ROWID;
+
+-- The version of the analysis that made a campaign's cached results. A campaign without a row here has stale results,
+-- or none.
+CREATE TABLE cached_analyses (
+  campaign_id INTEGER PRIMARY KEY REFERENCES campaign_records,
+  analysis_version INTEGER NOT NULL
+);
+
+CREATE INDEX campaign_timings_by_channel ON timings (channel_id, from_ns) WHERE campaign_id IS NOT NULL;

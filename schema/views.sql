@@ -1,0 +1,161 @@
+-- Every view, as of the newest format. They are made again after each migration, and as temporary views when an older
+-- file is only read.
+
+-- Internal views -------------------------------------------------------------------------------------------
+
+-- A sample takes the timing of the last campaign to begin before it, if that campaign covers it, and otherwise the
+-- recorder's. Each is found by one index search, so the cost does not grow with the number of campaigns. The unary plus
+-- keeps SQLite from choosing the index that has every campaign's timings among the recorder's.
+CREATE VIEW timed_samples AS
+SELECT r.clock_id, r.recording_id, r.source, c.key, c.unit, f.arrived_ns, f.reported_ns, f.simulated, s.value,
+  coalesce(
+    (SELECT (SELECT t.timing_id FROM campaign_recordings l
+             WHERE l.campaign_id = t.campaign_id AND l.recording_id = r.recording_id AND l.from_ns = t.from_ns
+               AND f.reported_ns <= coalesce(l.until_ns, f.reported_ns))
+     FROM timings t WHERE t.channel_id = c.channel_id AND t.campaign_id IS NOT NULL AND t.from_ns <= f.reported_ns
+     ORDER BY t.from_ns DESC, t.timing_id DESC LIMIT 1),
+    (SELECT t.timing_id FROM timings t
+     WHERE t.campaign_id IS NULL AND t.channel_id = c.channel_id AND +t.from_ns <= f.reported_ns
+     ORDER BY t.timing_id DESC LIMIT 1)) AS timing_id
+FROM recordings r
+CROSS JOIN frames f ON f.recording_id = r.recording_id
+CROSS JOIN samples s ON s.frame_id = f.frame_id
+CROSS JOIN channels c ON c.channel_id = s.channel_id;
+
+CREATE VIEW anchored_phases AS
+SELECT p.*,
+  (SELECT a.utc_offset_ns FROM clock_anchors a WHERE a.clock_id = p.clock_id AND a.from_ns <= p.start_ns
+   ORDER BY a.from_ns DESC LIMIT 1) AS utc_offset_ns
+FROM phase_records p;
+
+-- The timing that the analysis uses for each channel in a phase.
+CREATE VIEW phase_timings AS
+SELECT p.phase_id, p.campaign_id, p.start_ns, p.end_ns, p.utc_offset_ns, r.recording_id, r.source, c.channel_id, c.key, c.unit,
+  t.window_ns, t.lag_ns, t.slack_ns, t.gain, t.zero_offset, t.curvature, t.curved_until
+FROM anchored_phases p
+CROSS JOIN campaign_recordings l ON l.campaign_id = p.campaign_id
+  AND p.end_ns >= l.from_ns AND p.start_ns <= coalesce(l.until_ns, p.start_ns)
+CROSS JOIN recordings r ON r.recording_id = l.recording_id AND r.clock_id = p.clock_id
+CROSS JOIN channels c ON c.recording_id = r.recording_id
+CROSS JOIN timings t ON t.timing_id = coalesce(
+  (SELECT max(u.timing_id) FROM timings u WHERE u.campaign_id = p.campaign_id AND u.channel_id = c.channel_id AND u.from_ns <= p.end_ns),
+  (SELECT max(u.timing_id) FROM timings u WHERE u.campaign_id IS NULL AND u.channel_id = c.channel_id AND u.from_ns <= p.end_ns));
+
+-- Public views. Times are Unix seconds. --------------------------------------------------------------------
+
+CREATE VIEW readings AS
+SELECT k.host, x.source, x.key AS channel, x.unit,
+  (x.arrived_ns + a.utc_offset_ns) / 1e9 AS arrived_s,
+  (x.reported_ns - t.lag_ns - t.window_ns + a.utc_offset_ns) / 1e9 AS start_s,
+  (x.reported_ns - coalesce(t.lag_ns, 0) + a.utc_offset_ns) / 1e9 AS end_s,
+  coalesce(x.value * t.gain + t.zero_offset + t.curvature * max(-t.curved_until, min(x.value, t.curved_until))
+    * (2 * x.value - max(-t.curved_until, min(x.value, t.curved_until))), x.value) AS value,
+  x.simulated,
+  coalesce(
+    (SELECT CASE WHEN p.start_ns <= x.reported_ns - t.lag_ns - t.window_ns - t.slack_ns THEN p.phase_id END
+     FROM phase_records p
+     WHERE p.clock_id = x.clock_id AND (p.block IS NULL) = 0 AND p.end_ns >= x.reported_ns - t.lag_ns
+     ORDER BY p.end_ns LIMIT 1),
+    (SELECT CASE WHEN p.start_ns <= x.reported_ns - t.lag_ns - t.window_ns - t.slack_ns THEN p.phase_id END
+     FROM phase_records p
+     WHERE p.clock_id = x.clock_id AND (p.block IS NULL) = 1 AND p.end_ns >= x.reported_ns - t.lag_ns
+     ORDER BY p.end_ns LIMIT 1)) AS phase_id
+FROM timed_samples x
+CROSS JOIN clocks k ON k.clock_id = x.clock_id
+LEFT JOIN timings t ON t.timing_id = x.timing_id
+LEFT JOIN clock_anchors a ON a.clock_id = x.clock_id AND a.from_ns = (
+  SELECT max(b.from_ns) FROM clock_anchors b
+  WHERE b.clock_id = x.clock_id AND b.from_ns <= x.reported_ns - coalesce(t.lag_ns, 0));
+
+CREATE VIEW phase_readings AS
+SELECT t.phase_id, t.campaign_id AS campaign, t.source, t.key AS channel, t.unit,
+  (f.arrived_ns + t.utc_offset_ns) / 1e9 AS arrived_s,
+  (f.reported_ns - t.lag_ns - t.window_ns + t.utc_offset_ns) / 1e9 AS start_s,
+  (f.reported_ns - t.lag_ns + t.utc_offset_ns) / 1e9 AS end_s,
+  s.value * t.gain + t.zero_offset + t.curvature * max(-t.curved_until, min(s.value, t.curved_until))
+    * (2 * s.value - max(-t.curved_until, min(s.value, t.curved_until))) AS value,
+  f.simulated
+FROM phase_timings t
+CROSS JOIN frames f ON f.recording_id = t.recording_id
+  AND f.reported_ns BETWEEN t.start_ns + t.lag_ns + t.window_ns + t.slack_ns AND t.end_ns + t.lag_ns
+CROSS JOIN samples s ON s.frame_id = f.frame_id AND s.channel_id = t.channel_id;
+
+CREATE VIEW gaps AS
+SELECT k.host, r.source,
+  (g.start_ns + (SELECT a.utc_offset_ns FROM clock_anchors a WHERE a.clock_id = r.clock_id AND a.from_ns <= g.start_ns
+                 ORDER BY a.from_ns DESC LIMIT 1)) / 1e9 AS start_s,
+  (g.end_ns + (SELECT a.utc_offset_ns FROM clock_anchors a WHERE a.clock_id = r.clock_id AND a.from_ns <= g.end_ns
+               ORDER BY a.from_ns DESC LIMIT 1)) / 1e9 AS end_s,
+  g.reason
+FROM recording_gaps g JOIN recordings r USING (recording_id) JOIN clocks k USING (clock_id);
+
+CREATE VIEW campaigns AS
+SELECT campaign_id AS campaign, uuid, kind, label, notes, host, started_utc_ns / 1e9 AS started_s, status,
+  simulated, reason, plan, machine
+FROM campaign_records;
+
+CREATE VIEW phases AS
+SELECT p.phase_id, p.campaign_id AS campaign, p.block, p.attempt, p.condition,
+  (p.start_ns + p.utc_offset_ns) / 1e9 AS start_s, (p.end_ns + p.utc_offset_ns) / 1e9 AS end_s,
+  p.status, p.reason, c.simulated
+FROM anchored_phases p JOIN campaign_records c USING (campaign_id);
+
+CREATE VIEW phase_loads AS
+SELECT phase_id, load, metric, unit, value FROM phase_metrics;
+
+CREATE VIEW phase_surroundings AS
+SELECT phase_id, metric, unit, value FROM phase_states;
+
+-- A reading may begin up to its slack before its start_s, so that is added to make the two comparable.
+CREATE VIEW phase_power AS
+SELECT p.phase_id, p.campaign_id AS campaign, p.block, p.condition, w.source, w.channel, w.watts, w.readings_used,
+  (w.used_from_ns + p.utc_offset_ns + coalesce(
+    (SELECT max(t.slack_ns) FROM phase_timings t
+     WHERE t.phase_id = p.phase_id AND t.source = w.source AND instr('+' || w.channel || '+', '+' || t.key || '+')), 0)
+  ) / 1e9 AS used_from_s,
+  w.whole_phase_w, c.simulated, w.settled
+FROM cached_phase_power w JOIN anchored_phases p USING (phase_id) JOIN campaign_records c USING (campaign_id);
+
+CREATE VIEW profile AS
+SELECT c.campaign_id AS campaign, c.host, p.source, p.channel, c.simulated, p.condition, p.watts, p.low_w, p.high_w,
+  p.whole_phase_w, p.rise_w, p.rise_low_w, p.rise_high_w, p.meter_uncertainty_w, p.runs
+FROM cached_profile p JOIN campaign_records c USING (campaign_id);
+
+CREATE VIEW superposition AS
+SELECT c.campaign_id AS campaign, c.host, s.source, s.channel, c.simulated, s.condition, s.baseline, s.predicted_w,
+  s.measured_w, s.interaction_w, s.low_w, s.high_w, s.decision_low_w, s.decision_high_w, s.margin_w, s.verdict,
+  s.trivial, s.causes, s.lost_work
+FROM cached_superposition s JOIN campaign_records c USING (campaign_id);
+
+CREATE VIEW tasks AS
+SELECT t.campaign_id AS campaign, t.condition, t.against, t.parameters, c.simulated
+FROM campaign_tasks t JOIN campaign_records c USING (campaign_id);
+
+CREATE VIEW task_figures AS
+SELECT c.campaign_id AS campaign, c.host, c.simulated, f.condition, f.figure, f.unit, f.value, f.low, f.high,
+  t.against, f.ratio, f.ratio_low, f.ratio_high, f.runs
+FROM cached_task_figures f JOIN campaign_tasks t USING (campaign_id, condition) JOIN campaign_records c USING (campaign_id);
+
+CREATE VIEW phase_energy AS
+SELECT p.phase_id, p.campaign_id AS campaign, p.block, p.condition, e.joules, (p.end_ns - p.start_ns) / 1e9 AS seconds,
+  e.readings_used, e.before_w, e.after_w, c.simulated
+FROM cached_phase_energy e JOIN phase_records p USING (phase_id) JOIN campaign_records c USING (campaign_id);
+
+CREATE VIEW map_costs AS
+SELECT s.set_id AS training_set, s.host, r.program, r.kernel, r.size, p.value AS processor,
+  json_extract(r.seconds, '$[' || p.key || ']') AS seconds, json_extract(r.joules, '$[' || p.key || ']') AS joules,
+  r.simulated, nullif(r.campaign_uuid, '') AS campaign_uuid
+FROM training_sets s CROSS JOIN training_rows r USING (set_id) CROSS JOIN json_each(s.processors) p;
+
+CREATE VIEW map_features AS
+SELECT s.set_id AS training_set, s.host, r.program, r.kernel, r.size,
+  json_extract(s.features, '$[' || f.key || ']') AS feature, f.value, r.simulated
+FROM training_sets s CROSS JOIN training_rows r USING (set_id) CROSS JOIN json_each(r.features) f;
+
+CREATE VIEW map_models AS
+SELECT s.set_id AS training_set, s.host, nullif(s.file, '') AS file, s.devices, s.processors, m.rank_by,
+  m.saved_utc_ns / 1e9 AS trained_s, m.selection,
+  (SELECT json_group_array(json_extract(s.features, '$[' || f.value || ']'))
+   FROM json_each(CASE m.selection WHEN 'none' THEN m.varying WHEN 'filter' THEN m.filtered ELSE m.wrapped END) f) AS features,
+  m.neighbours, m.reach, (SELECT max(r.simulated) FROM training_rows r WHERE r.set_id = s.set_id) AS simulated
+FROM training_models m JOIN training_sets s USING (set_id);
