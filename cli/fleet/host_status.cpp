@@ -2,6 +2,7 @@
 
 #include "cli/common_options.hpp"
 #include "cli/fleet/journal.hpp"
+#include "cli/fleet/own_database.hpp"
 #include "cli/own_engine.hpp"
 #include "cli/via_service.hpp"
 #include "core/identity.hpp"
@@ -46,15 +47,22 @@ void choose_run(const Json& campaigns, const Json& status, const std::string& st
 
 Json status_in_study(const Arguments& arguments, const std::string& study) {
   const ClockName clock = this_clock();
-  // Hosts often share a home folder, and must not share a database.
-  const auto file =
-      std::filesystem::absolute(arguments.get("db").value_or("wattbench-" + clock.host + ".db"));
+  const auto given = arguments.get("db");
+  const auto candidates = given ? std::vector{std::filesystem::absolute(*given)} : own_databases();
+  std::filesystem::path file = candidates.front();
   Json status = to_json(Status{.database = file});
   Json run;
-  if (std::filesystem::exists(file)) {
-    const auto database = open_own_database(file);
-    status = own_status(*database);
-    choose_run(to_json(load_campaigns(*database), file).at("campaigns"), status, study, run);
+  for (const std::filesystem::path& candidate : candidates) {
+    if (std::filesystem::exists(candidate)) {
+      const auto database = open_own_database(candidate);
+      const Json its_status = own_status(*database);
+      const Json run_before = run;
+      choose_run(campaign_listing(*database).at("campaigns"), its_status, study, run);
+      if (candidate == file || run != run_before) {
+        file = candidate;
+        status = its_status;
+      }
+    }
   }
   std::optional<ServiceClient> service;
   try {

@@ -1,12 +1,14 @@
 // Preloaded into the service to simulate what a test cannot do to its own machine. It moves the clocks, and
 // at each sync it notes the time in "syncs" and copies the file to "drive/", which thus holds what a power
-// cut would leave.
+// cut would leave. A folder that has a file named ".nfs" appears to be on NFS.
 #include "tests/support/fault_shim.hpp"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/syscall.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <array>
@@ -66,6 +68,16 @@ int clock_gettime(clockid_t clock, timespec* time) noexcept {
   const auto result = static_cast<int>(syscall(SYS_clock_gettime, clock, time));
   if (faults != nullptr && (clock == CLOCK_REALTIME || clock == CLOCK_BOOTTIME)) {
     time->tv_sec += faults->suspended_s + (clock == CLOCK_REALTIME ? faults->stepped_s.load() : 0);
+  }
+  return result;
+}
+
+int statfs(const char* folder, struct statfs* volume) noexcept {
+  const auto result = static_cast<int>(syscall(SYS_statfs, folder, volume));
+  Path marker{};
+  std::snprintf(marker.data(), marker.size(), "%s/.nfs", folder);
+  if (result == 0 && access(marker.data(), F_OK) == 0) {
+    volume->f_type = NFS_SUPER_MAGIC;
   }
   return result;
 }
