@@ -18,17 +18,50 @@ struct Cutoff {
   Instant before;
 };
 
-/// This boot's readings age by its own clock, so a step of the wall clock cannot make them old.
-std::vector<Cutoff> cutoffs(Database& database, Nanoseconds retention) {
+/// One clock's readings, by the times on that clock.
+struct ClockHistory {
+  std::int64_t clock_id = 0;
+  bool is_this_boot = false;
+  /// It is a boot of this host, during which a process recorded into this very file.
+  bool was_recorded_here = false;
+  TimeSpan recorded;
+  Nanoseconds utc_offset{};
+};
+
+std::vector<ClockHistory> clocks_newest_first(Database& database) {
   Query rows(database, R"(
-    SELECT recording_id, CASE WHEN boot_id = ?1 THEN ?2 ELSE ?3 - (
-      SELECT utc_offset_ns FROM clock_anchors a WHERE a.clock_id = r.clock_id ORDER BY from_ns DESC LIMIT 1) END
-    FROM recordings r JOIN clocks USING (clock_id))");
-  const Instant before = BootClock::now() - retention;
+    SELECT clock_id, boot_id = ?1, host = ?2 AND max(pid IS NOT NULL AND source NOT LIKE 'file:%'), min(started_ns),
+      max(coalesce(ended_ns, (SELECT max(reported_ns) FROM frames f WHERE f.recording_id = r.recording_id), started_ns)),
+      (SELECT utc_offset_ns FROM clock_anchors a WHERE a.clock_id = r.clock_id ORDER BY from_ns DESC LIMIT 1)
+    FROM recordings r JOIN clocks USING (clock_id) GROUP BY clock_id ORDER BY clock_id DESC)");
+  const ClockName own = this_clock();
+  std::vector<ClockHistory> clocks;
+  for (rows.with(own.boot_id, own.host); rows.next();) {
+    ClockHistory& clock = clocks.emplace_back();
+    rows.into(clock.clock_id, clock.is_this_boot, clock.was_recorded_here, clock.recorded.start,
+              clock.recorded.end, clock.utc_offset);
+  }
+  return clocks;
+}
+
+/// The date may be wrong, now or when a reading was made, so it alone never makes a reading old. This boot's
+/// readings age by its own clock. Those of another boot must be old by the date, and also by the time for
+/// which this host is known to have run since.
+std::vector<Cutoff> cutoffs(Database& database, Nanoseconds retention) {
+  const Instant now = BootClock::now();
+  Nanoseconds run_since = now.time_since_epoch();
+  Query recordings(database, "SELECT recording_id FROM recordings WHERE clock_id = ?");
   std::vector<Cutoff> all;
-  for (rows.with(this_clock().boot_id, before, before + utc_offset_now()); rows.next();) {
-    Cutoff& cutoff = all.emplace_back();
-    rows.into(cutoff.recording_id, cutoff.before);
+  for (const ClockHistory& clock : clocks_newest_first(database)) {
+    const Instant its_now = clock.is_this_boot ? now
+                                               : std::min(now + utc_offset_now() - clock.utc_offset,
+                                                          clock.recorded.end + run_since);
+    for (recordings.with(clock.clock_id); recordings.next();) {
+      all.push_back({recordings.take<std::int64_t>(), its_now - retention});
+    }
+    if (clock.was_recorded_here && !clock.is_this_boot) {
+      run_since += clock.recorded.length();
+    }
   }
   return all;
 }
@@ -55,7 +88,7 @@ std::vector<TimeSpan> unclaimed(Database& database, const Cutoff& cutoff) {
 
 }  // namespace
 
-bool prune_some(Database& database, Nanoseconds retention) {
+Pruned prune_some(Database& database, Nanoseconds retention) {
   const std::string old_frames = R"( WHERE frame_id IN (
     SELECT frame_id FROM frames WHERE recording_id = ? AND reported_ns > ? AND reported_ns < ? ORDER BY reported_ns, frame_id LIMIT ?))";
   int room = frames_per_batch;
@@ -73,7 +106,7 @@ bool prune_some(Database& database, Nanoseconds retention) {
       }
     }
   });
-  return room == 0;
+  return {static_cast<std::size_t>(frames_per_batch - room), room == 0};
 }
 
 }  // namespace wattbench

@@ -1,11 +1,18 @@
 #pragma once
 
+#include <cstddef>
+
 #include "store/database.hpp"
 
 namespace wattbench {
 
-/// Removes a batch of the readings and gaps that are older than this and belong to no campaign. True if there
-/// may be more. The file does not shrink; new readings reuse the space.
-bool prune_some(Database& database, Nanoseconds retention);
+struct Pruned {
+  std::size_t frames = 0;
+  bool has_more = false;
+};
+
+/// Removes a batch of the readings and gaps that are older than `retention` and belong to no campaign. A
+/// wrong date cannot make it remove younger ones. The file does not shrink; new readings reuse the space.
+Pruned prune_some(Database& database, Nanoseconds retention);
 
 }  // namespace wattbench

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/quantity.hpp"
+#include "core/text.hpp"
 #include "daemon/campaign/campaign_run.hpp"
 #include "daemon/campaign/conclusion.hpp"
 #include "daemon/campaign/resuming.hpp"
@@ -225,12 +227,22 @@ Nanoseconds Service::do_chores(Database& database) {
   if (refresh_stale_results(database, 1) > 0) {
     return 0s;
   }
-  if (!config.retention) {
-    return 24h;
+  return config.retention ? prune(database, *config.retention) : 24h;
+}
+
+Nanoseconds Service::prune(Database& database, Nanoseconds retention) {
+  const Pruned pruned = prune_some(database, retention);
+  frames_pruned_ += pruned.frames;
+  if (pruned.has_more) {
+    // A little at a time, with a pause in which the recorder can commit.
+    return 100ms;
   }
-  // A little at a time, with a pause in which the recorder can commit.
-  return prune_some(database, *config.retention) ? 100ms
-                                                 : std::clamp<Nanoseconds>(*config.retention / 4, 1s, 1h);
+  if (frames_pruned_ > 0) {
+    notice_(fmt::format("Pruned {} older than {} that belonged to no campaign.",
+                        count_of(std::exchange(frames_pruned_, 0), "meter report"),
+                        format_duration(retention)));
+  }
+  return std::clamp<Nanoseconds>(retention / 4, 1s, 1h);
 }
 
 }  // namespace wattbench

@@ -45,6 +45,7 @@ class Service {
   void apply_sources(const Config& config);
   [[nodiscard]] std::unique_ptr<HttpServer> serve_prometheus(const Config& config);
   Nanoseconds do_chores(Database& database);
+  Nanoseconds prune(Database& database, Nanoseconds retention);
 
   Notice notice_;
   mutable std::mutex mutex_;
@@ -52,6 +53,8 @@ class Service {
   std::optional<std::string> reload_fault_;
   /// Makes checking and queueing one step.
   std::mutex admission_;
+  /// Since pruning was last logged. Only the queue's thread uses it.
+  std::size_t frames_pruned_ = 0;
   Recorder recorder_;
   JobQueue queue_;
   std::unique_ptr<HttpServer> prometheus_;

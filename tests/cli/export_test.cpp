@@ -94,7 +94,7 @@ TEST_F(Export, NorIsThatValuePruned) {
     DELETE FROM frames WHERE reported_ns BETWEEN 100.95e9 AND 103.1e9)");
   const Json before = json_of({"results"});
   ASSERT_EQ(row_of(before["profile"], "idle")["runs"], 2);
-  prune_some(rig.database, 1h);
+  EXPECT_GT(prune_some(rig.database, 1s).frames, 0);
   EXPECT_EQ(json_of({"results"})["profile"], before["profile"]);
 }
 
