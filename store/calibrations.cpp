@@ -28,13 +28,11 @@ void save_fits(Database& database, std::int64_t campaign, std::span<const Channe
     pattern.push_back(time.time_since_epoch().count());
   }
   // A resumed campaign keeps the pattern that its fit came from.
-  Query insert(
-      database,
-      fmt::format(R"(
+  Query insert(database, fmt::format(R"(
     INSERT OR {} INTO timing_fits (campaign_id, source, key, period_ns, window_ns, lag_ns, slack_ns, window_low_ns,
       window_high_ns, lag_low_ns, lag_high_ns, r_squared, noise_w, rise_w, responds, is_used, pattern)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
-                  switches.empty() ? "IGNORE" : "REPLACE"));
+                                     switches.empty() ? "IGNORE" : "REPLACE"));
   for (const auto& [source, key, f] : fits) {
     insert.run(campaign, source, key, f.period, f.window, f.lag, f.slack, f.window_range.low,
                f.window_range.high, f.lag_range.low, f.lag_range.high, f.r_squared, f.noise_w, f.rise_w,

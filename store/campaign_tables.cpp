@@ -6,9 +6,9 @@ namespace wattbench {
 
 std::string CampaignTable::rows_of(const std::string& schema, const std::string& campaigns) const {
   const std::string own = fmt::format("WHERE campaign_id IN ({})", campaigns);
-  return is_by_phase
-             ? fmt::format("WHERE phase_id IN (SELECT phase_id FROM {}phase_records {})", schema.empty() ? "" : schema + ".", own)
-             : own;
+  return is_by_phase ? fmt::format("WHERE phase_id IN (SELECT phase_id FROM {}phase_records {})",
+                                   schema.empty() ? "" : schema + ".", own)
+                     : own;
 }
 
 std::vector<CampaignTable> campaign_tables(Database& database, const std::string& schema) {

@@ -47,27 +47,37 @@ Campaign new_campaign(CampaignKind kind) {
 }
 
 void save_campaign(Database& database, Campaign& campaign) {
+  constexpr const char* columns =
+      R"(uuid, kind, label, notes, host, started_utc_ns, status, reason, simulated, source,
+    channel_keys, baseline, margin_share, margin_least_w, finished_blocks, plan, machine, alpha, supply_curve, is_copy)";
+  constexpr const char* values =
+      "?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, false";
   const Campaign& c = campaign;
-  Query(database, fmt::format(R"(
-    INSERT INTO campaign_records (campaign_id, {0}) VALUES (?1, {1})
-    ON CONFLICT (campaign_id) DO UPDATE SET ({0}) = ({1}))",
-    "uuid, kind, label, notes, host, started_utc_ns, status, reason, simulated, source, channel_keys, baseline, "
-    "margin_share, margin_least_w, finished_blocks, plan, machine, alpha, supply_curve, is_copy",
-    "?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, false"))
-      .run(c.id == 0 ? std::nullopt : std::optional(c.id), c.uuid, c.kind, c.label, c.notes, c.host,
-           c.started, c.status, c.reason, c.simulated, c.channel.source, to_text(c.channel.keys), c.baseline,
-           c.margin.share, c.margin.least_w, c.finished_blocks, c.plan, c.machine, c.alpha, c.supply_curve);
-  campaign.id = c.id != 0 ? c.id : database.sql().getLastInsertRowid();
+  std::int64_t id = c.id;
+  database.transaction([&] {
+    Query(database, fmt::format(R"(
+      INSERT INTO campaign_records (campaign_id, {0}) VALUES (nullif(?1, 0), {1})
+      ON CONFLICT (campaign_id) DO UPDATE SET ({0}) = ({1}))",
+                                columns, values))
+        .run(c.id, c.uuid, c.kind, c.label, c.notes, c.host, c.started, c.status, c.reason, c.simulated,
+             c.channel.source, to_text(c.channel.keys), c.baseline, c.margin.share, c.margin.least_w,
+             c.finished_blocks, c.plan, c.machine, c.alpha, c.supply_curve);
+    id = c.id != 0 ? c.id : database.sql().getLastInsertRowid();
+  });
+  campaign.id = id;
 }
 
 Campaign load_campaign(Database& database, std::optional<std::int64_t> id) {
-  Query row(database, known_campaigns_where(id ? "campaign_id = ?"
-                              : "status != 'queued' ORDER BY kind = 'calibration', campaign_id DESC"));
+  Query row(database,
+            known_campaigns_where(id ? "campaign_id = ?"
+                                     : "status != 'queued' ORDER BY kind = 'calibration', campaign_id DESC"));
   if (id && !row.with(id).next()) {
-    if (const auto kind =
-            Query(database, "SELECT kind FROM campaign_records WHERE campaign_id = ?").with(id).only<std::string>()) {
-      throw InputError("campaign {} is of the kind {}, which this wattbench does not know; upgrade wattbench to read it",
-                       *id, quote(*kind));
+    if (const auto kind = Query(database, "SELECT kind FROM campaign_records WHERE campaign_id = ?")
+                              .with(id)
+                              .only<std::string>()) {
+      throw InputError(
+          "campaign {} is of the kind {}, which this wattbench does not know; upgrade wattbench to read it",
+          *id, quote(*kind));
     }
     throw NotFound("{} has no campaign {}; `wattbench list` shows those it has", database.file().string(),
                    *id);
@@ -85,7 +95,8 @@ std::optional<Campaign> last_ended_campaign(Database& database) {
 }
 
 std::vector<Campaign> load_campaigns(Database& database, std::optional<CampaignStatus> status) {
-  Query rows(database, known_campaigns_where("(?1 IS NULL OR (status = ?1 AND NOT is_copy)) ORDER BY campaign_id"));
+  Query rows(database,
+             known_campaigns_where("(?1 IS NULL OR (status = ?1 AND NOT is_copy)) ORDER BY campaign_id"));
   std::vector<Campaign> campaigns;
   for (rows.with(status); rows.next();) {
     campaigns.push_back(take_campaign(rows));
@@ -94,6 +105,7 @@ std::vector<Campaign> load_campaigns(Database& database, std::optional<CampaignS
 }
 
 Json campaign_listing(Database& database) {
+  // Each row is read as if of a known kind, and then given its own kind's name.
   Query rows(database, campaigns_query("'run'", "ORDER BY campaign_id"));
   Json listing{{"database", database.file().string()}, {"campaigns", Json::array()}};
   while (rows.next()) {
@@ -139,7 +151,8 @@ std::map<std::string, LoadSize> load_load_sizes(Database& database, std::int64_t
 }
 
 void add_warning(Database& database, std::int64_t campaign, const std::string& warning) {
-  Query(database, "INSERT OR IGNORE INTO campaign_warnings (campaign_id, warning) VALUES (?, ?)").run(campaign, warning);
+  Query(database, "INSERT OR IGNORE INTO campaign_warnings (campaign_id, warning) VALUES (?, ?)")
+      .run(campaign, warning);
 }
 
 std::vector<std::string> load_warnings(Database& database, std::int64_t campaign) {

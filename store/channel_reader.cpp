@@ -9,7 +9,8 @@
 namespace wattbench {
 
 struct ChannelReader::SecondConnection {
-  explicit SecondConnection(const std::filesystem::path& file) : database(file, Database::Access::read_only) {}
+  explicit SecondConnection(const std::filesystem::path& file)
+      : database(file, Database::Access::read_only) {}
 
   Database database;
   SliceReader slices{database};

@@ -8,6 +8,7 @@
 #include <cctype>
 
 #include "core/error.hpp"
+#include "store/file_guard.hpp"
 #include "store/query.hpp"
 #include "store/schema.hpp"
 
@@ -46,7 +47,25 @@ std::string uri_of(const fs::path& file) {
 }  // namespace
 
 Database::Database(const fs::path& file, Access access)
-    : file_(fs::absolute(file).lexically_normal()), access_(access) {
+    : Database(current_place(fs::absolute(file).lexically_normal(), access), access, Unguarded{}) {
+  if (!is_read_only() && access != Access::scratch) {
+    guard_ = FileGuard::find_or_make(file_);
+  }
+}
+
+fs::path Database::current_place(const fs::path& file, Access access) {
+  const auto guard = FileGuard::find(file);
+  if (!guard) {
+    return file;
+  }
+  if (access != Access::read_only) {
+    guard->check();
+  }
+  return guard->file();
+}
+
+Database::Database(fs::path file, Access access, Unguarded /*tag*/)
+    : file_(std::move(file)), access_(access) {
   const bool must_exist = access == Access::read_only || access == Access::existing;
   if (std::error_code unreadable; must_exist && !fs::exists(file_, unreadable) && !unreadable) {
     throw InputError("there is no database {}; name one with --db, or start with `wattbench demo`",
@@ -63,13 +82,40 @@ Database::Database(const fs::path& file, Access access)
   }
 }
 
+Database::Database() : access_(Access::scratch) {
+  connect("", SQLite::OPEN_CREATE);
+  migrate(*this);
+}
+
 Database::~Database() { close(); }
+
+fs::path Database::file() const { return guard_ ? guard_->file() : file_; }
+
+bool Database::is_in_transaction() const { return sqlite3_get_autocommit(sql_->getHandle()) == 0; }
+
+SQLite::Database& Database::sql() {
+  std::erase_if(retired_,
+                [](const auto& old) { return sqlite3_next_stmt(old->getHandle(), nullptr) == nullptr; });
+  if (guard_ && !is_in_transaction() && guard_->file() != file_) {
+    follow_rescue();
+  }
+  return *sql_;
+}
+
+void Database::follow_rescue() {
+  Database successor(guard_->file(), access_, Unguarded{});
+  successor.set_patience(patience_);
+  // The old log must not be moved into whatever is in the old file now.
+  sqlite3_db_config(sql_->getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+  retired_.push_back(std::exchange(sql_, std::move(successor.sql_)));
+  file_ = successor.file_;
+}
 
 void Database::connect(const std::string& uri, int flags) {
   // The URI's mode limits only this file, so a reader can still attach a file to write.
   sql_ = std::make_unique<SQLite::Database>(
       uri, flags | SQLite::OPEN_READWRITE | SQLite::OPEN_NOMUTEX | SQLite::OPEN_URI);
-  set_patience(10s);
+  set_patience(patience_);
 }
 
 void Database::open_for_writing() {
@@ -154,10 +200,23 @@ std::string Database::reader_uri() const {
 }
 
 void Database::close() {
-  // A reader that outlasts this connection cannot move the log into the file.
-  if (access_ == Access::durable || access_ == Access::existing) {
-    try_checkpoint();
+  if (!sql_) {
+    return;
   }
+  if (guard_) {
+    try {
+      guard_->write(std::nullopt, [this] {
+        // A reader that outlasts this connection cannot move the log into the file.
+        if (SQLite::Database& current = sql(); access_ != Access::streaming) {
+          current.tryExec("PRAGMA main.wal_checkpoint(PASSIVE)");
+        }
+      });
+    } catch (const std::runtime_error&) {
+      sqlite3_db_config(sql_->getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+    }
+  }
+  // The guard's own connection goes first, because the last one to close tidies the log away.
+  guard_.reset();
   sql_.reset();
   if (is_read_only() && log_access_ == LogAccess::shared_index && !has_content(side_file(file_, "-wal"))) {
     // SQLite removes the empty side files when the last connection closes, if that one may write.
@@ -170,11 +229,11 @@ void Database::close() {
 }
 
 void Database::within(const char* begin, const std::function<void()>& work) {
-  if (sqlite3_get_autocommit(sql_->getHandle()) == 0) {
+  if (is_in_transaction()) {
     work();
     return;
   }
-  sql_->exec(begin);
+  sql().exec(begin);
   try {
     work();
     sql_->exec("COMMIT");
@@ -188,8 +247,17 @@ void Database::within(const char* begin, const std::function<void()>& work) {
   }
 }
 
-void Database::transaction(const std::function<void()>& work) {
-  within(is_read_only() ? "BEGIN" : "BEGIN IMMEDIATE", work);
+void Database::transaction(const std::function<void()>& work, Changes changes) {
+  if (!guard_ || is_in_transaction()) {
+    within(is_read_only() ? "BEGIN" : "BEGIN IMMEDIATE", work);
+    return;
+  }
+  guard_->write(changes, [&] {
+    within("BEGIN IMMEDIATE", [&] {
+      work();
+      guard_->refuse_if_overwritten();
+    });
+  });
 }
 
 void Database::reading(const std::function<void()>& work) { within("BEGIN", work); }
@@ -206,7 +274,16 @@ bool Database::shares_readings() const {
 }
 
 bool Database::try_checkpoint() {
-  return sql_->tryExec("PRAGMA main.wal_checkpoint(PASSIVE)") == SQLITE_OK;
+  bool is_done = false;
+  try {
+    const auto checkpoint = [&] {
+      is_done = sql().tryExec("PRAGMA main.wal_checkpoint(PASSIVE)") == SQLITE_OK;
+    };
+    guard_ ? guard_->write(std::nullopt, checkpoint) : checkpoint();
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+  return is_done;
 }
 
 void Database::set_checkpoints_on_commit(bool enabled) {
@@ -214,7 +291,10 @@ void Database::set_checkpoints_on_commit(bool enabled) {
   sqlite3_wal_autocheckpoint(sql_->getHandle(), enabled ? default_pages : 0);
 }
 
-void Database::set_patience(Nanoseconds patience) { sql_->setBusyTimeout(static_cast<int>(patience / 1ms)); }
+void Database::set_patience(Nanoseconds patience) {
+  patience_ = patience;
+  sql_->setBusyTimeout(static_cast<int>(patience / 1ms));
+}
 
 Attachment::Attachment(Database& database, std::string schema, const fs::path& file)
     : database_(database), schema_(std::move(schema)) {

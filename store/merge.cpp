@@ -166,7 +166,8 @@ void take_training_sets(Database& database) {
 void check_sound(Database& source, const std::filesystem::path& file) {
   try {
     source.reading([&] {
-      if (const auto fault = Query(source, "PRAGMA main.integrity_check(1)").only<std::string>(); fault != "ok") {
+      if (const auto fault = Query(source, "PRAGMA main.integrity_check(1)").only<std::string>();
+          fault != "ok") {
         throw Failure("{}", split(fault.value_or(""), '\n').back());
       }
       if (const auto table = Query(source, "PRAGMA main.foreign_key_check").only<std::string>()) {

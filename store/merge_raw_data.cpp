@@ -82,8 +82,10 @@ void merge_channels(Database& database) {
   const std::string ours =
       fmt::format("FROM main.channels c WHERE c.recording_id = {} AND c.key = x.key", recording);
   copy_rows(database, "channels", fmt::format("WHERE NOT EXISTS (SELECT 1 {}) ORDER BY channel_id", ours));
-  database.sql().exec(fmt::format(
-      "INSERT INTO channel_ids (theirs, ours) SELECT x.channel_id, (SELECT c.channel_id {}) FROM theirs.channels x", ours));
+  database.sql().exec(
+      fmt::format("INSERT INTO channel_ids (theirs, ours) SELECT x.channel_id, (SELECT c.channel_id {}) FROM "
+                  "theirs.channels x",
+                  ours));
   // A recorder only adds timings, and every copy has all that there were, so ours are the first of theirs.
   copy_rows(database, "timings", R"(
     WHERE timing_id IN (
@@ -167,7 +169,8 @@ std::string as_ours(const std::string& column) {
   return column == "timing_id" ? "NULL" : fmt::format("x.\"{}\"", column);
 }
 
-void copy_rows(Database& database, const std::string& table, const std::string& rest, std::int64_t frame_shift) {
+void copy_rows(Database& database, const std::string& table, const std::string& rest,
+               std::int64_t frame_shift) {
   // A file of an older format may lack the table, or some of its columns.
   const std::vector<std::string> ours = columns_of(database, table);
   std::vector<std::string> columns = columns_of(database, table, "theirs");

@@ -14,7 +14,8 @@ std::string as_ours(const std::string& column);
 
 /// Copies the rows of their table, named `x` in `rest`, with the ids turned into ours. An id that has no
 /// counterpart yet is given a new one. A frame's id is shifted by `frame_shift`.
-void copy_rows(Database& database, const std::string& table, const std::string& rest, std::int64_t frame_shift = 0);
+void copy_rows(Database& database, const std::string& table, const std::string& rest,
+               std::int64_t frame_shift = 0);
 
 /// Adds the clocks, recordings, channels, readings and gaps that we lack. `campaign_ids` holds the campaigns
 /// that are being taken: where copies disagree, theirs is right about those and ours about the rest.

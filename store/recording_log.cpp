@@ -25,12 +25,20 @@ class RecordingLog::Writer {
              std::holds_alternative<ChannelTraits>(event.what);
     });
     auto before = takes_ids ? std::optional(recordings_) : std::nullopt;
+    const bool has_only_readings = std::ranges::all_of(events, [](const RecordingEvent& event) {
+      return std::holds_alternative<Frame>(event.what) || std::holds_alternative<InputsRejected>(event.what);
+    });
     try {
-      database_.transaction([&] {
-        for (const RecordingEvent& event : events) {
-          std::visit([&](const auto& what) { apply(recordings_[event.recording], what); }, event.what);
-        }
-      });
+      database_.transaction(
+          [&] {
+            if (!inserts_ || inserts_->file != database_.file()) {
+              inserts_.emplace(database_);
+            }
+            for (const RecordingEvent& event : events) {
+              std::visit([&](const auto& what) { apply(recordings_[event.recording], what); }, event.what);
+            }
+          },
+          has_only_readings ? Database::Changes::new_readings : Database::Changes::any);
     } catch (...) {
       if (before) {
         recordings_ = std::move(*before);
@@ -45,15 +53,34 @@ class RecordingLog::Writer {
     std::unordered_map<std::string, std::int64_t> channels;
   };
 
+  /// What is tied to the file, and so is made again after a rescue.
+  struct Inserts {
+    explicit Inserts(Database& database)
+        : file(database.file()),
+          presence(announce_recorder(database)),
+          frame(database,
+                "INSERT INTO frames (recording_id, arrived_ns, counter, simulated) VALUES (?, ?, ?, ?)"),
+          sample(database, "INSERT INTO samples (frame_id, channel_id, value) VALUES (?, ?, ?)"),
+          left_out(database,
+                   "INSERT INTO left_out_samples (frame_id, channel_id, value, reason) VALUES (?, ?, ?, ?)") {
+    }
+
+    std::filesystem::path file;
+    FileDescriptor presence;
+    Query frame;
+    Query sample;
+    Query left_out;
+  };
+
   void apply(Ids& ids, const Frame& frame) {
-    insert_frame_.run(ids.recording, frame.arrived, frame.counter, frame.simulated);
+    inserts_->frame.run(ids.recording, frame.arrived, frame.counter, frame.simulated);
     const std::int64_t frame_id = database_.sql().getLastInsertRowid();
     for (const Sample& sample : frame.samples) {
       const std::int64_t channel_id = ids.channels.at(sample.key);
       if (sample.left_out.empty()) {
-        insert_sample_.run(frame_id, channel_id, sample.value);
+        inserts_->sample.run(frame_id, channel_id, sample.value);
       } else {
-        insert_left_out_.run(frame_id, channel_id, sample.value, sample.left_out);
+        inserts_->left_out.run(frame_id, channel_id, sample.value, sample.left_out);
       }
     }
   }
@@ -128,11 +155,7 @@ class RecordingLog::Writer {
   Database& database_;
   ClockName clock_;
   std::map<std::size_t, Ids> recordings_;
-  Query insert_frame_{
-      database_, "INSERT INTO frames (recording_id, arrived_ns, counter, simulated) VALUES (?, ?, ?, ?)"};
-  Query insert_sample_{database_, "INSERT INTO samples (frame_id, channel_id, value) VALUES (?, ?, ?)"};
-  Query insert_left_out_{database_, "INSERT INTO left_out_samples (frame_id, channel_id, value, reason) VALUES (?, ?, ?, ?)"};
-  FileDescriptor presence_ = announce_recorder(database_);
+  std::optional<Inserts> inserts_;
 };
 
 RecordingLog::RecordingLog(Database& database, ClockName clock)

@@ -93,9 +93,8 @@ void cache_results(Database& database, const Results& results) {
     cache_power(database, campaign, other);
   }
   cache_work(database, campaign, results.work);
-  Query verdict(
-      database,
-      R"(
+  Query verdict(database,
+                R"(
     INSERT INTO cached_superposition (campaign_id, source, channel, condition, baseline, predicted_w, measured_w,
       interaction_w, low_w, high_w, decision_low_w, decision_high_w, margin_w, verdict, trivial, causes, lost_work)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))");

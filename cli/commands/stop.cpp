@@ -16,8 +16,11 @@ namespace {
 
 /// Presses Ctrl-C for a process, and waits until it has finished with its campaign.
 void interrupt_and_wait(int pid, const std::function<bool()>& is_working) {
-  if (pid <= 0 || kill(pid, SIGINT) != 0) {
-    throw Failure("cannot stop process {}: {}", pid, errno_text(pid <= 0 ? ESRCH : errno));
+  if (pid <= 0) {
+    throw Failure("the campaign's process is hidden from here; stop it where it was started");
+  }
+  if (kill(pid, SIGINT) != 0) {
+    throw Failure("cannot stop process {}: {}", pid, errno_text());
   }
   while (is_working()) {
     std::this_thread::sleep_for(100ms);
@@ -29,7 +32,7 @@ Campaign stop_own(Database& database, std::optional<std::int64_t> id) {
       run && run->pid && id.value_or(run->campaign) == run->campaign) {
     interrupt_and_wait(
         *run->pid, [&] { return background_run(database.file()).value_or(BackgroundRun{}).pid == run->pid; });
-    return load_campaign(database, run->campaign);
+    return load_campaign(*open_own_database(database.file()), run->campaign);
   }
   for (const Campaign& campaign : load_campaigns(database, CampaignStatus::running)) {
     const auto pid = pid_behind(database, campaign.id);
@@ -40,7 +43,7 @@ Campaign stop_own(Database& database, std::optional<std::int64_t> id) {
       throw InputError("campaign {} belongs to the service; stop it without --db", campaign.id);
     }
     interrupt_and_wait(*pid, [&] { return pid_behind(database, campaign.id).has_value(); });
-    return load_campaign(database, campaign.id);
+    return load_campaign(*open_own_database(database.file()), campaign.id);
   }
   throw InputError("{}", id ? fmt::format("campaign {} is not running", *id) : "no campaign is running");
 }

@@ -9,8 +9,8 @@
 #include "cli/output/console.hpp"
 #include "core/shell_word.hpp"
 #include "core/text.hpp"
-#include "daemon/campaign/planner.hpp"
 #include "daemon/campaign/conclusion.hpp"
+#include "daemon/campaign/planner.hpp"
 #include "workloads/child_process.hpp"
 
 namespace wattbench {

@@ -54,7 +54,7 @@ LocatedResults TaskVenue::run(TaskPlan plan, const std::stop_token& stop,
       say("There is no meter, so these are times alone. For joules, name one with --source.");
     }
     Database database(database_file(arguments_), Database::Access::durable);
-  recover(database);
+    recover(database);
     return {time_tasks(plan, database, show, say, stop), database.file()};
   }
   if (is_first) {

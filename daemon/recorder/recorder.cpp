@@ -59,6 +59,10 @@ void Recorder::put_in_order(const std::vector<std::string>& urls) {
 
 std::vector<SourceStatus> Recorder::finish(const std::string& gap_reason) {
   auto ended = end_inputs([](const Input& /*input*/) { return true; }, gap_reason);
+  {
+    const std::lock_guard lock(mutex_);
+    is_finishing_ = true;
+  }
   flush();
   return ended;
 }
@@ -178,10 +182,14 @@ void Recorder::commit_until_stopped(const std::stop_token& stop) {
     is_urgent_ = false;
     ++rounds_begun_;
     const bool may_checkpoint = !is_measuring_;
+    const bool must_store_all = is_last || is_finishing_;
     lock.unlock();
     committed_.notify_all();
     if (writer_) {
       writer_->write(batch, may_checkpoint);
+      if (must_store_all) {
+        writer_->finish();
+      }
     }
     batch.clear();
     lock.lock();

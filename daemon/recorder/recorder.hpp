@@ -41,8 +41,8 @@ class Recorder {
   void remove(const std::string& url);
   /// Gives `status` this order, by which a channel's name may number its source.
   void put_in_order(const std::vector<std::string>& urls);
-  /// Ends every recording, with a gap until the next if there is a reason. Throws Failure if the last
-  /// readings could not be stored.
+  /// Ends every recording, with a gap until the next if there is a reason. Waits for a database that is
+  /// locked or full, and throws Failure if the last readings could not be stored anywhere.
   std::vector<SourceStatus> finish(const std::string& gap_reason = "");
 
   [[nodiscard]] std::vector<SourceStatus> status() const;
@@ -83,6 +83,7 @@ class Recorder {
   bool is_urgent_ = false;
   bool is_dozing_ = false;
   bool is_measuring_ = false;
+  bool is_finishing_ = false;
   std::optional<std::string> store_fault_;
   Nanoseconds utc_offset_ = utc_offset_now();
   Nanoseconds suspended_ = time_suspended();

@@ -2,7 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <thread>
 #include <utility>
+
+#include "core/error.hpp"
+#include "core/quantity.hpp"
+#include "store/file_guard.hpp"
 
 namespace wattbench {
 namespace {
@@ -17,7 +22,8 @@ constexpr std::size_t samples_per_page = 200;
 StoreWriter::StoreWriter(const std::filesystem::path& file, Notice notice)
     : database_(file, Database::Access::streaming),
       log_(database_, this_clock()),
-      notice_(std::move(notice)) {
+      notice_(std::move(notice)),
+      protection_(database_.guard()->protect_recordings(notice_)) {
   database_.set_patience(2s);
 }
 
@@ -44,6 +50,28 @@ void StoreWriter::write(std::vector<RecordingEvent>& events, bool may_checkpoint
     }
   }
   checkpoint_if_due(may_checkpoint);
+}
+
+void StoreWriter::finish(Nanoseconds patience) {
+  if (!fault_ || has_given_up_) {
+    return;
+  }
+  notice_(fmt::format("Waiting up to {} to store the last readings. Ending this program now would lose them.",
+                      format_duration(patience)));
+  std::vector<RecordingEvent> none;
+  for (const Instant deadline = BootClock::now() + patience; fault_ && BootClock::now() < deadline;) {
+    std::this_thread::sleep_for(200ms);
+    write(none, true);
+  }
+  if (fault_) {
+    try {
+      database_.guard()->rescue_recordings(fmt::format("cannot be written ({})", *fault_));
+      write(none, true);
+    } catch (const Failure& error) {
+      fault_ = error.what();
+    }
+  }
+  has_given_up_ = fault_.has_value();
 }
 
 void StoreWriter::hold(RecordingEvent event) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +23,10 @@ class StoreWriter {
   /// Takes the events. A checkpoint waits for the drive, so it is not made inside a measured window.
   void write(std::vector<RecordingEvent>& events, bool may_checkpoint);
 
+  /// Waits until the events that it holds can be written. After `patience` it saves the recordings to a new
+  /// file instead. If that fails too, `fault` remains.
+  void finish(Nanoseconds patience = 1min);
+
   /// Why the last write failed, if it did.
   [[nodiscard]] const std::optional<std::string>& fault() const { return fault_; }
 
@@ -32,6 +37,8 @@ class StoreWriter {
   Database database_;
   RecordingLog log_;
   Notice notice_;
+  std::shared_ptr<void> protection_;
+  bool has_given_up_ = false;
   std::vector<RecordingEvent> held_;
   std::size_t samples_held_ = 0;
   /// For each recording that is dropping frames, where its gap lies in `held_`.

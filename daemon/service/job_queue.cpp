@@ -27,7 +27,10 @@ JobQueue::JobQueue(Recorder& recorder, const std::filesystem::path& file, Hooks 
     : recorder_(recorder),
       database_(file, Database::Access::durable),
       hooks_(std::move(hooks)),
-      latest_(last_ended_campaign(database_)) {}
+      latest_(last_ended_campaign(database_)) {
+  // Campaigns and chores try again by themselves, and a shutdown must not wait long for either.
+  database_.set_patience(10s);
+}
 
 void JobQueue::start() {
   worker_ = std::jthread([this](const std::stop_token& stop) { work_until_stopped(stop); });

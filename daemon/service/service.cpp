@@ -10,6 +10,7 @@
 #include "daemon/http/sockets.hpp"
 #include "daemon/service/prometheus.hpp"
 #include "store/campaigns.hpp"
+#include "store/file_guard.hpp"
 #include "store/retention.hpp"
 
 namespace wattbench {
@@ -110,6 +111,12 @@ Status Service::status() const {
   }
   const std::lock_guard lock(mutex_);
   status.database = config_.database;
+  const auto guard = FileGuard::find(std::filesystem::absolute(config_.database).lexically_normal());
+  if (const auto rescue = guard ? guard->rescue_note() : std::nullopt) {
+    status.database = guard->file();
+    status.warnings.push_back(
+        fmt::format("{} After a restart the service uses {} again.", *rescue, config_.database.string()));
+  }
   status.channel = config_.channel;
   status.peers = config_.site.peers;
   if (config_.sources.empty()) {

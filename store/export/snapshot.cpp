@@ -22,7 +22,8 @@ std::vector<Selection> selections(Database& database) {
   };
   const auto in_stretches = [](const std::string& table) {
     return Selection{table, fmt::format(R"(stretches l CROSS JOIN frames f USING (recording_id)
-      CROSS JOIN {} x USING (frame_id) WHERE f.reported_ns BETWEEN l.from_ns AND l.until_ns)", table)};
+      CROSS JOIN {} x USING (frame_id) WHERE f.reported_ns BETWEEN l.from_ns AND l.until_ns)",
+                                        table)};
   };
   std::vector<Selection> all{
       where("clocks", R"(WHERE clock_id IN (
@@ -90,8 +91,11 @@ void choose_stretches(Database& database) {
 }
 
 /// The source's own connection does the copying, so the snapshot gets the rows as that connection sees them.
-void write_chosen(Database& database, const std::filesystem::path& file, const std::function<void()>& choose) {
-  { const Database made(file, Database::Access::scratch); }
+void write_chosen(Database& database, const std::filesystem::path& file,
+                  const std::function<void()>& choose) {
+  {
+    const Database made(file, Database::Access::scratch);
+  }
   const Attachment attachment(database, "snapshot", file);
   database.sql().exec(R"(
     PRAGMA snapshot.journal_mode = OFF; PRAGMA snapshot.synchronous = OFF;
@@ -134,7 +138,8 @@ void write_whole_snapshot(Database& database, const std::filesystem::path& file)
     database.sql().exec(R"(
       INSERT INTO chosen (campaign_id) SELECT campaign_id FROM campaign_records;
       INSERT INTO chosen_sets (set_id) SELECT set_id FROM training_sets)");
-    Query(database, "INSERT INTO stretches (recording_id, from_ns, until_ns) SELECT recording_id, ?, ? FROM recordings")
+    Query(database,
+          "INSERT INTO stretches (recording_id, from_ns, until_ns) SELECT recording_id, ?, ? FROM recordings")
         .run(Instant::min(), Instant::max());
   });
 }

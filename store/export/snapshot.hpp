@@ -15,8 +15,7 @@ namespace wattbench {
 void write_snapshot(Database& database, std::span<const std::int64_t> campaigns,
                     const std::filesystem::path& file);
 
-inline void write_snapshot(Database& database, std::int64_t campaign,
-                           const std::filesystem::path& file) {
+inline void write_snapshot(Database& database, std::int64_t campaign, const std::filesystem::path& file) {
   write_snapshot(database, {&campaign, 1}, file);
 }
 

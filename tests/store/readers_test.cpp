@@ -72,8 +72,8 @@ class Readers : public ServiceRig, public testing::Test {
 
   /// A command line that runs wattbench in namespaces of its own, after a shell command.
   [[nodiscard]] Outcome run_unshared(Words namespaces, const std::string& setup, const Words& line) const {
-    namespaces.insert(namespaces.end(),
-                      {"--map-root-user", "sh", "-c", setup + " && exec \"$@\"", "sh", find_program("wattbench", "")});
+    namespaces.insert(namespaces.end(), {"--map-root-user", "sh", "-c", setup + " && exec \"$@\"", "sh",
+                                         find_program("wattbench", "")});
     namespaces.insert(namespaces.end(), line.begin(), line.end());
     return launch("unshare", namespaces)->wait();
   }
@@ -176,8 +176,8 @@ TEST_F(ReadersPaced, InAnotherPidNamespaceLeaveALiveCampaignAlone) {
   service->signal(SIGCONT);
   EXPECT_EQ(listed.json()["campaigns"][0]["status"], "running");
   // Nor does a writer there take the campaign for dead.
-  const Outcome imported =
-      run_unshared(hidden, "true", {"import", write("r.csv", "time_s,power_w\n0,50\n1,50\n"), "--db", database});
+  const Outcome imported = run_unshared(
+      hidden, "true", {"import", write("r.csv", "time_s,power_w\n0,50\n1,50\n"), "--db", database});
   EXPECT_EQ(imported.status, 0) << imported.err;
 
   ASSERT_TRUE(await_rows("campaigns WHERE kind = 'run' AND status = 'done'"));

@@ -89,7 +89,8 @@ TEST_F(Schema, AColumnAddedToEveryTableBreaksNoInsert) {
   StoredRig(path("rig.db"), {"rig", "boot"}).run_whole();
   copy_format_one("old.db");
   import_something();
-  for (const Json& table : rows("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'")) {
+  for (const Json& table :
+       rows("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'")) {
     alter(database, fmt::format("ALTER TABLE {0} ADD COLUMN new_in_{0}", table[0].get<std::string>()));
   }
   StoredRig(path(database), {"other", "boot"}).run_whole();
@@ -151,8 +152,10 @@ TEST_F(Schema, LeftOutSamplesAreKeptApartCarriedAndPruned) {
   json_of({"merge", "copy.db", "copy.db"});
 
   const std::string left_out =
-      "SELECT key, value, reason FROM left_out_samples JOIN channels USING (channel_id) ORDER BY frame_id, key";
-  const Json in_campaign = Json::parse(R"([["P1", 65535, "it is impossible"], ["P2", null, "it is no number"]])");
+      "SELECT key, value, reason FROM left_out_samples JOIN channels USING (channel_id) ORDER BY frame_id, "
+      "key";
+  const Json in_campaign =
+      Json::parse(R"([["P1", 65535, "it is impossible"], ["P2", null, "it is no number"]])");
   EXPECT_EQ(rows(left_out), in_campaign);
   EXPECT_LT(number("SELECT max(value) FROM readings"), 200);
 
