@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 
+#include <algorithm>
+
 #include "core/region_marks.hpp"
 #include "core/text.hpp"
 #include "workloads/child_process.hpp"
@@ -10,6 +12,10 @@
 
 namespace wattbench {
 namespace {
+
+constexpr const char* misused_mark =
+    "it wrote to, touched or opened a mark's file and did not read it, so it was not held at the edge of its "
+    "region; read the file instead, as in: cat \"$WATTBENCH_START\"";
 
 Seconds reaped_cpu_time() {
   rusage usage{};
@@ -47,6 +53,7 @@ Execution TaskExecutor::execute(const Task& task, const RegionEdges& edges) {
     renew(Happening::stop_mark);
   }
   last_mark_.reset();
+  released_.reset();
   const FileDescriptor output = output_for(task);
   const Seconds cpu_before = reaped_cpu_time();
   Execution execution{.span = {BootClock::now(), {}}};
@@ -65,7 +72,13 @@ Execution TaskExecutor::execute(const Task& task, const RegionEdges& edges) {
     });
     std::optional<Event> event;
     while (!(event = next_event()) || event->what != Happening::exit) {
+      check_last_mark_was_read();
       event ? answer(*event, edges, execution) : child.forget_old_errors();
+    }
+    check_last_mark_was_read();
+    // The program may have ended before the listener could tell of its last use of a mark.
+    if (std::ranges::any_of(marks_, &MarkFile::is_used)) {
+      throw TaskFailure("{}", misused_mark);
     }
     if (last_mark_ != Happening::stop_mark) {
       execution.span.end = event->when;
@@ -95,7 +108,7 @@ void TaskExecutor::answer(const Event& mark, const RegionEdges& edges, Execution
   }
   last_mark_ = mark.what;
   execution.is_marked = true;
-  const std::unique_ptr<MarkFile> held = renew(mark.what);
+  std::unique_ptr<MarkFile> held = renew(mark.what);
   Nanoseconds least{};
   if (mark.what == Happening::start_mark) {
     least = edges.before_start();
@@ -104,9 +117,13 @@ void TaskExecutor::answer(const Event& mark, const RegionEdges& edges, Execution
     execution.span.end = mark.when;
     edges.after_stop(mark.when);
   }
-  if (!held->release(fmt::format("{}\n", to_seconds(least)))) {
-    throw TaskFailure(
-        "it opened a mark's file and did not read it, so it was not held at the edge of its region");
+  held->release(fmt::format("{}\n", to_seconds(least)));
+  released_ = std::move(held);
+}
+
+void TaskExecutor::check_last_mark_was_read() const {
+  if (released_ && !released_->was_read()) {
+    throw TaskFailure("{}", misused_mark);
   }
 }
 

@@ -56,6 +56,7 @@ class TaskExecutor {
   std::unique_ptr<MarkFile> renew(Happening mark);
   [[nodiscard]] std::filesystem::path path_for(Happening mark) const;
   void answer(const Event& mark, const RegionEdges& edges, Execution& execution);
+  void check_last_mark_was_read() const;
 
   std::stop_token stop_;
   TemporaryFolder folder_;
@@ -67,6 +68,8 @@ class TaskExecutor {
   std::condition_variable_any posted_;
   std::deque<Event> events_;
   std::array<std::unique_ptr<MarkFile>, 2> marks_;
+  /// The pipe of the last mark that was answered.
+  std::unique_ptr<MarkFile> released_;
 };
 
 }  // namespace wattbench
