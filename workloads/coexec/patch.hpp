@@ -24,6 +24,12 @@ class Patch {
   void apply(Bytes original, std::size_t element_bytes, std::span<std::byte> target,
              std::size_t first_byte) const;
 
+  /// Whether `others`, another device's bytes from that byte of the buffer on, changed an element that this
+  /// patch changes too. Here an element must be no narrower than the kernel's widest store.
+  [[nodiscard]] bool collides(Bytes original, std::size_t element_bytes, Bytes others,
+                              std::size_t first_byte) const;
+  [[nodiscard]] bool collides(Bytes original, std::size_t element_bytes, const Patch& other) const;
+
  private:
   struct Page {
     std::size_t first_byte = 0;

@@ -86,6 +86,24 @@ TEST_F(CoexecLayer, WhatCannotBeSplitRunsWholeAndSaysWhy) {
   EXPECT_EQ(shares.kernel("gather")["shared_launches"], 2);
 }
 
+TEST_F(CoexecLayer, WritesToReadOnlyBuffersAndThroughConstPointersAreKept) {
+  const Shares shares = share({"--always-share"}, {"written-inputs"});
+  for (const char* name :
+       {"by_arithmetic", "by_vstore", "by_conversion", "by_call", "by_union", "by_macro"}) {
+    EXPECT_EQ(shares.kernel(name)["shared_launches"], 1) << name;
+  }
+}
+
+TEST_F(CoexecLayer, GroupsThatWriteToOnePlaceGiveWhatTheyGiveAlone) {
+  // One thread runs the groups in order, so that the program's own output is always the same.
+  environment.emplace_back("POCL_DEVICES=pthread pthread basic");
+  const Shares shares = share({"--always-share"}, {"races"});
+  for (const char* name : {"add_up", "mix_bytes", "between_helpers"}) {
+    EXPECT_THAT(shares.kernel(name)["unsplit_reason"].dump(), HasSubstr("same place")) << name;
+    EXPECT_EQ(shares.kernel(name)["shared_launches"], 0) << name;
+  }
+}
+
 TEST_F(CoexecLayer, AnInputIsSentOnceAndALargeOneIsNotSentBetweenCpus) {
   constexpr int ground_bytes = 4 << 16;
   EXPECT_EQ(share({"--always-share"}, {"grind", "5", "1"}).kernel("grind")["bytes_sent_by_device"],

@@ -93,18 +93,55 @@ TEST(CoexecSource, TakesAPointerForReadOnlyOnlyIfThatIsCertain) {
   }
 }
 
-TEST(CoexecSource, TrustsConstUnlessItIsCastAway) {
-  const auto access_in = [](const std::string& body) {
-    const Outline outline(
-        "typedef global int* Writable;\n#define WRITABLE Writable\nkernel void k(const global int* p) {" +
-        body + "}");
-    return use_of(outline, "k", {"p", "int*", true}).access;
-  };
-  EXPECT_EQ(access_in("f((const global char*)p + (int)*p);"), Access::load);
-  for (const std::string type :
-       {"global int*", "global int* restrict", "global int* const", "Writable", "WRITABLE"}) {
-    EXPECT_EQ(access_in("((" + type + ")p)[0] = 1;"), Access::unknown) << type;
+TEST(CoexecSource, FollowsAPointerToItsLoadsAndStores) {
+  const std::string front = R"(
+    typedef global int* Writable;
+    #define WRITABLE Writable
+    #define TWO 1, 2
+    float get(int i, const global float* restrict from) { return from[i]; }
+    void set(global float* to) { *to = 1; }
+    void set_last(int a, const global float* b, global float* c) { *c = *b; }
+    global float* same(global float* it) { return it; })";
+  for (const char* body : {"*q = *(p + 1) + *p;", "vstore4(vload4(0, p + 4) + vload4(0, &p[8]), 0, q);",
+                           "q[0] = get(1, p + 1);", "const global float* row = p + 4; q[0] = row[1];",
+                           "q[0] = ((const global char*)p)[(int)*p];", "int i = 1; p += i; q[0] = p[0];"}) {
+    EXPECT_EQ(use_in(body, front).access, Access::load) << body;
   }
+  for (const char* body : {"*(p + 1) = 1;",
+                           "vstore4(0, 0, p);",
+                           "vstore_half(0, 0, p);",
+                           "set(p);",
+                           "set(&p[1]);",
+                           "*same(p) = 1;",
+                           "set_last(TWO, p);",
+                           "global float* w = p; w[0] = 1;",
+                           "global float* w; w = p; *w = 1;",
+                           "q = p; *q = 1;",
+                           "global float *v = q, *w = p; *w = 1;",
+                           "global float* w[] = {q, p}; *w[1] = 1;",
+                           "*(q[0] ? q : p) = 1;",
+                           "*(global float*)(size_t)p = 1;",
+                           "*p++ = 1;",
+                           "(p + 1)[0] = 1;",
+                           "(set)(p);",
+                           "*(0, p) = 1;",
+                           "global float* w = p; global float** v = &w; **v = 1;",
+                           "((global int*)p)[0] = 1;",
+                           "((global int* restrict)p)[0] = 1;",
+                           "((global int* const)p)[0] = 1;",
+                           "((Writable)p)[0] = 1;",
+                           "((WRITABLE)p)[0] = 1;",
+                           "f((const global char*)p + (int)*p);"}) {
+    EXPECT_NE(use_in(body, front).access, Access::load) << body;
+  }
+}
+
+TEST(CoexecSource, LooksForRacesInElementsNoNarrowerThanAnyStore) {
+  EXPECT_EQ(use_in("p[0] = 1;").widest_bytes, 4);
+  EXPECT_EQ(use_in("p[0] = 1;", "typedef unsigned long T;", "T*").widest_bytes, 8);
+  EXPECT_EQ(use_in("p[0] = 1;", "typedef unsigned char T;", "T*").widest_bytes, 1);
+  EXPECT_EQ(use_in("((global short*)p)[0] = 1; ((global long*)p)[1] = 1;").widest_bytes, 8);
+  EXPECT_EQ(use_in("f(p);").widest_bytes, 8);
 }
 
 TEST(CoexecSource, MergesByElementsNoWiderThanAnyStore) {

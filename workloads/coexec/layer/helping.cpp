@@ -141,6 +141,7 @@ class Helper {
     std::unique_lock lock(work_.mutex);
     if (work_.division.complete(device_.place, computing, overhead)) {
       work_.patches[device_.place].swap(patches);
+      work_.delivered.push_back(chunk);
       record_groups(launch_.function->name, device_.place, chunk.size());
       work_.changed.notify_all();
       return;

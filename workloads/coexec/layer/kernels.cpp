@@ -25,8 +25,11 @@ std::string describe(cl_kernel kernel, cl_uint index, Function& function) {
     function.parameters[index] = {true, {Access::load}};
   } else if (space == CL_KERNEL_ARG_ADDRESS_GLOBAL) {
     const std::string name = about(std::string(), CL_KERNEL_ARG_NAME);
-    function.parameters[index] = {true, use_of(*function.program->outline, function.name,
-                                               {name, type, (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0})};
+    // In C++ for OpenCL, what looks like a load may bind a reference.
+    const bool has_references = function.program->options.find("++") != std::string::npos;
+    function.parameters[index] = {
+        true,
+        has_references ? PointerUse{} : use_of(*function.program->outline, function.name, {name, type})};
   }
   return "";
 }

@@ -46,6 +46,8 @@ struct Function {
   std::mutex mutex;
   /// By the main device's place, and the global size.
   std::map<std::pair<std::size_t, Triple>, History> histories;
+  /// Two devices were seen to write to the same element, so its launches are no longer split.
+  bool has_racing_groups = false;
   /// Why a device cannot run it, by place.
   std::map<std::size_t, std::string> refusals;
   /// The launcher's answers, by what they depend on.

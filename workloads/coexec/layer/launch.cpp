@@ -32,9 +32,8 @@ std::string add_operands(const Kernel& kernel, Launch& launch) {
       obstacle = handle == nullptr ? obstacle : "it takes memory that is not an ordinary buffer";
       continue;
     }
-    const Access access = is_described ? parameter.use.access : Access::store;
-    const bool is_written =
-        access == Access::store || (access == Access::unknown && (buffer->flags & CL_MEM_READ_ONLY) == 0);
+    // CL_MEM_READ_ONLY proves nothing, since most drivers let a kernel write to such a buffer.
+    const bool is_written = !is_described || parameter.use.access != Access::load;
     for (const Operand& other : launch.operands) {
       if ((is_written || other.is_written) && buffer->overlaps(*other.buffer)) {
         obstacle = "its arguments overlap, and one may be written";
@@ -42,7 +41,7 @@ std::string add_operands(const Kernel& kernel, Launch& launch) {
     }
     auto same = std::ranges::find(launch.operands, buffer, &Operand::buffer);
     if (same == launch.operands.end()) {
-      same = launch.operands.insert(same, {buffer, {}, false, parameter.use.element_bytes});
+      same = launch.operands.insert(same, {buffer, {}, false, parameter.use});
     }
     same->places.push_back(place);
     same->is_written = same->is_written || is_written;
@@ -94,6 +93,9 @@ std::string obstacle_in_queue(cl_kernel kernel, const Launch& launch) {
   if (const std::lock_guard lock(launch.function->mutex);
       !launch.function->refusal_of_all(launch.main_place()).empty()) {
     return launch.function->refusal_of_all(launch.main_place());
+  }
+  if (const std::lock_guard lock(launch.function->mutex); launch.function->has_racing_groups) {
+    return groups_race;
   }
   if (!launch.geometry.has_whole_groups()) {
     return "its last groups are partial";

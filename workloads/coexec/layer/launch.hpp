@@ -6,13 +6,15 @@
 
 namespace wattbench::coexec {
 
+constexpr const char* groups_race = "its groups write to the same place without atomics";
+
 /// A buffer as one launch uses it.
 struct Operand {
   std::shared_ptr<Buffer> buffer;
   /// The arguments that it is passed as.
   std::vector<cl_uint> places;
   bool is_written = false;
-  std::size_t element_bytes = 1;
+  PointerUse use;
 };
 
 /// A launch as it was enqueued, which may run after the program has changed its arguments or let go of them.

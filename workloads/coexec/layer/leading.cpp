@@ -1,6 +1,7 @@
 #include "workloads/coexec/layer/leading.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "workloads/coexec/layer/part_runner.hpp"
@@ -92,27 +93,40 @@ class Leader {
         ask_in(helper, std::max<std::size_t>(launch_.groups() / devices().size() / 2, 1));
       }
     }
-    work_through();
+    const PartRunner runner = own_runner();
+    work_through(runner);
     close();
-    merge();
+    if (has_collision()) {
+      redo_helpers_groups(runner);
+    } else {
+      merge();
+    }
     remember();
   }
 
  private:
-  void work_through() {
+  [[nodiscard]] PartRunner own_runner() const {
     std::vector<cl_mem> buffers;
     std::ranges::transform(launch_.operands, std::back_inserter(buffers),
                            [](const Operand& one) { return one.buffer->handle; });
-    const PartRunner runner(launch_, launch_.queue->facts, launch_.own_program.get(),
-                            launch_.queue->computing(), buffers);
+    return {launch_, launch_.queue->facts, launch_.own_program.get(), launch_.queue->computing(), buffers};
+  }
+
+  /// Returns how long the groups took.
+  Seconds run_here(const PartRunner& runner, GroupRange chunk) {
+    const auto turn = launch_.queue->facts.confuses_parts ? std::unique_lock(launch_.queue->device->leading)
+                                                          : std::unique_lock<std::mutex>();
+    const auto start = Clock::now();
+    runner.run(chunk);
+    record_groups(launch_.function->name, main_, chunk.size());
+    return Clock::now() - start;
+  }
+
+  void work_through(const PartRunner& runner) {
     while (const auto chunk = next_chunk()) {
-      const auto turn = launch_.queue->facts.confuses_parts ? std::unique_lock(launch_.queue->device->leading)
-                                                            : std::unique_lock<std::mutex>();
-      const auto start = Clock::now();
-      runner.run(*chunk);
-      record_groups(launch_.function->name, main_, chunk->size());
+      const Seconds computing = run_here(runner, *chunk);
       const std::lock_guard lock(work_->mutex);
-      work_->division.complete(main_, Clock::now() - start, {});
+      work_->division.complete(main_, computing, {});
     }
   }
 
@@ -229,6 +243,54 @@ class Leader {
     work_->launch.own_program.reset();
   }
 
+  /// Whether two devices changed the same element. Merging would then lose an update, or mix the bytes of
+  /// two.
+  [[nodiscard]] bool has_collision() const {
+    std::multimap<std::size_t, const Patch*> earlier;
+    for (const auto& delivered : work_->patches) {
+      for (const auto& [index, patch] : delivered) {
+        if (!patch.is_empty() && collides(index, patch, earlier)) {
+          return true;
+        }
+        earlier.emplace(index, &patch);
+      }
+    }
+    return false;
+  }
+
+  /// Compares a helper's patch of that operand with the main device's writes, and with other helpers'
+  /// patches.
+  [[nodiscard]] bool collides(std::size_t index, const Patch& patch,
+                              const std::multimap<std::size_t, const Patch*>& others) const {
+    const Operand& operand = launch_.operands[index];
+    const Bytes original = work_->images[index]->fetch(0, operand.buffer->bytes);
+    const auto [first, end] = others.equal_range(index);
+    bool does_collide = std::any_of(first, end, [&](const auto& other) {
+      return patch.collides(original, operand.use.widest_bytes, *other.second);
+    });
+    const BufferPart part = part_under(operand, patch);
+    part.visit(launch_.queue->facts.is_cpu, CL_MAP_READ, [&](Bytes own) {
+      does_collide = does_collide || patch.collides(original, operand.use.widest_bytes, own, part.first_byte);
+    });
+    return does_collide;
+  }
+
+  /// Drops the helpers' results. The main device has then run every group, as it would have alone.
+  void redo_helpers_groups(const PartRunner& runner) {
+    std::ranges::sort(work_->delivered, {}, &GroupRange::first);
+    for (const GroupRange chunk : work_->delivered) {
+      run_here(runner, chunk);
+      groups_redone_after_race_ += chunk.size();
+    }
+    const std::lock_guard lock(launch_.function->mutex);
+    launch_.function->has_racing_groups = true;
+  }
+
+  [[nodiscard]] BufferPart part_under(const Operand& operand, const Patch& patch) const {
+    return {launch_.queue->computing(), operand.buffer->handle, patch.first_byte(),
+            patch.end_byte() - patch.first_byte()};
+  }
+
   void merge() const {
     for (const auto& delivered : work_->patches) {
       for (const auto& [index, patch] : delivered) {
@@ -237,11 +299,10 @@ class Leader {
         }
         const Operand& operand = launch_.operands[index];
         const Bytes original = work_->images[index]->fetch(0, operand.buffer->bytes);
-        const BufferPart part{launch_.queue->computing(), operand.buffer->handle, patch.first_byte(),
-                              patch.end_byte() - patch.first_byte()};
+        const BufferPart part = part_under(operand, patch);
         part.visit(launch_.queue->facts.is_cpu, CL_MAP_READ | CL_MAP_WRITE,
                    [&, &changes = patch](std::span<std::byte> target) {
-                     changes.apply(original, operand.element_bytes, target, part.first_byte);
+                     changes.apply(original, operand.use.element_bytes, target, part.first_byte);
                    });
       }
     }
@@ -260,13 +321,15 @@ class Leader {
       history.paces[place] = took_part ? division.pace_of(place) : history.paces[place];
       history.absences[place] = took_part ? Seconds() : history.absences[place] + history.last_duration;
     }
-    const bool is_shared = division.done_by(main_) < launch_.groups();
+    const bool is_shared = division.done_by(main_) + groups_redone_after_race_ < launch_.groups();
+    const std::string obstacle =
+        groups_redone_after_race_ > 0 ? groups_race : launch_.function->refusal_of_all(main_);
     record_launch(launch_.function->name,
                   {.launches = 1,
                    .shared_launches = is_shared ? 1U : 0U,
                    .bytes_sent = work_->bytes_sent,
-                   .groups_redone = division.redone(),
-                   .obstacle = is_shared ? "" : launch_.function->refusal_of_all(main_),
+                   .groups_redone = division.redone() + groups_redone_after_race_,
+                   .obstacle = is_shared ? "" : obstacle,
                    .disincentive = settings().policy == Policy::map ? is_best_at_home : does_not_pay});
   }
 
@@ -275,6 +338,7 @@ class Leader {
   std::size_t main_;
   std::vector<bool> is_asked_;
   bool has_helpers_ = false;
+  std::size_t groups_redone_after_race_ = 0;
   Seconds running_time_{};
   Clock::time_point start_ = Clock::now();
 };

@@ -33,6 +33,8 @@ struct SharedWork {
   Division division;
   /// By device: all that it has delivered, with the place of each written operand.
   std::vector<std::vector<std::pair<std::size_t, Patch>>> patches;
+  /// The groups whose results those patches hold.
+  std::vector<GroupRange> delivered;
   ByDevice bytes_sent;
 };
 

@@ -15,16 +15,19 @@ struct PointerUse {
   Access access = Access::unknown;
   /// No store through it is narrower.
   std::size_t element_bytes = 1;
+  /// No scalar that is stored through it is wider.
+  std::size_t widest_bytes = 8;
 };
 
 /// As the compiler reports it.
 struct PointerParameter {
   std::string_view name;
   std::string_view type;
-  bool is_const = false;
 };
 
-/// It is known where every use is a plain `name[index]` of a plain type, or where nothing casts `const` away.
+/// Follows the pointer through arithmetic, casts, local variables and calls. The access is known only if
+/// every use ends in a load or store of a scalar or vector. `const` proves nothing, since compilers let a
+/// conversion drop it.
 PointerUse use_of(const Outline& outline, std::string_view kernel, const PointerParameter& parameter);
 
 }  // namespace wattbench::coexec

@@ -38,5 +38,7 @@ void use_threads(const Bench& bench);
 void use_large_inputs(const Bench& bench);
 void make_mistakes(const Bench& bench);
 void run_unsplittable_kernels(const Bench& bench);
+void write_to_inputs(const Bench& bench);
+void race_between_groups(const Bench& bench);
 
 }  // namespace wattbench::guest

@@ -61,6 +61,8 @@ void play(const std::vector<std::string>& words) {
       {"large", use_large_inputs},
       {"mistakes", make_mistakes},
       {"unsplittable", run_unsplittable_kernels},
+      {"written-inputs", write_to_inputs},
+      {"races", race_between_groups},
       {"random",
        [&](const Bench& bench) {
          for (unsigned seed = 0; seed < number(1); ++seed) {
