@@ -33,7 +33,7 @@ foreach(folder core analysis firmware-bridge workloads store daemon cli)
   add_subdirectory(${folder})
 endforeach()
 
-add_custom_target(programs DEPENDS wattbench wattbenchd wattbench-load wattbench-coexec reference)
+add_custom_target(programs DEPENDS wattbench wattbenchd wattbench-load wattbench-coexec wattbench-pacing reference)
 if(TARGET wattbench-features)
   add_dependencies(programs wattbench-features)
 endif()

@@ -4,6 +4,13 @@ add_library(workloads STATIC ${sources})
 target_link_libraries(workloads PUBLIC core PRIVATE Boost::headers)
 target_compile_definitions(workloads PRIVATE BOOST_PROCESS_USE_STD_FS)
 
+# This library is preloaded into fio and iperf3, which have no sanitizer.
+find_sources(sources preload/*.cpp)
+add_library(wattbench-pacing MODULE ${sources})
+target_compile_options(wattbench-pacing PRIVATE -fno-sanitize=all)
+target_link_options(wattbench-pacing PRIVATE -fno-sanitize=all)
+set_target_properties(wattbench-pacing PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/wattbench)
+
 find_sources(sources kernels/*.cpp)
 add_library(cpu-kernels STATIC ${sources})
 target_link_libraries(cpu-kernels PUBLIC core PRIVATE PkgConfig::hwloc)
