@@ -3,7 +3,11 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <mutex>
+
+#include "core/cpu_usage.hpp"
 #include "core/quantity.hpp"
+#include "core/sysfs.hpp"
 #include "core/text.hpp"
 
 namespace wattbench {
@@ -50,19 +54,11 @@ std::map<int, ProcessStat> all_processes() {
   return all;
 }
 
-/// The kernel only samples the busy kinds of time. Idling is timed exactly, at least where it outlasts a
-/// tick.
 Seconds machine_cpu_time() {
-  const std::string text = read_text("/proc/stat").value_or("");
-  std::vector<std::string> ticks = split(text.substr(0, text.find('\n')), ' ');
-  std::erase(ticks, "");
-  double idle_ticks = 0;
-  // Idle, waiting for I/O, and taken by a hypervisor.
-  for (const std::size_t column : {4U, 5U, 8U}) {
-    idle_ticks += column < ticks.size() ? to_number(ticks[column]).value_or(0) : 0;
-  }
-  return Seconds(BootClock::now().time_since_epoch()) * sysconf(_SC_NPROCESSORS_ONLN) -
-         Seconds(idle_ticks / static_cast<double>(sysconf(_SC_CLK_TCK)));
+  static std::mutex mutex;
+  static CpuUsage usage(sysfs_root() / "fs/cgroup");
+  const std::lock_guard lock(mutex);
+  return usage.total();
 }
 
 double io_bytes(int pid, IoCount count) { return bytes_in(fmt::format("/proc/{}/io", pid), count); }
