@@ -9,7 +9,7 @@
 namespace wattbench {
 
 struct ResolvedLoad {
-  std::unique_ptr<LoadDriver> driver;
+  std::shared_ptr<LoadDriver> driver;
   Level level;
 };
 

@@ -1,8 +1,8 @@
 #include "workloads/driver.hpp"
 
-#include "core/cores.hpp"
 #include "core/error.hpp"
 #include "core/wait.hpp"
+#include "workloads/load_cores.hpp"
 
 namespace wattbench {
 namespace {
@@ -16,6 +16,13 @@ LoadSize LoadDriver::size(const Level& level, const std::stop_token& stop) {
   find_rate(size, level, stop);
   try_out(size, stop);
   return size;
+}
+
+std::string LoadDriver::caveat_at(const LoadSize& size) const {
+  // Whatever held the maximum down also lowered every level that is a share of it.
+  const bool has_low_maximum = size.maximum && found_caveats_.contains(std::nullopt);
+  const auto found = found_caveats_.find(has_low_maximum ? std::nullopt : size.rate);
+  return found == found_caveats_.end() ? facts_.caveat : found->second;
 }
 
 LoadReport LoadDriver::trial(const LoadSize& size, const std::stop_token& stop) {
@@ -32,16 +39,23 @@ LoadReport LoadDriver::trial(const LoadSize& size, const std::stop_token& stop) 
   return report;
 }
 
+const LoadReport& LoadDriver::flat_out(int workers, const std::stop_token& stop) {
+  if (!flat_out_) {
+    flat_out_ = trial({.workers = workers}, stop);
+  }
+  return *flat_out_;
+}
+
 void LoadDriver::find_rate(LoadSize& size, const Level& level, const std::stop_token& stop) {
-  if (level.share && !size.maximum) {
-    size.maximum = trial(size, stop).rate;
+  if (level.share) {
+    size.maximum = flat_out(size.workers, stop).rate;
   }
   size.rate = level.share ? *level.share * *size.maximum : level.rate;
 }
 
 void LoadDriver::try_out(LoadSize& size, const std::stop_token& stop) {
-  const LoadReport report = trial(size, stop);
-  size.cpu_share = report.cpu_time / report.elapsed / usable_cores();
+  const LoadReport report = size.rate ? trial(size, stop) : flat_out(size.workers, stop);
+  size.cpu_share = report.cpu_time / report.elapsed / load_cores().capacity;
   if (!size.rate) {
     size.maximum = report.rate;
   }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -36,6 +37,8 @@ struct DriverFacts {
   /// Loads with the same device compete for it.
   std::string device;
   std::filesystem::path program;
+  /// What the program does on that device. Loads that agree in all three differ only in their level.
+  std::string work;
   /// Written once, before any load starts.
   double scratch_bytes = 0;
   /// Whether its work wears a drive.
@@ -44,8 +47,8 @@ struct DriverFacts {
   std::string caveat;
 };
 
-/// Makes one kind of load. Its constructor checks everything that can be checked without starting one, and
-/// throws InputError.
+/// Makes one load, at any level. Its constructor checks everything that can be checked without starting one,
+/// and throws InputError.
 class LoadDriver {
  public:
   virtual ~LoadDriver() = default;
@@ -56,15 +59,18 @@ class LoadDriver {
   virtual LoadSize size(const Level& level, const std::stop_token& stop);
   virtual std::unique_ptr<Load> prepare(const Drive& drive) = 0;
 
+  /// What readers of the results must know about the load at that size. Empty if there is nothing.
+  [[nodiscard]] std::string caveat_at(const LoadSize& size) const;
+
   /// The work done in trials so far.
   [[nodiscard]] double trial_work() const { return trial_work_; }
 
  protected:
   explicit LoadDriver(DriverFacts facts) : facts_(std::move(facts)) {}
 
-  /// For one that shows only when the load runs. The first stands.
-  void find_caveat(const std::string& caveat) {
-    facts_.caveat = facts_.caveat.empty() ? caveat : facts_.caveat;
+  /// Records a caveat that showed when the load ran at that rate, or flat out. The first at each rate stands.
+  void find_caveat(std::optional<double> rate, const std::string& caveat) {
+    found_caveats_.try_emplace(rate, caveat);
   }
 
   LoadReport trial(const LoadSize& size, const std::stop_token& stop);
@@ -74,8 +80,13 @@ class LoadDriver {
   void try_out(LoadSize& size, const std::stop_token& stop);
 
  private:
+  /// The flat-out trial runs once, so that all the levels of a load are shares of one maximum.
+  const LoadReport& flat_out(int workers, const std::stop_token& stop);
+
   DriverFacts facts_;
   double trial_work_ = 0;
+  std::optional<LoadReport> flat_out_;
+  std::map<std::optional<double>, std::string> found_caveats_;
 };
 
 using DriverFactory = std::unique_ptr<LoadDriver> (*)(const LoadName& name, const Site& site);

@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <cstdint>
 #include <map>
 
+#include "core/error.hpp"
 #include "core/json.hpp"
 #include "core/process_stat.hpp"
+#include "workloads/drive_traffic.hpp"
 #include "workloads/scratch_file.hpp"
 #include "workloads/tool_load.hpp"
 
@@ -29,10 +32,14 @@ Pattern pattern_of(const std::string& kind) {
 
 class FioLoad final : public ToolLoad {
  public:
-  FioLoad(std::filesystem::path program, Pattern pattern, const FileDescriptor& scratch, Drive drive)
+  FioLoad(std::filesystem::path program, Pattern pattern, ScratchFile& scratch, Drive drive)
       : program_(std::move(program)),
         pattern_(std::move(pattern)),
-        scratch_(scratch),
+        scratch_(scratch.laid_out()),
+        is_counted_by_drives_(scratch.is_counted_by_drives()),
+        offset_(scratch.next_offset(drive.size.rate.value_or(drive.size.maximum.value_or(0)) *
+                                    to_seconds(drive.duration))),
+        span_bytes_(scratch.size_bytes() - offset_),
         drive_(std::move(drive)) {}
 
   void start() override {
@@ -41,7 +48,8 @@ class FioLoad final : public ToolLoad {
         "--name=wattbench",
         "--thread",
         "--filename=" + path_of(scratch_),
-        fmt::format("--size={}", ScratchFile::size_bytes),
+        fmt::format("--offset={}", offset_),
+        fmt::format("--size={}", span_bytes_),
         "--allow_file_create=0",
         "--norandommap",
         "--direct=1",
@@ -57,11 +65,11 @@ class FioLoad final : public ToolLoad {
         "--output-format=json"};
     if (drive_.size.rate) {
       // The gap after a request is in proportion to its random size, so the pacing has no cycle and yet the
-      // rate
-      // is exact. Poisson pacing would miss 10 MB/s by some 4 % in a phase.
+      // rate is exact. Poisson pacing would miss 10 MB/s by some 4 % in a phase.
       arguments.push_back(fmt::format("--rate={:.0f}", *drive_.size.rate));
     }
-    tool.emplace(program_, arguments, &scratch_);
+    traffic_ = DriveTraffic();
+    launch(program_, arguments, {.shared_file = &scratch_, .variables = pacing_library_variables()});
     // The main thread reads the disk too, for fio's own libraries.
     if (!await_work([](int pid) { return worker_io_bytes(pid, IoCount::storage) > 0; })) {
       tool->fail("ended at once");
@@ -79,18 +87,37 @@ class FioLoad final : public ToolLoad {
     const Json& job = report["jobs"][0];
     const Json& moved = job.at(pattern_.writes ? "write" : "read");
     const Seconds elapsed(moved.at("runtime").get<double>() / 1000);
-    return LoadReport{
-        .rate = moved.at("bw_bytes"),
-        .work_unit = "B",
-        .work = moved.at("io_bytes"),
-        .elapsed = elapsed,
-        .cpu_time = elapsed * (job.at("usr_cpu").get<double>() + job.at("sys_cpu").get<double>()) / 100};
+    const double user_cores = job.at("usr_cpu").get<double>() / 100;
+    const double system_cores = job.at("sys_cpu").get<double>() / 100;
+    if (drive_.size.rate) {
+      refuse_spinning(user_cores, system_cores);
+    }
+    check_against_drives(moved.at("io_bytes"));
+    return LoadReport{.rate = moved.at("bw_bytes"),
+                      .work_unit = "B",
+                      .work = moved.at("io_bytes"),
+                      .elapsed = elapsed,
+                      .cpu_time = elapsed * (user_cores + system_cores)};
+  }
+
+  void check_against_drives(double reported_bytes) const {
+    const double counted_bytes = pattern_.writes ? traffic_.written_bytes() : traffic_.read_bytes();
+    if (is_counted_by_drives_ && counted_bytes < least_share_on_drives * reported_bytes) {
+      throw Failure(
+          "fio transferred {}, but this machine's drives counted only {}, so a cache or the network "
+          "served the rest",
+          format_bytes(reported_bytes), format_bytes(counted_bytes));
+    }
   }
 
   std::filesystem::path program_;
   Pattern pattern_;
   const FileDescriptor& scratch_;
+  bool is_counted_by_drives_;
+  std::uint64_t offset_;
+  std::uint64_t span_bytes_;
   Drive drive_;
+  DriveTraffic traffic_;
 };
 
 std::string drive_of(const std::filesystem::path& folder) {
@@ -101,16 +128,11 @@ std::string drive_of(const std::filesystem::path& folder) {
 
 class FioDriver final : public LoadDriver {
  public:
-  FioDriver(Pattern pattern, const std::filesystem::path& folder)
-      : LoadDriver({.device = drive_of(folder),
-                    .program = find_program("fio", "fio"),
-                    .scratch_bytes = ScratchFile::size_bytes,
-                    .writes = pattern.writes}),
-        pattern_(std::move(pattern)),
-        scratch_(folder) {}
+  FioDriver(DriverFacts facts, Pattern pattern, ScratchFile scratch)
+      : LoadDriver(std::move(facts)), pattern_(std::move(pattern)), scratch_(std::move(scratch)) {}
 
   std::unique_ptr<Load> prepare(const Drive& drive) override {
-    return std::make_unique<FioLoad>(facts().program, pattern_, scratch_.laid_out(), drive);
+    return std::make_unique<FioLoad>(facts().program, pattern_, scratch_, drive);
   }
 
  private:
@@ -121,7 +143,15 @@ class FioDriver final : public LoadDriver {
 }  // namespace
 
 std::unique_ptr<LoadDriver> make_fio(const LoadName& name, const Site& site) {
-  return std::make_unique<FioDriver>(pattern_of(name.kind), site.disk(name.device));
+  const Pattern pattern = pattern_of(name.kind);
+  const std::filesystem::path& folder = site.disk(name.device);
+  DriverFacts facts{.device = drive_of(folder),
+                    .program = find_program("fio", "fio"),
+                    .work = pattern.mode,
+                    .writes = pattern.writes};
+  ScratchFile scratch(folder);
+  facts.scratch_bytes = static_cast<double>(scratch.size_bytes());
+  return std::make_unique<FioDriver>(std::move(facts), pattern, std::move(scratch));
 }
 
 }  // namespace wattbench

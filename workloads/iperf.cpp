@@ -3,12 +3,16 @@
 #include <netinet/in.h>
 
 #include <algorithm>
+#include <cmath>
 #include <thread>
 
 #include "core/error.hpp"
 #include "core/json.hpp"
 #include "core/process_stat.hpp"
+#include "workloads/load_cores.hpp"
+#include "workloads/nic_traffic.hpp"
 #include "workloads/peer_limit.hpp"
+#include "workloads/preload/iperf_writes.hpp"
 #include "workloads/tool_load.hpp"
 
 namespace wattbench {
@@ -26,7 +30,14 @@ struct Route {
   /// Nothing for a server of our own on loopback.
   std::optional<Endpoint> peer;
   bool receives = false;
+  /// Whether the preloaded library holds the rate, instead of iperf3. See preload/iperf_writes.cpp.
+  bool is_paced_by_library = false;
 };
+
+bool spins_when_paced(const std::filesystem::path& program) {
+  const std::string version = output_of(program, {"--version"});
+  return version.starts_with("iperf 3.16") || version.starts_with("iperf 3.17");
+}
 
 class IperfLoad final : public ToolLoad {
  public:
@@ -36,9 +47,11 @@ class IperfLoad final : public ToolLoad {
       : program_(std::move(program)),
         peer_(route.peer ? *route.peer : Endpoint{"127.0.0.1", free_loopback_port()}),
         receives_(route.receives),
+        is_paced_by_library_(route.is_paced_by_library && drive.size.rate.has_value()),
         drive_(std::move(drive)),
         on_report_(std::move(on_report)) {
     if (!route.peer) {
+      const LoadAffinity affinity;
       server_.emplace(program_, std::vector<std::string>{"--server", "--bind=" + peer_.host, port_option(),
                                                          "--interval=0", "--forceflush"});
       if (!server_->await_output("listening", load_patience)) {
@@ -48,8 +61,14 @@ class IperfLoad final : public ToolLoad {
   }
 
   void start() override {
+    ChildOptions options;
+    if (is_paced_by_library_) {
+      options.variables = pacing_library_variables();
+      options.variables[write_rate_variable] = fmt::format("{:.0f}", std::ceil(*drive_.size.rate / 8));
+    }
+    traffic_ = NicTraffic();
     for (int attempt = 1;; ++attempt) {
-      tool.emplace(program_, client_arguments());
+      launch(program_, client_arguments(), options);
       if (await_work([](int pid) { return io_bytes(pid, IoCount::calls) > start_up_bytes; })) {
         cpu_before_ = cpu_time();
         return;
@@ -85,9 +104,13 @@ class IperfLoad final : public ToolLoad {
     if (drive_.size.rate) {
       // The default of 128 KiB a write would make a slow rate bursty.
       const double write_bytes = *drive_.size.rate / 8 * to_seconds(write_interval);
-      arguments.push_back(fmt::format("--length={:.0f}", std::clamp(write_bytes, 1400.0, 131'072.0)));
+      arguments.push_back(
+          fmt::format("--length={:.0f}", std::clamp<double>(write_bytes, least_paced_write_bytes, 131'072)));
       arguments.push_back(fmt::format("--pacing-timer={}", write_interval.count()));
-      arguments.push_back(fmt::format("--bitrate={:.0f}", *drive_.size.rate));
+      // Under the library, iperf3's own limit is never reached. It keeps a static build, which ignores the
+      // library, from filling the link.
+      arguments.push_back(
+          fmt::format("--bitrate={:.0f}", *drive_.size.rate * (is_paced_by_library_ ? 2 : 1)));
     }
     if (receives_) {
       arguments.emplace_back("--reverse");
@@ -102,11 +125,21 @@ class IperfLoad final : public ToolLoad {
     if (!report.contains(totals)) {
       return std::nullopt;
     }
+    if (drive_.size.rate) {
+      refuse_spinning(report.value("/end/cpu_utilization_percent/host_user"_json_pointer, 0.0) / 100,
+                      report.value("/end/cpu_utilization_percent/host_system"_json_pointer, 0.0) / 100);
+    }
     LoadReport done{.rate = report[totals].at("bits_per_second"),
                     .work_unit = "bit",
                     .work = 8 * report[totals].at("bytes").get<double>(),
                     .elapsed = Seconds(report[totals].at("seconds").get<double>()),
                     .cpu_time = cpu_used_};
+    if (!server_ && traffic_.has_bypassed_nics(done.work / 8, done.elapsed)) {
+      throw Failure(
+          "the traffic with the peer {} passed through no NIC, so the peer is a container or a virtual "
+          "machine on this machine; name another peer, or use net.loopback",
+          peer_.host);
+    }
     on_report_(done);
     return done;
   }
@@ -114,9 +147,11 @@ class IperfLoad final : public ToolLoad {
   std::filesystem::path program_;
   Endpoint peer_;
   bool receives_;
+  bool is_paced_by_library_;
   Drive drive_;
   std::function<void(const LoadReport&)> on_report_;
   std::optional<ChildProcess> server_;
+  NicTraffic traffic_;
   Seconds cpu_before_{};
   Seconds cpu_used_{};
 };
@@ -127,8 +162,14 @@ class IperfDriver final : public LoadDriver {
       : LoadDriver({.unit = RateUnit::bits_per_second,
                     .device = route.peer ? "net" : "loopback",
                     .program = find_program("iperf3", "iperf3"),
+                    .work = route.peer
+                                ? fmt::format("{} {}", route.receives ? "from" : "to", route.peer->text())
+                                : "",
                     .caveat = route.peer ? "" : "stays inside this machine and does not exercise the NIC"}),
-        route_(std::move(route)) {}
+        route_(std::move(route)) {
+    // Only a sender spins, and a peer that does so adds nothing to this machine's watts.
+    route_.is_paced_by_library = !route_.receives && spins_when_paced(facts().program);
+  }
 
   std::unique_ptr<Load> prepare(const Drive& drive) override {
     if (!route_.peer) {
@@ -140,7 +181,7 @@ class IperfDriver final : public LoadDriver {
       plain_server_ = turn;
     }
     return std::make_unique<IperfLoad>(
-        facts().program, Route{turn->path().server, route_.receives}, drive,
+        facts().program, Route{turn->path().server, route_.receives, route_.is_paced_by_library}, drive,
         [this, turn, drive](const LoadReport& report) {
           judge({turn->path(), drive.size.rate, report, turn->end(), drive.is_trial});
         });
@@ -149,10 +190,12 @@ class IperfDriver final : public LoadDriver {
  private:
   void judge(const PeerRun& run) {
     if (const auto limit = limit_of_peer(run)) {
-      find_caveat(fmt::format(
-          "was limited by {}. With the peer {} it reached {}, which is not this NIC's most; use a faster "
-          "peer, or a fixed rate below that",
-          *limit, route_.peer->text(), format_rate({run.report.rate, RateUnit::bits_per_second})));
+      find_caveat(
+          run.asked_bits_per_s,
+          fmt::format(
+              "was limited by {}. With the peer {} it reached {}, which is not this NIC's most; use a faster "
+              "peer, or a fixed rate below that",
+              *limit, route_.peer->text(), format_rate({run.report.rate, RateUnit::bits_per_second})));
     }
   }
 

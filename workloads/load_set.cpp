@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
+#include <tuple>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -49,9 +51,14 @@ class AskedLoad final : public Load {
 
 LoadSet::LoadSet(const std::vector<std::string>& loads, const Site& site,
                  const std::map<std::string, std::string>& origins) {
+  std::map<std::tuple<std::string, std::string, std::string>, std::shared_ptr<LoadDriver>> drivers;
   for (const std::string& load : loads) {
     try {
-      loads_.emplace(load, resolve_load(load, site));
+      const auto [driver, level] = resolve_load(load, site);
+      const DriverFacts& facts = driver->facts();
+      const auto shared =
+          drivers.try_emplace({facts.program.string(), facts.device, facts.work}, driver).first;
+      loads_.emplace(load, ResolvedLoad{shared->second, level});
     } catch (const InputError& error) {
       throw InputError("{}: {}: {}", origins.contains(load) ? origins.at(load) : "load", quote(load),
                        error.what());
@@ -85,8 +92,11 @@ bool LoadSet::fit_together(const std::vector<std::string>& loads) const {
 
 double LoadSet::setup_bytes() const {
   double bytes = 0;
+  std::set<const LoadDriver*> counted;
   for (const auto& [name, load] : loads_) {
-    bytes += load.driver->facts().scratch_bytes + (writes(name) ? load.driver->trial_work() : 0);
+    if (counted.insert(load.driver.get()).second) {
+      bytes += load.driver->facts().scratch_bytes + (writes(name) ? load.driver->trial_work() : 0);
+    }
   }
   return bytes;
 }
@@ -122,7 +132,8 @@ std::string LoadSet::describe(const std::string& load) const {
 std::vector<std::string> LoadSet::caveats() const {
   std::vector<std::string> caveats;
   for (const auto& [name, load] : loads_) {
-    if (const std::string& caveat = load.driver->facts().caveat; !caveat.empty()) {
+    const LoadSize size = sizes_.contains(name) ? sizes_.at(name) : LoadSize{};
+    if (const std::string caveat = load.driver->caveat_at(size); !caveat.empty()) {
       caveats.push_back(fmt::format("{} {}.", name, caveat));
     }
   }

@@ -40,6 +40,7 @@ class LoadSet final : public LoadLauncher {
   std::unique_ptr<Load> prepare(const std::string& load, std::uint32_t seed, Nanoseconds duration) override;
 
  private:
+  /// The levels of one load share a driver, and with it one maximum and one scratch file.
   std::map<std::string, ResolvedLoad> loads_;
   std::map<std::string, LoadSize> sizes_;
   /// What every load's drive has in common.

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <csignal>
 
-#include "core/cores.hpp"
 #include "core/error.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "workloads/load_cores.hpp"
 #include "workloads/tool_load.hpp"
 
 namespace wattbench {
@@ -64,6 +64,7 @@ class KernelDriver : public LoadDriver {
       : LoadDriver({.unit = unit,
                     .device = std::move(device),
                     .program = load_program(),
+                    .work = join(kernel, " "),
                     .caveat = std::move(caveat)}),
         kernel_(std::move(kernel)) {}
 
@@ -77,6 +78,7 @@ class KernelDriver : public LoadDriver {
     if (drive.size.maximum) {
       arguments.push_back(fmt::format("--full-rate={}", *drive.size.maximum));
     }
+    const LoadAffinity affinity;
     return std::make_unique<KernelLoad>(facts(), arguments);
   }
 
@@ -87,18 +89,25 @@ class KernelDriver : public LoadDriver {
 /// Uses the fewest threads that hold the rate, since waking a core has a cost of its own.
 class ThreadedDriver final : public KernelDriver {
  public:
-  using KernelDriver::KernelDriver;
+  ThreadedDriver(RateUnit unit, std::string device, std::vector<std::string> kernel)
+      : KernelDriver(unit, std::move(device), std::move(kernel), load_cores().caveat) {}
 
   LoadSize size(const Level& level, const std::stop_token& stop) override {
-    LoadSize size{.workers = usable_cores()};
+    LoadSize size{.workers = load_cores().most_workers()};
     find_rate(size, level, stop);
     if (size.rate && size.workers > 1) {
-      const double threads = std::ceil(*size.rate / (busiest_thread * trial({.workers = 1}, stop).rate));
+      if (!one_thread_rate_) {
+        one_thread_rate_ = trial({.workers = 1}, stop).rate;
+      }
+      const double threads = std::ceil(*size.rate / (busiest_thread * *one_thread_rate_));
       size.workers = static_cast<int>(std::min<double>(size.workers, threads));
     }
     try_out(size, stop);
     return size;
   }
+
+ private:
+  std::optional<double> one_thread_rate_;
 };
 
 /// Always measures the maximum, against which the live count of busy time is kept.

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <thread>
 
-#include "core/cores.hpp"
 #include "core/error.hpp"
 #include "core/process_stat.hpp"
 #include "core/text.hpp"
+#include "workloads/load_cores.hpp"
 #include "workloads/tool_load.hpp"
 
 namespace wattbench {
@@ -18,7 +18,8 @@ namespace {
 constexpr const char* default_method = "matrixprod";
 /// Workers keep this much slack, to catch up after another load has had their core.
 constexpr double busiest_worker = 0.8;
-/// A fixed cycle can lock on to a fast sensor, so each phase takes the next of these.
+/// A fixed cycle can lock on to a fast sensor, so the seed picks one of these. A load has one seed in
+/// each block, and is thus paced alike alone and in company.
 constexpr std::array slices_ms{7, 11, 13, 17, 19};
 
 std::filesystem::path stress_ng() { return find_program("stress-ng", "stress-ng"); }
@@ -35,7 +36,7 @@ class StressNgLoad final : public ToolLoad {
 
   void start() override {
     utc_offset_ = utc_offset_now();
-    tool.emplace(stress_ng(), arguments_, &yaml_);
+    launch(stress_ng(), arguments_, {.shared_file = &yaml_});
     // Forking its workers takes it 20 ms or, on a busy machine, several times that.
     const auto has_forked_all = [this](int pid) {
       return std::ranges::count_if(all_processes(),
@@ -61,7 +62,7 @@ class StressNgLoad final : public ToolLoad {
     if (!tool->has_succeeded() || !operations || !elapsed_s || !busy_percent) {
       return std::nullopt;
     }
-    return LoadReport{.rate = *busy_percent * workers_ / usable_cores(),
+    return LoadReport{.rate = *busy_percent * workers_ / load_cores().capacity,
                       .work_unit = "ops",
                       .work = *operations,
                       .elapsed = Seconds(*elapsed_s),
@@ -74,58 +75,58 @@ class StressNgLoad final : public ToolLoad {
   FileDescriptor yaml_ = make_memory_file();
 };
 
-DriverFacts facts_of(const LoadName& name) {
+DriverFacts facts_of(const LoadName& name, const std::string& work) {
   refuse_device(name);
-  return {.unit = RateUnit::percent_busy, .device = name.component, .program = stress_ng()};
+  return {.unit = RateUnit::percent_busy,
+          .device = name.component,
+          .program = stress_ng(),
+          .work = work,
+          .caveat = load_cores().caveat};
 }
 
 LoadSize busy_size(int workers, double worker_percent) {
-  const double percent = worker_percent * workers / usable_cores();
+  const double percent = std::min(100.0, worker_percent * workers / load_cores().capacity);
   return {.rate = percent, .maximum = 100, .workers = workers, .cpu_share = percent / 100};
 }
 
 class CpuDriver final : public LoadDriver {
  public:
   explicit CpuDriver(const LoadName& name)
-      : LoadDriver(facts_of(name)), method_(name.kind.empty() ? default_method : name.kind) {}
+      : LoadDriver(facts_of(name, name.kind.empty() ? default_method : name.kind)) {}
 
   LoadSize size(const Level& level, const std::stop_token& /*stop*/) override {
-    const double busy_cores = level.share.value_or(1) * usable_cores();
-    const int workers = std::min(usable_cores(), static_cast<int>(std::ceil(busy_cores / busiest_worker)));
+    const LoadCores cores = load_cores();
+    const double busy_cores = level.share.value_or(1) * cores.capacity;
+    const int workers =
+        std::min(cores.most_workers(), static_cast<int>(std::ceil(busy_cores / busiest_worker)));
     return busy_size(workers, std::max(1.0, std::round(100 * busy_cores / workers)));
   }
 
   std::unique_ptr<Load> prepare(const Drive& drive) override {
-    const long worker_percent = std::lround(*drive.size.rate * usable_cores() / drive.size.workers);
+    const long worker_percent = std::lround(*drive.size.rate * load_cores().capacity / drive.size.workers);
     return std::make_unique<StressNgLoad>(
-        std::vector<std::string>{"--cpu", std::to_string(drive.size.workers), "--cpu-method", method_,
+        std::vector<std::string>{"--cpu", std::to_string(drive.size.workers), "--cpu-method", facts().work,
                                  "--cpu-load", std::to_string(worker_percent), "--cpu-load-slice",
-                                 std::to_string(slices_ms.at(phases_++ % slices_ms.size()))},
+                                 std::to_string(slices_ms.at(drive.seed % slices_ms.size()))},
         drive);
   }
-
- private:
-  std::string method_;
-  std::size_t phases_ = 0;
 };
 
 /// These stressors cannot be paced, so the level sets the number of workers.
 class MemoryDriver final : public LoadDriver {
  public:
-  explicit MemoryDriver(const LoadName& name) : LoadDriver(facts_of(name)), stressor_(name.kind) {}
+  explicit MemoryDriver(const LoadName& name) : LoadDriver(facts_of(name, name.kind)) {}
 
   LoadSize size(const Level& level, const std::stop_token& /*stop*/) override {
-    return busy_size(std::max(1, static_cast<int>(std::lround(level.share.value_or(1) * usable_cores()))),
-                     100);
+    const double capacity = load_cores().capacity;
+    const double workers = std::min(std::round(level.share.value_or(1) * capacity), std::floor(capacity));
+    return busy_size(std::max(1, static_cast<int>(workers)), 100);
   }
 
   std::unique_ptr<Load> prepare(const Drive& drive) override {
-    return std::make_unique<StressNgLoad>(std::vector{"--" + stressor_, std::to_string(drive.size.workers)},
-                                          drive);
+    return std::make_unique<StressNgLoad>(
+        std::vector{"--" + facts().work, std::to_string(drive.size.workers)}, drive);
   }
-
- private:
-  std::string stressor_;
 };
 
 }  // namespace

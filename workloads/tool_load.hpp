@@ -1,8 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "workloads/child_process.hpp"
 #include "workloads/load.hpp"
@@ -11,6 +13,10 @@ namespace wattbench {
 
 /// How long a load may take to get ready or to stop. Building a kernel on a small board takes most of it.
 constexpr Nanoseconds load_patience = 2min;
+
+/// The environment variables that load the library in preload/ into a tool, which then sleeps where it would
+/// busy-wait. Throws InputError if the library is not installed.
+std::map<std::string, std::string> pacing_library_variables();
 
 /// A load that is another project's program: it works from its launch, and reports when interrupted.
 class ToolLoad : public Load {
@@ -21,6 +27,14 @@ class ToolLoad : public Load {
  protected:
   /// The tool's own time limit. It only matters if we hang: a phase ends with a signal.
   static std::string time_limit_s(Nanoseconds duration);
+
+  /// Starts the tool on the loads' cores.
+  void launch(const std::filesystem::path& program, const std::vector<std::string>& arguments,
+              const ChildOptions& options = {});
+
+  /// Throws Failure if a paced I/O tool busy-waited, which would add a core's watts to the device's. The
+  /// arguments are its user and system CPU time, in cores.
+  void refuse_spinning(double user_cores, double system_cores) const;
 
   /// Waits until the tool is seen to work. False if it ended first.
   [[nodiscard]] bool await_work(const std::function<bool(int pid)>& is_working) const;
