@@ -155,7 +155,7 @@ Results analyse(const Campaign& campaign, std::span<const Phase> phases, PhaseCh
   results.resolution_w = observations.resolution_w();
   results.profile = profile_of(observations, results);
   estimate_cpu_shares(results);
-  results.drift = drift_of(results.profile);
+  results.drift = drift_of(results);
   results.superposition = superposition_of(results);
   for (SuperpositionRow& row : results.superposition) {
     row.lost_work = lost_work_in(observations, row.condition);

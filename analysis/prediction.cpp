@@ -196,9 +196,12 @@ Prediction PowerModel::predict(const std::string& mix) const {
   if (by_block_w.size() > 1) {
     const Estimate model_error{0, held_out_error().value_or(0) * prediction.watts,
                                std::max<double>(2, static_cast<double>(held_out_.size()))};
-    const double reach_w =
-        std::hypot(estimate_of(by_block_w).reach(0.025), model_error.reach(0.025)) + rounding_w;
-    prediction.interval = {prediction.watts - reach_w, prediction.watts + reach_w};
+    const double tie_w =
+        hidden_by_tie_w(by_block_w, results_.half_step_w() * static_cast<double>(2 * loads.size() - 1));
+    const auto [low_w, high_w] = interval_of_amount(
+        prediction.watts, std::hypot(estimate_of(by_block_w).reach(0.025), model_error.reach(0.025)),
+        std::max(rounding_w, tie_w), by_block_w);
+    prediction.interval = {low_w, high_w};
   }
   return prediction;
 }

@@ -40,13 +40,15 @@ std::vector<ProfileRow> profile_of(const Observations& observations, const Resul
     const std::vector<double> means_w = values_of(block_w);
     ProfileRow row{.condition = condition,
                    .watts = mean_of(block_w),
-                   .interval = interval_95(
-                       means_w, std::max(rounding_of(record), hidden_by_tie_w(means_w, half_step_w))),
                    .whole_phase_w = mean_by(record.runs(), &PhasePower::whole_phase_w),
                    .runs = record.runs().size(),
                    .warm_up = record.longest_warm_up(),
                    .block_w = block_w,
                    .rounding_w = rounding_of(record)};
+    if (const auto interval = interval_of_amount(
+            means_w, std::max(rounding_of(record), hidden_by_tie_w(means_w, half_step_w)))) {
+      row.interval = {interval->low, interval->high};
+    }
     for (const PhasePower& run : record.runs()) {
       if (run.has_settled) {
         row.has_settled = row.has_settled.value_or(true) && *run.has_settled;
@@ -62,7 +64,7 @@ std::vector<ProfileRow> profile_of(const Observations& observations, const Resul
       const double rounding_w =
           std::max(rounding_of(record) + rounding_of(*base), hidden_by_tie_w(rises_w, 2 * half_step_w));
       row.rise_w = mean_of(rises_w);
-      row.rise_interval = interval_95(rises_w, base == &record ? 0 : rounding_w);
+      row.rise_interval = base == &record ? std::nullopt : interval_95(rises_w, rounding_w);
     }
     describe_load(row, record.reports_of(condition));
     rows.push_back(std::move(row));

@@ -3,8 +3,19 @@
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
+#include <vector>
 
 namespace wattbench {
+namespace {
+
+/// The value must be positive. The lower end is zero only if rounding could account for the whole value.
+Interval log_scale_interval(double value, double half_width, double rounding) {
+  const double least = value - rounding;
+  const double most = value + rounding;
+  return {least > 0 ? least * std::exp(-half_width / least) : 0, most * std::exp(half_width / most)};
+}
+
+}  // namespace
 
 double mean_of(std::span<const double> values) { return mean_by(values, std::identity{}); }
 
@@ -59,6 +70,44 @@ double hidden_by_tie_w(std::span<const double> values_w, double most_rounding_w)
 
 std::optional<WattRange> interval_95(std::span<const double> values_w, double widening_w) {
   return values_w.size() < 2 ? std::nullopt : std::optional(estimate_of(values_w).interval_95(widening_w));
+}
+
+Interval interval_of_amount(double value, double half_width, double rounding,
+                            std::span<const double> observed) {
+  const auto [least, most] = std::ranges::minmax(observed);
+  if (value == 0 || (least < 0 && most > 0)) {
+    return {value - half_width - rounding, value + half_width + rounding};
+  }
+  const Interval size = log_scale_interval(std::abs(value), half_width, rounding);
+  // A clamp that is on backwards makes every reading negative.
+  return value > 0 ? size : Interval{-size.high, -size.low};
+}
+
+std::optional<Interval> interval_of_amount(std::span<const double> values, double rounding) {
+  if (values.size() < 2) {
+    return std::nullopt;
+  }
+  const Estimate mean = estimate_of(values);
+  const Interval interval = interval_of_amount(mean.value, mean.reach(0.025), rounding, values);
+  return has_width(interval) ? std::optional(interval) : std::nullopt;
+}
+
+bool has_width(Interval interval) {
+  constexpr double relative_arithmetic_error = 1e-12;
+  return interval.high - interval.low > relative_arithmetic_error * std::abs(interval.high);
+}
+
+Mean ratio_of_amounts(std::span<const Point> pairs) {
+  const Point mean{mean_by(pairs, &Point::x), mean_by(pairs, &Point::y)};
+  Mean ratio{mean.y / mean.x};
+  if (pairs.size() > 1) {
+    // To first order, the error of the ratio is the mean of these terms.
+    std::vector<double> errors(pairs.size());
+    std::ranges::transform(pairs, errors.begin(),
+                           [&](Point pair) { return (pair.y - ratio.value * pair.x) / mean.x; });
+    ratio.interval = log_scale_interval(ratio.value, estimate_of(errors).reach(0.025), 0);
+  }
+  return ratio;
 }
 
 Mean ratio_of_means(std::span<const Point> pairs) {

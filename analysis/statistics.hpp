@@ -47,9 +47,27 @@ double hidden_by_tie_w(std::span<const double> values_w, double most_rounding_w)
 /// The 95 % t interval of the mean, widened on each side. Nothing for a single value.
 std::optional<WattRange> interval_95(std::span<const double> values_w, double widening_w);
 
+/// The 95 % interval of an amount such as time, power or energy, given the half-width that a symmetric
+/// interval would have. An amount cannot change sign, so its interval is symmetric on the log scale (the
+/// delta method): value * exp(+-half_width / value). Each end starts from the value moved by `rounding`. If
+/// the `observed` values have both signs, the amount is really a difference, and gets the symmetric interval.
+Interval interval_of_amount(double value, double half_width, double rounding,
+                            std::span<const double> observed);
+
+/// That interval for the mean of independent values. Nothing for a single value, or if the values are
+/// identical and `rounding` is zero.
+std::optional<Interval> interval_of_amount(std::span<const double> values, double rounding);
+
 /// The mean of y over the mean of x, with Fieller's 95 % interval (Fieller, 1954). There is none for a single
 /// pair, or if the mean of x could be zero.
 Mean ratio_of_means(std::span<const Point> pairs);
+
+/// The same ratio for amounts whose means must be positive, with a 95 % interval on the log scale. There is
+/// no interval for a single pair.
+Mean ratio_of_amounts(std::span<const Point> pairs);
+
+/// Whether the ends differ by more than floating-point error.
+bool has_width(Interval interval);
 
 /// Along straight lines between at least two points in order of x, and beyond them along the nearest.
 double interpolate(std::span<const Point> curve, double x);

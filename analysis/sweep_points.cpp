@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "analysis/coverage.hpp"
+#include "core/interval_text.hpp"
 #include "core/quantity.hpp"
 #include "core/sweep_names.hpp"
 
@@ -111,13 +112,13 @@ std::string amount_text(double value, std::string_view unit) { return amount_tex
 
 std::string amount_text(const Mean& mean, std::string_view unit) {
   const Scale scale = scale_for(mean.value);
-  const auto digits = [&](double value) {
-    return fmt::format("{:.{}f}", value / scale.factor, scale.decimals);
-  };
-  return fmt::format("{} {}{}{}", digits(mean.value), scale.prefix, unit,
-                     mean.interval
-                         ? fmt::format(" ({} to {})", digits(mean.interval->low), digits(mean.interval->high))
-                         : "");
+  std::string text =
+      fmt::format("{:.{}f} {}{}", mean.value / scale.factor, scale.decimals, scale.prefix, unit);
+  if (const auto& interval = mean.interval) {
+    text += fmt::format(" ({})", interval_text({interval->low / scale.factor, interval->high / scale.factor},
+                                               scale.decimals));
+  }
+  return text;
 }
 
 }  // namespace wattbench::sweep

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "analysis/analysis.hpp"
@@ -25,7 +26,24 @@ struct Series {
   ByBlock values;
   /// How far the meter's rounding may have moved it.
   double rounding = 0;
+  /// The factor by which it may be off because the meter also saw work that was not timed.
+  double untimed_factor = 1;
 };
+
+/// Below this share, the work between a task's repeats can move its watts by more than the usual spread.
+constexpr double least_timed_share = 0.8;
+
+/// The share of a task's phases that its times account for.
+double timed_share_of(const TaskRuns& task) {
+  return mean_by(task.runs, [](const TaskRun& run) { return run.repeats() * run.seconds(); }) /
+         mean_by(task.runs, [](const TaskRun& run) { return to_seconds(run.phase->span.length()); });
+}
+
+/// Moves each end outward by that factor.
+Interval stretched(Interval interval, double factor) {
+  return {std::min(interval.low / factor, interval.low * factor),
+          std::max(interval.high / factor, interval.high * factor)};
+}
 
 class TaskSeries {
  public:
@@ -37,6 +55,9 @@ class TaskSeries {
     for (const TaskRun& run : task.runs) {
       add_run(run);
     }
+    if (find(figure::watts) != nullptr && timed_share_of(task) < least_timed_share) {
+      allow_for_untimed_work(timed_share_of(task));
+    }
   }
 
   [[nodiscard]] const std::vector<Series>& all() const { return series_; }
@@ -47,6 +68,22 @@ class TaskSeries {
   }
 
  private:
+  /// The meter gives one mean for the timed and the untimed work. At the most, all of the power above idle
+  /// belongs to the timed part.
+  void allow_for_untimed_work(double timed_share) {
+    const double watts = std::abs(mean_of(find(figure::watts)->values));
+    const double above_idle_w = std::max(0.0, watts - (idle_ != nullptr ? std::abs(idle_->watts) : 0));
+    const double power_factor = watts > 0 ? 1 + above_idle_w / watts * (1 / timed_share - 1) : 1;
+    for (Series& series : series_) {
+      if (series.name == figure::joules_above_idle) {
+        series.untimed_factor = 1 / timed_share;
+      } else if (series.name == figure::watts || series.name == figure::joules ||
+                 series.name == figure::efficiency) {
+        series.untimed_factor = power_factor;
+      }
+    }
+  }
+
   void add_run(const TaskRun& run) {
     const int block = run.phase->block.value_or(0);
     const double seconds = run.seconds();
@@ -87,35 +124,88 @@ class TaskSeries {
   std::vector<Series> series_;
 };
 
+/// Energy above idle is a difference, and so is any metric of a program's own that was ever negative.
+bool is_difference(const Series& series) {
+  return series.name == figure::joules_above_idle || std::ranges::min(values_of(series.values)) < 0;
+}
+
 Mean mean_with_interval(const Series& series) {
-  Mean mean{mean_of(series.values)};
-  if (const auto range = interval_95(values_of(series.values), series.rounding)) {
+  const std::vector<double> values = values_of(series.values);
+  Mean mean{mean_of(values)};
+  if (series.name != figure::joules_above_idle) {
+    mean.interval = interval_of_amount(values, series.rounding);
+  } else if (const auto range = interval_95(values, series.rounding);
+             range && has_width({range->low_w, range->high_w})) {
     mean.interval = {range->low_w, range->high_w};
+  }
+  if (mean.interval) {
+    mean.interval = stretched(*mean.interval, series.untimed_factor);
   }
   return mean;
 }
 
+/// Nothing unless both figures are clearly above zero, because only then does a ratio mean anything.
 std::optional<Mean> ratio_between(const Series& series, const Series* against) {
+  if (against == nullptr || against->unit != series.unit) {
+    return std::nullopt;
+  }
   std::vector<Point> pairs;
   for (const auto& [block, value] : series.values) {
-    if (against != nullptr && against->unit == series.unit && against->values.contains(block)) {
+    if (against->values.contains(block)) {
       pairs.push_back({against->values.at(block), value});
     }
   }
-  const double denominator = pairs.empty() ? 0 : mean_by(pairs, &Point::x);
-  if (denominator <= 0) {
+  if (pairs.empty()) {
     return std::nullopt;
   }
-  Mean ratio = ratio_of_means(pairs);
-  if (!ratio.interval && pairs.size() > 1) {
-    // The denominator could be zero.
+  const Point mean{mean_by(pairs, &Point::x), mean_by(pairs, &Point::y)};
+  if (mean.x <= against->rounding || mean.y <= series.rounding) {
     return std::nullopt;
   }
-  if (ratio.interval) {
-    const double widening = (series.rounding + std::abs(ratio.value) * against->rounding) / denominator;
-    ratio.interval = {ratio.interval->low - widening, ratio.interval->high + widening};
+  const bool has_difference = is_difference(series) || is_difference(*against);
+  Mean ratio = has_difference ? ratio_of_means(pairs) : ratio_of_amounts(pairs);
+  if (!ratio.interval) {
+    return pairs.size() == 1 ? std::optional(ratio) : std::nullopt;
+  }
+  auto& [low, high] = *ratio.interval;
+  if (has_difference) {
+    const double widening = (series.rounding + ratio.value * against->rounding) / mean.x;
+    low -= widening;
+    high += widening;
+  } else {
+    low *= (1 - series.rounding / mean.y) / (1 + against->rounding / mean.x);
+    high *= (1 + series.rounding / mean.y) / (1 - against->rounding / mean.x);
+  }
+  if (low <= 0) {
+    return std::nullopt;
+  }
+  ratio.interval = stretched(*ratio.interval, series.untimed_factor * against->untimed_factor);
+  if (!has_width(*ratio.interval)) {
+    ratio.interval.reset();
   }
   return ratio;
+}
+
+/// Work that is far shorter than a reading can come out with negative joules, when the meter's noise exceeds
+/// them. Such a task keeps its time, and loses its energy in every run, because keeping only the positive
+/// runs would bias the mean.
+void withhold_energy_lost_in_noise(const TaskName& name, TaskRuns& task, Results& results) {
+  std::vector<PhaseEnergy>& energies = results.work.phases;
+  const auto has_wrong_sign = [&](const TaskRun& run) {
+    const auto energy = std::ranges::lower_bound(energies, run.phase->id, {}, &PhaseEnergy::phase_id);
+    return run.watts && energy != energies.end() && energy->joules * (energy->before_w + energy->after_w) < 0;
+  };
+  if (std::ranges::none_of(task.runs, has_wrong_sign)) {
+    return;
+  }
+  for (TaskRun& run : task.runs) {
+    run.watts.reset();
+    std::erase_if(energies, [&](const PhaseEnergy& energy) { return energy.phase_id == run.phase->id; });
+  }
+  results.warnings.push_back(fmt::format(
+      "{} has no watts or joules, because the meter's noise is larger than its energy. Make it work for {} "
+      "or more.",
+      quote(name.condition), format_duration(least_task_span(results.meter))));
 }
 
 TaskRow row_of(const TaskName& name, const TaskRuns& task, const TaskSeries& own, const TaskSeries* against) {
@@ -152,12 +242,10 @@ void warn_about(const TaskRow& row, const TaskRuns& task, Results& results) {
         "--prepare or a marked region is not repeated back to back; loop inside it for {} or more.",
         name, format_duration(span), format_duration(least_task_span(results.meter))));
   }
-  constexpr double least_timed_share = 0.8;
-  if (const double share = row.repeats * row.find(figure::seconds)->mean.value / to_seconds(span);
-      share < least_timed_share) {
+  if (const double share = timed_share_of(task); share < least_timed_share) {
     results.warnings.push_back(fmt::format(
-        "{} spent {:.0f} % of its phases between repeats. That time is left out of its joules, but "
-        "its watts are the mean of both.",
+        "{} spent {:.0f} % of its phases between repeats. The meter cannot tell that time's power from the "
+        "work's, so the intervals of its watts and joules are widened to cover the difference.",
         name, 100 * (1 - share)));
   }
 }
@@ -177,6 +265,7 @@ Results analyse_tasks(const Campaign& campaign, std::span<const TaskName> tasks,
   }
   std::map<std::string, TaskSeries> series;
   for (const TaskName& task : tasks) {
+    withhold_energy_lost_in_noise(task, runs[task.condition], results);
     series.try_emplace(task.condition, runs[task.condition], results);
   }
   for (const TaskName& task : tasks) {

@@ -1,14 +1,15 @@
 #include "cli/output/meter_view.hpp"
 
 #include "cli/output/watt_format.hpp"
+#include "core/interval_text.hpp"
 #include "core/text.hpp"
 
 namespace wattbench {
 namespace {
 
 std::string with_range(Nanoseconds value, DurationRange range) {
-  return fmt::format("{:.3f} ({:.3f} to {:.3f})", to_seconds(value), to_seconds(range.low),
-                     to_seconds(range.high));
+  return fmt::format("{:.3f} ({})", to_seconds(value),
+                     interval_text({to_seconds(range.low), to_seconds(range.high)}, 3));
 }
 
 void print_fits(const Results& results, const Page& page) {

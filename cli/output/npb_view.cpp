@@ -1,6 +1,7 @@
 #include "cli/output/npb_view.hpp"
 
 #include "cli/output/watt_format.hpp"
+#include "core/interval_text.hpp"
 #include "core/significant_digits.hpp"
 
 namespace wattbench {
@@ -10,13 +11,18 @@ std::string three_digits(double value) {
   return fmt::format("{:.{}f}", value, decimals_for(std::max(value, 0.0), 3));
 }
 
-/// The interval's longer side is given as a share, which keeps the tables narrow.
+/// The interval's longer side is given as a share, which keeps the tables narrow. A wide interval is too
+/// lopsided for that, and is written out.
 std::string with_spread(const Mean& mean) {
   if (!mean.interval || mean.value <= 0) {
     return three_digits(mean.value);
   }
   const double share =
       std::max(mean.interval->high - mean.value, mean.value - mean.interval->low) / mean.value;
+  if (constexpr double widest_symmetric_share = 0.2; share > widest_symmetric_share) {
+    return fmt::format("{} ({})", three_digits(mean.value),
+                       interval_text(*mean.interval, decimals_for(mean.value, 3)));
+  }
   return fmt::format("{} +-{:.0f}%", three_digits(mean.value), std::ceil(100 * share));
 }
 
@@ -68,7 +74,7 @@ void print_benchmarks(const Results& results, const Page& page) {
                energies);
   }
   page.note(fmt::format("\nRatios are to each benchmark's first row, unless that has no figure.{}",
-                        results.blocks > 1 ? " +- is the 95 % interval." : ""));
+                        results.blocks > 1 ? " Intervals, after +- or in brackets, are 95 %." : ""));
   for (const auto& [index, name] : devices) {
     page.note(fmt::format("opencl:{} is {}.", index, name));
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/interval_text.hpp"
 #include "core/results.hpp"
 
 namespace wattbench {
@@ -28,7 +29,7 @@ class WattFormat {
   }
 
   std::string operator()(const std::optional<WattRange>& range) const {
-    return range ? fmt::format("{} to {}", (*this)(range->low_w), (*this)(range->high_w)) : "";
+    return range ? interval_text({range->low_w, range->high_w}, decimals_) : "";
   }
 
  private:

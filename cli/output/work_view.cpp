@@ -3,6 +3,7 @@
 #include <array>
 
 #include "cli/output/watt_format.hpp"
+#include "core/interval_text.hpp"
 #include "core/significant_digits.hpp"
 #include "core/text.hpp"
 
@@ -13,9 +14,7 @@ namespace {
 std::array<std::string, 2> texts_of(const Mean& mean) {
   const int decimals = mean.value == 0 ? 3 : decimals_for(mean.value, 4);
   return {fmt::format("{:.{}f}", mean.value, decimals),
-          mean.interval
-              ? fmt::format("{0:.{2}f} to {1:.{2}f}", mean.interval->low, mean.interval->high, decimals)
-              : ""};
+          mean.interval ? interval_text(*mean.interval, decimals) : ""};
 }
 
 std::string title_of(const TaskFigure& figure) {

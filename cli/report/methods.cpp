@@ -166,8 +166,10 @@ std::string exclusions(const Subject& subject) {
 std::string intervals(const Subject& subject) {
   const Results& results = subject.results;
   if (!results.work.tasks.empty() && results.blocks > 1) {
-    return "intervals are 95 % Student's t intervals over the blocks, and a ratio is that of two means over "
-           "the blocks that both tasks had, with Fieller's interval for paired values";
+    return "intervals are 95 % Student's t intervals over the blocks, taken on the log scale by the delta "
+           "method for quantities that cannot be negative, and a ratio is that of two means over the blocks "
+           "that both tasks had, with a paired interval on the log scale, or Fieller's for a difference such "
+           "as energy above idle";
   }
   if (results.blocks < 2) {
     return results.profile.empty() && results.work.tasks.empty()
@@ -175,9 +177,9 @@ std::string intervals(const Subject& subject) {
                : "there were no repeated blocks, and so there are no intervals";
   }
   return fmt::format(
-      "intervals are 95 % Student's t intervals on the means of the blocks, with each rise taken against {} "
-      "within its block, and are widened by half a step of the meter for each mean whose readings were stuck "
-      "on one value",
+      "intervals are 95 % Student's t intervals on the means of the blocks, with each condition's power "
+      "taken on the log scale by the delta method and each rise taken against {} within its block, and are "
+      "widened by half a step of the meter for each mean whose readings were stuck on one value",
       results.campaign.baseline);
 }
 

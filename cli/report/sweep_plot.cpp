@@ -20,7 +20,7 @@ struct LogScale {
   double first_px;
   double last_px;
 
-  /// An interval can reach below zero, so it is cut at the axis.
+  /// A wide interval can reach below the axis, and is cut there.
   double operator()(double value) const {
     return first_px +
            std::log(std::clamp(value, low, high) / low) / std::log(high / low) * (last_px - first_px);

@@ -8,6 +8,7 @@
 #include "cli/report/sweep.hpp"
 #include "cli/report/table.hpp"
 #include "cli/report/words.hpp"
+#include "core/interval_text.hpp"
 #include "core/significant_digits.hpp"
 #include "core/text.hpp"
 
@@ -27,8 +28,8 @@ std::string amount(double value, const std::string& unit) {
 /// In the unit and to the digits of its mean.
 std::string range_of(const Mean& mean, const std::string& unit) {
   const double factor = prefixed(mean.value, unit).factor;
-  return mean.interval ? fmt::format("{} to {}", rounded(mean.interval->low / factor, mean.value / factor),
-                                     rounded(mean.interval->high / factor, mean.value / factor))
+  return mean.interval ? interval_text({mean.interval->low / factor, mean.interval->high / factor},
+                                       decimals_for(mean.value / factor, 3))
                        : "";
 }
 

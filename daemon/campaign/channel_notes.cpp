@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "analysis/clamp_checks.hpp"
+#include "core/interval_text.hpp"
 #include "store/readings.hpp"
 
 namespace wattbench {
@@ -65,10 +66,10 @@ std::string describe_fit(const TimingFit& fit) {
     return fmt::format("they explain only {:.0f} % of its variance", 100 * fit.r_squared);
   }
   return fmt::format(
-      "a window of {:.3f} s ({:.3f} to {:.3f}) and a lag of {:.3f} s ({:.3f} to {:.3f}), which explain "
-      "{:.1f} % of its variance",
-      to_seconds(fit.window), to_seconds(fit.window_range.low), to_seconds(fit.window_range.high),
-      to_seconds(fit.lag), to_seconds(fit.lag_range.low), to_seconds(fit.lag_range.high),
+      "a window of {:.3f} s ({}) and a lag of {:.3f} s ({}), which explain {:.1f} % of its variance",
+      to_seconds(fit.window),
+      interval_text({to_seconds(fit.window_range.low), to_seconds(fit.window_range.high)}, 3),
+      to_seconds(fit.lag), interval_text({to_seconds(fit.lag_range.low), to_seconds(fit.lag_range.high)}, 3),
       100 * fit.r_squared);
 }
 
