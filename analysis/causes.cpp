@@ -33,6 +33,8 @@ struct Account {
   double wakings = 0;
   bool has_waking_baseline = false;
   std::optional<std::string> throttling;
+  /// What `cause_of_rest` found for it.
+  std::optional<Cause> of_rest;
 };
 
 /// What all of these loads wake.
@@ -95,7 +97,7 @@ Account account_for(SuperpositionRow& row, const Results& results, std::span<con
   for (const std::string& load : loads) {
     double rise_w = results.find(load)->watts - (waking != nullptr ? waking->watts : base.watts);
     if (const auto loss = std::ranges::find(row.lost_work, load, &LostWork::load);
-        loss != row.lost_work.end() && loss->is_clear) {
+        loss != row.lost_work.end()) {
       lost.watts -= loss->share * rise_w;
       losses.push_back(fmt::format("{} did {:.0f} % less work than alone, where it costs {:.1f} W", load,
                                    100 * loss->share, rise_w));
@@ -235,32 +237,75 @@ std::optional<Cause> cause_of_rest(const Account& account, const std::vector<Acc
   return cause_from_pattern(account, all, results.meter.scale);
 }
 
-std::vector<Cause> ranked_causes(const Account& account, std::optional<Cause> of_rest) {
-  const SuperpositionRow& row = *account.row;
+/// The interactions of the pairs inside a larger combination, less the parts that its own causes cover.
+std::optional<Cause> cause_from_pairs(const Account& account, const std::vector<Account>& all) {
+  const std::vector<std::string> loads = loads_of(account.row->condition);
+  const auto is_among_loads = [&](const std::string& load) { return std::ranges::count(loads, load) > 0; };
+  Cause cause{CauseKind::pairs};
+  std::vector<std::string> parts;
+  for (const Account& pair : all) {
+    const std::vector<std::string> paired = loads_of(pair.row->condition);
+    if (loads.size() == 2 || paired.size() != 2 || pair.row->baseline != account.row->baseline ||
+        !std::ranges::all_of(paired, is_among_loads)) {
+      continue;
+    }
+    const bool shares_cause = account.of_rest && pair.of_rest && account.of_rest->kind == pair.of_rest->kind;
+    const double part_w = pair.rest_w - (shares_cause ? pair.of_rest->watts : 0);
+    if (std::abs(part_w) > 3 * pair.standard_error_w) {
+      cause.watts += part_w;
+      parts.push_back(fmt::format("{} by itself accounts for {:.1f} W", pair.row->condition, part_w));
+    }
+  }
+  cause.evidence = join(parts, "; ");
+  return parts.empty() ? std::nullopt : std::optional(cause);
+}
+
+/// The causes that have evidence of their own, less those too small to name. The verdict reports all lost
+/// work, so that is named whatever its size.
+std::vector<Cause> direct_causes(const Account& account) {
   std::vector<Cause> causes = account.causes;
-  if (of_rest) {
+  CauseKind holds_lost_work = CauseKind::lost_work;
+  if (std::optional<Cause> of_rest = account.of_rest) {
     // A lower clock or a cap is why that work was lost.
     if (const auto lost = std::ranges::find(causes, CauseKind::lost_work, &Cause::kind);
         lost != causes.end() &&
         (of_rest->kind == CauseKind::throttling || of_rest->kind == CauseKind::lost_work)) {
       of_rest = {of_rest->kind, of_rest->watts + lost->watts, of_rest->evidence + "; " + lost->evidence};
+      holds_lost_work = of_rest->kind;
       causes.erase(lost);
     }
     causes.push_back(*of_rest);
   }
   std::erase_if(causes, [&](const Cause& cause) {
-    return std::abs(cause.watts) < least_share * std::abs(row.interaction_w);
+    const bool is_reported = cause.kind == holds_lost_work && !account.row->lost_work.empty();
+    return !is_reported && std::abs(cause.watts) < least_share * std::abs(account.row->interaction_w);
   });
+  return causes;
+}
+
+std::vector<Cause> ranked_causes(const Account& account, const std::vector<Account>& all) {
+  const SuperpositionRow& row = *account.row;
+  std::vector<Cause> causes = direct_causes(account);
   double unexplained_w = row.interaction_w;
   for (const Cause& cause : causes) {
     unexplained_w -= cause.watts;
   }
-  const bool is_left = std::abs(unexplained_w) > std::max({pattern_tolerance * std::abs(row.interaction_w),
-                                                           3 * account.standard_error_w});
-  if (causes.empty() || is_left) {
+  const auto is_much_left = [&] {
+    const double left_w = std::abs(unexplained_w);
+    const bool is_mostly_left = left_w > (1 - least_share) * std::abs(row.interaction_w);
+    return is_mostly_left ||
+           left_w > std::max(pattern_tolerance * std::abs(row.interaction_w), 3 * account.standard_error_w);
+  };
+  if (const auto pairs = is_much_left() ? cause_from_pairs(account, all) : std::nullopt;
+      pairs && std::abs(unexplained_w - pairs->watts) < (1 - least_share) * std::abs(unexplained_w)) {
+    causes.push_back(*pairs);
+    unexplained_w -= pairs->watts;
+  }
+  if (is_much_left()) {
     causes.push_back({CauseKind::unexplained, unexplained_w,
-                      "nothing that was recorded accounts for it; non-linearity of the meter or the supply "
-                      "cannot be ruled out"});
+                      fmt::format("{}; non-linearity of the meter or the supply cannot be ruled out",
+                                  causes.empty() ? "nothing that was recorded accounts for it"
+                                                 : "this much remains after the other causes")});
   }
   // What pulls the other way comes last.
   std::ranges::stable_sort(causes, std::greater{},
@@ -282,9 +327,12 @@ void explain_interactions(Results& results, std::span<const Phase> phases,
       accounts.push_back(account_for(row, results, phases));
     }
   }
+  for (Account& account : accounts) {
+    account.of_rest = cause_of_rest(account, accounts, results, apparent);
+  }
   for (const Account& account : accounts) {
     if (account.row->verdict == Verdict::not_additive) {
-      account.row->causes = ranked_causes(account, cause_of_rest(account, accounts, results, apparent));
+      account.row->causes = ranked_causes(account, accounts);
     }
   }
 }

@@ -42,20 +42,21 @@ std::optional<SuperpositionRow> judge(const Results& results, const ProfileRow& 
       values_of(combine(combine(predicted_w, -1, base.block_w), 0, interaction_w));
   const Decision decision = decide(
       {interactions_w, predicted_rises_w, rounding_w, least_rise_w < results.resolution_w, tie_w}, rule);
-  return SuperpositionRow{.condition = together.condition,
-                          .baseline = base.condition,
-                          .predicted_w = mean_among(predicted_w, interaction_w),
-                          .measured_w = mean_among(together.block_w, interaction_w),
-                          .interaction_w = mean_of(interactions_w),
-                          .interval = interval_95(interactions_w, std::max(rounding_w, tie_w)),
-                          .decision_interval = decision.interval,
-                          .margin_w = decision.margin_w,
-                          .verdict = decision.verdict,
-                          .trivial = least_rise_w < decision.margin_w,
-                          .more_blocks = decision.more_blocks,
-                          .needs_finer_meter = decision.needs_finer_meter,
-                          .block_w = interaction_w,
-                          .rounding_w = rounding_w};
+  return SuperpositionRow{
+      .condition = together.condition,
+      .baseline = base.condition,
+      .predicted_w = mean_among(predicted_w, interaction_w),
+      .measured_w = mean_among(together.block_w, interaction_w),
+      .interaction_w = mean_of(interactions_w),
+      .interval = interval_95(interactions_w, std::max(rounding_w, tie_w)),
+      .decision_interval = decision.interval,
+      .margin_w = decision.margin_w,
+      .verdict = decision.verdict,
+      .trivial = decision.verdict != Verdict::not_additive && least_rise_w < decision.margin_w,
+      .more_blocks = decision.more_blocks,
+      .needs_finer_meter = decision.needs_finer_meter,
+      .block_w = interaction_w,
+      .rounding_w = rounding_w};
 }
 
 }  // namespace
@@ -105,8 +106,7 @@ std::vector<LostWork> lost_work_in(const Observations& observations, const std::
       continue;
     }
     if (const double share = mean_of(shortfall) / mean_among(alone, shortfall); share > rate_tolerance) {
-      lost.push_back(
-          {load, share, shortfall.size() > 1 && estimate_of(values_of(shortfall)).differs_from_zero()});
+      lost.push_back({load, share});
     }
   }
   return lost;

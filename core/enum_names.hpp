@@ -25,8 +25,8 @@ constexpr auto names_of(CampaignStatus /*tag*/) {
 }
 constexpr auto names_of(Verdict /*tag*/) { return std::array{"additive", "not additive", "inconclusive"}; }
 constexpr auto names_of(CauseKind /*tag*/) {
-  return std::array{"lost work",  "cost of waking", "supply curvature",
-                    "throttling", "apparent power", "unexplained"};
+  return std::array{"lost work",      "cost of waking",       "supply curvature", "throttling",
+                    "apparent power", "interaction of pairs", "unexplained"};
 }
 
 template <typename Enum>

@@ -132,8 +132,6 @@ enum class Verdict : std::uint8_t { additive, not_additive, inconclusive };
 struct LostWork {
   std::string load;
   double share = 0;
-  /// It is beyond the spread between blocks.
-  bool is_clear = false;
 };
 
 enum class CauseKind : std::uint8_t {
@@ -142,6 +140,7 @@ enum class CauseKind : std::uint8_t {
   supply_curvature,
   throttling,
   apparent_power,
+  pairs,
   unexplained
 };
 

@@ -97,11 +97,12 @@ void say_power(const Subject& subject, Sentences& sentences) {
 std::string failure_of(const SuperpositionRow& row, const WattFormat& format) {
   std::vector<std::string> causes;
   for (const Cause& cause : row.causes) {
-    if (cause.kind != CauseKind::unexplained) {
+    // A cause that pulls the other way does not explain the difference.
+    if (cause.kind != CauseKind::unexplained && cause.watts * row.interaction_w > 0) {
       causes.push_back(name_of(cause.kind));
     }
   }
-  const bool is_whole = causes.size() == row.causes.size();
+  const bool is_whole = std::ranges::count(row.causes, CauseKind::unexplained, &Cause::kind) == 0;
   return fmt::format("Together, {} draw {} W {} than predicted, {}.", row.condition,
                      format(std::abs(row.interaction_w)), row.interaction_w < 0 ? "less" : "more",
                      causes.empty()

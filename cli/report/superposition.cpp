@@ -122,9 +122,9 @@ Html superposition(Subjects subjects) {
   return html(
       "<p>The interaction is what the loads draw together, less what their rises alone predict. They are "
       "<em>additive</em> if its interval lies inside the margin, and <em>not additive</em> if it lies wholly "
-      "outside. A verdict is <em>trivial</em> if one load's rise is below the margin, so that it could "
-      "hardly fail. Two loads pay the cost of leaving idle once together and twice apart, so a pair may also "
-      "be judged against <em>awake</em>, which has paid it.</p>{}{}",
+      "outside. A combination that did not fail is <em>trivial</em> if one load's rise is below the margin, "
+      "which makes the test a weak one. Two loads pay the cost of leaving idle once together and twice "
+      "apart, so a pair may also be judged against <em>awake</em>, which has paid it.</p>{}{}",
       tested > 1 ? verdicts_side_by_side(subjects) : Html(), machines);
 }
 

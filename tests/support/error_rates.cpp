@@ -53,6 +53,9 @@ Planted plant(CauseKind cause) {
       model.reactive_var = 70;
       return {model, "cpu+gpu",
               std::hypot(137, 70) - std::hypot(77, 70) - std::hypot(105, 70) + std::hypot(45, 70)};
+    case CauseKind::pairs:
+      model.interaction_w = -12;
+      return {model, "cpu+disk+gpu+memory+net", -12};
     case CauseKind::unexplained:
       break;
   }
@@ -120,7 +123,8 @@ Rates study_small_board(std::uint32_t campaigns) {
 Rates study_cause(std::uint32_t campaigns, CauseKind cause) {
   const Planted planted = plant(cause);
   return mean_over(campaigns, [&](std::uint32_t seed) {
-    const Results results = SimulatedMachine(planted.model, seed).run({.awake = true});
+    const Results results = SimulatedMachine(planted.model, seed)
+                                .run({.awake = true, .runs_all_together = cause == CauseKind::pairs});
     const std::vector<Cause>& causes = row_of(results, planted.condition).causes;
     const auto names_absent = [cause](const SuperpositionRow& row) {
       return std::ranges::any_of(row.causes, [cause](const Cause& named) {

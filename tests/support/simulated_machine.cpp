@@ -6,6 +6,7 @@
 #include "analysis/analysis.hpp"
 #include "analysis/causes.hpp"
 #include "core/condition.hpp"
+#include "core/text.hpp"
 #include "tests/support/listed_channel.hpp"
 
 namespace wattbench::test {
@@ -61,8 +62,12 @@ Results SimulatedMachine::run(const SimulatedPlan& plan) {
     loads.push_back(load);
   }
   overhead_ = plan.overhead;
-  Planner planner(conditions_of({.loads = loads, .awake = plan.awake}), seed_, *campaign_.finished_blocks + 1,
-                  plan.rule);
+  std::vector<std::string> combinations = pairs_of(loads);
+  if (plan.runs_all_together) {
+    combinations.push_back(join(loads, "+"));
+  }
+  Planner planner(conditions_of({.loads = loads, .combinations = combinations, .awake = plan.awake}), seed_,
+                  *campaign_.finished_blocks + 1, plan.rule);
   run_blocks(planner,
              {.phase = plan.phase,
               .timing = timing_,

@@ -50,6 +50,8 @@ struct SimulatedPlan {
   bool repeat_disturbed = true;
   /// Preparing a load takes this long.
   Nanoseconds overhead{};
+  /// Whether all the loads also run together, besides each pair.
+  bool runs_all_together = false;
 };
 
 /// A simulated machine, meter and clock whose truth is known, around the real planner, runner and analysis.
