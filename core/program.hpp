@@ -1,10 +1,10 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
-#include <cstdio>
 #include <iostream>
 
 #include "core/error.hpp"
+#include "core/standard_output.hpp"
 #include "core/text.hpp"
 
 // Slow to compile: include it only where there is a `main`.
@@ -41,18 +41,17 @@ int run_program(const char* name, const char* description, int argc, char** argv
   try {
     CLI::App app(description, name);
     app.set_version_flag("--version", std::string(name) + " " WATTBENCH_VERSION);
+    int status = 0;
     try {
-      const int status = body(app, [&] { app.parse(argc, argv); });
-      if (std::fflush(stdout) != 0) {
-        throw Failure("cannot write the output: {}", errno_text());
-      }
-      return status;
+      status = body(app, [&] { app.parse(argc, argv); });
     } catch (const CLI::ParseError& error) {
-      if (error.get_exit_code() == 0) {
-        return app.exit(error);
+      if (error.get_exit_code() != 0) {
+        refuse_usage(app, error);
       }
-      refuse_usage(app, error);
+      status = app.exit(error);
     }
+    flush_standard_output();
+    return status;
   } catch (const std::exception& error) {
     std::cerr << name << ": " << error.what() << '\n';
     return dynamic_cast<const InputError*>(&error) != nullptr ? bad_input : 1;

@@ -1,6 +1,7 @@
 #include "cli/common_options.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/output/console.hpp"
+#include "core/standard_output.hpp"
 #include "core/wait.hpp"
 #include "firmware-bridge/virtual/virtual_meter.hpp"
 
@@ -24,7 +25,7 @@ int simulate(const Arguments& arguments) {
   const auto outlet = arguments.has("to") ? make_broker_outlet(*arguments.get("to"), interrupt.token())
                                           : make_terminal_outlet(arguments.get("link"));
   fmt::print("{}\n", outlet->source());
-  std::fflush(stdout);
+  flush_standard_output();
   say(fmt::format(
       "The virtual meter is running, and its data is marked as simulated. Read it with --source {}",
       outlet->source()));

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/feature_protocol.hpp"
+#include "core/standard_output.hpp"
 #include "core/text.hpp"
 #include "workloads/features/counting.hpp"
 #include "workloads/features/flattening.hpp"
@@ -81,7 +82,9 @@ int answer_all(const std::string& argument) {
 /// The one argument is a file of launches.
 int main(int argc, char** argv) {
   try {
-    return wattbench::features::answer_all(argc == 2 ? argv[1] : "");
+    const int status = wattbench::features::answer_all(argc == 2 ? argv[1] : "");
+    wattbench::flush_standard_output();
+    return status;
   } catch (const std::exception& error) {
     std::cerr << "wattbench-features: " << error.what() << '\n';
     return EXIT_FAILURE;
