@@ -1,13 +1,16 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "analysis/prediction.hpp"
+#include "cli/campaign_listing.hpp"
 #include "cli/common_options.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/page.hpp"
 #include "cli/output/results_view.hpp"
 #include "cli/output/watt_format.hpp"
 #include "cli/via_service.hpp"
+#include "core/enum_names.hpp"
 #include "core/quantity.hpp"
 #include "core/results_json.hpp"
 #include "core/text.hpp"
@@ -75,19 +78,60 @@ void print_predictions(const LocatedResults& located, const PowerModel& model,
   }
 }
 
+struct Forecast {
+  LocatedResults located;
+  std::vector<Prediction> predictions;
+};
+
+Forecast forecast_from(const Arguments& arguments, std::optional<std::int64_t> id) {
+  Forecast forecast{results_of(arguments, id, {.channel = arguments.get("channel").value_or("")})};
+  const PowerModel model(forecast.located.results);
+  for (const std::string& mix : arguments.all("MIX")) {
+    forecast.predictions.push_back(model.predict(mix));
+  }
+  return forecast;
+}
+
+bool has_held_loads(const Json& campaign) {
+  constexpr std::array kinds{CampaignKind::run, CampaignKind::import, CampaignKind::record,
+                             CampaignKind::lease};
+  return campaign.at("status") != "queued" &&
+         std::ranges::any_of(kinds, [&](CampaignKind kind) { return campaign.at("kind") == name_of(kind); });
+}
+
+/// Uses the newest campaign that measured every load in the mixes, among those of the machine whose loads
+/// were measured last. If none did, the refusal is that of the newest.
+Forecast forecast_from_latest(const Arguments& arguments) {
+  const Json listing = read_listing(arguments);
+  const Json& campaigns = listing.at("campaigns");
+  std::optional<std::string> host;
+  std::optional<std::string> refusal;
+  for (auto campaign = campaigns.rbegin(); campaign != campaigns.rend(); ++campaign) {
+    if (!has_held_loads(*campaign) || (host && campaign->at("host") != *host)) {
+      continue;
+    }
+    host = campaign->at("host").get<std::string>();
+    try {
+      return forecast_from(arguments, campaign->at("campaign").get<std::int64_t>());
+    } catch (const InputError& error) {
+      refusal = refusal.value_or(error.what());
+    }
+  }
+  if (refusal) {
+    throw InputError("{}", *refusal);
+  }
+  throw NotFound("{} has no campaign of loads to predict from; make one with `wattbench run standard`",
+                 listing.at("database").get<std::string>());
+}
+
 int predict(const Arguments& arguments) {
   if (!arguments.has("MIX")) {
     throw InputError("name a mix of loads, as in `wattbench predict 'cpu@30%+disk@80MB/s'`");
   }
   const auto id = arguments.setting("from");
-  const LocatedResults located =
-      results_of(arguments, id ? std::optional(id->as(parse_integer, 1, INT32_MAX)) : std::nullopt,
-                 {.channel = arguments.get("channel").value_or("")});
+  const auto [located, predictions] =
+      id ? forecast_from(arguments, id->as(parse_integer, 1, INT32_MAX)) : forecast_from_latest(arguments);
   const PowerModel model(located.results);
-  std::vector<Prediction> predictions;
-  for (const std::string& mix : arguments.all("MIX")) {
-    predictions.push_back(model.predict(mix));
-  }
   (arguments.has("json") ? print_predictions_as_json : print_predictions)(located, model, predictions);
   return EXIT_SUCCESS;
 }
@@ -99,7 +143,7 @@ Command predict_command() {
           "Give the watts of a mix of loads that was not measured",
           "wattbench predict 'cpu@30%+disk@80MB/s'",
           {{"MIX", "", "Loads with their levels, joined by +", true},
-           {"from", "ID", "The campaign to fit (the latest)"},
+           {"from", "ID", "The campaign to fit (the latest that measured those loads)"},
            channel_option(),
            database_option(),
            json_option()},
