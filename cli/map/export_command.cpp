@@ -2,6 +2,7 @@
 #include "cli/map/set_choice.hpp"
 #include "cli/map/subcommands.hpp"
 #include "cli/output/console.hpp"
+#include "cli/output_name.hpp"
 #include "core/text.hpp"
 #include "store/export/training_table.hpp"
 
@@ -14,6 +15,7 @@ int export_set(const Arguments& arguments) {
   if (std::error_code missing; std::filesystem::equivalent(name, database->file(), missing)) {
     throw InputError("{} is the database that holds the rows; name another file", name);
   }
+  check_extension(name, "CSV", {".csv", ".txt"});
   const TrainingSet set = chosen_set(*database, arguments);
   OutputFile output(name,
                     arguments.has("force") ? OutputFile::IfExists::replace : OutputFile::IfExists::refuse);
