@@ -2,20 +2,25 @@
 
 #include "core/error.hpp"
 #include "core/wait.hpp"
+#include "store/write_errors.hpp"
 
 namespace wattbench {
 
 void CampaignHost::store(const std::function<void()>& work) const {
   const Instant deadline = BootClock::now() + patience;
   while (true) {
+    bool has_flushed = false;
     try {
       recorder.flush();
+      has_flushed = true;
       database.transaction(work);
       return;
     } catch (const InputError&) {
       throw;
     } catch (const std::runtime_error& error) {
-      if (BootClock::now() > deadline || !rest_for(1s, stop)) {
+      // The recorder keeps trying to store its readings, whatever its error was.
+      const bool is_worth_retrying = !has_flushed || may_pass(error);
+      if (!is_worth_retrying || BootClock::now() > deadline || !rest_for(1s, stop)) {
         throw Failure("cannot write to {}: {}", database.file().string(), error.what());
       }
       // On a full disk, emptying the log makes its space usable again.
