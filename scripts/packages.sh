@@ -43,9 +43,9 @@ install_llvm_packages() { install_packages libclang-19-dev libclang-common-19-de
 
 install_test_packages() {
   install_llvm_packages
-  install_packages libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev mosquitto mosquitto-clients \
-    ansible-core chromium chromium-driver curl iproute2 openssh-server openssl pocl-opencl-icd python3-pandas r-cran-rsqlite \
-    sqlite3 systemd
+  install_packages libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev libseccomp-dev mosquitto \
+    mosquitto-clients ansible-core chromium chromium-driver curl iproute2 openssh-server openssl pocl-opencl-icd \
+    python3-pandas r-cran-rsqlite sqlite3 systemd
 }
 
 install_lint_packages() { install_packages clang-format-19 clang-tidy-19 git libomp-19-dev shellcheck; }

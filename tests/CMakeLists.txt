@@ -7,7 +7,7 @@ set(PROGRAM_FOLDER ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
 # Optimising the tests takes far longer than it saves.
 find_sources(sources support/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(error_rates|fake_nvml|fault_shim|main|simulated_machine)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(error_rates|fake_nvml|fault_shim|main|simulated_machine|under_unit)\\.cpp$")
 add_library(test-support STATIC ${sources})
 target_link_libraries(test-support PUBLIC daemon GTest::gmock SQLiteCpp SQLite::SQLite3)
 target_compile_options(test-support PRIVATE -O0)
@@ -41,6 +41,10 @@ add_library(fault-shim SHARED support/fault_shim.cpp)
 target_compile_options(fault-shim PRIVATE -fno-sanitize=all)
 target_link_options(fault-shim PRIVATE -fno-sanitize=all)
 
+pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
+add_executable(under-unit support/under_unit.cpp)
+target_link_libraries(under-unit PRIVATE workloads PkgConfig::seccomp)
+
 find_sources(sources *_test.cpp)
 add_executable(wattbench-tests support/main.cpp ${sources})
 target_link_libraries(wattbench-tests PRIVATE cli test-support fuzz-targets simulations sweep rapidcheck)
@@ -50,11 +54,12 @@ target_compile_definitions(wattbench-tests PRIVATE
   BASH_COMPLETIONS="${PROJECT_BINARY_DIR}/cli/wattbench.bash"
   FAKE_NVML_FOLDER="$<TARGET_FILE_DIR:fake-nvml>"
   FAULT_SHIM="$<TARGET_FILE:fault-shim>"
+  UNDER_UNIT="$<TARGET_FILE:under-unit>"
   FUZZ_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds"
   PROJECT_FOLDER="${PROJECT_SOURCE_DIR}"
   TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data"
   SHARED_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
-add_dependencies(wattbench-tests fake-nvml fault-shim reference)
+add_dependencies(wattbench-tests fake-nvml fault-shim reference under-unit)
 include(workloads/coexec/coexec.cmake)
 include(workloads/npb/npb.cmake)
 

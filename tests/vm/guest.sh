@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs as root inside the guest of scripts/test-vm, once on each boot. Lines that start with HOST: ask the host to act.
 set -Eeuo pipefail
-trap 'journalctl -u wattbenchd -n 40 --no-pager -o cat; echo "FAILED at line $LINENO: $BASH_COMMAND"' ERR
+trap 'journalctl -u wattbenchd -u wattbench-peer -n 40 --no-pager -o cat; echo "FAILED at line $LINENO: $BASH_COMMAND"' ERR
 cd /
 
 member() { runuser -u alice -- "$@"; }
@@ -29,7 +29,7 @@ install_and_configure() {
   echo 'sources = "usb"' >/etc/wattbench/wattbench.toml
   refused systemctl reload wattbenchd
   systemctl is-active wattbenchd
-  printf 'sources = ["serial:%s"]\nchannel = "P1"\n[peers]\nnear = "127.0.0.1"\n' /dev/serial/by-id/*EMON1* \
+  printf 'sources = ["serial:%s"]\nchannel = "P1"\n[peers]\nnear = "10.77.0.2"\n' /dev/serial/by-id/*EMON1* \
     >/etc/wattbench/wattbench.toml
   systemctl reload wattbenchd
   await status_is '.sources[0].state == "recording"'
@@ -48,7 +48,23 @@ check_access() {
   ss -Hltnp | refused grep wattbenchd
 }
 
-start_peer() { systemd-run --quiet iperf3 --server --bind 127.0.0.1; }
+# The peer's own unit runs in a second network namespace, so that it counts as another machine.
+start_peer() {
+  ip netns add peer
+  ip link add to-peer type veth peer name to-rig netns peer
+  ip address add 10.77.0.1/24 dev to-peer
+  ip link set to-peer up
+  ip -netns peer address add 10.77.0.2/24 dev to-rig
+  ip -netns peer link set to-rig up
+  ip -netns peer link set lo up
+  mkdir -p /run/systemd/system/wattbench-peer.service.d
+  printf '[Service]\nNetworkNamespacePath=/run/netns/peer\n' >/run/systemd/system/wattbench-peer.service.d/namespace.conf
+  systemctl daemon-reload
+  systemctl start wattbench-peer
+  await peer_listens
+}
+
+peer_listens() { [ -n "$(ss --net peer -Hltn 'sport = 5201')" ]; }
 
 check_bridge() {
   echo "The bridge's unit finds the meter by itself, and publishes it"
@@ -108,6 +124,7 @@ second_boot() {
   member wattbench results --json >/tmp/before.json
   jq -e '.status == "done" and .blocks == 2 and .simulated and (.superposition | length) == 2
          and ([.profile[] | select(.rate > 0 and .runs == 2)] | length) == 5
+         and any(.profile[]; .condition == "net")
          and any(.warnings[]; contains("Block 2 was interrupted"))' /tmp/before.json
   [ "$(pgrep -c -u wattbenchd)" = 1 ]
 
