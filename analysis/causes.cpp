@@ -127,8 +127,8 @@ double variance_of(const Account& account) {
   return std::pow(account.standard_error_w, 2) + std::pow(0.02 * account.rest_w, 2) + 1e-9;
 }
 
-/// The one coefficient by which `size` gives what is left of each of these interactions, if there is one.
-std::optional<Pattern> pattern_in(const std::vector<const Account*>& accounts, double Account::* size) {
+/// Fits what is left of each interaction as one coefficient times its `size`, by weighted least squares.
+Pattern fit_pattern(const std::vector<const Account*>& accounts, double Account::* size) {
   double moment = 0;
   double weight = 0;
   double error = 0;
@@ -138,16 +138,25 @@ std::optional<Pattern> pattern_in(const std::vector<const Account*>& accounts, d
     // Combinations share their baseline and their single loads, so their errors may all lean one way.
     error += std::abs(account->*size) / std::sqrt(variance_of(*account));
   }
-  Pattern pattern{moment / weight, error / weight, accounts.size()};
-  std::size_t misfits = 0;
+  return {moment / weight, error / weight, accounts.size()};
+}
+
+/// The one coefficient by which `size` gives what is left of each of these interactions, if there is one.
+std::optional<Pattern> pattern_in(const std::vector<const Account*>& accounts, double Account::* size) {
+  Pattern pattern = fit_pattern(accounts, size);
+  std::vector<const Account*> fitting;
   for (const Account* account : accounts) {
     const double foretold_w = pattern.coefficient * (account->*size);
     const double miss_w = std::abs(account->rest_w - foretold_w);
     pattern.chi_squared += miss_w * miss_w / variance_of(*account);
-    misfits += miss_w > pattern_tolerance * std::abs(foretold_w) + 3 * account->standard_error_w ? 1U : 0U;
+    if (miss_w <= pattern_tolerance * std::abs(foretold_w) + 3 * account->standard_error_w) {
+      fitting.push_back(account);
+    }
   }
-  const bool holds =
-      std::abs(pattern.coefficient) > 3 * pattern.standard_error && 5 * misfits <= accounts.size();
+  const auto is_clear = [](const Pattern& fit) { return std::abs(fit.coefficient) > 3 * fit.standard_error; };
+  // A few combinations may miss the pattern, but it must not rest on them.
+  const bool holds = 5 * (accounts.size() - fitting.size()) <= accounts.size() && is_clear(pattern) &&
+                     is_clear(fit_pattern(fitting, size));
   return holds ? std::optional(pattern) : std::nullopt;
 }
 
