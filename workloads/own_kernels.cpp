@@ -161,7 +161,7 @@ std::vector<OpenClDevice> opencl_devices(const std::map<std::string, std::string
   const Json listing = Json::parse(split(trim(child.output()), '\n').back());
   for (const Json& device : listing.at("devices")) {
     devices.push_back({device.at("name"), device.at("driver"), device.at("type") == "cpu",
-                       device.at("compute_units"), device.at("can_be_divided")});
+                       device.at("compute_units"), device.at("can_be_divided"), device.at("pci_address")});
   }
   return devices;
 }
