@@ -32,24 +32,35 @@ void StoreWriter::write(std::vector<RecordingEvent>& events, bool may_checkpoint
     hold(std::move(event));
   }
   events.clear();
-  if (held_.empty()) {
+  if (held_.empty() && spool_.is_empty()) {
     return;
   }
   try {
-    log_.write(held_);
-    pages_since_checkpoint_ += pages_per_commit + std::exchange(samples_held_, 0) / samples_per_page;
-    held_.clear();
-    overflow_gaps_.clear();
+    write_held();
+    while (auto event = spool_.pop()) {
+      samples_held_ += std::get<Frame>(event->what).samples.size();
+      held_.push_back(std::move(*event));
+      if (samples_held_ >= most_samples_held || spool_.is_empty()) {
+        write_held();
+      }
+    }
     if (std::exchange(fault_, std::nullopt)) {
       notice_("The database can be written again.");
     }
   } catch (const std::runtime_error& error) {
     if (!std::exchange(fault_, error.what())) {
-      notice_(fmt::format("Cannot write to {}: {}. Readings wait in memory meanwhile.",
-                          database_.file().string(), error.what()));
+      notice_(fmt::format("Cannot write to {}: {}. Readings wait meanwhile.", database_.file().string(),
+                          error.what()));
     }
   }
   checkpoint_if_due(may_checkpoint);
+}
+
+void StoreWriter::write_held() {
+  log_.write(held_);
+  pages_since_checkpoint_ += pages_per_commit + std::exchange(samples_held_, 0) / samples_per_page;
+  held_.clear();
+  overflow_gaps_.clear();
 }
 
 void StoreWriter::finish(Nanoseconds patience) {
@@ -76,9 +87,13 @@ void StoreWriter::finish(Nanoseconds patience) {
 
 void StoreWriter::hold(RecordingEvent event) {
   const Frame* frame = std::get_if<Frame>(&event.what);
-  if (frame == nullptr || !fault_ || samples_held_ < most_samples_held) {
+  if (frame == nullptr || !fault_ || (samples_held_ < most_samples_held && spool_.is_empty())) {
     samples_held_ += frame != nullptr ? frame->samples.size() : 0;
     held_.push_back(std::move(event));
+    return;
+  }
+  if (spool_.push(event.recording, *frame)) {
+    overflow_gaps_.erase(event.recording);
     return;
   }
   const auto [gap, is_new] = overflow_gaps_.try_emplace(event.recording, held_.size());

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "daemon/notice.hpp"
+#include "daemon/recorder/frame_spool.hpp"
 #include "store/recording_log.hpp"
 
 namespace wattbench {
@@ -15,7 +16,8 @@ namespace wattbench {
 /// Gets a recorder's events into the database, holding on to them while it is locked or its disk is full.
 class StoreWriter {
  public:
-  /// While writes fail, frames past this many samples (some 10 MB) are dropped, leaving a gap.
+  /// While writes fail, frames past this many samples (some 10 MB) wait in a temporary file. If there is no
+  /// room for that, they are dropped, leaving a gap.
   static constexpr std::size_t most_samples_held = 200'000;
 
   StoreWriter(const std::filesystem::path& file, Notice notice);
@@ -32,6 +34,7 @@ class StoreWriter {
 
  private:
   void hold(RecordingEvent event);
+  void write_held();
   void checkpoint_if_due(bool may_checkpoint);
 
   Database database_;
@@ -41,6 +44,8 @@ class StoreWriter {
   bool has_given_up_ = false;
   std::vector<RecordingEvent> held_;
   std::size_t samples_held_ = 0;
+  /// The frames that came after those in `held_`.
+  FrameSpool spool_;
   /// For each recording that is dropping frames, where its gap lies in `held_`.
   std::map<std::size_t, std::size_t> overflow_gaps_;
   std::size_t pages_since_checkpoint_ = 0;

@@ -107,7 +107,7 @@ Status Service::status() const {
   queue_.describe(status);
   if (const auto fault = recorder_.store_fault()) {
     status.warnings.push_back(
-        fmt::format("The database cannot be written: {}. Readings wait in memory.", *fault));
+        fmt::format("The database cannot be written: {}. Readings wait until it can be.", *fault));
   }
   const std::lock_guard lock(mutex_);
   status.database = config_.database;

@@ -139,30 +139,48 @@ TEST_F(Faults, ALockedDatabaseIsAWarningAndLosesNothing) {
   EXPECT_EQ(missing_lines(), 0);
 }
 
-TEST_F(Faults, ALockThatOutlastsTheBufferLeavesAGap) {
-  start_service();
-  ASSERT_TRUE(port.await_reader());
-  ASSERT_TRUE(await_rows("recordings"));
-  std::string values;
-  for (int channel = 1; channel < 250; ++channel) {
-    values += fmt::format(",P{}:1", channel);
-  }
-  int sent = 0;
-  const auto send = [&](int lines) {
-    for (const int last = sent + lines; sent < last;) {
-      port.send(fmt::format("MSG:{}{}\r\n", ++sent, values));
-    }
-  };
-  {
+class LongLock : public Faults {
+ protected:
+  /// Sends 1,001 frames of 250 values while the database is locked. Memory holds 800 of them.
+  void outlast_the_buffer() {
+    start_service();
+    ASSERT_TRUE(port.await_reader());
+    ASSERT_TRUE(await_rows("recordings"));
     SQLite::Database other(path(database).string(), SQLite::OPEN_READWRITE, 10'000);
     other.exec("BEGIN EXCLUSIVE");
     send(1);
     ASSERT_TRUE(await_status(has_warning));
     send(1000);
-    ASSERT_TRUE(await_status([&](const Json& status) { return status["sources"][0]["frames"] == sent; }));
+    ASSERT_TRUE(await_status([&](const Json& status) { return status["sources"][0]["frames"] == sent_; }));
     // Until the write that was under way has failed too, so that the next finds the buffer full.
     std::this_thread::sleep_for(5s);
   }
+
+  void send(int lines) {
+    std::string values;
+    for (int channel = 1; channel < 250; ++channel) {
+      values += fmt::format(",P{}:1", channel);
+    }
+    for (const int last = sent_ + lines; sent_ < last;) {
+      port.send(fmt::format("MSG:{}{}\r\n", ++sent_, values));
+    }
+  }
+
+ private:
+  int sent_ = 0;
+};
+
+TEST_F(LongLock, ThatOutlastsTheBufferLosesNothing) {
+  outlast_the_buffer();
+  ASSERT_TRUE(await_status(std::not_fn(has_warning)));
+  EXPECT_EQ(number("SELECT count(*) FROM frames WHERE counter = frame_id"), 1001);
+  EXPECT_EQ(number("SELECT count(*) FROM samples"), 1001 * 250);
+  EXPECT_EQ(number("SELECT count(*) FROM gaps WHERE reason LIKE '%locked%'"), 0);
+}
+
+TEST_F(LongLock, LeavesAGapIfNoTemporaryFileCanBeMade) {
+  environment.push_back("TMPDIR=" + path("missing").string());
+  outlast_the_buffer();
   ASSERT_TRUE(await_rows("gaps WHERE reason LIKE '%locked%' AND end_s > start_s"));
   EXPECT_EQ(number("SELECT count(*) FROM frames"), 800);
   send(1);
