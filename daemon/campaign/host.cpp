@@ -1,5 +1,7 @@
 #include "daemon/campaign/host.hpp"
 
+#include <algorithm>
+
 #include "core/error.hpp"
 #include "core/wait.hpp"
 #include "store/write_errors.hpp"
@@ -7,7 +9,9 @@
 namespace wattbench {
 
 void CampaignHost::store(const std::function<void()>& work) const {
-  const Instant deadline = BootClock::now() + patience;
+  // Waiting costs nothing but time, as the readings are kept meanwhile. Giving up could not even be stored.
+  constexpr Nanoseconds least_wait = 10min;
+  const Instant deadline = BootClock::now() + std::max(patience, least_wait);
   while (true) {
     bool has_flushed = false;
     try {

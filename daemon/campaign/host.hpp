@@ -25,7 +25,8 @@ struct CampaignHost {
   Notice notice;
   /// Called before each phase.
   std::function<void(const Progress&)> progress;
-  /// How long to wait for a lost meter, or for a database that cannot be written.
+  /// How long to wait for a lost meter, or for a database that cannot be written. The database always gets
+  /// at least ten minutes.
   Nanoseconds patience{};
   std::stop_token stop;
   /// Why the stop was requested, if it was not by the user.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <csignal>
+#include <thread>
 
 #include "core/text.hpp"
 #include "daemon/recorder/store_writer.hpp"
@@ -150,14 +151,21 @@ TEST_F(Rescue, ALockThatIsNeverReleasedSendsTheRecordingToANewFile) {
   EXPECT_EQ(rows("SELECT value FROM readings ORDER BY arrived_s"), Json::parse("[[41], [42]]"));
 }
 
-using RescuePaced = Rescue;
+class RescuePaced : public Rescue {
+ protected:
+  /// Returns in the second of the campaign's three blocks.
+  [[nodiscard]] std::unique_ptr<Program> start_run() {
+    auto campaign = start({"run", "--source", source(), "--channel", "P1", "--lag", "0s", "--loads", "cpu@2%",
+                           "--no-awake", "--phase", "500ms", "--blocks", "3", "--json"});
+    EXPECT_TRUE(port.await_reader());
+    start_sending();
+    EXPECT_TRUE(await_rows("phases WHERE block = 2")) << campaign->errors();
+    return campaign;
+  }
+};
 
 TEST_F(RescuePaced, ARunGoesOnInTheNewFileWhenABackupIsCopiedOverItsOwn) {
-  const auto campaign = start({"run", "--source", source(), "--channel", "P1", "--lag", "0s", "--loads",
-                               "cpu@2%", "--no-awake", "--phase", "500ms", "--blocks", "3", "--json"});
-  ASSERT_TRUE(port.await_reader());
-  start_sending();
-  ASSERT_TRUE(await_rows("phases WHERE block = 2")) << campaign->errors();
+  const auto campaign = start_run();
   shell("cp backup.db wattbench.db");
   const Outcome outcome = campaign->wait();
   ASSERT_EQ(outcome.status, 0) << outcome.err;
@@ -167,6 +175,20 @@ TEST_F(RescuePaced, ARunGoesOnInTheNewFileWhenABackupIsCopiedOverItsOwn) {
   expect_only_the_backup();
 
   database = rescued_name;
+  expect_sound();
+  EXPECT_EQ(number("SELECT count(*) FROM profile WHERE runs = 3 AND abs(watts - 50) < 1"), 2);
+}
+
+TEST_F(RescuePaced, ARunWaitsOutALockOfFifteenSeconds) {
+  const auto campaign = start_run();
+  {
+    SQLite::Database other(path(database).string(), SQLite::OPEN_READWRITE, 10'000);
+    other.exec("BEGIN IMMEDIATE");
+    // This is the length of the fault itself.
+    std::this_thread::sleep_for(15s);
+  }
+  const Outcome outcome = campaign->wait();
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
   expect_sound();
   EXPECT_EQ(number("SELECT count(*) FROM profile WHERE runs = 3 AND abs(watts - 50) < 1"), 2);
 }
