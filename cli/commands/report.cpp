@@ -2,6 +2,7 @@
 
 #include "cli/common_options.hpp"
 #include "cli/output/console.hpp"
+#include "cli/output_name.hpp"
 #include "cli/own_engine.hpp"
 #include "cli/report/page.hpp"
 #include "cli/via_service.hpp"
@@ -131,6 +132,7 @@ int write_report(const Arguments& arguments) {
   if (std::error_code missing; std::filesystem::equivalent(name, database, missing)) {
     throw InputError("{} is the database itself; name another file", name);
   }
+  check_extension(name, "HTML", {".html", ".htm"});
   OutputFile output(name,
                     arguments.has("force") ? OutputFile::IfExists::replace : OutputFile::IfExists::refuse);
 

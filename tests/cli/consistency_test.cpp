@@ -62,6 +62,14 @@ TEST_F(Agreement, PredictUsesTheLatestCampaignThatMeasuredItsLoads) {
 }
 
 TEST_F(Agreement, AFileIsNotWrittenUnderAnotherFormatsName) {
+  import_machine({"rig"});
+  for (const char* name : {"x.pdf", "x.tex", "x.csv", "x.html.gz"}) {
+    expect_refusal({"report", "-o", name}, {name, "HTML"});
+    EXPECT_FALSE(std::filesystem::exists(path(name)));
+  }
+  for (const char* name : {"x.HTM", "page", "tmp.Xk3f", "/dev/null"}) {
+    EXPECT_EQ(run({"report", "-o", name}).status, 0) << name;
+  }
   std::filesystem::copy(TEST_DATA "/formats/1/wattbench.db", path("models.db"));
   expect_refusal({"map", "export", "--db", "models.db", "-o", "rows.json"}, {"rows.json", "CSV"});
   EXPECT_FALSE(std::filesystem::exists(path("rows.json")));
