@@ -8,8 +8,6 @@
 namespace wattbench::sweep {
 namespace {
 
-/// The thread that queues the work takes some time beside those that do it.
-constexpr double spare_busy_cores = 0.75;
 /// A serial or OpenMP thread computes or spins throughout, unless something takes its core.
 constexpr double least_busy_share = 0.7;
 

@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/statistics.hpp"
+#include "analysis/sweep_findings.hpp"
 #include "core/condition.hpp"
+#include "core/sweep_names.hpp"
 #include "core/text.hpp"
 
 namespace wattbench {
@@ -19,6 +22,18 @@ bool stayed_at_idle(const TaskRuns& task, const Results& results) {
   return idle != nullptr && std::ranges::any_of(task.runs, [&](const TaskRun& run) {
            return run.watts < idle->watts * (1 + least_rise_of_working_card);
          });
+}
+
+/// A driver may keep all its threads spinning between short launches, whatever its sub-device.
+bool used_more_cores_than_given(const TaskRuns& task) {
+  const auto excess_cores = [](const TaskRun& run) {
+    const std::vector<Metric>& metrics = run.phase->metrics;
+    const auto busy = std::ranges::find(metrics, sweep::metric::busy_cores, &Metric::name);
+    const auto given = std::ranges::find(metrics, sweep::metric::cores, &Metric::name);
+    return busy != metrics.end() && given != metrics.end() ? busy->value - given->value : 0;
+  };
+  return std::ranges::any_of(task.runs, [](const TaskRun& run) { return run.watts.has_value(); }) &&
+         mean_by(task.runs, excess_cores) > sweep::spare_busy_cores;
 }
 
 }  // namespace
@@ -35,6 +50,7 @@ void withhold_unsound_runs(const Coverage& coverage, std::span<const TaskName> t
     }
   };
   std::vector<std::string> unseen;
+  std::vector<std::string> overrunning;
   for (const TaskName& task : tasks) {
     TaskRuns& own = runs[task.condition];
     if (!is_sweep && !own.failures.empty()) {
@@ -48,6 +64,10 @@ void withhold_unsound_runs(const Coverage& coverage, std::span<const TaskName> t
         unseen.push_back(task.condition);
       }
     }
+    if (is_sweep && used_more_cores_than_given(own)) {
+      withhold_energy(own);
+      overrunning.push_back(task.condition);
+    }
   }
   std::erase_if(results.work.phases,
                 [&](const PhaseEnergy& energy) { return withheld_phases.contains(energy.phase_id); });
@@ -56,6 +76,12 @@ void withhold_unsound_runs(const Coverage& coverage, std::span<const TaskName> t
     results.warnings.push_back(
         fmt::format("{} cannot be taken to see the processor of {}, so there are no joules for {}.", source,
                     join(unseen), unseen.size() == 1 ? "it" : "them"));
+  }
+  if (!overrunning.empty()) {
+    results.warnings.push_back(fmt::format(
+        "These points have no watts or joules, because they kept more cores busy than they were given: {}. "
+        "Use --fission pin to hold them to their cores.",
+        join(overrunning, "; ")));
   }
   if (coverage.may_be_another_card()) {
     results.warnings.push_back(fmt::format(

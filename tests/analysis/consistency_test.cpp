@@ -234,6 +234,32 @@ TEST(ShortWork, HasNoEnergyWhenNoiseMakesARunNegative) {
   EXPECT_THAT(results.warnings, Contains(HasSubstr("noise is larger than its energy")));
 }
 
+TEST(SweepEnergy, IsWithheldFromAPointThatUsedMoreCoresThanItWasGiven) {
+  const auto point = [](int id, const char* name, double busy_cores) {
+    return Phase{.id = id,
+                 .block = 1,
+                 .condition = name,
+                 .span = {Instant(id * 10s), Instant(id * 10s + 4s)},
+                 .status = PhaseStatus::done,
+                 .loads = {{.load = name, .work = 1, .elapsed = 4s}},
+                 .metrics = {{name, "cores", "", 1}, {name, "busy_cores", "", busy_cores}}};
+  };
+  std::vector<Reading> readings;
+  for (Instant time; time < Instant(30s); time += 500ms) {
+    readings.push_back({time, 50 + 0.1 * static_cast<double>(readings.size() % 2)});
+  }
+  ListedChannel channel({.period = 500ms, .window = 500ms},
+                        [&](const Phase& /*phase*/) -> const std::vector<Reading>& { return readings; });
+  const Results results =
+      analyse_tasks({.kind = CampaignKind::sweep, .channel = {"serial:auto", {"P1"}}},
+                    std::vector<TaskName>{{"held"}, {"spinning"}},
+                    std::array{point(1, "held", 1.2), point(2, "spinning", 4.3)}, channel);
+  ASSERT_NE(results.work.tasks.at(0).find(figure::joules), nullptr);
+  EXPECT_NEAR(results.work.tasks.at(0).find(figure::joules)->mean.value, 200, 1);
+  EXPECT_EQ(results.work.tasks.at(1).find(figure::joules), nullptr);
+  EXPECT_THAT(results.warnings, Contains(HasSubstr("more cores busy than they were given: spinning")));
+}
+
 TEST(UntimedWork, WidensTheIntervalUntilItCoversTheTrueEnergy) {
   // Each region lasts 4 s. The work takes the first 2 s at 150 W, and the machine idles at 50 W for the rest.
   std::vector<Phase> phases;
