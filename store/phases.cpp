@@ -1,5 +1,6 @@
 #include "store/phases.hpp"
 
+#include <algorithm>
 #include <array>
 #include <map>
 
@@ -43,11 +44,7 @@ void load_surroundings(Database& database, std::int64_t campaign, std::map<std::
   for (rows.with(campaign); rows.next();) {
     Surroundings& surroundings = phases.at(rows.take<std::int64_t>()).surroundings;
     const auto metric = rows.take<std::string>();
-    for (const SurroundingsField& field : surroundings_fields) {
-      if (metric == field.metric) {
-        surroundings.*field.value = rows.take<double>();
-      }
-    }
+    set_named_value(surroundings, metric, rows.take<double>());
   }
 }
 
@@ -91,6 +88,25 @@ std::vector<Metric> metrics_of(const LoadReport& report) {
     metrics.push_back({report.load, "asked_share", "ratio", *report.asked_share});
   }
   return metrics;
+}
+
+std::map<std::string, double> named_values(const Surroundings& surroundings) {
+  std::map<std::string, double> values;
+  for (const SurroundingsField& field : surroundings_fields) {
+    if (const auto value = surroundings.*field.value) {
+      values[field.metric] = *value;
+    }
+  }
+  return values;
+}
+
+bool set_named_value(Surroundings& surroundings, const std::string& name, double value) {
+  const auto* const field = std::ranges::find(surroundings_fields, name, &SurroundingsField::metric);
+  if (field == surroundings_fields.end()) {
+    return false;
+  }
+  surroundings.*field->value = value;
+  return true;
 }
 
 void save_phase(Database& database, std::int64_t campaign, const ClockName& clock, Phase& phase) {

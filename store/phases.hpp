@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <string>
 #include <vector>
 
 #include "core/identity.hpp"
@@ -14,6 +16,12 @@ void save_phase(Database& database, std::int64_t campaign, const ClockName& cloc
 
 /// The rows that stand for a report.
 std::vector<Metric> metrics_of(const LoadReport& report);
+
+/// The values that are known, by their names in the view `phase_surroundings`.
+std::map<std::string, double> named_values(const Surroundings& surroundings);
+
+/// Sets the value that has this name there. False if none has.
+bool set_named_value(Surroundings& surroundings, const std::string& name, double value);
 
 void save_metrics(Database& database, std::int64_t phase_id, const std::vector<Metric>& metrics);
 

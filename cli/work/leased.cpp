@@ -57,6 +57,7 @@ class LeaseLog final : public PhaseLog {
     }
     post("/marks", {{"status", name_of(phase.status)},
                     {"reason", phase.reason},
+                    {"surroundings", named_values(phase.surroundings)},
                     {"after_s", to_seconds(phase.span.start - marked_)},
                     {"for_s", to_seconds(phase.span.length())}});
   }
@@ -98,7 +99,7 @@ void use_lease(const ServiceClient& service, const TaskPlan& plan, const Json& g
                const std::stop_token& stop) {
   const std::string route = "/v1/leases/" + grant.at("lease").get<std::string>();
   const TaskMeter meter = meter_in(grant);
-  HeardBench bench(meter.channel, stop);
+  HeardBench bench(meter.channel, stop, grant.at("gpus").get<std::vector<std::string>>());
   const std::jthread listener([&](const std::stop_token& enough) { hear_readings(service, bench, enough); });
   LeaseLog log(service, route);
   const CampaignEnd end = run_tasks(plan, meter, bench, log, say, stop);

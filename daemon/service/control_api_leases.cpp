@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "daemon/campaign/resuming.hpp"
 #include "daemon/service/control_api.hpp"
+#include "store/phases.hpp"
 
 namespace wattbench {
 namespace {
@@ -33,6 +34,16 @@ Nanoseconds seconds_in(const Setting& value) {
     value.refuse("must be from 0 to 1e9");
   }
   return from_seconds(seconds);
+}
+
+Surroundings surroundings_in(const Setting& table) {
+  Surroundings surroundings;
+  for (const Setting& value : table.entries()) {
+    if (!set_named_value(surroundings, value.key, value.as(parse_number))) {
+      value.refuse("is not a metric of the view phase_surroundings");
+    }
+  }
+  return surroundings;
 }
 
 TaskName task_in(const Setting& table) {
@@ -137,6 +148,7 @@ void ControlApi::post_lease_mark(Exchange& exchange, const std::string& name) {
           outcome.status = one_of(value, {PhaseStatus::done, PhaseStatus::failed, PhaseStatus::interrupted});
         }},
        {"reason", [&](const Setting& value) { outcome.reason = value.text(); }},
+       {"surroundings", [&](const Setting& value) { outcome.surroundings = surroundings_in(value); }},
        {"after_s", [&](const Setting& value) { outcome.began_after = seconds_in(value); }},
        {"for_s", [&](const Setting& value) { outcome.length = seconds_in(value); }}});
   lease_named(name)->mark(outcome, next);

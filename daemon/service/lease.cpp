@@ -4,6 +4,7 @@
 #include "core/limits.hpp"
 #include "core/wait.hpp"
 #include "daemon/campaign/conclusion.hpp"
+#include "daemon/campaign/sensor_match.hpp"
 #include "daemon/campaign/unattended.hpp"
 #include "daemon/http/exchange.hpp"
 #include "store/campaigns.hpp"
@@ -26,6 +27,7 @@ std::string grant_for(const Campaign& campaign, const TaskMeter& meter) {
                   {"reports_on_change", meter.timing.on_change},
                   {"source", meter.channel.source},
                   {"keys", meter.channel.keys},
+                  {"gpus", cards_behind(meter.channel, {})},
                   {"resting_w", or_null(meter.resting_w)}});
 }
 
@@ -126,6 +128,7 @@ void Lease::end_phase(const Outcome& outcome) {
     phase_->span = {start, end};
     phase_->status = outcome.status;
     phase_->reason = outcome.reason;
+    phase_->surroundings = outcome.surroundings;
     log_->phase_ended(*phase_);
     save_metrics();
   }

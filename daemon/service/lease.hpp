@@ -24,6 +24,7 @@ class Lease {
     /// From the reply to its mark.
     Nanoseconds began_after{};
     std::optional<Nanoseconds> length;
+    Surroundings surroundings;
   };
 
   /// Ends the open phase and, if `next` has a condition, begins that. It starts as this returns.
