@@ -120,7 +120,9 @@ void attach_recording(Database& database, std::int64_t campaign, const std::stri
   Query(database,
         R"(
     INSERT INTO campaign_recordings (campaign_id, recording_id, from_ns)
-    SELECT ?, recording_id, ? FROM recordings WHERE uuid = ?)")
+    SELECT ?1, recording_id, max(?2, coalesce(
+      (SELECT max(until_ns) + 1 FROM campaign_recordings l WHERE campaign_id = ?1 AND l.recording_id = r.recording_id), ?2))
+    FROM recordings r WHERE uuid = ?3)")
       .run(campaign, from, recording_uuid);
 }
 

@@ -32,7 +32,8 @@ std::vector<Campaign> load_campaigns(Database& database, std::optional<CampaignS
 /// that this program does not know.
 Json campaign_listing(Database& database);
 
-/// From `from` until `detach_recordings`, the recording's frames belong to the campaign.
+/// From `from` until `detach_recordings`, the recording's frames belong to the campaign. If an earlier part
+/// of the campaign has some of them already, this part begins where that one ended.
 void attach_recording(Database& database, std::int64_t campaign, const std::string& recording_uuid,
                       Instant from);
 void detach_recordings(Database& database, std::int64_t campaign, Instant until);
