@@ -1,13 +1,11 @@
 #include "cli/own_engine.hpp"
 
 #include "cli/common_options.hpp"
-#include "cli/fleet/journal.hpp"
 #include "cli/output/results_view.hpp"
 #include "cli/own_recorder.hpp"
 #include "daemon/campaign/campaign_lock.hpp"
 #include "daemon/campaign/campaign_run.hpp"
 #include "daemon/campaign/conclusion.hpp"
-#include "store/campaigns.hpp"
 
 namespace wattbench {
 
@@ -22,21 +20,9 @@ std::vector<NamedSource> open_sources(const std::vector<std::string>& urls) {
   return sources;
 }
 
-void recover_own(Database& database) {
-  recover(database);
-  for (Campaign& campaign : load_campaigns(database, CampaignStatus::queued)) {
-    const auto background = background_run(database.file());
-    // It may have ended properly since we looked.
-    if (background && background->campaign == campaign.id && !background->pid &&
-        load_campaign(database, campaign.id).status == CampaignStatus::queued) {
-      conclude_killed(database, campaign);
-    }
-  }
-}
-
 std::unique_ptr<Database> open_own_database(const std::filesystem::path& file) {
   auto database = std::make_unique<Database>(file, Database::Access::read_only);
-  recover_own(*database);
+  recover(*database);
   return database;
 }
 

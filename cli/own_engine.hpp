@@ -14,9 +14,6 @@ namespace wattbench {
 /// offers.
 std::vector<NamedSource> open_sources(const std::vector<std::string>& urls);
 
-/// Concludes the campaigns of killed processes, one that was still getting ready in the background included.
-void recover_own(Database& database);
-
 /// Opens an existing database for reading. The campaigns of killed processes appear as ended, though the file
 /// is not changed.
 std::unique_ptr<Database> open_own_database(const std::filesystem::path& file);

@@ -2,6 +2,7 @@
 
 #include "cli/output/console.hpp"
 #include "cli/own_engine.hpp"
+#include "daemon/campaign/conclusion.hpp"
 
 namespace wattbench {
 
@@ -12,7 +13,7 @@ LocatedResults record_during(const std::vector<std::string>& urls, const std::fi
   constexpr Nanoseconds patience = 5s;
   std::vector<NamedSource> sources = open_sources(urls);
   Database database(file, Database::Access::durable);
-  recover_own(database);
+  recover(database);
   Recorder recorder(file, say);
   for (NamedSource& source : sources) {
     recorder.add(std::move(source));

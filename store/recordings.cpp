@@ -3,12 +3,16 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <charconv>
+
 #include "core/identity.hpp"
 #include "core/process_stat.hpp"
 #include "store/query.hpp"
 
 namespace wattbench {
 namespace {
+
+constexpr int pid_bits = 22;
 
 /// The lock is on the folder, because closing a descriptor of the database would drop SQLite's own locks.
 FileDescriptor open_folder_of(const Database& database) {
@@ -19,13 +23,36 @@ FileDescriptor open_folder_of(const Database& database) {
 
 /// One byte, at an offset that stands for the process.
 struct flock lock_of_process(short type, int pid, std::int64_t start_ticks) {
-  constexpr int pid_bits = 22;
   return {.l_type = type, .l_whence = SEEK_SET, .l_start = (start_ticks << pid_bits) + pid, .l_len = 1};
 }
 
 bool is_announced(const Database& database, int pid, std::int64_t start_ticks) {
   struct flock lock = lock_of_process(F_WRLCK, pid, start_ticks);
   return fcntl(open_folder_of(database).get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+/// A range that lies beyond every process's byte, at an offset that stands for the campaign. The process that
+/// runs it locks the one byte of the range whose index is its id.
+struct flock range_of_campaign(short type, const std::string& uuid) {
+  constexpr std::int64_t first_offset = std::int64_t{1} << 62;
+  std::uint32_t first_group = 0;
+  std::from_chars(uuid.data(), uuid.data() + uuid.size(), first_group, 16);
+  return {.l_type = type,
+          .l_whence = SEEK_SET,
+          .l_start = first_offset + (std::int64_t{first_group} << pid_bits),
+          .l_len = 1 << pid_bits};
+}
+
+/// The process that has announced the campaign, or zero if it is in another PID namespace.
+std::optional<int> announcer_of(const Database& database, const std::string& uuid) {
+  const struct flock range = range_of_campaign(F_WRLCK, uuid);
+  struct flock found = range;
+  if (fcntl(open_folder_of(database).get(), F_OFD_GETLK, &found) != 0 || found.l_type == F_UNLCK) {
+    return std::nullopt;
+  }
+  const auto pid = static_cast<int>(found.l_start - range.l_start);
+  const auto process = stat_of(pid);
+  return process && is_announced(database, pid, process->start_ticks) ? pid : 0;
 }
 
 std::vector<LiveRecording> open_recordings(Database& database, bool alive) {
@@ -62,6 +89,15 @@ FileDescriptor announce_recorder(const Database& database) {
   return folder;
 }
 
+FileDescriptor announce_campaign(const Database& database, const std::string& uuid) {
+  FileDescriptor folder = announce_recorder(database);
+  struct flock lock = range_of_campaign(F_RDLCK, uuid);
+  lock.l_start += getpid();
+  lock.l_len = 1;
+  fcntl(folder.get(), F_OFD_SETLK, &lock);
+  return folder;
+}
+
 std::vector<LiveRecording> live_recordings(Database& database) { return open_recordings(database, true); }
 
 std::optional<int> pid_behind(Database& database, std::int64_t campaign) {
@@ -73,7 +109,10 @@ std::optional<int> pid_behind(Database& database, std::int64_t campaign) {
       return recording.pid;
     }
   }
-  return std::nullopt;
+  const auto uuid = Query(database, "SELECT uuid FROM campaign_records WHERE campaign_id = ?")
+                        .with(campaign)
+                        .only<std::string>();
+  return uuid ? announcer_of(database, *uuid) : std::nullopt;
 }
 
 void end_orphaned_recordings(Database& database) {
@@ -98,12 +137,15 @@ void end_orphaned_recordings(Database& database) {
 
 std::vector<std::int64_t> orphaned_campaigns(Database& database) {
   Query rows(database, R"(
-    SELECT campaign_id FROM campaign_records c WHERE status = 'running' AND NOT is_copy AND host = ? AND NOT EXISTS (
+    SELECT campaign_id, uuid FROM campaign_records c WHERE status = 'running' AND NOT is_copy AND host = ? AND NOT EXISTS (
       SELECT 1 FROM campaign_recordings l JOIN recordings r USING (recording_id)
       WHERE l.campaign_id = c.campaign_id AND l.until_ns IS NULL AND r.ended_ns IS NULL))");
   std::vector<std::int64_t> campaigns;
   for (rows.with(this_clock().host); rows.next();) {
-    campaigns.push_back(rows.take<std::int64_t>());
+    const auto id = rows.take<std::int64_t>();
+    if (!announcer_of(database, rows.take<std::string>())) {
+      campaigns.push_back(id);
+    }
   }
   return campaigns;
 }

@@ -24,16 +24,20 @@ struct LiveRecording {
 /// /proc. The kernel closes it when the process dies.
 [[nodiscard]] FileDescriptor announce_recorder(const Database& database);
 
+/// While the descriptor is open, other processes know that this one is running the campaign. That matters
+/// while no recording is attached to it: as it calibrates, or if it has no meter.
+[[nodiscard]] FileDescriptor announce_campaign(const Database& database, const std::string& uuid);
+
 /// This host's recordings whose process is still running.
 std::vector<LiveRecording> live_recordings(Database& database);
 
-/// The process that is recording for a campaign.
+/// The process that is running a campaign, or zero if that is hidden from this one.
 std::optional<int> pid_behind(Database& database, std::int64_t campaign);
 
 /// Ends this host's recordings whose process was killed, each with a gap from its last frame.
 void end_orphaned_recordings(Database& database);
 
-/// This host's running campaigns whose recordings have all ended.
+/// This host's running campaigns that no process announces, and whose recordings have all ended.
 std::vector<std::int64_t> orphaned_campaigns(Database& database);
 
 /// Ends such a campaign's stretches of recording, and its running phase with this status.

@@ -1,21 +1,12 @@
+#include "cli/campaign_listing.hpp"
 #include "cli/common_options.hpp"
 #include "cli/output/page.hpp"
-#include "cli/own_engine.hpp"
-#include "cli/via_service.hpp"
-#include "store/campaigns.hpp"
 
 namespace wattbench {
 namespace {
 
-Json listing_for(const Arguments& arguments) {
-  if (const auto service = service_for(arguments)) {
-    return Json::parse(service->call("GET /v1/campaigns"));
-  }
-  return campaign_listing(*open_own_database(arguments));
-}
-
 int list(const Arguments& arguments) {
-  const Json listing = listing_for(arguments);
+  const Json listing = read_listing(arguments);
   if (arguments.has("json")) {
     fmt::print("{}\n", to_text(listing, 2));
     return EXIT_SUCCESS;

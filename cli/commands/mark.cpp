@@ -5,6 +5,7 @@
 #include "cli/via_service.hpp"
 #include "core/results_json.hpp"
 #include "core/text.hpp"
+#include "daemon/campaign/conclusion.hpp"
 #include "daemon/campaign/marks.hpp"
 
 namespace wattbench {
@@ -19,7 +20,7 @@ Json place_mark(const Arguments& arguments, const std::string& label) {
             : service->call("POST /v1/marks", to_text({{"label", label}, {"channel", channel}})));
   }
   Database database(database_file(arguments), Database::Access::existing);
-  recover_own(database);
+  recover(database);
   return to_json(arguments.has("end") ? end_marks(database) : begin_mark(database, label, channel));
 }
 

@@ -15,6 +15,7 @@
 #include "daemon/campaign/status.hpp"
 #include "daemon/service/config.hpp"
 #include "store/campaigns.hpp"
+#include "store/recordings.hpp"
 
 namespace wattbench {
 namespace {
@@ -56,9 +57,10 @@ void host_in_background(Plan plan, Campaign campaign, const std::filesystem::pat
   CampaignRun run(plan, plan.site);
   std::vector<NamedSource> sources = open_sources(plan.sources);
   Database database(file, Database::Access::durable);
-  recover_own(database);
+  recover(database);
   describe_campaign(plan, campaign);
-  campaign.status = CampaignStatus::queued;
+  const FileDescriptor announcement = announce_campaign(database, campaign.uuid);
+  campaign.status = CampaignStatus::running;
   campaign.reason.clear();
   database.transaction([&] {
     save_campaign(database, campaign);

@@ -19,7 +19,7 @@ Json own_status(Database& database) {
   for (const Campaign& campaign : load_campaigns(database, CampaignStatus::running)) {
     status.running = campaign;
   }
-  // It is stored as queued while it calibrates and tries its loads.
+  // The machine is not free until the background process has ended.
   if (const auto background = background_run(database.file()); background && background->pid) {
     status.running = load_campaign(database, background->campaign);
     status.running->status = CampaignStatus::running;

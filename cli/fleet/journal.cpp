@@ -65,8 +65,6 @@ Journal::Journal(const std::filesystem::path& database, std::int64_t campaign) {
     throw Failure("cannot make {}: {}", name, errno_text());
   }
   add(to_text({{"event", "queued"}, {"campaign", campaign}, {"ahead", 0}}));
-  // After a power cut, this line is what shows that the queued campaign will never start.
-  fsync(file_.get());
 }
 
 void Journal::add(const std::string& event_json) const {

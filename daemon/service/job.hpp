@@ -16,7 +16,7 @@ namespace wattbench {
 /// A campaign in the service's queue, and the story of it so far for any client that follows. Thread-safe.
 class Job {
  public:
-  /// Stores the campaign as running, and concludes it. It may throw instead of doing either.
+  /// Takes a campaign that is stored as running, and concludes it. It may throw instead.
   using Work = std::function<Campaign(const CampaignHost& host, const Config& config, Campaign campaign)>;
 
   Job(Campaign campaign, Work work)

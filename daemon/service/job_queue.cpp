@@ -5,6 +5,7 @@
 #include "daemon/campaign/campaign_lock.hpp"
 #include "daemon/campaign/conclusion.hpp"
 #include "store/campaigns.hpp"
+#include "store/recordings.hpp"
 
 namespace wattbench {
 namespace {
@@ -95,7 +96,10 @@ void JobQueue::request_chores() {
 
 void JobQueue::describe(Status& status) const {
   const std::lock_guard lock(mutex_);
-  if (running_) {
+  if (running_ && running_->campaign().status == CampaignStatus::queued) {
+    // Its turn has come, but a campaign outside the service may have the machine.
+    status.queued.push_back(running_->campaign());
+  } else if (running_) {
     status.running = running_->campaign();
     status.running->status = CampaignStatus::running;
     status.progress = running_->progress();
@@ -150,11 +154,15 @@ void JobQueue::run(Job& job) {
                           job.stop(),
                           [&] { return job.stop_reason(); },
                           [&](const Campaign& stored) { job.update(stored); }};
-  Campaign campaign;
+  Campaign campaign = job.campaign();
   bool was_bad_input = false;
+  const FileDescriptor announcement = announce_campaign(database_, campaign.uuid);
   try {
     const CampaignLock lock = await_lock(host);
-    campaign = job.work(host, config, job.campaign());
+    campaign.status = CampaignStatus::running;
+    host.store([&] { save_campaign(database_, campaign); });
+    job.update(campaign);
+    campaign = job.work(host, config, campaign);
   } catch (const std::exception& error) {
     const bool was_stopped = dynamic_cast<const Stopped*>(&error) != nullptr;
     was_bad_input = dynamic_cast<const InputError*>(&error) != nullptr;

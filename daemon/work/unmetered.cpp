@@ -7,6 +7,7 @@
 #include "store/campaigns.hpp"
 #include "store/clocks.hpp"
 #include "store/phases.hpp"
+#include "store/recordings.hpp"
 #include "store/tasks.hpp"
 
 namespace wattbench {
@@ -33,12 +34,19 @@ Results time_tasks(const TaskPlan& plan, Database& database, const std::function
   Campaign campaign = new_campaign(plan.kind);
   describe_campaign(plan.plan, campaign);
   campaign.machine = describe_machine({}, true);
-  campaign.status = CampaignStatus::done;
+  const FileDescriptor announcement = announce_campaign(database, campaign.uuid);
+  const ClockName clock = this_clock();
+  database.transaction([&] {
+    save_campaign(database, campaign);
+    add_anchor(database, clock_id_of(database, clock), {BootClock::now(), utc_offset_now()});
+    for (const Task& task : plan.tasks) {
+      add_task(database, campaign.id, task.name);
+    }
+  });
   HeardBench deaf({}, stop);
   TaskActivity activity(plan.tasks, {.least_span = plan.least_span.value_or(0s)}, deaf, notice, stop);
   const int blocks = *plan.plan.blocks;
   const std::size_t total = plan.tasks.size() * static_cast<std::size_t>(blocks);
-  std::vector<Phase> phases;
   try {
     activity.warm_up(plan.warm_up_runs);
     const Instant began = BootClock::now();
@@ -49,26 +57,18 @@ Results time_tasks(const TaskPlan& plan, Database& database, const std::function
         const Nanoseconds pace =
             (BootClock::now() - began) / std::max<std::int64_t>(1, static_cast<std::int64_t>(done));
         show({block, blocks, condition, done, total, pace * static_cast<std::int64_t>(total - done)});
-        phases.push_back(run_once(activity, condition, block, notice));
+        Phase phase = run_once(activity, condition, block, notice);
+        save_phase(database, campaign.id, clock, phase);
       }
     }
+    campaign.status = CampaignStatus::done;
   } catch (const Stopped&) {
     campaign.status = CampaignStatus::stopped;
+  } catch (const Failure& failure) {
+    campaign.status = CampaignStatus::failed;
+    campaign.reason = failure.what();
   }
-  Results results;
-  database.transaction([&] {
-    save_campaign(database, campaign);
-    const ClockName clock = this_clock();
-    add_anchor(database, clock_id_of(database, clock), {BootClock::now(), utc_offset_now()});
-    for (const Task& task : plan.tasks) {
-      add_task(database, campaign.id, task.name);
-    }
-    for (Phase& phase : phases) {
-      save_phase(database, campaign.id, clock, phase);
-    }
-    results = conclude(database, campaign);
-  });
-  return results;
+  return conclude(database, campaign);
 }
 
 }  // namespace wattbench

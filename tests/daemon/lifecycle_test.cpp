@@ -1,0 +1,149 @@
+// A campaign's life, from its turn in the queue to its resumption, whichever process hosts it.
+#include <SQLiteCpp/SQLiteCpp.h>
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "tests/support/mosquitto.hpp"
+#include "tests/support/service_rig.hpp"
+
+namespace wattbench::test {
+namespace {
+
+class CampaignLife : public ServiceTest {
+ protected:
+  void start_service_on(const Words& sources) {
+    configure_sources(sources);
+    service = launch("wattbenchd", {"--config", "service.toml"});
+    ASSERT_TRUE(service->has_said("Ready")) << service->errors();
+  }
+
+  void configure_sources(const Words& sources) const {
+    write("service.toml", fmt::format("database = '{}'\nsources = {}\n", database, Json(sources).dump()));
+  }
+
+  void expect_every_command_to_say_running() const {
+    EXPECT_EQ(json_of({"status"})["running"]["status"], "running");
+    EXPECT_EQ(json_of({"list"})["campaigns"][0]["status"], "running");
+    EXPECT_EQ(json_of({"results"})["status"], "running");
+    EXPECT_EQ(json_of({"report", "-o", "page.html"})["campaigns"][0]["status"], "running");
+    EXPECT_EQ(rows("SELECT status FROM campaigns"), Json::parse(R"([["running"]])"));
+  }
+
+  /// The meter is silent, so the campaign never gets past listening to it.
+  void start_in_background(const std::string& file) const {
+    json_of({"run", "--detach", "--source", source(), "--loads", "cpu@2%", "--db", file});
+  }
+
+  Json run_short_campaign(const std::string& channel) const {
+    return json_of({"run", "--channel", channel, "--lag", "0s", "--loads", "cpu@2%", "--no-awake",
+                    "--no-repeat", "--phase", "500ms", "--blocks", "1"});
+  }
+};
+
+TEST_F(CampaignLife, OneThatTheServiceIsPreparingIsRunningToEveryCommand) {
+  start_service();
+  call("POST /v1/campaigns", short_plan(1));
+  ASSERT_TRUE(service->has_said("Waiting for readings"));
+  expect_every_command_to_say_running();
+  // A reader of the file must not take it for the campaign of a killed process.
+  EXPECT_EQ(json_of({"list", "--db", database})["campaigns"][0]["status"], "running");
+}
+
+TEST_F(CampaignLife, OneThatIsPreparedInTheBackgroundIsRunningToEveryCommand) {
+  start_in_background(database);
+  expect_every_command_to_say_running();
+  EXPECT_EQ(json_of({"stop"})["status"], "stopped");
+}
+
+TEST_F(CampaignLife, OneThatWaitsForTheMachineIsQueuedToEveryCommand) {
+  start_in_background("other.db");
+  start_service_on({"serial:" + path("absent").string()});
+  call("POST /v1/campaigns", short_plan(1));
+  EXPECT_TRUE(service->has_said("running outside the service"));
+  const Json status = json_of({"status"});
+  EXPECT_EQ(status["running"], nullptr);
+  EXPECT_EQ(status["queued"].size(), 1);
+  EXPECT_EQ(json_of({"list"})["campaigns"][0]["status"], "queued");
+  json_of({"stop", "--db", "other.db"});
+}
+
+TEST_F(CampaignLife, WithNoMeterAKillKeepsTheFinishedRuns) {
+  for (const Words& line : {Words{"npb", "is"}, Words{"sweep", "stream", "--global", "1Ki"}}) {
+    database = line.front() + ".db";
+    Words endless = line;
+    endless.insert(endless.end(), {"--on", "serial", "--runs", "10000", "--db", database});
+    const auto program = start(endless);
+    ASSERT_TRUE(await_rows("phases WHERE status = 'done'", 2)) << program->errors();
+    EXPECT_EQ(json_of({"list", "--db", database})["campaigns"][0]["status"], "running");
+    program->signal(SIGKILL);
+    program->wait();
+    const Json results = json_of({"results", "--db", database});
+    EXPECT_EQ(results["status"], "interrupted");
+    EXPECT_EQ(results["tasks"][0]["runs"], number("SELECT count(*) FROM phases WHERE status = 'done'"));
+    EXPECT_GT(results["tasks"][0]["figures"]["seconds"]["interval"][0], 0);
+  }
+}
+
+TEST_F(CampaignLife, WithNoMeterStopEndsIt) {
+  const auto program = start({"npb", "is", "--on", "serial", "--runs", "10000"});
+  ASSERT_TRUE(await_rows("phases"));
+  EXPECT_EQ(json_of({"stop"})["status"], "stopped");
+  EXPECT_EQ(program->wait().status, 1);
+}
+
+TEST_F(CampaignLife, ResumesWhenAPlugHasNotReportedSinceItBegan) {
+  Mosquitto broker(*this);
+  broker.start();
+  start_sending();
+  write("service.toml", fmt::format("database = '{}'\nsources = ['{}', '{}']\npatience = '3s'\n", database,
+                                    source(), broker.url()));
+  service = launch("wattbenchd", {"--config", "service.toml"});
+  ASSERT_TRUE(broker.await_subscriber());
+  broker.publish("status/switch:0", R"({"apower":41.5})");
+  ASSERT_TRUE(await_rows("readings WHERE value = 41.5"));
+  run_short_campaign("P1");
+  const Json resumed = json_of({"resume", "--blocks", "1"});
+  EXPECT_EQ(resumed["status"], "done");
+  EXPECT_EQ(resumed["blocks"], 2);
+  // The two parts of the campaign must not both claim a phase, or its readings would count twice.
+  EXPECT_EQ(
+      number("SELECT max(n) FROM (SELECT count(*) AS n FROM phase_readings WHERE channel = 'MSG' GROUP BY "
+             "phase_id, value)"),
+      1);
+}
+
+TEST_F(CampaignLife, AnErrorThatWillNotPassFailsItAtOnce) {
+  start_service("patience = '1h'");
+  start_sending();
+  SQLite::Database(path(database).string(), SQLite::OPEN_READWRITE, 10'000)
+      .exec(
+          "CREATE TRIGGER refuse BEFORE INSERT ON phase_records BEGIN SELECT RAISE(ABORT, 'no phases'); END");
+  call("POST /v1/campaigns", short_plan(1));
+  ASSERT_TRUE(await_rows("campaigns WHERE status = 'failed'"));
+  EXPECT_THAT(call("GET /v1/campaigns/1")["reason"], HasSubstr("no phases"));
+}
+
+TEST_F(CampaignLife, ALeaseStoresTheSameSurroundingsAsALocalRun) {
+  const Words line{"measure", "sleep 0.3", "--runs", "1", "--at-least", "300ms"};
+  const std::string states =
+      "SELECT condition, metric, unit, iif(metric = 'other_cpu', 0, value) FROM phase_surroundings JOIN "
+      "phases "
+      "USING (phase_id) WHERE status = 'done' ORDER BY 1, 2";
+  write("sys/class/thermal/thermal_zone0/temp", "41000\n");
+  environment.push_back("WATTBENCH_SYSFS=" + path("sys").string());
+  start_sending();
+  Words local = line;
+  local.insert(local.end(), {"--source", source()});
+  json_of(local);
+  const Json expected = rows(states);
+  EXPECT_THAT(expected.dump(), testing::AllOf(HasSubstr("mains"), HasSubstr("other_cpu"), HasSubstr("41")));
+
+  database = "service.db";
+  start_service();
+  json_of(line);
+  EXPECT_EQ(rows(states), expected);
+}
+
+}  // namespace
+}  // namespace wattbench::test
