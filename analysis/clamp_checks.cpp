@@ -9,7 +9,10 @@
 
 namespace wattbench {
 
-bool may_be_assumed_voltage(std::string_view key) { return equal_ignoring_case(key, "Vrms"); }
+bool may_be_assumed_voltage(std::string_view key) {
+  return equal_ignoring_case(key, "Vrms") || equal_ignoring_case(key, "V1") ||
+         equal_ignoring_case(key, "Vrms1");
+}
 
 std::optional<std::string> check_voltage(std::span<const double> volts) {
   constexpr std::size_t least_readings = 3;

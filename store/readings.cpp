@@ -37,6 +37,7 @@ std::vector<double> first_values(Database& database, std::int64_t campaign, cons
     CROSS JOIN channels c USING (recording_id) CROSS JOIN frames f USING (recording_id)
     CROSS JOIN samples s USING (frame_id, channel_id)
     WHERE l.campaign_id = ? AND r.source = ? AND c.key = ? AND f.reported_ns BETWEEN l.from_ns AND coalesce(l.until_ns, ?)
+      AND NOT f.simulated
     LIMIT 200)");
   std::vector<double> values;
   for (rows.with(campaign, source, key, end_of_time); rows.next();) {

@@ -14,7 +14,8 @@ namespace wattbench {
 /// What was recorded during a campaign, source by source. A silent one is listed too: it has a number.
 std::vector<SourceChannels> load_channels(Database& database, std::int64_t campaign);
 
-/// Enough of a channel's values in a campaign, as printed, to see whether they vary.
+/// Enough of a channel's values in a campaign, as printed, to see whether they vary. The virtual meter's
+/// are passed over, because its voltage never does.
 std::vector<double> first_values(Database& database, std::int64_t campaign, const std::string& source,
                                  const std::string& key);
 

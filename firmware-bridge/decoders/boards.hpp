@@ -13,11 +13,16 @@ struct Board {
   std::string_view name;
   /// Texts, separated by |, of which its banner holds one.
   std::string_view banners;
-  /// Keys, separated by spaces, that all its reports have.
+  /// The keys that all its reports have, separated by spaces, with | between alternative lists. P# stands for
+  /// P with any number, and !F for the absence of F. A board without keys is known only by its banner.
   std::string_view keys;
   Nanoseconds stock_period = 9800ms;
-  /// Nothing if the `d` command does not change the period.
+  /// The shortest period that its firmware keeps even while its radio waits for an acknowledgement. Nothing
+  /// if no command changes the period.
   std::optional<Nanoseconds> shortest_period;
+  char period_command = 'd';
+  /// The longest time from the end of a window to its line. The radio takes nearly all of a long one.
+  Nanoseconds longest_lag{};
   /// It answers `l` with its settings.
   bool lists_settings = false;
   /// A board that samples takes a snapshot of each of its clamps in turn, and then reports.
@@ -28,21 +33,23 @@ struct Board {
   bool has_ten_bits = false;
 };
 
-/// The first report after a reset covers this long, whatever the period.
-constexpr Nanoseconds first_report_window = 2s;
-
 /// By its keys alone, which survive a radio link, a hub and a bridge. Null if they are no known board's.
 const Board* board_of(const Frame& frame);
 
 /// What a board has said about itself in prose.
 struct Banner {
   const Board* board = nullptr;
-  std::optional<Nanoseconds> period;
   /// By clamp number.
   std::map<int, double> ratings_a;
   bool has_no_voltage_sensor = false;
+  bool has_radio_off = false;
+  /// It was told that the mains runs at neither 50 nor 60 Hz.
+  bool has_false_mains_frequency = false;
 
   void read(std::string_view line);
 };
+
+/// The period that a line of a banner, or a reply to a command, says that the board is set to.
+std::optional<Nanoseconds> stated_period(std::string_view line);
 
 }  // namespace wattbench

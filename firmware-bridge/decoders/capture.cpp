@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <ranges>
 #include <set>
 #include <sstream>
+#include <utility>
 
 #include "core/dates.hpp"
 #include "core/limits.hpp"
@@ -65,11 +68,18 @@ class CaptureReader final : private FrameSink {
       summary_.lacks_zone |= lacks_zone && !options_.zone;
       decoder_.feed(line.text, line.time ? Instant(line.time->since_epoch -
                                                    (lacks_zone ? options_.zone.value_or(0min) : 0min))
-                                         : unstamped);
+                                         : SerialDecoder::untimed);
     });
     decoder_.finish();
     if (!previous_) {
       throw InputError("the capture holds no report from a meter{}", advice_.empty() ? "" : ": " + advice_);
+    }
+    if (periods_.empty()) {
+      throw InputError("no report in the capture can be used: {}", last_fault_);
+    }
+    // One timing serves the whole file, and only the longest window holds every report's own.
+    if (periods_.size() > 1 || !is_stamped_) {
+      summary_.period = std::ranges::max(periods_ | std::views::values);
     }
     if (rejected_ > 0) {
       summary_.warnings.push_back(
@@ -80,8 +90,6 @@ class CaptureReader final : private FrameSink {
   }
 
  private:
-  static constexpr Instant unstamped{Nanoseconds::min() / 4};
-
   SerialFormat read_decoding() {
     SourceUrl url = parse_source_url("--decode?" + options_.decoding);
     SerialFormat format;
@@ -99,11 +107,12 @@ class CaptureReader final : private FrameSink {
       throw InputError("the capture holds nodes {0} and {1}; choose one, as in --decode node={1}",
                        previous_->node, frame.node);
     }
-    const bool is_stamped = frame.arrived != unstamped;
-    if (previous_ && is_stamped == summary_.period.has_value()) {
+    const bool is_stamped = frame.arrived != SerialDecoder::untimed;
+    if (std::exchange(is_stamped_, is_stamped) != is_stamped && previous_) {
       throw InputError("some reports in the capture start with a time and some do not; import them apart");
     }
     frame.arrived = is_stamped ? frame.arrived : place(frame);
+    note_period(frame);
     for (const Sample& sample : frame.samples) {
       if (keys_.insert(sample.key).second) {
         visitor_.on_channel(decoder_.traits_of(sample.key, frame));
@@ -119,8 +128,18 @@ class CaptureReader final : private FrameSink {
   void reject(std::string_view /*reason*/) override { ++rejected_; }
   void advise(const std::string& advice) override { advice_ = advice; }
 
+  void note_period(const Frame& frame) {
+    const auto faulty = std::ranges::find_if_not(frame.samples, &std::string::empty, &Sample::left_out);
+    if (faulty != frame.samples.end()) {
+      last_fault_ = faulty->left_out;
+      return;
+    }
+    const Nanoseconds setting = decoder_.pace().setting().value_or(0s);
+    periods_[setting] = is_stamped_ ? decoder_.pace().spacing().value_or(setting) : *spacing_;
+  }
+
   Instant place(const Frame& frame) {
-    summary_.period = period_at(frame);
+    spacing_ = period_at(frame);
     if (!previous_) {
       return {};
     }
@@ -131,7 +150,7 @@ class CaptureReader final : private FrameSink {
       reports = 1;
     }
     const double time_s = to_seconds(previous_->arrived.time_since_epoch()) +
-                          static_cast<double>(reports) * to_seconds(*summary_.period);
+                          static_cast<double>(reports) * to_seconds(*spacing_);
     if (time_s > latest_date_s) {
       throw InputError("the capture's counts and period make it centuries long");
     }
@@ -142,8 +161,8 @@ class CaptureReader final : private FrameSink {
     if (options_.period) {
       return *options_.period;
     }
-    const auto stated = decoder_.banner().period;
-    if (stated && summary_.period.value_or(*stated) == *stated) {
+    const auto stated = decoder_.pace().setting();
+    if (stated && spacing_.value_or(*stated) == *stated) {
       warn(
           "The capture has no times, so its reports are spaced by the period that the board states. Its "
           "clock may be a few percent off; give the measured period with --period.");
@@ -151,14 +170,14 @@ class CaptureReader final : private FrameSink {
     }
     guess("the capture has no times, and does not state one period", "give it, as in --period 9.8s");
     const Board* board = board_of(frame);
-    return summary_.period.value_or(board != nullptr ? board->stock_period : Board{}.stock_period);
+    return stated.value_or(board != nullptr ? board->stock_period : Board{}.stock_period);
   }
 
   void guess(std::string_view doubt, std::string_view remedy) {
     if (options_.needs_true_times) {
       throw InputError("{}; {}", doubt, remedy);
     }
-    warn(fmt::format("The times are a guess, though the mean is not: {}.", doubt));
+    warn(fmt::format("The times of the readings are a guess: {}.", doubt));
   }
 
   void warn(const std::string& warning) {
@@ -173,6 +192,12 @@ class CaptureReader final : private FrameSink {
   SerialDecoder decoder_;
   ReadingsSummary summary_;
   std::optional<Frame> previous_;
+  bool is_stamped_ = false;
+  /// The spacing that the latest report without a time was given.
+  std::optional<Nanoseconds> spacing_;
+  /// For each period that the board was set to, the spacing of its sound reports.
+  std::map<Nanoseconds, Nanoseconds> periods_;
+  std::string last_fault_;
   std::set<std::string> keys_;
   std::size_t rejected_ = 0;
   std::string advice_;

@@ -42,6 +42,8 @@ constexpr std::array families{
     Family{"node", "id"},
 };
 
+/// The firmware polls for a finished window every 20 ms, and a line takes up to as long to send.
+constexpr Nanoseconds lag_without_radio = 40ms;
 constexpr double least_mains_v = 50;
 constexpr double most_mains_v = 1000;
 /// A 10-bit board's inputs with the stock clamp; only the emonTx3's fourth differs.
@@ -146,6 +148,21 @@ void set_node(Frame& frame, int node) {
   }
 }
 
+void leave_out_means(Frame& frame, const std::string& reason) {
+  constexpr std::array<std::string_view, 6> units_of_means{"W", "V", "A", "VA", "Hz", "ratio"};
+  for (Sample& sample : frame.samples) {
+    if (sample.left_out.empty() && std::ranges::count(units_of_means, unit_of(sample.key)) > 0) {
+      sample.left_out = reason;
+    }
+  }
+}
+
+void leave_out_first_report(Frame& frame, const Board* board) {
+  if (board != nullptr && frame.counter == 1 && !frame.simulated) {
+    leave_out_means(frame, "the first report after a reset does not cover one period");
+  }
+}
+
 std::optional<double> mains_voltage(const Frame& frame) {
   const auto volts = first_voltage(frame);
   return volts >= least_mains_v && volts <= most_mains_v ? volts : std::nullopt;
@@ -162,6 +179,11 @@ ChannelTraits oem_traits(const std::string& key, const Frame& frame, const Banne
   }
   const Board* board = banner.board != nullptr ? banner.board : board_of(frame);
   describe_clamp(traits, board != nullptr ? *board : Board{}, banner);
+  // A base station's acknowledgement cuts the wait short, so only the longest lag is known.
+  if (board != nullptr && !frame.simulated) {
+    traits.slack +=
+        banner.has_radio_off ? std::min(board->longest_lag, lag_without_radio) : board->longest_lag;
+  }
   if (key == "power1" || key == "power2") {
     traits.part_of = {"power1pluspower2"};
   }

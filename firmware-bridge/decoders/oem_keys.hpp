@@ -27,6 +27,12 @@ std::vector<Sample> as_printed(const Frame& frame);
 /// Makes it a radio node's frame, with the node's number among its values.
 void set_node(Frame& frame, int node);
 
+/// Marks the values that are means over the report's window. Counters and temperatures stay sound.
+void leave_out_means(Frame& frame, const std::string& reason);
+
+/// A known board's first report after a reset covers 2 s or its saved period, and does not say which.
+void leave_out_first_report(Frame& frame, const Board* board);
+
 /// The frame's mains voltage, if it has a believable one.
 std::optional<double> mains_voltage(const Frame& frame);
 

@@ -91,6 +91,9 @@ void SerialDecoder::decode(std::string_view text, Instant arrived) {
     decode_numbers(text, arrived);
   } else {
     banner_.read(text);
+    if (const auto period = stated_period(text)) {
+      pace_.set_period(*period);
+    }
     reject(not_data);
   }
 }
@@ -119,7 +122,7 @@ void SerialDecoder::decode_numbers(std::string_view text, Instant arrived) {
       Frame frame = make_oem_frame(arrived, std::move(line->samples));
       set_node(frame, *line->node);
       speaker_ = line->is_direct ? board_of(frame) : nullptr;
-      sink_.accept(std::move(frame));
+      hand_on(std::move(frame));
     }
   } catch (const Misfit& misfit) {
     sink_.advise(misfit.what());
@@ -171,8 +174,20 @@ void SerialDecoder::accept(Line line) {
   if (line.node) {
     set_node(frame, *line.node);
     speaker_ = nullptr;
-  } else if (banner_.board != nullptr || is_new_shape) {
-    speaker_ = banner_.board != nullptr ? banner_.board : board_of(frame);
+  } else if (banner_.board != nullptr) {
+    speaker_ = banner_.board;
+  } else if (is_new_shape || frame.counter == 1) {
+    speaker_ = board_of(frame);
+  }
+  hand_on(std::move(frame));
+}
+
+void SerialDecoder::hand_on(Frame frame) {
+  if (frame.counter == 1) {
+    leave_out_first_report(frame, speaker_ != nullptr ? speaker_ : board_of(frame));
+  }
+  if (speaker_ != nullptr) {
+    pace_.check(frame, *speaker_, banner_, frame.arrived != untimed);
   }
   sink_.accept(std::move(frame));
 }

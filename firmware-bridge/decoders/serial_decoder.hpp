@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "firmware-bridge/decoders/boards.hpp"
+#include "firmware-bridge/decoders/board_pace.hpp"
 #include "firmware-bridge/decoders/numbers_line.hpp"
 #include "firmware-bridge/source.hpp"
 
@@ -27,6 +27,9 @@ struct SerialFormat {
 /// back: if the next has the same shape, the board really prints that; if not, it is dropped.
 class SerialDecoder {
  public:
+  /// The arrival of a line in a capture that has no times.
+  static constexpr Instant untimed{Nanoseconds::min() / 4};
+
   explicit SerialDecoder(FrameSink& sink, SerialFormat format = {})
       : sink_(sink), format_(std::move(format)) {}
 
@@ -35,6 +38,7 @@ class SerialDecoder {
   void finish();
 
   [[nodiscard]] const Banner& banner() const { return banner_; }
+  [[nodiscard]] BoardPace& pace() { return pace_; }
   /// The board on the port, if that is what made the latest frame and it is a known one.
   [[nodiscard]] const Board* speaker() const { return speaker_; }
   [[nodiscard]] ChannelTraits traits_of(const std::string& key, const Frame& frame) const;
@@ -62,12 +66,14 @@ class SerialDecoder {
   void offer(Line line, bool is_whole);
   [[nodiscard]] bool looks_whole(const Line& line) const;
   void accept(Line line);
+  void hand_on(Frame frame);
   void reject(std::string_view reason);
   void drop_held();
 
   FrameSink& sink_;
   SerialFormat format_;
   Banner banner_;
+  BoardPace pace_;
   const Board* speaker_ = nullptr;
   std::string partial_;
   Instant last_fed_;

@@ -1,6 +1,7 @@
 #include "firmware-bridge/serial/meter_search.hpp"
 
 #include <condition_variable>
+#include <functional>
 #include <mutex>
 #include <thread>
 
@@ -11,12 +12,18 @@ namespace wattbench {
 namespace {
 
 constexpr Nanoseconds longest_stock_period = 11s;
+/// An emonTx3 first reports 22 s after its banner.
+constexpr Nanoseconds longest_boot = 30s;
 
 /// Fills in a report from the first frame on its port that has watts.
 class PortListener final : private FrameSink {
  public:
-  PortListener(PortReport& report, const MeterSearch& search)
-      : report_(report), baud_(search.baud), decoder_(*this, search.format) {}
+  PortListener(PortReport& report, const MeterSearch& search, std::function<void()> on_banner)
+      : report_(report),
+        proof_(search.proof),
+        on_banner_(std::move(on_banner)),
+        baud_(search.baud),
+        decoder_(*this, search.format) {}
 
   void listen(const std::stop_token& stop) {
     const std::stop_callback on_stop(stop, [this] { done_.request_stop(); });
@@ -47,14 +54,30 @@ class PortListener final : private FrameSink {
       const Board* board = decoder_.speaker() != nullptr ? decoder_.speaker() : board_of(frame);
       report_.board = board != nullptr ? board->name : "";
       report_.channels = std::move(channels);
+      // A report whose window is unknown still shows which clamps are live.
+      for (Sample& sample : frame.samples) {
+        sample.left_out.clear();
+      }
       report_.frame = std::move(frame);
       done_.request_stop();
     }
   }
-  void reject(std::string_view /*reason*/) override {}
+
+  void reject(std::string_view /*reason*/) override {
+    if (const Board* board = decoder_.banner().board; board != nullptr && report_.board.empty()) {
+      report_.board = board->name;
+      on_banner_();
+      if (proof_ == MeterSearch::Proof::banner) {
+        done_.request_stop();
+      }
+    }
+  }
+
   void advise(const std::string& /*advice*/) override {}
 
   PortReport& report_;
+  MeterSearch::Proof proof_;
+  std::function<void()> on_banner_;
   BaudSearch baud_;
   SerialDecoder decoder_;
   std::stop_source done_;
@@ -69,16 +92,23 @@ std::vector<PortReport> listen_to_ports(const std::vector<PortEntry>& ports, con
   std::condition_variable_any ended;
   std::size_t listening = ports.size();
   bool has_found = false;
+  std::size_t booting = 0;
   {
     std::vector<std::jthread> listeners;
     listeners.reserve(ports.size());
     for (std::size_t index = 0; index < ports.size(); ++index) {
       reports[index].port = ports[index];
       listeners.emplace_back([&, &report = reports[index]](const std::stop_token& enough) {
-        PortListener(report, search).listen(enough);
+        bool has_banner = false;
+        PortListener(report, search, [&] {
+          const std::lock_guard lock(mutex);
+          has_banner = true;
+          ++booting;
+        }).listen(enough);
         const std::lock_guard lock(mutex);
         --listening;
-        has_found |= report.frame.has_value();
+        has_found |= report.is_meter();
+        booting -= has_banner ? 1 : 0;
         ended.notify_one();
       });
     }
@@ -86,6 +116,7 @@ std::vector<PortReport> listen_to_ports(const std::vector<PortEntry>& ports, con
     if (ended.wait_for(lock, stop, search.patience, [&] { return has_found || listening == 0; })) {
       ended.wait_for(lock, stop, longest_stock_period, [&] { return listening == 0; });
     }
+    ended.wait_for(lock, stop, longest_boot, [&] { return booting == 0; });
   }
   return reports;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -15,22 +16,28 @@ struct PortReport {
   /// Why it could not be listened to.
   std::string fault;
   unsigned baud = 0;
-  /// Nothing if no meter was heard.
+  /// Nothing if no report was heard.
   std::optional<Frame> frame;
   std::vector<ChannelTraits> channels;
   /// Empty if the meter is no known board.
   std::string board;
+
+  [[nodiscard]] bool is_meter() const { return frame || !board.empty(); }
 };
 
 struct MeterSearch {
+  /// What a port must send to end the search on it. A report always does.
+  enum class Proof : std::uint8_t { report, banner };
+
   std::optional<unsigned> baud;
   SerialFormat format;
   /// How long to wait for the first meter.
   Nanoseconds patience{};
+  Proof proof = Proof::report;
 };
 
 /// Listens to all the ports at once, and writes to none. Once one has spoken, the others get one more stock
-/// period.
+/// period. A board whose banner has come gets the time that it needs to start, beyond the search's own limit.
 std::vector<PortReport> listen_to_ports(const std::vector<PortEntry>& ports, const MeterSearch& search,
                                         const std::stop_token& stop);
 

@@ -15,7 +15,8 @@ constexpr Nanoseconds search_patience = 42s;
 
 class SerialSource final : public Source, private FrameSink {
  public:
-  explicit SerialSource(SourceUrl url) : path_(equal_ignoring_case(url.target, "auto") ? "" : url.target) {
+  SerialSource(SourceUrl url, std::function<Instant()> clock)
+      : clock_(std::move(clock)), path_(equal_ignoring_case(url.target, "auto") ? "" : url.target) {
     if (url.target.empty()) {
       throw InputError("a serial source needs a port, as in serial:/dev/ttyUSB0 or serial:auto");
     }
@@ -61,6 +62,9 @@ class SerialSource final : public Source, private FrameSink {
       open();
     }
     decoder_.emplace(static_cast<FrameSink&>(*this), format_);
+    if (control_) {
+      control_->keep_note(PeriodNote(path_));
+    }
     BaudSearch search(baud_);
     try {
       port_->listen([&](std::string_view bytes) { take(bytes, search); }, stop);
@@ -80,10 +84,10 @@ class SerialSource final : public Source, private FrameSink {
 
  private:
   void take(std::string_view bytes, BaudSearch& search) {
-    const Instant now = BootClock::now();
+    const Instant now = clock_();
     decoder_->feed(bytes, now);
     if (control_) {
-      control_->hear_prose(decoder_->banner().period);
+      control_->hear_prose(decoder_->banner(), decoder_->pace());
     }
     if (search.hear(bytes, now)) {
       port_->set_baud(search.baud());
@@ -100,15 +104,15 @@ class SerialSource final : public Source, private FrameSink {
 
   /// From then on only that port is opened, so that another meter cannot take this one's place.
   void find_meter(const std::stop_token& stop) {
-    std::vector<PortReport> reports =
-        listen_to_ports(candidate_ports(among_), {baud_, format_, search_patience}, stop);
+    std::vector<PortReport> reports = listen_to_ports(
+        candidate_ports(among_), {baud_, format_, search_patience, MeterSearch::Proof::banner}, stop);
     if (stop.stop_requested()) {
       throw Stopped();
     }
     std::vector<std::string> meters;
     std::vector<std::string> others;
     for (const PortReport& report : reports) {
-      if (report.frame) {
+      if (report.is_meter()) {
         meters.push_back("serial:" + report.port.path);
       } else {
         others.push_back(report.fault.empty() ? report.port.path + " sent no report" : report.fault);
@@ -120,8 +124,7 @@ class SerialSource final : public Source, private FrameSink {
     if (meters.empty()) {
       throw Failure("no meter was heard: {}", join(others, "; "));
     }
-    const PortReport& found =
-        *std::ranges::find_if(reports, [](const PortReport& report) { return report.frame.has_value(); });
+    const PortReport& found = *std::ranges::find_if(reports, &PortReport::is_meter);
     path_ = found.port.path;
     baud_ = found.baud;
     advise(fmt::format("found {} on {}, at {} baud", found.board.empty() ? "a meter" : "an " + found.board,
@@ -130,13 +133,19 @@ class SerialSource final : public Source, private FrameSink {
 
   void accept(Frame frame) override {
     if (control_) {
-      control_->hear(frame, decoder_->speaker(), decoder_->banner().period);
+      control_->hear(frame, decoder_->speaker(), decoder_->pace());
+    }
+    if (const BoardPace& pace = decoder_->pace();
+        pace.verdict() == BoardPace::Verdict::overrun && pace.is_certain()) {
+      advise(fmt::format("the board cannot keep a period of {}, so its readings at that period are left out",
+                         format_duration(*pace.setting())));
     }
     sink_->accept(std::move(frame));
   }
   void reject(std::string_view reason) override { sink_->reject(reason); }
   void advise(const std::string& advice) override { sink_->advise(advice); }
 
+  std::function<Instant()> clock_;
   /// Empty until serial:auto has found its meter.
   std::string path_;
   std::string among_;
@@ -151,7 +160,11 @@ class SerialSource final : public Source, private FrameSink {
 }  // namespace
 
 std::unique_ptr<Source> make_serial_source(const SourceUrl& url) {
-  return std::make_unique<SerialSource>(url);
+  return make_clocked_serial_source(url, BootClock::now);
+}
+
+std::unique_ptr<Source> make_clocked_serial_source(const SourceUrl& url, std::function<Instant()> clock) {
+  return std::make_unique<SerialSource>(url, std::move(clock));
 }
 
 }  // namespace wattbench

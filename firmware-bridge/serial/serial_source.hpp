@@ -1,10 +1,15 @@
 #pragma once
 
+#include <functional>
+
 #include "firmware-bridge/source.hpp"
 #include "firmware-bridge/source_url.hpp"
 
 namespace wattbench {
 
 std::unique_ptr<Source> make_serial_source(const SourceUrl& url);
+
+/// The same, with the clock that stamps each piece of input.
+std::unique_ptr<Source> make_clocked_serial_source(const SourceUrl& url, std::function<Instant()> clock);
 
 }  // namespace wattbench

@@ -30,7 +30,10 @@ class FrameStore {
   }
 
   void add(Frame frame) {
-    stored_.span = {std::min(stored_.span.start, frame.arrived), std::max(stored_.span.end, frame.arrived)};
+    widen(heard_, frame.arrived);
+    if (!lacks_its_watts(frame)) {
+      widen(stored_.span, frame.arrived);
+    }
     digest(frame.arrived);
     for (const Sample& sample : frame.samples) {
       if (!std::isfinite(sample.value)) {
@@ -46,12 +49,27 @@ class FrameStore {
 
   /// Returns the digest of it all.
   std::string finish() {
-    events_.emplace_back().what = RecordingEnded{stored_.span.end};
+    stored_.span = stored_.span.start <= stored_.span.end ? stored_.span : heard_;
+    events_.emplace_back().what = RecordingEnded{heard_.end};
     write();
     return digest_;
   }
 
  private:
+  static void widen(TimeSpan& span, Instant time) {
+    span = {std::min(span.start, time), std::max(span.end, time)};
+  }
+
+  /// A file's span runs from its first sound reading to its last. A board's first report, for one, is left
+  /// out.
+  [[nodiscard]] bool lacks_its_watts(const Frame& frame) const {
+    const auto is_sound = [](const Sample& sample) { return sample.left_out.empty(); };
+    return !std::ranges::all_of(frame.samples, is_sound) &&
+           std::ranges::none_of(frame.samples, [&](const Sample& sample) {
+             return is_sound(sample) && stored_.channels.find(sample.key)->unit == "W";
+           });
+  }
+
   template <typename Value>
   void digest(Value value) {
     const auto bytes = std::bit_cast<std::array<char, sizeof value>>(value);
@@ -66,6 +84,8 @@ class FrameStore {
   }
 
   StoredReadings& stored_;
+  /// The times of all the frames, with those that were left out.
+  TimeSpan heard_{end_of_time, dawn_of_time};
   RecordingLog log_;
   std::string digest_;
   std::string undigested_;

@@ -57,6 +57,7 @@ TEST_F(Clamps, ApparentPowerIsWarnedOf) {
     return results_for("", keys, "P1", banner)["warnings"].dump();
   };
   EXPECT_THAT(warnings("Vrms:230.00,P1:64"), HasSubstr("apparent power"));
+  EXPECT_THAT(warnings("V1:230.00,P1:64"), HasSubstr("apparent power"));
   EXPECT_THAT(warnings("Vrms:3.31,P1:64"), HasSubstr("apparent power"));
   EXPECT_THAT(warnings("P1:64", "AC missing - Apparent Power calc enabled\r\n"), HasSubstr("apparent power"));
   EXPECT_THAT(warnings("Vrms:231.07,P1:64"), Not(HasSubstr("apparent power")));

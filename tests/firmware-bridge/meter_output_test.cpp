@@ -14,12 +14,15 @@ using Values = std::map<std::string, double>;
 
 class MeterOutput : public Sandbox, public testing::WithParamInterface<int> {
  protected:
-  /// In the order of their arrival.
+  /// In the order of their arrival, with the values that were left out, such as a board's first report.
   [[nodiscard]] std::vector<Values> stored_frames() const {
     std::vector<Values> frames;
     Json previous;
-    for (const Json& row : rows("SELECT frame_id, key, value FROM frames JOIN samples USING (frame_id) JOIN "
-                                "channels USING (channel_id) ORDER BY arrived_ns, frame_id")) {
+    for (const Json& row : rows(R"(
+        SELECT frame_id, key, value FROM frames
+        JOIN (SELECT frame_id, channel_id, value FROM samples UNION ALL
+              SELECT frame_id, channel_id, value FROM left_out_samples) USING (frame_id)
+        JOIN channels USING (channel_id) ORDER BY arrived_ns, frame_id)")) {
       if (std::exchange(previous, row[0]) != row[0]) {
         frames.emplace_back();
       }

@@ -133,7 +133,7 @@ TEST(Columns, AreReadWhereTheyCanMeanOnlyOneThing) {
 TEST(Boards, ASnapshotMetersWindowIsItsSnapshot) {
   const Frame text = decode_serial("ct1:61,ct2:0,ct3:0,ct4:0,vrms:23012,pulse:0\r\n").frames.at(0);
   EXPECT_EQ(oem_traits("ct1", text).window, 300ms);
-  EXPECT_EQ(oem_traits("ct1", text).slack, 900ms);
+  EXPECT_EQ(oem_traits("ct1", text).slack, 930ms);
   EXPECT_EQ(as_printed(text).at(4), (Sample{"vrms", 23'012}));
   EXPECT_EQ(oem_traits("power2", decode_serial(zeros_from(8, 26)).frames.at(0)).window, 300ms);
   EXPECT_EQ(oem_traits("power1", decode_serial(zeros_from(5, 24)).frames.at(0)).window, 200ms);

@@ -68,11 +68,12 @@ std::size_t fuzz_serial(std::string_view bytes) {
   BoardControl control(
       std::nullopt,
       [](const std::string& command) {
-        require(command == "l\n" || command.starts_with('d'), "only harmless commands are sent");
+        require(command == "l\n" || command.starts_with('d') || command.starts_with('p'),
+                "only harmless commands are sent");
       },
       [](const std::string& /*advice*/) {});
   sink.on_frame = [&](Frame& frame) {
-    control.hear(frame, decoder.speaker(), decoder.banner().period);
+    control.hear(frame, decoder.speaker(), decoder.pace());
     for (const Sample& sample : frame.samples) {
       require(decoder.traits_of(sample.key, frame).key == sample.key, "traits are of the key");
     }
@@ -82,7 +83,7 @@ std::size_t fuzz_serial(std::string_view bytes) {
   for (std::size_t at = 0; at < bytes.size(); at += piece_bytes) {
     decoder.feed(bytes.substr(at, piece_bytes), Instant(at * 10ms));
     search.hear(bytes.substr(at, piece_bytes), Instant(at * 10ms));
-    control.hear_prose(decoder.banner().period);
+    control.hear_prose(decoder.banner(), decoder.pace());
   }
   decoder.finish();
   control.restore();

@@ -32,28 +32,37 @@ void FakeBoard::run(const std::stop_token& stop) {
       period_ = behaviour_.saved_period;
       began = BootClock::now();
       count = behaviour_.banner.empty() ? 40 : 0;
-      print(behaviour_.banner.empty()
-                ? ""
-                : fmt::format("{}datalog = {:.2f}\r\n", behaviour_.banner, to_seconds(period_)));
+      print(behaviour_.banner);
+      if (!behaviour_.banner.empty() && behaviour_.banner_states_period) {
+        print(fmt::format("datalog = {:.2f}\r\n", to_seconds(period_)));
+      }
     }
     for (const char byte : port_.received()) {
       byte == '\n' ? obey(std::exchange(command, "")) : command.push_back(byte);
       const std::lock_guard lock(mutex_);
       received_ += byte;
     }
-    if (BootClock::now() >= began + period_.load()) {
-      began = BootClock::now();
-      print(fmt::format("MSG:{},{}\r\n", ++count, behaviour_.keys_after_count));
+    const Nanoseconds spacing = std::max(period_.load(), behaviour_.report_time);
+    if (const Instant now = BootClock::now(); now >= began + spacing) {
+      // Like a real board's clock, this one does not drift when the machine is busy.
+      began = now < began + 2 * spacing ? began + spacing : now;
+      ++count;
+      print((behaviour_.report ? behaviour_.report(count)
+                               : fmt::format("MSG:{},{}", count, behaviour_.keys_after_count)) +
+            "\r\n");
     }
   }
 }
 
 void FakeBoard::obey(const std::string& command) {
   if (command == "l") {
-    print(fmt::format("firmware = emon_DB_6CT\r\ndatalog = {:.2f}\r\n", to_seconds(period_)));
-  } else if (const auto seconds = command.starts_with('d') ? to_number(command.substr(1)) : std::nullopt) {
-    print(fmt::format("datalog = {:.2f}\r\n", *seconds));
-    period_ = behaviour_.follows_requests ? from_seconds(std::max(*seconds, 0.5)) : period_.load();
+    print(fmt::format("{}\r\ndatalog = {:.2f}\r\n", behaviour_.listing, to_seconds(period_)));
+  } else if (const auto seconds = command.starts_with(behaviour_.period_command)
+                                      ? to_number(command.substr(1))
+                                      : std::nullopt) {
+    print(fmt::format("{} {:.2f}\r\n",
+                      behaviour_.period_command == 'p' ? "logging period:" : "datalog =", *seconds));
+    period_ = behaviour_.follows_requests ? from_seconds(*seconds) : period_.load();
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <mutex>
 #include <string>
 #include <thread>
@@ -18,9 +19,17 @@ struct BoardBehaviour {
       "V1:231.40,P1:64,P2:0,P3:0,P4:0,P5:0,P6:0,E1:3,E2:0,E3:0,E4:0,E5:0,E6:0,pulse:0";
   bool follows_requests = true;
   unsigned baud = 115'200;
+  char period_command = 'd';
+  /// The first line of its reply to `l`.
+  std::string listing = "firmware = emon_DB_6CT";
+  bool banner_states_period = true;
+  /// How long it needs for each report, whatever its period.
+  Nanoseconds report_time{};
+  /// Makes the line of a numbered report, in place of `keys_after_count`.
+  std::function<std::string(int)> report;
 };
 
-/// A simulated AVR board that takes commands as the documented firmware does, and is noise at a wrong baud
+/// A simulated board that takes commands as the documented firmware does, and is noise at a wrong baud
 /// rate.
 class FakeBoard {
  public:

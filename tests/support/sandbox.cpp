@@ -45,7 +45,8 @@ Workspace::Workspace() {
   // Not /tmp, which is often tmpfs.
   std::string name = "/var/tmp/wattbench-test-XXXXXX";
   folder = mkdtemp(name.data());
-  environment = {"WATTBENCH_LOCK=" + name, "WATTBENCH_SOCKET=" + path("socket").string()};
+  environment = {"WATTBENCH_LOCK=" + name, "WATTBENCH_SOCKET=" + path("socket").string(),
+                 "XDG_STATE_HOME=" + path("state").string()};
 }
 
 Workspace::~Workspace() {
