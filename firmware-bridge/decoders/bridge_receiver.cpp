@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "firmware-bridge/decoders/oem_keys.hpp"
+
 namespace wattbench {
 namespace {
 
@@ -10,8 +12,6 @@ constexpr Nanoseconds resend_patience = 2s;
 constexpr int most_requests = 3;
 /// As many as a bridge keeps.
 constexpr std::size_t most_waiting = 100'000;
-/// Two crystals drift apart by less than one part in this many.
-constexpr int least_clock_agreement = 10'000;
 
 }  // namespace
 
@@ -25,10 +25,10 @@ void BridgeReceiver::add(const BridgeFrame& message, Instant arrived) {
     // What a bridge heard before we first listened is not ours, but all that a restarted one heard is.
     next_ = boot_id_.empty() ? message.sequence : 1;
     previous_boot_id_ = std::exchange(boot_id_, message.boot_id);
-    offset_.reset();
+    clock_ = {};
     follows_on_ = false;
   }
-  follow_clock(message.sent, arrived);
+  clock_.add(message.sent, arrived);
   if (message.sequence < next_) {
     return;
   }
@@ -57,22 +57,27 @@ void BridgeReceiver::flush() {
   while (!waiting_.empty()) {
     skip_missing();
   }
+  hand_on_dated();
   deadline_.reset();
-}
-
-/// The message that spent least time on its way says most about the two clocks. An old one is slowly
-/// forgotten.
-void BridgeReceiver::follow_clock(Instant sent, Instant arrived) {
-  const Nanoseconds drift = (arrived - std::exchange(offset_found_, arrived)) / least_clock_agreement;
-  offset_ = offset_ ? std::min(arrived - sent, *offset_ + drift) : arrived - sent;
 }
 
 void BridgeReceiver::release_ready() {
   for (; !waiting_.empty() && waiting_.begin()->first == next_; ++next_) {
-    Frame frame = std::move(waiting_.extract(waiting_.begin()).mapped());
-    frame.arrived += *offset_;
+    undated_.push_back(std::move(waiting_.extract(waiting_.begin()).mapped()));
+    undated_.back().follows_on = std::exchange(follows_on_, true);
+  }
+  if (!clock_.is_in_doubt() || undated_.size() > most_waiting) {
+    hand_on_dated();
+  }
+}
+
+void BridgeReceiver::hand_on_dated() {
+  for (Frame& frame : std::exchange(undated_, {})) {
+    if (clock_.is_in_doubt() || !clock_.can_date(frame.arrived)) {
+      leave_out_means(frame, "the bridge's clock may have paused, so the time of the report is unknown");
+    }
+    frame.arrived = clock_.to_ours(frame.arrived);
     last_time_ = frame.arrived = last_time_ ? std::max(frame.arrived, *last_time_ + 1us) : frame.arrived;
-    frame.follows_on = std::exchange(follows_on_, true);
     sink_.accept(std::move(frame));
   }
 }

@@ -3,7 +3,9 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <vector>
 
+#include "firmware-bridge/decoders/bridge_clock.hpp"
 #include "firmware-bridge/decoders/frame_topic.hpp"
 #include "firmware-bridge/source.hpp"
 
@@ -28,8 +30,8 @@ class BridgeReceiver {
   void flush();
 
  private:
-  void follow_clock(Instant sent, Instant arrived);
   void release_ready();
+  void hand_on_dated();
   void skip_missing();
   void await_missing(Instant now);
 
@@ -37,13 +39,13 @@ class BridgeReceiver {
   Ask ask_;
   std::string boot_id_;
   std::string previous_boot_id_;
-  /// From the bridge's clock to ours.
-  std::optional<Nanoseconds> offset_;
-  Instant offset_found_;
+  BridgeClock clock_;
   std::int64_t next_ = 0;
   bool follows_on_ = false;
   std::optional<Instant> last_time_;
   std::map<std::int64_t, Frame> waiting_;
+  /// In order, and waiting only for the bridge's clock to be certain.
+  std::vector<Frame> undated_;
   std::optional<Instant> deadline_;
   int requests_ = 0;
 };
