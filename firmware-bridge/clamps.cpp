@@ -157,6 +157,18 @@ class ClampedSource final : public Source, private FrameSink {
   void reject(std::string_view reason) override { sink_->reject(reason); }
   void advise(const std::string& advice) override { sink_->advise(advice); }
 
+  void lose_node(const std::string& node, const std::string& reason, Instant since) override {
+    if (node_.value_or(node) == node) {
+      sink_->lose_node(node_ ? "" : node, reason, since);
+    }
+  }
+
+  void state_cadence(const std::string& node, Cadence cadence) override {
+    if (node_.value_or(node) == node) {
+      sink_->state_cadence(node_ ? "" : node, cadence);
+    }
+  }
+
   std::map<std::string, Clamp> clamps_;
   std::optional<std::string> node_;
   /// The frame that is being handed on, as it came.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/reading.hpp"
+#include "firmware-bridge/cadence.hpp"
 
 namespace wattbench {
 
@@ -20,6 +21,10 @@ class FrameSink {
   virtual void reject(std::string_view reason) = 0;
   /// Something for the user to know, as a clause. It is shown once, however often it is said.
   virtual void advise(const std::string& advice) = 0;
+  /// Says that one meter's power is unknown from `since` until its next sound reading.
+  virtual void lose_node(const std::string& /*node*/, const std::string& /*reason*/, Instant /*since*/) {}
+  /// Says how a plug reports. This overrides its channels' traits, and the spacing of its frames.
+  virtual void state_cadence(const std::string& /*node*/, Cadence /*cadence*/) {}
 };
 
 /// A meter. Its recorder gives it a thread, and after any Failure records a gap and opens it again.

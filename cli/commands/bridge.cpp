@@ -62,8 +62,11 @@ int run_bridge(const Arguments& arguments) {
   {
     // A meter that is missing at boot, or unplugged later, is waited for.
     Recorder recorder(std::nullopt, say);
-    const auto subscription =
-        recorder.subscribe([&](const SourceStatus& source) { republisher.add(*source.latest); });
+    const auto subscription = recorder.subscribe([&](const SourceStatus& source) {
+      Frame frame = *source.latest;
+      frame.samples.insert(frame.samples.end(), source.latest_left_out.begin(), source.latest_left_out.end());
+      republisher.add(frame);
+    });
     recorder.add({bridge.source, make_source(bridge.source)});
     rest_for(duration, interrupt.token());
     recorder.finish();

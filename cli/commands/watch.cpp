@@ -39,7 +39,7 @@ class FramePrinter {
     if (const std::size_t skipped = frame.at("skipped"); skipped > 0) {
       say(fmt::format("{} not shown, because this output was read too slowly.", count_of(skipped, "frame")));
     }
-    if (wanted_ && !keep_wanted(frame)) {
+    if (wanted_ ? !keep_wanted(frame) : !as_json_ && lacks_its_watts(frame)) {
       return;
     }
     clear_progress();
@@ -53,6 +53,17 @@ class FramePrinter {
   }
 
  private:
+  /// A power meter's frame has no watts when they were left out, or come in a message of their own.
+  static bool lacks_its_watts(const Json& frame) {
+    const Json& units = frame.at("units");
+    for (const auto& [key, value] : frame.at("values").items()) {
+      if (units.at(key) == "W") {
+        return false;
+      }
+    }
+    return std::ranges::count(units, "W") > 0;
+  }
+
   /// Follows the channel that was asked for, or else the first frame's largest power.
   void draw_trace(const Json& frame) {
     const Json& values = frame.at("values");

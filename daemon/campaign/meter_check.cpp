@@ -18,14 +18,24 @@ namespace {
 
 /// Three reports at the stock period, after a board's pause at boot.
 constexpr Nanoseconds listening_patience = 45s;
+/// A plug may be read only once a minute, and it takes up to three polls to show that.
+constexpr Nanoseconds first_message_patience = default_plug_period + 10s;
+constexpr Nanoseconds cadence_patience = 4 * first_message_patience;
 constexpr Nanoseconds slowest_node = 11s;
 
 /// One interval will do where jitter is small beside it.
 bool is_known(const SourceStatus& source) {
-  if (std::ranges::any_of(source.channels, &ChannelTraits::on_change)) {
-    return source.latest_change.has_value();
+  if (source.cadence || std::ranges::any_of(source.channels, &ChannelTraits::on_change)) {
+    return source.latest_change && !source.awaits_cadence();
   }
   return source.period && (source.period > 5s || source.intervals >= (source.period > 300ms ? 3U : 9U));
+}
+
+Nanoseconds patience_for(const SourceStatus& source) {
+  if (source.cadence) {
+    return cadence_patience;
+  }
+  return source.url.starts_with("mqtt") ? first_message_patience : listening_patience;
 }
 
 /// Such as a radio thermometer, which may speak only once a minute.
@@ -44,6 +54,11 @@ bool may_await_node(const std::vector<SourceStatus>& sources, const std::string&
 bool needs_no_wait(const SourceStatus& source) { return is_known(source) || is_bystander(source); }
 
 std::string waiting_notice(const SourceStatus& source, bool could_do_without) {
+  if (source.awaits_cadence()) {
+    return fmt::format(
+        "Waiting to see whether {} reports by a clock or on change, which can take three minutes.",
+        source.url);
+  }
   return fmt::format(
       "Waiting for readings from {}.{}", source.url,
       could_do_without ? " With a --channel on another source, a lost one is not waited for." : "");
@@ -85,7 +100,6 @@ std::vector<SourceStatus> await_sources(const CampaignHost& host, const std::str
   FrameQueue frames(host.recorder);
   Instant start = BootClock::now();
   std::size_t most_frames = 0;
-  const Nanoseconds patience = std::max(listening_patience, host.patience);
   for (bool has_said = false;;) {
     std::vector<SourceStatus> sources = host.recorder.status();
     if (sources.empty()) {
@@ -106,6 +120,7 @@ std::vector<SourceStatus> await_sources(const CampaignHost& host, const std::str
       start = BootClock::now();
     }
     const Nanoseconds waited = BootClock::now() - start;
+    const Nanoseconds patience = std::max(patience_for(unknown), host.patience);
     if (waited > patience) {
       throw Failure("{}", unknown.frames == 0 ? advice_on_silence(unknown)
                                               : unknown.url + " gave too few readings to find its period");
@@ -113,7 +128,8 @@ std::vector<SourceStatus> await_sources(const CampaignHost& host, const std::str
     if (waited > 3s && !std::exchange(has_said, true)) {
       host.notice(waiting_notice(unknown, sources.size() > 1 && channel.empty()));
     }
-    frames.next(has_said ? patience - waited : 3s, host.stop);
+    // A plug's silence can settle its cadence, and no frame tells of that.
+    frames.next(has_said && !unknown.awaits_cadence() ? patience - waited : 3s, host.stop);
     if (host.stop.stop_requested()) {
       throw Stopped();
     }

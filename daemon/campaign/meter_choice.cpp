@@ -96,7 +96,7 @@ bool would_gain_from_fit(const Plan& plan, const SourceStatus& source, const Cha
   const bool has_gpu_load =
       plan.loads.empty() ||
       std::ranges::any_of(plan.loads, [](const std::string& load) { return gpu_of(load).has_value(); });
-  return plan.calibrate && !has_given_timing(plan, source) && !channel.on_change &&
+  return plan.calibrate && !has_given_timing(plan, source) && !channel.on_change && !source.cadence &&
          !channel.has_exact_window && (!needs_gpu || has_gpu_load);
 }
 

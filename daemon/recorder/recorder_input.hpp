@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "core/channel_choice.hpp"
 #include "core/error.hpp"
@@ -52,12 +53,23 @@ class Recorder::Input final : public FrameSink {
       return;
     }
     SourceTracker& tracker = tracker_of(frame.node);
-    const std::size_t frames_before = tracker.status().frames;
     tracker.accept(std::move(frame));
-    if (tracker.status().frames > frames_before) {
-      for (const Listener& listener : recorder_.listeners_) {
-        listener(tracker.status());
-      }
+    if (tracker.holds_frames() && std::exchange(recorder_.is_dozing_, false)) {
+      recorder_.work_waiting_.notify_one();
+    }
+  }
+
+  void lose_node(const std::string& node, const std::string& reason, Instant since) override {
+    const std::lock_guard lock(recorder_.mutex_);
+    if (const auto known = trackers_.find(node); known != trackers_.end()) {
+      known->second.lose(reason, since);
+    }
+  }
+
+  void state_cadence(const std::string& node, Cadence cadence) override {
+    const std::lock_guard lock(recorder_.mutex_);
+    if (trackers_.size() < limits::nodes_per_source || trackers_.contains(node)) {
+      tracker_of(node).state_cadence(cadence);
     }
   }
 
@@ -83,7 +95,7 @@ class Recorder::Input final : public FrameSink {
     SourceStatus names{
         .url = node.empty() ? url_ : node_url(url_, node), .given_url = url_, .given = timing_};
     // Stored sources are numbered by their recordings, so the first node takes over its carrier's.
-    if (trackers_.contains("") && trackers_.at("").status().frames == 0) {
+    if (trackers_.contains("") && trackers_.at("").status().channels.empty()) {
       auto carrier = trackers_.extract("");
       carrier.key() = node;
       carrier.mapped().rename(std::move(names.url), BootClock::now());
@@ -92,7 +104,13 @@ class Recorder::Input final : public FrameSink {
     const auto emit = [&recorder = recorder_, recording = recorder_.next_recording_++](auto what) {
       recorder.enqueue({recording, std::move(what)});
     };
-    return trackers_.try_emplace(node, std::move(names), *source_, emit, recorder_.notice_, BootClock::now())
+    const auto show = [&recorder = recorder_](const SourceStatus& status) {
+      for (const Listener& listener : recorder.listeners_) {
+        listener(status);
+      }
+    };
+    return trackers_
+        .try_emplace(node, std::move(names), *source_, emit, show, recorder_.notice_, BootClock::now())
         .first->second;
   }
 

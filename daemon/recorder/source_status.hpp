@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "firmware-bridge/cadence.hpp"
 #include "store/recording_log.hpp"
 
 namespace wattbench {
@@ -16,13 +17,18 @@ struct SourceStatus {
   std::string recording_uuid;
   GivenTiming given;
   std::vector<ChannelTraits> channels;
+  /// Without the values that were left out.
   std::optional<Frame> latest;
-  /// Of a meter that reports on change, each of whose messages may have only some channels: the latest with
-  /// watts, and the values before it of the channels that it lacks.
+  /// The values that were left out of `latest`, as printed.
+  std::vector<Sample> latest_left_out;
+  /// Of a plug, each of whose messages may have only some channels: the latest with watts, and the values
+  /// before it of the channels that it lacks. Nothing from before a gap.
   std::optional<Frame> latest_change;
   std::optional<Nanoseconds> period;
   /// How many intervals the period rests on.
   std::size_t intervals = 0;
+  /// How a plug reports, where that has to be found from its messages. Its period is then not tracked.
+  std::optional<Cadence> cadence;
   std::size_t frames = 0;
   std::size_t rejected = 0;
   std::string last_rejection;
@@ -35,6 +41,7 @@ struct SourceStatus {
   std::optional<Gap> last_outage;
 
   [[nodiscard]] bool in_gap() const { return last_gap && !last_gap->end; }
+  [[nodiscard]] bool awaits_cadence() const { return cadence && cadence->kind == Cadence::Kind::unknown; }
   /// A value from before a gap is not a current one.
   [[nodiscard]] bool is_live() const { return latest && !in_gap(); }
 };

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
+#include <span>
+#include <utility>
 
 #include "core/identity.hpp"
 #include "core/limits.hpp"
@@ -16,12 +19,16 @@ constexpr const char* silence = "the meter was silent";
 constexpr Nanoseconds stock_period = 9800ms;
 /// Advice can quote what a meter sent, so there is no end to the different texts.
 constexpr std::size_t most_advice = 32;
+/// A period that rests on fewer intervals is too unsure to date a backlog by.
+constexpr std::size_t intervals_to_date_by = 3;
 
 }  // namespace
 
-SourceTracker::SourceTracker(SourceStatus names, const Source& source, Emit emit, Notice notice, Instant now)
+SourceTracker::SourceTracker(SourceStatus names, const Source& source, Emit emit, Show show, Notice notice,
+                             Instant now)
     : source_(source),
       emit_(std::move(emit)),
+      show_(std::move(show)),
       notice_(std::move(notice)),
       status_(std::move(names)),
       began_(now),
@@ -39,14 +46,69 @@ void SourceTracker::accept(Frame frame) {
   if (frame.samples.empty()) {
     return;
   }
+  if (!backlog_ && may_have_piled_up(frame)) {
+    backlog_.emplace(*status_.latest, *status_.period);
+  }
+  if (!backlog_) {
+    record(std::move(frame));
+  } else if (backlog_->add(std::move(frame))) {
+    settle_backlog();
+  }
+}
+
+bool SourceTracker::may_have_piled_up(const Frame& frame) const {
+  return !is_plug() && status_.intervals >= intervals_to_date_by && !frame.odd_window &&
+         frame.arrived - status_.latest->arrived > Backlog::least_silence(*status_.period) &&
+         (!status_.in_gap() || status_.last_gap->reason == silence);
+}
+
+void SourceTracker::settle_backlog() {
+  if (!backlog_) {
+    return;
+  }
+  Backlog::Outcome outcome = std::exchange(backlog_, std::nullopt)->settle();
+  if (outcome.has_undated_frames) {
+    open_gap(Backlog::undated_reason);
+  }
+  for (Frame& frame : outcome.frames) {
+    record(std::move(frame));
+  }
+}
+
+void SourceTracker::record(Frame frame) {
+  Frame sound = frame;
+  const auto unsound = std::ranges::stable_partition(sound.samples, &std::string::empty, &Sample::left_out);
+  std::vector<Sample> left_out(unsound.begin(), unsound.end());
+  sound.samples.erase(unsound.begin(), unsound.end());
+  if (!sound.samples.empty()) {
+    // A plug's other values go on while its power is unknown. Where it reports on change, they show that an
+    // unchanged power still holds.
+    const bool lacks_power =
+        is_plug() && !has_watts(sound) && std::ranges::count(status_.channels, "W", &ChannelTraits::unit) > 0;
+    if (!lacks_power || (reports_on_change_ && !status_.in_gap())) {
+      note_reading(sound, left_out.empty());
+    }
+    show(sound, std::move(left_out));
+  }
+  emit_(std::move(frame));
+}
+
+bool SourceTracker::has_watts(const Frame& frame) const {
+  return std::ranges::any_of(status_.channels, [&](const ChannelTraits& channel) {
+    return channel.unit == "W" && frame.value(channel.key);
+  });
+}
+
+/// `is_whole` is false if some of the frame's values were left out.
+void SourceTracker::note_reading(const Frame& frame, bool is_whole) {
   if (!status_.in_gap() && frame.arrived > silence_deadline()) {
     open_gap(silence);
   }
   // A silence may be a longer period. An outage says nothing about the period.
   const bool is_filled = frame.follows_on && frame.arrived <= silence_deadline();
-  if (!reports_on_change_ &&
+  if (!is_plug() &&
       (frame.odd_window || is_filled || !status_.in_gap() || status_.last_gap->reason == silence)) {
-    track_period(frame);
+    track_period(frame, is_whole);
   }
   if (status_.in_gap()) {
     notice_(
@@ -62,8 +124,7 @@ void SourceTracker::accept(Frame frame) {
   if (status_.in_gap()) {
     close_gap(frame.arrived);
   }
-  show(frame);
-  emit_(std::move(frame));
+  heard_ = frame.arrived;
 }
 
 /// The board's count shows restarts and missed reports that are too short to be a silence.
@@ -86,8 +147,9 @@ void SourceTracker::note_break_before(const Frame& frame) {
   }
 }
 
-void SourceTracker::show(const Frame& frame) {
+void SourceTracker::show(const Frame& frame, std::vector<Sample> left_out) {
   ++status_.frames;
+  status_.latest_left_out = std::move(left_out);
   status_.latest = frame;
   for (const ChannelTraits& channel : status_.channels) {
     if (channel.scale != Scale{}) {
@@ -96,9 +158,7 @@ void SourceTracker::show(const Frame& frame) {
       }
     }
   }
-  if (reports_on_change_ && std::ranges::any_of(status_.channels, [&](const ChannelTraits& channel) {
-        return channel.unit == "W" && frame.value(channel.key);
-      })) {
+  if (is_plug() && has_watts(frame)) {
     const std::optional<Frame> earlier = std::exchange(status_.latest_change, status_.latest);
     // Each outlet of a plug speaks for itself, and its silence means no change.
     if (earlier) {
@@ -106,6 +166,7 @@ void SourceTracker::show(const Frame& frame) {
                            [&](const Sample& sample) { return !frame.value(sample.key); });
     }
   }
+  show_(status_);
 }
 
 void SourceTracker::reject(std::string_view reason) {
@@ -122,16 +183,44 @@ void SourceTracker::advise(const std::string& advice) {
   }
 }
 
-void SourceTracker::lose(const std::string& reason) {
+void SourceTracker::lose(const std::string& reason, std::optional<Instant> since) {
+  settle_backlog();
   if (!status_.in_gap() || status_.last_gap->reason == silence) {
-    open_gap(reason);
+    open_gap(reason, since);
+  }
+}
+
+void SourceTracker::state_cadence(Cadence cadence) {
+  status_.cadence = cadence;
+  if (status_.awaits_cadence()) {
+    return;
+  }
+  reports_on_change_ = cadence.kind == Cadence::Kind::on_change;
+  status_.period = reports_on_change_ ? plug_window : cadence.period;
+  for (ChannelTraits& channel : status_.channels) {
+    apply_cadence(channel);
+    state_timing(channel, *status_.period, cadence.since);
+  }
+}
+
+void SourceTracker::apply_cadence(ChannelTraits& channel) const {
+  if (status_.cadence && !status_.awaits_cadence()) {
+    channel.on_change = status_.cadence->kind == Cadence::Kind::on_change;
+    channel.window = channel.on_change ? std::optional(plug_window) : std::nullopt;
+    channel.slack = status_.cadence->slack;
   }
 }
 
 std::optional<Instant> SourceTracker::review(Instant now) {
+  if (backlog_ && now > backlog_->deadline()) {
+    settle_backlog();
+  }
   if (stated_rejected_ != status_.rejected) {
     stated_rejected_ = status_.rejected;
     emit_(InputsRejected{stated_rejected_});
+  }
+  if (backlog_) {
+    return backlog_->deadline();
   }
   if (!status_.in_gap() && now > silence_deadline()) {
     open_gap(silence);
@@ -140,6 +229,7 @@ std::optional<Instant> SourceTracker::review(Instant now) {
 }
 
 void SourceTracker::end(Instant now, const std::string& reason) {
+  settle_backlog();
   review(now);
   if (!status_.latest && !status_.in_gap()) {
     open_gap(silence);
@@ -158,14 +248,21 @@ void SourceTracker::rename(std::string url, Instant now) {
   emit_(RecordingRenamed{status_.url, now});
 }
 
-Instant SourceTracker::silence_deadline() const {
-  const MeterTiming timing{.period = status_.period.value_or(stock_period), .on_change = reports_on_change_};
-  return (status_.latest ? status_.latest->arrived : began_) + timing.longest_silence();
+Nanoseconds SourceTracker::likely_period() const {
+  return status_.period.value_or(status_.cadence ? default_plug_period : stock_period);
 }
 
-void SourceTracker::open_gap(const std::string& reason) {
+Instant SourceTracker::silence_deadline() const {
+  const MeterTiming timing{.period = likely_period(), .on_change = reports_on_change_};
+  return heard_.value_or(began_) + timing.longest_silence();
+}
+
+void SourceTracker::open_gap(const std::string& reason, std::optional<Instant> since) {
+  const Instant start = status_.in_gap() ? status_.last_gap->start : since.value_or(heard_.value_or(began_));
   status_.gaps += status_.in_gap() ? 0 : 1;
-  status_.last_gap = Gap{status_.latest ? status_.latest->arrived : began_, std::nullopt, reason};
+  status_.last_gap = Gap{start, std::nullopt, reason};
+  // No value holds across a gap.
+  status_.latest_change.reset();
   state_gap();
   notice_(fmt::format("{}: no readings: {}.", status_.url, reason));
 }
@@ -196,14 +293,15 @@ void SourceTracker::admit_channels(Frame& frame) {
 }
 
 void SourceTracker::admit(ChannelTraits channel) {
+  apply_cadence(channel);
   emit_(channel);
   if (channel.on_change) {
     reports_on_change_ = true;
     status_.period = channel.window;
   }
   // A gain must apply even to a meter that reports only once.
-  if (status_.period || channel.scale != Scale{}) {
-    state_timing(channel, status_.period.value_or(stock_period), periods_.start());
+  if (status_.period || status_.cadence || channel.scale != Scale{}) {
+    state_timing(channel, likely_period(), periods_.start());
   }
   if (!channel.caveat.empty()) {
     advise(channel.caveat);
@@ -211,11 +309,12 @@ void SourceTracker::admit(ChannelTraits channel) {
   status_.channels.push_back(std::move(channel));
 }
 
-void SourceTracker::track_period(const Frame& frame) {
+/// A board's means are left out when its period is in doubt, so the period is found afresh after them.
+void SourceTracker::track_period(const Frame& frame, bool is_whole) {
   std::optional<Instant> from;
-  if (frame.odd_window) {
+  if (frame.odd_window || !is_whole) {
     periods_ = PeriodTracker(frame.arrived + 1ns);
-    from = frame.arrived;
+    from = frame.odd_window ? std::optional(frame.arrived) : std::nullopt;
   } else if (status_.latest) {
     from = periods_.add(*status_.latest, frame);
   }

@@ -43,9 +43,13 @@ std::string encode(const BridgeFrame& message) {
   if (message.frame.odd_window) {
     json["window_ns"] = message.frame.odd_window->count();
   }
-  Json& values = json["values"] = Json::object();
+  json["values"] = Json::object();
   for (const Sample& sample : as_printed(message.frame)) {
-    values[sample.key] = sample.value;
+    if (sample.left_out.empty()) {
+      json["values"][sample.key] = sample.value;
+    } else {
+      json["left_out"][sample.key] = {{"value", sample.value}, {"reason", sample.left_out}};
+    }
   }
   return to_text(json);
 }
@@ -59,6 +63,12 @@ std::optional<BridgeFrame> decode_bridge_frame(std::string_view payload) {
     std::vector<Sample> printed;
     for (const auto& [key, value] : json.at("values").items()) {
       printed.push_back({key, value.get<double>()});
+    }
+    const Json left_out = json.value("left_out", Json::object());
+    for (const auto& [key, entry] : left_out.items()) {
+      if (!json.at("values").contains(key)) {
+        printed.push_back({key, entry.at("value").get<double>(), entry.at("reason").get<std::string>()});
+      }
     }
     BridgeFrame message{json.at("boot_id"), count_at(json, "seq"),
                         Instant(Nanoseconds(count_at(json, "sent_ns"))),

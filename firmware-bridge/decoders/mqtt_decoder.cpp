@@ -14,8 +14,10 @@
 namespace wattbench {
 namespace {
 
-/// How long a plug may take to show a change. Makers do not say.
-constexpr Nanoseconds plug_window = 2s;
+/// The messages that piled up during a stall have all been delivered this long after it.
+constexpr Nanoseconds backlog_delivery = 500ms;
+/// emonHub publishes a line 0.2 to 0.4 s after the board has printed it.
+constexpr Nanoseconds longest_hub_lag = 400ms;
 /// EmonESP's figures about itself.
 constexpr std::array<std::string_view, 4> housekeeping_keys{"freeram", "srssi", "psent", "psuccess"};
 
@@ -23,6 +25,10 @@ std::optional<int> node_number(std::string_view level) {
   const bool is_number =
       !level.empty() && level.size() <= 4 && level.find_first_not_of("0123456789") == std::string_view::npos;
   return is_number ? std::optional(std::stoi(std::string(level))) : std::nullopt;
+}
+
+bool is_at_or_under(std::string_view topic, const std::string& parent) {
+  return topic == parent || topic.starts_with(parent + "/");
 }
 
 /// /ENERGY/Power is the channel ENERGY.Power.
@@ -101,16 +107,27 @@ void MqttDecoder::decode(std::string_view topic, std::string_view payload, Insta
     return;
   }
   const Json json = payload.starts_with('{') || payload.starts_with('[') ? parse_payload(payload) : Json();
+  const std::vector<std::string> levels = split(topic, '/');
+  if (const auto notice = parse_offline_notice(levels, payload, json)) {
+    lose(*notice, arrived);
+    return;
+  }
+  // A topic outside the source's own is read only for wills.
+  if (!format_.topic.empty() && !is_at_or_under(topic, format_.topic)) {
+    return;
+  }
   if (!format_.pointers.empty()) {
     Frame frame = frame_by_pointers(format_.pointers, json, arrived);
     node_at(topic).add_frame(MqttMode::pointer, std::move(frame));
     return;
   }
-  const std::vector<std::string> levels = split(topic, '/');
   if (auto plug = parse_plug_message(levels, payload, json)) {
     if (!plug->samples.empty()) {
-      node_at(plug->device)
-          .add_frame(MqttMode::plug, {.arrived = arrived, .samples = std::move(plug->samples)});
+      MqttNode& node = node_at(plug->device);
+      node.add_plug_message(std::move(*plug), format_.on_change, arrived);
+    } else if (const auto known = nodes_.find(name_in(plug->device));
+               plug->lacks_power && known != nodes_.end()) {
+      known->second.lose("the plug's power sensor has no value", arrived);
     }
   } else if (json.is_object()) {
     Frame frame = frame_of_hub_json(json, arrived);
@@ -155,9 +172,40 @@ void MqttDecoder::decode_values(const std::vector<std::string>& levels, std::str
       .add_frame(MqttMode::values, make_oem_frame(arrived, std::move(samples)));
 }
 
-MqttNode& MqttDecoder::node_at(std::string_view topic) {
+void MqttDecoder::lose(const OfflineNotice& notice, Instant arrived) {
+  for (auto& [name, node] : nodes_) {
+    const std::string topic = format_.topic + (format_.topic.empty() || name.empty() ? "" : "/") + name;
+    // A source may name a topic below the device's, as with a pointer.
+    if (!is_at_or_under(topic, notice.device)) {
+      continue;
+    }
+    if (notice.is_gateway && node.plug()) {
+      node.plug()->expect_cache();
+    }
+    node.lose(notice.is_gateway ? "Zigbee2MQTT went offline" : "the meter went offline", arrived);
+  }
+}
+
+bool MqttDecoder::has_plugs() const {
+  return std::ranges::any_of(nodes_, [](const auto& entry) { return entry.second.plug().has_value(); });
+}
+
+void MqttDecoder::note_stall(TimeSpan stall) {
+  for (auto& [name, node] : nodes_) {
+    if (node.plug()) {
+      node.lose("the recorder was held up, so the plug's messages cannot be dated", stall.start);
+      node.plug()->distrust_until(stall.end + backlog_delivery);
+    }
+  }
+}
+
+std::string_view MqttDecoder::name_in(std::string_view topic) const {
   const std::size_t base = format_.topic.empty() ? 0 : format_.topic.size() + 1;
-  const std::string_view name = topic.substr(std::min(base, topic.size()));
+  return topic.substr(std::min(base, topic.size()));
+}
+
+MqttNode& MqttDecoder::node_at(std::string_view topic) {
+  const std::string_view name = name_in(topic);
   if (const auto known = nodes_.find(name); known != nodes_.end()) {
     return known->second;
   }
@@ -202,13 +250,17 @@ void MqttDecoder::flush() {
 }
 
 ChannelTraits MqttDecoder::traits_of(const std::string& key, const Frame& frame) const {
-  const MqttMode mode = nodes_.at(frame.node).mode();
+  const MqttNode& node = nodes_.at(frame.node);
+  const MqttMode mode = node.mode();
   ChannelTraits traits = oem_traits(key, frame);
-  if (mode == MqttMode::plug || mode == MqttMode::pointer) {
-    traits = {.key = key,
-              .unit = std::string(mode == MqttMode::pointer && key != "node" ? "W" : plug_unit(key))};
+  if (mode == MqttMode::plug) {
+    traits = {.key = key, .unit = std::string(node.plug()->unit_of(key))};
+  } else if (mode == MqttMode::pointer) {
+    traits = {.key = key, .unit = key == "node" ? "" : "W"};
+  } else if (mode != MqttMode::bridge && traits.unit == "W" && !frame.simulated) {
+    traits.slack += longest_hub_lag;
   }
-  if (format_.on_change.value_or(mode == MqttMode::plug)) {
+  if (format_.on_change.value_or(mode == MqttMode::plug && node.plug()->make() != PlugMake::esphome)) {
     traits.on_change = true;
     traits.window = plug_window;
   }

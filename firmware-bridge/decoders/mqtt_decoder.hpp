@@ -16,7 +16,7 @@ struct MqttFormat {
   std::string topic;
   /// If there are any, only these fields of JSON payloads are read, as watts.
   std::vector<std::string> pointers;
-  /// Otherwise plugs report on change, and the rest by the clock.
+  /// Otherwise that is found from the kind of meter, and from the times of its messages.
   std::optional<bool> on_change;
   NodeTables tables;
 
@@ -37,6 +37,9 @@ class MqttDecoder {
   /// When to call `expire`, if nothing more comes.
   [[nodiscard]] std::optional<Instant> deadline() const;
   void expire(Instant now);
+  [[nodiscard]] bool has_plugs() const;
+  /// This process did not run between these times. Plugs' messages have no count by which to date them.
+  void note_stall(TimeSpan stall);
   /// For a lost connection, after which a bridge can still fill in what is missing.
   void close_bursts();
   /// Hands on whatever is waiting for more.
@@ -49,6 +52,8 @@ class MqttDecoder {
   void decode(std::string_view topic, std::string_view payload, Instant arrived);
   void decode_bridged(std::string_view topic, std::string_view payload, Instant arrived);
   void decode_values(const std::vector<std::string>& levels, std::string_view payload, Instant arrived);
+  void lose(const OfflineNotice& notice, Instant arrived);
+  [[nodiscard]] std::string_view name_in(std::string_view topic) const;
   MqttNode& node_at(std::string_view topic);
 
   FrameSink& sink_;

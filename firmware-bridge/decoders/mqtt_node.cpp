@@ -27,6 +27,18 @@ void MqttNode::add_frame(MqttMode mode, Frame frame) {
   }
 }
 
+void MqttNode::add_plug_message(PlugMessage message, std::optional<bool> on_change, Instant arrived) {
+  if (!plug_ || plug_->make() != message.make) {
+    plug_.emplace(name_, message, on_change, sink_);
+  }
+  add_frame(MqttMode::plug, {.arrived = arrived, .samples = std::move(message.samples)});
+}
+
+void MqttNode::lose(const std::string& reason, Instant since) {
+  grouper_.close();
+  plug_ ? plug_->lose(reason, since) : sink_.lose_node(name_, reason, since);
+}
+
 void MqttNode::add_bridged(const BridgeFrame& message, Instant arrived) {
   if (takes(MqttMode::bridge, "", arrived)) {
     receiver_.add(message, arrived);
@@ -34,17 +46,29 @@ void MqttNode::add_bridged(const BridgeFrame& message, Instant arrived) {
 }
 
 std::optional<Instant> MqttNode::deadline() const {
+  if (mode_ == MqttMode::plug) {
+    return plug_->deadline();
+  }
   return mode_ == MqttMode::bridge ? receiver_.deadline() : grouper_.deadline();
 }
 
 void MqttNode::expire(Instant now) {
-  if (const auto due = deadline(); due && *due <= now) {
+  if (mode_ == MqttMode::plug) {
+    plug_->expire(now);
+  } else if (const auto due = deadline(); due && *due <= now) {
     mode_ == MqttMode::bridge ? receiver_.expire(now) : grouper_.close();
   }
 }
 
-void MqttNode::flush() {
+void MqttNode::close_burst() {
   grouper_.close();
+  if (plug_) {
+    plug_->interrupt();
+  }
+}
+
+void MqttNode::flush() {
+  close_burst();
   receiver_.flush();
 }
 
@@ -91,10 +115,18 @@ void MqttNode::accept(Frame frame) {
   frame.node = name_;
   const bool is_copy = repeats_last(frame);
   last_mode_ = mode_;
-  if (!is_copy) {
-    last_ = frame;
-    sink_.accept(std::move(frame));
+  if (is_copy) {
+    return;
   }
+  last_ = frame;
+  if (mode_ == MqttMode::plug) {
+    plug_->add(std::move(frame));
+    return;
+  }
+  if (frame.counter == 1) {
+    leave_out_first_report(frame, board_of(frame));
+  }
+  sink_.accept(std::move(frame));
 }
 
 }  // namespace wattbench

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "firmware-bridge/decoders/bridge_receiver.hpp"
+#include "firmware-bridge/decoders/plug_filter.hpp"
 #include "firmware-bridge/decoders/topic_grouper.hpp"
 
 namespace wattbench {
@@ -20,12 +21,18 @@ class MqttNode final : private FrameSink {
 
   void add_key(std::string_view key, std::string_view payload, Instant arrived);
   void add_frame(MqttMode mode, Frame frame);
+  /// `on_change` is what the user says about the plug.
+  void add_plug_message(PlugMessage message, std::optional<bool> on_change, Instant arrived);
   void add_bridged(const BridgeFrame& message, Instant arrived);
 
   [[nodiscard]] MqttMode mode() const { return mode_; }
+  /// Nothing unless the meter is a plug.
+  [[nodiscard]] std::optional<PlugFilter>& plug() { return plug_; }
+  [[nodiscard]] const std::optional<PlugFilter>& plug() const { return plug_; }
+  void lose(const std::string& reason, Instant since);
   [[nodiscard]] std::optional<Instant> deadline() const;
   void expire(Instant now);
-  void close_burst() { grouper_.close(); }
+  void close_burst();
   void flush();
 
  private:
@@ -42,6 +49,7 @@ class MqttNode final : private FrameSink {
   FrameSink& sink_;
   TopicGrouper grouper_{*this};
   BridgeReceiver receiver_;
+  std::optional<PlugFilter> plug_;
   MqttMode mode_ = MqttMode::keys;
   Instant mode_heard_;
   /// A key that has come in a worse mode since then, and how often.

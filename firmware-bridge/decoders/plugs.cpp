@@ -8,6 +8,7 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "firmware-bridge/decoders/json_payload.hpp"
+#include "firmware-bridge/decoders/sensor_names.hpp"
 
 namespace wattbench {
 namespace {
@@ -39,6 +40,24 @@ void add(PlugMessage& message, const std::string& key, std::optional<double> val
   }
 }
 
+/// Some plugs send a power of zero for a few seconds while the current goes on flowing.
+void leave_out_false_zeros(PlugMessage& message) {
+  // A plug's own electronics and an idle supply's filter draw less than this.
+  constexpr double least_load_va = 5;
+  constexpr double usual_mains_v = 230;
+  const Frame frame{.samples = message.samples};
+  for (Sample& sample : message.samples) {
+    if (sample.value != 0 || plug_unit(sample.key) != "W") {
+      continue;
+    }
+    const std::string outlet = sample.key.substr(1);
+    const double volts = frame.value("V" + outlet).value_or(frame.value("V").value_or(usual_mains_v));
+    if (volts * frame.value("A" + outlet).value_or(0) >= least_load_va) {
+      sample.left_out = "the plug reports no power while current flows";
+    }
+  }
+}
+
 /// A unit with several outlets sends arrays, whose elements are numbered from 1.
 void add_fields(PlugMessage& message, const Json& object, std::span<const PlugField> fields,
                 const std::string& outlet = "") {
@@ -55,8 +74,12 @@ void add_fields(PlugMessage& message, const Json& object, std::span<const PlugFi
   }
 }
 
-PlugMessage message_of(const Levels& levels, std::ptrdiff_t levels_after_device) {
-  return {join({levels.begin(), levels.end() - levels_after_device}, "/"), {}};
+std::string topic_without(const Levels& levels, std::ptrdiff_t last_levels) {
+  return join({levels.begin(), levels.end() - last_levels}, "/");
+}
+
+PlugMessage message_of(PlugMake make, const Levels& levels, std::ptrdiff_t levels_after_device) {
+  return {make, topic_without(levels, levels_after_device), {}};
 }
 
 /// Shelly counts outlets from 0, and the first goes without a number.
@@ -71,20 +94,23 @@ void add_shelly_component(PlugMessage& message, const std::string& name, const J
 std::optional<PlugMessage> parse_json(const Levels& levels, const Json& json) {
   const std::string parent = levels.size() > 2 ? levels[levels.size() - 2] : "";
   if (levels.back() == "SENSOR" && json.contains("ENERGY")) {
-    PlugMessage message = message_of(levels, 1);
+    PlugMessage message = message_of(PlugMake::tasmota, levels, 1);
     add_fields(message, json.at("ENERGY"), tasmota_fields);
+    leave_out_false_zeros(message);
     return message;
   }
   if (parent == "status" && levels.back().find(':') != std::string::npos) {
-    PlugMessage message = message_of(levels, 2);
+    PlugMessage message = message_of(PlugMake::shelly, levels, 2);
     add_shelly_component(message, levels.back(), json);
+    leave_out_false_zeros(message);
     return message;
   }
   if (parent == "events" && levels.back() == "rpc" && json.contains("params")) {
-    PlugMessage message = message_of(levels, 2);
+    PlugMessage message = message_of(PlugMake::shelly, levels, 2);
     for (const auto& [name, status] : json.at("params").items()) {
       add_shelly_component(message, name, status);
     }
+    leave_out_false_zeros(message);
     if (!message.samples.empty()) {
       add(message, "time", number_at(json, Json::json_pointer("/params/ts")));
     }
@@ -92,8 +118,12 @@ std::optional<PlugMessage> parse_json(const Levels& levels, const Json& json) {
   }
   // emonHub's JSON may have a key "power" too, but always has the time.
   if (json.contains("power") && !(json.contains("time") && json.at("time").is_number())) {
-    PlugMessage message = message_of(levels, 0);
+    PlugMessage message = message_of(PlugMake::zigbee, levels, 0);
     add_fields(message, json, zigbee_fields);
+    // After a plug is switched off, its cached current lags behind its power.
+    if (json.value("state", Json()) != "OFF") {
+      leave_out_false_zeros(message);
+    }
     return message;
   }
   return std::nullopt;
@@ -102,12 +132,14 @@ std::optional<PlugMessage> parse_json(const Levels& levels, const Json& json) {
 std::optional<PlugMessage> parse_number(const Levels& levels, std::optional<double> value) {
   const std::string kind = levels.size() > 3 ? levels[levels.size() - 3] : "";
   if (kind == "sensor" && levels.back() == "state") {
-    PlugMessage message = message_of(levels, 3);
+    PlugMessage message = message_of(PlugMake::esphome, levels, 3);
     add(message, levels[levels.size() - 2], value);
+    message.lacks_power =
+        message.samples.empty() && plug_unit(levels[levels.size() - 2], message.device) == "W";
     return message;
   }
   if (kind == "relay" || kind == "emeter") {
-    PlugMessage message = message_of(levels, 3);
+    PlugMessage message = message_of(PlugMake::shelly, levels, 3);
     for (const PlugField& field : old_shelly_fields) {
       if (levels.back() == field.pointer) {
         add(message, std::string(field.key) + shelly_outlet(levels[levels.size() - 2]), value, field.factor);
@@ -120,31 +152,48 @@ std::optional<PlugMessage> parse_number(const Levels& levels, std::optional<doub
 
 }  // namespace
 
+std::optional<OfflineNotice> parse_offline_notice(const Levels& levels, std::string_view payload,
+                                                  const Json& json) {
+  const std::string& last = levels.back();
+  const bool says_offline =
+      json.is_object() ? json.value("state", Json()) == "offline" : equal_ignoring_case(payload, "offline");
+  if (says_offline && levels.size() > 2 && last == "state" && levels[levels.size() - 2] == "bridge") {
+    return OfflineNotice{topic_without(levels, 2), true};
+  }
+  // Those of Tasmota, ESPHome, Zigbee2MQTT and Shelly.
+  if ((says_offline && (last == "LWT" || last == "status" || last == "availability")) ||
+      (last == "online" && payload == "false")) {
+    return OfflineNotice{topic_without(levels, 1)};
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> outer_will_topics(const std::string& topic) {
+  const Levels levels = split(topic, '/');
+  if (levels.size() > 1 && levels.back() == "SENSOR") {
+    return {topic_without(levels, 1) + "/LWT"};
+  }
+  // Zigbee2MQTT's base topic and its plugs' names may both have several levels.
+  std::vector<std::string> topics;
+  for (std::ptrdiff_t name_levels = 1; name_levels < std::ssize(levels); ++name_levels) {
+    topics.push_back(topic_without(levels, name_levels) + "/bridge/state");
+  }
+  return topics;
+}
+
 std::optional<PlugMessage> parse_plug_message(const Levels& levels, std::string_view payload,
                                               const Json& json) {
   return json.is_object() ? parse_json(levels, json) : parse_number(levels, to_number(payload));
 }
 
-std::string_view plug_unit(const std::string& key) {
+std::string_view plug_unit(const std::string& key, const std::string& device) {
   const std::string stem = key.substr(0, key.find_first_of("0123456789"));
   for (const std::string_view unit : {"W", "V", "A", "Wh"}) {
     if (stem == unit) {
       return unit;
     }
   }
-  // ESPHome's sensors have their owners' names, and no unit. The first word found here decides.
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 9> words{{{"factor", "ratio"},
-                                                                                {"apparent", "VA"},
-                                                                                {"reactive", "var"},
-                                                                                {"energy", ""},
-                                                                                {"power", "W"},
-                                                                                {"watt", "W"},
-                                                                                {"volt", "V"},
-                                                                                {"current", "A"},
-                                                                                {"time", "s"}}};
-  const auto* found = std::ranges::find_if(
-      words, [name = to_lower(key)](const auto& word) { return name.find(word.first) != std::string::npos; });
-  return found == words.end() ? "" : found->second;
+  return unit_of_sensor(key, device);
 }
 
 }  // namespace wattbench

@@ -1,13 +1,20 @@
 #include "firmware-bridge/mqtt/mqtt_source.hpp"
 
+#include <algorithm>
 #include <condition_variable>
 #include <mutex>
+#include <utility>
 
 #include "firmware-bridge/decoders/mqtt_decoder.hpp"
 #include "firmware-bridge/mqtt/broker.hpp"
 
 namespace wattbench {
 namespace {
+
+/// While a plug is read, our thread wakes at least this often, so that a much longer pause shows that the
+/// process was stopped.
+constexpr Nanoseconds heartbeat = 2s;
+constexpr Nanoseconds least_stall = 2 * heartbeat;
 
 /// Paho's thread stamps and decodes the messages; ours closes a frame at its deadline.
 class MqttSource final : public Source {
@@ -27,6 +34,7 @@ class MqttSource final : public Source {
       const std::lock_guard lock(mutex_);
       sink_ = &sink;
       is_lost_ = false;
+      awake_at_.reset();
       // It outlasts a connection, to know which of a bridge's frames it has had.
       if (!decoder_) {
         decoder_.emplace(sink, format_, [this](const std::string& topic, const std::string& payload) {
@@ -42,11 +50,11 @@ class MqttSource final : public Source {
       throw;
     }
     std::unique_lock lock(mutex_);
-    while (changed_.wait(lock, stop, [this] { return is_lost_ || decoder_->deadline(); }) && !is_lost_ &&
-           !stop.stop_requested()) {
-      // The deadline moves with each key, and waking for each would cost more than looking again.
-      const Nanoseconds left = *decoder_->deadline() - BootClock::now();
-      changed_.wait_for(lock, stop, std::min<Nanoseconds>(left, 130ms), [this] { return is_lost_; });
+    while (!is_lost_ && !stop.stop_requested()) {
+      const Instant due = wake_at_ = next_wake();
+      changed_.wait_for(lock, stop, std::min<Nanoseconds>(due - BootClock::now(), 24h),
+                        [&] { return is_lost_ || wake_at_ != due; });
+      note_awake(BootClock::now());
       decoder_->expire(BootClock::now());
     }
     sink_ = nullptr;
@@ -69,9 +77,13 @@ class MqttSource final : public Source {
       broker_.subscribe("#", stop);
       return;
     }
-    try {
-      broker_.subscribe(bridge_topic(format_.topic, "/#"), stop);
-    } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): a broker may forbid these topics
+    std::vector<std::string> filters = outer_will_topics(format_.topic);
+    filters.push_back(bridge_topic(format_.topic, "/#"));
+    for (const std::string& filter : filters) {
+      try {
+        broker_.subscribe(filter, stop);
+      } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): a broker may forbid these topics
+      }
     }
     broker_.subscribe(format_.topic + "/#", stop);
   }
@@ -86,10 +98,25 @@ class MqttSource final : public Source {
       sink_->reject("a retained message, which was made at an unknown time");
       return;
     }
-    const bool was_waiting = decoder_->deadline().has_value();
+    note_awake(arrived);
     decoder_->add(topic, payload, arrived);
-    if (!was_waiting && decoder_->deadline()) {
+    // The deadline moves later with each key, and waking for each would cost more than looking again.
+    if (const Instant due = next_wake(); due < wake_at_) {
+      wake_at_ = due;
       changed_.notify_one();
+    }
+  }
+
+  /// Also starts or ends the watch for stalls, which only plugs need.
+  Instant next_wake() {
+    awake_at_ = decoder_->has_plugs() ? std::optional(BootClock::now()) : std::nullopt;
+    return std::min(awake_at_ ? *awake_at_ + heartbeat : Instant::max(),
+                    decoder_->deadline().value_or(Instant::max()));
+  }
+
+  void note_awake(Instant now) {
+    if (awake_at_ && now - *awake_at_ > least_stall) {
+      decoder_->note_stall({*std::exchange(awake_at_, now), now});
     }
   }
 
@@ -113,6 +140,10 @@ class MqttSource final : public Source {
   FrameSink* sink_ = nullptr;
   std::optional<MqttDecoder> decoder_;
   bool is_lost_ = false;
+  /// When this process was last seen to run, if stalls are watched for.
+  std::optional<Instant> awake_at_;
+  /// When our thread is to run next.
+  Instant wake_at_;
   /// Last, so that its callbacks end before the rest is destroyed.
   Broker broker_;
 };

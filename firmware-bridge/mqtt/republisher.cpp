@@ -126,6 +126,7 @@ void Republisher::publish(const FrameBuffer::Entry& entry, const std::stop_token
 
 void Republisher::publish_keys(const FrameBuffer::Entry& entry, const std::stop_token& stop) {
   std::vector<Sample> samples = as_printed(entry.frame);
+  std::erase_if(samples, [](const Sample& sample) { return !sample.left_out.empty(); });
   if (const auto counter = entry.frame.counter) {
     MissedCount& count = missed_[entry.topic];
     const bool is_restart = count.last == 0 || *counter <= count.last;

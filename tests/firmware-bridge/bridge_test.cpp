@@ -58,6 +58,18 @@ TEST_F(Bridge, PublishesEmonHubsTopicsAndOneFrame) {
   EXPECT_EQ(bridge->interrupt().status, 0);
 }
 
+TEST_F(Bridge, AValueThatWasLeftOutReachesReadersWithItsReasonAndNoKeysTopic) {
+  broker.start();
+  const auto recorder = start({"record", "--source", broker.url()});
+  ASSERT_TRUE(broker.await_subscriber());
+  MqttClient client(broker, "#");
+  start_bridge();
+  ASSERT_TRUE(bridge->has_said("Publishing"));
+  port.send("MSG:1,Vrms:229.84,P1:64,pulse:0\r\n");
+  EXPECT_FALSE(await_messages(client, "emon/node/missedprc").contains("emon/node/P1"));
+  EXPECT_TRUE(await_rows("left_out_samples WHERE value = 64 AND reason LIKE '%first report%'"));
+}
+
 TEST_F(Bridge, AnOutageLosesNothingEvenIfTheReceiverComesBackLast) {
   broker.start();
   const auto recorder = start({"record", "--source", broker.url()});

@@ -6,7 +6,7 @@
 
 #include <numeric>
 
-#include "tests/support/collector.hpp"
+#include "tests/support/mqtt_listener.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -14,46 +14,8 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-struct Listener {
-  explicit Listener(const std::string& topic, const std::string& options = "")
-      : decoder(heard, with_topic(topic, options),
-                [this](const std::string& /*topic*/, const std::string& payload) {
-                  requests.push_back(*decode_resend_request(payload));
-                }) {}
-
-  static MqttFormat with_topic(const std::string& topic, const std::string& options) {
-    auto format = format_from<MqttFormat>(options);
-    format.topic = topic;
-    return format;
-  }
-
-  void hear(const std::string& topic, const std::string& payload, Nanoseconds after = 1ms) {
-    now += after;
-    decoder.expire(now);
-    decoder.add(topic, payload, now);
-  }
-
-  std::vector<double> values(const std::string& key) {
-    decoder.flush();
-    return heard.values(key);
-  }
-
-  /// From a bridge whose clock is 1000 s ahead of ours, and whose meter reports each second.
-  void hear_frame(int sequence, Nanoseconds transit, const std::string& boot_id = "first") {
-    const Frame frame{.arrived = Instant(1000s + sequence * 1s),
-                      .samples = {{"P1", static_cast<double>(sequence)}}};
-    now = std::max(now, frame.arrived - 1000s);
-    hear("wattbench/emon/rig/frame", encode({boot_id, sequence, now + 1000s, frame}), transit);
-  }
-
-  Collector heard;
-  std::vector<ResendRequest> requests;
-  MqttDecoder decoder;
-  Instant now;
-};
-
 TEST(MqttDecoder, OneBurstIsOneFrameAtItsFirstArrival) {
-  Listener hub("emon/rig");
+  MqttListener hub("emon/rig");
   for (const int report : {1, 2}) {
     hub.hear("emon/rig/MSG", std::to_string(report), 10ms);
     hub.hear("emon/rig/P1", "100");
@@ -67,8 +29,14 @@ TEST(MqttDecoder, OneBurstIsOneFrameAtItsFirstArrival) {
   EXPECT_EQ(hub.heard.rejections.size(), 2);
 }
 
+TEST(MqttDecoder, AReadingThroughAHubMayBeAsLateAsTheHubAndTheRadioMakeIt) {
+  MqttListener hub("emon/rig");
+  hub.hear("emon/rig", R"({"MSG": 5, "V1": 231.4, "F": 50.01, "P1": 64, "P12": 0, "time": 1.5})");
+  EXPECT_EQ(hub.decoder.traits_of("P1", hub.heard.frames.at(0)).slack, 980ms + 400ms);
+}
+
 TEST(MqttDecoder, WithoutACounterARepeatOrAPauseEndsTheFrame) {
-  Listener hub("emon/rig");
+  MqttListener hub("emon/rig");
   hub.hear("emon/rig/power1", "1");
   hub.hear("emon/rig/power1", "2");
   hub.hear("emon/rig/power2", "3", 5s);
@@ -77,7 +45,7 @@ TEST(MqttDecoder, WithoutACounterARepeatOrAPauseEndsTheFrame) {
 }
 
 TEST(MqttDecoder, APieceOfALineThatAHubPassedOnIsNoReport) {
-  Listener hub("emon/rig");
+  MqttListener hub("emon/rig");
   hub.hear("emon/rig/MSG", "1");
   hub.hear("emon/rig/P1", "64");
   hub.hear("emon/rig/P1", "4", 1s);
@@ -88,7 +56,7 @@ TEST(MqttDecoder, APieceOfALineThatAHubPassedOnIsNoReport) {
 
 TEST(MqttDecoder, AReportInTwoModesCountsOnce) {
   for (const Nanoseconds between_modes : {Nanoseconds(5ms), Nanoseconds(900ms)}) {
-    Listener hub("emon/rig");
+    MqttListener hub("emon/rig");
     for (int report = 1; report <= 9; ++report) {
       hub.hear("emon/rig/MSG", std::to_string(report), 9s);
       hub.hear("emon/rig/P1", std::to_string(60 + report));
@@ -104,7 +72,7 @@ TEST(MqttDecoder, AReportInTwoModesCountsOnce) {
 }
 
 TEST(MqttDecoder, ListsOfValuesTakeTheirNodesNames) {
-  Listener hub("emonhub", "40.names=P1");
+  MqttListener hub("emonhub", "40.names=P1");
   hub.hear("emonhub/rx/6/values", "61,0,0,0,229.84,-52");
   hub.hear("emonhub/rx/40/values", "17,-3");
   EXPECT_THAT(hub.heard.frames.at(0).samples,
@@ -118,16 +86,16 @@ TEST(MqttDecoder, ListsOfValuesTakeTheirNodesNames) {
 TEST(MqttDecoder, AListThatFitsTwoTablesIsNotGuessedAt) {
   // An emonTx6 with the hub's two counts is as long as an emonTx4 without them.
   const std::string values = "7,240.1,240.2,240.3,61,0,0,0,0,0,5,0,0,0,0,0,0,0,-52";
-  Listener unsure("emonhub");
+  MqttListener unsure("emonhub");
   unsure.hear("emonhub/rx/17/values", values);
   EXPECT_THAT(unsure.values("P1"), ElementsAre());
   EXPECT_THAT(unsure.heard.advice, ElementsAre(HasSubstr("17.table=")));
-  Listener told("emonhub", "17.table=emontx6");
+  MqttListener told("emonhub", "17.table=emontx6");
   told.hear("emonhub/rx/17/values", values);
   EXPECT_THAT(told.values("P1"), ElementsAre(61));
 }
 
-TEST(MqttDecoder, PlugsGiveWattsAndReportOnChange) {
+TEST(MqttDecoder, PlugsGiveWatts) {
   struct Case {
     std::string device;
     std::string topic;
@@ -144,7 +112,7 @@ TEST(MqttDecoder, PlugsGiveWattsAndReportOnChange) {
         {"zigbee2mqtt/desk", "", R"({"state":"ON","power":41.5,"voltage":null})", "W"},
         {"desk", "/sensor/desk_power/state", "41.5", "desk_power"}}) {
     SCOPED_TRACE(plug.payload);
-    Listener listener(plug.device);
+    MqttListener listener(plug.device);
     listener.hear(plug.device + plug.topic, plug.payload);
     listener.hear(plug.device + "/temperature", "35.2");
     listener.hear(plug.device + "/sensor/desk_power/state", "None");
@@ -152,13 +120,13 @@ TEST(MqttDecoder, PlugsGiveWattsAndReportOnChange) {
     ASSERT_EQ(listener.heard.frames.size(), 1);
     const ChannelTraits traits = listener.decoder.traits_of(plug.key, listener.heard.frames[0]);
     EXPECT_EQ(traits.unit, "W");
-    EXPECT_TRUE(traits.on_change);
+    EXPECT_EQ(traits.on_change, plug.key != "desk_power") << "only ESPHome starts out as periodic";
     EXPECT_EQ(listener.heard.frames[0].node, "");
   }
 }
 
 TEST(MqttDecoder, AShellysStatusAndEventCountOnce) {
-  Listener plug("plus-1");
+  MqttListener plug("plus-1");
   plug.hear("plus-1/events/rpc", R"({"params":{"ts":5,"switch:0":{"apower":41.5}}})");
   plug.hear("plus-1/status/switch:0", R"({"apower":41.5,"voltage":230})");
   plug.hear("plus-1/status/switch:0", R"({"apower":44})");
@@ -166,7 +134,7 @@ TEST(MqttDecoder, AShellysStatusAndEventCountOnce) {
 }
 
 TEST(MqttDecoder, AnyFieldIsReadByItsPointer) {
-  Listener meter("pdu", "pointer=/outlets/1/Load&pointer=/sum");
+  MqttListener meter("pdu", "pointer=/outlets/1/Load&pointer=/sum");
   meter.hear("pdu", R"({"outlets":[{"Load":1},{"Load":"41.5"}],"sum":42.5})");
   meter.hear("pdu", R"({"outlets":[]})");
   meter.hear("pdu", "7");
@@ -177,7 +145,7 @@ TEST(MqttDecoder, AnyFieldIsReadByItsPointer) {
 }
 
 TEST(MqttDecoder, InputPastALimitIsRefusedByName) {
-  Listener hub("emon");
+  MqttListener hub("emon");
   hub.hear("emon/rig/P1", std::string(70'000, '1'));
   hub.hear("emon/rig", std::string(40, '[') + std::string(40, ']'));
   for (int node = 0; node <= 64; ++node) {
@@ -189,7 +157,7 @@ TEST(MqttDecoder, InputPastALimitIsRefusedByName) {
 }
 
 RC_GTEST_PROP(BridgeReceiver, FramesComeOnceInOrderAndOnTimeHoweverTheyTravel, ()) {
-  Listener receiver("emon/rig");
+  MqttListener receiver("emon/rig");
   receiver.hear_frame(1, 1ms);
   const int last = *rc::gen::inRange(2, 40);
   for (int sequence = 2; sequence <= last; ++sequence) {
@@ -213,8 +181,39 @@ RC_GTEST_PROP(BridgeReceiver, FramesComeOnceInOrderAndOnTimeHoweverTheyTravel, (
   }
 }
 
+TEST(BridgeReceiver, FindsTheTimesAgainAfterTheBridgesClockHasPaused) {
+  MqttListener receiver("emon/rig");
+  for (int second = 1; second <= 30; ++second) {
+    const Instant stamp(1000s + second * 1s - (second > 10 ? 5s : 0s));
+    if (second <= 10 || second > 15) {
+      receiver.now = Instant(second * 1s);
+      const Frame frame{.arrived = stamp, .samples = {{"P1", static_cast<double>(second)}}};
+      receiver.hear("wattbench/emon/rig/frame",
+                    encode({"first", second > 10 ? second - 5 : second, stamp, frame}));
+    }
+  }
+  EXPECT_EQ(receiver.heard.sound_values("P1").size(), 25);
+  for (const Frame& frame : receiver.heard.frames) {
+    EXPECT_NEAR(to_seconds(frame.arrived.time_since_epoch()), *frame.value("P1"), 0.01);
+  }
+}
+
+TEST(BridgeReceiver, MessagesThatWereHeldUpAreNotTakenForAPause) {
+  MqttListener receiver("emon/rig");
+  for (int second = 1; second <= 30; ++second) {
+    const Instant stamp(1000s + second * 1s);
+    receiver.now = std::max(receiver.now, Instant(second > 10 && second < 20 ? 20s : second * 1s));
+    const Frame frame{.arrived = stamp, .samples = {{"P1", static_cast<double>(second)}}};
+    receiver.hear("wattbench/emon/rig/frame", encode({"first", second, stamp, frame}));
+  }
+  EXPECT_EQ(receiver.heard.sound_values("P1").size(), 30);
+  for (const Frame& frame : receiver.heard.frames) {
+    EXPECT_NEAR(to_seconds(frame.arrived.time_since_epoch()), *frame.value("P1"), 0.01);
+  }
+}
+
 TEST(BridgeReceiver, GoesOnWithoutFramesThatNeverComeAndFollowsARestartedBridge) {
-  Listener receiver("emon/rig");
+  MqttListener receiver("emon/rig");
   for (const int sequence : {5, 7, 9, 11, 13, 15, 17}) {
     receiver.hear_frame(sequence, 1ms);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "firmware-bridge/decoders/serial_decoder.hpp"
@@ -13,6 +14,10 @@ struct Collector final : FrameSink {
   void accept(Frame frame) override { frames.push_back(std::move(frame)); }
   void reject(std::string_view reason) override { rejections.emplace_back(reason); }
   void advise(const std::string& text) override { advice.push_back(text); }
+  void lose_node(const std::string& /*node*/, const std::string& reason, Instant since) override {
+    losses.emplace_back(reason, since);
+  }
+  void state_cadence(const std::string& /*node*/, Cadence stated) override { cadence = stated; }
 
   [[nodiscard]] std::vector<double> values(const std::string& key) const {
     std::vector<double> found;
@@ -24,9 +29,24 @@ struct Collector final : FrameSink {
     return found;
   }
 
+  /// The values that were not left out.
+  [[nodiscard]] std::vector<double> sound_values(const std::string& key) const {
+    std::vector<double> found;
+    for (const Frame& frame : frames) {
+      for (const Sample& sample : frame.samples) {
+        if (sample.key == key && sample.left_out.empty()) {
+          found.push_back(sample.value);
+        }
+      }
+    }
+    return found;
+  }
+
   std::vector<Frame> frames;
   std::vector<std::string> rejections;
   std::vector<std::string> advice;
+  std::vector<std::pair<std::string, Instant>> losses;
+  Cadence cadence;
 };
 
 /// A SerialFormat or an MqttFormat, from options as they follow a source's question mark.
