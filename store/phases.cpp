@@ -147,6 +147,21 @@ void interrupt_running_phases(Database& database, std::int64_t campaign) {
       .run(campaign);
 }
 
+void fail_finished_phases(Database& database, std::int64_t campaign, const std::string& reason) {
+  Query(database,
+        "UPDATE phase_records SET status = 'failed', reason = ? WHERE campaign_id = ? AND status = 'done'")
+      .run(reason, campaign);
+}
+
+bool ran_at_the_same_time(Database& database, std::int64_t campaign, std::int64_t other) {
+  return Query(database, R"(
+    WITH theirs AS MATERIALIZED (SELECT start_s, end_s FROM phases WHERE campaign = ?2)
+    SELECT 1 FROM phases p CROSS JOIN theirs t WHERE p.campaign = ?1 AND p.start_s < t.end_s AND t.start_s < p.end_s)")
+      .with(campaign, other)
+      .only<bool>()
+      .has_value();
+}
+
 std::vector<Phase> load_phases(Database& database, std::int64_t campaign) {
   Query rows(database, R"(
     SELECT phase_id, block, attempt, condition, start_ns, coalesce(end_ns, start_ns), status, reason

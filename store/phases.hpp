@@ -28,6 +28,12 @@ void save_metrics(Database& database, std::int64_t phase_id, const std::vector<M
 /// For a campaign that ends without having stored how its last phase did.
 void interrupt_running_phases(Database& database, std::int64_t campaign);
 
+/// For a campaign whose readings turn out not to be those of its machine.
+void fail_finished_phases(Database& database, std::int64_t campaign, const std::string& reason);
+
+/// Whether a phase of one campaign overlaps a phase of the other, by their hosts' wall clocks.
+bool ran_at_the_same_time(Database& database, std::int64_t campaign, std::int64_t other);
+
 /// In the order in which they were added.
 std::vector<Phase> load_phases(Database& database, std::int64_t campaign);
 

@@ -31,9 +31,15 @@ RemoteRun run_from(const Json& json) {
 }
 
 HostFacts facts_from(const Json& status) {
+  std::vector<std::string> sources;
+  for (const Json& source : status.at("sources")) {
+    sources.push_back(source.at("source"));
+  }
   return {.clock = {status.at("host"), status.at("boot_id")},
           .addresses = status.at("addresses"),
           .has_service = status.at("service"),
+          .service_sources = sources,
+          .service_channel = status.at("channel"),
           .service_peers = peers_from(status),
           .own_database = status.at("own_database"),
           .run = status.at("run").is_null() ? std::nullopt : std::optional(run_from(status.at("run")))};

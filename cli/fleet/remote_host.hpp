@@ -32,6 +32,8 @@ struct HostFacts {
   ClockName clock;
   std::vector<std::string> addresses;
   bool has_service = false;
+  std::vector<std::string> service_sources;
+  std::string service_channel;
   std::map<std::string, Endpoint> service_peers;
   /// Where a run that does without the service is stored.
   std::string own_database;

@@ -5,8 +5,11 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "daemon/campaign/conclusion.hpp"
 #include "daemon/campaign/peers.hpp"
 #include "store/campaigns.hpp"
+#include "store/phases.hpp"
+#include "store/results_cache.hpp"
 #include "workloads/network_link.hpp"
 
 namespace wattbench {
@@ -18,25 +21,25 @@ bool is_on_network(const std::string& source) {
          source.find("/127.") == std::string::npos;
 }
 
-struct Clash {
-  std::string earlier_host;
-  std::string sentence;
-};
+std::string clash_of(const std::string& first_host, const std::string& second_host, const std::string& source,
+                     const std::string& key) {
+  return fmt::format("{} and {} both read channel {} of {}", first_host, second_host, key, source);
+}
 
-class ChannelUsers {
- public:
-  /// Says so if another host has the channel already.
-  std::optional<Clash> add(const std::string& host, const std::string& source, const std::string& key) {
-    const std::string& first = hosts_.try_emplace({source, key}, host).first->second;
-    if (first == host) {
-      return std::nullopt;
-    }
-    return Clash{first, fmt::format("{} and {} both read channel {} of {}", first, host, key, source)};
+std::optional<std::string> clash_between(const Member& first, const Member& second, Database& database) {
+  if (!first.collected || !second.collected) {
+    return std::nullopt;
   }
-
- private:
-  std::map<std::pair<std::string, std::string>, std::string> hosts_;
-};
+  const ChannelChoice& channel = first.collected->channel;
+  const ChannelChoice& other = second.collected->channel;
+  const auto key = std::ranges::find_first_of(channel.keys, other.keys);
+  // One clamp may be moved from host to host between their runs.
+  if (!is_on_network(channel.source) || channel.source != other.source || key == channel.keys.end() ||
+      !ran_at_the_same_time(database, first.collected->id, second.collected->id)) {
+    return std::nullopt;
+  }
+  return clash_of(first.host.name(), second.host.name(), channel.source, *key);
+}
 
 bool is_called(const Member& member, const std::string& name, const std::vector<std::string>& addresses) {
   const HostFacts& facts = member.host.facts();
@@ -48,41 +51,54 @@ bool is_called(const Member& member, const std::string& name, const std::vector<
 }  // namespace
 
 void check_channels_differ(const HostPlans& plans) {
-  ChannelUsers users;
+  std::map<std::pair<std::string, std::string>, std::string> host_by_source_and_key;
   for (const auto& [host, plan] : plans) {
     if (plan.channel.empty() || plan.sources.empty() || !std::ranges::all_of(plan.sources, is_on_network)) {
       continue;
     }
     for (const std::string& key : split(plan.channel, '+')) {
-      if (const auto clash = users.add(host, join(plan.sources), key)) {
+      const std::string source = join(plan.sources);
+      if (const std::string& first = host_by_source_and_key.try_emplace({source, key}, host).first->second;
+          first != host) {
         throw InputError(
             "{}, which measures one machine. Leave the channel out, so that each host finds its own, or set "
             "it under [hosts.NAME] in a plan",
-            clash->sentence);
+            clash_of(first, host, source, key));
       }
     }
   }
 }
 
-std::vector<std::string> warn_of_shared_channels(const Fleet& fleet, Database* database) {
-  ChannelUsers users;
-  std::map<std::string, std::int64_t> campaign_of_host;
-  std::vector<std::string> warnings;
+void check_channels_differ(const Fleet& fleet, HostPlans plans) {
   for (const Member& member : fleet.members()) {
-    if (!member.collected || !is_on_network(member.collected->channel.source)) {
-      continue;
-    }
-    campaign_of_host[member.host.name()] = member.collected->id;
-    for (const std::string& key : member.collected->channel.keys) {
-      if (const auto clash = users.add(member.host.name(), member.collected->channel.source, key)) {
-        warnings.push_back(clash->sentence + ", so each one's figures may hold the other's watts.");
-        if (database != nullptr) {
-          add_warning(*database, campaign_of_host.at(clash->earlier_host), warnings.back());
-          add_warning(*database, member.collected->id, warnings.back());
-        }
-      }
+    if (Plan& plan = plans.at(member.host.name()); plan.sources.empty()) {
+      plan.sources = member.host.facts().service_sources;
+      plan.channel = plan.channel.empty() ? member.host.facts().service_channel : plan.channel;
     }
   }
+  check_channels_differ(plans);
+}
+
+std::vector<std::string> reject_shared_channels(const Fleet& fleet, Database& database) {
+  std::vector<std::string> warnings;
+  const auto& members = fleet.members();
+  for (auto second = members.begin(); second != members.end(); ++second) {
+    for (auto first = members.begin(); first != second; ++first) {
+      const auto clash = clash_between(*first, *second, database);
+      if (!clash) {
+        continue;
+      }
+      warnings.push_back(*clash + " at the same time, so neither has results. Give each a clamp of its own.");
+      database.transaction([&] {
+        for (const std::int64_t campaign : {first->collected->id, second->collected->id}) {
+          add_warning(database, campaign, warnings.back());
+          fail_finished_phases(database, campaign, "another host was read on the same channel");
+          mark_results_stale(database, campaign);
+        }
+      });
+    }
+  }
+  refresh_stale_results(database);
   return warnings;
 }
 

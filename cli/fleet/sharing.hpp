@@ -10,9 +10,13 @@ using HostPlans = std::map<std::string, Plan>;
 /// Throws InputError if two hosts are given one channel of one broker's meter.
 void check_channels_differ(const HostPlans& plans);
 
-/// The same fault in the collected runs, whose channels the hosts may have chosen themselves. Each warning is
-/// also stored with both of its campaigns, so that a report of either has it.
-std::vector<std::string> warn_of_shared_channels(const Fleet& fleet, Database* database);
+/// The same, where a plan leaves the meter or the channel to a surveyed host's service.
+void check_channels_differ(const Fleet& fleet, HostPlans plans);
+
+/// Looks for that fault in the collected runs, whose channels the hosts may have chosen themselves. Two
+/// campaigns that read one channel at the same time lose their results in this database. Returns a sentence
+/// for each clash, which is also stored as a warning of both campaigns.
+std::vector<std::string> reject_shared_channels(const Fleet& fleet, Database& database);
 
 /// Throws InputError if one of the hosts is a peer, whether a plan or a service's configuration names it.
 void check_peers_are_spare(const Fleet& fleet, const HostPlans& plans);

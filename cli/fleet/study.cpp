@@ -100,14 +100,16 @@ class Session {
       throw Failure("no longer following the hosts, which go on; `{}` gathers their results",
                     command_line("collect"));
     }
-    print_study(fleet_, &*database_, arguments_.has("json"));
+    const std::vector<std::string> clashes = reject_shared_channels(fleet_, *database_);
+    print_study(fleet_, &*database_, clashes, arguments_.has("json"));
     const auto& members = fleet_.members();
     if (std::ranges::any_of(members, [](const Member& member) { return member.collected.has_value(); })) {
       say(fmt::format("To write it up: wattbench report --db {} -o report.html",
                       shell_word(database_->file().string())));
     }
-    if (std::ranges::all_of(members,
-                            [](const Member& member) { return has_status(member, CampaignStatus::done); })) {
+    if (clashes.empty() && std::ranges::all_of(members, [](const Member& member) {
+          return has_status(member, CampaignStatus::done);
+        })) {
       return EXIT_SUCCESS;
     }
     advise_on_the_rest();
@@ -115,7 +117,7 @@ class Session {
   }
 
   [[nodiscard]] int show() const {
-    print_study(fleet_, nullptr, arguments_.has("json"));
+    print_study(fleet_, nullptr, {}, arguments_.has("json"));
     return is_whole() ? EXIT_SUCCESS : EXIT_FAILURE;
   }
 
@@ -212,6 +214,7 @@ int run_on_hosts(const Arguments& arguments, const std::function<Plan(const std:
   check_channels_differ(plans);
   session.open_database();
   session.fleet().survey(study, session.stop());
+  check_channels_differ(session.fleet(), plans);
   check_peers_are_spare(session.fleet(), plans);
   return session.drive([&](RemoteHost& host, const HostListener* listener) {
     if (const auto& run = host.facts().run; run && (run->has_begun || !run->has_ended())) {

@@ -1,6 +1,5 @@
 #include "cli/fleet/study_view.hpp"
 
-#include "cli/fleet/sharing.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/page.hpp"
 #include "cli/output/results_view.hpp"
@@ -47,9 +46,9 @@ std::vector<std::string> row_for(const Member& member) {
 
 }  // namespace
 
-void print_study(const Fleet& fleet, Database* database, bool as_json) {
+void print_study(const Fleet& fleet, Database* database, const std::vector<std::string>& warnings,
+                 bool as_json) {
   const bool is_named = fleet.study() != latest_study;
-  const std::vector<std::string> warnings = warn_of_shared_channels(fleet, database);
   if (as_json) {
     Json json{{"study", is_named ? Json(fleet.study()) : Json(nullptr)},
               {"database", database != nullptr ? Json(database->file().string()) : Json(nullptr)},

@@ -300,20 +300,31 @@ TEST_F(FleetPaced, AStudyCanBeDetachedWatchedAndStopped) {
               testing::ContainsRegex("a +[12] +P1 +SIMULATED +stopped\nb +[12] +P2 +SIMULATED +stopped"));
 }
 
-TEST_F(FleetPaced, HostsWhoseServicesReadOneChannelAreBothWarned) {
+TEST_F(FleetPaced, HostsThatReadOneChannelGetNoResults) {
   build({{"a", ""}, {"b", ""}});
   start_service("a", "P1");
   start_service("b", "P1");
-  write(
-      "plan.toml",
-      "lag = '30ms'\nloads = ['cpu@2%']\nawake = false\nrepeat_disturbed = false\nphase = '1s'\nblocks = 1");
-
-  const Outcome outcome = lab->start({"run", "plan.toml", "--hosts", "a,b", "--json"})->wait();
-  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const std::string plan =
+      "lag = '30ms'\nloads = ['cpu@2%']\nawake = false\nrepeat_disturbed = false\nphase = '1s'\nblocks = 3\n";
   const auto warning = HasSubstr("a and b both read channel P1");
-  EXPECT_THAT(outcome.json()["warnings"].dump(), warning);
-  for (const char* campaign : {"1", "2"}) {
-    EXPECT_THAT(json_of({"results", campaign})["warnings"].dump(), warning) << campaign;
+  const Outcome refused = lab->start({"run", write("plan.toml", plan), "--hosts", "a,b"})->wait();
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, warning);
+
+  // Under another name, the clash shows only once the hosts have found their channels.
+  write("plan.toml", plan + "hosts.b.channel = '1:P1'");
+  for (const Words& command : {Words{"run", "plan.toml"}, Words{"collect"}}) {
+    Words line = command;
+    line.insert(line.end(), {"--hosts", "a,b", "--json"});
+    const Outcome outcome = lab->start(line)->wait();
+    ASSERT_EQ(outcome.status, 1) << outcome.err;
+    EXPECT_THAT(outcome.json()["warnings"].dump(), warning);
+    for (const char* campaign : {"1", "2"}) {
+      const Json results = json_of({"results", campaign});
+      EXPECT_THAT(results["warnings"].dump(), warning) << campaign;
+      EXPECT_THAT(results["profile"], testing::IsEmpty()) << campaign;
+    }
+    EXPECT_EQ(number("SELECT count(*) FROM profile"), 0);
   }
 }
 
