@@ -64,7 +64,7 @@ std::vector<ProfileRow> profile_of(const Observations& observations, const Resul
       const double rounding_w =
           std::max(rounding_of(record) + rounding_of(*base), hidden_by_tie_w(rises_w, 2 * half_step_w));
       row.rise_w = mean_of(rises_w);
-      row.rise_interval = base == &record ? std::nullopt : interval_95(rises_w, rounding_w);
+      row.rise_interval = interval_95(rises_w, base == &record ? 0 : rounding_w);
     }
     describe_load(row, record.reports_of(condition));
     rows.push_back(std::move(row));

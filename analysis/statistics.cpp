@@ -75,7 +75,7 @@ std::optional<WattRange> interval_95(std::span<const double> values_w, double wi
 Interval interval_of_amount(double value, double half_width, double rounding,
                             std::span<const double> observed) {
   const auto [least, most] = std::ranges::minmax(observed);
-  if (value == 0 || (least < 0 && most > 0)) {
+  if (std::abs(value) > half_width + rounding || value == 0 || (least < 0 && most > 0)) {
     return {value - half_width - rounding, value + half_width + rounding};
   }
   const Interval size = log_scale_interval(std::abs(value), half_width, rounding);

@@ -48,9 +48,10 @@ double hidden_by_tie_w(std::span<const double> values_w, double most_rounding_w)
 std::optional<WattRange> interval_95(std::span<const double> values_w, double widening_w);
 
 /// The 95 % interval of an amount such as time, power or energy, given the half-width that a symmetric
-/// interval would have. An amount cannot change sign, so its interval is symmetric on the log scale (the
-/// delta method): value * exp(+-half_width / value). Each end starts from the value moved by `rounding`. If
-/// the `observed` values have both signs, the amount is really a difference, and gets the symmetric interval.
+/// interval would have. An amount cannot change sign. Where the symmetric interval would reach zero, it is
+/// taken on the log scale instead (the delta method): value * exp(+-half_width / value). Each end starts from
+/// the value moved by `rounding`. If the `observed` values have both signs, the amount is really a
+/// difference, and may reach zero.
 Interval interval_of_amount(double value, double half_width, double rounding,
                             std::span<const double> observed);
 

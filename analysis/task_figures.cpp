@@ -162,22 +162,19 @@ std::optional<Mean> ratio_between(const Series& series, const Series* against) {
   if (mean.x <= against->rounding || mean.y <= series.rounding) {
     return std::nullopt;
   }
-  const bool has_difference = is_difference(series) || is_difference(*against);
-  Mean ratio = has_difference ? ratio_of_means(pairs) : ratio_of_amounts(pairs);
-  if (!ratio.interval) {
-    return pairs.size() == 1 ? std::optional(ratio) : std::nullopt;
+  Mean ratio = ratio_of_means(pairs);
+  if (pairs.size() == 1) {
+    return ratio;
   }
-  auto& [low, high] = *ratio.interval;
-  if (has_difference) {
-    const double widening = (series.rounding + ratio.value * against->rounding) / mean.x;
-    low -= widening;
-    high += widening;
-  } else {
-    low *= (1 - series.rounding / mean.y) / (1 + against->rounding / mean.x);
-    high *= (1 + series.rounding / mean.y) / (1 - against->rounding / mean.x);
-  }
-  if (low <= 0) {
+  const double widening = (series.rounding + ratio.value * against->rounding) / mean.x;
+  if (ratio.interval && ratio.interval->low > widening) {
+    ratio.interval = {ratio.interval->low - widening, ratio.interval->high + widening};
+  } else if (is_difference(series) || is_difference(*against)) {
     return std::nullopt;
+  } else {
+    const auto [low, high] = ratio_of_amounts(pairs).interval.value();
+    ratio.interval = {low * (1 - series.rounding / mean.y) / (1 + against->rounding / mean.x),
+                      high * (1 + series.rounding / mean.y) / (1 - against->rounding / mean.x)};
   }
   ratio.interval = stretched(*ratio.interval, series.untimed_factor * against->untimed_factor);
   if (!has_width(*ratio.interval)) {

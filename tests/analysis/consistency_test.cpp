@@ -139,10 +139,9 @@ class Consistency : public testing::Test {
   std::vector<double> cpu_work_together;
 };
 
-TEST_F(Consistency, WattsAndPredictionsHavePositiveIntervalsAndTheBaselineHasNoneForItsRise) {
+TEST_F(Consistency, WattsAndPredictionsHavePositiveIntervals) {
   const Results results = explained({{"idle", {4, 6}}, {"cpu@50%", {20, 32}}});
   EXPECT_GT(results.find("idle")->interval.value().low_w, 0);
-  EXPECT_FALSE(results.find("idle")->rise_interval);
   EXPECT_GT(PowerModel(results).predict("cpu@25%").interval.value().low_w, 0);
   // A rise is a difference, and may be negative.
   EXPECT_LT(results.find("cpu@50%")->rise_interval.value().low_w, 0);

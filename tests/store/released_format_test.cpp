@@ -10,9 +10,18 @@
 namespace wattbench::test {
 namespace {
 
+/// Version 0.2.0 let the interval of a time, an energy or a speed reach below zero.
+bool is_impossible_interval(const Json& expected, const std::string& where) {
+  return where.ends_with(".interval") && !where.ends_with("joules_above_idle.interval") &&
+         expected.is_array() && expected.at(0) < 0;
+}
+
 /// Objects may have gained keys. Numbers may differ as another compiler's arithmetic would make them.
 void expect_kept(const Json& expected, const Json& found, const std::string& where) {
-  if (expected.is_object() && found.is_object()) {
+  if (is_impossible_interval(expected, where)) {
+    EXPECT_GT(found.at(0), 0) << where;
+    EXPECT_GT(found.at(1), expected.at(1)) << where;
+  } else if (expected.is_object() && found.is_object()) {
     for (const auto& [key, value] : expected.items()) {
       expect_kept(value, found.value(key, Json("(missing)")), fmt::format("{}.{}", where, key));
     }
