@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 
 #include "analysis/cpu_share.hpp"
 #include "analysis/drift.hpp"
+#include "analysis/losses.hpp"
 #include "analysis/observations.hpp"
 #include "analysis/profile.hpp"
 #include "analysis/slices.hpp"
@@ -41,21 +44,31 @@ class PhaseReader {
       fail(phase, in_profile, "the channel was not being recorded");
       return;
     }
-    PhaseScan scan(phase.span, *timing);
+    PhaseScan scan(phase.span, *timing, rules_for(results_.campaign, phase), freeze_);
     const std::optional<double> resolution_w = read_into(scan, *timing, channel);
-    // What was recorded elsewhere cannot be run again, so a small hole is only reported.
-    if (const auto fault =
-            scan.fault(results_.campaign.kind == CampaignKind::import ? phase.span.length() / 10 : 0s)) {
+    freeze_ = scan.freeze();
+    if (const auto fault = scan.fault()) {
       has_read_zero_ |= fault == zero_fault;
+      add_runs(results_, phase, scan.unsound_runs());
       fail(phase, in_profile, *fault);
       return;
     }
-    holes_ += scan.longest_silence() > timing->longest_silence() ? 1 : 0;
+    losses_.add(phase, scan);
     results_.meter = *timing;
-    Measured measured{&phase, in_profile, scan.power(), scan.values(), resolution_w.value_or(scan.step_w())};
+    Measured measured{
+        &phase, in_profile, scan.power(), scan.values(), resolution_w.value_or(scan.step_w()), scan.runs()};
     measured.power.phase_id = phase.id;
     if (scan.is_carried_over()) {
       carried_over_.push_back(std::move(measured));
+      return;
+    }
+    const auto& counts = measured.values.counts();
+    const bool is_flat = counts.size() == 1 && !timing->on_change && timing->origin != TimingOrigin::counter;
+    levels_.push_back({phase.condition, is_flat ? counts.begin()->first : measured.power.watts,
+                       measured.power.readings_used, is_flat ? 1 : std::max<std::size_t>(2, counts.size())});
+    step_w_ = std::min(step_w_, measured.resolution_w);
+    if (is_flat) {
+      flat_.emplace(levels_.size() - 1, std::move(measured));
     } else {
       keep(measured);
     }
@@ -69,6 +82,7 @@ class PhaseReader {
 
   /// Returns the warnings about phases.
   std::vector<std::string> finish() {
+    keep_flat_phases_unless_frozen();
     // Some phases draw what the one before did. If most seem to, the meter is too slow to say.
     const bool is_too_slow = carried_over_.size() > results_.phases.size();
     for (const Measured& measured : carried_over_) {
@@ -80,15 +94,11 @@ class PhaseReader {
       }
     }
     results_.channel_is_dead = has_read_zero_ && results_.phases.empty();
-    std::vector<std::string> warnings;
+    std::ranges::sort(results_.phases, {}, &PhasePower::phase_id);
+    std::vector<std::string> warnings = losses_.warnings();
     if (!is_too_slow && !carried_over_.empty()) {
       warnings.push_back(fmt::format("In {} the meter reported no change, so its value from before is used.",
                                      count_of(carried_over_.size(), "phase")));
-    }
-    if (holes_ > 0) {
-      warnings.push_back(
-          fmt::format("In {} readings are missing for up to a tenth of the time; the mean is of the rest.",
-                      count_of(holes_, "phase")));
     }
     if (!faults_.empty()) {
       warnings.push_back(left_out_warning(faults_));
@@ -103,21 +113,37 @@ class PhaseReader {
     PhasePower power;
     ValueCounts values;
     double resolution_w;
+    std::vector<ReadingRun> runs;
   };
+
+  void keep_flat_phases_unless_frozen() {
+    const std::vector<bool> is_frozen = find_frozen_phases(levels_, step_w_);
+    for (auto& [index, measured] : flat_) {
+      if (!is_frozen[index]) {
+        keep(measured);
+        continue;
+      }
+      const TimeSpan reported{measured.runs.front().reported.start, measured.runs.back().reported.end};
+      add_runs(results_, *measured.phase,
+               {{.reported = reported, .weight = 0s, .left_out = LeftOut::frozen}});
+      fail(*measured.phase, measured.in_profile, frozen_fault);
+    }
+  }
 
   /// Returns the meter's step, if the channel knows it.
   std::optional<double> read_into(PhaseScan& scan, const MeterTiming& timing, PhaseChannel& channel) {
     std::optional<double> resolution_w;
-    read_in_slices(channel, scan.reach(), timing, [&](const ReadingSlice& slice) {
+    read_in_slices(channel, scan.reach(), timing, [&](const Slice& slice) {
       results_.campaign.simulated |= std::ranges::any_of(slice.readings, &Reading::simulated);
       resolution_w = slice.resolution_w;
-      scan.add(slice.readings);
+      scan.add(slice);
     });
     return resolution_w;
   }
 
   void keep(const Measured& measured) {
     results_.phases.push_back(measured.power);
+    add_runs(results_, *measured.phase, measured.runs);
     if (measured.in_profile) {
       observations_.add(*measured.phase, measured.power, measured.values, measured.resolution_w);
     }
@@ -127,7 +153,13 @@ class PhaseReader {
   Observations& observations_;
   std::vector<Measured> carried_over_;
   std::vector<std::string> faults_;
-  std::size_t holes_ = 0;
+  std::optional<Freeze> freeze_;
+  Losses losses_;
+  std::vector<PhaseLevel> levels_;
+  /// The phases that read one value throughout, by their index in `levels_`. They wait to be compared with
+  /// the rest.
+  std::map<std::size_t, Measured> flat_;
+  double step_w_ = HUGE_VAL;
   bool has_read_zero_ = false;
 };
 

@@ -40,12 +40,16 @@ TimeSpan EnergyScan::reach() const {
           phase_.end + margin + timing_.lag};
 }
 
-void EnergyScan::add(std::span<const Reading> readings) {
-  inside_.add(readings);
-  const TimeSpan quiet = reach();
+void EnergyScan::add(const Slice& slice) {
+  const std::vector<LeftOut> reasons = inside_.add(slice);
   const Nanoseconds doubt = timing_doubt(timing_);
-  for (const Reading& reading : readings) {
-    if (after_ || !quiet.contains({reading.reported, reading.reported})) {
+  for (std::size_t index = 0; index < reasons.size(); ++index) {
+    const Reading& reading = slice.readings[index];
+    if (after_ || !slice.own.contains({reading.reported, reading.reported})) {
+      continue;
+    }
+    if (reasons[index] != LeftOut::no) {
+      was_frozen_ |= reasons[index] == LeftOut::frozen;
       continue;
     }
     const TimeSpan window = timing_.window_of(reading.reported);
@@ -67,6 +71,9 @@ void EnergyScan::add(std::span<const Reading> readings) {
 std::optional<std::string> EnergyScan::fault() const {
   if (timing_.on_change) {
     return inside_.fault();
+  }
+  if (was_frozen_) {
+    return std::string(frozen_fault);
   }
   if (!before_ || !after_) {
     return fmt::format("no reading shows the power just {} it", before_ ? "after" : "before");

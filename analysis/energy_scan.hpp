@@ -19,21 +19,24 @@ Nanoseconds least_task_span(const MeterTiming& timing);
 /// lag therefore moves energy between the readings summed, and loses none.
 class EnergyScan {
  public:
-  EnergyScan(TimeSpan phase, const MeterTiming& timing)
-      : phase_(phase), timing_(timing), inside_(phase, timing) {}
+  EnergyScan(TimeSpan phase, const MeterTiming& timing, PhaseRules rules = {},
+             std::optional<Freeze> freeze = {})
+      : phase_(phase), timing_(timing), inside_(phase, timing, rules, freeze) {}
 
   /// When the readings that matter to it are reported.
   [[nodiscard]] TimeSpan reach() const;
-  void add(std::span<const Reading> readings);
+  void add(std::span<const Reading> readings) { add({readings, reach()}); }
+  void add(const Slice& slice);
 
   [[nodiscard]] std::optional<std::string> fault() const;
+  [[nodiscard]] const std::optional<Freeze>& freeze() const { return inside_.freeze(); }
+  /// The scan of the readings that lie wholly inside the phase.
+  [[nodiscard]] const PhaseScan& inside() const { return inside_; }
 
   /// The rest are for a phase without a fault.
   [[nodiscard]] PhaseEnergy energy() const;
   /// The time that the readings summed stand for.
   [[nodiscard]] Nanoseconds covered() const;
-  /// Of the readings that lie wholly inside it.
-  [[nodiscard]] const ValueCounts& values() const { return inside_.values(); }
 
  private:
   TimeSpan phase_;
@@ -46,6 +49,7 @@ class EnergyScan {
   Nanoseconds longest_silence_{};
   double joules_ = 0;
   std::size_t readings_ = 0;
+  bool was_frozen_ = false;
 };
 
 }  // namespace wattbench

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/screening.hpp"
 #include "analysis/timing_fit.hpp"
 
 namespace wattbench {
@@ -52,7 +53,8 @@ std::optional<MeterTiming> first_timing(std::span<const Phase> phases, PhaseChan
 std::optional<TimingFit> fit_timing_to_phases(std::span<const Phase> phases, PhaseChannel& channel) {
   std::vector<ConditionStretch> stretches = stretches_of(phases);
   const auto assumed = stretches.size() < least_phases ? std::nullopt : first_timing(phases, channel);
-  if (!assumed) {
+  // The times in a log of changes, or of a counter, are exact.
+  if (!assumed || assumed->on_change || assumed->origin == TimingOrigin::counter) {
     return std::nullopt;
   }
   TimingLimits limits = TimingLimits::around(*assumed);
@@ -67,7 +69,8 @@ std::optional<TimingFit> fit_timing_to_phases(std::span<const Phase> phases, Pha
     for (const Instant edge : {stretches[used].span.start, stretches[used].span.end}) {
       const TimeSpan near{std::max(read_until + 1ns, edge - reach / 2),
                           std::min(edge + reach, stretches.back().span.end)};
-      std::ranges::copy(channel.reported_in(near).readings, std::back_inserter(readings));
+      std::ranges::copy(sound_readings(channel.reported_in(near).readings, *assumed),
+                        std::back_inserter(readings));
       read_until = std::max(read_until, near.end);
     }
   }

@@ -1,22 +1,33 @@
 #include "analysis/task_runs.hpp"
 
+#include <algorithm>
+
 #include "analysis/energy_scan.hpp"
+#include "analysis/losses.hpp"
 #include "analysis/slices.hpp"
 #include "core/condition.hpp"
 
 namespace wattbench {
 namespace {
 
-void add_metered_run(Results& results, TaskRuns& task, const Phase& phase, PhaseChannel& channel) {
+/// What one run's scan hands on to the next.
+struct MeterHealth {
+  std::optional<Freeze> freeze;
+  Losses losses;
+};
+
+void add_metered_run(Results& results, TaskRuns& task, const Phase& phase, PhaseChannel& channel,
+                     MeterHealth& health) {
   const auto timing = channel.open(phase);
   if (!timing) {
     task.failures.emplace_back("the channel was not being recorded");
     return;
   }
   results.meter = *timing;
-  EnergyScan scan(phase.span, *timing);
-  read_in_slices(channel, scan.reach(), *timing,
-                 [&](const ReadingSlice& slice) { scan.add(slice.readings); });
+  EnergyScan scan(phase.span, *timing, {}, health.freeze);
+  read_in_slices(channel, scan.reach(), *timing, [&](const Slice& slice) { scan.add(slice); });
+  health.freeze = scan.freeze();
+  add_runs(results, phase, scan.inside().unsound_runs());
   if (const auto fault = scan.fault()) {
     task.failures.push_back(*fault);
     return;
@@ -25,7 +36,8 @@ void add_metered_run(Results& results, TaskRuns& task, const Phase& phase, Phase
   energy.phase_id = phase.id;
   const Seconds length = phase.span.length();
   task.runs.push_back({&phase, energy.joules / length.count(), scan.covered() / length});
-  task.values.add(scan.values());
+  task.values.add(scan.inside().values());
+  health.losses.add_left_out(scan.inside());
 }
 
 }  // namespace
@@ -33,6 +45,7 @@ void add_metered_run(Results& results, TaskRuns& task, const Phase& phase, Phase
 std::map<std::string, TaskRuns> read_task_runs(Results& results, std::span<const Phase> phases,
                                                PhaseChannel& channel) {
   std::map<std::string, TaskRuns> tasks;
+  MeterHealth health;
   for (std::size_t index = 0; index < phases.size(); ++index) {
     const Phase& phase = phases[index];
     // What the meter spoilt was tried again at once, and is no fault of the task.
@@ -50,9 +63,10 @@ std::map<std::string, TaskRuns> read_task_runs(Results& results, std::span<const
     } else if (results.campaign.channel.keys.empty()) {
       task.runs.push_back({&phase});
     } else {
-      add_metered_run(results, task, phase, channel);
+      add_metered_run(results, task, phase, channel, health);
     }
   }
+  std::ranges::copy(health.losses.warnings(), std::back_inserter(results.warnings));
   return tasks;
 }
 

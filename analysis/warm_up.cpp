@@ -16,6 +16,8 @@ constexpr std::size_t trend_batches = 10;
 /// still moving.
 constexpr double latest_cut_share = 0.45;
 constexpr double most_trend_t = 3.36;
+/// A cut that moves the mean by more than this would remove a different load, not a warm-up.
+constexpr double most_moved_share = 0.25;
 
 /// Where the rest's variance over its count is least, in the first half.
 std::size_t best_cut(std::span<const double> means_w) {
@@ -51,17 +53,19 @@ bool has_trend(std::span<const double> means_w) {
 }  // namespace
 
 bool WarmUp::applies(Nanoseconds phase, const MeterTiming& timing) {
-  return !timing.on_change && phase >= least_windows * std::max(timing.window + timing.slack, timing.period);
+  return !timing.on_change && timing.origin != TimingOrigin::counter &&
+         phase >= least_windows * std::max(timing.window + timing.slack, timing.period);
 }
 
-void WarmUp::add(double watts, Instant window_start) {
+void WarmUp::add(double watts, Seconds weight, Instant window_start) {
   if (window_start != latest_.start) {
-    latest_ = {window_start};
+    latest_ = {window_start, all_};
   }
   if (readings_ == batch_readings_) {
     if (batches_.size() == most_batches) {
       for (std::size_t pair = 0; pair < most_batches / 2; ++pair) {
-        batches_[pair] = {batches_[2 * pair].before, batches_[2 * pair].sum_w + batches_[2 * pair + 1].sum_w};
+        batches_[pair] = {batches_[2 * pair].boundary,
+                          batches_[2 * pair].sum_w + batches_[2 * pair + 1].sum_w};
       }
       batches_.resize(most_batches / 2);
       batch_readings_ *= 2;
@@ -71,7 +75,7 @@ void WarmUp::add(double watts, Instant window_start) {
   }
   batches_.back().sum_w += watts;
   ++readings_;
-  latest_ = {window_start, latest_.readings + 1, latest_.sum_w + watts};
+  all_.add(watts, weight);
 }
 
 std::optional<WarmUp::Outcome> WarmUp::find(TimeSpan phase) const {
@@ -84,12 +88,11 @@ std::optional<WarmUp::Outcome> WarmUp::find(TimeSpan phase) const {
     means_w[batch] = batches_[batch].sum_w / static_cast<double>(batch_readings_);
   }
   const std::size_t cut = best_cut(means_w);
-  const Tied& kept = batches_[cut].before;
-  Outcome outcome{.readings = cut * batch_readings_ - kept.readings,
-                  .sum_w = -kept.sum_w,
-                  .until = cut == 0 ? phase.start : kept.start};
-  for (const Batch& batch : std::span(batches_).first(cut)) {
-    outcome.sum_w += batch.sum_w;
+  const Boundary& kept = batches_[cut].boundary;
+  Outcome outcome{.cut = kept.before, .until = cut == 0 ? phase.start : kept.start};
+  if (std::abs(all_.without(outcome.cut).time_mean_w() - all_.time_mean_w()) >
+      most_moved_share * std::abs(all_.time_mean_w())) {
+    return Outcome{.until = phase.start, .has_settled = false};
   }
   outcome.has_settled = outcome.until - phase.start < latest_cut_share * phase.length() ||
                         !has_trend(std::span(means_w).subspan(cut));

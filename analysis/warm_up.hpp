@@ -2,22 +2,22 @@
 
 #include <vector>
 
+#include "analysis/totals.hpp"
 #include "core/reading.hpp"
 
 namespace wattbench {
 
-/// Finds the end of a phase's warm-up by MSER-5 (White 1997), in bounded memory.
+/// Finds the end of a steady load's warm-up by MSER-5 (White 1997), in bounded memory.
 class WarmUp {
  public:
   /// Shorter phases are left alone: their readings are too few, or too alike, to tell.
   static bool applies(Nanoseconds phase, const MeterTiming& timing);
 
-  void add(double watts, Instant window_start);
+  void add(double watts, Seconds weight, Instant window_start);
 
   struct Outcome {
-    /// What to leave out.
-    std::size_t readings = 0;
-    double sum_w = 0;
+    /// The readings to leave out, and the start of the first window that is kept.
+    Totals cut;
     Instant until;
     bool has_settled = true;
   };
@@ -26,23 +26,22 @@ class WarmUp {
   [[nodiscard]] std::optional<Outcome> find(TimeSpan phase) const;
 
  private:
-  /// Readings with one start, as a file with coarse times has. A cut must not part them.
-  struct Tied {
+  /// A place where the readings can be cut. A cut must not part readings that share a time stamp.
+  struct Boundary {
     Instant start;
-    std::size_t readings = 0;
-    double sum_w = 0;
+    Totals before;
   };
 
   struct Batch {
-    /// Its start, and the readings before it that have the same.
-    Tied before;
+    Boundary boundary;
     double sum_w = 0;
   };
 
-  Tied latest_;
+  Totals all_;
+  Boundary latest_;
   std::vector<Batch> batches_;
   std::size_t batch_readings_ = 5;
-  /// In the last batch.
+  /// How many readings the last batch holds.
   std::size_t readings_ = batch_readings_;
 };
 

@@ -16,7 +16,10 @@ namespace {
 using Warnings = std::vector<std::string>;
 
 void check_meter(const Results& results, const Observations& observations, Warnings& warnings) {
-  if (results.meter.on_change) {
+  if (results.meter.on_change && results.meter.window == 0s) {
+    warnings.emplace_back(
+        "The readings come only when the value changes, so each value counts until the next.");
+  } else if (results.meter.on_change) {
     warnings.push_back(
         fmt::format("This meter reports when its value changes, so its timing is less sure: each value is "
                     "taken to hold until the next, and the first {} of each phase is left out. Changes too "
@@ -53,8 +56,8 @@ void check_settling(const Results& results, Warnings& warnings) {
   for (const ProfileRow& row : results.profile) {
     if (row.has_settled == false) {
       warnings.push_back(
-          fmt::format("Under {} the power never settled, so its watts are those of the later half of a "
-                      "phase, and still moving. Lengthen the phase.",
+          fmt::format("Under {} the power never settled, so its watts depend on how long the phase ran. "
+                      "Lengthen the phase, or split it where the load changed.",
                       quote(row.condition)));
     }
   }

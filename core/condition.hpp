@@ -10,6 +10,8 @@ namespace wattbench {
 
 constexpr std::string_view idle_condition = "idle";
 constexpr std::string_view awake_condition = "awake";
+/// The one phase of a file that was imported without phases.
+constexpr std::string_view whole_file_condition = "all";
 
 /// COMPONENT[.KIND][:DEVICE][@LEVEL], cut into its parts. Any text splits; the catalogue judges it.
 struct LoadName {

@@ -12,7 +12,13 @@
 // The words for enumerations in the database, JSON and tables, in the order of their values.
 namespace wattbench {
 
-constexpr auto names_of(TimingOrigin /*tag*/) { return std::array{"period", "device", "given", "fitted"}; }
+constexpr auto names_of(TimingOrigin /*tag*/) {
+  return std::array{"period", "device", "given", "fitted", "counter"};
+}
+constexpr auto names_of(LeftOut /*tag*/) {
+  return std::array{"", "the load was warming up", "the value is an impossible spike",
+                    "the meter dropped to zero for a moment", "the meter was frozen on one value"};
+}
 constexpr auto names_of(PhaseStatus /*tag*/) {
   return std::array{"running", "done", "failed", "interrupted", "repeated", "disturbed"};
 }

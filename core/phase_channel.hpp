@@ -13,6 +13,9 @@ struct ReadingSlice {
   std::vector<Reading> readings;
   /// The meter's step, where a gain hides it from the values.
   std::optional<double> resolution_w;
+  /// The recorded gaps, in order. Only a meter that reports on change needs them, since its silence shows
+  /// none.
+  std::vector<TimeSpan> gaps;
 };
 
 /// One channel of a campaign, read a piece at a time so that no phase is too long for memory.

@@ -12,14 +12,15 @@ std::optional<double> Frame::value(std::string_view key) const {
 
 Nanoseconds MeterTiming::longest_silence() const {
   // With nothing to report, a stock Tasmota plug still speaks every five minutes.
-  return on_change ? 6min : silence_limit(period);
+  return on_change ? std::max<Nanoseconds>(6min, period) : silence_limit(period);
 }
 
 MeterTiming GivenTiming::applied_to(MeterTiming timing) const {
   timing.window = window.value_or(timing.window);
   timing.lag = lag.value_or(timing.lag);
   timing.slack = lag ? 0s : timing.slack;
-  timing.origin = window || lag ? TimingOrigin::given : timing.origin;
+  timing.origin =
+      (window || lag) && timing.origin != TimingOrigin::counter ? TimingOrigin::given : timing.origin;
   timing.scale = gain ? Scale{*gain} : timing.scale;
   timing.scale_verified &= !gain;
   timing.accuracy = accuracy ? accuracy : timing.accuracy;

@@ -58,7 +58,8 @@ struct FrameDelay {
   Nanoseconds delay{};
 };
 
-enum class TimingOrigin : std::uint8_t { period, device, given, fitted };
+/// With `counter`, each reading was derived from an energy counter, and is the mean since the one before.
+enum class TimingOrigin : std::uint8_t { period, device, given, fitted, counter };
 
 /// From the number that a meter prints to the true one.
 struct Scale {
@@ -155,6 +156,10 @@ struct ReadingsSummary {
   bool lacks_zone = false;
   /// Where the file does not show it.
   std::optional<Nanoseconds> period;
+  /// Whether it has a row only when the value changes, if its layout tells.
+  std::optional<bool> reports_on_change;
+  /// The times of the rows that hold no value.
+  std::vector<Instant> empty_rows;
   std::vector<std::string> warnings;
 };
 

@@ -10,6 +10,7 @@
 #include "core/calibration.hpp"
 #include "core/channel_choice.hpp"
 #include "core/reading.hpp"
+#include "core/reading_run.hpp"
 #include "core/work_results.hpp"
 
 namespace wattbench {
@@ -186,6 +187,7 @@ struct OtherMeter {
   std::string covers;
   std::vector<PhasePower> phases;
   std::vector<ProfileRow> profile;
+  std::vector<ReadingRun> reading_runs;
 };
 
 struct Results {
@@ -201,6 +203,8 @@ struct Results {
   std::vector<ProfileRow> profile;
   std::vector<SuperpositionRow> superposition;
   std::vector<OtherMeter> beside;
+  /// The weight of each reading in `phases`, and the readings that could not be true.
+  std::vector<ReadingRun> reading_runs;
   /// For a campaign that runs tasks. Its profile then holds `idle` alone.
   WorkResults work;
   /// From the first block to the last.

@@ -22,3 +22,20 @@ CREATE TABLE cached_analyses (
 );
 
 CREATE INDEX campaign_timings_by_channel ON timings (channel_id, from_ns) WHERE campaign_id IS NOT NULL;
+
+-- How the analysis weighted the consecutive readings of a phase that were reported from first_ns to last_ns. Without a
+-- weight_s, each stands for the time since the reading before it or, if values hold, until the next. channel_keys is a
+-- JSON array of the channels that are summed. left_out is the reason for a weight of zero.
+CREATE TABLE cached_reading_runs (
+  phase_id INTEGER NOT NULL REFERENCES phase_records,
+  source TEXT NOT NULL,
+  channel TEXT NOT NULL,
+  first_ns INTEGER NOT NULL,
+  last_ns INTEGER NOT NULL,
+  channel_keys TEXT NOT NULL,
+  weight_s REAL,
+  holds INTEGER NOT NULL,
+  left_out TEXT,
+  is_unsound INTEGER NOT NULL,
+  PRIMARY KEY (phase_id, source, channel, first_ns)
+) WITHOUT ROWID;

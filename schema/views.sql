@@ -41,6 +41,21 @@ CROSS JOIN timings t ON t.timing_id = coalesce(
   (SELECT max(u.timing_id) FROM timings u WHERE u.campaign_id = p.campaign_id AND u.channel_id = c.channel_id AND u.from_ns <= p.end_ns),
   (SELECT max(u.timing_id) FROM timings u WHERE u.campaign_id IS NULL AND u.channel_id = c.channel_id AND u.from_ns <= p.end_ns));
 
+-- A row for each report that an analysis judged, with its channels summed. A report that lacks one of them is none.
+CREATE VIEW judged_readings AS
+SELECT u.phase_id, t.campaign_id AS campaign, u.source, u.channel, f.reported_ns,
+  (f.arrived_ns + t.utc_offset_ns) / 1e9 AS arrived_s,
+  sum(s.value * t.gain + t.zero_offset + t.curvature * max(-t.curved_until, min(s.value, t.curved_until))
+    * (2 * s.value - max(-t.curved_until, min(s.value, t.curved_until)))) AS value,
+  u.weight_s, u.holds, u.left_out, u.is_unsound, f.simulated
+FROM cached_reading_runs u
+CROSS JOIN json_each(u.channel_keys) k
+CROSS JOIN phase_timings t ON t.phase_id = u.phase_id AND t.source = u.source AND t.key = k.value
+CROSS JOIN frames f ON f.recording_id = t.recording_id AND f.reported_ns BETWEEN u.first_ns AND u.last_ns
+CROSS JOIN samples s ON s.frame_id = f.frame_id AND s.channel_id = t.channel_id
+GROUP BY u.phase_id, u.source, u.channel, u.is_unsound, f.frame_id
+HAVING count(*) = json_array_length(u.channel_keys);
+
 -- Public views. Times are Unix seconds. --------------------------------------------------------------------
 
 CREATE VIEW readings AS
@@ -79,6 +94,27 @@ FROM phase_timings t
 CROSS JOIN frames f ON f.recording_id = t.recording_id
   AND f.reported_ns BETWEEN t.start_ns + t.lag_ns + t.window_ns + t.slack_ns AND t.end_ns + t.lag_ns
 CROSS JOIN samples s ON s.frame_id = f.frame_id AND s.channel_id = t.channel_id;
+
+CREATE VIEW weighted_readings AS
+SELECT phase_id, campaign, source, channel, arrived_s, value,
+  coalesce(weight_s,
+    CASE WHEN holds THEN min(reported_ns) OVER (in_order GROUPS BETWEEN 1 FOLLOWING AND 1 FOLLOWING) - reported_ns
+         ELSE reported_ns - max(reported_ns) OVER (in_order GROUPS BETWEEN 1 PRECEDING AND 1 PRECEDING)
+    END / 1e9 / count(*) OVER (in_order GROUPS CURRENT ROW)) AS weight_s,
+  left_out, simulated
+FROM judged_readings JOIN cached_phase_power USING (phase_id, source, channel)
+WINDOW in_order AS (PARTITION BY phase_id, source, channel ORDER BY reported_ns);
+
+CREATE VIEW left_out_readings AS
+SELECT k.host, r.source, c.key AS channel,
+  (f.arrived_ns + (SELECT a.utc_offset_ns FROM clock_anchors a WHERE a.clock_id = r.clock_id AND a.from_ns <= f.arrived_ns
+                   ORDER BY a.from_ns DESC LIMIT 1)) / 1e9 AS arrived_s,
+  s.value, s.reason, f.simulated, NULL AS phase_id
+FROM left_out_samples s JOIN frames f USING (frame_id) JOIN channels c USING (channel_id)
+JOIN recordings r ON r.recording_id = f.recording_id JOIN clocks k USING (clock_id)
+UNION ALL
+SELECT c.host, j.source, j.channel, j.arrived_s, j.value, j.left_out, j.simulated, j.phase_id
+FROM judged_readings j JOIN campaign_records c ON c.campaign_id = j.campaign WHERE j.is_unsound;
 
 CREATE VIEW gaps AS
 SELECT k.host, r.source,

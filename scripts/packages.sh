@@ -30,7 +30,7 @@ install_packages() {
 library_packages() {
   echo "$(boost_package)" libcli11-dev libcsv-dev libeigen3-dev libfmt-dev libhwloc-dev libpaho-mqtt-dev \
     libpaho-mqttpp-dev libserialport-dev libsmartcols-dev libsqlite3-dev libsqlitecpp-dev libspdlog-dev libssl-dev libsystemd-dev \
-    libtomlplusplus-dev nlohmann-json3-dev ocl-icd-opencl-dev opencl-clhpp-headers
+    libtomlplusplus-dev libutf8proc-dev nlohmann-json3-dev ocl-icd-opencl-dev opencl-clhpp-headers
 }
 
 install_build_packages() {

@@ -31,6 +31,9 @@ struct ChannelReader::Queries {
       AND t.from_ns <= p.end_ns AND coalesce(t.campaign_id, p.campaign_id) = p.campaign_id
     ORDER BY t.campaign_id IS NOT NULL DESC, t.timing_id DESC)",
                                       timing_columns)};
+  Query gaps{database, R"(
+    SELECT start_ns, end_ns FROM recording_gaps
+    WHERE recording_id = ?1 AND start_ns <= ?3 AND coalesce(end_ns, ?2) >= ?2 ORDER BY start_ns)"};
 };
 
 ChannelReader::ChannelReader(Database& database, ChannelChoice channel, const GivenTiming& override)
@@ -62,13 +65,24 @@ std::optional<MeterTiming> ChannelReader::open(const Phase& phase) {
     longest->scale_verified = is_verified;
   }
   period_ = longest ? longest->period : 0s;
+  needs_gaps_ = longest && longest->on_change;
   return longest;
+}
+
+std::vector<TimeSpan> ChannelReader::gaps_in(TimeSpan span) {
+  std::vector<TimeSpan> gaps;
+  for (Query& rows = queries_->gaps.with(recording_id_, span.start, span.end); rows.next();) {
+    const auto start = rows.take<Instant>();
+    gaps.push_back({start, rows.take<std::optional<Instant>>().value_or(end_of_time)});
+  }
+  return gaps;
 }
 
 ReadingSlice ChannelReader::reported_in(TimeSpan span) {
   // Stepping through rows is nearly all of an analysis, so a long slice gets two cores. Another connection
   // would not see this one's private changes.
   constexpr std::int64_t least_shared_readings = 8192;
+  ReadingSlice slice{.gaps = needs_gaps_ ? gaps_in(span) : std::vector<TimeSpan>{}};
   std::future<SliceReader::Part> later;
   if (span.length() / least_shared_readings > period_ && queries_->database.shares_readings()) {
     if (!second_) {
@@ -88,7 +102,7 @@ ReadingSlice ChannelReader::reported_in(TimeSpan span) {
       terms_[index].printed_step = std::min(terms_[index].printed_step, rest.terms[index].printed_step);
     }
   }
-  ReadingSlice slice{std::move(readings)};
+  slice.readings = std::move(readings);
   for (const ChannelTerm& term : terms_) {
     slice.resolution_w =
         std::max(slice.resolution_w.value_or(0), term.printed_step * std::abs(term.scale.gain));

@@ -21,6 +21,8 @@ class ChannelReader final : public PhaseChannel {
   struct Queries;
   struct SecondConnection;
 
+  std::vector<TimeSpan> gaps_in(TimeSpan span);
+
   ChannelChoice channel_;
   GivenTiming override_;
   std::unique_ptr<Queries> queries_;
@@ -28,6 +30,7 @@ class ChannelReader final : public PhaseChannel {
   std::unique_ptr<SecondConnection> second_;
   std::int64_t recording_id_ = 0;
   Nanoseconds period_{};
+  bool needs_gaps_ = false;
   std::vector<ChannelTerm> terms_;
 };
 

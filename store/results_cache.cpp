@@ -39,6 +39,20 @@ void cache_power(Database& database, std::int64_t campaign, const OtherMeter& me
   }
 }
 
+void cache_runs(Database& database, const OtherMeter& meter) {
+  const std::string channel = meter.channel.name();
+  const std::string keys = to_text(Json(meter.channel.keys));
+  Query insert(database, R"(
+    INSERT INTO cached_reading_runs (phase_id, source, channel, first_ns, last_ns, channel_keys, weight_s, holds,
+      left_out, is_unsound)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?))");
+  for (const ReadingRun& run : meter.reading_runs) {
+    insert.run(run.phase_id, meter.channel.source, channel, run.reported.start, run.reported.end, keys,
+               run.weight ? std::optional(run.weight->count()) : std::nullopt, run.holds, run.left_out,
+               run.left_out != LeftOut::no && run.left_out != LeftOut::warm_up);
+  }
+}
+
 void cache_work(Database& database, std::int64_t campaign, const WorkResults& work) {
   Query phase(database, R"(
     INSERT INTO cached_phase_energy (phase_id, joules, readings_used, before_w, after_w)
@@ -87,10 +101,12 @@ void cache_results(Database& database, const Results& results) {
   Query(database, "INSERT INTO cached_analyses (campaign_id, analysis_version) VALUES (?, ?)")
       .run(campaign, analysis_version);
 
-  cache_power(database, campaign,
-              {results.campaign.channel, results.covers, results.phases, results.profile});
-  for (const OtherMeter& other : results.beside) {
-    cache_power(database, campaign, other);
+  std::vector<OtherMeter> meters = results.beside;
+  meters.push_back(
+      {results.campaign.channel, results.covers, results.phases, results.profile, results.reading_runs});
+  for (const OtherMeter& meter : meters) {
+    cache_power(database, campaign, meter);
+    cache_runs(database, meter);
   }
   cache_work(database, campaign, results.work);
   Query verdict(database,

@@ -52,7 +52,8 @@ std::string meter(const Subject& subject) {
 
 std::string timing(const Subject& subject) {
   constexpr std::array origins{"assumed from the meter's period", "as known for the device", "as given",
-                               "fitted to a known pattern of loads"};
+                               "fitted to a known pattern of loads",
+                               "as the energy counter's rows give them"};
   const MeterTiming& used = subject.results.meter;
   return has_figures(subject)
              ? fmt::format("a reading was taken as the mean over {}, ending {} before it arrived ({})",
@@ -145,12 +146,21 @@ std::string alignment(const Subject& subject) {
     return "";
   }
   if (results.meter.on_change) {
-    return "each value was taken to hold until the next, and the first window of each phase was left out";
+    return fmt::format("each value counted for as long as it held{}",
+                       results.meter.window > 0s && results.campaign.kind != CampaignKind::record
+                           ? ", and the first window of each phase was left out"
+                           : "");
+  }
+  if (results.meter.origin == TimingOrigin::counter) {
+    return "a phase's power is the rise of an energy counter between its rows in the phase, divided by that "
+           "time";
   }
   const bool has_cuts =
       std::ranges::any_of(results.profile, [](const ProfileRow& row) { return row.warm_up > 0s; });
-  return fmt::format("only readings that lay wholly inside a phase counted toward its mean{}",
-                     has_cuts ? ", after a warm-up found by MSER-5" : "");
+  return fmt::format(
+      "only readings that lay wholly inside a phase counted toward its mean, each for the time since the "
+      "reading before{}",
+      has_cuts ? ", after a warm-up found by MSER-5" : "");
 }
 
 std::string exclusions(const Subject& subject) {
@@ -166,10 +176,11 @@ std::string exclusions(const Subject& subject) {
 std::string intervals(const Subject& subject) {
   const Results& results = subject.results;
   if (!results.work.tasks.empty() && results.blocks > 1) {
-    return "intervals are 95 % Student's t intervals over the blocks, taken on the log scale by the delta "
-           "method for quantities that cannot be negative, and a ratio is that of two means over the blocks "
-           "that both tasks had, with a paired interval on the log scale, or Fieller's for a difference such "
-           "as energy above idle";
+    return "intervals are 95 % Student's t intervals over the blocks, and a ratio is that of two means over "
+           "the "
+           "blocks that both tasks had, with Fieller's interval; where the interval of a quantity that "
+           "cannot be "
+           "negative would reach zero, it is taken on the log scale by the delta method";
   }
   if (results.blocks < 2) {
     return results.profile.empty() && results.work.tasks.empty()
@@ -177,9 +188,10 @@ std::string intervals(const Subject& subject) {
                : "there were no repeated blocks, and so there are no intervals";
   }
   return fmt::format(
-      "intervals are 95 % Student's t intervals on the means of the blocks, with each condition's power "
-      "taken on the log scale by the delta method and each rise taken against {} within its block, and are "
-      "widened by half a step of the meter for each mean whose readings were stuck on one value",
+      "intervals are 95 % Student's t intervals on the means of the blocks, with each rise taken against {} "
+      "within its block, and are widened by half a step of the meter for each mean whose readings were stuck "
+      "on one value; where a power's interval would reach zero, it is taken on the log scale by the delta "
+      "method",
       results.campaign.baseline);
 }
 

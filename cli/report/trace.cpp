@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <span>
 #include <utility>
+
+#include "analysis/screening.hpp"
 
 namespace wattbench::report {
 namespace {
@@ -21,9 +24,15 @@ class TraceBuilder {
     last_reported_.reset();
   }
 
-  void add(const Reading& reading, const MeterTiming& timing) {
+  void add(const Reading& reading, const MeterTiming& timing, LeftOut reason) {
     const double time_s = std::max(seconds_at(reading.reported - drawn_before(timing)), last_time_s());
     pass_gaps_before(reading.reported);
+    if (reason == LeftOut::frozen) {
+      note_gap(std::string(frozen_fault), time_s);
+    }
+    if (reason != LeftOut::no) {
+      return;
+    }
     if (last_reported_ && timing.period > 0s &&
         reading.reported - *last_reported_ > timing.longest_silence()) {
       note_gap("the channel gave no readings", time_s);
@@ -144,6 +153,11 @@ std::vector<Trace> read_traces(Database& database, const std::vector<PlacedStret
                       .readings_per_point = readings_per_point(stretches, channel.source, most_points)});
   }
   std::vector<TraceBuilder> builders(traces.begin(), traces.end());
+  std::vector<ScreenedStream> screens;
+  screens.reserve(builders.size());
+  for (TraceBuilder& builder : builders) {
+    screens.emplace_back(std::bind_front(&TraceBuilder::add, &builder));
+  }
   for (const PlacedStretch& placed : stretches) {
     std::vector<TraceBuilder*> concerned;
     for (std::size_t index = 0; index < channels.size(); ++index) {
@@ -153,8 +167,9 @@ std::vector<Trace> read_traces(Database& database, const std::vector<PlacedStret
     }
     read_stretch(database, placed.stretch, channels,
                  [&](std::size_t index, const Reading& reading, const MeterTiming& timing) {
-                   builders[index].add(reading, timing);
+                   screens[index].add(reading, timing);
                  });
+    std::ranges::for_each(screens, &ScreenedStream::flush);
     for (TraceBuilder* builder : concerned) {
       builder->end(placed.stretch.span.end);
     }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/curves.hpp"
+#include "analysis/screening.hpp"
 #include "analysis/statistics.hpp"
 #include "core/condition.hpp"
 #include "core/quantity.hpp"
@@ -31,7 +32,8 @@ double printed_now(const CampaignHost& host, const CalibrationRequest& request, 
   const Instant start = bench.now();
   bench.wait_until(start + duration);
   std::vector<double> printed;
-  for (const Reading& reading : bench.readings_since(start - meter.timing.lookback())) {
+  for (const Reading& reading :
+       sound_readings(bench.readings_since(start - meter.timing.lookback()), meter.timing)) {
     printed.push_back((reading.value - shown.zero_offset) / shown.gain);
   }
   if (printed.size() < (meter.timing.on_change ? 1U : 3U)) {

@@ -5,6 +5,7 @@
 #include "analysis/analysis.hpp"
 #include "analysis/causes.hpp"
 #include "analysis/curves.hpp"
+#include "analysis/losses.hpp"
 #include "analysis/task_figures.hpp"
 #include "core/enum_names.hpp"
 #include "core/quantity.hpp"
@@ -16,6 +17,7 @@
 #include "store/calibrations.hpp"
 #include "store/campaigns.hpp"
 #include "store/channel_reader.hpp"
+#include "store/left_out.hpp"
 #include "store/phases.hpp"
 #include "store/readings.hpp"
 #include "store/tasks.hpp"
@@ -66,7 +68,8 @@ void add_other_meters(Database& database, Results& results, std::span<const Phas
     } else {
       results.campaign.simulated |= other.campaign.simulated;
       results.beside.push_back({campaign.channel, coverage_of(seen, campaign.channel),
-                                std::move(other.phases), std::move(other.profile)});
+                                std::move(other.phases), std::move(other.profile),
+                                std::move(other.reading_runs)});
     }
   }
 }
@@ -173,6 +176,9 @@ std::vector<std::string> warnings_about_run(Database& database, const Results& r
   std::vector<std::string> warnings = load_warnings(database, campaign.id);
   if (const auto warning = status_warning(campaign)) {
     warnings.insert(warnings.begin(), *warning);
+  }
+  for (const auto& [reason, count] : count_left_out_samples(database, campaign.id, campaign.channel)) {
+    warnings.push_back(left_out_notice(count, reason));
   }
   if (!results.changes.empty()) {
     warnings.push_back(

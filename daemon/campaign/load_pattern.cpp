@@ -6,6 +6,7 @@
 
 #include "analysis/alignment.hpp"
 #include "analysis/phase_scan.hpp"
+#include "analysis/screening.hpp"
 #include "analysis/timing_fit.hpp"
 #include "core/channel_choice.hpp"
 #include "core/error.hpp"
@@ -114,7 +115,8 @@ PatternFits fit_to_pattern(const CampaignHost& host, const std::vector<SourceSta
         std::erase_if(readings, [&](const Reading& reading) {
           return reading.reported < found.switches.front() + std::max<Nanoseconds>(1s, assumed.window);
         });
-        found.fits.push_back({source.url, channel.key, fit_to_switches(found.switches, readings, assumed)});
+        found.fits.push_back({source.url, channel.key,
+                              fit_to_switches(found.switches, sound_readings(readings, assumed), assumed)});
       }
     }
   }

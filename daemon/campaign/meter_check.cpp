@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "analysis/alignment.hpp"
+#include "analysis/screening.hpp"
 #include "analysis/statistics.hpp"
 
 #include "core/wait.hpp"
@@ -143,7 +144,9 @@ double listen_at_rest(const CampaignHost& host, Bench& bench, const Meter& meter
   if (!bench.await_reading(start - meter.timing.lookback(), start + silence_limit(period) + host.patience)) {
     throw Failure("channel {} has stopped reporting", meter.channel.name());
   }
-  const auto rest_w = [&] { return mean_by(bench.readings_since(Instant::min()), &Reading::value); };
+  const auto rest_w = [&] {
+    return mean_by(sound_readings(bench.readings_since(Instant::min()), meter.timing), &Reading::value);
+  };
   // Give a channel at zero two more readings to show life.
   for (int extra = 0; extra < 2 && rest_w() == 0; ++extra) {
     bench.await_reading(bench.now(), bench.now() + silence_limit(period));

@@ -174,8 +174,9 @@ class Runner {
       if (const auto outage = bench_.outage_since(span.start)) {
         throw Failure("{}", *outage);
       }
-      Scan scan(span, timing_);
-      scan.add(bench_.readings_since(scan.reach().start));
+      Scan scan(span, timing_, {}, freeze_);
+      scan.add(bench_.readings_since(with_context(scan.reach(), timing_).start));
+      freeze_ = scan.freeze();
       const auto fault = scan.fault();
       if (!fault) {
         return scan;
@@ -195,6 +196,7 @@ class Runner {
   std::optional<double> resting_w_;
   double resting_cores_;
   Instant loads_ended_;
+  std::optional<Freeze> freeze_;
 };
 
 }  // namespace

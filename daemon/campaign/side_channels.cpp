@@ -22,7 +22,8 @@ std::vector<std::optional<double>> means_of(Database& database, const ChannelCho
   for (std::size_t index = 0; index < phases.size(); ++index) {
     const TimeSpan span = phases[index].span;
     if (const auto timing = reader.open(phases[index])) {
-      PhaseScan scan({span.end - std::min(span.length(), periods_read * timing->period), span.end}, *timing);
+      PhaseScan scan({span.end - std::min(span.length(), periods_read * timing->period), span.end}, *timing,
+                     {.is_screened = false});
       scan.add(reader.reported_in(scan.reach()).readings);
       if (const auto fault = scan.fault(); !fault || fault == zero_fault) {
         means[index] = scan.power().watts;

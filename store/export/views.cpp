@@ -74,11 +74,24 @@ Json as_json(const SQLite::Column& value, const std::string& column) {
 }  // namespace
 
 const std::vector<std::string>& public_views() {
-  static const std::vector<std::string> views{
-      "campaigns", "profile",     "superposition",  "tasks",       "task_figures",
-      "phases",    "phase_power", "phase_energy",   "phase_loads", "phase_surroundings",
-      "gaps",      "readings",    "phase_readings", "map_costs",   "map_features",
-      "map_models"};
+  static const std::vector<std::string> views{"campaigns",
+                                              "profile",
+                                              "superposition",
+                                              "tasks",
+                                              "task_figures",
+                                              "phases",
+                                              "phase_power",
+                                              "phase_energy",
+                                              "phase_loads",
+                                              "phase_surroundings",
+                                              "gaps",
+                                              "readings",
+                                              "phase_readings",
+                                              "weighted_readings",
+                                              "left_out_readings",
+                                              "map_costs",
+                                              "map_features",
+                                              "map_models"};
   return views;
 }
 

@@ -102,8 +102,8 @@ TEST(Settling, WaitsOutAFallAndAPlateauAboveRest) {
 }
 
 TEST(Alignment, ASnapshotMustBeInsideWhereverItLay) {
-  const std::vector<Reading> readings{{Instant(1s), 1}, {Instant(5s), 2}, {Instant(10s), 3}};
-  EXPECT_EQ(scan({Instant(0s), Instant(10s)}, readings, {.period = 5s, .window = 300ms, .slack = 900ms})
+  const std::vector<Reading> readings{{Instant(1s), 1}, {Instant(6s), 2}, {Instant(11s), 3}};
+  EXPECT_EQ(scan({Instant(0s), Instant(11s)}, readings, {.period = 5s, .window = 300ms, .slack = 900ms})
                 .power()
                 .watts,
             2.5);

@@ -46,6 +46,18 @@ TEST(Runner, ASilentMeterFailsThePhaseWhichRunsAgain) {
   EXPECT_THAT(results.warnings, Contains(HasSubstr("silent")));
 }
 
+TEST(Runner, AFrozenMeterEndsTheCampaignAndSpoilsNoFigure) {
+  MachineModel model = two_loads("disk", 12);
+  model.noise_w = 10;
+  model.freezes_at = Instant(495s);
+  SimulatedMachine machine(model, 3);
+  EXPECT_THAT([&] { machine.run({.rule = {.last_block = 8}, .phase = 30s}); },
+              testing::ThrowsMessage<Failure>(HasSubstr("frozen")));
+  const Results results = machine.results();
+  EXPECT_EQ(results.blocks, 4);
+  EXPECT_NEAR(results.profile.at(0).watts, 45, 4);
+}
+
 TEST(Runner, GivesUpAfterThreeAttempts) {
   MachineModel model = two_loads("disk", 12);
   model.disk_deaths = 2;

@@ -181,6 +181,7 @@ void SimulatedMachine::step(Instant limit) {
   }
   if (on_its_way_ && now_ == on_its_way_->reported) {
     if (!model_.silence.contains({now_, now_}) && now_ > Instant(model_.period)) {
+      on_its_way_->value = now_ < model_.freezes_at ? on_its_way_->value : readings_.back().value;
       readings_.push_back(*on_its_way_);
     }
     on_its_way_.reset();

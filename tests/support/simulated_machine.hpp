@@ -37,6 +37,8 @@ struct MachineModel {
   Nanoseconds gpu_tail{};
   int disk_deaths = 0;
   TimeSpan silence;
+  /// From then on, the meter repeats its last value.
+  Instant freezes_at = Instant::max();
   /// Another program takes a core, and 20 W.
   TimeSpan intruder;
   Instant stop_at = Instant::max();
