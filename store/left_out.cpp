@@ -14,7 +14,9 @@ std::map<std::string, std::size_t> count_left_out_samples(Database& database, st
     CROSS JOIN recordings r ON r.recording_id = l.recording_id AND r.clock_id = p.clock_id AND r.source = ?2
     CROSS JOIN channels c ON c.recording_id = r.recording_id AND c.key = ?3
     CROSS JOIN left_out_samples s ON s.channel_id = c.channel_id
-    CROSS JOIN frames f ON f.frame_id = s.frame_id AND f.reported_ns BETWEEN p.start_ns AND p.end_ns
+    CROSS JOIN frames f ON f.frame_id = s.frame_id
+    WHERE f.reported_ns BETWEEN p.start_ns AND p.end_ns
+      OR (SELECT kind FROM campaign_records WHERE campaign_id = ?1) = 'import'
     GROUP BY s.reason)");
   std::map<std::string, std::size_t> counts;
   for (const std::string& key : channel.keys) {

@@ -121,7 +121,7 @@ void match_frames(Database& database) {
   }
 }
 
-void merge_frames(Database& database) {
+void merge_frames(Database& database, std::int64_t last_known_channel) {
   match_frames(database);
   // Delays are found when a campaign ends, so a copy from before then lacks them.
   database.sql().exec(R"(
@@ -138,7 +138,15 @@ void merge_frames(Database& database) {
                          .only<std::int64_t>();
   for (const std::string table : {"frames", "samples", "left_out_samples"}) {
     copy_rows(database, table, "NOT INDEXED WHERE x.frame_id NOT IN (SELECT theirs FROM frame_ids)",
-              shift.value_or(0));
+              fmt::format("x.frame_id + {}", shift.value_or(0)));
+  }
+  // An import can derive a further channel from frames that both databases have.
+  for (const std::string table : {"samples", "left_out_samples"}) {
+    copy_rows(database, table,
+              fmt::format(R"(JOIN frame_ids m ON m.theirs = x.frame_id WHERE x.channel_id IN (
+      SELECT theirs FROM channel_ids WHERE ours > {}) AND x.frame_id IN (SELECT theirs FROM frame_ids))",
+                          last_known_channel),
+              "m.ours");
   }
 }
 
@@ -170,7 +178,7 @@ std::string as_ours(const std::string& column) {
 }
 
 void copy_rows(Database& database, const std::string& table, const std::string& rest,
-               std::int64_t frame_shift) {
+               const std::string& our_frame_id) {
   // A file of an older format may lack the table, or some of its columns.
   const std::vector<std::string> ours = columns_of(database, table);
   std::vector<std::string> columns = columns_of(database, table, "theirs");
@@ -181,7 +189,7 @@ void copy_rows(Database& database, const std::string& table, const std::string& 
   std::vector<std::string> values;
   values.reserve(columns.size());
   for (const std::string& column : columns) {
-    values.push_back(column == "frame_id" ? fmt::format("x.frame_id + {}", frame_shift) : as_ours(column));
+    values.push_back(column == "frame_id" ? our_frame_id : as_ours(column));
   }
   database.sql().exec(fmt::format("INSERT INTO main.{0} ({1}) SELECT {2} FROM theirs.{0} x {3}", table,
                                   join(columns), join(values), rest));
@@ -196,8 +204,10 @@ void merge_raw_data(Database& database) {
                                   end_of_time.time_since_epoch().count()));
   merge_clocks(database);
   merge_recordings(database);
+  const auto last_known_channel =
+      Query(database, "SELECT max(channel_id) FROM main.channels").only<std::int64_t>();
   merge_channels(database);
-  merge_frames(database);
+  merge_frames(database, last_known_channel.value_or(0));
   merge_gaps(database);
   database.sql().exec("DROP TABLE their_stretches");
 }

@@ -13,9 +13,9 @@ namespace wattbench {
 std::string as_ours(const std::string& column);
 
 /// Copies the rows of their table, named `x` in `rest`, with the ids turned into ours. An id that has no
-/// counterpart yet is given a new one. A frame's id is shifted by `frame_shift`.
+/// counterpart yet is given a new one. `our_frame_id` is the SQL expression for a frame's id.
 void copy_rows(Database& database, const std::string& table, const std::string& rest,
-               std::int64_t frame_shift = 0);
+               const std::string& our_frame_id = "x.frame_id");
 
 /// Adds the clocks, recordings, channels, readings and gaps that we lack. `campaign_ids` holds the campaigns
 /// that are being taken: where copies disagree, theirs is right about those and ours about the rest.

@@ -1,10 +1,13 @@
 #include "store/import/import.hpp"
 
+#include <algorithm>
+
 #include "cli/common_options.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/results_view.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "core/unicode.hpp"
 #include "daemon/campaign/conclusion.hpp"
 #include "daemon/campaign/evaluation.hpp"
 #include "daemon/campaign/imported_timing.hpp"
@@ -31,6 +34,7 @@ std::optional<Enum> either(const Arguments& arguments, const std::string& option
 
 ImportRequest import_request_from(const Arguments& arguments) {
   const auto zone = arguments.setting("zone");
+  const auto phases_zone = arguments.setting("phases-zone");
   const auto period = arguments.setting("period");
   const TableOptions table{either<DecimalMark>(arguments, "decimal", "point", "comma"),
                            either<DateOrder>(arguments, "dates", "day-first", "month-first"),
@@ -47,6 +51,8 @@ ImportRequest import_request_from(const Arguments& arguments) {
           table,
           arguments.get("channel").value_or(""),
           given_timing(arguments),
+          phases_zone ? std::optional(phases_zone->as(parse_zone)) : std::nullopt,
+          either<bool>(arguments, "reports", "periodic", "on-change"),
           [is_stated = arguments.has("decode") || period.has_value()](std::string_view start) {
             return is_stated || looks_like_capture(start);
           },
@@ -61,7 +67,7 @@ Campaign campaign_from(const Arguments& arguments) {
   campaign.host = arguments.get("host").value_or("unknown");
   campaign.label = arguments.get("label").value_or("");
   campaign.notes = arguments.get("notes").value_or("");
-  campaign.baseline = arguments.get("baseline").value_or(campaign.baseline);
+  campaign.baseline = composed(arguments.get("baseline").value_or(campaign.baseline));
   campaign.supply_curve = given_supply_curve(arguments).value_or("");
   if (const auto margin = arguments.setting("margin")) {
     campaign.margin = read_margin(*margin);
@@ -69,14 +75,19 @@ Campaign campaign_from(const Arguments& arguments) {
   return campaign;
 }
 
-void check_usable(const Results& results) {
+void check_usable(const Results& results, bool has_phases) {
   if (results.channel_is_dead) {
     throw InputError("{}", advice_on_dead_channel(results.campaign.channel.name()));
   }
   if (results.profile.empty()) {
-    throw InputError(
-        "no phase can be measured; check that both files count time from the same zero, in the same unit. {}",
-        join(results.warnings, " "));
+    const bool lacks_readings = std::ranges::any_of(results.warnings, [](const std::string& warning) {
+      return warning.find("was silent for") != std::string::npos ||
+             warning.find("not being recorded") != std::string::npos;
+    });
+    throw InputError("no phase can be measured. {}{}", join(results.warnings, " "),
+                     has_phases && lacks_readings
+                         ? " Check that both files count time from the same zero, in the same unit."
+                         : "");
   }
 }
 
@@ -97,7 +108,7 @@ int import_readings(const Arguments& arguments) {
   database.transaction([&] {
     const ImportOutcome outcome = import_files(database, request, campaign);
     results = outcome == ImportOutcome::known ? evaluate(database, campaign) : conclude(database, campaign);
-    check_usable(results);
+    check_usable(results, request.phases.has_value());
     if (outcome != ImportOutcome::new_readings) {
       say(fmt::format("These readings were imported before, and are not stored again. {} campaign {}.",
                       outcome == ImportOutcome::known ? "Nothing has changed: they are"
@@ -126,6 +137,9 @@ Command import_command() {
                {"decimal", "point|comma", "The decimal mark, where the file leaves it open"},
                {"dates", "day-first|month-first", "How to read 01/02/2026, where the file leaves it open"},
                {"zone", "OFFSET", "The zone of dates that have none, as in +01:00"},
+               {"phases-zone", "OFFSET", "The zone of the phases' dates, if it differs from the readings'"},
+               {"reports", "periodic|on-change",
+                "Whether the file has a row only when the value changes (told from its rows)"},
                {"time-column", "NAME", "The column that holds the time (the first so named)"},
                {"period", "TIME", "The time between a serial capture's reports (its banner's)"},
                {"decode", "OPTIONS", "For a serial capture, a serial source's options, as in node=8"},

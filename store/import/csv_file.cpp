@@ -173,8 +173,8 @@ std::optional<DateOrder> date_order_of(const std::vector<CsvRow>& rows) {
 }  // namespace
 
 bool is_blank_value(std::string_view text) {
-  constexpr std::array<std::string_view, 9> words{"",   "-",   "null", "nan",  "none",
-                                                  "na", "n/a", "#n/a", "[n/a]"};
+  constexpr std::array<std::string_view, 11> words{"",    "-",    "null",  "nan",         "none",   "na",
+                                                   "n/a", "#n/a", "[n/a]", "unavailable", "unknown"};
   return std::ranges::any_of(words, [&](std::string_view word) { return equal_ignoring_case(word, text); });
 }
 

@@ -14,7 +14,7 @@ struct Spelling {
   ColumnUnit unit;
 };
 
-// "mw" is milliwatts in any case: nothing that this measures draws megawatts.
+// "mw" is milliwatts in any case, and likewise "mj" and "mwh": nothing that this measures draws megawatts.
 constexpr std::array spellings{
     Spelling{"w", {"W"}},
     Spelling{"watt", {"W"}},
@@ -31,6 +31,14 @@ constexpr std::array spellings{
     Spelling{"mins", {"s", 60}},
     Spelling{"secs", {"s"}},
     Spelling{"j", {"J"}},
+    Spelling{"joule", {"J"}},
+    Spelling{"joules", {"J"}},
+    Spelling{"kj", {"J", 1e3}},
+    Spelling{"mj", {"J", 1e-3}},
+    Spelling{"uj", {"J", 1e-6}},
+    Spelling{"µj", {"J", 1e-6}},
+    Spelling{"mwh", {"Wh", 1e-3}},
+    Spelling{"uwh", {"Wh", 1e-6}},
     Spelling{"wh", {"Wh"}},
     Spelling{"kwh", {"Wh", 1e3}},
     Spelling{"v", {"V"}},
@@ -56,14 +64,15 @@ constexpr std::array spellings{
     Spelling{"hours", {"s", 3600}},
 };
 
-/// As in "Power (kW) total" or "power_kw_avg".
+/// A unit of power or energy, as in "Power (kW) total", "power_kw_avg" or "kWh.last_value".
 std::optional<ColumnUnit> power_unit_within(std::string_view title) {
   std::string spaced(title);
   std::ranges::replace_if(
-      spaced, [](char letter) { return std::string_view("()[]_/,").find(letter) != std::string_view::npos; },
-      ' ');
+      spaced,
+      [](char letter) { return std::string_view("()[]_/,.:-").find(letter) != std::string_view::npos; }, ' ');
   for (const std::string& word : split(spaced, ' ')) {
-    if (const auto unit = unit_named(word); unit && (unit->stored.starts_with('W') || unit->stored == "VA")) {
+    if (const auto unit = unit_named(word);
+        unit && (unit->stored.starts_with('W') || unit->stored == "VA" || unit->stored == "J")) {
       return unit;
     }
   }

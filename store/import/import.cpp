@@ -2,13 +2,19 @@
 
 #include <algorithm>
 
+#include "core/condition.hpp"
+#include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "core/unicode.hpp"
 #include "store/campaigns.hpp"
+#include "store/import/energy_counter.hpp"
 #include "store/import/mlperf_log.hpp"
 #include "store/import/nvidia_smi_file.hpp"
 #include "store/import/ptdaemon_file.hpp"
 #include "store/import/readings_file.hpp"
+#include "store/import/spacing.hpp"
 #include "store/import/stored_readings.hpp"
+#include "store/import/zone_check.hpp"
 #include "store/phases.hpp"
 #include "store/query.hpp"
 #include "store/timings.hpp"
@@ -21,10 +27,12 @@ constexpr Instant earliest_date{std::chrono::years(20)};
 
 PhasesFile read_phases(const ImportRequest& request, const std::string& baseline) {
   InputFile input(*request.phases);
+  TableOptions options = request.table;
+  options.zone = request.phases_zone ? request.phases_zone : options.zone;
   if (is_mlperf_log(input)) {
-    return read_mlperf_log(input, request.table.zone);
+    return read_mlperf_log(input, options.zone);
   }
-  CsvFile file(input, request.table);
+  CsvFile file(input, options);
   return read_phases_file(file, baseline);
 }
 
@@ -43,31 +51,52 @@ ReadingsSummary read_readings(const ImportRequest& request, const ReadingsVisito
 }
 
 /// A column may be named in any letter case, and without the unit in its brackets.
-std::string as_in_file(const std::string& wanted, const SourceChannels& file) {
+std::vector<std::string> keys_in_file(const std::string& wanted, const SourceChannels& file) {
   if (file.find(wanted) != nullptr) {
-    return wanted;
+    return {wanted};
   }
   std::vector<std::string> keys = split(wanted, '+');
   for (std::string& key : keys) {
-    const auto fits = [&](const ChannelTraits& channel) {
-      return equal_ignoring_case(channel.key, key) ||
-             equal_ignoring_case(trim(channel.key.substr(0, channel.key.find_last_of("(["))), key);
+    const auto fits = [typed = folded(key)](const ChannelTraits& channel) {
+      return folded(channel.key) == typed ||
+             folded(trim(channel.key.substr(0, channel.key.find_last_of("([")))) == typed;
     };
     if (file.find(key) == nullptr && std::ranges::count_if(file.channels, fits) == 1) {
       key = std::ranges::find_if(file.channels, fits)->key;
     }
   }
-  return join(keys, "+");
+  return keys;
+}
+
+/// A column of energy is turned into watts if the user names it, or if the file has no column of watts.
+ChannelChoice choose_column(Database& database, StoredReadings& stored, const std::string& wanted) {
+  const SourceChannels file = stored.channels;
+  std::vector<std::string> keys = keys_in_file(wanted, file);
+  const bool has_watts = std::ranges::count(file.channels, "W", &ChannelTraits::unit) > 0;
+  for (const ChannelTraits& channel : file.channels) {
+    if (holds_energy(channel) && (!has_watts || std::ranges::count(keys, channel.key) > 0)) {
+      std::ranges::replace(keys, channel.key, store_as_watts(database, stored, channel.key));
+    }
+  }
+  ChannelChoice choice = choose_power_channel({stored.channels}, join(keys, "+"));
+  for (const std::string& key : choice.keys) {
+    if (stored.channels.find(key)->unit.empty() && only_rises(database, stored, key)) {
+      throw InputError(
+          "column {} only rises, like an energy counter, and the file does not give its unit; add (J), (Wh), "
+          "(kWh) or (W) "
+          "to its heading",
+          quote(key));
+    }
+  }
+  return choice;
 }
 
 std::map<std::string, MeterTiming> timings_of(Database& database, const StoredReadings& stored,
                                               const ChannelChoice& chosen, const GivenTiming& given) {
   std::map<std::string, MeterTiming> timings;
   for (const ChannelTraits& channel : stored.channels.channels) {
-    const auto period = stored.summary.period ? stored.summary.period
-                                              : period_of(database, stored.recording_uuid, channel.key);
-    if (period) {
-      timings[channel.key] = timing_for(channel, *period, given);
+    if (const auto timing = implied_timing(database, stored, channel)) {
+      timings[channel.key] = given.applied_to(*timing);
     } else if (std::ranges::count(chosen.keys, channel.key) > 0) {
       throw InputError(
           "channel {} has readings at only one time; is the time in one column, with its seconds?",
@@ -75,6 +104,35 @@ std::map<std::string, MeterTiming> timings_of(Database& database, const StoredRe
     }
   }
   return timings;
+}
+
+void check_zones(Database& database, const ImportRequest& request, const StoredReadings& stored,
+                 const PhasesFile& given, const std::string& key) {
+  if (given.lacks_zone != stored.summary.lacks_zone) {
+    throw InputError(
+        "the times in {} have no zone, so they cannot be lined up with the other file's; give it, as in "
+        "--zone +01:00",
+        (stored.summary.lacks_zone ? request.readings : *request.phases).string());
+  }
+  if (const auto offset =
+          given.lacks_zone ? offset_of_phases(database, stored, key, given.phases) : std::nullopt) {
+    const std::chrono::minutes size = std::chrono::abs(*offset);
+    throw InputError(
+        "neither file gives a time zone, and the phases fit the readings only if their clock is {0} {1}; if "
+        "it is, add "
+        "--zone +00:00 --phases-zone {2}{3:02}:{4:02}, and if the clocks agree, add --zone +00:00 alone",
+        format_duration(size), *offset > 0min ? "ahead" : "behind", *offset > 0min ? '+' : '-', size / 1h,
+        (size % 1h).count());
+  }
+}
+
+/// The whole file is every reading, the first too. A counter's first row only starts the count.
+Phase whole_file_phase(const StoredReadings& stored, const MeterTiming& timing) {
+  const Instant start = timing.origin == TimingOrigin::counter ? stored.span.start - timing.lag
+                                                               : timing.window_of(stored.span.start).start;
+  return {.condition = std::string(whole_file_condition),
+          .span = {start, stored.span.end},
+          .status = PhaseStatus::done};
 }
 
 /// The same for every import that would give the same figures.
@@ -97,24 +155,19 @@ std::string uuid_of(const Campaign& campaign, const StoredReadings& stored, cons
 
 ImportOutcome import_files(Database& database, const ImportRequest& request, Campaign& campaign) {
   const auto given = request.phases ? std::optional(read_phases(request, campaign.baseline)) : std::nullopt;
-  const StoredReadings stored =
+  StoredReadings stored =
       store_readings(database, campaign.host, "file:" + request.readings.filename().string(),
                      [&](const ReadingsVisitor& visitor) { return read_readings(request, visitor); });
-  if (given && given->lacks_zone != stored.summary.lacks_zone) {
-    throw InputError(
-        "the times in {} have no zone, so they cannot be lined up with the other file's; give it, as in "
-        "--zone +01:00",
-        (stored.summary.lacks_zone ? request.readings : *request.phases).string());
+  if (request.reports_on_change) {
+    stored.summary.reports_on_change = request.reports_on_change;
   }
-  campaign.channel = choose_power_channel({stored.channels}, as_in_file(request.channel, stored.channels));
+  campaign.channel = choose_column(database, stored, request.channel);
+  if (given) {
+    check_zones(database, request, stored, *given, campaign.channel.keys.front());
+  }
   const auto timings = timings_of(database, stored, campaign.channel, request.timing);
   const MeterTiming& timing = timings.at(campaign.channel.keys.front());
-  // The whole file is every reading, the first too.
-  std::vector<Phase> phases =
-      given ? given->phases
-            : std::vector<Phase>{{.condition = "all",
-                                  .span = {timing.window_of(stored.span.start).start, stored.span.end},
-                                  .status = PhaseStatus::done}};
+  std::vector<Phase> phases = given ? given->phases : std::vector{whole_file_phase(stored, timing)};
 
   campaign.uuid = uuid_of(campaign, stored, phases, timing);
   if (const auto earlier = Query(database, "SELECT campaign_id FROM campaign_records WHERE uuid = ?")
@@ -146,11 +199,8 @@ ImportOutcome import_files(Database& database, const ImportRequest& request, Cam
   for (const std::string& warning : stored.summary.warnings) {
     add_warning(database, campaign.id, warning);
   }
-  if (!stored.is_new) {
-    return ImportOutcome::new_analysis;
-  }
-  store_gaps(database, stored.recording_uuid, timing.period);
-  return ImportOutcome::new_readings;
+  store_gaps(database, stored, campaign.channel.keys.front(), timing);
+  return stored.is_new ? ImportOutcome::new_readings : ImportOutcome::new_analysis;
 }
 
 }  // namespace wattbench

@@ -21,6 +21,10 @@ struct ImportRequest {
   TableOptions table;
   std::string channel;
   GivenTiming timing;
+  /// The zone of the phases' dates, where it is not that of the readings.
+  std::optional<std::chrono::minutes> phases_zone;
+  /// Whether the file has a row only when the value changes, where the user says so.
+  std::optional<bool> reports_on_change;
   /// For a serial capture, which the store cannot decode: whether a file starts like one, and its reader.
   std::function<bool(std::string_view)> is_capture;
   std::function<ReadingsSummary(std::istream&, const ReadingsVisitor&)> read_capture;

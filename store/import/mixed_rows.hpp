@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -12,15 +13,20 @@ namespace wattbench {
 /// Notices a table whose rows take turns among several meters, which would be averaged as one.
 class MixedRows {
  public:
-  void add_row(Instant time);
-  /// A cell of the latest row that may name its meter.
-  void add_word(const std::string& column, std::string_view word);
+  /// What a column holds that could tell meters apart: names that its heading calls a meter's, other words,
+  /// or numbers without a unit.
+  enum class Label : std::uint8_t { meter, word, number };
 
-  /// A warning if the rows may be mixed. Throws an InputError if both their times and a column say so.
-  [[nodiscard]] std::optional<std::string> check(const std::string& file_name) const;
+  void add_row(Instant time);
+  /// Takes a cell of the latest row that may name its meter.
+  void add_label(const std::string& column, std::string_view word, Label label);
+
+  /// Throws an InputError if the rows are mixed.
+  void check(const std::string& file_name) const;
 
  private:
   struct Words {
+    Label label = Label::word;
     std::string first;
     std::string last;
     std::size_t changes = 0;

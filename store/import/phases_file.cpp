@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
+#include "core/unicode.hpp"
 #include "store/import/time_column.hpp"
 
 namespace wattbench {
@@ -50,14 +51,14 @@ class Spellings {
   explicit Spellings(const std::string& baseline) {
     for (const std::string& known :
          {baseline, std::string(idle_condition), std::string(awake_condition), std::string("awake.gpu")}) {
-      first_.try_emplace(to_lower(known), known);
+      first_.try_emplace(folded(known), known);
     }
   }
 
   std::string of(std::string_view condition) {
     std::vector<std::string> loads = loads_of(condition);
     if (loads.size() < 2) {
-      return first_.try_emplace(to_lower(condition), condition).first->second;
+      return first_.try_emplace(folded(condition), composed(condition)).first->second;
     }
     for (std::string& load : loads) {
       load = of(load);

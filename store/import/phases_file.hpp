@@ -13,7 +13,8 @@ struct PhasesFile {
 };
 
 /// The columns start_s, end_s, condition and block, in any order. Conditions that differ only in letter case,
-/// spacing or the order of their loads are one; the baseline keeps the spelling given here.
+/// the spelling of accents, spacing or the order of their loads are one; the baseline keeps the spelling
+/// given here.
 PhasesFile read_phases_file(CsvFile& file, const std::string& baseline);
 
 }  // namespace wattbench

@@ -31,6 +31,14 @@ class PtdaemonParser {
 
   void take(const CsvRow& row) {
     if (!is_sample_row(row)) {
+      if (std::ranges::any_of(row.cells,
+                              [](const std::string& cell) { return cell == total_key || cell == "Volts"; })) {
+        note_damage(row);
+      }
+      return;
+    }
+    if (!equal_ignoring_case(row.cell(2), total_key) && !row.is_unended) {
+      note_damage(row);
       return;
     }
     Frame frame{.arrived = time_.read_in_order(file_, row)};
@@ -66,6 +74,16 @@ class PtdaemonParser {
                        count_of(rows_, "row"));
     }
     ReadingsSummary summary{.lacks_zone = time_.lacks_zone()};
+    if (damaged_rows_ > 0) {
+      const std::string damage =
+          fmt::format("{} of the {} lines of {} are damaged, the first of them line {}", damaged_rows_,
+                      rows_ + damaged_rows_, file_.name(), first_damaged_line_);
+      // Damage often comes with the load, so the lines that are left need not be typical.
+      if (10 * damaged_rows_ > rows_ + damaged_rows_) {
+        throw InputError("{}; that is too many for a mean, so repair the log or record it again", damage);
+      }
+      summary.warnings.push_back(damage + ". They were left out.");
+    }
     std::vector<std::string> counts;
     for (const auto& [key, channel] : channels_) {
       if (channel.placeholders > 0) {
@@ -84,6 +102,11 @@ class PtdaemonParser {
     bool is_announced = false;
     std::size_t placeholders = 0;
   };
+
+  void note_damage(const CsvRow& row) {
+    first_damaged_line_ = damaged_rows_ == 0 ? row.line : first_damaged_line_;
+    ++damaged_rows_;
+  }
 
   void add(Frame& frame, const std::string& prefix, const Quantity& quantity, const CsvRow& row,
            std::string_view text) {
@@ -121,6 +144,8 @@ class PtdaemonParser {
   std::size_t widest_ = 0;
   std::size_t rows_ = 0;
   std::size_t rows_with_watts_ = 0;
+  std::size_t damaged_rows_ = 0;
+  std::size_t first_damaged_line_ = 0;
 };
 
 }  // namespace

@@ -14,16 +14,23 @@
 namespace wattbench {
 namespace {
 
+/// Home Assistant's history has these columns, and a row only when a value changes.
+bool names_time_of_change(const std::string& title) {
+  const std::string stem = parse_heading(title).stem;
+  return stem == "lastchanged" || stem == "lastupdated";
+}
+
 bool names_time(const std::string& title) {
   constexpr std::array<std::string_view, 11> stems{"time",    "timestamp", "t",           "datetime",
                                                    "date",    "elapsed",   "elapsedtime", "unixtime",
                                                    "seconds", "epoch",     "arrived"};
-  return std::ranges::count(stems, parse_heading(title).stem) > 0;
+  return std::ranges::count(stems, parse_heading(title).stem) > 0 || names_time_of_change(title);
 }
 
 bool names_meter(const std::string& title) {
-  constexpr std::array<std::string_view, 12> stems{"id",  "index",  "meter",   "sensor", "device", "node",
-                                                   "gpu", "outlet", "channel", "feed",   "socket", "port"};
+  constexpr std::array<std::string_view, 13> stems{"entity", "id",     "index", "meter",  "sensor",
+                                                   "device", "node",   "gpu",   "outlet", "channel",
+                                                   "feed",   "socket", "port"};
   const Heading heading = parse_heading(title);
   return !heading.unit && std::ranges::any_of(stems, [&](std::string_view stem) {
     return heading.stem == stem || heading.stem == std::string(stem) + "id";
@@ -42,9 +49,21 @@ struct Column {
   std::string key;
   std::optional<ColumnUnit> unit;
   bool marks_simulated = false;
-  bool may_number_meters = false;
+  bool names_meters = false;
   enum class Content : std::uint8_t { unknown, numbers, words } content = Content::unknown;
   double last_value = 0;
+  /// How many numbers in a row, up to the last, were written with a fraction.
+  std::size_t fractions_in_a_row = 0;
+
+  [[nodiscard]] MixedRows::Label label() const {
+    if (content == Content::words) {
+      return names_meters ? MixedRows::Label::meter : MixedRows::Label::word;
+    }
+    // Larger numbers under a heading such as "gpu" or "meter" may well be that device's readings.
+    const bool may_be_index =
+        names_meters && last_value == std::round(last_value) && last_value < limits::nodes_per_source;
+    return may_be_index ? MixedRows::Label::word : MixedRows::Label::number;
+  }
 };
 
 class ReadingsParser {
@@ -59,23 +78,25 @@ class ReadingsParser {
       }
       lay_out(row);
     }
-    if (row.cells != titles_.cells && !row.is_comment()) {
+    const bool ends_in_its_time =
+        row.is_unended && row.cells.size() <= time_.index() + 1 && time_.index() + 1 < width_;
+    if (row.cells != titles_.cells && !row.is_comment() && !ends_in_its_time) {
       take_data(row);
     }
   }
 
-  [[nodiscard]] ReadingsSummary finish() const {
+  [[nodiscard]] ReadingsSummary finish() {
     if (!has_values_) {
       throw InputError(
           "{} has no readings; it needs a time column, then a column for each channel. If the time is not "
           "the first, name it with --time-column",
           file_.name());
     }
-    ReadingsSummary summary{.lacks_zone = time_.lacks_zone(), .warnings = warnings_};
-    if (const auto warning = mixed_rows_.check(file_.name())) {
-      summary.warnings.push_back(*warning);
-    }
-    return summary;
+    mixed_rows_.check(file_.name());
+    const bool is_history = names_time_of_change(std::string(titles_.cell(time_.index())));
+    return {.lacks_zone = time_.lacks_zone(),
+            .reports_on_change = is_history ? std::optional(true) : std::nullopt,
+            .empty_rows = std::move(empty_rows_)};
   }
 
  private:
@@ -148,31 +169,37 @@ class ReadingsParser {
     for (Column& column : columns_) {
       frame.simulated |= column.marks_simulated && file_.is_true(row, row.cell(column.index));
       if (const auto value = value_in(row, column)) {
-        frame.samples.push_back({column.key, *value});
-        warn_if_cut(row, column, *value);
+        frame.samples.push_back(
+            {column.key, *value, is_cut(row, column, *value) ? "the file ends inside the number" : ""});
         column.last_value = *value;
+        column.fractions_in_a_row =
+            is_whole_number(row.cell(column.index)) ? 0 : column.fractions_in_a_row + 1;
       }
-      if (column.content == Column::Content::words || column.may_number_meters) {
-        mixed_rows_.add_word(column.key, row.cell(column.index));
+      if (column.content == Column::Content::words || (!column.unit && columns_.size() > 1)) {
+        mixed_rows_.add_label(column.key, row.cell(column.index), column.label());
       }
     }
-    if (!frame.samples.empty()) {
+    if (frame.samples.empty()) {
+      empty_rows_.push_back(frame.arrived);
+    } else {
       has_values_ = true;
       visitor_.on_frame(std::move(frame));
     }
   }
 
-  /// Many whole files lack the last line break, but a number that lost a digit is also about ten times
-  /// smaller.
-  void warn_if_cut(const CsvRow& row, const Column& column, double value) {
-    constexpr double suspect_drop = 5;
-    if (row.is_unended && column.index + 1 == row.cells.size() &&
-        suspect_drop * std::abs(value) < std::abs(column.last_value)) {
-      warnings_.push_back(
-          fmt::format("{} ends in {}, far below the reading before it, and without a line break. If its "
-                      "writer was cut off there, delete line {} and import it again.",
-                      file_.name(), quote(row.cells.back()), row.line));
-    }
+  static bool is_whole_number(std::string_view text) {
+    return text.find_first_not_of("+-0123456789") == std::string_view::npos;
+  }
+
+  /// Many whole files lack the last line break. A number that was cut before its decimal mark is also much
+  /// smaller than the one before. A smaller drop is enough where the column's other numbers all have a
+  /// fraction.
+  static bool is_cut(const CsvRow& row, const Column& column, double value) {
+    constexpr double least_drop = 5;
+    constexpr std::size_t fractions_that_make_a_rule = 30;
+    const double drop = column.fractions_in_a_row >= fractions_that_make_a_rule ? 2 : least_drop;
+    return row.is_unended && column.index + 1 == row.cells.size() && is_whole_number(row.cells.back()) &&
+           drop * std::abs(value) < std::abs(column.last_value);
   }
 
   std::optional<double> value_in(const CsvRow& row, Column& column) {
@@ -209,7 +236,7 @@ class ReadingsParser {
   std::vector<Column> columns_;
   MixedRows mixed_rows_;
   bool has_values_ = false;
-  std::vector<std::string> warnings_;
+  std::vector<Instant> empty_rows_;
 };
 
 }  // namespace

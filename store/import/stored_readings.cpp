@@ -12,8 +12,6 @@ namespace wattbench {
 namespace {
 
 constexpr std::size_t events_per_write = 4096;
-/// Enough for a median, and few enough to bound memory.
-constexpr int times_for_period = 100'000;
 
 class FrameStore {
  public:
@@ -125,32 +123,17 @@ StoredReadings store_readings(Database& database, const std::string& host, const
   return stored;
 }
 
-std::optional<Nanoseconds> period_of(Database& database, const std::string& recording_uuid,
-                                     const std::string& key) {
-  Query times(database, R"(
-    SELECT f.reported_ns FROM recordings r CROSS JOIN channels c USING (recording_id)
+void visit_stored(Database& database, const StoredReadings& stored, const std::string& key,
+                  const std::function<void(const StoredValue&)>& visit, std::optional<int> most) {
+  Query rows(database, R"(
+    SELECT f.frame_id, f.reported_ns, s.value FROM recordings r CROSS JOIN channels c USING (recording_id)
     CROSS JOIN frames f USING (recording_id) CROSS JOIN samples s USING (frame_id, channel_id)
-    WHERE r.uuid = ? AND c.key = ? ORDER BY f.reported_ns LIMIT ?)");
-  std::vector<Nanoseconds> intervals;
-  std::optional<Instant> previous;
-  for (times.with(recording_uuid, key, times_for_period); times.next();) {
-    const auto time = times.take<Instant>();
-    if (previous && time > previous) {
-      intervals.push_back(time - *previous);
-    }
-    previous = time;
+    WHERE r.uuid = ? AND c.key = ? ORDER BY f.reported_ns LIMIT coalesce(?, -1))");
+  for (rows.with(stored.recording_uuid, key, most); rows.next();) {
+    StoredValue row;
+    rows.into(row.frame_id, row.time, row.value);
+    visit(row);
   }
-  return intervals.empty() ? std::nullopt : std::optional(typical_interval(std::move(intervals)));
-}
-
-void store_gaps(Database& database, const std::string& recording_uuid, Nanoseconds period) {
-  Query(database, R"(
-    INSERT OR IGNORE INTO recording_gaps (recording_id, start_ns, end_ns, reason)
-    SELECT recording_id, previous_ns, reported_ns, 'the file has no readings' FROM (
-      SELECT recording_id, reported_ns, lag(reported_ns) OVER (ORDER BY reported_ns) AS previous_ns FROM frames
-      WHERE recording_id = (SELECT recording_id FROM recordings WHERE uuid = ?))
-    WHERE reported_ns - previous_ns > ?)")
-      .run(recording_uuid, silence_limit(period));
 }
 
 }  // namespace wattbench

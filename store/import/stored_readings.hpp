@@ -25,11 +25,14 @@ struct StoredReadings {
 StoredReadings store_readings(Database& database, const std::string& host, const std::string& source,
                               const std::function<ReadingsSummary(const ReadingsVisitor&)>& read);
 
-/// The median interval between a channel's readings. Nothing if they all have one time.
-std::optional<Nanoseconds> period_of(Database& database, const std::string& recording_uuid,
-                                     const std::string& key);
+struct StoredValue {
+  std::int64_t frame_id = 0;
+  Instant time;
+  double value = 0;
+};
 
-/// Notes each silence that is long for this period.
-void store_gaps(Database& database, const std::string& recording_uuid, Nanoseconds period);
+/// Visits a channel's sound values in order of time, up to `most` of them if that is given.
+void visit_stored(Database& database, const StoredReadings& stored, const std::string& key,
+                  const std::function<void(const StoredValue&)>& visit, std::optional<int> most = {});
 
 }  // namespace wattbench

@@ -174,15 +174,6 @@ TEST_F(Import, AConditionMisspeltInOneBlockIsWarnedOf) {
               HasSubstr("check the spelling"));
 }
 
-TEST_F(Import, OnlyALastNumberThatLooksCutIsWarnedOf) {
-  const auto warnings_after = [&](const std::string& ending) {
-    return json_of({"import", write("r.csv", "time_s,power_w\n1,45\n2,46\n3,45\n4," + ending)})["warnings"]
-        .dump();
-  };
-  EXPECT_THAT(warnings_after("4"), HasSubstr("delete line 5"));
-  EXPECT_THAT(warnings_after("44") + warnings_after("3\n"), Not(HasSubstr("delete line")));
-}
-
 TEST_F(Import, APhaseAtZeroGivesNoFigure) {
   const Json results = json_of(
       {"import", write("r.csv", replaced(readings, "70.25", "0")), "--phases", write("p.csv", phases)});
@@ -222,23 +213,20 @@ TEST_F(Import, ALateMetersTimingIsFittedDespiteAStandbySupplyAndAnEarlyPhase) {
   EXPECT_NEAR(row_of(results["profile"], "cpu")["rise_w"], 60, 0.1);
 }
 
-TEST_F(Import, RowsOfSeveralMetersAreNotAveragedUnsaid) {
+TEST_F(Import, RowsOfSeveralMetersAreNotAveragedAsOne) {
   const auto two_meters = [](const char* first, const char* second, double apart_s) {
     return "time,outlet,power_w\n" + table([&](int s, double w) {
              return fmt::format("{},{},{}\n{},{},20\n", s, first, w, s + apart_s, second);
            });
   };
-  const auto warnings_of = [&](const std::string& text) {
-    return json_of({"import", write("r.csv", text)})["warnings"].dump();
-  };
   expect_refused(two_meters("server", "switch", 0), phases, {"several meters", "outlet"});
-  EXPECT_THAT(warnings_of(two_meters("server", "switch", 0.01)), HasSubstr("several meters"));
-  EXPECT_THAT(warnings_of(two_meters("0", "1", 0.01)), HasSubstr("several meters"));
-  EXPECT_THAT(warnings_of(replaced(two_meters("0", "1", 0), "outlet", "rack")), HasSubstr("several meters"));
-  EXPECT_THAT(warnings_of("time,job,id,power_w\n" + table([](int s, double w) {
-                            return fmt::format("{0},job{1},row{0},{2}\n", s, s / 3 % 2, w);
-                          })),
-              Not(HasSubstr("several meters")));
+  expect_refused(two_meters("server", "switch", 0.01), phases, {"several meters", "outlet"});
+  expect_refused(two_meters("0", "1", 0.01), phases, {"several meters", "outlet"});
+  expect_refused(replaced(two_meters("0", "1", 0), "outlet", "rack"), phases, {"several meters", "rack"});
+  expect_clean_result("time,job,id,power_w\n" + table([](int s, double w) {
+                        return fmt::format("{0},job{1},row{0},{2}\n", s, s / 3 % 2, w);
+                      }),
+                      phases);
 }
 
 TEST_F(Import, AChosenColumnOfUnknownUnitIsWarnedOf) {

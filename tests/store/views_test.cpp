@@ -55,8 +55,24 @@ TEST_F(Views, ReproduceTheWattsOfImportsAlsoWhereTheyShareReadings) {
   expect_reproduced(example("sql"));
 
   import_with({"--channel", "instant_w", "--window", "25ms"});
-  std::string query = example("sql");
-  expect_reproduced(query.insert(query.find("readings r"), "phase_"));
+  expect_reproduced(example("sql"));
+}
+
+TEST_F(Views, ReproduceTheWattsOfUnevenLogsOfChangesAndOfCounters) {
+  const std::string cases = TEST_DATA "/field-cases/";
+  for (const char* name : {"01-on-change", "02-uneven-polling", "03-load-then-rest", "04-kwh-counter"}) {
+    json_of({"import", cases + name + ".csv", "--db", database});
+  }
+  json_of({"import", cases + "01-on-change.csv", "--phases", cases + "01-on-change-phases.csv", "--db",
+           database});
+  std::string spiky = "time_s,power_w\n";
+  for (int row = 0; row < 60; ++row) {
+    const int time_s = row < 30 ? row / 2 : row - 15;
+    spiky += fmt::format("{},{}\n", time_s, row == 40 ? 65535 : (row < 30 ? 90 : 50) + row % 3);
+  }
+  json_of({"import", write("spiky.csv", spiky), "--db", database});
+  EXPECT_EQ(number("SELECT count(*) FROM phase_power"), 7);
+  expect_reproduced(example("sql"));
 }
 
 TEST_F(Views, ReproduceTheWattsWhereAWarmUpEndsAmongReadingsOfOneTime) {
@@ -64,7 +80,8 @@ TEST_F(Views, ReproduceTheWattsWhereAWarmUpEndsAmongReadingsOfOneTime) {
   for (int row = 0; row < 1200; ++row) {
     readings += fmt::format("{},{}\n", row / 7, (row < 100 ? 30 : 50) + row * 7919 % 3);
   }
-  json_of({"import", write("coarse.csv", readings), "--window", "1s", "--db", database});
+  json_of({"import", write("coarse.csv", readings), "--phases",
+           write("p.csv", "start_s,end_s,condition\n-1,171,cpu\n"), "--window", "1s", "--db", database});
   ASSERT_LT(number("SELECT readings_used FROM phase_power"), 1150);
   expect_reproduced(example("sql"));
 }

@@ -170,10 +170,7 @@ TEST_F(TrueLoadPaced, EveryToolKeepsToThePerformanceCores) {
   write("sys/devices/cpu_atom/cpus", fmt::format("{}-1023\n", fast + 1));
   environment.push_back("WATTBENCH_SYSFS=" + path("sys").string());
   for (const char* tool : {"stress-ng", "fio", "iperf3"}) {
-    // The shell writes the file itself, since a child's write would be taken for the start of fio's work.
-    wrap(
-        tool,
-        R"sh([ $1 = --version ] || echo "$(grep Cpus_allowed_list /proc/$$/status)" >>masks; exec $real "$@")sh");
+    wrap(tool, R"([ $1 = --version ] || grep Cpus_allowed_list /proc/$$/status >>masks; exec $real "$@")");
   }
   json_of(campaign("cpu@10%,disk@5MB/s,net.loopback@20Mbit/s"));
   EXPECT_GE(lines_of("masks").size(), 4);
