@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <boost/algorithm/string/replace.hpp>
+#include <condition_variable>
 #include <map>
-#include <semaphore>
+#include <mutex>
 #include <sstream>
 
 #include "core/text.hpp"
@@ -72,9 +72,10 @@ class FirmwareReplay final : private FrameSink {
  public:
   FirmwareReplay(const FirmwareLog& log, const std::filesystem::path& link) : port_(link) {
     source_ = make_clocked_serial_source(parse_source_url("serial:" + link.string()), [this] {
-      const Instant time = now_;
-      has_read_.release();
-      return time;
+      const std::lock_guard lock(mutex_);
+      is_line_waiting_ = false;
+      line_read_.notify_one();
+      return now_;
     });
     tracker_.emplace(
         SourceStatus{}, *source_, [this](auto what) { events_.push_back(std::move(what)); },
@@ -83,9 +84,11 @@ class FirmwareReplay final : private FrameSink {
     {
       const std::jthread reader([this](const std::stop_token& stop) { source_->read(*this, stop); });
       for (const auto& [time, line] : log.lines) {
+        std::unique_lock lock(mutex_);
         now_ = time;
+        is_line_waiting_ = true;
         port_.send(line);
-        EXPECT_TRUE(has_read_.try_acquire_for(patience));
+        EXPECT_TRUE(line_read_.wait_for(lock, patience, [this] { return !is_line_waiting_; }));
       }
     }
     tracker_->end(now_, "");
@@ -126,8 +129,10 @@ class FirmwareReplay final : private FrameSink {
   void advise(const std::string& /*advice*/) override {}
 
   FakePort port_;
-  std::atomic<Instant> now_;
-  std::counting_semaphore<> has_read_{0};
+  std::mutex mutex_;
+  std::condition_variable line_read_;
+  Instant now_;
+  bool is_line_waiting_ = false;
   std::unique_ptr<Source> source_;
   std::optional<SourceTracker> tracker_;
   std::vector<decltype(RecordingEvent::what)> events_;
