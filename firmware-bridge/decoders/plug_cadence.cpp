@@ -20,7 +20,7 @@ constexpr int changes_to_judge = 3;
 /// Fewer messages can lie on a grid by chance.
 constexpr int messages_to_prove_grid = 5;
 
-Nanoseconds grid_tolerance(Nanoseconds period) { return std::max<Nanoseconds>(period / 10, 50ms); }
+Nanoseconds grid_tolerance(Nanoseconds period) { return std::clamp<Nanoseconds>(period / 10, 50ms, 2s); }
 
 }  // namespace
 
@@ -69,8 +69,12 @@ void PlugCadence::add(Instant arrived, bool has_changed) {
 }
 
 std::optional<Instant> PlugCadence::deadline() const {
-  if (cadence_.kind != Cadence::Kind::unknown || messages_.empty() || !repeats_cache_) {
+  if (cadence_.kind == Cadence::Kind::on_change || messages_.empty() || !repeats_cache_) {
     return std::nullopt;
+  }
+  // A grid that the first few messages suggested was chance if its next two polls do not come.
+  if (cadence_.kind == Cadence::Kind::periodic) {
+    return has_proved_grid_ ? std::nullopt : std::optional(last_poll_ + cadence_.period * 5 / 2);
   }
   const Nanoseconds wait = default_plug_period + grid_tolerance(default_plug_period);
   return std::min(messages_.back().arrived + wait, messages_.front().arrived + 3 * wait);

@@ -57,6 +57,13 @@ TEST(PlugDecoding, AZigbeePlugThatKeepsToNoClockReportsOnChange) {
   quiet.decoder.expire(quiet.now + 70s);
   EXPECT_EQ(quiet.heard.cadence.kind, Cadence::Kind::on_change);
 
+  ZigbeePlug even_by_chance;
+  for (const Nanoseconds pause : {1s, 7s, 7s, 20s}) {
+    even_by_chance.report(pause, watts += 6);
+  }
+  EXPECT_EQ(even_by_chance.heard.cadence.kind, Cadence::Kind::on_change);
+  EXPECT_EQ(even_by_chance.heard.cadence.since, Instant(1s));
+
   ZigbeePlug told("reports=periodic");
   for (const Nanoseconds pause : {1s, 7s, 31s, 5s}) {
     told.report(pause, watts += 6);
