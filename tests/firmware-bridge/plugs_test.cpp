@@ -67,6 +67,7 @@ TEST_F(Plugs, AWillIsAGapAcrossWhichNoValueIsHeld) {
   const Json profile = json_of({"results"})["profile"];
   EXPECT_NEAR(row_of(profile, "before")["watts"], 40, 0.5);
   EXPECT_NEAR(row_of(profile, "after")["watts"], 90, 0.5);
+  EXPECT_THAT(profile.dump(), Not(HasSubstr("offline")));
 }
 
 TEST_F(Plugs, AZeroWhileCurrentFlowsIsLeftOut) {
@@ -103,11 +104,12 @@ TEST_F(Plugs, MeansOfPastIntervalsGiveTheTrueRise) {
   };
   poll_plugs(50.2);
   ASSERT_TRUE(await_rows("recordings", 2));
-  // The load starts at its mark, so the first mean after the mark is of both levels.
   json_of({"mark", "idle", "--channel", "esphome/power"});
   copy_and_poll(50.2, 50.1);
   copy_and_poll(50.1, 49.9);
   copy_and_poll(49.9, 50.1);
+  // The load starts a quarter of the way through a period, whose mean is thus of both levels.
+  std::this_thread::sleep_for(period / 4);
   json_of({"mark", "load", "--channel", "esphome/power"});
   copy_and_poll(50.1, 80);
   copy_and_poll(80, 90.1);
