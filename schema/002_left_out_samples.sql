@@ -39,3 +39,15 @@ CREATE TABLE cached_reading_runs (
   is_unsound INTEGER NOT NULL,
   PRIMARY KEY (phase_id, source, channel, first_ns)
 ) WITHOUT ROWID;
+
+-- The position of the recording's source among those that its process has at present, from 1.
+ALTER TABLE recordings ADD COLUMN source_number INTEGER;
+
+-- The numbers that a campaign's sources had when it began, as in the channel name "2:P1". A source without a row here
+-- comes after the others, in the order of recording.
+CREATE TABLE campaign_sources (
+  campaign_id INTEGER NOT NULL REFERENCES campaign_records,
+  recording_uuid TEXT NOT NULL,
+  number INTEGER NOT NULL,
+  PRIMARY KEY (campaign_id, recording_uuid)
+) WITHOUT ROWID;

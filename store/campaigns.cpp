@@ -124,6 +124,14 @@ void attach_recording(Database& database, std::int64_t campaign, const std::stri
       (SELECT max(until_ns) + 1 FROM campaign_recordings l WHERE campaign_id = ?1 AND l.recording_id = r.recording_id), ?2))
     FROM recordings r WHERE uuid = ?3)")
       .run(campaign, from, recording_uuid);
+  // Marks may take in the recordings of several processes, each of which counts its sources from 1.
+  Query(database, R"(
+    INSERT OR REPLACE INTO campaign_sources (campaign_id, recording_uuid, number)
+    SELECT campaign_id, uuid, dense_rank() OVER (ORDER BY process_start_ticks, pid, source_number)
+    FROM campaign_recordings JOIN recordings USING (recording_id)
+    WHERE campaign_id = ?1 AND source_number IS NOT NULL
+      AND NOT EXISTS (SELECT 1 FROM campaign_recordings WHERE campaign_id = ?1 AND until_ns IS NOT NULL))")
+      .run(campaign);
 }
 
 void detach_recordings(Database& database, std::int64_t campaign, Instant until) {

@@ -33,7 +33,8 @@ std::vector<Campaign> load_campaigns(Database& database, std::optional<CampaignS
 Json campaign_listing(Database& database);
 
 /// From `from` until `detach_recordings`, the recording's frames belong to the campaign. If an earlier part
-/// of the campaign has some of them already, this part begins where that one ended.
+/// of the campaign has some of them already, this part begins where that one ended. The campaign's first
+/// part also fixes the numbers of its sources.
 void attach_recording(Database& database, std::int64_t campaign, const std::string& recording_uuid,
                       Instant from);
 void detach_recordings(Database& database, std::int64_t campaign, Instant until);

@@ -1,6 +1,7 @@
 #include "store/readings.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "core/json.hpp"
 #include "store/query.hpp"
@@ -9,15 +10,24 @@ namespace wattbench {
 
 std::vector<SourceChannels> load_channels(Database& database, std::int64_t campaign) {
   Query rows(database, R"(
-    SELECT source, key, unit, is_main, covers, caveat, least_w, is_apparent, part_of
-    FROM campaign_recordings JOIN recordings USING (recording_id) LEFT JOIN channels USING (recording_id)
-    WHERE campaign_id = ? GROUP BY source, key ORDER BY min(recording_id), min(channel_id))");
+    WITH attached AS (
+      SELECT recording_id, source, min(number) OVER (PARTITION BY source) AS number
+      FROM campaign_recordings l JOIN recordings r USING (recording_id)
+      LEFT JOIN campaign_sources s ON s.campaign_id = l.campaign_id AND s.recording_uuid = r.uuid
+      WHERE l.campaign_id = ?)
+    SELECT source, number, key, unit, is_main, covers, caveat, least_w, is_apparent, part_of
+    FROM attached LEFT JOIN channels USING (recording_id)
+    GROUP BY source, key ORDER BY number NULLS LAST, min(recording_id), min(channel_id))");
+  // The nodes that share a number were given as one URL. The first of them stands for it.
+  std::map<int, std::string> given_urls;
   std::vector<SourceChannels> sources;
   for (rows.with(campaign); rows.next();) {
     const auto url = rows.take<std::string>();
+    const auto number = rows.take<std::optional<int>>();
     auto source = std::ranges::find(sources, url, &SourceChannels::source);
     if (source == sources.end()) {
-      source = sources.insert(source, {url, {}});
+      source =
+          sources.insert(source, {url, {}, number ? given_urls.try_emplace(*number, url).first->second : ""});
     }
     if (auto key = rows.take<std::optional<std::string>>()) {
       ChannelTraits& channel = source->channels.emplace_back();

@@ -101,6 +101,11 @@ class RecordingLog::Writer {
     end_inherited_gaps(clock_id_of(database_, clock_), renamed.source, renamed.at);
   }
 
+  void apply(Ids& /*ids*/, const RecordingNumbered& numbered) {
+    Query(database_, "UPDATE recordings SET source_number = ? WHERE uuid = ?")
+        .run(numbered.number, numbered.uuid);
+  }
+
   /// A killed recorder leaves an open gap. It lasts until now, which may be on a later boot's clock.
   void end_inherited_gaps(std::int64_t clock_id, const std::string& source, Instant now) {
     Query(database_, R"(

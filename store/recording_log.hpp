@@ -24,6 +24,15 @@ struct RecordingRenamed {
   Instant at;
 };
 
+/// The position of a recording's source among those that the process was given, from 1. The nodes of one
+/// source share it. It is sent again whenever it may have changed.
+struct RecordingNumbered {
+  std::string uuid;
+  int number = 0;
+
+  bool operator==(const RecordingNumbered&) const = default;
+};
+
 /// Sent again, with the same start, when the gap ends or its reason becomes known.
 struct Gap {
   Instant start;
@@ -55,8 +64,8 @@ struct RecordingEnded {
 struct RecordingEvent {
   /// The writer's own number for the recording.
   std::size_t recording = 0;
-  std::variant<Frame, RecordingBegan, RecordingRenamed, ChannelTraits, Gap, GapFilled, TimingFound,
-               InputsRejected, RecordingEnded, Anchor>
+  std::variant<Frame, RecordingBegan, RecordingRenamed, RecordingNumbered, ChannelTraits, Gap, GapFilled,
+               TimingFound, InputsRejected, RecordingEnded, Anchor>
       what;
 };
 

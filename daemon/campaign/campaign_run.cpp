@@ -91,7 +91,8 @@ Results CampaignRun::run(const CampaignHost& host, Campaign campaign) {
 Meter CampaignRun::prepare_meter(const CampaignHost& host, const Campaign& campaign) const {
   const std::vector<SourceStatus> sources = await_sources(host, plan_.channel);
   Plan plan = plan_;
-  if (plan.channel.empty() && !campaign.channel.keys.empty()) {
+  // The sources may have been renumbered since the plan named the channel.
+  if (!campaign.channel.keys.empty()) {
     plan.channel = full_name(channels_of(sources), campaign.channel);
   }
   std::optional<Meter> meter = find_meter(host.database, sources, plan);

@@ -55,6 +55,7 @@ void Recorder::put_in_order(const std::vector<std::string>& urls) {
   inputs_.sort([&](const Input& left, const Input& right) {
     return std::ranges::find(urls, left.url()) < std::ranges::find(urls, right.url());
   });
+  store_changed_numbers();
 }
 
 std::vector<SourceStatus> Recorder::finish(const std::string& gap_reason) {
@@ -157,8 +158,26 @@ void Recorder::watch_clocks() {
   }
 }
 
+void Recorder::store_changed_numbers() {
+  std::vector<RecordingNumbered> numbers;
+  int number = 0;
+  for (const Input& input : inputs_) {
+    ++number;
+    for (const auto& [node, tracker] : input.trackers()) {
+      numbers.push_back({tracker.status().recording_uuid, number});
+    }
+  }
+  if (numbers != stored_numbers_) {
+    stored_numbers_ = numbers;
+    for (RecordingNumbered& numbered : numbers) {
+      enqueue({0, std::move(numbered)});
+    }
+  }
+}
+
 std::optional<Instant> Recorder::review() {
   watch_clocks();
+  store_changed_numbers();
   std::optional<Instant> next;
   for (Input& input : inputs_) {
     for (auto& [node, tracker] : input.trackers()) {

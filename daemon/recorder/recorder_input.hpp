@@ -94,7 +94,7 @@ class Recorder::Input final : public FrameSink {
     }
     SourceStatus names{
         .url = node.empty() ? url_ : node_url(url_, node), .given_url = url_, .given = timing_};
-    // Stored sources are numbered by their recordings, so the first node takes over its carrier's.
+    // The first node takes over its carrier's recording, which a campaign may have attached already.
     if (trackers_.contains("") && trackers_.at("").status().channels.empty()) {
       auto carrier = trackers_.extract("");
       carrier.key() = node;

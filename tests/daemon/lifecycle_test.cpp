@@ -124,6 +124,48 @@ TEST_F(CampaignLife, AnErrorThatWillNotPassFailsItAtOnce) {
   EXPECT_THAT(call("GET /v1/campaigns/1")["reason"], HasSubstr("no phases"));
 }
 
+TEST_F(CampaignLife, ASourcesNumberMeansOneMeterToEveryCommandAfterAReload) {
+  const FakePort other_port(path("other"));
+  const std::string other = "serial:" + path("other").string();
+  const std::jthread other_meter = send_every(
+      other_port, 50ms, [](int line) { return fmt::format("P1:{},pulse:0,sim:1", 79 + line % 3); });
+  start_sending();
+  start_service_on({source(), other});
+  const auto reload_with = [&](const Words& sources) {
+    configure_sources(sources);
+    service->signal(SIGHUP);
+    return await_status([&](const Json& status) {
+      return status["sources"][0]["source"] == sources[0] && status["sources"][0]["frames"] > 0 &&
+             status["sources"][1]["frames"] > 0;
+    });
+  };
+  ASSERT_TRUE(reload_with({other, source()}));
+  EXPECT_EQ(run_short_campaign("2:P1")["source"], source());
+  EXPECT_EQ(json_of({"mark", "compiling", "--channel", "2:P1"})["source"], source());
+  json_of({"mark", "--end"});
+
+  // A campaign keeps the numbers that it ran under, also when it is resumed or copied.
+  ASSERT_TRUE(reload_with({source(), other}));
+  EXPECT_EQ(json_of({"resume", "1", "--blocks", "1"})["source"], source());
+  ASSERT_EQ(run({"export", "1", "-o", "copy.db"}).status, 0);
+  ASSERT_EQ(run({"merge", "copy.db", "--db", "merged.db"}).status, 0);
+  EXPECT_EQ(json_of({"results", "1", "--channel", "2:P1"})["source"], source());
+  EXPECT_EQ(json_of({"results", "--db", "merged.db", "--channel", "2:P1"})["source"], source());
+}
+
+TEST_F(CampaignLife, SourcesThatDifferOnlyInTheirNodeHaveNumbersOfTheirOwn) {
+  Mosquitto broker(*this);
+  broker.start();
+  const Words sources{broker.url() + "?node=a", broker.url() + "?node=b"};
+  start_service_on(sources);
+  ASSERT_TRUE(eventually([&] {
+    broker.publish("a/P1", "50");
+    broker.publish("b/P1", "80");
+    return number("SELECT count(DISTINCT source) FROM readings") == 2;
+  }));
+  EXPECT_EQ(json_of({"mark", "compiling", "--channel", "2:P1"})["source"], sources[1]);
+}
+
 TEST_F(CampaignLife, ALeaseStoresTheSameSurroundingsAsALocalRun) {
   const Words line{"measure", "sleep 0.3", "--runs", "1", "--at-least", "300ms"};
   const std::string states =
