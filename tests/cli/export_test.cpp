@@ -33,7 +33,7 @@ TEST_F(Export, GivesEveryPublicViewAsCsvAndJson) {
   rig.log({0, Gap{rig.now - 100ms, rig.now, "unplugged"}});
   const Json all = json_of({"export", "-o", "-"});
   EXPECT_EQ(number("SELECT count(*) FROM sqlite_master WHERE type = 'view' AND name NOT IN "
-                   "('timed_samples', 'anchored_phases', 'phase_timings')"),
+                   "('timed_samples', 'anchored_phases', 'phase_timings', 'judged_readings')"),
             public_views().size());
   for (const std::string& view : public_views()) {
     SCOPED_TRACE(view);
