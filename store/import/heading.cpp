@@ -70,11 +70,14 @@ std::optional<ColumnUnit> power_unit_within(std::string_view title) {
   std::ranges::replace_if(
       spaced,
       [](char letter) { return std::string_view("()[]_/,.:-").find(letter) != std::string_view::npos; }, ' ');
+  std::string prefix;
   for (const std::string& word : split(spaced, ' ')) {
-    if (const auto unit = unit_named(word);
+    if (const auto unit = unit_named(prefix + word);
         unit && (unit->stored.starts_with('W') || unit->stored == "VA" || unit->stored == "J")) {
       return unit;
     }
+    // Tools that turn names into words write kWh as "K Wh".
+    prefix = to_lower(word) == "k" ? word : "";
   }
   return std::nullopt;
 }

@@ -86,6 +86,9 @@ class ReadingsParser {
   }
 
   [[nodiscard]] ReadingsSummary finish() {
+    if (!has_values_ && !first_word_.empty()) {
+      throw InputError("{} has no readings, because {}; if that column holds them, fix that cell or leave it empty", file_.name(), first_word_);
+    }
     if (!has_values_) {
       throw InputError(
           "{} has no readings; it needs a time column, then a column for each channel. If the time is not "
@@ -213,6 +216,7 @@ class ReadingsParser {
     if (column.content == Column::Content::unknown) {
       if (!number && column.unit.value_or(unknown_unit) == unknown_unit) {
         column.content = Column::Content::words;
+        first_word_ = fmt::format("column {} starts with {} on line {}, which is not a number", quote(column.key), quote(text), row.line);
         return std::nullopt;
       }
       column.content = Column::Content::numbers;
@@ -236,6 +240,8 @@ class ReadingsParser {
   std::vector<Column> columns_;
   MixedRows mixed_rows_;
   bool has_values_ = false;
+  /// Why the last column that was taken for words was taken so.
+  std::string first_word_;
   std::vector<Instant> empty_rows_;
 };
 

@@ -78,6 +78,7 @@ TEST_F(TimeMeans, AMarkedStretchKeepsItsBusyStart) {
 TEST_F(TimeMeans, EnergyCountersBecomeWatts) {
   EXPECT_NEAR(watts_of(import_case("04-kwh-counter")), 100, 1e-6);
   EXPECT_NEAR(watts_of(import_case("05-joule-counter", {"--channel", "PACKAGE_ENERGY"})), 25, 1e-6);
+  EXPECT_NEAR(watts_of(import("time_s,K Wh.Last Value\n0,5.0\n3600,5.1\n7200,5.2\n")), 100, 1e-6);
   // A metered PDU counts whole watt-hours, so at 25 W most of its rows show no change.
   const auto pdu =
       each_second(14'401, [](int second) { return 7000 + (second - 1) / 144; }, "Outlet 3 energy (Wh)");
