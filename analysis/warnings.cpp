@@ -28,9 +28,12 @@ void check_meter(const Results& results, const Observations& observations, Warni
   } else if (results.meter.origin == TimingOrigin::period || results.meter.origin == TimingOrigin::device) {
     warnings.push_back(fmt::format(
         "The meter's timing was neither given nor fitted: each reading is taken as the mean of the {} before "
-        "it ({}), with no lag. Set it with --window and --lag.",
+        "it ({}), {}. Set it with --window and --lag.",
         format_duration(results.meter.window),
-        results.meter.origin == TimingOrigin::device ? "the device's known window" : "its period"));
+        results.meter.origin == TimingOrigin::device ? "the device's known window" : "its period",
+        results.meter.slack > 0s
+            ? fmt::format("and may have come up to {} late", format_duration(results.meter.slack))
+            : "with no lag"));
   }
   if (std::ranges::any_of(results.profile, [](const ProfileRow& row) { return row.watts < 0; })) {
     warnings.push_back(advice_on_negative_watts(results.campaign.channel));

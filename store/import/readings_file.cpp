@@ -87,7 +87,9 @@ class ReadingsParser {
 
   [[nodiscard]] ReadingsSummary finish() {
     if (!has_values_ && !first_word_.empty()) {
-      throw InputError("{} has no readings, because {}; if that column holds them, fix that cell or leave it empty", file_.name(), first_word_);
+      throw InputError(
+          "{} has no readings, because {}; if that column holds them, fix that cell or leave it empty",
+          file_.name(), first_word_);
     }
     if (!has_values_) {
       throw InputError(
@@ -216,7 +218,8 @@ class ReadingsParser {
     if (column.content == Column::Content::unknown) {
       if (!number && column.unit.value_or(unknown_unit) == unknown_unit) {
         column.content = Column::Content::words;
-        first_word_ = fmt::format("column {} starts with {} on line {}, which is not a number", quote(column.key), quote(text), row.line);
+        first_word_ = fmt::format("column {} starts with {} on line {}, which is not a number",
+                                  quote(column.key), quote(text), row.line);
         return std::nullopt;
       }
       column.content = Column::Content::numbers;

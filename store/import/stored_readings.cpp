@@ -38,6 +38,7 @@ class FrameStore {
         throw InputError("a value of {} is too large to be a reading", sample.key);
       }
       digest(sample.value);
+      undigested_ += sample.left_out.empty() ? "" : "left out";
     }
     events_.push_back({0, std::move(frame)});
     if (events_.size() >= events_per_write) {
