@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/sysfs.hpp"
+#include "firmware-bridge/host/gauge_refresh.hpp"
 #include "firmware-bridge/host/polled_source.hpp"
 
 namespace wattbench {
@@ -13,11 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr Nanoseconds battery_period = 1s;
-/// A gauge smooths over some seconds, and does not say how many.
-constexpr Nanoseconds gauge_window = 5s;
-/// It refreshes at a pace of its own, up to about this slow. A value that stands for longer was measured
-/// again.
-constexpr Nanoseconds slowest_battery_refresh = 60s;
 constexpr const char* discharge_key = "discharge_w";
 
 std::vector<fs::path> batteries(const std::string& name) {
@@ -57,7 +53,7 @@ class BatterySource final : public PolledSource {
                 .covers = "the whole laptop with its screen, without the charger's losses"}},
               "the battery's gauge reads zero while it discharges, so its driver gives no power; use rapl: "
               "or a wall meter"};
-    last_w_.reset();
+    refresh_ = {};
     static_cast<void>(total_w());
   }
 
@@ -97,18 +93,17 @@ class BatterySource final : public PolledSource {
 
   std::vector<Sample> poll() override {
     const double watts = total_w();
-    if (watts != 0 && std::exchange(last_w_, watts) == watts &&
-        BootClock::now() - refreshed_ < slowest_battery_refresh) {
+    if (watts != 0 && !refresh_.add(BootClock::now(), watts)) {
       return {};
     }
-    refreshed_ = BootClock::now();
     return {{discharge_key, watts}};
   }
 
+  [[nodiscard]] std::optional<Cadence> cadence() const override { return refresh_.cadence(); }
+
   std::string name_;
   std::vector<fs::path> batteries_;
-  std::optional<double> last_w_;
-  Instant refreshed_;
+  GaugeRefresh refresh_;
 };
 
 }  // namespace

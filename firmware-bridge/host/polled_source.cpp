@@ -14,8 +14,14 @@ void PolledSource::read(FrameSink& sink, const std::stop_token& stop) {
   constexpr int most_zeros = 3;
   int zeros = 0;
   Instant due = BootClock::now();
+  std::optional<Cadence> stated;
   do {
     std::vector<Sample> samples = poll();
+    if (const auto found = cadence();
+        found && (!stated || found->kind != stated->kind || found->period != stated->period)) {
+      sink.state_cadence("", *found);
+      stated = found;
+    }
     if (std::ranges::any_of(samples, [](const Sample& sample) { return sample.value != 0; })) {
       zeros = 0;
       sink.accept({.arrived = BootClock::now(), .samples = std::move(samples)});

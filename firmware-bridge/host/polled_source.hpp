@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <vector>
 
 #include "firmware-bridge/source.hpp"
@@ -24,6 +25,8 @@ class PolledSource : public Source {
 
   /// Nothing where there is no new value. May throw Failure.
   virtual std::vector<Sample> poll() = 0;
+  /// For a sensor that measures at a pace of its own. It is asked after each poll.
+  [[nodiscard]] virtual std::optional<Cadence> cadence() const { return std::nullopt; }
   /// Throws InputError, ending in the remedy, if this user may not read the file.
   static void require_access(const std::filesystem::path& file, std::string_view remedy);
 
