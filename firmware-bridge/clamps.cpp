@@ -50,7 +50,7 @@ void read_option(const std::string& attribute, const Setting& value, Clamp& clam
 
 class ClampedSource final : public Source, private FrameSink {
  public:
-  ClampedSource(SourceUrl url, SourceFactory make) {
+  ClampedSource(SourceUrl url, SourceFactory make) : address_(url.scheme + ":" + url.target) {
     std::set<std::string> names;
     for (const SubjectOption& option : take_clamp_options(url.options)) {
       Clamp& clamp = clamps_[option.subject];
@@ -80,6 +80,8 @@ class ClampedSource final : public Source, private FrameSink {
     const std::string& own_key = printed.samples.at(index).key;
     ChannelTraits traits = source_->traits_of(own_key, printed);
     traits.key = key;
+    traits.identity = fmt::format("{}, {}input {}", traits.identity.empty() ? address_ : traits.identity,
+                                  printed.node.empty() ? "" : "node " + printed.node + ", ", own_key);
     for (std::string& whole : traits.part_of) {
       whole = name_of(printed.node, whole);
     }
@@ -169,6 +171,8 @@ class ClampedSource final : public Source, private FrameSink {
     }
   }
 
+  /// The URL without its options, which identifies a meter whose source knows no better.
+  std::string address_;
   std::map<std::string, Clamp> clamps_;
   std::optional<std::string> node_;
   /// The frame that is being handed on, as it came.

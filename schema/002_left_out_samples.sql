@@ -21,6 +21,15 @@ CREATE TABLE cached_analyses (
   analysis_version INTEGER NOT NULL
 );
 
+-- scope is what a channel takes in: machine, cpu, gpu, or cpu and gpu. card is the PCI address of that GPU. identity names
+-- the meter's input, whatever URL reached it; calibrations are found by it.
+ALTER TABLE channels ADD COLUMN scope TEXT NOT NULL DEFAULT 'machine';
+ALTER TABLE channels ADD COLUMN card TEXT NOT NULL DEFAULT '';
+ALTER TABLE channels ADD COLUMN identity TEXT NOT NULL DEFAULT '';
+
+-- The product of the channel's options gain, turns and reversed when the point was taken.
+ALTER TABLE reference_points ADD COLUMN given_gain REAL NOT NULL DEFAULT 1;
+
 CREATE INDEX campaign_timings_by_channel ON timings (channel_id, from_ns) WHERE campaign_id IS NOT NULL;
 
 -- How the analysis weighted the consecutive readings of a phase that were reported from first_ns to last_ns. Without a

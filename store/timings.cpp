@@ -33,6 +33,27 @@ std::optional<MeterTiming> campaign_timing(Database& database, std::int64_t camp
   return row.with(campaign, source, key).next() ? std::optional(take_timing(row)) : std::nullopt;
 }
 
+std::vector<RecordedTiming> new_recorded_timings(Database& database, std::int64_t campaign) {
+  Query rows(database, fmt::format(R"(
+    WITH recorded AS (
+      SELECT channel_id, identity,
+        (SELECT max(timing_id) FROM timings t WHERE t.channel_id = c.channel_id AND t.campaign_id = ?1) AS own_id,
+        (SELECT max(timing_id) FROM timings t
+         WHERE t.channel_id = c.channel_id AND t.campaign_id IS NULL AND t.from_ns <= l.from_ns) AS first_id
+      FROM campaign_recordings l JOIN channels c USING (recording_id)
+      WHERE l.campaign_id = ?1 AND until_ns IS NULL AND unit IN ('W', ''))
+    SELECT channel_id, identity, from_ns, own_id IS NOT NULL, {} FROM recorded JOIN timings USING (channel_id)
+    WHERE campaign_id IS NULL AND timing_id >= max(coalesce(own_id, 0), coalesce(first_id, 0)) ORDER BY timing_id)",
+                                   timing_columns));
+  std::vector<RecordedTiming> found;
+  for (rows.with(campaign); rows.next();) {
+    RecordedTiming& recorded = found.emplace_back();
+    rows.into(recorded.channel_id, recorded.identity, recorded.from, recorded.is_overridden);
+    recorded.timing = take_timing(rows);
+  }
+  return found;
+}
+
 void set_campaign_timing(Database& database, std::int64_t campaign, const std::string& source,
                          const std::string& key, const MeterTiming& timing) {
   Query channels(database, R"(

@@ -55,7 +55,8 @@ double printed_now(const CampaignHost& host, const CalibrationRequest& request, 
 }
 
 Reference take_reference(const CampaignHost& host, const CalibrationRequest& request, const Meter& meter,
-                         const Scale& shown) {
+                         const ChannelTraits& channel) {
+  const Scale& shown = channel.scale;
   if (meter.channel.keys.size() > 1) {
     throw InputError(
         "each clamp has a scale of its own; give --reference for one channel at a time, as in --channel {}",
@@ -63,12 +64,14 @@ Reference take_reference(const CampaignHost& host, const CalibrationRequest& req
   }
   Reference reference{meter.channel.source, meter.channel.keys.front(), *request.reference_w,
                       printed_now(host, request, meter, shown)};
+  reference.given_gain = shown.gain;
   std::vector<Point> points{{reference.printed, reference.true_w}};
-  const std::vector<DatedReference> earlier = references_of(host.database, reference.source, reference.key);
+  const std::vector<DatedReference> earlier = references_of(host.database, channel.identity, shown.gain);
   const bool goes_on = !request.forgets && !earlier.empty() &&
                        std::chrono::system_clock::now() - earlier.front().taken < longest_series_pause;
   reference.points = goes_on ? earlier.front().reference.points + 1 : 1;
-  for (const auto& [old, taken] : std::span(earlier).first(std::min(earlier.size(), reference.points - 1))) {
+  for (const auto& [old, taken, campaign] :
+       std::span(earlier).first(std::min(earlier.size(), reference.points - 1))) {
     if (std::ranges::none_of(points, [true_w = old.true_w](Point point) {
           return std::abs(point.y - true_w) <= same_point_share * true_w;
         })) {
@@ -121,8 +124,7 @@ Results run_calibration(const CampaignHost& host, const CalibrationRequest& requ
   }
   std::optional<Reference> reference;
   if (request.reference_w) {
-    reference =
-        take_reference(guarded, request, *meter, traits_of(channels_of(sources), meter->channel).scale);
+    reference = take_reference(guarded, request, *meter, traits_of(channels_of(sources), meter->channel));
     MeterTiming& timing = meter->timings.at(reference->key);
     timing.scale = reference->scale;
     timing.scale_verified = reference->verifies_scale;

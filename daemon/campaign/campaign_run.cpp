@@ -15,6 +15,7 @@
 #include "daemon/campaign/unattended.hpp"
 #include "store/campaigns.hpp"
 #include "store/phases.hpp"
+#include "store/readings.hpp"
 #include "store/timings.hpp"
 
 namespace wattbench {
@@ -33,6 +34,21 @@ void keep_scale_of(const Campaign& campaign, Database& database, Meter& meter) {
     }
   }
   meter.timing = meter.timings.at(meter.channel.keys.front());
+}
+
+/// The same URL can lead to another board, whose readings would not compare with the earlier blocks'.
+void require_same_meter(const Campaign& campaign, Database& database,
+                        const std::vector<SourceChannels>& now) {
+  for (const SourceChannels& source : load_channels(database, campaign.id)) {
+    const ChannelTraits* before =
+        source.source == campaign.channel.source ? source.find(campaign.channel.keys.front()) : nullptr;
+    if (const std::string& identity = traits_of(now, campaign.channel).identity;
+        before != nullptr && !before->identity.empty() && before->identity != identity) {
+      throw InputError(
+          "campaign {} was measured on {}, and {} now leads to another meter, {}; connect the first again",
+          campaign.id, before->identity, source.source, identity);
+    }
+  }
 }
 
 }  // namespace
@@ -107,6 +123,9 @@ Meter CampaignRun::prepare_meter(const CampaignHost& host, const Campaign& campa
       throw InputError("campaign {} was measured on {}channel {} of {}, and can go on only there",
                        campaign.id, campaign.simulated ? "simulated " : "", campaign.channel.name(),
                        campaign.channel.source);
+    }
+    if (!campaign.channel.keys.empty()) {
+      require_same_meter(campaign, host.database, channels_of(sources));
     }
   }
   if (meter) {

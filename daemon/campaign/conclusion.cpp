@@ -6,6 +6,7 @@
 #include "analysis/delay.hpp"
 #include "core/error.hpp"
 #include "daemon/campaign/evaluation.hpp"
+#include "daemon/campaign/stored_calibration.hpp"
 #include "store/campaigns.hpp"
 #include "store/phases.hpp"
 #include "store/readings.hpp"
@@ -65,12 +66,18 @@ void conclude_killed(Database& database, Campaign campaign) {
   campaign.status = is_marks ? CampaignStatus::done : CampaignStatus::interrupted;
   campaign.reason = is_marks ? "" : "its process was killed, or the machine lost power";
   database.prepare_to_change({"campaign_records", "campaign_recordings", "phase_records", "cached_analyses"});
+  if (is_marks) {
+    database.prepare_to_change({"timings"});
+  }
   put_late_frames_back(database, campaign.id);
   bool has_ended_here = false;
   database.transaction([&] {
     // Another process may have concluded it since it was loaded.
     has_ended_here = !has_ended(load_campaign(database, campaign.id).status);
     if (has_ended_here) {
+      if (is_marks) {
+        apply_stored_calibrations(database, campaign.id);
+      }
       end_with_recordings(database, campaign.id, is_marks ? PhaseStatus::done : PhaseStatus::interrupted);
       mark_results_stale(database, campaign.id);
       save_campaign(database, campaign);

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "core/unicode.hpp"
 #include "daemon/campaign/conclusion.hpp"
+#include "daemon/campaign/stored_calibration.hpp"
 #include "store/campaigns.hpp"
 #include "store/phases.hpp"
 #include "store/readings.hpp"
@@ -43,8 +44,10 @@ void choose_channel(Database& database, Campaign& campaign, const std::string& w
                     const std::string& usual) {
   try {
     if (!wanted.empty() || campaign.channel.keys.empty()) {
-      campaign.channel =
-          choose_power_channel(load_channels(database, campaign.id), wanted.empty() ? usual : wanted);
+      const std::vector<SourceChannels> seen = load_channels(database, campaign.id);
+      const std::string& name = wanted.empty() ? usual : wanted;
+      const auto calibrated = name.empty() ? calibrated_channel(database, seen) : std::nullopt;
+      campaign.channel = calibrated ? *calibrated : choose_power_channel(seen, name);
     }
   } catch (const InputError&) {
     if (!wanted.empty()) {
@@ -55,6 +58,7 @@ void choose_channel(Database& database, Campaign& campaign, const std::string& w
 
 /// Returns the number of stretches so far.
 std::size_t end_stretch(Database& database, const Campaign& campaign, Instant now) {
+  apply_stored_calibrations(database, campaign.id);
   std::vector<Phase> phases = load_phases(database, campaign.id);
   if (!phases.empty() && phases.back().status == PhaseStatus::running) {
     phases.back().span.end = now;

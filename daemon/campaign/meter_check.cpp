@@ -9,6 +9,7 @@
 #include "analysis/statistics.hpp"
 
 #include "core/wait.hpp"
+#include "daemon/campaign/stored_calibration.hpp"
 #include "daemon/recorder/frame_queue.hpp"
 #include "store/calibrations.hpp"
 #include "store/campaigns.hpp"
@@ -181,14 +182,7 @@ void begin_campaign(const CampaignHost& host, Campaign& campaign, const Meter& m
       set_campaign_timing(host.database, campaign.id, meter.channel.source, key, timing);
     }
     save_fits(host.database, campaign.id, meter.calibration.fits, meter.calibration.switches);
-    if (meter.is_found_sum) {
-      add_warning(
-          host.database, campaign.id,
-          fmt::format(
-              "Several channels follow this machine, and are summed as its supplies: {}. If one clamp also "
-              "carries another's current, that counts twice; give --channel for one of them.",
-              meter.channel.name()));
-    }
+    apply_stored_calibrations(host.database, campaign.id);
     store_more();
   });
   host.on_stored(campaign);

@@ -1,12 +1,15 @@
 #include "daemon/campaign/meter_choice.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <iterator>
 
 #include "analysis/alignment.hpp"
 #include "core/condition.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "daemon/campaign/meter_check.hpp"
+#include "daemon/campaign/stored_calibration.hpp"
 #include "store/calibrations.hpp"
 
 namespace wattbench {
@@ -15,6 +18,8 @@ namespace {
 /// A channel that follows the load this much less closely than the best one has only felt it through the
 /// mains.
 constexpr double least_share_of_best = 0.7;
+/// An input that rises by less than this share of another's rise only picks up crosstalk from it.
+constexpr double most_crosstalk = 0.05;
 
 const SourceStatus& source_of(const std::vector<SourceStatus>& sources, const ChannelChoice& channel) {
   return *std::ranges::find(sources, channel.source, &SourceStatus::url);
@@ -28,61 +33,11 @@ const TimingFit* fit_of(const std::vector<ChannelFit>& fits, const std::string& 
   return found == fits.end() ? nullptr : &found->fit;
 }
 
-/// A fit holds only at the period at which it was made.
-std::vector<ChannelFit> stored_fits(Database& database, const std::vector<SourceStatus>& sources) {
-  std::vector<ChannelFit> fits;
-  for (const SourceStatus& source : sources) {
-    std::ranges::copy_if(
-        latest_fits(database, source.url), std::back_inserter(fits), [&](const ChannelFit& fit) {
-          return source.period && std::chrono::abs(fit.fit.period - *source.period) < *source.period / 4;
-        });
-  }
-  return fits;
-}
-
-/// Those that a campaign would choose among: each source's default channels, and the wall's if there are any.
-std::vector<ChannelChoice> candidates_in(const std::vector<SourceChannels>& seen) {
-  std::vector<ChannelChoice> at_wall;
-  std::vector<ChannelChoice> built_in;
-  for (const SourceChannels& source : seen) {
-    for (const ChannelChoice& channel : default_channels(source)) {
-      (traits_of(seen, channel).covers.empty() ? at_wall : built_in).push_back(channel);
-    }
-  }
-  return at_wall.empty() ? built_in : at_wall;
-}
-
 /// The channels of one report share their timing, and a neighbour's load can only seem to follow at another.
 bool keeps_step_with(const TimingFit& fit, const TimingFit& best) {
   const Nanoseconds apart = fit.lag + fit.window / 2 - best.lag - best.window / 2;
   return fit.r_squared >= least_share_of_best * best.r_squared &&
          std::chrono::abs(apart) <= std::max<Nanoseconds>(best.period / 4, 50ms);
-}
-
-/// The channels of one source that follow this machine: two, for a server with two supplies.
-std::optional<ChannelChoice> responding_channel(const std::vector<SourceChannels>& seen,
-                                                const std::vector<ChannelFit>& fits) {
-  const auto closeness = [&](const ChannelChoice& channel) {
-    const TimingFit* fit = fit_of(fits, channel.source, channel.keys.front());
-    return fit != nullptr ? fit->r_squared : 0;
-  };
-  const std::vector<ChannelChoice> candidates = candidates_in(seen);
-  const auto best = std::ranges::max_element(candidates, {}, closeness);
-  if (best == candidates.end() || closeness(*best) == 0) {
-    return std::nullopt;
-  }
-  ChannelChoice choice{best->source, {}, best->reach};
-  std::vector<std::string> wholes;
-  for (const ChannelChoice& channel : candidates) {
-    const TimingFit* fit = fit_of(fits, channel.source, channel.keys.front());
-    if (channel.source == best->source && fit != nullptr &&
-        keeps_step_with(*fit, *fit_of(fits, best->source, best->keys.front()))) {
-      choice.keys.push_back(channel.keys.front());
-      std::ranges::copy(traits_of(seen, channel).part_of, std::back_inserter(wholes));
-    }
-  }
-  std::erase_if(choice.keys, [&](const std::string& key) { return std::ranges::count(wholes, key) > 0; });
-  return choice;
 }
 
 bool has_given_timing(const Plan& plan, const SourceStatus& source) {
@@ -114,14 +69,14 @@ Meter meter_for(Database& database, const std::vector<SourceStatus>& sources, co
     const TimingFit* fit = fit_of(fits, source.url, channel.key);
     fit = fit == nullptr && is_alike ? fit_of(fits, source.url, first.key) : fit;
     timing = source.given.applied_to(fit != nullptr ? fit->applied_to(timing) : timing);
-    if (const auto references = references_of(database, source.url, channel.key); !references.empty()) {
+    if (const auto references = references_of(database, channel.identity, channel.scale.gain);
+        !references.empty()) {
       timing.scale = references.front().reference.scale;
       timing.scale_verified = references.front().reference.verifies_scale;
     }
     meter.timings[channel.key] = is_alike ? plan.timing.applied_to(timing) : timing;
   }
   meter.timing = meter.timings.at(first.key);
-  meter.is_found_sum = trim(plan.channel).empty() && chosen.keys.size() > 1;
   meter.lacks_timing = would_gain_from_fit(plan, source, first) &&
                        std::ranges::any_of(chosen.keys, [&](const std::string& key) {
                          return fit_of(fits, source.url, key) == nullptr;
@@ -152,14 +107,46 @@ Meter meter_for(Database& database, const std::vector<SourceStatus>& sources, co
 
 }  // namespace
 
+std::optional<ChannelChoice> responding_channels(const std::vector<SourceChannels>& seen,
+                                                 const std::vector<ChannelFit>& fits) {
+  const auto fit_for = [&](const ChannelChoice& channel) {
+    return fit_of(fits, channel.source, channel.keys.front());
+  };
+  std::vector<ChannelChoice> following = candidate_channels(seen);
+  std::erase_if(following, [&](const ChannelChoice& channel) { return fit_for(channel) == nullptr; });
+  if (following.empty()) {
+    return std::nullopt;
+  }
+  const ChannelChoice closest = std::ranges::max(
+      following, {}, [&](const ChannelChoice& channel) { return fit_for(channel)->r_squared; });
+  std::erase_if(following, [&](const ChannelChoice& channel) {
+    return channel.source != closest.source || !keeps_step_with(*fit_for(channel), *fit_for(closest));
+  });
+  const auto rise_w = [&](const ChannelChoice& channel) { return std::abs(fit_for(channel)->rise_w); };
+  const double largest_rise_w = rise_w(std::ranges::max(following, {}, rise_w));
+  ChannelChoice choice{closest.source, {}, closest.reach};
+  std::vector<std::string> wholes;
+  for (const ChannelChoice& channel : following) {
+    if (rise_w(channel) >= most_crosstalk * largest_rise_w) {
+      choice.keys.push_back(channel.keys.front());
+      std::ranges::copy(traits_of(seen, channel).part_of, std::back_inserter(wholes));
+    }
+  }
+  std::erase_if(choice.keys, [&](const std::string& key) { return std::ranges::count(wholes, key) > 0; });
+  return choice;
+}
+
 std::optional<Meter> find_meter(Database& database, const std::vector<SourceStatus>& sources,
                                 const Plan& plan) {
   const std::vector<SourceChannels> seen = channels_of(sources);
   const std::vector<ChannelFit> fits = stored_fits(database, sources);
-  const std::vector<ChannelChoice> candidates = candidates_in(seen);
+  const std::vector<ChannelChoice> candidates = candidate_channels(seen);
   if (trim(plan.channel).empty() && candidates.size() > 1) {
-    if (const auto calibrated = responding_channel(seen, fits)) {
+    if (const auto calibrated = calibrated_channel(database, seen)) {
       return meter_for(database, sources, plan, *calibrated, {fits});
+    }
+    if (const auto responding = responding_channels(seen, fits); responding && responding->keys.size() == 1) {
+      return meter_for(database, sources, plan, *responding, {fits});
     }
     if (std::ranges::all_of(candidates, [&](const ChannelChoice& channel) {
           return would_gain_from_fit(plan, source_of(sources, channel), traits_of(seen, channel));
@@ -173,7 +160,7 @@ std::optional<Meter> find_meter(Database& database, const std::vector<SourceStat
 Meter calibrate_meter(const CampaignHost& host, const std::vector<SourceStatus>& sources, const Plan& plan,
                       std::optional<std::string> load, std::optional<Nanoseconds> duration) {
   const std::vector<SourceChannels> seen = channels_of(sources);
-  const std::vector<ChannelChoice> candidates = candidates_in(seen);
+  const std::vector<ChannelChoice> candidates = candidate_channels(seen);
   const auto chosen = trim(plan.channel).empty() && candidates.size() > 1
                           ? std::nullopt
                           : std::optional(choose_power_channel(seen, plan.channel));
@@ -187,13 +174,20 @@ Meter calibrate_meter(const CampaignHost& host, const std::vector<SourceStatus>&
   });
   PatternFits calibration = fit_to_pattern(host, watched, *load, duration);
 
-  const auto responding = responding_channel(seen, calibration.fits);
+  const auto responding = responding_channels(seen, calibration.fits);
   // A server may draw from one of its two supplies only.
   const auto responds = [&](const std::string& key) {
     return fit_of(calibration.fits, chosen->source, key) != nullptr;
   };
   if (chosen ? std::ranges::none_of(chosen->keys, responds) : !responding) {
     refuse_still_channel(seen, chosen, responding, *load);
+  }
+  // Two supplies and two clamps on one wire give the same readings, and only the first may be summed.
+  if (!chosen && responding->keys.size() > 1) {
+    throw InputError(
+        "channels {} all follow this machine. If they are its separate supplies, give --channel {}; if they "
+        "carry the same current, give --channel for one of them. Later campaigns will remember the choice",
+        join(responding->keys), full_name(seen, *responding));
   }
   return meter_for(host.database, sources, plan, chosen ? *chosen : *responding, std::move(calibration));
 }

@@ -20,8 +20,6 @@ struct Meter {
   PatternFits calibration;
   /// Its timing is neither given, nor fitted, nor known exactly.
   bool lacks_timing = false;
-  /// Its channels were summed because they all follow this machine, and not because the plan says so.
-  bool is_found_sum = false;
   /// For a meter at the wall that was calibrated, what the pattern's load added then.
   std::optional<double> calibrated_rise_w;
   /// Set once it has been listened to.
@@ -33,10 +31,15 @@ struct Meter {
 std::optional<Meter> find_meter(Database& database, const std::vector<SourceStatus>& sources,
                                 const Plan& plan);
 
-/// The same after driving a load pattern. Throws InputError unless the channel responds.
+/// The same after driving a load pattern. Throws InputError unless the channel responds or, if the plan
+/// names none, exactly one does.
 Meter calibrate_meter(const CampaignHost& host, const std::vector<SourceStatus>& sources, const Plan& plan,
                       std::optional<std::string> load = std::nullopt,
                       std::optional<Nanoseconds> duration = std::nullopt);
+
+/// The channels of one source that follow this machine by these fits. Nothing if none does.
+std::optional<ChannelChoice> responding_channels(const std::vector<SourceChannels>& seen,
+                                                 const std::vector<ChannelFit>& fits);
 
 /// Runs the pattern's load once, to see that the clamp has not been moved since its calibration.
 bool still_responds(const CampaignHost& host, const Meter& meter);

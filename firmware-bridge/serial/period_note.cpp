@@ -2,24 +2,11 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdlib>
 #include <fstream>
 
+#include "core/state_folder.hpp"
+
 namespace wattbench {
-namespace {
-
-std::filesystem::path state_folder() {
-  if (const char* of_unit = secure_getenv("STATE_DIRECTORY"); of_unit != nullptr) {
-    return of_unit;
-  }
-  if (const char* of_user = secure_getenv("XDG_STATE_HOME"); of_user != nullptr && *of_user == '/') {
-    return std::filesystem::path(of_user) / "wattbench";
-  }
-  const char* home = secure_getenv("HOME");
-  return std::filesystem::path(home != nullptr ? home : "/nonexistent") / ".local/state/wattbench";
-}
-
-}  // namespace
 
 PeriodNote::PeriodNote(const std::string& port) {
   // A port has several names, and the next run may use another.

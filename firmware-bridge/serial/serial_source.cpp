@@ -1,10 +1,13 @@
 #include "firmware-bridge/serial/serial_source.hpp"
 
+#include <filesystem>
+
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "firmware-bridge/serial/baud_search.hpp"
 #include "firmware-bridge/serial/board_control.hpp"
 #include "firmware-bridge/serial/meter_search.hpp"
+#include "firmware-bridge/serial/port_identity.hpp"
 #include "firmware-bridge/serial/serial_port.hpp"
 
 namespace wattbench {
@@ -51,6 +54,7 @@ class SerialSource final : public Source, private FrameSink {
           "serial:/dev/ttyS1");
     }
     if (!path_.empty() && !port_) {
+      refuse_other_device();
       port_.emplace(path_, BaudSearch(baud_).baud());
     }
   }
@@ -79,10 +83,30 @@ class SerialSource final : public Source, private FrameSink {
   }
 
   [[nodiscard]] ChannelTraits traits_of(const std::string& key, const Frame& frame) const override {
-    return decoder_->traits_of(key, frame);
+    ChannelTraits traits = decoder_->traits_of(key, frame);
+    const Board* board = decoder_->speaker();
+    traits.identity = identity_.text() + (board != nullptr ? fmt::format(" ({})", board->name) : "");
+    return traits;
   }
 
  private:
+  /// A port's name passes to whichever adapter is plugged in next, and a recording is of one meter.
+  void refuse_other_device() {
+    PortIdentity found = identity_of_port(path_);
+    if (identity_.usb_serial.empty()) {
+      identity_ = std::move(found);
+    } else if (found.usb_serial != identity_.usb_serial && std::filesystem::exists(path_)) {
+      const std::string fault = fmt::format(
+          "{} is now another USB device than {}; plug that in again, or restart wattbench to read this one",
+          path_, identity_.usb_serial);
+      // The gap that is open keeps its first reason, so the user would not hear of this one.
+      if (sink_ != nullptr) {
+        advise(fault);
+      }
+      throw InputError("{}", fault);
+    }
+  }
+
   void take(std::string_view bytes, BaudSearch& search) {
     const Instant now = clock_();
     decoder_->feed(bytes, now);
@@ -148,6 +172,7 @@ class SerialSource final : public Source, private FrameSink {
   std::function<Instant()> clock_;
   /// Empty until serial:auto has found its meter.
   std::string path_;
+  PortIdentity identity_;
   std::string among_;
   std::optional<unsigned> baud_;
   SerialFormat format_;

@@ -37,6 +37,48 @@ TEST_F(GpuMatch, EachVendorsQueryGivesTheAddressThatTheKernelWouldWrite) {
   EXPECT_EQ(devices[2].at("pci_address"), "0000:c3:00.0");
 }
 
+TEST_F(GpuMatch, OnlyTheCardAtTheSensorsAddressGetsItsJoules) {
+  const Json results =
+      json_of({"npb", "is", "--class", "S", "--on", "opencl:0,opencl:1", "--variant", "cpu", "--source",
+               "nvml:0", "--channel", "instant_w", "--runs", "1", "--at-least", "300ms"});
+  EXPECT_TRUE(results.at("runs").at(0).at("joules").is_null());
+  EXPECT_NEAR(results.at("runs").at(1).at("watts"), 77.5, 0.01);
+  EXPECT_EQ(json_of({"results"}).at("runs"), results.at("runs"));
+}
+
+TEST_F(GpuMatch, AGpuThatRanAloneGetsNoneOfAnotherCardsWatts) {
+  const Json results =
+      json_of({"npb", "is", "--class", "S", "--on", "opencl:0", "--variant", "cpu", "--source", "nvml:0",
+               "--channel", "instant_w", "--runs", "1", "--at-least", "300ms"});
+  EXPECT_EQ(results.at("runs").at(0).at("verified"), true);
+  EXPECT_TRUE(results.at("runs").at(0).at("joules").is_null());
+}
+
+TEST_F(GpuMatch, DoctorPairsASensorWithItsOwnCardAndACampaignRefusesAnother) {
+  EXPECT_EQ(doctor().at("command"), "wattbench run --source nvml:0 --loads gpu.compute:1,gpu.memory:1");
+  expect_refusal({"run", "--source", "nvml:0001:00:1e.0", "--loads", "gpu.compute", "--blocks", "1"},
+                 {"measures OpenCL device 1", "--loads gpu.compute:1"});
+}
+
+TEST_F(GpuMatch, CalibrationLoadsTheSensorsOwnCard) {
+  const auto calibration = start({"calibrate", "--source", "nvml:0"});
+  EXPECT_TRUE(calibration->has_said("Calibrating: gpu.compute:"));
+  EXPECT_THAT(calibration->interrupt().err, HasSubstr("Calibrating: gpu.compute:1@max"));
+}
+
+TEST_F(GpuMatch, DoctorRecordsNoCardThatMaySleepBesideAWallMeter) {
+  const FakePort port(path("meter"));
+  const auto meter = send_every(port, 50ms, [](int count) { return fmt::format("MSG:{},P1:60", count); });
+  const auto command = [&] {
+    return json_of({"doctor", "--source", source()}).at("command").get<std::string>();
+  };
+  write("sys/bus/pci/devices/0001:00:1e.0/class", "0x030200\n");
+  write("sys/bus/pci/devices/0001:00:1e.0/power/control", "on\n");
+  EXPECT_THAT(command(), HasSubstr("--source nvml:0"));
+  write("sys/bus/pci/devices/0001:00:1e.0/power/control", "auto\n");
+  EXPECT_THAT(command(), Not(HasSubstr("nvml")));
+}
+
 TEST_F(GpuMatch, ThrottlingIsThatOfTheMeasuredCardAlone) {
   environment.emplace_back("FAKE_NVML_CARDS=0001:00:1e.0,0000:05:00.0 throttled");
   for (const auto& [url, throttled] : {std::pair{"nvml:0", 0}, {"nvml:1", 1}}) {
