@@ -21,7 +21,7 @@ install(FILES packaging/wattbenchd.8 DESTINATION ${CMAKE_INSTALL_MANDIR}/man8)
 install(FILES ${reference}/wattbench.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME wattbench)
 install(FILES ${reference}/_wattbench DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
 
-install(FILES README.md packaging/wattbench.toml packaging/bridge.toml TYPE DOC)
+install(FILES README.md CHANGELOG.md packaging/wattbench.toml packaging/bridge.toml TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(FILES ${DYGRAPHS_LICENCE} TYPE DOC RENAME copyright-dygraphs)
 install(DIRECTORY docs TYPE DOC)
