@@ -11,14 +11,15 @@ LocatedResults record_during(const std::vector<std::string>& urls, const std::fi
                              const std::function<Results(const CampaignHost&)>& work) {
   // Someone is at the terminal, so a lost meter is reported soon.
   constexpr Nanoseconds patience = 5s;
-  std::vector<NamedSource> sources = open_sources(urls);
-  Database database(file, Database::Access::durable);
-  recover(database);
-  Recorder recorder(file, say);
-  for (NamedSource& source : sources) {
+  // It outlives the recorder, so that the connection that syncs is the last to close.
+  std::optional<Database> database;
+  Recorder recorder(say);
+  for (NamedSource& source : open_sources(urls)) {
     recorder.add(std::move(source));
   }
-  return {work({recorder, database, say, show_progress, patience, stop}), database.file()};
+  recover(database.emplace(file, Database::Access::durable));
+  recorder.store_in(file);
+  return {work({recorder, *database, say, show_progress, patience, stop}), database->file()};
 }
 
 }  // namespace wattbench

@@ -57,13 +57,14 @@ int record(const Arguments& arguments) {
         "the service records all the time; label a stretch with `wattbench mark`, or record another meter "
         "with --source");
   }
-  std::vector<NamedSource> sources = open_sources(arguments.all("source"));
-  Database database(database_file(arguments), Database::Access::durable);
-  recover(database);
-  Recorder recorder(database.file(), say);
-  for (NamedSource& source : sources) {
+  // It outlives the recorder, so that the connection that syncs is the last to close.
+  std::optional<Database> database;
+  Recorder recorder(say);
+  for (NamedSource& source : open_sources(arguments.all("source"))) {
     recorder.add(std::move(source), timing);
   }
+  recover(database.emplace(database_file(arguments), Database::Access::durable));
+  recorder.store_in(database->file());
   say(fmt::format("Recording {}{}.", join(arguments.all("source")),
                   arguments.has("for") ? "" : "; Ctrl-C stops"));
   const Instant end = BootClock::now() + duration;
@@ -73,8 +74,8 @@ int record(const Arguments& arguments) {
   rest_for(end - BootClock::now(), interrupt.token());
   const std::vector<SourceStatus> ended = recorder.finish();
   // This also ends a stretch that `mark` left open.
-  recover(database);
-  print_summary(ended, database.file(), arguments.has("json"));
+  recover(*database);
+  print_summary(ended, database->file(), arguments.has("json"));
   return EXIT_SUCCESS;
 }
 

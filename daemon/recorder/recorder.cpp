@@ -29,11 +29,18 @@ std::vector<NamedSource> make_sources(const std::vector<std::string>& urls) {
 }
 
 Recorder::Recorder(const std::optional<std::filesystem::path>& file, Notice notice)
-    : notice_(std::move(notice)) {
+    : Recorder(std::move(notice)) {
+  store_in(file);
+}
+
+Recorder::Recorder(Notice notice) : notice_(std::move(notice)) {
+  queue_.push_back({0, Anchor{BootClock::now(), utc_offset_}});
+}
+
+void Recorder::store_in(const std::optional<std::filesystem::path>& file) {
   if (file) {
     writer_.emplace(*file, notice_);
   }
-  queue_.push_back({0, Anchor{BootClock::now(), utc_offset_}});
   committer_ = std::jthread([this](const std::stop_token& stop) { commit_until_stopped(stop); });
 }
 

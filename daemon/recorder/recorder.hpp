@@ -35,7 +35,12 @@ class Recorder {
 
   /// With no file, nothing is stored.
   Recorder(const std::optional<std::filesystem::path>& file, Notice notice);
+  /// Only queues what its sources send, until `store_in` is called. Opening a database takes a while, and the
+  /// reports that waited in a port meanwhile would all be stamped late.
+  explicit Recorder(Notice notice);
   ~Recorder();
+
+  void store_in(const std::optional<std::filesystem::path>& file);
 
   void add(NamedSource source, const GivenTiming& timing = {});
   void remove(const std::string& url);

@@ -44,7 +44,8 @@ class Recorder::Input final : public FrameSink {
 
   void accept(Frame frame) override {
     std::unique_lock lock(recorder_.mutex_);
-    if (recorder_.queue_.size() >= 2 * batch_events) {
+    // Before the first round there may never be one, because the database can fail to open.
+    if (recorder_.queue_.size() >= 2 * batch_events && recorder_.rounds_begun_ > 0) {
       recorder_.committed_.wait(lock, [this] { return recorder_.queue_.size() < 2 * batch_events; });
     }
     recorder_.watch_clocks();

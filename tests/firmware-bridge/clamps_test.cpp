@@ -139,11 +139,14 @@ TEST_F(Clamps, SourcesKeepTheirNumbersWhetherTheyCarryNodesOrStaySilent) {
 TEST_F(Clamps, MissedReportsAndRestartsAreGaps) {
   const auto recorder = start({"record", "--source", source(), "--json"});
   ASSERT_TRUE(port.await_reader());
-  for (const int count : {7, 8, 11, 1}) {
+  // The first line is believed only with the second. Each later one must be read by itself, to get a time of
+  // its own.
+  port.send("MSG:7,P1:64\r\n");
+  int sent = 1;
+  for (const int count : {8, 11, 1}) {
     port.send(fmt::format("MSG:{},P1:64\r\n", count));
-    std::this_thread::sleep_for(50ms);
+    ASSERT_TRUE(await_rows("readings WHERE channel = 'P1'", ++sent));
   }
-  ASSERT_TRUE(await_rows("readings WHERE channel = 'P1'", 4));
   const Json summary = recorder->interrupt().json()["sources"][0];
   EXPECT_EQ(summary["missed"], 2);
   EXPECT_EQ(summary["restarts"], 1);
