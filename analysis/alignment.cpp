@@ -54,7 +54,9 @@ PhaseRules rules_for(const Campaign& campaign, const Phase& phase) {
   const bool is_import = campaign.kind == CampaignKind::import;
   const bool is_marked = campaign.kind == CampaignKind::record;
   const bool is_whole_file = is_import && !phase.block && phase.condition == whole_file_condition;
-  return {.holds_steady_load = !is_marked && !is_whole_file, .tolerates_holes = is_import || is_marked};
+  return {.holds_steady_load = !is_marked && !is_whole_file,
+          .tolerates_holes = is_import || is_marked,
+          .has_arrival_jitter = !is_import};
 }
 
 bool holds_values(TimeSpan phase, std::span<const Reading> readings, const MeterTiming& timing) {

@@ -19,6 +19,9 @@ struct PhaseRules {
   bool tolerates_holes = false;
   /// The channel holds watts, so readings that no power meter could give are left out.
   bool is_screened = true;
+  /// The readings were stamped as they arrived, so their times have the jitter of the link and of this
+  /// machine.
+  bool has_arrival_jitter = true;
 };
 
 PhaseRules rules_for(const Campaign& campaign, const Phase& phase);

@@ -15,6 +15,9 @@ constexpr double most_missing_share = 0.1;
 /// If weighting by time moves the mean by less than this share, the spacing is only jitter in the arrivals,
 /// and the readings keep equal weights.
 constexpr double jitter_share = 0.001;
+/// A live meter that stays within this many periods of a steady beat reports by its own clock. Each of its
+/// readings then stands for one period, however late it came.
+constexpr int most_jitter_periods = 2;
 /// A counter's energy is uncertain by one of its steps.
 constexpr double least_counter_steps = 10;
 
@@ -118,6 +121,9 @@ void PhaseScan::hear(std::span<const Reading> readings, std::size_t index, const
 
 void PhaseScan::use(const Reading& reading, Seconds weight) {
   counted_.add(reading.value, weight);
+  const Seconds delay = counted_.time - static_cast<double>(counted_.readings) * Seconds(timing_.period);
+  least_delay_ = std::min(least_delay_, delay);
+  most_delay_ = std::max(most_delay_, delay);
   if (reading.value == 0) {
     ++zeros_;
   } else {
@@ -180,13 +186,21 @@ std::optional<std::string> PhaseScan::fault() const {
   return std::nullopt;
 }
 
+bool PhaseScan::is_evenly_spaced(const Totals& used) const {
+  if (holds_ || timing_.origin == TimingOrigin::counter) {
+    return false;
+  }
+  const bool keeps_its_beat =
+      rules_.has_arrival_jitter && most_delay_ - least_delay_ <= most_jitter_periods * timing_.period;
+  return keeps_its_beat ||
+         std::abs(used.time_mean_w() - used.plain_mean_w()) <= jitter_share * std::abs(used.plain_mean_w());
+}
+
 PhaseScan::Conclusion PhaseScan::conclude() const {
   const auto warm_up = finds_warm_up_ ? warm_up_.find(phase_) : std::nullopt;
   const WarmUp::Outcome outcome = warm_up.value_or(WarmUp::Outcome{.until = phase_.start});
   const Totals used = counted_.without(outcome.cut);
-  const bool is_even =
-      !holds_ && timing_.origin != TimingOrigin::counter &&
-      std::abs(used.time_mean_w() - used.plain_mean_w()) <= jitter_share * std::abs(used.plain_mean_w());
+  const bool is_even = is_evenly_spaced(used);
   const double watts = is_even ? used.plain_mean_w() : used.time_mean_w();
   return {{.watts = watts,
            .whole_phase_w = between_marks_.readings > 0 ? between_marks_.plain_mean_w() : watts,

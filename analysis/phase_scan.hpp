@@ -94,6 +94,7 @@ class PhaseScan {
   void use(const Reading& reading, Seconds weight);
   void note(const Reading& reading, const Share& share, LeftOut reason);
   [[nodiscard]] Holes all_holes() const;
+  [[nodiscard]] bool is_evenly_spaced(const Totals& used) const;
   [[nodiscard]] Conclusion conclude() const;
 
   TimeSpan phase_;
@@ -109,6 +110,9 @@ class PhaseScan {
   Holes holes_;
   Totals between_marks_;
   Totals counted_;
+  /// The least and the most by which the readings so far have fallen behind one reading a period.
+  Seconds least_delay_{};
+  Seconds most_delay_{};
   std::size_t zeros_ = 0;
   double least_step_j_ = HUGE_VAL;
   double step_w_ = 1;

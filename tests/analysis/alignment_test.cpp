@@ -35,6 +35,20 @@ TEST(Alignment, LeavesOutReadingsThatStraddleAnEdge) {
   EXPECT_EQ(scan(phase, readings).power().whole_phase_w, 3);
 }
 
+TEST(Alignment, ALateReadingKeepsItsWeightAndAChangeOfPaceDoesNot) {
+  auto late = every_period({50, 50, 50, 90, 50, 50});
+  late[3].reported += 300ms;
+  EXPECT_EQ(scan({Instant(-30ms), Instant(3s)}, late).power().watts, 58);
+
+  // Five seconds at 300 W are reported ten times as often as five at 100 W.
+  std::vector<Reading> uneven;
+  for (Instant time(50ms); time <= Instant(10s); time += time < Instant(5s) ? 50ms : 500ms) {
+    uneven.push_back({time, time <= Instant(5s) ? 300.0 : 100.0});
+  }
+  EXPECT_NEAR(scan({Instant(0s), Instant(10s)}, uneven, {.period = 50ms, .window = 50ms}).power().watts, 200,
+              1e-6);
+}
+
 TEST(Alignment, ASilenceSpoilsThePhaseButOneLostReadingDoesNot) {
   auto readings = every_period(std::vector<double>(21, 50));
   const TimeSpan phase{Instant(0s), Instant(10s)};
