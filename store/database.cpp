@@ -185,7 +185,7 @@ void Database::connect_reader(LogAccess log_access) {
 }
 
 std::string Database::reader_uri() const {
-  const std::string uri = uri_of(file_) + "?mode=ro";
+  std::string uri = uri_of(file_) + "?mode=ro";
   switch (log_access_) {
     case LogAccess::read_only_index:
       return uri + "&readonly_shm=1";

@@ -55,6 +55,11 @@ bool may_await_node(const std::vector<SourceStatus>& sources, const std::string&
 
 bool needs_no_wait(const SourceStatus& source) { return is_known(source) || is_bystander(source); }
 
+std::string why_still_unknown(const SourceStatus& source) {
+  return source.frames == 0 ? advice_on_silence(source)
+                            : source.url + " gave too few readings to find its period";
+}
+
 std::string waiting_notice(const SourceStatus& source, bool could_do_without) {
   if (source.awaits_cadence()) {
     return fmt::format(
@@ -124,8 +129,7 @@ std::vector<SourceStatus> await_sources(const CampaignHost& host, const std::str
     const Nanoseconds waited = BootClock::now() - start;
     const Nanoseconds patience = std::max(patience_for(unknown), host.patience);
     if (waited > patience) {
-      throw Failure("{}", unknown.frames == 0 ? advice_on_silence(unknown)
-                                              : unknown.url + " gave too few readings to find its period");
+      throw Failure("{}", why_still_unknown(unknown));
     }
     if (waited > 3s && !std::exchange(has_said, true)) {
       host.notice(waiting_notice(unknown, sources.size() > 1 && channel.empty()));

@@ -253,7 +253,9 @@ TEST_F(TrueLoadPaced, ASlowDiskLoadDoesNotReadTheSameBytesInEachPhase) {
        R"([ $1 = --version ] || echo $(printf '%s\n' "$@" | grep -- --offset) . >>offsets; exec $real "$@")");
   json_of(campaign("disk@5MB/s", "blocks = 2"));
   const std::vector<std::string> offsets = lines_of("offsets");
-  EXPECT_EQ(std::set(offsets.begin(), offsets.end()).size(), 3) << join(offsets);
+  // A disturbed phase is run again, so there may be more than the trial and two phases.
+  EXPECT_GE(offsets.size(), 3);
+  EXPECT_EQ(std::set(offsets.begin(), offsets.end()).size(), offsets.size()) << join(offsets);
 }
 
 using NicsInSysfs = Sandbox;
