@@ -32,23 +32,23 @@ std::string status_text(int status) {
                              : std::to_string(status);
 }
 
-/// `getter` is the function that takes this kind of name to a handle.
-template <typename Name>
-void* handle_of(const char* getter, Name name) {
+/// `function_name` names the function that takes this kind of identifier to a handle.
+template <typename Identifier>
+void* handle_of(const char* function_name, Identifier card) {
   if (library() == nullptr) {
-    throw InputError("nvml:{} needs NVIDIA's driver, and its libnvidia-ml.so.1 is not installed", name);
+    throw InputError("nvml:{} needs NVIDIA's driver, and its libnvidia-ml.so.1 is not installed", card);
   }
   if (const int status = call("nvmlInit_v2"); status != nvml::success) {
     throw InputError("NVML cannot start: {}; check that nvidia-smi works", status_text(status));
   }
   void* handle = nullptr;
-  const int status = call(getter, name, &handle);
+  const int status = call(function_name, card, &handle);
   if (status == nvml::invalid_argument || status == nvml::not_found) {
-    throw InputError("there is no nvml:{}; NVML counts from 0, and sees {} on this machine", name,
+    throw InputError("there is no nvml:{}; NVML counts from 0, and sees {} on this machine", card,
                      NvmlDevice::count());
   }
   if (status != nvml::success) {
-    throw InputError("NVML cannot open card {}: {}; check that nvidia-smi shows it to this user", name,
+    throw InputError("NVML cannot open card {}: {}; check that nvidia-smi shows it to this user", card,
                      status_text(status));
   }
   return handle;

@@ -13,10 +13,11 @@ namespace {
 class GpuMatch : public FakeSysfs {
  protected:
   GpuMatch() {
-    environment.insert(environment.end(),
-                       {"LD_LIBRARY_PATH=" FAKE_NVML_FOLDER, "OPENCL_LAYERS=" FAULTY_LAYER,
-                        "POCL_DEVICES=pthread pthread", "FAULT_CARD_0=khronos 0000:00:02.0",
-                        "FAULT_CARD_1=nvidia 0001:00:1e.0", "FAKE_NVML_CARDS=0001:00:1e.0"});
+    environment.insert(
+        environment.end(),
+        {std::string("LD_LIBRARY_PATH=") + FAKE_NVML_FOLDER, std::string("OPENCL_LAYERS=") + FAULTY_LAYER,
+         "POCL_DEVICES=pthread pthread", "FAULT_CARD_0=khronos 0000:00:02.0",
+         "FAULT_CARD_1=nvidia 0001:00:1e.0", "FAKE_NVML_CARDS=0001:00:1e.0"});
   }
 
   /// With a port that is in use, so that none of this machine's is opened.

@@ -123,7 +123,8 @@ std::size_t enclosing_bracket(TokenSpan body, std::size_t index) {
     if (is_one_of(body[index], {"(", "[", "{"})) {
       return index;
     }
-    if (is_one_of(body[index], {")", "]", "}"}) && (index = partner_of(body, index)) == body.size()) {
+    index = is_one_of(body[index], {")", "]", "}"}) ? partner_of(body, index) : index;
+    if (index == body.size()) {
       break;
     }
   }
