@@ -20,6 +20,7 @@ cp "$package" "$root/root/package.deb"
 cp "$upgrade" "$root/root/upgrade.deb"
 install "$here/guest.sh" "$root/root/guest.sh"
 echo rig >"$root/etc/hostname"
+echo '127.0.0.1 localhost rig' >"$root/etc/hosts"
 cat >"$root/etc/systemd/system/guest.service" <<'UNIT'
 [Unit]
 After=multi-user.target
