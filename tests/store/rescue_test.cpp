@@ -87,7 +87,7 @@ TEST_P(RescueOfRecord, SavesEveryReadingToANamedFileAndSparesTheBackup) {
 
 INSTANTIATE_TEST_SUITE_P(
     Each, RescueOfRecord,
-    testing::Values(Mishap{"Deleted", "rm wattbench.db"}, Mishap{"DeletedWithItsLog", "rm wattbench.db*"},
+    testing::Values(Mishap{"Deleted", "rm wattbench.db"}, Mishap{"DeletedWithItsLog", "rm -f wattbench.db*"},
                     Mishap{"LogDeleted", "rm wattbench.db-wal"},
                     Mishap{"Renamed", "mv wattbench.db other.db"},
                     Mishap{"MovedOver", "mv backup.db wattbench.db", true, true},
