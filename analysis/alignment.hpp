@@ -13,9 +13,10 @@ namespace wattbench {
 
 /// What is known about a phase beyond its span.
 struct PhaseRules {
-  /// One steady load ran through it, so its start may be left out as a warm-up or as the meter's late news.
+  /// One steady load ran through the phase, so its start may be left out as a warm-up or as the meter's late
+  /// news.
   bool holds_steady_load = true;
-  /// It cannot be run again, so short holes are tolerated and its logger may have changed pace.
+  /// The phase cannot be run again, so short holes are tolerated, and its logger may have changed pace.
   bool tolerates_holes = false;
   /// The channel holds watts, so readings that no power meter could give are left out.
   bool is_screened = true;

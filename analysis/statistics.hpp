@@ -55,16 +55,16 @@ std::optional<WattRange> interval_95(std::span<const double> values_w, double wi
 Interval interval_of_amount(double value, double half_width, double rounding,
                             std::span<const double> observed);
 
-/// That interval for the mean of independent values. Nothing for a single value, or if the values are
-/// identical and `rounding` is zero.
+/// The 95 % interval of the mean of independent amounts. There is none for a single value, or if the values
+/// are identical and `rounding` is zero.
 std::optional<Interval> interval_of_amount(std::span<const double> values, double rounding);
 
 /// The mean of y over the mean of x, with Fieller's 95 % interval (Fieller, 1954). There is none for a single
 /// pair, or if the mean of x could be zero.
 Mean ratio_of_means(std::span<const Point> pairs);
 
-/// The same ratio for amounts whose means must be positive, with a 95 % interval on the log scale. There is
-/// no interval for a single pair.
+/// The mean of y over the mean of x, for amounts whose means must be positive, with a 95 % interval on the
+/// log scale. There is no interval for a single pair.
 Mean ratio_of_amounts(std::span<const Point> pairs);
 
 /// Whether the ends differ by more than floating-point error.

@@ -144,7 +144,7 @@ Mean mean_with_interval(const Series& series) {
   return mean;
 }
 
-/// Nothing unless both figures are clearly above zero, because only then does a ratio mean anything.
+/// The ratio of one task's figure to another's. There is none unless both are clearly above zero.
 std::optional<Mean> ratio_between(const Series& series, const Series* against) {
   if (against == nullptr || against->unit != series.unit) {
     return std::nullopt;

@@ -29,8 +29,9 @@ struct TimingLimits {
 TimingFit fit_timing(std::span<const ConditionStretch> stretches, std::vector<Reading> readings,
                      const MeterTiming& assumed, const TimingLimits& limits);
 
-/// The same, for one load that went off and on in turn, and may have run on a little after each pause. The
-/// fit of a channel that responds is always used, widened to cover every timing that the readings allow.
+/// Fits a meter's timing to one load that went off and on in turn, and may have run on a little after each
+/// pause. The fit of a channel that responds is always used, widened to cover every timing that the readings
+/// allow.
 TimingFit fit_to_switches(std::span<const Instant> switches, const std::vector<Reading>& readings,
                           const MeterTiming& assumed);
 

@@ -11,7 +11,7 @@ LocatedResults record_during(const std::vector<std::string>& urls, const std::fi
                              const std::function<Results(const CampaignHost&)>& work) {
   // Someone is at the terminal, so a lost meter is reported soon.
   constexpr Nanoseconds patience = 5s;
-  // It outlives the recorder, so that the connection that syncs is the last to close.
+  // The database outlives the recorder, so that the connection that syncs is the last to close.
   std::optional<Database> database;
   Recorder recorder(say);
   for (NamedSource& source : open_sources(urls)) {

@@ -26,7 +26,8 @@ bool is_node_url(const std::string& source);
 struct ChannelChoice {
   std::string source;
   std::vector<std::string> keys;
-  /// That of the first key. It is stored with the channel, so a campaign has it only once it is evaluated.
+  /// Which processors the first key's channel measures. This is stored with the channel, so a campaign has it
+  /// only once it is evaluated.
   MeterReach reach;
 
   /// "P1", or "P4+P5"

@@ -23,7 +23,8 @@ constexpr const char* cores = "cores";
 constexpr const char* fission = "fission";
 /// `cpu`, or `gpu` for any other device.
 constexpr const char* device_type = "device_type";
-/// Of each GPU that it runs on, joined by commas. Every task on OpenCL has it, if only as an empty text.
+/// The PCI addresses of the GPUs that a task runs on, joined by commas. Every task on OpenCL has this
+/// parameter, which may be empty.
 constexpr const char* pci_address = "pci_address";
 /// `yes` or `no`: whether its result was compared with the right one.
 constexpr const char* checked = "checked";

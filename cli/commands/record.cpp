@@ -57,7 +57,7 @@ int record(const Arguments& arguments) {
         "the service records all the time; label a stretch with `wattbench mark`, or record another meter "
         "with --source");
   }
-  // It outlives the recorder, so that the connection that syncs is the last to close.
+  // The database outlives the recorder, so that the connection that syncs is the last to close.
   std::optional<Database> database;
   Recorder recorder(say);
   for (NamedSource& source : open_sources(arguments.all("source"))) {

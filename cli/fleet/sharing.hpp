@@ -10,10 +10,11 @@ using HostPlans = std::map<std::string, Plan>;
 /// Throws InputError if two hosts are given one channel of one broker's meter.
 void check_channels_differ(const HostPlans& plans);
 
-/// The same, where a plan leaves the meter or the channel to a surveyed host's service.
+/// Throws InputError if two hosts would read one channel, counting the meters and channels that the plans
+/// leave to each host's service.
 void check_channels_differ(const Fleet& fleet, HostPlans plans);
 
-/// Looks for that fault in the collected runs, whose channels the hosts may have chosen themselves. Two
+/// Looks for a shared channel in the collected runs, whose channels the hosts may have chosen themselves. Two
 /// campaigns that read one channel at the same time lose their results in this database. Returns a sentence
 /// for each clash, which is also stored as a warning of both campaigns.
 std::vector<std::string> reject_shared_channels(const Fleet& fleet, Database& database);

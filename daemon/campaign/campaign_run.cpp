@@ -36,7 +36,8 @@ void keep_scale_of(const Campaign& campaign, Database& database, Meter& meter) {
   meter.timing = meter.timings.at(meter.channel.keys.front());
 }
 
-/// The same URL can lead to another board, whose readings would not compare with the earlier blocks'.
+/// Refuses to resume a campaign on another meter. One URL can lead to another board, whose readings would not
+/// compare with the earlier blocks'.
 void require_same_meter(const Campaign& campaign, Database& database,
                         const std::vector<SourceChannels>& now) {
   for (const SourceChannels& source : load_channels(database, campaign.id)) {

@@ -8,7 +8,7 @@
 namespace wattbench {
 
 /// Finds why loads must not run: a sensor near its critical temperature, or batteries that are running low.
-/// It leaves alone the devices that can sleep, because a reading would keep them awake.
+/// The check leaves alone the devices that can sleep, because a reading would keep them awake.
 class HazardCheck {
  public:
   explicit HazardCheck(std::filesystem::path sysfs) : sysfs_(std::move(sysfs)) {}

@@ -31,8 +31,8 @@ struct Meter {
 std::optional<Meter> find_meter(Database& database, const std::vector<SourceStatus>& sources,
                                 const Plan& plan);
 
-/// The same after driving a load pattern. Throws InputError unless the channel responds or, if the plan
-/// names none, exactly one does.
+/// Chooses the meter and fits its timing by driving a load pattern. Throws InputError unless the channel
+/// responds or, if the plan names none, exactly one does.
 Meter calibrate_meter(const CampaignHost& host, const std::vector<SourceStatus>& sources, const Plan& plan,
                       std::optional<std::string> load = std::nullopt,
                       std::optional<Nanoseconds> duration = std::nullopt);

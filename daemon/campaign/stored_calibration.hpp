@@ -20,7 +20,7 @@ std::vector<ChannelChoice> candidate_channels(const std::vector<SourceChannels>&
 /// The latest fit of each of these sources' channels that was made at the source's present period.
 std::vector<ChannelFit> stored_fits(Database& database, const std::vector<SourceStatus>& sources);
 
-/// Those of these channels that the latest calibration took for this machine's, summed if there are several.
+/// The channels in `seen` that the latest calibration chose for this machine, summed if there are several.
 std::optional<ChannelChoice> calibrated_channel(Database& database, const std::vector<SourceChannels>& seen);
 
 /// Gives the stored timing and scale to each channel that a running campaign records and has not given a

@@ -21,8 +21,8 @@ struct SourceStatus {
   std::optional<Frame> latest;
   /// The values that were left out of `latest`, as printed.
   std::vector<Sample> latest_left_out;
-  /// Of a plug, each of whose messages may have only some channels: the latest with watts, and the values
-  /// before it of the channels that it lacks. Nothing from before a gap.
+  /// A plug's latest frame with watts. A message may hold only some of the plug's channels, so the others
+  /// keep their earlier values here. A gap clears the frame.
   std::optional<Frame> latest_change;
   std::optional<Nanoseconds> period;
   /// How many intervals the period rests on.

@@ -43,7 +43,7 @@ struct Banner {
   std::map<int, double> ratings_a;
   bool has_no_voltage_sensor = false;
   bool has_radio_off = false;
-  /// It was told that the mains runs at neither 50 nor 60 Hz.
+  /// The board was told that the mains runs at neither 50 nor 60 Hz.
   bool has_false_mains_frequency = false;
 
   void read(std::string_view line);

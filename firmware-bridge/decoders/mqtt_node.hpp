@@ -26,7 +26,7 @@ class MqttNode final : private FrameSink {
   void add_bridged(const BridgeFrame& message, Instant arrived);
 
   [[nodiscard]] MqttMode mode() const { return mode_; }
-  /// Nothing unless the meter is a plug.
+  /// The filter of this node's messages, which exists only if the meter is a plug.
   [[nodiscard]] std::optional<PlugFilter>& plug() { return plug_; }
   [[nodiscard]] const std::optional<PlugFilter>& plug() const { return plug_; }
   void lose(const std::string& reason, Instant since);

@@ -9,7 +9,7 @@ namespace wattbench {
 
 std::unique_ptr<Source> make_serial_source(const SourceUrl& url);
 
-/// The same, with the clock that stamps each piece of input.
+/// Makes a serial source that stamps each piece of input with the given clock.
 std::unique_ptr<Source> make_clocked_serial_source(const SourceUrl& url, std::function<Instant()> clock);
 
 }  // namespace wattbench
