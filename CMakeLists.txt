@@ -23,15 +23,18 @@ add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers $
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 add_compile_definitions(WATTBENCH_VERSION="${PROJECT_VERSION}" _FILE_OFFSET_BITS=64)
 add_link_options(LINKER:--as-needed)
-include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/embedded)
+include_directories(${PROJECT_BINARY_DIR}/embedded)
 
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
+include(cmake/layers.cmake)
 include(cmake/sources.cmake)
 
-foreach(folder core analysis firmware-bridge workloads store daemon cli)
+foreach(folder base domain machine firmware-bridge workloads schema store formats analysis report engine daemon client cli
+        opencl)
   add_subdirectory(${folder})
 endforeach()
+include(cmake/exceptions.cmake)
 
 add_custom_target(programs DEPENDS wattbench wattbenchd wattbench-load wattbench-coexec wattbench-pacing reference)
 if(TARGET wattbench-features)

@@ -1,3 +1,1 @@
-find_sources(sources *.cpp)
-add_library(analysis STATIC ${sources})
-target_link_libraries(analysis PUBLIC core PRIVATE Boost::headers Eigen3::Eigen)
+add_layer(analysis USES domain PRIVATE Boost::headers Eigen3::Eigen)

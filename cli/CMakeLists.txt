@@ -1,17 +1,12 @@
-find_sources(sources *.cpp)
-list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
-add_library(cli STATIC ${sources})
-target_link_libraries(cli PUBLIC daemon PRIVATE PkgConfig::smartcols)
-set_source_files_properties(coexec/launcher.cpp PROPERTIES
-  COMPILE_DEFINITIONS WATTBENCH_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")
-add_subdirectory(report)
+add_subdirectory(options)
+add_layer(cli EXCEPT "options/|main.cpp|reference_main.cpp" USES cli-options)
 
 add_executable(wattbench main.cpp)
-target_link_libraries(wattbench PRIVATE cli CLI11::CLI11)
+target_link_libraries(wattbench PRIVATE cli opencl-tools CLI11::CLI11)
 add_dependencies(wattbench wattbench-load wattbench-coexec)
 
 add_executable(write-reference reference_main.cpp)
-target_link_libraries(write-reference PRIVATE cli)
+target_link_libraries(write-reference PRIVATE cli opencl-tools)
 set_target_properties(write-reference PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_custom_command(OUTPUT wattbench.1 wattbench.bash _wattbench
   COMMAND write-reference ${CMAKE_CURRENT_BINARY_DIR} DEPENDS write-reference

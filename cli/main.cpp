@@ -1,11 +1,11 @@
 #include <clocale>
 #include <span>
 
-#include "cli/command.hpp"
-#include "cli/common_options.hpp"
-#include "cli/output/terminal.hpp"
-#include "core/program.hpp"
-#include "core/text.hpp"
+#include "base/config/program.hpp"
+#include "base/text/text.hpp"
+#include "cli/options/command.hpp"
+#include "cli/options/common_options.hpp"
+#include "report/terminal/terminal.hpp"
 
 namespace wattbench {
 namespace {

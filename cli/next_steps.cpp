@@ -1,12 +1,12 @@
 #include "cli/next_steps.hpp"
 
-#include "cli/common_options.hpp"
-#include "cli/output/console.hpp"
-#include "cli/via_service.hpp"
-#include "core/enum_names.hpp"
-#include "core/error.hpp"
-#include "core/shell_word.hpp"
-#include "daemon/campaign/stopping.hpp"
+#include "base/text/error.hpp"
+#include "base/text/text.hpp"
+#include "cli/options/common_options.hpp"
+#include "client/via_service.hpp"
+#include "domain/campaign/enum_names.hpp"
+#include "engine/design/stopping.hpp"
+#include "report/terminal/console.hpp"
 
 namespace wattbench {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "cli/command.hpp"
-#include "core/results.hpp"
+#include "cli/options/command.hpp"
+#include "domain/results/results.hpp"
 
 // The commands that are suggested once a campaign has ended.
 namespace wattbench {

@@ -5,8 +5,8 @@
 #include <fstream>
 #include <regex>
 
-#include "cli/command.hpp"
-#include "core/text.hpp"
+#include "base/text/text.hpp"
+#include "cli/options/command.hpp"
 
 namespace wattbench {
 namespace {

@@ -4,12 +4,12 @@
 #include <spdlog/spdlog.h>
 #include <systemd/sd-daemon.h>
 
-#include "core/program.hpp"
-#include "core/signals.hpp"
-#include "core/text.hpp"
-#include "core/wait.hpp"
-#include "daemon/http/sockets.hpp"
-#include "daemon/service/control_api.hpp"
+#include "base/config/program.hpp"
+#include "base/net/sockets.hpp"
+#include "base/os/signals.hpp"
+#include "base/os/wait.hpp"
+#include "base/text/text.hpp"
+#include "daemon/api/control_api.hpp"
 
 namespace wattbench {
 namespace {

@@ -4,9 +4,9 @@
 #include <map>
 #include <set>
 
-#include "core/quantity.hpp"
-#include "core/text.hpp"
-#include "firmware-bridge/decoders/oem_keys.hpp"
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
+#include "firmware-bridge/decoders/serial/oem_keys.hpp"
 
 namespace wattbench {
 namespace {

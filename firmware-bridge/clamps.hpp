@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "firmware-bridge/decoders/source_url.hpp"
 #include "firmware-bridge/source.hpp"
-#include "firmware-bridge/source_url.hpp"
 
 namespace wattbench {
 

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <array>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/text/error.hpp"
+#include "base/text/text.hpp"
 #include "firmware-bridge/clamps.hpp"
-#include "firmware-bridge/host/battery_source.hpp"
-#include "firmware-bridge/host/hwmon_source.hpp"
-#include "firmware-bridge/host/nvml_source.hpp"
-#include "firmware-bridge/host/rapl_source.hpp"
 #include "firmware-bridge/mqtt/mqtt_source.hpp"
+#include "firmware-bridge/polled/battery_source.hpp"
+#include "firmware-bridge/polled/hwmon_source.hpp"
+#include "firmware-bridge/polled/nvml_source.hpp"
+#include "firmware-bridge/polled/rapl_source.hpp"
 #include "firmware-bridge/serial/port_list.hpp"
 #include "firmware-bridge/serial/serial_source.hpp"
 

@@ -6,26 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "core/reading.hpp"
-#include "firmware-bridge/cadence.hpp"
+#include "domain/meter/reading.hpp"
+#include "firmware-bridge/decoders/frame_sink.hpp"
 
 namespace wattbench {
-
-/// Where a source puts what it hears. Calls may come from any thread, one at a time.
-class FrameSink {
- public:
-  virtual ~FrameSink() = default;
-
-  virtual void accept(Frame frame) = 0;
-  /// Input that gives no reading.
-  virtual void reject(std::string_view reason) = 0;
-  /// Something for the user to know, as a clause. It is shown once, however often it is said.
-  virtual void advise(const std::string& advice) = 0;
-  /// Says that one meter's power is unknown from `since` until its next sound reading.
-  virtual void lose_node(const std::string& /*node*/, const std::string& /*reason*/, Instant /*since*/) {}
-  /// Says how a plug reports. This overrides its channels' traits, and the spacing of its frames.
-  virtual void state_cadence(const std::string& /*node*/, Cadence /*cadence*/) {}
-};
 
 /// A meter. Its recorder gives it a thread, and after any Failure records a gap and opens it again.
 class Source {

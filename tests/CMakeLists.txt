@@ -4,36 +4,38 @@ find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 set(PROGRAM_FOLDER ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+# Tests may include any layer.
+include_directories(${PROJECT_SOURCE_DIR})
 
 # Optimising the tests takes far longer than it saves.
 find_sources(sources support/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(error_rates|fake_nvml|fault_shim|main|simulated_machine|under_unit)\\.cpp$")
 add_library(test-support STATIC ${sources})
-target_link_libraries(test-support PUBLIC daemon GTest::gmock SQLiteCpp SQLite::SQLite3)
+target_link_libraries(test-support PUBLIC client GTest::gmock SQLiteCpp SQLite::SQLite3)
 target_compile_options(test-support PRIVATE -O0)
 add_dependencies(test-support programs)
 
 # These run thousands of campaigns, so they are worth optimising.
-add_library(simulations STATIC support/error_rates.cpp support/simulated_machine.cpp)
-target_link_libraries(simulations PUBLIC daemon)
+add_library(simulations STATIC support/simulation/error_rates.cpp support/simulation/simulated_machine.cpp)
+target_link_libraries(simulations PUBLIC engine)
 
 find_sources(sources benchmarks/*.cpp)
 foreach(file ${sources})
   cmake_path(GET file STEM name)
   string(REPLACE _ - name ${name})
   add_executable(benchmark-${name} ${file})
-  target_link_libraries(benchmark-${name} PRIVATE cli simulations test-support benchmark::benchmark)
+  target_link_libraries(benchmark-${name} PRIVATE cli opencl-tools simulations test-support benchmark::benchmark)
 endforeach()
 
 add_library(fuzz-targets STATIC fuzz/targets.cpp)
-target_link_libraries(fuzz-targets PUBLIC firmware-bridge store)
+target_link_libraries(fuzz-targets PUBLIC engine opencl-tools)
 # Only scripts/fuzz builds it, with Clang.
 add_executable(wattbench-fuzz EXCLUDE_FROM_ALL fuzz/fuzzer.cpp)
 target_link_libraries(wattbench-fuzz PRIVATE fuzz-targets -fsanitize=fuzzer)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-add_library(fake-nvml SHARED support/fake_nvml.cpp)
+add_library(fake-nvml SHARED support/meters/fake_nvml.cpp)
 set_target_properties(fake-nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY fake-nvml)
 
 # It is loaded into load tools too, which have no sanitizer.
@@ -47,7 +49,7 @@ target_link_libraries(under-unit PRIVATE workloads PkgConfig::seccomp)
 
 find_sources(sources *_test.cpp)
 add_executable(wattbench-tests support/main.cpp ${sources})
-target_link_libraries(wattbench-tests PRIVATE cli test-support fuzz-targets simulations sweep rapidcheck)
+target_link_libraries(wattbench-tests PRIVATE cli opencl-tools test-support fuzz-targets simulations rapidcheck)
 target_compile_options(wattbench-tests PRIVATE -O0)
 target_compile_definitions(wattbench-tests PRIVATE
   PROGRAM_FOLDER="${PROGRAM_FOLDER}"
@@ -60,8 +62,7 @@ target_compile_definitions(wattbench-tests PRIVATE
   TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data"
   SHARED_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
 add_dependencies(wattbench-tests fake-nvml fault-shim reference under-unit)
-include(workloads/coexec/coexec.cmake)
-include(workloads/npb/npb.cmake)
+include(opencl/opencl.cmake)
 
 # Suites whose names end in Paced run light loads, which hold their rates beside each other but not beside a compiler.
 # Those that end in Alone get the machine to themselves.

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <map>
 
+#include "base/os/child_process.hpp"
+#include "base/os/process_stat.hpp"
+#include "base/os/sysfs.hpp"
+#include "base/os/wait.hpp"
+#include "base/text/error.hpp"
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
 #include "cli/doctor/findings.hpp"
-#include "core/error.hpp"
-#include "core/process_stat.hpp"
-#include "core/quantity.hpp"
-#include "core/sysfs.hpp"
-#include "core/text.hpp"
-#include "core/wait.hpp"
-#include "daemon/campaign/unattended.hpp"
-#include "workloads/child_process.hpp"
+#include "machine/unattended.hpp"
 
 namespace wattbench {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "core/meter_reach.hpp"
-#include "workloads/own_kernels.hpp"
+#include "domain/meter/meter_reach.hpp"
+#include "workloads/loads/drivers/own_kernels.hpp"
 
 // What `wattbench doctor` looks at.
 namespace wattbench {

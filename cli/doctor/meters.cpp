@@ -1,14 +1,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/clamp_checks.hpp"
+#include "analysis/meter/clamp_checks.hpp"
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
 #include "cli/doctor/findings.hpp"
-#include "cli/output/console.hpp"
-#include "core/quantity.hpp"
-#include "core/text.hpp"
-#include "daemon/campaign/meter_check.hpp"
-#include "daemon/recorder/frame_queue.hpp"
+#include "engine/calibration/meter_check.hpp"
+#include "engine/recorder/frame_queue.hpp"
 #include "firmware-bridge/serial/meter_search.hpp"
+#include "report/terminal/console.hpp"
 
 namespace wattbench {
 namespace {

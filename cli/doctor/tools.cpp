@@ -1,11 +1,11 @@
 #include <array>
 
+#include "base/os/child_process.hpp"
+#include "base/text/error.hpp"
+#include "base/text/text.hpp"
 #include "cli/doctor/findings.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "workloads/catalogue.hpp"
-#include "workloads/child_process.hpp"
-#include "workloads/own_kernels.hpp"
+#include "workloads/loads/catalogue.hpp"
+#include "workloads/loads/drivers/own_kernels.hpp"
 
 namespace wattbench {
 namespace {

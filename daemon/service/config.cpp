@@ -1,9 +1,9 @@
 #include "daemon/service/config.hpp"
 
-#include "core/quantity.hpp"
-#include "core/text.hpp"
-#include "daemon/campaign/plan.hpp"
-#include "daemon/http/sockets.hpp"
+#include "base/net/sockets.hpp"
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
+#include "engine/design/plan.hpp"
 
 namespace wattbench {
 namespace {

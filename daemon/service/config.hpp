@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/reading.hpp"
-#include "workloads/site.hpp"
+#include "domain/meter/reading.hpp"
+#include "workloads/loads/site.hpp"
 
 namespace wattbench {
 

@@ -1,7 +1,7 @@
 #include "daemon/service/job.hpp"
 
-#include "core/results_json.hpp"
-#include "daemon/campaign/status.hpp"
+#include "daemon/api/messages/status.hpp"
+#include "report/json/results_json.hpp"
 
 namespace wattbench {
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "core/results.hpp"
-#include "daemon/campaign/host.hpp"
 #include "daemon/service/config.hpp"
+#include "domain/results/results.hpp"
+#include "engine/run/host.hpp"
 
 namespace wattbench {
 

@@ -1,11 +1,11 @@
 #include "daemon/service/job_queue.hpp"
 
-#include "core/enum_names.hpp"
-#include "core/wait.hpp"
-#include "daemon/campaign/campaign_lock.hpp"
-#include "daemon/campaign/conclusion.hpp"
-#include "store/campaigns.hpp"
-#include "store/recordings.hpp"
+#include "base/os/wait.hpp"
+#include "domain/campaign/enum_names.hpp"
+#include "engine/session/campaign_lock.hpp"
+#include "engine/session/conclusion.hpp"
+#include "store/campaigns/campaigns.hpp"
+#include "store/readings/recordings.hpp"
 
 namespace wattbench {
 namespace {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <thread>
 
-#include "daemon/campaign/status.hpp"
+#include "daemon/api/messages/status.hpp"
 #include "daemon/service/job.hpp"
 
 namespace wattbench {

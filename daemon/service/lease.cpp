@@ -1,14 +1,14 @@
 #include "daemon/service/lease.hpp"
 
-#include "core/json.hpp"
-#include "core/limits.hpp"
-#include "core/wait.hpp"
-#include "daemon/campaign/conclusion.hpp"
-#include "daemon/campaign/sensor_match.hpp"
-#include "daemon/campaign/unattended.hpp"
-#include "daemon/http/exchange.hpp"
-#include "store/campaigns.hpp"
-#include "store/phases.hpp"
+#include "base/os/wait.hpp"
+#include "base/text/json.hpp"
+#include "base/text/limits.hpp"
+#include "daemon/api/messages/exchange.hpp"
+#include "engine/calibration/sensor_match.hpp"
+#include "engine/session/conclusion.hpp"
+#include "machine/unattended.hpp"
+#include "store/campaigns/campaigns.hpp"
+#include "store/campaigns/phases.hpp"
 
 namespace wattbench {
 namespace {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "daemon/campaign/stored_log.hpp"
-#include "daemon/work/task_campaign.hpp"
+#include "engine/run/stored_log.hpp"
+#include "engine/session/task_campaign.hpp"
 
 namespace wattbench {
 

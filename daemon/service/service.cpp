@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
-#include "core/quantity.hpp"
-#include "core/text.hpp"
-#include "daemon/campaign/campaign_run.hpp"
-#include "daemon/campaign/conclusion.hpp"
-#include "daemon/campaign/resuming.hpp"
-#include "daemon/http/sockets.hpp"
-#include "daemon/service/prometheus.hpp"
-#include "store/campaigns.hpp"
-#include "store/file_guard.hpp"
-#include "store/retention.hpp"
+#include "base/net/sockets.hpp"
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
+#include "daemon/api/prometheus.hpp"
+#include "engine/session/campaign_run.hpp"
+#include "engine/session/conclusion.hpp"
+#include "engine/session/resuming.hpp"
+#include "store/campaigns/campaigns.hpp"
+#include "store/connection/file_guard.hpp"
+#include "store/readings/retention.hpp"
 
 namespace wattbench {
 namespace {

@@ -3,9 +3,9 @@
 #include <memory>
 #include <mutex>
 
-#include "daemon/campaign/plan.hpp"
-#include "daemon/http/server.hpp"
+#include "daemon/api/server.hpp"
 #include "daemon/service/job_queue.hpp"
+#include "engine/design/plan.hpp"
 
 namespace wattbench {
 

@@ -5,10 +5,10 @@
 #include <cstdlib>
 #include <deque>
 
-#include "core/endpoint.hpp"
-#include "core/identity.hpp"
-#include "core/text.hpp"
-#include "core/time.hpp"
+#include "base/net/endpoint.hpp"
+#include "base/os/identity.hpp"
+#include "base/text/text.hpp"
+#include "base/text/time.hpp"
 
 namespace wattbench {
 namespace {

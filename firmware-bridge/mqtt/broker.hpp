@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "firmware-bridge/source_url.hpp"
+#include "firmware-bridge/decoders/source_url.hpp"
 
 namespace wattbench {
 

@@ -7,7 +7,7 @@
 #include <set>
 #include <string>
 
-#include "core/reading.hpp"
+#include "domain/meter/reading.hpp"
 
 namespace wattbench {
 

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <utility>
 
-#include "firmware-bridge/decoders/mqtt_decoder.hpp"
+#include "firmware-bridge/decoders/mqtt/mqtt_decoder.hpp"
 #include "firmware-bridge/mqtt/broker.hpp"
 
 namespace wattbench {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "firmware-bridge/decoders/source_url.hpp"
 #include "firmware-bridge/source.hpp"
-#include "firmware-bridge/source_url.hpp"
 
 namespace wattbench {
 

@@ -1,9 +1,9 @@
 #include "firmware-bridge/mqtt/republisher.hpp"
 
-#include "core/identity.hpp"
-#include "core/wait.hpp"
-#include "firmware-bridge/decoders/frame_topic.hpp"
-#include "firmware-bridge/decoders/oem_keys.hpp"
+#include "base/os/identity.hpp"
+#include "base/os/wait.hpp"
+#include "firmware-bridge/decoders/mqtt/frame_topic.hpp"
+#include "firmware-bridge/decoders/serial/oem_keys.hpp"
 
 namespace wattbench {
 namespace {

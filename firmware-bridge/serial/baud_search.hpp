@@ -5,8 +5,8 @@
 #include <optional>
 #include <string_view>
 
-#include "core/time.hpp"
-#include "firmware-bridge/decoders/oem_line.hpp"
+#include "base/text/time.hpp"
+#include "firmware-bridge/decoders/serial/oem_line.hpp"
 
 namespace wattbench {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/quantity.hpp"
+#include "base/text/quantity.hpp"
 
 namespace wattbench {
 namespace {

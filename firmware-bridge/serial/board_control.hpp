@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "firmware-bridge/decoders/board_pace.hpp"
+#include "firmware-bridge/decoders/serial/board_pace.hpp"
 #include "firmware-bridge/serial/period_note.hpp"
 
 namespace wattbench {

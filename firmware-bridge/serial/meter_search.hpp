@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "firmware-bridge/decoders/serial_decoder.hpp"
+#include "firmware-bridge/decoders/serial/serial_decoder.hpp"
 #include "firmware-bridge/serial/port_list.hpp"
 
 namespace wattbench {

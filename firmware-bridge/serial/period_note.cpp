@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <fstream>
 
-#include "core/state_folder.hpp"
+#include "base/os/state_folder.hpp"
 
 namespace wattbench {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "core/time.hpp"
+#include "base/text/time.hpp"
 
 namespace wattbench {
 

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <system_error>
 
-#include "core/sysfs.hpp"
+#include "base/os/sysfs.hpp"
 #include "firmware-bridge/serial/port_list.hpp"
 
 namespace wattbench {

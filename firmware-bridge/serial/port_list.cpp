@@ -12,9 +12,9 @@
 #include <filesystem>
 #include <span>
 
-#include "core/process_stat.hpp"
-#include "core/quantity.hpp"
-#include "core/text.hpp"
+#include "base/os/process_stat.hpp"
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
 
 namespace wattbench {
 namespace {

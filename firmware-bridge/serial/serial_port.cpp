@@ -7,8 +7,8 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/serial_port.hpp>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/text/error.hpp"
+#include "base/text/text.hpp"
 #include "firmware-bridge/serial/port_list.hpp"
 
 namespace wattbench {

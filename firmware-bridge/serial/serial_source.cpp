@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "core/quantity.hpp"
-#include "core/text.hpp"
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
 #include "firmware-bridge/serial/baud_search.hpp"
 #include "firmware-bridge/serial/board_control.hpp"
 #include "firmware-bridge/serial/meter_search.hpp"

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/setting.hpp"
-#include "firmware-bridge/virtual/activity.hpp"
+#include "base/config/setting.hpp"
+#include "machine/counters/activity.hpp"
 
 namespace wattbench {
 

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <pty.h>
 
-#include "core/file_descriptor.hpp"
-#include "core/text.hpp"
+#include "base/os/file_descriptor.hpp"
+#include "base/text/text.hpp"
 #include "firmware-bridge/mqtt/broker.hpp"
 
 namespace wattbench {

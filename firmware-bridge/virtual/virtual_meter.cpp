@@ -5,8 +5,8 @@
 #include <deque>
 #include <random>
 
-#include "core/wait.hpp"
-#include "firmware-bridge/decoders/oem_keys.hpp"
+#include "base/os/wait.hpp"
+#include "firmware-bridge/decoders/serial/oem_keys.hpp"
 
 namespace wattbench {
 namespace {

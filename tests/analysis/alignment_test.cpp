@@ -1,11 +1,11 @@
-#include "analysis/alignment.hpp"
+#include "analysis/phases/alignment.hpp"
 
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
-#include "analysis/delay.hpp"
-#include "analysis/phase_scan.hpp"
-#include "analysis/settling.hpp"
+#include "analysis/meter/delay.hpp"
+#include "analysis/phases/phase_scan.hpp"
+#include "analysis/phases/settling.hpp"
 
 namespace wattbench {
 namespace {

@@ -7,14 +7,14 @@
 #include <map>
 #include <random>
 
-#include "analysis/analysis.hpp"
-#include "analysis/causes.hpp"
-#include "analysis/prediction.hpp"
-#include "analysis/statistics.hpp"
-#include "analysis/sweep_points.hpp"
-#include "analysis/task_figures.hpp"
-#include "core/condition.hpp"
-#include "core/interval_text.hpp"
+#include "analysis/energy/task_figures.hpp"
+#include "analysis/phases/analysis.hpp"
+#include "analysis/stats/statistics.hpp"
+#include "analysis/superposition/causes.hpp"
+#include "analysis/superposition/prediction.hpp"
+#include "domain/campaign/condition.hpp"
+#include "domain/results/work_results.hpp"
+#include "opencl/sweep/analysis/sweep_points.hpp"
 #include "tests/support/listed_channel.hpp"
 
 namespace wattbench::test {

@@ -1,8 +1,8 @@
 // What a sensor that sees only one processor may say about tasks. The watts are made up.
 #include <gmock/gmock.h>
 
-#include "analysis/task_figures.hpp"
-#include "daemon/campaign/sensor_match.hpp"
+#include "analysis/energy/task_figures.hpp"
+#include "engine/calibration/sensor_match.hpp"
 #include "tests/support/listed_channel.hpp"
 
 namespace wattbench::test {

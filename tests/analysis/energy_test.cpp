@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "analysis/energy_scan.hpp"
-#include "analysis/statistics.hpp"
+#include "analysis/energy/energy_scan.hpp"
+#include "analysis/stats/statistics.hpp"
 
 namespace wattbench {
 namespace {

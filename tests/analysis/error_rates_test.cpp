@@ -1,9 +1,9 @@
 // A small, seeded part of benchmark-error-rates. The bounds allow three standard errors.
-#include "tests/support/error_rates.hpp"
+#include "tests/support/simulation/error_rates.hpp"
 
 #include <gmock/gmock.h>
 
-#include "core/enum_names.hpp"
+#include "domain/campaign/enum_names.hpp"
 
 namespace wattbench::test {
 namespace {

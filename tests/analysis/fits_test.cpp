@@ -5,9 +5,9 @@
 #include <random>
 #include <utility>
 
-#include "analysis/curves.hpp"
-#include "analysis/timing_fit.hpp"
-#include "core/error.hpp"
+#include "analysis/meter/curves.hpp"
+#include "analysis/meter/timing_fit.hpp"
+#include "base/text/error.hpp"
 
 namespace wattbench {
 namespace {

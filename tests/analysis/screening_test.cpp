@@ -1,4 +1,4 @@
-#include "analysis/screening.hpp"
+#include "analysis/meter/screening.hpp"
 
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
@@ -6,7 +6,7 @@
 #include <cmath>
 #include <random>
 
-#include "analysis/energy_scan.hpp"
+#include "analysis/energy/energy_scan.hpp"
 
 namespace wattbench {
 namespace {

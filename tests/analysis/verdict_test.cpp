@@ -1,10 +1,10 @@
-#include "analysis/verdict.hpp"
+#include "analysis/superposition/verdict.hpp"
 
 #include <gmock/gmock.h>
 
-#include "analysis/analysis.hpp"
-#include "analysis/comparison.hpp"
-#include "analysis/statistics.hpp"
+#include "analysis/phases/analysis.hpp"
+#include "analysis/stats/statistics.hpp"
+#include "analysis/superposition/comparison.hpp"
 #include "tests/support/listed_channel.hpp"
 
 namespace wattbench {

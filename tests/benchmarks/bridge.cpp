@@ -9,8 +9,8 @@
 #include <random>
 
 #include "tests/benchmarks/meter_line.hpp"
-#include "tests/support/fake_port.hpp"
-#include "tests/support/mqtt_client.hpp"
+#include "tests/support/meters/fake_port.hpp"
+#include "tests/support/meters/mqtt_client.hpp"
 
 namespace wattbench::test {
 namespace {

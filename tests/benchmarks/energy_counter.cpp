@@ -5,10 +5,10 @@
 
 #include <thread>
 
-#include "analysis/statistics.hpp"
-#include "core/json.hpp"
-#include "core/temporary_file.hpp"
-#include "workloads/child_process.hpp"
+#include "analysis/stats/statistics.hpp"
+#include "base/os/child_process.hpp"
+#include "base/os/temporary_file.hpp"
+#include "base/text/json.hpp"
 
 namespace wattbench::test {
 namespace {

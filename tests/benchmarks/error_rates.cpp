@@ -1,13 +1,13 @@
 // How often verdicts, intervals and causes are right, over simulated campaigns. CAMPAIGNS sets their number
 // (4000).
-#include "tests/support/error_rates.hpp"
+#include "tests/support/simulation/error_rates.hpp"
 
 #include <benchmark/benchmark.h>
 
 #include <cstdlib>
 
-#include "core/enum_names.hpp"
-#include "core/quantity.hpp"
+#include "base/text/quantity.hpp"
+#include "domain/campaign/enum_names.hpp"
 
 namespace wattbench::test {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <thread>
 
-#include "core/text.hpp"
-#include "daemon/campaign/planner.hpp"
-#include "workloads/load_set.hpp"
+#include "base/text/text.hpp"
+#include "engine/design/planner.hpp"
+#include "workloads/loads/load_set.hpp"
 
 namespace wattbench {
 namespace {

@@ -3,7 +3,7 @@
 #include <sys/times.h>
 #include <unistd.h>
 
-#include "store/export/snapshot.hpp"
+#include "store/transfer/snapshot.hpp"
 #include "tests/support/sandbox.hpp"
 #include "tests/support/stored_rig.hpp"
 

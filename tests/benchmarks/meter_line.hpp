@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "core/text.hpp"
+#include "base/text/text.hpp"
 
 namespace wattbench::test {
 

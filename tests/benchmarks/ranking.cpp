@@ -2,10 +2,10 @@
 // All rows are simulated.
 #include <benchmark/benchmark.h>
 
-#include "analysis/mapping/fitting.hpp"
-#include "analysis/mapping/predictor.hpp"
-#include "core/kernel_features.hpp"
-#include "tests/support/simulated_rows.hpp"
+#include "opencl/map/analysis/fitting.hpp"
+#include "opencl/map/analysis/predictor.hpp"
+#include "opencl/map/model/kernel_features.hpp"
+#include "tests/support/simulation/simulated_rows.hpp"
 
 namespace wattbench::test {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "firmware-bridge/virtual/outlet.hpp"
 #include "tests/benchmarks/meter_line.hpp"
-#include "tests/support/mosquitto.hpp"
+#include "tests/support/meters/mosquitto.hpp"
 #include "tests/support/service_rig.hpp"
 
 namespace wattbench::test {

@@ -3,7 +3,7 @@
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <benchmark/benchmark.h>
 
-#include "core/reading.hpp"
+#include "domain/meter/reading.hpp"
 #include "tests/benchmarks/meter_line.hpp"
 #include "tests/support/service_rig.hpp"
 

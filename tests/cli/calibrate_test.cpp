@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "tests/support/fake_sysfs.hpp"
+#include "tests/support/meters/fake_sysfs.hpp"
 #include "tests/support/service_rig.hpp"
 
 namespace wattbench::test {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <thread>
 
-#include "tests/support/fake_port.hpp"
-#include "tests/support/fake_sysfs.hpp"
+#include "tests/support/meters/fake_port.hpp"
+#include "tests/support/meters/fake_sysfs.hpp"
 
 namespace wattbench::test {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <csignal>
 
-#include "tests/support/mosquitto.hpp"
-#include "workloads/child_process.hpp"
+#include "base/os/child_process.hpp"
+#include "tests/support/meters/mosquitto.hpp"
 
 namespace wattbench::test {
 namespace {

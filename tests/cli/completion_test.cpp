@@ -1,4 +1,4 @@
-#include "core/text.hpp"
+#include "base/text/text.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace wattbench::test {

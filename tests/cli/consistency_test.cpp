@@ -3,7 +3,7 @@
 
 #include <regex>
 
-#include "core/text.hpp"
+#include "base/text/text.hpp"
 #include "tests/support/report_rig.hpp"
 
 namespace wattbench::test {

@@ -1,8 +1,8 @@
 #include <csignal>
 
-#include "core/text.hpp"
-#include "tests/support/fake_board.hpp"
-#include "tests/support/fake_sysfs.hpp"
+#include "base/text/text.hpp"
+#include "tests/support/meters/fake_board.hpp"
+#include "tests/support/meters/fake_sysfs.hpp"
 
 namespace wattbench::test {
 namespace {

@@ -1,9 +1,9 @@
 #include <SQLiteCpp/SQLiteCpp.h>
 
-#include "core/text.hpp"
-#include "store/campaigns.hpp"
-#include "store/export/views.hpp"
-#include "store/retention.hpp"
+#include "base/text/text.hpp"
+#include "store/campaigns/campaigns.hpp"
+#include "store/readings/retention.hpp"
+#include "store/transfer/views.hpp"
 #include "tests/support/service_rig.hpp"
 #include "tests/support/stored_rig.hpp"
 

@@ -1,8 +1,8 @@
 // The commands that the README, docs/ and --help show.
 #include <regex>
 
-#include "cli/command.hpp"
-#include "core/text.hpp"
+#include "base/text/text.hpp"
+#include "cli/options/command.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace wattbench::test {

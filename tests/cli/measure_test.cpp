@@ -2,8 +2,8 @@
 
 #include <csignal>
 
-#include "core/quantity.hpp"
-#include "core/text.hpp"
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
 #include "tests/support/service_rig.hpp"
 
 namespace wattbench::test {

@@ -3,9 +3,9 @@
 
 #include <csignal>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "daemon/http/sockets.hpp"
+#include "base/net/sockets.hpp"
+#include "base/text/error.hpp"
+#include "base/text/text.hpp"
 #include "tests/support/service_rig.hpp"
 
 namespace wattbench::test {

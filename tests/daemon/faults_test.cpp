@@ -7,10 +7,10 @@
 #include <csignal>
 #include <fstream>
 
-#include "core/quantity.hpp"
-#include "core/text.hpp"
-#include "daemon/campaign/unattended.hpp"
-#include "daemon/http/sockets.hpp"
+#include "base/net/sockets.hpp"
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
+#include "machine/unattended.hpp"
 #include "tests/support/fault_shim.hpp"
 #include "tests/support/service_rig.hpp"
 

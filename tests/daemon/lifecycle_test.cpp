@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "tests/support/mosquitto.hpp"
+#include "tests/support/meters/mosquitto.hpp"
 #include "tests/support/service_rig.hpp"
 
 namespace wattbench::test {

@@ -5,10 +5,10 @@
 
 #include <csignal>
 
-#include "core/text.hpp"
-#include "tests/support/mosquitto.hpp"
+#include "base/text/text.hpp"
+#include "tests/support/meters/mosquitto.hpp"
 #include "tests/support/service_rig.hpp"
-#include "workloads/iperf.hpp"
+#include "workloads/loads/drivers/iperf.hpp"
 
 namespace wattbench::test {
 namespace {

@@ -1,8 +1,7 @@
 // The service and the peer run under the socket and system-call limits of their own systemd units.
 #include <fmt/core.h>
 
-#include "core/shell_word.hpp"
-#include "core/text.hpp"
+#include "base/text/text.hpp"
 #include "tests/support/lab.hpp"
 
 namespace wattbench::test {

@@ -1,9 +1,9 @@
-#include "firmware-bridge/host/gauge_refresh.hpp"
+#include "firmware-bridge/polled/gauge_refresh.hpp"
 
 #include <thread>
 #include <vector>
 
-#include "tests/support/fake_sysfs.hpp"
+#include "tests/support/meters/fake_sysfs.hpp"
 
 namespace wattbench::test {
 namespace {

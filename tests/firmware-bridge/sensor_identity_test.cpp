@@ -1,7 +1,7 @@
 // Each built-in sensor is read as what it is, whatever number the kernel gives it. The /sys is simulated.
-#include "daemon/campaign/sensor_match.hpp"
-#include "tests/support/fake_port.hpp"
-#include "tests/support/fake_sysfs.hpp"
+#include "engine/calibration/sensor_match.hpp"
+#include "tests/support/meters/fake_port.hpp"
+#include "tests/support/meters/fake_sysfs.hpp"
 
 namespace wattbench::test {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "tests/support/fake_port.hpp"
-#include "tests/support/fake_sysfs.hpp"
+#include "tests/support/meters/fake_port.hpp"
+#include "tests/support/meters/fake_sysfs.hpp"
 
 namespace wattbench::test {
 namespace {

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "core/text.hpp"
-#include "tests/support/fake_port.hpp"
-#include "tests/support/mosquitto.hpp"
+#include "base/text/text.hpp"
+#include "tests/support/meters/fake_port.hpp"
+#include "tests/support/meters/mosquitto.hpp"
 
 namespace wattbench::test {
 namespace {

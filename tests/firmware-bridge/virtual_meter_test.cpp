@@ -2,7 +2,7 @@
 
 #include "firmware-bridge/virtual/model.hpp"
 #include "tests/support/sandbox.hpp"
-#include "workloads/iperf.hpp"
+#include "workloads/loads/drivers/iperf.hpp"
 
 namespace wattbench::test {
 namespace {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
-#include "core/text.hpp"
+#include "base/text/text.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace wattbench::test {

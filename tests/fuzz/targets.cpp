@@ -8,18 +8,18 @@
 #include <set>
 #include <sstream>
 
-#include "core/file_descriptor.hpp"
-#include "core/text.hpp"
-#include "firmware-bridge/decoders/capture.hpp"
-#include "firmware-bridge/decoders/mqtt_decoder.hpp"
+#include "base/os/file_descriptor.hpp"
+#include "base/text/text.hpp"
+#include "firmware-bridge/decoders/mqtt/mqtt_decoder.hpp"
+#include "firmware-bridge/decoders/serial/capture.hpp"
 #include "firmware-bridge/serial/baud_search.hpp"
 #include "firmware-bridge/serial/board_control.hpp"
-#include "store/import/mlperf_log.hpp"
-#include "store/import/nvidia_smi_file.hpp"
-#include "store/import/ptdaemon_file.hpp"
-#include "store/import/readings_file.hpp"
-#include "store/import/supply_file.hpp"
-#include "store/import/training_table.hpp"
+#include "formats/logs/mlperf_log.hpp"
+#include "formats/logs/nvidia_smi_file.hpp"
+#include "formats/logs/ptdaemon_file.hpp"
+#include "formats/logs/readings_file.hpp"
+#include "formats/logs/supply_file.hpp"
+#include "opencl/map/data/training_table.hpp"
 #include "tests/support/collector.hpp"
 
 namespace wattbench::test {

@@ -1,11 +1,11 @@
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <fmt/core.h>
 
-#include "core/text.hpp"
-#include "daemon/campaign/conclusion.hpp"
-#include "store/campaigns.hpp"
-#include "store/phases.hpp"
-#include "store/recording_log.hpp"
+#include "base/text/text.hpp"
+#include "engine/session/conclusion.hpp"
+#include "store/campaigns/campaigns.hpp"
+#include "store/campaigns/phases.hpp"
+#include "store/readings/recording_log.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace wattbench::test {

@@ -1,16 +1,16 @@
-#include "store/merge.hpp"
+#include "store/transfer/merge.hpp"
 
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "core/text.hpp"
-#include "store/campaign_tables.hpp"
-#include "store/campaigns.hpp"
-#include "store/training_sets.hpp"
+#include "base/text/text.hpp"
+#include "store/campaigns/campaigns.hpp"
+#include "store/training/training_sets.hpp"
+#include "store/transfer/campaign_tables.hpp"
 #include "tests/support/sandbox.hpp"
-#include "tests/support/simulated_rows.hpp"
+#include "tests/support/simulation/simulated_rows.hpp"
 #include "tests/support/stored_rig.hpp"
 
 namespace wattbench::test {

@@ -5,8 +5,8 @@
 #include <csignal>
 #include <map>
 
-#include "core/text.hpp"
-#include "store/campaigns.hpp"
+#include "base/text/text.hpp"
+#include "store/campaigns/campaigns.hpp"
 #include "tests/support/service_rig.hpp"
 #include "tests/support/stored_rig.hpp"
 

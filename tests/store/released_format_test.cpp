@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "core/text.hpp"
+#include "base/text/text.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace wattbench::test {

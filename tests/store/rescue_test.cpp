@@ -5,8 +5,8 @@
 #include <csignal>
 #include <thread>
 
-#include "core/text.hpp"
-#include "daemon/recorder/store_writer.hpp"
+#include "base/text/text.hpp"
+#include "engine/recorder/store_writer.hpp"
 #include "tests/support/service_rig.hpp"
 
 namespace wattbench::test {

@@ -1,4 +1,4 @@
-#include "core/identity.hpp"
+#include "base/os/identity.hpp"
 #include "tests/support/service_rig.hpp"
 #include "tests/support/stored_rig.hpp"
 

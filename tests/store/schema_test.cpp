@@ -4,13 +4,13 @@
 
 #include <cmath>
 
-#include "core/text.hpp"
-#include "store/campaigns.hpp"
-#include "store/phases.hpp"
-#include "store/results_cache.hpp"
-#include "store/retention.hpp"
-#include "store/schema.hpp"
-#include "store/timings.hpp"
+#include "base/text/text.hpp"
+#include "store/campaigns/campaigns.hpp"
+#include "store/campaigns/phases.hpp"
+#include "store/campaigns/results_cache.hpp"
+#include "store/connection/schema.hpp"
+#include "store/readings/retention.hpp"
+#include "store/readings/timings.hpp"
 #include "tests/support/sandbox.hpp"
 #include "tests/support/stored_rig.hpp"
 

@@ -2,8 +2,8 @@
 #include <atomic>
 #include <cmath>
 
-#include "tests/support/fake_port.hpp"
 #include "tests/support/import_rig.hpp"
+#include "tests/support/meters/fake_port.hpp"
 
 namespace wattbench::test {
 namespace {

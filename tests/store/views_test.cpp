@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "core/text.hpp"
-#include "store/campaign_tables.hpp"
-#include "store/export/views.hpp"
+#include "base/text/text.hpp"
+#include "store/transfer/campaign_tables.hpp"
+#include "store/transfer/views.hpp"
 #include "tests/support/sandbox.hpp"
 #include "tests/support/stored_rig.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/text/error.hpp"
+#include "base/text/text.hpp"
 
 namespace wattbench::test {
 

@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include "firmware-bridge/decoders/serial_decoder.hpp"
-#include "firmware-bridge/source_url.hpp"
+#include "firmware-bridge/decoders/serial/serial_decoder.hpp"
+#include "firmware-bridge/decoders/source_url.hpp"
 
 namespace wattbench::test {
 

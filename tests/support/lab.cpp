@@ -3,9 +3,8 @@
 #include <csignal>
 #include <fstream>
 
-#include "core/error.hpp"
-#include "core/shell_word.hpp"
-#include "core/text.hpp"
+#include "base/text/error.hpp"
+#include "base/text/text.hpp"
 
 namespace wattbench::test {
 namespace {

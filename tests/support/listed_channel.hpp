@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "core/phase_channel.hpp"
+#include "domain/meter/phase_channel.hpp"
 
 namespace wattbench::test {
 

@@ -6,7 +6,7 @@
 #include <random>
 #include <stdexcept>
 
-#include "core/text.hpp"
+#include "base/text/text.hpp"
 
 namespace wattbench::test {
 

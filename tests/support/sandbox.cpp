@@ -6,9 +6,9 @@
 #include <fstream>
 #include <thread>
 
-#include "core/process_stat.hpp"
-#include "core/quantity.hpp"
-#include "core/text.hpp"
+#include "base/os/process_stat.hpp"
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
 
 namespace wattbench::test {
 

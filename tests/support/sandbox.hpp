@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "core/json.hpp"
-#include "workloads/child_process.hpp"
+#include "base/os/child_process.hpp"
+#include "base/text/json.hpp"
 
 namespace wattbench::test {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "daemon/http/client.hpp"
-#include "tests/support/fake_port.hpp"
+#include "client/http_client.hpp"
+#include "tests/support/meters/fake_port.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace wattbench::test {

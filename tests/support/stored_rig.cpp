@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "daemon/campaign/conclusion.hpp"
-#include "store/campaigns.hpp"
-#include "store/phases.hpp"
-#include "store/timings.hpp"
+#include "engine/session/conclusion.hpp"
+#include "store/campaigns/campaigns.hpp"
+#include "store/campaigns/phases.hpp"
+#include "store/readings/timings.hpp"
 
 namespace wattbench::test {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/results.hpp"
-#include "store/recording_log.hpp"
+#include "domain/results/results.hpp"
+#include "store/readings/recording_log.hpp"
 
 namespace wattbench::test {
 

@@ -13,9 +13,9 @@
 #include <memory>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "workloads/child_process.hpp"
+#include "base/os/child_process.hpp"
+#include "base/text/error.hpp"
+#include "base/text/text.hpp"
 
 namespace wattbench::test {
 namespace {

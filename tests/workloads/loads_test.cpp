@@ -5,12 +5,12 @@
 #include <set>
 #include <thread>
 
-#include "core/error.hpp"
-#include "core/process_stat.hpp"
+#include "base/os/process_stat.hpp"
+#include "base/text/error.hpp"
 #include "tests/support/sandbox.hpp"
-#include "workloads/iperf.hpp"
-#include "workloads/kernels/pacer.hpp"
-#include "workloads/load_set.hpp"
+#include "workloads/loads/drivers/iperf.hpp"
+#include "workloads/loads/load_set.hpp"
+#include "workloads/worker/pacer.hpp"
 
 namespace wattbench::test {
 namespace {

@@ -7,13 +7,13 @@
 #include <set>
 #include <utility>
 
-#include "core/cores.hpp"
-#include "core/text.hpp"
+#include "base/text/text.hpp"
+#include "machine/cores.hpp"
+#include "machine/counters/drive_traffic.hpp"
+#include "machine/counters/nic_traffic.hpp"
 #include "tests/support/sandbox.hpp"
-#include "workloads/drive_traffic.hpp"
-#include "workloads/load_cores.hpp"
-#include "workloads/nic_traffic.hpp"
-#include "workloads/scratch_file.hpp"
+#include "workloads/loads/drivers/scratch_file.hpp"
+#include "workloads/loads/load_cores.hpp"
 
 namespace wattbench::test {
 namespace {

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+
+#include "domain/results/results.hpp"
+
+namespace wattbench {
+
+/// Which tasks a campaign's meter sees. A GPU's sensor reads its idle watts while the CPU or another card
+/// works, which would make that work look frugal.
+class Coverage {
+ public:
+  Coverage(const Campaign& campaign, std::span<const TaskName> tasks);
+  explicit Coverage(const Results& results);
+
+  /// Whether the meter can be taken to see each of the task's processors.
+  [[nodiscard]] bool sees(const TaskName& task) const;
+  /// The machine has several GPUs, and the campaign did not store which of them its sensor measures.
+  [[nodiscard]] bool may_be_another_card() const { return may_be_another_card_; }
+
+ private:
+  MeterReach reach_;
+  /// A task whose card has no PCI address to compare is taken to have run on the sensor's.
+  bool trusts_unknown_card_ = false;
+  bool may_be_another_card_ = false;
+};
+
+}  // namespace wattbench

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "analysis/phases/phase_scan.hpp"
+
+namespace wattbench {
+
+/// How long nothing else may run on each side of a task, so that a whole reading shows the power there.
+Nanoseconds quiet_margin(const MeterTiming& timing);
+
+/// Shorter work is repeated until it lasts this long.
+Nanoseconds least_task_span(const MeterTiming& timing);
+
+/// Turns the readings around a phase into its joules. It sums every reading that the phase can have touched,
+/// and takes out the time outside it at the power that the next reading on each side shows. An error in the
+/// lag therefore moves energy between the readings summed, and loses none.
+class EnergyScan {
+ public:
+  EnergyScan(TimeSpan phase, const MeterTiming& timing, PhaseRules rules = {},
+             std::optional<Freeze> freeze = {})
+      : phase_(phase), timing_(timing), inside_(phase, timing, rules, freeze) {}
+
+  /// When the readings that matter to it are reported.
+  [[nodiscard]] TimeSpan reach() const;
+  void add(std::span<const Reading> readings) { add({readings, reach()}); }
+  void add(const Slice& slice);
+
+  [[nodiscard]] std::optional<std::string> fault() const;
+  [[nodiscard]] const std::optional<Freeze>& freeze() const { return inside_.freeze(); }
+  /// The scan of the readings that lie wholly inside the phase.
+  [[nodiscard]] const PhaseScan& inside() const { return inside_; }
+
+  /// The rest are for a phase without a fault.
+  [[nodiscard]] PhaseEnergy energy() const;
+  /// The time that the readings summed stand for.
+  [[nodiscard]] Nanoseconds covered() const;
+
+ private:
+  TimeSpan phase_;
+  MeterTiming timing_;
+  /// A meter that reports on change does not show the edges, so its mean has to do.
+  PhaseScan inside_;
+  std::optional<Reading> before_;
+  std::optional<Reading> after_;
+  Instant summed_until_;
+  Nanoseconds longest_silence_{};
+  double joules_ = 0;
+  std::size_t readings_ = 0;
+  bool was_frozen_ = false;
+};
+
+}  // namespace wattbench

@@ -1,0 +1,138 @@
+#include "analysis/phases/alignment.hpp"
+
+#include <algorithm>
+
+#include "domain/campaign/condition.hpp"
+#include "domain/meter/cadence.hpp"
+
+namespace wattbench {
+namespace {
+
+/// Many plugs also report by the clock. Then the first value in a phase may be stale, and is no sign of a
+/// change.
+bool is_regular(std::span<const Reading> readings, Instant end) {
+  constexpr std::size_t intervals_judged = 4;
+  if (readings.size() <= intervals_judged) {
+    return false;
+  }
+  std::vector<Nanoseconds> intervals;
+  for (std::size_t index = readings.size() - intervals_judged; index < readings.size(); ++index) {
+    intervals.push_back(readings[index].reported - readings[index - 1].reported);
+  }
+  const auto [shortest, longest] = std::ranges::minmax(intervals);
+  return longest - shortest < shortest / 5 && end - readings.back().reported < longest * 3 / 2;
+}
+
+/// The end of the readings that share the time stamp of the one at `first`.
+std::size_t end_of_ties(std::span<const Reading> readings, std::size_t first) {
+  std::size_t end = first + 1;
+  while (end < readings.size() && readings[end].reported == readings[first].reported) {
+    ++end;
+  }
+  return end;
+}
+
+/// When held values begin to count. A plug takes a while to tell of a new load, and a report early in the
+/// phase may be that news. Before a later report, the old value held.
+Instant start_of_holding(TimeSpan reported, std::span<const Reading> readings, const MeterTiming& timing,
+                         PhaseRules rules) {
+  if (!rules.holds_steady_load || timing.window == 0s) {
+    return reported.start;
+  }
+  const auto first = std::ranges::lower_bound(readings, reported.start, {}, &Reading::reported);
+  const bool is_prompt = first != readings.end() && first->reported < reported.start + reported.length() / 3;
+  return std::max(reported.start + timing.window, is_prompt ? first->reported : reported.start);
+}
+
+Nanoseconds overlap_of(TimeSpan left, TimeSpan right) {
+  return std::max<Nanoseconds>(0s, std::min(left.end, right.end) - std::max(left.start, right.start));
+}
+
+}  // namespace
+
+PhaseRules rules_for(const Campaign& campaign, const Phase& phase) {
+  const bool is_import = campaign.kind == CampaignKind::import;
+  const bool is_marked = campaign.kind == CampaignKind::record;
+  const bool is_whole_file = is_import && !phase.block && phase.condition == whole_file_condition;
+  return {.holds_steady_load = !is_marked && !is_whole_file,
+          .tolerates_holes = is_import || is_marked,
+          .has_arrival_jitter = !is_import};
+}
+
+bool holds_values(TimeSpan phase, std::span<const Reading> readings, const MeterTiming& timing) {
+  return timing.on_change && (timing.window == 0s || !is_regular(readings, phase.end + timing.lag));
+}
+
+std::vector<Share> held_shares(TimeSpan phase, std::span<const Reading> readings,
+                               std::span<const TimeSpan> gaps, const MeterTiming& timing, PhaseRules rules) {
+  const TimeSpan reported{phase.start + timing.lag, phase.end + timing.lag};
+  const TimeSpan counted{start_of_holding(reported, readings, timing, rules), reported.end};
+  std::vector<Share> shares(readings.size());
+  for (std::size_t first = 0, end = 0; first < readings.size(); first = end) {
+    end = end_of_ties(readings, first);
+    const Instant from = readings[first].reported;
+    const Instant next = end < readings.size() ? readings[end].reported : std::max(from, reported.end);
+    Instant until = std::min(next, from + timing.longest_silence());
+    if (const auto gap = std::ranges::upper_bound(gaps, from, {}, &TimeSpan::end); gap != gaps.end()) {
+      until = std::clamp(gap->start, from, until);
+    }
+    const Nanoseconds held = overlap_of({from, until}, counted);
+    std::fill(&shares[first], &shares[end - 1] + 1,
+              Share{.belongs = held > 0s || counted.contains({from, from}),
+                    .weight = Seconds(held) / static_cast<double>(end - first),
+                    .has_implied_weight = held == next - from && next < counted.end});
+    shares[first].hole = overlap_of({until, next}, reported);
+  }
+  if (!readings.empty()) {
+    shares.front().hole += overlap_of({reported.start, readings.front().reported}, counted);
+  }
+  return shares;
+}
+
+std::vector<Share> whole_shares(TimeSpan phase, std::span<const Reading> readings, const MeterTiming& timing,
+                                PhaseRules rules) {
+  std::vector<Share> shares(readings.size());
+  for (std::size_t first = 0, end = 0; first < readings.size(); first = end) {
+    end = end_of_ties(readings, first);
+    const TimeSpan window = timing.window_of(readings[first].reported);
+    const Nanoseconds interval =
+        first > 0 ? readings[first].reported - readings[first - 1].reported : window.end - phase.start;
+    // A counter's reading is the mean of the whole interval, however long that was.
+    const bool is_counter = timing.origin == TimingOrigin::counter;
+    const bool has_known_start = first > 0 || (interval > 0s && interval <= timing.longest_silence());
+    if (is_counter ? !has_known_start || !phase.contains({window.end - interval, window.end})
+                   : !phase.contains(window)) {
+      continue;
+    }
+    const bool follows_hole = !is_counter && interval > timing.longest_silence() &&
+                              interval > allowed_silence(readings, first, timing, rules);
+    const Nanoseconds weight = follows_hole || (first == 0 && !is_counter)
+                                   ? timing.period
+                                   : std::min(interval, std::max(timing.period, window.end - phase.start));
+    std::fill(&shares[first], &shares[end - 1] + 1,
+              Share{.belongs = true,
+                    .weight = Seconds(weight) / static_cast<double>(end - first),
+                    .has_implied_weight = weight == interval && first > 0 && shares[first - 1].belongs});
+  }
+  return shares;
+}
+
+Nanoseconds allowed_silence(std::span<const Reading> readings, std::size_t index, const MeterTiming& timing,
+                            PhaseRules rules) {
+  if (!rules.tolerates_holes || timing.on_change) {
+    return timing.longest_silence();
+  }
+  const std::size_t first = std::max(index, cadence_reach + 1) - cadence_reach;
+  std::vector<Nanoseconds> intervals;
+  for (std::size_t later = first; later < std::min(readings.size(), index + cadence_reach + 1); ++later) {
+    intervals.push_back(readings[later].reported - readings[later - 1].reported);
+  }
+  return silence_limit(std::max(timing.period, cadence_at(intervals, std::max(index, first) - first)));
+}
+
+Nanoseconds shortest_phase(const MeterTiming& timing) {
+  // A tenth of a period more allows for jitter.
+  return timing.window + timing.slack + timing.period + timing.period / 10;
+}
+
+}  // namespace wattbench

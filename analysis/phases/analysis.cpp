@@ -1,0 +1,200 @@
+#include "analysis/phases/analysis.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "analysis/meter/losses.hpp"
+#include "analysis/phases/cpu_share.hpp"
+#include "analysis/phases/drift.hpp"
+#include "analysis/phases/observations.hpp"
+#include "analysis/phases/profile.hpp"
+#include "analysis/phases/slices.hpp"
+#include "analysis/phases/warnings.hpp"
+#include "analysis/superposition/superposition.hpp"
+#include "base/text/text.hpp"
+
+namespace wattbench {
+namespace {
+
+std::string describe(const Phase& phase, std::string_view reason) {
+  return fmt::format("{}{}: {}", quote(phase.condition),
+                     phase.block ? fmt::format(" in block {}", *phase.block) : "", reason);
+}
+
+std::string left_out_warning(std::vector<std::string> faults) {
+  constexpr std::size_t most_named = 3;
+  const std::size_t count = faults.size();
+  faults.resize(std::min(count, most_named));
+  return fmt::format("{} failed and gave no figure ({}{}).", count_of(count, "phase"), join(faults, "; "),
+                     count > most_named ? "; and more" : "");
+}
+
+/// Turns phases, one at a time, into their means and the observations of their conditions.
+class PhaseReader {
+ public:
+  PhaseReader(Results& results, Observations& observations)
+      : results_(results), observations_(observations) {}
+
+  void take(const Phase& phase, bool in_profile, PhaseChannel& channel) {
+    const auto timing = channel.open(phase);
+    if (!timing) {
+      fail(phase, in_profile, "the channel was not being recorded");
+      return;
+    }
+    PhaseScan scan(phase.span, *timing, rules_for(results_.campaign, phase), freeze_);
+    const std::optional<double> resolution_w = read_into(scan, *timing, channel);
+    freeze_ = scan.freeze();
+    if (const auto fault = scan.fault()) {
+      has_read_zero_ |= fault == zero_fault;
+      add_runs(results_, phase, scan.unsound_runs());
+      fail(phase, in_profile, *fault);
+      return;
+    }
+    losses_.add(phase, scan);
+    results_.meter = *timing;
+    Measured measured{
+        &phase, in_profile, scan.power(), scan.values(), resolution_w.value_or(scan.step_w()), scan.runs()};
+    measured.power.phase_id = phase.id;
+    if (scan.is_carried_over()) {
+      carried_over_.push_back(std::move(measured));
+      return;
+    }
+    const auto& counts = measured.values.counts();
+    const bool is_flat = counts.size() == 1 && !timing->on_change && timing->origin != TimingOrigin::counter;
+    levels_.push_back({phase.condition, is_flat ? counts.begin()->first : measured.power.watts,
+                       measured.power.readings_used, is_flat ? 1 : std::max<std::size_t>(2, counts.size())});
+    step_w_ = std::min(step_w_, measured.resolution_w);
+    if (is_flat) {
+      flat_.emplace(levels_.size() - 1, std::move(measured));
+    } else {
+      keep(measured);
+    }
+  }
+
+  void fail(const Phase& phase, bool in_profile, std::string_view reason) {
+    if (in_profile) {
+      faults_.push_back(describe(phase, reason));
+    }
+  }
+
+  /// Returns the warnings about phases.
+  std::vector<std::string> finish() {
+    keep_flat_phases_unless_frozen();
+    // Some phases draw what the one before did. If most seem to, the meter is too slow to say.
+    const bool is_too_slow = carried_over_.size() > results_.phases.size();
+    for (const Measured& measured : carried_over_) {
+      if (is_too_slow) {
+        fail(*measured.phase, measured.in_profile,
+             "the meter reported nothing during it; make it report more often, or lengthen the phases");
+      } else {
+        keep(measured);
+      }
+    }
+    results_.channel_is_dead = has_read_zero_ && results_.phases.empty();
+    std::ranges::sort(results_.phases, {}, &PhasePower::phase_id);
+    std::vector<std::string> warnings = losses_.warnings();
+    if (!is_too_slow && !carried_over_.empty()) {
+      warnings.push_back(fmt::format("In {} the meter reported no change, so its value from before is used.",
+                                     count_of(carried_over_.size(), "phase")));
+    }
+    if (!faults_.empty()) {
+      warnings.push_back(left_out_warning(faults_));
+    }
+    return warnings;
+  }
+
+ private:
+  struct Measured {
+    const Phase* phase;
+    bool in_profile;
+    PhasePower power;
+    ValueCounts values;
+    double resolution_w;
+    std::vector<ReadingRun> runs;
+  };
+
+  void keep_flat_phases_unless_frozen() {
+    const std::vector<bool> is_frozen = find_frozen_phases(levels_, step_w_);
+    for (auto& [index, measured] : flat_) {
+      if (!is_frozen[index]) {
+        keep(measured);
+        continue;
+      }
+      const TimeSpan reported{measured.runs.front().reported.start, measured.runs.back().reported.end};
+      add_runs(results_, *measured.phase,
+               {{.reported = reported, .weight = 0s, .left_out = LeftOut::frozen}});
+      fail(*measured.phase, measured.in_profile, frozen_fault);
+    }
+  }
+
+  /// Returns the meter's step, if the channel knows it.
+  std::optional<double> read_into(PhaseScan& scan, const MeterTiming& timing, PhaseChannel& channel) {
+    std::optional<double> resolution_w;
+    read_in_slices(channel, scan.reach(), timing, [&](const Slice& slice) {
+      results_.campaign.simulated |= std::ranges::any_of(slice.readings, &Reading::simulated);
+      resolution_w = slice.resolution_w;
+      scan.add(slice);
+    });
+    return resolution_w;
+  }
+
+  void keep(const Measured& measured) {
+    results_.phases.push_back(measured.power);
+    add_runs(results_, *measured.phase, measured.runs);
+    if (measured.in_profile) {
+      observations_.add(*measured.phase, measured.power, measured.values, measured.resolution_w);
+    }
+  }
+
+  Results& results_;
+  Observations& observations_;
+  std::vector<Measured> carried_over_;
+  std::vector<std::string> faults_;
+  std::optional<Freeze> freeze_;
+  Losses losses_;
+  std::vector<PhaseLevel> levels_;
+  /// The phases that read one value throughout, by their index in `levels_`. They wait to be compared with
+  /// the rest.
+  std::map<std::size_t, Measured> flat_;
+  double step_w_ = HUGE_VAL;
+  bool has_read_zero_ = false;
+};
+
+}  // namespace
+
+Results analyse(const Campaign& campaign, std::span<const Phase> phases, PhaseChannel& channel) {
+  Results results{.campaign = campaign};
+  const bool has_blocks =
+      std::ranges::any_of(phases, [](const Phase& phase) { return phase.block.has_value(); });
+  Observations observations;
+  PhaseReader reader(results, observations);
+  for (const Phase& phase : phases) {
+    const bool in_profile = phase.block.has_value() == has_blocks;
+    if (phase.status == PhaseStatus::failed) {
+      reader.fail(phase, in_profile, phase.reason);
+    } else if (phase.status == PhaseStatus::done &&
+               (!campaign.finished_blocks || phase.block <= campaign.finished_blocks)) {
+      reader.take(phase, in_profile, channel);
+    }
+  }
+  const std::vector<std::string> about_phases = reader.finish();
+
+  observations.find_step();
+  results.blocks = observations.blocks();
+  results.resolution_w = observations.resolution_w();
+  results.profile = profile_of(observations, results);
+  estimate_cpu_shares(results);
+  results.drift = drift_of(results);
+  results.superposition = superposition_of(results);
+  for (SuperpositionRow& row : results.superposition) {
+    row.lost_work = lost_work_in(observations, row.condition);
+  }
+  results.warnings = warnings_about(results, observations);
+  results.warnings.insert(results.warnings.end(), about_phases.begin(), about_phases.end());
+  return results;
+}
+
+}  // namespace wattbench

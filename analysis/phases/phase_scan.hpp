@@ -1,0 +1,125 @@
+#pragma once
+
+#include <cmath>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+
+#include "analysis/meter/screening.hpp"
+#include "analysis/phases/alignment.hpp"
+#include "analysis/phases/slices.hpp"
+#include "analysis/phases/warm_up.hpp"
+#include "domain/results/results.hpp"
+
+namespace wattbench {
+
+/// How often each value came, as far as is needed to see whether one of them is nearly all.
+class ValueCounts {
+ public:
+  void add(double value, std::size_t count = 1);
+  void add(const ValueCounts& other);
+  /// At least 90 % are one value, so rounding has not averaged out.
+  [[nodiscard]] bool is_stuck() const;
+  [[nodiscard]] const std::unordered_map<double, std::size_t>& counts() const { return counts_; }
+
+ private:
+  std::unordered_map<double, std::size_t> counts_;
+  std::size_t total_ = 0;
+};
+
+constexpr std::string_view zero_fault = "the channel read zero throughout";
+
+/// How many readings were left out for each reason.
+using LeftOutCounts = std::map<LeftOut, std::size_t>;
+
+/// Turns the readings around a phase into its mean watts over time.
+class PhaseScan {
+ public:
+  /// `freeze` is that of the scan of the phase before.
+  PhaseScan(TimeSpan phase, const MeterTiming& timing, PhaseRules rules = {},
+            std::optional<Freeze> freeze = {})
+      : phase_(phase),
+        timing_(timing),
+        rules_(rules),
+        freeze_(freeze),
+        heard_(phase.start),
+        allowed_last_silence_(timing.longest_silence()),
+        finds_warm_up_(rules.holds_steady_load && WarmUp::applies(phase.length(), timing)) {}
+
+  /// When the readings that can count toward the phase are reported. See also `with_context`.
+  [[nodiscard]] TimeSpan reach() const;
+  /// Takes all the readings at once.
+  void add(std::span<const Reading> readings) { add({readings, reach()}); }
+  /// Takes the next piece of them. Returns why each of its readings cannot be true.
+  std::vector<LeftOut> add(const Slice& slice);
+
+  /// Why the readings cannot speak for the phase, if they cannot.
+  [[nodiscard]] std::optional<std::string> fault() const;
+  /// The summed length of the phase's holes.
+  [[nodiscard]] Nanoseconds missing() const { return all_holes().time; }
+  [[nodiscard]] const LeftOutCounts& left_out() const { return left_out_; }
+  [[nodiscard]] const std::optional<Freeze>& freeze() const { return freeze_; }
+  /// The readings that cannot be true.
+  [[nodiscard]] std::vector<ReadingRun> unsound_runs() const;
+
+  /// The remaining functions are for a phase without a fault.
+  [[nodiscard]] PhasePower power() const { return conclude().power; }
+  /// The weight of every reading of the phase.
+  [[nodiscard]] std::vector<ReadingRun> runs() const;
+  [[nodiscard]] const ValueCounts& values() const { return values_; }
+  /// The largest power of ten, up to 1 W, of which every value is a multiple.
+  [[nodiscard]] double step_w() const { return step_w_; }
+  /// A meter that reports on change said nothing in the phase, so its value from before was used.
+  [[nodiscard]] bool is_carried_over() const { return holds_ && !has_report_; }
+
+ private:
+  struct Holes {
+    std::size_t count = 0;
+    Nanoseconds time{};
+    /// From the reading before each hole to the one after it.
+    Nanoseconds silence{};
+
+    void add(Nanoseconds hole_silence, Nanoseconds usual_silence);
+  };
+
+  struct Conclusion {
+    PhasePower power;
+    /// The weight that all readings have, where they are evenly spaced.
+    std::optional<Seconds> equal_weight;
+  };
+
+  void hear(std::span<const Reading> readings, std::size_t index, const Share& share);
+  void use(const Reading& reading, Seconds weight);
+  void note(const Reading& reading, const Share& share, LeftOut reason);
+  [[nodiscard]] Holes all_holes() const;
+  [[nodiscard]] bool is_evenly_spaced(const Totals& used) const;
+  [[nodiscard]] Conclusion conclude() const;
+
+  TimeSpan phase_;
+  MeterTiming timing_;
+  PhaseRules rules_;
+  std::optional<Freeze> freeze_;
+  /// The end of the last sound reading's window, within the phase.
+  Instant heard_;
+  Nanoseconds allowed_last_silence_;
+  bool finds_warm_up_;
+  bool holds_ = false;
+  bool has_report_ = false;
+  Holes holes_;
+  Totals between_marks_;
+  Totals counted_;
+  /// The least and the most by which the readings so far have fallen behind one reading a period.
+  Seconds least_delay_{};
+  Seconds most_delay_{};
+  std::size_t zeros_ = 0;
+  double least_step_j_ = HUGE_VAL;
+  double step_w_ = 1;
+  ValueCounts values_;
+  LeftOutCounts left_out_;
+  std::vector<ReadingRun> runs_;
+  WarmUp warm_up_;
+};
+
+}  // namespace wattbench

@@ -1,0 +1,75 @@
+#include "analysis/phases/profile.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/stats/statistics.hpp"
+#include "domain/campaign/condition.hpp"
+
+namespace wattbench {
+
+namespace {
+
+void describe_load(ProfileRow& row, const std::vector<LoadReport>& reports) {
+  if (reports.empty()) {
+    return;
+  }
+  if (const double elapsed_s =
+          mean_by(reports, [](const LoadReport& report) { return report.elapsed.count(); });
+      elapsed_s > 0) {
+    row.cpu_cores =
+        mean_by(reports, [](const LoadReport& report) { return report.cpu_time.count(); }) / elapsed_s;
+  }
+  if (!reports.front().rate_unit.empty() && !is_baseline(row.condition)) {
+    row.rate = mean_by(reports, &LoadReport::rate);
+    row.rate_unit = reports.front().rate_unit;
+    row.share = reports.front().asked_share;
+  }
+}
+
+}  // namespace
+
+std::vector<ProfileRow> profile_of(const Observations& observations, const Results& results) {
+  const ConditionRecord* base = observations.find(results.campaign.baseline);
+  const double half_step_w = results.half_step_w();
+  const auto rounding_of = [&](const ConditionRecord& record) { return record.is_stuck() ? half_step_w : 0; };
+  std::vector<ProfileRow> rows;
+  for (const std::string& condition : observations.conditions()) {
+    const ConditionRecord& record = *observations.find(condition);
+    const ByBlock block_w = record.watts();
+    const std::vector<double> means_w = values_of(block_w);
+    ProfileRow row{.condition = condition,
+                   .watts = mean_of(block_w),
+                   .whole_phase_w = mean_by(record.runs(), &PhasePower::whole_phase_w),
+                   .runs = record.runs().size(),
+                   .warm_up = record.longest_warm_up(),
+                   .block_w = block_w,
+                   .rounding_w = rounding_of(record)};
+    if (const auto interval = interval_of_amount(
+            means_w, std::max(rounding_of(record), hidden_by_tie_w(means_w, half_step_w)))) {
+      row.interval = {interval->low, interval->high};
+    }
+    for (const PhasePower& run : record.runs()) {
+      if (run.has_settled) {
+        row.has_settled = row.has_settled.value_or(true) && *run.has_settled;
+      }
+    }
+    if (results.meter.accuracy) {
+      row.meter_uncertainty_w = std::abs(row.watts) * *results.meter.accuracy;
+    }
+    // Pairing by block takes slow drift out of the rise.
+    const auto rises_w =
+        base != nullptr ? values_of(combine(record.watts(), -1, base->watts())) : std::vector<double>{};
+    if (!rises_w.empty()) {
+      const double rounding_w =
+          std::max(rounding_of(record) + rounding_of(*base), hidden_by_tie_w(rises_w, 2 * half_step_w));
+      row.rise_w = mean_of(rises_w);
+      row.rise_interval = interval_95(rises_w, base == &record ? 0 : rounding_w);
+    }
+    describe_load(row, record.reports_of(condition));
+    rows.push_back(std::move(row));
+  }
+  return rows;
+}
+
+}  // namespace wattbench

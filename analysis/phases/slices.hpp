@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "domain/meter/phase_channel.hpp"
+
+namespace wattbench {
+
+/// A piece of a channel's readings, in the order reported.
+struct Slice {
+  std::span<const Reading> readings;
+  /// Only the readings in this span belong to the piece. The others are there to judge them by.
+  TimeSpan own;
+  std::span<const TimeSpan> gaps;
+  std::optional<double> resolution_w;
+};
+
+/// Widens a span by the neighbours that its readings are judged and weighted by.
+TimeSpan with_context(TimeSpan span, const MeterTiming& timing);
+
+/// Visits the readings that were reported in `reach`, a piece at a time so that no phase is too long for
+/// memory.
+void read_in_slices(PhaseChannel& channel, TimeSpan reach, const MeterTiming& timing,
+                    const std::function<void(const Slice&)>& visit);
+
+}  // namespace wattbench

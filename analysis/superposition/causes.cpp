@@ -1,0 +1,349 @@
+#include "analysis/superposition/causes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "analysis/stats/statistics.hpp"
+#include "analysis/superposition/symptoms.hpp"
+#include "base/text/text.hpp"
+#include "domain/campaign/condition.hpp"
+
+namespace wattbench {
+namespace {
+
+/// A cause of less than this share of an interaction is not worth naming.
+constexpr double least_share = 0.15;
+/// A pattern explains a combination if the others foretell it to within this share, or within its noise.
+constexpr double pattern_tolerance = 0.3;
+constexpr std::size_t least_other_pairs = 2;
+
+/// One interaction, less what can be measured directly.
+struct Account {
+  SuperpositionRow* row = nullptr;
+  std::vector<Cause> causes;
+  double rest_w = 0;
+  double standard_error_w = 0;
+  /// The sum of a b over its pairs of rises, to which a supply's curvature is proportional.
+  double product_w2 = 0;
+  /// How many times more the loads alone pay for waking than together.
+  double wakings = 0;
+  bool has_waking_baseline = false;
+  std::optional<std::string> throttling;
+  /// What `cause_of_rest` found for it.
+  std::optional<Cause> of_rest;
+};
+
+/// What all of these loads wake.
+const ProfileRow* waking_row(const Results& results, const std::vector<std::string>& loads) {
+  const ProfileRow* shared = results.find(waking_baseline(loads.front(), loads.back()));
+  return loads.size() == 2 && shared != nullptr ? shared : results.find(std::string(awake_condition));
+}
+
+/// Among three loads or more, some may share a GPU and the rest only `awake`.
+void add_gpu_wakings(Account& account, const Results& results, const std::vector<std::string>& loads) {
+  const ProfileRow* awake = results.find(std::string(awake_condition));
+  std::set<std::string> woken;
+  for (const std::string& load : loads) {
+    const ProfileRow* held = results.find(waking_baseline(load, load));
+    if (loads.size() == 2 || awake == nullptr || held == nullptr || held == awake ||
+        woken.insert(held->condition).second) {
+      continue;
+    }
+    if (account.causes.empty()) {
+      account.causes.push_back({CauseKind::waking});
+    }
+    Cause& cause = account.causes.front();
+    cause.watts -= held->watts - awake->watts;
+    cause.evidence += fmt::format("{}{} shares a GPU with another of them, and {} lies {:.1f} W above {}",
+                                  cause.evidence.empty() ? "" : "; ", load, held->condition,
+                                  held->watts - awake->watts, awake->condition);
+  }
+}
+
+std::string meter_caveat(const Scale& scale) {
+  return scale.curvature != 0 ? ""
+                              : "; the meter's own non-linearity cannot be ruled out without `calibrate "
+                                "--reference` at several points";
+}
+
+Account account_for(SuperpositionRow& row, const Results& results, std::span<const Phase> phases) {
+  const std::vector<std::string> loads = loads_of(row.condition);
+  const ProfileRow& base = *results.find(row.baseline);
+  const ProfileRow* waking = waking_row(results, loads);
+  Account account{.row = &row,
+                  .rest_w = row.interaction_w,
+                  .standard_error_w = estimate_of(values_of(row.block_w)).standard_error + row.rounding_w / 2,
+                  .wakings = static_cast<double>(loads.size() - 1),
+                  .has_waking_baseline = waking != nullptr,
+                  .throttling = signs_of_throttling(phases, row.condition)};
+  const ByBlock wake_w =
+      waking != nullptr && waking != &base ? combine(waking->block_w, -1, base.block_w) : ByBlock{};
+  if (wake_w.size() > 1 && estimate_of(values_of(wake_w)).differs_from_zero()) {
+    account.causes.push_back(
+        {CauseKind::waking, -account.wakings * mean_of(wake_w),
+         fmt::format("{} lies {:.1f} W above {}, which the loads pay once together and each by itself apart",
+                     waking->condition, mean_of(wake_w), base.condition)});
+  }
+
+  add_gpu_wakings(account, results, loads);
+
+  Cause lost{CauseKind::lost_work};
+  std::vector<std::string> losses;
+  double earlier_rises_w = 0;
+  for (const std::string& load : loads) {
+    double rise_w = results.find(load)->watts - (waking != nullptr ? waking->watts : base.watts);
+    if (const auto loss = std::ranges::find(row.lost_work, load, &LostWork::load);
+        loss != row.lost_work.end()) {
+      lost.watts -= loss->share * rise_w;
+      losses.push_back(fmt::format("{} did {:.0f} % less work than alone, where it costs {:.1f} W", load,
+                                   100 * loss->share, rise_w));
+      rise_w *= 1 - loss->share;
+    }
+    account.product_w2 += rise_w * std::exchange(earlier_rises_w, earlier_rises_w + rise_w);
+  }
+  if (!losses.empty()) {
+    lost.evidence = join(losses, "; ");
+    account.causes.push_back(lost);
+  }
+  for (const Cause& cause : account.causes) {
+    account.rest_w -= cause.watts;
+  }
+  return account;
+}
+
+struct Pattern {
+  double coefficient = 0;
+  double standard_error = 0;
+  std::size_t combinations = 0;
+  double chi_squared = 0;
+};
+
+/// Even the right pattern holds only roughly.
+double variance_of(const Account& account) {
+  return std::pow(account.standard_error_w, 2) + std::pow(0.02 * account.rest_w, 2) + 1e-9;
+}
+
+/// Fits what is left of each interaction as one coefficient times its `size`, by weighted least squares.
+Pattern fit_pattern(const std::vector<const Account*>& accounts, double Account::* size) {
+  double moment = 0;
+  double weight = 0;
+  double error = 0;
+  for (const Account* account : accounts) {
+    moment += account->*size * account->rest_w / variance_of(*account);
+    weight += std::pow(account->*size, 2) / variance_of(*account);
+    // Combinations share their baseline and their single loads, so their errors may all lean one way.
+    error += std::abs(account->*size) / std::sqrt(variance_of(*account));
+  }
+  return {moment / weight, error / weight, accounts.size()};
+}
+
+/// The one coefficient by which `size` gives what is left of each of these interactions, if there is one.
+std::optional<Pattern> pattern_in(const std::vector<const Account*>& accounts, double Account::* size) {
+  Pattern pattern = fit_pattern(accounts, size);
+  std::vector<const Account*> fitting;
+  for (const Account* account : accounts) {
+    const double foretold_w = pattern.coefficient * (account->*size);
+    const double miss_w = std::abs(account->rest_w - foretold_w);
+    pattern.chi_squared += miss_w * miss_w / variance_of(*account);
+    if (miss_w <= pattern_tolerance * std::abs(foretold_w) + 3 * account->standard_error_w) {
+      fitting.push_back(account);
+    }
+  }
+  const auto is_clear = [](const Pattern& fit) { return std::abs(fit.coefficient) > 3 * fit.standard_error; };
+  // A few combinations may miss the pattern, but it must not rest on them.
+  const bool holds = 5 * (accounts.size() - fitting.size()) <= accounts.size() && is_clear(pattern) &&
+                     is_clear(fit_pattern(fitting, size));
+  return holds ? std::optional(pattern) : std::nullopt;
+}
+
+/// The other combinations must show the pattern by themselves, or one large interaction would pass for it.
+std::optional<Pattern> pattern_for(const Account& account, const std::vector<Account>& all,
+                                   double Account::* size) {
+  std::vector<const Account*> peers;
+  for (const Account& other : all) {
+    if (other.row->baseline == account.row->baseline && other.row->condition != account.row->condition &&
+        !other.throttling) {
+      peers.push_back(&other);
+    }
+  }
+  const auto foretold = peers.size() >= least_other_pairs ? pattern_in(peers, size) : std::nullopt;
+  if (!foretold) {
+    return std::nullopt;
+  }
+  peers.push_back(&account);
+  // Pairs of one size cannot tell a constant from a product.
+  const auto [smallest, largest] =
+      std::ranges::minmax(peers, {}, [](const Account* peer) { return std::abs(peer->product_w2); });
+  if (std::abs(largest->product_w2) < 2 * std::abs(smallest->product_w2)) {
+    return std::nullopt;
+  }
+  const double noise_w = 3 * std::hypot(account.standard_error_w, foretold->standard_error * (account.*size));
+  const bool explains_all = std::abs(account.rest_w - foretold->coefficient * (account.*size)) <=
+                            pattern_tolerance * std::abs(account.rest_w) + noise_w;
+  const auto with_this = explains_all ? pattern_in(peers, size) : std::nullopt;
+  return with_this ? with_this : foretold;
+}
+
+Cause cause_from_curve(const Account& account, const SupplyCurve& curve, double behind_supply_w,
+                       const Scale& scale) {
+  const double slope =
+      std::sqrt(curve.c1 * curve.c1 + 4 * curve.c2_per_w * (account.row->measured_w - curve.c0_w));
+  return {CauseKind::supply_curvature, account.row->interaction_w - slope * behind_supply_w,
+          fmt::format("the supply's curve gives this much; behind it the interaction is {:.1f} W{}",
+                      behind_supply_w, meter_caveat(scale))};
+}
+
+std::optional<Cause> cause_from_pattern(const Account& account, const std::vector<Account>& all,
+                                        const Scale& scale) {
+  const auto product = pattern_for(account, all, &Account::product_w2);
+  auto constant = account.has_waking_baseline ? std::nullopt : pattern_for(account, all, &Account::wakings);
+  if (constant && constant->coefficient >= 0) {
+    constant.reset();
+  }
+  // Noisy interactions can fit both.
+  const auto prevails = [](const Pattern& pattern, const std::optional<Pattern>& rival) {
+    constexpr double clear_chi_squared = 4;
+    return !rival || pattern.chi_squared + clear_chi_squared < rival->chi_squared;
+  };
+  if (product && prevails(*product, constant)) {
+    return Cause{
+        CauseKind::supply_curvature, product->coefficient * account.product_w2,
+        fmt::format(
+            "in {} combinations of unlike size the interaction is {:.3g}/W times the product of the rises{}",
+            product->combinations, product->coefficient, meter_caveat(scale))};
+  }
+  if (constant && prevails(*constant, product)) {
+    return Cause{
+        CauseKind::waking, constant->coefficient * account.wakings,
+        fmt::format(
+            "{} combinations of unlike size all fall short by about the same; measure `awake` to be sure",
+            constant->combinations)};
+  }
+  return std::nullopt;
+}
+
+/// For what is left, from evidence that does not give its size or from a pattern.
+std::optional<Cause> cause_of_rest(const Account& account, const std::vector<Account>& all,
+                                   const Results& results, const std::optional<std::string>& apparent_power) {
+  // Neither can add watts.
+  if (account.row->interaction_w < 0 && account.throttling) {
+    return Cause{CauseKind::throttling, account.rest_w, *account.throttling};
+  }
+  if (const auto cap = signs_of_a_cap(*account.row, results); cap && account.rest_w < 0) {
+    return Cause{CauseKind::lost_work, account.rest_w, *cap};
+  }
+  if (apparent_power) {
+    return Cause{CauseKind::apparent_power, account.rest_w,
+                 *apparent_power + ", and volt-amperes do not add up"};
+  }
+  if (const auto& behind = account.row->behind_supply; behind && results.supply) {
+    return cause_from_curve(account, *results.supply, behind->interaction_w, results.meter.scale);
+  }
+  return cause_from_pattern(account, all, results.meter.scale);
+}
+
+/// The interactions of the pairs inside a larger combination, less the parts that its own causes cover.
+std::optional<Cause> cause_from_pairs(const Account& account, const std::vector<Account>& all) {
+  const std::vector<std::string> loads = loads_of(account.row->condition);
+  const auto is_among_loads = [&](const std::string& load) { return std::ranges::count(loads, load) > 0; };
+  Cause cause{CauseKind::pairs};
+  std::vector<std::string> parts;
+  for (const Account& pair : all) {
+    const std::vector<std::string> paired = loads_of(pair.row->condition);
+    if (loads.size() == 2 || paired.size() != 2 || pair.row->baseline != account.row->baseline ||
+        !std::ranges::all_of(paired, is_among_loads)) {
+      continue;
+    }
+    const bool shares_cause = account.of_rest && pair.of_rest && account.of_rest->kind == pair.of_rest->kind;
+    const double part_w = pair.rest_w - (shares_cause ? pair.of_rest->watts : 0);
+    if (std::abs(part_w) > 3 * pair.standard_error_w) {
+      cause.watts += part_w;
+      parts.push_back(fmt::format("{} by itself accounts for {:.1f} W", pair.row->condition, part_w));
+    }
+  }
+  cause.evidence = join(parts, "; ");
+  return parts.empty() ? std::nullopt : std::optional(cause);
+}
+
+/// The causes that have evidence of their own, less those too small to name. The verdict reports all lost
+/// work, so that is named whatever its size.
+std::vector<Cause> direct_causes(const Account& account) {
+  std::vector<Cause> causes = account.causes;
+  CauseKind holds_lost_work = CauseKind::lost_work;
+  if (std::optional<Cause> of_rest = account.of_rest) {
+    // A lower clock or a cap is why that work was lost.
+    if (const auto lost = std::ranges::find(causes, CauseKind::lost_work, &Cause::kind);
+        lost != causes.end() &&
+        (of_rest->kind == CauseKind::throttling || of_rest->kind == CauseKind::lost_work)) {
+      of_rest = {of_rest->kind, of_rest->watts + lost->watts, of_rest->evidence + "; " + lost->evidence};
+      holds_lost_work = of_rest->kind;
+      causes.erase(lost);
+    }
+    causes.push_back(*of_rest);
+  }
+  std::erase_if(causes, [&](const Cause& cause) {
+    const bool is_reported = cause.kind == holds_lost_work && !account.row->lost_work.empty();
+    return !is_reported && std::abs(cause.watts) < least_share * std::abs(account.row->interaction_w);
+  });
+  return causes;
+}
+
+std::vector<Cause> ranked_causes(const Account& account, const std::vector<Account>& all) {
+  const SuperpositionRow& row = *account.row;
+  std::vector<Cause> causes = direct_causes(account);
+  double unexplained_w = row.interaction_w;
+  for (const Cause& cause : causes) {
+    unexplained_w -= cause.watts;
+  }
+  const auto is_much_left = [&] {
+    const double left_w = std::abs(unexplained_w);
+    const bool is_mostly_left = left_w > (1 - least_share) * std::abs(row.interaction_w);
+    return is_mostly_left ||
+           left_w > std::max(pattern_tolerance * std::abs(row.interaction_w), 3 * account.standard_error_w);
+  };
+  if (const auto pairs = is_much_left() ? cause_from_pairs(account, all) : std::nullopt;
+      pairs && std::abs(unexplained_w - pairs->watts) < (1 - least_share) * std::abs(unexplained_w)) {
+    causes.push_back(*pairs);
+    unexplained_w -= pairs->watts;
+  }
+  if (is_much_left()) {
+    causes.push_back({CauseKind::unexplained, unexplained_w,
+                      fmt::format("{}; non-linearity of the meter or the supply cannot be ruled out",
+                                  causes.empty() ? "nothing that was recorded accounts for it"
+                                                 : "this much remains after the other causes")});
+  }
+  // What pulls the other way comes last.
+  std::ranges::stable_sort(causes, std::greater{},
+                           [&](const Cause& cause) { return cause.watts * row.interaction_w; });
+  return causes;
+}
+
+}  // namespace
+
+void explain_interactions(Results& results, std::span<const Phase> phases,
+                          const std::optional<std::string>& apparent_power) {
+  if (std::ranges::count(results.superposition, Verdict::not_additive, &SuperpositionRow::verdict) == 0) {
+    return;
+  }
+  const auto apparent = apparent_power ? apparent_power : signs_of_apparent_power(phases, results);
+  std::vector<Account> accounts;
+  for (SuperpositionRow& row : results.superposition) {
+    if (row.block_w.size() > 1) {
+      accounts.push_back(account_for(row, results, phases));
+    }
+  }
+  for (Account& account : accounts) {
+    account.of_rest = cause_of_rest(account, accounts, results, apparent);
+  }
+  for (const Account& account : accounts) {
+    if (account.row->verdict == Verdict::not_additive) {
+      account.row->causes = ranked_causes(account, accounts);
+    }
+  }
+}
+
+}  // namespace wattbench

@@ -1,0 +1,120 @@
+#include "analysis/superposition/comparison.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/stats/statistics.hpp"
+#include "analysis/superposition/superposition.hpp"
+#include "base/text/error.hpp"
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
+#include "domain/campaign/condition.hpp"
+
+namespace wattbench {
+namespace {
+
+/// `most_rounding_w` counts only if the blocks on each side agree exactly.
+Difference difference_between(const ByBlock& first_w, const ByBlock& second_w, double rounding_w,
+                              double most_rounding_w) {
+  Difference difference{mean_of(first_w) - mean_of(second_w)};
+  if (first_w.size() > 1 && second_w.size() > 1) {
+    const double tie_w =
+        hidden_by_tie_w(values_of(first_w), hidden_by_tie_w(values_of(second_w), most_rounding_w));
+    difference.interval = difference_of(estimate_of(values_of(first_w)), estimate_of(values_of(second_w)))
+                              .interval_95(std::max(rounding_w, tie_w));
+  }
+  return difference;
+}
+
+std::optional<Difference> difference_of_rises(const Results& first, const Results& second,
+                                              const std::string& condition) {
+  const ProfileRow* first_base = first.find(first.campaign.baseline);
+  const ProfileRow* second_base = second.find(first.campaign.baseline);
+  if (first_base == nullptr || second_base == nullptr || condition == first_base->condition) {
+    return std::nullopt;
+  }
+  const ByBlock first_w = combine(first.find(condition)->block_w, -1, first_base->block_w);
+  const ByBlock second_w = combine(second.find(condition)->block_w, -1, second_base->block_w);
+  const double rounding_w = first_base->rounding_w + second_base->rounding_w +
+                            first.find(condition)->rounding_w + second.find(condition)->rounding_w;
+  return first_w.empty() || second_w.empty()
+             ? std::nullopt
+             : std::optional(difference_between(first_w, second_w, rounding_w,
+                                                2 * (first.half_step_w() + second.half_step_w())));
+}
+
+void warn_of_meters(const Results& first, const Results& second, std::vector<std::string>& warnings) {
+  // Two machines can each have a P1 on /dev/ttyUSB0, and two files one name.
+  const bool is_one_meter =
+      first.campaign.channel == second.campaign.channel && first.campaign.host == second.campaign.host &&
+      first.meter.scale == second.meter.scale && first.campaign.kind != CampaignKind::import;
+  if (!is_one_meter && !(first.meter.scale_verified && second.meter.scale_verified)) {
+    warnings.emplace_back(
+        "The campaigns may have used different meters, whose scales are not both verified, so a difference "
+        "may be the meters' own. Use `calibrate --reference` on each.");
+  }
+  if (first.campaign.simulated != second.campaign.simulated) {
+    warnings.emplace_back("One of the campaigns is simulated, and the other is not.");
+  }
+  warnings.emplace_back(
+      "The intervals cover the spread between blocks, not whatever else changed between the two campaigns, "
+      "such as the room's temperature.");
+}
+
+}  // namespace
+
+Comparison compare(const Results& first, const Results& second) {
+  if (runs_tasks(first.campaign.kind) || runs_tasks(second.campaign.kind)) {
+    throw InputError(
+        "--against compares campaigns of loads. To compare programs, measure them in one campaign, where "
+        "they take turns: wattbench measure OLD NEW");
+  }
+  const double half_steps_w = first.half_step_w() + second.half_step_w();
+  Comparison comparison;
+  std::vector<std::string> unmatched;
+  for (const ProfileRow& row : first.profile) {
+    const ProfileRow* other = second.find(row.condition);
+    if (other == nullptr) {
+      unmatched.push_back(row.condition);
+      continue;
+    }
+    comparison.profile.push_back(
+        {row.condition,
+         difference_between(row.block_w, other->block_w, row.rounding_w + other->rounding_w, half_steps_w),
+         difference_of_rises(first, second, row.condition)});
+    if (row.rate && other->rate && std::abs(*row.rate / *other->rate - 1) > rate_tolerance) {
+      comparison.warnings.push_back(
+          fmt::format("{} ran at {} and at {}, so its difference is of unequal work. The plan equal-work has "
+                      "the same rates everywhere.",
+                      row.condition, format_with_prefix(*row.rate, row.rate_unit),
+                      format_with_prefix(*other->rate, other->rate_unit)));
+    }
+  }
+  if (comparison.profile.empty()) {
+    throw InputError("campaigns {} and {} have no condition in common", first.campaign.id,
+                     second.campaign.id);
+  }
+  for (const ProfileRow& row : second.profile) {
+    if (first.find(row.condition) == nullptr) {
+      unmatched.push_back(row.condition);
+    }
+  }
+  for (const SuperpositionRow& row : first.superposition) {
+    for (const SuperpositionRow& other : second.superposition) {
+      if (row.condition == other.condition && row.baseline == other.baseline) {
+        comparison.superposition.push_back(
+            {row.condition, row.baseline,
+             difference_between(row.block_w, other.block_w, row.rounding_w + other.rounding_w,
+                                static_cast<double>(2 * loads_of(row.condition).size()) * half_steps_w),
+             row.verdict, other.verdict});
+      }
+    }
+  }
+  if (!unmatched.empty()) {
+    comparison.warnings.push_back(fmt::format("Only one of the campaigns has {}.", join(unmatched)));
+  }
+  warn_of_meters(first, second, comparison.warnings);
+  return comparison;
+}
+
+}  // namespace wattbench

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "domain/results/results.hpp"
+
+namespace wattbench {
+
+/// Each is the first campaign's figure less the second's.
+struct Comparison {
+  struct Condition {
+    std::string condition;
+    Difference watts;
+    std::optional<Difference> rise;
+  };
+
+  struct Interaction {
+    std::string condition;
+    std::string baseline;
+    Difference watts;
+    Verdict verdict;
+    Verdict other_verdict;
+  };
+
+  std::vector<Condition> profile;
+  std::vector<Interaction> superposition;
+  std::vector<std::string> warnings;
+};
+
+/// By Welch's t on the two campaigns' blocks. Throws InputError if they have no condition in common.
+Comparison compare(const Results& first, const Results& second);
+
+}  // namespace wattbench

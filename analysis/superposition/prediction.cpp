@@ -1,0 +1,209 @@
+#include "analysis/superposition/prediction.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "analysis/stats/statistics.hpp"
+#include "analysis/superposition/load_levels.hpp"
+#include "base/text/error.hpp"
+#include "base/text/text.hpp"
+#include "domain/campaign/condition.hpp"
+
+namespace wattbench {
+namespace {
+
+/// Two rises whose product is this many times beyond any measured make an extrapolation of their interaction.
+constexpr double most_product_ratio = 1.5;
+/// The same for a mix's watts.
+constexpr double most_power_ratio = 1.05;
+
+/// The model as fitted to one block, or to the means, and perhaps without one condition.
+class Fit {
+ public:
+  Fit(const Results& results, std::optional<int> block, const ProfileRow* without = nullptr)
+      : results_(results), block_(block) {
+    for (const ProfileRow& row : results.profile) {
+      if (&row != without && !is_baseline(row.condition) && row.condition != results.campaign.baseline) {
+        (loads_of(row.condition).size() == 1 ? alone_ : combinations_).push_back(&row);
+      }
+    }
+  }
+
+  double watts(const std::vector<std::string>& loads) {
+    double sum_w = without_interactions_w(loads);
+    for (std::size_t first = 0; first < loads.size(); ++first) {
+      for (std::size_t second = first + 1; second < loads.size(); ++second) {
+        sum_w += interaction_w(loads[first], loads[second]);
+      }
+    }
+    return sum_w;
+  }
+
+  std::set<std::string> extrapolations;
+
+ private:
+  /// Not a number if the block lacks it.
+  [[nodiscard]] double watts_of(const ProfileRow& row) const {
+    if (!block_) {
+      return row.watts;
+    }
+    return row.block_w.contains(*block_) ? row.block_w.at(*block_) : std::nan("");
+  }
+
+  [[nodiscard]] double baseline_w(const std::string& condition, double otherwise_w) const {
+    const ProfileRow* row = results_.find(condition);
+    return row != nullptr ? watts_of(*row) : otherwise_w;
+  }
+
+  [[nodiscard]] double awake_w() const {
+    return baseline_w(std::string(awake_condition), baseline_w(results_.campaign.baseline, 0));
+  }
+
+  /// With all that the load wakes, and none of its work.
+  [[nodiscard]] double woken_w(const std::string& load) const {
+    return baseline_w(waking_baseline(load, load), awake_w());
+  }
+
+  double net_rise_w(const std::string& load) {
+    const Placement placement = place(load, alone_);
+    if (placement.is_outside()) {
+      extrapolations.insert(
+          fmt::format("{} lies {} that was measured, {}", load,
+                      placement.level > placement.measured.back().level ? "above the highest level"
+                                                                        : "below the lowest level",
+                      (placement.level > placement.measured.back().level ? placement.measured.back()
+                                                                         : placement.measured.front())
+                          .row->condition));
+    }
+    std::vector<Point> curve{{0, 0}};
+    for (const Placement::Level& measured : placement.measured) {
+      curve.push_back({measured.level, watts_of(*measured.row) - woken_w(load)});
+    }
+    return interpolate(curve, placement.level);
+  }
+
+  double without_interactions_w(const std::vector<std::string>& loads) {
+    double sum_w = awake_w();
+    std::set<std::string> woken;
+    for (const std::string& load : loads) {
+      sum_w += net_rise_w(load) +
+               (woken.insert(waking_baseline(load, load)).second ? woken_w(load) - awake_w() : 0);
+    }
+    return sum_w;
+  }
+
+  double interaction_w(const std::string& first, const std::string& second) {
+    const std::multiset<std::string> families{family_of(first), family_of(second)};
+    const double product_w2 = net_rise_w(first) * net_rise_w(second);
+    double moment = 0;
+    double weight = 0;
+    double largest_w2 = 0;
+    for (const ProfileRow* row : combinations_) {
+      const std::vector<std::string> pair = loads_of(row->condition);
+      if (pair.size() == 2 && families == std::multiset{family_of(pair[0]), family_of(pair[1])} &&
+          results_.find(pair[0]) != nullptr && results_.find(pair[1]) != nullptr) {
+        // A rise that the meter can hardly see must not scale up.
+        const auto seen_w = [this](const std::string& load) {
+          return std::max(std::abs(net_rise_w(load)), results_.resolution_w);
+        };
+        const double measured_w2 = seen_w(pair[0]) * seen_w(pair[1]);
+        moment += measured_w2 * (watts_of(*row) - without_interactions_w(pair));
+        weight += measured_w2 * measured_w2;
+        largest_w2 = std::max(largest_w2, measured_w2);
+      }
+    }
+    if (weight == 0) {
+      extrapolations.insert(fmt::format("{} and {} were never measured as a pair, and are taken to add up",
+                                        family_of(first), family_of(second)));
+      return 0;
+    }
+    if (std::abs(product_w2) > most_product_ratio * largest_w2) {
+      extrapolations.insert(fmt::format("{} and {} were measured as a pair only at lower levels",
+                                        family_of(first), family_of(second)));
+    }
+    return moment / weight * std::abs(product_w2);
+  }
+
+  const Results& results_;
+  std::optional<int> block_;
+  std::vector<const ProfileRow*> alone_;
+  std::vector<const ProfileRow*> combinations_;
+};
+
+}  // namespace
+
+PowerModel::PowerModel(const Results& results) : results_(results) {
+  if (results.find(results.campaign.baseline) == nullptr) {
+    throw InputError("campaign {} has no figure for {}, so nothing can be predicted from it",
+                     results.campaign.id, results.campaign.baseline);
+  }
+  for (const ProfileRow& row : results.profile) {
+    const std::vector<std::string> loads = loads_of(row.condition);
+    try {
+      Fit fit(results, std::nullopt, &row);
+      const double predicted_w = fit.watts(loads);
+      if (loads.size() > 1 || (loads.size() == 1 && fit.extrapolations.empty())) {
+        held_out_.push_back({row.condition, row.watts, predicted_w});
+      }
+    } catch (const InputError&) {
+      // Without this row, nothing is known of its load.
+      continue;
+    }
+  }
+}
+
+std::optional<double> PowerModel::held_out_error() const {
+  if (held_out_.empty()) {
+    return std::nullopt;
+  }
+  return std::sqrt(mean_by(
+      held_out_, [](const HeldOut& held) { return std::pow(held.predicted_w / held.measured_w - 1, 2); }));
+}
+
+Prediction PowerModel::predict(const std::string& mix) const {
+  if (const ProfileRow* row = results_.find(mix);
+      row != nullptr && (is_baseline(mix) || mix == results_.campaign.baseline)) {
+    return {mix, row->watts, row->interval};
+  }
+  const std::vector<std::string> loads = split(mix, '+');
+  Fit whole(results_, std::nullopt);
+  Prediction prediction{join(loads, "+"), whole.watts(loads)};
+  prediction.extrapolations.assign(whole.extrapolations.begin(), whole.extrapolations.end());
+  if (loads.size() > 2) {
+    const ProfileRow* measured = results_.find(prediction.mix);
+    prediction.extrapolations.push_back(fmt::format(
+        "the model knows only how pairs interact{}",
+        measured != nullptr ? fmt::format(", and this mix was measured at {:.1f} W", measured->watts) : ""));
+  }
+  const auto size_w = [](const ProfileRow& row) { return std::abs(row.watts); };
+  if (const double highest_w = size_w(std::ranges::max(results_.profile, {}, size_w));
+      std::abs(prediction.watts) > most_power_ratio * highest_w) {
+    prediction.extrapolations.push_back(
+        fmt::format("nothing above {:.1f} W was measured, so a power cap would not have shown", highest_w));
+  }
+
+  std::vector<double> by_block_w;
+  double rounding_w = 0;
+  for (const ProfileRow& row : results_.profile) {
+    rounding_w = std::max(rounding_w, row.rounding_w * static_cast<double>(2 * loads.size() - 1));
+  }
+  for (const auto& [block, unused] : results_.find(results_.campaign.baseline)->block_w) {
+    if (const double watts = Fit(results_, block).watts(loads); !std::isnan(watts)) {
+      by_block_w.push_back(watts);
+    }
+  }
+  if (by_block_w.size() > 1) {
+    const Estimate model_error{0, held_out_error().value_or(0) * prediction.watts,
+                               std::max<double>(2, static_cast<double>(held_out_.size()))};
+    const double tie_w =
+        hidden_by_tie_w(by_block_w, results_.half_step_w() * static_cast<double>(2 * loads.size() - 1));
+    const auto [low_w, high_w] = interval_of_amount(
+        prediction.watts, std::hypot(estimate_of(by_block_w).reach(0.025), model_error.reach(0.025)),
+        std::max(rounding_w, tie_w), by_block_w);
+    prediction.interval = {low_w, high_w};
+  }
+  return prediction;
+}
+
+}  // namespace wattbench

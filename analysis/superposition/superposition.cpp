@@ -1,0 +1,115 @@
+#include "analysis/superposition/superposition.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/stats/statistics.hpp"
+#include "analysis/superposition/verdict.hpp"
+#include "domain/campaign/condition.hpp"
+
+namespace wattbench {
+namespace {
+
+/// The mean of `values` in the blocks that `among` has.
+double mean_among(const ByBlock& values, const ByBlock& among) { return mean_of(combine(values, 0, among)); }
+
+/// Nothing if no block holds the combination, each of its loads and the baseline.
+std::optional<SuperpositionRow> judge(const Results& results, const ProfileRow& together,
+                                      const ProfileRow& base, const VerdictRule& rule) {
+  const std::vector<std::string> loads = loads_of(together.condition);
+  std::vector<ByBlock> rises_w;
+  ByBlock predicted_w = base.block_w;
+  double rounding_w = together.rounding_w + static_cast<double>(loads.size() - 1) * base.rounding_w;
+  for (const std::string& load : loads) {
+    const ProfileRow& alone = *results.find(load);
+    rises_w.push_back(combine(alone.block_w, -1, base.block_w));
+    predicted_w = combine(predicted_w, 1, rises_w.back());
+    rounding_w += alone.rounding_w;
+  }
+  const ByBlock interaction_w = combine(together.block_w, -1, predicted_w);
+  if (interaction_w.empty()) {
+    return std::nullopt;
+  }
+
+  double least_rise_w = HUGE_VAL;
+  for (const ByBlock& rise_w : rises_w) {
+    least_rise_w = std::min(least_rise_w, std::abs(mean_among(rise_w, interaction_w)));
+  }
+  const std::vector<double> interactions_w = values_of(interaction_w);
+  const double tie_w =
+      hidden_by_tie_w(interactions_w, static_cast<double>(2 * loads.size()) * results.half_step_w());
+  const std::vector<double> predicted_rises_w =
+      values_of(combine(combine(predicted_w, -1, base.block_w), 0, interaction_w));
+  const Decision decision = decide(
+      {interactions_w, predicted_rises_w, rounding_w, least_rise_w < results.resolution_w, tie_w}, rule);
+  return SuperpositionRow{
+      .condition = together.condition,
+      .baseline = base.condition,
+      .predicted_w = mean_among(predicted_w, interaction_w),
+      .measured_w = mean_among(together.block_w, interaction_w),
+      .interaction_w = mean_of(interactions_w),
+      .interval = interval_95(interactions_w, std::max(rounding_w, tie_w)),
+      .decision_interval = decision.interval,
+      .margin_w = decision.margin_w,
+      .verdict = decision.verdict,
+      .trivial = decision.verdict != Verdict::not_additive && least_rise_w < decision.margin_w,
+      .more_blocks = decision.more_blocks,
+      .needs_finer_meter = decision.needs_finer_meter,
+      .block_w = interaction_w,
+      .rounding_w = rounding_w};
+}
+
+}  // namespace
+
+std::vector<SuperpositionRow> superposition_of(const Results& results) {
+  std::vector<const ProfileRow*> combinations;
+  for (const ProfileRow& row : results.profile) {
+    const std::vector<std::string> loads = loads_of(row.condition);
+    if (results.blocks > 0 && loads.size() > 1 &&
+        std::ranges::all_of(loads, [&](const std::string& load) { return results.find(load) != nullptr; })) {
+      combinations.push_back(&row);
+    }
+  }
+  const Campaign& campaign = results.campaign;
+  std::vector<std::pair<const ProfileRow*, const ProfileRow*>> tests;
+  for (const ProfileRow* together : combinations) {
+    std::vector<std::string> baselines{campaign.baseline};
+    if (const auto loads = loads_of(together->condition);
+        loads.size() == 2 && waking_baseline(loads[0], loads[1]) != campaign.baseline) {
+      baselines.push_back(waking_baseline(loads[0], loads[1]));
+    }
+    for (const std::string& baseline : baselines) {
+      if (const ProfileRow* base = results.find(baseline)) {
+        tests.emplace_back(together, base);
+      }
+    }
+  }
+  // A pair's second baseline is a second chance of a false `not additive`.
+  const VerdictRule rule{{campaign.margin.share, std::max(campaign.margin.least_w, results.resolution_w)},
+                         campaign.alpha,
+                         tests.size()};
+  std::vector<SuperpositionRow> rows;
+  for (const auto& [together, base] : tests) {
+    if (auto row = judge(results, *together, *base, rule)) {
+      rows.push_back(std::move(*row));
+    }
+  }
+  return rows;
+}
+
+std::vector<LostWork> lost_work_in(const Observations& observations, const std::string& combination) {
+  std::vector<LostWork> lost;
+  for (const std::string& load : loads_of(combination)) {
+    const ByBlock alone = observations.find(load)->work_rate(load);
+    const ByBlock shortfall = combine(alone, -1, observations.find(combination)->work_rate(load));
+    if (shortfall.empty()) {
+      continue;
+    }
+    if (const double share = mean_of(shortfall) / mean_among(alone, shortfall); share > rate_tolerance) {
+      lost.push_back({load, share});
+    }
+  }
+  return lost;
+}
+
+}  // namespace wattbench

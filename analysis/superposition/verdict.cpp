@@ -1,0 +1,83 @@
+#include "analysis/superposition/verdict.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "analysis/stats/statistics.hpp"
+
+namespace wattbench {
+namespace {
+
+constexpr int most_blocks_foreseen = 1000;
+/// The normal deviate that gives four chances in five.
+constexpr double likely_enough = 0.84;
+
+/// Each block's interaction plus `weight` times its predicted rise.
+Estimate shifted(const Evidence& evidence, double weight) {
+  std::vector<double> values(evidence.interactions_w.size());
+  std::ranges::transform(
+      evidence.interactions_w, evidence.predicted_rises_w, values.begin(),
+      [weight](double interaction_w, double rise_w) { return interaction_w + weight * rise_w; });
+  return estimate_of(values);
+}
+
+/// If the mean and the spread stay as they are.
+std::optional<int> blocks_to_clear(double distance_w, const Estimate& now, double tail) {
+  const int blocks = static_cast<int>(now.degrees_of_freedom) + 1;
+  const double deviation_w = now.standard_error * std::sqrt(blocks);
+  for (int more = 1; distance_w > 0 && more <= most_blocks_foreseen; more += 1 + more / 8) {
+    const Estimate then{0, deviation_w / std::sqrt(blocks + more), blocks + more - 1.0};
+    if (then.reach(tail) + likely_enough * then.standard_error < distance_w) {
+      return more;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Decision decide(const Evidence& evidence, const VerdictRule& rule) {
+  const double rise_w = mean_of(evidence.predicted_rises_w);
+  const double margin_w = std::max(rule.margin.share * std::abs(rise_w), rule.margin.least_w);
+  if (evidence.interactions_w.size() < 2) {
+    return {.margin_w = margin_w};
+  }
+
+  // A margin that is a share of the rise is itself measured, so its noise belongs in the standard error.
+  const double share = margin_w > rule.margin.least_w ? std::copysign(rule.margin.share, rise_w) : 0;
+  const Estimate against_upper = shifted(evidence, -share);
+  const Estimate against_lower = shifted(evidence, share);
+  const double interaction_w = mean_of(evidence.interactions_w);
+  const double widening_w = std::max(evidence.rounding_w, evidence.tie_w);
+
+  const WattRange narrow{interaction_w - against_lower.reach(rule.alpha) - widening_w,
+                         interaction_w + against_upper.reach(rule.alpha) + widening_w};
+  if (-margin_w < narrow.low_w && narrow.high_w < margin_w && !evidence.has_unseen_rise) {
+    return {Verdict::additive, narrow, margin_w};
+  }
+
+  const Estimate& nearer = interaction_w > 0 ? against_upper : against_lower;
+  const auto tested = static_cast<double>(rule.combinations_tested);
+  const double wide_w = nearer.reach(rule.alpha / tested) + widening_w;
+  const WattRange wide{interaction_w - wide_w, interaction_w + wide_w};
+  const auto is_outside = [margin_w](WattRange range) {
+    return range.low_w > margin_w || range.high_w < -margin_w;
+  };
+  if (is_outside(wide)) {
+    return {Verdict::not_additive, wide, margin_w};
+  }
+
+  Decision decision{Verdict::inconclusive, is_outside(narrow) ? wide : narrow, margin_w};
+  const bool leans_additive = std::abs(interaction_w) < margin_w;
+  const double distance_w = std::abs(std::abs(interaction_w) - margin_w) - evidence.rounding_w;
+  decision.needs_finer_meter = (leans_additive && evidence.has_unseen_rise) ||
+                               (distance_w <= 0 && evidence.rounding_w >= margin_w / 4);
+  if (!decision.needs_finer_meter) {
+    decision.more_blocks =
+        blocks_to_clear(distance_w, nearer, leans_additive ? added_look_alpha : added_look_alpha / tested);
+  }
+  return decision;
+}
+
+}  // namespace wattbench

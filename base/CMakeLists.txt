@@ -1,0 +1,4 @@
+add_layer(base
+  USES fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE Boost::headers PkgConfig::libsystemd PkgConfig::libutf8proc PkgConfig::tomlplusplus)
+target_compile_definitions(base PRIVATE BOOST_PROCESS_USE_STD_FS)

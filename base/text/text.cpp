@@ -1,0 +1,142 @@
+#include "base/text/text.hpp"
+
+#include <fmt/format.h>
+
+#include <utf8proc.h>
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+#include <fstream>
+#include <memory>
+#include <numeric>
+#include <sstream>
+#include <utility>
+
+namespace wattbench {
+namespace {
+
+char lower(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const auto first = text.find_first_not_of(blanks);
+  return first == std::string_view::npos ? std::string_view{}
+                                         : text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string to_lower(std::string_view text) {
+  std::string lowered(text);
+  std::ranges::transform(lowered, lowered.begin(), lower);
+  return lowered;
+}
+
+bool equal_ignoring_case(std::string_view left, std::string_view right) {
+  return std::ranges::equal(left, right, {}, lower, lower);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> pieces;
+  while (true) {
+    const auto end = text.find(separator);
+    pieces.emplace_back(trim(text.substr(0, end)));
+    if (end == std::string_view::npos) {
+      return pieces;
+    }
+    text.remove_prefix(end + 1);
+  }
+}
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
+  return fmt::format("{}", fmt::join(pieces, separator));
+}
+
+std::string quote(std::string_view text) {
+  constexpr std::size_t most_bytes = 120;
+  return fmt::format("{:?}{}", text.substr(0, most_bytes), text.size() > most_bytes ? "..." : "");
+}
+
+std::string printable(const std::string& text) {
+  std::string shown;
+  for (const char letter : text) {
+    const bool is_control = static_cast<unsigned char>(letter) < 0x20 || letter == '\x7f';
+    shown += is_control ? fmt::format("\\x{:02x}", static_cast<int>(letter)) : std::string(1, letter);
+  }
+  return shown;
+}
+
+std::optional<std::string> likely_meant(std::string_view typed, const std::vector<std::string>& known) {
+  // Levenshtein's distance, a row at a time.
+  const auto slips_from = [&](const std::string& word) {
+    std::vector<std::size_t> row(word.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : to_lower(typed)) {
+      std::size_t diagonal = row[0]++;
+      for (std::size_t place = 1; place < row.size(); ++place) {
+        const std::size_t replaced = diagonal + (letter == word[place - 1] ? 0 : 1);
+        diagonal = std::exchange(row[place], std::min({replaced, row[place] + 1, row[place - 1] + 1}));
+      }
+    }
+    return row.back();
+  };
+  const std::size_t most_slips = typed.size() > 5 ? 2 : 1;
+  const auto nearest = std::ranges::min_element(known, {}, slips_from);
+  return nearest != known.end() && slips_from(*nearest) <= most_slips ? std::optional(*nearest)
+                                                                      : std::nullopt;
+}
+
+std::string count_of(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::optional<std::string> read_text(const std::filesystem::path& path) {
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) {
+    return std::nullopt;
+  }
+  std::ostringstream text;
+  text << file.rdbuf();
+  return std::move(text).str();
+}
+
+std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> entries;
+  std::error_code vanished;
+  for (std::filesystem::directory_iterator entry(folder, vanished);
+       entry != std::filesystem::directory_iterator(); entry.increment(vanished)) {
+    entries.push_back(entry->path());
+  }
+  return entries;
+}
+
+std::optional<std::string> field_of(std::string_view lines, std::string_view key) {
+  for (const std::string_view line : split(lines, '\n')) {
+    const auto separator = line.find_first_of(":=");
+    if (separator != std::string_view::npos && trim(line.substr(0, separator)) == key) {
+      return std::string(trim(line.substr(separator + 1)));
+    }
+  }
+  return std::nullopt;
+}
+
+namespace {
+
+std::string mapped_text(std::string_view text, int options) {
+  utf8proc_uint8_t* bytes = nullptr;
+  const utf8proc_ssize_t length =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &bytes,
+                   static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | options));
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(bytes, std::free);
+  return length < 0 ? std::string(text) : std::string(bytes, bytes + length);
+}
+
+}  // namespace
+
+std::string composed(std::string_view text) { return mapped_text(text, 0); }
+
+std::string folded(std::string_view text) { return mapped_text(text, UTF8PROC_CASEFOLD); }
+
+}  // namespace wattbench

@@ -1,0 +1,77 @@
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "cli/options/common_options.hpp"
+#include "client/interrupt.hpp"
+#include "client/own_engine.hpp"
+#include "firmware-bridge/virtual/virtual_meter.hpp"
+#include "report/terminal/console.hpp"
+#include "store/campaigns/campaigns.hpp"
+#include "workloads/loads/catalogue.hpp"
+
+namespace wattbench {
+namespace {
+
+/// The demo promises three minutes. A slow machine shows the blocks that it finished by then.
+constexpr Nanoseconds time_allowed = 170s;
+
+/// It watches only this process tree, so that a busy machine still gives a clear picture.
+MeterModel demo_model() {
+  MeterModel model{.period = 100ms};
+  ChannelModel& channel = *model.channels.front();
+  channel.watched_pid = getpid();
+  // Steeper than a real machine, so that five short blocks can tell.
+  channel.memory_w_per_gb_s = 6;
+  channel.disk_w_per_100_mb_s = 25;
+  channel.net_w_per_gbit_s = 20;
+  channel.interactions.push_back({{.memory_bytes_per_s = 5e7, .net_bits_per_s = 1e7}, -15});
+  return model;
+}
+
+/// The machine's default loads, less the GPU if there are four without it: each one more adds a third to the
+/// time.
+std::vector<std::string> demo_loads(const Site& site) {
+  auto [loads, omissions] = default_loads(site);
+  std::ranges::for_each(omissions, say);
+  loads.resize(std::min<std::size_t>(loads.size(), 4));
+  return loads;
+}
+
+int demo(const Arguments& arguments) {
+  Interrupt interrupt;
+  const std::jthread timer = interrupt.request_after(time_allowed);
+  say("Real loads, measured by a virtual meter. Its model adds up, but for 15 W that it takes off when "
+      "memory and network work together.");
+  const MeterModel model = demo_model();
+  const auto outlet = make_terminal_outlet(std::nullopt);
+  const VirtualMeter meter(model, *outlet);
+
+  Plan plan{.label = "demo",
+            .sources = {outlet->source()},
+            .channel = "P1",
+            .timing = {model.period, model.lag},
+            .blocks = 5,
+            .repeat_disturbed = false,
+            .phase = 1500ms};
+  plan.site.disks[Site::default_name] = std::filesystem::current_path();
+  plan.loads = demo_loads(plan.site);
+  const Results results = host_campaign(plan, new_campaign(CampaignKind::run), database_file(arguments),
+                                        arguments.has("json"), interrupt.token());
+  fmt::print(arguments.has("json") ? stderr : stdout,
+             "\nWith a real meter:\n  wattbench run --source serial:auto\n");
+  return results.superposition.empty() || results.campaign.status == CampaignStatus::failed ? EXIT_FAILURE
+                                                                                            : EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command demo_command() {
+  return {"demo",
+          "A short campaign of real loads against the virtual meter",
+          "wattbench demo",
+          {database_option(), json_option()},
+          demo};
+}
+
+}  // namespace wattbench

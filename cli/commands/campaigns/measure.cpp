@@ -1,0 +1,116 @@
+#include <set>
+
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
+#include "cli/options/task_command.hpp"
+#include "domain/campaign/condition.hpp"
+#include "workloads/tasks/parameters.hpp"
+
+namespace wattbench {
+namespace {
+
+constexpr int default_runs = 10;
+
+/// A command as it was typed, with places for parameters.
+struct Pattern {
+  std::string command;
+  std::string name;
+  std::string prepare;
+};
+
+std::vector<Pattern> patterns_in(const Arguments& arguments) {
+  const std::vector<std::string> commands = arguments.all("COMMAND");
+  const std::vector<std::string> names = arguments.all("name");
+  const std::vector<std::string> prepares = arguments.all("prepare");
+  if (commands.empty() ||
+      std::ranges::any_of(commands, [](const std::string& text) { return trim(text).empty(); })) {
+    throw InputError(
+        "give each command to measure in quotes, as in: wattbench measure 'gzip -c big' 'zstd -c big'");
+  }
+  if (!names.empty() && names.size() != commands.size()) {
+    throw InputError("give --name once for each of the {}, or not at all",
+                     count_of(commands.size(), "command"));
+  }
+  if (prepares.size() > 1 && prepares.size() != commands.size()) {
+    throw InputError("give --prepare once, or once for each of the {}", count_of(commands.size(), "command"));
+  }
+  std::vector<Pattern> patterns;
+  patterns.reserve(commands.size());
+  for (std::size_t index = 0; index < commands.size(); ++index) {
+    patterns.push_back({commands[index], names.empty() ? "" : names[index],
+                        prepares.empty() ? "" : prepares[std::min(index, prepares.size() - 1)]});
+  }
+  return patterns;
+}
+
+Task task_for(const Pattern& pattern, const ParameterValues& values) {
+  const std::string command = fill_command(pattern.command, values);
+  Task task = shell_task(command);
+  task.prepare = fill_command(pattern.prepare, values);
+  task.name = {pattern.name.empty() ? command : fill_name(pattern.name, values), "", values};
+  const ParameterValues shown = values_used_in(pattern.name.empty() ? pattern.command : pattern.name, values);
+  for (const auto& [name, value] : values) {
+    task.name.condition += shown.contains(name) ? "" : fmt::format(" ({}={})", name, value);
+  }
+  task.name.parameters["command"] = command;
+  return task;
+}
+
+std::vector<Task> tasks_in(const Arguments& arguments) {
+  const std::vector<ParameterValues> combinations = combinations_of(arguments.all("parameter"));
+  ParameterValues unused = combinations.front();
+  std::vector<Task> tasks;
+  for (const Pattern& pattern : patterns_in(arguments)) {
+    std::set<ParameterValues> seen;
+    for (const ParameterValues& all : combinations) {
+      const ParameterValues values = values_used_in(pattern.command + "\n" + pattern.prepare, all);
+      std::erase_if(unused, [&](const auto& entry) { return values.contains(entry.first); });
+      if (seen.insert(values).second) {
+        tasks.push_back(task_for(pattern, values));
+      }
+    }
+  }
+  if (!unused.empty()) {
+    throw InputError("no command has a place for the parameter {}; write {{{}}} in one",
+                     quote(unused.begin()->first), printable(unused.begin()->first));
+  }
+  return tasks;
+}
+
+int measure(const Arguments& arguments) {
+  TaskPlan plan{.kind = CampaignKind::measure, .tasks = tasks_in(arguments)};
+  // A command may be given twice, to see how far apart two measurements of one thing come out.
+  std::map<std::string, int> uses{{std::string(idle_condition), 1}};
+  for (Task& task : plan.tasks) {
+    if (const int use = ++uses[task.name.condition]; use > 1) {
+      task.name.condition += fmt::format(" ({})", use);
+    }
+    task.name.against = &task == &plan.tasks.front() ? "" : plan.tasks.front().name.condition;
+    task.ignores_exit_status = arguments.has("ignore-failure");
+    task.shows_output = arguments.has("show-output");
+  }
+  if (const auto runs = arguments.setting("warmup")) {
+    plan.warm_up_runs = static_cast<int>(runs->as(parse_integer, 0, 100'000));
+  }
+  return run_task_command(arguments, plan, default_runs, WithoutMeter::refuse);
+}
+
+}  // namespace
+
+Command measure_command() {
+  return {"measure", "Compare the time and energy of any programs",
+          "wattbench measure --source rapl: 'gzip -c big' 'zstd -{level} -c big' --parameter level=1,9",
+          with_task_options(
+              {{"COMMAND", "", "A command for sh, in quotes; the others are compared with the first", true},
+               {"name", "TEXT", "What to call it; once for each command (the command itself)", true},
+               {"warmup", "N", "Run each this often first, unmeasured (0)"},
+               {"prepare", "COMMAND", "Run this before each run, unmeasured; once, or once for each command",
+                true},
+               {"parameter", "NAME=A,B", "Measure once for each value in place of {NAME}", true},
+               {"ignore-failure", "", "Take any exit status for success"},
+               {"show-output", "", "Pass the commands' output to standard error"}},
+              default_runs),
+          measure};
+}
+
+}  // namespace wattbench

@@ -1,0 +1,170 @@
+#include <algorithm>
+#include <iostream>
+
+#include "base/text/limits.hpp"
+#include "base/text/text.hpp"
+#include "cli/next_steps.hpp"
+#include "cli/options/common_options.hpp"
+#include "client/background.hpp"
+#include "client/fleet/study.hpp"
+#include "client/interrupt.hpp"
+#include "client/own_engine.hpp"
+#include "client/via_service.hpp"
+#include "daemon/api/messages/status.hpp"
+#include "engine/design/peers.hpp"
+#include "engine/design/standard_plans.hpp"
+#include "report/terminal/console.hpp"
+#include "store/campaigns/campaigns.hpp"
+
+namespace wattbench {
+namespace {
+
+/// What the argument PLAN gives.
+struct PlanFile {
+  Plan for_every_host;
+  /// The tables under [hosts].
+  std::map<std::string, Plan> by_host;
+
+  [[nodiscard]] const Plan* find(const std::string& host) const {
+    const std::string machine = host.substr(host.rfind('@') + 1);
+    for (const std::string& name : {host, machine, machine.substr(0, machine.find('.'))}) {
+      if (by_host.contains(name)) {
+        return &by_host.at(name);
+      }
+    }
+    return nullptr;
+  }
+};
+
+Setting read_standard_input() {
+  std::string text(limits::document_bytes + 1, '\0');
+  text.resize(static_cast<std::size_t>(std::cin.read(text.data(), std::ssize(text)).gcount()));
+  if (text.size() > limits::document_bytes) {
+    throw InputError("the plan is larger than the limit of 1 MiB");
+  }
+  return parse_json_settings(text, "the plan");
+}
+
+PlanFile read_plan_file(const std::optional<std::string>& given) {
+  PlanFile file;
+  if (!given) {
+    return file;
+  }
+  if (const auto name = versioned_plan_name(*given); name && !std::filesystem::is_regular_file(*given)) {
+    file.for_every_host.name = *name;
+    return file;
+  }
+  Setting settings = given == "-" ? read_standard_input() : read_toml(*given);
+  Setting hosts;
+  if (const auto found = std::ranges::find(settings.children, "hosts", &Setting::key);
+      found != settings.children.end()) {
+    hosts = std::move(*found);
+    settings.children.erase(found);
+  }
+  if (hosts.shape != Setting::Shape::table) {
+    hosts.refuse("name the hosts with --hosts; a plan has a table [hosts.NAME] for what differs on one");
+  }
+  const std::filesystem::path base = std::filesystem::path(*given).parent_path();
+  apply_plan_settings(settings, file.for_every_host, base);
+  for (const Setting& host : hosts.entries()) {
+    apply_plan_settings(host, file.by_host[host.key] = file.for_every_host, base);
+  }
+  return file;
+}
+
+/// The file's plan for a host, with the options laid over it.
+Plan plan_from(const Arguments& arguments, const PlanFile& file, const std::string& host) {
+  const Plan* own = file.find(host);
+  if (own == nullptr && !file.by_host.empty()) {
+    say(fmt::format("The plan has no table for the host {}, which takes the common settings.", quote(host)));
+  }
+  Plan plan = own != nullptr ? *own : file.for_every_host;
+  std::map<std::string, std::string> keys{
+      {"source", "sources"}, {"disk", "disks"}, {"peer", "peers"}, {"max-write", "max_write"}};
+  for (const char* same : {"label", "notes", "study", "channel", "loads", "combinations", "blocks", "budget",
+                           "phase", "seed", "margin", "window", "lag", "accuracy"}) {
+    keys[same] = same;
+  }
+  apply_plan_settings(arguments.settings(keys), plan, ".");
+  plan.awake &= !arguments.has("no-awake");
+  plan.calibrate &= !arguments.has("no-calibrate");
+  plan.repeat_disturbed &= !arguments.has("no-repeat");
+  plan.supply_curve = given_supply_curve(arguments).value_or(plan.supply_curve);
+  return plan;
+}
+
+/// A request names no place, so a peer may be given only if the service would use it anyway.
+int run_in_service(const ServiceClient& service, Plan plan, const Arguments& arguments) {
+  const Interrupt interrupt;
+  if (!plan.site.peers.empty() &&
+      peers_used(plan.loads, plan.site) ==
+          peers_used(plan.loads, {.peers = peers_from(Json::parse(service.call("GET /v1/status")))})) {
+    plan.site.peers.clear();
+  }
+  if (!plan.site.disks.empty() || !plan.site.peers.empty()) {
+    throw InputError(
+        "the service uses only the disks and peers in its own configuration; name one of those in the load, "
+        "as in disk:nvme, or work without the service by giving --source");
+  }
+  return follow_campaign(service, service.call("POST /v1/campaigns", plan_to_json(plan)), arguments,
+                         interrupt);
+}
+
+int run(const Arguments& arguments) {
+  const PlanFile file = read_plan_file(arguments.get("PLAN"));
+  if (is_for_hosts(arguments)) {
+    return run_on_hosts(arguments, [&](const std::string& host) { return plan_from(arguments, file, host); });
+  }
+  const Plan plan = plan_from(arguments, file, this_clock().host);
+  if (arguments.has("detach") && !plan.sources.empty()) {
+    return run_in_background(plan, new_campaign(CampaignKind::run), database_file(arguments),
+                             arguments.has("json"));
+  }
+  if (const auto service = service_for(arguments, !plan.sources.empty())) {
+    return run_in_service(*service, plan, arguments);
+  }
+  const Interrupt interrupt;
+  return exit_status_for(host_campaign(plan, new_campaign(CampaignKind::run), database_file(arguments),
+                                       arguments.has("json"), interrupt.token()),
+                         database_file(arguments));
+}
+
+}  // namespace
+
+Command run_command() {
+  return {
+      "run", "Run a campaign: the watts of each load, and whether they add up",
+      "wattbench run --source serial:/dev/ttyUSB0 --channel P1 --loads cpu@50%,disk@100MB/s",
+      with_fleet_options(
+          with_timing_options(
+              {{"PLAN", "",
+                "A TOML plan, standard, equal-work, or - for JSON on standard input; options override it"},
+               source_option(),
+               channel_option(),
+               {"loads", "LIST", "COMPONENT[.KIND][:DEVICE][@LEVEL],... (whatever this machine has)", true},
+               {"combinations", "LIST", "As in cpu+disk (every pair, and all together where that fits)",
+                true},
+               {"blocks", "N",
+                "Run each condition exactly this often (until every verdict is decided, at most 30)"},
+               {"budget", "TIME", "The longest that it may take to decide (3h)"},
+               {"phase", "TIME", "How long it runs each time (10s, or more for a slow meter)"},
+               {"seed", "N", "Fixes the random order (a new one, which is stored)"},
+               margin_option(),
+               {"no-awake", "", "Leave out the awake baselines"},
+               {"no-calibrate", "", "With no timing known, assume the meter's and do not fit it"},
+               {"no-repeat", "", "Do not repeat a phase that other programs disturbed"},
+               supply_curve_option(),
+               {"disk", "[NAME=]FOLDER", "Where disk loads put their scratch file (the current folder)",
+                true},
+               {"peer", "[NAME=]HOST[:PORT]", "A machine that runs `wattbench peer`, for net loads", true},
+               {"max-write", "SIZE", "The most that a campaign may write (50GB)"},
+               label_option(),
+               notes_option(),
+               detach_option(),
+               database_option(),
+               json_option()}),
+          "Joins runs on several machines, for `report` (with --hosts, a new name)"),
+      run};
+}
+
+}  // namespace wattbench

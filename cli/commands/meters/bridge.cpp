@@ -1,0 +1,95 @@
+#include "base/os/wait.hpp"
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
+#include "cli/options/common_options.hpp"
+#include "client/interrupt.hpp"
+#include "engine/recorder/recorder.hpp"
+#include "firmware-bridge/clamps.hpp"
+#include "firmware-bridge/mqtt/republisher.hpp"
+#include "report/terminal/console.hpp"
+
+namespace wattbench {
+namespace {
+
+struct Bridge {
+  std::string source = "serial:auto";
+  BridgeSettings settings;
+};
+
+std::string checked_source(const std::string& url) {
+  const SourceUrl parts = parse_source_url(url);
+  if (parts.scheme != "serial") {
+    throw InputError("a bridge republishes a serial meter, as in serial:auto or serial:/dev/ttyUSB0");
+  }
+  if (has_clamp_options(parts)) {
+    throw InputError(
+        "a bridge passes readings on as they are; put a channel's name, gain and turns in the source of the "
+        "machine that reads it");
+  }
+  make_source(url);
+  return url;
+}
+
+Bridge bridge_from(const Arguments& arguments) {
+  Bridge bridge;
+  const SettingReaders readers{
+      {"source", [&](const Setting& url) { bridge.source = url.as(checked_source); }},
+      {"to", [&](const Setting& url) { bridge.settings.to = url.text(); }},
+      {"qos",
+       [&](const Setting& level) {
+         bridge.settings.quality = static_cast<QualityOfService>(level.as(parse_integer, 0, 2));
+       }},
+      {"frames_only", [&](const Setting& flag) { bridge.settings.has_key_topics = !flag.flag(); }}};
+  if (const auto file = arguments.get("config")) {
+    read_entries(read_toml(*file), readers);
+  }
+  read_entries(arguments.settings(
+                   {{"source", "source"}, {"to", "to"}, {"qos", "qos"}, {"frames-only", "frames_only"}}),
+               readers);
+  if (bridge.settings.to.empty()) {
+    throw InputError(
+        "name the broker and topic{}, as in --to mqtt://localhost/emon/NODE",
+        arguments.has("config") ? " with `to` in " + *arguments.get("config") + ", or here" : "");
+  }
+  return bridge;
+}
+
+int run_bridge(const Arguments& arguments) {
+  const Interrupt interrupt;
+  const Nanoseconds duration = given_duration(arguments);
+  const Bridge bridge = bridge_from(arguments);
+  Republisher republisher(bridge.settings, say);
+  {
+    // A meter that is missing at boot, or unplugged later, is waited for.
+    Recorder recorder(std::nullopt, say);
+    const auto subscription = recorder.subscribe([&](const SourceStatus& source) {
+      Frame frame = *source.latest;
+      frame.samples.insert(frame.samples.end(), source.latest_left_out.begin(), source.latest_left_out.end());
+      republisher.add(frame);
+    });
+    recorder.add({bridge.source, make_source(bridge.source)});
+    rest_for(duration, interrupt.token());
+    recorder.finish();
+  }
+  if (const std::int64_t left = republisher.finish(); left > 0) {
+    throw Failure("{} never reached the broker", count_of(static_cast<std::size_t>(left), "frame"));
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command bridge_command() {
+  return {"bridge",
+          "Republish a serial meter to an MQTT broker, for several machines and emoncms",
+          "wattbench bridge --source serial:auto --to mqtt://localhost/emon/lab",
+          {{"source", "URL", "The serial meter (serial:auto)"},
+           {"to", "URL", "The broker and the node's topic: mqtt://HOST/emon/NODE"},
+           {"qos", "0|1|2", "MQTT's quality of service (1)"},
+           {"frames-only", "", "Leave out emonHub's topics, one for each key"},
+           {"config", "FILE", "A TOML file with source, to, qos and frames_only; options override it"},
+           duration_option()},
+          run_bridge};
+}
+
+}  // namespace wattbench

@@ -1,0 +1,144 @@
+#include <algorithm>
+
+#include "base/text/json.hpp"
+#include "base/text/text.hpp"
+#include "cli/doctor/findings.hpp"
+#include "cli/options/common_options.hpp"
+#include "client/interrupt.hpp"
+#include "client/via_service.hpp"
+#include "domain/campaign/enum_names.hpp"
+#include "engine/calibration/sensor_match.hpp"
+#include "machine/sensors/hardware.hpp"
+#include "report/terminal/table.hpp"
+
+namespace wattbench {
+namespace {
+
+/// Nothing if the service is not running or records nothing. Otherwise the command that uses its meter.
+std::optional<std::string> examine_service(const Arguments& arguments, Findings& findings) {
+  try {
+    const auto service = service_for(arguments);
+    if (!service) {
+      findings.push_back({"service", Health::absent, "not in use",
+                          "for campaigns that outlive your login, install the package and start wattbenchd"});
+      return std::nullopt;
+    }
+    const Json status = Json::parse(service->call("GET /v1/status"));
+    std::optional<std::string> command;
+    for (const Json& source : status.at("sources")) {
+      const bool is_recording = source.at("state") == "recording";
+      findings.push_back({"service", is_recording ? Health::ok : Health::warning,
+                          fmt::format("{} {}", is_recording ? "it records" : "it has no readings from",
+                                      source.at("source").get<std::string>()),
+                          source.at("gap_reason").is_null() ? "" : source.at("gap_reason")});
+      command = is_recording ? std::optional("wattbench run") : command;
+    }
+    for (const std::string warning : status.at("warnings")) {
+      findings.push_back({"service", Health::warning, warning, ""});
+    }
+    return command;
+  } catch (const Failure& failure) {
+    findings.push_back({"service", Health::warning, "it cannot be used", failure.what()});
+    return std::nullopt;
+  }
+}
+
+/// A built-in sensor sees only some of the loads.
+std::vector<std::string> loads_seen_by(const WorkingMeter& meter, const WorkingTools& tools) {
+  if (meter.reach.scope == MeterScope::machine) {
+    return tools.loads;
+  }
+  std::vector<std::string> loads = tools.loads;
+  std::erase_if(loads, [&](const std::string& load) {
+    return !meter.reach.sees_cpu() || (load != "cpu" && load != "memory");
+  });
+  if (const std::vector<std::string> gpus = gpus_seen_by(meter.reach, tools.devices); !gpus.empty()) {
+    const std::string device = gpus.front() == "0" ? "" : ":" + gpus.front();
+    loads.insert(loads.end(), {"gpu.compute" + device, "gpu.memory" + device});
+  }
+  return loads;
+}
+
+/// Reading such a sensor beside another meter would raise that meter's idle power.
+bool keeps_a_card_awake(const WorkingMeter& meter) {
+  return meter.reach.scope == MeterScope::gpu &&
+         std::ranges::any_of(graphics_cards(), [&](const GraphicsCard& card) {
+           return card.pci_address == meter.reach.card && card.may_sleep;
+         });
+}
+
+std::string campaign_command(std::vector<WorkingMeter> meters, const WorkingTools& tools) {
+  // The one that sees most goes first, and the built-in ones are recorded beside it.
+  std::ranges::stable_sort(meters, {}, [&](const WorkingMeter& meter) {
+    return std::pair(meter.is_built_in, -std::ssize(loads_seen_by(meter, tools)));
+  });
+  if (meters.empty() || loads_seen_by(meters.front(), tools).empty()) {
+    return "wattbench demo";
+  }
+  meters.erase(std::remove_if(meters.begin() + 1, meters.end(), keeps_a_card_awake), meters.end());
+  const WorkingMeter& first = meters.front();
+  std::string command = "wattbench run --source " + shell_word(first.url);
+  for (const WorkingMeter& other : meters) {
+    command += other.is_built_in && !first.is_built_in ? " --source " + shell_word(other.url) : "";
+  }
+  command +=
+      first.channel.empty()
+          ? ""
+          : " --channel " + shell_word((command.rfind("--source") > command.find("--source") ? "1:" : "") +
+                                       first.channel);
+  return command + " --loads " + join(loads_seen_by(first, tools), ",");
+}
+
+void print_findings(const Findings& findings, const std::string& command, bool as_json) {
+  if (as_json) {
+    Json json{{"findings", Json::array()}, {"command", command}};
+    for (const Finding& finding : findings) {
+      json["findings"].push_back({{"area", finding.area},
+                                  {"status", name_of(finding.health)},
+                                  {"what", finding.what},
+                                  {"remedy", finding.remedy}});
+    }
+    fmt::print("{}\n", to_text(json, 2));
+    return;
+  }
+  TableRows rows;
+  for (const Finding& finding : findings) {
+    rows.push_back({finding.area, name_of(finding.health), finding.what});
+    if (!finding.remedy.empty()) {
+      rows.push_back({"", "", "-> " + finding.remedy});
+    }
+  }
+  print_table({{"area"}, {"status"}, {"finding", false, Tie::to_previous}}, rows);
+  fmt::print("\n{}\n{}\n",
+             command == "wattbench demo"
+                 ? "No meter or sensor can be used. This runs real loads against a simulated one:"
+                 : "A campaign that works here:",
+             printable(command));
+}
+
+int doctor(const Arguments& arguments) {
+  const Interrupt interrupt;
+  Findings findings;
+  // First, since looking at the rest makes the machine busy.
+  Findings disturbances;
+  examine_disturbances(disturbances, interrupt.token());
+  const auto through_service = examine_service(arguments, findings);
+  const auto meters = through_service ? std::vector<WorkingMeter>{}
+                                      : examine_meters(arguments.all("source"), findings, interrupt.token());
+  const WorkingTools tools = examine_tools(findings);
+  findings.insert(findings.end(), disturbances.begin(), disturbances.end());
+  print_findings(findings, through_service.value_or(campaign_command(meters, tools)), arguments.has("json"));
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command doctor_command() {
+  return {"doctor",
+          "List what this machine can measure and drive, with the remedy for the rest",
+          "wattbench doctor",
+          {{"source", "URL", "Try this meter (every serial port)", true}, json_option()},
+          doctor};
+}
+
+}  // namespace wattbench

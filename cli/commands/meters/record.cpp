@@ -1,0 +1,94 @@
+#include "base/os/wait.hpp"
+#include "base/text/text.hpp"
+#include "cli/options/common_options.hpp"
+#include "client/interrupt.hpp"
+#include "client/own_engine.hpp"
+#include "client/via_service.hpp"
+#include "daemon/api/messages/status_json.hpp"
+#include "engine/calibration/meter_check.hpp"
+#include "engine/session/conclusion.hpp"
+#include "report/terminal/console.hpp"
+#include "report/terminal/page.hpp"
+
+namespace wattbench {
+namespace {
+
+void print_summary(const std::vector<SourceStatus>& sources, const std::string& database, bool as_json) {
+  Json summary{{"database", database}, {"sources", Json::array()}};
+  std::vector<std::vector<std::string>> rows;
+  for (const SourceStatus& source : sources) {
+    Json& entry = summary["sources"].emplace_back(to_json(source));
+    entry["state"] = "ended";
+    rows.push_back({source.url, std::to_string(source.frames), std::to_string(source.channels.size()),
+                    std::to_string(source.rejected), std::to_string(source.gaps),
+                    entry.at("simulated") ? "SIMULATED" : ""});
+    if (source.frames == 0) {
+      say("warning: " + advice_on_silence(source) + ".");
+    }
+  }
+  if (as_json) {
+    fmt::print("{}\n", to_text(summary, 2));
+  } else {
+    print_note("Recorded in {}", database);
+    print_table(
+        {{"source"}, {"frames", true}, {"channels", true}, {"rejected", true}, {"gaps", true}, {"data"}},
+        rows);
+  }
+}
+
+/// Every channel is stored, but a name that matches none is worth an early error.
+void check_channel(Recorder& recorder, const std::string& channel, Instant end, const std::stop_token& stop) {
+  FrameQueue frames(recorder);
+  const auto has_spoken = [](const SourceStatus& source) { return source.frames >= 2; };
+  while (!std::ranges::all_of(recorder.status(), has_spoken)) {
+    if (!frames.next(end - BootClock::now(), stop)) {
+      return;
+    }
+  }
+  find_channel(channels_of(recorder.status()), channel);
+}
+
+int record(const Arguments& arguments) {
+  const Interrupt interrupt;
+  const Nanoseconds duration = given_duration(arguments);
+  const GivenTiming timing = given_timing(arguments);
+  if (service_for(arguments)) {
+    throw InputError(
+        "the service records all the time; label a stretch with `wattbench mark`, or record another meter "
+        "with --source");
+  }
+  // The database outlives the recorder, so that the connection that syncs is the last to close.
+  std::optional<Database> database;
+  Recorder recorder(say);
+  for (NamedSource& source : open_sources(arguments.all("source"))) {
+    recorder.add(std::move(source), timing);
+  }
+  recover(database.emplace(database_file(arguments), Database::Access::durable));
+  recorder.store_in(database->file());
+  say(fmt::format("Recording {}{}.", join(arguments.all("source")),
+                  arguments.has("for") ? "" : "; Ctrl-C stops"));
+  const Instant end = BootClock::now() + duration;
+  if (const auto channel = arguments.get("channel")) {
+    check_channel(recorder, *channel, end, interrupt.token());
+  }
+  rest_for(end - BootClock::now(), interrupt.token());
+  const std::vector<SourceStatus> ended = recorder.finish();
+  // This also ends a stretch that `mark` left open.
+  recover(*database);
+  print_summary(ended, database->file(), arguments.has("json"));
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command record_command() {
+  return {"record", "Store live readings", "wattbench record --source serial:/dev/ttyUSB0 --for 10min",
+          with_timing_options({source_option(),
+                               duration_option(),
+                               {"channel", "KEY", "Fail unless this channel is seen"},
+                               database_option(),
+                               json_option()}),
+          record};
+}
+
+}  // namespace wattbench

@@ -1,0 +1,211 @@
+#include <algorithm>
+#include <csignal>
+
+#include "base/text/text.hpp"
+#include "cli/options/common_options.hpp"
+#include "client/interrupt.hpp"
+#include "client/own_engine.hpp"
+#include "client/via_service.hpp"
+#include "daemon/api/messages/status_json.hpp"
+#include "engine/calibration/meter_check.hpp"
+#include "report/terminal/console.hpp"
+#include "report/terminal/terminal.hpp"
+
+namespace wattbench {
+namespace {
+
+struct TracedChannel {
+  std::string source;
+  std::string key;
+  std::string unit;
+};
+
+/// Prints frames, which come as JSON whether the service or this process heard them.
+class FramePrinter {
+ public:
+  FramePrinter(const Arguments& arguments, std::vector<std::string> sources)
+      : wanted_(arguments.get("channel")), as_json_(arguments.has("json")) {
+    for (std::string& source : sources) {
+      seen_.push_back({std::move(source), {}});
+    }
+  }
+
+  FramePrinter(const FramePrinter&) = delete;
+  FramePrinter& operator=(const FramePrinter&) = delete;
+  ~FramePrinter() { clear_progress(); }
+
+  void print(Json frame) {
+    admit(frame.at("source"));
+    if (const std::size_t skipped = frame.at("skipped"); skipped > 0) {
+      say(fmt::format("{} not shown, because this output was read too slowly.", count_of(skipped, "frame")));
+    }
+    if (wanted_ ? !keep_wanted(frame) : !as_json_ && lacks_its_watts(frame)) {
+      return;
+    }
+    clear_progress();
+    fmt::print("{}\n", as_json_ ? to_text(frame) : printable(line_for(frame)));
+    if (std::fflush(stdout) != 0) {
+      throw Failure("cannot write the output: {}", errno_text());
+    }
+    if (draws_trace_) {
+      draw_trace(frame);
+    }
+  }
+
+ private:
+  /// A power meter's frame has no watts when they were left out, or come in a message of their own.
+  static bool lacks_its_watts(const Json& frame) {
+    const Json& units = frame.at("units");
+    for (const auto& [key, value] : frame.at("values").items()) {
+      if (units.at(key) == "W") {
+        return false;
+      }
+    }
+    return std::ranges::count(units, "W") > 0;
+  }
+
+  /// Follows the channel that was asked for, or else the first frame's largest power.
+  void draw_trace(const Json& frame) {
+    const Json& values = frame.at("values");
+    if (!traced_) {
+      double largest = -1;
+      for (const auto& [key, value] : values.items()) {
+        if (const std::string unit = frame.at("units").at(key);
+            (wanted_ || unit == "W") && std::abs(value.get<double>()) > largest) {
+          largest = std::abs(value.get<double>());
+          traced_ = {frame.at("source"), key, unit};
+        }
+      }
+    }
+    if (traced_) {
+      if (frame.at("source") == traced_->source && values.contains(traced_->key)) {
+        trace_.add(values.at(traced_->key));
+      }
+      show_live_line(
+          trace_.line(printable(traced_->key), traced_->unit, terminal_columns(STDERR_FILENO) - 1));
+    }
+  }
+
+  /// A source that turns out to carry named nodes gives way to them.
+  void admit(const std::string& url) {
+    if (std::ranges::count(seen_, url, &SourceChannels::source) == 0) {
+      const auto carrier = std::ranges::find_if(seen_, [&](const SourceChannels& other) {
+        return other.channels.empty() && url.starts_with(node_url(other.source, ""));
+      });
+      // In its place, which keeps the other sources' numbers.
+      (carrier == seen_.end() ? seen_.emplace_back() : *carrier).source = url;
+    }
+  }
+
+  /// Leaves only the wanted channel in the frame. False if the frame lacks it.
+  bool keep_wanted(Json& frame) {
+    const auto source =
+        std::ranges::find(seen_, frame.at("source").get<std::string>(), &SourceChannels::source);
+
+    source->channels.clear();
+    for (const auto& [key, unit] : frame.at("units").items()) {
+      source->channels.push_back({key, unit});
+    }
+    // A source that has not spoken yet may still bring the channel.
+    if (std::ranges::any_of(seen_,
+                            [](const SourceChannels& other) {
+                              return other.channels.empty() || is_node_url(other.source);
+                            }) &&
+        matching_channels(seen_, *wanted_).empty()) {
+      return false;
+    }
+    const ChannelChoice channel = find_channel(seen_, *wanted_);
+    Frame samples;
+    for (const auto& [key, value] : frame.at("values").items()) {
+      samples.samples.push_back({key, value});
+    }
+    const auto value = channel.source == source->source ? value_of(channel, samples) : std::nullopt;
+    if (value) {
+      frame["values"] = {{channel.name(), *value}};
+      frame["units"] = {{channel.name(), frame.at("units").at(channel.keys.front())}};
+    }
+    return value.has_value();
+  }
+
+  [[nodiscard]] std::string line_for(const Json& frame) const {
+    std::string line = format_utc(UtcTime(from_seconds(frame.at("arrived_s"))));
+    if (seen_.size() > 1 || is_node_url(seen_.front().source)) {
+      line += "  " + frame.at("source").get<std::string>();
+    }
+    const Json& units = frame.at("units");
+    const bool only_power = std::ranges::count(units, "W") > 0;
+    for (const auto& [key, value] : frame.at("values").items()) {
+      if (const std::string unit = units.at(key); unit == "W" || !only_power) {
+        line += fmt::format("  {} {:.8g}{}{}", key, value.get<double>(), unit.empty() ? "" : " ", unit);
+      }
+    }
+    return line + (frame.at("simulated") ? "  SIMULATED" : "");
+  }
+
+  std::optional<std::string> wanted_;
+  bool as_json_;
+  std::vector<SourceChannels> seen_;
+  bool draws_trace_ = !as_json_ && is_live_terminal(STDOUT_FILENO) && is_live_terminal(STDERR_FILENO);
+  std::optional<TracedChannel> traced_;
+  Trace trace_;
+};
+
+void watch_service(const ServiceClient& service, const Arguments& arguments, const std::stop_token& stop) {
+  std::vector<std::string> urls;
+  const Json status = Json::parse(service.call("GET /v1/status"));
+  for (const Json& source : status.at("sources")) {
+    urls.push_back(source.at("source"));
+    if (source.at("state") == "gap") {
+      say(fmt::format("{}: no readings: {}.", urls.back(), source.at("gap_reason").get<std::string>()));
+    }
+  }
+  FramePrinter printer(arguments, urls);
+  service.stream_lines(
+      "GET /v1/readings", "", [&](std::string_view line) { printer.print(Json::parse(line)); }, stop);
+}
+
+void watch_sources(const Arguments& arguments, const std::stop_token& stop) {
+  std::vector<NamedSource> sources = open_sources(arguments.all("source"));
+  Recorder recorder(std::nullopt, say);
+  FrameQueue frames(recorder);
+  for (NamedSource& source : sources) {
+    recorder.add(std::move(source));
+  }
+  FramePrinter printer(arguments, arguments.all("source"));
+  while (const auto heard = frames.next(for_ever, stop)) {
+    printer.print(to_json(*heard));
+  }
+  for (const SourceStatus& source : recorder.status()) {
+    if (source.frames == 0) {
+      say("warning: " + advice_on_silence(source) + ".");
+    }
+  }
+}
+
+int watch(const Arguments& arguments) {
+  // A reader that goes away must not kill us, since a board's period is yet to be restored.
+  std::signal(SIGPIPE, SIG_IGN);
+  Interrupt interrupt;
+  const std::jthread timer = interrupt.request_after(given_duration(arguments));
+  if (const auto service = service_for(arguments)) {
+    watch_service(*service, arguments, interrupt.token());
+  } else {
+    watch_sources(arguments, interrupt.token());
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command watch_command() {
+  return {"watch",
+          "Show live readings, and on a terminal their trace",
+          "wattbench watch --source serial:/dev/ttyUSB0",
+          {source_option(),
+           {"channel", "KEY", "Show only this channel (all the power channels)"},
+           duration_option(),
+           {"json", "", "Print each frame as a line of JSON, with every channel"}},
+          watch};
+}
+
+}  // namespace wattbench

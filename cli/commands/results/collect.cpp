@@ -1,0 +1,15 @@
+#include "cli/options/common_options.hpp"
+#include "client/fleet/study.hpp"
+
+namespace wattbench {
+
+Command collect_command() {
+  return {
+      "collect", "Wait for the hosts of a study, and gather their results here",
+      "wattbench collect --hosts a,b,c,d",
+      with_fleet_options({{"db", "FILE", "The database to gather them in (./wattbench.db)"}, json_option()},
+                         "The study (the hosts' latest)"),
+      collect_from_hosts};
+}
+
+}  // namespace wattbench

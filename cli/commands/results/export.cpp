@@ -1,0 +1,267 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/os/output_file.hpp"
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
+#include "cli/options/common_options.hpp"
+#include "client/own_engine.hpp"
+#include "client/via_service.hpp"
+#include "engine/session/conclusion.hpp"
+#include "report/json/results_json.hpp"
+#include "report/terminal/console.hpp"
+#include "report/terminal/views/results_view.hpp"
+#include "store/campaigns/campaigns.hpp"
+#include "store/campaigns/results_cache.hpp"
+#include "store/transfer/snapshot.hpp"
+#include "store/transfer/views.hpp"
+
+namespace wattbench {
+namespace {
+
+namespace fs = std::filesystem;
+
+enum class Format : std::uint8_t { db, csv, json };
+
+Format format_of(const Arguments& arguments, const std::string& name) {
+  const std::map<std::string, Format> formats{{".db", Format::db},
+                                              {".sqlite", Format::db},
+                                              {".sqlite3", Format::db},
+                                              {".csv", Format::csv},
+                                              {".json", Format::json}};
+  const auto given = arguments.setting("format");
+  if (!given && name == "-") {
+    const Format plain = arguments.has("table") ? Format::csv : Format::db;
+    return arguments.has("json") ? Format::json : plain;
+  }
+  const auto found =
+      formats.find(to_lower(given ? "." + given->text() : fs::path(name).extension().string()));
+  if (found != formats.end()) {
+    return found->second;
+  }
+  if (given) {
+    given->refuse("write db, csv or json");
+  }
+  throw InputError("{} does not end in .db, .csv or .json; rename it, or give --format", quote(name));
+}
+
+std::vector<std::string> chosen_views(const Arguments& arguments, Format format) {
+  std::vector<std::string> views;
+  for (const std::string& list : arguments.all("table")) {
+    for (const std::string& view : split(to_lower(list), ',')) {
+      if (std::ranges::count(public_views(), view) == 0) {
+        throw InputError("--table: there is no {}; choose from {}", quote(view), join(public_views()));
+      }
+      if (std::ranges::count(views, view) == 0) {
+        views.push_back(view);
+      }
+    }
+  }
+  if (format == Format::db && !views.empty()) {
+    throw InputError("a database holds every table; --table is for CSV and JSON");
+  }
+  if (format == Format::csv && views.size() > 1) {
+    throw InputError("a CSV file holds one table; export each to its own, or all to JSON");
+  }
+  return views;
+}
+
+/// What is exported, and from where.
+class Origin {
+ public:
+  explicit Origin(const Arguments& arguments) : wants_all_(arguments.has("all")) {
+    for (const std::string& list : arguments.all("ID")) {
+      for (const std::string& id : split(list, ',')) {
+        ids_.insert(Setting{Setting::Shape::scalar, "", "ID", id}.as(parse_integer, 1, INT32_MAX));
+      }
+    }
+    if (wants_all_ && !ids_.empty()) {
+      throw InputError("name campaigns or give --all, not both");
+    }
+    if (ids_.empty()) {
+      ids_.insert(std::nullopt);
+    }
+    service_ = service_for(arguments);
+    database_ = service_ ? nullptr : open_own_database(arguments);
+  }
+
+  [[nodiscard]] std::string database_name() const {
+    return service_ ? service_database(*service_) : database_->file().string();
+  }
+
+  void write_to(const fs::path& file) const {
+    if (service_) {
+      write_from_service(file);
+    } else if (wants_all_) {
+      write_whole_snapshot(*database_, file);
+    } else {
+      std::vector<std::int64_t> known;
+      known.reserve(ids_.size());
+      for (const auto& id : ids_) {
+        known.push_back(load_campaign(*database_, id).id);
+      }
+      write_snapshot(*database_, known, file);
+    }
+  }
+
+ private:
+  void write_from_service(const fs::path& file) const {
+    auto ids = ids_;
+    if (wants_all_) {
+      ids.clear();
+      const Json listing = Json::parse(service_->call("GET /v1/campaigns"));
+      for (const Json& campaign : listing.at("campaigns")) {
+        ids.insert(campaign.at("campaign").get<std::int64_t>());
+      }
+    }
+    for (const auto& id : ids) {
+      const TemporaryFile piece;
+      save_snapshot(*service_, id, piece.path());
+      Database source(piece.path(), Database::Access::read_only);
+      write_whole_snapshot(source, file);
+    }
+  }
+
+  bool wants_all_;
+  /// Nothing stands for the latest.
+  std::set<std::optional<std::int64_t>> ids_;
+  std::optional<ServiceClient> service_;
+  std::unique_ptr<Database> database_;
+};
+
+/// Results are cached when a campaign ends. The copy of one that is still running gets those it has so far,
+/// and stale results are computed again.
+std::vector<Campaign> complete_snapshot(const fs::path& file) {
+  Database snapshot(file, Database::Access::scratch);
+  std::vector<Campaign> campaigns = load_campaigns(snapshot);
+  snapshot.transaction([&] {
+    for (const Campaign& campaign : campaigns) {
+      if (campaign.status == CampaignStatus::running && campaign.has_figures()) {
+        cache_results(snapshot, evaluate(snapshot, campaign));
+      }
+    }
+  });
+  refresh_stale_results(snapshot);
+  return campaigns;
+}
+
+/// Each of these returns what it wrote, in words.
+std::string write_csv(Database& snapshot, const std::vector<Campaign>& campaigns,
+                      const std::vector<std::string>& views, OutputFile& output) {
+  const bool is_all_work = !campaigns.empty() && std::ranges::all_of(campaigns, runs_tasks, &Campaign::kind);
+  const std::string usual = is_all_work ? "task_figures" : "readings";
+  const std::string view = views.empty() ? usual : views.front();
+  return fmt::format("{} of {}{}", count_of(write_view_as_csv(snapshot, view, output), "row"), view,
+                     views.empty() ? " (--table chooses another)" : "");
+}
+
+std::string write_json(Database& snapshot, const std::vector<Campaign>& campaigns,
+                       std::vector<std::string> views, const std::string& database, OutputFile& output) {
+  output.write(fmt::format(R"({{"database":{},"simulated":{})", to_text(database),
+                           std::ranges::any_of(campaigns, &Campaign::simulated)));
+  if (views.empty()) {
+    views = public_views();
+    std::erase(views, "phase_readings");
+    output.write(",\n\"results\":[");
+    std::string_view separator = "\n";
+    for (const Campaign& campaign : campaigns) {
+      output.write(std::exchange(separator, ",\n"));
+      output.write(to_text(results_json(campaign.has_figures() ? evaluate(snapshot, campaign)
+                                                               : Results{.campaign = campaign})));
+    }
+    output.write("]");
+  }
+  std::size_t rows = 0;
+  for (const std::string& view : views) {
+    output.write(fmt::format(",\n\"{}\":", view));
+    rows += write_view_as_json(snapshot, view, output);
+  }
+  output.write("}\n");
+  return count_of(rows, "row");
+}
+
+void check_destination(const std::string& name, Format format, const std::string& database) {
+  if (name == "-") {
+    if (format == Format::db && isatty(STDOUT_FILENO) != 0) {
+      throw InputError("a database is not for a terminal; redirect it, or give --format csv or json");
+    }
+    return;
+  }
+  std::error_code missing;
+  if (fs::equivalent(name, database, missing)) {
+    throw InputError("{} is the database that is being exported; name another file", name);
+  }
+  // SQLite would replay that log into the new file.
+  if (const std::string log = fs::weakly_canonical(name, missing).string() + "-wal";
+      fs::exists(log, missing) && !fs::is_empty(log, missing)) {
+    throw InputError("{} belongs to a database that is in use, or was not closed; name another file", log);
+  }
+}
+
+int export_campaigns(const Arguments& arguments) {
+  if (!arguments.has("output")) {
+    throw InputError(
+        "name a file, as in `wattbench export -o campaign.db`; it may end in .db, .csv or .json");
+  }
+  const std::string name = *arguments.get("output");
+  const Format format = format_of(arguments, name);
+  const std::vector<std::string> views = chosen_views(arguments, format);
+  const Origin origin(arguments);
+  const std::string database = origin.database_name();
+  check_destination(name, format, database);
+  OutputFile output(name,
+                    arguments.has("force") ? OutputFile::IfExists::replace : OutputFile::IfExists::refuse);
+
+  std::vector<Campaign> campaigns;
+  const auto take_snapshot = [&](const fs::path& file) {
+    origin.write_to(file);
+    campaigns = complete_snapshot(file);
+  };
+  std::string content = "a database";
+  if (format == Format::db) {
+    output.write_through_path(take_snapshot);
+  } else {
+    // A slow reader of the output must not hold up the live database's log.
+    const TemporaryFile file;
+    take_snapshot(file.path());
+    Database snapshot(file.path(), Database::Access::read_only);
+    content = format == Format::csv ? write_csv(snapshot, campaigns, views, output)
+                                    : write_json(snapshot, campaigns, views, database, output);
+  }
+  output.commit();
+
+  if (name != "-" && arguments.has("json")) {
+    Json json = to_json(campaigns, database);
+    json["file"] = name;
+    fmt::print("{}\n", to_text(json, 2));
+  } else if (name != "-") {
+    say(fmt::format("Exported {} of {} to {}: {}.{}",
+                    campaigns.size() == 1 ? fmt::format("campaign {}", campaigns.front().id)
+                                          : count_of(campaigns.size(), "campaign"),
+                    database, name, content,
+                    std::ranges::any_of(campaigns, &Campaign::simulated) ? " It holds SIMULATED data." : ""));
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command export_command() {
+  return {"export",
+          "Write campaigns to a SQLite, CSV or JSON file",
+          "wattbench export 3 -o campaign.db",
+          {{"ID", "", "Campaigns' numbers (the latest)", true},
+           {"all", "", "Every campaign"},
+           {"output", "FILE", "The file: NAME.db, NAME.csv or NAME.json, or - for standard output"},
+           {"format", "db|csv|json", "The format (by the file's name; db for -)"},
+           {"table", "VIEW", "For CSV and JSON, a view such as profile, phase_power or readings", true},
+           {"force", "", "Replace the file if it exists"},
+           database_option(),
+           json_option()},
+          export_campaigns};
+}
+
+}  // namespace wattbench

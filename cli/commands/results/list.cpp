@@ -1,0 +1,36 @@
+#include "cli/options/common_options.hpp"
+#include "client/campaign_listing.hpp"
+#include "report/terminal/page.hpp"
+
+namespace wattbench {
+namespace {
+
+int list(const Arguments& arguments) {
+  const Json listing = read_listing(arguments);
+  if (arguments.has("json")) {
+    fmt::print("{}\n", to_text(listing, 2));
+    return EXIT_SUCCESS;
+  }
+  std::vector<std::vector<std::string>> rows;
+  for (const Json& campaign : listing.at("campaigns")) {
+    rows.push_back({campaign.at("campaign").dump(), campaign.at("started"), campaign.at("kind"),
+                    campaign.at("status"), campaign.at("host"), campaign.at("channel"),
+                    campaign.at("simulated") ? "SIMULATED" : "", campaign.at("label")});
+  }
+  print_note("{} in {}", rows.empty() ? "No campaigns" : "Campaigns",
+             listing.at("database").get<std::string>());
+  if (!rows.empty()) {
+    print_table({{"id", true}, {"started"}, {"kind"}, {"status"}, {"host"}, {"channel"}, {"data"}, {"label"}},
+                rows);
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command list_command() {
+  return {
+      "list", "List the campaigns", "wattbench list --db lab.db", {database_option(), json_option()}, list};
+}
+
+}  // namespace wattbench

@@ -1,0 +1,168 @@
+#include <algorithm>
+
+#include "base/os/output_file.hpp"
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
+#include "cli/options/common_options.hpp"
+#include "cli/options/output_name.hpp"
+#include "client/own_engine.hpp"
+#include "client/via_service.hpp"
+#include "report/html/page.hpp"
+#include "report/json/results_json.hpp"
+#include "report/terminal/console.hpp"
+#include "store/campaigns/campaigns.hpp"
+#include "store/campaigns/studies.hpp"
+
+namespace wattbench {
+namespace {
+
+using report::Subject;
+
+struct Request {
+  /// In the order given. None stands for the latest.
+  std::vector<std::int64_t> ids;
+  bool wants_recording = false;
+  SecondLook look;
+};
+
+Request request_from(const Arguments& arguments) {
+  Request request{
+      .wants_recording = arguments.has("recording"),
+      .look = {.channel = arguments.get("channel").value_or(""), .timing = given_timing(arguments)}};
+  for (const std::string& list : arguments.all("ID")) {
+    for (const std::string& text : split(list, ',')) {
+      const std::int64_t id = Setting{Setting::Shape::scalar, "", "ID", text}.as(parse_integer, 1, INT32_MAX);
+      if (std::ranges::count(request.ids, id) == 0) {
+        request.ids.push_back(id);
+      }
+    }
+  }
+  if (request.wants_recording && !request.ids.empty()) {
+    throw InputError("name campaigns or give --recording, not both");
+  }
+  return request;
+}
+
+std::vector<Subject> read_from_service(const ServiceClient& service, const Request& request) {
+  if (request.wants_recording) {
+    throw InputError(
+        "the service hands out only campaigns; label a stretch with `wattbench mark`, or name a database of "
+        "your own with --db");
+  }
+  std::vector<std::optional<std::int64_t>> ids(request.ids.begin(), request.ids.end());
+  ids.resize(std::max<std::size_t>(1, ids.size()));
+  std::vector<Subject> subjects;
+  for (const auto& id : ids) {
+    const TemporaryFile file;
+    save_snapshot(service, id, file.path());
+    Database snapshot(file.path(), Database::Access::read_only);
+    subjects.push_back(
+        report::read_campaign(snapshot, load_campaigns(snapshot).at(0), request.look, ids.size()));
+  }
+  return subjects;
+}
+
+std::vector<Subject> read_from_database(Database& database, const Request& request) {
+  if (request.wants_recording || (request.ids.empty() && load_campaigns(database).empty())) {
+    if (auto recording = report::read_latest_recording(database)) {
+      return {std::move(*recording)};
+    }
+    if (request.wants_recording) {
+      throw NotFound("{} has no recording; make one with `wattbench record`", database.file().string());
+    }
+  }
+  const std::vector<std::int64_t> ids =
+      request.ids.empty() ? campaigns_of_study(database, load_campaign(database, std::nullopt).id)
+                          : request.ids;
+  std::vector<Subject> subjects;
+  subjects.reserve(ids.size());
+  for (const std::int64_t id : ids) {
+    subjects.push_back(
+        report::read_campaign(database, load_campaign(database, id), request.look, ids.size()));
+  }
+  return subjects;
+}
+
+/// What SQLite says of a file that is damaged further in than its header does not name the file.
+template <typename Read>
+auto naming_file(const std::filesystem::path& file, Read read) {
+  try {
+    return read();
+  } catch (const Failure&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    throw InputError("cannot read the database {}: {}", file.string(), error.what());
+  }
+}
+
+void tell_of(const std::vector<Subject>& subjects, const std::string& database, const std::string& file,
+             bool as_json) {
+  std::vector<Campaign> campaigns;
+  std::size_t warnings = 0;
+  for (const Subject& subject : subjects) {
+    warnings += subject.results.warnings.size();
+    if (subject.is_campaign()) {
+      campaigns.push_back(subject.campaign());
+    }
+  }
+  if (as_json) {
+    Json json = to_json(campaigns, database);
+    json["file"] = file;
+    fmt::print("{}\n", to_text(json, 2));
+    return;
+  }
+  const std::string counted = campaigns.size() == 1 ? fmt::format("campaign {}", campaigns.front().id)
+                                                    : count_of(campaigns.size(), "campaign");
+  say(fmt::format("Wrote {}, on {} of {}, with {}.{}", file,
+                  campaigns.empty() ? "the latest recording" : counted, database,
+                  count_of(warnings, "warning"),
+                  report::any_simulated(subjects) ? " It holds SIMULATED data." : ""));
+}
+
+int write_report(const Arguments& arguments) {
+  const std::string name = arguments.get("output").value_or("");
+  if (name.empty()) {
+    throw InputError("name a file, as in `wattbench report -o report.html`");
+  }
+  const Request request = request_from(arguments);
+  const auto service = service_for(arguments);
+  const auto own =
+      service ? nullptr : naming_file(database_file(arguments), [&] { return open_own_database(arguments); });
+  const std::string database = service ? service_database(*service) : own->file().string();
+  if (std::error_code missing; std::filesystem::equivalent(name, database, missing)) {
+    throw InputError("{} is the database itself; name another file", name);
+  }
+  check_extension(name, "HTML", {".html", ".htm"});
+  OutputFile output(name,
+                    arguments.has("force") ? OutputFile::IfExists::replace : OutputFile::IfExists::refuse);
+
+  std::vector<Subject> subjects =
+      service ? read_from_service(*service, request)
+              : naming_file(database, [&] { return read_from_database(*own, request); });
+  report::name_subjects(subjects);
+  output.write(report::page_of(subjects, database));
+  output.commit();
+  if (name != "-") {
+    tell_of(subjects, database, name, arguments.has("json"));
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command report_command() {
+  return {"report",
+          "Write campaigns up as one HTML page, side by side",
+          "wattbench report 3 4 -o report.html",
+          {{"ID", "", "Campaigns' numbers (the latest, with any that `run --hosts` started beside it)", true},
+           {"output", "FILE", "The page, as in report.html, or - for standard output"},
+           {"force", "", "Replace the file if it exists"},
+           {"recording", "", "Show the latest recording whole, in place of a campaign"},
+           channel_option(),
+           {"accuracy", "PERCENT", "The meters' stated accuracy, as in 1.2%"},
+           database_option(),
+           json_option()},
+          write_report};
+}
+
+}  // namespace wattbench

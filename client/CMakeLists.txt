@@ -1,0 +1,1 @@
+add_layer(client USES api-messages engine PRIVATE Boost::headers)

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+#include "cli/options/command.hpp"
+#include "engine/design/plan.hpp"
+
+// What commands do when they are given --hosts. Nothing is remembered here: each host knows its own part in a
+// study. The functions return the exit status.
+namespace wattbench {
+
+/// The options given, followed by --hosts, --study and those that say how to reach the hosts.
+std::vector<Option> with_fleet_options(std::vector<Option> options, std::string study_help);
+
+/// Whether --hosts is given. Refuses an option that means nothing without it.
+bool is_for_hosts(const Arguments& arguments);
+
+/// For a command in which --study, too, means nothing without --hosts.
+void refuse_study_alone(const Arguments& arguments);
+
+int run_on_hosts(const Arguments& arguments, const std::function<Plan(const std::string& host)>& plan_for);
+int status_of_hosts(const Arguments& arguments);
+int collect_from_hosts(const Arguments& arguments);
+int resume_on_hosts(const Arguments& arguments, std::optional<int> more_blocks);
+int stop_on_hosts(const Arguments& arguments);
+
+}  // namespace wattbench

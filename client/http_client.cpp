@@ -1,0 +1,115 @@
+#include "client/http_client.hpp"
+
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http.hpp>
+
+#include "base/net/socket_stream.hpp"
+#include "base/net/sockets.hpp"
+#include "base/text/error.hpp"
+#include "base/text/json.hpp"
+
+namespace wattbench {
+namespace {
+
+namespace http = boost::beast::http;
+
+/// Until a reply begins. A large snapshot takes the longest; a stream that has begun may then be quiet for
+/// days.
+constexpr Nanoseconds service_patience = 10min;
+constexpr std::size_t piece_bytes = 65'536;
+
+[[noreturn]] void throw_refusal(unsigned status, const std::string& body) {
+  const Json reply = Json::parse(body, nullptr, false);
+  const std::string why = reply.contains("error") ? reply["error"].get<std::string>()
+                                                  : fmt::format("the service answered {}", status);
+  if (status < 500) {
+    throw InputError("{}", why);
+  }
+  throw Failure("{}", why);
+}
+
+}  // namespace
+
+std::optional<ServiceClient> ServiceClient::find() {
+  const auto path = service_socket_path();
+  if (connect_to(path).is_open()) {
+    return ServiceClient(path);
+  }
+  if (errno == ENOENT || errno == ECONNREFUSED) {
+    return std::nullopt;
+  }
+  throw Failure(
+      "the service at {} refuses you: {}. Join its group (sudo usermod -aG wattbench $USER) and log in "
+      "again, or work without it by giving --db or --source",
+      path.string(), errno_text());
+}
+
+std::string ServiceClient::call(std::string_view request, const std::string& body) const {
+  std::string reply;
+  stream(request, body, [&](std::string_view bytes) { reply += bytes; });
+  return reply;
+}
+
+void ServiceClient::stream(std::string_view request, const std::string& body,
+                           const std::function<void(std::string_view)>& on_bytes,
+                           const std::stop_token& stop) const {
+  const FileDescriptor socket = connect_to(socket_);
+  if (!socket.is_open()) {
+    throw Failure("the service at {} cannot be reached: {}", socket_.string(), errno_text());
+  }
+  const std::stop_callback on_stop(stop, [&] { shutdown(socket.get(), SHUT_RDWR); });
+  SocketStream stream(socket.get());
+  stream.allow(service_patience);
+
+  const auto space = request.find(' ');
+  http::request<http::string_body> message;
+  message.method_string(std::string(request.substr(0, space)));
+  message.target(std::string(request.substr(space + 1)));
+  message.set(http::field::host, "localhost");
+  message.body() = body;
+  message.prepare_payload();
+  SocketStream::ErrorCode error;
+  // If this fails, the service may still have said why.
+  http::write(stream, message, error);
+
+  boost::beast::flat_buffer buffer;
+  buffer.reserve(piece_bytes);
+  http::response_parser<http::string_body> parser;
+  parser.body_limit(std::numeric_limits<std::uint64_t>::max());
+  http::read_header(stream, buffer, parser, error);
+  stream.allow(std::nullopt);
+  const bool is_success = !error && parser.get().result_int() < 300;
+  while (!error && !parser.is_done()) {
+    http::read_some(stream, buffer, parser, error);
+    if (is_success) {
+      on_bytes(std::exchange(parser.get().body(), {}));
+    }
+  }
+  if (stop.stop_requested()) {
+    return;
+  }
+  if (error) {
+    throw Failure("the connection to the service was lost; `wattbench status` shows how things stand");
+  }
+  if (!is_success) {
+    throw_refusal(parser.get().result_int(), parser.get().body());
+  }
+}
+
+void ServiceClient::stream_lines(std::string_view request, const std::string& body,
+                                 const std::function<void(std::string_view)>& on_line,
+                                 const std::stop_token& stop) const {
+  std::string pending;
+  stream(
+      request, body,
+      [&](std::string_view bytes) {
+        pending += bytes;
+        for (auto end = pending.find('\n'); end != std::string::npos; end = pending.find('\n')) {
+          on_line(std::string_view(pending).substr(0, end));
+          pending.erase(0, end + 1);
+        }
+      },
+      stop);
+}
+
+}  // namespace wattbench

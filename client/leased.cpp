@@ -1,0 +1,168 @@
+#include "client/leased.hpp"
+
+#include <future>
+
+#include "base/text/json.hpp"
+#include "client/via_service.hpp"
+#include "domain/campaign/enum_names.hpp"
+#include "engine/run/heard_bench.hpp"
+#include "report/terminal/console.hpp"
+#include "store/campaigns/phases.hpp"
+
+namespace wattbench {
+namespace {
+
+std::string request_for(const TaskPlan& plan) {
+  const Json whole = Json::parse(plan_to_json(plan.plan));
+  Json request{{"kind", name_of(plan.kind)}};
+  for (const char* key : {"label", "notes", "channel", "window", "lag", "accuracy", "blocks", "seed"}) {
+    request[key] = whole.at(key);
+  }
+  for (const Task& task : plan.tasks) {
+    request["tasks"].push_back({{"condition", task.name.condition},
+                                {"against", task.name.against},
+                                {"parameters", task.name.parameters}});
+  }
+  return to_text(request);
+}
+
+TaskMeter meter_in(const Json& grant) {
+  return {.channel = {grant.at("source"), grant.at("keys")},
+          .timing = {.period = from_seconds(grant.at("period_s")),
+                     .window = from_seconds(grant.at("window_s")),
+                     .lag = from_seconds(grant.at("lag_s")),
+                     .slack = from_seconds(grant.at("slack_s")),
+                     .on_change = grant.at("reports_on_change")},
+          .resting_w = grant.at("resting_w").get<double>()};
+}
+
+/// Sends a runner's account to the service.
+class LeaseLog final : public PhaseLog {
+ public:
+  LeaseLog(const ServiceClient& service, std::string route) : service_(service), route_(std::move(route)) {}
+
+  void phase_begins(Phase& phase) override {
+    post("/marks", {{"condition", phase.condition}, {"block", *phase.block}, {"attempt", phase.attempt}});
+    marked_ = phase.span.start = phase.span.end = BootClock::now();
+  }
+
+  void phase_ended(Phase& phase) override {
+    std::vector<Metric> metrics = phase.metrics;
+    for (const LoadReport& report : phase.loads) {
+      std::ranges::copy(metrics_of(report), std::back_inserter(metrics));
+    }
+    for (const Metric& metric : metrics) {
+      post("/metrics",
+           {{"load", metric.load}, {"metric", metric.name}, {"unit", metric.unit}, {"value", metric.value}});
+    }
+    post("/marks", {{"status", name_of(phase.status)},
+                    {"reason", phase.reason},
+                    {"surroundings", named_values(phase.surroundings)},
+                    {"after_s", to_seconds(phase.span.start - marked_)},
+                    {"for_s", to_seconds(phase.span.length())}});
+  }
+
+  void block_ended(int /*block*/, double /*alpha*/) override {}
+  Results verdicts() override { return {}; }
+  void warn(const std::string& warning) override { post("/warnings", {{"warning", warning}}); }
+
+ private:
+  void post(const char* what, const Json& body) const {
+    service_.call("POST " + route_ + what, to_text(body));
+  }
+
+  const ServiceClient& service_;
+  std::string route_;
+  Instant marked_;
+};
+
+/// The runner needs them too, to wait for rest and to know that a phase was covered.
+void hear_readings(const ServiceClient& service, HeardBench& bench, const std::stop_token& stop) {
+  try {
+    service.stream_lines(
+        "GET /v1/readings", "",
+        [&](std::string_view line) {
+          Frame frame{.arrived = BootClock::now()};
+          const Json heard = Json::parse(line);
+          for (const auto& [key, value] : heard.at("values").items()) {
+            frame.samples.push_back({key, value});
+          }
+          bench.hear(heard.at("source"), frame);
+        },
+        stop);
+  } catch (const Failure& failure) {
+    say(failure.what());
+  }
+}
+
+void use_lease(const ServiceClient& service, const TaskPlan& plan, const Json& grant,
+               const std::stop_token& stop) {
+  const std::string route = "/v1/leases/" + grant.at("lease").get<std::string>();
+  const TaskMeter meter = meter_in(grant);
+  HeardBench bench(meter.channel, stop, grant.at("gpus").get<std::vector<std::string>>());
+  const std::jthread listener([&](const std::stop_token& enough) { hear_readings(service, bench, enough); });
+  LeaseLog log(service, route);
+  const CampaignEnd end = run_tasks(plan, meter, bench, log, say, stop);
+  try {
+    service.call("DELETE " + route, to_text({{"status", name_of(end.status)}, {"reason", end.reason}}));
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): its last event says why it has ended
+  }
+}
+
+}  // namespace
+
+bool has_meter(const ServiceClient& service) {
+  return !Json::parse(service.call("GET /v1/status")).at("sources").empty();
+}
+
+std::int64_t run_leased(const ServiceClient& service, const TaskPlan& plan, const std::stop_token& stop) {
+  // The tasks stop when the user says so, and when the lease ends under them.
+  std::stop_source stop_tasks;
+  std::stop_source give_up;
+  std::atomic<bool> is_granted = false;
+  const std::stop_callback on_stop(stop, [&] { (is_granted ? stop_tasks : give_up).request_stop(); });
+  const auto work_under = [&](const Json& grant) {
+    try {
+      use_lease(service, plan, grant, stop_tasks.get_token());
+    } catch (...) {
+      give_up.request_stop();
+      throw;
+    }
+  };
+  std::future<void> work;
+  Json ended;
+  const auto on_event = [&](std::string_view line) {
+    if (const Json event = Json::parse(line); event.at("event") == "granted") {
+      is_granted = true;
+      work = std::async(std::launch::async, work_under, event);
+    } else if (event.at("event") == "ended") {
+      ended = event;
+    } else {
+      show_event(line);
+    }
+  };
+  try {
+    service.stream_lines("POST /v1/leases", request_for(plan), on_event, give_up.get_token());
+  } catch (...) {
+    stop_tasks.request_stop();
+    throw;
+  }
+  stop_tasks.request_stop();
+  if (work.valid()) {
+    work.get();
+  }
+  if (ended.is_null()) {
+    throw Stopped();
+  }
+  const std::string reason = ended.at("campaign").at("reason");
+  if (ended.at("bad_input")) {
+    throw InputError("{}", reason);
+  }
+  if (!is_granted) {
+    throw Failure("the service did not lend its meter: {}",
+                  reason.empty() ? "the campaign was stopped" : reason);
+  }
+  return ended.at("campaign").at("campaign");
+}
+
+}  // namespace wattbench

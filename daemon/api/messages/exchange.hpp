@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+#include "base/text/error.hpp"
+
+namespace wattbench {
+
+enum class HttpStatus : std::uint16_t {
+  ok = 200,
+  accepted = 202,
+  bad_request = 400,
+  not_found = 404,
+  wrong_method = 405,
+  timed_out = 408,
+  conflict = 409,
+  too_large = 413,
+  headers_too_large = 431,
+  failed = 500,
+  busy = 503,
+};
+
+/// Thrown by a handler to answer with this status. Any other InputError gives 400, or 404 if it is a
+/// NotFound.
+class Refusal : public InputError {
+ public:
+  Refusal(HttpStatus status, const std::string& why) : InputError("{}", why), status(status) {}
+
+  HttpStatus status;
+};
+
+/// One request and its one reply. Each connection has a thread, so a handler may block.
+class Exchange {
+ public:
+  virtual ~Exchange() = default;
+
+  virtual void reply(HttpStatus status, std::string_view type, std::string body) = 0;
+  virtual void reply_with_file(std::string_view type, const std::filesystem::path& file) = 0;
+  /// Starts a reply of JSON lines, if this is the first. Throws Stopped if the client has gone or does not
+  /// read.
+  virtual void stream_line(const std::string& json) = 0;
+
+  std::string method;
+  std::string target;
+  std::string body;
+  /// Requested when the client goes away, or the server ends.
+  std::stop_token stop;
+};
+
+using HttpHandler = std::function<void(Exchange&)>;
+
+}  // namespace wattbench

@@ -1,0 +1,89 @@
+#include "daemon/api/prometheus.hpp"
+
+#include <algorithm>
+
+namespace wattbench {
+namespace {
+
+/// A label's value must be UTF-8, with only backslash, quote and line feed escaped.
+std::string label(const std::string& value) {
+  std::string escaped;
+  for (const char letter : Json::parse(to_text(value)).get<std::string>()) {
+    escaped += letter == '\n' ? "\\n" : std::string(letter == '\\' || letter == '"' ? "\\" : "") + letter;
+  }
+  return '"' + escaped + '"';
+}
+
+class Exposition {
+ public:
+  void family(std::string_view name, std::string_view type, std::string_view help) {
+    name_ = name;
+    text += fmt::format("# HELP wattbench_{0} {1}\n# TYPE wattbench_{0} {2}\n", name, help, type);
+  }
+
+  template <typename Number>
+  void sample(const std::string& labels, Number value) {
+    text += fmt::format("wattbench_{}{} {}\n", name_, labels.empty() ? "" : "{" + labels + "}", value);
+  }
+
+  template <typename Projection>
+  void by_source(const Status& status, Projection value_of) {
+    for (const SourceStatus& source : status.sources) {
+      sample("source=" + label(source.url), std::invoke(value_of, source));
+    }
+  }
+
+  std::string text;
+
+ private:
+  std::string_view name_;
+};
+
+void add_watts(Exposition& out, const SourceStatus& source) {
+  for (const Sample& sample : source.latest->samples) {
+    if (std::ranges::find(source.channels, sample.key, &ChannelTraits::key)->unit == "W") {
+      out.sample(fmt::format("source={},channel={},simulated=\"{}\"", label(source.url), label(sample.key),
+                             source.latest->simulated),
+                 sample.value);
+    }
+  }
+}
+
+}  // namespace
+
+void serve_metrics(Exchange& exchange, const Status& status) {
+  if (exchange.method != "GET" || exchange.target.substr(0, exchange.target.find('?')) != "/metrics") {
+    throw Refusal(HttpStatus::not_found, "this port serves only GET /metrics");
+  }
+  Exposition out;
+  out.family("power_watts", "gauge", "The latest reading. Absent during a gap.");
+  for (const SourceStatus& source : status.sources) {
+    if (source.is_live()) {
+      add_watts(out, source);
+    }
+  }
+  out.family("source_up", "gauge", "Whether readings are coming in.");
+  out.by_source(status, [](const SourceStatus& source) { return source.is_live() ? 1 : 0; });
+  out.family("frames_total", "counter", "Reports received.");
+  out.by_source(status, &SourceStatus::frames);
+  out.family("rejected_total", "counter", "Lines and messages that gave no reading.");
+  out.by_source(status, &SourceStatus::rejected);
+  out.family("gaps_total", "counter", "Silences and outages.");
+  out.by_source(status, &SourceStatus::gaps);
+  out.family("campaign_running", "gauge", "Whether a campaign is running.");
+  out.sample("", status.running ? 1 : 0);
+  out.family("campaigns_queued", "gauge", "Campaigns that wait their turn.");
+  out.sample("", status.queued.size());
+  if (status.running && status.progress) {
+    const std::string campaign = fmt::format("campaign=\"{}\"", status.running->id);
+    out.family("campaign_phases_done", "gauge", "Phases that the running campaign has finished.");
+    out.sample(campaign, status.progress->phases_done);
+    out.family("campaign_phases", "gauge", "Phases that it will have. Zero for a lease.");
+    out.sample(campaign, status.progress->phases);
+  }
+  out.family("warnings", "gauge", "Warnings shown by wattbench status.");
+  out.sample("", status.warnings.size());
+  exchange.reply(HttpStatus::ok, "text/plain; version=0.0.4; charset=utf-8", std::move(out.text));
+}
+
+}  // namespace wattbench

@@ -1,0 +1,1 @@
+add_layer(domain USES base)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+
+#include "base/text/time.hpp"
+
+namespace wattbench {
+
+/// How many neighbouring intervals on each side `cadence_at` looks at.
+constexpr std::size_t cadence_reach = 3;
+
+/// The pace that a log keeps around one of its intervals: the longest time that three intervals in a row,
+/// which hold that one or adjoin it, all lasted. A logger may slow down for a while, and that is no hole.
+inline Nanoseconds cadence_at(std::span<const Nanoseconds> intervals, std::size_t index) {
+  Nanoseconds cadence{};
+  for (std::size_t first = index - std::min(index, cadence_reach);
+       first <= index + 1 && first + cadence_reach <= intervals.size(); ++first) {
+    cadence = std::max(cadence, std::ranges::min(intervals.subspan(first, cadence_reach)));
+  }
+  return cadence;
+}
+
+}  // namespace wattbench

@@ -1,0 +1,60 @@
+#include "domain/meter/reading.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace wattbench {
+
+std::optional<double> Frame::value(std::string_view key) const {
+  const auto sample = std::ranges::find(samples, key, &Sample::key);
+  return sample == samples.end() ? std::nullopt : std::optional(sample->value);
+}
+
+Nanoseconds MeterTiming::longest_silence() const {
+  // With nothing to report, a stock Tasmota plug still speaks every five minutes.
+  return on_change ? std::max<Nanoseconds>(6min, period) : silence_limit(period);
+}
+
+MeterTiming GivenTiming::applied_to(MeterTiming timing) const {
+  timing.window = window.value_or(timing.window);
+  timing.lag = lag.value_or(timing.lag);
+  timing.slack = lag ? 0s : timing.slack;
+  timing.origin =
+      (window || lag) && timing.origin != TimingOrigin::counter ? TimingOrigin::given : timing.origin;
+  timing.scale = gain ? Scale{*gain} : timing.scale;
+  timing.scale_verified &= !gain;
+  timing.accuracy = accuracy ? accuracy : timing.accuracy;
+  return timing;
+}
+
+MeterTiming timing_for(const ChannelTraits& channel, Nanoseconds period, const GivenTiming& given) {
+  return given.applied_to({.period = period,
+                           .window = channel.window.value_or(period),
+                           .slack = channel.slack,
+                           .origin = channel.window ? TimingOrigin::device : TimingOrigin::period,
+                           .on_change = channel.on_change,
+                           .accuracy = channel.accuracy,
+                           .scale = channel.scale});
+}
+
+Nanoseconds silence_limit(Nanoseconds period) {
+  // Three periods forgive one damaged line; a busy machine can hold a fast meter's reader up for longer.
+  return std::max<Nanoseconds>(3 * period, 1s);
+}
+
+double decimal_step(double value, double coarsest) {
+  constexpr double finest = 1.5e-6;
+  double step = coarsest;
+  while (step > finest && std::abs(value / step - std::round(value / step)) >= 1e-4) {
+    step = 1 / std::round(10 / step);
+  }
+  return step;
+}
+
+Nanoseconds typical_interval(std::vector<Nanoseconds> intervals) {
+  const auto middle = intervals.begin() + std::ssize(intervals) / 2;
+  std::ranges::nth_element(intervals, middle);
+  return *middle;
+}
+
+}  // namespace wattbench

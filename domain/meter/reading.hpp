@@ -1,0 +1,178 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/text/time.hpp"
+#include "domain/meter/meter_reach.hpp"
+
+namespace wattbench {
+
+struct Sample {
+  std::string key;
+  double value = 0;
+  /// Why the value must not count toward any result, as a clause. Empty for a sound value.
+  std::string left_out;
+
+  bool operator==(const Sample&) const = default;
+};
+
+/// One report of a meter: the values of its channels, which share an arrival time.
+struct Frame {
+  Instant arrived;
+  std::vector<Sample> samples;
+  std::optional<std::int64_t> counter;
+  bool simulated = false;
+  /// Which of a source's meters sent it, where a radio receiver or a broker carries several.
+  std::string node;
+  /// Set while a board's period is being changed: how long this one report covers.
+  std::optional<Nanoseconds> odd_window;
+  /// Its sender vouches that no frame is missing before it, however late it comes.
+  bool follows_on = false;
+
+  [[nodiscard]] std::optional<double> value(std::string_view key) const;
+};
+
+/// One channel's value in one frame.
+struct Reading {
+  /// The arrival, less any delay on the way that the meter's counter reveals.
+  Instant reported;
+  double value = 0;
+  bool simulated = false;
+};
+
+/// When a numbered frame came.
+struct CountedArrival {
+  std::int64_t frame_id = 0;
+  std::int64_t counter = 0;
+  Instant arrived;
+};
+
+struct FrameDelay {
+  std::int64_t frame_id = 0;
+  Nanoseconds delay{};
+};
+
+/// With `counter`, each reading was derived from an energy counter, and is the mean since the one before.
+enum class TimingOrigin : std::uint8_t { period, device, given, fitted, counter };
+
+/// From the number that a meter prints to the true one.
+struct Scale {
+  double gain = 1;
+  double zero_offset = 0;
+  double curvature = 0;
+  /// The largest printed value that the curve was fitted to. Beyond it, the line goes on straight.
+  double curved_until = 0;
+
+  [[nodiscard]] double operator()(double printed) const {
+    const double curved = std::clamp(printed, -curved_until, curved_until);
+    return gain * printed + zero_offset + curvature * curved * (2 * printed - curved);
+  }
+  bool operator==(const Scale&) const = default;
+};
+
+/// A reading is the mean over `window`, which ended `lag` before it was reported.
+struct MeterTiming {
+  Nanoseconds period{};
+  Nanoseconds window{};
+  Nanoseconds lag{};
+  /// The window may have lain up to this much earlier.
+  Nanoseconds slack{};
+  TimingOrigin origin = TimingOrigin::period;
+  /// The meter speaks when its value changes, so a value holds until the next.
+  bool on_change = false;
+  /// The maker's stated error, as a share of the reading.
+  std::optional<double> accuracy;
+  Scale scale;
+  bool scale_verified = false;
+
+  /// All the time that a reading may have seen.
+  [[nodiscard]] TimeSpan window_of(Instant reported) const {
+    return {reported - lag - window - slack, reported - lag};
+  }
+  /// How long the meter may say nothing before that counts as a gap.
+  [[nodiscard]] Nanoseconds longest_silence() const;
+  /// How long before a phase a reading can still speak for it.
+  [[nodiscard]] Nanoseconds lookback() const { return on_change ? longest_silence() : 0s; }
+};
+
+/// What the user says about the meter. It overrides what the device implies.
+struct GivenTiming {
+  std::optional<Nanoseconds> window;
+  std::optional<Nanoseconds> lag;
+  std::optional<double> accuracy;
+  std::optional<double> gain;
+
+  [[nodiscard]] MeterTiming applied_to(MeterTiming timing) const;
+  bool operator==(const GivenTiming&) const = default;
+};
+
+/// What a source knows about one of its channels.
+struct ChannelTraits {
+  std::string key;
+  std::string unit;
+  /// The power channel to take when the user names none.
+  bool is_main = false;
+  std::optional<Nanoseconds> window;
+  Nanoseconds slack{};
+  bool on_change = false;
+  std::optional<double> accuracy;
+  Scale scale;
+  /// What a built-in sensor measures. Empty for a meter at the wall.
+  std::string covers;
+  /// The channels whose values already hold this one's.
+  std::vector<std::string> part_of;
+  /// What a reader of this channel's results must be told.
+  std::string caveat;
+  /// The clamp's rated current, and the share of it below which this meter is unreliable.
+  std::optional<double> rating_a;
+  double least_share = 0.01;
+  /// That share in true watts.
+  std::optional<double> least_w;
+  /// Its watts are volts times amperes, for want of a voltage sensor.
+  bool is_apparent = false;
+  /// It comes from an energy counter that wattbench reads, so no fit could improve its timing.
+  bool has_exact_window = false;
+  MeterReach reach;
+  /// Names this input of this meter, however the meter was reached. Calibrations are filed under it.
+  std::string identity;
+};
+
+/// Takes the readings of a file as they are parsed.
+struct ReadingsVisitor {
+  /// Called for each channel before its first value.
+  std::function<void(const ChannelTraits&)> on_channel;
+  std::function<void(Frame)> on_frame;
+};
+
+/// What is left to say about a file of readings once it has been read.
+struct ReadingsSummary {
+  /// Its dates were read as UTC, so they line up only with others like them.
+  bool lacks_zone = false;
+  /// Where the file does not show it.
+  std::optional<Nanoseconds> period;
+  /// Whether it has a row only when the value changes, if its layout tells.
+  std::optional<bool> reports_on_change;
+  /// The times of the rows that hold no value.
+  std::vector<Instant> empty_rows;
+  std::vector<std::string> warnings;
+};
+
+/// The given timing, else the device's known window, else the period; no lag unless given.
+MeterTiming timing_for(const ChannelTraits& channel, Nanoseconds period, const GivenTiming& given);
+
+/// How long a meter of this period may say nothing before that counts as a gap.
+Nanoseconds silence_limit(Nanoseconds period);
+
+/// The largest power of ten, up to `coarsest`, of which the value is a multiple.
+double decimal_step(double value, double coarsest = 1);
+
+/// The median of some intervals between reports.
+Nanoseconds typical_interval(std::vector<Nanoseconds> intervals);
+
+}  // namespace wattbench

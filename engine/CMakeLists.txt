@@ -1,0 +1,1 @@
+add_layer(engine USES analysis firmware-bridge formats store workloads PRIVATE Boost::headers)

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/config/setting.hpp"
+#include "engine/run/host.hpp"
+
+namespace wattbench {
+
+struct CalibrationRequest {
+  std::string channel;
+  /// What the channel truly carries now. Without it, a load pattern is driven.
+  std::optional<double> reference_w;
+  /// Begins a new series of reference points.
+  bool forgets = false;
+  std::optional<std::string> load;
+  std::optional<Nanoseconds> duration;
+};
+
+/// `channel`, `reference`, `forget`, `load` and `for`
+SettingReaders calibration_readers(CalibrationRequest& request);
+
+/// Stores what it finds as `campaign`, for later ones to use. The caller holds the CampaignLock.
+Results run_calibration(const CampaignHost& host, const CalibrationRequest& request, Campaign campaign);
+
+}  // namespace wattbench

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "domain/meter/calibration.hpp"
+#include "domain/meter/channel_choice.hpp"
+#include "engine/run/host.hpp"
+
+namespace wattbench {
+
+struct PatternFits {
+  /// For every power channel of the sources.
+  std::vector<ChannelFit> fits;
+  /// When the load went off and on, in turn.
+  std::vector<Instant> switches;
+};
+
+constexpr const char* cpu_pattern_load = "cpu.fma@max";
+std::string gpu_pattern_load(const std::string& index);
+
+/// The load that a channel is sure to see: its own card's for a GPU's sensor, and otherwise the CPU's.
+std::string pattern_load_for(const ChannelChoice& channel, const std::vector<std::string>& loads);
+
+Nanoseconds pattern_duration(Nanoseconds period);
+
+/// The watts that a load adds in one short stretch, or zero if the readings do not say.
+double rise_under(const CampaignHost& host, const ChannelChoice& channel, const MeterTiming& timing,
+                  const std::string& load);
+
+/// Switches a load on and off at random, and fits the timing of each of these sources' channels to that.
+PatternFits fit_to_pattern(const CampaignHost& host, const std::vector<SourceStatus>& sources,
+                           const std::string& load, std::optional<Nanoseconds> duration = std::nullopt);
+
+}  // namespace wattbench

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <stop_token>
+
+#include "domain/meter/channel_choice.hpp"
+#include "engine/calibration/meter_choice.hpp"
+#include "engine/run/host.hpp"
+#include "engine/run/runner.hpp"
+
+namespace wattbench {
+
+std::vector<SourceChannels> channels_of(const std::vector<SourceStatus>& sources);
+
+/// What to check about a source that has given no readings.
+std::string advice_on_silence(const SourceStatus& source);
+
+/// Whether the sources have shown their channels and periods. One that is lost is not needed if another has
+/// the wanted channel.
+bool are_known(const std::vector<SourceStatus>& sources, const std::string& channel);
+
+/// Waits for that. Throws Failure if it does not come about.
+std::vector<SourceStatus> await_sources(const CampaignHost& host, const std::string& channel);
+
+/// The power before any load runs. Throws InputError if the channel stays at zero.
+double listen_at_rest(const CampaignHost& host, Bench& bench, const Meter& meter);
+
+/// Stores the campaign as running, and gives it what every source records from `from` on. `store_more` joins
+/// that transaction.
+void begin_campaign(
+    const CampaignHost& host, Campaign& campaign, const Meter& meter, Instant from,
+    const std::function<void()>& store_more = [] {});
+
+/// Ten seconds, or longer if that is needed to hold two whole readings, or for a plug to follow.
+Nanoseconds default_phase(const MeterTiming& timing);
+
+}  // namespace wattbench

@@ -1,0 +1,117 @@
+#include "engine/calibration/sensor_match.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text/error.hpp"
+#include "domain/campaign/condition.hpp"
+#include "machine/sensors/hardware.hpp"
+#include "opencl/sweep/sweep_names.hpp"
+
+namespace wattbench {
+namespace {
+
+std::set<std::string> gpus_loaded_by(const std::vector<std::string>& loads) {
+  std::set<std::string> indices;
+  for (const std::string& load : loads) {
+    if (const auto index = gpu_of(load)) {
+      indices.insert(*index);
+    }
+  }
+  return indices;
+}
+
+}  // namespace
+
+std::vector<std::string> gpus_seen_by(const MeterReach& reach, const std::vector<OpenClDevice>& devices) {
+  const bool has_one_gpu =
+      std::ranges::count(devices, false, &OpenClDevice::is_cpu) == 1 &&
+      std::ranges::count_if(graphics_cards(), is_compute_driver, &GraphicsCard::driver) <= 1;
+  std::vector<std::string> indices;
+  for (std::size_t index = 0; index < devices.size(); ++index) {
+    if (!devices[index].is_cpu && reach.sees_gpu(devices[index].pci_address, has_one_gpu)) {
+      indices.push_back(std::to_string(index));
+    }
+  }
+  return indices;
+}
+
+std::string gpu_measured_by(const ChannelChoice& channel, const std::vector<std::string>& loads) {
+  const std::vector<std::string> seen = gpus_seen_by(channel.reach, opencl_devices());
+  if (seen.empty()) {
+    throw InputError(
+        "no OpenCL device is known to be the card that {} measures{}; install that card's OpenCL driver, or "
+        "use a wall meter. `wattbench doctor` lists the devices",
+        channel.source, channel.reach.card.empty() ? "" : ", at PCI address " + channel.reach.card);
+  }
+  const std::set<std::string> loaded = gpus_loaded_by(loads);
+  if (const auto both = std::ranges::find_first_of(seen, loaded); both != seen.end()) {
+    return *both;
+  }
+  if (!loaded.empty()) {
+    throw InputError(
+        "{0} measures OpenCL device {1}, but the GPU loads run on device {2}; name the measured one, as in "
+        "--loads gpu.compute:{1},gpu.memory:{1}",
+        channel.source, seen.front(), *loaded.begin());
+  }
+  return seen.front();
+}
+
+std::vector<std::string> cards_behind(const ChannelChoice& channel, const std::vector<std::string>& loads) {
+  if (channel.reach.is_tied_to_a_card()) {
+    return {channel.reach.card};
+  }
+  const std::set<std::string> loaded = gpus_loaded_by(loads);
+  if (loaded.empty() || channel.reach.scope == MeterScope::cpu) {
+    return {};
+  }
+  const std::vector<OpenClDevice> devices = opencl_devices();
+  std::vector<std::string> cards;
+  for (std::size_t index = 0; index < devices.size(); ++index) {
+    if (loaded.contains(std::to_string(index))) {
+      cards.push_back(devices[index].pci_address);
+    }
+  }
+  return cards;
+}
+
+bool has_unseen_load(const MeterReach& reach, const std::string& condition) {
+  return reach.scope != MeterScope::machine &&
+         std::ranges::any_of(loads_of(condition), [&](const std::string& load) {
+           if (gpu_of(load)) {
+             return !reach.is_tied_to_a_card();
+           }
+           const LoadName name = split_load_name(load);
+           if (name.component == "disk" || (name.component == "net" && name.kind != "loopback")) {
+             return true;
+           }
+           const bool is_on_cpu = name.component == "cpu" || name.component == "memory" ||
+                                  name.component == "net" || name.component == awake_condition;
+           return is_on_cpu && !reach.sees_cpu();
+         });
+}
+
+MeterReach stored_reach_of(const std::vector<SourceChannels>& seen, const ChannelChoice& channel) {
+  const auto source = std::ranges::find(seen, channel.source, &SourceChannels::source);
+  const ChannelTraits* traits =
+      source == seen.end() || channel.keys.empty() ? nullptr : source->find(channel.keys.front());
+  if (traits != nullptr && traits->reach.scope != MeterScope::machine) {
+    return traits->reach;
+  }
+  // A database of format 1 has only the URL to go by.
+  const std::string& url = channel.source;
+  const std::size_t name_start = url.find(':') + 1;
+  if (url.starts_with("nvml:") ||
+      (url.starts_with("hwmon:") &&
+       is_compute_driver(url.substr(name_start, url.find_first_of(".?") - name_start)))) {
+    return {MeterScope::gpu};
+  }
+  return {url.starts_with("rapl:") ? MeterScope::cpu : MeterScope::machine};
+}
+
+bool uses_opencl(std::span<const TaskName> tasks) {
+  return std::ranges::any_of(
+      tasks, [](const TaskName& task) { return task.parameters.contains(sweep::parameter::pci_address); });
+}
+
+}  // namespace wattbench

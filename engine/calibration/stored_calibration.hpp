@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "domain/meter/calibration.hpp"
+#include "domain/meter/channel_choice.hpp"
+#include "engine/recorder/source_status.hpp"
+#include "store/connection/database.hpp"
+
+// Brings earlier calibrations to bear on a campaign. They are found by a channel's identity, so they follow a
+// meter to another URL, and do not pass to another meter at the same URL.
+namespace wattbench {
+
+/// The channels that a calibration chooses among: each source's default ones, and only those at the wall if
+/// there are any.
+std::vector<ChannelChoice> candidate_channels(const std::vector<SourceChannels>& seen);
+
+/// The latest fit of each of these sources' channels that was made at the source's present period.
+std::vector<ChannelFit> stored_fits(Database& database, const std::vector<SourceStatus>& sources);
+
+/// The channels in `seen` that the latest calibration chose for this machine, summed if there are several.
+std::optional<ChannelChoice> calibrated_channel(Database& database, const std::vector<SourceChannels>& seen);
+
+/// Gives the stored timing and scale to each channel that a running campaign records and has not given a
+/// timing itself.
+void apply_stored_calibrations(Database& database, std::int64_t campaign);
+
+}  // namespace wattbench

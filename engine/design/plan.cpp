@@ -1,0 +1,231 @@
+#include "engine/design/plan.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text/json.hpp"
+#include "base/text/limits.hpp"
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
+#include "engine/design/standard_plans.hpp"
+#include "engine/evaluation/supply.hpp"
+#include "firmware-bridge/source.hpp"
+
+namespace wattbench {
+namespace {
+
+/// A list, or one text with commas, or both.
+std::vector<std::string> names_in(const Setting& list) {
+  std::vector<std::string> names;
+  for (const Setting& element : list.elements()) {
+    for (std::string& name : split(element.text(), ',')) {
+      if (!name.empty()) {
+        names.push_back(std::move(name));
+      }
+    }
+  }
+  return names;
+}
+
+/// A table of names and places, or a list of "PLACE" and "NAME=PLACE".
+std::vector<Setting> named_places(const Setting& setting) {
+  if (setting.shape == Setting::Shape::table) {
+    return setting.entries();
+  }
+  std::vector<Setting> places = setting.elements();
+  std::set<std::string> names;
+  for (Setting& place : places) {
+    const auto equals = place.text().find('=');
+    const bool is_named = equals < place.scalar.find('/');
+    place.key = is_named ? place.scalar.substr(0, equals) : Site::default_name;
+    place.scalar.erase(0, is_named ? equals + 1 : 0);
+    if (!names.insert(place.key).second) {
+      place.refuse("this would replace an earlier one; give each a name of its own, with NAME= before it");
+    }
+  }
+  return places;
+}
+
+Json duration_json(std::optional<Nanoseconds> duration) {
+  return duration ? Json(fmt::format("{:.9f}s", to_seconds(*duration))) : Json(nullptr);
+}
+
+std::string percent_text(double share) { return fmt::format("{:.9f}%", 100 * share); }
+
+std::string read_plan_name(const Setting& setting) {
+  const auto name = versioned_plan_name(setting.text());
+  if (!name) {
+    setting.refuse("the named plans are standard and equal-work");
+  }
+  return *name;
+}
+
+std::string read_study(const Setting& setting) {
+  constexpr std::size_t longest_bytes = 200;
+  const std::string& name = setting.text();
+  if (trim(name).empty() || name == latest_study || name.size() > longest_bytes || printable(name) != name) {
+    setting.refuse(R"(a study's name is one line of at most 200 bytes, and neither empty nor "latest")");
+  }
+  return name;
+}
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json(nullptr) : Json(text); }
+
+}  // namespace
+
+int read_blocks(const Setting& setting) {
+  if (to_number(setting.text()) > limits::phases_per_campaign) {
+    setting.refuse("that is past the limit of 100,000 phases for a campaign");
+  }
+  return static_cast<int>(setting.as(parse_integer, 1, std::int64_t{limits::phases_per_campaign}));
+}
+
+Margin read_margin(const Setting& setting) {
+  Margin margin{.share = 0};
+  Setting part{.shape = Setting::Shape::scalar, .origin = setting.origin};
+  for (const std::string& text : names_in(setting)) {
+    part.scalar = text;
+    if (text.ends_with('%')) {
+      margin.share = part.as(parse_share);
+    } else if (text.ends_with('W') || text.ends_with('w')) {
+      margin.least_w = part.as(parse_watts);
+    } else {
+      setting.refuse("write a share of the predicted rise, watts, or both, as in 5% or 2W or 5%,2W");
+    }
+  }
+  return margin;
+}
+
+SettingReaders timing_readers(GivenTiming& timing) {
+  return {{"window", [&](const Setting& value) { timing.window = value.as(parse_duration); }},
+          {"lag", [&](const Setting& value) { timing.lag = value.as(parse_duration); }},
+          {"accuracy", [&](const Setting& value) { timing.accuracy = value.as(parse_share); }}};
+}
+
+SettingReaders plan_readers(Plan& plan) {
+  SettingReaders readers{
+      {"label", [&](const Setting& value) { plan.label = value.text(); }},
+      {"notes", [&](const Setting& value) { plan.notes = value.text(); }},
+      {"study", [&](const Setting& value) { plan.study = read_study(value); }},
+      {"channel", [&](const Setting& value) { plan.channel = value.text(); }},
+      {"loads",
+       [&](const Setting& value) {
+         plan.loads = names_in(value);
+         for (const Setting& element : value.elements()) {
+           for (const std::string& load : names_in(element)) {
+             plan.load_origins[load] = element.origin;
+           }
+         }
+         if (plan.loads.empty()) {
+           value.refuse("name at least one load, or leave this out to profile whatever the machine has");
+         }
+       }},
+      {"combinations", [&](const Setting& value) { plan.combinations = names_in(value); }},
+      {"awake", [&](const Setting& value) { plan.awake = value.flag(); }},
+      {"blocks", [&](const Setting& value) { plan.blocks = read_blocks(value); }},
+      {"most_blocks", [&](const Setting& value) { plan.most_blocks = read_blocks(value); }},
+      {"budget", [&](const Setting& value) { plan.budget = value.as(parse_duration); }},
+      {"extended", [&](const Setting& value) { plan.is_extended = value.flag(); }},
+      {"calibrate", [&](const Setting& value) { plan.calibrate = value.flag(); }},
+      {"repeat_disturbed", [&](const Setting& value) { plan.repeat_disturbed = value.flag(); }},
+      {"supply_curve",
+       [&](const Setting& value) {
+         static_cast<void>(value.as(parse_supply_curve));
+         plan.supply_curve = value.text();
+       }},
+      {"plan", [&](const Setting& value) { plan.name = read_plan_name(value); }},
+      {"phase",
+       [&](const Setting& value) {
+         plan.phase = value.as(parse_duration);
+         if (plan.phase > 23h) {
+           value.refuse("the longest phase is 23h");
+         }
+       }},
+      {"seed",
+       [&](const Setting& value) {
+         plan.seed = static_cast<std::uint32_t>(value.as(parse_integer, 0, UINT32_MAX));
+       }},
+      {"margin", [&](const Setting& value) { plan.margin = read_margin(value); }},
+      {"max_write", [&](const Setting& value) { plan.max_write_bytes = value.as(parse_bytes); }}};
+  readers.merge(timing_readers(plan.timing));
+  return readers;
+}
+
+SettingReaders site_readers(std::vector<std::string>& sources, Site& site,
+                            const std::filesystem::path& base) {
+  const auto read_sources = [&sources](const Setting& list) {
+    sources.clear();
+    for (const Setting& url : list.elements()) {
+      sources.emplace_back(trim(url.text()));
+      if (std::ranges::count(sources, sources.back()) > 1) {
+        url.refuse("this source is named twice");
+      }
+      static_cast<void>(url.as(make_source));
+    }
+  };
+  return {{"sources", read_sources},
+          {"source", read_sources},
+          {"disks",
+           [&site, base](const Setting& disks) {
+             for (const Setting& disk : named_places(disks)) {
+               site.disks[disk.key] = std::filesystem::absolute(base / disk.text()).lexically_normal();
+             }
+           }},
+          {"peers", [&site](const Setting& peers) {
+             for (const Setting& peer : named_places(peers)) {
+               site.peers[peer.key] = peer.as(parse_endpoint, iperf_port);
+             }
+           }}};
+}
+
+void apply_plan_settings(const Setting& settings, Plan& plan, const std::filesystem::path& base) {
+  SettingReaders readers = plan_readers(plan);
+  readers.merge(site_readers(plan.sources, plan.site, base));
+  read_entries(settings, readers);
+}
+
+std::string plan_to_json(const Plan& plan) {
+  Json json{{"label", plan.label},
+            {"notes", plan.notes},
+            {"study", text_or_null(plan.study)},
+            {"channel", plan.channel},
+            {"window", duration_json(plan.timing.window)},
+            {"lag", duration_json(plan.timing.lag)},
+            {"accuracy", plan.timing.accuracy ? Json(percent_text(*plan.timing.accuracy)) : Json(nullptr)},
+            {"loads", plan.loads.empty() ? Json(nullptr) : Json(plan.loads)},
+            {"combinations", or_null(plan.combinations)},
+            {"awake", plan.awake},
+            {"plan", text_or_null(plan.name)},
+            {"blocks", or_null(plan.blocks)},
+            {"most_blocks", plan.most_blocks},
+            {"budget", duration_json(plan.budget)},
+            {"extended", plan.is_extended},
+            {"calibrate", plan.calibrate},
+            {"repeat_disturbed", plan.repeat_disturbed},
+            {"supply_curve", text_or_null(plan.supply_curve)},
+            {"phase", duration_json(plan.phase)},
+            {"seed", or_null(plan.seed)},
+            {"margin", fmt::format("{},{:.9f}W", plan.margin.share > 0 ? percent_text(plan.margin.share) : "",
+                                   plan.margin.least_w)},
+            {"max_write", fmt::format("{:.0f}B", plan.max_write_bytes)}};
+  for (const std::string& url : plan.sources) {
+    json["sources"].push_back(url);
+  }
+  for (const auto& [name, folder] : plan.site.disks) {
+    json["disks"][name] = folder.string();
+  }
+  for (const auto& [name, peer] : plan.site.peers) {
+    json["peers"][name] = peer.text();
+  }
+  return to_text(json);
+}
+
+void describe_campaign(const Plan& plan, Campaign& campaign) {
+  campaign.label = plan.label;
+  campaign.notes = plan.notes;
+  campaign.margin = plan.margin;
+  campaign.supply_curve = plan.supply_curve;
+  campaign.plan = plan_to_json(plan);
+}
+
+}  // namespace wattbench

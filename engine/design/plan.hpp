@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/config/setting.hpp"
+#include "domain/results/results.hpp"
+#include "workloads/loads/site.hpp"
+
+namespace wattbench {
+
+/// What the user asked for. The fields left empty are filled in when the campaign starts, and stored filled.
+struct Plan {
+  /// Of a named plan, with its version.
+  std::string name;
+  std::string label;
+  std::string notes;
+  /// Shared by the runs that were started together on several machines.
+  std::string study;
+  std::vector<std::string> sources;
+  std::string channel;
+  GivenTiming timing;
+  std::vector<std::string> loads;
+  /// Where each load was written, for errors.
+  std::map<std::string, std::string> load_origins;
+  /// Otherwise every pair, and all together where that fits.
+  std::optional<std::vector<std::string>> combinations;
+  bool awake = true;
+  /// Otherwise it goes on until its verdicts are decided, within the budget and `most_blocks`.
+  std::optional<int> blocks;
+  int most_blocks = 30;
+  std::optional<Nanoseconds> budget;
+  /// Some of `blocks` were added after its last look.
+  bool is_extended = false;
+  bool calibrate = true;
+  bool repeat_disturbed = true;
+  std::string supply_curve;
+  std::optional<Nanoseconds> phase;
+  std::optional<std::uint32_t> seed;
+  Margin margin;
+  double max_write_bytes = 50e9;
+  Site site;
+
+  static constexpr Nanoseconds default_budget = 3h;
+
+  [[nodiscard]] int last_block() const { return blocks.value_or(most_blocks); }
+};
+
+/// The readers of the keys that name nothing outside wattbench, and so may come in a request to the service.
+SettingReaders plan_readers(Plan& plan);
+/// `sources`, `disks` and `peers`. A relative folder starts from `base`.
+SettingReaders site_readers(std::vector<std::string>& sources, Site& site, const std::filesystem::path& base);
+/// `window`, `lag` and `accuracy`
+SettingReaders timing_readers(GivenTiming& timing);
+
+/// Stands for the newest study, so none may have this name.
+constexpr std::string_view latest_study = "latest";
+
+Margin read_margin(const Setting& setting);
+int read_blocks(const Setting& setting);
+
+/// Applies a plan file, options or a stored plan, over what the plan already has.
+void apply_plan_settings(const Setting& settings, Plan& plan, const std::filesystem::path& base);
+
+/// JSON that `apply_plan_settings` reads back.
+std::string plan_to_json(const Plan& plan);
+
+/// Copies the plan, with its label, notes and margin, into a campaign.
+void describe_campaign(const Plan& plan, Campaign& campaign);
+
+}  // namespace wattbench

@@ -1,0 +1,257 @@
+#include "engine/evaluation/evaluation.hpp"
+
+#include <algorithm>
+
+#include "analysis/energy/task_figures.hpp"
+#include "analysis/meter/curves.hpp"
+#include "analysis/meter/losses.hpp"
+#include "analysis/phases/analysis.hpp"
+#include "analysis/superposition/causes.hpp"
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
+#include "domain/campaign/enum_names.hpp"
+#include "engine/calibration/sensor_match.hpp"
+#include "engine/evaluation/channel_notes.hpp"
+#include "engine/evaluation/side_channels.hpp"
+#include "engine/evaluation/supply.hpp"
+#include "store/campaigns/campaigns.hpp"
+#include "store/campaigns/phases.hpp"
+#include "store/campaigns/tasks.hpp"
+#include "store/readings/calibrations.hpp"
+#include "store/readings/channel_reader.hpp"
+#include "store/readings/left_out.hpp"
+#include "store/readings/readings.hpp"
+#include "store/readings/timings.hpp"
+
+namespace wattbench {
+namespace {
+
+std::optional<std::string> status_warning(const Campaign& campaign) {
+  if (campaign.status == CampaignStatus::done) {
+    return std::nullopt;
+  }
+  return fmt::format(
+      "This campaign {} {}{}.{}", has_ended(campaign.status) ? "ended as" : "is", name_of(campaign.status),
+      campaign.reason.empty() ? "" : ": " + campaign.reason,
+      campaign.finished_blocks
+          ? fmt::format(" It has {}.",
+                        count_of(static_cast<std::size_t>(*campaign.finished_blocks), "finished block"))
+          : "");
+}
+
+Results analyse_channel(Database& database, const Campaign& campaign, std::span<const Phase> phases,
+                        const GivenTiming& timing) {
+  ChannelReader reader(database, campaign.channel, timing);
+  return runs_tasks(campaign.kind)
+             ? analyse_tasks(campaign, load_tasks(database, campaign.id), phases, reader)
+             : analyse(campaign, phases, reader);
+}
+
+/// Each other source that has one channel to speak for it, and the campaign's own channel when another is
+/// looked at.
+void add_other_meters(Database& database, Results& results, std::span<const Phase> phases,
+                      const std::vector<SourceChannels>& seen, const ChannelChoice& own) {
+  for (const SourceChannels& source : seen) {
+    const std::vector<ChannelChoice> channels =
+        source.source == own.source ? std::vector{own} : default_channels(source);
+    // Another node of the same receiver is another machine's meter.
+    if (source.source == results.campaign.channel.source || channels.size() != 1 ||
+        (is_node_url(source.source) && source.source != own.source)) {
+      continue;
+    }
+    Campaign campaign = results.campaign;
+    campaign.channel = channels.front();
+    Results other = analyse_channel(database, campaign, phases, {});
+    if (other.profile.empty()) {
+      results.warnings.push_back(
+          fmt::format("{} gave no figures to show beside these; see the gaps view.", source.source));
+    } else {
+      results.campaign.simulated |= other.campaign.simulated;
+      results.beside.push_back({campaign.channel, coverage_of(seen, campaign.channel),
+                                std::move(other.phases), std::move(other.profile),
+                                std::move(other.reading_runs)});
+    }
+  }
+}
+
+/// Against each condition's mean of a channel that sees what the supply puts out. A load that the channel
+/// misses would pass for a loss in the supply, so its conditions are left out.
+SupplyCurve fit_supply_to_sensor(Database& database, const Results& results, std::span<const Phase> phases,
+                                 const std::vector<SourceChannels>& seen) {
+  std::vector<ProfileRow> inside;
+  MeterReach reach;
+  if (const std::string named = supply_output_channel(results.campaign.supply_curve); !named.empty()) {
+    Campaign output = results.campaign;
+    output.channel = choose_power_channel(seen, named);
+    inside = analyse_channel(database, output, phases, {}).profile;
+    reach = stored_reach_of(seen, output.channel);
+  } else if (!results.beside.empty()) {
+    inside = results.beside.front().profile;
+    reach = stored_reach_of(seen, results.beside.front().channel);
+  } else {
+    throw InputError(
+        "a supply's curve is fitted against a built-in sensor; record one too, as with --source rapl:, or "
+        "name a channel, as in fit:board_w");
+  }
+  std::vector<Point> points;
+  for (const ProfileRow& sensor : inside) {
+    if (const ProfileRow* row = results.find(sensor.condition);
+        row != nullptr && !has_unseen_load(reach, sensor.condition)) {
+      points.push_back({sensor.watts, row->watts});
+    }
+  }
+  return fit_supply_curve(points);
+}
+
+/// A curve that a campaign was given beforehand must not cost it its results.
+void apply_supply_curve(Database& database, Results& results, std::span<const Phase> phases,
+                        const std::vector<SourceChannels>& seen, bool may_refuse) {
+  try {
+    const auto given = parse_supply_curve(results.campaign.supply_curve);
+    judge_behind_supply(results, given ? *given : fit_supply_to_sensor(database, results, phases, seen));
+    if (!given) {
+      results.warnings.push_back(
+          fmt::format("The supply's curve was fitted against a sensor, and misses by {:.1f} W on average. "
+                      "Fans and other parts that follow the load outside that sensor count as the supply's.",
+                      results.supply->mean_error_w));
+    }
+  } catch (const InputError& error) {
+    if (may_refuse) {
+      throw;
+    }
+    results.warnings.push_back(fmt::format("There are no verdicts behind the supply: {}.", error.what()));
+  }
+}
+
+void explain(Database& database, Results& results, std::span<Phase> phases,
+             const std::vector<SourceChannels>& seen) {
+  if (std::ranges::count(results.superposition, Verdict::not_additive, &SuperpositionRow::verdict) == 0) {
+    return;
+  }
+  const ChannelChoice& channel = results.campaign.channel;
+  const SourceChannels& source = *std::ranges::find(seen, channel.source, &SourceChannels::source);
+  read_side_channels(database, source, channel, phases);
+  const bool is_apparent = reads_apparent_power(database, results.campaign, source);
+  explain_interactions(
+      results, phases,
+      is_apparent ? std::optional<std::string>("the board has no voltage sensor") : std::nullopt);
+}
+
+void leave_out_blocks(std::vector<Phase>& phases, const std::set<int>& blocks) {
+  for (const int block : blocks) {
+    if (std::erase_if(phases, [block](const Phase& phase) { return phase.block == block; }) == 0) {
+      throw InputError("this campaign has no block {}", block);
+    }
+  }
+}
+
+std::vector<std::string> changes_in(const SecondLook& look, const Campaign& own, const Results& results) {
+  std::vector<std::string> changes;
+  const auto note = [&](bool is_changed, const std::string& text) {
+    if (is_changed) {
+      changes.push_back(text);
+    }
+  };
+  const auto margin_text = [](Margin margin) {
+    return fmt::format("{:g} % and at least {:g} W", 100 * margin.share, margin.least_w);
+  };
+  note(!own.channel.keys.empty() && own.channel != results.campaign.channel,
+       fmt::format("channel {} in place of {}", results.campaign.channel.name(), own.channel.name()));
+  note(look.margin.has_value(), fmt::format("a margin of {} in place of {}",
+                                            margin_text(results.campaign.margin), margin_text(own.margin)));
+  note(look.timing.gain.has_value(), fmt::format("a gain of {:g}", look.timing.gain.value_or(1)));
+  note(look.timing.window.has_value(), "a window of " + format_duration(results.meter.window));
+  note(look.timing.lag.has_value(), "a lag of " + format_duration(results.meter.lag));
+  note(look.timing.accuracy.has_value(),
+       fmt::format("a stated accuracy of {:g} %", 100 * look.timing.accuracy.value_or(0)));
+  note(look.supply_curve.has_value(), "the supply's curve " + look.supply_curve.value_or(""));
+  for (const int block : look.without_blocks) {
+    changes.push_back(fmt::format("without block {}", block));
+  }
+  return changes;
+}
+
+std::vector<std::string> warnings_about_run(Database& database, const Results& results) {
+  const Campaign& campaign = results.campaign;
+  std::vector<std::string> warnings = load_warnings(database, campaign.id);
+  if (const auto warning = status_warning(campaign)) {
+    warnings.insert(warnings.begin(), *warning);
+  }
+  for (const auto& [reason, count] : count_left_out_samples(database, campaign.id, campaign.channel)) {
+    warnings.push_back(left_out_notice(count, reason));
+  }
+  if (!results.changes.empty()) {
+    warnings.push_back(
+        fmt::format("These results were analysed again with choices made afterwards: {}. The stated error "
+                    "rates hold only for choices made beforehand.",
+                    join(results.changes, "; ")));
+  }
+  for (const auto& [source, key, fit] : results.fits) {
+    if (campaign.kind == CampaignKind::import && results.meter.origin != TimingOrigin::given &&
+        key == campaign.channel.keys.front()) {
+      warnings.push_back(fmt::format("{} {}.",
+                                     fit.is_used ? "The meter's timing was fitted to the phases:"
+                                                 : "The phases do not pin the meter's timing down:",
+                                     describe_fit(fit)));
+    }
+  }
+  return warnings;
+}
+
+}  // namespace
+
+Results evaluate(Database& database, Campaign campaign, const SecondLook& look) {
+  Results results;
+  database.reading([&] {
+    const Campaign own = campaign;
+    std::vector<Phase> phases = load_phases(database, campaign.id);
+    leave_out_blocks(phases, look.without_blocks);
+    const std::vector<SourceChannels> seen = load_channels(database, campaign.id);
+    if (!look.channel.empty() || (own.channel.keys.empty() && !phases.empty() && !runs_tasks(own.kind))) {
+      campaign.channel = choose_power_channel(seen, look.channel);
+    }
+    campaign.channel.reach = stored_reach_of(seen, campaign.channel);
+    campaign.margin = look.margin.value_or(campaign.margin);
+    campaign.supply_curve = look.supply_curve.value_or(campaign.supply_curve);
+    results = analyse_channel(database, campaign, phases, look.timing);
+    if (!results.profile.empty()) {
+      results.covers = coverage_of(seen, campaign.channel);
+      std::ranges::copy(channel_warnings(database, results, seen), std::back_inserter(results.warnings));
+      if (!runs_tasks(campaign.kind)) {
+        add_other_meters(database, results, phases, seen, own.channel);
+      }
+      if (!campaign.supply_curve.empty()) {
+        apply_supply_curve(database, results, phases, seen, look.supply_curve.has_value());
+      }
+      explain(database, results, phases, seen);
+    } else if (runs_tasks(campaign.kind) && !campaign.channel.keys.empty()) {
+      results.covers = coverage_of(seen, campaign.channel);
+    } else if (campaign.kind == CampaignKind::calibration && !campaign.channel.keys.empty()) {
+      results.covers = coverage_of(seen, campaign.channel);
+      results.meter =
+          campaign_timing(database, campaign.id, campaign.channel.source, campaign.channel.keys.front())
+              .value_or(MeterTiming{});
+    }
+    if (own.kind == CampaignKind::import && own.channel != campaign.channel &&
+        results.meter.origin == TimingOrigin::given && !look.timing.window) {
+      results.warnings.push_back(fmt::format(
+          "The window of {} was given at the import, for {}. If {} has another, give --window and --lag.",
+          format_duration(results.meter.window), own.channel.name(), campaign.channel.name()));
+    }
+    results.fits = load_fits(database, campaign.id);
+    results.reference = load_reference(database, campaign.id);
+    results.changes = changes_in(look, own, results);
+    const std::vector<std::string> about_run = warnings_about_run(database, results);
+    results.warnings.insert(results.warnings.begin(), about_run.begin(), about_run.end());
+  });
+  return results;
+}
+
+Results evaluate_verdicts(Database& database, const Campaign& campaign) {
+  Results results;
+  database.reading(
+      [&] { results = analyse_channel(database, campaign, load_phases(database, campaign.id), {}); });
+  return results;
+}
+
+}  // namespace wattbench

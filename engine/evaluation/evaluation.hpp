@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "domain/results/results.hpp"
+#include "store/connection/database.hpp"
+
+namespace wattbench {
+
+/// Another look at the same raw data. It changes nothing that is stored.
+struct SecondLook {
+  std::string channel;
+  GivenTiming timing;
+  std::optional<Margin> margin;
+  std::set<int> without_blocks;
+  std::optional<std::string> supply_curve;
+};
+
+/// Computes a campaign's results from its raw data.
+Results evaluate(Database& database, Campaign campaign, const SecondLook& look = {});
+
+/// Only its watts and verdicts, on its own channel.
+Results evaluate_verdicts(Database& database, const Campaign& campaign);
+
+}  // namespace wattbench

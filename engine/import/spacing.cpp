@@ -1,0 +1,152 @@
+#include "engine/import/spacing.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <vector>
+
+#include "domain/meter/cadence.hpp"
+#include "store/connection/query.hpp"
+
+namespace wattbench {
+namespace {
+
+/// Enough for a median, and few enough to bound memory.
+constexpr int readings_judged = 100'000;
+/// A log of changes can repeat a value now and then, as when its logger restarts.
+constexpr double most_repeated_share = 0.02;
+
+/// Visits the interval before each reading that is later than the one before it.
+void visit_intervals(Database& database, const StoredReadings& stored, const std::string& key,
+                     const std::function<void(TimeSpan)>& visit) {
+  std::optional<Instant> previous;
+  visit_stored(database, stored, key, [&](const StoredValue& value) {
+    if (previous && value.time > previous) {
+      visit({*previous, value.time});
+    }
+    previous = value.time;
+  });
+}
+
+void insert_gap(Database& database, const StoredReadings& stored, TimeSpan gap, const std::string& reason) {
+  Query(database, R"(
+    INSERT OR IGNORE INTO recording_gaps (recording_id, start_ns, end_ns, reason)
+    SELECT recording_id, ?, ?, ? FROM recordings WHERE uuid = ?)")
+      .run(gap.start, gap.end, reason, stored.recording_uuid);
+}
+
+/// Silence in a log of changes is no gap, but a row without a value ends the value before it.
+void store_unavailable_stretches(Database& database, const StoredReadings& stored, const std::string& key,
+                                 const MeterTiming& timing) {
+  Query(
+      database,
+      "DELETE FROM recording_gaps WHERE recording_id = (SELECT recording_id FROM recordings WHERE uuid = ?)")
+      .run(stored.recording_uuid);
+  std::vector<Instant> empty_rows = stored.summary.empty_rows;
+  std::ranges::sort(empty_rows);
+  const auto end_at_empty_row = [&](TimeSpan interval) {
+    if (const auto empty = std::ranges::upper_bound(empty_rows, interval.start);
+        empty != empty_rows.end() && *empty < interval.end) {
+      insert_gap(database, stored, {*empty, interval.end}, "the file says that there was no value");
+    }
+  };
+  visit_intervals(database, stored, key, end_at_empty_row);
+  end_at_empty_row({stored.span.end, stored.span.end + timing.longest_silence()});
+}
+
+void store_silences(Database& database, const StoredReadings& stored, const std::string& key,
+                    const MeterTiming& timing) {
+  // Each interval is judged once the ones after it are known.
+  std::vector<Nanoseconds> lengths;
+  std::vector<TimeSpan> recent;
+  std::size_t next = 0;
+  const auto judge_until = [&](std::size_t end) {
+    for (; next < end; ++next) {
+      if (lengths[next] > timing.longest_silence() &&
+          lengths[next] > silence_limit(cadence_at(lengths, next))) {
+        insert_gap(database, stored, recent[next], "the file has no readings");
+      }
+    }
+  };
+  visit_intervals(database, stored, key, [&](TimeSpan interval) {
+    recent.push_back(interval);
+    lengths.push_back(interval.length());
+    if (recent.size() > 2 * cadence_reach) {
+      judge_until(cadence_reach + 1);
+      recent.erase(recent.begin());
+      lengths.erase(lengths.begin());
+      --next;
+    }
+  });
+  judge_until(recent.size());
+}
+
+/// Whether a log has a row only when the value changes, judged by the time and the change from each row to
+/// the next.
+bool looks_like_changes(std::span<const Nanoseconds> intervals, const std::vector<double>& changes_w) {
+  if (static_cast<double>(std::ranges::count(changes_w, 0)) >
+      most_repeated_share * static_cast<double>(intervals.size())) {
+    return false;
+  }
+  std::vector<double> sorted_w = changes_w;
+  std::ranges::sort(sorted_w);
+  const double jump_w = 4 * sorted_w[sorted_w.size() / 2];
+  std::size_t off_beat = 0;
+  std::size_t pauses = 0;
+  std::size_t pauses_after_jump = 0;
+  for (std::size_t index = 1; index < intervals.size(); ++index) {
+    const auto [shorter, longer] = std::minmax(intervals[index - 1], intervals[index]);
+    off_beat += 2 * longer > 3 * shorter ? 1 : 0;
+    if (intervals[index] > 3 * intervals[index - 1]) {
+      ++pauses;
+      pauses_after_jump += changes_w[index - 1] > jump_w ? 1 : 0;
+    }
+  }
+  // A poller keeps a beat. Where it pauses or slows down, the row before the pause is like any other. A log
+  // of changes either has no beat, or falls silent just after the power has jumped to a steadier level.
+  const bool has_no_beat = 2 * off_beat >= intervals.size();
+  return pauses > 0 && (has_no_beat || 2 * pauses_after_jump > pauses);
+}
+
+}  // namespace
+
+std::optional<MeterTiming> implied_timing(Database& database, const StoredReadings& stored,
+                                          const ChannelTraits& channel) {
+  if (stored.summary.period) {
+    return timing_for(channel, *stored.summary.period, {});
+  }
+  std::vector<Nanoseconds> intervals;
+  std::vector<double> changes_w;
+  std::optional<StoredValue> previous;
+  const auto take = [&](const StoredValue& row) {
+    if (previous && row.time > previous->time) {
+      intervals.push_back(row.time - previous->time);
+      changes_w.push_back(std::abs(row.value - previous->value));
+    }
+    previous = row;
+  };
+  visit_stored(database, stored, channel.key, take, readings_judged);
+  if (intervals.empty()) {
+    return std::nullopt;
+  }
+  MeterTiming timing = timing_for(channel, typical_interval(intervals), {});
+  if (channel.has_exact_window) {
+    timing.origin = TimingOrigin::counter;
+  } else if (stored.summary.reports_on_change.value_or(looks_like_changes(intervals, changes_w))) {
+    timing = {.origin = TimingOrigin::device, .on_change = true};
+    visit_intervals(database, stored, channel.key,
+                    [&](TimeSpan interval) { timing.period = std::max(timing.period, interval.length()); });
+  }
+  return timing;
+}
+
+void store_gaps(Database& database, const StoredReadings& stored, const std::string& key,
+                const MeterTiming& timing) {
+  if (timing.on_change) {
+    store_unavailable_stretches(database, stored, key, timing);
+  } else if (stored.is_new) {
+    store_silences(database, stored, key, timing);
+  }
+}
+
+}  // namespace wattbench

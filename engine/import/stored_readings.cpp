@@ -1,0 +1,140 @@
+#include "engine/import/stored_readings.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "store/connection/query.hpp"
+#include "store/readings/recording_log.hpp"
+
+namespace wattbench {
+namespace {
+
+constexpr std::size_t events_per_write = 4096;
+
+class FrameStore {
+ public:
+  FrameStore(Database& database, StoredReadings& stored)
+      : stored_(stored),
+        log_(database, stored.clock),
+        digest_(derived_uuid("", stored.clock.host)),
+        events_{{0, Anchor{}}, {0, RecordingBegan{stored.recording_uuid, stored.channels.source, {}}}} {}
+
+  void add(const ChannelTraits& channel) {
+    stored_.channels.channels.push_back(channel);
+    events_.push_back({0, channel});
+    undigested_ += channel.key + '\0' + channel.unit + '\0';
+  }
+
+  void add(Frame frame) {
+    widen(heard_, frame.arrived);
+    if (!lacks_its_watts(frame)) {
+      widen(stored_.span, frame.arrived);
+    }
+    digest(frame.arrived);
+    for (const Sample& sample : frame.samples) {
+      if (!std::isfinite(sample.value)) {
+        throw InputError("a value of {} is too large to be a reading", sample.key);
+      }
+      digest(sample.value);
+      undigested_ += sample.left_out.empty() ? "" : "left out";
+    }
+    events_.push_back({0, std::move(frame)});
+    if (events_.size() >= events_per_write) {
+      write();
+    }
+  }
+
+  /// Returns the digest of it all.
+  std::string finish() {
+    stored_.span = stored_.span.start <= stored_.span.end ? stored_.span : heard_;
+    events_.emplace_back().what = RecordingEnded{heard_.end};
+    write();
+    return digest_;
+  }
+
+ private:
+  static void widen(TimeSpan& span, Instant time) {
+    span = {std::min(span.start, time), std::max(span.end, time)};
+  }
+
+  /// A file's span runs from its first sound reading to its last. A board's first report, for one, is left
+  /// out.
+  [[nodiscard]] bool lacks_its_watts(const Frame& frame) const {
+    const auto is_sound = [](const Sample& sample) { return sample.left_out.empty(); };
+    return !std::ranges::all_of(frame.samples, is_sound) &&
+           std::ranges::none_of(frame.samples, [&](const Sample& sample) {
+             return is_sound(sample) && stored_.channels.find(sample.key)->unit == "W";
+           });
+  }
+
+  template <typename Value>
+  void digest(Value value) {
+    const auto bytes = std::bit_cast<std::array<char, sizeof value>>(value);
+    undigested_.append(bytes.begin(), bytes.end());
+  }
+
+  void write() {
+    log_.write(events_);
+    events_.clear();
+    digest_ = derived_uuid(digest_, undigested_);
+    undigested_.clear();
+  }
+
+  StoredReadings& stored_;
+  /// The times of all the frames, with those that were left out.
+  TimeSpan heard_{end_of_time, dawn_of_time};
+  RecordingLog log_;
+  std::string digest_;
+  std::string undigested_;
+  std::vector<RecordingEvent> events_;
+};
+
+}  // namespace
+
+StoredReadings store_readings(Database& database, const std::string& host, const std::string& source,
+                              const std::function<ReadingsSummary(const ReadingsVisitor&)>& read) {
+  // A file may be a pipe, so whether it is new shows only after it has been stored, under a name for the time
+  // being.
+  const std::string interim = new_uuid();
+  StoredReadings stored{interim, {host, interim}, {source, {}}, {end_of_time, dawn_of_time}};
+  database.sql().exec("SAVEPOINT readings");
+  {
+    FrameStore store(database, stored);
+    stored.summary = read({[&](const ChannelTraits& channel) { store.add(channel); },
+                           [&](Frame frame) { store.add(std::move(frame)); }});
+    stored.clock.boot_id = stored.recording_uuid = store.finish();
+  }
+  if (const auto earlier = Query(database, "SELECT source FROM recordings WHERE uuid = ?")
+                               .with(stored.recording_uuid)
+                               .only<std::string>()) {
+    database.sql().exec("ROLLBACK TO readings");
+    stored.channels.source = *earlier;
+    stored.is_new = false;
+  } else {
+    Query(database, "UPDATE recordings SET uuid = ? WHERE uuid = ?").run(stored.recording_uuid, interim);
+    Query(database, "UPDATE clocks SET boot_id = ? WHERE boot_id = ?").run(stored.recording_uuid, interim);
+  }
+  database.sql().exec("RELEASE readings");
+  // A lone column of numbers can only be the power.
+  if (auto& channels = stored.channels.channels; channels.size() == 1 && channels.front().unit.empty()) {
+    channels.front().is_main = true;
+  }
+  return stored;
+}
+
+void visit_stored(Database& database, const StoredReadings& stored, const std::string& key,
+                  const std::function<void(const StoredValue&)>& visit, std::optional<int> most) {
+  Query rows(database, R"(
+    SELECT f.frame_id, f.reported_ns, s.value FROM recordings r CROSS JOIN channels c USING (recording_id)
+    CROSS JOIN frames f USING (recording_id) CROSS JOIN samples s USING (frame_id, channel_id)
+    WHERE r.uuid = ? AND c.key = ? ORDER BY f.reported_ns LIMIT coalesce(?, -1))");
+  for (rows.with(stored.recording_uuid, key, most); rows.next();) {
+    StoredValue row;
+    rows.into(row.frame_id, row.time, row.value);
+    visit(row);
+  }
+}
+
+}  // namespace wattbench

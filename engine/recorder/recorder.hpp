@@ -1,0 +1,101 @@
+#pragma once
+
+#include <condition_variable>
+#include <filesystem>
+#include <functional>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "engine/recorder/source_tracker.hpp"
+#include "engine/recorder/store_writer.hpp"
+
+namespace wattbench {
+
+struct NamedSource {
+  std::string url;
+  std::unique_ptr<Source> source;
+};
+
+/// Checks each URL, and opens nothing.
+std::vector<NamedSource> make_sources(const std::vector<std::string>& urls);
+
+/// Listens to sources and stores what they say. Each source has a thread that only stamps and queues, so a
+/// slow disk cannot shift a time; one more thread commits. Every method may be called from any thread.
+class Recorder {
+ public:
+  /// Called under the recorder's lock, so it must be quick and must not call back.
+  using Listener = std::function<void(const SourceStatus&)>;
+  /// Listening ends when this is destroyed.
+  using Subscription = std::shared_ptr<void>;
+
+  /// With no file, nothing is stored.
+  Recorder(const std::optional<std::filesystem::path>& file, Notice notice);
+  /// Only queues what its sources send, until `store_in` is called. Opening a database takes a while, and the
+  /// reports that waited in a port meanwhile would all be stamped late.
+  explicit Recorder(Notice notice);
+  ~Recorder();
+
+  void store_in(const std::optional<std::filesystem::path>& file);
+
+  void add(NamedSource source, const GivenTiming& timing = {});
+  void remove(const std::string& url);
+  /// Gives `status` this order, by which a channel's name may number its source.
+  void put_in_order(const std::vector<std::string>& urls);
+  /// Ends every recording, with a gap until the next if there is a reason. Waits for a database that is
+  /// locked or full, and throws Failure if the last readings could not be stored anywhere.
+  std::vector<SourceStatus> finish(const std::string& gap_reason = "");
+
+  [[nodiscard]] std::vector<SourceStatus> status() const;
+  [[nodiscard]] std::optional<std::string> store_fault() const;
+  /// Hears of each new frame, as its source's `latest`.
+  [[nodiscard]] Subscription subscribe(Listener listener);
+
+  /// Returns once everything heard so far is committed. Throws Failure if it could not be.
+  void flush();
+  /// Inside a measured window the drive is never waited for, and a step of the wall clock is noted later.
+  void set_measuring(bool is_measuring);
+
+ private:
+  class Input;
+
+  /// A source faster than the store is committed in batches of this size, and waits at twice as many.
+  static constexpr std::size_t batch_events = 1024;
+
+  void enqueue(RecordingEvent event);
+  void watch_clocks();
+  void store_changed_numbers();
+  std::optional<Instant> review();
+  void commit_until_stopped(const std::stop_token& stop);
+  std::vector<SourceStatus> end_inputs(const std::function<bool(const Input&)>& is_chosen,
+                                       const std::string& gap_reason = "");
+
+  Notice notice_;
+  std::optional<StoreWriter> writer_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable_any work_waiting_;
+  std::condition_variable_any committed_;
+  std::list<Input> inputs_;
+  std::list<Listener> listeners_;
+  std::vector<RecordingEvent> queue_;
+  std::size_t next_recording_ = 1;
+  std::vector<RecordingNumbered> stored_numbers_;
+  std::uint64_t rounds_begun_ = 0;
+  std::uint64_t rounds_done_ = 0;
+  bool is_urgent_ = false;
+  bool is_dozing_ = false;
+  bool is_measuring_ = false;
+  bool is_finishing_ = false;
+  std::optional<std::string> store_fault_;
+  Nanoseconds utc_offset_ = utc_offset_now();
+  Nanoseconds suspended_ = time_suspended();
+
+  std::jthread committer_;
+};
+
+}  // namespace wattbench

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "firmware-bridge/decoders/frame_sink.hpp"
+#include "store/readings/recording_log.hpp"
+
+namespace wattbench {
+
+/// One meter as it stands. Its values have their gain applied.
+struct SourceStatus {
+  std::string url;
+  /// The URL that was given, which lacks the node where it carries several meters.
+  std::string given_url;
+  std::string recording_uuid;
+  GivenTiming given;
+  std::vector<ChannelTraits> channels;
+  /// Without the values that were left out.
+  std::optional<Frame> latest;
+  /// The values that were left out of `latest`, as printed.
+  std::vector<Sample> latest_left_out;
+  /// A plug's latest frame with watts. A message may hold only some of the plug's channels, so the others
+  /// keep their earlier values here. A gap clears the frame.
+  std::optional<Frame> latest_change;
+  std::optional<Nanoseconds> period;
+  /// How many intervals the period rests on.
+  std::size_t intervals = 0;
+  /// How a plug reports, where that has to be found from its messages. Its period is then not tracked.
+  std::optional<Cadence> cadence;
+  std::size_t frames = 0;
+  std::size_t rejected = 0;
+  std::string last_rejection;
+  std::size_t missed = 0;
+  std::size_t restarts = 0;
+  std::size_t gaps = 0;
+  /// Open while it has no end.
+  std::optional<Gap> last_gap;
+  /// The last gap that was more than a silence, which frames that were only late can explain.
+  std::optional<Gap> last_outage;
+
+  [[nodiscard]] bool in_gap() const { return last_gap && !last_gap->end; }
+  [[nodiscard]] bool awaits_cadence() const { return cadence && cadence->kind == Cadence::Kind::unknown; }
+  /// A value from before a gap is not a current one.
+  [[nodiscard]] bool is_live() const { return latest && !in_gap(); }
+};
+
+}  // namespace wattbench

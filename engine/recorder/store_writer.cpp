@@ -1,0 +1,115 @@
+#include "engine/recorder/store_writer.hpp"
+
+#include <fmt/core.h>
+
+#include <thread>
+#include <utility>
+
+#include "base/text/error.hpp"
+#include "base/text/quantity.hpp"
+#include "store/connection/file_guard.hpp"
+
+namespace wattbench {
+namespace {
+
+/// SQLite's own default. A commit touches about three pages, and a page holds about 200 samples.
+constexpr std::size_t checkpoint_pages = 1000;
+constexpr std::size_t pages_per_commit = 3;
+constexpr std::size_t samples_per_page = 200;
+
+}  // namespace
+
+StoreWriter::StoreWriter(const std::filesystem::path& file, Notice notice)
+    : database_(file, Database::Access::streaming),
+      log_(database_, this_clock()),
+      notice_(std::move(notice)),
+      protection_(database_.guard()->protect_recordings(notice_)) {
+  database_.set_patience(2s);
+}
+
+void StoreWriter::write(std::vector<RecordingEvent>& events, bool may_checkpoint) {
+  for (RecordingEvent& event : events) {
+    hold(std::move(event));
+  }
+  events.clear();
+  if (held_.empty() && spool_.is_empty()) {
+    return;
+  }
+  try {
+    write_held();
+    while (auto event = spool_.pop()) {
+      samples_held_ += std::get<Frame>(event->what).samples.size();
+      held_.push_back(std::move(*event));
+      if (samples_held_ >= most_samples_held || spool_.is_empty()) {
+        write_held();
+      }
+    }
+    if (std::exchange(fault_, std::nullopt)) {
+      notice_("The database can be written again.");
+    }
+  } catch (const std::runtime_error& error) {
+    if (!std::exchange(fault_, error.what())) {
+      notice_(fmt::format("Cannot write to {}: {}. Readings wait meanwhile.", database_.file().string(),
+                          error.what()));
+    }
+  }
+  checkpoint_if_due(may_checkpoint);
+}
+
+void StoreWriter::write_held() {
+  log_.write(held_);
+  pages_since_checkpoint_ += pages_per_commit + std::exchange(samples_held_, 0) / samples_per_page;
+  held_.clear();
+  overflow_gaps_.clear();
+}
+
+void StoreWriter::finish(Nanoseconds patience) {
+  if (!fault_ || has_given_up_) {
+    return;
+  }
+  notice_(fmt::format("Waiting up to {} to store the last readings. Ending this program now would lose them.",
+                      format_duration(patience)));
+  std::vector<RecordingEvent> none;
+  for (const Instant deadline = BootClock::now() + patience; fault_ && BootClock::now() < deadline;) {
+    std::this_thread::sleep_for(200ms);
+    write(none, true);
+  }
+  if (fault_) {
+    try {
+      database_.guard()->rescue_recordings(fmt::format("cannot be written ({})", *fault_));
+      write(none, true);
+    } catch (const Failure& error) {
+      fault_ = error.what();
+    }
+  }
+  has_given_up_ = fault_.has_value();
+}
+
+void StoreWriter::hold(RecordingEvent event) {
+  const Frame* frame = std::get_if<Frame>(&event.what);
+  if (frame == nullptr || !fault_ || (samples_held_ < most_samples_held && spool_.is_empty())) {
+    samples_held_ += frame != nullptr ? frame->samples.size() : 0;
+    held_.push_back(std::move(event));
+    return;
+  }
+  if (spool_.push(event.recording, *frame)) {
+    overflow_gaps_.erase(event.recording);
+    return;
+  }
+  const auto [gap, is_new] = overflow_gaps_.try_emplace(event.recording, held_.size());
+  if (is_new) {
+    held_.push_back(
+        {event.recording, Gap{frame->arrived, {}, "the database could not be written: " + *fault_}});
+  }
+  std::get<Gap>(held_[gap->second].what).end = frame->arrived;
+}
+
+void StoreWriter::checkpoint_if_due(bool may_checkpoint) {
+  // On a full disk, emptying the log makes its space usable again.
+  if (may_checkpoint && (fault_ || pages_since_checkpoint_ >= checkpoint_pages) &&
+      database_.try_checkpoint()) {
+    pages_since_checkpoint_ = 0;
+  }
+}
+
+}  // namespace wattbench

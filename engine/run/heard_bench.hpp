@@ -1,0 +1,49 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <stop_token>
+
+#include "domain/meter/channel_choice.hpp"
+#include "engine/run/runner.hpp"
+#include "machine/machine_probe.hpp"
+
+namespace wattbench {
+
+/// The real clock, and one channel of the frames that it is told of.
+class HeardBench : public Bench {
+ public:
+  /// `cards` are the PCI addresses of the GPUs whose state is noted with each phase.
+  HeardBench(ChannelChoice channel, std::stop_token stop, const std::vector<std::string>& cards = {});
+
+  /// Safe from any thread. Frames of other sources are ignored.
+  void hear(const std::string& source, const Frame& frame);
+
+  [[nodiscard]] Instant now() const override { return BootClock::now(); }
+  void wait_until(Instant time) override;
+  bool await_reading(Instant after, Instant deadline) override;
+  std::vector<Reading> readings_since(Instant time) override;
+  /// It knows of none: an outage shows only as silence.
+  [[nodiscard]] std::optional<std::string> outage_since(Instant /*time*/) const override {
+    return std::nullopt;
+  }
+  void begin_watch() override { probe_.begin(); }
+  Surroundings end_watch() override;
+
+ private:
+  struct Heard {
+    Reading reading;
+    std::optional<std::int64_t> counter;
+  };
+
+  ChannelChoice channel_;
+  std::stop_token stop_;
+  MachineProbe probe_;
+  std::mutex mutex_;
+  std::condition_variable_any arrived_;
+  std::deque<Heard> heard_;
+  std::optional<double> mains_v_;
+};
+
+}  // namespace wattbench

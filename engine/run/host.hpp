@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <stop_token>
+
+#include "domain/results/results.hpp"
+#include "engine/recorder/recorder.hpp"
+
+namespace wattbench {
+
+struct Progress {
+  int block = 0;
+  int blocks = 0;
+  std::string condition;
+  std::size_t phases_done = 0;
+  std::size_t phases = 0;
+  Nanoseconds time_left{};
+};
+
+/// What a campaign runs on, whoever hosts it.
+struct CampaignHost {
+  Recorder& recorder;
+  /// A durable connection.
+  Database& database;
+  Notice notice;
+  /// Called before each phase.
+  std::function<void(const Progress&)> progress;
+  /// How long to wait for a lost meter, or for a database that cannot be written. The database always gets
+  /// at least ten minutes.
+  Nanoseconds patience{};
+  std::stop_token stop;
+  /// Why the stop was requested, if it was not by the user.
+  std::function<std::string()> stop_reason = [] { return ""; };
+  /// Told of the campaign each time it has been stored.
+  std::function<void(const Campaign&)> on_stored = [](const Campaign& /*campaign*/) {};
+
+  /// Commits the readings so far and then `work`, both to the drive, trying again while patience lasts.
+  void store(const std::function<void()>& work) const;
+};
+
+}  // namespace wattbench

@@ -1,0 +1,65 @@
+#include "engine/run/load_activity.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "base/text/error.hpp"
+#include "domain/campaign/condition.hpp"
+
+namespace wattbench {
+namespace {
+
+/// A load that ran for less of the phase than this has died without saying so.
+constexpr double least_share_worked = 0.9;
+
+std::uint32_t seed_for(const std::string& load, std::uint32_t block_seed) {
+  std::seed_seq letters(load.begin(), load.end());
+  return static_cast<std::uint32_t>(std::mt19937(letters)()) ^ block_seed;
+}
+
+std::set<std::string> gpus_held_by(const std::string& condition) {
+  std::set<std::string> gpus;
+  for (const std::string& load : loads_of(condition)) {
+    if (const auto gpu = gpu_of(load)) {
+      gpus.insert(*gpu);
+    }
+  }
+  return gpus;
+}
+
+}  // namespace
+
+Activity::Manner LoadActivity::manner_of(const std::string& condition) const {
+  // A GPU stays awake for seconds after its last user has gone, which would raise whatever came next.
+  return {.needs_rest = !gpus_held_ || !std::ranges::includes(gpus_held_by(condition), *gpus_held_)};
+}
+
+void LoadActivity::run(Phase& phase, std::uint32_t block_seed) {
+  gpus_held_ = gpus_held_by(phase.condition);
+  std::vector<std::unique_ptr<Load>> loads;
+  for (const std::string& load : loads_of(phase.condition)) {
+    loads.push_back(launcher_.prepare(load, seed_for(load, block_seed), length_));
+  }
+  for (const auto& load : loads) {
+    load->start();
+  }
+  bench_.begin_watch();
+  phase.span.start = phase.span.end = bench_.now();
+  bench_.wait_until(phase.span.start + length_);
+  phase.span.end = bench_.now();
+  phase.surroundings = bench_.end_watch();
+  for (const auto& load : loads) {
+    load->request_stop();
+  }
+  for (const auto& load : loads) {
+    const LoadReport& report = phase.loads.emplace_back(load->finish());
+    if (report.work <= 0 || report.elapsed < least_share_worked * phase.span.length()) {
+      throw Failure("{} did not work throughout", report.load);
+    }
+    if (auto& cores = phase.surroundings.other_cores) {
+      cores = std::max(0.0, *cores - report.cpu_time / report.elapsed);
+    }
+  }
+}
+
+}  // namespace wattbench

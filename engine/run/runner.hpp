@@ -1,0 +1,90 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "domain/campaign/phase.hpp"
+#include "domain/meter/reading.hpp"
+#include "engine/design/planner.hpp"
+#include "workloads/loads/load.hpp"
+
+namespace wattbench {
+
+/// A runner's clock, and its view of the meter. The waits throw Stopped.
+class Bench {
+ public:
+  virtual ~Bench() = default;
+
+  [[nodiscard]] virtual Instant now() const = 0;
+  virtual void wait_until(Instant time) = 0;
+  /// Whether a reading has arrived after `after`, waiting for one until the deadline.
+  virtual bool await_reading(Instant after, Instant deadline) = 0;
+  /// Also forgets earlier ones.
+  virtual std::vector<Reading> readings_since(Instant time) = 0;
+  /// Why the meter was out of reach at some point since then.
+  [[nodiscard]] virtual std::optional<std::string> outage_since(Instant time) const = 0;
+  /// Called just before and just after a measured window. `other_cores` still includes the loads.
+  virtual void begin_watch() = 0;
+  virtual Surroundings end_watch() = 0;
+};
+
+/// Where a runner keeps its account. None of these is called inside a measured window.
+class PhaseLog {
+ public:
+  virtual ~PhaseLog() = default;
+
+  virtual void phase_begins(Phase& phase) = 0;
+  virtual void phase_ended(Phase& phase) = 0;
+  virtual void block_ended(int block, double alpha) = 0;
+  /// Of the blocks that have ended, at that alpha.
+  virtual Results verdicts() = 0;
+  virtual void warn(const std::string& warning) = 0;
+};
+
+/// What a runner puts into its phases: loads that are held for a time, or tasks that run to their end.
+class Activity {
+ public:
+  struct Manner {
+    /// Power must first come back to rest, as it always must for `idle`.
+    bool needs_rest = false;
+    /// Its energy is wanted, for which the readings across its edges must come in too.
+    bool counts_edges = false;
+    /// It has failed too often to be run again.
+    bool is_withdrawn = false;
+  };
+
+  virtual ~Activity() = default;
+
+  [[nodiscard]] virtual Manner manner_of(const std::string& condition) const = 0;
+  /// Comes before the wait for rest. False if there was nothing to do.
+  virtual bool prepare(const std::string& /*condition*/) { return false; }
+  /// Sets the phase's span, loads and surroundings. After a Failure the phase is tried again, but not after a
+  /// TaskFailure.
+  virtual void run(Phase& phase, std::uint32_t block_seed) = 0;
+};
+
+struct RunSettings {
+  /// How long loads are held, and the longest wait for rest.
+  Nanoseconds phase{};
+  MeterTiming timing;
+  /// The power before any load ran.
+  std::optional<double> resting_w;
+  /// How long an attempt waits for a lost meter to come back.
+  Nanoseconds meter_patience{};
+  /// What other programs used before any load ran.
+  double resting_cores = 0;
+  bool repeat_disturbed = true;
+  bool awaits_rest = true;
+};
+
+constexpr int attempts_per_phase = 3;
+
+/// Runs the planner's blocks until its rule ends them. Throws Stopped, or Failure once a phase has failed
+/// three times.
+void run_blocks(Planner& planner, const RunSettings& settings, Bench& bench, Activity& activity,
+                PhaseLog& log);
+void run_blocks(Planner& planner, const RunSettings& settings, Bench& bench, LoadLauncher& launcher,
+                PhaseLog& log);
+
+}  // namespace wattbench

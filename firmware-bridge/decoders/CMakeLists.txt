@@ -1,0 +1,1 @@
+add_layer(decoders USES domain PRIVATE Boost::headers)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/text/time.hpp"
+#include "domain/meter/reading.hpp"
+
+namespace wattbench {
+
+/// How long a plug may take to show a change. Makers do not say.
+constexpr Nanoseconds plug_window = 2s;
+/// Both ESPHome and Zigbee2MQTT read a plug once a minute unless they are set otherwise.
+constexpr Nanoseconds default_plug_period = 60s;
+
+/// How a smart plug has been seen to report.
+struct Cadence {
+  enum class Kind : std::uint8_t { unknown, periodic, on_change };
+
+  Kind kind = Kind::unknown;
+  /// The time between the reports of a periodic plug, each of which is the mean since the one before.
+  Nanoseconds period{};
+  /// How much earlier than that a periodic plug's window may have lain.
+  Nanoseconds slack{};
+  /// The first of the messages that show this cadence, and so the time from which it holds.
+  Instant since;
+};
+
+/// Where a source puts what it hears. Calls may come from any thread, one at a time.
+class FrameSink {
+ public:
+  virtual ~FrameSink() = default;
+
+  virtual void accept(Frame frame) = 0;
+  /// Input that gives no reading.
+  virtual void reject(std::string_view reason) = 0;
+  /// Something for the user to know, as a clause. It is shown once, however often it is said.
+  virtual void advise(const std::string& advice) = 0;
+  /// Says that one meter's power is unknown from `since` until its next sound reading.
+  virtual void lose_node(const std::string& /*node*/, const std::string& /*reason*/, Instant /*since*/) {}
+  /// Says how a plug reports. This overrides its channels' traits, and the spacing of its frames.
+  virtual void state_cadence(const std::string& /*node*/, Cadence /*cadence*/) {}
+};
+
+}  // namespace wattbench

@@ -1,0 +1,37 @@
+#include "firmware-bridge/decoders/mqtt/json_payload.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include "base/text/error.hpp"
+#include "base/text/limits.hpp"
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
+
+namespace wattbench {
+
+Json parse_payload(std::string_view payload) {
+  std::string text(payload);
+  for (const char* word : {"NaN", "-Infinity", "Infinity"}) {
+    boost::replace_all(text, word, "null");
+  }
+  const auto check_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
+    if (depth > limits::nesting_levels) {
+      throw Failure("a payload nested deeper than the limit of 32 levels");
+    }
+    return true;
+  };
+  return Json::parse(text, check_depth, false);
+}
+
+std::optional<double> number_at(const Json& json, const Json::json_pointer& pointer) {
+  if (!json.contains(pointer)) {
+    return std::nullopt;
+  }
+  const Json& value = json.at(pointer);
+  if (value.is_string()) {
+    return to_number(trim(value.get_ref<const std::string&>()));
+  }
+  return value.is_number() ? std::optional(value.get<double>()) : std::nullopt;
+}
+
+}  // namespace wattbench

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <istream>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "domain/meter/reading.hpp"
+
+// A serial port's output, saved to a file, with or without a time at the start of each line.
+namespace wattbench {
+
+struct CaptureOptions {
+  /// As they follow the ? of a serial source.
+  std::string decoding;
+  /// Between reports. Otherwise it is the banner's.
+  std::optional<Nanoseconds> period;
+  /// Of the dates that have none.
+  std::optional<std::chrono::minutes> zone;
+  /// Phases depend on the times, so those may not be guessed.
+  bool needs_true_times = false;
+};
+
+/// Whether the start of a file holds a board's reports or its banner.
+bool looks_like_capture(std::string_view start);
+
+/// Lines without a time are placed by the board's count and period, with the first report at 0. Throws
+/// InputError.
+ReadingsSummary read_capture(std::istream& file, const CaptureOptions& options,
+                             const ReadingsVisitor& visitor);
+
+}  // namespace wattbench

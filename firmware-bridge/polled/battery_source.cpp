@@ -1,0 +1,121 @@
+#include "firmware-bridge/polled/battery_source.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/os/sysfs.hpp"
+#include "firmware-bridge/polled/gauge_refresh.hpp"
+#include "firmware-bridge/polled/polled_source.hpp"
+
+namespace wattbench {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Nanoseconds battery_period = 1s;
+constexpr const char* discharge_key = "discharge_w";
+
+std::vector<fs::path> batteries(const std::string& name) {
+  std::vector<fs::path> found = devices_of("power_supply");
+  std::erase_if(found, [&](const fs::path& supply) {
+    return !is_system_battery(supply) || (!name.empty() && supply.filename() != name);
+  });
+  return found;
+}
+
+/// Drivers differ on the sign, and some give only current and voltage.
+std::optional<double> discharge_w(const fs::path& battery) {
+  if (const auto power_uw = number_in(battery / "power_now")) {
+    return std::abs(*power_uw) / 1e6;
+  }
+  const auto current_ua = number_in(battery / "current_now");
+  const auto voltage_uv = number_in(battery / "voltage_now");
+  return current_ua && voltage_uv ? std::optional(std::abs(*current_ua * *voltage_uv) / 1e12) : std::nullopt;
+}
+
+class BatterySource final : public PolledSource {
+ public:
+  explicit BatterySource(std::string name) : name_(std::move(name)) {}
+
+  void open() override {
+    batteries_ = batteries(name_);
+    if (batteries_.empty()) {
+      throw InputError("this machine has no battery{}; `wattbench doctor` lists what it has",
+                       name_.empty() ? "" : " called " + name_);
+    }
+    layout = {battery_period,
+              {{.key = discharge_key,
+                .unit = "W",
+                .is_main = true,
+                .window = gauge_window,
+                .on_change = true,
+                .covers = "the whole laptop with its screen, without the charger's losses"}},
+              "the battery's gauge reads zero while it discharges, so its driver gives no power; use rapl: "
+              "or a wall meter"};
+    refresh_ = {};
+    static_cast<void>(total_w());
+  }
+
+ private:
+  /// With a charger plugged in, a battery gives at most a part of the power.
+  [[nodiscard]] double total_w() const {
+    const auto is_feeding = [](const fs::path& supply) {
+      return word_in(supply / "type") != "Battery" && word_in(supply / "scope") != "Device" &&
+             word_in(supply / "online") == "1";
+    };
+    const auto is_discharging = [](const fs::path& battery) {
+      return word_in(battery / "status") == "Discharging";
+    };
+    if (std::ranges::any_of(devices_of("power_supply"), is_feeding) ||
+        std::ranges::none_of(batteries_, is_discharging)) {
+      throw InputError(
+          "the battery shows the machine's power only while it alone feeds it; unplug the charger");
+    }
+    double watts = 0;
+    for (const fs::path& battery : batteries("")) {
+      if (!is_discharging(battery)) {
+        continue;
+      }
+      if (std::ranges::count(batteries_, battery) == 0) {
+        throw InputError("battery {} feeds the machine too; write battery: to read them all",
+                         battery.filename().string());
+      }
+      const auto own_w = discharge_w(battery);
+      if (!own_w) {
+        throw InputError("battery {} discharges, but its driver gives no power; use rapl: or a wall meter",
+                         battery.filename().string());
+      }
+      watts += *own_w;
+    }
+    return watts;
+  }
+
+  std::vector<Sample> poll() override {
+    const double watts = total_w();
+    if (watts != 0 && !refresh_.add(BootClock::now(), watts)) {
+      return {};
+    }
+    return {{discharge_key, watts}};
+  }
+
+  [[nodiscard]] std::optional<Cadence> cadence() const override { return refresh_.cadence(); }
+
+  std::string name_;
+  std::vector<fs::path> batteries_;
+  GaugeRefresh refresh_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> make_battery_source(const SourceUrl& url) {
+  refuse_options(url);
+  return std::make_unique<BatterySource>(url.target);
+}
+
+std::vector<SensorOffer> battery_offers() {
+  return batteries("").empty() ? std::vector<SensorOffer>{}
+                               : std::vector<SensorOffer>{{"battery:", "the battery's gauge"}};
+}
+
+}  // namespace wattbench

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <utility>
+
+#include "base/os/sysfs.hpp"
+#include "base/text/time.hpp"
+
+namespace wattbench {
+
+/// The mean power between two looks at a file that counts microjoules.
+class EnergyMeter {
+ public:
+  /// Without a range, a count that falls has been reset.
+  EnergyMeter(std::filesystem::path file, std::optional<double> range_uj)
+      : file_(std::move(file)), range_uj_(range_uj) {}
+
+  /// Nothing at the first look, or after a wait longer than `longest`, in which a suspend may have reset the
+  /// count.
+  std::optional<double> watts(Nanoseconds longest) {
+    const auto count_uj = number_in(file_);
+    const Instant now = BootClock::now();
+    const auto previous_uj = std::exchange(count_uj_, count_uj);
+    const Nanoseconds elapsed = now - std::exchange(looked_, now);
+    if (!count_uj || !previous_uj || elapsed > longest || (count_uj < previous_uj && !range_uj_)) {
+      return std::nullopt;
+    }
+    const double used_uj = *count_uj - *previous_uj + (count_uj < previous_uj ? *range_uj_ : 0);
+    const double watts = used_uj * 1e-6 / to_seconds(elapsed);
+    // A count that was reset looks like one that has wrapped, after an impossible burst.
+    constexpr double most_w = 100'000;
+    return watts >= 0 && watts < most_w ? std::optional(watts) : std::nullopt;
+  }
+
+  /// Whether the count has changed since `watts` last looked.
+  [[nodiscard]] bool has_moved() const { return number_in(file_) != count_uj_; }
+
+ private:
+  std::filesystem::path file_;
+  std::optional<double> range_uj_;
+  std::optional<double> count_uj_;
+  Instant looked_;
+};
+
+}  // namespace wattbench

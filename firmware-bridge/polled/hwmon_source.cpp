@@ -1,0 +1,138 @@
+#include "firmware-bridge/polled/hwmon_source.hpp"
+
+#include <algorithm>
+
+#include "base/text/text.hpp"
+#include "firmware-bridge/polled/energy_meter.hpp"
+#include "firmware-bridge/polled/polled_source.hpp"
+#include "machine/sensors/hwmon_chips.hpp"
+
+namespace wattbench {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Few chips refresh more slowly, so each look gives a new value.
+constexpr Nanoseconds usual_period = 1s;
+constexpr Nanoseconds shortest_period = 250ms;
+/// A counter that stands for longer reads zero.
+constexpr Nanoseconds slowest_refresh = 15s;
+/// An ACPI meter with no value gives 2^32 - 1 milliwatts.
+constexpr double least_placeholder_w = 4e6;
+
+struct Input {
+  /// "power1" or "energy1"
+  std::string key;
+  fs::path file;
+  std::optional<EnergyMeter> counter;
+  int moves = 0;
+  Instant moved = BootClock::now();
+};
+
+/// One file for each input: the first that gives a number, since a driver may list a file that it cannot
+/// fill.
+std::vector<Input> inputs_of(const PowerChip& chip) {
+  std::vector<Input> inputs;
+  for (const fs::path& file : chip.inputs) {
+    const std::string key = split(file.filename().string(), '_').front();
+    if (const auto known = std::ranges::find(inputs, key, &Input::key); known == inputs.end()) {
+      inputs.push_back(
+          {key, file,
+           key.starts_with("energy") ? std::optional(EnergyMeter(file, std::nullopt)) : std::nullopt});
+    } else if (!known->counter && !number_in(known->file) && number_in(file)) {
+      known->file = file;
+    }
+  }
+  return inputs;
+}
+
+/// A counter may refresh more slowly than it is read, so power is taken between its moves. Negative for no
+/// value.
+double counted_w(Input& input) {
+  if (!input.counter->has_moved()) {
+    return BootClock::now() - input.moved > slowest_refresh ? 0 : -1;
+  }
+  input.moved = BootClock::now();
+  const double watts = input.counter->watts(slowest_refresh).value_or(-1);
+  // The first look is no move, and the time from it to the first is only part of a refresh.
+  input.moves = std::min(input.moves + 1, 3);
+  return input.moves < 3 ? -1 : watts;
+}
+
+std::string coverage_of(const PowerChip& chip, const Input& input) {
+  if (chip.reach.scope == MeterScope::cpu_and_gpu) {
+    return "the whole APU, with its CPU cores as well as its GPU, as the chip estimates it";
+  }
+  const std::string label = word_in(input.file.parent_path() / (input.key + "_label"));
+  return fmt::format("only what the {} chip's input {} is wired to", chip.shortest_name,
+                     label.empty() ? input.key : label);
+}
+
+class HwmonSource final : public PolledSource {
+ public:
+  explicit HwmonSource(std::string name) : name_(std::move(name)), wanted_(name_) {}
+
+  void open() override {
+    const PowerChip chip = find_power_chip(wanted_);
+    // A chip that is lost is not replaced by another of its name.
+    wanted_ = chip.full_name;
+    inputs_ = inputs_of(chip);
+    layout = {usual_period,
+              {},
+              fmt::format("hwmon:{} reads zero or no value; its sensor may be unwired, or switched off in "
+                          "the firmware's setup, so use another source",
+                          name_)};
+    if (const auto interval_ms = number_in(chip.folder / "update_interval")) {
+      layout.period = from_seconds(std::clamp(*interval_ms / 1000, to_seconds(shortest_period), 60.0));
+    }
+    for (const Input& input : inputs_) {
+      require_access(input.file, "let a group of yours read it, with a udev rule");
+      ChannelTraits& traits =
+          layout.channels.emplace_back(ChannelTraits{.key = input.key,
+                                                     .unit = "W",
+                                                     .covers = coverage_of(chip, input),
+                                                     .reach = chip.reach,
+                                                     .identity = "hwmon:" + chip.full_name});
+      if (const auto window_ms = number_in(input.file.string() + "_interval");
+          window_ms > 0 && window_ms < 1e9) {
+        traits.window = from_seconds(*window_ms / 1000);
+      }
+    }
+  }
+
+ private:
+  std::vector<Sample> poll() override {
+    std::vector<Sample> samples;
+    bool has_counter = false;
+    for (Input& input : inputs_) {
+      has_counter |= input.counter.has_value();
+      const double watts = input.counter ? counted_w(input) : number_in(input.file).value_or(-1) / 1e6;
+      if (watts >= 0 && watts < least_placeholder_w) {
+        samples.push_back({input.key, watts});
+      }
+    }
+    // A chip that never has a value is as dead as one at zero.
+    return samples.empty() && !has_counter ? std::vector<Sample>{{inputs_.front().key, 0}} : samples;
+  }
+
+  std::string name_;
+  std::string wanted_;
+  std::vector<Input> inputs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> make_hwmon_source(const SourceUrl& url) {
+  refuse_options(url);
+  return std::make_unique<HwmonSource>(url.target);
+}
+
+std::vector<SensorOffer> hwmon_offers() {
+  std::vector<SensorOffer> offers;
+  for (const PowerChip& chip : power_chips()) {
+    offers.push_back({"hwmon:" + chip.shortest_name, "the " + chip.name + " chip"});
+  }
+  return offers;
+}
+
+}  // namespace wattbench

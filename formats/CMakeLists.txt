@@ -1,0 +1,1 @@
+add_layer(formats USES decoders PRIVATE ${CSV_LIBRARY})

@@ -1,0 +1,37 @@
+#include "formats/tables/csv_output.hpp"
+
+#include <csv.h>
+
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
+
+namespace wattbench {
+namespace {
+
+/// Some spreadsheets drop the blanks before they look.
+bool looks_like_formula(std::string_view text) {
+  return text.find_first_of("\t\r") == 0 || trim(text).find_first_of("=+-@") == 0;
+}
+
+}  // namespace
+
+std::string csv_cell(std::string_view text) {
+  if (text.empty() || to_number(text)) {
+    return std::string(text);
+  }
+  const std::string inert = (looks_like_formula(text) ? "'" : "") + std::string(text);
+  std::string cell(csv_write(nullptr, 0, inert.data(), inert.size()), '\0');
+  csv_write(cell.data(), cell.size(), inert.data(), inert.size());
+  return cell;
+}
+
+std::string csv_row(const std::vector<std::string>& cells) {
+  std::string row;
+  for (const std::string& cell : cells) {
+    row += &cell == cells.data() ? "" : ",";
+    row += csv_cell(cell);
+  }
+  return row + '\n';
+}
+
+}  // namespace wattbench

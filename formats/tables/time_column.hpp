@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "base/text/time.hpp"
+#include "formats/tables/csv_file.hpp"
+#include "formats/tables/heading.hpp"
+
+namespace wattbench {
+
+bool looks_like_date_or_clock(std::string_view text);
+
+/// Times as numbers (seconds, unless the heading or their size says otherwise) or as dates.
+class TimeColumn {
+ public:
+  /// `clock_index` is the column with the time of day, where that stands apart from the date.
+  TimeColumn(std::size_t index, std::optional<ColumnUnit> unit,
+             std::optional<std::size_t> clock_index = std::nullopt);
+
+  [[nodiscard]] std::size_t index() const { return index_; }
+  [[nodiscard]] std::optional<std::size_t> clock_index() const { return clock_index_; }
+  /// Whether the cell is meant as a time, even one that `read` refuses.
+  [[nodiscard]] bool holds_time(const CsvFile& file, const CsvRow& row) const;
+  Instant read(const CsvFile& file, const CsvRow& row);
+  /// Also refuses a time that turns back.
+  Instant read_in_order(const CsvFile& file, const CsvRow& row);
+  /// Dates without a zone were read as UTC, so they line up only with others like them.
+  [[nodiscard]] bool lacks_zone() const { return lacks_zone_.value_or(false); }
+
+ private:
+  [[nodiscard]] std::optional<Dated> read_date(const CsvFile& file, const CsvRow& row) const;
+
+  std::size_t index_;
+  std::optional<std::size_t> clock_index_;
+  bool has_other_unit_;
+  std::optional<double> seconds_per_unit_;
+  std::optional<bool> lacks_zone_;
+  std::optional<TimeSpan> seen_;
+  bool has_gone_forward_ = false;
+  bool has_gone_back_ = false;
+};
+
+}  // namespace wattbench

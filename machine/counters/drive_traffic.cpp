@@ -1,0 +1,117 @@
+#include "machine/counters/drive_traffic.hpp"
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "base/os/sysfs.hpp"
+#include "base/text/text.hpp"
+
+namespace wattbench {
+namespace {
+
+// The kernel does not report the size of a cache, so these are generous values for each kind of hardware.
+constexpr std::uint64_t hard_disk_cache_bytes = 512ULL << 20U;
+constexpr std::uint64_t raid_controller_cache_bytes = 8ULL << 30U;
+
+bool is_local_drive(const std::filesystem::path& drive) {
+  // These mark stacked and memory devices and NVMe over fabrics, then iSCSI, then Ceph.
+  constexpr std::array<std::string_view, 3> elsewhere{"/devices/virtual/", "/session", "/rbd/"};
+  return std::ranges::none_of(
+      elsewhere, [&](std::string_view mark) { return drive.string().find(mark) != std::string::npos; });
+}
+
+bool is_behind_raid_controller(const std::filesystem::path& drive) {
+  constexpr std::array<std::string_view, 6> drivers{"megaraid_sas", "mpi3mr",  "hpsa",
+                                                    "smartpqi",     "aacraid", "arcmsr"};
+  for (std::filesystem::path device = drive; device.has_relative_path(); device = device.parent_path()) {
+    std::error_code has_no_driver;
+    if (std::ranges::count(
+            drivers, std::filesystem::read_symlink(device / "driver", has_no_driver).filename().string()) >
+        0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Virtual disks and USB sticks also claim to rotate, since the kernel assumes that of any drive that does
+/// not say.
+bool is_hard_disk(const std::filesystem::path& drive) {
+  constexpr std::array<std::string_view, 5> hypervisors{"QEMU", "VMware", "VBOX", "Virtual", "Google"};
+  const std::string product = word_in(drive / "device/vendor") + word_in(drive / "device/model");
+  return drive.filename().string().starts_with("sd") && word_in(drive / "queue/rotational") == "1" &&
+         word_in(drive / "removable") != "1" && std::ranges::none_of(hypervisors, [&](std::string_view name) {
+           return product.find(name) != std::string::npos;
+         });
+}
+
+}  // namespace
+
+DriveTraffic::DriveTraffic(std::filesystem::path sysfs)
+    : sysfs_(std::move(sysfs)), at_start_(counts_since({})) {}
+
+DriveTraffic::CountsByDrive DriveTraffic::counts_since(const CountsByDrive& earlier) const {
+  constexpr double sector_bytes = 512;
+  CountsByDrive counts;
+  for (const std::filesystem::path& link : entries_of(sysfs_ / "block")) {
+    std::error_code unplugged;
+    const std::filesystem::path drive = std::filesystem::canonical(link, unplugged);
+    if (unplugged || !is_local_drive(drive)) {
+      continue;
+    }
+    std::istringstream line(word_in(drive / "stat"));
+    std::array<double, 7> fields{};
+    for (double& field : fields) {
+      line >> field;
+    }
+    const Counts before = earlier.contains(drive) ? earlier.at(drive) : Counts{};
+    counts[drive] = {.read_bytes = fields[2] * sector_bytes - before.read_bytes,
+                     .written_bytes = fields[6] * sector_bytes - before.written_bytes};
+  }
+  return counts;
+}
+
+bool DriveTraffic::counts_every_drive() const {
+  const auto has_counted = [](const std::filesystem::path& device) {
+    return word_in(device / "stat").find_first_of("123456789") != std::string::npos;
+  };
+  return std::ranges::any_of(entries_of(sysfs_ / "block"), has_counted) &&
+         std::ranges::none_of(
+             at_start_, [](const auto& drive) { return word_in(drive.first / "queue/iostats") == "0"; });
+}
+
+double DriveTraffic::read_bytes() const {
+  double bytes = 0;
+  for (const auto& [drive, counts] : counts_since(at_start_)) {
+    bytes += counts.read_bytes;
+  }
+  return bytes;
+}
+
+double DriveTraffic::written_bytes() const {
+  double bytes = 0;
+  for (const auto& [drive, counts] : counts_since(at_start_)) {
+    bytes += counts.written_bytes;
+  }
+  return bytes;
+}
+
+std::uint64_t DriveTraffic::cache_bytes() const {
+  std::uint64_t bytes = 0;
+  for (const auto& [drive, counts] : counts_since(at_start_)) {
+    if (counts.read_bytes <= 0) {
+      continue;
+    }
+    if (is_behind_raid_controller(drive)) {
+      return raid_controller_cache_bytes;
+    }
+    bytes += is_hard_disk(drive) ? hard_disk_cache_bytes : 0;
+  }
+  return bytes;
+}
+
+}  // namespace wattbench

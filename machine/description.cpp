@@ -1,0 +1,130 @@
+#include "machine/description.hpp"
+
+#include <sys/utsname.h>
+#include <systemd/sd-hwdb.h>
+#include <unistd.h>
+
+#include <memory>
+
+#include "base/os/sysfs.hpp"
+#include "base/text/json.hpp"
+#include "base/text/text.hpp"
+#include "machine/cores.hpp"
+#include "machine/sensors/hardware.hpp"
+#include "workloads/loads/drivers/own_kernels.hpp"
+
+namespace wattbench {
+namespace {
+
+namespace fs = std::filesystem;
+
+Json field_in(const char* file, std::string_view key) {
+  auto value = field_of(read_text(file).value_or(""), key);
+  if (value) {
+    std::erase(*value, '"');
+  }
+  return or_null(value);
+}
+
+bool is_present(const fs::path& file) { return access(file.c_str(), F_OK) == 0; }
+
+Json contents_of(const fs::path& file) {
+  const auto text = read_text(file);
+  return text ? Json(trim(*text)) : Json(nullptr);
+}
+
+/// A board without DMI, such as a Raspberry Pi, names itself in its device tree.
+Json product() {
+  for (const char* file : {"class/dmi/id/product_name", "firmware/devicetree/base/model"}) {
+    if (std::string name = word_in(sysfs_root() / file); !name.empty()) {
+      std::erase(name, '\0');
+      return name;
+    }
+  }
+  return nullptr;
+}
+
+/// Partitions, loop devices and volumes have no `device`.
+Json disks() {
+  constexpr double sector_bytes = 512;
+  Json found = Json::array();
+  for (const fs::path& disk : devices_of("block")) {
+    if (const double sectors = number_in(disk / "size").value_or(0);
+        sectors > 0 && is_present(disk / "device") && word_in(disk / "hidden") != "1") {
+      found.push_back({{"name", disk.filename().string()},
+                       {"model", word_in(disk / "device/model")},
+                       {"bytes", static_cast<std::int64_t>(sectors * sector_bytes)}});
+    }
+  }
+  return found;
+}
+
+/// The cards that are up or, in a container that sees none, the virtual links.
+Json links() {
+  Json cards = Json::array();
+  Json others = Json::array();
+  for (const fs::path& link : devices_of("net")) {
+    if (word_in(link / "operstate") == "up") {
+      const double megabits = number_in(link / "speed").value_or(0);
+      (is_present(link / "device") ? cards : others)
+          .push_back(
+              {{"name", link.filename().string()},
+               {"bits_per_s", megabits > 0 ? Json(static_cast<std::int64_t>(megabits * 1e6)) : Json(nullptr)},
+               {"wireless", is_present(link / "wireless")}});
+    }
+  }
+  return cards.empty() ? others : cards;
+}
+
+/// From systemd's hardware database, which may be absent or older than the card.
+std::string pci_name(const fs::path& device) {
+  sd_hwdb* opened = nullptr;
+  sd_hwdb_new(&opened);
+  const std::unique_ptr<sd_hwdb, decltype(&sd_hwdb_unref)> names(opened, sd_hwdb_unref);
+  const char* model = nullptr;
+  if (names &&
+      sd_hwdb_get(names.get(), word_in(device / "modalias").c_str(), "ID_MODEL_FROM_DATABASE", &model) >= 0) {
+    return model;
+  }
+  return "PCI " + field_of(word_in(device / "uevent"), "PCI_ID").value_or(device.filename());
+}
+
+/// From what the kernel noted at boot: asking a driver would wake the card.
+Json gpus() {
+  Json found = Json::array();
+  for (const GraphicsCard& card : graphics_cards()) {
+    found.push_back({{"name", pci_name(card.folder)},
+                     {"driver", card.driver.empty() ? Json(nullptr) : Json(card.driver)},
+                     {"pci_address", card.pci_address}});
+  }
+  return found;
+}
+
+}  // namespace
+
+std::string describe_machine(const std::map<std::string, std::string>& tool_versions, bool with_gpus) {
+  utsname system{};
+  uname(&system);
+  Json machine{{"wattbench", WATTBENCH_VERSION},
+               {"product", product()},
+               {"system", field_in("/etc/os-release", "PRETTY_NAME")},
+               {"kernel", std::string(system.release)},
+               {"architecture", std::string(system.machine)},
+               {"cpu", field_in("/proc/cpuinfo", "model name")},
+               {"cores", usable_cores()},
+               {"governor", contents_of(sysfs_root() / "devices/system/cpu/cpu0/cpufreq/scaling_governor")},
+               {"memory_bytes", std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE)},
+               {"disks", disks()},
+               {"links", links()},
+               {"gpus", gpus()},
+               {"tools", tool_versions}};
+  for (const OpenClDevice& device : with_gpus ? opencl_devices() : std::vector<OpenClDevice>{}) {
+    machine["opencl_devices"].push_back({{"name", device.name},
+                                         {"driver", device.driver},
+                                         {"is_cpu", device.is_cpu},
+                                         {"pci_address", device.pci_address}});
+  }
+  return to_text(machine);
+}
+
+}  // namespace wattbench

@@ -1,0 +1,124 @@
+#include "machine/sensors/nvml.hpp"
+
+#include <dlfcn.h>
+
+#include <array>
+
+#include "base/text/error.hpp"
+#include "domain/meter/meter_reach.hpp"
+#include "machine/sensors/nvml_abi.hpp"
+
+namespace wattbench {
+namespace {
+
+constexpr int function_not_found = 13;
+constexpr double milliwatts_per_watt = 1000;
+
+/// Never unloaded: the driver keeps threads of its own.
+void* library() {
+  static void* const handle = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+  return handle;
+}
+
+template <typename... Args>
+int call(const char* name, Args... args) {
+  void* function = library() != nullptr ? dlsym(library(), name) : nullptr;
+  return function != nullptr ? reinterpret_cast<int (*)(Args...)>(function)(args...) : function_not_found;
+}
+
+std::string status_text(int status) {
+  void* function = dlsym(library(), "nvmlErrorString");
+  return function != nullptr ? reinterpret_cast<const char* (*)(int)>(function)(status)
+                             : std::to_string(status);
+}
+
+/// `function_name` names the function that takes this kind of identifier to a handle.
+template <typename Identifier>
+void* handle_of(const char* function_name, Identifier card) {
+  if (library() == nullptr) {
+    throw InputError("nvml:{} needs NVIDIA's driver, and its libnvidia-ml.so.1 is not installed", card);
+  }
+  if (const int status = call("nvmlInit_v2"); status != nvml::success) {
+    throw InputError("NVML cannot start: {}; check that nvidia-smi works", status_text(status));
+  }
+  void* handle = nullptr;
+  const int status = call(function_name, card, &handle);
+  if (status == nvml::invalid_argument || status == nvml::not_found) {
+    throw InputError("there is no nvml:{}; NVML counts from 0, and sees {} on this machine", card,
+                     NvmlDevice::count());
+  }
+  if (status != nvml::success) {
+    throw InputError("NVML cannot open card {}: {}; check that nvidia-smi shows it to this user", card,
+                     status_text(status));
+  }
+  return handle;
+}
+
+}  // namespace
+
+unsigned NvmlDevice::count() {
+  unsigned devices = 0;
+  return call("nvmlInit_v2") == nvml::success && call("nvmlDeviceGetCount_v2", &devices) == nvml::success
+             ? devices
+             : 0;
+}
+
+NvmlDevice::NvmlDevice(unsigned index) : handle_(handle_of("nvmlDeviceGetHandleByIndex_v2", index)) {}
+
+NvmlDevice::NvmlDevice(const std::string& address)
+    : handle_(handle_of("nvmlDeviceGetHandleByPciBusId_v2", address.c_str())) {}
+
+std::string NvmlDevice::address() const {
+  nvml::PciInfo pci;
+  // An NVIDIA GPU is always function 0 of its card.
+  return call("nvmlDeviceGetPciInfo_v3", handle_, &pci) == nvml::success
+             ? pci_address(pci.domain, pci.bus, pci.device, 0)
+             : "";
+}
+
+std::string NvmlDevice::name() const {
+  std::array<char, 96> text{};
+  call("nvmlDeviceGetName", handle_, text.data(), static_cast<unsigned>(text.size()));
+  return text.data();
+}
+
+double NvmlDevice::average_w() const {
+  unsigned milliwatts = 0;
+  if (const int status = call("nvmlDeviceGetPowerUsage", handle_, &milliwatts); status != nvml::success) {
+    throw Failure("the GPU gives no power reading: {}", status_text(status));
+  }
+  return milliwatts / milliwatts_per_watt;
+}
+
+std::optional<double> NvmlDevice::instant_w() const {
+  nvml::FieldValue value{.field = nvml::instant_power_field};
+  if (call("nvmlDeviceGetFieldValues", handle_, 1, &value) != nvml::success ||
+      value.status != nvml::success || value.type != nvml::unsigned_int_type) {
+    return std::nullopt;
+  }
+  return value.unsigned_int / milliwatts_per_watt;
+}
+
+std::optional<double> NvmlDevice::clock_hz() const {
+  unsigned megahertz = 0;
+  return call("nvmlDeviceGetClockInfo", handle_, nvml::multiprocessor_clock, &megahertz) == nvml::success
+             ? std::optional(megahertz * 1e6)
+             : std::nullopt;
+}
+
+std::optional<bool> NvmlDevice::is_throttled() const {
+  unsigned long long reasons = 0;
+  return call("nvmlDeviceGetCurrentClocksThrottleReasons", handle_, &reasons) == nvml::success
+             ? std::optional((reasons & nvml::throttling_reasons) != 0)
+             : std::nullopt;
+}
+
+std::optional<double> NvmlDevice::temperature_c() const {
+  unsigned celsius = 0;
+  if (call("nvmlDeviceGetTemperature", handle_, nvml::core_temperature_sensor, &celsius) != nvml::success) {
+    return std::nullopt;
+  }
+  return celsius;
+}
+
+}  // namespace wattbench

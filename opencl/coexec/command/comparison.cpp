@@ -1,0 +1,74 @@
+#include "opencl/coexec/command/comparison.hpp"
+
+#include <numeric>
+#include <set>
+
+#include "base/text/text.hpp"
+#include "opencl/coexec/command/statistics_view.hpp"
+
+namespace wattbench::coexec {
+namespace {
+
+/// Each device's share of the groups. A run without the layer ran wherever it liked, so it must not count.
+std::vector<Metric> shares_in(const Settings& settings) {
+  const std::vector<ProcessorName>& names = settings.devices;
+  const std::optional<Statistics> statistics = take_statistics(settings);
+  if (!statistics) {
+    throw TaskFailure("it did not load the co-execution layer. {}", remedy_for_missed_layer());
+  }
+  const ByDevice groups = statistics->groups(names.size());
+  const double total = std::accumulate(groups.begin(), groups.end(), 0.0);
+  if (total == 0) {
+    throw TaskFailure("it ran no kernel{}{}", statistics->notes.empty() ? "" : ": ",
+                      join(statistics->notes, "; "));
+  }
+  std::vector<Metric> metrics;
+  for (std::size_t place = 0; names.size() > 1 && place < names.size(); ++place) {
+    metrics.push_back({.name = "groups on " + label_of(names, place),
+                       .unit = "%",
+                       .value = 100 * static_cast<double>(groups[place]) / total});
+  }
+  return metrics;
+}
+
+Task task_on(Launcher& launcher, Settings settings, Task task) {
+  std::set<std::string> types;
+  std::vector<std::string> indices;
+  std::vector<std::string> device_names;
+  std::vector<std::string> cards;
+  for (const ProcessorName& name : settings.devices) {
+    const OpenClDevice& device = launcher.devices()[name.device];
+    types.insert(device.is_cpu ? "cpu" : "gpu");
+    indices.push_back(name.text());
+    device_names.push_back(device.name);
+    if (!device.is_cpu) {
+      cards.push_back(device.pci_address);
+    }
+  }
+  task.name.parameters.insert({{"device", join(device_names, " + ")},
+                               {"device_index", join(indices, ",")},
+                               {"pci_address", join(cards, ",")},
+                               {"device_type", join({types.begin(), types.end()}, "+")}});
+  task.variables = launcher.prepare(settings);
+  task.more_metrics = [settings] { return shares_in(settings); };
+  return task;
+}
+
+}  // namespace
+
+std::vector<Task> comparison_tasks(Launcher& launcher, const Settings& together, const Task& program) {
+  std::vector<Task> tasks{task_on(launcher, together, program)};
+  tasks.front().name.condition = "together";
+  for (std::size_t place = 0; place < together.devices.size(); ++place) {
+    // Equal parts of one device are the same when alone.
+    if (label_of(together.devices, place) == together.devices[place].text()) {
+      Task& alone = tasks.emplace_back(
+          task_on(launcher, {.devices = {together.devices[place]}, .steers = true}, program));
+      alone.name.condition = fmt::format("device {} alone", together.devices[place].text());
+      alone.name.against = tasks.front().name.condition;
+    }
+  }
+  return tasks;
+}
+
+}  // namespace wattbench::coexec

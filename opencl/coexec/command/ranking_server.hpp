@@ -1,0 +1,28 @@
+#pragma once
+
+#include <thread>
+
+#include "base/os/file_descriptor.hpp"
+#include "opencl/map/ranking/ranker.hpp"
+
+namespace wattbench::coexec {
+
+/// Answers the layer's requests for rankings, one at a time, for as long as it exists.
+class RankingServer {
+ public:
+  /// The busy processors are left out of every answer, unless that is all of them.
+  RankingServer(const std::filesystem::path& socket, const Ranker& ranker, std::vector<bool> is_busy);
+  RankingServer(const RankingServer&) = delete;
+  RankingServer& operator=(const RankingServer&) = delete;
+  ~RankingServer();
+
+ private:
+  [[nodiscard]] std::string answer(const std::string& request) const;
+
+  const Ranker& ranker_;
+  std::vector<bool> is_busy_;
+  FileDescriptor listener_;
+  std::jthread thread_;
+};
+
+}  // namespace wattbench::coexec

@@ -1,0 +1,178 @@
+#include "opencl/coexec/division.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace wattbench::coexec {
+namespace {
+
+/// The main device's first chunk, as a share of the launch.
+constexpr double probe_share = 0.02;
+/// Groups may differ in cost, so a chunk is at most this many times what its device has done so far.
+constexpr double most_growth = 4;
+/// Shorter chunks are mostly the cost of launching. Longer ones would not follow a change in load.
+constexpr Seconds shortest_chunk = 500us;
+constexpr Seconds longest_chunk = 250ms;
+/// Where there is work enough, fetching results takes at most this share of a chunk's time.
+constexpr double most_overhead = 0.1;
+/// A cut moves to the edge of a row or plane if the chunk has this many, which saves launching the scraps.
+constexpr std::size_t least_rows = 4;
+
+double real(std::size_t count) { return static_cast<double>(count); }
+
+}  // namespace
+
+Seconds Division::Seat::time_for(std::size_t groups) const {
+  return pace.overhead + Seconds(real(std::max(groups, width)) / pace.groups_per_s);
+}
+
+Division::Division(const Triple& groups, const std::vector<Member>& members, std::size_t main)
+    : groups_(groups), main_(main), free_{0, volume_of(groups)} {
+  for (const Member& member : members) {
+    seats_.push_back({member});
+  }
+  seats_[main].is_present = true;
+}
+
+void Division::invite(std::size_t helper) { seats_[helper].is_present = true; }
+void Division::insist_on(std::size_t helper) { seats_[helper].is_insisted_on = true; }
+
+void Division::reserve(std::size_t helper, std::size_t groups) {
+  if (groups > 0 && groups <= free_.size()) {
+    seats_[helper].chunk = cut(helper, groups);
+  }
+}
+
+Division::Others Division::others_than(std::size_t device, Clock::time_point now) const {
+  Others others;
+  for (const Seat& seat : seats_) {
+    if (!seat.is_present || &seat == &seats_[device]) {
+      continue;
+    }
+    // One that has not been seen yet is taken for an equal.
+    others.groups_per_s += (seat.pace.is_known() ? seat : seats_[device]).pace.groups_per_s;
+    if (seat.chunk) {
+      const double done = seat.pace.groups_per_s * Seconds(now - seat.since).count();
+      others.groups_in_hand += std::max(0.0, real(seat.chunk->size()) - done);
+    }
+  }
+  return others;
+}
+
+std::size_t Division::chunk_size(std::size_t device, Clock::time_point now) const {
+  const Seat& seat = seats_[device];
+  const Others others = others_than(device, now);
+  const double work = real(free_.size()) + others.groups_in_hand;
+  const double probe = std::max(real(seat.width), probe_share * real(volume_of(groups_)));
+  const auto in_waves = [&](double groups) {
+    return std::max<std::size_t>(static_cast<std::size_t>(groups) / seat.width, 1) * seat.width;
+  };
+  if (!seat.pace.is_known()) {
+    return device == main_ ? in_waves(probe)
+                           : std::min(seat.width, static_cast<std::size_t>(std::ceil(work / 2)));
+  }
+  const double rate = seat.pace.groups_per_s;
+  if (others.groups_per_s == 0) {
+    const double groups = seat.done == 0 ? probe : rate * longest_chunk.count();
+    return seat.done > 0 && 2 * groups > work ? free_.size() : in_waves(groups);
+  }
+  const Seconds time_without(work / others.groups_per_s);
+  // A first chunk may have included compiling.
+  const bool is_too_slow =
+      seat.pace.chunks_seen > 1 && rate < least_useful_speed * seats_[main_].pace.groups_per_s;
+  if (device != main_ && (is_too_slow || seat.time_for(1) > time_without)) {
+    return 0;
+  }
+  const double share = rate / (rate + others.groups_per_s);
+  const double fair = share * std::max(0.0, work - others.groups_per_s * seat.pace.overhead.count());
+  const Seconds worthwhile = std::max(shortest_chunk, seat.pace.overhead / most_overhead);
+  // The less the others can add, the less is left over for them.
+  const double bold = std::min({fair * std::max(0.5, share), rate * longest_chunk.count(),
+                                most_growth * std::max(real(seat.done), probe)});
+  return in_waves(std::max(bold, std::min(fair, rate * worthwhile.count())));
+}
+
+GroupRange Division::cut(std::size_t device, std::size_t groups) {
+  std::size_t step = 1;
+  for (const std::size_t layer : {groups_[0], groups_[0] * groups_[1]}) {
+    step = groups < free_.size() && groups >= least_rows * layer ? layer : step;
+  }
+  if (device == main_) {
+    const GroupRange chunk{free_.first, (free_.first + groups) / step * step};
+    free_.first = chunk.end;
+    return chunk;
+  }
+  const GroupRange chunk{(free_.end - groups + step - 1) / step * step, free_.end};
+  free_.end = chunk.first;
+  return chunk;
+}
+
+std::optional<GroupRange> Division::claim(std::size_t device, Clock::time_point now) {
+  Seat& seat = seats_[device];
+  if (device == main_ && free_.size() == 0 && !taken_back_.empty()) {
+    seat.chunk = taken_back_.back();
+    taken_back_.pop_back();
+  }
+  if (seat.is_present && !seat.chunk && free_.size() > 0) {
+    if (const std::size_t groups = std::min(chunk_size(device, now), free_.size()); groups > 0) {
+      seat.chunk = cut(device, groups);
+    }
+  }
+  seat.since = now;
+  seat.is_present = seat.chunk || device == main_;
+  return seat.chunk;
+}
+
+bool Division::complete(std::size_t device, Seconds computing, Seconds overhead) {
+  Seat& seat = seats_[device];
+  if (!seat.chunk) {
+    return false;
+  }
+  const double rate =
+      real(std::max(seat.chunk->size(), seat.width)) / std::max<Seconds>(computing, 1us).count();
+  // Bad news is believed at once, since too large a chunk keeps everyone waiting.
+  const bool is_believed = seat.done == 0 || seat.pace.chunks_seen < 2 || rate < seat.pace.groups_per_s;
+  seat.pace = {is_believed ? rate : (rate + seat.pace.groups_per_s) / 2, overhead, seat.pace.chunks_seen + 1};
+  seat.done += seat.chunk->size();
+  seat.chunk.reset();
+  return true;
+}
+
+void Division::dismiss(std::size_t helper) {
+  Seat& seat = seats_[helper];
+  if (seat.chunk) {
+    taken_back_.push_back(*seat.chunk);
+    redone_ += seat.chunk->size();
+  }
+  seat.chunk.reset();
+  seat.is_present = false;
+}
+
+bool Division::is_any_insisted_on() const {
+  return std::ranges::any_of(seats_, [](const Seat& seat) { return seat.is_insisted_on && seat.chunk; });
+}
+
+std::optional<Division::Wait> Division::wait(Clock::time_point idle_since) const {
+  std::optional<Wait> soonest;
+  for (std::size_t helper = 0; helper < seats_.size(); ++helper) {
+    const Seat& seat = seats_[helper];
+    if (!seat.chunk) {
+      continue;
+    }
+    Wait wait{helper};
+    if (!seat.is_insisted_on) {
+      // Never longer than doing the chunk again would take, and not at all if it is expected to be later.
+      const auto limit =
+          idle_since + std::chrono::round<Clock::duration>(seats_[main_].time_for(seat.chunk->size()));
+      const bool is_hopeless = seat.pace.is_known() && seat.since + seat.time_for(seat.chunk->size()) > limit;
+      wait.until = is_hopeless ? idle_since : limit;
+    }
+    if (!soonest ||
+        wait.until.value_or(Clock::time_point::max()) < soonest->until.value_or(Clock::time_point::max())) {
+      soonest = wait;
+    }
+  }
+  return soonest;
+}
+
+}  // namespace wattbench::coexec

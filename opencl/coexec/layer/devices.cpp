@@ -1,0 +1,245 @@
+#include "opencl/coexec/layer/devices.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+
+#include "opencl/coexec/layer/recorder.hpp"
+
+namespace wattbench::coexec {
+namespace {
+
+std::atomic<std::deque<Device>*> found_devices = nullptr;
+std::atomic<bool> is_exiting = false;
+
+bool is_a_cpu(cl_device_id device) {
+  return (info<cl_device_type>(below.clGetDeviceInfo, device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
+}
+
+bool is_pocl(cl_device_id device) {
+  return info<std::string>(below.clGetDeviceInfo, device, CL_DEVICE_VERSION).find("PoCL") !=
+         std::string::npos;
+}
+
+bool is_pocl_before_6(cl_device_id device) {
+  const auto version = info<std::string>(below.clGetDeviceInfo, device, CL_DRIVER_VERSION);
+  return is_pocl(device) && std::strtol(version.c_str(), nullptr, 10) < 6;
+}
+
+/// In the order of `wattbench-load devices`.
+std::vector<cl_device_id> every_device() {
+  cl_uint count = 0;
+  check(below.clGetPlatformIDs(0, nullptr, &count), "listing platforms");
+  std::vector<cl_platform_id> platforms(count);
+  check(below.clGetPlatformIDs(count, platforms.data(), nullptr), "listing platforms");
+  std::vector<cl_device_id> all;
+  std::set<cl_platform_id> seen;
+  for (cl_platform_id platform : platforms) {
+    if (seen.insert(platform).second &&
+        below.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) == CL_SUCCESS) {
+      all.resize(all.size() + count);
+      check(below.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, &all[all.size() - count], nullptr),
+            "listing devices");
+    }
+  }
+  std::ranges::stable_partition(all, std::not_fn(is_a_cpu));
+  return all;
+}
+
+std::vector<cl_device_id> parts_of(cl_device_id whole, const std::vector<std::size_t>& cores) {
+  std::vector<cl_device_partition_property> partition{CL_DEVICE_PARTITION_BY_COUNTS};
+  partition.insert(partition.end(), cores.begin(), cores.end());
+  partition.insert(partition.end(), {CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0});
+  std::vector<cl_device_id> parts(cores.size());
+  check(below.clCreateSubDevices(whole, partition.data(), static_cast<cl_uint>(parts.size()), parts.data(),
+                                 nullptr),
+        "dividing a device");
+  return parts;
+}
+
+/// Parts that share work must not share cores, so they are made together. Those of a ranking are
+/// alternatives.
+std::vector<cl_device_id> named_devices(const std::vector<cl_device_id>& all) {
+  const std::vector<ProcessorName>& names = settings().devices;
+  std::vector<cl_device_id> named(names.size());
+  for (std::size_t place = 0; place < names.size(); ++place) {
+    cl_device_id whole = all.at(names[place].device);
+    if (!names[place].cores || *names[place].cores == DeviceFacts(whole).compute_units) {
+      named[place] = whole;
+    }
+    std::vector<std::size_t> places;
+    std::vector<std::size_t> cores;
+    const std::size_t end = settings().policy == Policy::map ? place + 1 : names.size();
+    for (std::size_t other = place; named[place] == nullptr && other < end; ++other) {
+      if (names[other].device == names[place].device && names[other].cores) {
+        places.push_back(other);
+        cores.push_back(*names[other].cores);
+      }
+    }
+    for (std::size_t index = 0;
+         cl_device_id part : cores.empty() ? std::vector<cl_device_id>() : parts_of(whole, cores)) {
+      named[places[index++]] = part;
+    }
+  }
+  return named;
+}
+
+/// PoCL deals out a device's cores to its parts in order.
+std::size_t first_core_of(std::size_t place) {
+  const std::vector<ProcessorName>& names = settings().devices;
+  std::size_t first = 0;
+  for (std::size_t earlier = 0; settings().policy != Policy::map && earlier < place; ++earlier) {
+    first += names[earlier].device == names[place].device ? names[earlier].cores.value_or(0) : 0;
+  }
+  return first;
+}
+
+std::deque<Device>* find_devices() {
+  auto* const found = new std::deque<Device>;
+  try {
+    const std::vector<cl_device_id> all = every_device();
+    for (cl_device_id device : named_devices(all)) {
+      const std::size_t place = found->size();
+      found->emplace_back(place, device, all[settings().devices[place].device], first_core_of(place));
+    }
+    // A lone device helps no other.
+    if (found->size() > 1) {
+      std::ranges::for_each(*found, [](Device& one) { one.start_feeder(one.runner); });
+    }
+  } catch (const std::exception& error) {
+    found->clear();
+    record_note(std::string("the devices could not be had: ") + error.what());
+  }
+  if (settings().policy != Policy::map &&
+      std::ranges::any_of(*found, [](const Device& one) { return !one.facts.is_cpu; })) {
+    std::ranges::for_each(*found, &Device::leave_cores_free);
+  }
+  return found_devices = found;
+}
+
+}  // namespace
+
+const Settings& settings() {
+  static const auto* const given = new Settings(settings_from(std::getenv(settings_variable)));
+  return *given;
+}
+
+DeviceFacts::DeviceFacts(cl_device_id device)
+    : id(device),
+      name(info<std::string>(below.clGetDeviceInfo, device, CL_DEVICE_NAME)),
+      extensions(info<std::string>(below.clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS)),
+      is_cpu(is_a_cpu(device)),
+      compute_units(info<cl_uint>(below.clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS)),
+      local_memory_bytes(info<cl_ulong>(below.clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE)),
+      address_bits(info<cl_uint>(below.clGetDeviceInfo, device, CL_DEVICE_ADDRESS_BITS)),
+      is_little_endian(info<cl_bool>(below.clGetDeviceInfo, device, CL_DEVICE_ENDIAN_LITTLE) != CL_FALSE),
+      confuses_parts(settings().policy != Policy::map && is_pocl_before_6(device)) {
+  const auto sizes =
+      info<std::vector<std::size_t>>(below.clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  std::copy_n(sizes.begin(), std::min(sizes.size(), most_along.size()), most_along.begin());
+}
+
+std::size_t DeviceFacts::width_for(const Triple& local) const {
+  // OpenCL does not tell how much a GPU's unit holds at once. These are the most of NVIDIA's.
+  constexpr std::size_t resident_items = 2048;
+  constexpr std::size_t resident_groups = 32;
+  return compute_units *
+         (is_cpu ? 1 : std::clamp<std::size_t>(resident_items / volume_of(local), 1, resident_groups));
+}
+
+void Device::leave_cores_free() {
+  // A GPU's driver spins in the program's thread and in ours.
+  const std::size_t spared = std::min<std::size_t>(facts.compute_units / 4, 2);
+  try {
+    if (facts.is_cpu && facts.id == whole && spared > 0) {
+      lessened_.emplace(parts_of(whole, {facts.compute_units - spared}).front());
+    }
+  } catch (const DriverError& error) {
+    record_note(facts.name + " helps with all its cores, since " + error.what());
+  }
+}
+
+void Device::start_feeder(Worker& feeder) const {
+  // A part's cores are idle just when its feeder has work. On another's it may wait a whole tick for its
+  // turn.
+  const char* const affinity = std::getenv("POCL_AFFINITY");
+  const bool has_own_cores =
+      facts.id != whole && affinity != nullptr && std::string_view(affinity) == "1" && is_pocl(facts.id);
+  feeder.post([has_own_cores, first = first_core_, end = first_core_ + facts.compute_units] {
+    if (!has_own_cores) {
+      return;
+    }
+    cpu_set_t cores{};
+    for (std::size_t core = first; core < end; ++core) {
+      CPU_SET(core, &cores);
+    }
+    sched_setaffinity(0, sizeof(cores), &cores);
+  });
+}
+
+void Device::open() {
+  const std::lock_guard lock(mutex_);
+  cl_device_id device = helping().id;
+  if (context_ == nullptr) {
+    cl_int code = CL_SUCCESS;
+    context_ = below.clCreateContext(nullptr, 1, &device, nullptr, nullptr, &code);
+    check(code, "opening it");
+  }
+  if (!queue_) {
+    queue_ =
+        create("opening it", below.clCreateCommandQueue, context_, device, cl_command_queue_properties{});
+  }
+}
+
+cl_context Device::context() {
+  open();
+  return context_;
+}
+
+cl_command_queue Device::queue() {
+  open();
+  return queue_.get();
+}
+
+std::deque<Device>& devices() {
+  static auto* const found = find_devices();
+  return *found;
+}
+
+Device* listed_device(cl_device_id device) {
+  while (device != nullptr) {
+    for (Device& listed : devices()) {
+      if (listed.facts.id == device) {
+        return &listed;
+      }
+    }
+    device = info<cl_device_id>(below.clGetDeviceInfo, device, CL_DEVICE_PARENT_DEVICE);
+  }
+  return nullptr;
+}
+
+void dismiss_helpers() {
+  is_exiting = true;
+  if (std::deque<Device>* const found = found_devices) {
+    for (const Device& device : *found) {
+      device.builder.await_idle();
+      device.runner.await_idle();
+    }
+  }
+}
+
+void await_helpers() {
+  constexpr auto patience = 3s;
+  if (std::deque<Device>* const found = found_devices) {
+    for (const Device& device : *found) {
+      device.builder.await_backlog(0, patience);
+      device.runner.await_backlog(0, patience);
+    }
+  }
+}
+
+bool are_helpers_dismissed() { return is_exiting; }
+
+}  // namespace wattbench::coexec

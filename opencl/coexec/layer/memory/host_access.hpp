@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <new>
+#include <span>
+
+#include "opencl/coexec/layer/driver.hpp"
+
+namespace wattbench::coexec {
+
+/// Memory that is not cleared first, since a transfer fills it.
+class HostBytes {
+ public:
+  explicit HostBytes(std::size_t size);
+  [[nodiscard]] std::span<std::byte> span() const { return {data_.get(), size_}; }
+
+ private:
+  struct Free {
+    std::align_val_t alignment;
+    void operator()(std::byte* data) const { ::operator delete(data, alignment); }
+  };
+
+  std::unique_ptr<std::byte, Free> data_;
+  std::size_t size_;
+};
+
+/// A part of a buffer, and the queue by which to reach it. Each function waits, and throws DriverError.
+struct BufferPart {
+  cl_command_queue queue = nullptr;
+  cl_mem buffer = nullptr;
+  std::size_t first_byte = 0;
+  std::size_t bytes = 0;
+
+  void read(std::byte* to) const;
+  void write(const std::byte* from) const;
+  /// Unmapped when the result goes.
+  [[nodiscard]] std::shared_ptr<std::byte> map(cl_map_flags flags) const;
+  /// A new buffer with these bytes, which the host may read and write.
+  [[nodiscard]] Shared<cl_mem> copy() const;
+  [[nodiscard]] bool is_open_to_host() const;
+
+  /// Lets the host work on the bytes: in place on a CPU, and otherwise on a copy.
+  void visit(bool is_on_cpu, cl_map_flags flags, const std::function<void(std::span<std::byte>)>& work) const;
+};
+
+}  // namespace wattbench::coexec

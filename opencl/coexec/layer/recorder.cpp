@@ -1,0 +1,72 @@
+#include "opencl/coexec/layer/recorder.hpp"
+
+#include <unistd.h>
+
+#include <fstream>
+
+#include "opencl/coexec/layer/devices.hpp"
+
+namespace wattbench::coexec {
+namespace {
+
+/// A program that crashes loses no more than this.
+constexpr auto saving_period = 1s;
+
+struct Recording {
+  void save() {
+    // A process number may be used again, or kept through an exec.
+    const auto file = settings().statistics_folder /
+                      (std::to_string(getpid()) + "-" + std::to_string(start.time_since_epoch().count()));
+    const auto draft = file.string() + ".draft";
+    std::error_code ignored;
+    if (std::ofstream(draft) << to_json(statistics) << std::flush) {
+      std::filesystem::rename(draft, file, ignored);
+    }
+    saved = Clock::now();
+  }
+
+  std::mutex mutex;
+  Statistics statistics;
+  Clock::time_point start = Clock::now();
+  Clock::time_point saved;
+  /// Keeps the disk out of a launch's time.
+  Worker saver;
+};
+
+Recording& recording() {
+  static auto* const only = new Recording;
+  return *only;
+}
+
+}  // namespace
+
+void record_launch(const std::string& kernel, const KernelStatistics& launch) {
+  const std::lock_guard lock(recording().mutex);
+  recording().statistics.kernels[kernel].add(launch);
+  if (Clock::now() > recording().saved + saving_period) {
+    recording().saved = Clock::now();
+    recording().saver.post(save_statistics);
+  }
+}
+
+void record_groups(const std::string& kernel, std::size_t device, std::size_t groups) {
+  const std::lock_guard lock(recording().mutex);
+  KernelStatistics& sums = recording().statistics.kernels[kernel];
+  const auto second = static_cast<std::uint64_t>((Clock::now() - recording().start) / 1s);
+  for (ByDevice* counts : {&sums.groups, &sums.groups_by_second[second]}) {
+    counts->resize(settings().devices.size());
+    counts->at(device) += groups;
+  }
+}
+
+void record_note(const std::string& text) {
+  const std::lock_guard lock(recording().mutex);
+  recording().statistics.note(text);
+}
+
+void save_statistics() {
+  const std::lock_guard lock(recording().mutex);
+  recording().save();
+}
+
+}  // namespace wattbench::coexec

@@ -1,0 +1,185 @@
+#include <algorithm>
+
+#include "opencl/coexec/layer/recorder.hpp"
+#include "opencl/coexec/layer/sharing/part_runner.hpp"
+#include "opencl/coexec/layer/sharing/shared_work.hpp"
+
+namespace wattbench::coexec {
+namespace {
+
+/// The launch has ended without this helper.
+struct TooLate {};
+
+/// Such devices would compile the same source to different things.
+std::string difference_between(const DeviceFacts& main, const DeviceFacts& helper, const Outline& source) {
+  if (main.address_bits != helper.address_bits || main.is_little_endian != helper.is_little_endian) {
+    return "its addresses or its byte order differ";
+  }
+  for (const std::string_view extension : {"cl_khr_fp64", "cl_khr_fp16"}) {
+    const auto has = [&](const std::string& text) { return text.find(extension) != std::string::npos; };
+    if (has(source.text()) && has(main.extensions) != has(helper.extensions)) {
+      return "only one of the two devices has " + std::string(extension);
+    }
+  }
+  return "";
+}
+
+class Helper {
+ public:
+  Helper(SharedWork& work, Device& device) : work_(work), launch_(work.launch), device_(device) {}
+
+  void take_part() {
+    cl_program program = await_program();
+    refuse_if(difference_between(launch_.queue->facts, device_.facts, *launch_.function->program->outline));
+    for (std::size_t operand = 0; operand < launch_.operands.size(); ++operand) {
+      buffers_.push_back(work_.is_borrowed(operand, device_) ? borrow(operand) : bring_up_to_date(operand));
+    }
+    const PartRunner runner(launch_, device_.helping(), program, device_.queue(), buffers_);
+    refuse_if(misfit_of(runner.kernel(), device_.helping(), launch_.geometry.local));
+    while (const auto chunk = claim()) {
+      const auto start = Clock::now();
+      runner.run(*chunk);
+      deliver(*chunk, Clock::now() - start);
+    }
+  }
+
+ private:
+  static void refuse_if(const std::string& reason) {
+    if (!reason.empty()) {
+      throw std::runtime_error(reason);
+    }
+  }
+
+  void leave_if_late() const {
+    if (work_.is_over || are_helpers_dismissed()) {
+      throw TooLate();
+    }
+  }
+
+  cl_program await_program() {
+    const auto& built = launch_.function->program->on_helpers[device_.place];
+    refuse_if(built.valid() ? "" : "the program was not built for it");
+    do {
+      leave_if_late();
+    } while (built.wait_for(5ms) == std::future_status::timeout);
+    return built.get().get();
+  }
+
+  cl_mem borrow(std::size_t operand) {
+    const std::shared_lock loan(work_.loan);
+    leave_if_late();
+    const Bytes bytes = work_.images[operand]->fetch(0, launch_.operands[operand].buffer->bytes);
+    return borrowed_
+        .emplace_back(create("borrowing a buffer", below.clCreateBuffer, device_.context(),
+                             cl_mem_flags{CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR}, bytes.size(),
+                             const_cast<std::byte*>(bytes.data())))
+        .get();
+  }
+
+  cl_mem bring_up_to_date(std::size_t operand) {
+    Buffer& buffer = *launch_.operands[operand].buffer;
+    Mirror& mirror = buffer.mirrors[device_.place];
+    if (!mirror.handle) {
+      std::byte* const memory =
+          device_.facts.is_cpu ? mirror.memory.emplace(buffer.bytes).span().data() : nullptr;
+      mirror.handle = create("making a buffer", below.clCreateBuffer, device_.context(),
+                             cl_mem_flags{CL_MEM_READ_WRITE} | (memory == nullptr ? 0U : CL_MEM_USE_HOST_PTR),
+                             buffer.bytes, memory);
+    }
+    const std::size_t missing = work_.bytes_to_send(operand, device_);
+    // A launch on another queue has used the copy since this helper was asked in.
+    if (missing > 0 && !work_.images[operand]) {
+      throw TooLate();
+    }
+    mirror.valid_bytes = buffer.bytes - missing;
+    mirror.version = launch_.operands[operand].is_written ? 0 : work_.stamps[operand].version;
+    const auto start = Clock::now();
+    while (mirror.valid_bytes < buffer.bytes) {
+      mirror.valid_bytes +=
+          send_slice(*work_.images[operand], {device_.queue(), mirror.handle.get(), mirror.valid_bytes,
+                                              std::min(slice_bytes, buffer.bytes - mirror.valid_bytes)});
+    }
+    if (missing >= slice_bytes) {
+      device_.bytes_per_s = static_cast<double>(missing) / Seconds(Clock::now() - start).count();
+    }
+    return mirror.handle.get();
+  }
+
+  std::size_t send_slice(HostImage& image, const BufferPart& part) {
+    std::shared_lock loan(work_.loan, std::defer_lock);
+    if (image.is_lent()) {
+      leave_if_late();
+      loan.lock();
+    }
+    leave_if_late();
+    part.write(image.fetch(part.first_byte, part.first_byte + part.bytes).data());
+    const std::lock_guard lock(work_.mutex);
+    work_.bytes_sent[device_.place] += part.bytes;
+    return part.bytes;
+  }
+
+  std::optional<GroupRange> claim() {
+    leave_if_late();
+    const std::lock_guard lock(work_.mutex);
+    return work_.division.claim(device_.place, Clock::now());
+  }
+
+  /// Groups count as done only once their results are on the host, so fetching them is part of the pace.
+  void deliver(GroupRange chunk, Seconds computing) {
+    const auto start = Clock::now();
+    std::vector<std::pair<std::size_t, Patch>> patches;
+    for (std::size_t operand = 0; operand < buffers_.size() && !work_.is_over; ++operand) {
+      if (const std::size_t bytes = launch_.operands[operand].buffer->bytes;
+          launch_.operands[operand].is_written) {
+        BufferPart{device_.queue(), buffers_[operand], 0, bytes}.visit(
+            device_.facts.is_cpu, CL_MAP_READ, [&](Bytes now) {
+              patches.emplace_back(operand, Patch(work_.images[operand]->fetch(0, bytes), now));
+            });
+      }
+    }
+    const Seconds overhead = Clock::now() - start;
+    std::unique_lock lock(work_.mutex);
+    if (work_.division.complete(device_.place, computing, overhead)) {
+      work_.patches[device_.place].swap(patches);
+      work_.delivered.push_back(chunk);
+      record_groups(launch_.function->name, device_.place, chunk.size());
+      work_.changed.notify_all();
+      return;
+    }
+    lock.unlock();
+    // Its lateness is worth remembering.
+    const std::lock_guard history_lock(launch_.function->mutex);
+    Pace& pace = launch_.history().paces[device_.place];
+    const std::size_t groups = std::max(chunk.size(), launch_.width_on(device_.helping()));
+    pace = {static_cast<double>(groups) / computing.count(), std::max(overhead, pace.overhead),
+            pace.chunks_seen + 1};
+  }
+
+  SharedWork& work_;
+  const Launch& launch_;
+  Device& device_;
+  /// By operand.
+  std::vector<cl_mem> buffers_;
+  std::vector<Shared<cl_mem>> borrowed_;
+};
+
+}  // namespace
+
+void help(SharedWork& work, Device& helper) noexcept {
+  try {
+    Helper(work, helper).take_part();
+  } catch (const TooLate&) {  // NOLINT(bugprone-empty-catch)
+  } catch (const std::exception& error) {
+    if (!are_helpers_dismissed()) {
+      Function& function = *work.launch.function;
+      record_note(helper.facts.name + " could not help with " + function.name + ": " + error.what());
+      const std::lock_guard lock(function.mutex);
+      function.refusals.try_emplace(helper.place, error.what());
+    }
+  }
+  const std::lock_guard lock(work.mutex);
+  work.division.dismiss(helper.place);
+  work.changed.notify_all();
+}
+
+}  // namespace wattbench::coexec

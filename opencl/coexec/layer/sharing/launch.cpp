@@ -1,0 +1,191 @@
+#include "opencl/coexec/layer/sharing/launch.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace wattbench::coexec {
+namespace {
+
+template <typename Value>
+Value group_info(cl_kernel kernel, const DeviceFacts& device, cl_kernel_work_group_info what) {
+  return info<Value>(below.clGetKernelWorkGroupInfo, kernel, device.id, what);
+}
+
+/// Null unless it has a handle's size.
+cl_mem handle_in(const Argument& argument) {
+  std::array<cl_mem, 1> handle{};
+  if (argument.value.size() == sizeof(handle)) {
+    std::memcpy(static_cast<void*>(handle.data()), argument.value.data(), sizeof(handle));
+  }
+  return handle.front();
+}
+
+/// Returns the obstacle that they make, if any.
+std::string add_operands(const Kernel& kernel, Launch& launch) {
+  std::string obstacle;
+  const bool is_described = kernel.function->obstacle.empty();
+  for (cl_uint place = 0; place < kernel.arguments.size(); ++place) {
+    const Function::Parameter& parameter = kernel.function->parameters[place];
+    cl_mem handle = parameter.is_pointer || !is_described ? handle_in(kernel.arguments[place]) : nullptr;
+    const auto buffer = Buffers::instance().find(handle);
+    if (!buffer) {
+      obstacle = handle == nullptr ? obstacle : "it takes memory that is not an ordinary buffer";
+      continue;
+    }
+    // CL_MEM_READ_ONLY proves nothing, since most drivers let a kernel write to such a buffer.
+    const bool is_written = !is_described || parameter.use.access != Access::load;
+    for (const Operand& other : launch.operands) {
+      if ((is_written || other.is_written) && buffer->overlaps(*other.buffer)) {
+        obstacle = "its arguments overlap, and one may be written";
+      }
+    }
+    auto same = std::ranges::find(launch.operands, buffer, &Operand::buffer);
+    if (same == launch.operands.end()) {
+      same = launch.operands.insert(same, {buffer, {}, false, parameter.use});
+    }
+    same->places.push_back(place);
+    same->is_written = same->is_written || is_written;
+  }
+  return obstacle;
+}
+
+/// False if the range is empty or not valid.
+bool read_range(const Range& range, Geometry& geometry) {
+  if (range.dimensions < 1 || range.dimensions > geometry.global.size() || range.global == nullptr) {
+    return false;
+  }
+  geometry.dimensions = range.dimensions;
+  for (const auto& [given, triple] :
+       {std::pair(range.offset, &geometry.offset), std::pair(range.global, &geometry.global),
+        std::pair(range.local, &geometry.local)}) {
+    std::copy_n(given, given == nullptr ? 0 : range.dimensions, triple->begin());
+  }
+  if (volume_of(geometry.local) == 0) {
+    geometry.local = {1, 1, 1};
+    return false;
+  }
+  return volume_of(geometry.global) > 0;
+}
+
+/// The program's own choice would be the driver's, which is not told. This one should suit every device.
+Triple local_for(cl_kernel kernel, const Launch& launch) {
+  Triple most_along = launch.queue->facts.most_along;
+  for (const Device& device : devices()) {
+    std::ranges::transform(most_along, device.facts.most_along, most_along.begin(), std::ranges::min);
+  }
+  return choose_local(launch.geometry.global,
+                      group_info<std::size_t>(kernel, launch.queue->facts, CL_KERNEL_WORK_GROUP_SIZE),
+                      most_along);
+}
+
+std::size_t cpu_cores() {
+  std::size_t cores = 0;
+  for (const Device& device : devices()) {
+    cores += device.facts.is_cpu ? device.facts.compute_units : 0;
+  }
+  return cores;
+}
+
+std::string obstacle_in_queue(cl_kernel kernel, const Launch& launch) {
+  if (launch.queue->is_out_of_order) {
+    return "its queue is out of order";
+  }
+  if (const std::lock_guard lock(launch.function->mutex);
+      !launch.function->refusal_of_all(launch.main_place()).empty()) {
+    return launch.function->refusal_of_all(launch.main_place());
+  }
+  if (const std::lock_guard lock(launch.function->mutex); launch.function->has_racing_groups) {
+    return groups_race;
+  }
+  if (!launch.geometry.has_whole_groups()) {
+    return "its last groups are partial";
+  }
+  if (std::ranges::any_of(launch.arguments, [](const Argument& argument) { return argument.size == 0; }) ||
+      info<cl_context>(below.clGetKernelInfo, kernel, CL_KERNEL_CONTEXT) != launch.queue->context) {
+    return "its launch is not valid";
+  }
+  return misfit_of(kernel, launch.queue->facts, launch.geometry.local);
+}
+
+}  // namespace
+
+std::string misfit_of(cl_kernel kernel, const DeviceFacts& device, const Triple& local) {
+  const auto required = group_info<Triple>(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+  if (volume_of(local) > group_info<std::size_t>(kernel, device, CL_KERNEL_WORK_GROUP_SIZE) ||
+      !std::ranges::equal(local, device.most_along, std::less_equal{}) ||
+      (volume_of(required) > 0 && required != local)) {
+    return "its groups are of a size that the device does not promise to run";
+  }
+  return group_info<cl_ulong>(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE) > device.local_memory_bytes
+             ? "it needs more local memory than the device has"
+             : "";
+}
+
+Launch describe_launch(std::shared_ptr<Queue> queue, cl_kernel handle, const Kernel& kernel,
+                       const Range& range) {
+  Launch launch{
+      .queue = std::move(queue), .function = kernel.function, .has_local_size = range.local != nullptr};
+  const auto meet = [&](const std::string& obstacle) {
+    launch.obstacle = launch.obstacle.empty() ? obstacle : launch.obstacle;
+  };
+  meet(kernel.function->obstacle);
+  meet(kernel.uses_virtual_memory ? "it uses shared virtual memory" : "");
+  meet(add_operands(kernel, launch));
+  meet(launch.queue && launch.queue->device != nullptr ? "" : "its queue is on none of the devices");
+  const bool has_items = read_range(range, launch.geometry);
+  meet(has_items ? "" : "its range is empty");
+  try {
+    if (has_items && launch.queue && !launch.has_local_size) {
+      launch.geometry.local = local_for(handle, launch);
+    }
+    if (launch.obstacle.empty()) {
+      launch.arguments = kernel.arguments;
+      meet(obstacle_in_queue(handle, launch));
+    }
+  } catch (const DriverError& error) {
+    meet(error.what());
+  }
+  return launch;
+}
+
+void Launch::hold(cl_kernel kernel) {
+  own_program = function->program->for_parts;
+  if (!own_program) {
+    auto* const program = info<cl_program>(below.clGetKernelInfo, kernel, CL_KERNEL_PROGRAM);
+    check(below.clRetainProgram(program), "holding the program");
+    own_program = adopt(program);
+  }
+  for (const Operand& operand : operands) {
+    check(below.clRetainMemObject(operand.buffer->handle), "holding a buffer");
+    held_buffers.push_back(adopt(operand.buffer->handle));
+  }
+}
+
+Triple Launch::local_on(const DeviceFacts& device) const {
+  const DeviceFacts& main = queue->facts;
+  const bool is_cut = function->has_independent_items && settings().policy != Policy::map && main.is_cpu &&
+                      device.is_cpu && groups() > 1 &&
+                      (groups() <= main.compute_units || groups() < cpu_cores());
+  return is_cut ? finer_local(geometry.local, device.compute_units) : geometry.local;
+}
+
+std::size_t Launch::width_on(const DeviceFacts& device) const {
+  const Triple local = local_on(device);
+  const std::size_t pieces = volume_of(geometry.local) / volume_of(local);
+  return (device.width_for(local) + pieces - 1) / pieces;
+}
+
+History& Launch::history() const {
+  // A program whose sizes never repeat would otherwise fill the memory.
+  constexpr std::size_t most_histories = 1024;
+  const std::pair key(main_place(), geometry.global);
+  if (function->histories.size() >= most_histories && !function->histories.contains(key)) {
+    function->histories.clear();
+  }
+  History& history = function->histories[key];
+  history.paces.resize(devices().size());
+  history.absences.resize(devices().size());
+  return history;
+}
+
+}  // namespace wattbench::coexec

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "opencl/coexec/layer/kernels.hpp"
+#include "opencl/coexec/layer/memory/buffers.hpp"
+#include "opencl/coexec/layer/queues.hpp"
+
+namespace wattbench::coexec {
+
+constexpr const char* groups_race = "its groups write to the same place without atomics";
+
+/// A buffer as one launch uses it.
+struct Operand {
+  std::shared_ptr<Buffer> buffer;
+  /// The arguments that it is passed as.
+  std::vector<cl_uint> places;
+  bool is_written = false;
+  PointerUse use;
+};
+
+/// A launch as it was enqueued, which may run after the program has changed its arguments or let go of them.
+struct Launch {
+  std::shared_ptr<Queue> queue;
+  std::shared_ptr<Function> function;
+  Geometry geometry;
+  /// False if the program left the local size to the driver, and the geometry has our choice.
+  bool has_local_size = true;
+  std::vector<Argument> arguments;
+  std::vector<Operand> operands;
+  /// Why it must go to the driver as it is, if so.
+  std::string obstacle;
+
+  /// Taken by `hold`, for a launch that the layer runs.
+  Shared<cl_program> own_program;
+  std::vector<Shared<cl_mem>> held_buffers;
+
+  void hold(cl_kernel kernel);
+  [[nodiscard]] std::size_t main_place() const { return queue->device->place; }
+  [[nodiscard]] std::size_t groups() const { return volume_of(geometry.groups()); }
+  /// What that device runs a chunk with. CPUs with more cores than there are groups get smaller ones, if the
+  /// kernel cannot tell. Otherwise the launch would last as long as its longest group, whoever helped.
+  [[nodiscard]] Triple local_on(const DeviceFacts& device) const;
+  /// The groups that fill that device.
+  [[nodiscard]] std::size_t width_on(const DeviceFacts& device) const;
+  /// The function's mutex must be held.
+  [[nodiscard]] History& history() const;
+};
+
+/// As clEnqueueNDRangeKernel takes them.
+struct Range {
+  cl_uint dimensions = 0;
+  const std::size_t* offset = nullptr;
+  const std::size_t* global = nullptr;
+  const std::size_t* local = nullptr;
+};
+
+/// `queue` may be null. Whatever the driver might refuse is an obstacle, so that the program gets its error.
+Launch describe_launch(std::shared_ptr<Queue> queue, cl_kernel handle, const Kernel& kernel,
+                       const Range& range);
+
+/// Why that device cannot run groups of that size, if so. The kernel's arguments must be set.
+std::string misfit_of(cl_kernel kernel, const DeviceFacts& device, const Triple& local);
+
+}  // namespace wattbench::coexec

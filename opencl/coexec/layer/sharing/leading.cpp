@@ -1,0 +1,378 @@
+#include "opencl/coexec/layer/sharing/leading.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "opencl/coexec/layer/recorder.hpp"
+#include "opencl/coexec/layer/sharing/part_runner.hpp"
+#include "opencl/coexec/layer/sharing/ranking.hpp"
+#include "opencl/coexec/layer/sharing/shared_work.hpp"
+
+namespace wattbench::coexec {
+namespace {
+
+constexpr const char* does_not_pay = "another device would have cost more than it saved";
+constexpr const char* is_best_at_home = "its own device was the best free one";
+
+/// The first launches of a size may be warm-ups, unlike those that follow.
+constexpr unsigned launches_always_watched = 4;
+/// After those, one that had no use for helpers is looked at again this often.
+constexpr auto watching_period = 250ms;
+/// A helper that was found wanting is tried again after this much of the kernel's running time.
+constexpr Seconds time_to_forgive = 1s;
+
+bool is_long_shot(const Launch& launch, const Device& helper) {
+  return helper.facts.is_cpu && !launch.queue->facts.is_cpu;
+}
+
+/// Watching costs a GPU half a millisecond, and would find a use for a CPU only if these few waves were very
+/// long.
+bool is_too_short_to_watch_at_first(const Launch& launch) {
+  return launch.groups() < waves_to_spare * launch.width_on(launch.queue->facts) &&
+         std::ranges::all_of(
+             devices(),
+             [&](const Device& helper) {
+               return helper.place == launch.main_place() || is_long_shot(launch, helper);
+             });
+}
+
+std::vector<Division::Member> members_for(const Launch& launch) {
+  const std::lock_guard lock(launch.function->mutex);
+  History& history = launch.history();
+  std::vector<Division::Member> members;
+  for (const Device& device : devices()) {
+    const bool is_main = device.place == launch.main_place();
+    if (!is_main && history.absences[device.place] > time_to_forgive) {
+      history.paces[device.place] = {};
+      history.absences[device.place] = {};
+    }
+    const std::size_t width = launch.width_on(is_main ? launch.queue->facts : device.helping());
+    members.push_back(
+        {settings().policy == Policy::map ? launch.groups() : width, history.paces[device.place]});
+  }
+  return members;
+}
+
+class Leader {
+ public:
+  Leader(Launch launch, const std::vector<Division::Member>& members)
+      : work_(std::make_shared<SharedWork>(std::move(launch), members)),
+        launch_(work_->launch),
+        main_(launch_.main_place()),
+        is_asked_(members.size()) {
+    is_asked_[main_] = true;
+    const std::lock_guard lock(launch_.function->mutex);
+    for (const auto& [place, reason] : launch_.function->refusals) {
+      is_asked_[place] = true;
+    }
+    running_time_ = launch_.history().total;
+  }
+  Leader(const Leader&) = delete;
+  Leader& operator=(const Leader&) = delete;
+
+  ~Leader() {
+    close();
+    for (const Operand& operand : launch_.operands) {
+      if (operand.is_written) {
+        operand.buffer->contents->change();
+      }
+    }
+  }
+
+  void run() {
+    std::optional<Booking> booking;
+    if (settings().policy == Policy::map) {
+      Device& best = booking.emplace(launch_).device();
+      const std::lock_guard lock(work_->mutex);
+      ask_in(best, launch_.groups());
+    } else if (settings().policy == Policy::always_share) {
+      // Held throughout, or the first helper could take every group before the next has its part.
+      const std::lock_guard lock(work_->mutex);
+      for (Device& helper : devices()) {
+        ask_in(helper, std::max<std::size_t>(launch_.groups() / devices().size() / 2, 1));
+      }
+    }
+    const PartRunner runner = own_runner();
+    work_through(runner);
+    close();
+    if (has_collision()) {
+      redo_helpers_groups(runner);
+    } else {
+      merge();
+    }
+    remember();
+  }
+
+ private:
+  [[nodiscard]] PartRunner own_runner() const {
+    std::vector<cl_mem> buffers;
+    std::ranges::transform(launch_.operands, std::back_inserter(buffers),
+                           [](const Operand& one) { return one.buffer->handle; });
+    return {launch_, launch_.queue->facts, launch_.own_program.get(), launch_.queue->computing(), buffers};
+  }
+
+  /// Returns how long the groups took.
+  Seconds run_here(const PartRunner& runner, GroupRange chunk) {
+    const auto turn = launch_.queue->facts.confuses_parts ? std::unique_lock(launch_.queue->device->leading)
+                                                          : std::unique_lock<std::mutex>();
+    const auto start = Clock::now();
+    runner.run(chunk);
+    record_groups(launch_.function->name, main_, chunk.size());
+    return Clock::now() - start;
+  }
+
+  void work_through(const PartRunner& runner) {
+    while (const auto chunk = next_chunk()) {
+      const Seconds computing = run_here(runner, *chunk);
+      const std::lock_guard lock(work_->mutex);
+      work_->division.complete(main_, computing, {});
+    }
+  }
+
+  std::optional<GroupRange> next_chunk() {
+    for (Device& helper : devices()) {
+      if (settings().policy == Policy::share && !is_asked_[helper.place] && is_worth_asking(helper)) {
+        const std::lock_guard lock(work_->mutex);
+        ask_in(helper, 0);
+      }
+    }
+    const auto idle_since = Clock::now();
+    std::unique_lock lock(work_->mutex);
+    Division& division = work_->division;
+    while (true) {
+      if (const auto chunk = division.claim(main_, Clock::now())) {
+        return chunk;
+      }
+      const auto wait = division.wait(idle_since);
+      if (!wait) {
+        return std::nullopt;
+      }
+      if (!wait->until) {
+        work_->changed.wait(lock);
+      } else if (Clock::now() < *wait->until) {
+        work_->changed.wait_until(lock, *wait->until);
+      } else {
+        division.dismiss(wait->helper);
+      }
+    }
+  }
+
+  [[nodiscard]] bool is_worth_asking(const Device& helper) const {
+    Offer offer{.is_long_shot = is_long_shot(launch_, helper), .running_time = running_time_};
+    for (std::size_t index = 0; index < launch_.operands.size(); ++index) {
+      const Operand& operand = launch_.operands[index];
+      const Seconds sending(static_cast<double>(work_->bytes_to_send(index, helper)) / helper.bytes_per_s);
+      // An input that has served unchanged for longer than its copy would take is likely to serve on.
+      const bool is_lasting = !operand.is_written &&
+                              std::min<Seconds>(running_time_, start_ - work_->stamps[index].since) > sending;
+      offer.sending += is_lasting ? Seconds() : sending;
+      offer.pause +=
+          operand.is_written ? pause_for(operand.buffer->bytes, launch_.queue->facts.is_cpu) : Seconds();
+    }
+    const std::lock_guard lock(work_->mutex);
+    offer.main = work_->division.pace_of(main_);
+    offer.helper = work_->division.pace_of(helper.place);
+    offer.groups_left = work_->division.unclaimed();
+    offer.main_width = launch_.width_on(launch_.queue->facts);
+    return pays(offer);
+  }
+
+  /// A helper with groups set aside for it is waited for. The caller holds the work's mutex.
+  void ask_in(Device& helper, std::size_t reserved_groups) {
+    if (is_asked_[helper.place] || are_helpers_dismissed()) {
+      return;
+    }
+    is_asked_[helper.place] = true;
+    // Its runner may read `images` at once, so the first helper's coming makes them for all.
+    if (!has_helpers_ && !make_images()) {
+      return;
+    }
+    has_helpers_ = true;
+    bool borrows = false;
+    for (std::size_t operand = 0; operand < launch_.operands.size(); ++operand) {
+      borrows = borrows || work_->is_borrowed(operand, helper);
+    }
+    helper.runner.post([work = work_, &helper] { help(*work, helper); });
+    work_->division.invite(helper.place);
+    work_->division.reserve(helper.place, reserved_groups);
+    if (borrows || reserved_groups > 0) {
+      work_->division.insist_on(helper.place);
+    }
+  }
+
+  /// False if there is no memory for them, which need not stop the main device.
+  bool make_images() {
+    try {
+      for (std::size_t index = 0; index < launch_.operands.size(); ++index) {
+        if (std::ranges::any_of(devices(), [&](const Device& helper) {
+              return helper.place != main_ &&
+                     (work_->is_borrowed(index, helper) || work_->bytes_to_send(index, helper) > 0);
+            })) {
+          work_->images[index] = std::make_unique<HostImage>(*launch_.queue, launch_.operands[index]);
+        }
+      }
+      return true;
+    } catch (const std::exception& error) {
+      record_note("the buffers of " + launch_.function->name +
+                  " could not be set aside for helpers: " + error.what());
+      is_asked_.assign(is_asked_.size(), true);
+      return false;
+    }
+  }
+
+  /// After this no helper touches the program's memory, and none can deliver.
+  void close() {
+    std::unique_lock lock(work_->mutex);
+    // Only if the main device has failed can one still be at work here.
+    while (work_->division.is_any_insisted_on()) {
+      work_->changed.wait(lock);
+    }
+    for (const Device& helper : devices()) {
+      work_->division.dismiss(helper.place);
+    }
+    work_->is_over = true;
+    lock.unlock();
+    const std::lock_guard loan(work_->loan);
+    for (const auto& image : work_->images) {
+      if (image) {
+        image->take_back();
+      }
+    }
+    // The program may build it again as soon as the launch has ended.
+    work_->launch.own_program.reset();
+  }
+
+  /// Whether two devices changed the same element. Merging would then lose an update, or mix the bytes of
+  /// two.
+  [[nodiscard]] bool has_collision() const {
+    std::multimap<std::size_t, const Patch*> earlier;
+    for (const auto& delivered : work_->patches) {
+      for (const auto& [index, patch] : delivered) {
+        if (!patch.is_empty() && collides(index, patch, earlier)) {
+          return true;
+        }
+        earlier.emplace(index, &patch);
+      }
+    }
+    return false;
+  }
+
+  /// Compares a helper's patch of that operand with the main device's writes, and with other helpers'
+  /// patches.
+  [[nodiscard]] bool collides(std::size_t index, const Patch& patch,
+                              const std::multimap<std::size_t, const Patch*>& others) const {
+    const Operand& operand = launch_.operands[index];
+    const Bytes original = work_->images[index]->fetch(0, operand.buffer->bytes);
+    const auto [first, end] = others.equal_range(index);
+    bool does_collide = std::any_of(first, end, [&](const auto& other) {
+      return patch.collides(original, operand.use.widest_bytes, *other.second);
+    });
+    const BufferPart part = part_under(operand, patch);
+    part.visit(launch_.queue->facts.is_cpu, CL_MAP_READ, [&](Bytes own) {
+      does_collide = does_collide || patch.collides(original, operand.use.widest_bytes, own, part.first_byte);
+    });
+    return does_collide;
+  }
+
+  /// Drops the helpers' results. The main device has then run every group, as it would have alone.
+  void redo_helpers_groups(const PartRunner& runner) {
+    std::ranges::sort(work_->delivered, {}, &GroupRange::first);
+    for (const GroupRange chunk : work_->delivered) {
+      run_here(runner, chunk);
+      groups_redone_after_race_ += chunk.size();
+    }
+    const std::lock_guard lock(launch_.function->mutex);
+    launch_.function->has_racing_groups = true;
+  }
+
+  [[nodiscard]] BufferPart part_under(const Operand& operand, const Patch& patch) const {
+    return {launch_.queue->computing(), operand.buffer->handle, patch.first_byte(),
+            patch.end_byte() - patch.first_byte()};
+  }
+
+  void merge() const {
+    for (const auto& delivered : work_->patches) {
+      for (const auto& [index, patch] : delivered) {
+        if (patch.is_empty()) {
+          continue;
+        }
+        const Operand& operand = launch_.operands[index];
+        const Bytes original = work_->images[index]->fetch(0, operand.buffer->bytes);
+        const BufferPart part = part_under(operand, patch);
+        part.visit(launch_.queue->facts.is_cpu, CL_MAP_READ | CL_MAP_WRITE,
+                   [&, &changes = patch](std::span<std::byte> target) {
+                     changes.apply(original, operand.use.element_bytes, target, part.first_byte);
+                   });
+      }
+    }
+  }
+
+  void remember() const {
+    const std::scoped_lock lock(work_->mutex, launch_.function->mutex);
+    const Division& division = work_->division;
+    History& history = launch_.history();
+    history.last_duration = Clock::now() - start_;
+    history.total += history.last_duration;
+    ++history.watched_launches;
+    history.unwatched_until = has_helpers_ ? Clock::time_point() : Clock::now() + watching_period;
+    for (std::size_t place = 0; place < history.paces.size(); ++place) {
+      const bool took_part = division.done_by(place) > 0;
+      history.paces[place] = took_part ? division.pace_of(place) : history.paces[place];
+      history.absences[place] = took_part ? Seconds() : history.absences[place] + history.last_duration;
+    }
+    const bool is_shared = division.done_by(main_) + groups_redone_after_race_ < launch_.groups();
+    const std::string obstacle =
+        groups_redone_after_race_ > 0 ? groups_race : launch_.function->refusal_of_all(main_);
+    record_launch(launch_.function->name,
+                  {.launches = 1,
+                   .shared_launches = is_shared ? 1U : 0U,
+                   .bytes_sent = work_->bytes_sent,
+                   .groups_redone = division.redone() + groups_redone_after_race_,
+                   .obstacle = is_shared ? "" : obstacle,
+                   .disincentive = settings().policy == Policy::map ? is_best_at_home : does_not_pay});
+  }
+
+  std::shared_ptr<SharedWork> work_;
+  const Launch& launch_;
+  std::size_t main_;
+  std::vector<bool> is_asked_;
+  bool has_helpers_ = false;
+  std::size_t groups_redone_after_race_ = 0;
+  Seconds running_time_{};
+  Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace
+
+std::string disincentive_of(const Launch& launch) {
+  if (settings().policy == Policy::map) {
+    return is_sure_to_stay(launch) ? is_best_at_home : "";
+  }
+  if (settings().policy == Policy::always_share) {
+    return launch.groups() > 1 ? "" : "it has only one group";
+  }
+  if (launch.groups() <= launch.width_on(launch.queue->facts)) {
+    return "its own device runs all its groups at once";
+  }
+  const std::lock_guard lock(launch.function->mutex);
+  History& history = launch.history();
+  if (!std::exchange(history.has_been_launched, true) && is_too_short_to_watch_at_first(launch)) {
+    return "it is the first of its size, and fills its GPU too few times to try a CPU";
+  }
+  if (history.watched_launches < launches_always_watched || Clock::now() > history.unwatched_until) {
+    return "";
+  }
+  history.total += history.last_duration;
+  for (Seconds& absence : history.absences) {
+    absence += history.last_duration;
+  }
+  return does_not_pay;
+}
+
+void lead(Launch launch) {
+  const std::vector<Division::Member> members = members_for(launch);
+  Leader(std::move(launch), members).run();
+}
+
+}  // namespace wattbench::coexec

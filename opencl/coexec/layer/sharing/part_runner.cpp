@@ -1,0 +1,68 @@
+#include "opencl/coexec/layer/sharing/part_runner.hpp"
+
+#include <algorithm>
+
+#include "opencl/coexec/source/rewriting.hpp"
+
+namespace wattbench::coexec {
+
+PartRunner::PartRunner(const Launch& launch, const DeviceFacts& device, cl_program program,
+                       cl_command_queue queue, const std::vector<cl_mem>& buffers)
+    : launch_(launch),
+      local_(launch.local_on(device)),
+      queue_(queue),
+      kernel_(create("making the kernel", below.clCreateKernel, program, launch.function->name.c_str())),
+      takes_geometry_(info<cl_uint>(below.clGetKernelInfo, kernel(), CL_KERNEL_NUM_ARGS) >
+                      launch.arguments.size()) {
+  for (cl_uint place = 0; place < launch.arguments.size(); ++place) {
+    const Argument& argument = launch.arguments[place];
+    const void* value = argument.value.empty() ? nullptr : argument.value.data();
+    for (std::size_t index = 0; index < buffers.size(); ++index) {
+      value = std::ranges::count(launch.operands[index].places, place) > 0
+                  ? static_cast<const void*>(&buffers[index])
+                  : value;
+    }
+    check(below.clSetKernelArg(kernel(), place, argument.size, value), "setting an argument");
+  }
+}
+
+Shared<cl_event> PartRunner::enqueue(const Box& box) const {
+  const Geometry& whole = launch_.geometry;
+  if (takes_geometry_) {
+    auto place = static_cast<cl_uint>(launch_.arguments.size());
+    for (const auto& values : geometry_arguments(whole, box)) {
+      check(below.clSetKernelArg(kernel(), place++, sizeof(values), values.data()), "setting the geometry");
+    }
+  }
+  Triple offset{};
+  Triple global{};
+  for (std::size_t axis = 0; axis < offset.size(); ++axis) {
+    offset[axis] = whole.offset[axis] + box.first[axis] * whole.local[axis];
+    global[axis] = box.count[axis] * whole.local[axis];
+  }
+  // A driver that has the whole range may as well choose, unless the kernel has been told our choice.
+  const bool may_choose = !launch_.has_local_size && !takes_geometry_ && global == whole.global;
+  cl_event event = nullptr;
+  check(below.clEnqueueNDRangeKernel(queue_, kernel(), whole.dimensions, offset.data(), global.data(),
+                                     may_choose ? nullptr : local_.data(), 0, nullptr, &event),
+        "launching the kernel");
+  return adopt(event);
+}
+
+void PartRunner::run(GroupRange range) const {
+  std::vector<Shared<cl_event>> events;
+  try {
+    for (const Box& box : boxes_of(launch_.geometry.groups(), range)) {
+      events.push_back(enqueue(box));
+    }
+    for (const auto& event : events) {
+      await(event.get(), "running the kernel");
+    }
+  } catch (const DriverError&) {
+    // What was enqueued must not outlive its memory.
+    below.clFinish(queue_);
+    throw;
+  }
+}
+
+}  // namespace wattbench::coexec

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "opencl/runtime/processor_name.hpp"
+
+namespace wattbench::coexec {
+
+/// Holds the settings, as JSON.
+constexpr const char* settings_variable = "WATTBENCH_COEXEC";
+
+enum class Policy : std::uint8_t {
+  /// Divide a launch where that saves time.
+  share,
+  /// Give every device a part of each launch, whatever it costs.
+  always_share,
+  /// Give each launch whole to the best free device.
+  map
+};
+
+/// What the launcher tells the layer.
+struct Settings {
+  std::vector<ProcessorName> devices;
+  /// The program is shown the first device, and no other.
+  bool steers = false;
+  Policy policy = Policy::share;
+  /// Each process leaves its statistics here, and so proves that it loaded the layer.
+  std::filesystem::path statistics_folder;
+  std::filesystem::path ranking_socket;
+};
+
+std::string to_json(const Settings& settings);
+Settings settings_from(const std::string& json);
+
+}  // namespace wattbench::coexec

@@ -1,0 +1,108 @@
+#include "opencl/coexec/source/hazards.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace wattbench::coexec {
+namespace {
+
+bool is_atomic(std::string_view word) {
+  return word.starts_with("atomic_") || word.starts_with("atom_") || is_one_of(word, {"atomic", "atom"}) ||
+         word.starts_with("__sync_") || word.starts_with("__atomic_") || word.starts_with("__c11_atomic_") ||
+         word.starts_with("__opencl_atomic_");
+}
+
+/// Whether the function declares that name, and only ever in local memory. Unless its address is taken, it
+/// must be an array or a pointer.
+bool is_in_local_memory(const Definition& function, std::string_view name, bool is_address_taken) {
+  bool is_local = false;
+  for (const TokenSpan tokens : {function.parameters, function.body}) {
+    for (std::size_t index = 0; index < tokens.size(); ++index) {
+      if (tokens[index] != name) {
+        continue;
+      }
+      std::size_t first = index;
+      while (is_word(token_at(tokens, first - 1)) || token_at(tokens, first - 1) == "*") {
+        --first;
+      }
+      const TokenSpan front = tokens.subspan(first, index - first);
+      const bool says_local = mentions(front, "local") || mentions(front, "__local");
+      const bool declares = !front.empty() && is_word(front[0]) && !is_one_of(front[0], {"return", "else"});
+      if (mentions(front, "global") || mentions(front, "__global") || (declares && !says_local)) {
+        return false;
+      }
+      const bool points = mentions(front, "*") || token_at(tokens, index + 1) == "[";
+      is_local = is_local || (says_local && (points || is_address_taken));
+    }
+  }
+  return is_local;
+}
+
+/// True of `atomic_inc(&counts[bin])` and `atomic_inc(counts + bin)`, where that is plainly local.
+bool is_local_atomic(const Definition& function, std::size_t call) {
+  const TokenSpan body = function.body;
+  if (function.is_macro || token_at(body, call + 1) != "(") {
+    return false;
+  }
+  const bool is_address_taken = token_at(body, call + 2) == "&";
+  const std::size_t name = call + (is_address_taken ? 3 : 2);
+  for (std::size_t index = name; index < body.size() && !is_one_of(body[index], {",", ")"}); ++index) {
+    // A member may point anywhere.
+    if (is_one_of(body[index], {"?", ".", "->"})) {
+      return false;
+    }
+    index = is_one_of(body[index], {"(", "["}) ? partner_of(body, index) : index;
+  }
+  return is_word(token_at(body, name)) && is_in_local_memory(function, body[name], is_address_taken);
+}
+
+}  // namespace
+
+Hazards hazards_of(const Outline& outline, std::string_view kernel) {
+  Hazards hazards;
+  bool has_atomics = false;
+  bool has_volatile = false;
+  for (const Definition* definition : outline.reach_of(kernel).definitions) {
+    has_volatile = has_volatile || mentions(definition->parameters, "volatile") ||
+                   mentions(definition->body, "volatile");
+    for (std::size_t index = 0; index < definition->body.size(); ++index) {
+      const std::string_view word = definition->body[index];
+      // A name that is not called here may still be, by a macro.
+      const bool is_called =
+          definition->is_macro || is_one_of(token_at(definition->body, index + 1), {"(", ")", ","});
+      if (word == "printf") {
+        hazards.to_moving = "it calls printf";
+      } else if (is_one_of(word, {"asm", "__asm", "__asm__"})) {
+        hazards.to_moving = "it has inline assembly";
+      } else if (word == "enqueue_kernel") {
+        hazards.to_moving = "it enqueues kernels itself";
+      } else if (is_called && word.find("sub_group") != std::string_view::npos) {
+        hazards.to_moving = "it uses sub-groups, whose size differs between devices";
+      } else if (is_called && is_atomic(word)) {
+        has_atomics = true;
+        if (!is_local_atomic(*definition, index)) {
+          hazards.to_splitting = "it has atomics that may be in global memory";
+        }
+      }
+    }
+  }
+  if (has_volatile && !has_atomics && hazards.to_moving.empty()) {
+    hazards.to_moving =
+        "it uses volatile memory without atomics, as code does that counts on items running in step";
+  }
+  return hazards;
+}
+
+bool may_see_its_group(const Outline& outline, std::string_view kernel) {
+  // Every built-in, qualifier and attribute that concerns a group has one of these words in its name.
+  const auto concerns_groups = [](std::string_view token) {
+    return std::ranges::any_of(std::array{"local", "group", "barrier", "fence", "__builtin", "##"},
+                               [&](const char* word) { return token.find(word) != std::string_view::npos; });
+  };
+  return std::ranges::any_of(outline.reach_of(kernel).definitions, [&](const Definition* definition) {
+    return std::ranges::any_of(definition->parameters, concerns_groups) ||
+           std::ranges::any_of(definition->body, concerns_groups);
+  });
+}
+
+}  // namespace wattbench::coexec

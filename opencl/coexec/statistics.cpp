@@ -1,0 +1,59 @@
+#include "opencl/coexec/statistics.hpp"
+
+#include <algorithm>
+
+namespace wattbench::coexec {
+namespace {
+
+void add_counts(ByDevice& sums, const ByDevice& counts) {
+  sums.resize(std::max(sums.size(), counts.size()));
+  std::ranges::transform(counts, sums, sums.begin(), std::plus{});
+}
+
+}  // namespace
+
+void KernelStatistics::add(const KernelStatistics& other) {
+  launches += other.launches;
+  shared_launches += other.shared_launches;
+  groups_redone += other.groups_redone;
+  add_counts(groups, other.groups);
+  add_counts(bytes_sent, other.bytes_sent);
+  for (const auto& [second, counts] : other.groups_by_second) {
+    add_counts(groups_by_second[second], counts);
+  }
+  if (obstacle.empty()) {
+    obstacle = other.obstacle;
+  }
+  if (!other.disincentive.empty()) {
+    disincentive = other.disincentive;
+  }
+}
+
+std::string KernelStatistics::unsplit_reason() const {
+  return obstacle.empty() && shared_launches == 0 ? disincentive : obstacle;
+}
+
+void Statistics::add(const Statistics& other) {
+  for (const auto& [name, kernel] : other.kernels) {
+    kernels[name].add(kernel);
+  }
+  for (const std::string& text : other.notes) {
+    note(text);
+  }
+}
+
+void Statistics::note(const std::string& text) {
+  if (std::ranges::count(notes, text) == 0) {
+    notes.push_back(text);
+  }
+}
+
+ByDevice Statistics::groups(std::size_t devices) const {
+  ByDevice sums(devices);
+  for (const auto& [name, kernel] : kernels) {
+    add_counts(sums, kernel.groups);
+  }
+  return sums;
+}
+
+}  // namespace wattbench::coexec

@@ -1,0 +1,82 @@
+#include "opencl/map/analysis/filter.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace wattbench::mapping {
+namespace {
+
+/// Of equal counts. With few, chance adds little information even to a hundred rows.
+constexpr std::size_t bin_count = 5;
+/// Beyond this, nine tenths of a feature's variance is the other's.
+constexpr double most_correlation = 0.95;
+
+/// Equal values share a bin.
+std::vector<std::size_t> bins_of(const std::vector<Point>& points, std::size_t feature) {
+  std::vector<float> sorted(points.size());
+  std::ranges::transform(points, sorted.begin(), [&](const Point& point) { return point[feature]; });
+  std::ranges::sort(sorted);
+  std::vector<std::size_t> bins(points.size());
+  std::ranges::transform(points, bins.begin(), [&](const Point& point) {
+    const auto below = std::ranges::lower_bound(sorted, point[feature]) - sorted.begin();
+    return static_cast<std::size_t>(below) * bin_count / points.size();
+  });
+  return bins;
+}
+
+double mutual_information(const Examples& examples, const std::vector<std::size_t>& bins, std::size_t first,
+                          std::size_t second) {
+  const double share = 1 / static_cast<double>(examples.size());
+  std::array<std::array<double, 2>, bin_count> joint{};
+  std::array<double, 2> outcomes{};
+  for (std::size_t row = 0; row < examples.size(); ++row) {
+    const std::size_t outcome = examples[row].log_costs[first] < examples[row].log_costs[second] ? 1 : 0;
+    joint.at(bins[row]).at(outcome) += share;
+    outcomes.at(outcome) += share;
+  }
+  double information = 0;
+  for (const auto& bin : joint) {
+    for (std::size_t outcome = 0; outcome < 2; ++outcome) {
+      if (const double both = bin.at(outcome); both > 0) {
+        information += both * std::log(both / ((bin[0] + bin[1]) * outcomes.at(outcome)));
+      }
+    }
+  }
+  return information;
+}
+
+double correlation(const std::vector<Point>& points, std::size_t first, std::size_t second) {
+  double sum = 0;
+  for (const Point& point : points) {
+    sum += point[first] * point[second];
+  }
+  return sum / static_cast<double>(points.size());
+}
+
+}  // namespace
+
+std::vector<std::size_t> filter_features(const Examples& examples, const std::vector<Point>& points,
+                                         const std::vector<std::size_t>& varying) {
+  std::vector<double> negated_information;
+  for (const std::size_t feature : varying) {
+    const std::vector<std::size_t> bins = bins_of(points, feature);
+    double& sum = negated_information.emplace_back();
+    for (std::size_t second = 1; second < examples.front().log_costs.size(); ++second) {
+      for (std::size_t first = 0; first < second; ++first) {
+        sum -= mutual_information(examples, bins, first, second);
+      }
+    }
+  }
+  std::vector<std::size_t> kept;
+  for (const std::size_t place : sequence_of(negated_information)) {
+    if (std::ranges::none_of(kept, [&](std::size_t better) {
+          return std::abs(correlation(points, better, varying[place])) > most_correlation;
+        })) {
+      kept.push_back(varying[place]);
+    }
+  }
+  return kept;
+}
+
+}  // namespace wattbench::mapping

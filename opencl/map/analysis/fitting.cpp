@@ -1,0 +1,129 @@
+#include "opencl/map/analysis/fitting.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <map>
+
+#include "opencl/map/analysis/filter.hpp"
+#include "opencl/map/analysis/sureness.hpp"
+#include "opencl/map/analysis/wrapper.hpp"
+
+namespace wattbench::mapping {
+namespace {
+
+constexpr std::array<std::size_t, 5> neighbour_counts{1, 2, 3, 5, 8};
+/// In standard deviations. Two rows taken at random are about 1.1 apart, so even the last ends somewhere.
+constexpr std::array reaches{0.035, 0.05, 0.07, 0.1, 0.14, 0.2, 0.28, 0.4, 0.56, 0.8, 1.1, 1.6};
+/// A one-sided test at 5 %.
+constexpr double least_standard_errors = 1.645;
+
+/// Some features, with the parameters that suit them best.
+struct Candidate {
+  /// Known kernels at new sizes, and new programs.
+  Trials rows;
+  Trials programs;
+  std::size_t neighbours = 1;
+  double reach = 1;
+};
+
+double loss_of(const Examples& examples, const Trials& trials, std::size_t neighbours, double reach) {
+  return trials.empty() ? 0 : score_of(examples, trials, neighbours, reach).loss();
+}
+
+Candidate tuned(const TrainingPart& part, const std::vector<std::size_t>& features, Candidate candidate) {
+  find_neighbours(part, features, neighbour_counts.back(), candidate.rows);
+  find_neighbours(part, features, neighbour_counts.back(), candidate.programs);
+  // Neighbours count where a kernel is known, so known kernels settle their number. The reach has to serve
+  // both.
+  candidate.neighbours = std::ranges::min(neighbour_counts, {}, [&](std::size_t neighbours) {
+    return loss_of(part.examples, candidate.rows, neighbours, std::numeric_limits<double>::infinity());
+  });
+  candidate.reach = std::ranges::min(reaches, {}, [&](double reach) {
+    return loss_of(part.examples, candidate.rows, candidate.neighbours, reach) +
+           loss_of(part.examples, candidate.programs, candidate.neighbours, reach);
+  });
+  return candidate;
+}
+
+double loss_in(const Examples& examples, const Candidate& candidate, const Trial& trial) {
+  Score score;
+  score.add(expected_in(examples, trial, candidate.neighbours, candidate.reach),
+            examples[trial.example].log_costs);
+  return score.loss();
+}
+
+/// By a margin, since otherwise chance alone would pass every other selection. A
+/// program's rows rise and fall together, so the error is that of clustered samples (Liang and Zeger, 1986).
+bool is_better_on_new_programs(const Examples& examples, const Candidate& challenger,
+                               const Candidate& holder) {
+  struct Gain {
+    double sum = 0;
+    double trials = 0;
+  };
+  std::map<std::size_t, Gain> gains;
+  double total = 0;
+  for (std::size_t place = 0; place < holder.programs.size(); ++place) {
+    const double gain = loss_in(examples, holder, holder.programs[place]) -
+                        loss_in(examples, challenger, challenger.programs[place]);
+    Gain& program = gains[examples[holder.programs[place].example].program];
+    program.sum += gain;
+    ++program.trials;
+    total += gain;
+  }
+  if (gains.size() < 2) {
+    return false;
+  }
+  double squares = 0;
+  for (const auto& [program, gain] : gains) {
+    squares += std::pow(gain.sum - total * gain.trials / static_cast<double>(holder.programs.size()), 2);
+  }
+  const auto count = static_cast<double>(gains.size());
+  return total > least_standard_errors * std::sqrt(squares * count / (count - 1));
+}
+
+bool is_better(const Examples& examples, const Candidate& challenger, const Candidate& holder) {
+  const auto on_rows = [&](const Candidate& each) {
+    return loss_of(examples, each.rows, each.neighbours, each.reach);
+  };
+  return on_rows(challenger) <= on_rows(holder) && is_better_on_new_programs(examples, challenger, holder);
+}
+
+std::vector<Outcome> outcomes_of(const Examples& examples, const Candidate& candidate) {
+  std::vector<Outcome> outcomes;
+  for (const Trials* trials : {&candidate.rows, &candidate.programs}) {
+    for (const Trial& trial : *trials) {
+      outcomes.push_back({relative_costs(expected_in(examples, trial, candidate.neighbours, candidate.reach)),
+                          trial.novelty, cheapest(examples[trial.example].log_costs)});
+    }
+  }
+  return outcomes;
+}
+
+}  // namespace
+
+RankingModel fit_model(const Examples& training) {
+  const Scaling scaling(training);
+  const TrainingPart part{training, scaling.points_of(training), scaling.varying_features()};
+  const Candidate untuned{plan_trials(part, Hidden::row), plan_trials(part, Hidden::program)};
+
+  RankingModel model{.varying = part.varying};
+  model.filtered = filter_features(training, part.points, part.varying);
+  model.wrapped = wrap_features(part, untuned.rows, model.filtered);
+
+  Candidate best = tuned(part, model.varying, untuned);
+  for (const auto& [selection, features] :
+       {std::pair(Selection::filter, model.filtered), std::pair(Selection::wrapper, model.wrapped)}) {
+    if (Candidate challenger = tuned(part, features, untuned); is_better(training, challenger, best)) {
+      best = std::move(challenger);
+      model.kept = selection;
+    }
+  }
+  model.neighbours = best.neighbours;
+  model.reach = best.reach;
+  model.sureness = fit_sureness(outcomes_of(training, best));
+  return model;
+}
+
+}  // namespace wattbench::mapping

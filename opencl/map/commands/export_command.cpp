@@ -1,0 +1,44 @@
+#include "base/text/text.hpp"
+#include "cli/options/common_options.hpp"
+#include "cli/options/output_name.hpp"
+#include "opencl/map/commands/set_choice.hpp"
+#include "opencl/map/commands/subcommands.hpp"
+#include "opencl/map/data/training_export.hpp"
+#include "report/terminal/console.hpp"
+
+namespace wattbench {
+namespace {
+
+int export_set(const Arguments& arguments) {
+  const std::string name = arguments.get("output").value_or("-");
+  const std::unique_ptr<Database> database = open_models(database_file(arguments));
+  if (std::error_code missing; std::filesystem::equivalent(name, database->file(), missing)) {
+    throw InputError("{} is the database that holds the rows; name another file", name);
+  }
+  check_extension(name, "CSV", {".csv", ".txt"});
+  const TrainingSet set = chosen_set(*database, arguments);
+  OutputFile output(name,
+                    arguments.has("force") ? OutputFile::IfExists::replace : OutputFile::IfExists::refuse);
+  write_training_table(set, output);
+  output.commit();
+  if (name != "-") {
+    say(fmt::format("Exported {} of training set {} to {}.{}", count_of(set.rows.size(), "row"), set.id, name,
+                    set.is_simulated() ? " It holds SIMULATED data." : ""));
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command map_export_command() {
+  return {"export",
+          "Write a training set as a CSV file that train and evaluate read back",
+          "wattbench map export -o rows.csv",
+          {{"output", "FILE", "The file (standard output)"},
+           {"force", "", "Replace the file if it exists"},
+           set_option(),
+           models_database_option()},
+          export_set};
+}
+
+}  // namespace wattbench

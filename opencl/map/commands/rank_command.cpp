@@ -1,0 +1,111 @@
+#include <algorithm>
+#include <cmath>
+
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
+#include "cli/options/common_options.hpp"
+#include "opencl/map/commands/launch_options.hpp"
+#include "opencl/map/commands/set_choice.hpp"
+#include "opencl/map/commands/subcommands.hpp"
+#include "opencl/map/data/training_table.hpp"
+#include "opencl/map/ranking/feature_extraction.hpp"
+#include "opencl/map/ranking/loaded_model.hpp"
+#include "opencl/map/report/ranking_view.hpp"
+#include "report/terminal/console.hpp"
+
+namespace wattbench {
+namespace {
+
+void rank_table(const std::filesystem::path& file, const Arguments& arguments) {
+  const LoadedModel model = load_model(database_file(arguments), given_rank_by(arguments),
+                                       ModelUse::known_features, given_set_number(arguments));
+  const std::vector<bool> is_busy = given_busy(model.set, arguments);
+  std::vector<Advice> advice;
+  for (const TrainingRow& row :
+       read_feature_table(file, given_decimal_mark(arguments), model.set.feature_names)) {
+    advice.push_back(
+        advise(model, {row.program, row.kernel, row.size}, model.predictor.rank(row.features), is_busy));
+  }
+  if (advice.empty()) {
+    throw InputError("{} has no rows below its titles", file.string());
+  }
+  (arguments.has("json") ? print_advice_list_json : print_advice_list)(model, advice);
+}
+
+/// The median of the rows. Nothing if they do not have these two features.
+std::optional<double> usual_bytes_per_item(const TrainingSet& set) {
+  const auto place_of = [&](const char* name) {
+    return static_cast<std::size_t>(std::ranges::find(set.feature_names, name) - set.feature_names.begin());
+  };
+  const std::size_t bytes = place_of("transfer_bytes");
+  const std::size_t items = place_of("work_items");
+  if (std::max(bytes, items) == set.feature_names.size()) {
+    return std::nullopt;
+  }
+  std::vector<double> ratios(set.rows.size());
+  std::ranges::transform(set.rows, ratios.begin(), [&](const TrainingRow& row) {
+    return row.features[bytes] / std::max(row.features[items], 1.0);
+  });
+  std::ranges::sort(ratios);
+  return ratios[ratios.size() / 2];
+}
+
+/// As 0, an unstated transfer would put the launch far from every row, and flatter a GPU.
+void assume_transfer(const TrainingSet& set, KernelLaunch& launch) {
+  if (const auto per_item = usual_bytes_per_item(set); per_item > 0) {
+    double bytes = *per_item;
+    for (const auto items : launch.global) {
+      bytes *= static_cast<double>(items);
+    }
+    launch.transfer_bytes = static_cast<std::uint64_t>(std::fmin(bytes, 0x1p63));
+    say(
+        fmt::format("The launch is taken to move {}, at the training rows' usual {:.3g} bytes an item. If it "
+                    "moves more or less, give --transfer.",
+                    format_bytes(bytes), *per_item));
+  }
+}
+
+void rank_kernel(const Arguments& arguments) {
+  KernelLaunch launch = given_launch(arguments);
+  if (launch.global.empty()) {
+    throw InputError("the best processor depends on the size of the launch; give it, as in --global 1Mi");
+  }
+  const LoadedModel model = load_model(database_file(arguments), given_rank_by(arguments), ModelUse::kernels,
+                                       given_set_number(arguments));
+  const std::vector<bool> is_busy = given_busy(model.set, arguments);
+  if (launch.transfer_bytes == 0 && !arguments.has("transfer")) {
+    assume_transfer(model.set, launch);
+  }
+  const KernelFeatures features = extract_features(launch);
+  remark_on_unknown_loops({features});
+  std::vector<std::string> sizes(launch.global.size());
+  std::ranges::transform(launch.global, sizes.begin(),
+                         [](std::uint64_t size) { return std::to_string(size); });
+  const Advice advice =
+      advise(model, {launch.file.string(), features.kernel, join(sizes, "x")}, model.rank(features), is_busy);
+  (arguments.has("json") ? print_advice_json : print_advice)(model, advice);
+}
+
+int rank_processors(const Arguments& arguments) {
+  const std::filesystem::path file = arguments.get("KERNEL").value_or("");
+  const std::string ending = to_lower(file.extension().string());
+  ending == ".csv" || ending == ".tsv" ? rank_table(file, arguments) : rank_kernel(arguments);
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command map_rank_command() {
+  return {"rank",
+          "List the processors from best to worst for a kernel, or for each row of features in a CSV file",
+          "wattbench map rank saxpy.cl --global 1Mi --by energy --busy 0",
+          with_launch_options({rank_by_option(),
+                               {"busy", "DEVICE", "A processor that is taken, as in 0 or 1:4", true},
+                               decimal_option(),
+                               set_option(),
+                               models_database_option(),
+                               json_option()}),
+          rank_processors};
+}
+
+}  // namespace wattbench

@@ -1,0 +1,218 @@
+#include "opencl/map/commands/set_choice.hpp"
+
+#include <algorithm>
+
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
+#include "opencl/map/analysis/validation.hpp"
+#include "opencl/map/data/training_table.hpp"
+#include "opencl/map/ranking/machine_devices.hpp"
+#include "opencl/map/report/set_view.hpp"
+#include "report/terminal/console.hpp"
+#include "store/training/training_sets.hpp"
+
+namespace wattbench {
+namespace {
+
+/// Whether the option is the second of its two words.
+bool is_second_word(const Setting& given, std::string_view first, std::string_view second) {
+  if (!equal_ignoring_case(given.text(), first) && !equal_ignoring_case(given.text(), second)) {
+    given.refuse(fmt::format("write {} or {}", first, second));
+  }
+  return equal_ignoring_case(given.text(), second);
+}
+
+std::vector<std::size_t> given_places(const TrainingSet& set, const Arguments& arguments) {
+  std::vector<std::size_t> places;
+  for (const std::string& list : arguments.all("devices")) {
+    for (const std::string& name : split(list, ',')) {
+      const std::size_t place = processor_named(set, name);
+      if (std::ranges::count(places, place) > 0) {
+        throw InputError("--devices names {} twice", quote(name));
+      }
+      places.push_back(place);
+    }
+  }
+  return places;
+}
+
+template <typename Item>
+void keep_places(std::vector<Item>& items, const std::vector<std::size_t>& places) {
+  std::vector<Item> kept(places.size());
+  std::ranges::transform(places, kept.begin(), [&](std::size_t place) { return items[place]; });
+  items = std::move(kept);
+}
+
+/// A name as short as "0" would be found in too many titles.
+bool mentions(const std::string& title, const std::string& processor) {
+  return processor.size() > 2 && title.find(processor) != std::string::npos;
+}
+
+}  // namespace
+
+Option models_database_option() { return {"db", "FILE", "The database of the models (./wattbench.db)"}; }
+Option set_option() {
+  return {"set", "ID", "A training set's number, as in `map list` (the latest that suits)"};
+}
+Option rank_by_option() { return {"by", "time|energy", "What the best processor takes least of (time)"}; }
+Option decimal_option() {
+  return {"decimal", "point|comma", "The decimal mark, where a table leaves it open"};
+}
+
+RankBy given_rank_by(const Arguments& arguments) {
+  const auto given = arguments.setting("by");
+  return given && is_second_word(*given, "time", "energy") ? RankBy::energy : RankBy::time;
+}
+
+std::optional<std::int64_t> given_set_number(const Arguments& arguments) {
+  const auto id = arguments.setting("set");
+  return id ? std::optional(id->as(parse_integer, 1, INT32_MAX)) : std::nullopt;
+}
+
+std::optional<DecimalMark> given_decimal_mark(const Arguments& arguments) {
+  const auto given = arguments.setting("decimal");
+  if (!given) {
+    return std::nullopt;
+  }
+  return is_second_word(*given, "point", "comma") ? DecimalMark::comma : DecimalMark::point;
+}
+
+std::unique_ptr<Database> open_models(const std::filesystem::path& file) {
+  if (std::error_code unreadable; !std::filesystem::exists(file, unreadable) && !unreadable) {
+    throw InputError(
+        "this machine is not trained, since there is no database {}; run `wattbench map train`, or name "
+        "another with --db",
+        std::filesystem::absolute(file).string());
+  }
+  return std::make_unique<Database>(file, Database::Access::read_only);
+}
+
+TrainingSet chosen_set(Database& database, const Arguments& arguments) {
+  if (const auto id = given_set_number(arguments)) {
+    return load_training_set(database, *id);
+  }
+  std::optional<TrainingSet> featureless;
+  for (const TrainingSet& listed : list_training_sets(database)) {
+    if (TrainingSet set = load_training_set(database, listed.id); !set.rows.empty()) {
+      if (!set.feature_names.empty()) {
+        return set;
+      }
+      featureless = featureless.value_or(set);
+    }
+  }
+  if (!featureless) {
+    throw InputError("this machine is not trained: {} has no training rows; run `wattbench map train`",
+                     database.file().string());
+  }
+  return *featureless;
+}
+
+TrainingSet given_table(const std::filesystem::path& file, const Arguments& arguments) {
+  TrainingSet set = read_training_table(file, given_decimal_mark(arguments));
+  for (const std::string& feature : set.feature_names) {
+    if (std::ranges::any_of(set.processors,
+                            [&](const std::string& name) { return mentions(feature, name); })) {
+      say(
+          fmt::format("warning: column {} is taken for a feature, though it names a processor. If it was "
+                      "measured there, remove it: it gives the answer away.",
+                      quote(feature)));
+    }
+  }
+  return set;
+}
+
+std::size_t processor_named(const TrainingSet& set, const std::string& name) {
+  std::vector<std::string> known;
+  std::vector<std::size_t> by_device;
+  for (std::size_t place = 0; place < set.processors.size(); ++place) {
+    if (equal_ignoring_case(set.processors[place], name)) {
+      return place;
+    }
+    const std::string device = device_of(set, place);
+    if (!device.empty() && equal_ignoring_case(device, name)) {
+      by_device.push_back(place);
+    }
+    known.push_back(processor_in_words(set, place));
+  }
+  if (by_device.size() != 1) {
+    throw InputError("{} is {} device of {}; choose from {}", quote(name),
+                     by_device.empty() ? "no" : "more than one", name_of_set(set), join(known));
+  }
+  return by_device.front();
+}
+
+std::vector<bool> given_busy(const TrainingSet& set, const Arguments& arguments) {
+  const std::vector<ProcessorName> names = numbered_processors(set);
+  std::vector<bool> is_busy(set.processors.size());
+  const auto mark = [&](auto is_taken) {
+    bool is_any = false;
+    for (std::size_t place = 0; place < names.size(); ++place) {
+      if (is_taken(names[place])) {
+        is_busy[place] = is_any = true;
+      }
+    }
+    return is_any;
+  };
+  for (const std::string& list : arguments.all("busy")) {
+    for (const std::string& word : split(list, ',')) {
+      const bool is_whole_device =
+          mark([&](const ProcessorName& name) { return std::to_string(name.device) == word; });
+      if (!is_whole_device) {
+        const std::size_t place = processor_named(set, word);
+        is_busy[place] = true;
+        mark([&](const ProcessorName& name) {
+          return name.device == names[place].device && !(name.cores && names[place].cores);
+        });
+      }
+    }
+  }
+  return is_busy;
+}
+
+TrainingSet with_given_processors(TrainingSet set, const Arguments& arguments) {
+  if (const std::vector<std::size_t> places = given_places(set, arguments); !places.empty()) {
+    keep_places(set.processors, places);
+    for (TrainingRow& row : set.rows) {
+      keep_places(row.costs, places);
+    }
+  }
+  const std::size_t left_out = std::erase_if(set.rows, [](const TrainingRow& row) {
+    return std::ranges::count(row.costs, Seconds::zero(), &LaunchCost::time) > 0;
+  });
+  if (left_out > 0) {
+    say(fmt::format(
+        "warning: {} left out for lack of a time; --devices chooses the processors that need one.",
+        count_of(left_out, "row")));
+  }
+  return set;
+}
+
+mapping::Examples enough_examples(const TrainingSet& set, RankBy by) {
+  const bool is_measured = set.file.empty();
+  if (set.feature_names.empty()) {
+    throw InputError("{} was measured without features; run `wattbench map train --add-features`",
+                     name_of_set(set));
+  }
+  if (set.processors.size() < 2) {
+    throw InputError(
+        "a ranking needs two processors or more, and here there is only {}; name more with --devices",
+        printable(join(set.processors)));
+  }
+  mapping::Examples examples = mapping::examples_of(set, by);
+  if (examples.size() >= mapping::least_rows) {
+    return examples;
+  }
+  if (by == RankBy::energy && examples.size() < set.rows.size()) {
+    throw InputError("{} has {} with joules for every processor, and ranking by energy needs {}; {}",
+                     name_of_set(set), count_of(examples.size(), "row"), mapping::least_rows,
+                     is_measured ? "run `wattbench map train --source URL` with a meter that covers them "
+                                   "all, and with --afresh if the last one did not"
+                                 : "give each processor a column such as j_gpu");
+  }
+  throw InputError("too few rows: {} has {}, and at least {} are needed; {}", name_of_set(set),
+                   examples.size(), mapping::least_rows,
+                   is_measured ? "run `wattbench map train` again, which goes on from them"
+                               : "add more kernels or sizes to it");
+}
+
+}  // namespace wattbench

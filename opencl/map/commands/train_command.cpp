@@ -1,0 +1,254 @@
+#include "base/text/json.hpp"
+#include "base/text/quantity.hpp"
+#include "cli/options/common_options.hpp"
+#include "engine/session/conclusion.hpp"
+#include "opencl/map/commands/set_choice.hpp"
+#include "opencl/map/commands/subcommands.hpp"
+#include "opencl/map/model/kernel_features.hpp"
+#include "opencl/map/training/corpus_run.hpp"
+#include "opencl/map/training/training.hpp"
+#include "report/terminal/console.hpp"
+#include "report/terminal/page.hpp"
+#include "store/training/training_sets.hpp"
+
+namespace wattbench {
+namespace {
+
+constexpr int default_training_runs = 1;
+
+void refuse_beside(const Arguments& arguments, std::string_view what,
+                   const std::vector<std::string>& allowed) {
+  for (const Option& option : map_train_command().options) {
+    if (!option.is_positional() && arguments.has(option.name) &&
+        std::ranges::count(allowed, option.name) == 0) {
+      throw InputError("--{} does not go with {}", option.name, what);
+    }
+  }
+}
+
+Nanoseconds given_time(const Arguments& arguments, const std::string& option, Nanoseconds otherwise) {
+  const auto given = arguments.setting(option);
+  return given ? given->as(parse_duration) : otherwise;
+}
+
+std::vector<ProcessorName> processors_to_train(const Arguments& arguments,
+                                               const std::vector<OpenClDevice>& devices) {
+  if (devices.empty()) {
+    throw InputError(
+        "there is no OpenCL device; install the driver of this machine's GPU, or pocl-opencl-icd");
+  }
+  std::vector<ProcessorName> processors;
+  std::vector<std::string> known;
+  for (const OpenClDevice& device : devices) {
+    known.push_back(fmt::format("{} ({})", processors.size(), device.name));
+    processors.push_back({processors.size()});
+  }
+  if (const auto given = arguments.setting("devices")) {
+    processors = given->as(parse_processors);
+  }
+  for (const ProcessorName& processor : processors) {
+    if (processor.device >= devices.size()) {
+      throw InputError("there is no OpenCL device {}; the devices are {}", processor.device, join(known));
+    }
+    if (std::ranges::count(processors, processor) > 1) {
+      throw InputError("--devices names {} twice", processor.text());
+    }
+  }
+  if (processors.size() < 2) {
+    throw InputError(
+        "a ranking needs two processors or more; the devices are {0}, and a part of a CPU counts too, as in "
+        "--devices {1},{1}:1",
+        join(known), devices.size() - 1);
+  }
+  return processors;
+}
+
+/// Other features mean that the kernel has been edited since.
+bool is_measured(const TrainingRow& wanted, const TrainingSet& set, bool needs_joules) {
+  return std::ranges::any_of(set.rows, [&](const TrainingRow& row) {
+    const auto has_joules = [](const LaunchCost& cost) { return cost.joules.has_value(); };
+    return is_same_launch(row, wanted) && row.features == wanted.features &&
+           (!needs_joules || std::ranges::any_of(row.costs, has_joules));
+  });
+}
+
+/// One run of `map train` by measurement.
+class Training {
+ public:
+  explicit Training(const Arguments& arguments)
+      : arguments_(arguments),
+        with_features_(!arguments.has("measure-only")),
+        budget_(given_time(arguments, "budget", for_ever)),
+        venue_(arguments, default_training_runs, WithoutMeter::time_alone),
+        devices_(opencl_devices()) {
+    const std::vector<ProcessorName> processors = processors_to_train(arguments, devices_);
+    const Nanoseconds limit = given_time(arguments, "limit", corpus::usual_limit);
+    if (limit == 0s) {
+      throw InputError("--limit must be above zero");
+    }
+    for (const ProcessorName& processor : processors) {
+      orders_.push_back({.processor = processor, .own_kernels = arguments.all("FILE"), .limit = limit});
+    }
+    set_ = set_for_this_machine(processors);
+    if (!with_features_) {
+      set_.feature_names.clear();
+    }
+  }
+
+  int run() {
+    std::vector<CorpusEntry> entries = entries_for(chosen_ladders(arguments_), with_features_);
+    const std::size_t whole = entries.size();
+    Database database(database_file(arguments_), Database::Access::durable);
+    if (!arguments_.has("afresh")) {
+      set_ = resume_training_set(database, set_);
+    }
+    std::erase_if(
+        entries, [&](const CorpusEntry& entry) { return is_measured(entry.row, set_, venue_.is_metered()); });
+    say(fmt::format("The corpus has {}, with {} still to be measured on {}.", count_of(whole, "row"),
+                    entries.size(), join(set_.processors)));
+
+    const CorpusTally tally = entries.empty() ? CorpusTally{} : measure(entries, database);
+    const std::size_t left = entries.size() - tally.measured - tally.failed;
+    say(fmt::format(
+        "Measured {}{}{}.", count_of(tally.measured, "row"),
+        tally.failed == 0 ? "" : fmt::format("; {} failed on some processor", tally.failed),
+        left == 0 ? "" : fmt::format("; the same command, without --afresh, does the other {}", left)));
+    if (left > 0 && BootClock::now() < deadline_) {
+      throw Failure(
+          "the training was stopped, so no model was fitted; --budget 0s fits one to the rows so far");
+    }
+    if (set_.id == 0) {
+      throw Failure("no row was measured, so the earlier ones stay in use");
+    }
+    if (with_features_) {
+      train_on_stored_rows(database, set_.id, arguments_.has("json"));
+    } else {
+      print_stored_count(database);
+    }
+    return tally.failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+  }
+
+ private:
+  CorpusTally measure(const std::vector<CorpusEntry>& entries, Database& database) {
+    deadline_ = BootClock::now() + budget_;
+    const std::jthread timer = interrupt_.request_after(budget_);
+    try {
+      CorpusBench bench(venue_, orders_, devices_, interrupt_.token());
+      return run_corpus(bench, entries, deadline_,
+                        [&](const std::vector<TrainingRow>& rows) { keep(rows, database); });
+    } catch (const Stopped&) {
+      return {};
+    }
+  }
+
+  void keep(const std::vector<TrainingRow>& rows, Database& database) {
+    database.transaction([&] {
+      for (const TrainingRow& row : rows) {
+        // A fresh set takes the old one's place only once it has a row.
+        if (set_.id == 0) {
+          set_.id = add_training_set(database, set_);
+        }
+        save_training_row(database, set_.id, row);
+      }
+    });
+  }
+
+  void print_stored_count(Database& database) const {
+    const std::size_t rows = load_training_set(database, set_.id).rows.size();
+    if (arguments_.has("json")) {
+      fmt::print("{}\n", to_text({{"database", database.file().string()}, {"rows", rows}}, 2));
+    } else {
+      print_note("{} holds {} without features. `wattbench map train --add-features` completes them.",
+                 printable(database.file()), count_of(rows, "row"));
+    }
+  }
+
+  const Arguments& arguments_;
+  Interrupt interrupt_;
+  bool with_features_;
+  Nanoseconds budget_;
+  Instant deadline_;
+  TaskVenue venue_;
+  std::vector<OpenClDevice> devices_;
+  std::vector<corpus::Order> orders_;
+  TrainingSet set_;
+};
+
+void add_features_and_fit(const Arguments& arguments) {
+  Database database(database_file(arguments), Database::Access::existing);
+  recover(database);
+  const std::vector<TrainingSet> sets = list_training_sets(database);
+  const auto bare = std::ranges::find_if(sets, [&](const TrainingSet& set) {
+    return set.feature_names.empty() && !load_training_set(database, set.id).rows.empty();
+  });
+  if (bare == sets.end()) {
+    throw InputError("{} has no rows from `map train --measure-only`", database.file().string());
+  }
+  TrainingSet set = load_training_set(database, bare->id);
+  std::vector<corpus::Ladder> ladders = chosen_ladders(arguments);
+  std::erase_if(ladders, [&](const corpus::Ladder& ladder) {
+    return std::ranges::count(set.rows, ladder.front().program, &TrainingRow::program) == 0;
+  });
+  const std::vector<CorpusEntry> entries = entries_for(ladders, true);
+  for (TrainingRow& row : set.rows) {
+    const auto entry =
+        std::ranges::find_if(entries, [&](const CorpusEntry& each) { return is_same_launch(each.row, row); });
+    if (entry == entries.end()) {
+      throw InputError(
+          "{} was measured at {}, and is not in this corpus; name the files that were named then",
+          quote(row.program), quote(row.size));
+    }
+    row.features = entry->row.features;
+  }
+  set.feature_names = kernel_feature_names();
+  train_on_stored_rows(database, add_training_set(database, set), arguments.has("json"));
+}
+
+bool is_kernel_file(const std::filesystem::path& file) {
+  const std::string ending = to_lower(file.extension().string());
+  return ending == ".cl" || ending == ".toml";
+}
+
+int run_map_train(const Arguments& arguments) {
+  const std::vector<std::string> files = arguments.all("FILE");
+  if (const auto table = std::ranges::find_if_not(files, is_kernel_file); table != files.end()) {
+    if (files.size() > 1) {
+      throw InputError("{} is taken for a table of measurements, so give it alone", quote(*table));
+    }
+    refuse_beside(arguments, "a table of measurements", {"devices", "decimal", "db", "json"});
+    train_on_table(*table, arguments);
+  } else if (arguments.has("list")) {
+    print_corpus(chosen_ladders(arguments), arguments.has("json"));
+  } else if (arguments.has("add-features")) {
+    refuse_beside(arguments, "--add-features", {"add-features", "db", "json"});
+    add_features_and_fit(arguments);
+  } else {
+    return Training(arguments).run();
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command map_train_command() {
+  return {"train", "Measure a corpus of kernels on each processor, or read a table, and fit the model",
+          "wattbench map train --devices 0,1:4,1 --budget 5min",
+          with_task_options(
+              {{"FILE", "",
+                "Kernels to add, each a .cl file with a .toml beside it; or one CSV of measurements", true},
+               {"devices", "LIST", "Processors as INDEX[:CORES], or a table's own names (all)"},
+               {"budget", "TIME", "Measure for no longer than this; the next run goes on from there"},
+               {"programs", "LIST", "Only these of the built-in programs, or none (all)", true},
+               {"limit", "TIME",
+                fmt::format("Give up a launch that takes longer to build or to run ({})",
+                            format_duration(corpus::usual_limit))},
+               {"afresh", "", "Start a new set of rows, in place of going on with the stored ones"},
+               {"list", "", "Show the corpus, and measure nothing"},
+               {"measure-only", "", "Store rows without features, which needs no wattbench-features"},
+               {"add-features", "", "Complete the rows of --measure-only, on any machine, and fit the model"},
+               decimal_option()},
+              default_training_runs),
+          run_map_train};
+}
+
+}  // namespace wattbench

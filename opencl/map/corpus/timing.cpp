@@ -1,0 +1,156 @@
+#include "opencl/map/corpus/timing.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <iostream>
+#include <thread>
+
+#include "base/os/wait.hpp"
+#include "base/text/quantity.hpp"
+#include "domain/results/work_results.hpp"
+#include "machine/cores.hpp"
+#include "opencl/map/corpus/corpus.hpp"
+#include "opencl/sweep/runners/checks.hpp"
+#include "opencl/sweep/runners/device_kernel.hpp"
+#include "opencl/sweep/runners/device_runner.hpp"
+#include "opencl/sweep/runners/point.hpp"
+#include "workloads/tasks/region_marks.hpp"
+
+namespace wattbench::corpus {
+namespace {
+
+/// A median needs three executions, unless they are so long that one averages out the scheduler.
+constexpr Nanoseconds least_timed_span = 20ms;
+constexpr std::size_t least_repeats = 3;
+constexpr Nanoseconds long_enough_alone = 60ms;
+
+struct Timing {
+  std::size_t repeats = 0;
+  Seconds mean{};
+  Seconds median{};
+};
+
+/// Ends the process after that long, unless it is destroyed first. OpenCL cannot cancel a kernel.
+std::jthread deadline_in(Nanoseconds limit) {
+  return std::jthread([limit](const std::stop_token& stop) {
+    if (rest_for(limit, stop)) {
+      std::cerr << "\ngiven up after " << format_duration(limit) << "; --limit allows longer\n";
+      std::_Exit(EXIT_FAILURE);
+    }
+  });
+}
+
+sweep::Request request_for(const ProcessorName& processor) {
+  return {
+      .device = processor.device,
+      .cores = processor.cores ? sweep::parse_cores(std::to_string(*processor.cores)) : sweep::CoreChoice{}};
+}
+
+/// One processor, and the kernels that have been built for it.
+class Timer {
+ public:
+  explicit Timer(const Order& order)
+      : limit_(order.limit),
+        is_marking_(!order.launch.empty()),
+        device_(request_for(order.processor), sweep::Topology()) {
+    for (std::vector<Ladder> ladders : {built_in_ladders(), own_ladders(order.own_kernels)}) {
+      for (Launch& launch : in_balanced_order(std::move(ladders))) {
+        const std::string name = launch.name();
+        launches_.emplace(name, std::move(launch));
+      }
+    }
+  }
+
+  Timing time(const std::string& name) {
+    if (!launches_.contains(name)) {
+      throw InputError("the corpus has no launch {}; was its description changed?", quote(name));
+    }
+    const Launch& launch = launches_.at(name);
+    const sweep::Description& kernel = launch.description;
+    std::jthread deadline = deadline_in(limit_);
+    const auto runner =
+        make_device_runner(kernel, launch.shape, launch.range, device_, built(launch),
+                           shares_memory() ? sweep::Traffic::overwritten : sweep::Traffic::all);
+    // A driver may compile at the first launch.
+    runner->execute();
+    deadline = {};
+
+    const Nanoseconds span = std::max(is_marking_ ? begin_region() : 0s, least_timed_span);
+    deadline = deadline_in(limit_ + span);
+    const Timing timing = repeat_for(span, *runner);
+    deadline = {};
+    if (is_marking_) {
+      end_region();
+    }
+    if (kernel.built_in || std::ranges::any_of(kernel.arguments, [](const sweep::Argument& argument) {
+          return argument.expected.has_value();
+        })) {
+      deadline = deadline_in(limit_);
+      check_result(kernel, launch.shape, runner->outcome());
+    }
+    return timing;
+  }
+
+ private:
+  /// A CPU works where the data already is, so a launch there needs no transfer.
+  [[nodiscard]] bool shares_memory() const { return device_.part.placement.is_cpu; }
+
+  const cl::Kernel& built(const Launch& launch) {
+    cl::Kernel& kernel = kernels_[{launch.program, launch.kernel, launch.shape.local}];
+    if (kernel() == nullptr) {
+      kernel = build_kernel(device_.context, device_.part.device, launch.description, launch.shape);
+    }
+    return kernel;
+  }
+
+  Timing repeat_for(Nanoseconds span, sweep::Runner& runner) const {
+    std::vector<Nanoseconds> times;
+    Nanoseconds total{};
+    const Instant start = BootClock::now();
+    Instant now = start;
+    while (now - start < span || (times.size() < least_repeats && now - start < long_enough_alone)) {
+      const Instant before = now;
+      const Nanoseconds transfers = runner.execute();
+      now = BootClock::now();
+      total += times.emplace_back(now - before - (shares_memory() ? transfers : 0ns));
+    }
+    // Of two, the lower: what disturbs a run only ever lengthens it.
+    const auto middle = times.begin() + (std::ssize(times) - 1) / 2;
+    std::ranges::nth_element(times, middle);
+    return {times.size(), Seconds(total) / static_cast<double>(times.size()), *middle};
+  }
+
+  Nanoseconds limit_;
+  bool is_marking_;
+  sweep::OpenDevice device_;
+  std::map<std::string, Launch> launches_;
+  std::map<std::tuple<std::string, std::string, std::uint64_t>, cl::Kernel> kernels_;
+};
+
+void answer(const std::string& text) { std::cout << answer_start << text << '\n' << std::flush; }
+
+}  // namespace
+
+void time_launches(const Order& order) {
+  // A team that had only cleared memory would go on spinning beside the work.
+  omp_set_num_threads(1);
+  pin_pocl_threads();
+  explaining_errors([&] {
+    Timer timer(order);
+    if (!order.launch.empty()) {
+      const Timing timing = timer.time(order.launch);
+      sweep::give_metrics(fmt::format("{} {}\n{} {} s\n{} {} s\n", repeats_metric, timing.repeats,
+                                      seconds_metric, timing.mean.count(), median_metric,
+                                      timing.median.count()));
+      return;
+    }
+    answer("ready");
+    for (std::string name; std::getline(std::cin, name);) {
+      const Timing timing = timer.time(name);
+      answer(fmt::format("{} {} {}", timing.repeats, timing.mean.count(), timing.median.count()));
+    }
+  });
+}
+
+}  // namespace wattbench::corpus

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "base/os/output_file.hpp"
+#include "domain/training/training_set.hpp"
+
+namespace wattbench {
+
+/// As `read_training_table` reads it back.
+void write_training_table(const TrainingSet& set, OutputFile& output);
+
+}  // namespace wattbench

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "opencl/map/report/advice.hpp"
+
+namespace wattbench {
+
+void print_advice(const LoadedModel& model, const Advice& advice);
+void print_advice_json(const LoadedModel& model, const Advice& advice);
+
+/// A line for each, or all about a single one.
+void print_advice_list(const LoadedModel& model, const std::vector<Advice>& list);
+void print_advice_list_json(const LoadedModel& model, const std::vector<Advice>& list);
+
+}  // namespace wattbench

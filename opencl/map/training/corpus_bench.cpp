@@ -1,0 +1,103 @@
+#include "opencl/map/training/corpus_bench.hpp"
+
+#include "report/terminal/console.hpp"
+
+namespace wattbench {
+namespace {
+
+std::optional<LaunchCost> cost_in(const TaskRow& task) {
+  const TaskFigure* median = task.find(corpus::median_metric);
+  if (median == nullptr) {
+    return std::nullopt;
+  }
+  const TaskFigure* joules = task.find(figure::joules);
+  return LaunchCost{Seconds(median->mean.value), joules != nullptr && joules->mean.value > 0
+                                                     ? std::optional(joules->mean.value)
+                                                     : std::nullopt};
+}
+
+}  // namespace
+
+CorpusBench::CorpusBench(TaskVenue& venue, std::vector<corpus::Order> orders,
+                         std::vector<OpenClDevice> devices, std::stop_token stop)
+    : venue_(venue), orders_(std::move(orders)), devices_(std::move(devices)), stop_(std::move(stop)) {
+  for (const corpus::Order& order : orders_) {
+    workers_.push_back(std::make_unique<CorpusWorker>(order, stop_));
+  }
+  if (venue.is_metered()) {
+    workers_.clear();
+  }
+}
+
+Task CorpusBench::task_for(const corpus::Launch& launch, std::size_t processor) {
+  corpus::Order order = orders_[processor];
+  order.launch = launch.name();
+  const OpenClDevice& device = devices_.at(order.processor.device);
+  const auto condition_on = [&](const corpus::Order& where) {
+    return fmt::format("{} on {}", order.launch, where.processor.text());
+  };
+  Task task{.name = {condition_on(order),
+                     processor == 0 ? "" : condition_on(orders_.front()),
+                     {{"program", launch.program},
+                      {"kernel", launch.kernel},
+                      {"size", launch.size()},
+                      {"processor", order.processor.text()},
+                      {"device", device.name},
+                      {"pci_address", device.pci_address},
+                      {"device_index", std::to_string(order.processor.device)},
+                      {"device_type", device.is_cpu ? "cpu" : "gpu"}}},
+            .program = load_program(),
+            .arguments = arguments_for(order),
+            .needs_rest = device.is_cpu};
+  if (!workers_.empty()) {
+    task.perform = [&worker = *workers_[processor], name = order.launch](const std::stop_token& stop) {
+      return worker.time(name, stop);
+    };
+  }
+  return task;
+}
+
+MeasuredBatch CorpusBench::measure(std::span<const CorpusEntry> entries,
+                                   const std::function<void(std::size_t)>& show) {
+  TaskPlan plan{.kind = CampaignKind::map};
+  for (const CorpusEntry& entry : entries) {
+    for (std::size_t processor = 0; processor < orders_.size(); ++processor) {
+      plan.tasks.push_back(task_for(entry.launch, processor));
+    }
+  }
+  const auto show_task = [&](const Progress& progress) {
+    show(entries.size() * progress.phases_done / progress.phases);
+  };
+  Results results;
+  try {
+    results = venue_.run(std::move(plan), stop_, show_task).results;
+  } catch (const Stopped&) {
+    results.campaign.status = CampaignStatus::stopped;
+  }
+  MeasuredBatch batch{results.campaign};
+  // The results keep the plan's order. A campaign that was stopped before it began has none.
+  for (std::size_t place = 0; place < results.work.tasks.size() / orders_.size(); ++place) {
+    const auto tasks = std::span(results.work.tasks).subspan(place * orders_.size(), orders_.size());
+    TrainingRow row = entries[place].row;
+    row.simulated = results.campaign.simulated;
+    row.campaign = results.campaign.uuid;
+    for (const TaskRow& task : tasks) {
+      if (const auto cost = cost_in(task)) {
+        row.costs.push_back(*cost);
+      }
+    }
+    if (row.costs.size() == orders_.size()) {
+      batch.rows.push_back(std::move(row));
+    }
+    batch.failures += std::ranges::any_of(tasks, &TaskRow::failed_runs) ? 1 : 0;
+  }
+  // Without a meter there are only the failures, which were shown as they came.
+  for (const std::string& warning : results.warnings) {
+    if (venue_.is_metered() && warnings_said_.insert(warning).second) {
+      say("warning: " + warning);
+    }
+  }
+  return batch;
+}
+
+}  // namespace wattbench

@@ -1,0 +1,89 @@
+#include "opencl/map/training/corpus_run.hpp"
+
+#include "base/text/quantity.hpp"
+#include "report/terminal/console.hpp"
+#include "report/terminal/terminal.hpp"
+
+namespace wattbench {
+namespace {
+
+// The launches in one campaign, which is all that a killed process loses: some seconds' worth without a
+// meter, and some minutes' with one.
+constexpr std::int64_t most_unmetered_launches = 60;
+constexpr std::int64_t most_metered_launches = 10;
+
+class CorpusProgress {
+ public:
+  CorpusProgress(std::span<const CorpusEntry> entries, Instant deadline)
+      : entries_(entries), deadline_(deadline) {}
+
+  /// A metered campaign runs its tasks in random order, so one that is cut short leaves few whole rows. The
+  /// first therefore has a single launch, to learn the pace.
+  [[nodiscard]] std::size_t batch_after(std::size_t done, bool is_metered) const {
+    std::int64_t launches = most_unmetered_launches;
+    if (is_metered) {
+      const std::int64_t that_fit = done == 0 ? 1 : (deadline_ - BootClock::now()) / pace(done);
+      launches = std::clamp<std::int64_t>(that_fit, 1, most_metered_launches);
+    }
+    return std::min(static_cast<std::size_t>(launches), entries_.size() - done);
+  }
+
+  [[nodiscard]] std::string line_after(std::size_t done) const {
+    std::string left;
+    if (done > 0) {
+      const Nanoseconds needed = pace(done) * static_cast<std::int64_t>(entries_.size() - done);
+      left = fmt::format(", {} left", format_duration(std::chrono::ceil<std::chrono::seconds>(
+                                          std::clamp(deadline_ - BootClock::now(), 0ns, needed))));
+    }
+    return fmt::format("row {} of {}{}", done + 1, entries_.size(), left);
+  }
+
+  void show(std::size_t done) {
+    if (const Instant now = BootClock::now(); now >= next_line_) {
+      next_line_ = now + (is_live_terminal(STDERR_FILENO) ? 500ms : 5s);
+      show_live_line(fmt::format("{}: {}", line_after(done), entries_[done].launch.name()));
+    }
+  }
+
+ private:
+  [[nodiscard]] Nanoseconds pace(std::size_t done) const {
+    return (BootClock::now() - began_) / static_cast<std::int64_t>(done);
+  }
+
+  std::span<const CorpusEntry> entries_;
+  Instant deadline_;
+  Instant began_ = BootClock::now();
+  Instant next_line_ = began_;
+};
+
+}  // namespace
+
+CorpusTally run_corpus(CorpusBench& bench, std::span<const CorpusEntry> entries, Instant deadline,
+                       const std::function<void(const std::vector<TrainingRow>&)>& keep) {
+  CorpusProgress progress(entries, deadline);
+  CorpusTally tally;
+  for (std::size_t done = 0; done < entries.size() && BootClock::now() < deadline;) {
+    const auto next = entries.subspan(done, progress.batch_after(done, bench.is_metered()));
+    if (bench.is_metered()) {
+      // The live line is the campaign's.
+      say(progress.line_after(done));
+    }
+    const auto batch = bench.measure(next, [&](std::size_t more) { progress.show(done + more); });
+    keep(batch.rows);
+    tally.measured += batch.rows.size();
+    tally.failed += batch.failures;
+    if (batch.campaign.status == CampaignStatus::failed) {
+      throw Failure(
+          "campaign {} failed: {}. The rows so far are kept, and the same command goes on from there.",
+          batch.campaign.id, batch.campaign.reason);
+    }
+    if (batch.campaign.status != CampaignStatus::done) {
+      break;
+    }
+    done += next.size();
+  }
+  clear_progress();
+  return tally;
+}
+
+}  // namespace wattbench

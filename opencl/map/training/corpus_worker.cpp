@@ -1,0 +1,70 @@
+#include "opencl/map/training/corpus_worker.hpp"
+
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
+#include "domain/results/work_results.hpp"
+#include "workloads/loads/drivers/own_kernels.hpp"
+
+namespace wattbench {
+
+std::vector<std::string> arguments_for(const corpus::Order& order) {
+  std::vector<std::string> arguments{"corpus", "--processor=" + order.processor.text(),
+                                     fmt::format("--limit={}", to_seconds(order.limit))};
+  if (!order.launch.empty()) {
+    arguments.push_back("--launch=" + order.launch);
+  }
+  for (const std::string& file : order.own_kernels) {
+    arguments.push_back(std::filesystem::absolute(file));
+  }
+  return arguments;
+}
+
+CorpusWorker::CorpusWorker(corpus::Order order, const std::stop_token& stop) : order_(std::move(order)) {
+  try {
+    start(stop);
+  } catch (const TaskFailure& failure) {
+    throw InputError("processor {} cannot be used, as wattbench-load found: {}", order_.processor.text(),
+                     failure.what());
+  }
+}
+
+std::vector<Metric> CorpusWorker::time(const std::string& launch, const std::stop_token& stop) {
+  if (!child_) {
+    start(stop);
+  }
+  child_->send(launch + '\n');
+  const std::vector<std::string> numbers = split(await_answer(stop), ' ');
+  return {{.name = std::string(repeats_metric), .value = parse_number(numbers.at(0))},
+          {.name = std::string(seconds_metric), .unit = "s", .value = parse_number(numbers.at(1))},
+          {.name = std::string(corpus::median_metric), .unit = "s", .value = parse_number(numbers.at(2))}};
+}
+
+void CorpusWorker::start(const std::stop_token& stop) {
+  child_.emplace(load_program(), arguments_for(order_));
+  await_answer(stop);
+}
+
+std::string CorpusWorker::await_answer(const std::stop_token& stop) {
+  constexpr std::size_t longest_answer = 256;
+  std::string heard;
+  while (!stop.stop_requested()) {
+    const std::string more = child_->take_output(100ms);
+    heard += more;
+    if (const std::size_t at = heard.find(corpus::answer_start); at == std::string::npos) {
+      heard.erase(0, heard.size() - std::min(heard.size(), longest_answer));
+    } else if (const std::size_t first = at + corpus::answer_start.size(), end = heard.find('\n', first);
+               end != std::string::npos) {
+      child_->forget_old_errors();
+      return heard.substr(first, end - first);
+    }
+    if (more.empty() && child_->has_exited()) {
+      const std::string last_words = child_->last_words();
+      child_.reset();
+      throw TaskFailure("it ended{}", last_words);
+    }
+  }
+  child_.reset();
+  throw Stopped();
+}
+
+}  // namespace wattbench

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "opencl/npb/apps/problem.hpp"
+#include "opencl/runtime/session.hpp"
+
+namespace wattbench::npb::apps {
+
+/// The sizes of a launch.
+struct Shape {
+  Extent items;
+  Extent group;
+};
+
+/// How an application is laid over a device.
+struct Plan {
+  Definitions definitions;
+  Shape residual;
+  /// The solves of BT and SP, or LU's sweeps.
+  Shape solve;
+  /// For the equations of BT or SP, or for LU's new state.
+  std::size_t workspace_doubles = 0;
+  /// How many launches one of LU's sweeps takes.
+  int stages = 0;
+};
+
+/// Throws InputError if the device cannot hold the groups that the tuning asks for.
+Plan plan_for(Method method, Grid grid, const Setup& setup, const DeviceLimits& device);
+
+}  // namespace wattbench::npb::apps

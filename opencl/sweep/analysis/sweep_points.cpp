@@ -1,0 +1,124 @@
+#include "opencl/sweep/analysis/sweep_points.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+
+#include "analysis/energy/coverage.hpp"
+#include "base/text/quantity.hpp"
+#include "domain/results/work_results.hpp"
+#include "opencl/sweep/sweep_names.hpp"
+
+namespace wattbench::sweep {
+namespace {
+
+SweepPoint point_of(const TaskRow& row, std::uint64_t global, bool is_covered) {
+  const auto mean_of = [&](std::string_view name) {
+    const TaskFigure* found = row.find(name);
+    return found == nullptr ? std::nullopt : std::optional(found->mean);
+  };
+  const Mean seconds = mean_of(figure::seconds).value();
+  return {.row = &row,
+          .global = global,
+          .configuration = row.task.parameter(parameter::configuration),
+          .series = row.task.parameter(parameter::series),
+          .processor = row.task.parameter(parameter::processor),
+          .is_gpu = row.task.parameter(parameter::device_type) == "gpu",
+          .cores = std::round(value_of(row, metric::cores).value_or(1)),
+          .work_groups = value_of(row, metric::work_groups),
+          .seconds = seconds,
+          .kernel_seconds = mean_of(metric::kernel_seconds).value_or(seconds),
+          .watts = mean_of(figure::watts),
+          .joules = mean_of(figure::joules),
+          .is_covered = is_covered};
+}
+
+struct Scale {
+  double factor = 1;
+  const char* prefix = "";
+  int decimals = 0;
+};
+
+Scale scale_for(double value) {
+  constexpr std::array prefixes{"n", "u", "m", "", "k", "M", "G", "T"};
+  const int exponent =
+      std::isnormal(value) ? static_cast<int>(std::floor(std::log10(std::abs(value) * 1.0005))) : 0;
+  const int step = std::clamp((exponent + 9) / 3, 0, 7);
+  const int scale = 3 * step - 9;
+  return {std::pow(10.0, scale), prefixes.at(static_cast<std::size_t>(step)),
+          std::clamp(2 - exponent + scale, 0, 3)};
+}
+
+}  // namespace
+
+std::string SweepSize::text() const { return fmt::format("global size {} ({})", global, problem); }
+
+std::vector<std::string> KernelSweep::distinct(std::string SweepPoint::* name) const {
+  std::vector<std::string> names;
+  for (const SweepSize& size : sizes) {
+    for (const SweepPoint& point : size.points) {
+      if (std::ranges::count(names, point.*name) == 0) {
+        names.push_back(point.*name);
+      }
+    }
+  }
+  return names;
+}
+
+std::vector<KernelSweep> kernels_of(const Results& results) {
+  const Coverage coverage(results);
+  std::vector<KernelSweep> kernels;
+  for (const TaskRow& row : results.work.tasks) {
+    const std::string name = row.task.parameter(parameter::kernel);
+    auto kernel = std::ranges::find(kernels, name, &KernelSweep::kernel);
+    if (kernel == kernels.end()) {
+      kernel = kernels.insert(kernel, {name});
+    }
+    const auto global = static_cast<std::uint64_t>(
+        std::clamp(to_number(row.task.parameter(parameter::global)).value_or(1), 1.0, 1e18));
+    auto size = std::ranges::lower_bound(kernel->sizes, global, {}, &SweepSize::global);
+    if (size == kernel->sizes.end() || size->global != global) {
+      size = kernel->sizes.insert(size, {global, row.task.parameter(parameter::problem)});
+    }
+    size->rows.push_back(&row);
+    if (value_of(row, figure::seconds) > 0) {
+      size->points.push_back(point_of(row, global, coverage.sees(row.task)));
+    }
+  }
+  return kernels;
+}
+
+std::optional<double> value_of(const TaskRow& row, std::string_view figure_name) {
+  const TaskFigure* found = row.find(figure_name);
+  return found == nullptr ? std::nullopt : std::optional(found->mean.value);
+}
+
+const SweepPoint* quickest(const Points& points, TimeOf time) {
+  return points.empty()
+             ? nullptr
+             : std::ranges::min(points, {}, [time](const SweepPoint* point) { return (point->*time).value; });
+}
+
+bool is_clearly_less(const Mean& left, const Mean& right) {
+  if (left.interval && right.interval) {
+    return left.interval->high < right.interval->low;
+  }
+  return (left.interval ? left.interval->high : left.value) * single_run_factor <
+         (right.interval ? right.interval->low : right.value);
+}
+
+std::string amount_text(double value, std::string_view unit) { return amount_text(Mean{value}, unit); }
+
+std::string amount_text(const Mean& mean, std::string_view unit) {
+  const Scale scale = scale_for(mean.value);
+  std::string text =
+      fmt::format("{:.{}f} {}{}", mean.value / scale.factor, scale.decimals, scale.prefix, unit);
+  if (const auto& interval = mean.interval) {
+    text += fmt::format(" ({})", interval_text({interval->low / scale.factor, interval->high / scale.factor},
+                                               scale.decimals));
+  }
+  return text;
+}
+
+}  // namespace wattbench::sweep

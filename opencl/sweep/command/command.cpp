@@ -1,0 +1,148 @@
+#include <set>
+
+#include "cli/options/task_command.hpp"
+#include "client/leased.hpp"
+#include "client/via_service.hpp"
+#include "domain/campaign/enum_names.hpp"
+#include "machine/cores.hpp"
+#include "opencl/sweep/command/grid.hpp"
+#include "opencl/sweep/description/built_in.hpp"
+#include "opencl/sweep/sweep_names.hpp"
+#include "report/terminal/console.hpp"
+#include "workloads/loads/drivers/own_kernels.hpp"
+
+namespace wattbench {
+namespace sweep {
+namespace {
+
+constexpr int default_sweep_runs = 3;
+
+Setup setup_for(const Arguments& arguments) {
+  const auto service = service_for(arguments);
+  Setup setup{arguments.has("source") || (service && has_meter(*service)),
+              static_cast<unsigned>(usable_cores())};
+  try {
+    if (may_use_opencl(arguments)) {
+      setup.devices = opencl_devices();
+    }
+  } catch (const Failure& failure) {
+    say(failure.what());
+  }
+  if (setup.devices.empty() && !arguments.has("on")) {
+    say("There is no OpenCL device, so that back end is left out.");
+  }
+  return setup;
+}
+
+std::string local_text(const Request& point) {
+  return point.local == automatic_local ? "auto" : std::to_string(point.local);
+}
+
+TaskName name_for(const Request& point, const Description& kernel, const Setup& setup) {
+  const bool is_checked = kernel.built_in || std::ranges::any_of(kernel.arguments, [](const Argument& each) {
+                            return each.expected.has_value();
+                          });
+  std::map<std::string, std::string> parameters{{parameter::kernel, point.kernel},
+                                                {parameter::global, std::to_string(point.global)},
+                                                {parameter::problem, problem_of(kernel, point.global)},
+                                                {"on", name_of(point.back_end)},
+                                                {parameter::device_type, "cpu"},
+                                                {parameter::checked, is_checked ? "yes" : "no"}};
+  if (kernel.built_in) {
+    parameters["precision"] = name_of(point.precision);
+  }
+  std::string processor = name_of(point.back_end);
+  std::string settings;
+  bool shows_cores = point.back_end != BackEnd::serial;
+  if (point.back_end == BackEnd::opencl) {
+    const OpenClDevice& device = setup.devices.at(point.device);
+    processor += fmt::format(":{}", point.device);
+    settings = fmt::format(" local={}{}", local_text(point),
+                           point.fission == Fission::counts ? "" : " fission=" + name_of(point.fission));
+    shows_cores = device.is_cpu || point.cores.unit != CoreUnit::all;
+    parameters[parameter::device_type] = device.is_cpu ? "cpu" : "gpu";
+    parameters.insert({{parameter::device, device.name},
+                       {parameter::pci_address, device.pci_address},
+                       {parameter::local, local_text(point)},
+                       {parameter::fission, name_of(point.fission)},
+                       {"transfers", point.is_resident ? "without" : "with"}});
+  }
+  const std::string configuration =
+      processor + settings + (shows_cores ? " cores=" + point.cores.text() : "");
+  parameters.insert({{parameter::processor, processor},
+                     {parameter::series, processor + settings},
+                     {parameter::configuration, configuration},
+                     {parameter::cores, point.back_end == BackEnd::serial ? "1" : point.cores.text()}});
+  return {fmt::format("{} global={} {}", point.kernel, point.global, configuration), "", parameters};
+}
+
+Task task_for(const Request& point, const Description& kernel, const Setup& setup) {
+  Task task{.name = name_for(point, kernel, setup),
+            .program = load_program(),
+            .arguments = {"sweep", "--global", std::to_string(point.global), "--local",
+                          std::to_string(point.local), "--on", name_of(point.back_end), "--device",
+                          std::to_string(point.device), "--cores", point.cores.text(), "--fission",
+                          name_of(point.fission), "--precision", name_of(point.precision)}};
+  if (point.is_resident) {
+    task.arguments.emplace_back("--resident");
+  }
+  task.arguments.push_back(point.kernel.starts_with('-') ? "./" + point.kernel : point.kernel);
+  task.needs_rest = task.name.parameters.at(parameter::device_type) != "gpu";
+  return task;
+}
+
+int run_sweep(const Arguments& arguments) {
+  const auto given_precision = arguments.setting("precision");
+  const Precision precision =
+      given_precision ? given_precision->as(parse_word<Precision>) : Precision::single;
+  std::vector<std::pair<std::string, Description>> kernels;
+  std::set<std::string> seen;
+  for (const std::string& name :
+       arguments.has("KERNEL") ? arguments.all("KERNEL") : std::vector<std::string>{"integrate"}) {
+    const Description kernel = describe(name, precision);
+    if (given_precision && !kernel.built_in) {
+      given_precision->refuse(fmt::format("this is for the built-in kernels; {} has its own types", name));
+    }
+    if (const std::string shown = kernel.built_in ? kernel.function : name; seen.insert(shown).second) {
+      kernels.emplace_back(shown, kernel);
+    }
+  }
+  const Setup setup = setup_for(arguments);
+  TaskPlan plan{.kind = CampaignKind::sweep};
+  for (const auto& [name, kernel] : kernels) {
+    std::map<std::uint64_t, std::string> first_of_size;
+    for (Request& point : points_of(name, kernel, arguments, setup)) {
+      point.precision = precision;
+      point.is_resident = arguments.has("resident");
+      TaskName& task = plan.tasks.emplace_back(task_for(point, kernel, setup)).name;
+      const auto [first, is_first] = first_of_size.try_emplace(point.global, task.condition);
+      task.against = is_first ? "" : first->second;
+    }
+  }
+  return run_task_command(arguments, plan, default_sweep_runs, WithoutMeter::time_alone);
+}
+
+}  // namespace
+}  // namespace sweep
+
+Command sweep_command() {
+  return {
+      "sweep", "Run a kernel over sizes, cores and back ends, and explain the results",
+      "wattbench sweep matmul --global 8..256 --cores 1,4,all --source rapl:",
+      with_task_options(
+          {{"KERNEL", "", "integrate, matmul, stream, or a .cl file with a .toml beside it (integrate)",
+            true},
+           {"global", "LIST", "Items along each dimension, as in 1000,4Ki or 64..1Mi:4 (the kernel's own)",
+            true},
+           {"local", "LIST", "The same for an OpenCL work-group, or auto (the kernel's own)", true},
+           {"cores", "LIST",
+            "Numbers, all, or numa, l3 or l2 with an optional :COUNT (1,2,4...; with a meter, all)", true},
+           {"on", "LIST", "serial, openmp, opencl for every device, or opencl:DEVICE (all three)", true},
+           {"fission", "LIST", "How an OpenCL device is cut down: counts, equally or pin (counts)", true},
+           {"precision", "WORD", "single or double, for a built-in kernel (single)"},
+           {"resident", "", "Leave the data on the device, so that transfers are in no time or joule"}},
+          sweep::default_sweep_runs),
+      sweep::run_sweep};
+}
+
+}  // namespace wattbench

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+
+#include "opencl/npb/harness/host_array.hpp"
+#include "opencl/sweep/description/description.hpp"
+
+namespace wattbench::sweep {
+
+/// One argument in the host's memory. A local buffer has nothing there.
+struct Values {
+  npb::HostArray<std::byte> initial;
+  npb::HostArray<std::byte> result;
+};
+
+template <typename Value>
+std::span<Value> view_as(const npb::HostArray<std::byte>& bytes) {
+  return {reinterpret_cast<Value*>(bytes.data()), bytes.size() / sizeof(Value)};
+}
+
+/// The same in every run. Throws InputError if memory is short, or a value does not fit its type.
+std::vector<Values> make_values(const Description& kernel, const Shape& shape);
+
+/// Throws Failure at the first element that is not what the description expects.
+void check_expected(const Description& kernel, const Shape& shape, const std::vector<Values>& values);
+
+}  // namespace wattbench::sweep

@@ -1,0 +1,143 @@
+#include <algorithm>
+
+#include "analysis/superposition/load_levels.hpp"
+#include "report/html/figures/bars.hpp"
+#include "report/html/loads.hpp"
+#include "report/html/sections/sections.hpp"
+#include "report/html/words.hpp"
+
+namespace wattbench::report {
+namespace {
+
+struct RiseAtLevel {
+  double level = 0;
+  const ProfileRow* row = nullptr;
+};
+
+struct LoadCurve {
+  const Subject* subject = nullptr;
+  /// Its place among the subjects, so that a machine looks the same in every panel.
+  std::size_t place = 0;
+  std::vector<RiseAtLevel> points;
+};
+
+/// One family of loads in one unit, on as many machines as there are styles.
+struct LevelPanel {
+  std::string family;
+  std::string unit;
+  std::size_t group = 0;
+  std::vector<LoadCurve> curves;
+};
+
+std::vector<LevelPanel> level_panels(Subjects subjects) {
+  std::vector<LevelPanel> panels;
+  for (std::size_t place = 0; place < subjects.size(); ++place) {
+    for (const ProfileRow* row : rising_rows(subjects[place].results)) {
+      const auto level = level_of(*row);
+      if (!level) {
+        continue;
+      }
+      const LevelPanel wanted{family_of(row->condition), level->unit, place / series_styles};
+      auto panel = std::ranges::find_if(panels, [&](const LevelPanel& other) {
+        return other.family == wanted.family && other.unit == wanted.unit && other.group == wanted.group;
+      });
+      if (panel == panels.end()) {
+        panel = panels.insert(panel, wanted);
+      }
+      if (panel->curves.empty() || panel->curves.back().place != place) {
+        panel->curves.push_back({&subjects[place], place});
+      }
+      panel->curves.back().points.push_back({level->value, row});
+    }
+  }
+  return panels;
+}
+
+void draw_curve(Svg& svg, LoadCurve curve, const Axis& across, const Axis& up, double level_factor) {
+  const Style style = series_style(curve.place);
+  std::ranges::sort(curve.points, {}, &RiseAtLevel::level);
+  const auto position = [&](const RiseAtLevel& point) {
+    return Position{across(point.level / level_factor), up(*point.row->rise_w)};
+  };
+  Position last{across(0), up(0)};
+  for (const RiseAtLevel& point : curve.points) {
+    svg.line(last, position(point), style.colour, 1.3, style.dashes);
+    last = position(point);
+  }
+  for (const RiseAtLevel& point : curve.points) {
+    const Position at = position(point);
+    if (const auto& interval = point.row->rise_interval) {
+      svg.whisker({at.x, up(interval->low_w)}, {at.x, up(interval->high_w)}, style.colour);
+    }
+    svg.marker(at, style);
+  }
+}
+
+Html draw(const LevelPanel& panel) {
+  Extent levels;
+  Extent rises;
+  bool is_simulated = false;
+  std::vector<std::pair<Style, std::string>> legend;
+  for (const LoadCurve& curve : panel.curves) {
+    is_simulated |= curve.subject->is_simulated();
+    legend.emplace_back(series_style(curve.place), curve.subject->name);
+    for (const RiseAtLevel& point : curve.points) {
+      levels.include(point.level);
+      rises.include(*point.row->rise_w);
+      rises.include(point.row->rise_interval);
+    }
+  }
+  const Prefixed unit = prefixed(levels.high, panel.unit);
+  const std::string component = component_of(panel.family, panel.curves.front().subject->campaign());
+  const bool is_plain = !component.empty() && panel.family.find_first_of(".:") == std::string::npos;
+  Svg svg("level-" + panel.family, is_plain ? component : load_label(panel.family), is_simulated);
+  constexpr double bottom = 210;
+  const Axis across({0, levels.high / unit.factor}, 52, Svg::width - 16);
+  const Axis up(rises, bottom, Svg::top);
+  svg.left_axis(up, across, "Rise over the baseline (W)");
+  svg.bottom_axis(across, bottom, fmt::format("Load level ({})", unit.unit));
+  for (const LoadCurve& curve : panel.curves) {
+    draw_curve(svg, curve, across, up, unit.factor);
+  }
+  return svg.finish(svg.legend(bottom + Svg::axis_height, legend));
+}
+
+}  // namespace
+
+Html rises_figure(Subjects subjects) {
+  std::vector<BarPanel> panels;
+  for (const Subject& subject : subjects) {
+    const WattFormat format(subject.results);
+    const ProfileRow* base = subject.results.find(subject.campaign().baseline);
+    if (base == nullptr) {
+      continue;
+    }
+    BarPanel& panel = panels.emplace_back(
+        BarPanel{"rises-" + subject.name,
+                 fmt::format("{}: {} W at {}", subject.name, format(base->watts), base->condition),
+                 subject.is_simulated(), fmt::format("Rise over {} (W)", base->condition)});
+    for (const ProfileRow* row : largest_rises(subject.results)) {
+      const auto& range = row->rise_interval;
+      panel.bars.push_back({load_label(row->condition), *row->rise_w,
+                            range ? std::optional(Extent{range->low_w, range->high_w}) : std::nullopt,
+                            format(row->rise_w)});
+    }
+  }
+  return figure_of(draw_bars(panels),
+                   fmt::format("The largest rise under each kind of load, with its 95 % interval.{}",
+                               panels.size() > 1 ? " The panels share one scale." : ""));
+}
+
+Html levels_figure(Subjects subjects) {
+  Html panels;
+  for (const LevelPanel& panel : level_panels(subjects)) {
+    panels += draw(panel);
+  }
+  return figure_of(
+      panels,
+      "Power against the level that each load held, with 95 % intervals. The lines only join the "
+      "measured points to each other and to the baseline; the plan standard measures four levels of "
+      "each load.");
+}
+
+}  // namespace wattbench::report

@@ -1,0 +1,158 @@
+#include "report/html/page.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/text/text.hpp"
+#include "report/html/sections/sections.hpp"
+#include "report/html/words.hpp"
+
+namespace wattbench::report {
+namespace {
+
+constexpr const char* styles =
+#include "dygraphs/dygraph.min.css.inc"
+// Ours come second, and so prevail.
+#include "report/html/page.css.inc"
+    ;
+constexpr const char* dygraphs =
+#include "dygraphs/dygraph.min.js.inc"
+    ;
+constexpr const char* dygraphs_licence =
+#include "dygraphs/licence.inc"
+    ;
+constexpr const char* scripts =
+#include "report/html/save.js.inc"
+#include "report/html/timeline/chart.js.inc"
+#include "report/html/timeline/clock.js.inc"
+#include "report/html/timeline/data.js.inc"
+#include "report/html/timeline/marks.js.inc"
+#include "report/html/timeline/picture.js.inc"
+// It starts the drawing, and so comes last.
+#include "report/html/timeline/figure.js.inc"
+    ;
+
+/// Its policy lets the browser fetch nothing.
+constexpr const char* frame = R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:">
+<link rel="icon" href="data:,"><title>{}</title>
+<style>{}</style></head>
+<body><header>{}</header>
+<main>{}</main>
+<footer>{}</footer>
+<script>{}</script>
+<script>{}</script></body></html>
+)";
+
+struct Section {
+  const char* id;
+  const char* title;
+  Html body;
+};
+
+std::string title_of(Subjects subjects) {
+  std::vector<std::string> names;
+  for (const Subject& subject : subjects) {
+    names.push_back(subject.name);
+  }
+  const bool has_tasks =
+      std::ranges::all_of(subjects, [](const Subject& each) { return runs_tasks(each.campaign().kind); });
+  const std::string& label = subjects.front().campaign().label;
+  const bool has_label =
+      !label.empty() && label != names.front() &&
+      std::ranges::all_of(subjects, [&](const Subject& each) { return each.campaign().label == label; });
+  return fmt::format("{} {}{}", has_tasks ? "Time and energy on" : "Power of", list_of(names, 3),
+                     has_label ? ": " + label : "");
+}
+
+/// One that several machines share is given once.
+Html warnings(Subjects subjects) {
+  std::vector<std::string> in_order;
+  std::map<std::string, std::vector<std::string>> machines;
+  for (const Subject& subject : subjects) {
+    for (const std::string& warning : subject.results.warnings) {
+      if (!machines.contains(warning)) {
+        in_order.push_back(warning);
+      }
+      machines[warning].push_back(subject.name);
+    }
+  }
+  Html items;
+  for (const std::string& warning : in_order) {
+    const std::vector<std::string>& names = machines.at(warning);
+    items +=
+        html("<li>{}{}</li>\n",
+             optional_html("<strong>{}:</strong> ", subjects.size() > 1 ? list_of(names, names.size()) : ""),
+             warning);
+  }
+  return items.empty() ? html("<p>There are none.</p>") : html("<ul>{}</ul>", items);
+}
+
+Html header_of(Subjects subjects, const std::vector<Section>& sections) {
+  std::vector<std::string> simulated;
+  UtcTime earliest = UtcTime::max();
+  for (const Subject& subject : subjects) {
+    // An import with no dates of its own is stored under the day of the import.
+    if (subject.timeline.start || subject.campaign().kind != CampaignKind::import) {
+      earliest = std::min(earliest, subject.campaign().started);
+    }
+    if (subject.is_simulated()) {
+      simulated.push_back(subject.name);
+    }
+  }
+  Html header = html(R"(<h1>{}</h1><p class="note">A wattbench report on {}{}</p>)", title_of(subjects),
+                     subjects.front().is_campaign() ? count_of(subjects.size(), "campaign") : "a recording",
+                     earliest == UtcTime::max() ? "" : " from " + date_of(earliest));
+  if (!simulated.empty()) {
+    header +=
+        html(R"(<p class="simulated"><strong>SIMULATED.</strong> The watts{} come from a model, not from a )"
+             "measurement.</p>",
+             simulated.size() == subjects.size() ? "" : " of " + list_of(simulated));
+  }
+  Html links;
+  for (const Section& section : sections) {
+    links += html(R"(<a href="#{}">{}</a> )", section.id, section.title);
+  }
+  return html("{}<nav>{}</nav>", header, links);
+}
+
+Html footer_of(Subjects subjects, const std::string& database) {
+  Html sources;
+  for (const Subject& subject : subjects) {
+    if (const Campaign& campaign = subject.campaign(); subject.is_campaign()) {
+      sources += html("<li>{}: campaign {}, {}, {}</li>", subject.name, std::to_string(campaign.id),
+                      date_of(campaign.started), campaign.uuid);
+    }
+  }
+  return html(
+      R"(<p>Computed by wattbench {} from the raw data in {}.</p><ul>{}</ul><details class="screen">)"
+      "<summary>The timeline is drawn by dygraphs, under the MIT licence.</summary><pre>{}</pre></details>",
+      WATTBENCH_VERSION, database, sources, dygraphs_licence);
+}
+
+}  // namespace
+
+std::string page_of(Subjects subjects, const std::string& database) {
+  std::vector<Section> sections{{"answer", "The answer", answer(subjects)},
+                                {"tasks", "Time and energy", tasks(subjects)},
+                                {"machines", subjects.size() > 1 ? "Machines side by side" : "The machine",
+                                 html("{}{}{}{}", configuration_table(subjects), rises_figure(subjects),
+                                      rises_table(subjects), other_meters_table(subjects))},
+                                {"superposition", "Do the watts add up?", superposition(subjects)},
+                                {"levels", "Power against load level", levels_figure(subjects)},
+                                {"timeline", "Timeline", timelines(subjects)},
+                                {"warnings", "Warnings", warnings(subjects)},
+                                {"methods", "Methods", methods(subjects)}};
+  std::erase_if(sections, [](const Section& section) { return section.body.empty(); });
+  Html body;
+  for (const Section& section : sections) {
+    body += html("<section id=\"{}\"><h2>{}</h2>\n{}</section>\n", section.id, section.title, section.body);
+  }
+  return html(frame, title_of(subjects), Html::trusted(styles), header_of(subjects, sections), body,
+              footer_of(subjects, database), Html::trusted(dygraphs), Html::trusted(scripts))
+      .markup();
+}
+
+}  // namespace wattbench::report

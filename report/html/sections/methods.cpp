@@ -1,0 +1,275 @@
+#include <algorithm>
+#include <array>
+
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
+#include "report/html/configuration.hpp"
+#include "report/html/loads.hpp"
+#include "report/html/sections/sections.hpp"
+#include "report/html/words.hpp"
+
+namespace wattbench::report {
+namespace {
+
+// Each topic gives one sentence without its capital or full stop, or nothing.
+
+bool has_figures(const Subject& subject) { return subject.results.meter.period > 0s; }
+
+/// Phases outside any block stay out of the figures, unless all are.
+std::vector<TimelinePhase> planned_phases(const Subject& subject) {
+  std::vector<TimelinePhase> phases = subject.timeline.phases;
+  std::erase_if(phases,
+                [&](const TimelinePhase& phase) { return subject.results.blocks > 0 && !phase.block; });
+  return phases;
+}
+
+std::string software(const Subject& subject) {
+  const std::string version = configuration_of(subject.campaign()).wattbench_version;
+  if (subject.campaign().kind == CampaignKind::import) {
+    return "the readings were recorded elsewhere, and analysed with wattbench " WATTBENCH_VERSION;
+  }
+  return version.empty() || version == WATTBENCH_VERSION
+             ? "the data were recorded and analysed with wattbench " WATTBENCH_VERSION
+             : fmt::format("the data were recorded with wattbench {}, and analysed with " WATTBENCH_VERSION,
+                           version);
+}
+
+std::string simulation(const Subject& subject) {
+  return subject.is_simulated() ? "the power readings were simulated, and are not measurements" : "";
+}
+
+std::string meter(const Subject& subject) {
+  const Results& results = subject.results;
+  if (!has_figures(subject)) {
+    return "";
+  }
+  return fmt::format(
+      "power was reported {}{}, by a channel that covers {}",
+      results.meter.on_change ? "when it changed" : "every " + format_duration(results.meter.period),
+      results.resolution_w > 0 ? fmt::format(" in steps of {:.3g} W", results.resolution_w) : "",
+      results.covers);
+}
+
+std::string timing(const Subject& subject) {
+  constexpr std::array origins{"assumed from the meter's period", "as known for the device", "as given",
+                               "fitted to a known pattern of loads",
+                               "as the energy counter's rows give them"};
+  const MeterTiming& used = subject.results.meter;
+  return has_figures(subject)
+             ? fmt::format("a reading was taken as the mean over {}, ending {} before it arrived ({})",
+                           format_duration(used.window), format_duration(used.lag),
+                           origins.at(static_cast<std::size_t>(used.origin)))
+             : "";
+}
+
+std::string scale(const Subject& subject) {
+  const MeterTiming& used = subject.results.meter;
+  if (!has_figures(subject)) {
+    return "";
+  }
+  return fmt::format(
+      "the meter's scale was {}checked against a reference load, and its {} is no part of any interval",
+      used.scale_verified ? "" : "not ",
+      used.accuracy ? fmt::format("stated error of {:g} %", 100 * *used.accuracy) : "own error");
+}
+
+std::string design(const Subject& subject) {
+  const Results& results = subject.results;
+  std::vector<Nanoseconds> lengths;
+  for (const TimelinePhase& phase : planned_phases(subject)) {
+    if (phase.counted) {
+      lengths.push_back(from_seconds(phase.end_s - phase.start_s));
+    }
+  }
+  if (runs_tasks(results.campaign.kind) || results.profile.empty() || lengths.empty()) {
+    return "";
+  }
+  const std::string conditions = count_of(results.profile.size(), "condition");
+  const std::string length = format_duration(typical_interval(lengths));
+  if (results.campaign.kind == CampaignKind::run) {
+    return fmt::format("each of {} ran {} once, in random order, for a median of {} each",
+                       count_of(results.blocks, "block"), conditions, length);
+  }
+  return fmt::format("there were {}, in {} with a median length of {}", conditions,
+                     results.blocks > 0 ? count_of(results.blocks, "block") + " of phases"
+                                        : count_of(lengths.size(), "phase"),
+                     length);
+}
+
+std::string task_design(const Subject& subject) {
+  const std::vector<TaskRow>& rows = subject.results.work.tasks;
+  if (rows.empty()) {
+    return "";
+  }
+  const auto [fewest, most] =
+      std::ranges::minmax(rows, {}, [](const TaskRow& row) { return row.runs + row.failed_runs; });
+  const std::size_t least_runs = fewest.runs + fewest.failed_runs;
+  const std::size_t most_runs = most.runs + most.failed_runs;
+  const char* order =
+      has_figures(subject) ? ", interleaved in blocks of random order" : ", taking turns in a fixed order";
+  return fmt::format(
+      "{} had {}{}{}{}; failed runs were counted and left out",
+      rows.size() == 1 ? "the task" : fmt::format("each of {} tasks", rows.size()),
+      least_runs == most_runs ? "" : fmt::format("{} to ", least_runs), count_of(most_runs, "run"),
+      rows.size() > 1 ? order : "",
+      std::ranges::any_of(rows, [](const TaskRow& row) { return row.repeats > 1; })
+          ? ", and a short task was repeated within a run, whose figures were divided by the repeats"
+          : "");
+}
+
+std::string energy(const Subject& subject) {
+  if (!subject.results.work.phases.empty() && subject.results.meter.on_change) {
+    return "a run's energy is its mean power, with each value held until the next, times its length";
+  }
+  return subject.results.work.phases.empty() ? ""
+                                             : "a run's energy is the sum of every reading that it can have "
+                                               "touched, less the time outside the run "
+                                               "at the power that the next reading on each side showed, and "
+                                               "energy above idle is that less idle "
+                                               "power over the same time";
+}
+
+std::string tools(const Subject& subject) {
+  const std::vector<std::string> versions = configuration_of(subject.campaign()).tools;
+  return versions.empty() ? "" : "the loads were made by " + list_of(versions);
+}
+
+std::string loopback(const Subject& subject) {
+  return std::ranges::any_of(subject.results.profile, is_loopback, &ProfileRow::condition)
+             ? "the load net.loopback stayed inside the machine, and did not exercise the NIC"
+             : "";
+}
+
+std::string alignment(const Subject& subject) {
+  const Results& results = subject.results;
+  if (results.profile.empty() || runs_tasks(results.campaign.kind)) {
+    return "";
+  }
+  if (results.meter.on_change) {
+    return fmt::format("each value counted for as long as it held{}",
+                       results.meter.window > 0s && results.campaign.kind != CampaignKind::record
+                           ? ", and the first window of each phase was left out"
+                           : "");
+  }
+  if (results.meter.origin == TimingOrigin::counter) {
+    return "a phase's power is the rise of an energy counter between its rows in the phase, divided by that "
+           "time";
+  }
+  const bool has_cuts =
+      std::ranges::any_of(results.profile, [](const ProfileRow& row) { return row.warm_up > 0s; });
+  return fmt::format(
+      "only readings that lay wholly inside a phase counted toward its mean, each for the time since the "
+      "reading before{}",
+      has_cuts ? ", after a warm-up found by MSER-5" : "");
+}
+
+std::string exclusions(const Subject& subject) {
+  const std::vector<TimelinePhase> phases = planned_phases(subject);
+  const auto left_out =
+      std::ranges::count_if(phases, [](const TimelinePhase& phase) { return !phase.counted; });
+  return left_out == 0 || subject.results.profile.empty()
+             ? ""
+             : fmt::format("of {}, {} gave no watts or {} set aside", count_of(phases.size(), "phase"),
+                           left_out, left_out == 1 ? "was" : "were");
+}
+
+std::string intervals(const Subject& subject) {
+  const Results& results = subject.results;
+  if (!results.work.tasks.empty() && results.blocks > 1) {
+    return "intervals are 95 % Student's t intervals over the blocks, and a ratio is that of two means over "
+           "the "
+           "blocks that both tasks had, with Fieller's interval; where the interval of a quantity that "
+           "cannot be "
+           "negative would reach zero, it is taken on the log scale by the delta method";
+  }
+  if (results.blocks < 2) {
+    return results.profile.empty() && results.work.tasks.empty()
+               ? ""
+               : "there were no repeated blocks, and so there are no intervals";
+  }
+  return fmt::format(
+      "intervals are 95 % Student's t intervals on the means of the blocks, with each rise taken against {} "
+      "within its block, and are widened by half a step of the meter for each mean whose readings were stuck "
+      "on one value; where a power's interval would reach zero, it is taken on the log scale by the delta "
+      "method",
+      results.campaign.baseline);
+}
+
+std::string test(const Subject& subject) {
+  return subject.results.superposition.empty()
+             ? ""
+             : "the interaction of n loads is I = P(together) − ΣP(alone) + (n − 1) P(baseline), taken in "
+               "each block; the loads were called additive if the 1 − 2α interval of I lay inside the margin "
+               "(two one-sided tests), not additive if its 1 − 2α/m interval lay wholly outside, where m is "
+               "the number of verdicts on that machine, and inconclusive otherwise";
+}
+
+std::string margin(const Subject& subject) {
+  const Results& results = subject.results;
+  const Margin& asked = results.campaign.margin;
+  const double least_w = std::max(asked.least_w, results.resolution_w);
+  if (results.superposition.empty()) {
+    return "";
+  }
+  return asked.share > 0 ? fmt::format("the margin was {:g} % of the predicted rise, and at least {:.3g} W",
+                                       100 * asked.share, least_w)
+                         : fmt::format("the margin was {:.3g} W", least_w);
+}
+
+std::string level(const Subject& subject) {
+  const double alpha = subject.campaign().alpha;
+  return subject.results.superposition.empty()
+             ? ""
+             : fmt::format("the tests had α = {:.2g}{}", alpha,
+                           alpha < single_look_alpha
+                               ? ", lowered from 0.05 to allow for judging the data more than once"
+                               : "");
+}
+
+std::string changes(const Subject& subject) {
+  const std::vector<std::string>& made = subject.results.changes;
+  return made.empty() ? "" : "these choices were made after the data were recorded: " + join(made, "; ");
+}
+
+std::string recording(const Subject& subject) {
+  return subject.campaign().kind == CampaignKind::record && !subject.timeline.traces.empty()
+             ? "a channel's mean and energy over the whole recording weight each reading by the time between "
+               "readings, and leave out gaps"
+             : "";
+}
+
+/// What holds for every machine is said once, and the rest for the machines that it holds for.
+std::vector<std::string> sentences_on(std::string (*topic)(const Subject&), Subjects subjects) {
+  std::vector<std::pair<std::string, std::vector<std::string>>> versions;
+  for (const Subject& subject : subjects) {
+    const std::string text = topic(subject);
+    auto version = std::ranges::find(versions, text, [](const auto& entry) { return entry.first; });
+    if (version == versions.end()) {
+      version = versions.insert(version, {text, {}});
+    }
+    version->second.push_back(subject.name);
+  }
+  std::vector<std::string> sentences;
+  for (const auto& [text, names] : versions) {
+    if (!text.empty()) {
+      sentences.push_back(versions.size() == 1
+                              ? capitalised(text) + "."
+                              : fmt::format("On {}, {}.", list_of(names, names.size()), text));
+    }
+  }
+  return sentences;
+}
+
+}  // namespace
+
+Html methods(Subjects subjects) {
+  std::vector<std::string> sentences;
+  for (const auto topic :
+       {software, simulation, meter, timing, scale, design, task_design, tools, loopback, alignment, energy,
+        recording, exclusions, intervals, test, margin, level, changes}) {
+    std::ranges::move(sentences_on(topic, subjects), std::back_inserter(sentences));
+  }
+  return html(R"(<p class="methods">{}</p>)", join(sentences, " "));
+}
+
+}  // namespace wattbench::report

@@ -1,0 +1,233 @@
+#include "report/json/results_json.hpp"
+
+#include "domain/campaign/enum_names.hpp"
+
+namespace wattbench {
+namespace {
+
+Json to_json(const ProfileRow& row) {
+  return {{"condition", row.condition},
+          {"watts", row.watts},
+          {"interval_w", wattbench::to_json(row.interval)},
+          {"whole_phase_w", row.whole_phase_w},
+          {"rise_w", or_null(row.rise_w)},
+          {"rise_interval_w", wattbench::to_json(row.rise_interval)},
+          {"meter_uncertainty_w", or_null(row.meter_uncertainty_w)},
+          {"runs", row.runs},
+          {"rate", or_null(row.rate)},
+          {"rate_unit", row.rate ? Json(row.rate_unit) : Json(nullptr)},
+          {"cpu_share_w", or_null(row.cpu_share_w)},
+          {"settled", or_null(row.has_settled)},
+          {"warm_up_s", to_seconds(row.warm_up)}};
+}
+
+Json to_json(const std::vector<ProfileRow>& profile) {
+  Json rows = Json::array();
+  for (const ProfileRow& row : profile) {
+    rows.push_back(to_json(row));
+  }
+  return rows;
+}
+
+Json to_json(const std::optional<Interval>& interval) {
+  return interval ? Json::array({interval->low, interval->high}) : Json(nullptr);
+}
+
+Json to_json(const TaskRow& row) {
+  Json figures = Json::object();
+  for (const TaskFigure& figure : row.figures) {
+    figures[figure.name] = {{"value", figure.mean.value},
+                            {"unit", figure.unit},
+                            {"interval", to_json(figure.mean.interval)},
+                            {"ratio", figure.ratio ? Json(figure.ratio->value) : Json(nullptr)},
+                            {"ratio_interval", to_json(figure.ratio.value_or(Mean{}).interval)}};
+  }
+  return {{"condition", row.task.condition},
+          {"parameters", row.task.parameters},
+          {"against", row.task.against.empty() ? Json(nullptr) : Json(row.task.against)},
+          {"runs", row.runs},
+          {"repeats", row.repeats},
+          {"failed_runs", row.failed_runs},
+          {"failures", row.failures},
+          {"figures", figures},
+          {"meter_uncertainty_j", or_null(row.meter_uncertainty_j)}};
+}
+
+/// A benchmark's row, flat.
+Json npb_run_json(const TaskRow& row) {
+  const bool is_verified = row.runs > 0 && row.failed_runs == 0;
+  Json json = row.task.parameters;
+  json["verified"] = is_verified;
+  using Field = std::pair<const char*, std::string_view>;
+  for (const auto& [key, name] :
+       {Field{"mops", figure::speed}, Field{"seconds", figure::seconds},
+        Field{"kernel_seconds", "kernel_seconds"}, Field{"transfer_seconds", "transfer_seconds"},
+        Field{"watts", figure::watts}, Field{"joules", figure::joules},
+        Field{"mop_per_j", figure::efficiency}}) {
+    const TaskFigure* found = row.find(name);
+    json[key] = found != nullptr ? Json(found->mean.value) : Json(nullptr);
+  }
+  json["error"] = row.failures.empty() ? Json(nullptr) : Json(row.failures.front());
+  return json;
+}
+
+Json to_json(const DurationRange& range) {
+  return Json::array({to_seconds(range.low), to_seconds(range.high)});
+}
+
+Json to_json(const ChannelFit& channel) {
+  const TimingFit& fit = channel.fit;
+  Json json{{"source", channel.source},   {"channel", channel.key}, {"responds", fit.responds},
+            {"r_squared", fit.r_squared}, {"used", fit.is_used},    {"period_s", to_seconds(fit.period)}};
+  if (fit.responds) {
+    json.update({{"window_s", to_seconds(fit.window)},
+                 {"window_interval_s", to_json(fit.window_range)},
+                 {"lag_s", to_seconds(fit.lag)},
+                 {"lag_interval_s", to_json(fit.lag_range)},
+                 {"noise_w", fit.noise_w},
+                 {"rise_w", fit.rise_w}});
+  }
+  return json;
+}
+
+Json meter_json(const Results& results) {
+  const MeterTiming& meter = results.meter;
+  if (meter.period == 0s) {
+    return nullptr;
+  }
+  const ChannelChoice& channel = results.campaign.channel;
+  const auto own = std::ranges::find_if(results.fits, [&](const ChannelFit& fit) {
+    return fit.source == channel.source && fit.fit.responds && std::ranges::count(channel.keys, fit.key) > 0;
+  });
+  return {{"period_s", to_seconds(meter.period)},
+          {"window_s", to_seconds(meter.window)},
+          {"lag_s", to_seconds(meter.lag)},
+          {"scale_verified", meter.scale_verified},
+          {"timing_from", name_of(meter.origin)},
+          {"resolution_w", results.resolution_w},
+          {"noise_w", own == results.fits.end() ? Json(nullptr) : Json(own->fit.noise_w)},
+          {"accuracy", or_null(meter.accuracy)},
+          {"gain", meter.scale.gain},
+          {"offset_w", meter.scale.zero_offset},
+          {"curvature_per_w", meter.scale.curvature},
+          {"reports_on_change", meter.on_change},
+          {"covers", results.covers}};
+}
+
+}  // namespace
+
+Json to_json(const std::optional<WattRange>& range) {
+  return range ? Json::array({range->low_w, range->high_w}) : Json(nullptr);
+}
+
+Json to_json(const Difference& difference) {
+  return {{"watts", difference.watts}, {"interval_w", to_json(difference.interval)}};
+}
+
+Json to_json(const SupplyCurve& curve) {
+  return {{"c0_w", curve.c0_w},
+          {"c1", curve.c1},
+          {"c2_per_w", curve.c2_per_w},
+          {"points", curve.points},
+          {"mean_error_w", curve.points > 0 ? Json(curve.mean_error_w) : Json(nullptr)}};
+}
+
+Json to_json(const Campaign& campaign) {
+  const Json plan = Json::parse(campaign.plan, nullptr, false);
+  return {{"campaign", campaign.id},
+          {"uuid", campaign.uuid},
+          {"kind", name_of(campaign.kind)},
+          {"label", campaign.label},
+          {"notes", campaign.notes},
+          {"study", plan.contains("study") ? plan["study"] : Json(nullptr)},
+          {"host", campaign.host},
+          {"started", format_utc(campaign.started)},
+          {"started_s", to_seconds(campaign.started.time_since_epoch())},
+          {"status", name_of(campaign.status)},
+          {"reason", campaign.reason},
+          {"source", campaign.channel.source},
+          {"channel", campaign.channel.name()},
+          {"simulated", campaign.simulated}};
+}
+
+Json to_json(const std::vector<Campaign>& campaigns, const std::string& database) {
+  Json listing{{"database", database}, {"campaigns", Json::array()}};
+  for (const Campaign& campaign : campaigns) {
+    listing["campaigns"].push_back(to_json(campaign));
+  }
+  return listing;
+}
+
+Json to_json(const SuperpositionRow& row) {
+  Json lost_work = Json::array();
+  Json causes = Json::array();
+  for (const LostWork& lost : row.lost_work) {
+    lost_work.push_back({{"load", lost.load}, {"share", lost.share}});
+  }
+  for (const Cause& cause : row.causes) {
+    causes.push_back({{"cause", name_of(cause.kind)}, {"watts", cause.watts}, {"evidence", cause.evidence}});
+  }
+  Json behind_supply;
+  if (const auto& behind = row.behind_supply) {
+    behind_supply = {{"interaction_w", behind->interaction_w},
+                     {"decision_interval_w", to_json(behind->decision_interval)},
+                     {"margin_w", behind->margin_w},
+                     {"verdict", name_of(behind->verdict)}};
+  }
+  return {{"condition", row.condition},
+          {"baseline", row.baseline},
+          {"predicted_w", row.predicted_w},
+          {"measured_w", row.measured_w},
+          {"interaction_w", row.interaction_w},
+          {"interval_w", to_json(row.interval)},
+          {"decision_interval_w", to_json(row.decision_interval)},
+          {"margin_w", row.margin_w},
+          {"verdict", name_of(row.verdict)},
+          {"trivial", row.trivial},
+          {"causes", causes},
+          {"lost_work", lost_work},
+          {"more_blocks", or_null(row.more_blocks)},
+          {"needs_finer_meter", row.needs_finer_meter},
+          {"behind_supply", behind_supply}};
+}
+
+Json to_json(const Results& results) {
+  Json json = to_json(results.campaign);
+  json["blocks"] = results.blocks;
+  json["meter"] = meter_json(results);
+  json["profile"] = to_json(results.profile);
+  json["beside"] = Json::array();
+  for (const OtherMeter& other : results.beside) {
+    json["beside"].push_back({{"source", other.channel.source},
+                              {"channel", other.channel.name()},
+                              {"covers", other.covers},
+                              {"profile", to_json(other.profile)}});
+  }
+  json["superposition"] = Json::array();
+  for (const SuperpositionRow& row : results.superposition) {
+    json["superposition"].push_back(to_json(row));
+  }
+  json["tasks"] = Json::array();
+  for (const TaskRow& row : results.work.tasks) {
+    json["tasks"].push_back(to_json(row));
+    if (results.campaign.kind == CampaignKind::npb) {
+      json["runs"].push_back(npb_run_json(row));
+    }
+  }
+  json["alpha"] = results.campaign.alpha;
+  json["drift"] = results.drift ? to_json(*results.drift) : Json(nullptr);
+  json["supply_curve"] = results.supply ? to_json(*results.supply) : Json(nullptr);
+  json["calibration"] = Json::array();
+  for (const ChannelFit& fit : results.fits) {
+    json["calibration"].push_back(to_json(fit));
+  }
+  json["reference"] = results.reference ? Json{{"true_w", results.reference->true_w},
+                                               {"printed", results.reference->printed},
+                                               {"points", results.reference->points}}
+                                        : Json(nullptr);
+  json["changes"] = results.changes;
+  json["warnings"] = results.warnings;
+  return json;
+}
+
+}  // namespace wattbench

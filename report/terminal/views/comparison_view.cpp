@@ -1,0 +1,91 @@
+#include "report/terminal/views/comparison_view.hpp"
+
+#include "analysis/superposition/comparison.hpp"
+#include "domain/campaign/enum_names.hpp"
+#include "report/json/results_json.hpp"
+#include "report/terminal/console.hpp"
+#include "report/terminal/views/results_view.hpp"
+#include "report/terminal/watt_format.hpp"
+
+namespace wattbench {
+namespace {
+
+Json to_json(const Comparison& comparison, const Results& other) {
+  Json json = wattbench::to_json(other.campaign);
+  json["profile"] = json["superposition"] = Json::array();
+  for (const auto& row : comparison.profile) {
+    json["profile"].push_back(
+        {{"condition", row.condition},
+         {"difference_w", row.watts.watts},
+         {"interval_w", wattbench::to_json(row.watts.interval)},
+         {"rise_difference_w", row.rise ? Json(row.rise->watts) : Json(nullptr)},
+         {"rise_interval_w", wattbench::to_json(row.rise ? row.rise->interval : std::nullopt)}});
+  }
+  for (const auto& row : comparison.superposition) {
+    json["superposition"].push_back({{"condition", row.condition},
+                                     {"baseline", row.baseline},
+                                     {"difference_w", row.watts.watts},
+                                     {"interval_w", wattbench::to_json(row.watts.interval)},
+                                     {"verdict", name_of(row.other_verdict)}});
+  }
+  json["warnings"] = other.warnings;
+  std::ranges::copy(comparison.warnings, std::back_inserter(json["warnings"]));
+  return json;
+}
+
+void print_tables(const Comparison& comparison, const Results& first, const Results& second,
+                  const Page& page) {
+  const WattFormat watts(first);
+  TableRows rows;
+  rows.reserve(comparison.profile.size());
+  for (const auto& row : comparison.profile) {
+    rows.push_back({row.condition, watts(row.watts.watts), watts(row.watts.interval),
+                    row.rise ? watts(row.rise->watts) : "", row.rise ? watts(row.rise->interval) : ""});
+  }
+  page.table(fmt::format("Campaign {} less campaign {}, in watts{}", first.campaign.id, second.campaign.id,
+                         simulated_tag(first.campaign.simulated ? first : second)),
+             {{"condition"}, {"mean", true}, interval_column(), {"rise", true}, interval_column()}, rows);
+  rows.clear();
+  for (const auto& row : comparison.superposition) {
+    rows.push_back({row.condition, row.baseline, watts(row.watts.watts), watts(row.watts.interval),
+                    name_of(row.verdict), name_of(row.other_verdict)});
+  }
+  if (!rows.empty()) {
+    page.table("Their interactions, likewise" + simulated_tag(first.campaign.simulated ? first : second),
+               {{"loads"},
+                {"baseline", false, Tie::to_every_part},
+                {"interaction", true},
+                interval_column(),
+                {fmt::format("verdict in {}", first.campaign.id)},
+                {fmt::format("in {}", second.campaign.id)}},
+               rows);
+  }
+}
+
+}  // namespace
+
+void print_comparison(const Results& first, const Results& second, const std::string& database, bool as_json,
+                      const Page& page) {
+  const Comparison comparison = compare(first, second);
+  if (as_json) {
+    Json json = wattbench::to_json(first);
+    json["database"] = database;
+    json["against"] = to_json(comparison, second);
+    fmt::print("{}\n", to_text(json, 2));
+    return;
+  }
+  print_heading(first, database, page);
+  print_heading(second, database, page);
+  print_tables(comparison, first, second, page);
+  std::fflush(stdout);
+  for (const Results* results : {&first, &second}) {
+    for (const std::string& warning : results->warnings) {
+      say(fmt::format("warning: campaign {}: {}", results->campaign.id, warning));
+    }
+  }
+  for (const std::string& warning : comparison.warnings) {
+    say("warning: " + warning);
+  }
+}
+
+}  // namespace wattbench

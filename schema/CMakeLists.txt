@@ -1,0 +1,1 @@
+embed_text(*.sql)

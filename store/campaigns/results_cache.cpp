@@ -1,0 +1,140 @@
+#include "store/campaigns/results_cache.hpp"
+
+#include <array>
+
+#include "report/json/results_json.hpp"
+#include "store/campaigns/campaigns.hpp"
+#include "store/connection/query.hpp"
+#include "store/transfer/campaign_tables.hpp"
+
+namespace wattbench {
+namespace {
+
+std::optional<double> low(const std::optional<WattRange>& range) {
+  return range ? std::optional(range->low_w) : std::nullopt;
+}
+std::optional<double> high(const std::optional<WattRange>& range) {
+  return range ? std::optional(range->high_w) : std::nullopt;
+}
+
+void cache_power(Database& database, std::int64_t campaign, const OtherMeter& meter) {
+  const std::string& source = meter.channel.source;
+  const std::string channel = meter.channel.name();
+  Query phase(database, R"(
+    INSERT INTO cached_phase_power (phase_id, source, channel, watts, whole_phase_w, readings_used, used_from_ns,
+      settled)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?))");
+  for (const PhasePower& row : meter.phases) {
+    phase.run(row.phase_id, source, channel, row.watts, row.whole_phase_w, row.readings_used, row.used_from,
+              row.has_settled);
+  }
+  Query profile(database, R"(
+    INSERT INTO cached_profile (campaign_id, source, channel, condition, watts, low_w, high_w, whole_phase_w,
+      rise_w, rise_low_w, rise_high_w, meter_uncertainty_w, runs)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))");
+  for (const ProfileRow& row : meter.profile) {
+    profile.run(campaign, source, channel, row.condition, row.watts, low(row.interval), high(row.interval),
+                row.whole_phase_w, row.rise_w, low(row.rise_interval), high(row.rise_interval),
+                row.meter_uncertainty_w, row.runs);
+  }
+}
+
+void cache_runs(Database& database, const OtherMeter& meter) {
+  const std::string channel = meter.channel.name();
+  const std::string keys = to_text(Json(meter.channel.keys));
+  Query insert(database, R"(
+    INSERT INTO cached_reading_runs (phase_id, source, channel, first_ns, last_ns, channel_keys, weight_s, holds,
+      left_out, is_unsound)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?))");
+  for (const ReadingRun& run : meter.reading_runs) {
+    insert.run(run.phase_id, meter.channel.source, channel, run.reported.start, run.reported.end, keys,
+               run.weight ? std::optional(run.weight->count()) : std::nullopt, run.holds, run.left_out,
+               run.left_out != LeftOut::no && run.left_out != LeftOut::warm_up);
+  }
+}
+
+void cache_work(Database& database, std::int64_t campaign, const WorkResults& work) {
+  Query phase(database, R"(
+    INSERT INTO cached_phase_energy (phase_id, joules, readings_used, before_w, after_w)
+    VALUES (?, ?, ?, ?, ?))");
+  for (const PhaseEnergy& row : work.phases) {
+    phase.run(row.phase_id, row.joules, row.readings_used, row.before_w, row.after_w);
+  }
+  const auto columns_of = [](const std::optional<Mean>& mean) {
+    std::array<std::optional<double>, 3> columns;
+    if (mean && mean->interval) {
+      columns = {mean->value, mean->interval->low, mean->interval->high};
+    } else if (mean) {
+      columns[0] = mean->value;
+    }
+    return columns;
+  };
+  Query insert(database, R"(
+    INSERT INTO cached_task_figures (campaign_id, condition, figure, unit, value, low, high, ratio, ratio_low,
+      ratio_high, runs)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))");
+  for (const TaskRow& row : work.tasks) {
+    std::vector<TaskFigure> figures = row.figures;
+    if (row.failed_runs > 0) {
+      figures.push_back({"failed_runs", "runs", {static_cast<double>(row.failed_runs)}});
+    }
+    for (const TaskFigure& figure : figures) {
+      const auto mean = columns_of(figure.mean);
+      const auto ratio = columns_of(figure.ratio);
+      insert.run(campaign, row.task.condition, figure.name, figure.unit, mean[0], mean[1], mean[2], ratio[0],
+                 ratio[1], ratio[2], row.runs);
+    }
+  }
+}
+
+}  // namespace
+
+void cache_results(Database& database, const Results& results) {
+  const std::int64_t campaign = results.campaign.id;
+  const std::string& source = results.campaign.channel.source;
+  const std::string channel = results.campaign.channel.name();
+  for (const CampaignTable& table : campaign_tables(database)) {
+    if (table.name.starts_with("cached_")) {
+      Query(database, fmt::format("DELETE FROM {} {}", table.name, table.rows_of("main", "?"))).run(campaign);
+    }
+  }
+  Query(database, "INSERT INTO cached_analyses (campaign_id, analysis_version) VALUES (?, ?)")
+      .run(campaign, analysis_version);
+
+  std::vector<OtherMeter> meters = results.beside;
+  meters.push_back(
+      {results.campaign.channel, results.covers, results.phases, results.profile, results.reading_runs});
+  for (const OtherMeter& meter : meters) {
+    cache_power(database, campaign, meter);
+    cache_runs(database, meter);
+  }
+  cache_work(database, campaign, results.work);
+  Query verdict(database,
+                R"(
+    INSERT INTO cached_superposition (campaign_id, source, channel, condition, baseline, predicted_w, measured_w,
+      interaction_w, low_w, high_w, decision_low_w, decision_high_w, margin_w, verdict, trivial, causes, lost_work)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))");
+  for (const SuperpositionRow& row : results.superposition) {
+    const Json json = to_json(row);
+    verdict.run(campaign, source, channel, row.condition, row.baseline, row.predicted_w, row.measured_w,
+                row.interaction_w, low(row.interval), high(row.interval), low(row.decision_interval),
+                high(row.decision_interval), row.margin_w, row.verdict, row.trivial,
+                to_text(json.at("causes")), to_text(json.at("lost_work")));
+  }
+}
+
+void mark_results_stale(Database& database, std::int64_t campaign) {
+  Query(database, "DELETE FROM cached_analyses WHERE campaign_id = ?").run(campaign);
+}
+
+std::vector<Campaign> campaigns_with_stale_results(Database& database) {
+  Query is_current(database, "SELECT 1 FROM cached_analyses WHERE campaign_id = ? AND analysis_version = ?");
+  std::vector<Campaign> campaigns = load_campaigns(database);
+  std::erase_if(campaigns, [&](const Campaign& campaign) {
+    return !has_ended(campaign.status) || !campaign.has_figures() ||
+           is_current.with(campaign.id, analysis_version).only<bool>().has_value();
+  });
+  return campaigns;
+}
+
+}  // namespace wattbench

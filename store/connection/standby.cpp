@@ -1,0 +1,188 @@
+#include "store/connection/standby.hpp"
+
+#include <sqlite3.h>
+#include <unistd.h>
+
+#include "base/os/process_stat.hpp"
+#include "base/text/text.hpp"
+#include "domain/meter/reading.hpp"
+#include "store/connection/query.hpp"
+#include "store/readings/retention.hpp"
+#include "store/transfer/campaign_tables.hpp"
+
+namespace wattbench {
+namespace {
+
+constexpr Nanoseconds standby_retention = 24h;
+
+/// SQL that copies the rows of the original's table, named `x` in `rest`, over any earlier copies.
+std::string copy_sql(Database& copy, const std::string& table, const std::string& rest) {
+  const std::vector<std::string> columns = columns_of(copy, table);
+  return fmt::format("INSERT OR REPLACE INTO main.{0} ({1}) SELECT x.{2} FROM original.{0} x {3};", table,
+                     join(columns), join(columns, ", x."), rest);
+}
+
+/// `frame_ids` is a query.
+std::string copy_frames_sql(Database& copy, const std::string& frame_ids) {
+  std::string sql;
+  for (const char* table : {"frames", "samples", "left_out_samples"}) {
+    sql += copy_sql(copy, table, fmt::format("WHERE frame_id IN ({})", frame_ids));
+  }
+  return sql;
+}
+
+/// Everything but new frames. Its cost must not grow much with a campaign's length, so a phase is copied only
+/// while it changes. Results are left out, since they can be computed again.
+std::string structure_sql(Database& copy) {
+  std::string sql = fmt::format(R"(
+    DELETE FROM open_campaigns; DELETE FROM changed_phases;
+    INSERT INTO open_campaigns (campaign_id)
+    SELECT campaign_id FROM original.campaign_records WHERE status IN ('queued', 'running') AND NOT is_copy
+    UNION SELECT campaign_id FROM main.campaign_records WHERE status IN ('queued', 'running');
+
+    INSERT INTO changed_phases (phase_id)
+    SELECT x.phase_id FROM original.phase_records x LEFT JOIN main.phase_records p USING (phase_id)
+    WHERE x.campaign_id IN open_campaigns
+      AND (p.status IS NOT x.status OR x.phase_id >= (SELECT max(phase_id) FROM main.phase_records));
+
+    INSERT OR IGNORE INTO kept_recordings (recording_id)
+    SELECT recording_id FROM original.recordings WHERE pid = {} AND process_start_ticks = {}
+    UNION SELECT recording_id FROM original.campaign_recordings WHERE campaign_id IN open_campaigns;
+
+    DELETE FROM main.recording_gaps;)",
+                                getpid(), stat_of(getpid()).value().start_ticks);
+  // A resumed campaign has readings from before this copy was made.
+  sql += copy_frames_sql(copy, fmt::format(R"(
+    SELECT f.frame_id FROM original.campaign_recordings l CROSS JOIN original.frames f USING (recording_id)
+    WHERE l.campaign_id IN (SELECT campaign_id FROM open_campaigns EXCEPT SELECT campaign_id FROM main.campaign_records)
+      AND f.reported_ns BETWEEN l.from_ns - {0} AND l.until_ns + {0})",
+                                           MeterTiming{.on_change = true}.lookback().count()));
+  // Late frames are put back in time when their campaign ends.
+  sql += copy_sql(copy, "frames", R"(WHERE frame_id IN (
+    SELECT f.frame_id FROM original.campaign_records c CROSS JOIN original.campaign_recordings l USING (campaign_id)
+    CROSS JOIN original.frames f USING (recording_id)
+    WHERE c.campaign_id IN open_campaigns AND c.status NOT IN ('queued', 'running')
+      AND f.reported_ns BETWEEN l.from_ns AND l.until_ns AND f.delay_ns != 0))");
+  for (const char* table : {"recordings", "channels", "recording_gaps"}) {
+    sql += copy_sql(copy, table, "WHERE recording_id IN kept_recordings");
+  }
+  for (const char* table : {"clocks", "clock_anchors"}) {
+    sql += copy_sql(copy, table, R"(WHERE clock_id IN (SELECT clock_id FROM main.recordings
+      UNION SELECT clock_id FROM original.phase_records WHERE phase_id IN changed_phases))");
+  }
+  sql += copy_sql(copy, "timings",
+                  "WHERE campaign_id IS NULL AND channel_id IN (SELECT channel_id FROM main.channels)");
+  for (const CampaignTable& table : campaign_tables(copy)) {
+    if (!table.name.starts_with("cached_")) {
+      const bool is_of_phases = table.is_by_phase || table.name == "phase_records";
+      sql += copy_sql(
+          copy, table.name,
+          (is_of_phases ? "WHERE phase_id IN changed_phases" : "WHERE campaign_id IN open_campaigns") +
+              table.in_order());
+    }
+  }
+  // `map train` adds rows to a set between its campaigns.
+  for (const char* table : {"training_sets", "training_rows"}) {
+    sql += copy_sql(copy, table, R"(WHERE set_id IN (
+      SELECT set_id FROM original.training_sets WHERE file = ''
+        AND EXISTS (SELECT 1 FROM main.campaign_records WHERE kind = 'map')) ORDER BY rowid)");
+  }
+  return sql;
+}
+
+std::int64_t original_schema_version(Database& copy) {
+  return Query(copy, "PRAGMA original.schema_version").only<std::int64_t>().value_or(0);
+}
+
+std::int64_t original_last_frame(Database& copy) {
+  return Query(copy, "SELECT max(frame_id) FROM original.frames").only<std::int64_t>().value_or(0);
+}
+
+}  // namespace
+
+Standby::Standby(const std::filesystem::path& file) {
+  sqlite3_db_config(sql().getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+  // Rows are replaced in no particular order. The small cache keeps the copy on disk and out of memory.
+  sql().exec(R"(
+    PRAGMA foreign_keys = OFF; PRAGMA main.cache_size = 64;
+    CREATE TEMP TABLE open_campaigns (campaign_id INTEGER PRIMARY KEY);
+    CREATE TEMP TABLE changed_phases (phase_id INTEGER PRIMARY KEY);
+    CREATE TEMP TABLE kept_recordings (recording_id INTEGER PRIMARY KEY))");
+  copy_structure_ = structure_sql(copy_);
+  // The unary plus makes SQLite search by the frame's id.
+  copy_new_readings_ = copy_frames_sql(
+      copy_,
+      "SELECT frame_id FROM original.frames WHERE frame_id > {0} AND +recording_id IN kept_recordings");
+  turn_to(file);
+}
+
+void Standby::turn_to(const std::filesystem::path& file) {
+  original_.reset();
+  original_.emplace(copy_, "original", file);
+  schema_version_ = original_schema_version(copy_);
+  last_frame_id_ = original_last_frame(copy_);
+}
+
+bool Standby::was_original_restored() {
+  try {
+    // Restoring a backup changes the version of the schema, as adding a view does.
+    const std::int64_t version = original_schema_version(copy_);
+    if (version == schema_version_) {
+      return false;
+    }
+    if (Query(copy_, R"(
+      SELECT EXISTS (SELECT recording_id, uuid FROM main.recordings EXCEPT SELECT recording_id, uuid FROM original.recordings)
+        OR EXISTS (SELECT 1 FROM main.frames f WHERE frame_id = ? AND NOT EXISTS (
+          SELECT 1 FROM original.frames x WHERE x.frame_id = f.frame_id AND x.arrived_ns = f.arrived_ns)))")
+            .with(last_frame_id_)
+            .only<bool>() == true) {
+      return true;
+    }
+    schema_version_ = version;
+    return false;
+  } catch (const SQLite::Exception& error) {
+    // That is the code for a missing table.
+    return error.getErrorCode() == SQLITE_ERROR;
+  }
+}
+
+void Standby::update(Database::Changes changes) {
+  is_structure_stale_ |= changes == Database::Changes::any;
+  try {
+    std::int64_t last_frame_id = last_frame_id_;
+    // A deferred transaction takes no write lock on the original.
+    copy_.reading([&] {
+      if (was_original_restored()) {
+        return;
+      }
+      if (is_structure_stale_) {
+        sql().exec(copy_structure_);
+      }
+      sql().exec(fmt::format(fmt::runtime(copy_new_readings_), last_frame_id_));
+      last_frame_id = original_last_frame(copy_);
+      prune_if_due();
+    });
+    last_frame_id_ = last_frame_id;
+    is_structure_stale_ = false;
+  } catch (const SQLite::Exception&) {
+    // Recording must not depend on its second copy.
+    is_structure_stale_ = true;
+  }
+}
+
+void Standby::prune_if_due() {
+  const auto is_measuring = [&] {
+    return Query(copy_, "SELECT 1 FROM main.campaign_records WHERE status = 'running' AND kind != 'record'")
+        .only<bool>()
+        .has_value();
+  };
+  if (BootClock::now() - last_pruned_ < 1min) {
+    return;
+  }
+  last_pruned_ = BootClock::now();
+  for (bool has_more = !is_measuring(); has_more;) {
+    has_more = prune_some(copy_, standby_retention).has_more;
+  }
+}
+
+}  // namespace wattbench

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "store/connection/database.hpp"
+
+// Private to this folder.
+namespace wattbench {
+
+/// A second copy of what this process records, in a temporary file without a name. It is what can still be
+/// saved when the database is overwritten. It has the campaigns that have run since it was made, and the last
+/// 24 hours of other readings. Rows keep their ids, so work can go on in a copy of it.
+class Standby {
+ public:
+  explicit Standby(const std::filesystem::path& file);
+
+  /// Follows another file from now on, which must have the same rows.
+  void turn_to(const std::filesystem::path& file);
+  /// Copies what is new. If that fails, as for lack of space, the next call catches up.
+  void update(Database::Changes changes);
+  /// Whether the database has been restored through SQLite, from a backup that lacks the latest readings.
+  [[nodiscard]] bool was_original_restored();
+
+  [[nodiscard]] SQLite::Database& sql() { return copy_.sql(); }
+
+ private:
+  void prune_if_due();
+
+  Database copy_;
+  std::optional<Attachment> original_;
+  std::string copy_structure_;
+  /// `{0}` stands for the id of the last frame that has been copied.
+  std::string copy_new_readings_;
+  std::int64_t last_frame_id_ = 0;
+  std::int64_t schema_version_ = 0;
+  bool is_structure_stale_ = true;
+  Instant last_pruned_ = BootClock::now();
+};
+
+}  // namespace wattbench

@@ -1,0 +1,117 @@
+#include "store/readings/calibrations.hpp"
+
+#include "base/os/identity.hpp"
+#include "base/text/json.hpp"
+#include "store/connection/query.hpp"
+
+namespace wattbench {
+namespace {
+
+constexpr const char* select_references = R"(
+  SELECT p.source, key, true_w, printed, gain, zero_offset, curvature, curved_until, points, verifies_scale, given_gain,
+    started_utc_ns, campaign_id
+  FROM reference_points p JOIN campaign_records USING (campaign_id) )";
+
+/// Selects this host's own rows `p` whose channel had the identity ?1. The host is ?2.
+constexpr const char* of_identity = R"(
+  host = ?2 AND NOT is_copy AND EXISTS (
+    SELECT 1 FROM campaign_recordings l CROSS JOIN recordings r USING (recording_id) CROSS JOIN channels h USING (recording_id)
+    WHERE l.campaign_id = p.campaign_id AND r.source = p.source AND h.key = p.key AND h.identity = ?1 AND ?1 != ''))";
+
+constexpr const char* fit_columns = R"(
+  period_ns, window_ns, lag_ns, slack_ns, window_low_ns, window_high_ns, lag_low_ns, lag_high_ns, r_squared, noise_w,
+  rise_w, responds, is_used)";
+
+TimingFit take_fit(Query& row) {
+  TimingFit f;
+  row.into(f.period, f.window, f.lag, f.slack, f.window_range.low, f.window_range.high, f.lag_range.low,
+           f.lag_range.high, f.r_squared, f.noise_w, f.rise_w, f.responds, f.is_used);
+  return f;
+}
+
+DatedReference take_reference(Query& row) {
+  DatedReference dated;
+  Reference& r = dated.reference;
+  row.into(r.source, r.key, r.true_w, r.printed, r.scale.gain, r.scale.zero_offset, r.scale.curvature,
+           r.scale.curved_until, r.points, r.verifies_scale, r.given_gain, dated.taken, dated.campaign);
+  return dated;
+}
+
+}  // namespace
+
+void save_fits(Database& database, std::int64_t campaign, std::span<const ChannelFit> fits,
+               std::span<const Instant> switches) {
+  Json pattern = Json::array();
+  for (const Instant time : switches) {
+    pattern.push_back(time.time_since_epoch().count());
+  }
+  // A resumed campaign keeps the pattern that its fit came from.
+  Query insert(database, fmt::format(R"(
+    INSERT OR {} INTO timing_fits (campaign_id, source, key, period_ns, window_ns, lag_ns, slack_ns, window_low_ns,
+      window_high_ns, lag_low_ns, lag_high_ns, r_squared, noise_w, rise_w, responds, is_used, pattern)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
+                                     switches.empty() ? "IGNORE" : "REPLACE"));
+  for (const auto& [source, key, f] : fits) {
+    insert.run(campaign, source, key, f.period, f.window, f.lag, f.slack, f.window_range.low,
+               f.window_range.high, f.lag_range.low, f.lag_range.high, f.r_squared, f.noise_w, f.rise_w,
+               f.responds, f.is_used, to_text(pattern));
+  }
+}
+
+std::vector<ChannelFit> load_fits(Database& database, std::int64_t campaign) {
+  Query rows(database,
+             fmt::format("SELECT source, key, {} FROM timing_fits WHERE campaign_id = ? ORDER BY rowid",
+                         fit_columns));
+  std::vector<ChannelFit> fits;
+  for (rows.with(campaign); rows.next();) {
+    auto& [source, key, fit] = fits.emplace_back();
+    rows.into(source, key);
+    fit = take_fit(rows);
+  }
+  return fits;
+}
+
+std::optional<StoredFit> latest_fit(Database& database, const std::string& identity) {
+  Query row(database, fmt::format(R"(
+    SELECT {}, campaign_id, p.source = c.source AND p.key IN (SELECT value FROM json_each(channel_keys)),
+      json_array_length(channel_keys)
+    FROM timing_fits p JOIN campaign_records c USING (campaign_id)
+    WHERE pattern != '[]' AND {} AND EXISTS (
+      SELECT 1 FROM timing_fits other WHERE other.campaign_id = p.campaign_id AND other.source = p.source AND other.responds)
+    ORDER BY p.rowid DESC)",
+                                  fit_columns, of_identity));
+  if (!row.with(identity, this_clock().host).next()) {
+    return std::nullopt;
+  }
+  StoredFit stored{take_fit(row)};
+  row.into(stored.campaign, stored.was_chosen, stored.chosen_channels);
+  return stored;
+}
+
+void save_reference(Database& database, std::int64_t campaign, const Reference& reference) {
+  const Reference& r = reference;
+  Query(database, R"(
+    INSERT OR REPLACE INTO reference_points (campaign_id, source, key, true_w, printed, gain, zero_offset, curvature,
+      curved_until, points, verifies_scale, given_gain)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))")
+      .run(campaign, r.source, r.key, r.true_w, r.printed, r.scale.gain, r.scale.zero_offset,
+           r.scale.curvature, r.scale.curved_until, r.points, r.verifies_scale, r.given_gain);
+}
+
+std::optional<Reference> load_reference(Database& database, std::int64_t campaign) {
+  Query row(database, std::string(select_references) + "WHERE campaign_id = ?");
+  return row.with(campaign).next() ? std::optional(take_reference(row).reference) : std::nullopt;
+}
+
+std::vector<DatedReference> references_of(Database& database, const std::string& identity,
+                                          double given_gain) {
+  Query rows(database, fmt::format("{} WHERE {} AND given_gain = ?3 ORDER BY campaign_id DESC",
+                                   select_references, of_identity));
+  std::vector<DatedReference> references;
+  for (rows.with(identity, this_clock().host, given_gain); rows.next();) {
+    references.push_back(take_reference(rows));
+  }
+  return references;
+}
+
+}  // namespace wattbench

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+
+#include "domain/meter/reading.hpp"
+#include "store/readings/clocks.hpp"
+
+namespace wattbench {
+
+struct RecordingBegan {
+  std::string uuid;
+  std::string source;
+  Instant at;
+};
+
+/// The source has turned out to carry nodes, and this is the first of them.
+struct RecordingRenamed {
+  std::string source;
+  Instant at;
+};
+
+/// The position of a recording's source among those that the process was given, from 1. The nodes of one
+/// source share it. It is sent again whenever it may have changed.
+struct RecordingNumbered {
+  std::string uuid;
+  int number = 0;
+
+  bool operator==(const RecordingNumbered&) const = default;
+};
+
+/// Sent again, with the same start, when the gap ends or its reason becomes known.
+struct Gap {
+  Instant start;
+  std::optional<Instant> end;
+  std::string reason;
+};
+
+/// The readings that were missing have come after all.
+struct GapFilled {
+  Instant start;
+};
+
+struct TimingFound {
+  std::string key;
+  Instant from;
+  MeterTiming timing;
+};
+
+struct InputsRejected {
+  std::size_t total = 0;
+};
+
+struct RecordingEnded {
+  Instant at;
+};
+
+/// A recording begins before anything else happens to it, and a channel's traits come before its first
+/// sample.
+struct RecordingEvent {
+  /// The writer's own number for the recording.
+  std::size_t recording = 0;
+  std::variant<Frame, RecordingBegan, RecordingRenamed, RecordingNumbered, ChannelTraits, Gap, GapFilled,
+               TimingFound, InputsRejected, RecordingEnded, Anchor>
+      what;
+};
+
+/// Writes what this process records, on one clock.
+class RecordingLog {
+ public:
+  RecordingLog(Database& database, ClockName clock);
+  ~RecordingLog();
+
+  /// In one transaction. If that fails, the same events can be offered again.
+  void write(std::span<const RecordingEvent> events);
+
+ private:
+  class Writer;
+  std::unique_ptr<Writer> writer_;
+};
+
+}  // namespace wattbench

@@ -1,0 +1,147 @@
+#include "store/transfer/snapshot.hpp"
+
+#include <vector>
+
+#include "base/text/text.hpp"
+#include "store/readings/timing_row.hpp"
+#include "store/transfer/campaign_tables.hpp"
+
+namespace wattbench {
+namespace {
+
+/// The rows of a table, named `x`, that go into a snapshot.
+struct Selection {
+  std::string table;
+  std::string from_where;
+};
+
+/// Each table comes after those that it refers to.
+std::vector<Selection> selections(Database& database) {
+  const auto where = [](const std::string& table, const std::string& clause) {
+    return Selection{table, fmt::format("{} x {}", table, clause)};
+  };
+  const auto in_stretches = [](const std::string& table) {
+    return Selection{table, fmt::format(R"(stretches l CROSS JOIN frames f USING (recording_id)
+      CROSS JOIN {} x USING (frame_id) WHERE f.reported_ns BETWEEN l.from_ns AND l.until_ns)",
+                                        table)};
+  };
+  std::vector<Selection> all{
+      where("clocks", R"(WHERE clock_id IN (
+        SELECT clock_id FROM stretches CROSS JOIN recordings USING (recording_id)
+        UNION SELECT clock_id FROM chosen CROSS JOIN phase_records USING (campaign_id)))"),
+      where("clock_anchors", "WHERE clock_id IN (SELECT clock_id FROM snapshot.clocks)"),
+      where("recordings", "WHERE recording_id IN (SELECT recording_id FROM stretches)"),
+      where("channels", "WHERE recording_id IN (SELECT recording_id FROM stretches)"),
+      where("timings", R"(WHERE campaign_id IS NULL AND channel_id IN (
+        SELECT channel_id FROM stretches CROSS JOIN channels USING (recording_id)))"),
+      {"recording_gaps", R"(stretches l CROSS JOIN recording_gaps x USING (recording_id)
+        WHERE x.start_ns <= l.until_ns AND coalesce(x.end_ns, l.from_ns) >= l.from_ns)"},
+      {"frames", R"(stretches l CROSS JOIN frames x USING (recording_id)
+        WHERE x.reported_ns BETWEEN l.from_ns AND l.until_ns)"},
+      in_stretches("samples"),
+      in_stretches("left_out_samples"),
+      where("training_sets", "WHERE set_id IN chosen_sets"),
+      where("training_rows", "WHERE set_id IN chosen_sets ORDER BY rowid"),
+      where("training_models", "WHERE set_id IN chosen_sets")};
+  for (const CampaignTable& table : campaign_tables(database, "snapshot")) {
+    all.push_back(where(table.name, table.rows_of("", "SELECT campaign_id FROM chosen") + table.in_order()));
+  }
+  return all;
+}
+
+/// A row that an earlier snapshot put there is brought up to date.
+void copy_selection(Database& database, const Selection& selection) {
+  const std::vector<std::string> columns = columns_of(database, selection.table, "snapshot");
+  std::vector<std::string> changeable;
+  Query names(database, "SELECT name FROM pragma_table_info(?, 'snapshot') WHERE pk = 0");
+  for (names.with(selection.table); names.next();) {
+    changeable.push_back(names.take<std::string>());
+  }
+  const std::string update =
+      fmt::format("UPDATE SET ({}) = (excluded.{})", join(changeable), join(changeable, ", excluded."));
+  database.sql().exec(fmt::format("INSERT INTO snapshot.{} ({}) SELECT x.{} FROM {} ON CONFLICT DO {}",
+                                  selection.table, join(columns), join(columns, ", x."), selection.from_where,
+                                  changeable.empty() ? "NOTHING" : update));
+}
+
+/// An analysis reads a little beyond a campaign's ends: minutes, for a meter that reports only on change.
+void choose_stretches(Database& database) {
+  Query stretches(database, R"(
+    SELECT campaign_id, recording_id, from_ns, until_ns FROM chosen CROSS JOIN campaign_recordings USING (campaign_id))");
+  Query timings(database, fmt::format(R"(
+    SELECT {} FROM channels JOIN timings USING (channel_id)
+    WHERE recording_id = ?2 AND (campaign_id = ?1 OR campaign_id IS NULL))",
+                                      timing_columns));
+  Query insert(database, "INSERT INTO stretches (recording_id, from_ns, until_ns) VALUES (?, ?, ?)");
+  while (stretches.next()) {
+    std::int64_t campaign = 0;
+    std::int64_t recording = 0;
+    Instant from;
+    std::optional<Instant> until;
+    stretches.into(campaign, recording, from, until);
+    Nanoseconds before{};
+    Nanoseconds after{};
+    for (timings.with(campaign, recording); timings.next();) {
+      const MeterTiming timing = take_timing(timings);
+      before = std::max(before, timing.lookback() + std::chrono::abs(timing.lag));
+      after = std::max(after, timing.lag);
+    }
+    insert.run(recording, from - before, until ? *until + after : end_of_time);
+  }
+}
+
+/// The source's own connection does the copying, so the snapshot gets the rows as that connection sees them.
+void write_chosen(Database& database, const std::filesystem::path& file,
+                  const std::function<void()>& choose) {
+  {
+    const Database made(file, Database::Access::scratch);
+  }
+  const Attachment attachment(database, "snapshot", file);
+  database.sql().exec(R"(
+    PRAGMA snapshot.journal_mode = OFF; PRAGMA snapshot.synchronous = OFF;
+    DROP TABLE IF EXISTS temp.chosen; CREATE TEMP TABLE chosen (campaign_id INTEGER PRIMARY KEY);
+    DROP TABLE IF EXISTS temp.chosen_sets; CREATE TEMP TABLE chosen_sets (set_id INTEGER PRIMARY KEY);
+    DROP TABLE IF EXISTS temp.stretches; CREATE TEMP TABLE stretches (recording_id INTEGER, from_ns INTEGER, until_ns INTEGER))");
+  // A deferred transaction: it locks only the file that it writes, so recording goes on.
+  database.reading([&] {
+    choose();
+    for (const Selection& selection : selections(database)) {
+      copy_selection(database, selection);
+    }
+    // What goes on in the original does not go on here.
+    database.sql().exec(R"(
+      UPDATE snapshot.campaign_records SET is_copy = 1 WHERE campaign_id IN chosen AND status IN ('queued', 'running');
+      UPDATE snapshot.recordings AS r SET pid = NULL, process_start_ticks = NULL, ended_ns = coalesce(ended_ns,
+        (SELECT max(reported_ns) FROM snapshot.frames f WHERE f.recording_id = r.recording_id), started_ns)
+      WHERE recording_id IN (SELECT recording_id FROM stretches))");
+  });
+}
+
+}  // namespace
+
+void write_snapshot(Database& database, std::span<const std::int64_t> campaigns,
+                    const std::filesystem::path& file) {
+  write_chosen(database, file, [&] {
+    Query choose(database, "INSERT OR IGNORE INTO chosen (campaign_id) VALUES (?)");
+    for (const std::int64_t campaign : campaigns) {
+      choose.run(campaign);
+    }
+    choose_stretches(database);
+    database.sql().exec(R"(
+      INSERT INTO chosen_sets (set_id) SELECT DISTINCT set_id FROM training_rows
+      WHERE campaign_uuid IN (SELECT uuid FROM chosen CROSS JOIN campaign_records USING (campaign_id)))");
+  });
+}
+
+void write_whole_snapshot(Database& database, const std::filesystem::path& file) {
+  write_chosen(database, file, [&] {
+    database.sql().exec(R"(
+      INSERT INTO chosen (campaign_id) SELECT campaign_id FROM campaign_records;
+      INSERT INTO chosen_sets (set_id) SELECT set_id FROM training_sets)");
+    Query(database,
+          "INSERT INTO stretches (recording_id, from_ns, until_ns) SELECT recording_id, ?, ? FROM recordings")
+        .run(Instant::min(), Instant::max());
+  });
+}
+
+}  // namespace wattbench

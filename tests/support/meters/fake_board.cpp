@@ -1,0 +1,77 @@
+#include "tests/support/meters/fake_board.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/os/wait.hpp"
+#include "base/text/quantity.hpp"
+
+namespace wattbench::test {
+
+FakeBoard::FakeBoard(const std::filesystem::path& link, BoardBehaviour behaviour)
+    : port_(link),
+      behaviour_(std::move(behaviour)),
+      period_(behaviour_.saved_period),
+      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+std::string FakeBoard::received() const {
+  const std::lock_guard lock(mutex_);
+  return received_;
+}
+
+void FakeBoard::run(const std::stop_token& stop) {
+  while (!port_.is_raw() && rest_for(10ms, stop)) {
+  }
+  // A real board takes a while to boot, during which the reader drops what was waiting.
+  rest_for(300ms, stop);
+  std::string command;
+  int count = 0;
+  for (Instant began = BootClock::now(); rest_for(10ms, stop);) {
+    if (is_reset_due_.exchange(false)) {
+      period_ = behaviour_.saved_period;
+      began = BootClock::now();
+      count = behaviour_.banner.empty() ? 40 : 0;
+      print(behaviour_.banner);
+      if (!behaviour_.banner.empty() && behaviour_.banner_states_period) {
+        print(fmt::format("datalog = {:.2f}\r\n", to_seconds(period_)));
+      }
+    }
+    for (const char byte : port_.received()) {
+      byte == '\n' ? obey(std::exchange(command, "")) : command.push_back(byte);
+      const std::lock_guard lock(mutex_);
+      received_ += byte;
+    }
+    const Nanoseconds spacing = std::max(period_.load(), behaviour_.report_time);
+    if (const Instant now = BootClock::now(); now >= began + spacing) {
+      // Like a real board's clock, this one does not drift when the machine is busy.
+      began = now < began + 2 * spacing ? began + spacing : now;
+      ++count;
+      print((behaviour_.report ? behaviour_.report(count)
+                               : fmt::format("MSG:{},{}", count, behaviour_.keys_after_count)) +
+            "\r\n");
+    }
+  }
+}
+
+void FakeBoard::obey(const std::string& command) {
+  if (command == "l") {
+    print(fmt::format("{}\r\ndatalog = {:.2f}\r\n", behaviour_.listing, to_seconds(period_)));
+  } else if (const auto seconds = command.starts_with(behaviour_.period_command)
+                                      ? to_number(command.substr(1))
+                                      : std::nullopt) {
+    print(fmt::format("{} {:.2f}\r\n",
+                      behaviour_.period_command == 'p' ? "logging period:" : "datalog =", *seconds));
+    period_ = behaviour_.follows_requests ? from_seconds(*seconds) : period_.load();
+  }
+}
+
+void FakeBoard::print(std::string text) const {
+  if (!port_.is_at(behaviour_.baud)) {
+    std::ranges::transform(text, text.begin(),
+                           [](char byte) { return static_cast<char>((byte * 37) | 0x80); });
+  }
+  port_.send(text, 50ms);
+}
+
+}  // namespace wattbench::test

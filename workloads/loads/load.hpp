@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+#include "domain/campaign/phase.hpp"
+
+namespace wattbench {
+
+/// A prepared load, for one phase. Destroying it kills whatever it still runs. Every step throws Failure
+/// if the load cannot work or has died.
+class Load {
+ public:
+  virtual ~Load() = default;
+
+  /// Returns once it is working.
+  virtual void start() = 0;
+  /// Freezes it, or lets it go on. Only our own kernels can, and only flat out does one not then catch up.
+  virtual void pause(bool /*is_paused*/) { throw std::logic_error("this load cannot pause"); }
+  /// Returns at once, so that the loads of a phase stop together.
+  virtual void request_stop() = 0;
+  /// Fills in what was done: rate, work and times.
+  virtual LoadReport finish() = 0;
+};
+
+/// Where a runner gets its loads from.
+class LoadLauncher {
+ public:
+  virtual ~LoadLauncher() = default;
+
+  /// The same seed gives the same pacing.
+  virtual std::unique_ptr<Load> prepare(const std::string& load, std::uint32_t seed,
+                                        Nanoseconds duration) = 0;
+};
+
+}  // namespace wattbench

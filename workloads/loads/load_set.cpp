@@ -1,0 +1,166 @@
+#include "workloads/loads/load_set.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+#include <tuple>
+
+#include "base/os/child_process.hpp"
+#include "base/text/error.hpp"
+#include "base/text/text.hpp"
+
+namespace wattbench {
+namespace {
+
+/// Past this share of the cores or of a device, loads queue behind one another.
+constexpr double saturation_share = 0.9;
+
+std::optional<double> share_of(const LoadSize& size) {
+  if (!size.rate) {
+    return 1;
+  }
+  return size.maximum ? std::optional(*size.rate / *size.maximum) : std::nullopt;
+}
+
+/// Adds what was asked to the load's account of what it did.
+class AskedLoad final : public Load {
+ public:
+  AskedLoad(std::unique_ptr<Load> load, std::string name, RateUnit unit, const LoadSize& size)
+      : load_(std::move(load)), name_(std::move(name)), unit_(unit), size_(size) {}
+
+  void start() override { load_->start(); }
+  void pause(bool is_paused) override { load_->pause(is_paused); }
+  void request_stop() override { load_->request_stop(); }
+  LoadReport finish() override {
+    LoadReport report = load_->finish();
+    report.load = name_;
+    report.rate_unit = symbol_of(unit_);
+    report.asked_rate = size_.rate;
+    report.asked_share = share_of(size_);
+    return report;
+  }
+
+ private:
+  std::unique_ptr<Load> load_;
+  std::string name_;
+  RateUnit unit_;
+  LoadSize size_;
+};
+
+}  // namespace
+
+LoadSet::LoadSet(const std::vector<std::string>& loads, const Site& site,
+                 const std::map<std::string, std::string>& origins) {
+  std::map<std::tuple<std::string, std::string, std::string>, std::shared_ptr<LoadDriver>> drivers;
+  for (const std::string& load : loads) {
+    try {
+      const auto [driver, level] = resolve_load(load, site);
+      const DriverFacts& facts = driver->facts();
+      const auto shared =
+          drivers.try_emplace({facts.program.string(), facts.device, facts.work}, driver).first;
+      loads_.emplace(load, ResolvedLoad{shared->second, level});
+    } catch (const InputError& error) {
+      throw InputError("{}: {}: {}", origins.contains(load) ? origins.at(load) : "load", quote(load),
+                       error.what());
+    }
+  }
+}
+
+void LoadSet::size(const std::map<std::string, LoadSize>& known, const std::stop_token& stop) {
+  for (auto& [name, load] : loads_) {
+    try {
+      sizes_[name] = known.contains(name) ? known.at(name) : load.driver->size(load.level, stop);
+    } catch (const Failure& error) {
+      throw Failure("load {}: {}", quote(name), error.what());
+    }
+  }
+}
+
+bool LoadSet::fit_together(const std::vector<std::string>& loads) const {
+  double cpu_share = 0;
+  std::map<std::string, std::vector<double>> device_shares;
+  for (const std::string& load : loads) {
+    cpu_share += sizes_.at(load).cpu_share;
+    device_shares[loads_.at(load).driver->facts().device].push_back(share_of(sizes_.at(load)).value_or(0));
+  }
+  return cpu_share <= saturation_share && std::ranges::all_of(device_shares, [](const auto& device) {
+           const std::vector<double>& shares = device.second;
+           return shares.size() == 1 ||
+                  std::accumulate(shares.begin(), shares.end(), 0.0) <= saturation_share;
+         });
+}
+
+double LoadSet::setup_bytes() const {
+  double bytes = 0;
+  std::set<const LoadDriver*> counted;
+  for (const auto& [name, load] : loads_) {
+    if (counted.insert(load.driver.get()).second) {
+      bytes += load.driver->facts().scratch_bytes + (writes(name) ? load.driver->trial_work() : 0);
+    }
+  }
+  return bytes;
+}
+
+bool LoadSet::writes(const std::string& load) const { return loads_.at(load).driver->facts().writes; }
+
+double LoadSet::write_rate(const std::string& load) const {
+  if (!writes(load)) {
+    return 0;
+  }
+  const auto size = sizes_.find(load);
+  if (size == sizes_.end()) {
+    return loads_.at(load).level.rate.value_or(0);
+  }
+  return size->second.rate ? *size->second.rate : *size->second.maximum;
+}
+
+std::string LoadSet::describe(const std::string& load) const {
+  const LoadSize& size = sizes_.at(load);
+  const RateUnit unit = loads_.at(load).driver->facts().unit;
+  if (unit == RateUnit::percent_busy) {
+    return fmt::format("{} of all cores' time", format_rate({*size.rate, unit}));
+  }
+  if (!size.rate) {
+    return fmt::format("flat out, about {}", format_rate({*size.maximum, unit}));
+  }
+  return format_rate({*size.rate, unit}) +
+         (size.maximum
+              ? fmt::format(" ({:.3g} % of {})", 100 * *share_of(size), format_rate({*size.maximum, unit}))
+              : "");
+}
+
+std::vector<std::string> LoadSet::caveats() const {
+  std::vector<std::string> caveats;
+  for (const auto& [name, load] : loads_) {
+    const LoadSize size = sizes_.contains(name) ? sizes_.at(name) : LoadSize{};
+    if (const std::string caveat = load.driver->caveat_at(size); !caveat.empty()) {
+      caveats.push_back(fmt::format("{} {}.", name, caveat));
+    }
+  }
+  return caveats;
+}
+
+std::map<std::string, std::string> LoadSet::tool_versions() const {
+  std::map<std::string, std::string> versions;
+  for (const auto& [name, load] : loads_) {
+    const std::filesystem::path& program = load.driver->facts().program;
+    if (std::string& version = versions[program.filename()]; version.empty()) {
+      version = split(output_of(program, {"--version"}), '\n').front();
+    }
+  }
+  return versions;
+}
+
+void LoadSet::set_waiting(std::stop_token stop, std::function<void(bool)> on_wait) {
+  drive_.stop = std::move(stop);
+  drive_.on_wait = std::move(on_wait);
+}
+
+std::unique_ptr<Load> LoadSet::prepare(const std::string& load, std::uint32_t seed, Nanoseconds duration) {
+  LoadDriver& driver = *loads_.at(load).driver;
+  const LoadSize& size = sizes_.at(load);
+  return std::make_unique<AskedLoad>(driver.prepare({size, seed, duration, drive_.stop, drive_.on_wait}),
+                                     load, driver.facts().unit, size);
+}
+
+}  // namespace wattbench

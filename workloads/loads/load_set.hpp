@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "workloads/loads/catalogue.hpp"
+
+namespace wattbench {
+
+/// The loads of one campaign, each at the absolute level that it keeps throughout.
+class LoadSet final : public LoadLauncher {
+ public:
+  /// Checks every load, and starts none. An error about a load starts with its entry in `origins`.
+  LoadSet(const std::vector<std::string>& loads, const Site& site,
+          const std::map<std::string, std::string>& origins = {});
+
+  /// Finds each load's level by trials. A load in `known` keeps the size it has there.
+  void size(const std::map<std::string, LoadSize>& known, const std::stop_token& stop);
+  [[nodiscard]] const std::map<std::string, LoadSize>& sizes() const { return sizes_; }
+
+  /// Whether these sized loads, run together, leave the cores and each device below saturation.
+  [[nodiscard]] bool fit_together(const std::vector<std::string>& loads) const;
+
+  /// Scratch files, and trials so far.
+  [[nodiscard]] double setup_bytes() const;
+  /// What a load writes each second, as far as is known yet.
+  [[nodiscard]] double write_rate(const std::string& load) const;
+  [[nodiscard]] bool writes(const std::string& load) const;
+
+  /// "2.5 GB/s (20 % of 12.5 GB/s)"
+  [[nodiscard]] std::string describe(const std::string& load) const;
+  [[nodiscard]] std::vector<std::string> caveats() const;
+  [[nodiscard]] std::map<std::string, std::string> tool_versions() const;
+
+  /// For the loads that wait in `prepare` for their turn at a peer. See Drive.
+  void set_waiting(std::stop_token stop, std::function<void(bool)> on_wait);
+
+  std::unique_ptr<Load> prepare(const std::string& load, std::uint32_t seed, Nanoseconds duration) override;
+
+ private:
+  /// The levels of one load share a driver, and with it one maximum and one scratch file.
+  std::map<std::string, ResolvedLoad> loads_;
+  std::map<std::string, LoadSize> sizes_;
+  /// What every load's drive has in common.
+  Drive drive_;
+};
+
+}  // namespace wattbench

@@ -1,0 +1,126 @@
+#include "workloads/peer/network_link.hpp"
+
+#include <ifaddrs.h>
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <memory>
+
+#include "base/os/sysfs.hpp"
+#include "base/text/error.hpp"
+
+namespace wattbench {
+namespace {
+
+using AddressList = std::unique_ptr<addrinfo, decltype(&freeaddrinfo)>;
+
+AddressList resolve(const Endpoint& endpoint) {
+  const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  const int error = getaddrinfo(endpoint.host.c_str(), std::to_string(endpoint.port).c_str(), &hints, &found);
+  return {error == 0 ? found : nullptr, freeaddrinfo};
+}
+
+/// Empty for any family but IPv4 and IPv6.
+std::string text_of(const sockaddr* address) {
+  std::array<char, NI_MAXHOST> name{};
+  if (address != nullptr && (address->sa_family == AF_INET || address->sa_family == AF_INET6)) {
+    getnameinfo(address, address->sa_family == AF_INET ? sizeof(sockaddr_in) : sizeof(sockaddr_in6),
+                name.data(), name.size(), nullptr, 0, NI_NUMERICHOST);
+  }
+  constexpr std::string_view mapped_ipv4 = "::ffff:";
+  const std::string text = name.data();
+  return text.substr(text.starts_with(mapped_ipv4) ? mapped_ipv4.size() : 0);
+}
+
+std::map<std::string, std::string> interfaces_by_address() {
+  ifaddrs* first = nullptr;
+  if (getifaddrs(&first) != 0) {
+    throw Failure("cannot list the network interfaces: {}", errno_text());
+  }
+  const std::unique_ptr<ifaddrs, decltype(&freeifaddrs)> owner(first, freeifaddrs);
+  std::map<std::string, std::string> interfaces;
+  for (const ifaddrs* entry = first; entry != nullptr; entry = entry->ifa_next) {
+    interfaces[text_of(entry->ifa_addr)] = entry->ifa_name;
+  }
+  interfaces.erase("");
+  return interfaces;
+}
+
+/// A connection to the unspecified address goes to loopback.
+bool is_loopback(const std::string& address) {
+  return Endpoint{address}.is_loopback() || address == "0.0.0.0" || address == "::";
+}
+
+}  // namespace
+
+std::vector<std::string> addresses_of(const std::string& host) {
+  std::vector<std::string> addresses;
+  const AddressList found = resolve({host});
+  for (const addrinfo* entry = found.get(); entry != nullptr; entry = entry->ai_next) {
+    addresses.push_back(text_of(entry->ai_addr));
+  }
+  return addresses;
+}
+
+std::vector<std::string> own_addresses() {
+  std::vector<std::string> addresses;
+  for (const auto& [address, interface] : interfaces_by_address()) {
+    if (!is_loopback(address)) {
+      addresses.push_back(address);
+    }
+  }
+  return addresses;
+}
+
+bool is_this_machine(const std::string& host) {
+  return std::ranges::any_of(addresses_of(host), [own = interfaces_by_address()](const std::string& address) {
+    return is_loopback(address) || own.contains(address);
+  });
+}
+
+FileDescriptor connect_over_tcp(const Endpoint& endpoint) {
+  std::string reason = "its name is not known";
+  const AddressList found = resolve(endpoint);
+  for (const addrinfo* entry = found.get(); entry != nullptr; entry = entry->ai_next) {
+    FileDescriptor socket(::socket(entry->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    const timeval patience{.tv_sec = 3};
+    setsockopt(socket.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    if (connect(socket.get(), entry->ai_addr, entry->ai_addrlen) == 0) {
+      return socket;
+    }
+    reason = errno_text(errno == EINPROGRESS ? ETIMEDOUT : errno);
+  }
+  throw Failure("{}", reason);
+}
+
+void watch_for_loss(const FileDescriptor& socket) {
+  const auto set = [&](int level, int option, int value) {
+    setsockopt(socket.get(), level, option, &value, sizeof value);
+  };
+  set(SOL_SOCKET, SO_KEEPALIVE, 1);
+  set(IPPROTO_TCP, TCP_KEEPIDLE, 10);
+  set(IPPROTO_TCP, TCP_KEEPINTVL, 5);
+  // This also covers data that goes unacknowledged, during which no probe is sent.
+  set(IPPROTO_TCP, TCP_USER_TIMEOUT, 30'000);
+}
+
+std::string address_of(const FileDescriptor& socket) {
+  sockaddr_storage address{};
+  socklen_t size = sizeof address;
+  auto* generic = reinterpret_cast<sockaddr*>(&address);
+  getsockname(socket.get(), generic, &size);
+  return text_of(generic);
+}
+
+std::optional<double> link_bits_per_s(const std::string& address) {
+  const double megabits_per_s =
+      number_in(sysfs_root() / "class/net" / interfaces_by_address()[address] / "speed").value_or(0);
+  return megabits_per_s > 0 ? std::optional(1e6 * megabits_per_s) : std::nullopt;
+}
+
+}  // namespace wattbench

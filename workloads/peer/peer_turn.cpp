@@ -1,0 +1,116 @@
+#include "workloads/peer/peer_turn.hpp"
+
+#include <poll.h>
+#include <sys/socket.h>
+
+#include "base/os/wait.hpp"
+#include "base/text/json.hpp"
+#include "workloads/peer/network_link.hpp"
+#include "workloads/peer/peer_protocol.hpp"
+
+namespace wattbench {
+namespace {
+
+constexpr Nanoseconds answer_patience = 15s;
+/// Whoever follows the campaign from afar takes a long silence for a lost connection.
+constexpr Nanoseconds reminder_interval = 30s;
+constexpr std::size_t longest_answer_bytes = 4096;
+
+/// An iperf3 server stops listening for a moment after each client, and a peer's unit may be restarting.
+FileDescriptor connect_patiently(const Endpoint& peer, const std::stop_token& stop) {
+  for (const Instant deadline = BootClock::now() + 4s;; sleep_for(250ms, stop)) {
+    try {
+      return connect_over_tcp(peer);
+    } catch (const Failure& failure) {
+      if (BootClock::now() > deadline) {
+        throw unusable_peer(peer, failure.what());
+      }
+    }
+  }
+}
+
+std::optional<double> number_at(const Json& answer, const char* key) {
+  return answer.contains(key) && answer[key].is_number() ? std::optional(answer[key].get<double>())
+                                                         : std::nullopt;
+}
+
+}  // namespace
+
+Failure unusable_peer(const Endpoint& peer, std::string_view reason) {
+  return Failure(
+      "cannot use the peer {}: {}. Start `wattbench peer` there; `iperf3 -s` will do if nothing else uses it",
+      peer.text(), reason);
+}
+
+PeerTurn::PeerTurn(Endpoint peer, const Drive& drive)
+    : peer_(std::move(peer)), path_{peer_}, socket_(connect_patiently(peer_, drive.stop)) {
+  watch_for_loss(socket_);
+  path_.own_link_bits_per_s = link_bits_per_s(address_of(socket_));
+  std::string request = fmt::format("{}{}", peer_protocol::greeting,
+                                    std::chrono::ceil<std::chrono::seconds>(drive.duration).count());
+  request.resize(peer_protocol::request_bytes, ' ');
+  send(socket_.get(), request.data(), request.size(), MSG_NOSIGNAL);
+  const auto answer = hear(answer_patience, drive.stop);
+  if (!answer) {
+    throw unusable_peer(peer_, "it does not answer");
+  }
+  if (answer->starts_with('{')) {
+    await_turn(*answer, drive);
+  } else {
+    socket_ = {};
+  }
+}
+
+void PeerTurn::await_turn(std::string answer, const Drive& drive) {
+  if (Json::parse(answer, nullptr, false).contains("waiting")) {
+    std::optional<std::string> next;
+    while (!next) {
+      drive.on_wait(true);
+      next = hear(reminder_interval, drive.stop);
+    }
+    drive.on_wait(false);
+    answer = *next;
+  }
+  const Json turn = Json::parse(answer, nullptr, false);
+  if (turn.contains("refused")) {
+    throw Failure("the peer {} refuses: {}", peer_.text(),
+                  turn["refused"].is_string() ? turn["refused"].get<std::string>() : "");
+  }
+  const double port = number_at(turn, "port").value_or(0);
+  if (port < 1 || port > UINT16_MAX) {
+    throw unusable_peer(peer_, "something else listens there");
+  }
+  path_.server.port = static_cast<std::uint16_t>(port);
+  path_.peer_link_bits_per_s = number_at(turn, "link_bits_per_s");
+}
+
+std::optional<Seconds> PeerTurn::end() {
+  if (is_plain()) {
+    return std::nullopt;
+  }
+  shutdown(socket_.get(), SHUT_WR);
+  const auto cpu_s = number_at(Json::parse(hear(answer_patience, {}).value_or(""), nullptr, false), "cpu_s");
+  return cpu_s ? std::optional(Seconds(*cpu_s)) : std::nullopt;
+}
+
+std::optional<std::string> PeerTurn::hear(Nanoseconds patience, const std::stop_token& stop) {
+  const std::stop_callback on_stop(stop, [this] { shutdown(socket_.get(), SHUT_RDWR); });
+  while (heard_.empty() || (heard_.front() == '{' && heard_.back() != '\n')) {
+    pollfd watched{.fd = socket_.get(), .events = POLLIN};
+    if (TEMP_FAILURE_RETRY(poll(&watched, 1, static_cast<int>(patience / 1ms))) == 0) {
+      return std::nullopt;
+    }
+    char letter = 0;
+    const bool has_come = read(socket_.get(), &letter, 1) == 1;
+    if (stop.stop_requested()) {
+      throw Stopped();
+    }
+    if (!has_come || heard_.size() > longest_answer_bytes) {
+      throw unusable_peer(peer_, "the connection was lost");
+    }
+    heard_ += letter;
+  }
+  return std::exchange(heard_, {});
+}
+
+}  // namespace wattbench

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "base/text/error.hpp"
+#include "domain/campaign/phase.hpp"
+#include "domain/results/work_results.hpp"
+
+namespace wattbench {
+
+/// The task itself went wrong, so running its phase again would prove nothing.
+class TaskFailure : public Failure {
+ public:
+  using Failure::Failure;
+};
+
+/// A program that runs to its end, as the calling user.
+struct Task {
+  TaskName name;
+  std::filesystem::path program;
+  std::vector<std::string> arguments;
+  /// Added to its environment.
+  std::map<std::string, std::string> variables;
+  /// A shell command that runs before each execution, unmeasured.
+  std::string prepare;
+  bool ignores_exit_status = false;
+  bool shows_output = false;
+  /// False for one that wakes all that the task before it can have left awake.
+  bool needs_rest = true;
+  /// Takes metrics from its standard output, which is otherwise thrown away. It may throw TaskFailure.
+  std::function<std::vector<Metric>(const std::string&)> read_output;
+  /// Adds to its metrics after each execution that succeeds. It may throw TaskFailure.
+  std::function<std::vector<Metric>()> more_metrics;
+  /// Stands in for the program, where starting one for each run would take longer than the work. It marks no
+  /// region, and may throw TaskFailure or Stopped.
+  std::function<std::vector<Metric>(const std::stop_token&)> perform;
+};
+
+inline Task shell_task(const std::string& command) {
+  return {.program = "/bin/sh", .arguments = {"-c", "--", command}};
+}
+
+}  // namespace wattbench
