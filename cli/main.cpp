@@ -3,8 +3,9 @@
 
 #include "base/config/program.hpp"
 #include "base/text/text.hpp"
-#include "cli/options/command.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
+#include "opencl/commands.hpp"
 #include "report/terminal/terminal.hpp"
 
 namespace wattbench {
@@ -30,10 +31,10 @@ std::string unguarded(const std::string& text) {
 /// Beside the names, which take 30 of the 80 columns.
 std::string help_column(const std::string& text) { return join(wrap(text, 50), "\n"); }
 
-void add_option(CLI::App& app, const Option& option, Arguments& arguments) {
+void add_option(CLI::App& app, const Option& option, Typed& typed) {
   if (option.value.empty() && !option.is_positional()) {
     app.add_flag_callback(
-        "--" + option.name, [&arguments, option] { arguments.add(option.name, "true"); },
+        "--" + option.name, [&typed, option] { typed.emplace_back(option, "true"); },
         help_column(option.help));
     return;
   }
@@ -41,7 +42,7 @@ void add_option(CLI::App& app, const Option& option, Arguments& arguments) {
   const std::string dashes = (letters.contains(option.name) ? letters.at(option.name) : "") + "--";
   app.add_option(option.is_positional() ? option.name : dashes + option.name, CLI::callback_t{},
                  help_column(option.help))
-      ->each([&arguments, option](const std::string& value) { arguments.add(option.name, unguarded(value)); })
+      ->each([&typed, option](const std::string& value) { typed.emplace_back(option, unguarded(value)); })
       ->type_name(option.value)
       ->expected(1,
                  option.is_positional() && option.is_repeatable ? CLI::detail::expected_max_vector_size : 1)
@@ -50,42 +51,42 @@ void add_option(CLI::App& app, const Option& option, Arguments& arguments) {
                                                  : CLI::MultiOptionPolicy::Throw);
 }
 
-void add_commands(CLI::App& app, const std::vector<Command>& commands, Arguments& arguments) {
+void add_commands(CLI::App& app, const std::vector<Command>& commands, Typed& typed) {
   app.require_subcommand(0, 1);
   for (const Command& command : commands) {
     CLI::App& parser = *app.add_subcommand(command.name, help_column(command.summary))
                             ->footer("Example:\n  " + command.example);
     for (const Option& option : command.options) {
-      add_option(parser, option, arguments);
+      add_option(parser, option, typed);
     }
-    add_commands(parser, command.subcommands, arguments);
+    add_commands(parser, command.subcommands, typed);
   }
 }
 
 /// The parser would take "++" for its own, so it never sees the words after "--".
-void add_last_words(const Command& command, Words words, Arguments& arguments) {
+void add_last_words(const Command& command, Words words, Typed& typed) {
   for (const char* word : words) {
     const auto option = std::ranges::find_if(command.options, [&](const Option& one) {
-      return one.is_positional() && (one.is_repeatable || !arguments.has(one.name));
+      const auto is_it = [&](const auto& each) { return each.first.name == one.name; };
+      return one.is_positional() && (one.is_repeatable || std::ranges::none_of(typed, is_it));
     });
     if (option == command.options.end()) {
       throw InputError("{} has no place for {}", command.name, quote(word));
     }
-    arguments.add(option->name, word);
+    typed.emplace_back(*option, word);
   }
 }
 
-int run_chosen(const CLI::App& app, const std::vector<Command>& commands, Words last_words,
-               Arguments& arguments) {
+int run_chosen(const CLI::App& app, const std::vector<Command>& commands, Words last_words, Typed& typed) {
   for (const Command& command : commands) {
     if (!app.got_subcommand(command.name)) {
       continue;
     }
     if (!command.subcommands.empty()) {
-      return run_chosen(*app.get_subcommand(command.name), command.subcommands, last_words, arguments);
+      return run_chosen(*app.get_subcommand(command.name), command.subcommands, last_words, typed);
     }
-    add_last_words(command, last_words, arguments);
-    return command.run(arguments);
+    add_last_words(command, last_words, typed);
+    return command.run(typed);
   }
   throw InputError("name a command.\n\n{}", app.help(app.get_parent() ? app.get_parent()->get_name() : ""));
 }
@@ -93,15 +94,15 @@ int run_chosen(const CLI::App& app, const std::vector<Command>& commands, Words 
 int dispatch(CLI::App& app, const std::function<void()>& parse, Words last_words) {
   app.footer("Example:\n  wattbench run --source serial:/dev/ttyUSB0 --channel P1");
 
-  Arguments arguments;
+  Typed typed;
   // The common options may also stand before the command.
   for (const Option& option : {database_option(), source_option(), channel_option(), json_option()}) {
-    add_option(app, option, arguments);
+    add_option(app, option, typed);
   }
-  const std::vector<Command> commands = all_commands();
-  add_commands(app, commands, arguments);
+  const std::vector<Command> commands = all_commands(opencl_commands());
+  add_commands(app, commands, typed);
   parse();
-  return run_chosen(app, commands, last_words, arguments);
+  return run_chosen(app, commands, last_words, typed);
 }
 
 }  // namespace

@@ -10,8 +10,8 @@
 
 namespace wattbench {
 
-OwnFile own_file_for(const Arguments& arguments) {
-  return service_for(arguments) ? OwnFile() : database_file(arguments);
+OwnFile own_file_for(const CommonOptions& options) {
+  return service_for(options) ? OwnFile() : options.database_file();
 }
 
 std::string command_on(std::string_view command, std::int64_t campaign, const OwnFile& file) {

@@ -13,7 +13,7 @@ namespace wattbench {
 /// The user's own database, or nothing for the service's.
 using OwnFile = std::optional<std::filesystem::path>;
 
-OwnFile own_file_for(const Arguments& arguments);
+OwnFile own_file_for(const CommonOptions& options);
 
 /// As in "`wattbench resume 3 --db lab.db`": each database numbers its own campaigns.
 std::string command_on(std::string_view command, std::int64_t campaign, const OwnFile& file);

@@ -6,7 +6,8 @@
 #include <regex>
 
 #include "base/text/text.hpp"
-#include "cli/options/command.hpp"
+#include "cli/commands/commands.hpp"
+#include "opencl/commands.hpp"
 
 namespace wattbench {
 namespace {
@@ -20,7 +21,7 @@ std::string roff(const std::string& text) { return "\\&" + replaced(text, "-", "
 /// Each command, followed by its subcommands under names such as "map rank".
 std::vector<Command> every_command() {
   std::vector<Command> commands;
-  for (const Command& command : all_commands()) {
+  for (const Command& command : all_commands(opencl_commands())) {
     commands.push_back(command);
     for (const Command& subcommand : command.subcommands) {
       commands.emplace_back(subcommand).name = command.name + " " + subcommand.name;
@@ -37,7 +38,7 @@ std::string names_in(const std::vector<Command>& commands, std::string_view sepa
 
 /// A shell's pattern for the commands that have subcommands.
 std::string parents_pattern() {
-  std::vector<Command> parents = all_commands();
+  std::vector<Command> parents = all_commands(opencl_commands());
   std::erase_if(parents, [](const Command& command) { return command.subcommands.empty(); });
   return names_in(parents, "|");
 }
@@ -109,7 +110,7 @@ std::string bash_completions() {
 }}
 complete -o default -F _wattbench wattbench
 )",
-                     parents_pattern(), names_in(all_commands(), " "), cases);
+                     parents_pattern(), names_in(all_commands(opencl_commands()), " "), cases);
 }
 
 std::string zsh_text(const std::string& text) {
@@ -147,7 +148,7 @@ case $words[1] in
 }
 
 std::string zsh_completions() {
-  return "#compdef wattbench\nlocal -a subcommands\n" + zsh_choice(all_commands());
+  return "#compdef wattbench\nlocal -a subcommands\n" + zsh_choice(all_commands(opencl_commands()));
 }
 
 }  // namespace

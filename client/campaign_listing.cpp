@@ -6,11 +6,11 @@
 
 namespace wattbench {
 
-Json read_listing(const Arguments& arguments) {
-  if (const auto service = service_for(arguments)) {
+Json read_listing(const CommonOptions& options) {
+  if (const auto service = service_for(options)) {
     return Json::parse(service->call("GET /v1/campaigns"));
   }
-  return campaign_listing(*open_own_database(arguments));
+  return campaign_listing(*open_own_database(options));
 }
 
 }  // namespace wattbench

@@ -45,9 +45,9 @@ void choose_run(const Json& campaigns, const Json& status, const std::string& st
   }
 }
 
-Json status_in_study(const Arguments& arguments, const std::string& study) {
+Json status_in_study(const FleetOptions& options, const std::string& study) {
   const ClockName clock = this_clock();
-  const auto given = arguments.get("db");
+  const auto& given = options.database;
   const auto candidates = given ? std::vector{std::filesystem::absolute(*given)} : own_databases();
   std::filesystem::path file = candidates.front();
   Json status = to_json(Status{.database = file});
@@ -66,7 +66,7 @@ Json status_in_study(const Arguments& arguments, const std::string& study) {
   }
   std::optional<ServiceClient> service;
   try {
-    service = service_for(arguments);
+    service = service_for(options);
   } catch (const Failure& refusal) {
     // A plan with its own sources does not need the service.
     status["warnings"].push_back(refusal.what());
@@ -85,19 +85,19 @@ Json status_in_study(const Arguments& arguments, const std::string& study) {
 
 }  // namespace
 
-Json host_status(const Arguments& arguments) {
-  if (const auto study = arguments.get("study")) {
-    return status_in_study(arguments, *study);
+Json host_status(const FleetOptions& options) {
+  if (const auto& study = options.study) {
+    return status_in_study(options, *study);
   }
-  if (const auto service = service_for(arguments)) {
+  if (const auto service = service_for(options)) {
     return Json::parse(service->call("GET /v1/status"));
   }
-  if (!arguments.has("db") && !std::filesystem::exists(database_file(arguments))) {
+  if (!options.database && !std::filesystem::exists(options.database_file())) {
     throw Failure(
         "no service is running, and there is no ./wattbench.db; start it with `sudo systemctl start "
         "wattbenchd`");
   }
-  return own_status(*open_own_database(arguments));
+  return own_status(*open_own_database(options));
 }
 
 void follow_events(const Json& status, const std::function<void(std::string_view)>& on_event) {

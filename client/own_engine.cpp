@@ -26,8 +26,8 @@ std::unique_ptr<Database> open_own_database(const std::filesystem::path& file) {
   return database;
 }
 
-std::unique_ptr<Database> open_own_database(const Arguments& arguments) {
-  return open_own_database(database_file(arguments));
+std::unique_ptr<Database> open_own_database(const CommonOptions& options) {
+  return open_own_database(options.database_file());
 }
 
 void use_current_folder_as_disk(Plan& plan) {

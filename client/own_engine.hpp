@@ -17,7 +17,7 @@ std::vector<NamedSource> open_sources(const std::vector<std::string>& urls);
 /// Opens an existing database for reading. The campaigns of killed processes appear as ended, though the file
 /// is not changed.
 std::unique_ptr<Database> open_own_database(const std::filesystem::path& file);
-std::unique_ptr<Database> open_own_database(const Arguments& arguments);
+std::unique_ptr<Database> open_own_database(const CommonOptions& options);
 
 /// Unless the plan names a disk.
 void use_current_folder_as_disk(Plan& plan);

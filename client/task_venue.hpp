@@ -9,8 +9,8 @@ namespace wattbench {
 /// Where a command's campaigns of tasks run: on the service's meter, on the command's own, or without one.
 class TaskVenue {
  public:
-  /// The arguments are those of `with_task_options`, and must outlive it.
-  TaskVenue(const Arguments& arguments, int default_runs, WithoutMeter without_meter);
+  /// The options must outlive this object.
+  TaskVenue(const TaskOptions& options, int default_runs, WithoutMeter without_meter);
 
   [[nodiscard]] bool is_metered() const { return is_metered_; }
 
@@ -19,7 +19,7 @@ class TaskVenue {
                      const std::function<void(const Progress&)>& show);
 
  private:
-  const Arguments& arguments_;
+  const TaskOptions& options_;
   int default_runs_;
   std::optional<ServiceClient> service_;
   bool is_metered_ = true;

@@ -44,10 +44,10 @@ void show_event(std::string_view line) {
   }
 }
 
-std::optional<ServiceClient> service_for(const Arguments& arguments, bool has_own_source) {
+std::optional<ServiceClient> service_for(const CommonOptions& options, bool has_own_source) {
   auto service =
-      has_own_source || arguments.has("db") || arguments.has("source") ? std::nullopt : ServiceClient::find();
-  if (!service && arguments.has("detach")) {
+      has_own_source || options.database || !options.sources.empty() ? std::nullopt : ServiceClient::find();
+  if (!service && options.detach) {
     throw InputError(
         "--detach needs the service, or a meter: start it with `sudo systemctl start wattbenchd` and give no "
         "--db, or give --source");
@@ -81,23 +81,23 @@ LocatedResults service_results(const ServiceClient& service, std::optional<std::
   return {evaluate(database, load_campaigns(database).at(0), look), service_database(service)};
 }
 
-LocatedResults results_of(const Arguments& arguments, std::optional<std::int64_t> id,
+LocatedResults results_of(const CommonOptions& options, std::optional<std::int64_t> id,
                           const SecondLook& look) {
-  if (const auto service = service_for(arguments)) {
+  if (const auto service = service_for(options)) {
     return service_results(*service, id, look);
   }
-  const auto database = open_own_database(arguments);
+  const auto database = open_own_database(options);
   return {evaluate(*database, load_campaign(*database, id), look), database->file()};
 }
 
-int follow_campaign(const ServiceClient& service, const std::string& reply, const Arguments& arguments,
+int follow_campaign(const ServiceClient& service, const std::string& reply, const CommonOptions& options,
                     const Interrupt& interrupt) {
   const Json queued = Json::parse(reply);
   const std::int64_t id = queued.at("campaign");
-  if (arguments.has("detach")) {
+  if (options.detach) {
     fmt::print(
         "{}\n",
-        arguments.has("json")
+        options.json
             ? to_text(queued, 2)
             : fmt::format(
                   "Campaign {0} is queued. See `wattbench status`, and later `wattbench results {0}`.", id));
@@ -120,7 +120,7 @@ int follow_campaign(const ServiceClient& service, const std::string& reply, cons
     throw InputError("{}", ended->at("campaign").at("reason").get<std::string>());
   }
   const auto [results, database] = service_results(service, id, {});
-  print_results(results, database, arguments.has("json"));
+  print_results(results, database, options.json);
   return exit_status_for(results, std::nullopt);
 }
 

@@ -11,7 +11,7 @@
 namespace wattbench {
 
 /// The service, if one is running and the command was given no database or source of its own.
-std::optional<ServiceClient> service_for(const Arguments& arguments, bool has_own_source = false);
+std::optional<ServiceClient> service_for(const CommonOptions& options, bool has_own_source = false);
 
 /// "/v1/campaigns/3", or the latest's.
 std::string campaign_route(std::optional<std::int64_t> id);
@@ -35,12 +35,12 @@ LocatedResults service_results(const ServiceClient& service, std::optional<std::
                                const SecondLook& look);
 
 /// From the service, or from the command's own database.
-LocatedResults results_of(const Arguments& arguments, std::optional<std::int64_t> id,
+LocatedResults results_of(const CommonOptions& options, std::optional<std::int64_t> id,
                           const SecondLook& look = {});
 
 /// Given the service's reply to a new or resumed campaign: shows its progress and results, or with --detach
 /// only its number. Returns the exit status.
-int follow_campaign(const ServiceClient& service, const std::string& reply, const Arguments& arguments,
+int follow_campaign(const ServiceClient& service, const std::string& reply, const CommonOptions& options,
                     const Interrupt& interrupt);
 
 }  // namespace wattbench

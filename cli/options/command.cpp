@@ -1,45 +1,49 @@
 #include "cli/options/command.hpp"
 
+#include <algorithm>
+
 namespace wattbench {
+namespace {
 
-std::optional<std::string> Arguments::get(const std::string& name) const {
-  return has(name) ? std::optional(values_.at(name).back()) : std::nullopt;
+/// The values of a repeated option become a list.
+void append_value(Setting& earlier, const Setting& value) {
+  earlier.children = earlier.elements();
+  earlier.children.push_back(value);
+  earlier.shape = Setting::Shape::list;
 }
 
-std::vector<std::string> Arguments::all(const std::string& name) const {
-  return has(name) ? values_.at(name) : std::vector<std::string>{};
+}  // namespace
+
+Field Field::setting(const std::string& key) {
+  Field field;
+  field.store_ = [key](CommonOptions& options, Setting value) {
+    value.key = key;
+    std::vector<Setting>& entries = options.settings.children;
+    if (const auto earlier = std::ranges::find(entries, key, &Setting::key); earlier != entries.end()) {
+      append_value(*earlier, value);
+    } else {
+      entries.push_back(std::move(value));
+    }
+  };
+  return field;
 }
 
-std::optional<Setting> Arguments::setting(const std::string& name) const {
-  Setting list{.shape = Setting::Shape::list,
-               .key = name,
-               .origin = Option{name}.is_positional() ? name : "--" + name};
-  for (const std::string& value : all(name)) {
-    list.children.push_back({Setting::Shape::scalar, name, list.origin, value, {}});
+void Field::assign(std::optional<Setting>& setting, const Setting& value) {
+  if (setting) {
+    append_value(*setting, value);
+  } else {
+    setting = value;
   }
-  if (list.children.empty()) {
-    return std::nullopt;
-  }
-  return list.children.size() == 1 ? list.children.front() : list;
 }
 
-Setting Arguments::settings(const std::map<std::string, std::string>& keys) const {
-  Setting table;
-  for (const auto& [name, key] : keys) {
-    if (const auto given = setting(name)) {
-      table.children.emplace_back(*given).key = key;
+void store_typed(const Typed& typed, CommonOptions& options) {
+  for (const auto& [option, text] : typed) {
+    const std::string origin = option.is_positional() ? option.name : "--" + option.name;
+    option.field.store(options, {Setting::Shape::scalar, option.name, origin, text});
+    if (!option.is_positional()) {
+      options.given.push_back(option.name);
     }
   }
-  return table;
-}
-
-std::vector<Command> all_commands() {
-  return {demo_command(),    doctor_command(),  calibrate_command(), run_command(),    measure_command(),
-          npb_command(),     sweep_command(),   coexec_command(),    map_command(),    results_command(),
-          report_command(),  predict_command(), list_command(),      status_command(), stop_command(),
-          resume_command(),  collect_command(), import_command(),    export_command(), merge_command(),
-          watch_command(),   record_command(),  mark_command(),      bridge_command(), peer_command(),
-          simulate_command()};
 }
 
 }  // namespace wattbench

@@ -1,73 +1,112 @@
 #include "cli/options/common_options.hpp"
 
 #include "base/text/quantity.hpp"
-#include "engine/design/plan.hpp"
 #include "engine/evaluation/supply.hpp"
 
 namespace wattbench {
 
-Option database_option() {
-  return {"db", "FILE", "The database (the service's, or without one ./wattbench.db)"};
+namespace {
+
+std::filesystem::path parse_database_name(const std::string& text) {
+  if (text.empty()) {
+    throw InputError("name a file");
+  }
+  return text;
 }
+
+}  // namespace
+
+Option database_option(std::string help) {
+  return {"db", "FILE", std::move(help), {&CommonOptions::database, parse_database_name}};
+}
+
 Option source_option() {
   return {"source", "URL",
-          "A meter: serial:auto, mqtt://HOST/emon/NODE, nvml:0, rapl:, hwmon:NAME or battery:", true};
+          "A meter: serial:auto, mqtt://HOST/emon/NODE, nvml:0, rapl:, hwmon:NAME or battery:",
+          &CommonOptions::sources, true};
 }
-Option channel_option() {
-  return {"channel", "KEY", "The channel that measures this machine: P1, or a sum: P4+P5"};
+
+Option channel_option(std::string help) {
+  return {"channel", "KEY", std::move(help), &CommonOptions::channel};
 }
-Option json_option() { return {"json", "", "Print JSON"}; }
-Option campaign_argument() { return {"ID", "", "A campaign's number (the latest)"}; }
-Option duration_option() { return {"for", "TIME", "Stop after this long, as in 10s (at Ctrl-C)"}; }
+
+Option json_option() { return {"json", "", "Print JSON", &CommonOptions::json}; }
+
+Option campaign_argument(std::string help) {
+  return {"ID", "", std::move(help), {&CommonOptions::campaign, parse_id}};
+}
+
+Option duration_option() {
+  return {"for",
+          "TIME",
+          "Stop after this long, as in 10s (at Ctrl-C)",
+          {&CommonOptions::duration, parse_duration}};
+}
+
 Option margin_option() {
-  return {"margin", "SIZE", "The largest interaction that is additive: 5%, 2W or 5%,2W (5%)"};
+  return {"margin",
+          "SIZE",
+          "The largest interaction that is additive: 5%, 2W or 5%,2W (5%)",
+          {&CommonOptions::margin, read_margin}};
 }
-Option label_option() { return {"label", "TEXT", "A name for the campaign"}; }
-Option notes_option() { return {"notes", "TEXT", "Anything worth keeping with it"}; }
+
+Option label_option() { return {"label", "TEXT", "A name for the campaign", &CommonOptions::label}; }
+
+Option notes_option() { return {"notes", "TEXT", "Notes to store with the campaign", &CommonOptions::notes}; }
 
 Option detach_option() {
-  return {"detach", "", "Return at once, leaving it to the service or a background process"};
+  return {"detach", "", "Return at once, while the campaign runs in the background", &CommonOptions::detach};
 }
 
 Option supply_curve_option() {
-  return {"supply-curve", "CURVE", "Also judge behind the power supply: a file of points, C0,C1,C2, or fit"};
+  return {"supply-curve",
+          "CURVE",
+          "Also judge behind the power supply: a file of points, C0,C1,C2, or fit",
+          {&CommonOptions::supply_curve, supply_curve_text}};
 }
 
+Option force_option() { return {"force", "", "Replace the file if it exists", &CommonOptions::force}; }
+
 std::vector<Option> with_timing_options(std::vector<Option> options) {
-  options.insert(options.end(),
-                 {{"window", "TIME", "The time that one reading averages (the meter's period)"},
-                  {"lag", "TIME", "From the end of that time to the reading's arrival (0s)"},
-                  {"accuracy", "PERCENT", "The meter's stated accuracy, as in 1.2%"}});
+  options.insert(options.end(), {{"window",
+                                  "TIME",
+                                  "The time that one reading averages (the meter's period)",
+                                  {&CommonOptions::window, parse_duration}},
+                                 {"lag",
+                                  "TIME",
+                                  "From the end of that time to the reading's arrival (0s)",
+                                  {&CommonOptions::lag, parse_duration}},
+                                 {"accuracy",
+                                  "PERCENT",
+                                  "The meter's stated accuracy, as in 1.2%",
+                                  {&CommonOptions::accuracy, parse_share}}});
   return options;
 }
 
-std::filesystem::path database_file(const Arguments& arguments) {
-  if (arguments.get("db") == "") {
-    throw InputError("--db needs a file name");
+std::int64_t parse_id(std::string_view text) { return parse_integer(text, 1, INT32_MAX); }
+
+void apply_options(const CommonOptions& options, Plan& plan) {
+  Setting settings = options.settings;
+  if (!options.sources.empty()) {
+    Setting& sources = settings.children.emplace_back(Setting{Setting::Shape::list, "sources", "--source"});
+    for (const std::string& url : options.sources) {
+      sources.children.push_back({Setting::Shape::scalar, sources.key, sources.origin, url});
+    }
   }
-  return arguments.get("db").value_or("wattbench.db");
-}
-
-std::optional<std::int64_t> campaign_id(const Arguments& arguments) {
-  const auto id = arguments.setting("ID");
-  return id ? std::optional(id->as(parse_integer, 1, INT32_MAX)) : std::nullopt;
-}
-
-GivenTiming given_timing(const Arguments& arguments) {
-  GivenTiming timing;
-  read_entries(arguments.settings({{"window", "window"}, {"lag", "lag"}, {"accuracy", "accuracy"}}),
-               timing_readers(timing));
-  return timing;
-}
-
-std::optional<std::string> given_supply_curve(const Arguments& arguments) {
-  const auto curve = arguments.setting("supply-curve");
-  return curve ? std::optional(curve->as(supply_curve_text)) : std::nullopt;
-}
-
-Nanoseconds given_duration(const Arguments& arguments) {
-  const auto duration = arguments.setting("for");
-  return duration ? duration->as(parse_duration) : for_ever;
+  apply_plan_settings(settings, plan, ".");
+  const auto lay_over = [](auto& field, const auto& given) {
+    if (given) {
+      field = *given;
+    }
+  };
+  lay_over(plan.channel, options.channel);
+  lay_over(plan.label, options.label);
+  lay_over(plan.notes, options.notes);
+  lay_over(plan.margin, options.margin);
+  lay_over(plan.supply_curve, options.supply_curve);
+  lay_over(plan.timing.window, options.window);
+  lay_over(plan.timing.lag, options.lag);
+  lay_over(plan.timing.accuracy, options.accuracy);
 }
 
 }  // namespace wattbench

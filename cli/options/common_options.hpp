@@ -1,36 +1,40 @@
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <optional>
-
 #include "cli/options/command.hpp"
-#include "domain/meter/reading.hpp"
+#include "engine/design/plan.hpp"
 
+// The options that fill the fields of CommonOptions.
 namespace wattbench {
 
-Option database_option();
+Option database_option(std::string help = "The database (the service's, or without one ./wattbench.db)");
 Option source_option();
-Option channel_option();
+Option channel_option(std::string help = "The channel that measures this machine: P1, or a sum: P4+P5");
 Option json_option();
-Option campaign_argument();
+Option campaign_argument(std::string help = "A campaign's number (the latest)");
 Option duration_option();
 Option margin_option();
 Option label_option();
 Option notes_option();
 Option detach_option();
 Option supply_curve_option();
+Option force_option();
 
-/// The options given, followed by --window, --lag and --accuracy.
+/// Returns the options given, followed by --window, --lag and --accuracy.
 std::vector<Option> with_timing_options(std::vector<Option> options);
 
-std::filesystem::path database_file(const Arguments& arguments);
-std::optional<std::int64_t> campaign_id(const Arguments& arguments);
-GivenTiming given_timing(const Arguments& arguments);
-std::optional<std::string> given_supply_curve(const Arguments& arguments);
-constexpr Nanoseconds for_ever = std::chrono::years(100);
+/// Parses the number of a campaign or a training set.
+std::int64_t parse_id(std::string_view text);
 
-/// --for, or for ever.
-Nanoseconds given_duration(const Arguments& arguments);
+/// Parses one of two words, which stand for the two values of an enumeration or a flag.
+template <typename Choice>
+Choice parse_either(std::string_view text, std::string_view first, std::string_view second) {
+  if (!equal_ignoring_case(text, first) && !equal_ignoring_case(text, second)) {
+    throw InputError("write {} or {}", first, second);
+  }
+  return static_cast<Choice>(equal_ignoring_case(text, second));
+}
+
+/// Lays the options that were given over a plan.
+void apply_options(const CommonOptions& options, Plan& plan);
 
 }  // namespace wattbench

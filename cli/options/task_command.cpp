@@ -1,5 +1,6 @@
 #include "cli/options/task_command.hpp"
 
+#include "base/text/quantity.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/task_venue.hpp"
 #include "domain/campaign/enum_names.hpp"
@@ -20,12 +21,17 @@ int exit_status_of(const Results& results) {
 
 }  // namespace
 
+int parse_warm_up_runs(std::string_view text) { return static_cast<int>(parse_integer(text, 0, 100'000)); }
+
 std::vector<Option> with_task_options(std::vector<Option> options, int default_runs) {
   options.insert(
       options.end(),
-      {{"runs", "N", fmt::format("How often each is measured ({})", default_runs)},
-       {"at-least", "TIME", "Repeat shorter work until it lasts this long (four of the meter's windows)"},
-       {"seed", "N", "Fixes the random order (a new one, which is stored)"},
+      {{"runs", "N", fmt::format("How often each is measured ({})", default_runs), Field::setting("blocks")},
+       {"at-least",
+        "TIME",
+        "Repeat shorter work until it lasts this long (four of the meter's windows)",
+        {&TaskOptions::at_least, parse_duration}},
+       {"seed", "N", "Fixes the random order (a new one, which is stored)", Field::setting("seed")},
        source_option(),
        channel_option(),
        label_option(),
@@ -35,12 +41,12 @@ std::vector<Option> with_task_options(std::vector<Option> options, int default_r
   return with_timing_options(options);
 }
 
-int run_task_command(const Arguments& arguments, TaskPlan plan, int default_runs,
+int run_task_command(const TaskOptions& options, TaskPlan plan, int default_runs,
                      WithoutMeter without_meter) {
   const Interrupt interrupt;
-  TaskVenue venue(arguments, default_runs, without_meter);
+  TaskVenue venue(options, default_runs, without_meter);
   const auto [results, database] = venue.run(std::move(plan), interrupt.token(), show_progress);
-  print_results(results, database, arguments.has("json"));
+  print_results(results, database, options.json);
   return exit_status_of(results);
 }
 

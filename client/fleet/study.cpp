@@ -15,9 +15,9 @@
 namespace wattbench {
 namespace {
 
-std::vector<std::string> hosts_from(const Arguments& arguments) {
+std::vector<std::string> hosts_from(const FleetOptions& options) {
   std::vector<std::string> hosts;
-  for (const std::string& list : arguments.all("hosts")) {
+  for (const std::string& list : options.hosts) {
     for (std::string& host : split(list, ',')) {
       if (std::ranges::count(hosts, host) > 0) {
         throw InputError("--hosts: {} is named twice", quote(host));
@@ -33,10 +33,10 @@ std::vector<std::string> hosts_from(const Arguments& arguments) {
   return hosts;
 }
 
-SshSettings ssh_settings_from(const Arguments& arguments) {
+SshSettings ssh_settings_from(const FleetOptions& options) {
   static_cast<void>(find_program("ssh", "openssh-client"));
-  SshSettings settings{arguments.get("ssh-config")};
-  settings.remote_program = arguments.get("remote-program").value_or(settings.remote_program);
+  SshSettings settings{options.ssh_config};
+  settings.remote_program = options.remote_program.value_or(settings.remote_program);
   if (settings.config_file && access(settings.config_file->c_str(), R_OK) != 0) {
     throw InputError("--ssh-config: cannot read {}: {}", *settings.config_file, errno_text());
   }
@@ -55,24 +55,24 @@ bool has_status(const Member& member, CampaignStatus status) {
 /// One command's work on a study.
 class Session {
  public:
-  explicit Session(const Arguments& arguments)
-      : arguments_(arguments), hosts_(hosts_from(arguments)), fleet_(hosts_, ssh_settings_from(arguments)) {}
+  explicit Session(const FleetOptions& options)
+      : options_(options), hosts_(hosts_from(options)), fleet_(hosts_, ssh_settings_from(options)) {}
 
   [[nodiscard]] const std::vector<std::string>& hosts() const { return hosts_; }
   [[nodiscard]] Fleet& fleet() { return fleet_; }
   [[nodiscard]] std::stop_token stop() const { return interrupt_.token(); }
 
   /// Before any host is touched, so that a file that cannot be used is refused at once.
-  void open_database() { database_.emplace(database_file(arguments_), Database::Access::durable); }
+  void open_database() { database_.emplace(options_.database_file(), Database::Access::durable); }
 
   void find_study() {
-    fleet_.survey(arguments_.get("study").value_or(std::string(latest_study)), stop());
+    fleet_.survey(options_.study.value_or(std::string(latest_study)), stop());
     fleet_.require_runs();
   }
 
   /// Starts or resumes the runs. Without --detach it also sees them to their end, and collects them.
   int drive(const Fleet::Opening& opening) {
-    if (arguments_.has("detach")) {
+    if (options_.detach) {
       fleet_.open(opening);
       const int status = show();
       say(fmt::format("Later, `{}` waits for the hosts and gathers their results.", command_line("collect")));
@@ -100,7 +100,7 @@ class Session {
                     command_line("collect"));
     }
     const std::vector<std::string> clashes = reject_shared_channels(fleet_, *database_);
-    print_study(fleet_, &*database_, clashes, arguments_.has("json"));
+    print_study(fleet_, &*database_, clashes, options_.json);
     const auto& members = fleet_.members();
     if (std::ranges::any_of(members, [](const Member& member) { return member.collected.has_value(); })) {
       say(fmt::format("To write it up: wattbench report --db {} -o report.html",
@@ -116,7 +116,7 @@ class Session {
   }
 
   [[nodiscard]] int show() const {
-    print_study(fleet_, nullptr, {}, arguments_.has("json"));
+    print_study(fleet_, nullptr, {}, options_.json);
     return is_whole() ? EXIT_SUCCESS : EXIT_FAILURE;
   }
 
@@ -144,16 +144,17 @@ class Session {
   [[nodiscard]] std::string command_line(std::string_view command) const {
     std::string line = fmt::format("wattbench {} --hosts {} --study {}", command,
                                    shell_word(join(hosts_, ",")), shell_word(fleet_.study()));
-    for (const char* option : {"db", "ssh-config", "remote-program"}) {
-      if (const auto value = arguments_.get(option)) {
-        line += fmt::format(" --{} {}", option, shell_word(*value));
-      }
-    }
+    const auto add = [&](const char* option, const auto& value) {
+      line += value ? fmt::format(" --{} {}", option, shell_word(*value)) : "";
+    };
+    add("db", options_.database);
+    add("ssh-config", options_.ssh_config);
+    add("remote-program", options_.remote_program);
     return line;
   }
 
   Interrupt interrupt_;
-  const Arguments& arguments_;
+  const FleetOptions& options_;
   std::vector<std::string> hosts_;
   Fleet fleet_;
   std::optional<Database> database_;
@@ -168,35 +169,35 @@ void follow_if_active(RemoteHost& host, const HostListener* listener, const std:
 }  // namespace
 
 std::vector<Option> with_fleet_options(std::vector<Option> options, std::string study_help) {
-  options.insert(options.end(),
-                 {{"hosts", "LIST", "Work on these machines, named as for ssh: a,b,me@c", true},
-                  {"study", "NAME", std::move(study_help)},
-                  {"ssh-config", "FILE", "The configuration for ssh (your own)"},
-                  {"remote-program", "PATH", "Where wattbench is on the hosts (on their PATH)"}});
+  options.insert(
+      options.end(),
+      {{"hosts", "LIST", "Work on these machines, named as for ssh: a,b,me@c", &FleetOptions::hosts, true},
+       {"study", "NAME", std::move(study_help), &FleetOptions::study},
+       {"ssh-config", "FILE", "The configuration for ssh (your own)", &FleetOptions::ssh_config},
+       {"remote-program", "PATH", "Where wattbench is on the hosts (on their PATH)",
+        &FleetOptions::remote_program}});
   return options;
 }
 
-bool is_for_hosts(const Arguments& arguments) {
-  for (const char* option : {"ssh-config", "remote-program"}) {
-    if (arguments.has(option) && !arguments.has("hosts")) {
-      throw InputError("--{} goes with --hosts", option);
-    }
+bool is_for_hosts(const FleetOptions& options) {
+  if (options.hosts.empty() && (options.ssh_config || options.remote_program)) {
+    throw InputError("--{} goes with --hosts", options.ssh_config ? "ssh-config" : "remote-program");
   }
-  if (arguments.has("hosts") && arguments.has("ID")) {
+  if (!options.hosts.empty() && options.campaign) {
     throw InputError(
         "each host numbers its own campaigns, so with --hosts give no number; --study names a study");
   }
-  return arguments.has("hosts");
+  return !options.hosts.empty();
 }
 
-void refuse_study_alone(const Arguments& arguments) {
-  if (arguments.has("study")) {
+void refuse_study_alone(const FleetOptions& options) {
+  if (options.study) {
     throw InputError("--study goes with --hosts; on this machine, give the campaign's number");
   }
 }
 
-int run_on_hosts(const Arguments& arguments, const std::function<Plan(const std::string&)>& plan_for) {
-  Session session(arguments);
+int run_on_hosts(const FleetOptions& options, const std::function<Plan(const std::string&)>& plan_for) {
+  Session session(options);
   HostPlans plans;
   std::string study;
   for (const std::string& host : session.hosts()) {
@@ -224,10 +225,10 @@ int run_on_hosts(const Arguments& arguments, const std::function<Plan(const std:
   });
 }
 
-int status_of_hosts(const Arguments& arguments) {
-  Session session(arguments);
+int status_of_hosts(const FleetOptions& options, bool follows) {
+  Session session(options);
   session.find_study();
-  if (arguments.has("follow")) {
+  if (follows) {
     session.fleet().open_and_follow(
         [&](RemoteHost& host, const HostListener* listener) {
           follow_if_active(host, listener, session.stop());
@@ -237,8 +238,8 @@ int status_of_hosts(const Arguments& arguments) {
   return session.show();
 }
 
-int collect_from_hosts(const Arguments& arguments) {
-  Session session(arguments);
+int collect_from_hosts(const FleetOptions& options) {
+  Session session(options);
   session.open_database();
   session.find_study();
   session.fleet().open_and_follow(
@@ -249,8 +250,8 @@ int collect_from_hosts(const Arguments& arguments) {
   return session.collect(session.stop());
 }
 
-int resume_on_hosts(const Arguments& arguments, std::optional<int> more_blocks) {
-  Session session(arguments);
+int resume_on_hosts(const FleetOptions& options, std::optional<int> more_blocks) {
+  Session session(options);
   session.open_database();
   session.find_study();
   return session.drive([&](RemoteHost& host, const HostListener* listener) {
@@ -264,8 +265,8 @@ int resume_on_hosts(const Arguments& arguments, std::optional<int> more_blocks) 
   });
 }
 
-int stop_on_hosts(const Arguments& arguments) {
-  Session session(arguments);
+int stop_on_hosts(const FleetOptions& options) {
+  Session session(options);
   session.open_database();
   session.find_study();
   session.fleet().stop_runs();

@@ -9,19 +9,26 @@
 // study. The functions return the exit status.
 namespace wattbench {
 
+struct FleetOptions : CommonOptions {
+  std::vector<std::string> hosts;
+  std::optional<std::string> study;
+  std::optional<std::string> ssh_config;
+  std::optional<std::string> remote_program;
+};
+
 /// The options given, followed by --hosts, --study and those that say how to reach the hosts.
 std::vector<Option> with_fleet_options(std::vector<Option> options, std::string study_help);
 
 /// Whether --hosts is given. Refuses an option that means nothing without it.
-bool is_for_hosts(const Arguments& arguments);
+bool is_for_hosts(const FleetOptions& options);
 
 /// For a command in which --study, too, means nothing without --hosts.
-void refuse_study_alone(const Arguments& arguments);
+void refuse_study_alone(const FleetOptions& options);
 
-int run_on_hosts(const Arguments& arguments, const std::function<Plan(const std::string& host)>& plan_for);
-int status_of_hosts(const Arguments& arguments);
-int collect_from_hosts(const Arguments& arguments);
-int resume_on_hosts(const Arguments& arguments, std::optional<int> more_blocks);
-int stop_on_hosts(const Arguments& arguments);
+int run_on_hosts(const FleetOptions& options, const std::function<Plan(const std::string& host)>& plan_for);
+int status_of_hosts(const FleetOptions& options, bool follows);
+int collect_from_hosts(const FleetOptions& options);
+int resume_on_hosts(const FleetOptions& options, std::optional<int> more_blocks);
+int stop_on_hosts(const FleetOptions& options);
 
 }  // namespace wattbench

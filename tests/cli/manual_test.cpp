@@ -2,7 +2,8 @@
 #include <regex>
 
 #include "base/text/text.hpp"
-#include "cli/options/command.hpp"
+#include "cli/commands/commands.hpp"
+#include "opencl/commands.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace wattbench::test {
@@ -32,7 +33,7 @@ std::string text_of(const fs::path& page) {
 
 void expect_known(const std::string& line) {
   const Words words = split(line.substr(0, line.find(" -- ")), ' ');
-  Command command{.subcommands = all_commands()};
+  Command command{.subcommands = all_commands(opencl_commands())};
   for (std::size_t place = 1; place < words.size() && !command.subcommands.empty(); ++place) {
     const auto named = std::ranges::find(command.subcommands, words[place], &Command::name);
     ASSERT_NE(named, command.subcommands.end()) << line;
@@ -61,7 +62,7 @@ TEST(Manual, NamesOnlyCommandsAndOptionsThatExist) {
   std::erase_if(lines, [](const std::string& line) { return line.starts_with("wattbench measures "); });
   EXPECT_GT(lines.size(), 80);
   std::ranges::for_each(lines, expect_known);
-  expect_examples_known(all_commands());
+  expect_examples_known(all_commands(opencl_commands()));
 }
 
 TEST(Manual, LinksLeadSomewhere) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/interrupt.hpp"
 #include "client/own_engine.hpp"
@@ -38,7 +39,7 @@ std::vector<std::string> demo_loads(const Site& site) {
   return loads;
 }
 
-int demo(const Arguments& arguments) {
+int demo(const CommonOptions& options) {
   Interrupt interrupt;
   const std::jthread timer = interrupt.request_after(time_allowed);
   say("Real loads, measured by a virtual meter. Its model adds up, but for 15 W that it takes off when "
@@ -56,10 +57,9 @@ int demo(const Arguments& arguments) {
             .phase = 1500ms};
   plan.site.disks[Site::default_name] = std::filesystem::current_path();
   plan.loads = demo_loads(plan.site);
-  const Results results = host_campaign(plan, new_campaign(CampaignKind::run), database_file(arguments),
-                                        arguments.has("json"), interrupt.token());
-  fmt::print(arguments.has("json") ? stderr : stdout,
-             "\nWith a real meter:\n  wattbench run --source serial:auto\n");
+  const Results results = host_campaign(plan, new_campaign(CampaignKind::run), options.database_file(),
+                                        options.json, interrupt.token());
+  fmt::print(options.json ? stderr : stdout, "\nWith a real meter:\n  wattbench run --source serial:auto\n");
   return results.superposition.empty() || results.campaign.status == CampaignStatus::failed ? EXIT_FAILURE
                                                                                             : EXIT_SUCCESS;
 }
@@ -71,7 +71,7 @@ Command demo_command() {
           "A short campaign of real loads against the virtual meter",
           "wattbench demo",
           {database_option(), json_option()},
-          demo};
+          runs(demo)};
 }
 
 }  // namespace wattbench

@@ -1,4 +1,5 @@
 #include "base/text/text.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/next_steps.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/own_engine.hpp"
@@ -11,30 +12,34 @@
 namespace wattbench {
 namespace {
 
-Json place_mark(const Arguments& arguments, const std::string& label) {
-  const std::string channel = arguments.get("channel").value_or("");
-  if (const auto service = service_for(arguments)) {
+struct MarkOptions : CommonOptions {
+  std::optional<std::string> stretch;
+  bool ends = false;
+};
+
+Json place_mark(const MarkOptions& options, const std::string& label) {
+  const std::string channel = options.channel.value_or("");
+  if (const auto service = service_for(options)) {
     return Json::parse(
-        arguments.has("end")
-            ? service->call("DELETE /v1/marks")
-            : service->call("POST /v1/marks", to_text({{"label", label}, {"channel", channel}})));
+        options.ends ? service->call("DELETE /v1/marks")
+                     : service->call("POST /v1/marks", to_text({{"label", label}, {"channel", channel}})));
   }
-  Database database(database_file(arguments), Database::Access::existing);
+  Database database(options.database_file(), Database::Access::existing);
   recover(database);
-  return to_json(arguments.has("end") ? end_marks(database) : begin_mark(database, label, channel));
+  return to_json(options.ends ? end_marks(database) : begin_mark(database, label, channel));
 }
 
-int mark(const Arguments& arguments) {
-  if (arguments.has("end") && arguments.has("LABEL")) {
+int mark(const MarkOptions& options) {
+  if (options.ends && options.stretch) {
     throw InputError("give a label or --end, not both");
   }
-  const std::string label = arguments.get("LABEL").value_or("");
-  const Json campaign = place_mark(arguments, label);
-  if (arguments.has("json")) {
+  const std::string label = options.stretch.value_or("");
+  const Json campaign = place_mark(options, label);
+  if (options.json) {
     fmt::print("{}\n", to_text(campaign, 2));
-  } else if (arguments.has("end")) {
+  } else if (options.ends) {
     const std::int64_t id = campaign.at("campaign");
-    print_note("Ended campaign {}; see {}.", id, command_on("results", id, own_file_for(arguments)));
+    print_note("Ended campaign {}; see {}.", id, command_on("results", id, own_file_for(options)));
   } else {
     print_note("Marked {} in campaign {}, until the next mark or `wattbench mark --end`.", quote(label),
                campaign.at("campaign").dump());
@@ -48,12 +53,12 @@ Command mark_command() {
   return {"mark",
           "Label the readings from now until the next mark",
           "wattbench mark compiling; make; wattbench mark --end",
-          {{"LABEL", "", "What the machine is about to do"},
-           {"end", "", "End the last stretch"},
+          {{"LABEL", "", "What the machine is about to do", &MarkOptions::stretch},
+           {"end", "", "End the last stretch", &MarkOptions::ends},
            channel_option(),
            database_option(),
            json_option()},
-          mark};
+          runs(mark)};
 }
 
 }  // namespace wattbench

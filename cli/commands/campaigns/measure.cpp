@@ -1,13 +1,21 @@
 #include <set>
 
-#include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/options/task_command.hpp"
 #include "domain/campaign/condition.hpp"
 #include "workloads/tasks/parameters.hpp"
 
 namespace wattbench {
 namespace {
+
+struct MeasureOptions : TaskOptions {
+  std::vector<std::string> commands;
+  std::vector<std::string> names;
+  std::vector<std::string> prepares;
+  std::vector<std::string> parameters;
+  bool ignores_failure = false;
+};
 
 constexpr int default_runs = 10;
 
@@ -18,10 +26,10 @@ struct Pattern {
   std::string prepare;
 };
 
-std::vector<Pattern> patterns_in(const Arguments& arguments) {
-  const std::vector<std::string> commands = arguments.all("COMMAND");
-  const std::vector<std::string> names = arguments.all("name");
-  const std::vector<std::string> prepares = arguments.all("prepare");
+std::vector<Pattern> patterns_in(const MeasureOptions& options) {
+  const std::vector<std::string>& commands = options.commands;
+  const std::vector<std::string>& names = options.names;
+  const std::vector<std::string>& prepares = options.prepares;
   if (commands.empty() ||
       std::ranges::any_of(commands, [](const std::string& text) { return trim(text).empty(); })) {
     throw InputError(
@@ -56,11 +64,11 @@ Task task_for(const Pattern& pattern, const ParameterValues& values) {
   return task;
 }
 
-std::vector<Task> tasks_in(const Arguments& arguments) {
-  const std::vector<ParameterValues> combinations = combinations_of(arguments.all("parameter"));
+std::vector<Task> tasks_in(const MeasureOptions& options) {
+  const std::vector<ParameterValues> combinations = combinations_of(options.parameters);
   ParameterValues unused = combinations.front();
   std::vector<Task> tasks;
-  for (const Pattern& pattern : patterns_in(arguments)) {
+  for (const Pattern& pattern : patterns_in(options)) {
     std::set<ParameterValues> seen;
     for (const ParameterValues& all : combinations) {
       const ParameterValues values = values_used_in(pattern.command + "\n" + pattern.prepare, all);
@@ -77,8 +85,8 @@ std::vector<Task> tasks_in(const Arguments& arguments) {
   return tasks;
 }
 
-int measure(const Arguments& arguments) {
-  TaskPlan plan{.kind = CampaignKind::measure, .tasks = tasks_in(arguments)};
+int measure(const MeasureOptions& options) {
+  TaskPlan plan{.kind = CampaignKind::measure, .tasks = tasks_in(options)};
   // A command may be given twice, to see how far apart two measurements of one thing come out.
   std::map<std::string, int> uses{{std::string(idle_condition), 1}};
   for (Task& task : plan.tasks) {
@@ -86,31 +94,35 @@ int measure(const Arguments& arguments) {
       task.name.condition += fmt::format(" ({})", use);
     }
     task.name.against = &task == &plan.tasks.front() ? "" : plan.tasks.front().name.condition;
-    task.ignores_exit_status = arguments.has("ignore-failure");
-    task.shows_output = arguments.has("show-output");
+    task.ignores_exit_status = options.ignores_failure;
+    task.shows_output = options.shows_output;
   }
-  if (const auto runs = arguments.setting("warmup")) {
-    plan.warm_up_runs = static_cast<int>(runs->as(parse_integer, 0, 100'000));
-  }
-  return run_task_command(arguments, plan, default_runs, WithoutMeter::refuse);
+  return run_task_command(options, plan, default_runs, WithoutMeter::refuse);
 }
 
 }  // namespace
 
 Command measure_command() {
-  return {"measure", "Compare the time and energy of any programs",
-          "wattbench measure --source rapl: 'gzip -c big' 'zstd -{level} -c big' --parameter level=1,9",
-          with_task_options(
-              {{"COMMAND", "", "A command for sh, in quotes; the others are compared with the first", true},
-               {"name", "TEXT", "What to call it; once for each command (the command itself)", true},
-               {"warmup", "N", "Run each this often first, unmeasured (0)"},
-               {"prepare", "COMMAND", "Run this before each run, unmeasured; once, or once for each command",
-                true},
-               {"parameter", "NAME=A,B", "Measure once for each value in place of {NAME}", true},
-               {"ignore-failure", "", "Take any exit status for success"},
-               {"show-output", "", "Pass the commands' output to standard error"}},
-              default_runs),
-          measure};
+  return {
+      "measure", "Compare the time and energy of any programs",
+      "wattbench measure --source rapl: 'gzip -c big' 'zstd -{level} -c big' --parameter level=1,9",
+      with_task_options(
+          {{"COMMAND", "", "A command for sh, in quotes; the others are compared with the first",
+            &MeasureOptions::commands, true},
+           {"name", "TEXT", "What to call it; once for each command (the command itself)",
+            &MeasureOptions::names, true},
+           {"warmup",
+            "N",
+            "Run each this often first, unmeasured (0)",
+            {&MeasureOptions::warm_up_runs, parse_warm_up_runs}},
+           {"prepare", "COMMAND", "Run this before each run, unmeasured; once, or once for each command",
+            &MeasureOptions::prepares, true},
+           {"parameter", "NAME=A,B", "Measure once for each value in place of {NAME}",
+            &MeasureOptions::parameters, true},
+           {"ignore-failure", "", "Take any exit status for success", &MeasureOptions::ignores_failure},
+           {"show-output", "", "Pass the commands' output to standard error", &MeasureOptions::shows_output}},
+          default_runs),
+      runs(measure)};
 }
 
 }  // namespace wattbench

@@ -1,3 +1,4 @@
+#include "cli/commands/commands.hpp"
 #include "cli/next_steps.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/background.hpp"
@@ -10,30 +11,31 @@
 namespace wattbench {
 namespace {
 
-int resume(const Arguments& arguments) {
-  const auto blocks = arguments.setting("blocks");
-  const auto more_blocks = blocks ? std::optional(read_blocks(*blocks)) : std::nullopt;
-  if (is_for_hosts(arguments)) {
-    return resume_on_hosts(arguments, more_blocks);
+struct ResumeOptions : FleetOptions {
+  std::optional<int> more_blocks;
+};
+
+int resume(const ResumeOptions& options) {
+  const std::optional<int> more_blocks = options.more_blocks;
+  if (is_for_hosts(options)) {
+    return resume_on_hosts(options, more_blocks);
   }
-  refuse_study_alone(arguments);
-  if (const auto service = arguments.has("db") ? std::nullopt : ServiceClient::find()) {
+  refuse_study_alone(options);
+  if (const auto service = options.database ? std::nullopt : ServiceClient::find()) {
     const Interrupt interrupt;
     return follow_campaign(*service,
-                           service->call("POST " + campaign_route(campaign_id(arguments)) + "/resume",
+                           service->call("POST " + campaign_route(options.campaign) + "/resume",
                                          more_blocks ? fmt::format(R"({{"blocks": {}}})", *more_blocks) : ""),
-                           arguments, interrupt);
+                           options, interrupt);
   }
-  const Campaign campaign =
-      campaign_to_resume(*open_own_database(arguments), campaign_id(arguments), more_blocks);
-  if (arguments.has("detach")) {
-    return run_in_background(stored_plan(campaign), campaign, database_file(arguments),
-                             arguments.has("json"));
+  const Campaign campaign = campaign_to_resume(*open_own_database(options), options.campaign, more_blocks);
+  if (options.detach) {
+    return run_in_background(stored_plan(campaign), campaign, options.database_file(), options.json);
   }
   const Interrupt interrupt;
-  return exit_status_for(host_campaign(stored_plan(campaign), campaign, database_file(arguments),
-                                       arguments.has("json"), interrupt.token()),
-                         database_file(arguments));
+  return exit_status_for(host_campaign(stored_plan(campaign), campaign, options.database_file(), options.json,
+                                       interrupt.token()),
+                         options.database_file());
 }
 
 }  // namespace
@@ -43,13 +45,15 @@ Command resume_command() {
           "wattbench resume 3",
           with_fleet_options(
               {campaign_argument(),
-               {"blocks", "N",
-                "Add this many to a campaign that is done (as many as should settle it, at most 30)"},
+               {"blocks",
+                "N",
+                "Add this many to a campaign that is done (as many as should settle it, at most 30)",
+                {&ResumeOptions::more_blocks, read_blocks}},
                detach_option(),
                database_option(),
                json_option()},
               "With --hosts, the study (their latest)"),
-          resume};
+          runs(resume)};
 }
 
 }  // namespace wattbench

@@ -3,6 +3,7 @@
 
 #include "base/text/limits.hpp"
 #include "base/text/text.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/next_steps.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/background.hpp"
@@ -18,6 +19,13 @@
 
 namespace wattbench {
 namespace {
+
+struct RunOptions : FleetOptions {
+  std::optional<std::string> plan;
+  bool no_awake = false;
+  bool no_calibrate = false;
+  bool no_repeat = false;
+};
 
 /// What the argument PLAN gives.
 struct PlanFile {
@@ -73,28 +81,25 @@ PlanFile read_plan_file(const std::optional<std::string>& given) {
 }
 
 /// The file's plan for a host, with the options laid over it.
-Plan plan_from(const Arguments& arguments, const PlanFile& file, const std::string& host) {
+Plan plan_from(const RunOptions& options, const PlanFile& file, const std::string& host) {
   const Plan* own = file.find(host);
   if (own == nullptr && !file.by_host.empty()) {
     say(fmt::format("The plan has no table for the host {}, which takes the common settings.", quote(host)));
   }
   Plan plan = own != nullptr ? *own : file.for_every_host;
-  std::map<std::string, std::string> keys{
-      {"source", "sources"}, {"disk", "disks"}, {"peer", "peers"}, {"max-write", "max_write"}};
-  for (const char* same : {"label", "notes", "study", "channel", "loads", "combinations", "blocks", "budget",
-                           "phase", "seed", "margin", "window", "lag", "accuracy"}) {
-    keys[same] = same;
+  apply_options(options, plan);
+  if (options.study) {
+    apply_plan_settings({.children = {{Setting::Shape::scalar, "study", "--study", *options.study}}}, plan,
+                        ".");
   }
-  apply_plan_settings(arguments.settings(keys), plan, ".");
-  plan.awake &= !arguments.has("no-awake");
-  plan.calibrate &= !arguments.has("no-calibrate");
-  plan.repeat_disturbed &= !arguments.has("no-repeat");
-  plan.supply_curve = given_supply_curve(arguments).value_or(plan.supply_curve);
+  plan.awake &= !options.no_awake;
+  plan.calibrate &= !options.no_calibrate;
+  plan.repeat_disturbed &= !options.no_repeat;
   return plan;
 }
 
 /// A request names no place, so a peer may be given only if the service would use it anyway.
-int run_in_service(const ServiceClient& service, Plan plan, const Arguments& arguments) {
+int run_in_service(const ServiceClient& service, Plan plan, const RunOptions& options) {
   const Interrupt interrupt;
   if (!plan.site.peers.empty() &&
       peers_used(plan.loads, plan.site) ==
@@ -106,27 +111,25 @@ int run_in_service(const ServiceClient& service, Plan plan, const Arguments& arg
         "the service uses only the disks and peers in its own configuration; name one of those in the load, "
         "as in disk:nvme, or work without the service by giving --source");
   }
-  return follow_campaign(service, service.call("POST /v1/campaigns", plan_to_json(plan)), arguments,
-                         interrupt);
+  return follow_campaign(service, service.call("POST /v1/campaigns", plan_to_json(plan)), options, interrupt);
 }
 
-int run(const Arguments& arguments) {
-  const PlanFile file = read_plan_file(arguments.get("PLAN"));
-  if (is_for_hosts(arguments)) {
-    return run_on_hosts(arguments, [&](const std::string& host) { return plan_from(arguments, file, host); });
+int run(const RunOptions& options) {
+  const PlanFile file = read_plan_file(options.plan);
+  if (is_for_hosts(options)) {
+    return run_on_hosts(options, [&](const std::string& host) { return plan_from(options, file, host); });
   }
-  const Plan plan = plan_from(arguments, file, this_clock().host);
-  if (arguments.has("detach") && !plan.sources.empty()) {
-    return run_in_background(plan, new_campaign(CampaignKind::run), database_file(arguments),
-                             arguments.has("json"));
+  const Plan plan = plan_from(options, file, this_clock().host);
+  if (options.detach && !plan.sources.empty()) {
+    return run_in_background(plan, new_campaign(CampaignKind::run), options.database_file(), options.json);
   }
-  if (const auto service = service_for(arguments, !plan.sources.empty())) {
-    return run_in_service(*service, plan, arguments);
+  if (const auto service = service_for(options, !plan.sources.empty())) {
+    return run_in_service(*service, plan, options);
   }
   const Interrupt interrupt;
-  return exit_status_for(host_campaign(plan, new_campaign(CampaignKind::run), database_file(arguments),
-                                       arguments.has("json"), interrupt.token()),
-                         database_file(arguments));
+  return exit_status_for(host_campaign(plan, new_campaign(CampaignKind::run), options.database_file(),
+                                       options.json, interrupt.token()),
+                         options.database_file());
 }
 
 }  // namespace
@@ -138,33 +141,41 @@ Command run_command() {
       with_fleet_options(
           with_timing_options(
               {{"PLAN", "",
-                "A TOML plan, standard, equal-work, or - for JSON on standard input; options override it"},
+                "A TOML plan, standard, equal-work, or - for JSON on standard input; options override it",
+                &RunOptions::plan},
                source_option(),
                channel_option(),
-               {"loads", "LIST", "COMPONENT[.KIND][:DEVICE][@LEVEL],... (whatever this machine has)", true},
+               {"loads", "LIST", "COMPONENT[.KIND][:DEVICE][@LEVEL],... (whatever this machine has)",
+                Field::setting("loads"), true},
                {"combinations", "LIST", "As in cpu+disk (every pair, and all together where that fits)",
-                true},
+                Field::setting("combinations"), true},
                {"blocks", "N",
-                "Run each condition exactly this often (until every verdict is decided, at most 30)"},
-               {"budget", "TIME", "The longest that it may take to decide (3h)"},
-               {"phase", "TIME", "How long it runs each time (10s, or more for a slow meter)"},
-               {"seed", "N", "Fixes the random order (a new one, which is stored)"},
+                "Run each condition exactly this often (until every verdict is decided, at most 30)",
+                Field::setting("blocks")},
+               {"budget", "TIME", "The longest that it may take to decide (3h)", Field::setting("budget")},
+               {"phase", "TIME", "How long it runs each time (10s, or more for a slow meter)",
+                Field::setting("phase")},
+               {"seed", "N", "Fixes the random order (a new one, which is stored)", Field::setting("seed")},
                margin_option(),
-               {"no-awake", "", "Leave out the awake baselines"},
-               {"no-calibrate", "", "With no timing known, assume the meter's and do not fit it"},
-               {"no-repeat", "", "Do not repeat a phase that other programs disturbed"},
+               {"no-awake", "", "Leave out the awake baselines", &RunOptions::no_awake},
+               {"no-calibrate", "", "With no timing known, assume the meter's and do not fit it",
+                &RunOptions::no_calibrate},
+               {"no-repeat", "", "Do not repeat a phase that other programs disturbed",
+                &RunOptions::no_repeat},
                supply_curve_option(),
                {"disk", "[NAME=]FOLDER", "Where disk loads put their scratch file (the current folder)",
-                true},
-               {"peer", "[NAME=]HOST[:PORT]", "A machine that runs `wattbench peer`, for net loads", true},
-               {"max-write", "SIZE", "The most that a campaign may write (50GB)"},
+                Field::setting("disks"), true},
+               {"peer", "[NAME=]HOST[:PORT]", "A machine that runs `wattbench peer`, for net loads",
+                Field::setting("peers"), true},
+               {"max-write", "SIZE", "The most that a campaign may write (50GB)",
+                Field::setting("max_write")},
                label_option(),
                notes_option(),
                detach_option(),
                database_option(),
                json_option()}),
           "Joins runs on several machines, for `report` (with --hosts, a new name)"),
-      run};
+      runs(run)};
 }
 
 }  // namespace wattbench

@@ -2,6 +2,7 @@
 
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/fleet/study.hpp"
 #include "client/host_status.hpp"
@@ -11,6 +12,10 @@
 
 namespace wattbench {
 namespace {
+
+struct StatusOptions : FleetOptions {
+  bool follows = false;
+};
 
 std::string state_of(const Json& source) {
   if (source.at("state") != "recording") {
@@ -77,20 +82,20 @@ void print_line(std::string_view line) {
   }
 }
 
-int show_status(const Arguments& arguments) {
-  if (is_for_hosts(arguments)) {
-    return status_of_hosts(arguments);
+int show_status(const StatusOptions& options) {
+  if (is_for_hosts(options)) {
+    return status_of_hosts(options, options.follows);
   }
-  const bool as_json = arguments.has("json");
-  const bool follows = arguments.has("follow");
-  Json status = host_status(arguments);
+  const bool as_json = options.json;
+  const bool follows = options.follows;
+  Json status = host_status(options);
   if (follows) {
     if (as_json) {
       print_line(to_text(status));
     }
     follow_events(status, as_json ? print_line : show_event);
     clear_progress();
-    status = host_status(arguments);
+    status = host_status(options);
   }
   if (as_json) {
     print_line(to_text(status, follows ? -1 : 2));
@@ -105,11 +110,12 @@ int show_status(const Arguments& arguments) {
 Command status_command() {
   return {"status", "Show the meters, and the running and queued campaigns", "wattbench status --json",
           with_fleet_options(
-              {{"follow", "", "Show progress until the campaign ends; with --json, an object on each line"},
+              {{"follow", "", "Show progress until the campaign ends; with --json, an object on each line",
+                &StatusOptions::follows},
                database_option(),
                json_option()},
               "Show the runs of this study, or of the `latest` (with --hosts, the latest)"),
-          show_status};
+          runs(show_status)};
 }
 
 }  // namespace wattbench

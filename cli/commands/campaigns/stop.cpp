@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "base/os/process_stat.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/fleet/study.hpp"
 #include "client/journal.hpp"
@@ -48,19 +49,19 @@ Campaign stop_own(Database& database, std::optional<std::int64_t> id) {
   throw InputError("{}", id ? fmt::format("campaign {} is not running", *id) : "no campaign is running");
 }
 
-int stop(const Arguments& arguments) {
-  if (is_for_hosts(arguments)) {
-    return stop_on_hosts(arguments);
+int stop(const FleetOptions& options) {
+  if (is_for_hosts(options)) {
+    return stop_on_hosts(options);
   }
-  refuse_study_alone(arguments);
-  const auto service = service_for(arguments);
-  const Json campaign =
-      service ? Json::parse(service->call("POST " + campaign_route(campaign_id(arguments)) + "/stop"))
-              : to_json(stop_own(*open_own_database(arguments), campaign_id(arguments)));
-  fmt::print("{}\n", arguments.has("json") ? to_text(campaign, 2)
-                                           : fmt::format("Campaign {} is {}. Any finished blocks are kept.",
-                                                         campaign.at("campaign").dump(),
-                                                         campaign.at("status").get<std::string>()));
+  refuse_study_alone(options);
+  const auto service = service_for(options);
+  const Json campaign = service
+                            ? Json::parse(service->call("POST " + campaign_route(options.campaign) + "/stop"))
+                            : to_json(stop_own(*open_own_database(options), options.campaign));
+  fmt::print("{}\n", options.json ? to_text(campaign, 2)
+                                  : fmt::format("Campaign {} is {}. Any finished blocks are kept.",
+                                                campaign.at("campaign").dump(),
+                                                campaign.at("status").get<std::string>()));
   return EXIT_SUCCESS;
 }
 
@@ -69,9 +70,9 @@ int stop(const Arguments& arguments) {
 Command stop_command() {
   return {"stop", "Stop a running or queued campaign, keeping its finished blocks", "wattbench stop",
           with_fleet_options(
-              {{"ID", "", "A campaign's number (the running one)"}, database_option(), json_option()},
+              {campaign_argument("A campaign's number (the running one)"), database_option(), json_option()},
               "With --hosts, the study (their latest)"),
-          stop};
+          runs(stop)};
 }
 
 }  // namespace wattbench

@@ -1,6 +1,7 @@
 #include "base/os/wait.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/interrupt.hpp"
 #include "engine/recorder/recorder.hpp"
@@ -10,6 +11,10 @@
 
 namespace wattbench {
 namespace {
+
+struct BridgeOptions : CommonOptions {
+  std::optional<std::string> config;
+};
 
 struct Bridge {
   std::string source = "serial:auto";
@@ -30,7 +35,7 @@ std::string checked_source(const std::string& url) {
   return url;
 }
 
-Bridge bridge_from(const Arguments& arguments) {
+Bridge bridge_from(const BridgeOptions& options) {
   Bridge bridge;
   const SettingReaders readers{
       {"source", [&](const Setting& url) { bridge.source = url.as(checked_source); }},
@@ -40,24 +45,24 @@ Bridge bridge_from(const Arguments& arguments) {
          bridge.settings.quality = static_cast<QualityOfService>(level.as(parse_integer, 0, 2));
        }},
       {"frames_only", [&](const Setting& flag) { bridge.settings.has_key_topics = !flag.flag(); }}};
-  if (const auto file = arguments.get("config")) {
+  if (const auto& file = options.config) {
     read_entries(read_toml(*file), readers);
   }
-  read_entries(arguments.settings(
-                   {{"source", "source"}, {"to", "to"}, {"qos", "qos"}, {"frames-only", "frames_only"}}),
-               readers);
+  for (const std::string& url : options.sources) {
+    readers.at("source")({Setting::Shape::scalar, "source", "--source", url});
+  }
+  read_entries(options.settings, readers);
   if (bridge.settings.to.empty()) {
-    throw InputError(
-        "name the broker and topic{}, as in --to mqtt://localhost/emon/NODE",
-        arguments.has("config") ? " with `to` in " + *arguments.get("config") + ", or here" : "");
+    throw InputError("name the broker and topic{}, as in --to mqtt://localhost/emon/NODE",
+                     options.config ? " with `to` in " + *options.config + ", or here" : "");
   }
   return bridge;
 }
 
-int run_bridge(const Arguments& arguments) {
+int run_bridge(const BridgeOptions& options) {
   const Interrupt interrupt;
-  const Nanoseconds duration = given_duration(arguments);
-  const Bridge bridge = bridge_from(arguments);
+  const Nanoseconds duration = options.duration;
+  const Bridge bridge = bridge_from(options);
   Republisher republisher(bridge.settings, say);
   {
     // A meter that is missing at boot, or unplugged later, is waited for.
@@ -83,13 +88,14 @@ Command bridge_command() {
   return {"bridge",
           "Republish a serial meter to an MQTT broker, for several machines and emoncms",
           "wattbench bridge --source serial:auto --to mqtt://localhost/emon/lab",
-          {{"source", "URL", "The serial meter (serial:auto)"},
-           {"to", "URL", "The broker and the node's topic: mqtt://HOST/emon/NODE"},
-           {"qos", "0|1|2", "MQTT's quality of service (1)"},
-           {"frames-only", "", "Leave out emonHub's topics, one for each key"},
-           {"config", "FILE", "A TOML file with source, to, qos and frames_only; options override it"},
+          {{"source", "URL", "The serial meter (serial:auto)", &BridgeOptions::sources},
+           {"to", "URL", "The broker and the node's topic: mqtt://HOST/emon/NODE", Field::setting("to")},
+           {"qos", "0|1|2", "MQTT's quality of service (1)", Field::setting("qos")},
+           {"frames-only", "", "Leave out emonHub's topics, one for each key", Field::setting("frames_only")},
+           {"config", "FILE", "A TOML file with source, to, qos and frames_only; options override it",
+            &BridgeOptions::config},
            duration_option()},
-          run_bridge};
+          runs(run_bridge)};
 }
 
 }  // namespace wattbench

@@ -1,3 +1,4 @@
+#include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/interrupt.hpp"
 #include "client/own_engine.hpp"
@@ -18,29 +19,28 @@ int show_supply_curve(const std::string& file, bool as_json) {
   return EXIT_SUCCESS;
 }
 
-int calibrate(const Arguments& arguments) {
-  if (const auto file = arguments.get("supply-curve")) {
-    return show_supply_curve(*file, arguments.has("json"));
+int calibrate(const CommonOptions& options) {
+  if (const auto& file = options.supply_curve) {
+    return show_supply_curve(*file, options.json);
   }
   const Interrupt interrupt;
-  const Setting settings = arguments.settings({{"channel", "channel"},
-                                               {"reference", "reference"},
-                                               {"forget", "forget"},
-                                               {"load", "load"},
-                                               {"for", "for"}});
+  Setting settings = options.settings;
+  if (options.channel) {
+    settings.children.push_back({Setting::Shape::scalar, "channel", "--channel", *options.channel});
+  }
   CalibrationRequest request;
   read_entries(settings, calibration_readers(request));
-  if (const auto service = service_for(arguments)) {
+  if (const auto service = service_for(options)) {
     Json body = Json::object();
     for (const Setting& setting : settings.entries()) {
       body[setting.key] = setting.text();
     }
-    return follow_campaign(*service, service->call("POST /v1/calibrations", to_text(body)), arguments,
+    return follow_campaign(*service, service->call("POST /v1/calibrations", to_text(body)), options,
                            interrupt);
   }
   const CampaignLock lock = CampaignLock::take();
-  with_own_recorder(arguments.all("source"), database_file(arguments), arguments.has("json"),
-                    interrupt.token(), [&](const CampaignHost& host) {
+  with_own_recorder(options.sources, options.database_file(), options.json, interrupt.token(),
+                    [&](const CampaignHost& host) {
                       return run_calibration(host, request, new_campaign(CampaignKind::calibration));
                     });
   return EXIT_SUCCESS;
@@ -56,14 +56,17 @@ Command calibrate_command() {
       {source_option(),
        channel_option(),
        {"reference", "WATTS",
-        "What the channel truly carries now, as in 60W; repeat with 0W and others for offset and curvature"},
-       {"forget", "", "With --reference, drop the earlier points"},
-       {"load", "cpu|gpu[:N]", "What to switch on and off (the GPU for its own sensor, else the CPU)"},
-       {"for", "TIME", "How long to measure (36 periods, and at least 15s)"},
-       {"supply-curve", "FILE", "Only fit and show a power supply's curve, from its input and output watts"},
+        "What the channel truly carries now, as in 60W; repeat with 0W and others for offset and curvature",
+        Field::setting("reference")},
+       {"forget", "", "With --reference, drop the earlier points", Field::setting("forget")},
+       {"load", "cpu|gpu[:N]", "What to switch on and off (the GPU for its own sensor, else the CPU)",
+        Field::setting("load")},
+       {"for", "TIME", "How long to measure (36 periods, and at least 15s)", Field::setting("for")},
+       {"supply-curve", "FILE", "Only fit and show a power supply's curve, from its input and output watts",
+        &CommonOptions::supply_curve},
        database_option(),
        json_option()},
-      calibrate};
+      runs(calibrate)};
 }
 
 }  // namespace wattbench

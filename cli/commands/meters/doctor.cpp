@@ -2,6 +2,7 @@
 
 #include "base/text/json.hpp"
 #include "base/text/text.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/doctor/findings.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/interrupt.hpp"
@@ -15,9 +16,9 @@ namespace wattbench {
 namespace {
 
 /// Nothing if the service is not running or records nothing. Otherwise the command that uses its meter.
-std::optional<std::string> examine_service(const Arguments& arguments, Findings& findings) {
+std::optional<std::string> examine_service(const CommonOptions& options, Findings& findings) {
   try {
-    const auto service = service_for(arguments);
+    const auto service = service_for(options);
     if (!service) {
       findings.push_back({"service", Health::absent, "not in use",
                           "for campaigns that outlive your login, install the package and start wattbenchd"});
@@ -116,29 +117,30 @@ void print_findings(const Findings& findings, const std::string& command, bool a
              printable(command));
 }
 
-int doctor(const Arguments& arguments) {
+int doctor(const CommonOptions& options) {
   const Interrupt interrupt;
   Findings findings;
   // First, since looking at the rest makes the machine busy.
   Findings disturbances;
   examine_disturbances(disturbances, interrupt.token());
-  const auto through_service = examine_service(arguments, findings);
+  const auto through_service = examine_service(options, findings);
   const auto meters = through_service ? std::vector<WorkingMeter>{}
-                                      : examine_meters(arguments.all("source"), findings, interrupt.token());
+                                      : examine_meters(options.sources, findings, interrupt.token());
   const WorkingTools tools = examine_tools(findings);
   findings.insert(findings.end(), disturbances.begin(), disturbances.end());
-  print_findings(findings, through_service.value_or(campaign_command(meters, tools)), arguments.has("json"));
+  print_findings(findings, through_service.value_or(campaign_command(meters, tools)), options.json);
   return EXIT_SUCCESS;
 }
 
 }  // namespace
 
 Command doctor_command() {
-  return {"doctor",
-          "List what this machine can measure and drive, with the remedy for the rest",
-          "wattbench doctor",
-          {{"source", "URL", "Try this meter (every serial port)", true}, json_option()},
-          doctor};
+  return {
+      "doctor",
+      "List what this machine can measure and drive, with the remedy for the rest",
+      "wattbench doctor",
+      {{"source", "URL", "Try this meter (every serial port)", &CommonOptions::sources, true}, json_option()},
+      runs(doctor)};
 }
 
 }  // namespace wattbench

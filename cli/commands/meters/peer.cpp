@@ -1,3 +1,4 @@
+#include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/interrupt.hpp"
 #include "report/terminal/console.hpp"
@@ -7,23 +8,22 @@
 namespace wattbench {
 namespace {
 
-Endpoint address_from(const Arguments& arguments) {
-  const auto given = arguments.setting("listen");
-  if (!given) {
-    return {"0.0.0.0", iperf_port};
-  }
-  Endpoint address = given->as(parse_endpoint, iperf_port);
+struct PeerOptions : CommonOptions {
+  Endpoint address{"0.0.0.0", iperf_port};
+};
+
+Endpoint parse_peer_address(const std::string& text) {
+  Endpoint address = parse_endpoint(text, iperf_port);
   if (address.port == UINT16_MAX) {
-    given->refuse("the traffic takes the next port up, so choose a lower one");
+    throw InputError("the traffic takes the next port up, so choose a lower one");
   }
   return address;
 }
 
-int peer(const Arguments& arguments) {
+int peer(const PeerOptions& options) {
   Interrupt interrupt;
-  const Endpoint address = address_from(arguments);
-  const std::jthread timer = interrupt.request_after(given_duration(arguments));
-  serve_as_peer(address, say, interrupt.token());
+  const std::jthread timer = interrupt.request_after(options.duration);
+  serve_as_peer(options.address, say, interrupt.token());
   return EXIT_SUCCESS;
 }
 
@@ -33,9 +33,12 @@ Command peer_command() {
   return {"peer",
           "Be the far end of other machines' network loads, for one at a time",
           "wattbench peer --listen 192.168.1.9",
-          {{"listen", "ADDRESS[:PORT]", "Where to listen; the traffic takes the next port up (0.0.0.0:5201)"},
+          {{"listen",
+            "ADDRESS[:PORT]",
+            "Where to listen; the traffic takes the next port up (0.0.0.0:5201)",
+            {&PeerOptions::address, parse_peer_address}},
            duration_option()},
-          peer};
+          runs(peer)};
 }
 
 }  // namespace wattbench

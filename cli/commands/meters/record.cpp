@@ -1,5 +1,6 @@
 #include "base/os/wait.hpp"
 #include "base/text/text.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/interrupt.hpp"
 #include "client/own_engine.hpp"
@@ -48,11 +49,11 @@ void check_channel(Recorder& recorder, const std::string& channel, Instant end, 
   find_channel(channels_of(recorder.status()), channel);
 }
 
-int record(const Arguments& arguments) {
+int record(const CommonOptions& options) {
   const Interrupt interrupt;
-  const Nanoseconds duration = given_duration(arguments);
-  const GivenTiming timing = given_timing(arguments);
-  if (service_for(arguments)) {
+  const Nanoseconds duration = options.duration;
+  const GivenTiming timing = options.timing();
+  if (service_for(options)) {
     throw InputError(
         "the service records all the time; label a stretch with `wattbench mark`, or record another meter "
         "with --source");
@@ -60,22 +61,21 @@ int record(const Arguments& arguments) {
   // The database outlives the recorder, so that the connection that syncs is the last to close.
   std::optional<Database> database;
   Recorder recorder(say);
-  for (NamedSource& source : open_sources(arguments.all("source"))) {
+  for (NamedSource& source : open_sources(options.sources)) {
     recorder.add(std::move(source), timing);
   }
-  recover(database.emplace(database_file(arguments), Database::Access::durable));
+  recover(database.emplace(options.database_file(), Database::Access::durable));
   recorder.store_in(database->file());
-  say(fmt::format("Recording {}{}.", join(arguments.all("source")),
-                  arguments.has("for") ? "" : "; Ctrl-C stops"));
+  say(fmt::format("Recording {}{}.", join(options.sources), duration != for_ever ? "" : "; Ctrl-C stops"));
   const Instant end = BootClock::now() + duration;
-  if (const auto channel = arguments.get("channel")) {
+  if (const auto& channel = options.channel) {
     check_channel(recorder, *channel, end, interrupt.token());
   }
   rest_for(end - BootClock::now(), interrupt.token());
   const std::vector<SourceStatus> ended = recorder.finish();
   // This also ends a stretch that `mark` left open.
   recover(*database);
-  print_summary(ended, database->file(), arguments.has("json"));
+  print_summary(ended, database->file(), options.json);
   return EXIT_SUCCESS;
 }
 
@@ -83,12 +83,10 @@ int record(const Arguments& arguments) {
 
 Command record_command() {
   return {"record", "Store live readings", "wattbench record --source serial:/dev/ttyUSB0 --for 10min",
-          with_timing_options({source_option(),
-                               duration_option(),
-                               {"channel", "KEY", "Fail unless this channel is seen"},
-                               database_option(),
+          with_timing_options({source_option(), duration_option(),
+                               channel_option("Fail unless this channel is seen"), database_option(),
                                json_option()}),
-          record};
+          runs(record)};
 }
 
 }  // namespace wattbench

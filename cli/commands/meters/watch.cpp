@@ -2,6 +2,7 @@
 #include <csignal>
 
 #include "base/text/text.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/interrupt.hpp"
 #include "client/own_engine.hpp"
@@ -23,8 +24,8 @@ struct TracedChannel {
 /// Prints frames, which come as JSON whether the service or this process heard them.
 class FramePrinter {
  public:
-  FramePrinter(const Arguments& arguments, std::vector<std::string> sources)
-      : wanted_(arguments.get("channel")), as_json_(arguments.has("json")) {
+  FramePrinter(const CommonOptions& options, std::vector<std::string> sources)
+      : wanted_(options.channel), as_json_(options.json) {
     for (std::string& source : sources) {
       seen_.push_back({std::move(source), {}});
     }
@@ -150,7 +151,7 @@ class FramePrinter {
   Trace trace_;
 };
 
-void watch_service(const ServiceClient& service, const Arguments& arguments, const std::stop_token& stop) {
+void watch_service(const ServiceClient& service, const CommonOptions& options, const std::stop_token& stop) {
   std::vector<std::string> urls;
   const Json status = Json::parse(service.call("GET /v1/status"));
   for (const Json& source : status.at("sources")) {
@@ -159,19 +160,19 @@ void watch_service(const ServiceClient& service, const Arguments& arguments, con
       say(fmt::format("{}: no readings: {}.", urls.back(), source.at("gap_reason").get<std::string>()));
     }
   }
-  FramePrinter printer(arguments, urls);
+  FramePrinter printer(options, urls);
   service.stream_lines(
       "GET /v1/readings", "", [&](std::string_view line) { printer.print(Json::parse(line)); }, stop);
 }
 
-void watch_sources(const Arguments& arguments, const std::stop_token& stop) {
-  std::vector<NamedSource> sources = open_sources(arguments.all("source"));
+void watch_sources(const CommonOptions& options, const std::stop_token& stop) {
+  std::vector<NamedSource> sources = open_sources(options.sources);
   Recorder recorder(std::nullopt, say);
   FrameQueue frames(recorder);
   for (NamedSource& source : sources) {
     recorder.add(std::move(source));
   }
-  FramePrinter printer(arguments, arguments.all("source"));
+  FramePrinter printer(options, options.sources);
   while (const auto heard = frames.next(for_ever, stop)) {
     printer.print(to_json(*heard));
   }
@@ -182,15 +183,15 @@ void watch_sources(const Arguments& arguments, const std::stop_token& stop) {
   }
 }
 
-int watch(const Arguments& arguments) {
+int watch(const CommonOptions& options) {
   // A reader that goes away must not kill us, since a board's period is yet to be restored.
   std::signal(SIGPIPE, SIG_IGN);
   Interrupt interrupt;
-  const std::jthread timer = interrupt.request_after(given_duration(arguments));
-  if (const auto service = service_for(arguments)) {
-    watch_service(*service, arguments, interrupt.token());
+  const std::jthread timer = interrupt.request_after(options.duration);
+  if (const auto service = service_for(options)) {
+    watch_service(*service, options, interrupt.token());
   } else {
-    watch_sources(arguments, interrupt.token());
+    watch_sources(options, interrupt.token());
   }
   return EXIT_SUCCESS;
 }
@@ -202,10 +203,10 @@ Command watch_command() {
           "Show live readings, and on a terminal their trace",
           "wattbench watch --source serial:/dev/ttyUSB0",
           {source_option(),
-           {"channel", "KEY", "Show only this channel (all the power channels)"},
+           channel_option("Show only this channel (all the power channels)"),
            duration_option(),
-           {"json", "", "Print each frame as a line of JSON, with every channel"}},
-          watch};
+           {"json", "", "Print each frame as a line of JSON, with every channel", &CommonOptions::json}},
+          runs(watch)};
 }
 
 }  // namespace wattbench

@@ -1,3 +1,4 @@
+#include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/fleet/study.hpp"
 
@@ -7,9 +8,9 @@ Command collect_command() {
   return {
       "collect", "Wait for the hosts of a study, and gather their results here",
       "wattbench collect --hosts a,b,c,d",
-      with_fleet_options({{"db", "FILE", "The database to gather them in (./wattbench.db)"}, json_option()},
+      with_fleet_options({database_option("The database to gather them in (./wattbench.db)"), json_option()},
                          "The study (the hosts' latest)"),
-      collect_from_hosts};
+      runs(collect_from_hosts)};
 }
 
 }  // namespace wattbench

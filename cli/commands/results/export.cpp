@@ -7,6 +7,7 @@
 #include "base/os/output_file.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/own_engine.hpp"
 #include "client/via_service.hpp"
@@ -22,20 +23,27 @@
 namespace wattbench {
 namespace {
 
+struct ExportOptions : CommonOptions {
+  std::vector<std::int64_t> ids;
+  bool wants_all = false;
+  std::optional<Setting> format;
+  std::vector<std::string> tables;
+};
+
 namespace fs = std::filesystem;
 
 enum class Format : std::uint8_t { db, csv, json };
 
-Format format_of(const Arguments& arguments, const std::string& name) {
+Format format_of(const ExportOptions& options, const std::string& name) {
   const std::map<std::string, Format> formats{{".db", Format::db},
                                               {".sqlite", Format::db},
                                               {".sqlite3", Format::db},
                                               {".csv", Format::csv},
                                               {".json", Format::json}};
-  const auto given = arguments.setting("format");
+  const auto& given = options.format;
   if (!given && name == "-") {
-    const Format plain = arguments.has("table") ? Format::csv : Format::db;
-    return arguments.has("json") ? Format::json : plain;
+    const Format plain = options.tables.empty() ? Format::db : Format::csv;
+    return options.json ? Format::json : plain;
   }
   const auto found =
       formats.find(to_lower(given ? "." + given->text() : fs::path(name).extension().string()));
@@ -48,9 +56,9 @@ Format format_of(const Arguments& arguments, const std::string& name) {
   throw InputError("{} does not end in .db, .csv or .json; rename it, or give --format", quote(name));
 }
 
-std::vector<std::string> chosen_views(const Arguments& arguments, Format format) {
+std::vector<std::string> chosen_views(const ExportOptions& options, Format format) {
   std::vector<std::string> views;
-  for (const std::string& list : arguments.all("table")) {
+  for (const std::string& list : options.tables) {
     for (const std::string& view : split(to_lower(list), ',')) {
       if (std::ranges::count(public_views(), view) == 0) {
         throw InputError("--table: there is no {}; choose from {}", quote(view), join(public_views()));
@@ -72,20 +80,16 @@ std::vector<std::string> chosen_views(const Arguments& arguments, Format format)
 /// What is exported, and from where.
 class Origin {
  public:
-  explicit Origin(const Arguments& arguments) : wants_all_(arguments.has("all")) {
-    for (const std::string& list : arguments.all("ID")) {
-      for (const std::string& id : split(list, ',')) {
-        ids_.insert(Setting{Setting::Shape::scalar, "", "ID", id}.as(parse_integer, 1, INT32_MAX));
-      }
-    }
+  explicit Origin(const ExportOptions& options)
+      : wants_all_(options.wants_all), ids_(options.ids.begin(), options.ids.end()) {
     if (wants_all_ && !ids_.empty()) {
       throw InputError("name campaigns or give --all, not both");
     }
     if (ids_.empty()) {
       ids_.insert(std::nullopt);
     }
-    service_ = service_for(arguments);
-    database_ = service_ ? nullptr : open_own_database(arguments);
+    service_ = service_for(options);
+    database_ = service_ ? nullptr : open_own_database(options);
   }
 
   [[nodiscard]] std::string database_name() const {
@@ -201,19 +205,18 @@ void check_destination(const std::string& name, Format format, const std::string
   }
 }
 
-int export_campaigns(const Arguments& arguments) {
-  if (!arguments.has("output")) {
+int export_campaigns(const ExportOptions& options) {
+  if (!options.output) {
     throw InputError(
         "name a file, as in `wattbench export -o campaign.db`; it may end in .db, .csv or .json");
   }
-  const std::string name = *arguments.get("output");
-  const Format format = format_of(arguments, name);
-  const std::vector<std::string> views = chosen_views(arguments, format);
-  const Origin origin(arguments);
+  const std::string name = *options.output;
+  const Format format = format_of(options, name);
+  const std::vector<std::string> views = chosen_views(options, format);
+  const Origin origin(options);
   const std::string database = origin.database_name();
   check_destination(name, format, database);
-  OutputFile output(name,
-                    arguments.has("force") ? OutputFile::IfExists::replace : OutputFile::IfExists::refuse);
+  OutputFile output(name, options.force ? OutputFile::IfExists::replace : OutputFile::IfExists::refuse);
 
   std::vector<Campaign> campaigns;
   const auto take_snapshot = [&](const fs::path& file) {
@@ -233,7 +236,7 @@ int export_campaigns(const Arguments& arguments) {
   }
   output.commit();
 
-  if (name != "-" && arguments.has("json")) {
+  if (name != "-" && options.json) {
     Json json = to_json(campaigns, database);
     json["file"] = name;
     fmt::print("{}\n", to_text(json, 2));
@@ -253,15 +256,17 @@ Command export_command() {
   return {"export",
           "Write campaigns to a SQLite, CSV or JSON file",
           "wattbench export 3 -o campaign.db",
-          {{"ID", "", "Campaigns' numbers (the latest)", true},
-           {"all", "", "Every campaign"},
-           {"output", "FILE", "The file: NAME.db, NAME.csv or NAME.json, or - for standard output"},
-           {"format", "db|csv|json", "The format (by the file's name; db for -)"},
-           {"table", "VIEW", "For CSV and JSON, a view such as profile, phase_power or readings", true},
-           {"force", "", "Replace the file if it exists"},
+          {{"ID", "", "Campaigns' numbers (the latest)", {&ExportOptions::ids, parse_id}, true},
+           {"all", "", "Every campaign", &ExportOptions::wants_all},
+           {"output", "FILE", "The file: NAME.db, NAME.csv or NAME.json, or - for standard output",
+            &ExportOptions::output},
+           {"format", "db|csv|json", "The format (by the file's name; db for -)", &ExportOptions::format},
+           {"table", "VIEW", "For CSV and JSON, a view such as profile, phase_power or readings",
+            &ExportOptions::tables, true},
+           force_option(),
            database_option(),
            json_option()},
-          export_campaigns};
+          runs(export_campaigns)};
 }
 
 }  // namespace wattbench

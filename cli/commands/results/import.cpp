@@ -4,6 +4,7 @@
 
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "engine/design/plan.hpp"
 #include "engine/evaluation/evaluation.hpp"
@@ -17,42 +18,35 @@
 namespace wattbench {
 namespace {
 
-/// For an option that takes one of two words, which stand for an enumeration's two values.
-template <typename Enum>
-std::optional<Enum> either(const Arguments& arguments, const std::string& option, std::string_view first,
-                           std::string_view second) {
-  const auto given = arguments.setting(option);
-  if (!given) {
-    return std::nullopt;
-  }
-  if (!equal_ignoring_case(given->text(), first) && !equal_ignoring_case(given->text(), second)) {
-    given->refuse(fmt::format("write {} or {}", first, second));
-  }
-  return static_cast<Enum>(equal_ignoring_case(given->text(), second));
-}
+struct ImportOptions : CommonOptions {
+  std::optional<std::string> readings;
+  std::optional<std::string> phases;
+  std::optional<std::string> baseline;
+  std::optional<DecimalMark> decimal;
+  std::optional<DateOrder> dates;
+  decltype(TableOptions::zone) zone;
+  decltype(TableOptions::zone) phases_zone;
+  std::optional<bool> reports_on_change;
+  std::string time_column;
+  std::optional<Nanoseconds> period;
+  std::optional<std::string> decode;
+  std::string host = "unknown";
+};
 
-ImportRequest import_request_from(const Arguments& arguments) {
-  const auto zone = arguments.setting("zone");
-  const auto phases_zone = arguments.setting("phases-zone");
-  const auto period = arguments.setting("period");
-  const TableOptions table{either<DecimalMark>(arguments, "decimal", "point", "comma"),
-                           either<DateOrder>(arguments, "dates", "day-first", "month-first"),
-                           zone ? std::optional(zone->as(parse_zone)) : std::nullopt,
-                           arguments.get("time-column").value_or("")};
-  const CaptureOptions capture{arguments.get("decode").value_or(""),
-                               period ? std::optional(period->as(parse_duration)) : std::nullopt, table.zone,
-                               arguments.has("phases")};
-  if (capture.period == 0s) {
-    period->refuse("a period is longer than 0");
+ImportRequest import_request_from(const ImportOptions& options) {
+  if (options.period == 0s) {
+    throw InputError("--period: a period is longer than 0");
   }
-  return {*arguments.get("READINGS"),
-          arguments.get("phases"),
-          table,
-          arguments.get("channel").value_or(""),
-          given_timing(arguments),
-          phases_zone ? std::optional(phases_zone->as(parse_zone)) : std::nullopt,
-          either<bool>(arguments, "reports", "periodic", "on-change"),
-          [is_stated = arguments.has("decode") || period.has_value()](std::string_view start) {
+  const CaptureOptions capture{options.decode.value_or(""), options.period, options.zone,
+                               options.phases.has_value()};
+  return {*options.readings,
+          options.phases,
+          {options.decimal, options.dates, options.zone, options.time_column},
+          options.channel.value_or(""),
+          options.timing(),
+          options.phases_zone,
+          options.reports_on_change,
+          [is_stated = options.decode || options.period](std::string_view start) {
             return is_stated || looks_like_capture(start);
           },
           [capture](std::istream& file, const ReadingsVisitor& visitor) {
@@ -60,17 +54,15 @@ ImportRequest import_request_from(const Arguments& arguments) {
           }};
 }
 
-Campaign campaign_from(const Arguments& arguments) {
+Campaign campaign_from(const ImportOptions& options) {
   Campaign campaign = new_campaign(CampaignKind::import);
   campaign.status = CampaignStatus::done;
-  campaign.host = arguments.get("host").value_or("unknown");
-  campaign.label = arguments.get("label").value_or("");
-  campaign.notes = arguments.get("notes").value_or("");
-  campaign.baseline = composed(arguments.get("baseline").value_or(campaign.baseline));
-  campaign.supply_curve = given_supply_curve(arguments).value_or("");
-  if (const auto margin = arguments.setting("margin")) {
-    campaign.margin = read_margin(*margin);
-  }
+  campaign.host = options.host;
+  campaign.label = options.label.value_or("");
+  campaign.notes = options.notes.value_or("");
+  campaign.baseline = composed(options.baseline.value_or(campaign.baseline));
+  campaign.supply_curve = options.supply_curve.value_or("");
+  campaign.margin = options.margin.value_or(campaign.margin);
   return campaign;
 }
 
@@ -90,13 +82,13 @@ void check_usable(const Results& results, bool has_phases) {
   }
 }
 
-int import_readings(const Arguments& arguments) {
-  if (!arguments.has("READINGS")) {
+int import_readings(const ImportOptions& options) {
+  if (!options.readings) {
     throw InputError("name a file of readings, as in `wattbench import readings.csv --phases phases.csv`");
   }
-  ImportRequest request = import_request_from(arguments);
-  Campaign campaign = campaign_from(arguments);
-  Database database(database_file(arguments), Database::Access::durable);
+  ImportRequest request = import_request_from(options);
+  Campaign campaign = campaign_from(options);
+  Database database(options.database_file(), Database::Access::durable);
   recover(database);
   if (!request.timing.window && !request.timing.lag) {
     request.before_closing = [&](const Campaign& stored, std::span<const Phase> phases) {
@@ -115,7 +107,7 @@ int import_readings(const Arguments& arguments) {
                       campaign.id));
     }
   });
-  print_results(results, database.file(), arguments.has("json"));
+  print_results(results, database.file(), options.json);
   return EXIT_SUCCESS;
 }
 
@@ -125,29 +117,50 @@ Command import_command() {
   return {"import", "Analyse readings that were recorded elsewhere",
           "wattbench import readings.csv --phases phases.csv --channel average_w --window 1s --lag 30ms",
           with_timing_options(
-              {{"READINGS", "", "CSV with a time column, a PTDaemon or nvidia-smi log, or a serial capture"},
+              {{"READINGS", "", "CSV with a time column, a PTDaemon or nvidia-smi log, or a serial capture",
+                &ImportOptions::readings},
                {"phases", "FILE",
                 "CSV with start_s,end_s,condition,block, or mlperf_log_detail.txt (one phase for the whole "
-                "file)"},
+                "file)",
+                &ImportOptions::phases},
                channel_option(),
-               {"baseline", "CONDITION", "What rises are measured from (idle)"},
+               {"baseline", "CONDITION", "What rises are measured from (idle)", &ImportOptions::baseline},
                margin_option(),
                supply_curve_option(),
-               {"decimal", "point|comma", "The decimal mark, where the file leaves it open"},
-               {"dates", "day-first|month-first", "How to read 01/02/2026, where the file leaves it open"},
-               {"zone", "OFFSET", "The zone of dates that have none, as in +01:00"},
-               {"phases-zone", "OFFSET", "The zone of the phases' dates, if it differs from the readings'"},
-               {"reports", "periodic|on-change",
-                "Whether the file has a row only when the value changes (told from its rows)"},
-               {"time-column", "NAME", "The column that holds the time (the first so named)"},
-               {"period", "TIME", "The time between a serial capture's reports (its banner's)"},
-               {"decode", "OPTIONS", "For a serial capture, a serial source's options, as in node=8"},
-               {"host", "NAME", "The machine that was measured (unknown)"},
+               {"decimal",
+                "point|comma",
+                "The decimal mark, where the file leaves it open",
+                {&ImportOptions::decimal, parse_either<DecimalMark>, "point", "comma"}},
+               {"dates",
+                "day-first|month-first",
+                "How to read 01/02/2026, where the file leaves it open",
+                {&ImportOptions::dates, parse_either<DateOrder>, "day-first", "month-first"}},
+               {"zone",
+                "OFFSET",
+                "The zone of dates that have none, as in +01:00",
+                {&ImportOptions::zone, parse_zone}},
+               {"phases-zone",
+                "OFFSET",
+                "The zone of the phases' dates, if it differs from the readings'",
+                {&ImportOptions::phases_zone, parse_zone}},
+               {"reports",
+                "periodic|on-change",
+                "Whether the file has a row only when the value changes (told from its rows)",
+                {&ImportOptions::reports_on_change, parse_either<bool>, "periodic", "on-change"}},
+               {"time-column", "NAME", "The column that holds the time (the first so named)",
+                &ImportOptions::time_column},
+               {"period",
+                "TIME",
+                "The time between a serial capture's reports (its banner's)",
+                {&ImportOptions::period, parse_duration}},
+               {"decode", "OPTIONS", "For a serial capture, a serial source's options, as in node=8",
+                &ImportOptions::decode},
+               {"host", "NAME", "The machine that was measured (unknown)", &ImportOptions::host},
                label_option(),
                notes_option(),
                database_option(),
                json_option()}),
-          import_readings};
+          runs(import_readings)};
 }
 
 }  // namespace wattbench

@@ -1,3 +1,4 @@
+#include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/campaign_listing.hpp"
 #include "report/terminal/page.hpp"
@@ -5,9 +6,9 @@
 namespace wattbench {
 namespace {
 
-int list(const Arguments& arguments) {
-  const Json listing = read_listing(arguments);
-  if (arguments.has("json")) {
+int list(const CommonOptions& options) {
+  const Json listing = read_listing(options);
+  if (options.json) {
     fmt::print("{}\n", to_text(listing, 2));
     return EXIT_SUCCESS;
   }
@@ -29,8 +30,11 @@ int list(const Arguments& arguments) {
 }  // namespace
 
 Command list_command() {
-  return {
-      "list", "List the campaigns", "wattbench list --db lab.db", {database_option(), json_option()}, list};
+  return {"list",
+          "List the campaigns",
+          "wattbench list --db lab.db",
+          {database_option(), json_option()},
+          runs(list)};
 }
 
 }  // namespace wattbench

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text/text.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "domain/campaign/enum_names.hpp"
 #include "engine/session/conclusion.hpp"
@@ -14,6 +15,10 @@
 
 namespace wattbench {
 namespace {
+
+struct MergeOptions : CommonOptions {
+  std::vector<std::string> files;
+};
 
 std::string outcome_name(MergeOutcome outcome) {
   return std::array{"added", "updated", "kept", "diverged"}.at(static_cast<std::size_t>(outcome));
@@ -88,19 +93,19 @@ void print_text(const Tally& tally, const Database& database) {
   }
 }
 
-int merge(const Arguments& arguments) {
-  if (!arguments.has("FILE")) {
+int merge(const MergeOptions& options) {
+  if (options.files.empty()) {
     throw InputError("name the databases to take in, as in `wattbench merge a.db b.db --db lab.db`");
   }
-  Database database(database_file(arguments), Database::Access::durable);
+  Database database(options.database_file(), Database::Access::durable);
   Tally tally;
   const std::size_t sets_before = list_training_sets(database).size();
-  for (const std::string& file : arguments.all("FILE")) {
+  for (const std::string& file : options.files) {
     merge_one(database, file, tally);
   }
   recover(database);
   tally.training_sets_added = list_training_sets(database).size() - sets_before;
-  (arguments.has("json") ? print_json : print_text)(tally, database);
+  (options.json ? print_json : print_text)(tally, database);
   if (!tally.problems.empty()) {
     std::fflush(stdout);
     throw InputError("{} named above; all the rest is merged", count_of(tally.problems.size(), "problem"));
@@ -114,10 +119,10 @@ Command merge_command() {
   return {"merge",
           "Join other databases into one",
           "wattbench merge rig-a.db rig-b.db --db lab.db",
-          {{"FILE", "", "A database, such as `wattbench export` writes", true},
-           {"db", "FILE", "The database to add to (./wattbench.db)"},
+          {{"FILE", "", "A database, such as `wattbench export` writes", &MergeOptions::files, true},
+           database_option("The database to add to (./wattbench.db)"),
            json_option()},
-          merge};
+          runs(merge)};
 }
 
 }  // namespace wattbench

@@ -5,6 +5,7 @@
 #include "analysis/superposition/prediction.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/campaign_listing.hpp"
 #include "client/via_service.hpp"
@@ -17,6 +18,10 @@
 
 namespace wattbench {
 namespace {
+
+struct PredictOptions : CommonOptions {
+  std::vector<std::string> mixes;
+};
 
 double error_of(const HeldOut& held) { return std::abs(held.predicted_w / held.measured_w - 1); }
 
@@ -83,10 +88,10 @@ struct Forecast {
   std::vector<Prediction> predictions;
 };
 
-Forecast forecast_from(const Arguments& arguments, std::optional<std::int64_t> id) {
-  Forecast forecast{results_of(arguments, id, {.channel = arguments.get("channel").value_or("")})};
+Forecast forecast_from(const PredictOptions& options, std::optional<std::int64_t> id) {
+  Forecast forecast{results_of(options, id, {.channel = options.channel.value_or("")})};
   const PowerModel model(forecast.located.results);
-  for (const std::string& mix : arguments.all("MIX")) {
+  for (const std::string& mix : options.mixes) {
     forecast.predictions.push_back(model.predict(mix));
   }
   return forecast;
@@ -101,8 +106,8 @@ bool has_held_loads(const Json& campaign) {
 
 /// Uses the newest campaign that measured every load in the mixes, among those of the machine whose loads
 /// were measured last. If none did, the refusal is that of the newest.
-Forecast forecast_from_latest(const Arguments& arguments) {
-  const Json listing = read_listing(arguments);
+Forecast forecast_from_latest(const PredictOptions& options) {
+  const Json listing = read_listing(options);
   const Json& campaigns = listing.at("campaigns");
   std::optional<std::string> host;
   std::optional<std::string> refusal;
@@ -112,7 +117,7 @@ Forecast forecast_from_latest(const Arguments& arguments) {
     }
     host = campaign->at("host").get<std::string>();
     try {
-      return forecast_from(arguments, campaign->at("campaign").get<std::int64_t>());
+      return forecast_from(options, campaign->at("campaign").get<std::int64_t>());
     } catch (const InputError& error) {
       refusal = refusal.value_or(error.what());
     }
@@ -124,15 +129,14 @@ Forecast forecast_from_latest(const Arguments& arguments) {
                  listing.at("database").get<std::string>());
 }
 
-int predict(const Arguments& arguments) {
-  if (!arguments.has("MIX")) {
+int predict(const PredictOptions& options) {
+  if (options.mixes.empty()) {
     throw InputError("name a mix of loads, as in `wattbench predict 'cpu@30%+disk@80MB/s'`");
   }
-  const auto id = arguments.setting("from");
   const auto [located, predictions] =
-      id ? forecast_from(arguments, id->as(parse_integer, 1, INT32_MAX)) : forecast_from_latest(arguments);
+      options.campaign ? forecast_from(options, options.campaign) : forecast_from_latest(options);
   const PowerModel model(located.results);
-  (arguments.has("json") ? print_predictions_as_json : print_predictions)(located, model, predictions);
+  (options.json ? print_predictions_as_json : print_predictions)(located, model, predictions);
   return EXIT_SUCCESS;
 }
 
@@ -142,12 +146,15 @@ Command predict_command() {
   return {"predict",
           "Give the watts of a mix of loads that was not measured",
           "wattbench predict 'cpu@30%+disk@80MB/s'",
-          {{"MIX", "", "Loads with their levels, joined by +", true},
-           {"from", "ID", "The campaign to fit (the latest that measured those loads)"},
+          {{"MIX", "", "Loads with their levels, joined by +", &PredictOptions::mixes, true},
+           {"from",
+            "ID",
+            "The campaign to fit (the latest that measured those loads)",
+            {&PredictOptions::campaign, parse_id}},
            channel_option(),
            database_option(),
            json_option()},
-          predict};
+          runs(predict)};
 }
 
 }  // namespace wattbench

@@ -3,6 +3,7 @@
 #include "base/os/output_file.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "cli/options/output_name.hpp"
 #include "client/own_engine.hpp"
@@ -16,6 +17,11 @@
 namespace wattbench {
 namespace {
 
+struct ReportOptions : CommonOptions {
+  std::vector<std::int64_t> ids;
+  bool wants_recording = false;
+};
+
 using report::Subject;
 
 struct Request {
@@ -25,16 +31,12 @@ struct Request {
   SecondLook look;
 };
 
-Request request_from(const Arguments& arguments) {
-  Request request{
-      .wants_recording = arguments.has("recording"),
-      .look = {.channel = arguments.get("channel").value_or(""), .timing = given_timing(arguments)}};
-  for (const std::string& list : arguments.all("ID")) {
-    for (const std::string& text : split(list, ',')) {
-      const std::int64_t id = Setting{Setting::Shape::scalar, "", "ID", text}.as(parse_integer, 1, INT32_MAX);
-      if (std::ranges::count(request.ids, id) == 0) {
-        request.ids.push_back(id);
-      }
+Request request_from(const ReportOptions& options) {
+  Request request{.wants_recording = options.wants_recording,
+                  .look = {.channel = options.channel.value_or(""), .timing = options.timing()}};
+  for (const std::int64_t id : options.ids) {
+    if (std::ranges::count(request.ids, id) == 0) {
+      request.ids.push_back(id);
     }
   }
   if (request.wants_recording && !request.ids.empty()) {
@@ -119,22 +121,21 @@ void tell_of(const std::vector<Subject>& subjects, const std::string& database, 
                   report::any_simulated(subjects) ? " It holds SIMULATED data." : ""));
 }
 
-int write_report(const Arguments& arguments) {
-  const std::string name = arguments.get("output").value_or("");
+int write_report(const ReportOptions& options) {
+  const std::string name = options.output.value_or("");
   if (name.empty()) {
     throw InputError("name a file, as in `wattbench report -o report.html`");
   }
-  const Request request = request_from(arguments);
-  const auto service = service_for(arguments);
+  const Request request = request_from(options);
+  const auto service = service_for(options);
   const auto own =
-      service ? nullptr : naming_file(database_file(arguments), [&] { return open_own_database(arguments); });
+      service ? nullptr : naming_file(options.database_file(), [&] { return open_own_database(options); });
   const std::string database = service ? service_database(*service) : own->file().string();
   if (std::error_code missing; std::filesystem::equivalent(name, database, missing)) {
     throw InputError("{} is the database itself; name another file", name);
   }
   check_extension(name, "HTML", {".html", ".htm"});
-  OutputFile output(name,
-                    arguments.has("force") ? OutputFile::IfExists::replace : OutputFile::IfExists::refuse);
+  OutputFile output(name, options.force ? OutputFile::IfExists::replace : OutputFile::IfExists::refuse);
 
   std::vector<Subject> subjects =
       service ? read_from_service(*service, request)
@@ -143,7 +144,7 @@ int write_report(const Arguments& arguments) {
   output.write(report::page_of(subjects, database));
   output.commit();
   if (name != "-") {
-    tell_of(subjects, database, name, arguments.has("json"));
+    tell_of(subjects, database, name, options.json);
   }
   return EXIT_SUCCESS;
 }
@@ -151,18 +152,27 @@ int write_report(const Arguments& arguments) {
 }  // namespace
 
 Command report_command() {
-  return {"report",
-          "Write campaigns up as one HTML page, side by side",
-          "wattbench report 3 4 -o report.html",
-          {{"ID", "", "Campaigns' numbers (the latest, with any that `run --hosts` started beside it)", true},
-           {"output", "FILE", "The page, as in report.html, or - for standard output"},
-           {"force", "", "Replace the file if it exists"},
-           {"recording", "", "Show the latest recording whole, in place of a campaign"},
-           channel_option(),
-           {"accuracy", "PERCENT", "The meters' stated accuracy, as in 1.2%"},
-           database_option(),
-           json_option()},
-          write_report};
+  return {
+      "report",
+      "Write campaigns up as one HTML page, side by side",
+      "wattbench report 3 4 -o report.html",
+      {{"ID",
+        "",
+        "Campaigns' numbers (the latest, with any that `run --hosts` started beside it)",
+        {&ReportOptions::ids, parse_id},
+        true},
+       {"output", "FILE", "The page, as in report.html, or - for standard output", &ReportOptions::output},
+       force_option(),
+       {"recording", "", "Show the latest recording whole, in place of a campaign",
+        &ReportOptions::wants_recording},
+       channel_option(),
+       {"accuracy",
+        "PERCENT",
+        "The meters' stated accuracy, as in 1.2%",
+        {&ReportOptions::accuracy, parse_share}},
+       database_option(),
+       json_option()},
+      runs(write_report)};
 }
 
 }  // namespace wattbench

@@ -1,5 +1,6 @@
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/next_steps.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/own_engine.hpp"
@@ -11,31 +12,30 @@
 namespace wattbench {
 namespace {
 
-SecondLook look_from(const Arguments& arguments) {
-  SecondLook look{.channel = arguments.get("channel").value_or(""),
-                  .timing = given_timing(arguments),
-                  .supply_curve = given_supply_curve(arguments)};
-  if (const auto margin = arguments.setting("margin")) {
-    look.margin = read_margin(*margin);
+struct ResultsOptions : CommonOptions {
+  std::optional<double> gain;
+  std::vector<std::int64_t> without_blocks;
+  std::optional<std::int64_t> against;
+  std::optional<Setting> format;
+};
+
+SecondLook look_from(const ResultsOptions& options) {
+  SecondLook look{.channel = options.channel.value_or(""),
+                  .timing = options.timing(),
+                  .supply_curve = options.supply_curve};
+  look.margin = options.margin;
+  look.timing.gain = options.gain;
+  if (options.gain == 0.0) {
+    throw InputError("--gain: a gain of 0 leaves nothing");
   }
-  if (const auto gain = arguments.setting("gain")) {
-    look.timing.gain = gain->as(parse_number);
-    if (look.timing.gain == 0.0) {
-      gain->refuse("a gain of 0 leaves nothing");
-    }
-  }
-  for (const std::string& list : arguments.all("without-block")) {
-    for (const std::string& block : split(list, ',')) {
-      look.without_blocks.insert(
-          static_cast<int>(Setting{Setting::Shape::scalar, "", "--without-block", block}.as(
-              parse_integer, INT32_MIN, INT32_MAX)));
-    }
+  for (const std::int64_t block : options.without_blocks) {
+    look.without_blocks.insert(static_cast<int>(block));
   }
   return look;
 }
 
-Page page_for(const Arguments& arguments) {
-  const auto format = arguments.setting("format");
+Page page_for(const ResultsOptions& options) {
+  const auto& format = options.format;
   if (!format) {
     return {};
   }
@@ -45,25 +45,25 @@ Page page_for(const Arguments& arguments) {
                                               {"latex", Markup::latex},
                                               {"tex", Markup::latex}};
   const auto found = markups.find(to_lower(format->text()));
-  if (found == markups.end() || arguments.has("json")) {
+  if (found == markups.end() || options.json) {
     format->refuse("write text, markdown or latex; for JSON, give --json alone");
   }
   return {found->second};
 }
 
-int show_results(const Arguments& arguments) {
-  const Page page = page_for(arguments);
-  const auto against = arguments.setting("against");
-  const auto other_id = against ? std::optional(against->as(parse_integer, 1, INT32_MAX)) : std::nullopt;
-  const auto [results, database] = results_of(arguments, campaign_id(arguments), look_from(arguments));
+int show_results(const ResultsOptions& options) {
+  const Page page = page_for(options);
+  const auto other_id = options.against;
+  const auto [results, database] = results_of(options, options.campaign, look_from(options));
   if (other_id == results.campaign.id) {
-    against->refuse("that is the same campaign; name the first too, as in `results 3 --against 2`");
+    throw InputError(
+        "--against: that is the same campaign; name the first too, as in `results 3 --against 2`");
   }
   if (other_id) {
-    print_comparison(results, results_of(arguments, other_id).results, database, arguments.has("json"), page);
+    print_comparison(results, results_of(options, other_id).results, database, options.json, page);
   } else {
-    print_results(results, database, arguments.has("json"), page);
-    suggest_more_blocks(results, own_file_for(arguments));
+    print_results(results, database, options.json, page);
+    suggest_more_blocks(results, own_file_for(options));
   }
   return EXIT_SUCCESS;
 }
@@ -76,14 +76,24 @@ Command results_command() {
               {campaign_argument(),
                channel_option(),
                margin_option(),
-               {"gain", "FACTOR", "Multiply the printed values by this, in place of the channel's own scale"},
-               {"without-block", "N", "Leave a block out", true},
+               {"gain",
+                "FACTOR",
+                "Multiply the printed values by this, in place of the channel's own scale",
+                {&ResultsOptions::gain, parse_number}},
+               {"without-block",
+                "N",
+                "Leave a block out",
+                {&ResultsOptions::without_blocks, parse_integer, INT32_MIN, INT32_MAX},
+                true},
                supply_curve_option(),
-               {"against", "ID", "Show the differences from this campaign, as that was stored"},
-               {"format", "text|markdown|latex", "How to write the tables (text)"},
+               {"against",
+                "ID",
+                "Show the differences from this campaign, as that was stored",
+                {&ResultsOptions::against, parse_id}},
+               {"format", "text|markdown|latex", "How to write the tables (text)", &ResultsOptions::format},
                database_option(),
                json_option()}),
-          show_results};
+          runs(show_results)};
 }
 
 }  // namespace wattbench

@@ -1,3 +1,4 @@
+#include "opencl/commands.hpp"
 #include "opencl/map/commands/subcommands.hpp"
 
 namespace wattbench {

@@ -13,6 +13,13 @@
 namespace wattbench {
 namespace {
 
+struct EvaluateOptions : MapOptions {
+  std::optional<Setting> folds;
+  std::optional<std::int64_t> shuffles;
+  std::optional<std::int64_t> seed;
+  bool shuffles_labels = false;
+};
+
 using mapping::Validation;
 
 struct Assessment {
@@ -136,35 +143,35 @@ void print_assessment(const Assessment& found) {
   print_selections(found);
 }
 
-mapping::ValidationPlan given_plan(const Arguments& arguments, std::size_t rows) {
+mapping::ValidationPlan given_plan(const EvaluateOptions& options, std::size_t rows) {
   mapping::ValidationPlan plan{.shuffles = mapping::usual_shuffles(rows)};
-  if (const auto folds = arguments.setting("folds")) {
+  if (const auto& folds = options.folds) {
     plan.folds = static_cast<std::size_t>(folds->as(parse_integer, 2, static_cast<std::int64_t>(rows)));
   }
-  if (const auto shuffles = arguments.setting("shuffles")) {
-    plan.shuffles = static_cast<std::size_t>(shuffles->as(parse_integer, 1, 100));
+  if (options.shuffles) {
+    plan.shuffles = static_cast<std::size_t>(*options.shuffles);
   }
-  if (const auto seed = arguments.setting("seed")) {
-    plan.seed = static_cast<std::uint64_t>(seed->as(parse_integer, 0, UINT32_MAX));
+  if (options.seed) {
+    plan.seed = static_cast<std::uint64_t>(*options.seed);
   }
   return plan;
 }
 
-int evaluate_model(const Arguments& arguments) {
-  Assessment found{.by = given_rank_by(arguments), .are_labels_shuffled = arguments.has("shuffle-labels")};
-  if (const auto file = arguments.get("FILE")) {
-    if (arguments.has("set")) {
+int evaluate_model(const EvaluateOptions& options) {
+  Assessment found{.by = options.by, .are_labels_shuffled = options.shuffles_labels};
+  if (!options.files.empty()) {
+    if (options.set) {
       throw InputError("name a table or give --set, not both");
     }
-    found.set = given_table(*file, arguments);
+    found.set = given_table(options.files.front(), options);
   } else {
-    const std::unique_ptr<Database> database = open_models(database_file(arguments));
-    found.set = chosen_set(*database, arguments);
+    const std::unique_ptr<Database> database = open_models(options.database_file());
+    found.set = chosen_set(*database, options);
     found.database = database->file().string();
   }
-  found.set = with_given_processors(std::move(found.set), arguments);
+  found.set = with_given_processors(std::move(found.set), options);
   found.examples = enough_examples(found.set, found.by);
-  found.plan = given_plan(arguments, found.examples.size());
+  found.plan = given_plan(options, found.examples.size());
   if (found.are_labels_shuffled) {
     found.examples = mapping::with_shuffled_costs(found.examples, found.plan.seed);
   }
@@ -175,7 +182,7 @@ int evaluate_model(const Arguments& arguments) {
   show_live_line("Testing on held-out programs");
   found.programs = mapping::validate_by_programs(found.examples, found.plan);
   clear_progress();
-  (arguments.has("json") ? print_assessment_json : print_assessment)(found);
+  (options.json ? print_assessment_json : print_assessment)(found);
   return EXIT_SUCCESS;
 }
 
@@ -185,18 +192,23 @@ Command map_evaluate_command() {
   return {"evaluate",
           "Tell how often the ranking is right on rows and programs that it has not seen",
           "wattbench map evaluate aiwc-opendwarfs.csv --devices i7-6700k,gtx1080",
-          {{"FILE", "", "A table of features and times (the database's latest training set)"},
-           {"devices", "LIST", "The processors to rank (all)", true},
+          {{"FILE", "", "A table of features and times (the database's latest training set)",
+            &EvaluateOptions::files},
+           {"devices", "LIST", "The processors to rank (all)", &EvaluateOptions::devices, true},
            rank_by_option(),
-           {"folds", "N", "The number of folds (10)"},
-           {"shuffles", "N", "How often to draw the folds and the split (up to 10, fewer with many rows)"},
-           {"seed", "N", "For those draws (1)"},
-           {"shuffle-labels", "", "Deal the costs out to the rows at random, to see what chance gives"},
+           {"folds", "N", "The number of folds (10)", &EvaluateOptions::folds},
+           {"shuffles",
+            "N",
+            "How often to draw the folds and the split (up to 10, fewer with many rows)",
+            {&EvaluateOptions::shuffles, parse_integer, 1, 100}},
+           {"seed", "N", "For those draws (1)", {&EvaluateOptions::seed, parse_integer, 0, UINT32_MAX}},
+           {"shuffle-labels", "", "Deal the costs out to the rows at random, to see what chance gives",
+            &EvaluateOptions::shuffles_labels},
            decimal_option(),
            set_option(),
            models_database_option(),
            json_option()},
-          evaluate_model};
+          runs(evaluate_model)};
 }
 
 }  // namespace wattbench

@@ -9,16 +9,15 @@
 namespace wattbench {
 namespace {
 
-int export_set(const Arguments& arguments) {
-  const std::string name = arguments.get("output").value_or("-");
-  const std::unique_ptr<Database> database = open_models(database_file(arguments));
+int export_set(const MapOptions& options) {
+  const std::string name = options.output.value_or("-");
+  const std::unique_ptr<Database> database = open_models(options.database_file());
   if (std::error_code missing; std::filesystem::equivalent(name, database->file(), missing)) {
     throw InputError("{} is the database that holds the rows; name another file", name);
   }
   check_extension(name, "CSV", {".csv", ".txt"});
-  const TrainingSet set = chosen_set(*database, arguments);
-  OutputFile output(name,
-                    arguments.has("force") ? OutputFile::IfExists::replace : OutputFile::IfExists::refuse);
+  const TrainingSet set = chosen_set(*database, options);
+  OutputFile output(name, options.force ? OutputFile::IfExists::replace : OutputFile::IfExists::refuse);
   write_training_table(set, output);
   output.commit();
   if (name != "-") {
@@ -34,11 +33,11 @@ Command map_export_command() {
   return {"export",
           "Write a training set as a CSV file that train and evaluate read back",
           "wattbench map export -o rows.csv",
-          {{"output", "FILE", "The file (standard output)"},
-           {"force", "", "Replace the file if it exists"},
+          {{"output", "FILE", "The file (standard output)", &MapOptions::output},
+           force_option(),
            set_option(),
            models_database_option()},
-          export_set};
+          runs(export_set)};
 }
 
 }  // namespace wattbench

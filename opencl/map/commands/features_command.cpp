@@ -68,12 +68,12 @@ void print_features_table(const std::vector<KernelFeatures>& kernels) {
   print_table(columns, rows);
 }
 
-int show_features(const Arguments& arguments) {
-  const KernelLaunch launch = given_launch(arguments);
+int show_features(const LaunchOptions& options) {
+  const KernelLaunch launch = given_launch(options);
   const std::vector<KernelFeatures> kernels = launch.kernel.empty() && launch.arguments.empty()
                                                   ? features_of_all_kernels(launch)
                                                   : std::vector{extract_features(launch)};
-  if (arguments.has("json")) {
+  if (options.json) {
     print_features_json(launch, kernels);
   } else {
     print_features_table(kernels);
@@ -90,7 +90,7 @@ int show_features(const Arguments& arguments) {
 Command map_features_command() {
   return {"features", "Count what an OpenCL kernel does, without running it",
           "wattbench map features gemm.cl --global 1024x1024 --local 16x16 --arg n=1024",
-          with_launch_options({json_option()}), show_features};
+          with_launch_options({json_option()}), runs(show_features)};
 }
 
 }  // namespace wattbench

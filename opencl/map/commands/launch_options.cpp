@@ -34,11 +34,6 @@ Sizes sizes_given(const Setting& setting) {
   return sizes;
 }
 
-std::optional<Sizes> sizes_given(const Arguments& arguments, const std::string& option) {
-  const auto setting = arguments.setting(option);
-  return setting ? std::optional(sizes_given(*setting)) : std::nullopt;
-}
-
 /// A number, which may have a prefix as a size does: 4Ki.
 double parse_amount(std::string_view text) {
   try {
@@ -81,18 +76,18 @@ std::uint64_t side_of(const Sizes& sizes, const sweep::Description& kernel, cons
   return sizes.front();
 }
 
-KernelLaunch described_launch(const sweep::Description& kernel, const Arguments& arguments) {
-  const Sizes global = sizes_given(arguments, "global").value_or(Sizes{kernel.global_sizes.back()});
-  const Sizes local = sizes_given(arguments, "local").value_or(Sizes{kernel.local_sizes.front()});
+KernelLaunch described_launch(const sweep::Description& kernel, const LaunchOptions& options) {
+  const Sizes global = options.global.value_or(Sizes{kernel.global_sizes.back()});
+  const Sizes local = options.local.value_or(Sizes{kernel.local_sizes.front()});
   return launch_of(
       kernel, {side_of(global, kernel, "global"),
                local.empty() ? sweep::automatic_local : side_of(local, kernel, "local"), kernel.dimensions});
 }
 
-KernelLaunch with_given_sizes(KernelLaunch launch, const Arguments& arguments) {
-  launch.kernel = arguments.get("kernel").value_or("");
-  launch.global = sizes_given(arguments, "global").value_or(Sizes{});
-  launch.local = sizes_given(arguments, "local").value_or(Sizes{});
+KernelLaunch with_given_sizes(KernelLaunch launch, const LaunchOptions& options) {
+  launch.kernel = options.kernel.value_or("");
+  launch.global = options.global.value_or(Sizes{});
+  launch.local = options.local.value_or(Sizes{});
   if (!launch.global.empty() && !launch.local.empty() && launch.global.size() != launch.local.size()) {
     throw InputError(
         "--global has {} and --local has {}; give both the same number, as in 1024x768 and 16x16",
@@ -101,54 +96,57 @@ KernelLaunch with_given_sizes(KernelLaunch launch, const Arguments& arguments) {
   return launch;
 }
 
-KernelLaunch launch_named(const std::filesystem::path& name, const Arguments& arguments) {
+KernelLaunch launch_named(const std::filesystem::path& name, const LaunchOptions& options) {
   std::error_code error;
   if (name.has_extension() || is_regular_file(name, error)) {
     if (!equal_ignoring_case(name.extension().string(), ".toml") &&
         !exists(std::filesystem::path(name).replace_extension(".toml"), error)) {
-      return with_given_sizes({.source = sweep::read_source(name), .file = name}, arguments);
+      return with_given_sizes({.source = sweep::read_source(name), .file = name}, options);
     }
   }
   const sweep::Description kernel = sweep::describe(name, sweep::Precision::single);
-  if (arguments.get("kernel").value_or(kernel.function) == kernel.function) {
-    return described_launch(kernel, arguments);
+  if (options.kernel.value_or(kernel.function) == kernel.function) {
+    return described_launch(kernel, options);
   }
   return with_given_sizes({.source = kernel.source,
                            .file = kernel.built_in ? name : kernel.source_file,
                            .build_options = kernel.options},
-                          arguments);
+                          options);
 }
 
 }  // namespace
 
 std::vector<Option> with_launch_options(const std::vector<Option>& options) {
   std::vector<Option> all{
-      {"KERNEL", "", "A .cl file, a sweep's .toml, or integrate, matmul or stream"},
-      {"kernel", "NAME", "Which of the file's kernels"},
-      {"global", "SIZE", "Work-items, as in 1Mi or 1024x768"},
-      {"local", "SIZE", "The same for a work-group (auto)"},
-      {"transfer", "BYTES", "What is copied to the device and back for one launch, as in 12MB"},
-      {"arg", "NAME=VALUE", "A scalar argument, by name or by place from 0, which loops may depend on", true},
-      {"define", "NAME[=VALUE]", "A macro", true},
-      {"options", "TEXT", "Build options, as in --options='-DTILE=16 -I include -cl-std=CL2.0'"}};
+      {"KERNEL", "", "A .cl file, a sweep's .toml, or integrate, matmul or stream", &LaunchOptions::file},
+      {"kernel", "NAME", "Which of the file's kernels", &LaunchOptions::kernel},
+      {"global", "SIZE", "Work-items, as in 1Mi or 1024x768", {&LaunchOptions::global, sizes_given}},
+      {"local", "SIZE", "The same for a work-group (auto)", {&LaunchOptions::local, sizes_given}},
+      {"transfer",
+       "BYTES",
+       "What is copied to the device and back for one launch, as in 12MB",
+       {&LaunchOptions::transfer_bytes, parse_transfer}},
+      {"arg", "NAME=VALUE", "A scalar argument, by name or by place from 0, which loops may depend on",
+       &LaunchOptions::known_arguments, true},
+      {"define", "NAME[=VALUE]", "A macro", &LaunchOptions::macros, true},
+      {"options", "TEXT", "Build options, as in --options='-DTILE=16 -I include -cl-std=CL2.0'",
+       &LaunchOptions::build_options}};
   all.insert(all.end(), options.begin(), options.end());
   return all;
 }
 
-KernelLaunch given_launch(const Arguments& arguments) {
-  const auto name = arguments.get("KERNEL");
+KernelLaunch given_launch(const LaunchOptions& options) {
+  const auto& name = options.file;
   if (!name) {
     throw InputError("name the kernel's file, as in saxpy.cl");
   }
-  KernelLaunch launch = launch_named(*name, arguments);
-  launch.build_options += " " + arguments.get("options").value_or("");
-  for (const std::string& macro : arguments.all("define")) {
+  KernelLaunch launch = launch_named(*name, options);
+  launch.build_options += " " + options.build_options;
+  for (const std::string& macro : options.macros) {
     launch.build_options += " -D " + shell_word(macro);
   }
-  if (const auto transfer = arguments.setting("transfer")) {
-    launch.transfer_bytes = transfer->as(parse_transfer);
-  }
-  if (const auto given = arguments.setting("arg")) {
+  launch.transfer_bytes = options.transfer_bytes.value_or(launch.transfer_bytes);
+  if (const auto& given = options.known_arguments) {
     for (const Setting& argument : given->elements()) {
       launch.arguments.push_back(argument.as(parse_known_argument));
     }

@@ -11,8 +11,8 @@
 namespace wattbench {
 namespace {
 
-int list_sets(const Arguments& arguments) {
-  const std::unique_ptr<Database> database = open_models(database_file(arguments));
+int list_sets(const MapOptions& options) {
+  const std::unique_ptr<Database> database = open_models(options.database_file());
   const std::string file = database->file().string();
   const std::vector<StoredModel> models = load_models(*database);
   Json json{{"database", file}, {"training_sets", Json::array()}};
@@ -32,7 +32,7 @@ int list_sets(const Arguments& arguments) {
                     std::to_string(set.rows.size()), join(by), trained,
                     set.is_simulated() ? "SIMULATED" : ""});
   }
-  if (arguments.has("json")) {
+  if (options.json) {
     fmt::print("{}\n", to_text(json, 2));
   } else {
     print_note("{} in {}", count_of(rows.size(), "training set"), printable(file));
@@ -58,7 +58,7 @@ Command map_list_command() {
           "List the training sets and their models",
           "wattbench map list",
           {models_database_option(), json_option()},
-          list_sets};
+          runs(list_sets)};
 }
 
 }  // namespace wattbench

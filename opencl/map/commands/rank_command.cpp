@@ -16,20 +16,19 @@
 namespace wattbench {
 namespace {
 
-void rank_table(const std::filesystem::path& file, const Arguments& arguments) {
-  const LoadedModel model = load_model(database_file(arguments), given_rank_by(arguments),
-                                       ModelUse::known_features, given_set_number(arguments));
-  const std::vector<bool> is_busy = given_busy(model.set, arguments);
+void rank_table(const std::filesystem::path& file, const LaunchOptions& options) {
+  const LoadedModel model =
+      load_model(options.database_file(), options.by, ModelUse::known_features, options.set);
+  const std::vector<bool> is_busy = given_busy(model.set, options);
   std::vector<Advice> advice;
-  for (const TrainingRow& row :
-       read_feature_table(file, given_decimal_mark(arguments), model.set.feature_names)) {
+  for (const TrainingRow& row : read_feature_table(file, options.decimal, model.set.feature_names)) {
     advice.push_back(
         advise(model, {row.program, row.kernel, row.size}, model.predictor.rank(row.features), is_busy));
   }
   if (advice.empty()) {
     throw InputError("{} has no rows below its titles", file.string());
   }
-  (arguments.has("json") ? print_advice_list_json : print_advice_list)(model, advice);
+  (options.json ? print_advice_list_json : print_advice_list)(model, advice);
 }
 
 /// The median of the rows. Nothing if they do not have these two features.
@@ -65,15 +64,14 @@ void assume_transfer(const TrainingSet& set, KernelLaunch& launch) {
   }
 }
 
-void rank_kernel(const Arguments& arguments) {
-  KernelLaunch launch = given_launch(arguments);
+void rank_kernel(const LaunchOptions& options) {
+  KernelLaunch launch = given_launch(options);
   if (launch.global.empty()) {
     throw InputError("the best processor depends on the size of the launch; give it, as in --global 1Mi");
   }
-  const LoadedModel model = load_model(database_file(arguments), given_rank_by(arguments), ModelUse::kernels,
-                                       given_set_number(arguments));
-  const std::vector<bool> is_busy = given_busy(model.set, arguments);
-  if (launch.transfer_bytes == 0 && !arguments.has("transfer")) {
+  const LoadedModel model = load_model(options.database_file(), options.by, ModelUse::kernels, options.set);
+  const std::vector<bool> is_busy = given_busy(model.set, options);
+  if (launch.transfer_bytes == 0 && !options.transfer_bytes) {
     assume_transfer(model.set, launch);
   }
   const KernelFeatures features = extract_features(launch);
@@ -83,13 +81,13 @@ void rank_kernel(const Arguments& arguments) {
                          [](std::uint64_t size) { return std::to_string(size); });
   const Advice advice =
       advise(model, {launch.file.string(), features.kernel, join(sizes, "x")}, model.rank(features), is_busy);
-  (arguments.has("json") ? print_advice_json : print_advice)(model, advice);
+  (options.json ? print_advice_json : print_advice)(model, advice);
 }
 
-int rank_processors(const Arguments& arguments) {
-  const std::filesystem::path file = arguments.get("KERNEL").value_or("");
+int rank_processors(const LaunchOptions& options) {
+  const std::filesystem::path file = options.file.value_or("");
   const std::string ending = to_lower(file.extension().string());
-  ending == ".csv" || ending == ".tsv" ? rank_table(file, arguments) : rank_kernel(arguments);
+  ending == ".csv" || ending == ".tsv" ? rank_table(file, options) : rank_kernel(options);
   return EXIT_SUCCESS;
 }
 
@@ -99,13 +97,14 @@ Command map_rank_command() {
   return {"rank",
           "List the processors from best to worst for a kernel, or for each row of features in a CSV file",
           "wattbench map rank saxpy.cl --global 1Mi --by energy --busy 0",
-          with_launch_options({rank_by_option(),
-                               {"busy", "DEVICE", "A processor that is taken, as in 0 or 1:4", true},
-                               decimal_option(),
-                               set_option(),
-                               models_database_option(),
-                               json_option()}),
-          rank_processors};
+          with_launch_options(
+              {rank_by_option(),
+               {"busy", "DEVICE", "A processor that is taken, as in 0 or 1:4", &LaunchOptions::busy, true},
+               decimal_option(),
+               set_option(),
+               models_database_option(),
+               json_option()}),
+          runs(rank_processors)};
 }
 
 }  // namespace wattbench

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
+#include "cli/options/common_options.hpp"
 #include "opencl/map/analysis/validation.hpp"
 #include "opencl/map/data/training_table.hpp"
 #include "opencl/map/ranking/machine_devices.hpp"
@@ -14,17 +14,9 @@
 namespace wattbench {
 namespace {
 
-/// Whether the option is the second of its two words.
-bool is_second_word(const Setting& given, std::string_view first, std::string_view second) {
-  if (!equal_ignoring_case(given.text(), first) && !equal_ignoring_case(given.text(), second)) {
-    given.refuse(fmt::format("write {} or {}", first, second));
-  }
-  return equal_ignoring_case(given.text(), second);
-}
-
-std::vector<std::size_t> given_places(const TrainingSet& set, const Arguments& arguments) {
+std::vector<std::size_t> given_places(const TrainingSet& set, const MapOptions& options) {
   std::vector<std::size_t> places;
-  for (const std::string& list : arguments.all("devices")) {
+  for (const std::string& list : options.devices) {
     for (const std::string& name : split(list, ',')) {
       const std::size_t place = processor_named(set, name);
       if (std::ranges::count(places, place) > 0) {
@@ -50,31 +42,24 @@ bool mentions(const std::string& title, const std::string& processor) {
 
 }  // namespace
 
-Option models_database_option() { return {"db", "FILE", "The database of the models (./wattbench.db)"}; }
+Option models_database_option() { return database_option("The database of the models (./wattbench.db)"); }
 Option set_option() {
-  return {"set", "ID", "A training set's number, as in `map list` (the latest that suits)"};
+  return {"set",
+          "ID",
+          "A training set's number, as in `map list` (the latest that suits)",
+          {&MapOptions::set, parse_id}};
 }
-Option rank_by_option() { return {"by", "time|energy", "What the best processor takes least of (time)"}; }
+Option rank_by_option() {
+  return {"by",
+          "time|energy",
+          "What the best processor takes least of (time)",
+          {&MapOptions::by, parse_either<RankBy>, "time", "energy"}};
+}
 Option decimal_option() {
-  return {"decimal", "point|comma", "The decimal mark, where a table leaves it open"};
-}
-
-RankBy given_rank_by(const Arguments& arguments) {
-  const auto given = arguments.setting("by");
-  return given && is_second_word(*given, "time", "energy") ? RankBy::energy : RankBy::time;
-}
-
-std::optional<std::int64_t> given_set_number(const Arguments& arguments) {
-  const auto id = arguments.setting("set");
-  return id ? std::optional(id->as(parse_integer, 1, INT32_MAX)) : std::nullopt;
-}
-
-std::optional<DecimalMark> given_decimal_mark(const Arguments& arguments) {
-  const auto given = arguments.setting("decimal");
-  if (!given) {
-    return std::nullopt;
-  }
-  return is_second_word(*given, "point", "comma") ? DecimalMark::comma : DecimalMark::point;
+  return {"decimal",
+          "point|comma",
+          "The decimal mark, where a table leaves it open",
+          {&MapOptions::decimal, parse_either<DecimalMark>, "point", "comma"}};
 }
 
 std::unique_ptr<Database> open_models(const std::filesystem::path& file) {
@@ -87,8 +72,8 @@ std::unique_ptr<Database> open_models(const std::filesystem::path& file) {
   return std::make_unique<Database>(file, Database::Access::read_only);
 }
 
-TrainingSet chosen_set(Database& database, const Arguments& arguments) {
-  if (const auto id = given_set_number(arguments)) {
+TrainingSet chosen_set(Database& database, const MapOptions& options) {
+  if (const auto id = options.set) {
     return load_training_set(database, *id);
   }
   std::optional<TrainingSet> featureless;
@@ -107,8 +92,8 @@ TrainingSet chosen_set(Database& database, const Arguments& arguments) {
   return *featureless;
 }
 
-TrainingSet given_table(const std::filesystem::path& file, const Arguments& arguments) {
-  TrainingSet set = read_training_table(file, given_decimal_mark(arguments));
+TrainingSet given_table(const std::filesystem::path& file, const MapOptions& options) {
+  TrainingSet set = read_training_table(file, options.decimal);
   for (const std::string& feature : set.feature_names) {
     if (std::ranges::any_of(set.processors,
                             [&](const std::string& name) { return mentions(feature, name); })) {
@@ -141,7 +126,7 @@ std::size_t processor_named(const TrainingSet& set, const std::string& name) {
   return by_device.front();
 }
 
-std::vector<bool> given_busy(const TrainingSet& set, const Arguments& arguments) {
+std::vector<bool> given_busy(const TrainingSet& set, const MapOptions& options) {
   const std::vector<ProcessorName> names = numbered_processors(set);
   std::vector<bool> is_busy(set.processors.size());
   const auto mark = [&](auto is_taken) {
@@ -153,7 +138,7 @@ std::vector<bool> given_busy(const TrainingSet& set, const Arguments& arguments)
     }
     return is_any;
   };
-  for (const std::string& list : arguments.all("busy")) {
+  for (const std::string& list : options.busy) {
     for (const std::string& word : split(list, ',')) {
       const bool is_whole_device =
           mark([&](const ProcessorName& name) { return std::to_string(name.device) == word; });
@@ -169,8 +154,8 @@ std::vector<bool> given_busy(const TrainingSet& set, const Arguments& arguments)
   return is_busy;
 }
 
-TrainingSet with_given_processors(TrainingSet set, const Arguments& arguments) {
-  if (const std::vector<std::size_t> places = given_places(set, arguments); !places.empty()) {
+TrainingSet with_given_processors(TrainingSet set, const MapOptions& options) {
+  if (const std::vector<std::size_t> places = given_places(set, options); !places.empty()) {
     keep_places(set.processors, places);
     for (TrainingRow& row : set.rows) {
       keep_places(row.costs, places);

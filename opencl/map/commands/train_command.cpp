@@ -14,24 +14,28 @@
 namespace wattbench {
 namespace {
 
+struct TrainOptions : MapOptions {
+  Nanoseconds budget = for_ever;
+  Nanoseconds limit = corpus::usual_limit;
+  std::optional<Setting> programs;
+  bool starts_afresh = false;
+  bool lists = false;
+  bool measures_only = false;
+  bool adds_features = false;
+};
+
 constexpr int default_training_runs = 1;
 
-void refuse_beside(const Arguments& arguments, std::string_view what,
+void refuse_beside(const TrainOptions& options, std::string_view what,
                    const std::vector<std::string>& allowed) {
-  for (const Option& option : map_train_command().options) {
-    if (!option.is_positional() && arguments.has(option.name) &&
-        std::ranges::count(allowed, option.name) == 0) {
-      throw InputError("--{} does not go with {}", option.name, what);
+  for (const std::string& option : options.given) {
+    if (std::ranges::count(allowed, option) == 0) {
+      throw InputError("--{} does not go with {}", option, what);
     }
   }
 }
 
-Nanoseconds given_time(const Arguments& arguments, const std::string& option, Nanoseconds otherwise) {
-  const auto given = arguments.setting(option);
-  return given ? given->as(parse_duration) : otherwise;
-}
-
-std::vector<ProcessorName> processors_to_train(const Arguments& arguments,
+std::vector<ProcessorName> processors_to_train(const TrainOptions& options,
                                                const std::vector<OpenClDevice>& devices) {
   if (devices.empty()) {
     throw InputError(
@@ -43,8 +47,9 @@ std::vector<ProcessorName> processors_to_train(const Arguments& arguments,
     known.push_back(fmt::format("{} ({})", processors.size(), device.name));
     processors.push_back({processors.size()});
   }
-  if (const auto given = arguments.setting("devices")) {
-    processors = given->as(parse_processors);
+  if (!options.devices.empty()) {
+    processors =
+        Setting{Setting::Shape::scalar, "", "--devices", options.devices.front()}.as(parse_processors);
   }
   for (const ProcessorName& processor : processors) {
     if (processor.device >= devices.size()) {
@@ -75,19 +80,19 @@ bool is_measured(const TrainingRow& wanted, const TrainingSet& set, bool needs_j
 /// One run of `map train` by measurement.
 class Training {
  public:
-  explicit Training(const Arguments& arguments)
-      : arguments_(arguments),
-        with_features_(!arguments.has("measure-only")),
-        budget_(given_time(arguments, "budget", for_ever)),
-        venue_(arguments, default_training_runs, WithoutMeter::time_alone),
+  explicit Training(const TrainOptions& options)
+      : options_(options),
+        with_features_(!options.measures_only),
+        budget_(options.budget),
+        venue_(options, default_training_runs, WithoutMeter::time_alone),
         devices_(opencl_devices()) {
-    const std::vector<ProcessorName> processors = processors_to_train(arguments, devices_);
-    const Nanoseconds limit = given_time(arguments, "limit", corpus::usual_limit);
+    const std::vector<ProcessorName> processors = processors_to_train(options, devices_);
+    const Nanoseconds limit = options.limit;
     if (limit == 0s) {
       throw InputError("--limit must be above zero");
     }
     for (const ProcessorName& processor : processors) {
-      orders_.push_back({.processor = processor, .own_kernels = arguments.all("FILE"), .limit = limit});
+      orders_.push_back({.processor = processor, .own_kernels = options.files, .limit = limit});
     }
     set_ = set_for_this_machine(processors);
     if (!with_features_) {
@@ -96,10 +101,11 @@ class Training {
   }
 
   int run() {
-    std::vector<CorpusEntry> entries = entries_for(chosen_ladders(arguments_), with_features_);
+    std::vector<CorpusEntry> entries =
+        entries_for(chosen_ladders(options_.files, options_.programs), with_features_);
     const std::size_t whole = entries.size();
-    Database database(database_file(arguments_), Database::Access::durable);
-    if (!arguments_.has("afresh")) {
+    Database database(options_.database_file(), Database::Access::durable);
+    if (!options_.starts_afresh) {
       set_ = resume_training_set(database, set_);
     }
     std::erase_if(
@@ -121,7 +127,7 @@ class Training {
       throw Failure("no row was measured, so the earlier ones stay in use");
     }
     if (with_features_) {
-      train_on_stored_rows(database, set_.id, arguments_.has("json"));
+      train_on_stored_rows(database, set_.id, options_.json);
     } else {
       print_stored_count(database);
     }
@@ -155,7 +161,7 @@ class Training {
 
   void print_stored_count(Database& database) const {
     const std::size_t rows = load_training_set(database, set_.id).rows.size();
-    if (arguments_.has("json")) {
+    if (options_.json) {
       fmt::print("{}\n", to_text({{"database", database.file().string()}, {"rows", rows}}, 2));
     } else {
       print_note("{} holds {} without features. `wattbench map train --add-features` completes them.",
@@ -163,7 +169,7 @@ class Training {
     }
   }
 
-  const Arguments& arguments_;
+  const TrainOptions& options_;
   Interrupt interrupt_;
   bool with_features_;
   Nanoseconds budget_;
@@ -174,8 +180,8 @@ class Training {
   TrainingSet set_;
 };
 
-void add_features_and_fit(const Arguments& arguments) {
-  Database database(database_file(arguments), Database::Access::existing);
+void add_features_and_fit(const TrainOptions& options) {
+  Database database(options.database_file(), Database::Access::existing);
   recover(database);
   const std::vector<TrainingSet> sets = list_training_sets(database);
   const auto bare = std::ranges::find_if(sets, [&](const TrainingSet& set) {
@@ -185,7 +191,7 @@ void add_features_and_fit(const Arguments& arguments) {
     throw InputError("{} has no rows from `map train --measure-only`", database.file().string());
   }
   TrainingSet set = load_training_set(database, bare->id);
-  std::vector<corpus::Ladder> ladders = chosen_ladders(arguments);
+  std::vector<corpus::Ladder> ladders = chosen_ladders(options.files, options.programs);
   std::erase_if(ladders, [&](const corpus::Ladder& ladder) {
     return std::ranges::count(set.rows, ladder.front().program, &TrainingRow::program) == 0;
   });
@@ -201,7 +207,7 @@ void add_features_and_fit(const Arguments& arguments) {
     row.features = entry->row.features;
   }
   set.feature_names = kernel_feature_names();
-  train_on_stored_rows(database, add_training_set(database, set), arguments.has("json"));
+  train_on_stored_rows(database, add_training_set(database, set), options.json);
 }
 
 bool is_kernel_file(const std::filesystem::path& file) {
@@ -209,21 +215,21 @@ bool is_kernel_file(const std::filesystem::path& file) {
   return ending == ".cl" || ending == ".toml";
 }
 
-int run_map_train(const Arguments& arguments) {
-  const std::vector<std::string> files = arguments.all("FILE");
+int run_map_train(const TrainOptions& options) {
+  const std::vector<std::string>& files = options.files;
   if (const auto table = std::ranges::find_if_not(files, is_kernel_file); table != files.end()) {
     if (files.size() > 1) {
       throw InputError("{} is taken for a table of measurements, so give it alone", quote(*table));
     }
-    refuse_beside(arguments, "a table of measurements", {"devices", "decimal", "db", "json"});
-    train_on_table(*table, arguments);
-  } else if (arguments.has("list")) {
-    print_corpus(chosen_ladders(arguments), arguments.has("json"));
-  } else if (arguments.has("add-features")) {
-    refuse_beside(arguments, "--add-features", {"add-features", "db", "json"});
-    add_features_and_fit(arguments);
+    refuse_beside(options, "a table of measurements", {"devices", "decimal", "db", "json"});
+    train_on_table(*table, options);
+  } else if (options.lists) {
+    print_corpus(chosen_ladders(options.files, options.programs), options.json);
+  } else if (options.adds_features) {
+    refuse_beside(options, "--add-features", {"add-features", "db", "json"});
+    add_features_and_fit(options);
   } else {
-    return Training(arguments).run();
+    return Training(options).run();
   }
   return EXIT_SUCCESS;
 }
@@ -231,24 +237,35 @@ int run_map_train(const Arguments& arguments) {
 }  // namespace
 
 Command map_train_command() {
-  return {"train", "Measure a corpus of kernels on each processor, or read a table, and fit the model",
-          "wattbench map train --devices 0,1:4,1 --budget 5min",
-          with_task_options(
-              {{"FILE", "",
-                "Kernels to add, each a .cl file with a .toml beside it; or one CSV of measurements", true},
-               {"devices", "LIST", "Processors as INDEX[:CORES], or a table's own names (all)"},
-               {"budget", "TIME", "Measure for no longer than this; the next run goes on from there"},
-               {"programs", "LIST", "Only these of the built-in programs, or none (all)", true},
-               {"limit", "TIME",
-                fmt::format("Give up a launch that takes longer to build or to run ({})",
-                            format_duration(corpus::usual_limit))},
-               {"afresh", "", "Start a new set of rows, in place of going on with the stored ones"},
-               {"list", "", "Show the corpus, and measure nothing"},
-               {"measure-only", "", "Store rows without features, which needs no wattbench-features"},
-               {"add-features", "", "Complete the rows of --measure-only, on any machine, and fit the model"},
-               decimal_option()},
-              default_training_runs),
-          run_map_train};
+  return {
+      "train", "Measure a corpus of kernels on each processor, or read a table, and fit the model",
+      "wattbench map train --devices 0,1:4,1 --budget 5min",
+      with_task_options(
+          {{"FILE", "", "Kernels to add, each a .cl file with a .toml beside it; or one CSV of measurements",
+            &TrainOptions::files, true},
+           {"devices", "LIST", "Processors as INDEX[:CORES], or a table's own names (all)",
+            &TrainOptions::devices},
+           {"budget",
+            "TIME",
+            "Measure for no longer than this; the next run goes on from there",
+            {&TrainOptions::budget, parse_duration}},
+           {"programs", "LIST", "Only these of the built-in programs, or none (all)", &TrainOptions::programs,
+            true},
+           {"limit",
+            "TIME",
+            fmt::format("Give up a launch that takes longer to build or to run ({})",
+                        format_duration(corpus::usual_limit)),
+            {&TrainOptions::limit, parse_duration}},
+           {"afresh", "", "Start a new set of rows, in place of going on with the stored ones",
+            &TrainOptions::starts_afresh},
+           {"list", "", "Show the corpus, and measure nothing", &TrainOptions::lists},
+           {"measure-only", "", "Store rows without features, which needs no wattbench-features",
+            &TrainOptions::measures_only},
+           {"add-features", "", "Complete the rows of --measure-only, on any machine, and fit the model",
+            &TrainOptions::adds_features},
+           decimal_option()},
+          default_training_runs),
+      runs(run_map_train)};
 }
 
 }  // namespace wattbench

@@ -62,10 +62,11 @@ std::map<std::string, std::vector<double>> features_by_name(const std::vector<co
 
 }  // namespace
 
-std::vector<corpus::Ladder> chosen_ladders(const Arguments& arguments) {
-  std::vector<corpus::Ladder> ladders = corpus::own_ladders(arguments.all("FILE"));
+std::vector<corpus::Ladder> chosen_ladders(const std::vector<std::string>& files,
+                                           const std::optional<Setting>& programs) {
+  std::vector<corpus::Ladder> ladders = corpus::own_ladders(files);
   std::vector<corpus::Ladder> built_in = corpus::built_in_ladders();
-  if (const auto programs = arguments.setting("programs")) {
+  if (programs) {
     keep_programs(built_in, *programs);
   }
   std::ranges::move(built_in, std::back_inserter(ladders));

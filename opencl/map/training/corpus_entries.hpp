@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/options/command.hpp"
+#include "base/config/setting.hpp"
 #include "domain/training/training_set.hpp"
 #include "opencl/map/corpus/launch.hpp"
 
@@ -14,7 +14,8 @@ struct CorpusEntry {
 };
 
 /// The kernels of FILE, and then the built-in ones of --programs.
-std::vector<corpus::Ladder> chosen_ladders(const Arguments& arguments);
+std::vector<corpus::Ladder> chosen_ladders(const std::vector<std::string>& files,
+                                           const std::optional<Setting>& programs);
 
 void print_corpus(const std::vector<corpus::Ladder>& ladders, bool as_json);
 

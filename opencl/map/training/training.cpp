@@ -127,17 +127,17 @@ void train_on_stored_rows(Database& database, std::int64_t set, bool as_json) {
   show_models(rows, models, database.file().string(), as_json);
 }
 
-void train_on_table(const std::filesystem::path& file, const Arguments& arguments) {
-  TrainingSet set = with_given_processors(given_table(file, arguments), arguments);
+void train_on_table(const std::filesystem::path& file, const MapOptions& options) {
+  TrainingSet set = with_given_processors(given_table(file, options), options);
   const std::vector<StoredModel> models = fit_models(set);
   assume_this_machine(set);
-  Database database(database_file(arguments), Database::Access::durable);
+  Database database(options.database_file(), Database::Access::durable);
   recover(database);
   database.transaction([&] {
     set.id = add_training_set(database, set);
     save_models(database, set.id, models);
   });
-  show_models(set, models, database.file().string(), arguments.has("json"));
+  show_models(set, models, database.file().string(), options.json);
 }
 
 }  // namespace wattbench

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <filesystem>
 
-#include "cli/options/command.hpp"
 #include "domain/training/training_set.hpp"
+#include "opencl/map/commands/set_choice.hpp"
 #include "opencl/runtime/processor_name.hpp"
 #include "store/connection/database.hpp"
 
@@ -20,6 +20,6 @@ void train_on_stored_rows(Database& database, std::int64_t set, bool as_json);
 
 /// Stores a table's rows and does the same. Heeds --db, --json, --decimal and --devices, whose names are the
 /// table's.
-void train_on_table(const std::filesystem::path& file, const Arguments& arguments);
+void train_on_table(const std::filesystem::path& file, const MapOptions& options);
 
 }  // namespace wattbench

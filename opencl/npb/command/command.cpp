@@ -4,20 +4,26 @@
 #include "cli/options/task_command.hpp"
 #include "domain/campaign/enum_names.hpp"
 #include "domain/results/work_results.hpp"
+#include "opencl/commands.hpp"
 #include "opencl/npb/names.hpp"
 #include "workloads/loads/drivers/own_kernels.hpp"
 
 namespace wattbench {
 namespace {
 
+struct NpbOptions : TaskOptions {
+  std::vector<std::string> benchmarks;
+  std::vector<std::string> classes;
+  std::vector<std::string> processors;
+  std::vector<std::string> variants;
+};
+
 constexpr int default_npb_runs = 5;
 
 /// The words of a list option, each once, in lower case.
-std::vector<std::string> words_of(const Arguments& arguments, const std::string& option,
-                                  const std::string& otherwise) {
+std::vector<std::string> words_of(const std::vector<std::string>& given, const std::string& otherwise) {
   std::vector<std::string> words;
-  for (const std::string& word :
-       split(to_lower(arguments.has(option) ? join(arguments.all(option), ",") : otherwise), ',')) {
+  for (const std::string& word : split(to_lower(given.empty() ? otherwise : join(given, ",")), ',')) {
     if (std::ranges::count(words, word) == 0) {
       words.push_back(word);
     }
@@ -54,7 +60,7 @@ std::vector<OpenClDevice> devices_if_any() {
   }
 }
 
-void add_devices(std::vector<Processor>& processors, const std::string& which, const Arguments& arguments) {
+void add_devices(std::vector<Processor>& processors, const std::string& which, const NpbOptions& options) {
   static const std::vector<OpenClDevice> devices = devices_if_any();
   const std::size_t first =
       which == "all" ? 0
@@ -63,7 +69,7 @@ void add_devices(std::vector<Processor>& processors, const std::string& which, c
   const std::size_t end = which == "all" ? std::max<std::size_t>(devices.size(), 1) : first + 1;
   for (std::size_t index = first; index < end; ++index) {
     const bool is_known = index < devices.size();
-    for (const std::string& word : words_of(arguments, "variant", "auto")) {
+    for (const std::string& word : words_of(options.variants, "auto")) {
       const std::string variant = chosen(word, names_of(npb::Variant{}), "variant");
       const char* usual = is_known && devices[index].is_cpu ? "cpu" : "gpu";
       processors.push_back(
@@ -80,14 +86,14 @@ void add_devices(std::vector<Processor>& processors, const std::string& which, c
   }
 }
 
-std::vector<Processor> processors_in(const Arguments& arguments) {
+std::vector<Processor> processors_in(const NpbOptions& options) {
   std::vector<Processor> processors;
-  for (const std::string& word : words_of(arguments, "on", "opencl,openmp")) {
+  for (const std::string& word : words_of(options.processors, "opencl,openmp")) {
     const std::size_t colon = word.find(':');
     const std::string back_end = chosen(word.substr(0, colon), names_of(npb::BackEnd{}), "back end");
     const auto detail = colon == std::string::npos ? std::nullopt : std::optional(word.substr(colon + 1));
     if (back_end == "opencl") {
-      add_devices(processors, detail.value_or("0"), arguments);
+      add_devices(processors, detail.value_or("0"), options);
     } else if (back_end == "openmp" && detail) {
       const std::string threads =
           std::to_string(Setting{Setting::Shape::scalar, "on", "--on", *detail}.as(parse_integer, 1, 4096));
@@ -133,12 +139,12 @@ Task benchmark_task(const std::string& benchmark, const std::string& size, const
   return task;
 }
 
-int run_npb(const Arguments& arguments) {
-  const std::vector<Processor> processors = processors_in(arguments);
+int run_npb(const NpbOptions& options) {
+  const std::vector<Processor> processors = processors_in(options);
   TaskPlan plan{.kind = CampaignKind::npb};
-  for (const std::string& benchmark : words_of(
-           arguments, "BENCHMARK", join({npb::benchmark_names.begin(), npb::benchmark_names.end()}, ","))) {
-    for (const std::string& size : words_of(arguments, "class", "S")) {
+  for (const std::string& benchmark :
+       words_of(options.benchmarks, join({npb::benchmark_names.begin(), npb::benchmark_names.end()}, ","))) {
+    for (const std::string& size : words_of(options.classes, "S")) {
       std::string first;
       for (const Processor& processor : processors) {
         Task task = benchmark_task(chosen(benchmark, npb::benchmark_names, "benchmark"),
@@ -152,7 +158,7 @@ int run_npb(const Arguments& arguments) {
       }
     }
   }
-  return run_task_command(arguments, plan, default_npb_runs, WithoutMeter::time_alone);
+  return run_task_command(options, plan, default_npb_runs, WithoutMeter::time_alone);
 }
 
 }  // namespace
@@ -162,15 +168,15 @@ Command npb_command() {
       "npb", "Run the NAS Parallel Benchmarks: time and joules on each processor",
       "wattbench npb cg mg --class B --on opencl,openmp --source serial:auto",
       with_task_options(
-          {{"BENCHMARK", "", "ep, is, cg, mg, ft, bt, sp or lu (all)", true},
-           {"class", "LIST", "Problem sizes: S, W, A, B or C (S)", true},
+          {{"BENCHMARK", "", "ep, is, cg, mg, ft, bt, sp or lu (all)", &NpbOptions::benchmarks, true},
+           {"class", "LIST", "Problem sizes: S, W, A, B or C (S)", &NpbOptions::classes, true},
            {"on", "LIST",
             "opencl[:DEVICE|:all], openmp[:THREADS] or serial; ratios are against the first (opencl,openmp)",
-            true},
+            &NpbOptions::processors, true},
            {"variant", "LIST", "OpenCL kernels shaped for a gpu or a cpu (auto: the device's own kind)",
-            true}},
+            &NpbOptions::variants, true}},
           default_npb_runs),
-      run_npb};
+      runs(run_npb)};
 }
 
 }  // namespace wattbench

@@ -5,6 +5,7 @@
 #include "client/via_service.hpp"
 #include "domain/campaign/enum_names.hpp"
 #include "machine/cores.hpp"
+#include "opencl/commands.hpp"
 #include "opencl/sweep/command/grid.hpp"
 #include "opencl/sweep/description/built_in.hpp"
 #include "opencl/sweep/sweep_names.hpp"
@@ -17,18 +18,18 @@ namespace {
 
 constexpr int default_sweep_runs = 3;
 
-Setup setup_for(const Arguments& arguments) {
-  const auto service = service_for(arguments);
-  Setup setup{arguments.has("source") || (service && has_meter(*service)),
+Setup setup_for(const SweepOptions& options) {
+  const auto service = service_for(options);
+  Setup setup{!options.sources.empty() || (service && has_meter(*service)),
               static_cast<unsigned>(usable_cores())};
   try {
-    if (may_use_opencl(arguments)) {
+    if (may_use_opencl(options)) {
       setup.devices = opencl_devices();
     }
   } catch (const Failure& failure) {
     say(failure.what());
   }
-  if (setup.devices.empty() && !arguments.has("on")) {
+  if (setup.devices.empty() && !options.on) {
     say("There is no OpenCL device, so that back end is left out.");
   }
   return setup;
@@ -91,58 +92,65 @@ Task task_for(const Request& point, const Description& kernel, const Setup& setu
   return task;
 }
 
-int run_sweep(const Arguments& arguments) {
-  const auto given_precision = arguments.setting("precision");
-  const Precision precision =
-      given_precision ? given_precision->as(parse_word<Precision>) : Precision::single;
+int run_sweep(const SweepOptions& options) {
+  const Precision precision = options.precision.value_or(Precision::single);
   std::vector<std::pair<std::string, Description>> kernels;
   std::set<std::string> seen;
   for (const std::string& name :
-       arguments.has("KERNEL") ? arguments.all("KERNEL") : std::vector<std::string>{"integrate"}) {
+       options.kernels.empty() ? std::vector<std::string>{"integrate"} : options.kernels) {
     const Description kernel = describe(name, precision);
-    if (given_precision && !kernel.built_in) {
-      given_precision->refuse(fmt::format("this is for the built-in kernels; {} has its own types", name));
+    if (options.precision && !kernel.built_in) {
+      throw InputError("--precision: this is for the built-in kernels; {} has its own types", name);
     }
     if (const std::string shown = kernel.built_in ? kernel.function : name; seen.insert(shown).second) {
       kernels.emplace_back(shown, kernel);
     }
   }
-  const Setup setup = setup_for(arguments);
+  const Setup setup = setup_for(options);
   TaskPlan plan{.kind = CampaignKind::sweep};
   for (const auto& [name, kernel] : kernels) {
     std::map<std::uint64_t, std::string> first_of_size;
-    for (Request& point : points_of(name, kernel, arguments, setup)) {
+    for (Request& point : points_of(name, kernel, options, setup)) {
       point.precision = precision;
-      point.is_resident = arguments.has("resident");
+      point.is_resident = options.is_resident;
       TaskName& task = plan.tasks.emplace_back(task_for(point, kernel, setup)).name;
       const auto [first, is_first] = first_of_size.try_emplace(point.global, task.condition);
       task.against = is_first ? "" : first->second;
     }
   }
-  return run_task_command(arguments, plan, default_sweep_runs, WithoutMeter::time_alone);
+  return run_task_command(options, plan, default_sweep_runs, WithoutMeter::time_alone);
 }
 
 }  // namespace
 }  // namespace sweep
 
 Command sweep_command() {
+  using sweep::SweepOptions;
   return {
       "sweep", "Run a kernel over sizes, cores and back ends, and explain the results",
       "wattbench sweep matmul --global 8..256 --cores 1,4,all --source rapl:",
       with_task_options(
           {{"KERNEL", "", "integrate, matmul, stream, or a .cl file with a .toml beside it (integrate)",
-            true},
+            &SweepOptions::kernels, true},
            {"global", "LIST", "Items along each dimension, as in 1000,4Ki or 64..1Mi:4 (the kernel's own)",
-            true},
-           {"local", "LIST", "The same for an OpenCL work-group, or auto (the kernel's own)", true},
+            &SweepOptions::global, true},
+           {"local", "LIST", "The same for an OpenCL work-group, or auto (the kernel's own)",
+            &SweepOptions::local, true},
            {"cores", "LIST",
-            "Numbers, all, or numa, l3 or l2 with an optional :COUNT (1,2,4...; with a meter, all)", true},
-           {"on", "LIST", "serial, openmp, opencl for every device, or opencl:DEVICE (all three)", true},
-           {"fission", "LIST", "How an OpenCL device is cut down: counts, equally or pin (counts)", true},
-           {"precision", "WORD", "single or double, for a built-in kernel (single)"},
-           {"resident", "", "Leave the data on the device, so that transfers are in no time or joule"}},
+            "Numbers, all, or numa, l3 or l2 with an optional :COUNT (1,2,4...; with a meter, all)",
+            &SweepOptions::cores, true},
+           {"on", "LIST", "serial, openmp, opencl for every device, or opencl:DEVICE (all three)",
+            &SweepOptions::on, true},
+           {"fission", "LIST", "How an OpenCL device is cut down: counts, equally or pin (counts)",
+            &SweepOptions::fission, true},
+           {"precision",
+            "WORD",
+            "single or double, for a built-in kernel (single)",
+            {&SweepOptions::precision, sweep::parse_word<sweep::Precision>}},
+           {"resident", "", "Leave the data on the device, so that transfers are in no time or joule",
+            &SweepOptions::is_resident}},
           sweep::default_sweep_runs),
-      sweep::run_sweep};
+      runs(sweep::run_sweep)};
 }
 
 }  // namespace wattbench

@@ -39,12 +39,11 @@ void add_devices(Processors& processors, const Setting& word, const std::string&
   }
 }
 
-Processors processors_for(const std::string& name, const Description& kernel, const Arguments& arguments,
+Processors processors_for(const std::string& name, const Description& kernel, const SweepOptions& options,
                           const Setup& setup) {
   const char* usual = setup.devices.empty() && kernel.built_in ? "serial,openmp" : "serial,openmp,opencl";
   Processors processors;
-  for (Setting word :
-       list_in(arguments.setting("on").value_or(Setting{Setting::Shape::scalar, "on", name, usual}))) {
+  for (Setting word : list_in(options.on.value_or(Setting{Setting::Shape::scalar, "on", name, usual}))) {
     const std::size_t colon = word.text().find(':');
     const std::string which =
         colon == std::string::npos ? "all" : to_lower(trim(word.text().substr(colon + 1)));
@@ -63,9 +62,9 @@ Processors processors_for(const std::string& name, const Description& kernel, co
   return processors;
 }
 
-std::vector<std::uint64_t> global_sizes(const Description& kernel, const Arguments& arguments,
+std::vector<std::uint64_t> global_sizes(const Description& kernel, const SweepOptions& options,
                                         const Setup& setup) {
-  if (const auto given = arguments.setting("global")) {
+  if (const auto& given = options.global) {
     return global_sizes_in(*given);
   }
   const std::vector<std::uint64_t>& usual = kernel.global_sizes;
@@ -74,18 +73,18 @@ std::vector<std::uint64_t> global_sizes(const Description& kernel, const Argumen
              : usual;
 }
 
-std::vector<std::uint64_t> local_sizes(const Description& kernel, const Arguments& arguments,
+std::vector<std::uint64_t> local_sizes(const Description& kernel, const SweepOptions& options,
                                        std::uint64_t global) {
-  if (const auto given = arguments.setting("local")) {
+  if (const auto& given = options.local) {
     return local_sizes_in(*given);
   }
   return kernel.built_in && global % kernel.local_sizes.front() != 0 ? std::vector{automatic_local}
                                                                      : kernel.local_sizes;
 }
 
-std::vector<CoreChoice> core_choices(const Description& kernel, const Arguments& arguments,
+std::vector<CoreChoice> core_choices(const Description& kernel, const SweepOptions& options,
                                      const Setup& setup) {
-  if (const auto given = arguments.setting("cores")) {
+  if (const auto& given = options.cores) {
     return core_choices_in(*given);
   }
   // With a meter, one core is wanted only where there is no serial back end.
@@ -98,10 +97,10 @@ std::vector<CoreChoice> core_choices(const Description& kernel, const Arguments&
   return choices;
 }
 
-std::set<Fission> fissions_in(const Arguments& arguments) {
+std::set<Fission> fissions_in(const SweepOptions& options) {
   std::set<Fission> fissions;
   for (const Setting& word :
-       list_in(arguments.setting("fission").value_or(Setting{Setting::Shape::scalar, "", "", "counts"}))) {
+       list_in(options.fission.value_or(Setting{Setting::Shape::scalar, "", "", "counts"}))) {
     fissions.insert(word.as(parse_word<Fission>));
   }
   return fissions;
@@ -122,18 +121,18 @@ void vary(std::vector<Request>& points, Value Request::* setting, const Values& 
 }  // namespace
 
 std::vector<Request> points_of(const std::string& kernel_name, const Description& kernel,
-                               const Arguments& arguments, const Setup& setup) {
-  const Processors processors = processors_for(kernel_name, kernel, arguments, setup);
+                               const SweepOptions& options, const Setup& setup) {
+  const Processors processors = processors_for(kernel_name, kernel, options, setup);
   const auto is_gpu = [&](const Processor& processor) {
     return processor.back_end == BackEnd::opencl && !setup.devices[processor.device].is_cpu;
   };
   // Beside a CPU, --cores is meant for the CPU.
-  const bool divides_gpus = arguments.has("cores") && std::ranges::all_of(processors, is_gpu);
-  const std::vector<CoreChoice> cores = core_choices(kernel, arguments, setup);
-  const std::set<Fission> fissions = fissions_in(arguments);
+  const bool divides_gpus = options.cores && std::ranges::all_of(processors, is_gpu);
+  const std::vector<CoreChoice> cores = core_choices(kernel, options, setup);
+  const std::set<Fission> fissions = fissions_in(options);
   std::vector<Request> all;
-  for (const std::uint64_t global : global_sizes(kernel, arguments, setup)) {
-    const std::vector<std::uint64_t> locals = local_sizes(kernel, arguments, global);
+  for (const std::uint64_t global : global_sizes(kernel, options, setup)) {
+    const std::vector<std::uint64_t> locals = local_sizes(kernel, options, global);
     for (const Processor& processor : processors) {
       const auto [back_end, device] = processor;
       std::vector<Request> points{
@@ -150,8 +149,10 @@ std::vector<Request> points_of(const std::string& kernel_name, const Description
   return all;
 }
 
-bool may_use_opencl(const Arguments& arguments) {
-  return !arguments.has("on") || to_lower(join(arguments.all("on"))).find("opencl") != std::string::npos;
+bool may_use_opencl(const SweepOptions& options) {
+  return !options.on || std::ranges::any_of(options.on->elements(), [](const Setting& list) {
+    return to_lower(list.text()).find("opencl") != std::string::npos;
+  });
 }
 
 }  // namespace wattbench::sweep

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "cli/options/command.hpp"
+
+namespace wattbench {
+
+Command bridge_command();
+Command calibrate_command();
+Command collect_command();
+Command demo_command();
+Command doctor_command();
+Command export_command();
+Command import_command();
+Command list_command();
+Command mark_command();
+Command measure_command();
+Command merge_command();
+Command peer_command();
+Command predict_command();
+Command record_command();
+Command report_command();
+Command results_command();
+Command resume_command();
+Command run_command();
+Command simulate_command();
+Command status_command();
+Command stop_command();
+Command watch_command();
+
+/// Returns every command in the order of the help, with the optional tools' commands after `measure`.
+inline std::vector<Command> all_commands(const std::vector<Command>& tools) {
+  std::vector<Command> commands{demo_command(), doctor_command(), calibrate_command(), run_command(),
+                                measure_command()};
+  commands.insert(commands.end(), tools.begin(), tools.end());
+  commands.insert(commands.end(),
+                  {results_command(), report_command(), predict_command(), list_command(), status_command(),
+                   stop_command(), resume_command(), collect_command(), import_command(), export_command(),
+                   merge_command(), watch_command(), record_command(), mark_command(), bridge_command(),
+                   peer_command(), simulate_command()});
+  return commands;
+}
+
+}  // namespace wattbench

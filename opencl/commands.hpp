@@ -1,0 +1,16 @@
+#pragma once
+
+#include "cli/options/command.hpp"
+
+namespace wattbench {
+
+Command npb_command();
+Command sweep_command();
+Command coexec_command();
+Command map_command();
+
+inline std::vector<Command> opencl_commands() {
+  return {npb_command(), sweep_command(), coexec_command(), map_command()};
+}
+
+}  // namespace wattbench
