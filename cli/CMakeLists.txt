@@ -12,3 +12,4 @@ add_custom_command(OUTPUT wattbench.1 wattbench.bash _wattbench
   COMMAND write-reference ${CMAKE_CURRENT_BINARY_DIR} DEPENDS write-reference
   COMMENT "Writing the manual page and completions")
 add_custom_target(reference ALL DEPENDS wattbench.1 wattbench.bash _wattbench)
+set_property(TARGET wattbench write-reference APPEND PROPERTY COMPILE_DEFINITIONS WATTBENCH_OPENCL=1)

@@ -5,11 +5,22 @@
 #include "base/text/text.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
-#include "opencl/commands.hpp"
 #include "report/terminal/terminal.hpp"
+
+#if WATTBENCH_OPENCL
+#include "opencl/commands.hpp"
+#endif
 
 namespace wattbench {
 namespace {
+
+std::vector<Command> commands_of_this_build() {
+#if WATTBENCH_OPENCL
+  return all_commands(opencl_commands());
+#else
+  return all_commands(missing_opencl_commands());
+#endif
+}
 
 using Words = std::span<char*>;
 
@@ -59,6 +70,8 @@ void add_commands(CLI::App& app, const std::vector<Command>& commands, Typed& ty
     for (const Option& option : command.options) {
       add_option(parser, option, typed);
     }
+    // A command that is missing from this build has no example, and refuses whatever options it is given.
+    parser.allow_extras(command.example.empty());
     add_commands(parser, command.subcommands, typed);
   }
 }
@@ -99,7 +112,7 @@ int dispatch(CLI::App& app, const std::function<void()>& parse, Words last_words
   for (const Option& option : {database_option(), source_option(), channel_option(), json_option()}) {
     add_option(app, option, typed);
   }
-  const std::vector<Command> commands = all_commands(opencl_commands());
+  const std::vector<Command> commands = commands_of_this_build();
   add_commands(app, commands, typed);
   parse();
   return run_chosen(app, commands, last_words, typed);

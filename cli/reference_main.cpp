@@ -7,10 +7,21 @@
 
 #include "base/text/text.hpp"
 #include "cli/commands/commands.hpp"
+
+#if WATTBENCH_OPENCL
 #include "opencl/commands.hpp"
+#endif
 
 namespace wattbench {
 namespace {
+
+std::vector<Command> commands_of_this_build() {
+#if WATTBENCH_OPENCL
+  return all_commands(opencl_commands());
+#else
+  return all_commands(missing_opencl_commands());
+#endif
+}
 
 std::string replaced(const std::string& text, const char* pattern, const char* by) {
   return std::regex_replace(text, std::regex(pattern), by);
@@ -21,7 +32,7 @@ std::string roff(const std::string& text) { return "\\&" + replaced(text, "-", "
 /// Each command, followed by its subcommands under names such as "map rank".
 std::vector<Command> every_command() {
   std::vector<Command> commands;
-  for (const Command& command : all_commands(opencl_commands())) {
+  for (const Command& command : commands_of_this_build()) {
     commands.push_back(command);
     for (const Command& subcommand : command.subcommands) {
       commands.emplace_back(subcommand).name = command.name + " " + subcommand.name;
@@ -38,7 +49,7 @@ std::string names_in(const std::vector<Command>& commands, std::string_view sepa
 
 /// A shell's pattern for the commands that have subcommands.
 std::string parents_pattern() {
-  std::vector<Command> parents = all_commands(opencl_commands());
+  std::vector<Command> parents = commands_of_this_build();
   std::erase_if(parents, [](const Command& command) { return command.subcommands.empty(); });
   return names_in(parents, "|");
 }
@@ -110,7 +121,7 @@ std::string bash_completions() {
 }}
 complete -o default -F _wattbench wattbench
 )",
-                     parents_pattern(), names_in(all_commands(opencl_commands()), " "), cases);
+                     parents_pattern(), names_in(commands_of_this_build(), " "), cases);
 }
 
 std::string zsh_text(const std::string& text) {
@@ -148,7 +159,7 @@ case $words[1] in
 }
 
 std::string zsh_completions() {
-  return "#compdef wattbench\nlocal -a subcommands\n" + zsh_choice(all_commands(opencl_commands()));
+  return "#compdef wattbench\nlocal -a subcommands\n" + zsh_choice(commands_of_this_build());
 }
 
 }  // namespace

@@ -27,6 +27,24 @@ Command status_command();
 Command stop_command();
 Command watch_command();
 
+/// Stands in for the OpenCL tools in a build without them. Each command only says why it cannot run.
+inline std::vector<Command> missing_opencl_commands() {
+  std::vector<Command> commands;
+  for (const std::string name : {"npb", "sweep", "coexec", "map"}) {
+    commands.push_back(
+        {name,
+         "Not in this build, which has no OpenCL",
+         "",
+         {{"WORD", "", "", &CommonOptions::given, true}},
+         [name](const Typed& /*typed*/) -> int {
+           throw InputError(
+               "`{}` needs OpenCL, and this wattbench was built without it; build it with scripts/build",
+               name);
+         }});
+  }
+  return commands;
+}
+
 /// Returns every command in the order of the help, with the optional tools' commands after `measure`.
 inline std::vector<Command> all_commands(const std::vector<Command>& tools) {
   std::vector<Command> commands{demo_command(), doctor_command(), calibrate_command(), run_command(),
