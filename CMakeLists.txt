@@ -13,6 +13,7 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
 option(WATTBENCH_WERROR "Treat compiler warnings as errors" OFF)
+option(WATTBENCH_OPENCL "Build the OpenCL tools, and the GPU and NAS loads" ON)
 option(WATTBENCH_FEATURES "Build wattbench-features, if Clang and LLVM are there" ON)
 option(WATTBENCH_UNITY "Compile each folder as one file, which is quicker but takes more memory" ON)
 option(BUILD_TESTING "Configure the tests and benchmarks" OFF)
@@ -22,6 +23,7 @@ add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers $
 # Clang 19 warns of a deprecated call inside the std::stable_sort of libstdc++ 12.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 add_compile_definitions(WATTBENCH_VERSION="${PROJECT_VERSION}" _FILE_OFFSET_BITS=64)
+set(OPENCL_DEFINITION WATTBENCH_OPENCL=$<BOOL:${WATTBENCH_OPENCL}>)
 add_link_options(LINKER:--as-needed)
 include_directories(${PROJECT_BINARY_DIR}/embedded)
 
@@ -30,13 +32,22 @@ include(cmake/embed.cmake)
 include(cmake/layers.cmake)
 include(cmake/sources.cmake)
 
-foreach(folder base domain machine firmware-bridge workloads schema store formats analysis report engine daemon client cli
-        opencl)
+foreach(folder base domain machine firmware-bridge workloads schema store formats analysis report engine daemon client cli)
   add_subdirectory(${folder})
 endforeach()
 include(cmake/exceptions.cmake)
 
-add_custom_target(programs DEPENDS wattbench wattbenchd wattbench-load wattbench-coexec wattbench-pacing reference)
+add_custom_target(programs DEPENDS wattbench wattbenchd wattbench-load wattbench-pacing reference)
+
+# Only the main functions of these programs include opencl/.
+set_property(TARGET wattbench wattbench-load write-reference APPEND PROPERTY COMPILE_DEFINITIONS ${OPENCL_DEFINITION})
+if(WATTBENCH_OPENCL)
+  add_subdirectory(opencl)
+  target_link_libraries(wattbench PRIVATE opencl-tools)
+  target_link_libraries(write-reference PRIVATE opencl-tools)
+  target_link_libraries(wattbench-load PRIVATE opencl-work)
+  add_dependencies(wattbench wattbench-coexec)
+endif()
 if(TARGET wattbench-features)
   add_dependencies(programs wattbench-features)
 endif()

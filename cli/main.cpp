@@ -16,6 +16,7 @@ namespace {
 
 std::vector<Command> commands_of_this_build() {
 #if WATTBENCH_OPENCL
+  register_opencl_views();
   return all_commands(opencl_commands());
 #else
   return all_commands(missing_opencl_commands());

@@ -1,16 +1,12 @@
 # These layers still include headers of layers above them. Each line goes once those includes are gone.
-target_link_libraries(analysis PRIVATE opencl-tools)
-
 target_link_libraries(client PRIVATE cli daemon)
 
 target_link_libraries(api-messages PRIVATE report)
 target_link_libraries(daemon PRIVATE report)
 
-target_link_libraries(engine PRIVATE opencl-headers)
-
 target_link_libraries(machine PRIVATE workloads)
 
-target_link_libraries(report PRIVATE engine opencl-tools)
+target_link_libraries(report PRIVATE engine)
 
 target_link_libraries(store PRIVATE formats report)
 

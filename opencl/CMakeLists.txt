@@ -5,7 +5,7 @@ embed_text(*.cl)
 # The commands, which are part of `wattbench` and therefore link no OpenCL, OpenMP or LLVM.
 find_sources(sources coexec/command/*.cpp map/analysis/*.cpp map/commands/*.cpp map/data/*.cpp map/ranking/*.cpp
   map/report/*.cpp map/training/*.cpp npb/command/*.cpp sweep/analysis/*.cpp sweep/command/*.cpp sweep/report/*.cpp)
-add_library(opencl-tools STATIC ${sources})
+add_library(opencl-tools STATIC commands.cpp ${sources})
 target_link_libraries(opencl-tools PUBLIC cli-options coexec opencl-descriptions PRIVATE Boost::headers Eigen3::Eigen)
 set_source_files_properties(coexec/command/launcher.cpp PROPERTIES
   COMPILE_DEFINITIONS WATTBENCH_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")
@@ -40,8 +40,8 @@ target_link_libraries(sweep PUBLIC opencl-runtime PRIVATE npb OpenMP::OpenMP_CXX
 set_source_files_properties(sweep/runners/host_runner.cpp sweep/runners/topology.cpp PROPERTIES
   COMPILE_OPTIONS "-O3;-ffp-contract=fast;-Wno-psabi;-fno-sanitize=thread")
 
-add_library(corpus-timing STATIC map/corpus/timing.cpp)
-target_link_libraries(corpus-timing PUBLIC sweep PRIVATE OpenMP::OpenMP_CXX)
+add_library(opencl-work STATIC worker_commands.cpp map/corpus/timing.cpp)
+target_link_libraries(opencl-work PUBLIC npb sweep PRIVATE CLI11::CLI11 OpenMP::OpenMP_CXX)
 
 add_subdirectory(coexec)
 if(WATTBENCH_FEATURES AND NOT CMAKE_CROSSCOMPILING)

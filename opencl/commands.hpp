@@ -13,4 +13,7 @@ inline std::vector<Command> opencl_commands() {
   return {npb_command(), sweep_command(), coexec_command(), map_command()};
 }
 
+/// Tells the reports how to show the results of `npb` and `sweep`.
+void register_opencl_views();
+
 }  // namespace wattbench

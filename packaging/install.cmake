@@ -2,7 +2,10 @@
 include(GNUInstallDirs)
 
 install(TARGETS wattbench wattbenchd wattbench-load)
-install(TARGETS wattbench-coexec wattbench-pacing LIBRARY DESTINATION lib/wattbench)
+install(TARGETS wattbench-pacing LIBRARY DESTINATION lib/wattbench)
+if(WATTBENCH_OPENCL)
+  install(TARGETS wattbench-coexec LIBRARY DESTINATION lib/wattbench)
+endif()
 if(TARGET wattbench-features)
   install(TARGETS wattbench-features COMPONENT features)
   install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR}-features RENAME copyright COMPONENT features)

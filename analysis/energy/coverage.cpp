@@ -6,7 +6,7 @@
 
 #include "base/text/json.hpp"
 #include "base/text/text.hpp"
-#include "opencl/sweep/sweep_names.hpp"
+#include "domain/results/task_processor.hpp"
 
 namespace wattbench {
 namespace {
@@ -45,12 +45,11 @@ Coverage::Coverage(const Campaign& campaign, std::span<const TaskName> tasks)
     trusts_unknown_card_ = !has_several_gpus(campaign);
     return;
   }
-  // A benchmark numbers its device, and a sweep names it.
   std::set<std::string> gpus;
   for (const TaskName& task : tasks) {
-    if (task.parameter(sweep::parameter::device_type) == "gpu") {
-      gpus.insert(task.parameter(campaign.kind == CampaignKind::sweep ? sweep::parameter::processor
-                                                                      : "device_index"));
+    if (task.parameter(device_type_parameter) == "gpu") {
+      gpus.insert(task.parameter(task.parameters.contains(device_index_parameter) ? device_index_parameter
+                                                                                  : processor_parameter));
     }
   }
   trusts_unknown_card_ = gpus.size() == 1;
@@ -61,11 +60,11 @@ Coverage::Coverage(const Results& results) : Coverage(results.campaign, task_nam
 
 bool Coverage::sees(const TaskName& task) const {
   const bool sees_gpus = std::ranges::all_of(
-      split(task.parameter(sweep::parameter::pci_address), ','),
+      split(task.parameter(pci_address_parameter), ','),
       [this](const std::string& card) { return reach_.sees_gpu(card, trusts_unknown_card_); });
-  return std::ranges::all_of(
-      split(task.parameter(sweep::parameter::device_type), '+'),
-      [&](const std::string& type) { return type == "gpu" ? sees_gpus : reach_.sees_cpu(); });
+  return std::ranges::all_of(split(task.parameter(device_type_parameter), '+'), [&](const std::string& type) {
+    return type == "gpu" ? sees_gpus : reach_.sees_cpu();
+  });
 }
 
 }  // namespace wattbench

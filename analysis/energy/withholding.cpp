@@ -8,8 +8,7 @@
 #include "analysis/stats/statistics.hpp"
 #include "base/text/text.hpp"
 #include "domain/campaign/condition.hpp"
-#include "opencl/sweep/analysis/sweep_findings.hpp"
-#include "opencl/sweep/sweep_names.hpp"
+#include "domain/results/task_processor.hpp"
 
 namespace wattbench {
 namespace {
@@ -28,12 +27,12 @@ bool stayed_at_idle(const TaskRuns& task, const Results& results) {
 bool used_more_cores_than_given(const TaskRuns& task) {
   const auto excess_cores = [](const TaskRun& run) {
     const std::vector<Metric>& metrics = run.phase->metrics;
-    const auto busy = std::ranges::find(metrics, sweep::metric::busy_cores, &Metric::name);
-    const auto given = std::ranges::find(metrics, sweep::metric::cores, &Metric::name);
+    const auto busy = std::ranges::find(metrics, busy_cores_metric, &Metric::name);
+    const auto given = std::ranges::find(metrics, cores_metric, &Metric::name);
     return busy != metrics.end() && given != metrics.end() ? busy->value - given->value : 0;
   };
   return std::ranges::any_of(task.runs, [](const TaskRun& run) { return run.watts.has_value(); }) &&
-         mean_by(task.runs, excess_cores) > sweep::spare_busy_cores;
+         mean_by(task.runs, excess_cores) > spare_busy_cores;
 }
 
 }  // namespace

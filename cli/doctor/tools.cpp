@@ -1,5 +1,6 @@
 #include <array>
 
+#include "base/config/build_options.hpp"
 #include "base/os/child_process.hpp"
 #include "base/text/error.hpp"
 #include "base/text/text.hpp"
@@ -70,8 +71,17 @@ WorkingTools examine_tools(Findings& findings) {
                           fmt::format("sudo apt install {}", tool.package)});
     }
   }
-  examine_kernel_reader(findings);
-  const std::vector<OpenClDevice> devices = examine_opencl(findings);
+  std::vector<OpenClDevice> devices;
+  if (is_built_with_opencl()) {
+    examine_kernel_reader(findings);
+    devices = examine_opencl(findings);
+  } else {
+    findings.push_back(
+        {"opencl", Health::absent,
+         "wattbench was built with WATTBENCH_OPENCL=OFF, so it has no GPU or NAS loads, and no "
+         "npb, sweep, coexec or map",
+         "build it with that option on, as scripts/build does"});
+  }
 
   const Site here{.disks = {{Site::default_name, std::filesystem::current_path()}}};
   const DefaultLoads found = default_loads(here);

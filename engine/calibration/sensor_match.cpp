@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "base/config/build_options.hpp"
 #include "base/text/error.hpp"
 #include "domain/campaign/condition.hpp"
+#include "domain/results/task_processor.hpp"
 #include "machine/sensors/hardware.hpp"
-#include "opencl/sweep/sweep_names.hpp"
 
 namespace wattbench {
 namespace {
@@ -37,6 +38,7 @@ std::vector<std::string> gpus_seen_by(const MeterReach& reach, const std::vector
 }
 
 std::string gpu_measured_by(const ChannelChoice& channel, const std::vector<std::string>& loads) {
+  require_opencl("the GPU load that " + channel.source + " needs");
   const std::vector<std::string> seen = gpus_seen_by(channel.reach, opencl_devices());
   if (seen.empty()) {
     throw InputError(
@@ -111,7 +113,7 @@ MeterReach stored_reach_of(const std::vector<SourceChannels>& seen, const Channe
 
 bool uses_opencl(std::span<const TaskName> tasks) {
   return std::ranges::any_of(
-      tasks, [](const TaskName& task) { return task.parameters.contains(sweep::parameter::pci_address); });
+      tasks, [](const TaskName& task) { return task.parameters.contains(pci_address_parameter); });
 }
 
 }  // namespace wattbench

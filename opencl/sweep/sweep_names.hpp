@@ -1,5 +1,7 @@
 #pragma once
 
+#include "domain/results/task_processor.hpp"
+
 // What a sweep stores about each of its points, from which alone its results are explained.
 namespace wattbench::sweep {
 
@@ -15,17 +17,14 @@ constexpr const char* configuration = "configuration";
 /// The same without the cores.
 constexpr const char* series = "series";
 /// `serial`, `openmp` or `opencl:N`.
-constexpr const char* processor = "processor";
+constexpr const char* processor = processor_parameter;
 constexpr const char* device = "device";
 /// As they were asked for.
 constexpr const char* local = "local";
 constexpr const char* cores = "cores";
 constexpr const char* fission = "fission";
-/// `cpu`, or `gpu` for any other device.
-constexpr const char* device_type = "device_type";
-/// The PCI addresses of the GPUs that a task runs on, joined by commas. Every task on OpenCL has this
-/// parameter, which may be empty.
-constexpr const char* pci_address = "pci_address";
+constexpr const char* device_type = device_type_parameter;
+constexpr const char* pci_address = pci_address_parameter;
 /// `yes` or `no`: whether its result was compared with the right one.
 constexpr const char* checked = "checked";
 }  // namespace parameter
@@ -34,10 +33,8 @@ namespace metric {
 /// The two parts of an OpenCL point's seconds.
 constexpr const char* kernel_seconds = "kernel_seconds";
 constexpr const char* transfer_seconds = "transfer_seconds";
-/// The hardware threads or compute units that it was given.
-constexpr const char* cores = "cores";
-/// Its CPU time over its wall time.
-constexpr const char* busy_cores = "busy_cores";
+constexpr const char* cores = cores_metric;
+constexpr const char* busy_cores = busy_cores_metric;
 constexpr const char* work_groups = "work_groups";
 /// Present where pinning stood in for a kind of fission that the driver lacks.
 constexpr const char* pinned_instead = "pinned_instead";

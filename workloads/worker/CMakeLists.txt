@@ -5,4 +5,4 @@ set_target_properties(worker PROPERTIES UNITY_BUILD OFF)
 set_source_files_properties(memory_kernel.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 
 add_executable(wattbench-load main.cpp)
-target_link_libraries(wattbench-load PRIVATE worker opencl-runtime npb sweep corpus-timing CLI11::CLI11)
+target_link_libraries(wattbench-load PRIVATE worker CLI11::CLI11)

@@ -7,9 +7,6 @@
 // What a sweep's figures support. Nothing is called faster or more frugal unless `is_clearly_less` says so.
 namespace wattbench::sweep {
 
-/// The thread that queues the work takes some time beside those that do it.
-constexpr double spare_busy_cores = 0.75;
-
 enum class FindingKind : std::uint8_t {
   fastest,
   most_frugal,

@@ -87,17 +87,12 @@ Html panels_of(const KernelSweep& kernel, const Subject& subject) {
   return panels;
 }
 
-std::vector<KernelSweep> swept_kernels(const Subject& subject) {
-  return subject.campaign().kind == CampaignKind::sweep ? sweep::kernels_of(subject.results)
-                                                        : std::vector<KernelSweep>{};
-}
-
 }  // namespace
 
 std::string sweep_answer(const Subject& subject) {
   using enum sweep::FindingKind;
   std::vector<std::string> sentences;
-  for (const KernelSweep& kernel : swept_kernels(subject)) {
+  for (const KernelSweep& kernel : sweep::kernels_of(subject.results)) {
     std::string opening = kernel.kernel + ": ";
     for (const sweep::Finding& finding : headlines_of(explain(kernel))) {
       if (finding.kind <= most_frugal || finding.kind == crossover || finding.kind == caveat) {
@@ -110,7 +105,7 @@ std::string sweep_answer(const Subject& subject) {
 
 Html sweep_section(const Subject& subject) {
   Html parts;
-  for (const KernelSweep& kernel : swept_kernels(subject)) {
+  for (const KernelSweep& kernel : sweep::kernels_of(subject.results)) {
     Html items;
     for (const sweep::Finding& finding : explain(kernel)) {
       items += html("<li>{}</li>", finding.text);

@@ -3,7 +3,6 @@
 #include "report/html/html.hpp"
 #include "report/html/subject.hpp"
 
-// Both are empty unless the campaign is a sweep.
 namespace wattbench::report {
 
 /// The fastest and the most frugal at the largest size, the crossovers, and what to beware of.

@@ -6,11 +6,11 @@
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "domain/results/work_results.hpp"
-#include "opencl/sweep/report/sweep_section.hpp"
 #include "report/html/figures/bars.hpp"
 #include "report/html/sections/sections.hpp"
 #include "report/html/table.hpp"
 #include "report/html/words.hpp"
+#include "report/task_view.hpp"
 
 namespace wattbench::report {
 namespace {
@@ -227,7 +227,8 @@ std::string tasks_answer(const Subject& subject) {
   const std::vector<TaskRow>& rows = subject.results.work.tasks;
   std::vector<std::string> sentences =
       rows.size() > most_named ? ranges_over(rows) : std::vector<std::string>{};
-  if (const std::string findings = sweep_answer(subject); !findings.empty()) {
+  const TaskView view = task_view_of(subject.campaign().kind);
+  if (const std::string findings = view.summary ? view.summary(subject) : ""; !findings.empty()) {
     sentences = {findings};
   }
   std::vector<std::string> failed;
@@ -257,7 +258,9 @@ Html tasks(Subjects subjects) {
                                         figure::joules_above_idle, figure::speed, figure::efficiency}) {
       panels.push_back(panel_of(subject, name));
     }
-    parts += sweep_section(subject);
+    if (const TaskView view = task_view_of(subject.campaign().kind); view.section) {
+      parts += view.section(subject);
+    }
     parts += tasks_table(subject);
     if (!suits_bars(subject.results)) {
       continue;

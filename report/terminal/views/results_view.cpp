@@ -5,9 +5,8 @@
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "domain/campaign/condition.hpp"
-#include "opencl/npb/command/npb_view.hpp"
-#include "opencl/sweep/report/sweep_view.hpp"
 #include "report/json/results_json.hpp"
+#include "report/task_view.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/views/meter_view.hpp"
 #include "report/terminal/views/verdicts_view.hpp"
@@ -115,8 +114,8 @@ void print_heading(const Results& results, const std::string& database, const Pa
 
 Json results_json(const Results& results) {
   Json json = to_json(results);
-  if (results.campaign.kind == CampaignKind::sweep) {
-    json["findings"] = sweep_findings_json(results);
+  if (const TaskView view = task_view_of(results.campaign.kind); view.findings) {
+    json["findings"] = view.findings(results);
   }
   return json;
 }
@@ -132,10 +131,8 @@ void print_results(const Results& results, const std::string& database, bool as_
   print_heading(results, database, page);
   if (results.campaign.kind == CampaignKind::calibration) {
     print_calibration(results, page);
-  } else if (results.campaign.kind == CampaignKind::sweep) {
-    print_sweep(results, page);
-  } else if (results.campaign.kind == CampaignKind::npb) {
-    print_benchmarks(results, page);
+  } else if (const TaskView view = task_view_of(results.campaign.kind); view.print) {
+    view.print(results, page);
   } else if (runs_tasks(results.campaign.kind)) {
     print_tasks(results, page);
   } else if (results.profile.empty()) {

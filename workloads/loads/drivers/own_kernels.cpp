@@ -4,6 +4,7 @@
 #include <cmath>
 #include <csignal>
 
+#include "base/config/build_options.hpp"
 #include "base/text/error.hpp"
 #include "base/text/json.hpp"
 #include "base/text/text.hpp"
@@ -128,6 +129,7 @@ class GpuDriver final : public KernelDriver {
 
 /// The index and description of the device that a load names.
 std::pair<std::string, OpenClDevice> device_of(const LoadName& name) {
+  require_opencl("a GPU load");
   const std::vector<OpenClDevice> devices = opencl_devices();
   if (devices.empty()) {
     throw InputError("there is no OpenCL device; install the OpenCL driver of this machine's GPU");
@@ -151,6 +153,9 @@ std::string caveat_of(const OpenClDevice& device) {
 std::filesystem::path load_program() { return find_program("wattbench-load", "wattbench"); }
 
 std::vector<OpenClDevice> opencl_devices(const std::map<std::string, std::string>& variables) {
+  if (!is_built_with_opencl()) {
+    return {};
+  }
   ChildProcess child(load_program(), {"devices", "--json"}, ChildOptions{.variables = variables});
   child.await_exit(load_patience);
   if (!child.has_succeeded()) {
@@ -189,6 +194,7 @@ std::unique_ptr<LoadDriver> make_gpu(const LoadName& name, const Site& /*site*/)
 // A step must take only milliseconds, to be paced and stopped. That is class W on a core, and B on a GPU.
 
 std::unique_ptr<LoadDriver> make_cpu_npb(const LoadName& name, const Site& /*site*/) {
+  require_opencl("a NAS load");
   refuse_device(name);
   return std::make_unique<ThreadedDriver>(RateUnit::operations_per_second, "cpu",
                                           std::vector<std::string>{name.kind, "--class=W", "--on=serial"});
