@@ -3,8 +3,8 @@
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http.hpp>
 
-#include "base/net/socket_stream.hpp"
 #include "base/net/sockets.hpp"
+#include "base/net/timed_socket.hpp"
 #include "base/text/error.hpp"
 #include "base/text/json.hpp"
 
@@ -13,9 +13,9 @@ namespace {
 
 namespace http = boost::beast::http;
 
-/// Until a reply begins. A large snapshot takes the longest; a stream that has begun may then be quiet for
-/// days.
-constexpr Nanoseconds service_patience = 10min;
+/// The time allowed until a reply begins, which is longest for a large snapshot. A stream that has begun may
+/// then be quiet for days.
+constexpr Nanoseconds reply_timeout = 10min;
 constexpr std::size_t piece_bytes = 65'536;
 
 [[noreturn]] void throw_refusal(unsigned status, const std::string& body) {
@@ -58,8 +58,8 @@ void ServiceClient::stream(std::string_view request, const std::string& body,
     throw Failure("the service at {} cannot be reached: {}", socket_.string(), errno_text());
   }
   const std::stop_callback on_stop(stop, [&] { shutdown(socket.get(), SHUT_RDWR); });
-  SocketStream stream(socket.get());
-  stream.allow(service_patience);
+  TimedSocket link(socket.get());
+  link.set_timeout(reply_timeout);
 
   const auto space = request.find(' ');
   http::request<http::string_body> message;
@@ -68,19 +68,22 @@ void ServiceClient::stream(std::string_view request, const std::string& body,
   message.set(http::field::host, "localhost");
   message.body() = body;
   message.prepare_payload();
-  SocketStream::ErrorCode error;
   // If this fails, the service may still have said why.
-  http::write(stream, message, error);
+  link.await([&](auto& stream, auto done) { http::async_write(stream, message, done); });
 
   boost::beast::flat_buffer buffer;
   buffer.reserve(piece_bytes);
   http::response_parser<http::string_body> parser;
   parser.body_limit(std::numeric_limits<std::uint64_t>::max());
-  http::read_header(stream, buffer, parser, error);
-  stream.allow(std::nullopt);
+  // The parser is not eager, so the first read ends with the header.
+  const auto read_some = [&](auto& stream, auto done) {
+    http::async_read_some(stream, buffer, parser, done);
+  };
+  ErrorCode error = link.await(read_some);
+  link.set_timeout(std::nullopt);
   const bool is_success = !error && parser.get().result_int() < 300;
   while (!error && !parser.is_done()) {
-    http::read_some(stream, buffer, parser, error);
+    error = link.await(read_some);
     if (is_success) {
       on_bytes(std::exchange(parser.get().body(), {}));
     }

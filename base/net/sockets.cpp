@@ -1,13 +1,14 @@
 #include "base/net/sockets.hpp"
 
+#include <fcntl.h>
 #include <grp.h>
-#include <netdb.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
 #include <cstdlib>
-#include <memory>
 
 #include "base/text/error.hpp"
 
@@ -24,9 +25,7 @@ sockaddr_un address_of(const std::filesystem::path& path) {
   return address;
 }
 
-FileDescriptor new_socket(int family) {
-  return FileDescriptor(socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0));
-}
+FileDescriptor new_unix_socket() { return FileDescriptor(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)); }
 
 }  // namespace
 
@@ -37,7 +36,7 @@ std::filesystem::path service_socket_path() {
 
 FileDescriptor connect_to(const std::filesystem::path& path) {
   const sockaddr_un address = address_of(path);
-  FileDescriptor socket = new_socket(AF_UNIX);
+  FileDescriptor socket = new_unix_socket();
   if (connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
     return {};
   }
@@ -54,7 +53,7 @@ FileDescriptor listen_on(const std::filesystem::path& path) {
     std::filesystem::remove(path, reported_by_bind);
   }
   const sockaddr_un address = address_of(path);
-  FileDescriptor socket = new_socket(AF_UNIX);
+  FileDescriptor socket = new_unix_socket();
   // Nobody can connect before `listen`, so the mode is right by then.
   if (bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
       chmod(path.c_str(), 0660) != 0 || listen(socket.get(), SOMAXCONN) != 0) {
@@ -69,20 +68,16 @@ FileDescriptor listen_on(const std::filesystem::path& path) {
 }
 
 FileDescriptor listen_on(const Endpoint& endpoint) {
-  const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-  addrinfo* found = nullptr;
-  if (const int error =
-          getaddrinfo(endpoint.host.c_str(), std::to_string(endpoint.port).c_str(), &hints, &found)) {
-    throw Failure("cannot listen on {}: {}", endpoint.text(), gai_strerror(error));
+  using boost::asio::ip::tcp;
+  try {
+    boost::asio::io_context context;
+    const auto found = tcp::resolver(context).resolve(endpoint.host, std::to_string(endpoint.port));
+    FileDescriptor socket(tcp::acceptor(context, *found.begin()).release());
+    fcntl(socket.get(), F_SETFD, FD_CLOEXEC);
+    return socket;
+  } catch (const boost::system::system_error& error) {
+    throw Failure("cannot listen on {}: {}", endpoint.text(), error.code().message());
   }
-  const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found, freeaddrinfo);
-  FileDescriptor socket = new_socket(found->ai_family);
-  const int yes = 1;
-  if (setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) != 0 ||
-      bind(socket.get(), found->ai_addr, found->ai_addrlen) != 0 || listen(socket.get(), SOMAXCONN) != 0) {
-    throw Failure("cannot listen on {}: {}", endpoint.text(), errno_text());
-  }
-  return socket;
 }
 
 }  // namespace wattbench

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <atomic>
-#include <list>
 #include <thread>
 
 #include "base/os/file_descriptor.hpp"
@@ -10,26 +8,14 @@
 
 namespace wattbench {
 
-/// Serves a listening socket for as long as it exists. With no client it never wakes.
+/// Serves a listening socket for as long as it exists, and never wakes without a client. It reads one request
+/// from each connection, within the limits, and has the handler answer it. Every error is answered with
+/// {"error": "..."}.
 class HttpServer {
  public:
   HttpServer(FileDescriptor listener, HttpHandler handler, Notice notice);
 
  private:
-  struct Client {
-    FileDescriptor socket;
-    std::atomic<bool> is_done = false;
-    std::jthread thread;
-  };
-
-  void accept_until_stopped(const std::stop_token& stop);
-  void admit(std::list<Client>& clients);
-  void wake() const;
-
-  FileDescriptor listener_;
-  FileDescriptor waker_;
-  HttpHandler handler_;
-  Notice notice_;
   std::jthread acceptor_;
 };
 

@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include "base/os/file_descriptor.hpp"
 #include "opencl/map/model/kernel_features.hpp"
 
 // The layer connects to its launcher, sends a launch and shuts down its sending side. The answer is the
@@ -13,7 +12,7 @@ std::string to_message(const KernelLaunch& launch);
 KernelLaunch launch_from(const std::string& message);
 
 /// Each side sends one message. A broken link leaves it short.
-void send_message(const FileDescriptor& link, std::string_view message);
-std::string receive_message(const FileDescriptor& link);
+void send_message(int link, std::string_view message);
+std::string receive_message(int link);
 
 }  // namespace wattbench::coexec

@@ -7,22 +7,25 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
 #include <map>
 #include <memory>
 
 #include "base/os/sysfs.hpp"
 #include "base/text/error.hpp"
+#include "base/text/time.hpp"
 
 namespace wattbench {
 namespace {
 
-using AddressList = std::unique_ptr<addrinfo, decltype(&freeaddrinfo)>;
+using boost::asio::ip::tcp;
 
-AddressList resolve(const Endpoint& endpoint) {
-  const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-  addrinfo* found = nullptr;
-  const int error = getaddrinfo(endpoint.host.c_str(), std::to_string(endpoint.port).c_str(), &hints, &found);
-  return {error == 0 ? found : nullptr, freeaddrinfo};
+/// Returns no addresses if the name is not known.
+tcp::resolver::results_type resolve(const Endpoint& endpoint) {
+  boost::asio::io_context context;
+  boost::system::error_code unknown;
+  return tcp::resolver(context).resolve(endpoint.host, std::to_string(endpoint.port), unknown);
 }
 
 /// Empty for any family but IPv4 and IPv6.
@@ -60,9 +63,8 @@ bool is_loopback(const std::string& address) {
 
 std::vector<std::string> addresses_of(const std::string& host) {
   std::vector<std::string> addresses;
-  const AddressList found = resolve({host});
-  for (const addrinfo* entry = found.get(); entry != nullptr; entry = entry->ai_next) {
-    addresses.push_back(text_of(entry->ai_addr));
+  for (const auto& entry : resolve({host})) {
+    addresses.push_back(text_of(entry.endpoint().data()));
   }
   return addresses;
 }
@@ -85,22 +87,23 @@ bool is_this_machine(const std::string& host) {
 
 FileDescriptor connect_over_tcp(const Endpoint& endpoint) {
   std::string reason = "its name is not known";
-  const AddressList found = resolve(endpoint);
-  for (const addrinfo* entry = found.get(); entry != nullptr; entry = entry->ai_next) {
-    FileDescriptor socket(::socket(entry->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
-    const timeval patience{.tv_sec = 3};
-    setsockopt(socket.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-    if (connect(socket.get(), entry->ai_addr, entry->ai_addrlen) == 0) {
-      return socket;
+  for (const auto& entry : resolve(endpoint)) {
+    boost::asio::io_context context;
+    tcp::socket socket(context);
+    boost::system::error_code result = boost::asio::error::timed_out;
+    socket.async_connect(entry, [&](const boost::system::error_code& error) { result = error; });
+    context.run_for(3s);
+    if (!result) {
+      return FileDescriptor(socket.release());
     }
-    reason = errno_text(errno == EINPROGRESS ? ETIMEDOUT : errno);
+    reason = result.message();
   }
   throw Failure("{}", reason);
 }
 
-void watch_for_loss(const FileDescriptor& socket) {
+void watch_for_loss(int socket) {
   const auto set = [&](int level, int option, int value) {
-    setsockopt(socket.get(), level, option, &value, sizeof value);
+    setsockopt(socket, level, option, &value, sizeof value);
   };
   set(SOL_SOCKET, SO_KEEPALIVE, 1);
   set(IPPROTO_TCP, TCP_KEEPIDLE, 10);
@@ -109,11 +112,11 @@ void watch_for_loss(const FileDescriptor& socket) {
   set(IPPROTO_TCP, TCP_USER_TIMEOUT, 30'000);
 }
 
-std::string address_of(const FileDescriptor& socket) {
+std::string address_of(int socket) {
   sockaddr_storage address{};
   socklen_t size = sizeof address;
   auto* generic = reinterpret_cast<sockaddr*>(&address);
-  getsockname(socket.get(), generic, &size);
+  getsockname(socket, generic, &size);
   return text_of(generic);
 }
 

@@ -22,10 +22,10 @@ bool is_this_machine(const std::string& host);
 FileDescriptor connect_over_tcp(const Endpoint& endpoint);
 
 /// Makes the socket fail within half a minute if the far machine loses power.
-void watch_for_loss(const FileDescriptor& socket);
+void watch_for_loss(int socket);
 
 /// This end's address.
-std::string address_of(const FileDescriptor& socket);
+std::string address_of(int socket);
 
 /// Of the interface with that address. Wireless and most virtual ones state none.
 std::optional<double> link_bits_per_s(const std::string& address);

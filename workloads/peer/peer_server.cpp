@@ -1,12 +1,13 @@
 #include "workloads/peer/peer_server.hpp"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/socket.h>
-
 #include <algorithm>
 #include <array>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/read.hpp>
+#include <boost/asio/steady_timer.hpp>
 #include <list>
+#include <memory>
 
 #include "base/net/sockets.hpp"
 #include "base/os/child_process.hpp"
@@ -21,6 +22,9 @@
 namespace wattbench {
 namespace {
 
+using boost::asio::ip::tcp;
+using boost::system::error_code;
+
 constexpr Nanoseconds request_patience = 10s;
 /// Beyond what it asked for, a host may need this long to prepare, start and stop its other loads.
 constexpr Nanoseconds turn_allowance = 10min;
@@ -29,32 +33,35 @@ constexpr Seconds longest_turn = 24h;
 constexpr std::size_t most_hosts = 900;
 
 struct Host {
-  FileDescriptor socket;
-  std::string request;
-  /// For its request, or for the end of its turn. Waiting has none.
-  Instant deadline = BootClock::now() + request_patience;
+  tcp::socket socket;
+  /// Limits the time for the host's request, and later for its turn. A host may wait for any time.
+  boost::asio::steady_timer timer{socket.get_executor()};
+  std::array<char, peer_protocol::request_bytes> request{};
+  /// The time that the host asked for, once its request has come.
   std::optional<Nanoseconds> needs;
-  bool is_finished = false;
 
-  void tell(const Json& answer) const {
+  void tell(const Json& answer) {
     const std::string line = to_text(answer) + "\n";
-    send(socket.get(), line.data(), line.size(), MSG_NOSIGNAL);
+    error_code shown_by_next_read;
+    socket.send(boost::asio::buffer(line), 0, shown_by_next_read);
   }
 };
 
+using HostPointer = std::shared_ptr<Host>;
+
 /// It holds the campaign lock, so a machine cannot be measured and be a peer at once.
 struct Turn {
-  Turn(const Host& host, CampaignLock lock, const std::filesystem::path& iperf, int port)
+  Turn(const HostPointer& host, CampaignLock lock, const std::filesystem::path& iperf, int port)
       : host(host),
         lock(std::move(lock)),
-        server(iperf, {"--server", "--bind=" + address_of(host.socket), fmt::format("--port={}", port),
-                       "--interval=0", "--forceflush"}) {
+        server(iperf, {"--server", "--bind=" + address_of(host->socket.native_handle()),
+                       fmt::format("--port={}", port), "--interval=0", "--forceflush"}) {
     if (!server.await_output("listening", request_patience)) {
       server.fail(fmt::format("cannot serve on port {}", port));
     }
   }
 
-  const Host& host;
+  HostPointer host;
   CampaignLock lock;
   ChildProcess server;
 };
@@ -68,92 +75,98 @@ std::optional<Nanoseconds> time_asked_in(std::string_view request) {
                  : std::nullopt;
 }
 
+/// After this time, the read that is always under way on the host's socket ends as if the host had closed it.
+void set_timeout(const HostPointer& host, Nanoseconds timeout) {
+  host->timer.expires_after(timeout);
+  host->timer.async_wait([host](error_code error) {
+    if (!error) {
+      host->socket.shutdown(tcp::socket::shutdown_receive, error);
+    }
+  });
+}
+
 class PeerServer {
  public:
   PeerServer(const Endpoint& address, Notice notice)
-      : notice_(std::move(notice)), data_port_(address.port + 1), listener_(listen_on(address)) {
-    fcntl(listener_.get(), F_SETFL, O_NONBLOCK);
+      : notice_(std::move(notice)),
+        data_port_(address.port + 1),
+        // Asio needs some protocol here, but accepts connections of whichever kind the socket has.
+        acceptor_(context_, tcp::v4(), listen_on(address).release()) {
     notice_(fmt::format("Serving as a peer on {}, with the traffic on port {}.", address.text(), data_port_));
   }
 
   void serve(const std::stop_token& stop) {
-    const std::stop_callback on_stop(stop, [this] { shutdown(listener_.get(), SHUT_RDWR); });
-    while (!stop.stop_requested()) {
-      await_event();
-      admit_host();
-      for (Host& host : hosts_) {
-        listen_to(host);
-      }
-      if (turn_ && turn_->host.is_finished) {
-        turn_->host.tell({{"cpu_s", turn_->server.cpu_time().count()}});
-        turn_.reset();
-      }
-      give_turn();
-      hosts_.remove_if([](const Host& host) { return host.is_finished; });
-    }
+    const std::stop_callback on_stop(stop, [this] { context_.stop(); });
+    accept_next();
+    context_.run();
   }
 
  private:
-  void await_event() const {
-    std::vector<pollfd> watched{{.fd = listener_.get(), .events = POLLIN}};
-    Instant deadline = BootClock::now() + 24h;
-    for (const Host& host : hosts_) {
-      watched.push_back({.fd = host.socket.get(), .events = POLLIN});
-      deadline = std::min(deadline, host.deadline);
-    }
-    const Nanoseconds left = std::max<Nanoseconds>(0s, deadline - BootClock::now());
-    poll(watched.data(), watched.size(), static_cast<int>(left / 1ms) + 1);
+  void accept_next() {
+    acceptor_.async_accept([this](const error_code& error, tcp::socket socket) {
+      if (!error && hosts_.size() < most_hosts) {
+        watch_for_loss(socket.native_handle());
+        read_request(hosts_.emplace_back(std::make_shared<Host>(Host{std::move(socket)})));
+      }
+      accept_next();
+    });
   }
 
-  void admit_host() {
-    FileDescriptor socket(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
-    if (socket.is_open() && hosts_.size() < most_hosts) {
-      watch_for_loss(socket);
-      hosts_.push_back({std::move(socket)});
-    }
+  void read_request(const HostPointer& host) {
+    set_timeout(host, request_patience);
+    boost::asio::async_read(host->socket, boost::asio::buffer(host->request),
+                            [this, host](const error_code& /*error*/, std::size_t bytes) {
+                              host->needs = bytes == host->request.size()
+                                                ? time_asked_in({host->request.data(), bytes})
+                                                : std::nullopt;
+                              host->needs ? enqueue(host) : dismiss(host);
+                              give_turn();
+                            });
   }
 
-  /// After its request, whatever a host sends ends its wait or its turn, as closing does.
-  void listen_to(Host& host) const {
-    std::array<char, peer_protocol::request_bytes> bytes{};
-    const ssize_t count = read(host.socket.get(), bytes.data(), bytes.size());
-    if (count <= 0 || host.needs) {
-      host.is_finished = count >= 0 || errno != EAGAIN || BootClock::now() >= host.deadline;
-      return;
+  void enqueue(const HostPointer& host) {
+    host->timer.cancel();
+    if (std::ranges::count_if(hosts_, wants_turn) > 1) {
+      host->tell({{"waiting", true}});
     }
-    host.request.append(bytes.data(), static_cast<std::size_t>(count));
-    if (host.request.size() < peer_protocol::request_bytes) {
-      return;
-    }
-    host.needs = time_asked_in(host.request);
-    host.is_finished = !host.needs;
-    host.deadline = Instant::max();
-    if (host.needs && std::ranges::count_if(hosts_, wants_turn) > 1) {
-      host.tell({{"waiting", true}});
-    }
+    // Whatever a host sends after its request ends its wait or its turn, as closing does.
+    host->socket.async_read_some(boost::asio::buffer(host->request),
+                                 [this, host](const error_code& /*error*/, std::size_t /*bytes*/) {
+                                   dismiss(host);
+                                   give_turn();
+                                 });
   }
 
-  static bool wants_turn(const Host& host) { return host.needs && !host.is_finished; }
+  void dismiss(const HostPointer& host) {
+    if (turn_ && turn_->host == host) {
+      host->tell({{"cpu_s", turn_->server.cpu_time().count()}});
+      turn_.reset();
+    }
+    host->timer.cancel();
+    error_code already_closed;
+    host->socket.close(already_closed);
+    hosts_.remove(host);
+  }
+
+  static bool wants_turn(const HostPointer& host) { return host->needs.has_value(); }
 
   void give_turn() {
-    for (Host& host : hosts_) {
-      if (turn_ || !wants_turn(host)) {
-        continue;
-      }
+    while (!turn_ && std::ranges::any_of(hosts_, wants_turn)) {
+      const HostPointer host = *std::ranges::find_if(hosts_, wants_turn);
       try {
         auto lock = CampaignLock::try_take();
         if (!lock) {
           throw Failure("it is being measured itself, and serving would raise its watts");
         }
         turn_.emplace(host, std::move(*lock), iperf_, data_port_);
-        host.deadline = BootClock::now() + *host.needs + turn_allowance;
-        host.tell(
-            {{"port", data_port_}, {"link_bits_per_s", or_null(link_bits_per_s(address_of(host.socket)))}});
+        set_timeout(host, *host->needs + turn_allowance);
+        host->tell({{"port", data_port_},
+                    {"link_bits_per_s", or_null(link_bits_per_s(address_of(host->socket.native_handle())))}});
       } catch (const Failure& failure) {
         turn_.reset();
         notice_(fmt::format("A host was refused: {}.", failure.what()));
-        host.tell({{"refused", failure.what()}});
-        host.is_finished = true;
+        host->tell({{"refused", failure.what()}});
+        dismiss(host);
       }
     }
   }
@@ -161,9 +174,10 @@ class PeerServer {
   Notice notice_;
   std::filesystem::path iperf_ = find_program("iperf3", "iperf3");
   int data_port_;
-  FileDescriptor listener_;
-  /// In the order in which they came.
-  std::list<Host> hosts_;
+  boost::asio::io_context context_;
+  tcp::acceptor acceptor_;
+  /// The hosts, in the order in which they connected.
+  std::list<HostPointer> hosts_;
   std::optional<Turn> turn_;
 };
 

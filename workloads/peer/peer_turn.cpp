@@ -1,8 +1,11 @@
 #include "workloads/peer/peer_turn.hpp"
 
-#include <poll.h>
 #include <sys/socket.h>
 
+#include <boost/asio/read.hpp>
+#include <boost/asio/read_until.hpp>
+
+#include "base/net/timed_socket.hpp"
 #include "base/os/wait.hpp"
 #include "base/text/json.hpp"
 #include "workloads/peer/network_link.hpp"
@@ -44,8 +47,8 @@ Failure unusable_peer(const Endpoint& peer, std::string_view reason) {
 
 PeerTurn::PeerTurn(Endpoint peer, const Drive& drive)
     : peer_(std::move(peer)), path_{peer_}, socket_(connect_patiently(peer_, drive.stop)) {
-  watch_for_loss(socket_);
-  path_.own_link_bits_per_s = link_bits_per_s(address_of(socket_));
+  watch_for_loss(socket_.get());
+  path_.own_link_bits_per_s = link_bits_per_s(address_of(socket_.get()));
   std::string request = fmt::format("{}{}", peer_protocol::greeting,
                                     std::chrono::ceil<std::chrono::seconds>(drive.duration).count());
   request.resize(peer_protocol::request_bytes, ' ');
@@ -95,22 +98,31 @@ std::optional<Seconds> PeerTurn::end() {
 
 std::optional<std::string> PeerTurn::hear(Nanoseconds patience, const std::stop_token& stop) {
   const std::stop_callback on_stop(stop, [this] { shutdown(socket_.get(), SHUT_RDWR); });
-  while (heard_.empty() || (heard_.front() == '{' && heard_.back() != '\n')) {
-    pollfd watched{.fd = socket_.get(), .events = POLLIN};
-    if (TEMP_FAILURE_RETRY(poll(&watched, 1, static_cast<int>(patience / 1ms))) == 0) {
-      return std::nullopt;
-    }
-    char letter = 0;
-    const bool has_come = read(socket_.get(), &letter, 1) == 1;
-    if (stop.stop_requested()) {
-      throw Stopped();
-    }
-    if (!has_come || heard_.size() > longest_answer_bytes) {
-      throw unusable_peer(peer_, "the connection was lost");
-    }
-    heard_ += letter;
+  TimedSocket link(socket_.get());
+  link.set_timeout(patience);
+  const auto buffer = boost::asio::dynamic_buffer(heard_, longest_answer_bytes);
+  ErrorCode error;
+  if (heard_.empty()) {
+    error = link.await([&](auto& stream, auto done) {
+      boost::asio::async_read(stream, buffer, boost::asio::transfer_at_least(1), done);
+    });
   }
-  return std::exchange(heard_, {});
+  if (!error && heard_.starts_with('{')) {
+    error = link.await(
+        [&](auto& stream, auto done) { boost::asio::async_read_until(stream, buffer, '\n', done); });
+  }
+  if (stop.stop_requested()) {
+    throw Stopped();
+  }
+  if (error == boost::asio::error::timed_out) {
+    return std::nullopt;
+  }
+  if (error) {
+    throw unusable_peer(peer_, "the connection was lost");
+  }
+  std::string answer = heard_.substr(0, heard_.find('\n'));
+  heard_.erase(0, answer.size() + 1);
+  return answer;
 }
 
 }  // namespace wattbench

@@ -1,8 +1,8 @@
 #include "opencl/coexec/command/ranking_server.hpp"
 
 #include <fmt/core.h>
-#include <sys/socket.h>
 
+#include "base/net/connection_server.hpp"
 #include "base/net/sockets.hpp"
 #include "base/text/text.hpp"
 #include "opencl/coexec/ranking_request.hpp"
@@ -12,16 +12,15 @@ namespace wattbench::coexec {
 
 RankingServer::RankingServer(const std::filesystem::path& socket, const Ranker& ranker,
                              std::vector<bool> is_busy)
-    : ranker_(ranker), is_busy_(std::move(is_busy)), listener_(listen_on(socket)) {
-  thread_ = std::jthread([this] {
-    for (FileDescriptor link;
-         (link = FileDescriptor(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC))).is_open();) {
-      send_message(link, answer(receive_message(link)));
-    }
-  });
+    : ranker_(ranker), is_busy_(std::move(is_busy)) {
+  const auto serve = [this](int link, const std::stop_token& /*stop*/) {
+    const std::string request = receive_message(link);
+    const std::scoped_lock lock(one_at_a_time_);
+    send_message(link, answer(request));
+  };
+  constexpr std::size_t most_waiting_launches = 900;
+  thread_ = serve_connections(listen_on(socket), {serve, most_waiting_launches});
 }
-
-RankingServer::~RankingServer() { shutdown(listener_.get(), SHUT_RDWR); }
 
 std::string RankingServer::answer(const std::string& request) const {
   std::vector<std::size_t> sequence = ranker_.fixed_order();

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <mutex>
 #include <thread>
 
-#include "base/os/file_descriptor.hpp"
 #include "opencl/map/ranking/ranker.hpp"
 
 namespace wattbench::coexec {
@@ -12,16 +12,13 @@ class RankingServer {
  public:
   /// The busy processors are left out of every answer, unless that is all of them.
   RankingServer(const std::filesystem::path& socket, const Ranker& ranker, std::vector<bool> is_busy);
-  RankingServer(const RankingServer&) = delete;
-  RankingServer& operator=(const RankingServer&) = delete;
-  ~RankingServer();
 
  private:
   [[nodiscard]] std::string answer(const std::string& request) const;
 
   const Ranker& ranker_;
   std::vector<bool> is_busy_;
-  FileDescriptor listener_;
+  std::mutex one_at_a_time_;
   std::jthread thread_;
 };
 

@@ -65,8 +65,8 @@ std::vector<std::size_t> ask_launcher(const Launch& launch) {
   settings().ranking_socket.string().copy(address.sun_path, sizeof(address.sun_path) - 1);
   std::vector<std::size_t> places;
   if (connect(link.get(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0) {
-    send_message(link, to_message(request_for(launch)));
-    std::istringstream answer(receive_message(link));
+    send_message(link.get(), to_message(request_for(launch)));
+    std::istringstream answer(receive_message(link.get()));
     places.assign(std::istream_iterator<std::size_t>(answer), {});
   }
   if (places.empty()) {
