@@ -1,8 +1,6 @@
 #include "analysis/energy/energy_scan.hpp"
 
-#include <fmt/core.h>
-
-#include "base/text/quantity.hpp"
+#include <algorithm>
 
 namespace wattbench {
 namespace {
@@ -68,23 +66,24 @@ void EnergyScan::add(const Slice& slice) {
   }
 }
 
-std::optional<std::string> EnergyScan::fault() const {
+std::optional<PhaseFault> EnergyScan::fault() const {
+  using enum PhaseFault::Kind;
   if (timing_.on_change) {
     return inside_.fault();
   }
   if (was_frozen_) {
-    return std::string(frozen_fault);
+    return PhaseFault{frozen};
   }
   if (!before_ || !after_) {
-    return fmt::format("no reading shows the power just {} it", before_ ? "after" : "before");
+    return PhaseFault{before_ ? no_reading_after : no_reading_before};
   }
   if (longest_silence_ > timing_.longest_silence()) {
-    return fmt::format("the meter was silent for {}", format_duration(longest_silence_));
+    return PhaseFault{silent, longest_silence_};
   }
   if (readings_ == 0) {
-    return "it fell between two readings";
+    return PhaseFault{between_readings};
   }
-  return joules_ == 0 ? std::optional(std::string(zero_fault)) : std::nullopt;
+  return joules_ == 0 ? std::optional(PhaseFault{zero}) : std::nullopt;
 }
 
 PhaseEnergy EnergyScan::energy() const {

@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <span>
-#include <string>
 
 #include "analysis/phases/phase_scan.hpp"
 
@@ -28,7 +27,7 @@ class EnergyScan {
   void add(std::span<const Reading> readings) { add({readings, reach()}); }
   void add(const Slice& slice);
 
-  [[nodiscard]] std::optional<std::string> fault() const;
+  [[nodiscard]] std::optional<PhaseFault> fault() const;
   [[nodiscard]] const std::optional<Freeze>& freeze() const { return inside_.freeze(); }
   /// The scan of the readings that lie wholly inside the phase.
   [[nodiscard]] const PhaseScan& inside() const { return inside_; }

@@ -1,7 +1,5 @@
 #include "analysis/energy/task_figures.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -11,8 +9,6 @@
 #include "analysis/energy/withholding.hpp"
 #include "analysis/phases/analysis.hpp"
 #include "analysis/stats/statistics.hpp"
-#include "base/text/quantity.hpp"
-#include "base/text/text.hpp"
 #include "domain/campaign/condition.hpp"
 #include "domain/results/work_results.hpp"
 
@@ -199,10 +195,9 @@ void withhold_energy_lost_in_noise(const TaskName& name, TaskRuns& task, Results
     run.watts.reset();
     std::erase_if(energies, [&](const PhaseEnergy& energy) { return energy.phase_id == run.phase->id; });
   }
-  results.warnings.push_back(fmt::format(
-      "{} has no watts or joules, because the meter's noise is larger than its energy. Make it work for {} "
-      "or more.",
-      quote(name.condition), format_duration(least_task_span(results.meter))));
+  results.warnings.push_back({WarningCode::energy_below_noise,
+                              {name.condition},
+                              {{"least_s", to_seconds(least_task_span(results.meter))}}});
 }
 
 TaskRow row_of(const TaskName& name, const TaskRuns& task, const TaskSeries& own, const TaskSeries* against) {
@@ -223,10 +218,12 @@ TaskRow row_of(const TaskName& name, const TaskRuns& task, const TaskSeries& own
 }
 
 void warn_about(const TaskRow& row, const TaskRuns& task, Results& results) {
-  const std::string name = quote(row.task.condition);
+  const std::string& name = row.task.condition;
   if (row.failed_runs > 0) {
-    results.warnings.push_back(fmt::format("{} failed in {}, which gave no figure: {}.", name,
-                                           count_of(row.failed_runs, "run"), row.failures.front()));
+    results.warnings.push_back(
+        {WarningCode::task_failed,
+         {name},
+         {{"run_count", std::ssize(task.failures)}, {"reason", row.failures.front()}}});
   }
   if (row.find(figure::watts) == nullptr) {
     return;
@@ -234,16 +231,13 @@ void warn_about(const TaskRow& row, const TaskRuns& task, Results& results) {
   const Nanoseconds span = from_seconds(
       mean_by(task.runs, [](const TaskRun& run) { return to_seconds(run.phase->span.length()); }));
   if (span < std::max(results.meter.window, results.meter.period)) {
-    results.warnings.push_back(fmt::format(
-        "{} ran for {} at a time, which is less than one reading, so its joules are rough. Work with "
-        "--prepare or a marked region is not repeated back to back; loop inside it for {} or more.",
-        name, format_duration(span), format_duration(least_task_span(results.meter))));
+    results.warnings.push_back(
+        {WarningCode::task_too_short,
+         {name},
+         {{"duration_s", to_seconds(span)}, {"least_s", to_seconds(least_task_span(results.meter))}}});
   }
   if (const double share = timed_share_of(task); share < least_timed_share) {
-    results.warnings.push_back(fmt::format(
-        "{} spent {:.0f} % of its phases between repeats. The meter cannot tell that time's power from the "
-        "work's, so the intervals of its watts and joules are widened to cover the difference.",
-        name, 100 * (1 - share)));
+    results.warnings.push_back({WarningCode::untimed_work, {name}, {{"untimed_share", 1 - share}}});
   }
 }
 

@@ -20,7 +20,7 @@ void add_metered_run(Results& results, TaskRuns& task, const Phase& phase, Phase
                      MeterHealth& health) {
   const auto timing = channel.open(phase);
   if (!timing) {
-    task.failures.emplace_back("the channel was not being recorded");
+    task.failures.push_back(PhaseFault{PhaseFault::Kind::not_recorded}.reason());
     return;
   }
   results.meter = *timing;
@@ -29,7 +29,7 @@ void add_metered_run(Results& results, TaskRuns& task, const Phase& phase, Phase
   health.freeze = scan.freeze();
   add_runs(results, phase, scan.inside().unsound_runs());
   if (const auto fault = scan.fault()) {
-    task.failures.push_back(*fault);
+    task.failures.push_back(fault->reason());
     return;
   }
   PhaseEnergy& energy = results.work.phases.emplace_back(scan.energy());

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "analysis/phases/phase_scan.hpp"
@@ -14,17 +13,14 @@ class Losses {
   /// For work that runs to its end, whose holes are judged by its `EnergyScan`.
   void add_left_out(const PhaseScan& scan);
 
-  [[nodiscard]] std::vector<std::string> warnings() const;
+  [[nodiscard]] Warnings warnings() const;
 
  private:
   LeftOutCounts left_out_;
-  std::size_t phases_with_holes_ = 0;
+  int phases_with_holes_ = 0;
   Nanoseconds missing_{};
   double worst_missing_share_ = 0;
 };
-
-/// The warning that counts the readings left out for one reason.
-std::string left_out_notice(std::size_t readings, std::string_view reason);
 
 /// Keeps in the results how the readings of a phase were weighted.
 void add_runs(Results& results, const Phase& phase, std::vector<ReadingRun> runs);

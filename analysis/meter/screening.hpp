@@ -56,8 +56,6 @@ class ScreenedStream {
   std::optional<Freeze> freeze_;
 };
 
-constexpr std::string_view frozen_fault = "the meter was frozen on one value";
-
 /// What `find_frozen_phases` needs to know about a measured phase.
 struct PhaseLevel {
   std::string condition;

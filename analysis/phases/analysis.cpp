@@ -1,7 +1,5 @@
 #include "analysis/phases/analysis.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -14,23 +12,9 @@
 #include "analysis/phases/slices.hpp"
 #include "analysis/phases/warnings.hpp"
 #include "analysis/superposition/superposition.hpp"
-#include "base/text/text.hpp"
 
 namespace wattbench {
 namespace {
-
-std::string describe(const Phase& phase, std::string_view reason) {
-  return fmt::format("{}{}: {}", quote(phase.condition),
-                     phase.block ? fmt::format(" in block {}", *phase.block) : "", reason);
-}
-
-std::string left_out_warning(std::vector<std::string> faults) {
-  constexpr std::size_t most_named = 3;
-  const std::size_t count = faults.size();
-  faults.resize(std::min(count, most_named));
-  return fmt::format("{} failed and gave no figure ({}{}).", count_of(count, "phase"), join(faults, "; "),
-                     count > most_named ? "; and more" : "");
-}
 
 /// Turns phases, one at a time, into their means and the observations of their conditions.
 class PhaseReader {
@@ -41,22 +25,27 @@ class PhaseReader {
   void take(const Phase& phase, bool in_profile, PhaseChannel& channel) {
     const auto timing = channel.open(phase);
     if (!timing) {
-      fail(phase, in_profile, "the channel was not being recorded");
+      fail(phase, in_profile, {PhaseFault::Kind::not_recorded});
       return;
     }
     PhaseScan scan(phase.span, *timing, rules_for(results_.campaign, phase), freeze_);
     const std::optional<double> resolution_w = read_into(scan, *timing, channel);
     freeze_ = scan.freeze();
     if (const auto fault = scan.fault()) {
-      has_read_zero_ |= fault == zero_fault;
+      has_read_zero_ |= fault->kind == PhaseFault::Kind::zero;
       add_runs(results_, phase, scan.unsound_runs());
       fail(phase, in_profile, *fault);
       return;
     }
     losses_.add(phase, scan);
     results_.meter = *timing;
-    Measured measured{
-        &phase, in_profile, scan.power(), scan.values(), resolution_w.value_or(scan.step_w()), scan.runs()};
+    const PhaseScan::Conclusion conclusion = scan.conclude();
+    Measured measured{&phase,
+                      in_profile,
+                      conclusion.power,
+                      scan.values(),
+                      resolution_w.value_or(scan.step_w()),
+                      scan.runs(conclusion)};
     measured.power.phase_id = phase.id;
     if (scan.is_carried_over()) {
       carried_over_.push_back(std::move(measured));
@@ -74,35 +63,35 @@ class PhaseReader {
     }
   }
 
-  void fail(const Phase& phase, bool in_profile, std::string_view reason) {
-    if (in_profile) {
-      faults_.push_back(describe(phase, reason));
+  void report_failure(const Phase& phase, bool in_profile, WarningCode code, const std::string& reason) {
+    if (!in_profile) {
+      return;
+    }
+    failures_.push_back({code, {phase.condition}, {{"reason", reason}}});
+    if (phase.block) {
+      failures_.back().values["block"] = *phase.block;
     }
   }
 
   /// Returns the warnings about phases.
-  std::vector<std::string> finish() {
+  Warnings finish() {
     keep_flat_phases_unless_frozen();
     // Some phases draw what the one before did. If most seem to, the meter is too slow to say.
     const bool is_too_slow = carried_over_.size() > results_.phases.size();
     for (const Measured& measured : carried_over_) {
       if (is_too_slow) {
-        fail(*measured.phase, measured.in_profile,
-             "the meter reported nothing during it; make it report more often, or lengthen the phases");
+        fail(*measured.phase, measured.in_profile, {PhaseFault::Kind::no_report});
       } else {
         keep(measured);
       }
     }
     results_.channel_is_dead = has_read_zero_ && results_.phases.empty();
     std::ranges::sort(results_.phases, {}, &PhasePower::phase_id);
-    std::vector<std::string> warnings = losses_.warnings();
+    Warnings warnings = losses_.warnings();
     if (!is_too_slow && !carried_over_.empty()) {
-      warnings.push_back(fmt::format("In {} the meter reported no change, so its value from before is used.",
-                                     count_of(carried_over_.size(), "phase")));
+      warnings.push_back({WarningCode::value_carried_over, {}, {{"phase_count", std::ssize(carried_over_)}}});
     }
-    if (!faults_.empty()) {
-      warnings.push_back(left_out_warning(faults_));
-    }
+    warnings.insert(warnings.end(), failures_.begin(), failures_.end());
     return warnings;
   }
 
@@ -116,6 +105,14 @@ class PhaseReader {
     std::vector<ReadingRun> runs;
   };
 
+  void fail(const Phase& phase, bool in_profile, const PhaseFault& fault) {
+    const bool is_unrecorded = fault.kind == PhaseFault::Kind::not_recorded ||
+                               (fault.kind == PhaseFault::Kind::silent && fault.silence_count == 1);
+    report_failure(phase, in_profile,
+                   is_unrecorded ? WarningCode::phase_not_recorded : WarningCode::phase_failed,
+                   fault.reason());
+  }
+
   void keep_flat_phases_unless_frozen() {
     const std::vector<bool> is_frozen = find_frozen_phases(levels_, step_w_);
     for (auto& [index, measured] : flat_) {
@@ -126,7 +123,7 @@ class PhaseReader {
       const TimeSpan reported{measured.runs.front().reported.start, measured.runs.back().reported.end};
       add_runs(results_, *measured.phase,
                {{.reported = reported, .weight = 0s, .left_out = LeftOut::frozen}});
-      fail(*measured.phase, measured.in_profile, frozen_fault);
+      fail(*measured.phase, measured.in_profile, {PhaseFault::Kind::frozen});
     }
   }
 
@@ -152,7 +149,7 @@ class PhaseReader {
   Results& results_;
   Observations& observations_;
   std::vector<Measured> carried_over_;
-  std::vector<std::string> faults_;
+  Warnings failures_;
   std::optional<Freeze> freeze_;
   Losses losses_;
   std::vector<PhaseLevel> levels_;
@@ -174,13 +171,13 @@ Results analyse(const Campaign& campaign, std::span<const Phase> phases, PhaseCh
   for (const Phase& phase : phases) {
     const bool in_profile = phase.block.has_value() == has_blocks;
     if (phase.status == PhaseStatus::failed) {
-      reader.fail(phase, in_profile, phase.reason);
+      reader.report_failure(phase, in_profile, WarningCode::phase_failed, phase.reason);
     } else if (phase.status == PhaseStatus::done &&
                (!campaign.finished_blocks || phase.block <= campaign.finished_blocks)) {
       reader.take(phase, in_profile, channel);
     }
   }
-  const std::vector<std::string> about_phases = reader.finish();
+  const Warnings about_phases = reader.finish();
 
   observations.find_step();
   results.blocks = observations.blocks();

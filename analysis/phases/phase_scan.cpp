@@ -1,11 +1,7 @@
 #include "analysis/phases/phase_scan.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
-
-#include "base/text/quantity.hpp"
 
 namespace wattbench {
 namespace {
@@ -161,27 +157,22 @@ PhaseScan::Holes PhaseScan::all_holes() const {
   return holes;
 }
 
-std::optional<std::string> PhaseScan::fault() const {
+std::optional<PhaseFault> PhaseScan::fault() const {
+  using enum PhaseFault::Kind;
   const Holes holes = all_holes();
+  const bool was_frozen = left_out_.contains(LeftOut::frozen);
   if (holes.time > (rules_.tolerates_holes ? most_missing_share : 0) * Seconds(phase_.length())) {
-    if (left_out_.contains(LeftOut::frozen)) {
-      return std::string(frozen_fault);
-    }
-    const std::string silence = format_duration(holes.silence);
-    return holes.count == 1
-               ? "the meter was silent for " + silence
-               : fmt::format("the meter was silent {} times, for {} in all", holes.count, silence);
+    return was_frozen ? PhaseFault{frozen} : PhaseFault{silent, holes.silence, holes.count};
   }
   if (counted_.readings == 0) {
-    return std::string(left_out_.contains(LeftOut::frozen) ? frozen_fault
-                                                           : "no sound reading lies wholly inside it");
+    return PhaseFault{was_frozen ? frozen : no_whole_reading};
   }
   if (zeros_ == counted_.readings) {
-    return std::string(zero_fault);
+    return PhaseFault{zero};
   }
   if (timing_.origin == TimingOrigin::counter && zeros_ > 0 &&
       counted_.joules < (least_counter_steps - 0.5) * least_step_j_) {
-    return "the energy counter moved by fewer than ten of its steps";
+    return PhaseFault{too_few_counter_steps};
   }
   return std::nullopt;
 }
@@ -210,8 +201,8 @@ PhaseScan::Conclusion PhaseScan::conclude() const {
           is_even ? std::optional(used.time / static_cast<double>(used.readings)) : std::nullopt};
 }
 
-std::vector<ReadingRun> PhaseScan::runs() const {
-  const auto [power, equal_weight] = conclude();
+std::vector<ReadingRun> PhaseScan::runs(const Conclusion& conclusion) const {
+  const auto& [power, equal_weight] = conclusion;
   const Instant first_kept = power.used_from + timing_.window + timing_.slack + timing_.lag;
   std::vector<ReadingRun> runs;
   for (ReadingRun run : runs_) {

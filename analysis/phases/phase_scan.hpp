@@ -4,7 +4,6 @@
 #include <map>
 #include <optional>
 #include <span>
-#include <string>
 #include <unordered_map>
 
 #include "analysis/meter/screening.hpp"
@@ -28,8 +27,6 @@ class ValueCounts {
   std::unordered_map<double, std::size_t> counts_;
   std::size_t total_ = 0;
 };
-
-constexpr std::string_view zero_fault = "the channel read zero throughout";
 
 /// How many readings were left out for each reason.
 using LeftOutCounts = std::map<LeftOut, std::size_t>;
@@ -56,7 +53,7 @@ class PhaseScan {
   std::vector<LeftOut> add(const Slice& slice);
 
   /// Why the readings cannot speak for the phase, if they cannot.
-  [[nodiscard]] std::optional<std::string> fault() const;
+  [[nodiscard]] std::optional<PhaseFault> fault() const;
   /// The summed length of the phase's holes.
   [[nodiscard]] Nanoseconds missing() const { return all_holes().time; }
   [[nodiscard]] const LeftOutCounts& left_out() const { return left_out_; }
@@ -64,10 +61,19 @@ class PhaseScan {
   /// The readings that cannot be true.
   [[nodiscard]] std::vector<ReadingRun> unsound_runs() const;
 
-  /// The remaining functions are for a phase without a fault.
+  struct Conclusion {
+    PhasePower power;
+    /// The weight that all readings have, if they are evenly spaced.
+    std::optional<Seconds> equal_weight;
+  };
+
+  // The remaining functions are for a phase without a fault.
+
+  /// Searches for the warm-up and takes the mean of what follows it. Each call repeats that search.
+  [[nodiscard]] Conclusion conclude() const;
   [[nodiscard]] PhasePower power() const { return conclude().power; }
   /// The weight of every reading of the phase.
-  [[nodiscard]] std::vector<ReadingRun> runs() const;
+  [[nodiscard]] std::vector<ReadingRun> runs(const Conclusion& conclusion) const;
   [[nodiscard]] const ValueCounts& values() const { return values_; }
   /// The largest power of ten, up to 1 W, of which every value is a multiple.
   [[nodiscard]] double step_w() const { return step_w_; }
@@ -84,18 +90,11 @@ class PhaseScan {
     void add(Nanoseconds hole_silence, Nanoseconds usual_silence);
   };
 
-  struct Conclusion {
-    PhasePower power;
-    /// The weight that all readings have, where they are evenly spaced.
-    std::optional<Seconds> equal_weight;
-  };
-
   void hear(std::span<const Reading> readings, std::size_t index, const Share& share);
   void use(const Reading& reading, Seconds weight);
   void note(const Reading& reading, const Share& share, LeftOut reason);
   [[nodiscard]] Holes all_holes() const;
   [[nodiscard]] bool is_evenly_spaced(const Totals& used) const;
-  [[nodiscard]] Conclusion conclude() const;
 
   TimeSpan phase_;
   MeterTiming timing_;

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "analysis/phases/observations.hpp"
 
 namespace wattbench {
 
-/// What a reader of these results should know before citing them: observation, likely cause and remedy.
-std::vector<std::string> warnings_about(const Results& results, const Observations& observations);
+/// Finds what a reader should know about the meter, the design and the loads before citing these results.
+Warnings warnings_about(const Results& results, const Observations& observations);
 
 }  // namespace wattbench

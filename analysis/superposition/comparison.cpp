@@ -6,8 +6,6 @@
 #include "analysis/stats/statistics.hpp"
 #include "analysis/superposition/superposition.hpp"
 #include "base/text/error.hpp"
-#include "base/text/quantity.hpp"
-#include "base/text/text.hpp"
 #include "domain/campaign/condition.hpp"
 
 namespace wattbench {
@@ -43,22 +41,18 @@ std::optional<Difference> difference_of_rises(const Results& first, const Result
                                                 2 * (first.half_step_w() + second.half_step_w())));
 }
 
-void warn_of_meters(const Results& first, const Results& second, std::vector<std::string>& warnings) {
+void warn_of_meters(const Results& first, const Results& second, Warnings& warnings) {
   // Two machines can each have a P1 on /dev/ttyUSB0, and two files one name.
   const bool is_one_meter =
       first.campaign.channel == second.campaign.channel && first.campaign.host == second.campaign.host &&
       first.meter.scale == second.meter.scale && first.campaign.kind != CampaignKind::import;
   if (!is_one_meter && !(first.meter.scale_verified && second.meter.scale_verified)) {
-    warnings.emplace_back(
-        "The campaigns may have used different meters, whose scales are not both verified, so a difference "
-        "may be the meters' own. Use `calibrate --reference` on each.");
+    warnings.push_back({WarningCode::different_meters});
   }
   if (first.campaign.simulated != second.campaign.simulated) {
-    warnings.emplace_back("One of the campaigns is simulated, and the other is not.");
+    warnings.push_back({WarningCode::one_simulated});
   }
-  warnings.emplace_back(
-      "The intervals cover the spread between blocks, not whatever else changed between the two campaigns, "
-      "such as the room's temperature.");
+  warnings.push_back({WarningCode::between_campaigns});
 }
 
 }  // namespace
@@ -83,11 +77,12 @@ Comparison compare(const Results& first, const Results& second) {
          difference_between(row.block_w, other->block_w, row.rounding_w + other->rounding_w, half_steps_w),
          difference_of_rises(first, second, row.condition)});
     if (row.rate && other->rate && std::abs(*row.rate / *other->rate - 1) > rate_tolerance) {
-      comparison.warnings.push_back(
-          fmt::format("{} ran at {} and at {}, so its difference is of unequal work. The plan equal-work has "
-                      "the same rates everywhere.",
-                      row.condition, format_with_prefix(*row.rate, row.rate_unit),
-                      format_with_prefix(*other->rate, other->rate_unit)));
+      comparison.warnings.push_back({WarningCode::unequal_rates,
+                                     {row.condition},
+                                     {{"rate", *row.rate},
+                                      {"rate_unit", row.rate_unit},
+                                      {"other_rate", *other->rate},
+                                      {"other_rate_unit", other->rate_unit}}});
     }
   }
   if (comparison.profile.empty()) {
@@ -111,7 +106,7 @@ Comparison compare(const Results& first, const Results& second) {
     }
   }
   if (!unmatched.empty()) {
-    comparison.warnings.push_back(fmt::format("Only one of the campaigns has {}.", join(unmatched)));
+    comparison.warnings.push_back({WarningCode::unmatched_conditions, unmatched});
   }
   warn_of_meters(first, second, comparison.warnings);
   return comparison;

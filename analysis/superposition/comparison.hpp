@@ -26,7 +26,7 @@ struct Comparison {
 
   std::vector<Condition> profile;
   std::vector<Interaction> superposition;
-  std::vector<std::string> warnings;
+  Warnings warnings;
 };
 
 /// By Welch's t on the two campaigns' blocks. Throws InputError if they have no condition in common.

@@ -9,6 +9,7 @@
 #include "engine/recorder/frame_queue.hpp"
 #include "firmware-bridge/serial/meter_search.hpp"
 #include "report/terminal/console.hpp"
+#include "report/warnings.hpp"
 
 namespace wattbench {
 namespace {
@@ -47,7 +48,7 @@ void check_clamp(const Heard& heard, const ChannelTraits& channel, double watts,
     warn(advice_on_negative_watts({heard.source.source, {channel.key}}));
   }
   if (const auto warning = check_clamp_range(channel, watts)) {
-    warn(*warning);
+    warn(message_of(*warning));
   }
 }
 

@@ -11,6 +11,7 @@
 #include "domain/meter/channel_choice.hpp"
 #include "domain/meter/reading.hpp"
 #include "domain/meter/reading_run.hpp"
+#include "domain/results/warning.hpp"
 #include "domain/results/work_results.hpp"
 
 namespace wattbench {
@@ -40,8 +41,11 @@ enum class CampaignKind : std::uint8_t {
   map
 };
 
-/// Its phases run tasks to their end, where others hold loads for a time.
-constexpr bool runs_tasks(CampaignKind kind) { return kind >= CampaignKind::measure; }
+/// Whether the phases of such a campaign run tasks to their end, instead of holding loads for a set time.
+constexpr bool runs_tasks(CampaignKind kind) {
+  using enum CampaignKind;
+  return kind == measure || kind == npb || kind == sweep || kind == coexec || kind == map;
+}
 
 enum class CampaignStatus : std::uint8_t { queued, running, done, stopped, failed, interrupted };
 
@@ -214,7 +218,7 @@ struct Results {
   std::optional<Reference> reference;
   /// What a second look did otherwise than the campaign.
   std::vector<std::string> changes;
-  std::vector<std::string> warnings;
+  Warnings warnings;
 
   /// The most that rounding can move a mean. Each channel of a sum is rounded by itself.
   [[nodiscard]] double half_step_w() const {

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "base/text/time.hpp"
-#include "domain/results/work_results.hpp"
 
 // A task is work that runs to its end: a command, a benchmark, or a point of a sweep.
 namespace wattbench {

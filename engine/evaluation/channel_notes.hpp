@@ -10,15 +10,12 @@
 namespace wattbench {
 
 /// For results that have a profile.
-std::vector<std::string> channel_warnings(Database& database, const Results& results,
-                                          const std::vector<SourceChannels>& seen);
+Warnings channel_warnings(Database& database, const Results& results,
+                          const std::vector<SourceChannels>& seen);
 
 /// The board says that it has no voltage sensor, or its voltage never moves.
 bool reads_apparent_power(Database& database, const Campaign& campaign, const SourceChannels& source);
 
 std::string coverage_of(const std::vector<SourceChannels>& seen, const ChannelChoice& channel);
-
-/// How sure a fit is, or why it was not used.
-std::string describe_fit(const TimingFit& fit);
 
 }  // namespace wattbench

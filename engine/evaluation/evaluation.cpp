@@ -4,12 +4,12 @@
 
 #include "analysis/energy/task_figures.hpp"
 #include "analysis/meter/curves.hpp"
-#include "analysis/meter/losses.hpp"
 #include "analysis/phases/analysis.hpp"
 #include "analysis/superposition/causes.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "domain/campaign/enum_names.hpp"
+#include "domain/results/json.hpp"
 #include "engine/calibration/sensor_match.hpp"
 #include "engine/evaluation/channel_notes.hpp"
 #include "engine/evaluation/side_channels.hpp"
@@ -26,17 +26,30 @@
 namespace wattbench {
 namespace {
 
-std::optional<std::string> status_warning(const Campaign& campaign) {
-  if (campaign.status == CampaignStatus::done) {
-    return std::nullopt;
+Warning status_warning(const Campaign& campaign) {
+  Warning warning{WarningCode::campaign_incomplete, {}, {{"status", name_of(campaign.status)}}};
+  if (!campaign.reason.empty()) {
+    warning.values["reason"] = campaign.reason;
   }
-  return fmt::format(
-      "This campaign {} {}{}.{}", has_ended(campaign.status) ? "ended as" : "is", name_of(campaign.status),
-      campaign.reason.empty() ? "" : ": " + campaign.reason,
-      campaign.finished_blocks
-          ? fmt::format(" It has {}.",
-                        count_of(static_cast<std::size_t>(*campaign.finished_blocks), "finished block"))
-          : "");
+  if (campaign.finished_blocks) {
+    warning.values["finished_block_count"] = *campaign.finished_blocks;
+  }
+  return warning;
+}
+
+Warning fit_warning(const TimingFit& fit) {
+  Warning warning{fit.is_used ? WarningCode::timing_fitted : WarningCode::timing_not_fitted,
+                  {},
+                  {{"explained_share", fit.r_squared}}};
+  if (fit.responds) {
+    warning.values.insert({{"window_s", to_seconds(fit.window)},
+                           {"window_low_s", to_seconds(fit.window_range.low)},
+                           {"window_high_s", to_seconds(fit.window_range.high)},
+                           {"lag_s", to_seconds(fit.lag)},
+                           {"lag_low_s", to_seconds(fit.lag_range.low)},
+                           {"lag_high_s", to_seconds(fit.lag_range.high)}});
+  }
+  return warning;
 }
 
 Results analyse_channel(Database& database, const Campaign& campaign, std::span<const Phase> phases,
@@ -63,8 +76,7 @@ void add_other_meters(Database& database, Results& results, std::span<const Phas
     campaign.channel = channels.front();
     Results other = analyse_channel(database, campaign, phases, {});
     if (other.profile.empty()) {
-      results.warnings.push_back(
-          fmt::format("{} gave no figures to show beside these; see the gaps view.", source.source));
+      results.warnings.push_back({WarningCode::other_meter_unusable, {source.source}});
     } else {
       results.campaign.simulated |= other.campaign.simulated;
       results.beside.push_back({campaign.channel, coverage_of(seen, campaign.channel),
@@ -111,15 +123,13 @@ void apply_supply_curve(Database& database, Results& results, std::span<const Ph
     judge_behind_supply(results, given ? *given : fit_supply_to_sensor(database, results, phases, seen));
     if (!given) {
       results.warnings.push_back(
-          fmt::format("The supply's curve was fitted against a sensor, and misses by {:.1f} W on average. "
-                      "Fans and other parts that follow the load outside that sensor count as the supply's.",
-                      results.supply->mean_error_w));
+          {WarningCode::supply_curve_fitted, {}, {{"mean_error_w", results.supply->mean_error_w}}});
     }
   } catch (const InputError& error) {
     if (may_refuse) {
       throw;
     }
-    results.warnings.push_back(fmt::format("There are no verdicts behind the supply: {}.", error.what()));
+    results.warnings.push_back({WarningCode::supply_curve_unusable, {}, {{"reason", error.what()}}});
   }
 }
 
@@ -171,28 +181,26 @@ std::vector<std::string> changes_in(const SecondLook& look, const Campaign& own,
   return changes;
 }
 
-std::vector<std::string> warnings_about_run(Database& database, const Results& results) {
+Warnings warnings_about_run(Database& database, const Results& results) {
   const Campaign& campaign = results.campaign;
-  std::vector<std::string> warnings = load_warnings(database, campaign.id);
-  if (const auto warning = status_warning(campaign)) {
-    warnings.insert(warnings.begin(), *warning);
+  Warnings warnings;
+  if (campaign.status != CampaignStatus::done) {
+    warnings.push_back(status_warning(campaign));
   }
+  std::ranges::transform(load_warnings(database, campaign.id), std::back_inserter(warnings),
+                         read_stored_warning);
   for (const auto& [reason, count] : count_left_out_samples(database, campaign.id, campaign.channel)) {
-    warnings.push_back(left_out_notice(count, reason));
+    warnings.push_back({WarningCode::readings_left_out,
+                        {},
+                        {{"reading_count", static_cast<std::int64_t>(count)}, {"reason", reason}}});
   }
   if (!results.changes.empty()) {
-    warnings.push_back(
-        fmt::format("These results were analysed again with choices made afterwards: {}. The stated error "
-                    "rates hold only for choices made beforehand.",
-                    join(results.changes, "; ")));
+    warnings.push_back({WarningCode::reanalysed, {}, {{"changes", join(results.changes, "; ")}}});
   }
   for (const auto& [source, key, fit] : results.fits) {
     if (campaign.kind == CampaignKind::import && results.meter.origin != TimingOrigin::given &&
         key == campaign.channel.keys.front()) {
-      warnings.push_back(fmt::format("{} {}.",
-                                     fit.is_used ? "The meter's timing was fitted to the phases:"
-                                                 : "The phases do not pin the meter's timing down:",
-                                     describe_fit(fit)));
+      warnings.push_back(fit_warning(fit));
     }
   }
   return warnings;
@@ -234,14 +242,15 @@ Results evaluate(Database& database, Campaign campaign, const SecondLook& look) 
     }
     if (own.kind == CampaignKind::import && own.channel != campaign.channel &&
         results.meter.origin == TimingOrigin::given && !look.timing.window) {
-      results.warnings.push_back(fmt::format(
-          "The window of {} was given at the import, for {}. If {} has another, give --window and --lag.",
-          format_duration(results.meter.window), own.channel.name(), campaign.channel.name()));
+      results.warnings.push_back(
+          {WarningCode::window_of_other_channel,
+           {campaign.channel.name()},
+           {{"window_s", to_seconds(results.meter.window)}, {"imported_channel", own.channel.name()}}});
     }
     results.fits = load_fits(database, campaign.id);
     results.reference = load_reference(database, campaign.id);
     results.changes = changes_in(look, own, results);
-    const std::vector<std::string> about_run = warnings_about_run(database, results);
+    const Warnings about_run = warnings_about_run(database, results);
     results.warnings.insert(results.warnings.begin(), about_run.begin(), about_run.end());
   });
   return results;

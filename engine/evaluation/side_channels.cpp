@@ -25,7 +25,7 @@ std::vector<std::optional<double>> means_of(Database& database, const ChannelCho
       PhaseScan scan({span.end - std::min(span.length(), periods_read * timing->period), span.end}, *timing,
                      {.is_screened = false});
       scan.add(reader.reported_in(scan.reach()).readings);
-      if (const auto fault = scan.fault(); !fault || fault == zero_fault) {
+      if (const auto fault = scan.fault(); !fault || fault->kind == PhaseFault::Kind::zero) {
         means[index] = scan.power().watts;
       }
     }

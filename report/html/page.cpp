@@ -1,11 +1,12 @@
 #include "report/html/page.hpp"
 
 #include <algorithm>
-#include <map>
+#include <utility>
 
 #include "base/text/text.hpp"
 #include "report/html/sections/sections.hpp"
 #include "report/html/words.hpp"
+#include "report/warnings.hpp"
 
 namespace wattbench::report {
 namespace {
@@ -67,25 +68,26 @@ std::string title_of(Subjects subjects) {
                      has_label ? ": " + label : "");
 }
 
-/// One that several machines share is given once.
+/// Lists the groups of warnings. A group that several machines share is given once, under all their names.
 Html warnings(Subjects subjects) {
-  std::vector<std::string> in_order;
-  std::map<std::string, std::vector<std::string>> machines;
+  std::vector<std::pair<WarningGroup, std::vector<std::string>>> machines_of_groups;
   for (const Subject& subject : subjects) {
-    for (const std::string& warning : subject.results.warnings) {
-      if (!machines.contains(warning)) {
-        in_order.push_back(warning);
+    for (const WarningGroup& group : group_warnings(subject.results.warnings)) {
+      auto known =
+          std::ranges::find_if(machines_of_groups, [&](const auto& entry) { return entry.first == group; });
+      if (known == machines_of_groups.end()) {
+        known = machines_of_groups.insert(known, {group, {}});
       }
-      machines[warning].push_back(subject.name);
+      known->second.push_back(subject.name);
     }
   }
   Html items;
-  for (const std::string& warning : in_order) {
-    const std::vector<std::string>& names = machines.at(warning);
+  for (const auto& [group, names] : machines_of_groups) {
     items +=
-        html("<li>{}{}</li>\n",
+        html("<li>{}{}{}</li>\n",
              optional_html("<strong>{}:</strong> ", subjects.size() > 1 ? list_of(names, names.size()) : ""),
-             warning);
+             group.message,
+             optional_html("<details><summary>The others</summary>{}</details>", join(group.omitted, " ")));
   }
   return items.empty() ? html("<p>There are none.</p>") : html("<ul>{}</ul>", items);
 }

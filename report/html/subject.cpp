@@ -19,8 +19,7 @@ Results results_or_reason(Database& database, const Campaign& campaign, const Se
     if (!look.channel.empty() || !campaign.channel.keys.empty()) {
       throw;
     }
-    return {.campaign = campaign,
-            .warnings = {fmt::format("There are no figures for its phases: {}.", error.what())}};
+    return {.campaign = campaign, .warnings = {{WarningCode::no_channel, {}, {{"reason", error.what()}}}}};
   }
 }
 

@@ -1,6 +1,7 @@
 #include "report/json/results_json.hpp"
 
 #include "domain/campaign/enum_names.hpp"
+#include "report/warnings.hpp"
 
 namespace wattbench {
 namespace {
@@ -132,24 +133,6 @@ Json to_json(const SupplyCurve& curve) {
           {"mean_error_w", curve.points > 0 ? Json(curve.mean_error_w) : Json(nullptr)}};
 }
 
-Json to_json(const Campaign& campaign) {
-  const Json plan = Json::parse(campaign.plan, nullptr, false);
-  return {{"campaign", campaign.id},
-          {"uuid", campaign.uuid},
-          {"kind", name_of(campaign.kind)},
-          {"label", campaign.label},
-          {"notes", campaign.notes},
-          {"study", plan.contains("study") ? plan["study"] : Json(nullptr)},
-          {"host", campaign.host},
-          {"started", format_utc(campaign.started)},
-          {"started_s", to_seconds(campaign.started.time_since_epoch())},
-          {"status", name_of(campaign.status)},
-          {"reason", campaign.reason},
-          {"source", campaign.channel.source},
-          {"channel", campaign.channel.name()},
-          {"simulated", campaign.simulated}};
-}
-
 Json to_json(const std::vector<Campaign>& campaigns, const std::string& database) {
   Json listing{{"database", database}, {"campaigns", Json::array()}};
   for (const Campaign& campaign : campaigns) {
@@ -159,14 +142,6 @@ Json to_json(const std::vector<Campaign>& campaigns, const std::string& database
 }
 
 Json to_json(const SuperpositionRow& row) {
-  Json lost_work = Json::array();
-  Json causes = Json::array();
-  for (const LostWork& lost : row.lost_work) {
-    lost_work.push_back({{"load", lost.load}, {"share", lost.share}});
-  }
-  for (const Cause& cause : row.causes) {
-    causes.push_back({{"cause", name_of(cause.kind)}, {"watts", cause.watts}, {"evidence", cause.evidence}});
-  }
   Json behind_supply;
   if (const auto& behind = row.behind_supply) {
     behind_supply = {{"interaction_w", behind->interaction_w},
@@ -184,8 +159,8 @@ Json to_json(const SuperpositionRow& row) {
           {"margin_w", row.margin_w},
           {"verdict", name_of(row.verdict)},
           {"trivial", row.trivial},
-          {"causes", causes},
-          {"lost_work", lost_work},
+          {"causes", to_json(row.causes)},
+          {"lost_work", to_json(row.lost_work)},
           {"more_blocks", or_null(row.more_blocks)},
           {"needs_finer_meter", row.needs_finer_meter},
           {"behind_supply", behind_supply}};
@@ -226,7 +201,7 @@ Json to_json(const Results& results) {
                                                {"points", results.reference->points}}
                                         : Json(nullptr);
   json["changes"] = results.changes;
-  json["warnings"] = results.warnings;
+  set_warnings(json, results.warnings);
   return json;
 }
 

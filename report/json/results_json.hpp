@@ -1,12 +1,9 @@
 #pragma once
 
-#include "base/text/json.hpp"
-#include "domain/results/results.hpp"
+#include "domain/results/json.hpp"
 
 namespace wattbench {
 
-/// The fields that say which campaign this is.
-Json to_json(const Campaign& campaign);
 Json to_json(const std::vector<Campaign>& campaigns, const std::string& database);
 Json to_json(const std::optional<WattRange>& range);
 Json to_json(const Difference& difference);

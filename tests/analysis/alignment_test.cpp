@@ -55,7 +55,7 @@ TEST(Alignment, ASilenceSpoilsThePhaseButOneLostReadingDoesNot) {
   readings.erase(readings.begin() + 5);
   EXPECT_EQ(scan(phase, readings).fault(), std::nullopt);
   readings.resize(15);
-  EXPECT_THAT(scan(phase, readings).fault(), testing::Optional(testing::HasSubstr("silent")));
+  EXPECT_EQ(scan(phase, readings).fault().value().kind, PhaseFault::Kind::silent);
 }
 
 RC_GTEST_PROP(Alignment, TheShortestPhaseHoldsAWholeReading, ()) {

@@ -16,6 +16,7 @@
 #include "domain/results/work_results.hpp"
 #include "opencl/sweep/analysis/sweep_points.hpp"
 #include "tests/support/listed_channel.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -230,7 +231,7 @@ TEST(ShortWork, HasNoEnergyWhenNoiseMakesARunNegative) {
                                         std::vector<TaskName>{{"blink"}}, phases, channel);
   EXPECT_EQ(results.work.tasks.at(0).runs, 6);
   EXPECT_EQ(results.work.tasks.at(0).find(figure::joules), nullptr);
-  EXPECT_THAT(results.warnings, Contains(HasSubstr("noise is larger than its energy")));
+  EXPECT_THAT(warning_codes(to_json(results)), Contains("energy_below_noise"));
 }
 
 TEST(SweepEnergy, IsWithheldFromAPointThatUsedMoreCoresThanItWasGiven) {
@@ -256,7 +257,7 @@ TEST(SweepEnergy, IsWithheldFromAPointThatUsedMoreCoresThanItWasGiven) {
   ASSERT_NE(results.work.tasks.at(0).find(figure::joules), nullptr);
   EXPECT_NEAR(results.work.tasks.at(0).find(figure::joules)->mean.value, 200, 1);
   EXPECT_EQ(results.work.tasks.at(1).find(figure::joules), nullptr);
-  EXPECT_THAT(results.warnings, Contains(HasSubstr("more cores busy than they were given: spinning")));
+  EXPECT_EQ(warning_of(to_json(results), "too_many_cores")["subjects"], Json{"spinning"});
 }
 
 TEST(UntimedWork, WidensTheIntervalUntilItCoversTheTrueEnergy) {

@@ -4,12 +4,12 @@
 #include "analysis/energy/task_figures.hpp"
 #include "engine/calibration/sensor_match.hpp"
 #include "tests/support/listed_channel.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace wattbench::test {
 namespace {
 
 using testing::Contains;
-using testing::HasSubstr;
 
 class SensorCoverage : public testing::Test {
  protected:
@@ -79,7 +79,7 @@ TEST_F(SensorCoverage, AnotherCardsIdleWattsAreNoJoules) {
     EXPECT_FALSE(has_joules(analysed(kind, "nvml:0", 70), 1));
     const Results working = analysed(kind, "nvml:0", 200);
     EXPECT_TRUE(has_joules(working, 1));
-    EXPECT_THAT(working.warnings, Contains(HasSubstr("several GPUs")));
+    EXPECT_THAT(warning_codes(to_json(working)), Contains("unknown_gpu"));
   }
 }
 

@@ -74,12 +74,12 @@ TEST(Energy, AMissingEdgeOrASilenceGivesNoFigure) {
     std::erase_if(readings, [&](const Reading& reading) {
       return Instant(from) <= reading.reported && reading.reported <= Instant(until);
     });
-    return scan_of(burst, meter, readings).fault().value_or("none");
+    return scan_of(burst, meter, readings).fault();
   };
-  EXPECT_EQ(fault_without(15s, 15s), "none");
-  EXPECT_THAT(fault_without(14s, 16s), testing::HasSubstr("silent for 3 s"));
-  EXPECT_THAT(fault_without(9s, 10s), testing::HasSubstr("just before"));
-  EXPECT_THAT(fault_without(21s, 21s), testing::HasSubstr("just after"));
+  EXPECT_EQ(fault_without(15s, 15s), std::nullopt);
+  EXPECT_EQ(fault_without(14s, 16s), (PhaseFault{PhaseFault::Kind::silent, 3s}));
+  EXPECT_EQ(fault_without(9s, 10s), PhaseFault{PhaseFault::Kind::no_reading_before});
+  EXPECT_EQ(fault_without(21s, 21s), PhaseFault{PhaseFault::Kind::no_reading_after});
 }
 
 TEST(Energy, TheIntervalOfARatioCoversTheTruthAsOftenAsItClaims) {

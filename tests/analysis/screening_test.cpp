@@ -50,7 +50,7 @@ TEST(Screening, FollowsAFreezeFromPhaseToPhaseUntilItEnds) {
     scan.add(std::span(std::ranges::lower_bound(readings, read.start, {}, &Reading::reported),
                        std::ranges::upper_bound(readings, read.end, {}, &Reading::reported)));
     freeze = scan.freeze();
-    has_failed.push_back(scan.fault() == frozen_fault);
+    has_failed.push_back(scan.fault() == PhaseFault{PhaseFault::Kind::frozen});
   }
   EXPECT_THAT(has_failed, testing::ElementsAre(false, true, true, true, true, false));
 }

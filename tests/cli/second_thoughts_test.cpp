@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "tests/support/sandbox.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -72,7 +73,7 @@ TEST_F(Afterwards, TwoCampaignsAreComparedWithIntervals) {
   EXPECT_NEAR(load["interval_w"][1].get<double>() - load["interval_w"][0].get<double>(), 0.45, 0.1);
   EXPECT_NEAR(load["rise_difference_w"], 3, 0.05);
   EXPECT_NEAR(row_of(against["superposition"], "a+b")["difference_w"], -8, 0.1);
-  EXPECT_THAT(against["warnings"].dump(), HasSubstr("Only one of the campaigns has c"));
+  EXPECT_THAT(warning_of(against, "unmatched_conditions")["subjects"].get<Words>(), testing::Contains("c"));
   EXPECT_THAT(run({"results", "--against", "1"}).out, HasSubstr("Campaign 2 less campaign 1"));
   expect_refusal({"results", "--against", "2"}, {"same campaign"});
 }
@@ -184,7 +185,7 @@ TEST_F(Afterwards, AStepCoarserThanTheLastDigitGivesNoFalseVerdict) {
   const Json tens = import_steps(desktop_w, 10, -4);
   EXPECT_EQ(tens["meter"]["resolution_w"], 10);
   EXPECT_EQ(tens["superposition"][0]["needs_finer_meter"], true);
-  EXPECT_THAT(import_steps(desktop_w, 10, 0)["warnings"].dump(), HasSubstr("multiple of 10 W"));
+  EXPECT_EQ(warning_of(import_steps(desktop_w, 10, 0), "step_suspected")["step_w"], 10);
   const Json halves = import_steps({{"idle", 3.2}, {"a", 4.8}, {"b", 3.8}, {"a+b", 5.4}}, 0.5, 0);
   EXPECT_EQ(halves["superposition"][0]["verdict"], "inconclusive");
   EXPECT_EQ(import_steps({{"idle", 45}, {"a", 75}, {"b", 65}, {"a+b", 96}}, 1,

@@ -6,6 +6,7 @@
 #include "store/readings/calibrations.hpp"
 #include "tests/support/meters/fake_port.hpp"
 #include "tests/support/sandbox.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -78,7 +79,7 @@ TEST_F(FourClamps, AMarkTakesTheCalibratedChannelAndItsTiming) {
   EXPECT_EQ(results["channel"], "P2");
   EXPECT_EQ(results["meter"]["timing_from"], "fitted");
   EXPECT_EQ(results["meter"]["lag_s"], 0.03);
-  EXPECT_THAT(results["warnings"].dump(), Not(HasSubstr("neither given nor fitted")));
+  EXPECT_THAT(warning_codes(results), Not(testing::Contains("timing_assumed")));
 }
 
 using FourClampsAlone = Sandbox;

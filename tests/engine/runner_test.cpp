@@ -3,6 +3,7 @@
 #include "engine/design/budget.hpp"
 #include "engine/design/standard_plans.hpp"
 #include "tests/support/simulation/simulated_machine.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -43,7 +44,7 @@ TEST(Runner, ASilentMeterFailsThePhaseWhichRunsAgain) {
   const Results results = machine.run(blocks(4));
   EXPECT_EQ(phases_that_are(machine, PhaseStatus::failed), 1);
   EXPECT_EQ(results.phases.size(), 16);
-  EXPECT_THAT(results.warnings, Contains(HasSubstr("silent")));
+  EXPECT_THAT(warning_of(to_json(results), "phase_failed").value("reason", ""), HasSubstr("silent"));
 }
 
 TEST(Runner, AFrozenMeterEndsTheCampaignAndSpoilsNoFigure) {

@@ -3,6 +3,7 @@
 #include "base/text/text.hpp"
 #include "tests/support/meters/fake_port.hpp"
 #include "tests/support/meters/mosquitto.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -172,7 +173,7 @@ TEST_F(Mqtt, APlugThatReportsOnChangeFeedsACampaign) {
   const Json results = campaign->wait().json();
   EXPECT_NEAR(row_of(results["profile"], "cpu@5%")["rise_w"], 15, 1e-9);
   EXPECT_EQ(results["meter"]["reports_on_change"], true);
-  EXPECT_THAT(results["warnings"].dump(), HasSubstr("timing is less sure"));
+  EXPECT_GT(warning_of(results, "reports_on_change").value("skipped_s", 0.0), 0);
   EXPECT_EQ(number("SELECT count(*) FROM gaps"), 0);
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/text/text.hpp"
 #include "tests/support/sandbox.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -78,8 +79,8 @@ TEST_F(Formats, PtdaemonsPlaceholdersAreCountedAndLeftOut) {
   EXPECT_EQ(results["channel"], "Watts");
   EXPECT_EQ(results["started"], "2026-03-04T10:00:00Z");
   EXPECT_EQ(results["profile"][0]["whole_phase_w"], 80.5);
-  EXPECT_THAT(results["warnings"].dump(), testing::AllOf(HasSubstr("3 of Watts"), HasSubstr("60 of Volts"),
-                                                         HasSubstr("readings are missing")));
+  EXPECT_THAT(results["warnings"].dump(), testing::AllOf(HasSubstr("3 of Watts"), HasSubstr("60 of Volts")));
+  EXPECT_THAT(warning_codes(results), testing::Contains("readings_missing"));
   EXPECT_EQ(number("SELECT count(*) FROM readings WHERE value < 0 OR value = 8"), 0);
   EXPECT_EQ(json_of({"results", "--channel", "Ch1.Watts"})["profile"][0]["watts"], 30.25);
   expect_refusal({"results", "--channel", "Ch1.Watts+Watts"}, {"twice"});

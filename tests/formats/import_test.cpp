@@ -4,6 +4,7 @@
 
 #include "base/text/text.hpp"
 #include "tests/support/sandbox.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -63,7 +64,7 @@ TEST_F(Import, WithNoHintTheH200sWindowsAreFittedFromItsPhases) {
   const Json average = json_of(
       {"import", folder + "/readings.csv", "--phases", folder + "/phases.csv", "--channel", "average_w"});
   EXPECT_NEAR(average["meter"]["window_s"], 1, 0.05);
-  EXPECT_THAT(average["warnings"].dump(), HasSubstr("fitted to the phases"));
+  EXPECT_EQ(warning_of(average, "timing_fitted")["window_s"], average["meter"]["window_s"]);
   const Json instant = json_of({"results", "--channel", "instant_w"});
   EXPECT_LT(instant["meter"]["window_s"], 0.05);
   for (const Json& results : {average, instant}) {
@@ -103,7 +104,7 @@ TEST_F(Import, OneBlockHasNoIntervalsAndGuessedTimingIsWarnedOf) {
   const Json results = json_of({"import", write("r.csv", readings), "--phases", write("p.csv", phases)});
   EXPECT_TRUE(results["profile"][0]["interval_w"].is_null());
   EXPECT_EQ(results["meter"]["window_s"], 1);
-  EXPECT_THAT(results["warnings"].dump(), HasSubstr("--window"));
+  EXPECT_THAT(warning_codes(results), testing::Contains("timing_assumed"));
 }
 
 TEST_F(Import, FilesAsPeopleSaveThemGiveTheSameResult) {
@@ -164,22 +165,22 @@ TEST_F(Import, AHoleIsAGapAndItsPhaseGivesNoFigure) {
   const Json results = json_of(
       {"import", write("r.csv", replaced(readings, "\n1[2-7],.*", "")), "--phases", write("p.csv", phases)});
   EXPECT_EQ(results["profile"].size(), 1);
-  EXPECT_THAT(results["warnings"].dump(), HasSubstr("silent for 7 s"));
+  EXPECT_EQ(warning_of(results, "phase_not_recorded")["reason"], "the meter was silent for 7 s");
   EXPECT_EQ(rows("SELECT start_s, end_s FROM gaps"), Json::parse("[[11, 18]]"));
 }
 
 TEST_F(Import, AConditionMisspeltInOneBlockIsWarnedOf) {
   const auto misspelt =
       write("p.csv", "start_s,end_s,condition,block\n0,5,idle,1\n5,10,idle.,2\n10,15,cpu,1\n15,20,cpu,2\n");
-  EXPECT_THAT(json_of({"import", write("r.csv", readings), "--phases", misspelt})["warnings"].dump(),
-              HasSubstr("check the spelling"));
+  EXPECT_THAT(warning_codes(json_of({"import", write("r.csv", readings), "--phases", misspelt})),
+              testing::Contains("incomplete_blocks"));
 }
 
 TEST_F(Import, APhaseAtZeroGivesNoFigure) {
   const Json results = json_of(
       {"import", write("r.csv", replaced(readings, "70.25", "0")), "--phases", write("p.csv", phases)});
   EXPECT_EQ(results["profile"].size(), 1);
-  EXPECT_THAT(results["warnings"].dump(), HasSubstr("zero throughout"));
+  EXPECT_EQ(warning_of(results, "phase_failed")["reason"], "the channel read zero throughout");
 }
 
 TEST_F(Import, AReadingBelongsToItsBlocksPhaseBeforeALabelOverIt) {

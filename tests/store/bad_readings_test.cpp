@@ -2,6 +2,7 @@
 #include <random>
 
 #include "tests/support/import_rig.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -28,8 +29,8 @@ TEST_F(BadReadings, ThePhasesOfAFrozenMeterFail) {
     EXPECT_NEAR(watts_of(results, "idle"), 50, 0.5);
     EXPECT_NEAR(watts_of(results, "cpu"), 90, 0.5);
     EXPECT_EQ(row_of(results["profile"], "idle")["runs"], 8);
-    EXPECT_THAT(results["warnings"].dump(),
-                testing::AllOf(HasSubstr("8 phases failed"), HasSubstr("frozen")));
+    EXPECT_THAT(warning_codes(results), testing::Contains("phase_failed").Times(8));
+    EXPECT_EQ(warning_of(results, "phase_failed")["reason"], "the meter was frozen on one value");
     EXPECT_NEAR(number("SELECT count(*) FROM left_out_readings WHERE reason LIKE '%frozen%'"), 8 * phase_s,
                 8);
   }
@@ -53,7 +54,7 @@ TEST_F(BadReadings, AnImpossibleSpikeIsLeftOutAndARealOneCounts) {
   const Json results = import(with_spike(65535));
   EXPECT_EQ(watts_of(results), 50);
   EXPECT_EQ(results["profile"][0]["whole_phase_w"], 50);
-  EXPECT_THAT(results["warnings"].dump(), HasSubstr("1 reading was left out"));
+  EXPECT_EQ(warning_of(results, "readings_left_out")["reading_count"], 1);
   EXPECT_EQ(rows("SELECT arrived_s, value, reason FROM left_out_readings"),
             Json::parse(R"([[30, 65535, "the value is an impossible spike"]])"));
   EXPECT_EQ(watts_of(import(with_spike(-9999))), 50);
@@ -71,7 +72,7 @@ TEST_F(BadReadings, ALastNumberThatWasCutIsLeftOutAndAWholeOneCounts) {
   const std::string log = "time_s,power_w\n1,180\n2,181\n3,179\n4,";
   const Json cut = import(log + "18");
   EXPECT_EQ(watts_of(cut), 180);
-  EXPECT_THAT(cut["warnings"].dump(), HasSubstr("1 reading was left out: the file ends inside the number"));
+  EXPECT_THAT(cut["warnings"].dump(), HasSubstr("leave out 1 reading: the file ends inside the number"));
   EXPECT_EQ(rows("SELECT value FROM left_out_readings"), Json::parse("[[18]]"));
   EXPECT_EQ(watts_of(import(log + "184")), 181);
   EXPECT_EQ(watts_of(import(log + "20\n")), 140);

@@ -4,6 +4,7 @@
 
 #include "tests/support/import_rig.hpp"
 #include "tests/support/meters/fake_port.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -93,8 +94,9 @@ TEST_F(TimeMeans, ACounterMayWrapBeResetOrGlitch) {
   const Json results = import(each_second(100, joules_at, "energy (J)"));
   EXPECT_NEAR(watts_of(results), 25, 1e-6);
   EXPECT_EQ(rows("SELECT arrived_s FROM left_out_readings ORDER BY 1"), Json::parse("[[20], [44], [70]]"));
-  EXPECT_THAT(results["warnings"].dump(),
-              HasSubstr("2 readings were left out: the counter wrapped or was reset"));
+  const Json left_out = warning_of(results, "readings_left_out");
+  EXPECT_EQ(left_out.at("reading_count"), 2);
+  EXPECT_THAT(left_out.value("reason", ""), HasSubstr("the counter wrapped or was reset"));
 }
 
 TEST_F(TimeMeans, ACounterGivesEachPhaseItsOwnWatts) {
@@ -128,7 +130,7 @@ TEST_F(TimeMeans, ShortHolesAreSummed) {
       return second % 20 >= 5 && second % 20 < 10 && second / 20 < count ? std::nullopt : std::optional(50.0);
     });
   };
-  EXPECT_THAT(import(with_holes(3))["warnings"].dump(), HasSubstr("for 15 s in all"));
+  EXPECT_EQ(warning_of(import(with_holes(3)), "readings_missing")["missing_s"], 15);
   expect_refusal({"import", write("log.csv", with_holes(8))}, {"silent 8 times, for 48 s in all"});
 }
 

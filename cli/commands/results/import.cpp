@@ -13,6 +13,7 @@
 #include "firmware-bridge/decoders/serial/capture.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/views/results_view.hpp"
+#include "report/warnings.hpp"
 #include "store/campaigns/campaigns.hpp"
 
 namespace wattbench {
@@ -71,11 +72,13 @@ void check_usable(const Results& results, bool has_phases) {
     throw InputError("{}", advice_on_dead_channel(results.campaign.channel.name()));
   }
   if (results.profile.empty()) {
-    const bool lacks_readings = std::ranges::any_of(results.warnings, [](const std::string& warning) {
-      return warning.find("was silent for") != std::string::npos ||
-             warning.find("not being recorded") != std::string::npos;
-    });
-    throw InputError("no phase can be measured. {}{}", join(results.warnings, " "),
+    const bool lacks_readings =
+        std::ranges::count(results.warnings, WarningCode::phase_not_recorded, &Warning::code) > 0;
+    std::vector<std::string> messages;
+    for (const WarningGroup& group : group_warnings(results.warnings)) {
+      messages.push_back(group.message);
+    }
+    throw InputError("no phase can be measured. {}{}", join(messages, " "),
                      has_phases && lacks_readings
                          ? " Check that both files count time from the same zero, in the same unit."
                          : "");

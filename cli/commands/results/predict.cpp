@@ -15,6 +15,7 @@
 #include "report/terminal/page.hpp"
 #include "report/terminal/views/results_view.hpp"
 #include "report/terminal/watt_format.hpp"
+#include "report/warnings.hpp"
 
 namespace wattbench {
 namespace {
@@ -47,7 +48,7 @@ void print_predictions_as_json(const LocatedResults& located, const PowerModel& 
     json["held_out"].push_back(
         {{"condition", held.condition}, {"measured_w", held.measured_w}, {"predicted_w", held.predicted_w}});
   }
-  json["warnings"] = located.results.warnings;
+  set_warnings(json, located.results.warnings);
   fmt::print("{}\n", to_text(json, 2));
 }
 
@@ -73,9 +74,7 @@ void print_predictions(const LocatedResults& located, const PowerModel& model,
     print_note("No condition could be left out of the fit, so the interval lacks the model's own error.");
   }
   std::fflush(stdout);
-  for (const std::string& warning : located.results.warnings) {
-    say("warning: " + warning);
-  }
+  print_warnings(located.results.warnings);
   for (const Prediction& prediction : predictions) {
     for (const std::string& extrapolation : prediction.extrapolations) {
       say(fmt::format("warning: {} is extrapolated: {}.", prediction.mix, extrapolation));

@@ -1,6 +1,7 @@
 #include "opencl/map/training/corpus_bench.hpp"
 
 #include "report/terminal/console.hpp"
+#include "report/warnings.hpp"
 
 namespace wattbench {
 namespace {
@@ -92,11 +93,11 @@ MeasuredBatch CorpusBench::measure(std::span<const CorpusEntry> entries,
     batch.failures += std::ranges::any_of(tasks, &TaskRow::failed_runs) ? 1 : 0;
   }
   // Without a meter there are only the failures, which were shown as they came.
-  for (const std::string& warning : results.warnings) {
-    if (venue_.is_metered() && warnings_said_.insert(warning).second) {
-      say("warning: " + warning);
-    }
-  }
+  Warnings unsaid = results.warnings;
+  std::erase_if(unsaid, [&](const Warning& warning) {
+    return !venue_.is_metered() || !warnings_said_.insert(message_of(warning)).second;
+  });
+  print_warnings(unsaid);
   return batch;
 }
 

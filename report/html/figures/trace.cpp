@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "analysis/meter/screening.hpp"
+#include "domain/campaign/enum_names.hpp"
 
 namespace wattbench::report {
 namespace {
@@ -28,7 +29,7 @@ class TraceBuilder {
     const double time_s = std::max(seconds_at(reading.reported - drawn_before(timing)), last_time_s());
     pass_gaps_before(reading.reported);
     if (reason == LeftOut::frozen) {
-      note_gap(std::string(frozen_fault), time_s);
+      note_gap(name_of(reason), time_s);
     }
     if (reason != LeftOut::no) {
       return;

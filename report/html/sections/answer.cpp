@@ -6,7 +6,6 @@
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "domain/campaign/enum_names.hpp"
-#include "engine/evaluation/channel_notes.hpp"
 #include "report/html/loads.hpp"
 #include "report/html/sections/sections.hpp"
 #include "report/html/words.hpp"
@@ -147,7 +146,14 @@ void say_verdicts(const Results& results, Sentences& sentences) {
 void say_calibration(const Results& results, Sentences& sentences) {
   for (const auto& [source, key, fit] : results.fits) {
     if (fit.responds) {
-      sentences.push_back(fmt::format("Channel {} follows it, with {}.", key, describe_fit(fit)));
+      sentences.push_back(
+          fmt::format("Channel {} follows the load, with a window of {:.3f} s ({}) and a lag of {:.3f} s "
+                      "({}), which explain {:.1f} % of its variance.",
+                      key, to_seconds(fit.window),
+                      interval_text({to_seconds(fit.window_range.low), to_seconds(fit.window_range.high)}, 3),
+                      to_seconds(fit.lag),
+                      interval_text({to_seconds(fit.lag_range.low), to_seconds(fit.lag_range.high)}, 3),
+                      100 * fit.r_squared));
     }
   }
   if (const auto& reference = results.reference) {

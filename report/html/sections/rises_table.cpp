@@ -34,8 +34,8 @@ struct Entry {
     return interval() ? (interval()->high_w - interval()->low_w) / 2 : 0;
   }
   [[nodiscard]] bool is_limited_by_peer() const {
-    return std::ranges::any_of(subject->results.warnings, [this](const std::string& warning) {
-      return warning.starts_with(row->condition + " was limited by");
+    return std::ranges::any_of(subject->results.warnings, [this](const Warning& warning) {
+      return warning.code == WarningCode::limited_by_peer && warning.subjects == std::vector{row->condition};
     });
   }
   /// A clamp's error is one of gain, so a rise has the same share of error as a reading.

@@ -3,9 +3,9 @@
 #include "analysis/superposition/comparison.hpp"
 #include "domain/campaign/enum_names.hpp"
 #include "report/json/results_json.hpp"
-#include "report/terminal/console.hpp"
 #include "report/terminal/views/results_view.hpp"
 #include "report/terminal/watt_format.hpp"
+#include "report/warnings.hpp"
 
 namespace wattbench {
 namespace {
@@ -28,8 +28,9 @@ Json to_json(const Comparison& comparison, const Results& other) {
                                      {"interval_w", wattbench::to_json(row.watts.interval)},
                                      {"verdict", name_of(row.other_verdict)}});
   }
-  json["warnings"] = other.warnings;
-  std::ranges::copy(comparison.warnings, std::back_inserter(json["warnings"]));
+  Warnings warnings = other.warnings;
+  warnings.insert(warnings.end(), comparison.warnings.begin(), comparison.warnings.end());
+  set_warnings(json, warnings);
   return json;
 }
 
@@ -79,13 +80,9 @@ void print_comparison(const Results& first, const Results& second, const std::st
   print_tables(comparison, first, second, page);
   std::fflush(stdout);
   for (const Results* results : {&first, &second}) {
-    for (const std::string& warning : results->warnings) {
-      say(fmt::format("warning: campaign {}: {}", results->campaign.id, warning));
-    }
+    print_warnings(results->warnings, fmt::format("campaign {}: ", results->campaign.id));
   }
-  for (const std::string& warning : comparison.warnings) {
-    say("warning: " + warning);
-  }
+  print_warnings(comparison.warnings);
 }
 
 }  // namespace wattbench

@@ -2,6 +2,7 @@
 
 #include "tests/support/meters/fake_port.hpp"
 #include "tests/support/sandbox.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -39,7 +40,7 @@ TEST_F(Clamps, NamesAndScalesApplyWhenReadingAndLeaveTheValuesAsPrinted) {
   EXPECT_NEAR(results["meter"]["resolution_w"], 0.2, 1e-9);
   EXPECT_NEAR(number("SELECT max(abs(value - 100.2)) FROM readings WHERE channel = 'psu-a'"), 0, 1e-9);
   EXPECT_EQ(number("SELECT min(value) FROM samples"), -501);
-  EXPECT_THAT(results["warnings"].dump(), Not(HasSubstr("backwards")));
+  EXPECT_THAT(warning_codes(results), Not(testing::Contains("negative_watts")));
 
   const auto watcher = start({"watch", "--source", source() + "?P1.turns=4&P1.name=rig&p2.gain=2"});
   const auto meter =
@@ -49,7 +50,7 @@ TEST_F(Clamps, NamesAndScalesApplyWhenReadingAndLeaveTheValuesAsPrinted) {
 }
 
 TEST_F(Clamps, NegativeWattsAreWarnedOf) {
-  EXPECT_THAT(results_for("", "P1:-64", "P1")["warnings"].dump(), HasSubstr("P1.reversed"));
+  EXPECT_EQ(warning_of(results_for("", "P1:-64", "P1"), "negative_watts")["key"], "P1");
 }
 
 TEST_F(Clamps, ApparentPowerIsWarnedOf) {
@@ -65,11 +66,12 @@ TEST_F(Clamps, ApparentPowerIsWarnedOf) {
 
 TEST_F(Clamps, ALoadTooSmallForItsClampIsWarnedOf) {
   const std::string banner = "iCal1 = 100.00, iLead1 = 3.20\r\n";
-  EXPECT_THAT(results_for("", "V1:120.30,P1:64", "P1", banner)["warnings"].dump(),
-              HasSubstr("unreliable below about 120 W"));
-  EXPECT_THAT(results_for("?P1.rating=50A", "P1:64", "P1")["warnings"].dump(), HasSubstr("too small"));
-  EXPECT_THAT(results_for("?P1.rating=50A&P1.turns=5", "P1:320", "P1")["warnings"].dump(),
-              Not(HasSubstr("too small")));
+  EXPECT_NEAR(warning_of(results_for("", "V1:120.30,P1:64", "P1", banner), "below_clamp_range").at("least_w"),
+              120, 0.5);
+  EXPECT_THAT(warning_codes(results_for("?P1.rating=50A", "P1:64", "P1")),
+              testing::Contains("below_clamp_range"));
+  EXPECT_THAT(warning_codes(results_for("?P1.rating=50A&P1.turns=5", "P1:320", "P1")),
+              Not(testing::Contains("below_clamp_range")));
   EXPECT_THAT(results_for("?P1.rating=20A", "P1:320", "P1", banner)["warnings"].dump(),
               HasSubstr("P1.gain=0.2"));
 }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "tests/support/service_rig.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -51,7 +52,7 @@ TEST_F(NpbCommand, AGpusSensorGivesNoJoulesToTheCpu) {
                                 "--runs", "1", "--at-least", "300ms"});
   EXPECT_GT(results["runs"][0]["mops"], 0);
   EXPECT_TRUE(results["runs"][0]["joules"].is_null());
-  EXPECT_THAT(results["warnings"].dump(), HasSubstr("no joules"));
+  EXPECT_THAT(warning_codes(results), testing::Contains("processor_not_metered"));
 }
 
 TEST_F(NpbCommand, APointThatCannotRunIsNamedAndTheRestStillDo) {
