@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "formats/tables/csv_output.hpp"
+#include "base/text/csv_output.hpp"
 
 namespace wattbench::report {
 namespace {

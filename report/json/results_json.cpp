@@ -115,6 +115,31 @@ Json meter_json(const Results& results) {
           {"covers", results.covers}};
 }
 
+Json to_json(const SuperpositionRow& row) {
+  Json behind_supply;
+  if (const auto& behind = row.behind_supply) {
+    behind_supply = {{"interaction_w", behind->interaction_w},
+                     {"decision_interval_w", wattbench::to_json(behind->decision_interval)},
+                     {"margin_w", behind->margin_w},
+                     {"verdict", name_of(behind->verdict)}};
+  }
+  return {{"condition", row.condition},
+          {"baseline", row.baseline},
+          {"predicted_w", row.predicted_w},
+          {"measured_w", row.measured_w},
+          {"interaction_w", row.interaction_w},
+          {"interval_w", wattbench::to_json(row.interval)},
+          {"decision_interval_w", wattbench::to_json(row.decision_interval)},
+          {"margin_w", row.margin_w},
+          {"verdict", name_of(row.verdict)},
+          {"trivial", row.trivial},
+          {"causes", wattbench::to_json(row.causes)},
+          {"lost_work", wattbench::to_json(row.lost_work)},
+          {"more_blocks", or_null(row.more_blocks)},
+          {"needs_finer_meter", row.needs_finer_meter},
+          {"behind_supply", behind_supply}};
+}
+
 }  // namespace
 
 Json to_json(const std::optional<WattRange>& range) {
@@ -139,31 +164,6 @@ Json to_json(const std::vector<Campaign>& campaigns, const std::string& database
     listing["campaigns"].push_back(to_json(campaign));
   }
   return listing;
-}
-
-Json to_json(const SuperpositionRow& row) {
-  Json behind_supply;
-  if (const auto& behind = row.behind_supply) {
-    behind_supply = {{"interaction_w", behind->interaction_w},
-                     {"decision_interval_w", to_json(behind->decision_interval)},
-                     {"margin_w", behind->margin_w},
-                     {"verdict", name_of(behind->verdict)}};
-  }
-  return {{"condition", row.condition},
-          {"baseline", row.baseline},
-          {"predicted_w", row.predicted_w},
-          {"measured_w", row.measured_w},
-          {"interaction_w", row.interaction_w},
-          {"interval_w", to_json(row.interval)},
-          {"decision_interval_w", to_json(row.decision_interval)},
-          {"margin_w", row.margin_w},
-          {"verdict", name_of(row.verdict)},
-          {"trivial", row.trivial},
-          {"causes", to_json(row.causes)},
-          {"lost_work", to_json(row.lost_work)},
-          {"more_blocks", or_null(row.more_blocks)},
-          {"needs_finer_meter", row.needs_finer_meter},
-          {"behind_supply", behind_supply}};
 }
 
 Json to_json(const Results& results) {

@@ -8,7 +8,6 @@ Json to_json(const std::vector<Campaign>& campaigns, const std::string& database
 Json to_json(const std::optional<WattRange>& range);
 Json to_json(const Difference& difference);
 Json to_json(const SupplyCurve& curve);
-Json to_json(const SuperpositionRow& row);
 Json to_json(const Results& results);
 
 }  // namespace wattbench

@@ -3,7 +3,7 @@
 #include "base/os/identity.hpp"
 #include "base/text/json.hpp"
 #include "base/text/text.hpp"
-#include "report/json/results_json.hpp"
+#include "domain/results/json.hpp"
 #include "store/connection/query.hpp"
 
 namespace wattbench {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "report/json/results_json.hpp"
+#include "domain/results/json.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/connection/query.hpp"
 #include "store/transfer/campaign_tables.hpp"
@@ -115,11 +115,10 @@ void cache_results(Database& database, const Results& results) {
       interaction_w, low_w, high_w, decision_low_w, decision_high_w, margin_w, verdict, trivial, causes, lost_work)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))");
   for (const SuperpositionRow& row : results.superposition) {
-    const Json json = to_json(row);
     verdict.run(campaign, source, channel, row.condition, row.baseline, row.predicted_w, row.measured_w,
                 row.interaction_w, low(row.interval), high(row.interval), low(row.decision_interval),
                 high(row.decision_interval), row.margin_w, row.verdict, row.trivial,
-                to_text(json.at("causes")), to_text(json.at("lost_work")));
+                to_text(to_json(row.causes)), to_text(to_json(row.lost_work)));
   }
 }
 

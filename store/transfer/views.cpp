@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text/csv_output.hpp"
 #include "base/text/json.hpp"
 #include "base/text/text.hpp"
-#include "formats/tables/csv_output.hpp"
 #include "store/connection/query.hpp"
 #include "store/transfer/campaign_tables.hpp"
 

@@ -4,8 +4,8 @@
 
 #include <csignal>
 
+#include "base/text/csv_output.hpp"
 #include "base/text/text.hpp"
-#include "formats/tables/csv_output.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace wattbench::test {

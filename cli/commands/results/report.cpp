@@ -8,6 +8,7 @@
 #include "cli/options/output_name.hpp"
 #include "client/own_engine.hpp"
 #include "client/via_service.hpp"
+#include "engine/evaluation/timeline.hpp"
 #include "report/html/page.hpp"
 #include "report/json/results_json.hpp"
 #include "report/terminal/console.hpp"
@@ -59,15 +60,15 @@ std::vector<Subject> read_from_service(const ServiceClient& service, const Reque
     save_snapshot(service, id, file.path());
     Database snapshot(file.path(), Database::Access::read_only);
     subjects.push_back(
-        report::read_campaign(snapshot, load_campaigns(snapshot).at(0), request.look, ids.size()));
+        {evaluate_with_timeline(snapshot, load_campaigns(snapshot).at(0), request.look, ids.size())});
   }
   return subjects;
 }
 
 std::vector<Subject> read_from_database(Database& database, const Request& request) {
   if (request.wants_recording || (request.ids.empty() && load_campaigns(database).empty())) {
-    if (auto recording = report::read_latest_recording(database)) {
-      return {std::move(*recording)};
+    if (auto recording = read_latest_recording(database)) {
+      return {Subject{std::move(*recording)}};
     }
     if (request.wants_recording) {
       throw NotFound("{} has no recording; make one with `wattbench record`", database.file().string());
@@ -80,7 +81,7 @@ std::vector<Subject> read_from_database(Database& database, const Request& reque
   subjects.reserve(ids.size());
   for (const std::int64_t id : ids) {
     subjects.push_back(
-        report::read_campaign(database, load_campaign(database, id), request.look, ids.size()));
+        {evaluate_with_timeline(database, load_campaign(database, id), request.look, ids.size())});
   }
   return subjects;
 }

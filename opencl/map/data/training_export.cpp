@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/text/csv_output.hpp"
 #include "base/text/text.hpp"
-#include "formats/tables/csv_output.hpp"
 
 namespace wattbench {
 

@@ -166,15 +166,15 @@ void say_calibration(const Results& results, Sentences& sentences) {
 void say_traces(const Timeline& timeline, Sentences& sentences) {
   std::vector<std::string> items;
   items.reserve(timeline.traces.size());
-  for (const Trace& trace : timeline.traces) {
-    items.push_back(fmt::format("{:.1f} W on {}", trace.mean_w(), trace_name(timeline, trace)));
+  for (const ChannelTrace& trace : timeline.traces) {
+    items.push_back(fmt::format("{:.1f} W on {}", trace.mean_w(), timeline.name_of(trace)));
   }
   if (items.empty()) {
     sentences.emplace_back(timeline.at_zero.empty() ? "No power was recorded."
                                                     : "Every power channel read zero.");
     return;
   }
-  const Seconds longest = std::ranges::max_element(timeline.traces, {}, &Trace::covered)->covered;
+  const Seconds longest = std::ranges::max_element(timeline.traces, {}, &ChannelTrace::covered)->covered;
   sentences.push_back(fmt::format("Over {} of readings, the mean power is {}.",
                                   format_duration(from_seconds(longest.count())), list_of(items)));
 }

@@ -14,12 +14,12 @@ namespace {
 /// Digits that no pixel could show would only swell the page.
 double to_nearest(double value, double parts) { return std::round(value * parts) / parts; }
 
-double time_parts(const Trace& trace) {
+double time_parts(const ChannelTrace& trace) {
   return trace.covered < 10ms * static_cast<std::int64_t>(trace.readings) ? 1e6 : 1e3;
 }
 
 /// `points` is flat: a time and a value each, or a time with its lowest, mean and highest.
-Json to_json(const Trace& trace, const std::string& name) {
+Json to_json(const ChannelTrace& trace, const std::string& name) {
   const double watt_parts = std::max(trace.high_w, -trace.low_w) < 20 ? 1e3 : 1e2;
   const double parts = time_parts(trace);
   const bool is_thinned = trace.readings_per_point > 1;
@@ -66,8 +66,8 @@ std::string data_of(const Subject& subject) {
             {"analysed", timeline.first_is_analysed},
             {"traces", Json::array()},
             {"phases", Json::array()}};
-  for (const Trace& trace : timeline.traces) {
-    data["traces"].push_back(to_json(trace, trace_name(timeline, trace)));
+  for (const ChannelTrace& trace : timeline.traces) {
+    data["traces"].push_back(to_json(trace, timeline.name_of(trace)));
   }
   for (const TimelinePhase& phase : timeline.phases) {
     data["phases"].push_back(to_json(phase));
@@ -78,14 +78,14 @@ std::string data_of(const Subject& subject) {
 std::string duration_text(double seconds) { return format_duration(from_seconds(seconds)); }
 
 std::string gaps_sentence(const Timeline& timeline) {
-  const Trace& trace =
-      *std::ranges::max_element(timeline.traces, {}, [](const Trace& each) { return each.gaps.size(); });
+  const ChannelTrace& trace = *std::ranges::max_element(
+      timeline.traces, {}, [](const ChannelTrace& each) { return each.gaps.size(); });
   if (trace.gaps.empty()) {
     return "There is no gap.";
   }
   const auto length_s = [](const TraceGap& gap) { return gap.end_s - gap.start_s; };
   const TraceGap& longest = *std::ranges::max_element(trace.gaps, {}, length_s);
-  return fmt::format("{} has {}{} {}, at {} from the start: {}.", trace_name(timeline, trace),
+  return fmt::format("{} has {}{} {}, at {} from the start: {}.", timeline.name_of(trace),
                      count_of(trace.gaps.size(), "gap"), trace.gaps.size() == 1 ? ", of" : "; the longest is",
                      duration_text(length_s(longest)), duration_text(longest.start_s), longest.reason);
 }
@@ -94,7 +94,7 @@ std::string caption_of(const Subject& subject) {
   const Timeline& timeline = subject.timeline;
   std::vector<std::string> sentences{fmt::format("Power on {} over time.", subject.name)};
   const auto thinning =
-      std::ranges::max_element(timeline.traces, {}, &Trace::readings_per_point)->readings_per_point;
+      std::ranges::max_element(timeline.traces, {}, &ChannelTrace::readings_per_point)->readings_per_point;
   sentences.push_back(
       thinning == 1
           ? "Every reading is drawn."
@@ -126,11 +126,11 @@ Html channels_table(const Subject& subject) {
       .csv = {csv_heading({"source", "channel", "mean_w", "lowest_w", "highest_w", "joules", "covered_s",
                            "readings", "gaps"})},
       .is_simulated = subject.is_simulated()};
-  for (const Trace& trace : subject.timeline.traces) {
+  for (const ChannelTrace& trace : subject.timeline.traces) {
     const auto watts = [](double value) { return Cell{fmt::format("{:.1f}", value)}; };
     const std::string readings = std::to_string(trace.readings);
     const std::string gaps = std::to_string(trace.gaps.size());
-    table.rows.push_back({{trace_name(subject.timeline, trace)},
+    table.rows.push_back({{subject.timeline.name_of(trace)},
                           watts(trace.mean_w()),
                           watts(trace.low_w),
                           watts(trace.high_w),

@@ -1,14 +1,17 @@
-#include "report/html/figures/timeline.hpp"
+#include "engine/evaluation/timeline.hpp"
 
 #include <algorithm>
 #include <map>
 
 #include "domain/campaign/enum_names.hpp"
+#include "engine/evaluation/trace.hpp"
 #include "store/campaigns/phases.hpp"
 
-namespace wattbench::report {
+namespace wattbench {
 namespace {
 
+/// At up to 35 bytes each, this keeps a page under 4 MB.
+constexpr std::size_t points_per_page = 100'000;
 /// The largest board's twelve clamps, and a few sensors.
 constexpr std::size_t most_traces = 16;
 /// A browser redraws this many without a wait.
@@ -102,8 +105,6 @@ std::vector<TimelinePhase> place_phases(Database& database, const Results& resul
   return placed;
 }
 
-}  // namespace
-
 Timeline read_timeline(Database& database, const std::vector<Stretch>& stretches, const Results& results,
                        std::size_t most_points) {
   Timeline timeline;
@@ -127,7 +128,7 @@ Timeline read_timeline(Database& database, const std::vector<Stretch>& stretches
   channels.resize(std::min(channels.size(), most_traces));
   const std::size_t points = std::clamp(most_points / std::max<std::size_t>(channels.size(), 1),
                                         least_points_per_trace, most_points_per_trace);
-  for (Trace& trace : read_traces(database, placed, channels, points)) {
+  for (ChannelTrace& trace : read_traces(database, placed, channels, points)) {
     const ChannelChoice& channel = trace.channel;
     const bool is_analysed = channel == results.campaign.channel;
     if (trace.readings > 0 && trace.low_w == 0 && trace.high_w == 0 && !is_analysed) {
@@ -141,11 +142,49 @@ Timeline read_timeline(Database& database, const std::vector<Stretch>& stretches
   return timeline;
 }
 
-std::string trace_name(const Timeline& timeline, const Trace& trace) {
-  const ChannelChoice& channel = trace.channel;
-  return channel.source == timeline.traces.front().channel.source
-             ? channel.name()
-             : fmt::format("{} of {}", channel.name(), channel.source);
+/// Marks on a meter with several clamps have no channel until one is named, but they do have a timeline.
+Results results_or_reason(Database& database, const Campaign& campaign, const SecondLook& look) {
+  try {
+    return evaluate(database, campaign, look);
+  } catch (const InputError& error) {
+    if (!look.channel.empty() || !campaign.channel.keys.empty()) {
+      throw;
+    }
+    return {.campaign = campaign, .warnings = {{WarningCode::no_channel, {}, {{"reason", error.what()}}}}};
+  }
 }
 
-}  // namespace wattbench::report
+void add_timeline(Database& database, const std::vector<Stretch>& stretches, ResultsWithTimeline& read,
+                  std::size_t most_points) {
+  read.timeline = read_timeline(database, stretches, read.results, most_points);
+  read.results.campaign.simulated |= std::ranges::any_of(read.timeline.traces, &ChannelTrace::simulated);
+}
+
+}  // namespace
+
+ResultsWithTimeline evaluate_with_timeline(Database& database, const Campaign& campaign,
+                                           const SecondLook& look, std::size_t campaigns_on_page) {
+  ResultsWithTimeline read;
+  database.reading([&] {
+    read.results = results_or_reason(database, campaign, look);
+    add_timeline(database, stretches_of_campaign(database, campaign.id), read,
+                 points_per_page / campaigns_on_page);
+  });
+  return read;
+}
+
+std::optional<ResultsWithTimeline> read_latest_recording(Database& database) {
+  std::optional<ResultsWithTimeline> read;
+  database.reading([&] {
+    if (const std::vector<Stretch> stretches = latest_recordings(database); !stretches.empty()) {
+      Campaign& campaign = read.emplace().results.campaign;
+      campaign = {
+          .kind = CampaignKind::record, .host = stretches.front().host, .status = CampaignStatus::done};
+      add_timeline(database, stretches, *read, points_per_page);
+      campaign.started = read->timeline.start.value_or(UtcTime{});
+    }
+  });
+  return read;
+}
+
+}  // namespace wattbench

@@ -1,6 +1,4 @@
-#include "formats/tables/csv_output.hpp"
-
-#include <csv.h>
+#include "base/text/csv_output.hpp"
 
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
@@ -19,10 +17,11 @@ std::string csv_cell(std::string_view text) {
   if (text.empty() || to_number(text)) {
     return std::string(text);
   }
-  const std::string inert = (looks_like_formula(text) ? "'" : "") + std::string(text);
-  std::string cell(csv_write(nullptr, 0, inert.data(), inert.size()), '\0');
-  csv_write(cell.data(), cell.size(), inert.data(), inert.size());
-  return cell;
+  std::string cell = looks_like_formula(text) ? "\"'" : "\"";
+  for (const char letter : text) {
+    cell.append(letter == '"' ? 2 : 1, letter);
+  }
+  return cell + '"';
 }
 
 std::string csv_row(const std::vector<std::string>& cells) {

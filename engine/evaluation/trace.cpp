@@ -1,4 +1,4 @@
-#include "report/html/figures/trace.hpp"
+#include "engine/evaluation/trace.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,12 +9,17 @@
 #include "analysis/meter/screening.hpp"
 #include "domain/campaign/enum_names.hpp"
 
-namespace wattbench::report {
+namespace wattbench {
 namespace {
+
+/// How long before its report a reading is drawn: at the middle of its window, or where a held value begins.
+Nanoseconds drawn_before(const MeterTiming& timing) {
+  return timing.lag + (timing.on_change ? 0s : timing.window / 2);
+}
 
 class TraceBuilder {
  public:
-  explicit TraceBuilder(Trace& trace) : trace_(trace) {}
+  explicit TraceBuilder(ChannelTrace& trace) : trace_(trace) {}
 
   void begin(const PlacedStretch& placed) {
     zero_ = placed.zero;
@@ -112,7 +117,7 @@ class TraceBuilder {
     }
   }
 
-  Trace& trace_;
+  ChannelTrace& trace_;
   Instant zero_;
   std::span<const Gap> gaps_ahead_;
   std::optional<TraceGap> open_gap_;
@@ -141,13 +146,9 @@ std::size_t readings_per_point(const std::vector<PlacedStretch>& stretches, cons
 
 }  // namespace
 
-Nanoseconds drawn_before(const MeterTiming& timing) {
-  return timing.lag + (timing.on_change ? 0s : timing.window / 2);
-}
-
-std::vector<Trace> read_traces(Database& database, const std::vector<PlacedStretch>& stretches,
-                               const std::vector<ChannelChoice>& channels, std::size_t most_points) {
-  std::vector<Trace> traces;
+std::vector<ChannelTrace> read_traces(Database& database, const std::vector<PlacedStretch>& stretches,
+                                      const std::vector<ChannelChoice>& channels, std::size_t most_points) {
+  std::vector<ChannelTrace> traces;
   traces.reserve(channels.size());
   for (const ChannelChoice& channel : channels) {
     traces.push_back({.channel = channel,
@@ -179,4 +180,4 @@ std::vector<Trace> read_traces(Database& database, const std::vector<PlacedStret
   return traces;
 }
 
-}  // namespace wattbench::report
+}  // namespace wattbench
