@@ -35,20 +35,6 @@ void answer(FileDescriptor starter, const Json& reply) {
   send(starter.get(), text.data(), text.size(), MSG_NOSIGNAL);
 }
 
-void run_to_its_end(CampaignRun& run, CampaignHost host, Campaign campaign) {
-  host.on_stored = [&](const Campaign& stored) { campaign = stored; };
-  try {
-    run.run(host, campaign);
-    return;
-  } catch (const Stopped&) {
-    campaign.status = CampaignStatus::stopped;
-  } catch (const std::exception& error) {
-    campaign.status = CampaignStatus::failed;
-    campaign.reason = error.what();
-  }
-  conclude(host.database, campaign);
-}
-
 void host_in_background(Plan plan, Campaign campaign, const std::filesystem::path& file,
                         std::optional<Journal>& journal, FileDescriptor& starter) {
   const Interrupt interrupt;
@@ -72,8 +58,7 @@ void host_in_background(Plan plan, Campaign campaign, const std::filesystem::pat
     recorder.add(std::move(source));
   }
   answer(std::move(starter), to_json(campaign));
-  run_to_its_end(
-      run,
+  run.run(
       {recorder, database, notice, [&](const Progress& progress) { journal->add(progress_event(progress)); },
        Config{}.patience, interrupt.token()},
       campaign);

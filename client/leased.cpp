@@ -4,6 +4,7 @@
 
 #include "base/text/json.hpp"
 #include "client/via_service.hpp"
+#include "daemon/api/messages/status_json.hpp"
 #include "domain/campaign/enum_names.hpp"
 #include "engine/run/heard_bench.hpp"
 #include "report/terminal/console.hpp"
@@ -51,18 +52,20 @@ class LeaseLog final : public PhaseLog {
     for (const LoadReport& report : phase.loads) {
       std::ranges::copy(metrics_of(report), std::back_inserter(metrics));
     }
+    Json list = Json::array();
     for (const Metric& metric : metrics) {
-      post("/metrics",
-           {{"load", metric.load}, {"metric", metric.name}, {"unit", metric.unit}, {"value", metric.value}});
+      list.push_back(
+          {{"load", metric.load}, {"metric", metric.name}, {"unit", metric.unit}, {"value", metric.value}});
     }
     post("/marks", {{"status", name_of(phase.status)},
                     {"reason", phase.reason},
+                    {"metrics", list},
                     {"surroundings", named_values(phase.surroundings)},
                     {"after_s", to_seconds(phase.span.start - marked_)},
                     {"for_s", to_seconds(phase.span.length())}});
   }
 
-  void block_ended(int /*block*/, double /*alpha*/) override {}
+  void block_ended(int block, double /*alpha*/) override { post("/marks", {{"finished_block", block}}); }
   Results verdicts() override { return {}; }
   void warn(const std::string& warning) override { post("/warnings", {{"warning", warning}}); }
 
@@ -82,12 +85,8 @@ void hear_readings(const ServiceClient& service, HeardBench& bench, const std::s
     service.stream_lines(
         "GET /v1/readings", "",
         [&](std::string_view line) {
-          Frame frame{.arrived = BootClock::now()};
           const Json heard = Json::parse(line);
-          for (const auto& [key, value] : heard.at("values").items()) {
-            frame.samples.push_back({key, value});
-          }
-          bench.hear(heard.at("source"), frame);
+          bench.hear(heard.at("source"), frame_from(heard));
         },
         stop);
   } catch (const Failure& failure) {
@@ -100,9 +99,17 @@ void use_lease(const ServiceClient& service, const TaskPlan& plan, const Json& g
   const std::string route = "/v1/leases/" + grant.at("lease").get<std::string>();
   const TaskMeter meter = meter_in(grant);
   HeardBench bench(meter.channel, stop, grant.at("gpus").get<std::vector<std::string>>());
+  if (const Json& standing = grant.at("standing_frame"); !standing.is_null()) {
+    bench.hear(meter.channel.source, frame_from(standing));
+  }
   const std::jthread listener([&](const std::stop_token& enough) { hear_readings(service, bench, enough); });
   LeaseLog log(service, route);
-  const CampaignEnd end = run_tasks(plan, meter, bench, log, say, stop);
+  CampaignEnd end;
+  try {
+    run_tasks(plan, meter, bench, log, say, stop);
+  } catch (const std::exception& error) {
+    end = end_after(error);
+  }
   try {
     service.call("DELETE " + route, to_text({{"status", name_of(end.status)}, {"reason", end.reason}}));
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): its last event says why it has ended

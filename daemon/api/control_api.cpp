@@ -36,9 +36,12 @@ std::optional<std::int64_t> id_in(const std::string& name) {
 
 }  // namespace
 
+Setting body_of(const Exchange& exchange) {
+  return parse_json_settings(trim(exchange.body).empty() ? "{}" : exchange.body, "the request");
+}
+
 void read_body(const Exchange& exchange, const SettingReaders& readers) {
-  read_entries(parse_json_settings(trim(exchange.body).empty() ? "{}" : exchange.body, "the request"),
-               readers);
+  read_entries(body_of(exchange), readers);
 }
 
 void reply_json(Exchange& exchange, const Json& json, HttpStatus status) {
@@ -165,12 +168,12 @@ void ControlApi::submit_calibration(Exchange& exchange, const std::string& /*nam
   CalibrationRequest request;
   read_body(exchange, calibration_readers(request));
   Plan plan{.channel = request.channel};
-  const auto work = [request](const CampaignHost& host, const Config& config,
-                              const Campaign& campaign) mutable {
-    request.channel = request.channel.empty() ? config.channel : request.channel;
-    return run_calibration(host, request, campaign).campaign;
+  const auto prepare = [request, &service = service_](const CampaignHost& host,
+                                                      const Campaign& campaign) mutable {
+    request.channel = request.channel.empty() ? service.config().channel : request.channel;
+    return prepare_calibration(request, host, campaign);
   };
-  reply_json(exchange, to_json(service_.submit(CampaignKind::calibration, plan, work)->campaign()),
+  reply_json(exchange, to_json(service_.submit(CampaignKind::calibration, plan, prepare)->campaign()),
              HttpStatus::accepted);
 }
 

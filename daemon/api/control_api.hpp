@@ -55,6 +55,7 @@ class ControlApi {
 };
 
 /// A request's JSON object. An empty body is an empty one.
+Setting body_of(const Exchange& exchange);
 void read_body(const Exchange& exchange, const SettingReaders& readers);
 void reply_json(Exchange& exchange, const Json& json, HttpStatus status = HttpStatus::ok);
 

@@ -46,6 +46,20 @@ Surroundings surroundings_in(const Setting& table) {
   return surroundings;
 }
 
+Metric metric_in(const Setting& table) {
+  Metric metric;
+  std::optional<double> number;
+  read_entries(table, {{"load", [&](const Setting& value) { metric.load = name_in(value); }},
+                       {"metric", [&](const Setting& value) { metric.name = name_in(value); }},
+                       {"unit", [&](const Setting& value) { metric.unit = name_in(value); }},
+                       {"value", [&](const Setting& value) { number = value.as(parse_number); }}});
+  if (metric.load.empty() || metric.name.empty() || !number) {
+    throw InputError("a metric needs a load, a metric and a value");
+  }
+  metric.value = *number;
+  return metric;
+}
+
 TaskName task_in(const Setting& table) {
   TaskName task;
   read_entries(table, {{"condition", [&](const Setting& value) { task.condition = name_in(value); }},
@@ -90,11 +104,13 @@ void ControlApi::hold_lease(Exchange& exchange, const std::string& /*name*/) {
     leases_[token] = lease;
   }
   JobQueue& queue = service_.queue();
-  const auto job = service_.submit(
-      kind, plan,
-      [lease, tasks, &queue](const CampaignHost& host, const Config& /*config*/, const Campaign& campaign) {
-        return lease->hold(host, stored_plan(campaign), tasks, campaign,
-                           [&](const std::string& grant) { queue.find(campaign.id)->announce(grant); });
+  const auto job =
+      service_.submit(kind, plan, [lease, tasks, &queue](const CampaignHost& host, Campaign& campaign) {
+        const auto hold = [lease, &host, &campaign, &queue](const TaskMeter& meter) {
+          return lease->hold(host, campaign, meter,
+                             [&](const std::string& grant) { queue.find(campaign.id)->announce(grant); });
+        };
+        return prepare_metered_tasks(host, campaign, stored_plan(campaign), tasks, hold);
       });
   // The lease lasts as long as this connection, however that ends.
   const auto give_up = [&] { queue.stop(job, "the client that held the lease went away"); };
@@ -149,6 +165,11 @@ void ControlApi::post_lease_mark(Exchange& exchange, const std::string& name) {
         }},
        {"reason", [&](const Setting& value) { outcome.reason = value.text(); }},
        {"surroundings", [&](const Setting& value) { outcome.surroundings = surroundings_in(value); }},
+       {"metrics",
+        [&](const Setting& value) {
+          std::ranges::transform(value.elements(), std::back_inserter(outcome.metrics), metric_in);
+        }},
+       {"finished_block", [&](const Setting& value) { outcome.finished_block = read_blocks(value); }},
        {"after_s", [&](const Setting& value) { outcome.began_after = seconds_in(value); }},
        {"for_s", [&](const Setting& value) { outcome.length = seconds_in(value); }}});
   lease_named(name)->mark(outcome, next);
@@ -156,17 +177,7 @@ void ControlApi::post_lease_mark(Exchange& exchange, const std::string& name) {
 }
 
 void ControlApi::post_lease_metric(Exchange& exchange, const std::string& name) {
-  Metric metric;
-  std::optional<double> number;
-  read_body(exchange, {{"load", [&](const Setting& value) { metric.load = name_in(value); }},
-                       {"metric", [&](const Setting& value) { metric.name = name_in(value); }},
-                       {"unit", [&](const Setting& value) { metric.unit = name_in(value); }},
-                       {"value", [&](const Setting& value) { number = value.as(parse_number); }}});
-  if (metric.load.empty() || metric.name.empty() || !number) {
-    throw InputError("a metric needs a load, a metric and a value");
-  }
-  metric.value = *number;
-  lease_named(name)->add_metric(metric);
+  lease_named(name)->add_metric(metric_in(body_of(exchange)));
   reply_json(exchange, Json::object());
 }
 

@@ -7,20 +7,16 @@
 #include <string>
 #include <vector>
 
-#include "daemon/service/config.hpp"
 #include "domain/results/results.hpp"
-#include "engine/run/host.hpp"
+#include "engine/session/life_cycle.hpp"
 
 namespace wattbench {
 
 /// A campaign in the service's queue, and the story of it so far for any client that follows. Thread-safe.
 class Job {
  public:
-  /// Takes a campaign that is stored as running, and concludes it. It may throw instead.
-  using Work = std::function<Campaign(const CampaignHost& host, const Config& config, Campaign campaign)>;
-
-  Job(Campaign campaign, Work work)
-      : work(std::move(work)), id(campaign.id), campaign_(std::move(campaign)) {}
+  Job(Campaign campaign, Preparation prepare)
+      : prepare(std::move(prepare)), id(campaign.id), campaign_(std::move(campaign)) {}
 
   [[nodiscard]] Campaign campaign() const;
   [[nodiscard]] std::optional<Progress> progress() const;
@@ -38,7 +34,7 @@ class Job {
   /// Gives the events so far and then each new one, as lines of JSON, until the last or a stop.
   void follow(const std::function<void(const std::string&)>& on_event, const std::stop_token& stop);
 
-  const Work work;
+  const Preparation prepare;
   const std::int64_t id;
 
  private:

@@ -1,28 +1,10 @@
 #include "daemon/service/job_queue.hpp"
 
-#include "base/os/wait.hpp"
 #include "domain/campaign/enum_names.hpp"
-#include "engine/session/campaign_lock.hpp"
 #include "engine/session/conclusion.hpp"
 #include "store/campaigns/campaigns.hpp"
-#include "store/readings/recordings.hpp"
 
 namespace wattbench {
-namespace {
-
-/// A campaign of the CLI's own may hold the lock, and its end gives no event.
-CampaignLock await_lock(const CampaignHost& host) {
-  for (bool has_said = false;; sleep_for(2s, host.stop)) {
-    if (auto lock = CampaignLock::try_take()) {
-      return std::move(*lock);
-    }
-    if (!std::exchange(has_said, true)) {
-      host.notice("Waiting for a campaign that is running outside the service.");
-    }
-  }
-}
-
-}  // namespace
 
 JobQueue::JobQueue(Recorder& recorder, const std::filesystem::path& file, Hooks hooks)
     : recorder_(recorder),
@@ -44,10 +26,10 @@ void JobQueue::shut_down() {
   }
 }
 
-std::shared_ptr<Job> JobQueue::add(const Campaign& campaign, Job::Work work) {
+std::shared_ptr<Job> JobQueue::add(const Campaign& campaign, Preparation prepare) {
   const std::lock_guard lock(mutex_);
   const std::size_t ahead = waiting_.size() + (running_ ? 1 : 0);
-  const auto& job = waiting_.emplace_back(std::make_shared<Job>(campaign, std::move(work)));
+  const auto& job = waiting_.emplace_back(std::make_shared<Job>(campaign, std::move(prepare)));
   job->announce(to_text({{"event", "queued"}, {"campaign", campaign.id}, {"ahead", ahead}}));
   changed_.notify_one();
   return job;
@@ -140,35 +122,27 @@ Nanoseconds JobQueue::do_chores() {
 }
 
 void JobQueue::run(Job& job) {
-  const Config config = hooks_.config();
   const auto tell = [&](const std::string& notice) {
     hooks_.notice(fmt::format("Campaign {}: {}", job.id, notice));
     job.tell(notice);
   };
-  // Each stored state of the campaign is the one to fall back on if a later step throws.
   const CampaignHost host{recorder_,
                           database_,
                           tell,
                           [&](const Progress& progress) { job.tell(progress); },
-                          config.patience,
+                          hooks_.config().patience,
                           job.stop(),
                           [&] { return job.stop_reason(); },
                           [&](const Campaign& stored) { job.update(stored); }};
-  Campaign campaign = job.campaign();
-  bool was_bad_input = false;
-  const FileDescriptor announcement = announce_campaign(database_, campaign.uuid);
+  CampaignOutcome outcome;
+  Campaign& campaign = outcome.results.campaign;
   try {
-    const CampaignLock lock = await_lock(host);
-    campaign.status = CampaignStatus::running;
-    host.store([&] { save_campaign(database_, campaign); });
-    job.update(campaign);
-    campaign = job.work(host, config, campaign);
+    outcome = run_campaign(host, job.campaign(), job.prepare);
   } catch (const std::exception& error) {
-    const bool was_stopped = dynamic_cast<const Stopped*>(&error) != nullptr;
-    was_bad_input = dynamic_cast<const InputError*>(&error) != nullptr;
+    // The end of the campaign could not be stored, so the chores will keep trying.
     campaign = job.campaign();
-    campaign.status = was_stopped ? CampaignStatus::stopped : CampaignStatus::failed;
-    campaign.reason = was_stopped ? job.stop_reason() : error.what();
+    campaign.status = CampaignStatus::failed;
+    campaign.reason = error.what();
     unsaved_.push_back(campaign);
     do_chores();
   }
@@ -179,7 +153,7 @@ void JobQueue::run(Job& job) {
     last_ = std::exchange(running_, nullptr);
     latest_ = campaign;
   }
-  job.end(campaign, was_bad_input);
+  job.end(campaign, outcome.was_bad_input);
 }
 
 }  // namespace wattbench

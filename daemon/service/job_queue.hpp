@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "daemon/api/messages/status.hpp"
+#include "daemon/service/config.hpp"
 #include "daemon/service/job.hpp"
 
 namespace wattbench {
@@ -32,7 +33,7 @@ class JobQueue {
   void shut_down();
 
   /// The campaign must be stored already, as queued.
-  std::shared_ptr<Job> add(const Campaign& campaign, Job::Work work);
+  std::shared_ptr<Job> add(const Campaign& campaign, Preparation prepare);
   /// With no id, the running one. Nothing if it is not in the queue.
   [[nodiscard]] std::shared_ptr<Job> find(std::optional<std::int64_t> id) const;
   /// The same, or the job that ended last.

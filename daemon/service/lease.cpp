@@ -4,9 +4,8 @@
 #include "base/text/json.hpp"
 #include "base/text/limits.hpp"
 #include "daemon/api/messages/exchange.hpp"
+#include "daemon/api/messages/status_json.hpp"
 #include "engine/calibration/sensor_match.hpp"
-#include "engine/session/conclusion.hpp"
-#include "machine/unattended.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/campaigns/phases.hpp"
 
@@ -15,7 +14,14 @@ namespace {
 
 constexpr std::size_t most_metrics_per_phase = 1000;
 
-std::string grant_for(const Campaign& campaign, const TaskMeter& meter) {
+std::string grant_for(const Campaign& campaign, const TaskMeter& meter, const Recorder& recorder) {
+  // A plug that reports on change may stay silent for long, so the client needs the value that still holds.
+  Json standing_frame;
+  for (const SourceStatus& source : recorder.status()) {
+    if (source.url == meter.channel.source && source.latest_change) {
+      standing_frame = to_json(HeardFrame{source.url, source.channels, *source.latest_change});
+    }
+  }
   return to_text({{"event", "granted"},
                   {"campaign", campaign.id},
                   {"channel", meter.channel.name()},
@@ -28,32 +34,25 @@ std::string grant_for(const Campaign& campaign, const TaskMeter& meter) {
                   {"source", meter.channel.source},
                   {"keys", meter.channel.keys},
                   {"gpus", cards_behind(meter.channel, {})},
-                  {"resting_w", or_null(meter.resting_w)}});
+                  {"resting_w", or_null(meter.resting_w)},
+                  {"standing_frame", standing_frame}});
 }
 
 }  // namespace
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): the check misses that `campaign` is changed
-Campaign Lease::hold(const CampaignHost& host, const Plan& plan, const std::vector<TaskName>& tasks,
-                     Campaign campaign, const std::function<void(const std::string&)>& on_grant) {
-  const Unattended unattended(host.stop, host.notice);
-  const TaskMeter meter = begin_task_campaign(host, plan, tasks, campaign);
-
+CampaignEnd Lease::hold(const CampaignHost& host, Campaign& campaign, const TaskMeter& meter,
+                        const std::function<void(const std::string&)>& on_grant) {
   std::unique_lock lock(mutex_);
   host_ = &host;
   campaign_id_ = campaign.id;
   log_.emplace(host, campaign, meter.progress);
-  on_grant(grant_for(campaign, meter));
-  released_.wait(lock, unattended.stop(), [this] { return released_as_.has_value(); });
-  const CampaignEnd end = released_as_.value_or(
-      CampaignEnd{CampaignStatus::interrupted, unattended.hazard().value_or(host.stop_reason())});
-  campaign.status = end.status;
-  campaign.reason = end.reason;
+  on_grant(grant_for(campaign, meter, host.recorder));
+  released_.wait(lock, host.stop, [this] { return released_as_.has_value(); });
+  CampaignEnd end = released_as_.value_or(CampaignEnd{CampaignStatus::interrupted, host.stop_reason()});
   try {
     end_phase({PhaseStatus::interrupted});
-  } catch (const Failure& failure) {
-    campaign.status = CampaignStatus::failed;
-    campaign.reason = failure.what();
+  } catch (const std::exception& error) {
+    end = end_after(error);
   }
   log_.reset();
   host_ = nullptr;
@@ -61,14 +60,20 @@ Campaign Lease::hold(const CampaignHost& host, const Plan& plan, const std::vect
 
   // The last whole reading is still on its way.
   rest_for(meter.timing.lag + std::min<Nanoseconds>(meter.timing.period, 1s) + 200ms, host.stop);
-  host.store([&] { campaign = conclude(host.database, campaign).campaign; });
-  return campaign;
+  return end;
 }
 
 void Lease::mark(const Outcome& outcome, Phase next) {
   const std::lock_guard lock(mutex_);
   require_held();
+  for (const Metric& metric : outcome.metrics) {
+    keep_metric(metric);
+  }
   end_phase(outcome);
+  save_metrics();
+  if (outcome.finished_block) {
+    log_->block_ended(*outcome.finished_block, single_look_alpha);
+  }
   if (next.condition.empty()) {
     return;
   }
@@ -85,6 +90,13 @@ void Lease::mark(const Outcome& outcome, Phase next) {
 void Lease::add_metric(const Metric& metric) {
   const std::lock_guard lock(mutex_);
   require_held();
+  keep_metric(metric);
+  if (phase_->status != PhaseStatus::running) {
+    save_metrics();
+  }
+}
+
+void Lease::keep_metric(const Metric& metric) {
   if (!phase_) {
     throw Refusal(HttpStatus::conflict, "a metric belongs to a phase; send a mark first");
   }
@@ -92,9 +104,6 @@ void Lease::add_metric(const Metric& metric) {
     throw InputError("this is past the limit of {} metrics for a phase", most_metrics_per_phase);
   }
   metrics_.push_back(metric);
-  if (phase_->status != PhaseStatus::running) {
-    save_metrics();
-  }
 }
 
 void Lease::warn(const std::string& warning) {

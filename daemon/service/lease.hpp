@@ -13,9 +13,10 @@ namespace wattbench {
 /// The queue's slot, lent to a client that runs its own work and says where the phases lie. Thread-safe.
 class Lease {
  public:
-  /// Holds the slot until the lease is released, or the host's stop is requested, and concludes the campaign.
-  Campaign hold(const CampaignHost& host, const Plan& plan, const std::vector<TaskName>& tasks,
-                Campaign campaign, const std::function<void(const std::string&)>& on_grant);
+  /// Runs a campaign that has begun. It passes the event `granted` to `on_grant`, and then holds the slot
+  /// until the client releases the lease or the host requests a stop.
+  CampaignEnd hold(const CampaignHost& host, Campaign& campaign, const TaskMeter& meter,
+                   const std::function<void(const std::string&)>& on_grant);
 
   /// How the open phase went, where the client knows better than the marks.
   struct Outcome {
@@ -25,6 +26,9 @@ class Lease {
     Nanoseconds began_after{};
     std::optional<Nanoseconds> length;
     Surroundings surroundings;
+    std::vector<Metric> metrics;
+    /// The block that is now complete.
+    std::optional<int> finished_block;
   };
 
   /// Ends the open phase and, if `next` has a condition, begins that. It starts as this returns.
@@ -38,6 +42,7 @@ class Lease {
   /// Under the lock.
   void require_held() const;
   void end_phase(const Outcome& outcome);
+  void keep_metric(const Metric& metric);
   void save_metrics();
 
   std::mutex mutex_;

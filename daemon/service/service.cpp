@@ -16,11 +16,6 @@
 namespace wattbench {
 namespace {
 
-/// Only the configuration names disks and peers, whatever a stored plan may hold.
-Campaign run_stored_plan(const CampaignHost& host, const Config& config, const Campaign& campaign) {
-  return CampaignRun(stored_plan(campaign), config.site).run(host, campaign).campaign;
-}
-
 /// Listing the GPUs wakes them, so while another campaign measures, GPU loads wait for their turn to be
 /// checked.
 void check_quietly(const Plan& plan, const Site& site) {
@@ -155,14 +150,14 @@ void Service::check(Plan& plan, bool with_loads) const {
   }
 }
 
-std::shared_ptr<Job> Service::submit(Plan plan) { return submit(CampaignKind::run, plan, run_stored_plan); }
+std::shared_ptr<Job> Service::submit(Plan plan) { return submit(CampaignKind::run, plan, stored_run()); }
 
-std::shared_ptr<Job> Service::submit(CampaignKind kind, Plan& plan, Job::Work work) {
+std::shared_ptr<Job> Service::submit(CampaignKind kind, Plan& plan, Preparation prepare) {
   const std::lock_guard lock(admission_);
   check(plan, kind == CampaignKind::run);
   Campaign campaign = new_campaign(kind);
   describe_campaign(plan, campaign);
-  return enqueue(*open_database(), campaign, std::move(work));
+  return enqueue(*open_database(), campaign, std::move(prepare));
 }
 
 std::shared_ptr<Job> Service::resume(std::optional<std::int64_t> id, std::optional<int> more_blocks) {
@@ -171,10 +166,10 @@ std::shared_ptr<Job> Service::resume(std::optional<std::int64_t> id, std::option
   const Campaign campaign = campaign_to_resume(*database, id, more_blocks);
   Plan plan = stored_plan(campaign);
   check(plan, true);
-  return enqueue(*database, campaign, run_stored_plan);
+  return enqueue(*database, campaign, stored_run());
 }
 
-std::shared_ptr<Job> Service::enqueue(Database& database, Campaign campaign, Job::Work work) {
+std::shared_ptr<Job> Service::enqueue(Database& database, Campaign campaign, Preparation prepare) {
   if (status().queued.size() >= JobQueue::most_waiting) {
     throw Refusal(HttpStatus::conflict,
                   fmt::format("the queue is at its limit of {} campaigns", JobQueue::most_waiting));
@@ -182,13 +177,20 @@ std::shared_ptr<Job> Service::enqueue(Database& database, Campaign campaign, Job
   campaign.status = CampaignStatus::queued;
   campaign.reason.clear();
   save_campaign(database, campaign);
-  return queue_.add(campaign, std::move(work));
+  return queue_.add(campaign, std::move(prepare));
+}
+
+Preparation Service::stored_run() const {
+  return [this](const CampaignHost& host, Campaign& campaign) {
+    // Only the configuration names disks and peers, whatever a stored plan may hold.
+    return plan_run(stored_plan(campaign), config().site)(host, campaign);
+  };
 }
 
 void Service::requeue(Database& database) {
   for (Campaign& campaign : load_campaigns(database, CampaignStatus::queued)) {
     if (campaign.kind == CampaignKind::run) {
-      queue_.add(campaign, run_stored_plan);
+      queue_.add(campaign, stored_run());
     } else {
       campaign.status = CampaignStatus::interrupted;
       campaign.reason = "the service ended before its turn came";

@@ -36,11 +36,12 @@ class Service {
   /// These refuse, with InputError, whatever can be seen to be wrong before the campaign's turn comes.
   std::shared_ptr<Job> submit(Plan plan);
   std::shared_ptr<Job> resume(std::optional<std::int64_t> id, std::optional<int> more_blocks);
-  std::shared_ptr<Job> submit(CampaignKind kind, Plan& plan, Job::Work work);
+  std::shared_ptr<Job> submit(CampaignKind kind, Plan& plan, Preparation prepare);
 
  private:
   void check(Plan& plan, bool with_loads) const;
-  std::shared_ptr<Job> enqueue(Database& database, Campaign campaign, Job::Work work);
+  std::shared_ptr<Job> enqueue(Database& database, Campaign campaign, Preparation prepare);
+  [[nodiscard]] Preparation stored_run() const;
   void requeue(Database& database);
   void apply_sources(const Config& config);
   [[nodiscard]] std::unique_ptr<HttpServer> serve_prometheus(const Config& config);

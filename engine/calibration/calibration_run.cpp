@@ -10,8 +10,6 @@
 #include "domain/campaign/condition.hpp"
 #include "engine/calibration/meter_check.hpp"
 #include "engine/run/live_bench.hpp"
-#include "engine/session/conclusion.hpp"
-#include "machine/unattended.hpp"
 #include "store/readings/calibrations.hpp"
 
 namespace wattbench {
@@ -103,41 +101,38 @@ SettingReaders calibration_readers(CalibrationRequest& request) {
       {"for", [&](const Setting& value) { request.duration = value.as(parse_duration); }}};
 }
 
-Results run_calibration(const CampaignHost& host, const CalibrationRequest& request, Campaign campaign) {
+PreparedCampaign prepare_calibration(const CalibrationRequest& request, const CampaignHost& host,
+                                     const Campaign& campaign) {
   if (request.forgets && !request.reference_w) {
     throw InputError("--forget begins a new series of reference points, so it goes with --reference");
   }
-  const Unattended unattended(host.stop, host.notice);
-  CampaignHost guarded = host;
-  guarded.stop = unattended.stop();
-  const Instant from = BootClock::now();
   const Plan plan{.channel = request.channel};
-  const std::vector<SourceStatus> sources = await_sources(guarded, plan.channel);
+  const std::vector<SourceStatus> sources = await_sources(host, plan.channel);
   std::optional<Meter> meter = find_meter(host.database, sources, plan);
   if (meter && meter->timing.on_change && !request.reference_w) {
     throw InputError(
         "a meter that reports on change has no window or lag to fit; its scale can be set with --reference");
   }
   if (!meter || !request.reference_w) {
-    meter = calibrate_meter(guarded, sources, plan, request.load,
+    meter = calibrate_meter(host, sources, plan, request.load,
                             request.reference_w ? std::nullopt : request.duration);
   }
   std::optional<Reference> reference;
   if (request.reference_w) {
-    reference = take_reference(guarded, request, *meter, traits_of(channels_of(sources), meter->channel));
+    reference = take_reference(host, request, *meter, traits_of(channels_of(sources), meter->channel));
     MeterTiming& timing = meter->timings.at(reference->key);
     timing.scale = reference->scale;
     timing.scale_verified = reference->verifies_scale;
   }
-  begin_campaign(host, campaign, *meter, from, [&] {
-    if (reference) {
-      save_reference(host.database, campaign.id, *reference);
-    }
-  });
-  campaign.status = CampaignStatus::done;
-  Results results;
-  host.store([&] { results = conclude(host.database, campaign); });
-  return results;
+  return {*meter, [&host, &campaign, reference] {
+            if (reference) {
+              save_reference(host.database, campaign.id, *reference);
+            }
+          }};
+}
+
+Results run_calibration(const CampaignHost& host, const CalibrationRequest& request, Campaign campaign) {
+  return run_campaign(host, std::move(campaign), std::bind_front(prepare_calibration, request)).results;
 }
 
 }  // namespace wattbench

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/config/setting.hpp"
-#include "engine/run/host.hpp"
+#include "engine/session/life_cycle.hpp"
 
 namespace wattbench {
 
@@ -21,7 +21,11 @@ struct CalibrationRequest {
 /// `channel`, `reference`, `forget`, `load` and `for`
 SettingReaders calibration_readers(CalibrationRequest& request);
 
-/// Stores what it finds as `campaign`, for later ones to use. The caller holds the CampaignLock.
+/// Calibrates the meter. The life cycle stores what was found as a campaign without phases, which later
+/// campaigns use.
+PreparedCampaign prepare_calibration(const CalibrationRequest& request, const CampaignHost& host,
+                                     const Campaign& campaign);
+
 Results run_calibration(const CampaignHost& host, const CalibrationRequest& request, Campaign campaign);
 
 }  // namespace wattbench

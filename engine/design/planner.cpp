@@ -98,7 +98,10 @@ std::optional<Block> Planner::next_block() {
   if (next_ > rule_.last_block) {
     return std::nullopt;
   }
-  std::seed_seq seeds{seed_, static_cast<std::uint32_t>(next_)};
+  if (!seed_) {
+    return Block{next_++, conditions_};
+  }
+  std::seed_seq seeds{*seed_, static_cast<std::uint32_t>(next_)};
   std::mt19937 random(seeds);
   Block block{next_++, conditions_, static_cast<std::uint32_t>(random())};
   std::ranges::shuffle(block.conditions, random);

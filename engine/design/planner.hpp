@@ -31,7 +31,9 @@ struct Block {
 /// Randomised complete blocks. A block's order depends only on the seed and its number.
 class Planner {
  public:
-  Planner(std::vector<std::string> conditions, std::uint32_t seed, int first_block, StoppingRule rule)
+  /// Without a seed, every block has the conditions in the order given.
+  Planner(std::vector<std::string> conditions, std::optional<std::uint32_t> seed, int first_block,
+          StoppingRule rule)
       : conditions_(std::move(conditions)), seed_(seed), next_(first_block), rule_(rule) {}
 
   [[nodiscard]] const StoppingRule& rule() const { return rule_; }
@@ -40,7 +42,7 @@ class Planner {
 
  private:
   std::vector<std::string> conditions_;
-  std::uint32_t seed_;
+  std::optional<std::uint32_t> seed_;
   int next_;
   StoppingRule rule_;
 };

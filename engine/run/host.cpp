@@ -9,6 +9,10 @@
 namespace wattbench {
 
 void CampaignHost::store(const std::function<void()>& work) const {
+  retry([&] { database.transaction(work); });
+}
+
+void CampaignHost::retry(const std::function<void()>& work) const {
   // Waiting costs nothing but time, as the readings are kept meanwhile. Giving up could not even be stored.
   constexpr Nanoseconds least_wait = 10min;
   const Instant deadline = BootClock::now() + std::max(patience, least_wait);
@@ -17,7 +21,7 @@ void CampaignHost::store(const std::function<void()>& work) const {
     try {
       recorder.flush();
       has_flushed = true;
-      database.transaction(work);
+      work();
       return;
     } catch (const InputError&) {
       throw;

@@ -34,7 +34,10 @@ struct CampaignHost {
   /// Told of the campaign each time it has been stored.
   std::function<void(const Campaign&)> on_stored = [](const Campaign& /*campaign*/) {};
 
-  /// Commits the readings so far and then `work`, both to the drive, trying again while patience lasts.
+  /// Commits the readings so far, and then does `work`. While the database cannot be written, it tries both
+  /// again until the timeout.
+  void retry(const std::function<void()>& work) const;
+  /// Like `retry`, but does `work` in one transaction.
   void store(const std::function<void()>& work) const;
 };
 

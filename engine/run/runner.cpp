@@ -80,8 +80,8 @@ class Runner {
   /// Ends a phase that was measured. False if other programs disturbed it, and it is to run again.
   bool keep(Phase& phase, bool may_repeat) {
     const double other_cores = phase.surroundings.other_cores.value_or(0);
-    const bool is_disturbed =
-        other_cores > resting_cores_ + least_disturbance_cores + kernel_allowance_cores(phase);
+    const bool is_disturbed = settings_.has_meter && other_cores > resting_cores_ + least_disturbance_cores +
+                                                                       kernel_allowance_cores(phase);
     if (phase.condition == idle_condition) {
       resting_cores_ = std::min(resting_cores_, other_cores);
     }
@@ -110,6 +110,11 @@ class Runner {
   }
 
   void measure(Phase& phase, std::uint32_t block_seed) {
+    if (!settings_.has_meter) {
+      activity_.prepare(phase.condition);
+      activity_.run(phase, block_seed);
+      return;
+    }
     await_meter();
     const Activity::Manner manner = activity_.manner_of(phase.condition);
     if (activity_.prepare(phase.condition)) {

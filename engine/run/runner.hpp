@@ -76,6 +76,8 @@ struct RunSettings {
   double resting_cores = 0;
   bool repeat_disturbed = true;
   bool awaits_rest = true;
+  /// Without a meter, phases are only timed. Nothing then waits for readings or for idle power.
+  bool has_meter = true;
 };
 
 constexpr int attempts_per_phase = 3;

@@ -10,9 +10,7 @@
 #include "engine/design/peers.hpp"
 #include "engine/design/standard_plans.hpp"
 #include "engine/run/live_bench.hpp"
-#include "engine/session/conclusion.hpp"
 #include "machine/description.hpp"
-#include "machine/unattended.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/campaigns/phases.hpp"
 #include "store/readings/readings.hpp"
@@ -83,26 +81,14 @@ CampaignRun::CampaignRun(Plan plan, const Site& site) : plan_(std::move(plan)) {
   static_cast<void>(checked_write_bytes(blocks, plan_.phase.value_or(0s)));
 }
 
-Results CampaignRun::run(const CampaignHost& host, Campaign campaign) {
-  const Unattended unattended(host.stop, host.notice);
-  CampaignHost guarded = host;
-  guarded.stop = unattended.stop();
-  guarded.stop_reason = [&] { return unattended.hazard().value_or(host.stop_reason()); };
-  Progress latest;
-  guarded.progress = [&](const Progress& progress) { host.progress(latest = progress); };
-  loads_->set_waiting(guarded.stop, [&](bool is_waiting) {
-    Progress progress = latest;
-    progress.condition += is_waiting ? " (waiting for the peer)" : "";
-    host.progress(progress);
-  });
-  try {
-    return run_guarded(guarded, std::move(campaign));
-  } catch (const Stopped&) {
-    if (const auto hazard = unattended.hazard()) {
-      throw Failure("the loads were stopped, because {}", *hazard);
-    }
-    throw;
-  }
+Preparation plan_run(Plan plan, const Site& site) {
+  return [run = std::make_shared<CampaignRun>(std::move(plan), site)](const CampaignHost& host,
+                                                                      Campaign& campaign) {
+    PreparedCampaign prepared = run->prepare(host, campaign);
+    // The prepared campaign shares the ownership, since it may outlive this function object.
+    prepared.run = [run, work = std::move(prepared.run)] { return work(); };
+    return prepared;
+  };
 }
 
 Meter CampaignRun::prepare_meter(const CampaignHost& host, const Campaign& campaign) const {
@@ -149,22 +135,38 @@ Meter CampaignRun::prepare_meter(const CampaignHost& host, const Campaign& campa
   return *meter;
 }
 
-Results CampaignRun::run_guarded(const CampaignHost& host, Campaign campaign) {
-  const Instant from = BootClock::now();
-  // Before calibration heats the machine, and wakes its GPU.
+PreparedCampaign CampaignRun::prepare(const CampaignHost& outer_host, Campaign& campaign) {
+  // While a load waits for its peer, the latest progress is shown again with a note.
+  const auto latest = std::make_shared<Progress>();
+  CampaignHost host = outer_host;
+  host.progress = [latest, &outer_host](const Progress& progress) {
+    outer_host.progress(*latest = progress);
+  };
+  loads_->set_waiting(host.stop, [latest, &outer_host](bool is_waiting) {
+    Progress progress = *latest;
+    progress.condition += is_waiting ? " (waiting for the peer)" : "";
+    outer_host.progress(progress);
+  });
+
+  // Other programs' use of the CPU is measured before calibration heats the machine and wakes its GPU.
   MachineProbe at_rest;
   at_rest.begin();
   sleep_for(500ms, host.stop);
   const double resting_cores = *at_rest.since_begin().other_cores;
   const Meter meter = prepare_meter(host, campaign);
-  LiveBench bench(host.recorder, meter.channel, host.stop, cards_behind(meter.channel, plan_.loads));
+  const auto bench = std::make_shared<LiveBench>(host.recorder, meter.channel, host.stop,
+                                                 cards_behind(meter.channel, plan_.loads));
   plan_.phase = plan_.phase.value_or(default_phase(meter.timing));
   settle_plan(host, campaign, meter.timing);
   const Progress progress = announce(host, campaign, meter);
-  open(host, campaign, meter, from);
+  const bool is_resumed = !campaign.channel.keys.empty();
+  if (!is_resumed) {
+    campaign.machine = describe_machine(loads_->tool_versions(), std::ranges::any_of(plan_.loads, uses_gpu));
+    campaign.finished_blocks = 0;
+  }
+  describe_campaign(plan_, campaign);
 
-  bool has_run_all = false;
-  try {
+  const auto run = [=, this, &campaign] {
     StoredLog log(host, campaign, progress);
     if (constexpr double busy_cores = 0.5; resting_cores > busy_cores) {
       log.warn(
@@ -177,30 +179,20 @@ Results CampaignRun::run_guarded(const CampaignHost& host, Campaign campaign) {
     run_blocks(
         planner,
         {*plan_.phase, meter.timing, meter.resting_w, host.patience, resting_cores, plan_.repeat_disturbed},
-        bench, *loads_, log);
-    has_run_all = true;
-    // A frame that was held up behind the last load is known to be late only from the ones after it.
-    bench.await_reading(bench.now(), bench.now() + silence_limit(meter.timing.period));
-  } catch (const Stopped&) {
-    campaign.status = CampaignStatus::stopped;
-    campaign.reason = host.stop_reason();
-  } catch (const std::exception& error) {
-    campaign.status = CampaignStatus::failed;
-    campaign.reason = error.what();
-  }
-  if (has_run_all) {
-    campaign.status = CampaignStatus::done;
-    campaign.reason.clear();
-  }
-  Results results;
-  host.store([&] {
-    // A peer's limit may have shown only in a phase.
-    for (const std::string& caveat : loads_->caveats()) {
-      add_warning(host.database, campaign.id, caveat);
+        *bench, *loads_, log);
+    try {
+      // A frame that was held up behind the last load is known to be late only from the ones after it.
+      bench->await_reading(bench->now(), bench->now() + silence_limit(meter.timing.period));
+    } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): every block has run, so the campaign is done
     }
-    results = conclude(host.database, campaign);
-  });
-  return results;
+    return CampaignEnd{};
+  };
+  return {.meter = meter,
+          .store_design = [this, &outer_host, &campaign,
+                           is_resumed] { store_design(outer_host.database, campaign, is_resumed); },
+          .run = run,
+          // A peer's limit may have shown only in a phase.
+          .final_warnings = [this] { return loads_->caveats(); }};
 }
 
 void CampaignRun::settle_plan(const CampaignHost& host, const Campaign& campaign, const MeterTiming& timing) {
@@ -294,34 +286,25 @@ Progress CampaignRun::announce(const CampaignHost& host, const Campaign& campaig
           .time_left = expected};
 }
 
-void CampaignRun::open(const CampaignHost& host, Campaign& campaign, const Meter& meter, Instant from) const {
-  const bool is_resumed = !campaign.channel.keys.empty();
-  if (!is_resumed) {
-    campaign.machine = describe_machine(loads_->tool_versions(), std::ranges::any_of(plan_.loads, uses_gpu));
-    campaign.finished_blocks = 0;
+void CampaignRun::store_design(Database& database, const Campaign& campaign, bool is_resumed) const {
+  save_load_sizes(database, campaign.id, loads_->sizes());
+  for (const auto& warnings : {loads_->caveats(), omissions_}) {
+    for (const std::string& warning : warnings) {
+      add_warning(database, campaign.id, warning);
+    }
   }
-  describe_campaign(plan_, campaign);
-  begin_campaign(host, campaign, meter, from, [&] {
-    Database& database = host.database;
-    save_load_sizes(database, campaign.id, loads_->sizes());
-    for (const auto& warnings : {loads_->caveats(), omissions_}) {
-      for (const std::string& warning : warnings) {
-        add_warning(database, campaign.id, warning);
-      }
-    }
-    if (plan_.is_extended) {
-      add_warning(database, campaign.id,
-                  "Blocks were added after the campaign had ended. Its verdicts were judged again at 1 %, so "
-                  "each time adds up to that much to their error rates.");
-    }
-    if (const int block = *campaign.finished_blocks + 1;
-        is_resumed && set_aside_block(database, campaign.id, block)) {
-      add_warning(database, campaign.id,
-                  fmt::format("Block {} was interrupted, and was repeated from its start when the campaign "
-                              "was resumed at {}.",
-                              block, format_utc(std::chrono::system_clock::now())));
-    }
-  });
+  if (plan_.is_extended) {
+    add_warning(database, campaign.id,
+                "Blocks were added after the campaign had ended. Its verdicts were judged again at 1 %, so "
+                "each time adds up to that much to their error rates.");
+  }
+  if (const int block = *campaign.finished_blocks + 1;
+      is_resumed && set_aside_block(database, campaign.id, block)) {
+    add_warning(database, campaign.id,
+                fmt::format("Block {} was interrupted, and was repeated from its start when the campaign "
+                            "was resumed at {}.",
+                            block, format_utc(std::chrono::system_clock::now())));
+  }
 }
 
 }  // namespace wattbench

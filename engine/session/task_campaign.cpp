@@ -13,10 +13,8 @@
 #include "engine/run/live_bench.hpp"
 #include "engine/run/stored_log.hpp"
 #include "engine/run/task_activity.hpp"
-#include "engine/session/conclusion.hpp"
 #include "machine/description.hpp"
 #include "machine/sensors/hardware.hpp"
-#include "machine/unattended.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/campaigns/tasks.hpp"
 
@@ -25,6 +23,14 @@ namespace {
 
 constexpr std::size_t most_name_bytes = 1024;
 constexpr Nanoseconds meter_patience = 5s;
+
+std::function<void()> task_storer(Database& database, const Campaign& campaign, std::vector<TaskName> tasks) {
+  return [&database, &campaign, tasks = std::move(tasks)] {
+    for (const TaskName& task : tasks) {
+      add_task(database, campaign.id, task);
+    }
+  };
+}
 
 }  // namespace
 
@@ -51,10 +57,9 @@ void check_tasks(const std::vector<TaskName>& tasks, int blocks) {
   }
 }
 
-TaskMeter begin_task_campaign(const CampaignHost& host, Plan plan, const std::vector<TaskName>& tasks,
-                              Campaign& campaign) {
-  const Instant from = BootClock::now();
-  plan.calibrate = false;
+PreparedCampaign prepare_metered_tasks(const CampaignHost& host, Campaign& campaign, const Plan& plan,
+                                       const std::vector<TaskName>& tasks,
+                                       const std::function<CampaignEnd(const TaskMeter&)>& other_half) {
   const Meter meter = find_meter(host.database, await_sources(host, plan.channel), plan).value();
   TaskMeter known{meter.channel, meter.timing, meter.simulated};
   if (!tasks.empty()) {
@@ -67,63 +72,68 @@ TaskMeter begin_task_campaign(const CampaignHost& host, Plan plan, const std::ve
   }
   campaign.machine = describe_machine(
       {}, uses_opencl(tasks) || (meter.channel.reach.is_tied_to_a_card() && !would_opencl_wake_a_card()));
-  begin_campaign(host, campaign, meter, from, [&] {
-    for (const TaskName& task : tasks) {
-      add_task(host.database, campaign.id, task);
-    }
-  });
-  return known;
+  return {meter, task_storer(host.database, campaign, tasks),
+          [other_half, known] { return other_half(known); }};
 }
 
-CampaignEnd run_tasks(const TaskPlan& plan, const TaskMeter& meter, Bench& bench, PhaseLog& log,
-                      const Notice& notice, const std::stop_token& stop) {
+void run_tasks(const TaskPlan& plan, const TaskMeter& meter, Bench& bench, PhaseLog& log,
+               const Notice& notice, const std::stop_token& stop) {
   const MeterTiming& timing = meter.timing;
-  const TaskSpacing spacing{quiet_margin(timing), std::max(plan.least_span.value_or(least_task_span(timing)),
-                                                           shortest_phase(timing))};
-  std::vector<std::string> conditions{std::string(idle_condition)};
+  RunSettings settings{.phase = default_phase(timing),
+                       .timing = timing,
+                       .resting_w = meter.resting_w,
+                       .meter_patience = meter_patience,
+                       // A task may last for hours, and may ask a server to work for it.
+                       .repeat_disturbed = false,
+                       .has_meter = !meter.channel.keys.empty()};
+  TaskSpacing spacing{.least_span = plan.least_span.value_or(0s)};
+  std::vector<std::string> conditions;
+  if (settings.has_meter) {
+    conditions.emplace_back(idle_condition);
+    spacing = {quiet_margin(timing),
+               std::max(plan.least_span.value_or(least_task_span(timing)), shortest_phase(timing))};
+    notice(fmt::format("{} of each, and of idle, in random order. Work that takes under {} is repeated.",
+                       count_of(static_cast<std::size_t>(*plan.plan.blocks), "run"),
+                       format_duration(spacing.least_span)));
+  }
   for (const Task& task : plan.tasks) {
     conditions.push_back(task.name.condition);
   }
-  notice(fmt::format("{} of each, and of idle, in random order. Work that takes under {} is repeated.",
-                     count_of(static_cast<std::size_t>(*plan.plan.blocks), "run"),
-                     format_duration(spacing.least_span)));
-  try {
-    TaskActivity activity(plan.tasks, spacing, bench, notice, stop);
+  TaskActivity activity(plan.tasks, spacing, bench, notice, stop);
+  if (settings.has_meter) {
     bench.begin_watch();
     bench.wait_until(bench.now() + 500ms);
-    const RunSettings settings{.phase = default_phase(timing),
-                               .timing = timing,
-                               .resting_w = meter.resting_w,
-                               .meter_patience = meter_patience,
-                               .resting_cores = bench.end_watch().other_cores.value_or(0),
-                               // A task may last for hours, and may ask a server to work for it.
-                               .repeat_disturbed = false};
-    activity.warm_up(plan.warm_up_runs);
-    Planner planner(conditions, *plan.plan.seed, 1, {.last_block = *plan.plan.blocks});
-    run_blocks(planner, settings, bench, activity, log);
-    return {};
-  } catch (const Stopped&) {
-    return {CampaignStatus::stopped};
-  } catch (const Failure& failure) {
-    return {CampaignStatus::failed, failure.what()};
+    settings.resting_cores = bench.end_watch().other_cores.value_or(0);
   }
+  activity.warm_up(plan.warm_up_runs);
+  Planner planner(conditions, settings.has_meter ? plan.plan.seed : std::nullopt, 1,
+                  {.last_block = *plan.plan.blocks});
+  run_blocks(planner, settings, bench, activity, log);
+}
+
+Preparation plan_tasks(TaskPlan plan) {
+  plan.plan.calibrate = false;
+  return [plan = std::move(plan)](const CampaignHost& host, Campaign& campaign) -> PreparedCampaign {
+    describe_campaign(plan.plan, campaign);
+    const auto run = [plan, &host, &campaign](const TaskMeter& meter) {
+      LiveBench bench(host.recorder, meter.channel, host.stop, cards_behind(meter.channel, {}));
+      StoredLog log(host, campaign, meter.progress);
+      run_tasks(plan, meter, bench, log, host.notice, host.stop);
+      return CampaignEnd{};
+    };
+    if (!plan.plan.sources.empty()) {
+      return prepare_metered_tasks(host, campaign, plan.plan, plan.names(), run);
+    }
+    campaign.machine = describe_machine({}, true);
+    const int blocks = *plan.plan.blocks;
+    const Progress progress{.blocks = blocks, .phases = plan.tasks.size() * static_cast<std::size_t>(blocks)};
+    return {.store_design = task_storer(host.database, campaign, plan.names()),
+            .run = [run, progress] { return run({.progress = progress}); }};
+  };
 }
 
 Results host_tasks(const CampaignHost& host, const TaskPlan& plan) {
-  const Unattended unattended(host.stop, host.notice);
-  Campaign campaign = new_campaign(plan.kind);
-  describe_campaign(plan.plan, campaign);
-  const TaskMeter meter = begin_task_campaign(host, plan.plan, plan.names(), campaign);
-  {
-    LiveBench bench(host.recorder, meter.channel, unattended.stop(), cards_behind(meter.channel, {}));
-    StoredLog log(host, campaign, meter.progress);
-    const CampaignEnd end = run_tasks(plan, meter, bench, log, host.notice, unattended.stop());
-    campaign.status = end.status;
-    campaign.reason = unattended.hazard().value_or(end.reason);
-  }
-  Results results;
-  host.store([&] { results = conclude(host.database, campaign); });
-  return results;
+  return run_campaign(host, new_campaign(plan.kind), plan_tasks(plan)).results;
 }
 
 }  // namespace wattbench

@@ -3,9 +3,11 @@
 #include "engine/design/plan.hpp"
 #include "engine/run/host.hpp"
 #include "engine/run/runner.hpp"
+#include "engine/session/life_cycle.hpp"
 #include "workloads/tasks/task.hpp"
 
-// A campaign of tasks has two halves, which the service and its client share between them.
+// A campaign of tasks has two halves: one has the meter and the database, and the other runs the tasks. Under
+// a lease, the service takes the first half and its client the second.
 namespace wattbench {
 
 struct TaskPlan {
@@ -23,8 +25,9 @@ struct TaskPlan {
 /// Refuses names that cannot be told apart, and a campaign past the limit on phases.
 void check_tasks(const std::vector<TaskName>& tasks, int blocks);
 
-/// What the half that runs the tasks must know of the meter.
+/// What the half that runs the tasks must know about the meter.
 struct TaskMeter {
+  /// Has no keys if there is no meter.
   ChannelChoice channel;
   MeterTiming timing;
   bool simulated = false;
@@ -33,21 +36,21 @@ struct TaskMeter {
   Progress progress;
 };
 
-/// The half that has the meter: finds its channel, and stores the campaign as running. It drives no load, so
-/// it takes only the timing that is known already.
-TaskMeter begin_task_campaign(const CampaignHost& host, Plan plan, const std::vector<TaskName>& tasks,
-                              Campaign& campaign);
+/// The half that has the meter. It drives no load, so it uses only the timing that is already known.
+/// `other_half` is called once the campaign has begun.
+PreparedCampaign prepare_metered_tasks(const CampaignHost& host, Campaign& campaign, const Plan& plan,
+                                       const std::vector<TaskName>& tasks,
+                                       const std::function<CampaignEnd(const TaskMeter&)>& other_half);
 
-struct CampaignEnd {
-  CampaignStatus status = CampaignStatus::done;
-  std::string reason;
-};
+/// The half that runs the tasks. With a meter, each block runs every task and `idle` once, in random order.
+/// Without one, each block runs the tasks in the order given. Throws Stopped or Failure if it ends early.
+void run_tasks(const TaskPlan& plan, const TaskMeter& meter, Bench& bench, PhaseLog& log,
+               const Notice& notice, const std::stop_token& stop);
 
-/// The other half. Each block runs every task and `idle` once.
-CampaignEnd run_tasks(const TaskPlan& plan, const TaskMeter& meter, Bench& bench, PhaseLog& log,
-                      const Notice& notice, const std::stop_token& stop);
+/// Returns the preparation of a campaign that has both halves in this process. If the plan has no sources,
+/// the tasks are only timed.
+Preparation plan_tasks(TaskPlan plan);
 
-/// Both halves. The caller holds the CampaignLock.
 Results host_tasks(const CampaignHost& host, const TaskPlan& plan);
 
 }  // namespace wattbench

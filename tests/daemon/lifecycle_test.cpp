@@ -92,6 +92,21 @@ TEST_F(CampaignLife, WithNoMeterStopEndsIt) {
   EXPECT_EQ(program->wait().status, 1);
 }
 
+TEST_F(CampaignLife, EveryKindIsRefusedWhileOneWithNoMeterRuns) {
+  const auto first = start({"npb", "is", "--on", "serial", "--runs", "10000"});
+  ASSERT_TRUE(await_rows("phases"));
+  for (Words line : {Words{"npb", "is", "--on", "serial"}, Words{"measure", "true", "--source", source()},
+                     Words{"calibrate", "--source", source()}, Words{"run", "--source", source()},
+                     Words{"run", "--source", source(), "--detach"}}) {
+    line.insert(line.end(), {"--db", "second.db"});
+    const Outcome refused = run(line);
+    EXPECT_EQ(refused.status, 1) << line.front();
+    EXPECT_THAT(refused.err, HasSubstr("another campaign is running")) << line.front();
+  }
+  first->interrupt();
+  EXPECT_EQ(json_of({"npb", "is", "--on", "serial", "--db", "second.db"})["campaign"], 1);
+}
+
 TEST_F(CampaignLife, ResumesWhenAPlugHasNotReportedSinceItBegan) {
   Mosquitto broker(*this);
   broker.start();
@@ -166,25 +181,49 @@ TEST_F(CampaignLife, SourcesThatDifferOnlyInTheirNodeHaveNumbersOfTheirOwn) {
   EXPECT_EQ(json_of({"mark", "compiling", "--channel", "2:P1"})["source"], sources[1]);
 }
 
-TEST_F(CampaignLife, ALeaseStoresTheSameSurroundingsAsALocalRun) {
-  const Words line{"measure", "sleep 0.3", "--runs", "1", "--at-least", "300ms"};
-  const std::string states =
-      "SELECT condition, metric, unit, iif(metric = 'other_cpu', 0, value) FROM phase_surroundings JOIN "
-      "phases "
-      "USING (phase_id) WHERE status = 'done' ORDER BY 1, 2";
+TEST_F(CampaignLife, TheServiceStoresWhatLocalWorkDoes) {
+  const std::vector<Words> commands{
+      {"measure", R"(sleep 0.3; echo 'operations 30 frames' > "$WATTBENCH_METRICS")", "exit 3", "--runs", "2",
+       "--at-least", "300ms"},
+      {"run", "--loads", "cpu@2%", "--no-awake", "--no-repeat", "--phase", "1s", "--blocks", "1"}};
+  // Each query leaves out measured values, and the phases that a busy machine made the runner try again.
+  const std::string kept = "(status = 'done' OR condition = 'exit 3')";
+  const Words queries{
+      "SELECT campaign_id, kind, status, reason, simulated, source, channel_keys, finished_blocks, alpha, "
+      "json_remove(plan, '$.sources', '$.disks') FROM campaign_records",
+      "SELECT campaign, block, condition, status FROM phases WHERE " + kept + " ORDER BY phase_id",
+      "SELECT phases.campaign, block, condition, metric, unit, iif(metric = 'other_cpu', 0, value) FROM "
+      "phase_surroundings JOIN phases USING (phase_id) WHERE " +
+          kept + " ORDER BY 1, 2, 3, 4",
+      "SELECT campaign_id, block, load, metric, unit FROM phase_metrics JOIN phase_records USING (phase_id) "
+      "WHERE " +
+          kept + " ORDER BY 1, 2, 3, 4"};
+  const auto stored_by = [&](const Words& venue) {
+    for (Words line : commands) {
+      line.insert(line.end(), {"--seed", "7", "--channel", "P1", "--lag", "0s"});
+      line.insert(line.end(), venue.begin(), venue.end());
+      const Outcome outcome = run(line);
+      EXPECT_EQ(outcome.status, line.front() == "measure" ? 1 : 0) << outcome.err;
+    }
+    Json stored;
+    for (const std::string& query : queries) {
+      stored.push_back(rows(query));
+    }
+    return stored;
+  };
   write("sys/class/thermal/thermal_zone0/temp", "41000\n");
   environment.push_back("WATTBENCH_SYSFS=" + path("sys").string());
   start_sending();
-  Words local = line;
-  local.insert(local.end(), {"--source", source()});
-  json_of(local);
-  const Json expected = rows(states);
-  EXPECT_THAT(expected.dump(), testing::AllOf(HasSubstr("mains"), HasSubstr("other_cpu"), HasSubstr("41")));
+  const Json expected = stored_by({"--source", source()});
+  EXPECT_EQ(expected[0].size(), 2);
+  EXPECT_EQ(expected[1].size(), 8);
+  EXPECT_THAT(expected[2].dump(),
+              testing::AllOf(HasSubstr("mains"), HasSubstr("other_cpu"), HasSubstr("41")));
+  EXPECT_THAT(expected[3].dump(), HasSubstr("frames"));
 
   database = "service.db";
   start_service();
-  json_of(line);
-  EXPECT_EQ(rows(states), expected);
+  EXPECT_EQ(stored_by({}), expected);
 }
 
 }  // namespace

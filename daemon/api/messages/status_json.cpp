@@ -1,5 +1,7 @@
 #include "daemon/api/messages/status_json.hpp"
 
+#include <algorithm>
+
 namespace wattbench {
 namespace {
 
@@ -47,7 +49,21 @@ Json to_json(const HeardFrame& heard) {
           {"simulated", heard.frame.simulated},
           {"values", values_of(heard.frame)},
           {"units", units_of(heard.channels)},
+          {"counter", or_null(heard.frame.counter)},
           {"skipped", heard.skipped}};
+}
+
+Frame frame_from(const Json& heard) {
+  // A step of the wall clock while the frame was on its way must not put it in the future.
+  const Instant arrived(from_seconds(heard.at("arrived_s")) - utc_offset_now());
+  Frame frame{.arrived = std::min(arrived, BootClock::now()), .simulated = heard.at("simulated")};
+  for (const auto& [key, value] : heard.at("values").items()) {
+    frame.samples.push_back({key, value});
+  }
+  if (!heard.at("counter").is_null()) {
+    frame.counter = heard.at("counter").get<std::int64_t>();
+  }
+  return frame;
 }
 
 }  // namespace wattbench

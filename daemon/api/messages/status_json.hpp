@@ -7,5 +7,6 @@ namespace wattbench {
 
 Json to_json(const SourceStatus& source);
 Json to_json(const HeardFrame& heard);
+Frame frame_from(const Json& heard);
 
 }  // namespace wattbench
