@@ -68,10 +68,7 @@ SQLite::Database newest_schema() {
 void copy_into_memory(Database& database, SQLite::Database& newest, const SchemaEntry& table) {
   SQLite::Database& sql = database.sql();
   sql.exec(fmt::format("DROP VIEW IF EXISTS temp.{}; {}", table.name, table.temporary_sql()));
-  if (const auto columns = columns_of(database, table.name); !columns.empty()) {
-    sql.exec(fmt::format("INSERT INTO temp.{0} ({1}) SELECT {1} FROM main.{0} NOT INDEXED", table.name,
-                         join(columns)));
-  }
+  sql.exec(copy_sql(database, {table.name, "temp", "main", fmt::format("main.{} x NOT INDEXED", table.name)}));
   for (const SchemaEntry& index : schema_entries(newest, "index")) {
     if (index.table == table.name) {
       sql.exec(index.sql);
@@ -176,6 +173,32 @@ std::vector<std::string> columns_of(Database& database, const std::string& table
     columns.push_back(rows.take<std::string>());
   }
   return columns;
+}
+
+std::string copy_sql(Database& database, const RowCopy& copy) {
+  const std::vector<std::string> present =
+      columns_of(database, copy.table, copy.from_schema.empty() ? copy.into_schema : copy.from_schema);
+  std::vector<std::string> columns;
+  std::vector<std::string> values;
+  std::vector<std::string> updates;
+  Query rows(database, "SELECT name, pk FROM pragma_table_info(?, ?)");
+  for (rows.with(copy.table, copy.into_schema); rows.next();) {
+    if (const auto column = rows.take<std::string>(); std::ranges::count(present, column) > 0) {
+      columns.push_back(column);
+      values.push_back(copy.replaced.contains(column) ? copy.replaced.at(column) : "x." + column);
+      if (const bool is_key = rows.take<bool>(); !is_key) {
+        updates.push_back(fmt::format("{0} = excluded.{0}", column));
+      }
+    }
+  }
+  if (columns.empty()) {
+    return "";
+  }
+  const std::string action = updates.empty() ? "NOTHING" : "UPDATE SET " + join(updates);
+  return fmt::format("INSERT {} INTO {}.{} ({}) SELECT {} FROM {} {}",
+                     copy.on_conflict == RowCopy::OnConflict::replace ? "OR REPLACE" : "", copy.into_schema,
+                     copy.table, join(columns), join(values), copy.rows,
+                     copy.on_conflict == RowCopy::OnConflict::update ? "ON CONFLICT DO " + action : "");
 }
 
 }  // namespace wattbench

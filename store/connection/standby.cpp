@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/os/process_stat.hpp"
-#include "base/text/text.hpp"
 #include "domain/meter/reading.hpp"
 #include "store/connection/query.hpp"
 #include "store/readings/retention.hpp"
@@ -16,17 +15,15 @@ namespace {
 constexpr Nanoseconds standby_retention = 24h;
 
 /// SQL that copies the rows of the original's table, named `x` in `rest`, over any earlier copies.
-std::string copy_sql(Database& copy, const std::string& table, const std::string& rest) {
-  const std::vector<std::string> columns = columns_of(copy, table);
-  return fmt::format("INSERT OR REPLACE INTO main.{0} ({1}) SELECT x.{2} FROM original.{0} x {3};", table,
-                     join(columns), join(columns, ", x."), rest);
+std::string mirror_sql(Database& copy, const std::string& table, const std::string& rest) {
+  return copy_sql(copy, {.table = table, .rows = fmt::format("original.{} x {};", table, rest), .on_conflict = RowCopy::OnConflict::replace});
 }
 
 /// `frame_ids` is a query.
 std::string copy_frames_sql(Database& copy, const std::string& frame_ids) {
   std::string sql;
   for (const char* table : {"frames", "samples", "left_out_samples"}) {
-    sql += copy_sql(copy, table, fmt::format("WHERE frame_id IN ({})", frame_ids));
+    sql += mirror_sql(copy, table, fmt::format("WHERE frame_id IN ({})", frame_ids));
   }
   return sql;
 }
@@ -58,24 +55,24 @@ std::string structure_sql(Database& copy) {
       AND f.reported_ns BETWEEN l.from_ns - {0} AND l.until_ns + {0})",
                                            MeterTiming{.on_change = true}.lookback().count()));
   // Late frames are put back in time when their campaign ends.
-  sql += copy_sql(copy, "frames", R"(WHERE frame_id IN (
+  sql += mirror_sql(copy, "frames", R"(WHERE frame_id IN (
     SELECT f.frame_id FROM original.campaign_records c CROSS JOIN original.campaign_recordings l USING (campaign_id)
     CROSS JOIN original.frames f USING (recording_id)
     WHERE c.campaign_id IN open_campaigns AND c.status NOT IN ('queued', 'running')
       AND f.reported_ns BETWEEN l.from_ns AND l.until_ns AND f.delay_ns != 0))");
   for (const char* table : {"recordings", "channels", "recording_gaps"}) {
-    sql += copy_sql(copy, table, "WHERE recording_id IN kept_recordings");
+    sql += mirror_sql(copy, table, "WHERE recording_id IN kept_recordings");
   }
   for (const char* table : {"clocks", "clock_anchors"}) {
-    sql += copy_sql(copy, table, R"(WHERE clock_id IN (SELECT clock_id FROM main.recordings
+    sql += mirror_sql(copy, table, R"(WHERE clock_id IN (SELECT clock_id FROM main.recordings
       UNION SELECT clock_id FROM original.phase_records WHERE phase_id IN changed_phases))");
   }
-  sql += copy_sql(copy, "timings",
+  sql += mirror_sql(copy, "timings",
                   "WHERE campaign_id IS NULL AND channel_id IN (SELECT channel_id FROM main.channels)");
   for (const CampaignTable& table : campaign_tables(copy)) {
     if (!table.name.starts_with("cached_")) {
       const bool is_of_phases = table.is_by_phase || table.name == "phase_records";
-      sql += copy_sql(
+      sql += mirror_sql(
           copy, table.name,
           (is_of_phases ? "WHERE phase_id IN changed_phases" : "WHERE campaign_id IN open_campaigns") +
               table.in_order());
@@ -83,7 +80,7 @@ std::string structure_sql(Database& copy) {
   }
   // `map train` adds rows to a set between its campaigns.
   for (const char* table : {"training_sets", "training_rows"}) {
-    sql += copy_sql(copy, table, R"(WHERE set_id IN (
+    sql += mirror_sql(copy, table, R"(WHERE set_id IN (
       SELECT set_id FROM original.training_sets WHERE file = ''
         AND EXISTS (SELECT 1 FROM main.campaign_records WHERE kind = 'map')) ORDER BY rowid)");
   }

@@ -148,17 +148,14 @@ void take_training_sets(Database& database) {
   database.sql().exec(R"(
     INSERT OR IGNORE INTO main.training_sets (uuid, host, file, devices, processors, features)
     SELECT uuid, host, file, devices, processors, features FROM theirs.training_sets ORDER BY set_id)");
-  for (const auto& [table, key] :
-       {std::pair("training_rows", "program, kernel, size"), std::pair("training_models", "rank_by")}) {
-    std::vector<std::string> columns = columns_of(database, table, "theirs");
-    std::erase(columns, "set_id");
-    database.sql().exec(fmt::format(R"(
-      INSERT INTO main.{0} (set_id, {3}) SELECT s.set_id, x.{2} FROM theirs.{0} x
-      JOIN theirs.training_sets t ON t.set_id = x.set_id JOIN main.training_sets s ON s.uuid = t.uuid
-      WHERE true ORDER BY x.rowid
-      ON CONFLICT (set_id, {1}) DO UPDATE SET ({3}) = (excluded.{4}) WHERE excluded.saved_utc_ns > saved_utc_ns)",
-                                    table, key, join(columns, ", x."), join(columns),
-                                    join(columns, ", excluded.")));
+  for (const char* table : {"training_rows", "training_models"}) {
+    const RowCopy copy{.table = table,
+                       .from_schema = "theirs",
+                       .rows = fmt::format(R"(theirs.{} x JOIN theirs.training_sets t ON t.set_id = x.set_id
+                         JOIN main.training_sets s ON s.uuid = t.uuid WHERE true ORDER BY x.rowid)", table),
+                       .on_conflict = RowCopy::OnConflict::update,
+                       .replaced = {{"set_id", "s.set_id"}}};
+    database.sql().exec(copy_sql(database, copy) + " WHERE excluded.saved_utc_ns > saved_utc_ns");
   }
 }
 

@@ -1,14 +1,15 @@
 #include "store/transfer/merge_raw_data.hpp"
 
-#include <algorithm>
-#include <array>
-
-#include "base/text/text.hpp"
 #include "store/connection/query.hpp"
 #include "store/transfer/campaign_tables.hpp"
 
 namespace wattbench {
 namespace {
+
+/// SQL for our counterpart of an id in their row `x`.
+std::string our_id(std::string_view column) {
+  return fmt::format("(SELECT ours FROM {0}s WHERE theirs = x.{0})", column);
+}
 
 /// When a schema's data on a clock begins.
 std::optional<Instant> first_use(Database& database, const char* schema, std::int64_t clock) {
@@ -78,7 +79,7 @@ void merge_recordings(Database& database) {
 }
 
 void merge_channels(Database& database) {
-  const std::string recording = as_ours("recording_id");
+  const std::string recording = our_id("recording_id");
   const std::string ours =
       fmt::format("FROM main.channels c WHERE c.recording_id = {} AND c.key = x.key", recording);
   copy_rows(database, "channels", fmt::format("WHERE NOT EXISTS (SELECT 1 {}) ORDER BY channel_id", ours));
@@ -169,30 +170,16 @@ void merge_gaps(Database& database) {
 
 }  // namespace
 
-std::string as_ours(const std::string& column) {
-  constexpr std::array mapped{"campaign_id", "phase_id", "clock_id", "recording_id", "channel_id"};
-  if (std::ranges::count(mapped, column) > 0) {
-    return fmt::format("(SELECT ours FROM {0}s WHERE theirs = x.{0})", column);
-  }
-  return column == "timing_id" ? "NULL" : fmt::format("x.\"{}\"", column);
-}
-
 void copy_rows(Database& database, const std::string& table, const std::string& rest,
                const std::string& our_frame_id) {
-  // A file of an older format may lack the table, or some of its columns.
-  const std::vector<std::string> ours = columns_of(database, table);
-  std::vector<std::string> columns = columns_of(database, table, "theirs");
-  std::erase_if(columns, [&](const std::string& column) { return std::ranges::count(ours, column) == 0; });
-  if (columns.empty()) {
-    return;
+  RowCopy copy{.table = table,
+               .from_schema = "theirs",
+               .rows = fmt::format("theirs.{} x {}", table, rest),
+               .replaced = {{"frame_id", our_frame_id}, {"timing_id", "NULL"}}};
+  for (const char* column : {"campaign_id", "phase_id", "clock_id", "recording_id", "channel_id"}) {
+    copy.replaced[column] = our_id(column);
   }
-  std::vector<std::string> values;
-  values.reserve(columns.size());
-  for (const std::string& column : columns) {
-    values.push_back(column == "frame_id" ? our_frame_id : as_ours(column));
-  }
-  database.sql().exec(fmt::format("INSERT INTO main.{0} ({1}) SELECT {2} FROM theirs.{0} x {3}", table,
-                                  join(columns), join(values), rest));
+  database.sql().exec(copy_sql(database, copy));
 }
 
 void merge_raw_data(Database& database) {

@@ -9,9 +9,6 @@
 // take each of its ids (`theirs`) to the one here (`ours`).
 namespace wattbench {
 
-/// A column of their row `x`, with an id turned into ours.
-std::string as_ours(const std::string& column);
-
 /// Copies the rows of their table, named `x` in `rest`, with the ids turned into ours. An id that has no
 /// counterpart yet is given a new one. `our_frame_id` is the SQL expression for a frame's id.
 void copy_rows(Database& database, const std::string& table, const std::string& rest,

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "base/text/text.hpp"
 #include "store/readings/timing_row.hpp"
 #include "store/transfer/campaign_tables.hpp"
 
@@ -49,21 +48,6 @@ std::vector<Selection> selections(Database& database) {
   return all;
 }
 
-/// A row that an earlier snapshot put there is brought up to date.
-void copy_selection(Database& database, const Selection& selection) {
-  const std::vector<std::string> columns = columns_of(database, selection.table, "snapshot");
-  std::vector<std::string> changeable;
-  Query names(database, "SELECT name FROM pragma_table_info(?, 'snapshot') WHERE pk = 0");
-  for (names.with(selection.table); names.next();) {
-    changeable.push_back(names.take<std::string>());
-  }
-  const std::string update =
-      fmt::format("UPDATE SET ({}) = (excluded.{})", join(changeable), join(changeable, ", excluded."));
-  database.sql().exec(fmt::format("INSERT INTO snapshot.{} ({}) SELECT x.{} FROM {} ON CONFLICT DO {}",
-                                  selection.table, join(columns), join(columns, ", x."), selection.from_where,
-                                  changeable.empty() ? "NOTHING" : update));
-}
-
 /// An analysis reads a little beyond a campaign's ends: minutes, for a meter that reports only on change.
 void choose_stretches(Database& database) {
   Query stretches(database, R"(
@@ -106,7 +90,8 @@ void write_chosen(Database& database, const std::filesystem::path& file,
   database.reading([&] {
     choose();
     for (const Selection& selection : selections(database)) {
-      copy_selection(database, selection);
+      // A row that an earlier snapshot put there is brought up to date.
+      database.sql().exec(copy_sql(database, {.table = selection.table, .into_schema = "snapshot", .rows = selection.from_where, .on_conflict = RowCopy::OnConflict::update}));
     }
     // What goes on in the original does not go on here.
     database.sql().exec(R"(
