@@ -51,6 +51,7 @@ Recorder::~Recorder() {
 void Recorder::add(NamedSource source, const GivenTiming& timing) {
   const std::lock_guard lock(mutex_);
   inputs_.emplace_back(*this, std::move(source), timing);
+  store_source_numbers();
 }
 
 void Recorder::remove(const std::string& url) {
@@ -62,7 +63,7 @@ void Recorder::put_in_order(const std::vector<std::string>& urls) {
   inputs_.sort([&](const Input& left, const Input& right) {
     return std::ranges::find(urls, left.url()) < std::ranges::find(urls, right.url());
   });
-  store_changed_numbers();
+  store_source_numbers();
 }
 
 std::vector<SourceStatus> Recorder::finish(const std::string& gap_reason) {
@@ -84,6 +85,7 @@ std::vector<SourceStatus> Recorder::end_inputs(const std::function<bool(const In
       ending.splice(ending.end(), inputs_, current);
     }
   }
+  store_source_numbers();
   std::vector<SourceStatus> ended;
   for (Input& input : ending) {
     lock.unlock();
@@ -165,26 +167,18 @@ void Recorder::watch_clocks() {
   }
 }
 
-void Recorder::store_changed_numbers() {
-  std::vector<RecordingNumbered> numbers;
+void Recorder::store_source_numbers() {
   int number = 0;
   for (const Input& input : inputs_) {
     ++number;
     for (const auto& [node, tracker] : input.trackers()) {
-      numbers.push_back({tracker.status().recording_uuid, number});
-    }
-  }
-  if (numbers != stored_numbers_) {
-    stored_numbers_ = numbers;
-    for (RecordingNumbered& numbered : numbers) {
-      enqueue({0, std::move(numbered)});
+      enqueue({0, RecordingNumbered{tracker.status().recording_uuid, number}});
     }
   }
 }
 
 std::optional<Instant> Recorder::review() {
   watch_clocks();
-  store_changed_numbers();
   std::optional<Instant> next;
   for (Input& input : inputs_) {
     for (auto& [node, tracker] : input.trackers()) {

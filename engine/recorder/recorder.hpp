@@ -68,7 +68,7 @@ class Recorder {
 
   void enqueue(RecordingEvent event);
   void watch_clocks();
-  void store_changed_numbers();
+  void store_source_numbers();
   std::optional<Instant> review();
   void commit_until_stopped(const std::stop_token& stop);
   std::vector<SourceStatus> end_inputs(const std::function<bool(const Input&)>& is_chosen,
@@ -84,7 +84,6 @@ class Recorder {
   std::list<Listener> listeners_;
   std::vector<RecordingEvent> queue_;
   std::size_t next_recording_ = 1;
-  std::vector<RecordingNumbered> stored_numbers_;
   std::uint64_t rounds_begun_ = 0;
   std::uint64_t rounds_done_ = 0;
   bool is_urgent_ = false;

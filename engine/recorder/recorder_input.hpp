@@ -110,9 +110,9 @@ class Recorder::Input final : public FrameSink {
         listener(status);
       }
     };
-    return trackers_
-        .try_emplace(node, std::move(names), *source_, emit, show, recorder_.notice_, BootClock::now())
-        .first->second;
+    const auto added = trackers_.try_emplace(node, std::move(names), *source_, emit, show, recorder_.notice_, BootClock::now());
+    recorder_.store_source_numbers();
+    return added.first->second;
   }
 
   void listen(const std::stop_token& stop) {

@@ -76,21 +76,30 @@ void SourceTracker::settle_backlog() {
 }
 
 void SourceTracker::record(Frame frame) {
-  Frame sound = frame;
-  const auto unsound = std::ranges::stable_partition(sound.samples, &std::string::empty, &Sample::left_out);
-  std::vector<Sample> left_out(unsound.begin(), unsound.end());
-  sound.samples.erase(unsound.begin(), unsound.end());
-  if (!sound.samples.empty()) {
-    // A plug's other values go on while its power is unknown. Where it reports on change, they show that an
-    // unchanged power still holds.
-    const bool lacks_power =
-        is_plug() && !has_watts(sound) && std::ranges::count(status_.channels, "W", &ChannelTraits::unit) > 0;
-    if (!lacks_power || (reports_on_change_ && !status_.in_gap())) {
-      note_reading(sound, left_out.empty());
+  const auto is_sound = [](const Sample& sample) { return sample.left_out.empty(); };
+  if (std::ranges::all_of(frame.samples, is_sound)) {
+    take_sound_values(frame, {});
+  } else {
+    Frame sound = frame;
+    sound.samples.clear();
+    std::vector<Sample> left_out;
+    std::ranges::partition_copy(frame.samples, std::back_inserter(sound.samples), std::back_inserter(left_out), is_sound);
+    if (!sound.samples.empty()) {
+      take_sound_values(sound, std::move(left_out));
     }
-    show(sound, std::move(left_out));
   }
   emit_(std::move(frame));
+}
+
+void SourceTracker::take_sound_values(const Frame& sound, std::vector<Sample> left_out) {
+  // A plug's other values go on while its power is unknown. Where it reports on change, they show that an
+  // unchanged power still holds.
+  const bool lacks_power =
+      is_plug() && !has_watts(sound) && std::ranges::count(status_.channels, "W", &ChannelTraits::unit) > 0;
+  if (!lacks_power || (reports_on_change_ && !status_.in_gap())) {
+    note_reading(sound, left_out.empty());
+  }
+  show(sound, std::move(left_out));
 }
 
 bool SourceTracker::has_watts(const Frame& frame) const {

@@ -47,6 +47,7 @@ class SourceTracker {
   [[nodiscard]] bool may_have_piled_up(const Frame& frame) const;
   void settle_backlog();
   void record(Frame frame);
+  void take_sound_values(const Frame& sound, std::vector<Sample> left_out);
   [[nodiscard]] bool is_plug() const { return reports_on_change_ || status_.cadence; }
   [[nodiscard]] bool has_watts(const Frame& frame) const;
   void note_reading(const Frame& frame, bool is_whole);

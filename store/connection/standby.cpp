@@ -3,6 +3,8 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
+#include <array>
+
 #include "base/os/process_stat.hpp"
 #include "domain/meter/reading.hpp"
 #include "store/connection/query.hpp"
@@ -19,14 +21,7 @@ std::string mirror_sql(Database& copy, const std::string& table, const std::stri
   return copy_sql(copy, {.table = table, .rows = fmt::format("original.{} x {};", table, rest), .on_conflict = RowCopy::OnConflict::replace});
 }
 
-/// `frame_ids` is a query.
-std::string copy_frames_sql(Database& copy, const std::string& frame_ids) {
-  std::string sql;
-  for (const char* table : {"frames", "samples", "left_out_samples"}) {
-    sql += mirror_sql(copy, table, fmt::format("WHERE frame_id IN ({})", frame_ids));
-  }
-  return sql;
-}
+constexpr std::array frame_tables{"frames", "samples", "left_out_samples"};
 
 /// Everything but new frames. Its cost must not grow much with a campaign's length, so a phase is copied only
 /// while it changes. Results are left out, since they can be computed again.
@@ -49,11 +44,13 @@ std::string structure_sql(Database& copy) {
     DELETE FROM main.recording_gaps;)",
                                 getpid(), stat_of(getpid()).value().start_ticks);
   // A resumed campaign has readings from before this copy was made.
-  sql += copy_frames_sql(copy, fmt::format(R"(
-    SELECT f.frame_id FROM original.campaign_recordings l CROSS JOIN original.frames f USING (recording_id)
-    WHERE l.campaign_id IN (SELECT campaign_id FROM open_campaigns EXCEPT SELECT campaign_id FROM main.campaign_records)
-      AND f.reported_ns BETWEEN l.from_ns - {0} AND l.until_ns + {0})",
+  for (const char* table : frame_tables) {
+    sql += mirror_sql(copy, table, fmt::format(R"(WHERE frame_id IN (
+      SELECT f.frame_id FROM original.campaign_recordings l CROSS JOIN original.frames f USING (recording_id)
+      WHERE l.campaign_id IN (SELECT campaign_id FROM open_campaigns EXCEPT SELECT campaign_id FROM main.campaign_records)
+        AND f.reported_ns BETWEEN l.from_ns - {0} AND l.until_ns + {0}))",
                                            MeterTiming{.on_change = true}.lookback().count()));
+  }
   // Late frames are put back in time when their campaign ends.
   sql += mirror_sql(copy, "frames", R"(WHERE frame_id IN (
     SELECT f.frame_id FROM original.campaign_records c CROSS JOIN original.campaign_recordings l USING (campaign_id)
@@ -87,15 +84,19 @@ std::string structure_sql(Database& copy) {
   return sql;
 }
 
-std::int64_t original_schema_version(Database& copy) {
-  return Query(copy, "PRAGMA original.schema_version").only<std::int64_t>().value_or(0);
-}
-
-std::int64_t original_last_frame(Database& copy) {
-  return Query(copy, "SELECT max(frame_id) FROM original.frames").only<std::int64_t>().value_or(0);
-}
+std::int64_t integer_from(Query& query) { return query.with().only<std::int64_t>().value_or(0); }
 
 }  // namespace
+
+Standby::Statements::Statements(Database& copy)
+    : schema_version(copy, "PRAGMA original.schema_version"),
+      last_frame_id(copy, "SELECT max(frame_id) FROM original.frames") {
+  for (const char* table : frame_tables) {
+    // The unary plus makes SQLite search by the frame's id.
+    copy_new_readings.emplace_back(copy, mirror_sql(copy, table, R"(WHERE frame_id IN (
+      SELECT frame_id FROM original.frames WHERE frame_id > ? AND +recording_id IN kept_recordings))"));
+  }
+}
 
 Standby::Standby(const std::filesystem::path& file) {
   sqlite3_db_config(sql().getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
@@ -106,24 +107,23 @@ Standby::Standby(const std::filesystem::path& file) {
     CREATE TEMP TABLE changed_phases (phase_id INTEGER PRIMARY KEY);
     CREATE TEMP TABLE kept_recordings (recording_id INTEGER PRIMARY KEY))");
   copy_structure_ = structure_sql(copy_);
-  // The unary plus makes SQLite search by the frame's id.
-  copy_new_readings_ = copy_frames_sql(
-      copy_,
-      "SELECT frame_id FROM original.frames WHERE frame_id > {0} AND +recording_id IN kept_recordings");
   turn_to(file);
 }
 
 void Standby::turn_to(const std::filesystem::path& file) {
   original_.reset();
   original_.emplace(copy_, "original", file);
-  schema_version_ = original_schema_version(copy_);
-  last_frame_id_ = original_last_frame(copy_);
+  if (!statements_) {
+    statements_.emplace(copy_);
+  }
+  schema_version_ = integer_from(statements_->schema_version);
+  last_frame_id_ = integer_from(statements_->last_frame_id);
 }
 
 bool Standby::was_original_restored() {
   try {
     // Restoring a backup changes the version of the schema, as adding a view does.
-    const std::int64_t version = original_schema_version(copy_);
+    const std::int64_t version = integer_from(statements_->schema_version);
     if (version == schema_version_) {
       return false;
     }
@@ -155,8 +155,10 @@ void Standby::update(Database::Changes changes) {
       if (is_structure_stale_) {
         sql().exec(copy_structure_);
       }
-      sql().exec(fmt::format(fmt::runtime(copy_new_readings_), last_frame_id_));
-      last_frame_id = original_last_frame(copy_);
+      for (Query& copy_new : statements_->copy_new_readings) {
+        copy_new.run(last_frame_id_);
+      }
+      last_frame_id = integer_from(statements_->last_frame_id);
       prune_if_due();
     });
     last_frame_id_ = last_frame_id;

@@ -4,8 +4,9 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
-#include "store/connection/database.hpp"
+#include "store/connection/query.hpp"
 
 // Private to this folder.
 namespace wattbench {
@@ -27,13 +28,22 @@ class Standby {
   [[nodiscard]] SQLite::Database& sql() { return copy_.sql(); }
 
  private:
+  /// The statements that run at every commit, which are prepared only once.
+  struct Statements {
+    explicit Statements(Database& copy);
+
+    Query schema_version;
+    Query last_frame_id;
+    /// Each takes the id of the last frame that has been copied.
+    std::vector<Query> copy_new_readings;
+  };
+
   void prune_if_due();
 
   Database copy_;
   std::optional<Attachment> original_;
   std::string copy_structure_;
-  /// `{0}` stands for the id of the last frame that has been copied.
-  std::string copy_new_readings_;
+  std::optional<Statements> statements_;
   std::int64_t last_frame_id_ = 0;
   std::int64_t schema_version_ = 0;
   bool is_structure_stale_ = true;

@@ -29,8 +29,6 @@ struct RecordingRenamed {
 struct RecordingNumbered {
   std::string uuid;
   int number = 0;
-
-  bool operator==(const RecordingNumbered&) const = default;
 };
 
 /// Sent again, with the same start, when the gap ends or its reason becomes known.
