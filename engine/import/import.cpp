@@ -5,9 +5,9 @@
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "domain/campaign/condition.hpp"
-#include "engine/import/energy_counter.hpp"
+#include "formats/tables/energy_counter.hpp"
 #include "engine/import/spacing.hpp"
-#include "engine/import/stored_readings.hpp"
+#include "store/readings/imported_readings.hpp"
 #include "engine/import/zone_check.hpp"
 #include "formats/logs/mlperf_log.hpp"
 #include "formats/logs/nvidia_smi_file.hpp"
@@ -15,7 +15,6 @@
 #include "formats/logs/readings_file.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/campaigns/phases.hpp"
-#include "store/connection/query.hpp"
 #include "store/readings/timings.hpp"
 
 namespace wattbench {
@@ -74,12 +73,18 @@ ChannelChoice choose_column(Database& database, StoredReadings& stored, const st
   const bool has_watts = std::ranges::count(file.channels, "W", &ChannelTraits::unit) > 0;
   for (const ChannelTraits& channel : file.channels) {
     if (holds_energy(channel) && (!has_watts || std::ranges::count(keys, channel.key) > 0)) {
-      std::ranges::replace(keys, channel.key, store_as_watts(database, stored, channel.key));
+      const std::string watts_key = channel.key + " as watts";
+      if (file.find(watts_key) == nullptr) {
+        store_derived_watts(database, stored, watts_key, [&](const DerivedValueSink& sink) {
+          derive_watts(channel, stored_series(database, stored, channel.key), sink);
+        });
+      }
+      std::ranges::replace(keys, channel.key, watts_key);
     }
   }
   ChannelChoice choice = choose_power_channel({stored.channels}, join(keys, "+"));
   for (const std::string& key : choice.keys) {
-    if (stored.channels.find(key)->unit.empty() && only_rises(database, stored, key)) {
+    if (stored.channels.find(key)->unit.empty() && only_rises(stored_series(database, stored, key))) {
       throw InputError(
           "column {} only rises, like an energy counter, and the file does not give its unit; add (J), (Wh), "
           "(kWh) or (W) "
@@ -169,9 +174,7 @@ ImportOutcome import_files(Database& database, const ImportRequest& request, Cam
   std::vector<Phase> phases = given ? given->phases : std::vector{whole_file_phase(stored, timing)};
 
   campaign.uuid = uuid_of(campaign, stored, phases, timing);
-  if (const auto earlier = Query(database, "SELECT campaign_id FROM campaign_records WHERE uuid = ?")
-                               .with(campaign.uuid)
-                               .only<std::int64_t>()) {
+  if (const auto earlier = find_imported_campaign(database, campaign.uuid)) {
     campaign = load_campaign(database, earlier);
     return ImportOutcome::known;
   }

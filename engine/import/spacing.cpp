@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "domain/meter/cadence.hpp"
-#include "store/connection/query.hpp"
 
 namespace wattbench {
 namespace {
@@ -17,22 +16,14 @@ constexpr int readings_judged = 100'000;
 constexpr double most_repeated_share = 0.02;
 
 /// Visits the interval before each reading that is later than the one before it.
-void visit_intervals(Database& database, const StoredReadings& stored, const std::string& key,
-                     const std::function<void(TimeSpan)>& visit) {
+void visit_intervals(const StoredSeries& series, const std::function<void(TimeSpan)>& visit) {
   std::optional<Instant> previous;
-  visit_stored(database, stored, key, [&](const StoredValue& value) {
+  series([&](const StoredValue& value) {
     if (previous && value.time > previous) {
       visit({*previous, value.time});
     }
     previous = value.time;
-  });
-}
-
-void insert_gap(Database& database, const StoredReadings& stored, TimeSpan gap, const std::string& reason) {
-  Query(database, R"(
-    INSERT OR IGNORE INTO recording_gaps (recording_id, start_ns, end_ns, reason)
-    SELECT recording_id, ?, ?, ? FROM recordings WHERE uuid = ?)")
-      .run(gap.start, gap.end, reason, stored.recording_uuid);
+  }, std::nullopt);
 }
 
 /// Silence in a log of changes is no gap, but a row without a value ends the value before it.
@@ -47,10 +38,10 @@ void store_unavailable_stretches(Database& database, const StoredReadings& store
   const auto end_at_empty_row = [&](TimeSpan interval) {
     if (const auto empty = std::ranges::upper_bound(empty_rows, interval.start);
         empty != empty_rows.end() && *empty < interval.end) {
-      insert_gap(database, stored, {*empty, interval.end}, "the file says that there was no value");
+      store_gap(database, stored, {*empty, interval.end}, "the file says that there was no value");
     }
   };
-  visit_intervals(database, stored, key, end_at_empty_row);
+  visit_intervals(stored_series(database, stored, std::nullopt), end_at_empty_row);
   end_at_empty_row({stored.span.end, stored.span.end + timing.longest_silence()});
 }
 
@@ -64,11 +55,11 @@ void store_silences(Database& database, const StoredReadings& stored, const std:
     for (; next < end; ++next) {
       if (lengths[next] > timing.longest_silence() &&
           lengths[next] > silence_limit(cadence_at(lengths, next))) {
-        insert_gap(database, stored, recent[next], "the file has no readings");
+        store_gap(database, stored, recent[next], "the file has no readings");
       }
     }
   };
-  visit_intervals(database, stored, key, [&](TimeSpan interval) {
+  visit_intervals(stored_series(database, stored, key), [&](TimeSpan interval) {
     recent.push_back(interval);
     lengths.push_back(interval.length());
     if (recent.size() > 2 * cadence_reach) {
@@ -125,7 +116,8 @@ std::optional<MeterTiming> implied_timing(Database& database, const StoredReadin
     }
     previous = row;
   };
-  visit_stored(database, stored, channel.key, take, readings_judged);
+  const StoredSeries series = stored_series(database, stored, channel.key);
+  series(take, readings_judged);
   if (intervals.empty()) {
     return std::nullopt;
   }
@@ -134,7 +126,7 @@ std::optional<MeterTiming> implied_timing(Database& database, const StoredReadin
     timing.origin = TimingOrigin::counter;
   } else if (stored.summary.reports_on_change.value_or(looks_like_changes(intervals, changes_w))) {
     timing = {.origin = TimingOrigin::device, .on_change = true};
-    visit_intervals(database, stored, channel.key,
+    visit_intervals(series,
                     [&](TimeSpan interval) { timing.period = std::max(timing.period, interval.length()); });
   }
   return timing;

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "engine/import/stored_readings.hpp"
+#include "store/readings/imported_readings.hpp"
 
 // What the times of a file's rows say about how it was recorded.
 namespace wattbench {

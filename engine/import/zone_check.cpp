@@ -39,9 +39,9 @@ class RunningSums {
       : start_(stored.span.start),
         width_(std::max<Nanoseconds>(stored.span.length() / most_bins, 100ms)),
         sums_(static_cast<std::size_t>(stored.span.length() / width_) + 2) {
-    visit_stored(database, stored, key, [this](const StoredValue& row) {
+    stored_series(database, stored, key)([this](const StoredValue& row) {
       sums_[bins_until(row.time)].add({1, row.value, row.value * row.value});
-    });
+    }, std::nullopt);
     for (std::size_t bin = 1; bin < sums_.size(); ++bin) {
       sums_[bin].add(sums_[bin - 1]);
     }

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "domain/campaign/phase.hpp"
-#include "engine/import/stored_readings.hpp"
+#include "store/readings/imported_readings.hpp"
 
 namespace wattbench {
 

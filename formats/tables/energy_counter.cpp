@@ -1,10 +1,7 @@
-#include "engine/import/energy_counter.hpp"
+#include "formats/tables/energy_counter.hpp"
 
-#include <algorithm>
 #include <optional>
 #include <vector>
-
-#include "store/connection/query.hpp"
 
 namespace wattbench {
 namespace {
@@ -24,7 +21,7 @@ struct Steps {
   }
 };
 
-Steps steps_of(Database& database, const StoredReadings& stored, const std::string& key) {
+Steps steps_of(const StoredSeries& series) {
   Steps steps;
   std::optional<double> previous;
   const auto count = [&](const StoredValue& row) {
@@ -35,15 +32,14 @@ Steps steps_of(Database& database, const StoredReadings& stored, const std::stri
     }
     previous = row.value;
   };
-  visit_stored(database, stored, key, count, steps_judged);
+  series(count, steps_judged);
   return steps;
 }
 
-/// Turns the rows of an energy channel, in order of time, into stored watts.
+/// Turns the rows of an energy channel, in order of time, into watts.
 class WattsWriter {
  public:
-  WattsWriter(Database& database, std::int64_t channel_id, double joules_per_unit)
-      : database_(database), channel_id_(channel_id), joules_per_unit_(joules_per_unit) {}
+  WattsWriter(const DerivedValueSink& sink, double joules_per_unit) : sink_(sink), joules_per_unit_(joules_per_unit) {}
 
   /// For a channel whose rows each hold the energy since the row before.
   void add_amount(const StoredValue& row) {
@@ -59,7 +55,7 @@ class WattsWriter {
     if (base_ && !doubtful_.empty() && row.value >= base_->value &&
         (doubtful_.back().value < base_->value || doubtful_.back().value > row.value)) {
       for (const StoredValue& glitch : doubtful_) {
-        leave_out(glitch, "the counter jumped and came back");
+        sink_(glitch.frame_id, glitch.value, "the counter jumped and came back");
       }
       doubtful_.clear();
     } else if (doubtful_.empty() || row.value != 0 || doubtful_.back().value != 0) {
@@ -71,7 +67,7 @@ class WattsWriter {
   void accept_doubtful() {
     for (const StoredValue& row : doubtful_) {
       if (base_ && row.value < base_->value) {
-        leave_out(row, "the counter wrapped or was reset");
+        sink_(row.frame_id, row.value, "the counter wrapped or was reset");
         base_ = row;
       } else if (!base_ || row.time > base_->time) {
         write(row, row.value - base_.value_or(row).value);
@@ -83,20 +79,13 @@ class WattsWriter {
  private:
   void write(const StoredValue& row, double energy) {
     if (base_) {
-      insert_.run(row.frame_id, channel_id_, energy * joules_per_unit_ / to_seconds(row.time - base_->time));
+      sink_(row.frame_id, energy * joules_per_unit_ / to_seconds(row.time - base_->time), "");
     }
     base_ = row;
   }
 
-  void leave_out(const StoredValue& row, const std::string& reason) {
-    Query(database_, "INSERT INTO left_out_samples (frame_id, channel_id, value, reason) VALUES (?, ?, ?, ?)")
-        .run(row.frame_id, channel_id_, row.value, reason);
-  }
-
-  Database& database_;
-  std::int64_t channel_id_;
+  const DerivedValueSink& sink_;
   double joules_per_unit_;
-  Query insert_{database_, "INSERT INTO samples (frame_id, channel_id, value) VALUES (?, ?, ?)"};
   /// The last row that was accepted.
   std::optional<StoredValue> base_;
   std::vector<StoredValue> doubtful_;
@@ -107,31 +96,17 @@ class WattsWriter {
 
 bool holds_energy(const ChannelTraits& channel) { return channel.unit == "J" || channel.unit == "Wh"; }
 
-bool only_rises(Database& database, const StoredReadings& stored, const std::string& key) {
+bool only_rises(const StoredSeries& series) {
   constexpr std::size_t least_rises = 5;
-  const Steps steps = steps_of(database, stored, key);
+  const Steps steps = steps_of(series);
   return steps.rises >= least_rises && steps.small_falls == 0 && 10 * steps.large_falls < steps.rises;
 }
 
-std::string store_as_watts(Database& database, StoredReadings& stored, const std::string& energy_key) {
-  const bool is_in_wh = stored.channels.find(energy_key)->unit == "Wh";
-  std::string key = energy_key + " as watts";
-  if (stored.channels.find(key) != nullptr) {
-    return key;
-  }
-  stored.channels.channels.push_back({.key = key, .unit = "W", .has_exact_window = true});
-  const int added = Query(database, R"(
-    INSERT OR IGNORE INTO channels (recording_id, key, unit, is_main, covers, part_of, caveat, is_apparent)
-    SELECT recording_id, ?, 'W', 0, '', '[]', '', 0 FROM recordings WHERE uuid = ?)")
-                        .run(key, stored.recording_uuid);
-  if (added > 0) {
-    WattsWriter writer(database, database.sql().getLastInsertRowid(), is_in_wh ? joules_per_wh : 1);
-    const bool is_total = steps_of(database, stored, energy_key).fit_a_counter();
-    visit_stored(database, stored, energy_key,
-                 [&](const StoredValue& row) { is_total ? writer.add_total(row) : writer.add_amount(row); });
-    writer.accept_doubtful();
-  }
-  return key;
+void derive_watts(const ChannelTraits& channel, const StoredSeries& energy, const DerivedValueSink& sink) {
+  WattsWriter writer(sink, channel.unit == "Wh" ? joules_per_wh : 1);
+  const bool is_total = steps_of(energy).fit_a_counter();
+  energy([&](const StoredValue& row) { is_total ? writer.add_total(row) : writer.add_amount(row); }, std::nullopt);
+  writer.accept_doubtful();
 }
 
 }  // namespace wattbench

@@ -1,4 +1,4 @@
-#include "engine/import/stored_readings.hpp"
+#include "store/readings/imported_readings.hpp"
 
 #include <algorithm>
 #include <array>
@@ -124,17 +124,48 @@ StoredReadings store_readings(Database& database, const std::string& host, const
   return stored;
 }
 
-void visit_stored(Database& database, const StoredReadings& stored, const std::string& key,
-                  const std::function<void(const StoredValue&)>& visit, std::optional<int> most) {
-  Query rows(database, R"(
-    SELECT f.frame_id, f.reported_ns, s.value FROM recordings r CROSS JOIN channels c USING (recording_id)
-    CROSS JOIN frames f USING (recording_id) CROSS JOIN samples s USING (frame_id, channel_id)
-    WHERE r.uuid = ? AND c.key = ? ORDER BY f.reported_ns LIMIT coalesce(?, -1))");
-  for (rows.with(stored.recording_uuid, key, most); rows.next();) {
-    StoredValue row;
-    rows.into(row.frame_id, row.time, row.value);
-    visit(row);
+StoredSeries stored_series(Database& database, const StoredReadings& stored, std::optional<std::string> key) {
+  return [&database, &stored, key = std::move(key)](const auto& visit, std::optional<int> most) {
+    Query rows(database, R"(
+      SELECT f.frame_id, f.reported_ns, s.value FROM recordings r CROSS JOIN frames f USING (recording_id)
+      CROSS JOIN samples s USING (frame_id)
+      WHERE r.uuid = ?1 AND s.channel_id IN (
+        SELECT channel_id FROM channels JOIN recordings USING (recording_id) WHERE uuid = ?1 AND key = coalesce(?2, key))
+      ORDER BY f.reported_ns LIMIT coalesce(?3, -1))");
+    for (rows.with(stored.recording_uuid, key, most); rows.next();) {
+      StoredValue row;
+      rows.into(row.frame_id, row.time, row.value);
+      visit(row);
+    }
+  };
+}
+
+void store_derived_watts(Database& database, StoredReadings& stored, const std::string& key,
+                         const std::function<void(const DerivedValueSink&)>& derive) {
+  stored.channels.channels.push_back({.key = key, .unit = "W", .has_exact_window = true});
+  Query add_channel(database, R"(
+    INSERT OR IGNORE INTO channels (recording_id, key, unit, is_main, covers, part_of, caveat, is_apparent)
+    SELECT recording_id, ?, 'W', 0, '', '[]', '', 0 FROM recordings WHERE uuid = ?)");
+  if (add_channel.run(key, stored.recording_uuid) == 0) {
+    return;
   }
+  const std::int64_t channel_id = database.sql().getLastInsertRowid();
+  Query add_sample(database, "INSERT INTO samples (frame_id, channel_id, value) VALUES (?, ?, ?)");
+  Query add_left_out(database, "INSERT INTO left_out_samples (frame_id, channel_id, value, reason) VALUES (?, ?, ?, ?)");
+  derive([&](std::int64_t frame_id, double value, const std::string& left_out) {
+    left_out.empty() ? add_sample.run(frame_id, channel_id, value) : add_left_out.run(frame_id, channel_id, value, left_out);
+  });
+}
+
+void store_gap(Database& database, const StoredReadings& stored, TimeSpan gap, const std::string& reason) {
+  Query(database, R"(
+    INSERT OR IGNORE INTO recording_gaps (recording_id, start_ns, end_ns, reason)
+    SELECT recording_id, ?, ?, ? FROM recordings WHERE uuid = ?)")
+      .run(gap.start, gap.end, reason, stored.recording_uuid);
+}
+
+std::optional<std::int64_t> find_imported_campaign(Database& database, const std::string& uuid) {
+  return Query(database, "SELECT campaign_id FROM campaign_records WHERE uuid = ?").with(uuid).only<std::int64_t>();
 }
 
 }  // namespace wattbench
