@@ -1,7 +1,5 @@
 #include "analysis/energy/withholding.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 
@@ -72,21 +70,13 @@ void withhold_unsound_runs(const Coverage& coverage, std::span<const TaskName> t
                 [&](const PhaseEnergy& energy) { return withheld_phases.contains(energy.phase_id); });
   const std::string& source = results.campaign.channel.source;
   if (!unseen.empty()) {
-    results.warnings.push_back(
-        fmt::format("{} cannot be taken to see the processor of {}, so there are no joules for {}.", source,
-                    join(unseen), unseen.size() == 1 ? "it" : "them"));
+    results.warnings.push_back({WarningCode::processor_not_metered, unseen, {{"source", source}}});
   }
   if (!overrunning.empty()) {
-    results.warnings.push_back(fmt::format(
-        "These points have no watts or joules, because they kept more cores busy than they were given: {}. "
-        "Use --fission pin to hold them to their cores.",
-        join(overrunning, "; ")));
+    results.warnings.push_back({WarningCode::too_many_cores, overrunning});
   }
   if (coverage.may_be_another_card()) {
-    results.warnings.push_back(fmt::format(
-        "This machine has several GPUs, and the PCI address of {} was not stored. Joules are given only "
-        "for work that raised its power above idle in every run.",
-        source));
+    results.warnings.push_back({WarningCode::unknown_gpu, {source}});
   }
 }
 

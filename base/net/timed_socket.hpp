@@ -15,7 +15,8 @@ using ErrorCode = boost::system::error_code;
 /// own blocking calls have no timeout. The caller keeps ownership of the descriptor.
 class TimedSocket {
  public:
-  explicit TimedSocket(int descriptor) : stream_(context_, {AF_UNSPEC, 0}, descriptor) {}
+  explicit TimedSocket(int descriptor)
+      : stream_(context_, boost::asio::generic::stream_protocol(AF_UNSPEC, 0), descriptor) {}
   ~TimedSocket() {
     ErrorCode ignored;
     stream_.release(ignored);

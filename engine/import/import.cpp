@@ -2,19 +2,21 @@
 
 #include <algorithm>
 
+#include "base/text/error.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "domain/campaign/condition.hpp"
-#include "formats/tables/energy_counter.hpp"
+#include "domain/campaign/enum_names.hpp"
 #include "engine/import/spacing.hpp"
-#include "store/readings/imported_readings.hpp"
 #include "engine/import/zone_check.hpp"
 #include "formats/logs/mlperf_log.hpp"
 #include "formats/logs/nvidia_smi_file.hpp"
 #include "formats/logs/ptdaemon_file.hpp"
 #include "formats/logs/readings_file.hpp"
+#include "formats/tables/energy_counter.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/campaigns/phases.hpp"
+#include "store/readings/imported_readings.hpp"
 #include "store/readings/timings.hpp"
 
 namespace wattbench {

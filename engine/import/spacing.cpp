@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "domain/meter/cadence.hpp"
+#include "store/connection/query.hpp"
 
 namespace wattbench {
 namespace {
@@ -18,16 +19,18 @@ constexpr double most_repeated_share = 0.02;
 /// Visits the interval before each reading that is later than the one before it.
 void visit_intervals(const StoredSeries& series, const std::function<void(TimeSpan)>& visit) {
   std::optional<Instant> previous;
-  series([&](const StoredValue& value) {
-    if (previous && value.time > previous) {
-      visit({*previous, value.time});
-    }
-    previous = value.time;
-  }, std::nullopt);
+  series(
+      [&](const StoredValue& value) {
+        if (previous && value.time > previous) {
+          visit({*previous, value.time});
+        }
+        previous = value.time;
+      },
+      std::nullopt);
 }
 
 /// Silence in a log of changes is no gap, but a row without a value ends the value before it.
-void store_unavailable_stretches(Database& database, const StoredReadings& stored, const std::string& key,
+void store_unavailable_stretches(Database& database, const StoredReadings& stored,
                                  const MeterTiming& timing) {
   Query(
       database,
@@ -135,7 +138,7 @@ std::optional<MeterTiming> implied_timing(Database& database, const StoredReadin
 void store_gaps(Database& database, const StoredReadings& stored, const std::string& key,
                 const MeterTiming& timing) {
   if (timing.on_change) {
-    store_unavailable_stretches(database, stored, key, timing);
+    store_unavailable_stretches(database, stored, timing);
   } else if (stored.is_new) {
     store_silences(database, stored, key, timing);
   }

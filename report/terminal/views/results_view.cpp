@@ -12,6 +12,7 @@
 #include "report/terminal/views/verdicts_view.hpp"
 #include "report/terminal/views/work_view.hpp"
 #include "report/terminal/watt_format.hpp"
+#include "report/warnings.hpp"
 
 namespace wattbench {
 namespace {
@@ -149,9 +150,7 @@ void print_results(const Results& results, const std::string& database, bool as_
     print_verdicts(results, page);
   }
   std::fflush(stdout);
-  for (const std::string& warning : results.warnings) {
-    say("warning: " + warning);
-  }
+  print_warnings(results.warnings);
 }
 
 }  // namespace wattbench
