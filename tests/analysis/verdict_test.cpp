@@ -103,7 +103,7 @@ TEST_F(Blocks, StuckReadingsGiveNoFalseVerdict) {
   EXPECT_EQ(results.superposition.at(0).verdict, Verdict::inconclusive);
   EXPECT_DOUBLE_EQ(results.superposition.at(0).interval.value().high_w, 2);
   EXPECT_DOUBLE_EQ(results.superposition.at(0).margin_w, 1);
-  EXPECT_THAT(warning_codes(to_json(results)), Contains("readings_stuck"));
+  EXPECT_THAT(test::warning_codes(to_json(results)), Contains("readings_stuck"));
 }
 
 TEST_F(Blocks, BlocksThatAgreeExactlyGiveNoIntervalOfZeroWidth) {
@@ -137,7 +137,7 @@ TEST_F(Blocks, LostWorkIsFlagged) {
   const Results results = analyse_watts({{"idle", 40}, {"a", 50}, {"b", 60}, {"a+b", 68}});
   ASSERT_EQ(results.superposition.at(0).lost_work.size(), 1);
   EXPECT_NEAR(results.superposition.at(0).lost_work[0].share, 0.2, 1e-9);
-  const Json lost = warning_of(to_json(results), "lost_work");
+  const Json lost = test::warning_of(to_json(results), "lost_work");
   EXPECT_EQ(lost.at("load"), "a");
   EXPECT_NEAR(lost.at("lost_share"), 0.2, 0.005);
 }
@@ -154,7 +154,7 @@ TEST_F(Blocks, DriftIsReportedAndLeavesTheRisesAlone) {
   const Results results = analyse_watts({{"idle", 40}, {"a", 50}});
   EXPECT_NEAR(results.drift.value().watts, 3, 1e-9);
   EXPECT_NEAR(results.find("a")->rise_interval.value().high_w, 10 + results.resolution_w, 1e-9);
-  EXPECT_NEAR(warning_of(to_json(results), "drift").at("drift_w"), 3, 0.05);
+  EXPECT_NEAR(test::warning_of(to_json(results), "drift").at("drift_w"), 3, 0.05);
 }
 
 TEST_F(Blocks, ALoadsOwnUseOfTheCpuIsReadFromTheCpusCurve) {
@@ -175,7 +175,8 @@ TEST_F(Blocks, UnfinishedBlocksStayOut) {
 }
 
 TEST_F(Blocks, AChannelThatDoesNotRespondIsNamed) {
-  EXPECT_THAT(warning_codes(to_json(analyse_watts({{"idle", 40}, {"a", 40}}))), Contains("no_response"));
+  EXPECT_THAT(test::warning_codes(to_json(analyse_watts({{"idle", 40}, {"a", 40}}))),
+              Contains("no_response"));
 }
 
 }  // namespace
