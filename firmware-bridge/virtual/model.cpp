@@ -84,7 +84,7 @@ SettingReaders readers_of(ChannelModel& channel) {
 
 }  // namespace
 
-double ChannelModel::watts(const Utilisation& activity) const {
+double ChannelModel::true_watts(const Utilisation& activity) const {
   double sum_w = idle_w + cpu_w * activity.cpu_share + memory_w_per_gb_s * activity.memory_bytes_per_s / 1e9 +
                  disk_w_per_100_mb_s * activity.disk_bytes_per_s / 1e8 +
                  net_w_per_gbit_s * activity.net_bits_per_s / 1e9 + gpu_w * activity.gpu_share;
@@ -94,17 +94,21 @@ double ChannelModel::watts(const Utilisation& activity) const {
   return sum_w;
 }
 
+double ChannelModel::with_noise(double watts, std::mt19937& random) const {
+  return watts + noise_w * std::normal_distribution<double>()(random);
+}
+
 void apply_model_settings(const Setting& settings, MeterModel& model) {
   constexpr Nanoseconds shortest_period = 50ms;
   Setting for_every_channel;
   Setting for_one_channel;
-  SettingReaders readers{{"period",
-                          [&](const Setting& period) {
-                            model.period = period.as(parse_duration);
-                            if (model.period < shortest_period) {
-                              period.refuse("the shortest period is 50ms");
-                            }
-                          }},
+  const auto read_period = [&](const Setting& period) {
+    model.period = period.as(parse_duration);
+    if (model.period < shortest_period) {
+      period.refuse("the shortest period is 50ms");
+    }
+  };
+  SettingReaders readers{{"period", read_period},
                          {"lag", [&](const Setting& lag) { model.lag = lag.as(parse_duration); }},
                          {"seed",
                           [&](const Setting& seed) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <random>
 #include <vector>
 
 #include "base/config/setting.hpp"
@@ -16,9 +17,9 @@ struct PlantedInteraction {
   double watts = 0;
 };
 
-/// The defaults are a modest desktop.
+/// The power of the machine behind one channel. The defaults describe a modest desktop computer.
 struct ChannelModel {
-  /// A process whose tree is watched; otherwise the whole machine.
+  /// The process that is watched, with its descendants. If there is none, the whole machine is watched.
   std::optional<int> watched_pid;
   double idle_w = 45;
   double noise_w = 0.6;
@@ -29,20 +30,22 @@ struct ChannelModel {
   double gpu_w = 120;
   std::vector<PlantedInteraction> interactions;
 
-  /// Before noise and rounding.
-  [[nodiscard]] double watts(const Utilisation& activity) const;
+  [[nodiscard]] double true_watts(const Utilisation& activity) const;
+  [[nodiscard]] double with_noise(double watts, std::mt19937& random) const;
 };
+
+/// Rounds as the firmware does, which adds a half and truncates.
+constexpr long long whole_watts(double watts) { return static_cast<long long>(watts + 0.5); }
 
 struct MeterModel {
   Nanoseconds period = 500ms;
   Nanoseconds lag = 30ms;
   std::uint32_t seed = 1;
-  /// P1 to P6. A channel with no model has no clamp, and reads 0.
+  /// The channels P1 to P6. A channel without a model has no clamp, and reads 0.
   std::array<std::optional<ChannelModel>, 6> channels{ChannelModel{}};
 };
 
-/// Applies a model file, or options with the same keys. A channel's keys at the top level apply to every
-/// channel.
+/// Applies a model file, or options with the same keys. A top-level channel key applies to all channels.
 void apply_model_settings(const Setting& settings, MeterModel& model);
 
 }  // namespace wattbench

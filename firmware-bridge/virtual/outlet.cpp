@@ -46,7 +46,7 @@ class TerminalOutlet final : public Outlet {
   }
 
  private:
-  /// Replaces only what an earlier virtual meter may have left.
+  /// Replaces an existing file only if it is a link to a pseudo-terminal, such as an earlier meter left.
   void make_link(const fs::path& link) {
     std::error_code error;
     if (fs::read_symlink(link, error).parent_path() == port_.parent_path()) {
@@ -66,7 +66,7 @@ class TerminalOutlet final : public Outlet {
   }
 
   FileDescriptor master_;
-  /// Held open, so that the terminal outlives each reader.
+  /// This stays open, so that the terminal outlives each reader.
   FileDescriptor slave_;
   fs::path port_;
   std::optional<fs::path> link_;

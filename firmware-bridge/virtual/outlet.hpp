@@ -8,23 +8,23 @@
 
 namespace wattbench {
 
-/// Where the virtual meter's lines go. As with a real one, what nobody hears is lost.
+/// The destination of the virtual meter's lines. As with a real meter, a line that nobody reads is lost.
 class Outlet {
  public:
   virtual ~Outlet() = default;
 
-  /// The URL that reads it.
+  /// Returns the URL of the source that reads this outlet.
   [[nodiscard]] virtual std::string source() const = 0;
   virtual void print_banner(const std::string& /*text*/) {}
-  /// `key:value,key:value`
+  /// `pairs` has the form `key:value,key:value`.
   virtual void print_report(const std::string& pairs, const std::stop_token& stop) = 0;
 };
 
-/// A pseudo-terminal, with a symbolic link to it for as long as it lasts.
+/// Makes a pseudo-terminal. The symbolic link to it is removed when the outlet is destroyed.
 std::unique_ptr<Outlet> make_terminal_outlet(const std::optional<std::filesystem::path>& link);
 
-/// One topic a key, as emonHub publishes. Throws if the broker cannot be reached now; later outages are
-/// ridden out.
+/// Publishes each key under its own topic, as emonHub does. Throws if the broker cannot be reached now. After
+/// a later outage, the outlet connects again.
 std::unique_ptr<Outlet> make_broker_outlet(const std::string& url, const std::stop_token& stop);
 
 }  // namespace wattbench

@@ -1,9 +1,9 @@
 #include "firmware-bridge/virtual/virtual_meter.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <deque>
 #include <random>
+#include <ranges>
 
 #include "base/os/wait.hpp"
 #include "firmware-bridge/decoders/serial/oem_keys.hpp"
@@ -12,12 +12,12 @@ namespace wattbench {
 namespace {
 
 constexpr double mains_v = 240;
-/// The most of a network load's last traffic that goes uncounted.
+/// How often a network load's traffic is counted. Its traffic since the last count is lost when it ends.
 constexpr Nanoseconds traffic_interval = 13ms;
 
-class Board {
+class VirtualBoard {
  public:
-  explicit Board(const MeterModel& model) : model_(model), random_(model.seed) {
+  explicit VirtualBoard(const MeterModel& model) : model_(model), random_(model.seed) {
     for (const auto& channel : model.channels) {
       if (channel) {
         probes_.try_emplace(channel->watched_pid, channel->watched_pid);
@@ -33,7 +33,7 @@ class Board {
         to_seconds(model_.period));
   }
 
-  /// Ends the current window.
+  /// Ends the current window, and returns its report.
   std::string report() {
     const Processes processes = all_processes();
     std::map<std::optional<int>, Utilisation> activities;
@@ -45,10 +45,9 @@ class Board {
     for (std::size_t index = 0; index < model_.channels.size(); ++index) {
       const std::optional<ChannelModel>& channel = model_.channels.at(index);
       const double watts =
-          channel ? channel->watts(activities[channel->watched_pid]) + channel->noise_w * noise_(random_) : 0;
+          channel ? channel->with_noise(channel->true_watts(activities[channel->watched_pid]), random_) : 0;
       energies_wh_.at(index) += watts * to_seconds(model_.period) / 3600;
-      // The firmware adds a half and truncates.
-      powers += fmt::format(",P{}:{}", index + 1, static_cast<long long>(std::trunc(watts + 0.5)));
+      powers += fmt::format(",P{}:{}", index + 1, whole_watts(watts));
       energies += fmt::format(",E{}:{}", index + 1, static_cast<long long>(energies_wh_.at(index)));
     }
     return fmt::format("MSG:{},V1:{:.2f}{}{},pulse:0,{}:1", ++reports_, mains_v, powers, energies,
@@ -57,10 +56,10 @@ class Board {
 
   void skip_reports(std::int64_t count) { reports_ += count; }
 
-  /// Sleeps, but keeps count of any traffic. False if a stop was requested.
+  /// Sleeps until `end`, but keeps counting any network traffic. Returns false if a stop was requested.
   bool watch_until(Instant end, const std::stop_token& stop) {
-    while (sees_network_load() && BootClock::now() + traffic_interval < end &&
-           rest_for(traffic_interval, stop)) {
+    while (std::ranges::any_of(probes_ | std::views::values, &ActivityProbe::sees_network_load) &&
+           BootClock::now() + traffic_interval < end && rest_for(traffic_interval, stop)) {
       for (auto& [watched_pid, probe] : probes_) {
         probe.count_traffic();
       }
@@ -69,20 +68,15 @@ class Board {
   }
 
  private:
-  [[nodiscard]] bool sees_network_load() const {
-    return std::ranges::any_of(probes_, [](const auto& watch) { return watch.second.sees_network_load(); });
-  }
-
   const MeterModel& model_;
   std::mt19937 random_;
-  std::normal_distribution<double> noise_;
   std::map<std::optional<int>, ActivityProbe> probes_;
   std::array<double, 6> energies_wh_{};
   std::int64_t reports_ = 0;
 };
 
-void speak(const MeterModel& model, Outlet& outlet, const std::stop_token& stop) {
-  Board board(model);
+void print_reports(const MeterModel& model, Outlet& outlet, const std::stop_token& stop) {
+  VirtualBoard board(model);
   outlet.print_banner(board.banner());
   Instant window_end = BootClock::now() + model.period;
   std::deque<std::pair<Instant, std::string>> lagging;
@@ -109,6 +103,6 @@ void speak(const MeterModel& model, Outlet& outlet, const std::stop_token& stop)
 }  // namespace
 
 VirtualMeter::VirtualMeter(const MeterModel& model, Outlet& outlet)
-    : thread_([model, &outlet](const std::stop_token& stop) { speak(model, outlet, stop); }) {}
+    : thread_([model, &outlet](const std::stop_token& stop) { print_reports(model, outlet, stop); }) {}
 
 }  // namespace wattbench

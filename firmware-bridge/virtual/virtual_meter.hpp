@@ -7,7 +7,7 @@
 
 namespace wattbench {
 
-/// Speaks as an emonTx5 whose watts follow the model, for as long as it exists.
+/// Prints the lines of an emonTx5 whose watts follow the model, until it is destroyed.
 class VirtualMeter {
  public:
   VirtualMeter(const MeterModel& model, Outlet& outlet);

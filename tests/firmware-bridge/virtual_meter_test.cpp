@@ -23,9 +23,10 @@ TEST_F(VirtualMeterModel, EachChannelHasItsOwn) {
     cpu_w = 4)")),
                        model);
   EXPECT_FALSE(model.channels[0]);
-  EXPECT_DOUBLE_EQ(model.channels[1].value().watts({.cpu_share = 0.5}), 60);
-  EXPECT_DOUBLE_EQ(model.channels[1].value().watts({.cpu_share = 0.5, .disk_bytes_per_s = 1e8}), 60 + 3 - 7);
-  EXPECT_DOUBLE_EQ(model.channels[4].value().watts({.cpu_share = 0.5}), 5);
+  EXPECT_DOUBLE_EQ(model.channels[1].value().true_watts({.cpu_share = 0.5}), 60);
+  EXPECT_DOUBLE_EQ(model.channels[1].value().true_watts({.cpu_share = 0.5, .disk_bytes_per_s = 1e8}),
+                   60 + 3 - 7);
+  EXPECT_DOUBLE_EQ(model.channels[4].value().true_watts({.cpu_share = 0.5}), 5);
 }
 
 TEST_F(VirtualMeterModel, AMistakeIsNamedWithItsLine) {
