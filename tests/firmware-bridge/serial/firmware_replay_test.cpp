@@ -1,5 +1,6 @@
-// What OpenEnergyMonitor's firmware printed for a known power, from the shared data. Each line of a log is a
-// time, a kind and a text: W gives the true watts from then on, and < a line from the board.
+// Replays logs of a board that was fed a known power. The shared data has logs of OpenEnergyMonitor's own
+// firmware, and this file makes synthetic ones. Each line of a log is a time, a kind and a text. The kind W
+// gives the true watts from then on, and the kind < gives a line from the board.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -138,17 +139,55 @@ class FirmwareReplay final : private FrameSink {
   std::vector<decltype(RecordingEvent::what)> events_;
 };
 
+struct SyntheticBoard {
+  std::string banner;
+  /// The keys that follow P1 in each report.
+  std::string other_keys;
+  /// The time between reports, each of which is the mean over that time.
+  Nanoseconds spacing{};
+  Nanoseconds lag{};
+  /// The reply to a command, which the board prints after its first report.
+  std::string reply;
+};
+
+/// Makes a minute of a board's log. The true power is 50 W, and 150 W from 20 s to 30 s and from 40 s to 50
+/// s.
+std::string synthetic_log(const SyntheticBoard& board) {
+  std::string log = "0 W 50\n20 W 150\n30 W 50\n40 W 150\n50 W 50\n";
+  const FirmwareLog power(log);
+  for (const std::string& line : split(board.banner, '\n')) {
+    log += fmt::format("0.1 < {}\\r\\n\n", line);
+  }
+  int count = 0;
+  // The first report covers 2 s, whatever the period.
+  for (TimeSpan window{Instant(130ms), Instant(2130ms)}; window.end < Instant(60s);
+       window = {window.end, window.end + board.spacing}) {
+    log += fmt::format("{:.4f} < MSG:{},P1:{:.0f},{}\\r\\n\n",
+                       to_seconds((window.end + board.lag).time_since_epoch()), ++count,
+                       power.truth_in(window).mean_w, board.other_keys);
+    if (count == 1 && !board.reply.empty()) {
+      log += fmt::format("{:.4f} < {}\\r\\n\n",
+                         to_seconds((window.end + board.lag + 100ms).time_since_epoch()), board.reply);
+    }
+  }
+  return log;
+}
+
 struct FirmwareCase {
   std::string file;
   std::string channel;
   /// At least this many reports are sound. None is if the board was set to a period that it cannot keep.
   std::size_t sound_reports = 0;
+  /// If this is set, the log is made for that board, and `file` only names the case.
+  std::optional<SyntheticBoard> synthetic;
 };
 
 class FirmwareOutput : public Sandbox, public testing::WithParamInterface<FirmwareCase> {
  protected:
   void SetUp() override {
-    const auto text = read_text(SHARED_DATA "/firmware-output/" + GetParam().file + ".log");
+    const auto text = GetParam().synthetic
+                          ? synthetic_log(*GetParam().synthetic)
+                          : read_text(SHARED_DATA "/firmware-output/" + GetParam().file + ".log");
     if (!text) {
       GTEST_SKIP() << "the firmware's output is absent";
     }
@@ -211,6 +250,27 @@ TEST_P(FirmwareOutput, GivesTheTrueWattsThroughImport) {
   }
 }
 
+std::string name_of_case(const testing::TestParamInfo<FirmwareCase>& each) {
+  std::string name = each.param.file;
+  std::ranges::replace_if(name, [](char letter) { return letter == '-' || letter == '.'; }, '_');
+  return name;
+}
+
+std::vector<FirmwareCase> synthetic_cases() {
+  const std::string keys = "V1:238.40,pulse:0";
+  return {
+      {"six-clamps-step", "P1", 110, {{"firmware = emon_DB_6CT\ndatalog = 0.50", keys, 500ms, 230ms}}},
+      {"twelve-clamps-step", "P1", 35, {{"firmware = emon_DB_12CT\ndatalog = 1.50", keys, 1500ms, 970ms}}},
+      {"emontx6-step", "P1", 110, {{"hardware = emonTx6\ndatalog = 0.50", keys, 500ms, 5ms}}},
+      // This board needs 1.2 s for each report, but was asked for 0.5 s.
+      {"too-fast",
+       "P1",
+       0,
+       {{"firmware = emon_DB_12CT\ndatalog = 9.80", keys, 1200ms, 970ms, "datalog = 0.50"}}}};
+}
+
+INSTANTIATE_TEST_SUITE_P(Synthetic, FirmwareOutput, testing::ValuesIn(synthetic_cases()), name_of_case);
+
 INSTANTIATE_TEST_SUITE_P(Shared, FirmwareOutput,
                          testing::ValuesIn(std::vector<FirmwareCase>{{"cm6-d0.1-ack0-step", "P1", 0},
                                                                      {"cm6-d0.4-ack0", "P1", 150},
@@ -226,12 +286,7 @@ INSTANTIATE_TEST_SUITE_P(Shared, FirmwareOutput,
                                                                      {"tx3cm24-commands", "P1", 2},
                                                                      {"tx3ds34-reset", "ct1", 2},
                                                                      {"tx3ds34-steps", "ct1", 15}}),
-                         [](const testing::TestParamInfo<FirmwareCase>& each) {
-                           std::string name = each.param.file;
-                           std::ranges::replace_if(
-                               name, [](char letter) { return letter == '-' || letter == '.'; }, '_');
-                           return name;
-                         });
+                         name_of_case);
 
 }  // namespace
 }  // namespace wattbench::test
