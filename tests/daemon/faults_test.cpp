@@ -152,8 +152,9 @@ class LongLock : public Faults {
     ASSERT_TRUE(await_status(has_warning));
     send(1000);
     ASSERT_TRUE(await_status([&](const Json& status) { return status["sources"][0]["frames"] == sent_; }));
-    // Until the write that was under way has failed too, so that the next finds the buffer full.
-    std::this_thread::sleep_for(5s);
+    // The service answers a mark only after it has tried to store every frame so far.
+    EXPECT_THAT([this] { call("POST /v1/marks", {{"label", "late"}}); },
+                testing::ThrowsMessage<std::exception>(HasSubstr("cannot be stored")));
   }
 
   void send(int lines) {

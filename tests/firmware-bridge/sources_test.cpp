@@ -80,7 +80,7 @@ TEST_F(Serial, MarksLabelStretchesOfARecording) {
   for (const auto& [label, level] : {std::pair{"idle", 40}, {"compiling", 90}}) {
     json_of({"mark", label});
     watts = level;
-    std::this_thread::sleep_for(1s);
+    ASSERT_TRUE(await_readings_after_mark("P1", 20));
   }
   json_of({"mark", "--end"});
   EXPECT_NEAR(row_of(json_of({"results"})["profile"], "compiling")["rise_w"], 50, 5);
@@ -166,6 +166,7 @@ TEST_F(Mqtt, APlugThatReportsOnChangeFeedsACampaign) {
     return !descendants(campaign->pid(), "stress-ng").empty() &&
            number("SELECT count(*) FROM phases WHERE condition = 'cpu@5%'") > 0;
   }));
+  // The plug takes this long to notice the load.
   std::this_thread::sleep_for(500ms);
   report(55);
   ASSERT_TRUE(await_rows("phases WHERE condition = 'cpu@5%' AND status = 'done'"));

@@ -37,7 +37,7 @@ Browser::Browser(const Workspace& workspace) : downloads_(workspace.path("downlo
        {{"offline", true}, {"latency", 0}, {"downloadThroughput", -1}, {"uploadThroughput", -1}});
 }
 
-// It closes with its pipe, and then has finished with its folder.
+// Chromium exits when its pipe closes. Its folder cannot be removed until then.
 Browser::~Browser() {
   chromium_->close_input();
   static_cast<void>(eventually([this] { return chromium_->has_exited(); }));
@@ -130,7 +130,7 @@ void Browser::drag(const std::string& selector, double from, double to, int clic
 
 std::string Browser::download(const std::string& selector, const std::string& file) {
   drag(selector, 0.5, 0.5);
-  // It has its name only once it is whole.
+  // Chromium gives a download its final name only when it is complete.
   if (!eventually([&] { return !read_text(downloads_ / file).value_or("").empty(); })) {
     throw Failure("{} did not save {}", selector, file);
   }

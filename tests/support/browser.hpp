@@ -19,16 +19,17 @@ class Browser {
 
   /// Returns once the page has loaded.
   void open(const std::filesystem::path& page);
-  /// A DevTools command for the page. Throws if it fails.
+  /// Sends a DevTools command to the page, and returns its result. Throws if the command fails.
   Json call(const std::string& method, const Json& parameters = Json::object());
-  /// The value of a JavaScript expression. Throws if that does.
+  /// Returns the value of a JavaScript expression. Throws if the expression throws.
   Json evaluate(const std::string& expression);
-  /// With the mouse, between two shares of the element's width.
+  /// Drags the mouse across an element. `from` and `to` are fractions of the element's width.
   void drag(const std::string& selector, double from, double to, int clicks = 1);
   /// Clicks a button, and returns the file that it saves.
   std::string download(const std::string& selector, const std::string& file);
 
-  /// Console warnings and errors, uncaught exceptions, dialogs, and requests for anything but the page.
+  /// Returns the console warnings and errors, uncaught exceptions, dialogs, and requests for anything but the
+  /// page.
   [[nodiscard]] const Words& complaints() const { return complaints_; }
 
  private:

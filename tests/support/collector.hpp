@@ -9,7 +9,7 @@
 
 namespace wattbench::test {
 
-/// Keeps all that a decoder says.
+/// Keeps everything that a decoder produces.
 struct Collector final : FrameSink {
   void accept(Frame frame) override { frames.push_back(std::move(frame)); }
   void reject(std::string_view reason) override { rejections.emplace_back(reason); }
@@ -29,7 +29,7 @@ struct Collector final : FrameSink {
     return found;
   }
 
-  /// The values that were not left out.
+  /// Returns the key's values that were not left out.
   [[nodiscard]] std::vector<double> sound_values(const std::string& key) const {
     std::vector<double> found;
     for (const Frame& frame : frames) {
@@ -49,7 +49,7 @@ struct Collector final : FrameSink {
   Cadence cadence;
 };
 
-/// A SerialFormat or an MqttFormat, from options as they follow a source's question mark.
+/// Makes a SerialFormat or an MqttFormat from the options of a source's URL.
 template <typename Format>
 Format format_from(const std::string& options) {
   SourceUrl url = parse_source_url("test:?" + options);

@@ -48,7 +48,7 @@ int sync_to_drive(int file) {
   std::snprintf(link.data(), link.size(), "/proc/self/fd/%d", file);
   if (readlink(link.data(), target.data(), target.size() - 1) > 0 &&
       std::strstr(target.data(), ".db") != nullptr) {
-    // Through the same descriptor: closing another would drop the process's locks on the file.
+    // This reads through the same descriptor, because closing another would drop the process's file locks.
     const int copy = open_in_folder("drive", std::strrchr(target.data(), '/'), O_WRONLY | O_CREAT);
     off_t copied = 0;
     while (sendfile(copy, file, &copied, 1U << 30U) > 0) {

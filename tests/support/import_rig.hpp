@@ -13,7 +13,7 @@ namespace wattbench::test {
 /// Imports made-up logs, whose true watts are known.
 class ImportRig : public Sandbox {
  protected:
-  /// A table with a row at each second from 1 to `last_s` for which `value_at` gives one.
+  /// Makes a table with a row for each second from 1 to `last_s` at which `value_at` gives a value.
   static std::string each_second(int last_s, const std::function<std::optional<double>(int)>& value_at,
                                  const std::string& heading = "power_w") {
     std::string text = "time_s," + heading + "\n";
@@ -25,7 +25,7 @@ class ImportRig : public Sandbox {
     return text;
   }
 
-  /// Phases of `idle` and `cpu` in turn, in blocks of two.
+  /// Writes a file of phases that alternate between `idle` and `cpu`, and returns its path.
   [[nodiscard]] std::string alternating_phases(int count, int length_s) const {
     std::string text = "start_s,end_s,condition,block\n";
     for (int index = 0; index < count; ++index) {

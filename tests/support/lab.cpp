@@ -9,7 +9,7 @@
 namespace wattbench::test {
 namespace {
 
-/// sshd would want a second user, for its separation of privileges, if it ran as root.
+/// As root, sshd would need a second user for privilege separation, so it runs as this user.
 constexpr int login_uid = 1000;
 
 /// sshd gives a login a bare environment.
@@ -98,7 +98,7 @@ void Lab::start_on(const std::string& name, const std::string& command, const st
 void Lab::crash(const std::string& name) const {
   EXPECT_TRUE(eventually([init = machines_.at(name).init_pid] {
     const std::vector<int> processes = descendants(init, "");
-    // Frozen first, so that none can react to another's death.
+    // The processes are stopped first, so that none can react to another's death.
     for (const int signal : {SIGSTOP, SIGKILL}) {
       for (const int pid : processes) {
         kill(pid, signal);

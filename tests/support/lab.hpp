@@ -7,38 +7,39 @@
 
 namespace wattbench::test {
 
-/// Machines in namespaces, on a switch that leads nowhere else. The test itself stands at the switch, as the
-/// laptop and the meter's Raspberry Pi in one. It needs no root, and its own user database keeps every login
-/// away from real home folders. Everything in it dies with it.
+/// Several machines made of Linux namespaces, joined by a virtual switch that has no route to any other
+/// network. The test's own programs run at the switch, which plays both the user's laptop and the meter's
+/// Raspberry Pi. A lab needs no root. It has its own user database, so no login reaches a real home folder.
+/// All its processes end when it is destroyed.
 class Lab {
  public:
   static constexpr const char* switch_address = "10.77.0.1";
-  /// On the switch's network, with no machine.
+  /// An address on the switch's network that no machine has.
   static constexpr const char* vacant_address = "10.77.0.250";
 
-  /// Why this machine cannot hold a lab.
+  /// Returns the reason why this machine cannot make a lab, if there is one.
   static std::optional<std::string> obstacle(const Workspace& sandbox);
 
   explicit Lab(const Workspace& sandbox);
 
-  /// A machine that runs nothing yet. Its home is the sandbox's folder of its name.
+  /// Adds a machine that runs nothing yet. Its home is the folder of that name in the sandbox.
   void add_machine(const std::string& name);
   /// Returns once ssh can log in as `name`. The home's bin folder comes first on the PATH.
   void start_sshd(const std::string& name);
-  /// Runs a command line there in the background, and returns once it has printed `ready`.
+  /// Runs a command line on the machine in the background, and returns once it has printed `ready`.
   void start_on(const std::string& name, const std::string& command, const std::string& ready);
-  /// Kills all that runs there, as a crash would.
+  /// Kills all the machine's processes, as a crash would.
   void crash(const std::string& name) const;
 
   [[nodiscard]] const std::string& address(const std::string& name) const {
     return machines_.at(name).address;
   }
-  /// All of a machine's processes descend from it, even those that detach.
+  /// Returns the process from which all the machine's processes descend, even those that detach.
   [[nodiscard]] int root_pid(const std::string& name) const { return machines_.at(name).shell->pid(); }
 
-  /// A program at the switch.
+  /// Starts a program at the switch.
   [[nodiscard]] std::unique_ptr<Program> launch(const std::string& program, const Words& arguments) const;
-  /// `wattbench` at the switch, with the configuration for ssh.
+  /// Starts `wattbench` at the switch, with the lab's SSH configuration.
   [[nodiscard]] std::unique_ptr<Program> start(Words arguments) const;
   [[nodiscard]] std::string ssh_config() const { return sandbox_.path("ssh_config"); }
 
@@ -46,11 +47,11 @@ class Lab {
   struct Machine {
     std::string address;
     std::unique_ptr<Program> shell;
-    /// That shell's id as we see it. It is the machine's init.
+    /// The shell's process id outside the namespace. The shell is the machine's init process.
     int init_pid = 0;
   };
 
-  /// Throws if the command fails.
+  /// Runs a command in a shell, and throws if it fails.
   void tell(Program& shell, const std::string& command);
   void become_machine(Program& shell, const std::string& name, const std::string& home);
 

@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
   // Property tests are seeded. Set RC_PARAMS to explore further.
   setenv("RC_PARAMS", "seed=20261225 max_success=200", 0);
   // NOLINTEND(concurrency-mt-unsafe)
-  // Under nohup, the programs under test would inherit an indifference to it.
+  // Under nohup SIGHUP is ignored, and the programs under test would inherit that.
   std::signal(SIGHUP, SIG_DFL);
   testing::InitGoogleMock(&argc, argv);
   return RUN_ALL_TESTS();

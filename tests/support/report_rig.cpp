@@ -16,7 +16,11 @@ std::string between(const std::string& text, const std::string& start, const std
     throw std::runtime_error("the page lacks " + start);
   }
   const std::size_t from = found + start.size();
-  return text.substr(from, text.find(end, from) - from);
+  const std::size_t until = text.find(end, from);
+  if (until == std::string::npos) {
+    throw std::runtime_error(fmt::format("the page lacks {} after {}", end, start));
+  }
+  return text.substr(from, until - from);
 }
 
 std::string unescaped(const std::string& markup) {
@@ -44,8 +48,11 @@ Json timeline_in(const std::string& page) {
 std::string page_from(const Workspace& workspace, Words arguments) {
   arguments.insert(arguments.begin(), {"report", "--force", "-o", "report.html"});
   const Outcome outcome = workspace.run(arguments);
-  EXPECT_EQ(outcome.status, 0) << outcome.err;
-  return read_text(workspace.path("report.html")).value_or("");
+  // After a failure, the file could still hold an earlier page.
+  if (outcome.status != 0) {
+    throw std::runtime_error("report failed: " + outcome.err);
+  }
+  return read_text(workspace.path("report.html")).value();
 }
 
 void Report::import_machine(const ImportedMachine& machine) const {

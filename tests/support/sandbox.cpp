@@ -1,6 +1,8 @@
 #include "tests/support/sandbox.hpp"
 
 #include <SQLiteCpp/SQLiteCpp.h>
+#include <fmt/core.h>
+#include <sqlite3.h>
 
 #include <csignal>
 #include <fstream>
@@ -16,7 +18,14 @@ namespace fs = std::filesystem;
 
 bool eventually(const std::function<bool()>& holds) {
   const Instant deadline = BootClock::now() + patience;
-  while (!holds()) {
+  const auto holds_yet = [&] {
+    try {
+      return holds();
+    } catch (const NotStored&) {
+      return false;
+    }
+  };
+  while (!holds_yet()) {
     if (BootClock::now() > deadline) {
       return false;
     }
@@ -42,9 +51,12 @@ bool Program::has_said(const std::string& text) const {
 }
 
 Workspace::Workspace() {
-  // Not /tmp, which is often tmpfs.
+  // Disk loads need a real drive, and /tmp is often held in memory.
   std::string name = "/var/tmp/wattbench-test-XXXXXX";
-  folder = mkdtemp(name.data());
+  if (mkdtemp(name.data()) == nullptr) {
+    throw std::runtime_error("cannot make a folder in /var/tmp");
+  }
+  folder = name;
   environment = {"WATTBENCH_LOCK=" + name, "WATTBENCH_SOCKET=" + path("socket").string(),
                  "XDG_STATE_HOME=" + path("state").string()};
 }
@@ -56,7 +68,9 @@ Workspace::~Workspace() {
 
 fs::path Workspace::write(const std::string& name, const std::string& text) const {
   fs::create_directories(path(name).parent_path());
-  std::ofstream(path(name), std::ios::binary) << text;
+  if (!(std::ofstream(path(name), std::ios::binary) << text << std::flush)) {
+    throw std::runtime_error("cannot write " + path(name).string());
+  }
   return path(name);
 }
 
@@ -107,18 +121,31 @@ Json Workspace::rows(const std::string& sql) const {
       }
     }
   } catch (const SQLite::Exception& error) {
-    EXPECT_THAT(error.what(), testing::AnyOf(HasSubstr("unable to open"), HasSubstr("no such table"))) << sql;
+    const std::string message = fmt::format("{}: {}", error.what(), sql);
+    if (error.getErrorCode() == SQLITE_CANTOPEN || message.starts_with("no such table")) {
+      throw NotStored(message);
+    }
+    throw std::runtime_error(message);
   }
   return all;
 }
 
 double Workspace::number(const std::string& sql) const {
   const Json all = rows(sql);
-  return all.empty() || all[0][0].is_null() ? -1 : all[0][0].get<double>();
+  if (all.empty() || all[0][0].is_null()) {
+    throw NotStored("no value: " + sql);
+  }
+  return all[0][0].get<double>();
 }
 
 bool Workspace::await_rows(const std::string& from_where, double least) const {
   return eventually([&] { return number("SELECT count(*) FROM " + from_where) >= least; });
+}
+
+bool Workspace::await_readings_after_mark(const std::string& channel, double least) const {
+  return await_rows(
+      fmt::format("readings WHERE channel = '{}' AND arrived_s > (SELECT max(start_s) FROM phases)", channel),
+      least);
 }
 
 std::unique_ptr<Program> Workspace::start_meter(const std::string& model, const Words& options) const {

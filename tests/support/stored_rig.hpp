@@ -11,10 +11,10 @@ class StoredRig {
  public:
   StoredRig(const std::filesystem::path& file, ClockName clock, Nanoseconds utc_offset = 490'000h);
 
-  /// On P1+P2, with a calibrated scale and a slack longer than the period.
+  /// Begins a campaign on P1+P2. The channels have a calibrated scale, and a slack longer than their period.
   Campaign begin();
   void resume(Campaign& campaign);
-  /// Of idle, a, b and a+b.
+  /// Stores a block of the conditions idle, a, b and a+b.
   void run_block(Campaign& campaign, Nanoseconds phase_length = 2s);
   void end(Campaign& campaign, CampaignStatus status = CampaignStatus::done);
   Campaign run_whole(Nanoseconds phase_length = 2s);

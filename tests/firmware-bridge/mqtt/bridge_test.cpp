@@ -85,6 +85,8 @@ TEST_F(Bridge, AnOutageLosesNothingEvenIfTheReceiverComesBackLast) {
   broker.stop();
   ASSERT_TRUE(await_rows("gaps WHERE reason LIKE '%was lost%'"));
   recorder->signal(SIGSTOP);
+  ASSERT_TRUE(bridge->has_said("Frames wait in memory"));
+  // The outage lasts long enough that a frame dated by its arrival would fail the check below.
   std::this_thread::sleep_for(2s);
   broker.start();
   MqttClient witness(broker, "#");
@@ -114,7 +116,9 @@ TEST_F(Bridge, ALateBrokerGetsTheBacklogOnTheFrameTopicOnly) {
 TEST_F(Bridge, SaysWhatItCouldNotDeliverAndRefusesBadSettings) {
   start_bridge({"--frames-only"});
   port.send("MSG:1,P1:64\r\nMSG:2,P1:64\r\n");
-  std::this_thread::sleep_for(500ms);
+  // The advice on this line shows that the bridge has read the two before it.
+  port.send("1 2 3\r\n");
+  ASSERT_TRUE(bridge->has_said("lines of plain numbers"));
   const Outcome outcome = bridge->interrupt();
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("2 frames never reached the broker"));

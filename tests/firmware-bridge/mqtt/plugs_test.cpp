@@ -50,8 +50,7 @@ TEST_F(Plugs, AWillIsAGapAcrossWhichNoValueIsHeld) {
   std::this_thread::sleep_for(2500ms);
   json_of({"mark", "dying"});
   publish("tele/desk/LWT", "Offline");
-  ASSERT_TRUE(await_rows("frames", 2));
-  std::this_thread::sleep_for(200ms);
+  ASSERT_TRUE(await_rows("gaps WHERE reason = 'the meter went offline'"));
   json_of({"mark", "offline"});
   std::this_thread::sleep_for(2500ms);
   json_of({"mark", "returning"});

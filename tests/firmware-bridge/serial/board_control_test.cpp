@@ -17,8 +17,6 @@ class Control : public Sandbox {
 
   static void expect_commands(Program& program, const FakeBoard& board, const std::string& commands) {
     EXPECT_EQ(program.interrupt().status, 0);
-    EXPECT_TRUE(eventually([&] { return board.received().size() >= commands.size(); }));
-    std::this_thread::sleep_for(50ms);
     EXPECT_EQ(board.received(), commands);
   }
 };
@@ -32,7 +30,7 @@ TEST_F(Control, AsksForTheShortestPeriodAgainAfterAResetAndRestoresIt) {
   ASSERT_TRUE(await_rows("gaps WHERE reason LIKE '%restarted%' AND end_s IS NOT NULL"));
   ASSERT_TRUE(await_rows("readings WHERE channel = 'MSG' AND value = 4", 2));
   expect_commands(*recorder, board, "d0.5\nd0.5\nd1.5\n");
-  EXPECT_EQ(board.period(), 1500ms);
+  EXPECT_TRUE(eventually([&] { return board.period() == 1500ms; }));
   EXPECT_EQ(rows("SELECT round(end_s - start_s, 3) FROM readings WHERE channel = 'MSG' AND value = 1"),
             Json::parse("[[2], [2]]"));
 }
@@ -167,6 +165,7 @@ TEST_F(Control, DoctorWaitsForABoardThatIsSlowToStart) {
   const auto doctor = start({"doctor", "--source", source(), "--json"});
   ASSERT_TRUE(port.await_reader());
   port.send("emonTx V3.4 Discrete Sampling V3.40\r\n");
+  // This firmware is silent for as long as this before its first report.
   std::this_thread::sleep_for(22050ms);
   port.send("ct1:164,ct2:0,ct3:0,ct4:0,vrms:23140,pulse:0\r\n");
   EXPECT_THAT(doctor->wait().out, HasSubstr("(emonTx3, discrete, 115200 baud): ct1 164 W"));

@@ -19,7 +19,7 @@ class Clamps : public Sandbox {
     auto meter = send_every(port, 50ms, [&](int count) { return fmt::format("MSG:{},{}", count, keys); });
     EXPECT_TRUE(await_rows("readings WHERE channel = 'MSG'", 10));
     json_of({"mark", "idle", "--db", database});
-    std::this_thread::sleep_for(500ms);
+    EXPECT_TRUE(await_readings_after_mark("MSG", 10));
     EXPECT_EQ(recorder->interrupt().status, 0);
     meter = {};
     port.unplug();
@@ -96,7 +96,7 @@ TEST_F(Clamps, EachRadioNodeIsASourceOfItsOwn) {
   });
   ASSERT_TRUE(await_rows("readings WHERE channel = 'power1'", 20));
   json_of({"mark", "idle"});
-  std::this_thread::sleep_for(700ms);
+  ASSERT_TRUE(await_readings_after_mark("power1", 14));
   EXPECT_EQ(recorder->interrupt().status, 0);
   EXPECT_EQ(json_of({"results", "--channel", "6/power1"})["profile"][0]["watts"], 61);
   const Json other = json_of({"results", "--channel", "8/power1"});
@@ -123,7 +123,7 @@ TEST_F(Clamps, SourcesKeepTheirNumbersWhetherTheyCarryNodesOrStaySilent) {
     ASSERT_TRUE(await_rows(fmt::format("readings WHERE channel = 'power1' AND value = {}", watts), 10));
   }
   json_of({"mark", "idle", "--channel", "3:power1"});
-  std::this_thread::sleep_for(700ms);
+  ASSERT_TRUE(await_readings_after_mark("power1", 3 * 14));
   recorder->interrupt();
   EXPECT_EQ(json_of({"results"})["profile"][0]["watts"], 30);
 

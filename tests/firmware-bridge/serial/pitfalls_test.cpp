@@ -84,7 +84,7 @@ TEST_F(SerialPitfall, SilenceIsAGapAndNeverAValue) {
   record();
   for (const int count : {1, 2}) {
     port.send(report(count, 73));
-    std::this_thread::sleep_for(100ms);
+    ASSERT_TRUE(await_rows("readings WHERE channel = 'P1'", count));
   }
   ASSERT_TRUE(await_rows("gaps WHERE end_s IS NULL AND reason LIKE '%silent%'"));
   port.send(report(3, 80));
@@ -137,6 +137,7 @@ TEST_F(MqttPitfall, ABurstOfKeysIsOneFrameWithOneTime) {
   ASSERT_TRUE(broker.await_subscriber());
   MqttClient hub(broker);
   hub.publish({{"emon/node/MSG", "31"}, {"emon/node/P1", "64"}});
+  // A hub spreads a burst over about this long.
   std::this_thread::sleep_for(20ms);
   hub.publish({{"emon/node/P2", "17"}});
   ASSERT_TRUE(await_rows("readings", 3));
@@ -183,6 +184,7 @@ TEST_F(MqttPitfall, ABrokerMayStartLateAndAStopIsHeardMeanwhile) {
   ASSERT_TRUE(impatient->has_said("cannot be reached"));
   impatient->signal(SIGTERM);
   EXPECT_EQ(impatient->wait().status, 0);
+  // The broker stays away until the recorder has slowed its attempts as far as it will.
   std::this_thread::sleep_for(3s);
   broker.start();
   ASSERT_TRUE(broker.await_subscriber());

@@ -1,5 +1,4 @@
 #include <filesystem>
-#include <thread>
 
 #include "machine/cores.hpp"
 #include "tests/opencl/coexec/coexec_rig.hpp"
@@ -194,10 +193,11 @@ TEST_F(CoexecLayerAlone, LoadOnOneDeviceMovesWorkToTheOther) {
   environment.insert(environment.end(), {"POCL_DEVICES=pthread", "POCL_AFFINITY=1"});
   share({"--devices", "0:1,0:1"}, {"grind", "1", "1"});
   const auto program = start_shared({"--devices", "0:1,0:1"}, guest({"grind-until-stopped"}));
-  ASSERT_TRUE(program->has_said("ready"));
-  std::this_thread::sleep_for(4s);
+  ASSERT_TRUE(program->has_said("second 4\n"));
   const auto load = launch("stress-ng", {"--cpu", "3", "--taskset", "0", "--timeout", "60"});
-  std::this_thread::sleep_for(4s);
+  ASSERT_TRUE(eventually([&] { return descendants(load->pid(), "stress-ng").size() >= 3; }));
+  const auto loaded_from_s = std::ranges::count(program->errors(), '\n');
+  ASSERT_TRUE(program->has_said("second " + std::to_string(loaded_from_s + 5) + "\n"));
   write("stop", "");
   const Json seconds = finish(*program).kernel("grind")["by_second"];
   load->interrupt();

@@ -15,17 +15,13 @@ FakeBoard::FakeBoard(const std::filesystem::path& link, BoardBehaviour behaviour
       period_(behaviour_.saved_period),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
-std::string FakeBoard::received() const {
-  const std::lock_guard lock(mutex_);
-  return received_;
-}
-
 void FakeBoard::run(const std::stop_token& stop) {
-  while (!port_.is_raw() && rest_for(10ms, stop)) {
+  while (!port_.has_new_reader() && rest_for(10ms, stop)) {
   }
-  // A real board takes a while to boot, during which the reader drops what was waiting.
+  // Opening the port resets a real board, which then takes a while to boot.
   rest_for(300ms, stop);
   std::string command;
+  std::size_t bytes_read = 0;
   int count = 0;
   for (Instant began = BootClock::now(); rest_for(10ms, stop);) {
     if (is_reset_due_.exchange(false)) {
@@ -37,10 +33,9 @@ void FakeBoard::run(const std::stop_token& stop) {
         print(fmt::format("datalog = {:.2f}\r\n", to_seconds(period_)));
       }
     }
-    for (const char byte : port_.received()) {
+    for (const char byte : port_.received().substr(bytes_read)) {
       byte == '\n' ? obey(std::exchange(command, "")) : command.push_back(byte);
-      const std::lock_guard lock(mutex_);
-      received_ += byte;
+      ++bytes_read;
     }
     const Nanoseconds spacing = std::max(period_.load(), behaviour_.report_time);
     if (const Instant now = BootClock::now(); now >= began + spacing) {

@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <termios.h>
 
 #include <array>
 #include <cstdlib>
+#include <utility>
 
 #include "base/os/wait.hpp"
 #include "tests/support/sandbox.hpp"
@@ -15,9 +17,14 @@ namespace wattbench::test {
 FakePort::FakePort(std::filesystem::path link) : link_(std::move(link)) { plug(); }
 
 void FakePort::plug() {
+  const std::lock_guard lock(mutex_);
+  has_new_reader_ = false;
   master_ = FileDescriptor(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK));
   std::array<char, 64> name{};
-  if (unlockpt(master_.get()) != 0 || ptsname_r(master_.get(), name.data(), name.size()) != 0) {
+  // In packet mode, the kernel tells this side when the reader discards its input.
+  int is_on = 1;
+  if (unlockpt(master_.get()) != 0 || ptsname_r(master_.get(), name.data(), name.size()) != 0 ||
+      ioctl(master_.get(), TIOCPKT, &is_on) != 0) {
     throw std::runtime_error("cannot make a pseudo-terminal");
   }
   std::filesystem::create_symlink(name.data(), link_);
@@ -28,11 +35,6 @@ void FakePort::unplug() {
   master_ = {};
 }
 
-bool FakePort::is_raw() const {
-  termios settings{};
-  return tcgetattr(master_.get(), &settings) == 0 && (settings.c_lflag & ECHO) == 0;
-}
-
 bool FakePort::is_at(unsigned baud) const {
   termios settings{};
   termios wanted{};
@@ -40,11 +42,14 @@ bool FakePort::is_at(unsigned baud) const {
          cfgetispeed(&settings) == cfgetispeed(&wanted);
 }
 
+bool FakePort::has_new_reader() const {
+  const std::lock_guard lock(mutex_);
+  read_packets();
+  return std::exchange(has_new_reader_, false);
+}
+
 bool FakePort::await_reader() const {
-  const bool is_set_up = eventually([this] { return is_at(115'200); });
-  // The reader then drops what was waiting, which leaves no trace to wait for.
-  std::this_thread::sleep_for(100ms);
-  return is_set_up;
+  return eventually([this] { return has_new_reader(); });
 }
 
 void FakePort::send(std::string_view bytes, Nanoseconds limit) const {
@@ -53,7 +58,7 @@ void FakePort::send(std::string_view bytes, Nanoseconds limit) const {
       bytes.remove_prefix(static_cast<std::size_t>(count));
     } else {
       pollfd port{.fd = master_.get(), .events = POLLOUT};
-      // With no reader it reports a hang-up at once.
+      // Without a reader, poll() reports a hang-up at once, and this loop would spin.
       if (poll(&port, 1, 10) > 0 && (port.revents & POLLHUP) != 0) {
         std::this_thread::sleep_for(1ms);
       }
@@ -62,9 +67,17 @@ void FakePort::send(std::string_view bytes, Nanoseconds limit) const {
 }
 
 std::string FakePort::received() const {
-  std::array<char, 4096> buffer{};
-  return {buffer.data(),
-          static_cast<std::size_t>(std::max<ssize_t>(0, read(master_.get(), buffer.data(), buffer.size())))};
+  const std::lock_guard lock(mutex_);
+  read_packets();
+  return received_;
+}
+
+void FakePort::read_packets() const {
+  std::array<char, 4096> packet{};
+  for (ssize_t size = 0; (size = read(master_.get(), packet.data(), packet.size())) > 0;) {
+    has_new_reader_ |= (packet[0] & TIOCPKT_FLUSHREAD) != 0;
+    received_.append(packet.begin() + 1, packet.begin() + size);
+  }
 }
 
 std::jthread send_every(const FakePort& port, Nanoseconds period, std::function<std::string(int)> line) {

@@ -14,7 +14,7 @@ class FakeSysfs : public Sandbox {
  protected:
   FakeSysfs() { environment.push_back("WATTBENCH_SYSFS=" + path("sys").string()); }
 
-  /// Each file is replaced in one step, as the kernel's seem to be.
+  /// Sets a device's attributes. Each file is replaced atomically, so a reader never sees half a value.
   void set(const std::string& device, const std::map<std::string, std::string>& attributes) const {
     for (const auto& [name, text] : attributes) {
       const std::string file = (std::filesystem::path("sys/class") / device / name).string();
@@ -29,7 +29,7 @@ class FakeSysfs : public Sandbox {
     std::int64_t range_uj = 0;
   };
 
-  /// RAPL's counters, running at these watts for as long as the result exists.
+  /// Advances RAPL's energy counters at these watts, until the thread is destroyed.
   [[nodiscard]] std::jthread run_counters(const std::vector<Counter>& counters) const {
     const auto advance = [this, counters, start = BootClock::now()] {
       for (const Counter& counter : counters) {
@@ -50,7 +50,7 @@ class FakeSysfs : public Sandbox {
     });
   }
 
-  /// Unmoved by the odd reading that a busy machine spoils.
+  /// Returns a channel's median, which a few readings spoilt by a busy machine do not move.
   [[nodiscard]] double median_of(const std::string& channel) const {
     const Json values = rows("SELECT value FROM readings WHERE channel = '" + channel + "' ORDER BY value");
     return values.at(values.size() / 2).at(0);

@@ -26,7 +26,7 @@ void Mosquitto::require_tls() {
   access_ += "certfile ca.pem\nkeyfile key.pem\n";
 }
 
-/// A reader's own topic is the last that it subscribes to.
+/// A reader subscribes to the meter's topic last, so that is the subscription to wait for.
 bool Mosquitto::await_subscriber() const {
   return eventually([this] {
     return std::ranges::any_of(split(broker_->errors(), '\n'), [](const std::string& line) {
@@ -36,7 +36,7 @@ bool Mosquitto::await_subscriber() const {
 }
 
 void Mosquitto::start(Log log) {
-  // Started by root, it would otherwise change user, and so outlive a killed test.
+  // Without `user root`, a broker that root starts changes its user, and then outlives a killed test.
   const auto configuration =
       sandbox_.write("mosquitto.conf", "listener " + port_ + " 127.0.0.1\nuser root\n" +
                                            (log == Log::all ? "log_type all\n" : "") + access_);

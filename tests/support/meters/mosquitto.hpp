@@ -10,7 +10,7 @@ class Mosquitto {
   explicit Mosquitto(const Workspace& sandbox);
 
   void require_login(const std::string& user, const std::string& password);
-  /// With a certificate for localhost alone, which is its own authority and is saved as ca.pem.
+  /// Makes a self-signed certificate that is valid only for localhost, and saves it as ca.pem.
   void require_tls();
 
   /// Logging every message would slow a benchmark down.

@@ -15,8 +15,8 @@ struct Message {
   Instant arrived;
 };
 
-/// Stays connected, so that it can publish a burst as a hub does, and keeps the messages that match its
-/// filter.
+/// A client that stays connected, so that it can publish a burst as a hub does. It keeps the messages that
+/// match its filter.
 class MqttClient {
  public:
   explicit MqttClient(const Mosquitto& broker, const std::string& filter = "")
@@ -40,7 +40,7 @@ class MqttClient {
     broker_.await_confirmation(0, {});
   }
 
-  /// Those that have come since the last call.
+  /// Returns the messages that have arrived since the last call.
   std::vector<Message> take() {
     const std::lock_guard lock(mutex_);
     return std::exchange(messages_, {});

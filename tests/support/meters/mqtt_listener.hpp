@@ -34,7 +34,7 @@ struct MqttListener {
     return heard.values(key);
   }
 
-  /// From a bridge whose clock is 1000 s ahead of ours, and whose meter reports each second.
+  /// Delivers a frame from a bridge whose clock is 1000 s ahead of ours, and whose meter reports each second.
   void hear_frame(int sequence, Nanoseconds transit, const std::string& boot_id = "first") {
     const Frame frame{.arrived = Instant(1000s + sequence * 1s),
                       .samples = {{"P1", static_cast<double>(sequence)}}};

@@ -1,3 +1,4 @@
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <iostream>
@@ -18,6 +19,19 @@ void grind(const Bench& bench, cl_uint turns, const std::function<bool()>& goes_
     bench.queue.enqueueNDRangeKernel(bench.kernel("grind", in, out, turns), cl::NullRange, ground_items, 64);
     std::cout << bench.digest(out) << '\n';
   }
+}
+
+/// Counts the seconds on standard error. The count starts after the first launch, which compiles the kernel.
+void grind_until_stopped(const Bench& bench) {
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point began;
+  grind(bench, 2000, [&, launches = 0, seconds = 0]() mutable {
+    began = ++launches <= 2 ? Clock::now() : began;
+    while (Clock::now() - began >= std::chrono::seconds(seconds + 1)) {
+      std::cerr << "second " + std::to_string(++seconds) + "\n";
+    }
+    return !std::filesystem::exists("stop");
+  });
 }
 
 void grind_on_two_queues(const Bench& bench) {
@@ -73,10 +87,7 @@ void play(const std::vector<std::string>& words) {
        [&](const Bench& bench) {
          grind(bench, number(2), [left = number(1)]() mutable { return left-- > 0; });
        }},
-      {"grind-until-stopped", [](const Bench& bench) {
-         std::cerr << "ready\n";
-         grind(bench, 2000, [] { return !std::filesystem::exists("stop"); });
-       }}};
+      {"grind-until-stopped", grind_until_stopped}};
   if (words.at(0) == "abandon") {
     std::thread(abandon_a_launch).join();
     return;
