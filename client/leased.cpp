@@ -6,6 +6,7 @@
 #include "client/via_service.hpp"
 #include "daemon/api/messages/status_json.hpp"
 #include "domain/campaign/enum_names.hpp"
+#include "domain/results/json.hpp"
 #include "engine/run/heard_bench.hpp"
 #include "report/terminal/console.hpp"
 #include "store/campaigns/phases.hpp"
@@ -67,7 +68,9 @@ class LeaseLog final : public PhaseLog {
 
   void block_ended(int block, double /*alpha*/) override { post("/marks", {{"finished_block", block}}); }
   Results verdicts() override { return {}; }
-  void warn(const std::string& warning) override { post("/warnings", {{"warning", warning}}); }
+  void warn(const Warning& warning) override {
+    post("/warnings", {{"warning", to_text(pack_warning(warning))}});
+  }
 
  private:
   void post(const char* what, const Json& body) const {

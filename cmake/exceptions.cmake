@@ -6,10 +6,6 @@ target_link_libraries(daemon PRIVATE report)
 
 target_link_libraries(machine PRIVATE workloads)
 
-target_link_libraries(report PRIVATE engine)
-
-target_link_libraries(store PRIVATE formats report)
-
 target_link_libraries(workloads PRIVATE engine)
 
 target_link_libraries(client PUBLIC cli-options)

@@ -149,13 +149,15 @@ WarningWords wording_of(WarningCode code) {
     case lost_work:
       return {"In {subject}, {load} did {lost_percent:.0f} % less work than it did alone.",
               "The verdict therefore compares unequal work. Lower the levels."};
+    case peer_is_local:
+      return {"The peer {peer} is this machine, so {subject} runs as {runs_as}."};
     case busy_machine:
       return {
           "Other programs were using {core_percent:.0f} % of a core before the campaign began, which raises "
           "`idle` and lowers the rises.",
           "See `wattbench doctor`."};
     case disturbed:
-      return {"Other programs disturbed {subject} in block {block}[, in each of {attempts}].",
+      return {"Other programs disturbed {subject} in block {block}[, after {attempts}].",
               "A disturbed phase may read high. Close those programs, or leave its block out with `results "
               "--without-block`."};
     case not_at_rest:
@@ -212,6 +214,9 @@ WarningWords wording_of(WarningCode code) {
           "between the two campaigns, such as the room's temperature."};
     case note:
     case channel_caveat:
+    case file_caveat:
+    case load_caveat:
+    case load_omitted:
     case limited_by_peer:
     case shared_channel:
     case database_unwritable:

@@ -130,9 +130,8 @@ Mean mean_with_interval(const Series& series) {
   Mean mean{mean_of(values)};
   if (series.name != figure::joules_above_idle) {
     mean.interval = interval_of_amount(values, series.rounding);
-  } else if (const auto range = interval_95(values, series.rounding);
-             range && has_width({range->low_w, range->high_w})) {
-    mean.interval = {range->low_w, range->high_w};
+  } else if (const auto range = interval_95(values, series.rounding); range && has_width(*range)) {
+    mean.interval = range;
   }
   if (mean.interval) {
     mean.interval = stretched(*mean.interval, series.untimed_factor);
@@ -250,8 +249,7 @@ Results analyse_tasks(const Campaign& campaign, std::span<const TaskName> tasks,
                        [](const Phase& phase) { return phase.condition == idle_condition; });
   Results results = analyse(campaign, idle_phases, channel);
   std::map<std::string, TaskRuns> runs = read_task_runs(results, phases, channel);
-  // A command names no processor.
-  if (campaign.kind != CampaignKind::measure) {
+  if (campaign.traits().names_processors) {
     withhold_unsound_runs(Coverage(campaign, tasks), tasks, runs, results);
   }
   std::map<std::string, TaskSeries> series;

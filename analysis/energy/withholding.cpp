@@ -38,7 +38,7 @@ bool used_more_cores_than_given(const TaskRuns& task) {
 void withhold_unsound_runs(const Coverage& coverage, std::span<const TaskName> tasks,
                            std::map<std::string, TaskRuns>& runs, Results& results) {
   // A sweep explains point by point what failed, and what its meter misses.
-  const bool is_sweep = results.campaign.kind == CampaignKind::sweep;
+  const bool is_sweep = results.campaign.traits().is_sweep;
   std::set<std::int64_t> withheld_phases;
   const auto withhold_energy = [&](TaskRuns& task) {
     for (TaskRun& run : task.runs) {

@@ -51,12 +51,11 @@ Nanoseconds overlap_of(TimeSpan left, TimeSpan right) {
 }  // namespace
 
 PhaseRules rules_for(const Campaign& campaign, const Phase& phase) {
-  const bool is_import = campaign.kind == CampaignKind::import;
-  const bool is_marked = campaign.kind == CampaignKind::record;
-  const bool is_whole_file = is_import && !phase.block && phase.condition == whole_file_condition;
-  return {.holds_steady_load = !is_marked && !is_whole_file,
-          .tolerates_holes = is_import || is_marked,
-          .has_arrival_jitter = !is_import};
+  const KindTraits traits = campaign.traits();
+  const bool is_whole_file = traits.is_imported && !phase.block && phase.condition == whole_file_condition;
+  return {.holds_steady_load = !traits.has_unsteady_phases && !is_whole_file,
+          .tolerates_holes = traits.labels_a_recording,
+          .has_arrival_jitter = !traits.is_imported};
 }
 
 bool holds_values(TimeSpan phase, std::span<const Reading> readings, const MeterTiming& timing) {

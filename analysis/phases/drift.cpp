@@ -6,7 +6,7 @@
 
 namespace wattbench {
 
-std::optional<Difference> drift_of(const Results& results) {
+std::optional<Mean> drift_of(const Results& results) {
   const std::vector<ProfileRow>& profile = results.profile;
   ByBlock total_w = profile.empty() ? ByBlock{} : profile.front().block_w;
   for (std::size_t index = 1; index < profile.size(); ++index) {
@@ -23,10 +23,9 @@ std::optional<Difference> drift_of(const Results& results) {
   }
   const Estimate slope = slope_of(points);
   // Blocks that lie exactly on a line show only that the meter's rounding hides their spread.
-  const WattRange interval = slope.interval_95();
-  const double tie_w =
-      hidden_by_tie_w(std::array{interval.low_w, interval.high_w}, 2 * results.half_step_w());
-  return Difference{slope.value, slope.interval_95(tie_w)};
+  const Interval interval = slope.interval_95();
+  const double tie_w = hidden_by_tie_w(std::array{interval.low, interval.high}, 2 * results.half_step_w());
+  return Mean{slope.value, slope.interval_95(tie_w)};
 }
 
 }  // namespace wattbench

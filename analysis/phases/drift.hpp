@@ -8,6 +8,6 @@ namespace wattbench {
 
 /// The straight line through each block's mean over all conditions. Nothing with fewer than three whole
 /// blocks.
-std::optional<Difference> drift_of(const Results& results);
+std::optional<Mean> drift_of(const Results& results);
 
 }  // namespace wattbench

@@ -45,10 +45,8 @@ std::vector<ProfileRow> profile_of(const Observations& observations, const Resul
                    .warm_up = record.longest_warm_up(),
                    .block_w = block_w,
                    .rounding_w = rounding_of(record)};
-    if (const auto interval = interval_of_amount(
-            means_w, std::max(rounding_of(record), hidden_by_tie_w(means_w, half_step_w)))) {
-      row.interval = {interval->low, interval->high};
-    }
+    row.interval =
+        interval_of_amount(means_w, std::max(rounding_of(record), hidden_by_tie_w(means_w, half_step_w)));
     for (const PhasePower& run : record.runs()) {
       if (run.has_settled) {
         row.has_settled = row.has_settled.value_or(true) && *run.has_settled;

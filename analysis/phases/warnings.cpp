@@ -48,16 +48,15 @@ void check_settling(const Results& results, Warnings& warnings) {
   }
   constexpr double least_drift_share = 0.01;
   if (const auto& drift = results.drift;
-      drift && drift->interval->low_w * drift->interval->high_w > 0 &&
-      std::abs(drift->watts) > least_drift_share * std::abs(results.profile.front().watts)) {
-    warnings.push_back({WarningCode::drift, {}, {{"drift_w", drift->watts}}});
+      drift && drift->interval->low * drift->interval->high > 0 &&
+      std::abs(drift->value) > least_drift_share * std::abs(results.profile.front().watts)) {
+    warnings.push_back({WarningCode::drift, {}, {{"drift_w", drift->value}}});
   }
 }
 
 void check_response(const Results& results, Warnings& warnings) {
   const auto has_risen = [&](const ProfileRow& row) {
-    const bool within_noise =
-        row.rise_interval && row.rise_interval->low_w <= 0 && row.rise_interval->high_w >= 0;
+    const bool within_noise = row.rise_interval && row.rise_interval->contains(0);
     return !row.rise_w || (std::abs(*row.rise_w) >= results.resolution_w && !within_noise);
   };
   if (results.profile.size() > 1 && std::ranges::none_of(results.profile, has_risen)) {

@@ -26,7 +26,7 @@ double Estimate::reach(double tail) const {
          quantile(complement(boost::math::students_t_distribution<double, Quick>(degrees_of_freedom), tail));
 }
 
-WattRange Estimate::interval_95(double widening) const {
+Interval Estimate::interval_95(double widening) const {
   const double half = reach(0.025) + widening;
   return {value - half, value + half};
 }
@@ -68,7 +68,7 @@ double hidden_by_tie_w(std::span<const double> values_w, double most_rounding_w)
   return are_tied ? most_rounding_w : 0;
 }
 
-std::optional<WattRange> interval_95(std::span<const double> values_w, double widening_w) {
+std::optional<Interval> interval_95(std::span<const double> values_w, double widening_w) {
   return values_w.size() < 2 ? std::nullopt : std::optional(estimate_of(values_w).interval_95(widening_w));
 }
 

@@ -28,7 +28,7 @@ struct Estimate {
 
   /// How far the bound lies that leaves `tail` probability beyond it.
   [[nodiscard]] double reach(double tail) const;
-  [[nodiscard]] WattRange interval_95(double widening = 0) const;
+  [[nodiscard]] Interval interval_95(double widening = 0) const;
   /// At 95 %.
   [[nodiscard]] bool differs_from_zero() const;
 };
@@ -45,7 +45,7 @@ Estimate difference_of(const Estimate& left, const Estimate& right);
 double hidden_by_tie_w(std::span<const double> values_w, double most_rounding_w);
 
 /// The 95 % t interval of the mean, widened on each side. Nothing for a single value.
-std::optional<WattRange> interval_95(std::span<const double> values_w, double widening_w);
+std::optional<Interval> interval_95(std::span<const double> values_w, double widening_w);
 
 /// The 95 % interval of an amount such as time, power or energy, given the half-width that a symmetric
 /// interval would have. An amount cannot change sign. Where the symmetric interval would reach zero, it is

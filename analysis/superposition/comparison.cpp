@@ -12,9 +12,9 @@ namespace wattbench {
 namespace {
 
 /// `most_rounding_w` counts only if the blocks on each side agree exactly.
-Difference difference_between(const ByBlock& first_w, const ByBlock& second_w, double rounding_w,
-                              double most_rounding_w) {
-  Difference difference{mean_of(first_w) - mean_of(second_w)};
+Mean difference_between(const ByBlock& first_w, const ByBlock& second_w, double rounding_w,
+                        double most_rounding_w) {
+  Mean difference{mean_of(first_w) - mean_of(second_w)};
   if (first_w.size() > 1 && second_w.size() > 1) {
     const double tie_w =
         hidden_by_tie_w(values_of(first_w), hidden_by_tie_w(values_of(second_w), most_rounding_w));
@@ -24,8 +24,8 @@ Difference difference_between(const ByBlock& first_w, const ByBlock& second_w, d
   return difference;
 }
 
-std::optional<Difference> difference_of_rises(const Results& first, const Results& second,
-                                              const std::string& condition) {
+std::optional<Mean> difference_of_rises(const Results& first, const Results& second,
+                                        const std::string& condition) {
   const ProfileRow* first_base = first.find(first.campaign.baseline);
   const ProfileRow* second_base = second.find(first.campaign.baseline);
   if (first_base == nullptr || second_base == nullptr || condition == first_base->condition) {
@@ -43,9 +43,9 @@ std::optional<Difference> difference_of_rises(const Results& first, const Result
 
 void warn_of_meters(const Results& first, const Results& second, Warnings& warnings) {
   // Two machines can each have a P1 on /dev/ttyUSB0, and two files one name.
-  const bool is_one_meter =
-      first.campaign.channel == second.campaign.channel && first.campaign.host == second.campaign.host &&
-      first.meter.scale == second.meter.scale && first.campaign.kind != CampaignKind::import;
+  const bool is_one_meter = first.campaign.channel == second.campaign.channel &&
+                            first.campaign.host == second.campaign.host &&
+                            first.meter.scale == second.meter.scale && !first.campaign.traits().is_imported;
   if (!is_one_meter && !(first.meter.scale_verified && second.meter.scale_verified)) {
     warnings.push_back({WarningCode::different_meters});
   }

@@ -12,14 +12,14 @@ namespace wattbench {
 struct Comparison {
   struct Condition {
     std::string condition;
-    Difference watts;
-    std::optional<Difference> rise;
+    Mean watts;
+    std::optional<Mean> rise;
   };
 
   struct Interaction {
     std::string condition;
     std::string baseline;
-    Difference watts;
+    Mean watts;
     Verdict verdict;
     Verdict other_verdict;
   };

@@ -198,10 +198,9 @@ Prediction PowerModel::predict(const std::string& mix) const {
                                std::max<double>(2, static_cast<double>(held_out_.size()))};
     const double tie_w =
         hidden_by_tie_w(by_block_w, results_.half_step_w() * static_cast<double>(2 * loads.size() - 1));
-    const auto [low_w, high_w] = interval_of_amount(
+    prediction.interval = interval_of_amount(
         prediction.watts, std::hypot(estimate_of(by_block_w).reach(0.025), model_error.reach(0.025)),
         std::max(rounding_w, tie_w), by_block_w);
-    prediction.interval = {low_w, high_w};
   }
   return prediction;
 }

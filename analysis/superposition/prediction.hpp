@@ -19,7 +19,7 @@ struct Prediction {
   std::string mix;
   double watts = 0;
   /// The spread between blocks and the error on what was held out, together. Nothing with one block.
-  std::optional<WattRange> interval;
+  std::optional<Interval> interval;
   /// Each way in which the mix lies beyond what was measured.
   std::vector<std::string> extrapolations;
 };

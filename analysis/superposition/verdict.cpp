@@ -51,18 +51,18 @@ Decision decide(const Evidence& evidence, const VerdictRule& rule) {
   const double interaction_w = mean_of(evidence.interactions_w);
   const double widening_w = std::max(evidence.rounding_w, evidence.tie_w);
 
-  const WattRange narrow{interaction_w - against_lower.reach(rule.alpha) - widening_w,
-                         interaction_w + against_upper.reach(rule.alpha) + widening_w};
-  if (-margin_w < narrow.low_w && narrow.high_w < margin_w && !evidence.has_unseen_rise) {
+  const Interval narrow{interaction_w - against_lower.reach(rule.alpha) - widening_w,
+                        interaction_w + against_upper.reach(rule.alpha) + widening_w};
+  if (-margin_w < narrow.low && narrow.high < margin_w && !evidence.has_unseen_rise) {
     return {Verdict::additive, narrow, margin_w};
   }
 
   const Estimate& nearer = interaction_w > 0 ? against_upper : against_lower;
   const auto tested = static_cast<double>(rule.combinations_tested);
   const double wide_w = nearer.reach(rule.alpha / tested) + widening_w;
-  const WattRange wide{interaction_w - wide_w, interaction_w + wide_w};
-  const auto is_outside = [margin_w](WattRange range) {
-    return range.low_w > margin_w || range.high_w < -margin_w;
+  const Interval wide{interaction_w - wide_w, interaction_w + wide_w};
+  const auto is_outside = [margin_w](Interval range) {
+    return range.low > margin_w || range.high < -margin_w;
   };
   if (is_outside(wide)) {
     return {Verdict::not_additive, wide, margin_w};

@@ -28,7 +28,7 @@ struct VerdictRule {
 
 struct Decision {
   Verdict verdict = Verdict::inconclusive;
-  std::optional<WattRange> interval;
+  std::optional<Interval> interval;
   double margin_w = 0;
   std::optional<int> more_blocks;
   bool needs_finer_meter = false;

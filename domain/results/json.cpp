@@ -25,8 +25,6 @@ namespace {
 WATTBENCH_FIELDS(TimeSpan, start, end)
 WATTBENCH_FIELDS(DurationRange, low, high)
 WATTBENCH_FIELDS(Interval, low, high)
-WATTBENCH_FIELDS(WattRange, low_w, high_w)
-WATTBENCH_FIELDS(Difference, watts, interval)
 WATTBENCH_FIELDS(Mean, value, interval)
 WATTBENCH_FIELDS(Margin, share, least_w)
 WATTBENCH_FIELDS(Scale, gain, zero_offset, curvature, curved_until)

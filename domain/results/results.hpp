@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "domain/campaign/campaign.hpp"
 #include "domain/meter/calibration.hpp"
-#include "domain/meter/channel_choice.hpp"
 #include "domain/meter/reading.hpp"
 #include "domain/meter/reading_run.hpp"
 #include "domain/results/warning.hpp"
@@ -16,84 +16,7 @@
 
 namespace wattbench {
 
-/// How far an interaction may be from zero and still count as additive: a share of the predicted rise, but
-/// at least some watts, and at least the meter's resolution.
-struct Margin {
-  double share = 0.05;
-  double least_w = 0;
-};
-
-/// The chance of each kind of false verdict that a look at the data may spend: the only one, and one after
-/// `resume` has added blocks.
-constexpr double single_look_alpha = 0.05;
-constexpr double added_look_alpha = 0.01;
-
-enum class CampaignKind : std::uint8_t {
-  run,
-  import,
-  record,
-  lease,
-  calibration,
-  measure,
-  npb,
-  sweep,
-  coexec,
-  map
-};
-
-/// Whether the phases of such a campaign run tasks to their end, instead of holding loads for a set time.
-constexpr bool runs_tasks(CampaignKind kind) {
-  using enum CampaignKind;
-  return kind == measure || kind == npb || kind == sweep || kind == coexec || kind == map;
-}
-
-enum class CampaignStatus : std::uint8_t { queued, running, done, stopped, failed, interrupted };
-
-constexpr bool has_ended(CampaignStatus status) {
-  return status != CampaignStatus::queued && status != CampaignStatus::running;
-}
-
-struct Campaign {
-  std::int64_t id = 0;
-  std::string uuid;
-  CampaignKind kind = CampaignKind::run;
-  std::string label;
-  std::string notes;
-  std::string host;
-  UtcTime started;
-  CampaignStatus status = CampaignStatus::running;
-  /// Why it ended early.
-  std::string reason;
-  bool simulated = false;
-  /// Empty keys until a channel has been chosen.
-  ChannelChoice channel;
-  std::string baseline = "idle";
-  Margin margin;
-  /// What its latest look may spend.
-  double alpha = single_look_alpha;
-  /// Empty, "C0,C1,C2", "fit" or "fit:CHANNEL"
-  std::string supply_curve;
-  /// Phases of later blocks stay out of the results. Nothing where every block counts.
-  std::optional<int> finished_blocks;
-  /// JSON: the plan with its seed, and the machine with its tool versions.
-  std::string plan = "{}";
-  std::string machine = "{}";
-
-  /// Marked stretches may have no channel, and then no figures until one is named.
-  [[nodiscard]] bool has_figures() const { return !channel.keys.empty() || runs_tasks(kind); }
-};
-
-struct WattRange {
-  double low_w = 0;
-  double high_w = 0;
-};
-
-struct Difference {
-  double watts = 0;
-  std::optional<WattRange> interval;
-};
-
-/// One value for each block. A condition that ran twice in a block has the mean of the two.
+/// One value for each block. A condition that ran twice in a block has the mean of the two runs.
 using ByBlock = std::map<int, double>;
 
 struct PhasePower {
@@ -101,30 +24,30 @@ struct PhasePower {
   double watts = 0;
   double whole_phase_w = 0;
   std::size_t readings_used = 0;
-  /// The end of its warm-up.
+  /// Readings count from this time, which is the end of the warm-up.
   Instant used_from;
-  /// Nothing for a phase that is too short to tell.
+  /// This is empty if the phase is too short to tell.
   std::optional<bool> has_settled;
 };
 
 struct ProfileRow {
   std::string condition;
   double watts = 0;
-  std::optional<WattRange> interval;
+  std::optional<Interval> interval;
   double whole_phase_w = 0;
   std::optional<double> rise_w;
-  std::optional<WattRange> rise_interval;
+  std::optional<Interval> rise_interval;
   std::optional<double> meter_uncertainty_w;
   std::size_t runs = 0;
-  /// What a load held when it ran alone.
+  /// The rate that a load achieved when it ran alone.
   std::optional<double> rate;
   std::string rate_unit;
-  /// Of its component's maximum.
+  /// The level that was asked for, as a share of the component's maximum.
   std::optional<double> share;
   std::optional<double> cpu_cores;
-  /// The part of its rise that its own use of the CPU accounts for.
+  /// The part of the rise that is explained by the load's use of the CPU.
   std::optional<double> cpu_share_w;
-  /// False if any of its phases never settled.
+  /// This is false if any of the condition's phases never settled.
   std::optional<bool> has_settled;
   Nanoseconds warm_up{};
   ByBlock block_w;
@@ -151,15 +74,15 @@ enum class CauseKind : std::uint8_t {
 
 struct Cause {
   CauseKind kind = CauseKind::unexplained;
-  /// Its part of the interaction.
+  /// The part of the interaction that this cause explains.
   double watts = 0;
   std::string evidence;
 };
 
-/// The same test, on what the power supply puts out.
+/// The verdict on the power that the supply puts out, as opposed to the power that it draws.
 struct VerdictBehindSupply {
   double interaction_w = 0;
-  std::optional<WattRange> decision_interval;
+  std::optional<Interval> decision_interval;
   double margin_w = 0;
   Verdict verdict = Verdict::inconclusive;
 };
@@ -170,12 +93,13 @@ struct SuperpositionRow {
   double predicted_w = 0;
   double measured_w = 0;
   double interaction_w = 0;
-  std::optional<WattRange> interval;
-  std::optional<WattRange> decision_interval;
+  std::optional<Interval> interval;
+  std::optional<Interval> decision_interval;
   double margin_w = 0;
   Verdict verdict = Verdict::inconclusive;
   bool trivial = false;
-  /// For an `inconclusive`: about how many would settle it. Nothing where no likely number would.
+  /// An estimate of how many more blocks would settle an `inconclusive` verdict. It is empty if no practical
+  /// number would.
   std::optional<int> more_blocks;
   bool needs_finer_meter = false;
   ByBlock block_w;
@@ -185,7 +109,7 @@ struct SuperpositionRow {
   std::optional<VerdictBehindSupply> behind_supply;
 };
 
-/// What another of a campaign's meters saw, such as a built-in sensor beside the wall meter.
+/// The results of another of a campaign's meters, such as a built-in sensor beside the wall meter.
 struct OtherMeter {
   ChannelChoice channel;
   std::string covers;
@@ -198,10 +122,10 @@ struct Results {
   Campaign campaign;
   std::size_t blocks = 0;
   MeterTiming meter;
-  /// What the channel measures.
+  /// A description of the part of the machine that the channel measures.
   std::string covers;
   double resolution_w = 0;
-  /// There are no figures, and the channel read zero.
+  /// The channel read zero, and no phase has a result.
   bool channel_is_dead = false;
   std::vector<PhasePower> phases;
   std::vector<ProfileRow> profile;
@@ -209,14 +133,14 @@ struct Results {
   std::vector<OtherMeter> beside;
   /// The weight of each reading in `phases`, and the readings that could not be true.
   std::vector<ReadingRun> reading_runs;
-  /// For a campaign that runs tasks. Its profile then holds `idle` alone.
+  /// The results of a campaign that runs tasks. The profile of such a campaign holds only `idle`.
   WorkResults work;
-  /// From the first block to the last.
-  std::optional<Difference> drift;
+  /// The change in watts from the first block to the last.
+  std::optional<Mean> drift;
   std::optional<SupplyCurve> supply;
   std::vector<ChannelFit> fits;
   std::optional<Reference> reference;
-  /// What a second look did otherwise than the campaign.
+  /// The settings in which this analysis differs from the campaign's own.
   std::vector<std::string> changes;
   Warnings warnings;
 
@@ -225,7 +149,7 @@ struct Results {
     return static_cast<double>(std::max<std::size_t>(1, campaign.channel.keys.size())) * resolution_w / 2;
   }
 
-  /// Null if the profile lacks it.
+  /// Returns null if the profile lacks the condition.
   [[nodiscard]] const ProfileRow* find(const std::string& condition) const {
     const auto found = std::ranges::find(profile, condition, &ProfileRow::condition);
     return found == profile.end() ? nullptr : &*found;

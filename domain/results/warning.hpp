@@ -26,11 +26,11 @@ WATTBENCH_WARNING_CODES(
     timing_assumed, timing_fitted, timing_not_fitted, window_of_other_channel, reports_on_change,
     value_carried_over, dead_channel, negative_watts, no_response, assumed_voltage, below_clamp_range,
     channel_caveat, step_suspected, readings_stuck, readings_left_out, readings_missing, readings_late,
-    unit_assumed, no_channel, other_meter_unusable, supply_curve_fitted, supply_curve_unusable,
+    unit_assumed, file_caveat, no_channel, other_meter_unusable, supply_curve_fitted, supply_curve_unusable,
     // The campaign and its phases.
     campaign_incomplete, reanalysed, blocks_added, block_repeated, single_block, incomplete_blocks,
     no_baseline, no_verdict, phase_failed, phase_not_recorded, never_settled, drift, rate_missed, lost_work,
-    limited_by_peer,
+    limited_by_peer, load_caveat, load_omitted, peer_is_local,
     // The machine during the campaign.
     busy_machine, disturbed, not_at_rest, clock_stepped,
     // Tasks.

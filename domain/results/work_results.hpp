@@ -8,84 +8,74 @@
 #include <string_view>
 #include <vector>
 
-#include "base/text/time.hpp"
+#include "domain/results/interval.hpp"
 
 // A task is work that runs to its end: a command, a benchmark, or a point of a sweep.
 namespace wattbench {
 
 struct TaskName {
-  /// Its phases have this condition.
+  /// The condition of the task's phases.
   std::string condition;
-  /// The task that its ratios are taken against, if any.
+  /// The task that this one is compared with, if any.
   std::string against;
-  /// Such as `command`, or `benchmark`, `class` and `on`.
+  /// Examples of parameters are `command`, or `benchmark`, `class` and `on`.
   std::map<std::string, std::string> parameters;
 
-  /// Empty if it has none of that name.
+  /// Returns an empty string if the task has no such parameter.
   [[nodiscard]] std::string parameter(const std::string& name) const {
     const auto found = parameters.find(name);
     return found == parameters.end() ? "" : found->second;
   }
 };
 
-/// The names of the figures that every task can have. Its own metrics follow them.
+/// The names of the results that every task can have. A task's own metrics are listed after them.
 namespace figure {
 constexpr std::string_view seconds = "seconds";
 constexpr std::string_view watts = "watts";
 constexpr std::string_view joules = "joules";
 constexpr std::string_view joules_above_idle = "joules_above_idle";
-/// For a task that counts its `operations`: so many a second, and so many a joule.
+/// Operations per second and per joule, for a task that counts its `operations`.
 constexpr std::string_view speed = "speed";
 constexpr std::string_view efficiency = "efficiency";
 }  // namespace figure
 
-struct Interval {
-  double low = 0;
-  double high = 0;
-};
-
-/// A mean over runs, with its 95 % interval.
-struct Mean {
-  double value = 0;
-  std::optional<Interval> interval;
-};
-
-/// Of one execution of a task, however often a phase repeated it.
+/// One result for a single execution of a task, however often a phase repeated the task.
 struct TaskFigure {
   std::string name;
   std::string unit;
   Mean mean;
-  /// This task's over that of the one it is `against`, from the blocks in which both ran.
+  /// The ratio to the task that this one is compared with, over the blocks in which both ran.
   std::optional<Mean> ratio;
 };
 
 struct TaskRow {
   TaskName task;
-  /// The phases behind its figures.
+  /// The number of phases that gave results.
   std::size_t runs = 0;
-  /// How often a phase executed it, on average.
+  /// The mean number of times that a phase executed the task.
   double repeats = 0;
   std::size_t failed_runs = 0;
-  /// Each distinct reason.
+  /// The distinct reasons why runs failed.
   std::vector<std::string> failures;
-  /// None if no run succeeded, and no watts or joules without a meter.
+  /// This is empty if no run succeeded. Without a meter, it has no watts or joules.
   std::vector<TaskFigure> figures;
-  /// The maker's stated error, of its joules.
+  /// The error in the joules that follows from the meter's stated accuracy.
   std::optional<double> meter_uncertainty_j;
 
-  /// Null if it lacks that figure.
+  /// Returns null if the task has no such result.
   [[nodiscard]] const TaskFigure* find(std::string_view name) const {
     const auto found = std::ranges::find(figures, name, &TaskFigure::name);
     return found == figures.end() ? nullptr : &*found;
   }
 };
 
-/// Of a whole phase, with all its repeats.
+/// The energy of a whole phase, including all its repeats.
 struct PhaseEnergy {
   std::int64_t phase_id = 0;
   double joules = 0;
   std::size_t readings_used = 0;
-  /// The power just outside it, which is taken out of the readings that straddle its edges.
+  /// The power just before and after the phase. It is subtracted from readings that straddle the phase's
+  /// edges.
   double before_w = 0;
   double after_w = 0;
 };
@@ -97,15 +87,12 @@ struct WorkResults {
 
 // The metrics of a task that mean something to wattbench.
 
-/// How often it did its work inside the region, and how long one of those took by its own clock.
+/// How many times the task did its work inside the measured region, and how long one repeat took by its own
+/// clock.
 constexpr std::string_view repeats_metric = "repeats";
 constexpr std::string_view seconds_metric = "seconds";
 
-/// How much work one of them did, in any unit.
+/// The amount of work in one repeat, in any unit.
 constexpr std::string_view operations_metric = "operations";
-
-/// Formats an interval as "2.85 to 2.95". Ends that would round to the same number are rounded outward
-/// instead, and a positive lower end gets as many decimals as it needs to stay above zero.
-std::string interval_text(Interval interval, int decimals);
 
 }  // namespace wattbench

@@ -9,7 +9,6 @@
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "domain/campaign/enum_names.hpp"
-#include "domain/results/json.hpp"
 #include "engine/calibration/sensor_match.hpp"
 #include "engine/evaluation/channel_notes.hpp"
 #include "engine/evaluation/side_channels.hpp"
@@ -187,8 +186,7 @@ Warnings warnings_about_run(Database& database, const Results& results) {
   if (campaign.status != CampaignStatus::done) {
     warnings.push_back(status_warning(campaign));
   }
-  std::ranges::transform(load_warnings(database, campaign.id), std::back_inserter(warnings),
-                         read_stored_warning);
+  std::ranges::move(load_warnings(database, campaign.id), std::back_inserter(warnings));
   for (const auto& [reason, count] : count_left_out_samples(database, campaign.id, campaign.channel)) {
     warnings.push_back({WarningCode::readings_left_out,
                         {},
@@ -198,7 +196,7 @@ Warnings warnings_about_run(Database& database, const Results& results) {
     warnings.push_back({WarningCode::reanalysed, {}, {{"changes", join(results.changes, "; ")}}});
   }
   for (const auto& [source, key, fit] : results.fits) {
-    if (campaign.kind == CampaignKind::import && results.meter.origin != TimingOrigin::given &&
+    if (campaign.traits().is_imported && results.meter.origin != TimingOrigin::given &&
         key == campaign.channel.keys.front()) {
       warnings.push_back(fit_warning(fit));
     }
@@ -234,13 +232,13 @@ Results evaluate(Database& database, Campaign campaign, const SecondLook& look) 
       explain(database, results, phases, seen);
     } else if (runs_tasks(campaign.kind) && !campaign.channel.keys.empty()) {
       results.covers = coverage_of(seen, campaign.channel);
-    } else if (campaign.kind == CampaignKind::calibration && !campaign.channel.keys.empty()) {
+    } else if (campaign.traits().calibrates && !campaign.channel.keys.empty()) {
       results.covers = coverage_of(seen, campaign.channel);
       results.meter =
           campaign_timing(database, campaign.id, campaign.channel.source, campaign.channel.keys.front())
               .value_or(MeterTiming{});
     }
-    if (own.kind == CampaignKind::import && own.channel != campaign.channel &&
+    if (own.traits().is_imported && own.channel != campaign.channel &&
         results.meter.origin == TimingOrigin::given && !look.timing.window) {
       results.warnings.push_back(
           {WarningCode::window_of_other_channel,

@@ -45,7 +45,7 @@ std::vector<ChannelChoice> channels_to_draw(const std::vector<Stretch>& stretche
   for (const OtherMeter& meter : results.beside) {
     add(meter.channel);
   }
-  if (channels.empty() || campaign.kind == CampaignKind::record || campaign.kind == CampaignKind::import) {
+  if (channels.empty() || campaign.traits().labels_a_recording) {
     for (const Stretch& stretch : stretches) {
       for (const std::string& key : stretch.power_keys) {
         add({stretch.source, {key}});

@@ -197,11 +197,10 @@ ImportOutcome import_files(Database& database, const ImportRequest& request, Cam
   detach_recordings(database, campaign.id, stored.span.end);
   if (std::ranges::any_of(campaign.channel.keys,
                           [&](const std::string& key) { return stored.channels.find(key)->unit.empty(); })) {
-    add_warning(database, campaign.id,
-                "The file does not give the unit of its readings, which are taken as watts.");
+    add_warning(database, campaign.id, Warning{WarningCode::unit_assumed});
   }
   for (const std::string& warning : stored.summary.warnings) {
-    add_warning(database, campaign.id, warning);
+    add_warning(database, campaign.id, text_warning(WarningCode::file_caveat, warning));
   }
   store_gaps(database, stored, campaign.channel.keys.front(), timing);
   return stored.is_new ? ImportOutcome::new_readings : ImportOutcome::new_analysis;

@@ -8,15 +8,6 @@
 
 namespace wattbench {
 
-struct Progress {
-  int block = 0;
-  int blocks = 0;
-  std::string condition;
-  std::size_t phases_done = 0;
-  std::size_t phases = 0;
-  Nanoseconds time_left{};
-};
-
 /// What a campaign runs on, whoever hosts it.
 struct CampaignHost {
   Recorder& recorder;

@@ -91,11 +91,9 @@ class Runner {
       return false;
     }
     if (is_disturbed) {
-      log_.warn(
-          fmt::format("Other programs disturbed {} in block {}{}, so it may read high. Close them, or leave "
-                      "the block out with `results --without-block {}`.",
-                      phase.condition, *phase.block,
-                      settings_.repeat_disturbed ? " again when it was repeated" : "", *phase.block));
+      log_.warn({WarningCode::disturbed,
+                 {phase.condition},
+                 {{"block", *phase.block}, {"attempt_count", settings_.repeat_disturbed ? 2 : 1}}});
     }
     end(phase, PhaseStatus::done);
     return true;
@@ -157,9 +155,7 @@ class Runner {
     while (!has_stopped_falling(bench_.readings_since(first_whole), timing_, resting_w_)) {
       if (!bench_.await_reading(bench_.now(), deadline) || bench_.now() >= deadline) {
         if (is_above_rest(bench_.readings_since(first_whole), timing_, resting_w_)) {
-          log_.warn(
-              "Power had not always come back to rest after a wait of one phase, so the phases that followed "
-              "may read high. Close other programs, or lengthen the phase.");
+          log_.warn({WarningCode::not_at_rest});
         }
         return;
       }

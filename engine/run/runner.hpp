@@ -39,7 +39,7 @@ class PhaseLog {
   virtual void block_ended(int block, double alpha) = 0;
   /// Of the blocks that have ended, at that alpha.
   virtual Results verdicts() = 0;
-  virtual void warn(const std::string& warning) = 0;
+  virtual void warn(const Warning& warning) = 0;
 };
 
 /// What a runner puts into its phases: loads that are held for a time, or tasks that run to their end.

@@ -32,8 +32,7 @@ void StoredLog::phase_ended(Phase& phase) {
   if (const Nanoseconds step = utc_offset_now() - utc_offset_;
       std::chrono::abs(step) > clock_step_threshold) {
     utc_offset_ += step;
-    warn(fmt::format("The wall clock stepped by {:+.1f} s during this campaign. No figure depends on it.",
-                     to_seconds(step)));
+    warn({WarningCode::clock_stepped, {}, {{"step_s", to_seconds(step)}}});
   }
   save(phase);
   has_failed_ = phase.status == PhaseStatus::failed;
@@ -56,7 +55,7 @@ void StoredLog::block_ended(int block, double alpha) {
   host_.on_stored(campaign_);
 }
 
-void StoredLog::warn(const std::string& warning) { unsaved_warnings_.push_back(warning); }
+void StoredLog::warn(const Warning& warning) { unsaved_warnings_.push_back(warning); }
 
 void StoredLog::set_measuring(bool is_measuring) {
   host_.recorder.set_measuring(is_measuring);
@@ -68,7 +67,7 @@ void StoredLog::save(Phase& phase) {
   host_.store([&] {
     phase.id = id;
     save_phase(host_.database, campaign_.id, clock_, phase);
-    for (const std::string& warning : unsaved_warnings_) {
+    for (const Warning& warning : unsaved_warnings_) {
       add_warning(host_.database, campaign_.id, warning);
     }
   });

@@ -19,7 +19,7 @@ class StoredLog final : public PhaseLog {
   void phase_ended(Phase& phase) override;
   void block_ended(int block, double alpha) override;
   Results verdicts() override;
-  void warn(const std::string& warning) override;
+  void warn(const Warning& warning) override;
 
  private:
   void set_measuring(bool is_measuring);
@@ -33,7 +33,7 @@ class StoredLog final : public PhaseLog {
   bool has_failed_ = false;
   Instant began_ = BootClock::now();
   Nanoseconds utc_offset_ = utc_offset_now();
-  std::vector<std::string> unsaved_warnings_;
+  Warnings unsaved_warnings_;
 };
 
 }  // namespace wattbench

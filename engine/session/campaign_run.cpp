@@ -169,10 +169,7 @@ PreparedCampaign CampaignRun::prepare(const CampaignHost& outer_host, Campaign& 
   const auto run = [=, this, &campaign] {
     StoredLog log(host, campaign, progress);
     if (constexpr double busy_cores = 0.5; resting_cores > busy_cores) {
-      log.warn(
-          fmt::format("Other programs were using {:.0f} % of a core before the campaign began, which raises "
-                      "`idle` and lowers the rises. See `wattbench doctor`.",
-                      100 * resting_cores));
+      log.warn({WarningCode::busy_machine, {}, {{"core_share", resting_cores}}});
     }
     Planner planner(conditions_of(plan_), *plan_.seed, *campaign.finished_blocks + 1,
                     stopping_rule_of(plan_));
@@ -294,16 +291,14 @@ void CampaignRun::store_design(Database& database, const Campaign& campaign, boo
     }
   }
   if (plan_.is_extended) {
-    add_warning(database, campaign.id,
-                "Blocks were added after the campaign had ended. Its verdicts were judged again at 1 %, so "
-                "each time adds up to that much to their error rates.");
+    add_warning(database, campaign.id, Warning{WarningCode::blocks_added});
   }
   if (const int block = *campaign.finished_blocks + 1;
       is_resumed && set_aside_block(database, campaign.id, block)) {
     add_warning(database, campaign.id,
-                fmt::format("Block {} was interrupted, and was repeated from its start when the campaign "
-                            "was resumed at {}.",
-                            block, format_utc(std::chrono::system_clock::now())));
+                Warning{WarningCode::block_repeated,
+                        {},
+                        {{"block", block}, {"resumed", format_utc(std::chrono::system_clock::now())}}});
   }
 }
 

@@ -26,9 +26,7 @@ void put_late_frames_back(Database& database, std::int64_t campaign) {
     database.transaction([&] {
       save_delays(database, delays);
       if (std::ranges::any_of(delays, [](const FrameDelay& frame) { return frame.delay > 1s; })) {
-        add_warning(database, campaign,
-                    "Some readings arrived over a second late, and were put back in time by the meter's "
-                    "count of its reports. The link from the meter may be congested.");
+        add_warning(database, campaign, Warning{WarningCode::readings_late});
       }
     });
   }

@@ -44,7 +44,7 @@ std::string component_of(const std::string& condition, const Campaign& campaign)
   static const std::map<std::string, std::string> components{
       {"cpu", "CPU"}, {"memory", "Memory"}, {"disk", "Disk"}, {"net", "NIC"}, {"gpu", "GPU"}};
   const auto found = components.find(split_load_name(condition).component);
-  if (campaign.kind != CampaignKind::run || found == components.end() || loads_of(condition).size() != 1) {
+  if (!campaign.traits().is_designed || found == components.end() || loads_of(condition).size() != 1) {
     return "";
   }
   return is_loopback(condition) ? "Loopback" : found->second;

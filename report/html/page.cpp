@@ -97,7 +97,7 @@ Html header_of(Subjects subjects, const std::vector<Section>& sections) {
   UtcTime earliest = UtcTime::max();
   for (const Subject& subject : subjects) {
     // An import with no dates of its own is stored under the day of the import.
-    if (subject.timeline.start || subject.campaign().kind != CampaignKind::import) {
+    if (subject.timeline.start || !subject.campaign().traits().is_imported) {
       earliest = std::min(earliest, subject.campaign().started);
     }
     if (subject.is_simulated()) {

@@ -38,7 +38,7 @@ void name_subjects(std::span<Subject> subjects) {
     const Campaign& campaign = subject.campaign();
     const bool label_tells = !campaign.label.empty() && labels[{campaign.host, campaign.label}] == 1;
     // That is what an import is filed under when it is given no host.
-    if (campaign.kind == CampaignKind::import && campaign.host == "unknown") {
+    if (campaign.traits().is_imported && campaign.host == "unknown") {
       subject.name = label_tells ? campaign.label : fmt::format("campaign {}", campaign.id);
     } else if (hosts[campaign.host] == 1) {
       subject.name = campaign.host;

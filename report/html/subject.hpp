@@ -16,6 +16,8 @@ struct Subject : ResultsWithTimeline {
   [[nodiscard]] const Campaign& campaign() const { return results.campaign; }
   [[nodiscard]] bool is_campaign() const { return campaign().id != 0; }
   [[nodiscard]] bool is_simulated() const { return campaign().simulated; }
+  /// Without steady phases, the mean and energy of the whole recording are results too.
+  [[nodiscard]] bool is_summarised_whole() const { return campaign().traits().has_unsteady_phases; }
 
   /// What a row of CSV starts with, under `csv_heading`.
   [[nodiscard]] std::vector<std::string> csv_row(const std::vector<std::string>& rest) const;

@@ -80,8 +80,8 @@ Html render(const Table& table) {
 
 std::string exact(std::optional<double> value) { return value ? fmt::format("{:.12g}", *value) : ""; }
 
-std::string exact_low(const std::optional<WattRange>& range) { return range ? exact(range->low_w) : ""; }
+std::string exact_low(const std::optional<Interval>& range) { return range ? exact(range->low) : ""; }
 
-std::string exact_high(const std::optional<WattRange>& range) { return range ? exact(range->high_w) : ""; }
+std::string exact_high(const std::optional<Interval>& range) { return range ? exact(range->high) : ""; }
 
 }  // namespace wattbench::report

@@ -39,7 +39,7 @@ Html render(const Table& table);
 
 /// For a CSV cell: unrounded, and empty for nothing.
 std::string exact(std::optional<double> value);
-std::string exact_low(const std::optional<WattRange>& range);
-std::string exact_high(const std::optional<WattRange>& range);
+std::string exact_low(const std::optional<Interval>& range);
+std::string exact_high(const std::optional<Interval>& range);
 
 }  // namespace wattbench::report

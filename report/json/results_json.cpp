@@ -30,18 +30,14 @@ Json to_json(const std::vector<ProfileRow>& profile) {
   return rows;
 }
 
-Json to_json(const std::optional<Interval>& interval) {
-  return interval ? Json::array({interval->low, interval->high}) : Json(nullptr);
-}
-
 Json to_json(const TaskRow& row) {
   Json figures = Json::object();
   for (const TaskFigure& figure : row.figures) {
     figures[figure.name] = {{"value", figure.mean.value},
                             {"unit", figure.unit},
-                            {"interval", to_json(figure.mean.interval)},
+                            {"interval", wattbench::to_json(figure.mean.interval)},
                             {"ratio", figure.ratio ? Json(figure.ratio->value) : Json(nullptr)},
-                            {"ratio_interval", to_json(figure.ratio.value_or(Mean{}).interval)}};
+                            {"ratio_interval", wattbench::to_json(figure.ratio.value_or(Mean{}).interval)}};
   }
   return {{"condition", row.task.condition},
           {"parameters", row.task.parameters},
@@ -142,12 +138,8 @@ Json to_json(const SuperpositionRow& row) {
 
 }  // namespace
 
-Json to_json(const std::optional<WattRange>& range) {
-  return range ? Json::array({range->low_w, range->high_w}) : Json(nullptr);
-}
-
-Json to_json(const Difference& difference) {
-  return {{"watts", difference.watts}, {"interval_w", to_json(difference.interval)}};
+Json to_json(const std::optional<Interval>& range) {
+  return range ? Json::array({range->low, range->high}) : Json(nullptr);
 }
 
 Json to_json(const SupplyCurve& curve) {
@@ -185,12 +177,14 @@ Json to_json(const Results& results) {
   json["tasks"] = Json::array();
   for (const TaskRow& row : results.work.tasks) {
     json["tasks"].push_back(to_json(row));
-    if (results.campaign.kind == CampaignKind::npb) {
+    if (results.campaign.traits().is_benchmark_suite) {
       json["runs"].push_back(npb_run_json(row));
     }
   }
   json["alpha"] = results.campaign.alpha;
-  json["drift"] = results.drift ? to_json(*results.drift) : Json(nullptr);
+  json["drift"] =
+      results.drift ? Json{{"watts", results.drift->value}, {"interval_w", to_json(results.drift->interval)}}
+                    : Json(nullptr);
   json["supply_curve"] = results.supply ? to_json(*results.supply) : Json(nullptr);
   json["calibration"] = Json::array();
   for (const ChannelFit& fit : results.fits) {

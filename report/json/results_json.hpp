@@ -5,8 +5,7 @@
 namespace wattbench {
 
 Json to_json(const std::vector<Campaign>& campaigns, const std::string& database);
-Json to_json(const std::optional<WattRange>& range);
-Json to_json(const Difference& difference);
+Json to_json(const std::optional<Interval>& range);
 Json to_json(const SupplyCurve& curve);
 Json to_json(const Results& results);
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "engine/run/host.hpp"
+#include "domain/campaign/campaign.hpp"
 
 // Standard error: notices, warnings and progress. Safe from any thread.
 namespace wattbench {

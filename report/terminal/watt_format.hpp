@@ -28,8 +28,8 @@ class WattFormat {
     return fmt::format("{:.{}f}", std::round(*watts * scale) / scale + 0.0, decimals_);
   }
 
-  std::string operator()(const std::optional<WattRange>& range) const {
-    return range ? interval_text({range->low_w, range->high_w}, decimals_) : "";
+  std::string operator()(const std::optional<Interval>& range) const {
+    return range ? interval_text(*range, decimals_) : "";
   }
 
  private:

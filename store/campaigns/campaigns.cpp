@@ -165,11 +165,15 @@ void add_warning(Database& database, std::int64_t campaign, const std::string& w
       .run(campaign, warning);
 }
 
-std::vector<std::string> load_warnings(Database& database, std::int64_t campaign) {
+void add_warning(Database& database, std::int64_t campaign, const Warning& warning) {
+  add_warning(database, campaign, to_text(pack_warning(warning)));
+}
+
+Warnings load_warnings(Database& database, std::int64_t campaign) {
   Query rows(database, "SELECT warning FROM campaign_warnings WHERE campaign_id = ? ORDER BY rowid");
-  std::vector<std::string> warnings;
+  Warnings warnings;
   for (rows.with(campaign); rows.next();) {
-    warnings.push_back(rows.take<std::string>());
+    warnings.push_back(read_stored_warning(rows.take<std::string>()));
   }
   return warnings;
 }

@@ -44,6 +44,7 @@ std::map<std::string, LoadSize> load_load_sizes(Database& database, std::int64_t
 
 /// Something that readers of the results must know, and that the readings do not show.
 void add_warning(Database& database, std::int64_t campaign, const std::string& warning);
-std::vector<std::string> load_warnings(Database& database, std::int64_t campaign);
+void add_warning(Database& database, std::int64_t campaign, const Warning& warning);
+Warnings load_warnings(Database& database, std::int64_t campaign);
 
 }  // namespace wattbench

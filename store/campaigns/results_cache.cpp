@@ -1,7 +1,5 @@
 #include "store/campaigns/results_cache.hpp"
 
-#include <array>
-
 #include "domain/results/json.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/connection/query.hpp"
@@ -10,11 +8,11 @@
 namespace wattbench {
 namespace {
 
-std::optional<double> low(const std::optional<WattRange>& range) {
-  return range ? std::optional(range->low_w) : std::nullopt;
+std::optional<double> low(const std::optional<Interval>& range) {
+  return range ? std::optional(range->low) : std::nullopt;
 }
-std::optional<double> high(const std::optional<WattRange>& range) {
-  return range ? std::optional(range->high_w) : std::nullopt;
+std::optional<double> high(const std::optional<Interval>& range) {
+  return range ? std::optional(range->high) : std::nullopt;
 }
 
 void cache_power(Database& database, std::int64_t campaign, const OtherMeter& meter) {
@@ -60,15 +58,6 @@ void cache_work(Database& database, std::int64_t campaign, const WorkResults& wo
   for (const PhaseEnergy& row : work.phases) {
     phase.run(row.phase_id, row.joules, row.readings_used, row.before_w, row.after_w);
   }
-  const auto columns_of = [](const std::optional<Mean>& mean) {
-    std::array<std::optional<double>, 3> columns;
-    if (mean && mean->interval) {
-      columns = {mean->value, mean->interval->low, mean->interval->high};
-    } else if (mean) {
-      columns[0] = mean->value;
-    }
-    return columns;
-  };
   Query insert(database, R"(
     INSERT INTO cached_task_figures (campaign_id, condition, figure, unit, value, low, high, ratio, ratio_low,
       ratio_high, runs)
@@ -79,10 +68,11 @@ void cache_work(Database& database, std::int64_t campaign, const WorkResults& wo
       figures.push_back({"failed_runs", "runs", {static_cast<double>(row.failed_runs)}});
     }
     for (const TaskFigure& figure : figures) {
-      const auto mean = columns_of(figure.mean);
-      const auto ratio = columns_of(figure.ratio);
-      insert.run(campaign, row.task.condition, figure.name, figure.unit, mean[0], mean[1], mean[2], ratio[0],
-                 ratio[1], ratio[2], row.runs);
+      const auto& [name, unit, mean, ratio] = figure;
+      const std::optional<Interval> ratio_interval = ratio.value_or(Mean{}).interval;
+      insert.run(campaign, row.task.condition, name, unit, mean.value, low(mean.interval),
+                 high(mean.interval), ratio ? std::optional(ratio->value) : std::nullopt, low(ratio_interval),
+                 high(ratio_interval), row.runs);
     }
   }
 }

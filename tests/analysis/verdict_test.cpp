@@ -21,7 +21,7 @@ Decision decide_on(const std::vector<double>& interactions_w, std::size_t combin
 
 TEST(Statistics, MatchesTheTablesOfStudentsT) {
   // The standard error is sqrt(2.5 / 5), and t is 2.776 for four degrees of freedom.
-  EXPECT_NEAR(interval_95(std::vector<double>{1, 2, 3, 4, 5}, 0).value().high_w, 3 + 2.776 * 0.7071, 0.001);
+  EXPECT_NEAR(interval_95(std::vector<double>{1, 2, 3, 4, 5}, 0).value().high, 3 + 2.776 * 0.7071, 0.001);
   EXPECT_FALSE(interval_95(std::vector<double>{1}, 0));
 }
 
@@ -38,7 +38,7 @@ TEST(Verdict, NotAdditiveNeedsMoreWhenManyCombinationsAreTested) {
   EXPECT_EQ(decide_on({6, 8, 6, 8}, 1).verdict, Verdict::not_additive);
   const Decision among_ten = decide_on({6, 8, 6, 8}, 10);
   EXPECT_EQ(among_ten.verdict, Verdict::inconclusive);
-  EXPECT_LT(among_ten.interval.value().low_w, among_ten.margin_w);
+  EXPECT_LT(among_ten.interval.value().low, among_ten.margin_w);
 }
 
 TEST(Verdict, CountsTheNoiseOfAMeasuredMargin) {
@@ -101,15 +101,13 @@ TEST_F(Blocks, ThreeLoadsCountTheBaselineTwice) {
 TEST_F(Blocks, StuckReadingsGiveNoFalseVerdict) {
   const Results results = analyse_watts({{"idle", 3}, {"a", 4}, {"b", 4}, {"a+b", 5}}, 0);
   EXPECT_EQ(results.superposition.at(0).verdict, Verdict::inconclusive);
-  EXPECT_DOUBLE_EQ(results.superposition.at(0).interval.value().high_w, 2);
+  EXPECT_DOUBLE_EQ(results.superposition.at(0).interval.value().high, 2);
   EXPECT_DOUBLE_EQ(results.superposition.at(0).margin_w, 1);
   EXPECT_THAT(test::warning_codes(to_json(results)), Contains("readings_stuck"));
 }
 
 TEST_F(Blocks, BlocksThatAgreeExactlyGiveNoIntervalOfZeroWidth) {
-  const auto width_w = [](const std::optional<WattRange>& range) {
-    return range.value().high_w - range->low_w;
-  };
+  const auto width_w = [](const std::optional<Interval>& range) { return range.value().high - range->low; };
   // With drift the means differ between blocks, and only their differences agree.
   for (const double drift : {0, 1}) {
     drift_w = drift;
@@ -152,8 +150,8 @@ TEST_F(Blocks, ARiseBelowTheMetersStepIsInconclusive) {
 TEST_F(Blocks, DriftIsReportedAndLeavesTheRisesAlone) {
   drift_w = 1;
   const Results results = analyse_watts({{"idle", 40}, {"a", 50}});
-  EXPECT_NEAR(results.drift.value().watts, 3, 1e-9);
-  EXPECT_NEAR(results.find("a")->rise_interval.value().high_w, 10 + results.resolution_w, 1e-9);
+  EXPECT_NEAR(results.drift.value().value, 3, 1e-9);
+  EXPECT_NEAR(results.find("a")->rise_interval.value().high, 10 + results.resolution_w, 1e-9);
   EXPECT_NEAR(test::warning_of(to_json(results), "drift").at("drift_w"), 3, 0.05);
 }
 

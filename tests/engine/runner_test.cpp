@@ -93,12 +93,13 @@ TEST(Runner, ADisturbedPhaseIsRepeatedOnceAndBothAttemptsAreKept) {
   SimulatedMachine lasting(model, 6);
   lasting.run({.rule = {.last_block = 1}});
   EXPECT_EQ(phases_that_are(lasting, PhaseStatus::disturbed), 1);
-  EXPECT_THAT(lasting.warnings, testing::ElementsAre(HasSubstr("again when it was repeated")));
+  ASSERT_THAT(lasting.warnings, testing::ElementsAre(testing::Field(&Warning::code, WarningCode::disturbed)));
+  EXPECT_EQ(lasting.warnings[0].values.at("attempt_count"), Warning::Value(2));
 
   SimulatedMachine unrepeated(model, 6);
   unrepeated.run({.rule = {.last_block = 1}, .repeat_disturbed = false});
   EXPECT_EQ(unrepeated.phases.size(), 4);
-  EXPECT_THAT(unrepeated.warnings, Contains(HasSubstr("Other programs disturbed")));
+  EXPECT_THAT(unrepeated.warnings, Contains(testing::Field(&Warning::code, WarningCode::disturbed)));
 }
 
 TEST(Stopping, EndsAtTheFirstLookThatDecidesOrWhenTheBudgetIsSpent) {

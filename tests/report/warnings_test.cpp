@@ -108,7 +108,7 @@ TEST(PackedResults, KeepWhatPlainJsonWouldLose) {
   const Results sent{
       .campaign = {.started = UtcTime(1'772'373'909'123'456'789ns)},
       .profile = {{.watts = std::nan(""),
-                   .interval = WattRange{-infinity, infinity},
+                   .interval = Interval{-infinity, infinity},
                    .rise_w = std::nan(""),
                    .has_settled = false,
                    .block_w = {{-1, 0.1 + 0.2}}}},
@@ -117,8 +117,8 @@ TEST(PackedResults, KeepWhatPlainJsonWouldLose) {
   const ProfileRow& row = received.profile.at(0);
   EXPECT_EQ(received.campaign.started, sent.campaign.started);
   EXPECT_TRUE(std::isnan(row.watts) && std::isnan(row.rise_w.value()));
-  EXPECT_EQ(row.interval.value().low_w, -infinity);
-  EXPECT_EQ(row.interval.value().high_w, infinity);
+  EXPECT_EQ(row.interval.value().low, -infinity);
+  EXPECT_EQ(row.interval.value().high, infinity);
   EXPECT_EQ(row.has_settled, false);
   EXPECT_EQ(row.rate, std::nullopt);
   EXPECT_EQ(row.block_w, sent.profile[0].block_w);

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "analysis/superposition/prediction.hpp"
@@ -97,10 +96,10 @@ Forecast forecast_from(const PredictOptions& options, std::optional<std::int64_t
 }
 
 bool has_held_loads(const Json& campaign) {
-  constexpr std::array kinds{CampaignKind::run, CampaignKind::import, CampaignKind::record,
-                             CampaignKind::lease};
-  return campaign.at("status") != "queued" &&
-         std::ranges::any_of(kinds, [&](CampaignKind kind) { return campaign.at("kind") == name_of(kind); });
+  // A newer service may list kinds that this version does not know.
+  const std::string kind = campaign.at("kind");
+  return campaign.at("status") != "queued" && std::ranges::count(names_of(CampaignKind{}), kind) > 0 &&
+         traits_of(named<CampaignKind>(kind)).holds_conditions;
 }
 
 /// Uses the newest campaign that measured every load in the mixes, among those of the machine whose loads

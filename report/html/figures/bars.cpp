@@ -14,7 +14,7 @@ constexpr std::size_t most_bars = 40;
 constexpr const char* bar_colour = "#8fc1e3";
 
 struct Layout {
-  Extent values;
+  Interval values;
   double label_width = 30;
   double text_width = 0;
 };
@@ -58,10 +58,7 @@ Html draw_bars(const std::vector<BarPanel>& panels) {
     Layout& layout = layouts[panel.axis_title];
     for (const Bar& bar : shown(panel)) {
       layout.values.include(bar.value);
-      if (bar.interval) {
-        layout.values.include(bar.interval->low);
-        layout.values.include(bar.interval->high);
-      }
+      layout.values.include(bar.interval);
       layout.label_width = std::clamp(Svg::width_of(bar.label), layout.label_width, Svg::width * 0.45);
       layout.text_width = std::max(layout.text_width, Svg::width_of(bar.text));
     }

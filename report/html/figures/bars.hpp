@@ -11,7 +11,7 @@ namespace wattbench::report {
 struct Bar {
   std::string label;
   double value = 0;
-  std::optional<Extent> interval;
+  std::optional<Interval> interval;
   /// The value in words, at the bar's end.
   std::string text;
 };

@@ -67,15 +67,15 @@ void draw_curve(Svg& svg, LoadCurve curve, const Axis& across, const Axis& up, d
   for (const RiseAtLevel& point : curve.points) {
     const Position at = position(point);
     if (const auto& interval = point.row->rise_interval) {
-      svg.whisker({at.x, up(interval->low_w)}, {at.x, up(interval->high_w)}, style.colour);
+      svg.whisker({at.x, up(interval->low)}, {at.x, up(interval->high)}, style.colour);
     }
     svg.marker(at, style);
   }
 }
 
 Html draw(const LevelPanel& panel) {
-  Extent levels;
-  Extent rises;
+  Interval levels;
+  Interval rises;
   bool is_simulated = false;
   std::vector<std::pair<Style, std::string>> legend;
   for (const LoadCurve& curve : panel.curves) {
@@ -117,10 +117,8 @@ Html rises_figure(Subjects subjects) {
                  fmt::format("{}: {} W at {}", subject.name, format(base->watts), base->condition),
                  subject.is_simulated(), fmt::format("Rise over {} (W)", base->condition)});
     for (const ProfileRow* row : largest_rises(subject.results)) {
-      const auto& range = row->rise_interval;
-      panel.bars.push_back({load_label(row->condition), *row->rise_w,
-                            range ? std::optional(Extent{range->low_w, range->high_w}) : std::nullopt,
-                            format(row->rise_w)});
+      panel.bars.push_back(
+          {load_label(row->condition), *row->rise_w, row->rise_interval, format(row->rise_w)});
     }
   }
   return figure_of(draw_bars(panels),

@@ -27,7 +27,7 @@ double verdict_legend(Svg& svg, double y) {
 void label_points(Svg& svg, std::vector<std::pair<Position, const SuperpositionRow*>> points,
                   const Axis& across) {
   struct Box {
-    Extent x;
+    Interval x;
     double y;
   };
   std::vector<Box> taken;
@@ -60,7 +60,7 @@ void label_points(Svg& svg, std::vector<std::pair<Position, const SuperpositionR
 
 Html predicted_against_measured(const Subject& subject) {
   std::vector<const SuperpositionRow*> rows;
-  Extent watts{HUGE_VAL, -HUGE_VAL};
+  Interval watts{HUGE_VAL, -HUGE_VAL};
   for (const SuperpositionRow& row : subject.results.superposition) {
     if (row.baseline == subject.campaign().baseline) {
       rows.push_back(&row);
@@ -93,10 +93,10 @@ Html interactions(const Subject& subject, std::span<const SuperpositionRow> rows
   const auto label = [&](const SuperpositionRow& row) {
     return row.baseline == subject.campaign().baseline ? row.condition : "against " + row.baseline;
   };
-  Extent watts;
+  Interval watts;
   double label_width = 0;
   for (const SuperpositionRow& row : rows) {
-    watts.include(WattRange{-row.margin_w, row.margin_w});
+    watts.include(Interval{-row.margin_w, row.margin_w});
     watts.include(row.interaction_w);
     watts.include(row.decision_interval);
     label_width = std::clamp(Svg::width_of(label(row)), label_width, Svg::width * 0.48);
@@ -113,7 +113,7 @@ Html interactions(const Subject& subject, std::span<const SuperpositionRow> rows
     svg.box({axis(-row.margin_w), y - 7}, {axis(row.margin_w), y + 7}, margin_shade);
     svg.line({axis(0), y - Svg::row_height / 2}, {axis(0), y + Svg::row_height / 2}, faint_ink);
     if (const auto& interval = row.decision_interval) {
-      svg.whisker({axis(interval->low_w), y}, {axis(interval->high_w), y}, style.colour);
+      svg.whisker({axis(interval->low), y}, {axis(interval->high), y}, style.colour);
     }
     svg.marker({axis(row.interaction_w), y}, style);
     y += Svg::row_height;

@@ -14,7 +14,7 @@ namespace {
 constexpr const char* blue = "#0072b2";
 constexpr const char* vermilion = "#c44e00";
 
-double round_step(Extent extent, double pixels) {
+double round_step(Interval extent, double pixels) {
   constexpr double pixels_between_ticks = 44;
   const double range = extent.high - extent.low;
   const double least = (range > 1e-9 ? range : 1) / std::max(2.0, std::abs(pixels) / pixels_between_ticks);
@@ -57,19 +57,7 @@ std::vector<std::size_t> letter_starts(const std::string& text) {
 
 }  // namespace
 
-void Extent::include(double value) {
-  low = std::min(low, value);
-  high = std::max(high, value);
-}
-
-void Extent::include(const std::optional<WattRange>& range) {
-  if (range) {
-    include(range->low_w);
-    include(range->high_w);
-  }
-}
-
-Axis::Axis(Extent extent, double first_px, double last_px)
+Axis::Axis(Interval extent, double first_px, double last_px)
     : step_(round_step(extent, last_px - first_px)),
       ends_{std::floor(extent.low / step_) * step_, std::ceil(extent.high / step_) * step_},
       first_px_(first_px),

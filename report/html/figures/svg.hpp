@@ -11,19 +11,10 @@
 // Figures carry their own styling, so that a saved one looks as it does on the page.
 namespace wattbench::report {
 
-/// The least and greatest of some values.
-struct Extent {
-  double low = 0;
-  double high = 0;
-
-  void include(double value);
-  void include(const std::optional<WattRange>& range);
-};
-
 /// From values to pixels, between round numbers that hold the extent.
 class Axis {
  public:
-  Axis(Extent extent, double first_px, double last_px);
+  Axis(Interval extent, double first_px, double last_px);
 
   /// The same ends and ticks, on other pixels.
   [[nodiscard]] Axis along(double first_px, double last_px) const;
@@ -36,7 +27,7 @@ class Axis {
 
  private:
   double step_;
-  Extent ends_;
+  Interval ends_;
   double first_px_;
   double last_px_;
 };

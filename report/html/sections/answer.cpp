@@ -83,8 +83,7 @@ void say_power(const Subject& subject, Sentences& sentences) {
   std::vector<const ProfileRow*> rises = largest_rises(results);
   std::ranges::stable_sort(rises, std::greater(), &ProfileRow::rise_w);
   for (const ProfileRow* row : rises) {
-    const auto& range = row->rise_interval;
-    const bool is_unclear = range && range->low_w <= 0 && range->high_w >= 0;
+    const bool is_unclear = row->rise_interval && row->rise_interval->contains(0);
     items.push_back(fmt::format("{} W under {}{}", format(row->rise_w), load_label(row->condition),
                                 is_unclear ? " (within the noise)" : ""));
   }
@@ -198,10 +197,10 @@ std::string paragraph_on(const Subject& subject) {
         !source.starts_with("serial:") && !source.starts_with("mqtt") && !source.starts_with("file:")) {
       sentences.push_back(fmt::format("These watts cover {}.", results.covers));
     }
-  } else if (campaign.kind == CampaignKind::calibration) {
+  } else if (campaign.traits().calibrates) {
     sentences.emplace_back("This is a calibration of its meter.");
     say_calibration(results, sentences);
-  } else if (campaign.kind == CampaignKind::record) {
+  } else if (subject.is_summarised_whole()) {
     say_traces(subject.timeline, sentences);
   } else if (results.work.tasks.empty()) {
     sentences.emplace_back(campaign.finished_blocks == 0

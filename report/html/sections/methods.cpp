@@ -25,7 +25,7 @@ std::vector<TimelinePhase> planned_phases(const Subject& subject) {
 
 std::string software(const Subject& subject) {
   const std::string version = configuration_of(subject.campaign()).wattbench_version;
-  if (subject.campaign().kind == CampaignKind::import) {
+  if (subject.campaign().traits().is_imported) {
     return "the readings were recorded elsewhere, and analysed with wattbench " WATTBENCH_VERSION;
   }
   return version.empty() || version == WATTBENCH_VERSION
@@ -86,7 +86,7 @@ std::string design(const Subject& subject) {
   }
   const std::string conditions = count_of(results.profile.size(), "condition");
   const std::string length = format_duration(typical_interval(lengths));
-  if (results.campaign.kind == CampaignKind::run) {
+  if (results.campaign.traits().is_designed) {
     return fmt::format("each of {} ran {} once, in random order, for a median of {} each",
                        count_of(results.blocks, "block"), conditions, length);
   }
@@ -147,7 +147,7 @@ std::string alignment(const Subject& subject) {
   }
   if (results.meter.on_change) {
     return fmt::format("each value counted for as long as it held{}",
-                       results.meter.window > 0s && results.campaign.kind != CampaignKind::record
+                       results.meter.window > 0s && !results.campaign.traits().has_unsteady_phases
                            ? ", and the first window of each phase was left out"
                            : "");
   }
@@ -232,7 +232,7 @@ std::string changes(const Subject& subject) {
 }
 
 std::string recording(const Subject& subject) {
-  return subject.campaign().kind == CampaignKind::record && !subject.timeline.traces.empty()
+  return subject.is_summarised_whole() && !subject.timeline.traces.empty()
              ? "a channel's mean and energy over the whole recording weight each reading by the time between "
                "readings, and leave out gaps"
              : "";

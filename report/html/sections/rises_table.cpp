@@ -27,12 +27,10 @@ struct Entry {
 
   [[nodiscard]] bool is_rise() const { return row->rise_w && row->condition != subject->campaign().baseline; }
   [[nodiscard]] double watts() const { return is_rise() ? *row->rise_w : row->watts; }
-  [[nodiscard]] const std::optional<WattRange>& interval() const {
+  [[nodiscard]] const std::optional<Interval>& interval() const {
     return is_rise() ? row->rise_interval : row->interval;
   }
-  [[nodiscard]] double spread_w() const {
-    return interval() ? (interval()->high_w - interval()->low_w) / 2 : 0;
-  }
+  [[nodiscard]] double spread_w() const { return interval() ? (interval()->high - interval()->low) / 2 : 0; }
   [[nodiscard]] bool is_limited_by_peer() const {
     return std::ranges::any_of(subject->results.warnings, [this](const Warning& warning) {
       return warning.code == WarningCode::limited_by_peer && warning.subjects == std::vector{row->condition};
@@ -50,7 +48,7 @@ struct Line {
 };
 
 bool is_same_machine(const Campaign& left, const Campaign& right) {
-  return left.host == right.host && left.kind != CampaignKind::import;
+  return left.host == right.host && !left.traits().is_imported;
 }
 
 bool is_within_uncertainty(const Entry& left, const Entry& right) {

@@ -28,9 +28,9 @@ std::string amount(double value, const std::string& unit) {
 /// In the unit and to the digits of its mean.
 std::string range_of(const Mean& mean, const std::string& unit) {
   const double factor = prefixed(mean.value, unit).factor;
-  return mean.interval ? interval_text({mean.interval->low / factor, mean.interval->high / factor},
-                                       decimals_for(mean.value / factor, 3))
-                       : "";
+  return mean.interval
+             ? interval_text(mean.interval->divided_by(factor), decimals_for(mean.value / factor, 3))
+             : "";
 }
 
 std::string with_range(const std::string& text, const Mean& mean, const std::string& unit) {
@@ -94,10 +94,8 @@ void add_csv(Table& table, const Subject& subject, const TaskRow& row) {
   for (const TaskFigure& each : row.figures) {
     std::vector<std::string> cells{each.name, each.unit};
     for (const std::optional<Mean>& mean : {std::optional(each.mean), each.ratio}) {
-      const bool has_interval = mean && mean->interval;
-      cells.push_back(mean ? exact(mean->value) : "");
-      cells.push_back(has_interval ? exact(mean->interval->low) : "");
-      cells.push_back(has_interval ? exact(mean->interval->high) : "");
+      const std::optional<Interval> interval = mean.value_or(Mean{}).interval;
+      cells.insert(cells.end(), {mean ? exact(mean->value) : "", exact_low(interval), exact_high(interval)});
     }
     add(cells);
   }
@@ -135,7 +133,7 @@ Html tasks_table(const Subject& subject) {
 
 /// A sweep's sizes span too many powers of ten, and what its meter misses must not stand beside the rest.
 bool suits_bars(const Results& results) {
-  if (results.campaign.kind != CampaignKind::sweep) {
+  if (!results.campaign.traits().is_sweep) {
     return true;
   }
   constexpr std::size_t most_bars = 12;
@@ -167,7 +165,7 @@ BarPanel panel_of(const Subject& subject, std::string_view name) {
     Bar& bar = panel.bars.emplace_back(
         Bar{row->task.condition, mean.value / factor, {}, rounded(mean.value / factor, mean.value / factor)});
     if (mean.interval) {
-      bar.interval = {mean.interval->low / factor, mean.interval->high / factor};
+      bar.interval = mean.interval->divided_by(factor);
     }
   }
   return panel;

@@ -156,7 +156,7 @@ Html timelines(Subjects subjects) {
     figures += html(R"(<figure class="plot timeline" data-name="timeline-{}" data-timeline="{}">)"
                     "<figcaption>{}</figcaption></figure>\n",
                     subject.name, data_of(subject), caption_of(subject));
-    if (subject.campaign().kind == CampaignKind::record) {
+    if (subject.is_summarised_whole()) {
       figures += channels_table(subject);
     }
   }

@@ -16,15 +16,15 @@ Json to_json(const Comparison& comparison, const Results& other) {
   for (const auto& row : comparison.profile) {
     json["profile"].push_back(
         {{"condition", row.condition},
-         {"difference_w", row.watts.watts},
+         {"difference_w", row.watts.value},
          {"interval_w", wattbench::to_json(row.watts.interval)},
-         {"rise_difference_w", row.rise ? Json(row.rise->watts) : Json(nullptr)},
+         {"rise_difference_w", row.rise ? Json(row.rise->value) : Json(nullptr)},
          {"rise_interval_w", wattbench::to_json(row.rise ? row.rise->interval : std::nullopt)}});
   }
   for (const auto& row : comparison.superposition) {
     json["superposition"].push_back({{"condition", row.condition},
                                      {"baseline", row.baseline},
-                                     {"difference_w", row.watts.watts},
+                                     {"difference_w", row.watts.value},
                                      {"interval_w", wattbench::to_json(row.watts.interval)},
                                      {"verdict", name_of(row.other_verdict)}});
   }
@@ -40,15 +40,15 @@ void print_tables(const Comparison& comparison, const Results& first, const Resu
   TableRows rows;
   rows.reserve(comparison.profile.size());
   for (const auto& row : comparison.profile) {
-    rows.push_back({row.condition, watts(row.watts.watts), watts(row.watts.interval),
-                    row.rise ? watts(row.rise->watts) : "", row.rise ? watts(row.rise->interval) : ""});
+    rows.push_back({row.condition, watts(row.watts.value), watts(row.watts.interval),
+                    row.rise ? watts(row.rise->value) : "", row.rise ? watts(row.rise->interval) : ""});
   }
   page.table(fmt::format("Campaign {} less campaign {}, in watts{}", first.campaign.id, second.campaign.id,
                          simulated_tag(first.campaign.simulated ? first : second)),
              {{"condition"}, {"mean", true}, interval_column(), {"rise", true}, interval_column()}, rows);
   rows.clear();
   for (const auto& row : comparison.superposition) {
-    rows.push_back({row.condition, row.baseline, watts(row.watts.watts), watts(row.watts.interval),
+    rows.push_back({row.condition, row.baseline, watts(row.watts.value), watts(row.watts.interval),
                     name_of(row.verdict), name_of(row.other_verdict)});
   }
   if (!rows.empty()) {

@@ -59,7 +59,7 @@ void print_profile(const Results& results, const Page& page) {
     }
   }
   if (results.drift) {
-    page.note(fmt::format("Drift from the first block to the last: {} W ({}).", watts(results.drift->watts),
+    page.note(fmt::format("Drift from the first block to the last: {} W ({}).", watts(results.drift->value),
                           watts(results.drift->interval)));
   }
 }
@@ -97,12 +97,12 @@ void print_heading(const Results& results, const std::string& database, const Pa
                         campaign.label.empty() ? "" : " " + quote(campaign.label), campaign.host,
                         format_utc(campaign.started), database));
   if (results.meter.period > 0s) {
-    page.note(fmt::format(
-        "Channel {} of {}: window {}, lag {}, {}; {}", campaign.channel.name(), campaign.channel.source,
-        format_duration(results.meter.window), format_duration(results.meter.lag),
-        results.meter.scale_verified ? "scale verified" : "scale unverified",
-        campaign.kind == CampaignKind::calibration ? "period " + format_duration(results.meter.period)
-                                                   : count_of(results.blocks, "block")));
+    page.note(fmt::format("Channel {} of {}: window {}, lag {}, {}; {}", campaign.channel.name(),
+                          campaign.channel.source, format_duration(results.meter.window),
+                          format_duration(results.meter.lag),
+                          results.meter.scale_verified ? "scale verified" : "scale unverified",
+                          campaign.traits().calibrates ? "period " + format_duration(results.meter.period)
+                                                       : count_of(results.blocks, "block")));
     page.note(fmt::format("It covers {}.", results.covers));
   }
   if (!results.changes.empty()) {
@@ -130,7 +130,7 @@ void print_results(const Results& results, const std::string& database, bool as_
     return;
   }
   print_heading(results, database, page);
-  if (results.campaign.kind == CampaignKind::calibration) {
+  if (results.campaign.traits().calibrates) {
     print_calibration(results, page);
   } else if (const TaskView view = task_view_of(results.campaign.kind); view.print) {
     view.print(results, page);

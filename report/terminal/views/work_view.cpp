@@ -85,9 +85,9 @@ std::optional<std::string> change_in(const TaskRow& row, std::string_view name, 
   if (figure == nullptr || !figure->ratio || !figure->ratio->interval) {
     return std::nullopt;
   }
-  const auto [low, high] = *figure->ratio->interval;
-  return low <= 1 && 1 <= high ? fmt::format("no clear difference in {}", noun)
-                               : fmt::format("{:.3g} times the {}", figure->ratio->value, noun);
+  return figure->ratio->interval->contains(1)
+             ? fmt::format("no clear difference in {}", noun)
+             : fmt::format("{:.3g} times the {}", figure->ratio->value, noun);
 }
 
 }  // namespace

@@ -74,7 +74,7 @@ Rates study_margin(std::uint32_t campaigns, int most_blocks, bool resumes) {
     }
     const auto covers = [](const SuperpositionRow& row) {
       const double truth_w = row.condition == "disk+net" ? 1 : 0;
-      return row.interval->low_w <= truth_w && truth_w <= row.interval->high_w;
+      return row.interval->low <= truth_w && truth_w <= row.interval->high;
     };
     return Rates{{"covered", static_cast<double>(std::ranges::count_if(results.superposition, covers)) /
                                  static_cast<double>(results.superposition.size())},

@@ -69,7 +69,7 @@ class SimulatedMachine final : private Bench, private LoadLauncher, private Phas
   [[nodiscard]] Instant now() const override { return now_; }
 
   std::vector<Phase> phases;
-  std::vector<std::string> warnings;
+  Warnings warnings;
 
  private:
   class SimulatedLoad;
@@ -87,7 +87,7 @@ class SimulatedMachine final : private Bench, private LoadLauncher, private Phas
   void phase_ended(Phase& phase) override { phases.push_back(phase); }
   void block_ended(int block, double alpha) override;
   Results verdicts() override;
-  void warn(const std::string& warning) override { warnings.push_back(warning); }
+  void warn(const Warning& warning) override { warnings.push_back(warning); }
 
   [[nodiscard]] bool runs_pair() const;
   [[nodiscard]] double work_share(const std::string& load) const;

@@ -1,4 +1,4 @@
-#include "domain/results/work_results.hpp"
+#include "domain/results/interval.hpp"
 
 #include <fmt/core.h>
 
