@@ -2,7 +2,7 @@ add_headers(opencl-headers opencl)
 link_libraries(opencl-headers)
 embed_text(*.cl)
 
-# The commands, which are part of `wattbench` and therefore link no OpenCL, OpenMP or LLVM.
+# The commands, which are part of `wattbench` and therefore use no OpenCL, OpenMP or LLVM.
 find_sources(sources coexec/command/*.cpp map/analysis/*.cpp map/commands/*.cpp map/data/*.cpp map/ranking/*.cpp
   map/report/*.cpp map/training/*.cpp npb/command/*.cpp sweep/analysis/*.cpp sweep/command/*.cpp sweep/report/*.cpp)
 add_library(opencl-tools STATIC commands.cpp ${sources})
@@ -14,7 +14,12 @@ set_source_files_properties(coexec/command/launcher.cpp PROPERTIES
 find_sources(sources map/corpus/*.cpp map/model/*.cpp runtime/processor_name.cpp sweep/description/*.cpp)
 list(REMOVE_ITEM sources map/corpus/timing.cpp)
 add_library(opencl-descriptions STATIC ${sources})
-target_link_libraries(opencl-descriptions PUBLIC machine)
+target_link_libraries(opencl-descriptions PUBLIC machine PRIVATE PkgConfig::muparser)
+# muparser loads GCC's OpenMP library. Only a `wattbench-load` that runs on that library wants its pinning.
+target_sources(wattbench PRIVATE restore_cores.cpp)
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  target_sources(wattbench-load PRIVATE restore_cores.cpp)
+endif()
 
 # The kernels, which are part of `wattbench-load`.
 find_sources(sources runtime/*.cpp)

@@ -30,8 +30,11 @@ install_packages() {
 library_packages() {
   echo "$(boost_package)" libcli11-dev libcsv-dev libeigen3-dev libfmt-dev libhwloc-dev libpaho-mqtt-dev \
     libpaho-mqttpp-dev libserialport-dev libsmartcols-dev libsqlite3-dev libsqlitecpp-dev libspdlog-dev libssl-dev libsystemd-dev \
-    libtomlplusplus-dev libutf8proc-dev nlohmann-json3-dev ocl-icd-opencl-dev opencl-clhpp-headers
+    libtomlplusplus-dev libutf8proc-dev nlohmann-json3-dev
 }
+
+# A build with WATTBENCH_OPENCL=OFF needs none of these.
+opencl_packages() { echo libmuparser-dev ocl-icd-opencl-dev opencl-clhpp-headers; }
 
 install_build_packages() {
   # shellcheck disable=SC2046 # one word for each package

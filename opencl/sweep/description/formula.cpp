@@ -1,18 +1,48 @@
 #include "opencl/sweep/description/formula.hpp"
 
-#include <algorithm>
-#include <array>
-#include <charconv>
+#include <fmt/format.h>
+#include <muParser.h>
+
+#include <map>
+#include <memory>
 
 #include "base/text/error.hpp"
 #include "base/text/text.hpp"
 
 namespace wattbench::sweep {
+namespace {
+
+/// A parsed formula. The parser holds pointers to the variables, so it must stay where it is.
+struct Evaluator {
+  Evaluator(const std::string& text, const Shape& shape, bool has_index)
+      : variables{{"global", static_cast<double>(shape.global)},
+                  {"local", static_cast<double>(shape.local)},
+                  {"items", shape.items()},
+                  {"groups", shape.groups()}} {
+    // The optimiser turns `i / 49` into `i * (1 / 49)`, which can fall just short of a whole number.
+    parser.EnableOptimizer(false);
+    // The library's `_pi` has only 13 digits.
+    parser.ClearConst();
+    parser.DefineFun("floor", +[](double x) { return std::floor(x); });
+    parser.DefineFun("mod", +[](double x, double y) { return std::fmod(x, y); });
+    for (auto& [name, value] : variables) {
+      parser.DefineVar(name, &value);
+    }
+    if (has_index) {
+      parser.DefineVar("i", &index);
+    }
+    parser.SetExpr(text);
+  }
+
+  std::map<std::string, double> variables;
+  double index = 0;
+  mu::Parser parser;
+};
+
+}  // namespace
 
 std::string sizes_text(const std::vector<std::uint64_t>& sizes, std::string_view separator) {
-  std::vector<std::string> texts;
-  std::ranges::transform(sizes, std::back_inserter(texts), [](auto size) { return std::to_string(size); });
-  return join(texts, separator);
+  return fmt::to_string(fmt::join(sizes, separator));
 }
 
 std::string Shape::text_of(std::uint64_t size) const {
@@ -24,71 +54,37 @@ Range Shape::range() const {
   return {std::vector(count, global), std::vector(local == 0 ? 0 : count, local)};
 }
 
-Formula::Formula(std::string_view text, bool has_index) {
-  std::vector<std::string> names{"global", "local", "items", "groups"};
-  if (has_index) {
-    names.emplace_back("i");
-  }
-  const auto refusal = [&] {
-    return InputError(
-        "{} is not a formula; write numbers and the names {} between + - * and /, with a point for decimals "
-        "and no brackets",
-        quote(text), join(names));
+Formula::Formula(std::string_view text, bool has_index) : text_(to_lower(text)) {
+  const auto refuse = [&](const std::string& reason) {
+    throw InputError("{} is not a formula ({}); it may use the names global, local, items, groups{}",
+                     quote(text), printable(reason), has_index ? ", i" : "");
   };
-  const std::string_view whole = trim(text);
-  const std::string signed_text = (whole.starts_with('-') ? "" : "+") + to_lower(whole);
-  for (std::string_view rest = signed_text; !rest.empty(); rest = trim(rest)) {
-    Step& step = steps_.emplace_back(Step{rest.front()});
-    if (std::string_view("+-*/").find(step.operation) == std::string_view::npos) {
-      throw refusal();
+  if (text.find('=') != std::string_view::npos) {
+    refuse("it cannot contain =");
+  }
+  try {
+    int results = 0;
+    Evaluator(text_, {}, has_index).parser.Eval(results);
+    // muparser reads "2,5" as a list of two formulas.
+    if (results != 1) {
+      refuse("write decimals with a point");
     }
-    rest = trim(rest.substr(1));
-    const std::string_view word = rest.substr(0, rest.find_first_not_of("abcdefghijklmnopqrstuvwxyz"));
-    if (const auto name = std::ranges::find(names, word); name != names.end()) {
-      step.name = static_cast<Name>(name - names.begin());
-      rest.remove_prefix(word.size());
-      continue;
-    }
-    const auto [end, error] = std::from_chars(rest.begin(), rest.end(), step.number);
-    if (error != std::errc{} || !std::isfinite(step.number)) {
-      throw refusal();
-    }
-    rest = {end, rest.end()};
+  } catch (const mu::ParserError& error) {
+    refuse(error.GetMsg());
   }
 }
 
-Formula Formula::at(const Shape& shape) const {
-  const std::array values{static_cast<double>(shape.global), static_cast<double>(shape.local), shape.items(),
-                          shape.groups()};
-  Formula bound = *this;
-  for (Step& step : bound.steps_) {
-    if ((step.name == Name::local || step.name == Name::groups) && shape.local == 0) {
-      throw InputError(
-          "the description uses `local` or `groups`, so give a --local that divides {}, not auto",
-          shape.global);
-    }
-    if (step.name < Name::index) {
-      step = {step.operation, Name::none, values.at(static_cast<std::size_t>(step.name))};
-    }
+Formula::Bound Formula::at(const Shape& shape) const {
+  const auto evaluator = std::make_shared<Evaluator>(text_, shape, true);
+  const mu::varmap_type& used = evaluator->parser.GetUsedVar();
+  if (shape.local == 0 && (used.contains("local") || used.contains("groups"))) {
+    throw InputError("the description uses `local` or `groups`, so give a --local that divides {}, not auto",
+                     shape.global);
   }
-  return bound;
-}
-
-double Formula::value(std::size_t index) const {
-  double sum = 0;
-  double term = 0;
-  for (const Step& step : steps_) {
-    const double operand = step.name == Name::index ? static_cast<double>(index) : step.number;
-    if (step.operation == '*') {
-      term *= operand;
-    } else if (step.operation == '/') {
-      term /= operand;
-    } else {
-      sum += term;
-      term = step.operation == '-' ? -operand : operand;
-    }
-  }
-  return sum + term;
+  return {[evaluator](std::size_t index) {
+    evaluator->index = static_cast<double>(index);
+    return evaluator->parser.Eval();
+  }};
 }
 
 }  // namespace wattbench::sweep

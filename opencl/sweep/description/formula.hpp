@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,26 +32,24 @@ struct Shape {
   [[nodiscard]] Range range() const;
 };
 
-/// Numbers and names between + - * and /, such as `2 * items + 1`.
+/// An arithmetic expression from a kernel's description, such as `2 * items + 1`.
 class Formula {
  public:
-  /// Throws InputError. `i`, an element's index, is a name only where there are elements.
-  explicit Formula(std::string_view text, bool has_index = false);
+  /// A formula whose sizes are known. Only one thread may use it and its copies.
+  struct Bound {
+    std::function<double(std::size_t)> evaluate;
 
-  /// The same with every name but `i` replaced. Throws InputError if it needs a local size and there is none.
-  [[nodiscard]] Formula at(const Shape& shape) const;
-  /// For the result of `at`.
-  [[nodiscard]] double value(std::size_t index = 0) const;
-
- private:
-  enum class Name : std::uint8_t { global, local, items, groups, index, none };
-  struct Step {
-    char operation = '+';
-    Name name = Name::none;
-    double number = 0;
+    [[nodiscard]] double value(std::size_t index = 0) const { return evaluate(index); }
   };
 
-  std::vector<Step> steps_;
+  /// Throws InputError if the text is not a formula. `has_index` allows the name `i`, an element's index.
+  explicit Formula(std::string_view text, bool has_index = false);
+
+  /// Throws InputError if the formula needs a local size and the shape leaves that to the driver.
+  [[nodiscard]] Bound at(const Shape& shape) const;
+
+ private:
+  std::string text_;
 };
 
 }  // namespace wattbench::sweep

@@ -53,7 +53,7 @@ void fill(std::span<Value> values, const Argument& argument, std::size_t place, 
     fill_randomly(values, place);
     return;
   }
-  const Formula formula = argument.value->at(shape);
+  const Formula::Bound formula = argument.value->at(shape);
   for (std::size_t index = 0; index < values.size(); ++index) {
     values[index] = converted<Value>(formula.value(index), place);
   }
@@ -63,7 +63,7 @@ template <typename Value>
 void compare(std::span<Value> values, const Argument& argument, std::size_t place, const Shape& shape) {
   constexpr double usual_for_reals = sizeof(Value) == sizeof(float) ? 1e-5 : 1e-12;
   const double tolerance = argument.tolerance.value_or(std::is_integral_v<Value> ? 0 : usual_for_reals);
-  const Formula formula = argument.expected->at(shape);
+  const Formula::Bound formula = argument.expected->at(shape);
   for (std::size_t index = 0; index < values.size(); ++index) {
     const auto expected = static_cast<double>(converted<Value>(formula.value(index), place));
     const auto found = static_cast<double>(values[index]);

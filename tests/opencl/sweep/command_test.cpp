@@ -148,6 +148,29 @@ TEST(SweepFormula, MultipliesBeforeItAdds) {
                    20.9);
 }
 
+TEST(SweepFormula, DividesExactlyAndKeepsLargeValues) {
+  const auto value_of = [](const char* text, std::size_t index) {
+    return sweep::Formula(text, true).at({1U << 16U, 0, 3}).value(index);
+  };
+  EXPECT_EQ(value_of("i / 49", 49), 1);
+  EXPECT_EQ(value_of("I / 2", 7), 3.5);
+  EXPECT_EQ(value_of("10 * floor(i / 3) + mod(i, 3)", 14), 42);
+  EXPECT_EQ(value_of("(Items + 1) * -2", 0), -562949953421314);
+}
+
+TEST(SweepFormula, RefusesAssignmentsListsAndUnknownNames) {
+  for (const char* text : {"global = 3", "2,5", "i", "item", "", "2 +", "1e400", "7 % 2", "\"text\""}) {
+    EXPECT_THROW(sweep::Formula{text}, InputError) << text;
+  }
+  EXPECT_THROW((void)sweep::Formula("items / groups").at({64, sweep::automatic_local}), InputError);
+}
+
+TEST_F(Sweep, OpenMpBindingDoesNotPinTheCommandItself) {
+  environment.emplace_back("OMP_PROC_BIND=true");
+  const Json results = json_of({"sweep", "--global=64", "--on=openmp", "--cores=all"});
+  EXPECT_EQ(figure(results["tasks"][0], "cores"), usable_cores());
+}
+
 TEST(SweepChecks, CatchOneWrongElementInEachBuiltIn) {
   const sweep::Topology topology;
   for (const char* name : names_of(sweep::BuiltIn{})) {
