@@ -1,27 +1,20 @@
 #pragma once
 
-#include <filesystem>
-#include <optional>
-#include <string>
-
 #include "cli/options/command.hpp"
-#include "domain/results/results.hpp"
+#include "client/backend.hpp"
 
-// The commands that are suggested once a campaign has ended.
+// How the commands that start a campaign wait for it, and what they suggest afterwards.
 namespace wattbench {
 
-/// The user's own database, or nothing for the service's.
-using OwnFile = std::optional<std::filesystem::path>;
+/// Returns a command such as "`wattbench resume 3 --db lab.db`". Each database numbers its own campaigns.
+std::string command_on(std::string_view command, CampaignId campaign, const MachineBackend& backend);
 
-OwnFile own_file_for(const CommonOptions& options);
+/// Suggests `resume` if more blocks would settle an inconclusive verdict.
+void suggest_more_blocks(const Results& results, const MachineBackend& backend);
 
-/// As in "`wattbench resume 3 --db lab.db`": each database numbers its own campaigns.
-std::string command_on(std::string_view command, std::int64_t campaign, const OwnFile& file);
-
-/// Where `resume` would settle an inconclusive verdict.
-void suggest_more_blocks(const Results& results, const OwnFile& file);
-
-/// 0 for a campaign that is done, and otherwise 1. Says how it ended and what can be done.
-int exit_status_for(const Results& results, const OwnFile& file);
+/// Starts a campaign, and prints its progress and results, or with --detach only its number. Returns the exit
+/// status, which is 1 if the campaign ended early.
+int start_and_show(MachineBackend& backend, const CommonOptions& options,
+                   const std::function<Campaign(const EventHandler&, const std::stop_token&)>& start);
 
 }  // namespace wattbench

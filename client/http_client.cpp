@@ -30,18 +30,8 @@ constexpr std::size_t piece_bytes = 65'536;
 
 }  // namespace
 
-std::optional<ServiceClient> ServiceClient::find() {
-  const auto path = service_socket_path();
-  if (connect_to(path).is_open()) {
-    return ServiceClient(path);
-  }
-  if (errno == ENOENT || errno == ECONNREFUSED) {
-    return std::nullopt;
-  }
-  throw Failure(
-      "the service at {} refuses you: {}. Join its group (sudo usermod -aG wattbench $USER) and log in "
-      "again, or work without it by giving --db or --source",
-      path.string(), errno_text());
+std::string campaign_route(std::optional<std::int64_t> id) {
+  return "/v1/campaigns/" + (id ? std::to_string(*id) : "latest");
 }
 
 std::string ServiceClient::call(std::string_view request, const std::string& body) const {
@@ -100,7 +90,7 @@ void ServiceClient::stream(std::string_view request, const std::string& body,
 }
 
 void ServiceClient::stream_lines(std::string_view request, const std::string& body,
-                                 const std::function<void(std::string_view)>& on_line,
+                                 const std::function<void(const Json&)>& on_line,
                                  const std::stop_token& stop) const {
   std::string pending;
   stream(
@@ -108,11 +98,26 @@ void ServiceClient::stream_lines(std::string_view request, const std::string& bo
       [&](std::string_view bytes) {
         pending += bytes;
         for (auto end = pending.find('\n'); end != std::string::npos; end = pending.find('\n')) {
-          on_line(std::string_view(pending).substr(0, end));
+          on_line(Json::parse(std::string_view(pending).substr(0, end)));
           pending.erase(0, end + 1);
         }
       },
       stop);
+}
+
+std::optional<EndedEvent> ServiceClient::follow(std::optional<std::int64_t> id, const EventHandler& on_event,
+                                                const std::stop_token& stop) const {
+  std::optional<EndedEvent> ended;
+  const auto on_line = [&](const Json& line) {
+    if (const auto event = event_from(line)) {
+      if (std::holds_alternative<EndedEvent>(*event)) {
+        ended = std::get<EndedEvent>(*event);
+      }
+      on_event(*event);
+    }
+  };
+  stream_lines("GET " + campaign_route(id) + "/events", "", on_line, stop);
+  return ended;
 }
 
 }  // namespace wattbench

@@ -3,12 +3,9 @@
 #include <future>
 
 #include "base/text/json.hpp"
-#include "client/via_service.hpp"
-#include "daemon/api/messages/status_json.hpp"
 #include "domain/campaign/enum_names.hpp"
 #include "domain/results/json.hpp"
 #include "engine/run/heard_bench.hpp"
-#include "report/terminal/console.hpp"
 #include "store/campaigns/phases.hpp"
 
 namespace wattbench {
@@ -83,21 +80,18 @@ class LeaseLog final : public PhaseLog {
 };
 
 /// The runner needs them too, to wait for rest and to know that a phase was covered.
-void hear_readings(const ServiceClient& service, HeardBench& bench, const std::stop_token& stop) {
+void hear_readings(const ServiceClient& service, HeardBench& bench, const Notice& notice,
+                   const std::stop_token& stop) {
   try {
     service.stream_lines(
-        "GET /v1/readings", "",
-        [&](std::string_view line) {
-          const Json heard = Json::parse(line);
-          bench.hear(heard.at("source"), frame_from(heard));
-        },
+        "GET /v1/readings", "", [&](const Json& heard) { bench.hear(heard.at("source"), frame_from(heard)); },
         stop);
   } catch (const Failure& failure) {
-    say(failure.what());
+    notice(failure.what());
   }
 }
 
-void use_lease(const ServiceClient& service, const TaskPlan& plan, const Json& grant,
+void use_lease(const ServiceClient& service, const TaskPlan& plan, const Json& grant, const Notice& notice,
                const std::stop_token& stop) {
   const std::string route = "/v1/leases/" + grant.at("lease").get<std::string>();
   const TaskMeter meter = meter_in(grant);
@@ -105,11 +99,12 @@ void use_lease(const ServiceClient& service, const TaskPlan& plan, const Json& g
   if (const Json& standing = grant.at("standing_frame"); !standing.is_null()) {
     bench.hear(meter.channel.source, frame_from(standing));
   }
-  const std::jthread listener([&](const std::stop_token& enough) { hear_readings(service, bench, enough); });
+  const std::jthread listener(
+      [&](const std::stop_token& enough) { hear_readings(service, bench, notice, enough); });
   LeaseLog log(service, route);
   CampaignEnd end;
   try {
-    run_tasks(plan, meter, bench, log, say, stop);
+    run_tasks(plan, meter, bench, log, notice, stop);
   } catch (const std::exception& error) {
     end = end_after(error);
   }
@@ -121,11 +116,9 @@ void use_lease(const ServiceClient& service, const TaskPlan& plan, const Json& g
 
 }  // namespace
 
-bool has_meter(const ServiceClient& service) {
-  return !Json::parse(service.call("GET /v1/status")).at("sources").empty();
-}
-
-std::int64_t run_leased(const ServiceClient& service, const TaskPlan& plan, const std::stop_token& stop) {
+Campaign run_leased(const ServiceClient& service, const TaskPlan& plan, const EventHandler& on_event,
+                    const std::stop_token& stop) {
+  const Notice notice = [&](const std::string& message) { on_event(NoticeEvent{message}); };
   // The tasks stop when the user says so, and when the lease ends under them.
   std::stop_source stop_tasks;
   std::stop_source give_up;
@@ -133,26 +126,26 @@ std::int64_t run_leased(const ServiceClient& service, const TaskPlan& plan, cons
   const std::stop_callback on_stop(stop, [&] { (is_granted ? stop_tasks : give_up).request_stop(); });
   const auto work_under = [&](const Json& grant) {
     try {
-      use_lease(service, plan, grant, stop_tasks.get_token());
+      use_lease(service, plan, grant, notice, stop_tasks.get_token());
     } catch (...) {
       give_up.request_stop();
       throw;
     }
   };
   std::future<void> work;
-  Json ended;
-  const auto on_event = [&](std::string_view line) {
-    if (const Json event = Json::parse(line); event.at("event") == "granted") {
+  std::optional<EndedEvent> ended;
+  const auto on_line = [&](const Json& line) {
+    if (line.at("event") == "granted") {
       is_granted = true;
-      work = std::async(std::launch::async, work_under, event);
-    } else if (event.at("event") == "ended") {
-      ended = event;
-    } else {
-      show_event(line);
+      work = std::async(std::launch::async, work_under, line);
+    } else if (const auto event = event_from(line); event && std::holds_alternative<EndedEvent>(*event)) {
+      ended = std::get<EndedEvent>(*event);
+    } else if (event) {
+      on_event(*event);
     }
   };
   try {
-    service.stream_lines("POST /v1/leases", request_for(plan), on_event, give_up.get_token());
+    service.stream_lines("POST /v1/leases", request_for(plan), on_line, give_up.get_token());
   } catch (...) {
     stop_tasks.request_stop();
     throw;
@@ -161,18 +154,18 @@ std::int64_t run_leased(const ServiceClient& service, const TaskPlan& plan, cons
   if (work.valid()) {
     work.get();
   }
-  if (ended.is_null()) {
+  if (!ended) {
     throw Stopped();
   }
-  const std::string reason = ended.at("campaign").at("reason");
-  if (ended.at("bad_input")) {
+  const std::string& reason = ended->campaign.reason;
+  if (ended->was_bad_input) {
     throw InputError("{}", reason);
   }
   if (!is_granted) {
     throw Failure("the service did not lend its meter: {}",
                   reason.empty() ? "the campaign was stopped" : reason);
   }
-  return ended.at("campaign").at("campaign");
+  return ended->campaign;
 }
 
 }  // namespace wattbench

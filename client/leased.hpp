@@ -5,9 +5,8 @@
 
 namespace wattbench {
 
-bool has_meter(const ServiceClient& service);
-
-/// Runs the tasks here, as the user, under a lease of the service's meter. Returns the campaign's number.
-std::int64_t run_leased(const ServiceClient& service, const TaskPlan& plan, const std::stop_token& stop);
+/// Runs the tasks in this process, under a lease of the service's meter. Returns their ended campaign.
+Campaign run_leased(const ServiceClient& service, const TaskPlan& plan, const EventHandler& on_event,
+                    const std::stop_token& stop);
 
 }  // namespace wattbench

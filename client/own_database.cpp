@@ -10,6 +10,7 @@
 
 #include "base/os/identity.hpp"
 #include "base/text/error.hpp"
+#include "engine/session/conclusion.hpp"
 
 namespace wattbench {
 namespace {
@@ -46,6 +47,12 @@ bool make_private_folder(const std::filesystem::path& folder) {
 }
 
 }  // namespace
+
+std::unique_ptr<Database> open_own_database(const std::filesystem::path& file) {
+  auto database = std::make_unique<Database>(file, Database::Access::read_only);
+  recover(*database);
+  return database;
+}
 
 std::vector<std::filesystem::path> own_databases() {
   // Hosts often share a home folder, and must not share a database.

@@ -10,16 +10,17 @@
 #include "base/os/wait.hpp"
 #include "base/text/text.hpp"
 #include "daemon/api/control_api.hpp"
+#include "daemon/private_service.hpp"
 
 namespace wattbench {
 namespace {
 
 constexpr const char* default_config = "/etc/wattbench/wattbench.toml";
 
-std::shared_ptr<spdlog::logger> make_log() {
-  // The variable is inherited by anything started from a unit, a terminal included.
+std::shared_ptr<spdlog::logger> make_log(bool is_private) {
+  // JOURNAL_STREAM is inherited by anything started from a unit, including a terminal.
   const bool has_journal =
-      secure_getenv("JOURNAL_STREAM") != nullptr && secure_getenv("NOTIFY_SOCKET") != nullptr;
+      !is_private && secure_getenv("JOURNAL_STREAM") != nullptr && secure_getenv("NOTIFY_SOCKET") != nullptr;
   auto log = has_journal ? spdlog::systemd_logger_mt("wattbenchd") : spdlog::stderr_logger_mt("wattbenchd");
   log->set_pattern("%Y-%m-%dT%H:%M:%S %l: %v");
   return log;
@@ -62,13 +63,8 @@ std::jthread feed_watchdog(const Service& service) {
       });
 }
 
-void serve(const Config& config, spdlog::logger& log) {
-  // A closed log or a file-size limit is an error to handle, not a reason to die.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+void serve(const Config& config, spdlog::logger& log, const Notice& notice) {
   const sigset_t signals = block_signals({SIGTERM, SIGINT, SIGHUP});
-  const Notice notice = [&log](const std::string& message) { log.info(printable(message)); };
-
   FileDescriptor socket = control_socket(config);
   Service service(config, notice);
   ControlApi api(service);
@@ -100,16 +96,28 @@ void check(const Config& config) {
 
 int dispatch(CLI::App& app, const std::function<void()>& parse) {
   std::string file = default_config;
+  std::string private_database;
   bool only_check = false;
   app.add_option("--config", file, "The configuration")->type_name("FILE")->capture_default_str();
   app.add_flag("--check", only_check, "Check the configuration, and exit");
+  app.add_option("--private", private_database, "Host one campaign for `wattbench run --detach`")
+      ->type_name("DATABASE");
   app.footer("Example:\n  wattbenchd --check");
   parse();
+  // A closed log or a file-size limit is an error to handle, not a reason to die.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  const auto log = make_log(!private_database.empty());
+  const Notice notice = [&log](const std::string& message) { log->info(printable(message)); };
+  if (!private_database.empty()) {
+    serve_privately(private_database, notice);
+    return 0;
+  }
   const Config config = read_config(file, file == default_config ? IfAbsent::use_defaults : IfAbsent::refuse);
   if (only_check) {
     check(config);
   } else {
-    serve(config, *make_log());
+    serve(config, *log, notice);
   }
   return 0;
 }

@@ -8,6 +8,7 @@
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
+#include <cstddef>
 #include <cstdlib>
 
 #include "base/text/error.hpp"
@@ -37,10 +38,17 @@ std::filesystem::path service_socket_path() {
 FileDescriptor connect_to(const std::filesystem::path& path) {
   const sockaddr_un address = address_of(path);
   FileDescriptor socket = new_unix_socket();
-  if (connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
+  const auto length = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + path.native().size());
+  if (connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), length) != 0) {
     return {};
   }
   return socket;
+}
+
+std::optional<ucred> peer_of(int socket) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 ? std::optional(peer) : std::nullopt;
 }
 
 FileDescriptor listen_on(const std::filesystem::path& path) {

@@ -1,8 +1,10 @@
 #include "cli/options/task_command.hpp"
 
+#include <random>
+
 #include "base/text/quantity.hpp"
 #include "cli/options/common_options.hpp"
-#include "client/task_venue.hpp"
+#include "client/interrupt.hpp"
 #include "domain/campaign/enum_names.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/views/results_view.hpp"
@@ -19,7 +21,58 @@ int exit_status_of(const Results& results) {
   return std::ranges::any_of(results.work.tasks, &TaskRow::failed_runs) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
+void apply_task_options(const TaskOptions& options, TaskPlan& plan) {
+  apply_options(options, plan.plan);
+  plan.plan.seed = plan.plan.seed.value_or(std::random_device()());
+  plan.warm_up_runs = options.warm_up_runs.value_or(plan.warm_up_runs);
+  if (options.at_least) {
+    plan.least_span = *options.at_least;
+  }
+}
+
 }  // namespace
+
+std::unique_ptr<MachineBackend> backend_for(const CommonOptions& options) {
+  return choose_backend({options.database, options.sources});
+}
+
+void show_event(const Event& event) {
+  if (const auto* notice = std::get_if<NoticeEvent>(&event)) {
+    say(notice->message);
+  } else if (const auto* progress = std::get_if<Progress>(&event)) {
+    show_progress(*progress);
+  } else if (const auto* queued = std::get_if<QueuedEvent>(&event); queued && queued->campaigns_ahead > 0) {
+    say(fmt::format("It waits behind {}.", count_of(queued->campaigns_ahead, "other campaign")));
+  }
+}
+
+TaskVenue::TaskVenue(const TaskOptions& options, int default_runs, WithoutMeter without_meter)
+    : options_(options), default_runs_(default_runs) {
+  // A mistake in the options is refused before anything is begun.
+  TaskPlan trial;
+  apply_task_options(options, trial);
+  backend_ = backend_for(options);
+  if (without_meter == WithoutMeter::time_alone && backend_->source_urls().empty()) {
+    backend_ = make_local_backend({options.database});
+    is_metered_ = false;
+  }
+}
+
+LocatedResults TaskVenue::run(TaskPlan plan, const std::stop_token& stop,
+                              const std::function<void(const Progress&)>& show) {
+  apply_task_options(options_, plan);
+  plan.needs_meter = is_metered_;
+  plan.plan.blocks = plan.plan.blocks.value_or(is_metered_ ? default_runs_ : 1);
+  check_tasks(plan.names(), *plan.plan.blocks);
+  if (!std::exchange(has_run_, true) && !is_metered_) {
+    say("There is no meter, so these are times alone. For joules, name one with --source.");
+  }
+  const auto on_event = [&](const Event& event) {
+    const auto* progress = std::get_if<Progress>(&event);
+    progress != nullptr && !is_metered_ ? show(*progress) : show_event(event);
+  };
+  return backend_->results(backend_->run_tasks(plan, on_event, stop).id, std::nullopt);
+}
 
 int parse_warm_up_runs(std::string_view text) { return static_cast<int>(parse_integer(text, 0, 100'000)); }
 

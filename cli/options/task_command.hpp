@@ -1,10 +1,16 @@
 #pragma once
 
 #include "cli/options/command.hpp"
-#include "engine/session/task_campaign.hpp"
+#include "client/backend.hpp"
 
-// What the commands that run tasks have in common.
+// What the commands that run campaigns have in common.
 namespace wattbench {
+
+/// Returns the service, unless the options name a database or a source or the service is not running.
+std::unique_ptr<MachineBackend> backend_for(const CommonOptions& options);
+
+/// Shows a campaign's notices and progress on standard error.
+void show_event(const Event& event);
 
 struct TaskOptions : CommonOptions {
   std::optional<Nanoseconds> at_least;
@@ -18,6 +24,26 @@ int parse_warm_up_runs(std::string_view text);
 std::vector<Option> with_task_options(std::vector<Option> options, int default_runs);
 
 enum class WithoutMeter : std::uint8_t { refuse, time_alone };
+
+/// Runs a command's campaigns of tasks: on the service's meter, on the command's own, or without one.
+class TaskVenue {
+ public:
+  /// The options must outlive this object.
+  TaskVenue(const TaskOptions& options, int default_runs, WithoutMeter without_meter);
+
+  [[nodiscard]] bool is_metered() const { return is_metered_; }
+
+  /// Completes the plan from the options, and runs it. `show` is given the progress if there is no meter.
+  LocatedResults run(TaskPlan plan, const std::stop_token& stop,
+                     const std::function<void(const Progress&)>& show);
+
+ private:
+  const TaskOptions& options_;
+  int default_runs_;
+  std::unique_ptr<MachineBackend> backend_;
+  bool is_metered_ = true;
+  bool has_run_ = false;
+};
 
 /// Completes the plan from those options, runs it on the service's meter or on the command's own, and prints
 /// the results. Returns the exit status, which is 1 if any run failed.

@@ -6,7 +6,6 @@
 #include "base/os/temporary_file.hpp"
 #include "base/os/wait.hpp"
 #include "base/text/text.hpp"
-#include "report/terminal/console.hpp"
 #include "store/transfer/merge.hpp"
 
 namespace wattbench {
@@ -16,7 +15,7 @@ namespace {
 constexpr Nanoseconds least_time_to_return = 30s;
 constexpr Nanoseconds longest_retry_pause = 16s;
 
-/// Counts a host among those being followed, from its first word until its connection ends.
+/// Counts a host among those being followed, from its first event until its connection ends.
 class Following {
  public:
   explicit Following(std::atomic<int>& count) : count_(count) {}
@@ -31,7 +30,7 @@ class Following {
     }
   }
 
-  /// How long it lasted.
+  /// Returns how long the host was followed.
   Nanoseconds end() {
     if (!began_) {
       return 0s;
@@ -47,17 +46,14 @@ class Following {
 
 }  // namespace
 
-Fleet::Fleet(const std::vector<std::string>& hosts, const SshSettings& settings) {
+Fleet::Fleet(const std::vector<std::string>& hosts, const SshSettings& settings, FleetDisplay& display)
+    : display_(display) {
   for (const std::string& host : hosts) {
-    members_.push_back({RemoteHost(host, settings)});
+    members_.push_back({SshBackend(host, settings)});
   }
 }
 
-void Fleet::for_each(const std::function<void(Member&, std::size_t, FleetView&)>& work) {
-  std::vector<std::string> names;
-  std::ranges::transform(members_, std::back_inserter(names),
-                         [](const Member& member) { return member.host.name(); });
-  FleetView view(std::move(names));
+void Fleet::for_each(const std::function<void(Member&, std::size_t)>& action) {
   std::vector<std::jthread> workers;
   for (std::size_t index = 0; index < members_.size(); ++index) {
     if (!members_[index].fault.empty()) {
@@ -65,28 +61,29 @@ void Fleet::for_each(const std::function<void(Member&, std::size_t, FleetView&)>
     }
     workers.emplace_back([&, index] {
       try {
-        work(members_[index], index, view);
+        action(members_[index], index);
       } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): the caller knows, and no host is at fault
       } catch (const std::exception& error) {
         members_[index].fault = error.what();
-        view.say(index, fmt::format("left out: {}.", error.what()));
+        display_.say(index, fmt::format("left out: {}.", error.what()));
       }
     });
   }
+  workers.clear();
+  display_.clear();
 }
 
 void Fleet::survey(const std::string& study, const std::stop_token& stop) {
-  for_each(
-      [&](Member& member, std::size_t /*index*/, FleetView& /*view*/) { member.host.survey(study, stop); });
+  for_each([&](Member& member, std::size_t /*index*/) { member.host.survey(study, stop); });
   if (stop.stop_requested()) {
     throw Stopped();
   }
   leave_out_doubles();
   study_ = study;
-  double newest_s = 0;
+  UtcTime newest;
   for (const Member& member : members_) {
-    if (const auto& run = member.host.facts().run; run && run->started_s > newest_s) {
-      newest_s = run->started_s;
+    if (const auto& run = member.host.run(); run && run->campaign.started > newest) {
+      newest = run->campaign.started;
       study_ = run->study;
     }
   }
@@ -94,75 +91,65 @@ void Fleet::survey(const std::string& study, const std::stop_token& stop) {
 
 void Fleet::leave_out_doubles() {
   for (auto member = members_.begin(); member != members_.end(); ++member) {
-    const ClockName& clock = member->host.facts().clock;
+    const ClockName& clock = member->host.machine().clock;
     const auto namesake = std::find_if(members_.begin(), member, [&](const Member& other) {
-      return other.fault.empty() && other.host.facts().clock.host == clock.host;
+      return other.fault.empty() && other.host.machine().clock.host == clock.host;
     });
     if (!member->fault.empty() || namesake == member) {
       continue;
     }
-    if (namesake->host.facts().clock == clock) {
+    const auto index = static_cast<std::size_t>(member - members_.begin());
+    if (namesake->host.machine().clock == clock) {
       member->fault = "it is the same machine as " + namesake->host.name();
-      say(fmt::format("{}: left out: {}.", member->host.name(), member->fault));
+      display_.say(index, fmt::format("left out: {}.", member->fault));
     } else {
-      say(fmt::format(
-          "warning: {} and {} both call themselves {}, and results go by that name. Give each its own.",
-          namesake->host.name(), member->host.name(), clock.host));
+      display_.say(index, fmt::format("warning: it and {} both call themselves {}, and results go by that "
+                                      "name. Give each its own.",
+                                      namesake->host.name(), clock.host));
     }
   }
 }
 
 void Fleet::require_runs() {
-  for_each([this](const Member& member, std::size_t /*index*/, FleetView& /*view*/) {
+  for_each([this](const Member& member, std::size_t /*index*/) {
     if (study_ == latest_study) {
       throw Failure("it has no run in any study");
     }
-    if (const auto& run = member.host.facts().run; !run || run->study != study_) {
+    if (const auto& run = member.host.run(); !run || run->study != study_) {
       throw Failure("it has no run in the study {}", quote(study_));
     }
   });
 }
 
 void Fleet::open(const Opening& opening) {
-  for_each(
-      [&](Member& member, std::size_t /*index*/, FleetView& /*view*/) { opening(member.host, nullptr); });
+  for_each([&](Member& member, std::size_t /*index*/) { opening(member.host, {}); });
 }
 
 void Fleet::open_and_follow(const Opening& opening, const std::stop_token& stop) {
-  for_each([&](Member& member, std::size_t index, FleetView& view) {
-    // After a lost connection, the host tells its story again from the start.
-    std::set<std::string> said;
-    const HostListener listener{[&](const std::string& notice) {
-                                  if (said.insert(notice).second) {
-                                    view.say(index, notice);
-                                  }
-                                },
-                                [&] {
-                                  const auto& run = member.host.facts().run;
-                                  view.show(index, run ? describe(*run) : "");
-                                }};
-    follow_one(member.host, opening, listener, [&](const std::string& why) { view.show(index, why); }, stop);
-  });
+  for_each([&](Member& /*member*/, std::size_t index) { follow_one(index, opening, stop); });
 }
 
-void Fleet::follow_one(RemoteHost& host, const Opening& opening, const HostListener& listener,
-                       const Notice& show_loss, const std::stop_token& stop) {
+void Fleet::follow_one(std::size_t index, const Opening& opening, const std::stop_token& stop) {
+  SshBackend& host = members_[index].host;
+  // After a lost connection, the host sends its notices again from the start.
+  std::set<std::string> said;
   bool has_opened = false;
   Instant lost = BootClock::now();
   Nanoseconds pause = 1s;
-  for (Opening attempt = opening;; pause = std::min(2 * pause, longest_retry_pause)) {
+  for (bool is_first = true;; is_first = false, pause = std::min(2 * pause, longest_retry_pause)) {
     Following following(being_followed_);
-    const HostListener counting{listener.notice, [&] {
-                                  has_opened = true;
-                                  following.begin();
-                                  listener.on_change();
-                                }};
-    try {
-      attempt(host, &counting);
-      if (host.facts().run) {
-        return;
+    const EventHandler on_event = [&](const Event& event) {
+      has_opened = true;
+      following.begin();
+      if (const auto* notice = std::get_if<NoticeEvent>(&event);
+          notice && said.insert(notice->message).second) {
+        display_.say(index, notice->message);
       }
-      throw Failure("its run is not to be found: it never began, or the service that has it is down");
+      display_.show(index, host.run().value());
+    };
+    try {
+      is_first ? opening(host, on_event) : host.follow(std::nullopt, on_event, stop);
+      return;
     } catch (const Failure& failure) {
       if (following.end() > longest_retry_pause) {
         lost = BootClock::now();
@@ -172,26 +159,25 @@ void Fleet::follow_one(RemoteHost& host, const Opening& opening, const HostListe
       if (was_refused || (being_followed_ == 0 && BootClock::now() > lost + least_time_to_return)) {
         throw;
       }
-      show_loss(fmt::format("{}; trying again", failure.what()));
+      display_.show(index, fmt::format("{}; trying again", failure.what()));
     }
     sleep_for(pause, stop);
-    attempt = [&](RemoteHost& same, const HostListener* again) { same.follow(study_, *again, stop); };
   }
 }
 
 void Fleet::stop_runs() {
-  for_each([this](Member& member, std::size_t index, FleetView& view) {
-    view.show(index, "stopping");
+  for_each([this](Member& member, std::size_t index) {
+    display_.show(index, "stopping");
     const auto is_active = [&] {
-      member.host.survey(study_, {});
-      return member.host.facts().run && !member.host.facts().run->has_ended();
+      const auto run = member.host.status().host->run;
+      return run && !has_ended(run->campaign.status);
     };
     try {
       if (is_active()) {
-        member.host.stop_run();
+        member.host.stop(std::nullopt);
       }
     } catch (const Failure&) {
-      // It may have ended by itself just then.
+      // The run may have ended by itself just then.
       if (is_active()) {
         throw;
       }
@@ -201,25 +187,26 @@ void Fleet::stop_runs() {
 
 void Fleet::collect(Database& database, const std::stop_token& stop) {
   std::mutex merging;
-  for_each([&](Member& member, std::size_t index, FleetView& view) {
-    const auto& run = member.host.facts().run;
-    if (!run || !run->has_begun) {
+  for_each([&](Member& member, std::size_t index) {
+    // A run that has not chosen its channel has nothing to collect.
+    const auto& run = member.host.run();
+    if (!run || !run->campaign.has_figures()) {
       return;
     }
-    view.show(index, "collecting");
+    display_.show(index, "collecting");
     const TemporaryFile copy(std::filesystem::absolute(database.file()).parent_path(),
                              std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
-    member.host.fetch(copy.path(), stop);
+    member.host.save_snapshot({run->campaign.id}, copy.path(), stop);
     const std::lock_guard lock(merging);
     for (const MergedCampaign& merged : merge_file(database, copy.path())) {
       if (merged.outcome == MergeOutcome::diverged) {
         throw Failure(
             "its campaign and the copy here were each resumed without the other; collect into another --db");
       }
-      member.collected = merged.campaign.uuid == run->uuid ? merged.campaign : member.collected;
+      member.collected = merged.campaign.uuid == run->campaign.uuid ? merged.campaign : member.collected;
     }
     if (!member.collected) {
-      throw Failure("what it sent does not hold its campaign {}", run->id);
+      throw Failure("what it sent does not hold its campaign {}", run->campaign.id);
     }
   });
 }

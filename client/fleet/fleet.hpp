@@ -2,46 +2,59 @@
 
 #include <atomic>
 
-#include "client/fleet/fleet_view.hpp"
-#include "client/fleet/remote_host.hpp"
+#include "client/fleet/ssh_backend.hpp"
 
 namespace wattbench {
 
 struct Member {
-  RemoteHost host;
-  /// Why it is out. Nothing more is asked of it.
+  SshBackend host;
+  /// Why the host was left out. Nothing more is asked of such a host.
   std::string fault;
-  /// Its run, once that is in the local database.
+  /// The host's run, once that is in the local database.
   std::optional<Campaign> collected;
 };
 
-/// Several hosts, worked on at once. What goes wrong with one costs nothing from the rest.
+/// Shows what each host is doing. A host is given by its index, and calls come from several threads.
+class FleetDisplay {
+ public:
+  virtual ~FleetDisplay() = default;
+
+  /// These two replace the host's previous state.
+  virtual void show(std::size_t host, const std::string& state) = 0;
+  virtual void show(std::size_t host, const StudyRun& run) = 0;
+  /// Shows a line that stays.
+  virtual void say(std::size_t host, const std::string& message) = 0;
+  /// Removes the states of all the hosts.
+  virtual void clear() = 0;
+};
+
+/// Several hosts, worked on at once. A fault on one host does not affect the others.
 class Fleet {
  public:
-  /// Starts or resumes a host's run, and follows it if there is a listener.
-  using Opening = std::function<void(RemoteHost&, const HostListener*)>;
+  /// Starts or resumes a host's run, and follows it unless the handler is empty.
+  using Opening = std::function<void(SshBackend&, const EventHandler&)>;
 
-  Fleet(const std::vector<std::string>& hosts, const SshSettings& settings);
+  Fleet(const std::vector<std::string>& hosts, const SshSettings& settings, FleetDisplay& display);
 
   [[nodiscard]] const std::vector<Member>& members() const { return members_; }
   [[nodiscard]] const std::string& study() const { return study_; }
 
-  /// Learns how each host stands in the study. `latest_study` is the newest that any of them has.
+  /// Asks each host for its part in the study. `latest_study` is the newest study that any of them has.
   void survey(const std::string& study, const std::stop_token& stop);
-  /// A host with no run in the study is out.
+  /// Leaves out the hosts that have no run in the study.
   void require_runs();
   void open(const Opening& opening);
-  /// Until every run has ended. A lost host is tried again for as long as any other is being followed.
+  /// Returns once every run has ended. A lost host is tried again for as long as any other is being followed.
   void open_and_follow(const Opening& opening, const std::stop_token& stop);
   void stop_runs();
   void collect(Database& database, const std::stop_token& stop);
 
  private:
-  void for_each(const std::function<void(Member&, std::size_t, FleetView&)>& work);
-  void follow_one(RemoteHost& host, const Opening& opening, const HostListener& listener,
-                  const Notice& show_loss, const std::stop_token& stop);
+  void for_each(const std::function<void(Member&, std::size_t)>& action);
+  void follow_one(std::size_t index, const Opening& opening, const std::stop_token& stop);
   void leave_out_doubles();
 
+  FleetDisplay& display_;
   std::vector<Member> members_;
   std::string study_;
   std::atomic<int> being_followed_ = 0;

@@ -42,7 +42,7 @@ std::optional<std::string> clash_between(const Member& first, const Member& seco
 }
 
 bool is_called(const Member& member, const std::string& name, const std::vector<std::string>& addresses) {
-  const HostFacts& facts = member.host.facts();
+  const StudyHost& facts = member.host.machine();
   const std::string& login = member.host.name();
   return name == facts.clock.host || name == login.substr(login.rfind('@') + 1) ||
          std::ranges::find_first_of(addresses, facts.addresses) != addresses.end();
@@ -71,9 +71,10 @@ void check_channels_differ(const HostPlans& plans) {
 
 void check_channels_differ(const Fleet& fleet, HostPlans plans) {
   for (const Member& member : fleet.members()) {
+    const Status& status = member.host.last_status();
     if (Plan& plan = plans.at(member.host.name()); plan.sources.empty()) {
-      plan.sources = member.host.facts().service_sources;
-      plan.channel = plan.channel.empty() ? member.host.facts().service_channel : plan.channel;
+      std::ranges::transform(status.sources, std::back_inserter(plan.sources), &SourceSummary::url);
+      plan.channel = plan.channel.empty() ? status.channel : plan.channel;
     }
   }
   check_channels_differ(plans);
@@ -107,8 +108,8 @@ void check_peers_are_spare(const Fleet& fleet, const HostPlans& plans) {
   for (const Member& member : fleet.members()) {
     const Plan& plan = plans.at(member.host.name());
     const bool is_configured = plan.sources.empty() && plan.site.peers.empty();
-    for (const Endpoint& peer : peers_used(
-             plan.loads, is_configured ? Site{.peers = member.host.facts().service_peers} : plan.site)) {
+    for (const Endpoint& peer :
+         peers_used(plan.loads, is_configured ? Site{.peers = member.host.last_status().peers} : plan.site)) {
       if (!peer.is_loopback()) {
         peers.insert(peer.host);
       }

@@ -83,15 +83,15 @@ void call_over_ssh(const std::string& host, const SshSettings& settings, const R
   std::string preamble;
   bool has_opened = false;
   while (true) {
-    const Nanoseconds patience = call.patience();
-    const Instant deadline = BootClock::now() + patience;
-    const std::string bytes = ssh.take_output(patience);
+    const Nanoseconds timeout = call.timeout();
+    const Instant deadline = BootClock::now() + timeout;
+    const std::string bytes = ssh.take_output(timeout);
     if (stop.stop_requested()) {
       throw Stopped();
     }
     if (bytes.empty() && BootClock::now() >= deadline) {
       throw LinkLost("it has been silent for {}",
-                     format_duration(std::chrono::floor<std::chrono::seconds>(patience)));
+                     format_duration(std::chrono::floor<std::chrono::seconds>(timeout)));
     }
     if (bytes.empty()) {
       break;

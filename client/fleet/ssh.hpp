@@ -31,7 +31,7 @@ struct RemoteCall {
   /// Given what the last of them prints.
   std::function<void(std::string_view)> on_output = [](std::string_view /*bytes*/) {};
   /// How long the host may stay silent from now.
-  std::function<Nanoseconds()> patience = [] { return 10min; };
+  std::function<Nanoseconds()> timeout = [] { return 10min; };
 };
 
 /// Throws LinkLost, Stopped, or a Failure with the last words of the command that failed.

@@ -5,9 +5,10 @@
 #include "base/os/temporary_file.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
-#include "daemon/api/messages/status_json.hpp"
+#include "daemon/api/messages/streams.hpp"
 #include "engine/calibration/calibration_run.hpp"
 #include "engine/evaluation/evaluation.hpp"
+#include "engine/evaluation/supply.hpp"
 #include "engine/session/conclusion.hpp"
 #include "engine/session/marks.hpp"
 #include "report/json/results_json.hpp"
@@ -34,6 +35,30 @@ std::optional<std::int64_t> id_in(const std::string& name) {
   return name == "latest" ? std::nullopt : std::optional(parse_integer(name, 1, INT32_MAX));
 }
 
+SecondLook second_look_in(const Exchange& exchange) {
+  SecondLook look;
+  SettingReaders readers = timing_readers(look.timing);
+  readers["channel"] = [&](const Setting& value) { look.channel = value.text(); };
+  readers["margin"] = [&](const Setting& value) { look.margin = read_margin(value); };
+  readers["gain"] = [&](const Setting& value) {
+    look.timing.gain = value.as(parse_number);
+    if (look.timing.gain == 0.0) {
+      value.refuse("a gain of 0 leaves nothing");
+    }
+  };
+  readers["without_blocks"] = [&](const Setting& list) {
+    for (const Setting& block : list.elements()) {
+      look.without_blocks.insert(static_cast<int>(block.as(parse_integer, INT32_MIN, INT32_MAX)));
+    }
+  };
+  readers["supply_curve"] = [&](const Setting& value) {
+    static_cast<void>(value.as(parse_supply_curve));
+    look.supply_curve = value.text();
+  };
+  read_body(exchange, readers);
+  return look;
+}
+
 }  // namespace
 
 Setting body_of(const Exchange& exchange) {
@@ -56,6 +81,7 @@ void ControlApi::handle(Exchange& exchange) {
       Route{"POST", "/v1/campaigns", &ControlApi::submit_campaign},
       Route{"GET", "/v1/campaigns/*", &ControlApi::get_campaign},
       Route{"GET", "/v1/campaigns/*/results", &ControlApi::get_results},
+      Route{"POST", "/v1/campaigns/*/analysis", &ControlApi::analyse},
       Route{"GET", "/v1/campaigns/*/snapshot", &ControlApi::get_snapshot},
       Route{"GET", "/v1/campaigns/*/events", &ControlApi::stream_events},
       Route{"POST", "/v1/campaigns/*/stop", &ControlApi::stop_campaign},
@@ -126,6 +152,18 @@ void ControlApi::get_results(Exchange& exchange, const std::string& name) {
   reply_json(exchange, results);
 }
 
+void ControlApi::analyse(Exchange& exchange, const std::string& name) {
+  const SecondLook look = second_look_in(exchange);
+  const auto database = service_.read_database();
+  Results results = evaluate(*database, load_campaign(*database, id_in(name)), look);
+  // Only the store uses the weights of single readings, and they grow with the raw data.
+  results.reading_runs.clear();
+  for (OtherMeter& other : results.beside) {
+    other.reading_runs.clear();
+  }
+  reply_json(exchange, {{"database", database->file().string()}, {"results", pack_results(results)}});
+}
+
 void ControlApi::get_snapshot(Exchange& exchange, const std::string& name) {
   const auto database = service_.read_database();
   const TemporaryFile snapshot;
@@ -143,7 +181,7 @@ void ControlApi::stream_events(Exchange& exchange, const std::string& name) {
   if (campaign.status == CampaignStatus::running) {
     throw Refusal(HttpStatus::conflict, "marked stretches have no events to follow");
   }
-  exchange.stream_line(ended_event(campaign, false));
+  exchange.stream_line(event_line(EndedEvent{campaign}));
 }
 
 void ControlApi::stop_campaign(Exchange& exchange, const std::string& name) {

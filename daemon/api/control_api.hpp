@@ -4,7 +4,7 @@
 #include <memory>
 #include <mutex>
 
-#include "daemon/api/messages/exchange.hpp"
+#include "daemon/api/exchange.hpp"
 #include "daemon/service/lease.hpp"
 #include "daemon/service/service.hpp"
 
@@ -33,6 +33,7 @@ class ControlApi {
   void submit_campaign(Exchange& exchange, const std::string& name);
   void get_campaign(Exchange& exchange, const std::string& name);
   void get_results(Exchange& exchange, const std::string& name);
+  void analyse(Exchange& exchange, const std::string& name);
   void get_snapshot(Exchange& exchange, const std::string& name);
   void stream_events(Exchange& exchange, const std::string& name);
   void stop_campaign(Exchange& exchange, const std::string& name);

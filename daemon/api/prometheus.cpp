@@ -1,6 +1,6 @@
 #include "daemon/api/prometheus.hpp"
 
-#include <algorithm>
+#include <functional>
 
 namespace wattbench {
 namespace {
@@ -28,7 +28,7 @@ class Exposition {
 
   template <typename Projection>
   void by_source(const Status& status, Projection value_of) {
-    for (const SourceStatus& source : status.sources) {
+    for (const SourceSummary& source : status.sources) {
       sample("source=" + label(source.url), std::invoke(value_of, source));
     }
   }
@@ -39,16 +39,6 @@ class Exposition {
   std::string_view name_;
 };
 
-void add_watts(Exposition& out, const SourceStatus& source) {
-  for (const Sample& sample : source.latest->samples) {
-    if (std::ranges::find(source.channels, sample.key, &ChannelTraits::key)->unit == "W") {
-      out.sample(fmt::format("source={},channel={},simulated=\"{}\"", label(source.url), label(sample.key),
-                             source.latest->simulated),
-                 sample.value);
-    }
-  }
-}
-
 }  // namespace
 
 void serve_metrics(Exchange& exchange, const Status& status) {
@@ -57,19 +47,21 @@ void serve_metrics(Exchange& exchange, const Status& status) {
   }
   Exposition out;
   out.family("power_watts", "gauge", "The latest reading. Absent during a gap.");
-  for (const SourceStatus& source : status.sources) {
-    if (source.is_live()) {
-      add_watts(out, source);
+  for (const SourceSummary& source : status.sources) {
+    for (const Sample& sample : source.watts()) {
+      out.sample(fmt::format("source={},channel={},simulated=\"{}\"", label(source.url), label(sample.key),
+                             source.simulated),
+                 sample.value);
     }
   }
   out.family("source_up", "gauge", "Whether readings are coming in.");
-  out.by_source(status, [](const SourceStatus& source) { return source.is_live() ? 1 : 0; });
+  out.by_source(status, [](const SourceSummary& source) { return source.is_recording ? 1 : 0; });
   out.family("frames_total", "counter", "Reports received.");
-  out.by_source(status, &SourceStatus::frames);
+  out.by_source(status, &SourceSummary::frames);
   out.family("rejected_total", "counter", "Lines and messages that gave no reading.");
-  out.by_source(status, &SourceStatus::rejected);
+  out.by_source(status, &SourceSummary::rejected);
   out.family("gaps_total", "counter", "Silences and outages.");
-  out.by_source(status, &SourceStatus::gaps);
+  out.by_source(status, &SourceSummary::gaps);
   out.family("campaign_running", "gauge", "Whether a campaign is running.");
   out.sample("", status.running ? 1 : 0);
   out.family("campaigns_queued", "gauge", "Campaigns that wait their turn.");

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "daemon/api/messages/exchange.hpp"
+#include "daemon/api/exchange.hpp"
 #include "daemon/api/messages/status.hpp"
 
 namespace wattbench {

@@ -10,6 +10,7 @@
 #include <boost/beast/http.hpp>
 
 #include "base/net/connection_server.hpp"
+#include "base/net/sockets.hpp"
 #include "base/net/timed_socket.hpp"
 #include "base/text/json.hpp"
 #include "base/text/limits.hpp"
@@ -211,6 +212,9 @@ HttpServer::HttpServer(FileDescriptor listener, HttpHandler handler, Notice noti
                                                                           const std::stop_token& stop) {
     Connection connection(socket, notice);
     connection.stop = stop;
+    if (const auto peer = peer_of(socket)) {
+      connection.client_uid = peer->uid;
+    }
     try {
       answer(connection, handler, notice);
     } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): the client has gone, so nobody can be told

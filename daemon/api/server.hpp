@@ -4,7 +4,7 @@
 
 #include "base/os/file_descriptor.hpp"
 #include "base/text/error.hpp"
-#include "daemon/api/messages/exchange.hpp"
+#include "daemon/api/exchange.hpp"
 
 namespace wattbench {
 

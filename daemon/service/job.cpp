@@ -1,13 +1,6 @@
 #include "daemon/service/job.hpp"
 
-#include "daemon/api/messages/status.hpp"
-#include "report/json/results_json.hpp"
-
 namespace wattbench {
-
-std::string ended_event(const Campaign& campaign, bool was_bad_input) {
-  return to_text({{"event", "ended"}, {"campaign", to_json(campaign)}, {"bad_input", was_bad_input}});
-}
 
 Campaign Job::campaign() const {
   const std::lock_guard lock(mutex_);
@@ -37,7 +30,7 @@ void Job::update(const Campaign& campaign) {
   campaign_ = campaign;
 }
 
-void Job::tell(const std::string& notice) { announce(notice_event(notice)); }
+void Job::tell(const std::string& notice) { announce(event_line(NoticeEvent{notice})); }
 
 void Job::tell(const Progress& progress) {
   const std::lock_guard lock(mutex_);
@@ -55,7 +48,7 @@ void Job::announce(const std::string& event_json) {
 void Job::end(const Campaign& campaign, bool was_bad_input) {
   const std::lock_guard lock(mutex_);
   campaign_ = campaign;
-  events_.push_back(ended_event(campaign, was_bad_input));
+  events_.push_back(event_line(EndedEvent{campaign, was_bad_input}));
   has_ended_ = true;
   changed_.notify_all();
 }
@@ -72,7 +65,7 @@ void Job::follow(const std::function<void(const std::string&)>& on_event, const 
       event = events_[events_told++];
     } else {
       progress_told = progress_count_;
-      event = progress_event(*progress_);
+      event = event_line(*progress_);
     }
     // A slow follower must not hold the campaign up.
     lock.unlock();

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "domain/results/results.hpp"
+#include "daemon/api/messages/streams.hpp"
 #include "engine/session/life_cycle.hpp"
 
 namespace wattbench {
@@ -49,8 +49,5 @@ class Job {
   std::size_t progress_count_ = 0;
   bool has_ended_ = false;
 };
-
-/// The last event of a campaign.
-std::string ended_event(const Campaign& campaign, bool was_bad_input);
 
 }  // namespace wattbench

@@ -26,13 +26,11 @@ void JobQueue::shut_down() {
   }
 }
 
-std::shared_ptr<Job> JobQueue::add(const Campaign& campaign, Preparation prepare) {
+void JobQueue::add(const std::shared_ptr<Job>& job) {
   const std::lock_guard lock(mutex_);
-  const std::size_t ahead = waiting_.size() + (running_ ? 1 : 0);
-  const auto& job = waiting_.emplace_back(std::make_shared<Job>(campaign, std::move(prepare)));
-  job->announce(to_text({{"event", "queued"}, {"campaign", campaign.id}, {"ahead", ahead}}));
+  job->announce(event_line(QueuedEvent{job->id, waiting_.size() + (running_ ? 1 : 0)}));
+  waiting_.push_back(job);
   changed_.notify_one();
-  return job;
 }
 
 std::shared_ptr<Job> JobQueue::find(std::optional<std::int64_t> id) const {

@@ -32,8 +32,8 @@ class JobQueue {
   /// Stops the running campaign. Those that wait stay queued in the database.
   void shut_down();
 
-  /// The campaign must be stored already, as queued.
-  std::shared_ptr<Job> add(const Campaign& campaign, Preparation prepare);
+  /// The job's campaign must be stored already.
+  void add(const std::shared_ptr<Job>& job);
   /// With no id, the running one. Nothing if it is not in the queue.
   [[nodiscard]] std::shared_ptr<Job> find(std::optional<std::int64_t> id) const;
   /// The same, or the job that ended last.

@@ -34,15 +34,25 @@ std::filesystem::path recovered(const std::filesystem::path& file) {
 
 }  // namespace
 
-Service::Service(Config config, Notice notice)
+Service::Service(Config config, Notice notice, SingleCampaign single)
     : notice_(std::move(notice)),
+      is_private_(single.job != nullptr),
       config_(std::move(config)),
-      recorder_(recovered(config_.database), notice_),
+      recorder_(recovered(config_.database),
+                [this, job = single.job](const std::string& message) {
+                  notice_(message);
+                  if (job) {
+                    job->tell(message);
+                  }
+                }),
       queue_(recorder_, config_.database,
              {[this] { return this->config(); }, [this](Database& database) { return do_chores(database); },
               notice_}),
       prometheus_(serve_prometheus(config_)) {
-  requeue(*open_database());
+  for (NamedSource& source : single.sources) {
+    recorder_.add(std::move(source));
+  }
+  is_private_ ? queue_.add(single.job) : requeue(*open_database());
   apply_sources(config_);
   if (config_.sources.empty()) {
     notice_(config_.advice_on_no_source() + " " + advice_on_sources());
@@ -85,7 +95,7 @@ void Service::shut_down() {
     return;
   }
   try {
-    recorder_.finish("the service was not running");
+    recorder_.finish(is_private_ ? "" : "the service was not running");
     conclude_orphans(*open_database());
   } catch (const std::runtime_error& error) {
     notice_(fmt::format("The last readings are lost: {}.", error.what()));
@@ -98,7 +108,8 @@ Config Service::config() const {
 }
 
 Status Service::status() const {
-  Status status{.is_service = true, .sources = recorder_.status()};
+  Status status{.is_service = true};
+  std::ranges::transform(recorder_.status(), std::back_inserter(status.sources), summary_of);
   queue_.describe(status);
   if (const auto fault = recorder_.store_fault()) {
     status.warnings.push_back(
@@ -177,7 +188,9 @@ std::shared_ptr<Job> Service::enqueue(Database& database, Campaign campaign, Pre
   campaign.status = CampaignStatus::queued;
   campaign.reason.clear();
   save_campaign(database, campaign);
-  return queue_.add(campaign, std::move(prepare));
+  auto job = std::make_shared<Job>(campaign, std::move(prepare));
+  queue_.add(job);
+  return job;
 }
 
 Preparation Service::stored_run() const {
@@ -190,7 +203,7 @@ Preparation Service::stored_run() const {
 void Service::requeue(Database& database) {
   for (Campaign& campaign : load_campaigns(database, CampaignStatus::queued)) {
     if (campaign.kind == CampaignKind::run) {
-      queue_.add(campaign, stored_run());
+      queue_.add(std::make_shared<Job>(campaign, stored_run()));
     } else {
       campaign.status = CampaignStatus::interrupted;
       campaign.reason = "the service ended before its turn came";

@@ -9,11 +9,18 @@
 
 namespace wattbench {
 
+/// The one campaign of a private service, with its meters already open.
+struct SingleCampaign {
+  std::shared_ptr<Job> job;
+  std::vector<NamedSource> sources;
+};
+
 /// What wattbenchd does, apart from speaking HTTP and systemd: it records all the time, and runs a queue.
 /// Thread-safe.
 class Service {
  public:
-  Service(Config config, Notice notice);
+  /// Takes up the campaigns that the database has queued, unless it is given a single one to run.
+  Service(Config config, Notice notice, SingleCampaign single = {});
   Service(const Service&) = delete;
   Service& operator=(const Service&) = delete;
   ~Service() { shut_down(); }
@@ -49,6 +56,7 @@ class Service {
   Nanoseconds prune(Database& database, Nanoseconds retention);
 
   Notice notice_;
+  bool is_private_;
   mutable std::mutex mutex_;
   Config config_;
   std::optional<std::string> reload_fault_;

@@ -131,8 +131,4 @@ PreparedCampaign prepare_calibration(const CalibrationRequest& request, const Ca
           }};
 }
 
-Results run_calibration(const CampaignHost& host, const CalibrationRequest& request, Campaign campaign) {
-  return run_campaign(host, std::move(campaign), std::bind_front(prepare_calibration, request)).results;
-}
-
 }  // namespace wattbench

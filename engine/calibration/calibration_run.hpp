@@ -26,6 +26,4 @@ SettingReaders calibration_readers(CalibrationRequest& request);
 PreparedCampaign prepare_calibration(const CalibrationRequest& request, const CampaignHost& host,
                                      const Campaign& campaign);
 
-Results run_calibration(const CampaignHost& host, const CalibrationRequest& request, Campaign campaign);
-
 }  // namespace wattbench

@@ -28,6 +28,17 @@ std::vector<NamedSource> make_sources(const std::vector<std::string>& urls) {
   return sources;
 }
 
+std::vector<NamedSource> open_sources(const std::vector<std::string>& urls) {
+  if (urls.empty()) {
+    throw InputError("no source is given; name a meter with --source. {}", advice_on_sources());
+  }
+  std::vector<NamedSource> sources = make_sources(urls);
+  for (const NamedSource& named : sources) {
+    named.source->open();
+  }
+  return sources;
+}
+
 Recorder::Recorder(const std::optional<std::filesystem::path>& file, Notice notice)
     : Recorder(std::move(notice)) {
   store_in(file);

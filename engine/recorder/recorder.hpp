@@ -23,6 +23,8 @@ struct NamedSource {
 
 /// Checks each URL, and opens nothing.
 std::vector<NamedSource> make_sources(const std::vector<std::string>& urls);
+/// Opens each source at once, so that a missing port is an error instead of a gap. Refuses an empty list.
+std::vector<NamedSource> open_sources(const std::vector<std::string>& urls);
 
 /// Listens to sources and stores what they say. Each source has a thread that only stamps and queues, so a
 /// slow disk cannot shift a time; one more thread commits. Every method may be called from any thread.

@@ -121,7 +121,7 @@ Preparation plan_tasks(TaskPlan plan) {
       run_tasks(plan, meter, bench, log, host.notice, host.stop);
       return CampaignEnd{};
     };
-    if (!plan.plan.sources.empty()) {
+    if (plan.needs_meter) {
       return prepare_metered_tasks(host, campaign, plan.plan, plan.names(), run);
     }
     campaign.machine = describe_machine({}, true);
@@ -130,10 +130,6 @@ Preparation plan_tasks(TaskPlan plan) {
     return {.store_design = task_storer(host.database, campaign, plan.names()),
             .run = [run, progress] { return run({.progress = progress}); }};
   };
-}
-
-Results host_tasks(const CampaignHost& host, const TaskPlan& plan) {
-  return run_campaign(host, new_campaign(plan.kind), plan_tasks(plan)).results;
 }
 
 }  // namespace wattbench

@@ -16,6 +16,8 @@ struct TaskPlan {
   Plan plan;
   std::vector<Task> tasks;
   int warm_up_runs = 0;
+  /// Without a meter, the tasks are only timed.
+  bool needs_meter = true;
   /// Otherwise a few of the meter's windows.
   std::optional<Nanoseconds> least_span;
 
@@ -47,10 +49,7 @@ PreparedCampaign prepare_metered_tasks(const CampaignHost& host, Campaign& campa
 void run_tasks(const TaskPlan& plan, const TaskMeter& meter, Bench& bench, PhaseLog& log,
                const Notice& notice, const std::stop_token& stop);
 
-/// Returns the preparation of a campaign that has both halves in this process. If the plan has no sources,
-/// the tasks are only timed.
+/// Returns the preparation of a campaign that has both halves in this process.
 Preparation plan_tasks(TaskPlan plan);
-
-Results host_tasks(const CampaignHost& host, const TaskPlan& plan);
 
 }  // namespace wattbench

@@ -68,7 +68,8 @@ SQLite::Database newest_schema() {
 void copy_into_memory(Database& database, SQLite::Database& newest, const SchemaEntry& table) {
   SQLite::Database& sql = database.sql();
   sql.exec(fmt::format("DROP VIEW IF EXISTS temp.{}; {}", table.name, table.temporary_sql()));
-  sql.exec(copy_sql(database, {table.name, "temp", "main", fmt::format("main.{} x NOT INDEXED", table.name)}));
+  sql.exec(
+      copy_sql(database, {table.name, "temp", "main", fmt::format("main.{} x NOT INDEXED", table.name)}));
   for (const SchemaEntry& index : schema_entries(newest, "index")) {
     if (index.table == table.name) {
       sql.exec(index.sql);
@@ -94,6 +95,8 @@ void supply_missing_columns(Database& database, SQLite::Database& newest, const 
 }
 
 }  // namespace
+
+int newest_file_format() { return newest_format; }
 
 int file_format(Database& database) {
   SQLite::Database& sql = database.sql();

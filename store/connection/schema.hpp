@@ -15,6 +15,9 @@ namespace wattbench {
 /// than this program, or belongs to another.
 int file_format(Database& database);
 
+/// The format that this program writes.
+int newest_file_format();
+
 /// Brings the file to the newest format in one transaction, if it is older.
 void migrate(Database& database);
 

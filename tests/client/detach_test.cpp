@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "client/journal.hpp"
+#include "store/readings/recordings.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace wattbench::test {
@@ -22,7 +22,8 @@ TEST_F(BackgroundPaced, OneKilledWhileGettingReadyCanBeResumed) {
   expect_refusal(with_load("cpu@2GB/s"), {"percentage"});
   EXPECT_EQ(json_of(with_load("cpu@2%"))["campaign"], 1);
   EXPECT_EQ(json_of({"status"})["running"]["campaign"], 1);
-  const int pid = background_run(path(database)).value().pid.value();
+  Database file(path(database), Database::Access::read_only);
+  const int pid = pid_behind(file, 1).value();
   kill(pid, SIGKILL);
   ASSERT_TRUE(eventually([pid] { return !is_running(pid); }));
   EXPECT_EQ(json_of({"status"})["latest"]["status"], "interrupted");

@@ -4,11 +4,11 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
+#include "cli/options/task_command.hpp"
 #include "client/interrupt.hpp"
-#include "client/own_engine.hpp"
 #include "firmware-bridge/virtual/virtual_meter.hpp"
 #include "report/terminal/console.hpp"
-#include "store/campaigns/campaigns.hpp"
+#include "report/terminal/views/results_view.hpp"
 #include "workloads/loads/catalogue.hpp"
 
 namespace wattbench {
@@ -57,8 +57,10 @@ int demo(const CommonOptions& options) {
             .phase = 1500ms};
   plan.site.disks[Site::default_name] = std::filesystem::current_path();
   plan.loads = demo_loads(plan.site);
-  const Results results = host_campaign(plan, new_campaign(CampaignKind::run), options.database_file(),
-                                        options.json, interrupt.token());
+  const auto backend = make_local_backend({options.database});
+  const auto [results, database] =
+      backend->results(backend->submit(plan, show_event, interrupt.token()).id, std::nullopt);
+  print_results(results, database, options.json);
   fmt::print(options.json ? stderr : stdout, "\nWith a real meter:\n  wattbench run --source serial:auto\n");
   return results.superposition.empty() || results.campaign.status == CampaignStatus::failed ? EXIT_FAILURE
                                                                                             : EXIT_SUCCESS;

@@ -1,12 +1,8 @@
 #include "cli/commands/commands.hpp"
+#include "cli/fleet/study.hpp"
 #include "cli/next_steps.hpp"
 #include "cli/options/common_options.hpp"
-#include "client/background.hpp"
-#include "client/fleet/study.hpp"
-#include "client/interrupt.hpp"
-#include "client/own_engine.hpp"
-#include "client/via_service.hpp"
-#include "engine/session/resuming.hpp"
+#include "cli/options/task_command.hpp"
 
 namespace wattbench {
 namespace {
@@ -16,26 +12,14 @@ struct ResumeOptions : FleetOptions {
 };
 
 int resume(const ResumeOptions& options) {
-  const std::optional<int> more_blocks = options.more_blocks;
   if (is_for_hosts(options)) {
-    return resume_on_hosts(options, more_blocks);
+    return resume_on_hosts(options, options.more_blocks);
   }
   refuse_study_alone(options);
-  if (const auto service = options.database ? std::nullopt : ServiceClient::find()) {
-    const Interrupt interrupt;
-    return follow_campaign(*service,
-                           service->call("POST " + campaign_route(options.campaign) + "/resume",
-                                         more_blocks ? fmt::format(R"({{"blocks": {}}})", *more_blocks) : ""),
-                           options, interrupt);
-  }
-  const Campaign campaign = campaign_to_resume(*open_own_database(options), options.campaign, more_blocks);
-  if (options.detach) {
-    return run_in_background(stored_plan(campaign), campaign, options.database_file(), options.json);
-  }
-  const Interrupt interrupt;
-  return exit_status_for(host_campaign(stored_plan(campaign), campaign, options.database_file(), options.json,
-                                       interrupt.token()),
-                         options.database_file());
+  const auto backend = choose_backend({options.database});
+  return start_and_show(
+      *backend, options,
+      std::bind_front(&Backend::resume, backend.get(), options.campaign, options.more_blocks));
 }
 
 }  // namespace

@@ -4,18 +4,11 @@
 #include "base/text/limits.hpp"
 #include "base/text/text.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/fleet/study.hpp"
 #include "cli/next_steps.hpp"
 #include "cli/options/common_options.hpp"
-#include "client/background.hpp"
-#include "client/fleet/study.hpp"
-#include "client/interrupt.hpp"
-#include "client/own_engine.hpp"
-#include "client/via_service.hpp"
-#include "daemon/api/messages/status.hpp"
-#include "engine/design/peers.hpp"
 #include "engine/design/standard_plans.hpp"
 #include "report/terminal/console.hpp"
-#include "store/campaigns/campaigns.hpp"
 
 namespace wattbench {
 namespace {
@@ -98,38 +91,14 @@ Plan plan_from(const RunOptions& options, const PlanFile& file, const std::strin
   return plan;
 }
 
-/// A request names no place, so a peer may be given only if the service would use it anyway.
-int run_in_service(const ServiceClient& service, Plan plan, const RunOptions& options) {
-  const Interrupt interrupt;
-  if (!plan.site.peers.empty() &&
-      peers_used(plan.loads, plan.site) ==
-          peers_used(plan.loads, {.peers = peers_from(Json::parse(service.call("GET /v1/status")))})) {
-    plan.site.peers.clear();
-  }
-  if (!plan.site.disks.empty() || !plan.site.peers.empty()) {
-    throw InputError(
-        "the service uses only the disks and peers in its own configuration; name one of those in the load, "
-        "as in disk:nvme, or work without the service by giving --source");
-  }
-  return follow_campaign(service, service.call("POST /v1/campaigns", plan_to_json(plan)), options, interrupt);
-}
-
 int run(const RunOptions& options) {
   const PlanFile file = read_plan_file(options.plan);
   if (is_for_hosts(options)) {
     return run_on_hosts(options, [&](const std::string& host) { return plan_from(options, file, host); });
   }
   const Plan plan = plan_from(options, file, this_clock().host);
-  if (options.detach && !plan.sources.empty()) {
-    return run_in_background(plan, new_campaign(CampaignKind::run), options.database_file(), options.json);
-  }
-  if (const auto service = service_for(options, !plan.sources.empty())) {
-    return run_in_service(*service, plan, options);
-  }
-  const Interrupt interrupt;
-  return exit_status_for(host_campaign(plan, new_campaign(CampaignKind::run), options.database_file(),
-                                       options.json, interrupt.token()),
-                         options.database_file());
+  const auto backend = choose_backend({options.database, plan.sources});
+  return start_and_show(*backend, options, std::bind_front(&Backend::submit, backend.get(), plan));
 }
 
 }  // namespace

@@ -1,12 +1,11 @@
-#include "daemon/api/messages/status.hpp"
-
+#include "base/os/output_file.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/fleet/study.hpp"
 #include "cli/options/common_options.hpp"
-#include "client/fleet/study.hpp"
-#include "client/host_status.hpp"
-#include "client/via_service.hpp"
+#include "cli/options/task_command.hpp"
+#include "domain/campaign/enum_names.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/page.hpp"
 
@@ -17,90 +16,91 @@ struct StatusOptions : FleetOptions {
   bool follows = false;
 };
 
-std::string state_of(const Json& source) {
-  if (source.at("state") != "recording") {
-    return source.at("state") == "gap" ? "no readings: " + source.at("gap_reason").get<std::string>()
-                                       : "waiting for readings";
+std::string state_of(const SourceSummary& source) {
+  if (!source.is_recording) {
+    return source.gap_reason ? "no readings: " + *source.gap_reason : "waiting for readings";
   }
   std::vector<std::string> powers;
-  for (const auto& [key, value] : source.at("values").items()) {
-    if (source.at("units").at(key) == "W") {
-      powers.push_back(fmt::format("{} {:.8g} W", key, value.get<double>()));
-    }
+  for (const Sample& sample : source.watts()) {
+    powers.push_back(fmt::format("{} {:.8g} W", sample.key, sample.value));
   }
-  return (powers.empty() ? "recording" : join(powers)) + (source.at("simulated") ? " (SIMULATED)" : "");
+  return (powers.empty() ? "recording" : join(powers)) + (source.simulated ? " (SIMULATED)" : "");
 }
 
-void print_sources(const Json& sources) {
+void print_campaign(std::string_view heading, const Campaign& campaign, const std::string& state) {
+  print_note("{}: campaign {}{}{}{}{}", heading, campaign.id,
+             campaign.label.empty() ? "" : " " + quote(campaign.label),
+             campaign.simulated ? " (SIMULATED)" : "", state.empty() ? "" : ", " + printable(state),
+             campaign.reason.empty() ? "" : ": " + printable(campaign.reason));
+}
+
+void print_status(const Status& status) {
+  print_note("{} {}", status.is_service ? "The service is running, with" : "Without the service, in",
+             status.database);
   std::vector<std::vector<std::string>> rows;
-  for (const Json& source : sources) {
-    const Json& period_s = source.at("period_s");
-    rows.push_back({source.at("source"), period_s.is_null() ? "" : format_duration(from_seconds(period_s)),
-                    source.at("gaps").dump(), state_of(source)});
+  rows.reserve(status.sources.size());
+  for (const SourceSummary& source : status.sources) {
+    rows.push_back({source.url, source.period_s ? format_duration(from_seconds(*source.period_s)) : "",
+                    std::to_string(source.gaps), state_of(source)});
   }
   if (!rows.empty()) {
     print_table({{"source"}, {"period", true}, {"gaps", true}, {"now"}}, rows);
   }
-}
-
-void print_campaign(std::string_view heading, const Json& campaign, const std::string& state) {
-  const std::string label = campaign.at("label");
-  const std::string reason = campaign.at("reason");
-  print_note("{}: campaign {}{}{}{}{}", heading, campaign.at("campaign").dump(),
-             label.empty() ? "" : " " + quote(label), campaign.at("simulated") ? " (SIMULATED)" : "",
-             state.empty() ? "" : ", " + printable(state), reason.empty() ? "" : ": " + printable(reason));
-}
-
-void print_status(const Json& status) {
-  print_note("{} {}", status.at("service") ? "The service is running, with" : "Without the service, in",
-             status.at("database").get<std::string>());
-  print_sources(status.at("sources"));
-  if (const Json& running = status.at("running"); running.is_null()) {
-    print_note("No campaign is running.");
+  if (status.running) {
+    print_campaign("Running", *status.running, status.progress ? describe(*status.progress) : "");
   } else {
-    print_campaign("Running", running,
-                   status.at("progress").is_null() ? "" : describe(progress_from(status.at("progress"))));
+    print_note("No campaign is running.");
   }
-  for (const Json& queued : status.at("queued")) {
+  for (const Campaign& queued : status.queued) {
     print_campaign("Queued", queued, "");
   }
-  if (const Json& latest = status.at("latest"); !latest.is_null()) {
-    print_campaign("Last", latest, latest.at("status"));
+  if (status.latest) {
+    print_campaign("Last", *status.latest, name_of(status.latest->status));
   }
-  if (const Json run = status.value("run", Json()); !run.is_null()) {
-    print_campaign("In study " + quote(run.at("study").get<std::string>()), run, run.at("status"));
+  if (status.host && status.host->run) {
+    const StudyRun& run = *status.host->run;
+    print_campaign("In study " + quote(run.study), run.campaign, name_of(run.campaign.status));
   }
-  for (const Json& warning : status.at("warnings")) {
-    say("warning: " + warning.get<std::string>());
+  for (const std::string& warning : status.warnings) {
+    say("warning: " + warning);
   }
 }
 
 void print_line(std::string_view line) {
   fmt::print("{}\n", line);
-  if (std::fflush(stdout) != 0) {
-    throw Failure("cannot write the output: {}", errno_text());
+  flush_standard_output();
+}
+
+/// Follows the study's run or, without a study, the running campaign.
+void follow(const Status& status, const StatusOptions& options) {
+  EventHandler on_event = show_event;
+  if (options.json) {
+    print_line(to_text(to_json(status)));
+    on_event = [](const Event& event) { print_line(event_line(event)); };
   }
+  if (!status.host && status.running) {
+    backend_for(options)->follow(status.running->id, on_event, {});
+  } else if (const auto run = status.host.value_or(StudyHost{}).run;
+             run && !has_ended(run->campaign.status)) {
+    choose_backend({run->database})->follow(run->campaign.id, on_event, {});
+  }
+  clear_progress();
 }
 
 int show_status(const StatusOptions& options) {
   if (is_for_hosts(options)) {
     return status_of_hosts(options, options.follows);
   }
-  const bool as_json = options.json;
-  const bool follows = options.follows;
-  Json status = host_status(options);
-  if (follows) {
-    if (as_json) {
-      print_line(to_text(status));
-    }
-    follow_events(status, as_json ? print_line : show_event);
-    clear_progress();
-    status = host_status(options);
+  const auto read_status = [&] {
+    return options.study ? status_in_study(options.database, *options.study) : backend_for(options)->status();
+  };
+  if (options.follows) {
+    follow(read_status(), options);
   }
-  if (as_json) {
-    print_line(to_text(status, follows ? -1 : 2));
+  if (options.json) {
+    print_line(to_text(to_json(read_status()), options.follows ? -1 : 2));
   } else {
-    print_status(status);
+    print_status(read_status());
   }
   return EXIT_SUCCESS;
 }

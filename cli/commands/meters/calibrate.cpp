@@ -1,14 +1,10 @@
 #include "cli/commands/commands.hpp"
+#include "cli/next_steps.hpp"
 #include "cli/options/common_options.hpp"
-#include "client/interrupt.hpp"
-#include "client/own_engine.hpp"
-#include "client/via_service.hpp"
-#include "engine/calibration/calibration_run.hpp"
+#include "cli/options/task_command.hpp"
 #include "engine/evaluation/supply.hpp"
-#include "engine/session/campaign_lock.hpp"
 #include "report/json/results_json.hpp"
 #include "report/terminal/views/meter_view.hpp"
-#include "store/campaigns/campaigns.hpp"
 
 namespace wattbench {
 namespace {
@@ -23,27 +19,13 @@ int calibrate(const CommonOptions& options) {
   if (const auto& file = options.supply_curve) {
     return show_supply_curve(*file, options.json);
   }
-  const Interrupt interrupt;
   Setting settings = options.settings;
   if (options.channel) {
     settings.children.push_back({Setting::Shape::scalar, "channel", "--channel", *options.channel});
   }
-  CalibrationRequest request;
-  read_entries(settings, calibration_readers(request));
-  if (const auto service = service_for(options)) {
-    Json body = Json::object();
-    for (const Setting& setting : settings.entries()) {
-      body[setting.key] = setting.text();
-    }
-    return follow_campaign(*service, service->call("POST /v1/calibrations", to_text(body)), options,
-                           interrupt);
-  }
-  const CampaignLock lock = CampaignLock::take();
-  with_own_recorder(options.sources, options.database_file(), options.json, interrupt.token(),
-                    [&](const CampaignHost& host) {
-                      return run_calibration(host, request, new_campaign(CampaignKind::calibration));
-                    });
-  return EXIT_SUCCESS;
+  const auto backend = backend_for(options);
+  return start_and_show(*backend, options,
+                        std::bind_front(&MachineBackend::calibrate, backend.get(), settings));
 }
 
 }  // namespace

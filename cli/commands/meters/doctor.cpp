@@ -5,8 +5,8 @@
 #include "cli/commands/commands.hpp"
 #include "cli/doctor/findings.hpp"
 #include "cli/options/common_options.hpp"
+#include "cli/options/task_command.hpp"
 #include "client/interrupt.hpp"
-#include "client/via_service.hpp"
 #include "domain/campaign/enum_names.hpp"
 #include "engine/calibration/sensor_match.hpp"
 #include "machine/sensors/hardware.hpp"
@@ -18,23 +18,22 @@ namespace {
 /// Nothing if the service is not running or records nothing. Otherwise the command that uses its meter.
 std::optional<std::string> examine_service(const CommonOptions& options, Findings& findings) {
   try {
-    const auto service = service_for(options);
-    if (!service) {
+    const auto backend = backend_for(options);
+    if (backend->own_file()) {
       findings.push_back({"service", Health::absent, "not in use",
                           "for campaigns that outlive your login, install the package and start wattbenchd"});
       return std::nullopt;
     }
-    const Json status = Json::parse(service->call("GET /v1/status"));
+    const Status status = backend->status();
     std::optional<std::string> command;
-    for (const Json& source : status.at("sources")) {
-      const bool is_recording = source.at("state") == "recording";
-      findings.push_back({"service", is_recording ? Health::ok : Health::warning,
-                          fmt::format("{} {}", is_recording ? "it records" : "it has no readings from",
-                                      source.at("source").get<std::string>()),
-                          source.at("gap_reason").is_null() ? "" : source.at("gap_reason")});
-      command = is_recording ? std::optional("wattbench run") : command;
+    for (const SourceSummary& source : status.sources) {
+      findings.push_back(
+          {"service", source.is_recording ? Health::ok : Health::warning,
+           fmt::format("{} {}", source.is_recording ? "it records" : "it has no readings from", source.url),
+           source.gap_reason.value_or("")});
+      command = source.is_recording ? std::optional("wattbench run") : command;
     }
-    for (const std::string warning : status.at("warnings")) {
+    for (const std::string& warning : status.warnings) {
       findings.push_back({"service", Health::warning, warning, ""});
     }
     return command;

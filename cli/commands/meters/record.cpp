@@ -2,10 +2,8 @@
 #include "base/text/text.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
+#include "cli/options/task_command.hpp"
 #include "client/interrupt.hpp"
-#include "client/own_engine.hpp"
-#include "client/via_service.hpp"
-#include "daemon/api/messages/status_json.hpp"
 #include "engine/calibration/meter_check.hpp"
 #include "engine/session/conclusion.hpp"
 #include "report/terminal/console.hpp"
@@ -18,7 +16,7 @@ void print_summary(const std::vector<SourceStatus>& sources, const std::string& 
   Json summary{{"database", database}, {"sources", Json::array()}};
   std::vector<std::vector<std::string>> rows;
   for (const SourceStatus& source : sources) {
-    Json& entry = summary["sources"].emplace_back(to_json(source));
+    Json& entry = summary["sources"].emplace_back(to_json(summary_of(source)));
     entry["state"] = "ended";
     rows.push_back({source.url, std::to_string(source.frames), std::to_string(source.channels.size()),
                     std::to_string(source.rejected), std::to_string(source.gaps),
@@ -53,7 +51,7 @@ int record(const CommonOptions& options) {
   const Interrupt interrupt;
   const Nanoseconds duration = options.duration;
   const GivenTiming timing = options.timing();
-  if (service_for(options)) {
+  if (!backend_for(options)->own_file()) {
     throw InputError(
         "the service records all the time; label a stretch with `wattbench mark`, or record another meter "
         "with --source");

@@ -4,10 +4,8 @@
 #include "base/text/text.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
+#include "cli/options/task_command.hpp"
 #include "client/interrupt.hpp"
-#include "client/own_engine.hpp"
-#include "client/via_service.hpp"
-#include "daemon/api/messages/status_json.hpp"
 #include "engine/calibration/meter_check.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/terminal.hpp"
@@ -151,48 +149,14 @@ class FramePrinter {
   Trace trace_;
 };
 
-void watch_service(const ServiceClient& service, const CommonOptions& options, const std::stop_token& stop) {
-  std::vector<std::string> urls;
-  const Json status = Json::parse(service.call("GET /v1/status"));
-  for (const Json& source : status.at("sources")) {
-    urls.push_back(source.at("source"));
-    if (source.at("state") == "gap") {
-      say(fmt::format("{}: no readings: {}.", urls.back(), source.at("gap_reason").get<std::string>()));
-    }
-  }
-  FramePrinter printer(options, urls);
-  service.stream_lines(
-      "GET /v1/readings", "", [&](std::string_view line) { printer.print(Json::parse(line)); }, stop);
-}
-
-void watch_sources(const CommonOptions& options, const std::stop_token& stop) {
-  std::vector<NamedSource> sources = open_sources(options.sources);
-  Recorder recorder(std::nullopt, say);
-  FrameQueue frames(recorder);
-  for (NamedSource& source : sources) {
-    recorder.add(std::move(source));
-  }
-  FramePrinter printer(options, options.sources);
-  while (const auto heard = frames.next(for_ever, stop)) {
-    printer.print(to_json(*heard));
-  }
-  for (const SourceStatus& source : recorder.status()) {
-    if (source.frames == 0) {
-      say("warning: " + advice_on_silence(source) + ".");
-    }
-  }
-}
-
 int watch(const CommonOptions& options) {
   // A reader that goes away must not kill us, since a board's period is yet to be restored.
   std::signal(SIGPIPE, SIG_IGN);
   Interrupt interrupt;
   const std::jthread timer = interrupt.request_after(options.duration);
-  if (const auto service = service_for(options)) {
-    watch_service(*service, options, interrupt.token());
-  } else {
-    watch_sources(options, interrupt.token());
-  }
+  const auto backend = backend_for(options);
+  FramePrinter printer(options, backend->source_urls());
+  backend->watch([&](const Json& frame) { printer.print(frame); }, say, interrupt.token());
   return EXIT_SUCCESS;
 }
 

@@ -1,6 +1,6 @@
 #include "cli/commands/commands.hpp"
+#include "cli/fleet/study.hpp"
 #include "cli/options/common_options.hpp"
-#include "client/fleet/study.hpp"
 
 namespace wattbench {
 

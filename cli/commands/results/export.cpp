@@ -9,15 +9,13 @@
 #include "base/text/text.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
-#include "client/own_engine.hpp"
-#include "client/via_service.hpp"
+#include "cli/options/task_command.hpp"
 #include "engine/session/conclusion.hpp"
 #include "report/json/results_json.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/views/results_view.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/campaigns/results_cache.hpp"
-#include "store/transfer/snapshot.hpp"
 #include "store/transfer/views.hpp"
 
 namespace wattbench {
@@ -77,64 +75,17 @@ std::vector<std::string> chosen_views(const ExportOptions& options, Format forma
   return views;
 }
 
-/// What is exported, and from where.
-class Origin {
- public:
-  explicit Origin(const ExportOptions& options)
-      : wants_all_(options.wants_all), ids_(options.ids.begin(), options.ids.end()) {
-    if (wants_all_ && !ids_.empty()) {
-      throw InputError("name campaigns or give --all, not both");
-    }
-    if (ids_.empty()) {
-      ids_.insert(std::nullopt);
-    }
-    service_ = service_for(options);
-    database_ = service_ ? nullptr : open_own_database(options);
+/// Returns the campaigns to export. An empty set stands for all of them.
+std::set<CampaignId> chosen_campaigns(const ExportOptions& options) {
+  if (options.wants_all && !options.ids.empty()) {
+    throw InputError("name campaigns or give --all, not both");
   }
-
-  [[nodiscard]] std::string database_name() const {
-    return service_ ? service_database(*service_) : database_->file().string();
+  std::set<CampaignId> ids(options.ids.begin(), options.ids.end());
+  if (ids.empty() && !options.wants_all) {
+    ids.insert(std::nullopt);
   }
-
-  void write_to(const fs::path& file) const {
-    if (service_) {
-      write_from_service(file);
-    } else if (wants_all_) {
-      write_whole_snapshot(*database_, file);
-    } else {
-      std::vector<std::int64_t> known;
-      known.reserve(ids_.size());
-      for (const auto& id : ids_) {
-        known.push_back(load_campaign(*database_, id).id);
-      }
-      write_snapshot(*database_, known, file);
-    }
-  }
-
- private:
-  void write_from_service(const fs::path& file) const {
-    auto ids = ids_;
-    if (wants_all_) {
-      ids.clear();
-      const Json listing = Json::parse(service_->call("GET /v1/campaigns"));
-      for (const Json& campaign : listing.at("campaigns")) {
-        ids.insert(campaign.at("campaign").get<std::int64_t>());
-      }
-    }
-    for (const auto& id : ids) {
-      const TemporaryFile piece;
-      save_snapshot(*service_, id, piece.path());
-      Database source(piece.path(), Database::Access::read_only);
-      write_whole_snapshot(source, file);
-    }
-  }
-
-  bool wants_all_;
-  /// Nothing stands for the latest.
-  std::set<std::optional<std::int64_t>> ids_;
-  std::optional<ServiceClient> service_;
-  std::unique_ptr<Database> database_;
-};
+  return ids;
+}
 
 /// Results are cached when a campaign ends. The copy of one that is still running gets those it has so far,
 /// and stale results are computed again.
@@ -213,14 +164,15 @@ int export_campaigns(const ExportOptions& options) {
   const std::string name = *options.output;
   const Format format = format_of(options, name);
   const std::vector<std::string> views = chosen_views(options, format);
-  const Origin origin(options);
-  const std::string database = origin.database_name();
+  const std::set<CampaignId> ids = chosen_campaigns(options);
+  const auto backend = backend_for(options);
+  const std::string database = backend->database_name();
   check_destination(name, format, database);
   OutputFile output(name, options.force ? OutputFile::IfExists::replace : OutputFile::IfExists::refuse);
 
   std::vector<Campaign> campaigns;
   const auto take_snapshot = [&](const fs::path& file) {
-    origin.write_to(file);
+    backend->save_snapshot(ids, file, {});
     campaigns = complete_snapshot(file);
   };
   std::string content = "a database";

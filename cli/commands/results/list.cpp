@@ -1,13 +1,13 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
-#include "client/campaign_listing.hpp"
+#include "cli/options/task_command.hpp"
 #include "report/terminal/page.hpp"
 
 namespace wattbench {
 namespace {
 
 int list(const CommonOptions& options) {
-  const Json listing = read_listing(options);
+  const Json listing = backend_for(options)->listing();
   if (options.json) {
     fmt::print("{}\n", to_text(listing, 2));
     return EXIT_SUCCESS;

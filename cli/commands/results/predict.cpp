@@ -6,8 +6,7 @@
 #include "base/text/text.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
-#include "client/campaign_listing.hpp"
-#include "client/via_service.hpp"
+#include "cli/options/task_command.hpp"
 #include "domain/campaign/enum_names.hpp"
 #include "report/json/results_json.hpp"
 #include "report/terminal/console.hpp"
@@ -87,7 +86,7 @@ struct Forecast {
 };
 
 Forecast forecast_from(const PredictOptions& options, std::optional<std::int64_t> id) {
-  Forecast forecast{results_of(options, id, {.channel = options.channel.value_or("")})};
+  Forecast forecast{backend_for(options)->results(id, SecondLook{.channel = options.channel.value_or("")})};
   const PowerModel model(forecast.located.results);
   for (const std::string& mix : options.mixes) {
     forecast.predictions.push_back(model.predict(mix));
@@ -105,7 +104,7 @@ bool has_held_loads(const Json& campaign) {
 /// Uses the newest campaign that measured every load in the mixes, among those of the machine whose loads
 /// were measured last. If none did, the refusal is that of the newest.
 Forecast forecast_from_latest(const PredictOptions& options) {
-  const Json listing = read_listing(options);
+  const Json listing = backend_for(options)->listing();
   const Json& campaigns = listing.at("campaigns");
   std::optional<std::string> host;
   std::optional<std::string> refusal;

@@ -6,8 +6,8 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "cli/options/output_name.hpp"
-#include "client/own_engine.hpp"
-#include "client/via_service.hpp"
+#include "cli/options/task_command.hpp"
+#include "client/own_database.hpp"
 #include "engine/evaluation/timeline.hpp"
 #include "report/html/page.hpp"
 #include "report/json/results_json.hpp"
@@ -46,7 +46,7 @@ Request request_from(const ReportOptions& options) {
   return request;
 }
 
-std::vector<Subject> read_from_service(const ServiceClient& service, const Request& request) {
+std::vector<Subject> read_from_service(Backend& service, const Request& request) {
   if (request.wants_recording) {
     throw InputError(
         "the service hands out only campaigns; label a stretch with `wattbench mark`, or name a database of "
@@ -57,7 +57,7 @@ std::vector<Subject> read_from_service(const ServiceClient& service, const Reque
   std::vector<Subject> subjects;
   for (const auto& id : ids) {
     const TemporaryFile file;
-    save_snapshot(service, id, file.path());
+    service.save_snapshot({id}, file.path(), {});
     Database snapshot(file.path(), Database::Access::read_only);
     subjects.push_back(
         {evaluate_with_timeline(snapshot, load_campaigns(snapshot).at(0), request.look, ids.size())});
@@ -128,10 +128,10 @@ int write_report(const ReportOptions& options) {
     throw InputError("name a file, as in `wattbench report -o report.html`");
   }
   const Request request = request_from(options);
-  const auto service = service_for(options);
-  const auto own =
-      service ? nullptr : naming_file(options.database_file(), [&] { return open_own_database(options); });
-  const std::string database = service ? service_database(*service) : own->file().string();
+  const auto backend = backend_for(options);
+  const auto file = backend->own_file();
+  const auto own = file ? naming_file(*file, [&] { return open_own_database(*file); }) : nullptr;
+  const std::string database = own ? own->file().string() : backend->database_name();
   if (std::error_code missing; std::filesystem::equivalent(name, database, missing)) {
     throw InputError("{} is the database itself; name another file", name);
   }
@@ -139,8 +139,8 @@ int write_report(const ReportOptions& options) {
   OutputFile output(name, options.force ? OutputFile::IfExists::replace : OutputFile::IfExists::refuse);
 
   std::vector<Subject> subjects =
-      service ? read_from_service(*service, request)
-              : naming_file(database, [&] { return read_from_database(*own, request); });
+      own ? naming_file(database, [&] { return read_from_database(*own, request); })
+          : read_from_service(*backend, request);
   report::name_subjects(subjects);
   output.write(report::page_of(subjects, database));
   output.commit();

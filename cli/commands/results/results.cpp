@@ -3,8 +3,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/next_steps.hpp"
 #include "cli/options/common_options.hpp"
-#include "client/own_engine.hpp"
-#include "client/via_service.hpp"
+#include "cli/options/task_command.hpp"
 #include "engine/evaluation/evaluation.hpp"
 #include "report/terminal/views/comparison_view.hpp"
 #include "report/terminal/views/results_view.hpp"
@@ -54,16 +53,17 @@ Page page_for(const ResultsOptions& options) {
 int show_results(const ResultsOptions& options) {
   const Page page = page_for(options);
   const auto other_id = options.against;
-  const auto [results, database] = results_of(options, options.campaign, look_from(options));
+  const auto backend = backend_for(options);
+  const auto [results, database] = backend->results(options.campaign, look_from(options));
   if (other_id == results.campaign.id) {
     throw InputError(
         "--against: that is the same campaign; name the first too, as in `results 3 --against 2`");
   }
   if (other_id) {
-    print_comparison(results, results_of(options, other_id).results, database, options.json, page);
+    print_comparison(results, backend->results(other_id, std::nullopt).results, database, options.json, page);
   } else {
     print_results(results, database, options.json, page);
-    suggest_more_blocks(results, own_file_for(options));
+    suggest_more_blocks(results, *backend);
   }
   return EXIT_SUCCESS;
 }

@@ -1,7 +1,10 @@
 #include "daemon/api/messages/status.hpp"
 
-#include "daemon/api/messages/status_json.hpp"
-#include "report/json/results_json.hpp"
+#include <algorithm>
+
+#include "base/text/text.hpp"
+#include "daemon/api/messages/streams.hpp"
+#include "domain/campaign/enum_names.hpp"
 
 namespace wattbench {
 namespace {
@@ -20,7 +23,66 @@ Json json_list(const std::vector<Value>& values) {
   return list;
 }
 
+template <typename Value>
+Value plain_from(const Json& json) {
+  return json.get<Value>();
+}
+
+template <typename Value>
+std::optional<Value> unless_null(const Json& json, Value (*read)(const Json&) = plain_from<Value>) {
+  return json.is_null() ? std::nullopt : std::optional(read(json));
+}
+
+SourceSummary source_from(const Json& json) {
+  SourceSummary source{.url = json.at("source"),
+                       .is_recording = json.at("state") == "recording",
+                       .gap_reason = unless_null<std::string>(json.at("gap_reason")),
+                       .simulated = json.at("simulated"),
+                       .period_s = unless_null<double>(json.at("period_s")),
+                       .frames = json.at("frames"),
+                       .rejected = json.at("rejected"),
+                       .missed = json.at("missed"),
+                       .restarts = json.at("restarts"),
+                       .gaps = json.at("gaps"),
+                       .arrived_s = unless_null<double>(json.at("arrived_s")),
+                       .values = samples_from(json.at("values"))};
+  for (const auto& [key, unit] : json.at("units").items()) {
+    source.channels.push_back({.key = key, .unit = unit});
+  }
+  return source;
+}
+
+StudyRun study_run_from(const Json& json) {
+  return {campaign_from(json), json.at("study"), unless_null<std::string>(json.at("database")),
+          unless_null(json.at("progress"), progress_from)};
+}
+
 }  // namespace
+
+std::vector<Sample> SourceSummary::watts() const {
+  std::vector<Sample> powers = values;
+  std::erase_if(powers, [this](const Sample& sample) {
+    const auto channel = std::ranges::find(channels, sample.key, &ChannelTraits::key);
+    return channel == channels.end() || channel->unit != "W";
+  });
+  return powers;
+}
+
+SourceSummary summary_of(const SourceStatus& source) {
+  return {.url = source.url,
+          .is_recording = source.is_live(),
+          .gap_reason = source.in_gap() ? std::optional(source.last_gap->reason) : std::nullopt,
+          .simulated = source.latest && source.latest->simulated,
+          .period_s = source.period ? std::optional(to_seconds(*source.period)) : std::nullopt,
+          .frames = source.frames,
+          .rejected = source.rejected,
+          .missed = source.missed,
+          .restarts = source.restarts,
+          .gaps = source.gaps,
+          .arrived_s = source.latest ? std::optional(unix_s(source.latest->arrived)) : std::nullopt,
+          .values = source.is_live() ? source.latest->samples : std::vector<Sample>{},
+          .channels = source.channels};
+}
 
 Json to_json(const Progress& progress) {
   return {{"block", progress.block},
@@ -31,44 +93,96 @@ Json to_json(const Progress& progress) {
           {"time_left_s", to_seconds(progress.time_left)}};
 }
 
+Json to_json(const SourceSummary& source) {
+  const char* otherwise = source.gap_reason ? "gap" : "waiting";
+  return {{"source", source.url},
+          {"state", source.is_recording ? "recording" : otherwise},
+          {"gap_reason", or_null(source.gap_reason)},
+          {"simulated", source.simulated},
+          {"period_s", or_null(source.period_s)},
+          {"frames", source.frames},
+          {"rejected", source.rejected},
+          {"missed", source.missed},
+          {"restarts", source.restarts},
+          {"gaps", source.gaps},
+          {"arrived_s", or_null(source.arrived_s)},
+          {"values", values_json(source.values)},
+          {"units", units_json(source.channels)}};
+}
+
+Json to_json(const Status& status) {
+  Json json{{"service", status.is_service},
+            {"version", status.version},
+            {"database", status.database},
+            {"channel", status.channel},
+            {"peers", Json::object()},
+            {"sources", json_list(status.sources)},
+            {"running", json_or_null(status.running)},
+            {"progress", json_or_null(status.progress)},
+            {"queued", json_list(status.queued)},
+            {"latest", json_or_null(status.latest)},
+            {"warnings", status.warnings}};
+  for (const auto& [name, peer] : status.peers) {
+    json["peers"][name] = peer.text();
+  }
+  if (const auto& host = status.host) {
+    json.update({{"host", host->clock.host},
+                 {"boot_id", host->clock.boot_id},
+                 {"addresses", host->addresses},
+                 {"own_database", host->own_database},
+                 {"database_format", host->database_format},
+                 {"run", host->run ? to_json(host->run->campaign) : Json(nullptr)}});
+    if (host->run) {
+      json["run"]["database"] = or_null(host->run->database);
+      json["run"]["progress"] = json_or_null(host->run->progress);
+    }
+  }
+  return json;
+}
+
 Progress progress_from(const Json& json) {
   return {json.at("block"),       json.at("blocks"), json.at("condition"),
           json.at("phases_done"), json.at("phases"), from_seconds(json.at("time_left_s"))};
 }
 
-std::string notice_event(const std::string& message) {
-  return to_text({{"event", "notice"}, {"message", message}});
+Campaign campaign_from(const Json& json) {
+  const std::string channel = json.at("channel");
+  return {.id = json.at("campaign"),
+          .uuid = json.at("uuid"),
+          .kind = named<CampaignKind>(json.at("kind").get<std::string>()),
+          .label = json.at("label"),
+          .notes = json.at("notes"),
+          .host = json.at("host"),
+          .started = UtcTime(from_seconds(json.at("started_s"))),
+          .status = named<CampaignStatus>(json.at("status").get<std::string>()),
+          .reason = json.at("reason"),
+          .simulated = json.at("simulated"),
+          .channel = {json.at("source"), channel.empty() ? std::vector<std::string>{} : split(channel, '+')},
+          .plan = to_text({{"study", json.at("study")}})};
 }
 
-std::string progress_event(const Progress& progress) {
-  return to_text({{"event", "progress"}, {"progress", to_json(progress)}});
-}
-
-std::map<std::string, Endpoint> peers_from(const Json& status) {
-  std::map<std::string, Endpoint> peers;
-  const Json addresses = status.value("peers", Json::object());
-  for (const auto& [name, address] : addresses.items()) {
-    peers[name] = parse_endpoint(address.get<std::string>(), 0);
+Status status_from(const Json& json) {
+  Status status{.is_service = json.at("service"),
+                .version = json.at("version"),
+                .database = json.at("database"),
+                .channel = json.at("channel"),
+                .running = unless_null(json.at("running"), campaign_from),
+                .progress = unless_null(json.at("progress"), progress_from),
+                .latest = unless_null(json.at("latest"), campaign_from),
+                .warnings = json.at("warnings")};
+  for (const auto& [name, address] : json.at("peers").items()) {
+    status.peers[name] = parse_endpoint(address.get<std::string>(), 0);
   }
-  return peers;
-}
-
-Json to_json(const Status& status) {
-  Json peers = Json::object();
-  for (const auto& [name, peer] : status.peers) {
-    peers[name] = peer.text();
+  std::ranges::transform(json.at("sources"), std::back_inserter(status.sources), source_from);
+  std::ranges::transform(json.at("queued"), std::back_inserter(status.queued), campaign_from);
+  if (json.contains("run")) {
+    status.host = StudyHost{.clock = {json.at("host"), json.at("boot_id")},
+                            .addresses = json.at("addresses"),
+                            .own_database = json.at("own_database"),
+                            .database_format = json.value("database_format", 1),
+                            .run = unless_null(json.at("run"), study_run_from)};
   }
-  return {{"service", status.is_service},
-          {"version", WATTBENCH_VERSION},
-          {"database", status.database},
-          {"channel", status.channel},
-          {"peers", peers},
-          {"sources", json_list(status.sources)},
-          {"running", json_or_null(status.running)},
-          {"progress", json_or_null(status.progress)},
-          {"queued", json_list(status.queued)},
-          {"latest", json_or_null(status.latest)},
-          {"warnings", status.warnings}};
+  return status;
 }
 
 }  // namespace wattbench

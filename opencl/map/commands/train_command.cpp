@@ -1,6 +1,7 @@
 #include "base/text/json.hpp"
 #include "base/text/quantity.hpp"
 #include "cli/options/common_options.hpp"
+#include "client/interrupt.hpp"
 #include "engine/session/conclusion.hpp"
 #include "opencl/map/commands/set_choice.hpp"
 #include "opencl/map/commands/subcommands.hpp"

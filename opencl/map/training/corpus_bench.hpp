@@ -3,7 +3,7 @@
 #include <set>
 #include <span>
 
-#include "client/task_venue.hpp"
+#include "cli/options/task_command.hpp"
 #include "opencl/map/training/corpus_entries.hpp"
 #include "opencl/map/training/corpus_worker.hpp"
 #include "workloads/loads/drivers/own_kernels.hpp"

@@ -1,8 +1,6 @@
 #include <set>
 
 #include "cli/options/task_command.hpp"
-#include "client/leased.hpp"
-#include "client/via_service.hpp"
 #include "domain/campaign/enum_names.hpp"
 #include "machine/cores.hpp"
 #include "opencl/commands.hpp"
@@ -19,9 +17,7 @@ namespace {
 constexpr int default_sweep_runs = 3;
 
 Setup setup_for(const SweepOptions& options) {
-  const auto service = service_for(options);
-  Setup setup{!options.sources.empty() || (service && has_meter(*service)),
-              static_cast<unsigned>(usable_cores())};
+  Setup setup{!backend_for(options)->source_urls().empty(), static_cast<unsigned>(usable_cores())};
   try {
     if (may_use_opencl(options)) {
       setup.devices = opencl_devices();

@@ -1,12 +1,13 @@
-#include "client/fleet/study.hpp"
+#include "cli/fleet/study.hpp"
 
 #include <algorithm>
 
 #include "base/os/child_process.hpp"
 #include "base/text/text.hpp"
+#include "cli/fleet/fleet_view.hpp"
+#include "cli/fleet/study_view.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/fleet/sharing.hpp"
-#include "client/fleet/study_view.hpp"
 #include "client/interrupt.hpp"
 #include "engine/design/planner.hpp"
 #include "engine/session/conclusion.hpp"
@@ -49,14 +50,17 @@ std::string new_study_name() {
 }
 
 bool has_status(const Member& member, CampaignStatus status) {
-  return member.fault.empty() && member.host.facts().run && member.host.facts().run->status == status;
+  return member.fault.empty() && member.host.run() && member.host.run()->campaign.status == status;
 }
 
 /// One command's work on a study.
 class Session {
  public:
   explicit Session(const FleetOptions& options)
-      : options_(options), hosts_(hosts_from(options)), fleet_(hosts_, ssh_settings_from(options)) {}
+      : options_(options),
+        hosts_(hosts_from(options)),
+        view_(hosts_),
+        fleet_(hosts_, ssh_settings_from(options), view_) {}
 
   [[nodiscard]] const std::vector<std::string>& hosts() const { return hosts_; }
   [[nodiscard]] Fleet& fleet() { return fleet_; }
@@ -89,7 +93,15 @@ class Session {
     return collect(stop());
   }
 
-  /// Only once every run has ended, since a copy crosses links that the others may be measuring.
+  void follow_if_active(SshBackend& host, const EventHandler& on_event) const {
+    if (on_event && !has_ended(host.run()->campaign.status)) {
+      host.follow(std::nullopt, on_event, stop());
+    }
+  }
+
+  void await_runs() { fleet_.open_and_follow(std::bind_front(&Session::follow_if_active, this), stop()); }
+
+  /// Call this only once every run has ended, since a copy crosses links that the others may be measuring.
   int collect(const std::stop_token& stop) {
     if (!stop.stop_requested()) {
       fleet_.collect(*database_, stop);
@@ -131,11 +143,11 @@ class Session {
     }
     const auto& members = fleet_.members();
     if (std::ranges::any_of(members, [](const Member& member) {
-          return member.host.facts().run && !has_status(member, CampaignStatus::done);
+          return member.host.run() && !has_status(member, CampaignStatus::done);
         })) {
       say(fmt::format("Finished blocks are kept; `{}` runs the rest.", command_line("resume")));
     }
-    if (std::ranges::any_of(members, [](const Member& member) { return !member.host.facts().run; })) {
+    if (std::ranges::any_of(members, [](const Member& member) { return !member.host.run(); })) {
       say(fmt::format("A host that never started can join later: run the same plan on it with --study {}",
                       shell_word(fleet_.study())));
     }
@@ -156,15 +168,10 @@ class Session {
   Interrupt interrupt_;
   const FleetOptions& options_;
   std::vector<std::string> hosts_;
+  FleetView view_;
   Fleet fleet_;
   std::optional<Database> database_;
 };
-
-void follow_if_active(RemoteHost& host, const HostListener* listener, const std::stop_token& stop) {
-  if (const RemoteRun run = *host.facts().run; listener != nullptr && !run.has_ended()) {
-    host.follow(run.study, *listener, stop);
-  }
-}
 
 }  // namespace
 
@@ -216,12 +223,13 @@ int run_on_hosts(const FleetOptions& options, const std::function<Plan(const std
   session.fleet().survey(study, session.stop());
   check_channels_differ(session.fleet(), plans);
   check_peers_are_spare(session.fleet(), plans);
-  return session.drive([&](RemoteHost& host, const HostListener* listener) {
-    if (const auto& run = host.facts().run; run && (run->has_begun || !run->has_ended())) {
+  return session.drive([&](SshBackend& host, const EventHandler& on_event) {
+    if (const auto& run = host.run();
+        run && (run->campaign.has_figures() || !has_ended(run->campaign.status))) {
       throw Failure("it has a run in the study {} already; resume or collect that, or name another study",
                     quote(study));
     }
-    host.start(plans.at(host.name()), listener, session.stop());
+    host.submit(plans.at(host.name()), on_event, session.stop());
   });
 }
 
@@ -229,11 +237,7 @@ int status_of_hosts(const FleetOptions& options, bool follows) {
   Session session(options);
   session.find_study();
   if (follows) {
-    session.fleet().open_and_follow(
-        [&](RemoteHost& host, const HostListener* listener) {
-          follow_if_active(host, listener, session.stop());
-        },
-        session.stop());
+    session.await_runs();
   }
   return session.show();
 }
@@ -242,11 +246,7 @@ int collect_from_hosts(const FleetOptions& options) {
   Session session(options);
   session.open_database();
   session.find_study();
-  session.fleet().open_and_follow(
-      [&](RemoteHost& host, const HostListener* listener) {
-        follow_if_active(host, listener, session.stop());
-      },
-      session.stop());
+  session.await_runs();
   return session.collect(session.stop());
 }
 
@@ -254,13 +254,13 @@ int resume_on_hosts(const FleetOptions& options, std::optional<int> more_blocks)
   Session session(options);
   session.open_database();
   session.find_study();
-  return session.drive([&](RemoteHost& host, const HostListener* listener) {
-    const RemoteRun& run = *host.facts().run;
-    const bool is_done = run.status == CampaignStatus::done;
-    if (run.has_ended() && (!is_done || more_blocks)) {
-      host.resume(is_done ? more_blocks : std::nullopt, listener, session.stop());
+  return session.drive([&](SshBackend& host, const EventHandler& on_event) {
+    const CampaignStatus status = host.run()->campaign.status;
+    const bool is_done = status == CampaignStatus::done;
+    if (has_ended(status) && (!is_done || more_blocks)) {
+      host.resume(std::nullopt, is_done ? more_blocks : std::nullopt, on_event, session.stop());
     } else {
-      follow_if_active(host, listener, session.stop());
+      session.follow_if_active(host, on_event);
     }
   });
 }

@@ -1,7 +1,7 @@
-#include "client/fleet/study_view.hpp"
+#include "cli/fleet/study_view.hpp"
 
 #include "base/text/text.hpp"
-#include "daemon/api/messages/status.hpp"
+#include "cli/fleet/fleet_view.hpp"
 #include "domain/campaign/enum_names.hpp"
 #include "engine/evaluation/evaluation.hpp"
 #include "report/json/results_json.hpp"
@@ -12,36 +12,37 @@
 namespace wattbench {
 namespace {
 
-/// Only what it said last, if it is out.
-const RemoteRun* run_of(const Member& member) {
-  const auto& run = member.host.facts().run;
+/// Returns null if the host has no run, or was left out.
+const StudyRun* run_of(const Member& member) {
+  const auto& run = member.host.run();
   return run && member.fault.empty() ? &*run : nullptr;
 }
 
 Json member_json(const Member& member, Database* database) {
-  const RemoteRun* run = run_of(member);
+  const StudyRun* run = run_of(member);
   Json json{{"name", member.host.name()},
             {"error", member.fault.empty() ? Json(nullptr) : Json(member.fault)},
             {"run", nullptr},
             {"results", member.collected ? to_json(evaluate(*database, *member.collected)) : Json(nullptr)}};
   if (run != nullptr) {
-    json["run"] = {{"campaign", run->id},
-                   {"uuid", run->uuid},
+    json["run"] = {{"campaign", run->campaign.id},
+                   {"uuid", run->campaign.uuid},
                    {"database", or_null(run->database)},
-                   {"status", name_of(run->status)},
-                   {"reason", run->reason},
-                   {"simulated", run->simulated},
+                   {"status", name_of(run->campaign.status)},
+                   {"reason", run->campaign.reason},
+                   {"simulated", run->campaign.simulated},
                    {"progress", run->progress ? to_json(*run->progress) : Json(nullptr)}};
   }
   return json;
 }
 
 std::vector<std::string> row_for(const Member& member) {
-  const RemoteRun* run = run_of(member);
+  const StudyRun* run = run_of(member);
   const std::string absence = member.fault.empty() ? "not started" : "left out: " + member.fault;
   return {member.host.name(), member.collected ? std::to_string(member.collected->id) : "",
           member.collected ? member.collected->channel.name() : "",
-          run != nullptr && run->simulated ? "SIMULATED" : "", run != nullptr ? describe(*run) : absence};
+          run != nullptr && run->campaign.simulated ? "SIMULATED" : "",
+          run != nullptr ? describe(*run) : absence};
 }
 
 }  // namespace

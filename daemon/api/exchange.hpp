@@ -1,8 +1,11 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -15,6 +18,7 @@ enum class HttpStatus : std::uint16_t {
   ok = 200,
   accepted = 202,
   bad_request = 400,
+  forbidden = 403,
   not_found = 404,
   wrong_method = 405,
   timed_out = 408,
@@ -48,6 +52,7 @@ class Exchange {
   std::string method;
   std::string target;
   std::string body;
+  std::optional<uid_t> client_uid;
   /// Requested when the client goes away, or the server ends.
   std::stop_token stop;
 };

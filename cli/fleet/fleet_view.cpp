@@ -1,4 +1,4 @@
-#include "client/fleet/fleet_view.hpp"
+#include "cli/fleet/fleet_view.hpp"
 
 #include <fmt/core.h>
 #include <sys/ioctl.h>
@@ -10,8 +10,18 @@
 
 #include "base/os/wait.hpp"
 #include "base/text/text.hpp"
+#include "domain/campaign/enum_names.hpp"
+#include "report/terminal/console.hpp"
 
 namespace wattbench {
+
+std::string describe(const StudyRun& run) {
+  const Campaign& campaign = run.campaign;
+  if (campaign.status == CampaignStatus::running) {
+    return run.progress ? describe(*run.progress) : "getting ready";
+  }
+  return name_of(campaign.status) + (campaign.reason.empty() ? "" : ": " + campaign.reason);
+}
 
 FleetView::FleetView(std::vector<std::string> hosts) : hosts_(std::move(hosts)), states_(hosts_.size()) {
   if (isatty(STDERR_FILENO) == 0) {
@@ -27,8 +37,10 @@ FleetView::FleetView(std::vector<std::string> hosts) : hosts_(std::move(hosts)),
   });
 }
 
-FleetView::~FleetView() {
-  drawer_ = {};
+void FleetView::clear() {
+  const std::lock_guard lock(mutex_);
+  std::ranges::fill(states_, "");
+  is_stale_ = false;
   erase();
 }
 

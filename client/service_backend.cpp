@@ -1,0 +1,182 @@
+#include <fstream>
+
+#include "base/net/sockets.hpp"
+#include "base/os/temporary_file.hpp"
+#include "client/backend.hpp"
+#include "client/http_client.hpp"
+#include "client/leased.hpp"
+#include "engine/calibration/calibration_run.hpp"
+#include "engine/design/peers.hpp"
+#include "store/transfer/snapshot.hpp"
+
+namespace wattbench {
+namespace {
+
+/// The inverse of the service's reading of a request for an analysis.
+Json analysis_request(const SecondLook& look) {
+  const Json plan =
+      Json::parse(plan_to_json({.timing = look.timing, .margin = look.margin.value_or(Margin{})}));
+  return {{"channel", look.channel},
+          {"window", plan.at("window")},
+          {"lag", plan.at("lag")},
+          {"accuracy", plan.at("accuracy")},
+          {"gain", or_null(look.timing.gain)},
+          {"margin", look.margin ? plan.at("margin") : Json(nullptr)},
+          {"without_blocks", look.without_blocks},
+          {"supply_curve", or_null(look.supply_curve)}};
+}
+
+/// The service, through its socket.
+class ServiceBackend final : public MachineBackend {
+ public:
+  Campaign submit(const Plan& given, const EventHandler& on_event, const std::stop_token& stop) override {
+    // A request cannot name a host, so a peer may be given only if the service would use it anyway.
+    Plan plan = given;
+    if (!plan.site.peers.empty() &&
+        peers_used(plan.loads, plan.site) == peers_used(plan.loads, {.peers = status().peers})) {
+      plan.site.peers.clear();
+    }
+    if (!plan.site.disks.empty() || !plan.site.peers.empty()) {
+      throw InputError(
+          "the service uses only the disks and peers in its own configuration; name one of those in the "
+          "load, as in disk:nvme, or work without the service by giving --source");
+    }
+    return start("POST /v1/campaigns", Json::parse(plan_to_json(plan)), on_event, stop);
+  }
+
+  Campaign resume(CampaignId id, std::optional<int> more_blocks, const EventHandler& on_event,
+                  const std::stop_token& stop) override {
+    return start("POST " + campaign_route(id) + "/resume", {{"blocks", or_null(more_blocks)}}, on_event,
+                 stop);
+  }
+
+  void follow(CampaignId id, const EventHandler& on_event, const std::stop_token& stop) override {
+    service_.follow(id, on_event, stop);
+  }
+
+  Campaign stop(CampaignId id) override {
+    return campaign_from(call("POST " + campaign_route(id) + "/stop"));
+  }
+  Status status() override { return service_.status(); }
+
+  LocatedResults results(CampaignId id, const std::optional<SecondLook>& look) override {
+    const Json reply =
+        call("POST " + campaign_route(id) + "/analysis", analysis_request(look.value_or(SecondLook{})));
+    return {unpack_results(reply.at("results")), reply.at("database")};
+  }
+
+  void save_snapshot(const std::set<CampaignId>& given, const std::filesystem::path& file,
+                     const std::stop_token& stop) override {
+    if (given.size() == 1) {
+      download(*given.begin(), file, stop);
+      return;
+    }
+    std::set<CampaignId> ids = given;
+    const Json all = given.empty() ? listing().at("campaigns") : Json::array();
+    for (const Json& campaign : all) {
+      ids.insert(campaign.at("campaign").get<std::int64_t>());
+    }
+    for (const CampaignId& id : ids) {
+      const TemporaryFile piece;
+      download(id, piece.path(), stop);
+      Database source(piece.path(), Database::Access::read_only);
+      write_whole_snapshot(source, file);
+    }
+  }
+
+  [[nodiscard]] std::optional<std::filesystem::path> own_file() const override { return std::nullopt; }
+  std::string database_name() override { return status().database; }
+
+  std::vector<std::string> source_urls() override {
+    std::vector<std::string> urls;
+    std::ranges::transform(status().sources, std::back_inserter(urls), &SourceSummary::url);
+    return urls;
+  }
+
+  Json listing() override { return call("GET /v1/campaigns"); }
+
+  Campaign calibrate(const Setting& request, const EventHandler& on_event,
+                     const std::stop_token& stop) override {
+    // The request is also read here, so that an error names the option and not the JSON field.
+    CalibrationRequest checked;
+    read_entries(request, calibration_readers(checked));
+    Json body = Json::object();
+    for (const Setting& setting : request.entries()) {
+      body[setting.key] = setting.text();
+    }
+    return start("POST /v1/calibrations", body, on_event, stop);
+  }
+
+  Campaign run_tasks(const TaskPlan& plan, const EventHandler& on_event,
+                     const std::stop_token& stop) override {
+    return run_leased(service_, plan, on_event, stop);
+  }
+
+  Campaign begin_mark(const std::string& label, const std::string& channel) override {
+    return campaign_from(call("POST /v1/marks", {{"label", label}, {"channel", channel}}));
+  }
+
+  Campaign end_marks() override { return campaign_from(call("DELETE /v1/marks")); }
+
+  void watch(const std::function<void(const Json&)>& on_frame, const Notice& notice,
+             const std::stop_token& stop) override {
+    for (const SourceSummary& source : status().sources) {
+      if (source.gap_reason) {
+        notice(fmt::format("{}: no readings: {}.", source.url, *source.gap_reason));
+      }
+    }
+    service_.stream_lines("GET /v1/readings", "", on_frame, stop);
+  }
+
+ private:
+  Json call(const std::string& request, const Json& body = Json::object()) const {
+    return Json::parse(service_.call(request, to_text(body)));
+  }
+
+  Campaign start(const std::string& request, const Json& body, const EventHandler& on_event,
+                 const std::stop_token& stop) const {
+    Campaign campaign = campaign_from(call(request, body));
+    if (!on_event) {
+      return campaign;
+    }
+    on_event(NoticeEvent{
+        fmt::format("Campaign {} is with the service. Ctrl-C stops it; logging out does not.", campaign.id)});
+    const auto ended = service_.follow(campaign.id, on_event, stop);
+    if (ended && ended->was_bad_input) {
+      throw InputError("{}", ended->campaign.reason);
+    }
+    return ended ? ended->campaign : campaign;
+  }
+
+  void download(CampaignId id, const std::filesystem::path& file, const std::stop_token& stop) const {
+    std::ofstream copy(file, std::ios::binary);
+    service_.stream(
+        "GET " + campaign_route(id) + "/snapshot", "", [&](std::string_view bytes) { copy << bytes; }, stop);
+    if (stop.stop_requested()) {
+      throw Stopped();
+    }
+    if (!copy.flush()) {
+      throw Failure("cannot write {}: {}", file.string(), errno_text());
+    }
+  }
+
+  ServiceClient service_{service_socket_path()};
+};
+
+}  // namespace
+
+std::unique_ptr<MachineBackend> find_service() {
+  const auto path = service_socket_path();
+  if (connect_to(path).is_open()) {
+    return std::make_unique<ServiceBackend>();
+  }
+  if (errno == ENOENT || errno == ECONNREFUSED) {
+    return nullptr;
+  }
+  throw Failure(
+      "the service at {} refuses you: {}. Join its group (sudo usermod -aG wattbench $USER) and log in "
+      "again, or work without it by giving --db or --source",
+      path.string(), errno_text());
+}
+
+}  // namespace wattbench

@@ -1,0 +1,83 @@
+#include "daemon/api/messages/streams.hpp"
+
+#include <algorithm>
+
+namespace wattbench {
+
+std::string event_line(const Event& event) {
+  if (const auto* queued = std::get_if<QueuedEvent>(&event)) {
+    return to_text({{"event", "queued"}, {"campaign", queued->campaign}, {"ahead", queued->campaigns_ahead}});
+  }
+  if (const auto* notice = std::get_if<NoticeEvent>(&event)) {
+    return to_text({{"event", "notice"}, {"message", notice->message}});
+  }
+  if (const auto* ended = std::get_if<EndedEvent>(&event)) {
+    return to_text(
+        {{"event", "ended"}, {"campaign", to_json(ended->campaign)}, {"bad_input", ended->was_bad_input}});
+  }
+  return to_text({{"event", "progress"}, {"progress", to_json(std::get<Progress>(event))}});
+}
+
+std::optional<Event> event_from(const Json& json) {
+  const Json& kind = json.at("event");
+  if (kind == "queued") {
+    return QueuedEvent{json.at("campaign"), json.at("ahead")};
+  }
+  if (kind == "notice") {
+    return NoticeEvent{json.at("message")};
+  }
+  if (kind == "ended") {
+    return EndedEvent{campaign_from(json.at("campaign")), json.at("bad_input")};
+  }
+  return kind == "progress" ? std::optional<Event>(progress_from(json.at("progress"))) : std::nullopt;
+}
+
+double unix_s(Instant time) { return to_seconds(time.time_since_epoch() + utc_offset_now()); }
+
+Json values_json(const std::vector<Sample>& samples) {
+  Json values = Json::object();
+  for (const Sample& sample : samples) {
+    values[sample.key] = sample.value;
+  }
+  return values;
+}
+
+Json units_json(const std::vector<ChannelTraits>& channels) {
+  Json units = Json::object();
+  for (const ChannelTraits& channel : channels) {
+    units[channel.key] = channel.unit;
+  }
+  return units;
+}
+
+std::vector<Sample> samples_from(const Json& values) {
+  std::vector<Sample> samples;
+  for (const auto& [key, value] : values.items()) {
+    samples.push_back({key, value});
+  }
+  return samples;
+}
+
+Json to_json(const HeardFrame& heard) {
+  return {{"source", heard.source},
+          {"arrived_s", unix_s(heard.frame.arrived)},
+          {"simulated", heard.frame.simulated},
+          {"values", values_json(heard.frame.samples)},
+          {"units", units_json(heard.channels)},
+          {"counter", or_null(heard.frame.counter)},
+          {"skipped", heard.skipped}};
+}
+
+Frame frame_from(const Json& heard) {
+  // A step of the wall clock while the frame was on its way must not put it in the future.
+  const Instant arrived(from_seconds(heard.at("arrived_s")) - utc_offset_now());
+  Frame frame{.arrived = std::min(arrived, BootClock::now()),
+              .samples = samples_from(heard.at("values")),
+              .simulated = heard.at("simulated")};
+  if (!heard.at("counter").is_null()) {
+    frame.counter = heard.at("counter").get<std::int64_t>();
+  }
+  return frame;
+}
+
+}  // namespace wattbench
