@@ -1,10 +1,13 @@
 // Each folder of tests/data/formats has a database as a release wrote it, and what that release made of it.
+// Version 0.2.0 wrote `1` from the command line, and `1_service` through the service.
 // Later versions may add to those answers, and must keep them.
 #include <fmt/core.h>
 
 #include <cmath>
+#include <set>
 
 #include "base/text/text.hpp"
+#include "domain/campaign/enum_names.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace wattbench::test {
@@ -44,18 +47,49 @@ class ReleasedFormat : public Workspace, public testing::TestWithParam<const cha
     return Json::parse(read_text(fixture / name).value());
   }
 
+  void expect_same_answers() const {
+    const Json answers = expected("answers.json");
+    ASSERT_FALSE(answers.empty());
+    for (const auto& [command, answer] : answers.items()) {
+      expect_kept(answer, json_of(split(command, ' ')), command);
+    }
+  }
+
+  [[nodiscard]] bool is_unchanged(const std::string& file) const {
+    return read_text(path(file)).value() == read_text(fixture / "wattbench.db").value() &&
+           !std::filesystem::exists(path(file + "-wal"));
+  }
+
   const std::filesystem::path fixture = std::filesystem::path(TEST_DATA "/formats") / GetParam();
 };
 
-TEST_P(ReleasedFormat, GivesTheSameAnswers) {
-  const Json answers = expected("answers.json");
-  ASSERT_FALSE(answers.empty());
-  for (const auto& [command, answer] : answers.items()) {
-    expect_kept(answer, json_of(split(command, ' ')), command);
-  }
+TEST_P(ReleasedFormat, GivesTheSameAnswersAndIsNotChangedByReading) {
+  expect_same_answers();
+  EXPECT_TRUE(is_unchanged(database));
 }
 
-TEST_P(ReleasedFormat, KeepsEveryViewWhenWrittenTo) {
+TEST_P(ReleasedFormat, GivesTheSameAnswersOnceMergedAndIsNotChangedByMerging) {
+  std::filesystem::rename(path(database), path("original.db"));
+  json_of({"merge", "original.db"});
+  EXPECT_TRUE(is_unchanged("original.db"));
+  expect_same_answers();
+}
+
+TEST(ReleasedFormats, HoldTheResultsOfEveryKindOfCampaign) {
+  std::set<std::string> kinds;
+  for (const auto& folder : std::filesystem::directory_iterator(TEST_DATA "/formats")) {
+    const Json answers = Json::parse(read_text(folder.path() / "answers.json").value());
+    for (const auto& [command, answer] : answers.items()) {
+      if (command.starts_with("results")) {
+        kinds.insert(answer.at("kind").get<std::string>());
+      }
+    }
+  }
+  const auto names = names_of(CampaignKind{});
+  EXPECT_EQ(kinds, std::set<std::string>(names.begin(), names.end()));
+}
+
+TEST_P(ReleasedFormat, KeepsEveryViewAndAnswerWhenMigrated) {
   const std::filesystem::path original = path("original.db");
   std::filesystem::copy(path(database), original);
   json_of({"merge", original});
@@ -64,9 +98,11 @@ TEST_P(ReleasedFormat, KeepsEveryViewWhenWrittenTo) {
   for (const auto& [query, answer] : views.items()) {
     expect_kept(answer, rows(query), query);
   }
+  EXPECT_EQ(number("PRAGMA user_version"), 2);
+  expect_same_answers();
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, ReleasedFormat, testing::Values("1"),
+INSTANTIATE_TEST_SUITE_P(Each, ReleasedFormat, testing::Values("1", "1_service"),
                          [](const auto& test) { return test.param; });
 
 }  // namespace
