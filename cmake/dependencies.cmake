@@ -1,6 +1,7 @@
 # Everything comes from the distribution; scripts/packages.sh names the packages.
 find_package(Threads REQUIRED)
 find_package(Boost 1.81 CONFIG REQUIRED)
+find_package(date 3 CONFIG REQUIRED)
 find_package(Eigen3 3.4 CONFIG REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)

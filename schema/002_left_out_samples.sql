@@ -14,6 +14,16 @@ CREATE TABLE left_out_samples (
   PRIMARY KEY (frame_id, channel_id)
 ) WITHOUT ROWID;
 
+-- The gaps in an imported file, as one campaign reads it. They apply in place of recording_gaps if has_own_gaps is set.
+CREATE TABLE imported_gaps (
+  campaign_id INTEGER NOT NULL REFERENCES campaign_records,
+  start_ns INTEGER NOT NULL,
+  end_ns INTEGER NOT NULL,
+  reason TEXT NOT NULL,
+  PRIMARY KEY (campaign_id, start_ns)
+) WITHOUT ROWID;
+ALTER TABLE campaign_recordings ADD COLUMN has_own_gaps INTEGER NOT NULL DEFAULT 0;
+
 -- The version of the analysis that made a campaign's cached results. A campaign without a row here has stale results,
 -- or none.
 CREATE TABLE cached_analyses (

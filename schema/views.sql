@@ -7,7 +7,7 @@
 -- recorder's. Each is found by one index search, so the cost does not grow with the number of campaigns. The unary plus
 -- keeps SQLite from choosing the index that has every campaign's timings among the recorder's.
 CREATE VIEW timed_samples AS
-SELECT r.clock_id, r.recording_id, r.source, c.key, c.unit, f.arrived_ns, f.reported_ns, f.simulated, s.value,
+SELECT r.clock_id, r.recording_id, r.source, c.key, c.unit, f.frame_id, f.arrived_ns, f.reported_ns, f.simulated, s.value,
   coalesce(
     (SELECT (SELECT t.timing_id FROM campaign_recordings l
              WHERE l.campaign_id = t.campaign_id AND l.recording_id = r.recording_id AND l.from_ns = t.from_ns
@@ -22,6 +22,13 @@ CROSS JOIN frames f ON f.recording_id = r.recording_id
 CROSS JOIN samples s ON s.frame_id = f.frame_id
 CROSS JOIN channels c ON c.channel_id = s.channel_id;
 
+-- A sample's value under each timing of its channel. Search it by timing_id and frame_id.
+CREATE VIEW scaled_samples AS
+SELECT t.timing_id, s.frame_id,
+  s.value * t.gain + t.zero_offset + t.curvature * max(-t.curved_until, min(s.value, t.curved_until))
+    * (2 * s.value - max(-t.curved_until, min(s.value, t.curved_until))) AS value
+FROM timings t CROSS JOIN samples s ON s.channel_id = t.channel_id;
+
 CREATE VIEW anchored_phases AS
 SELECT p.*,
   (SELECT a.utc_offset_ns FROM clock_anchors a WHERE a.clock_id = p.clock_id AND a.from_ns <= p.start_ns
@@ -31,7 +38,7 @@ FROM phase_records p;
 -- The timing that the analysis uses for each channel in a phase.
 CREATE VIEW phase_timings AS
 SELECT p.phase_id, p.campaign_id, p.start_ns, p.end_ns, p.utc_offset_ns, r.recording_id, r.source, c.channel_id, c.key, c.unit,
-  t.window_ns, t.lag_ns, t.slack_ns, t.gain, t.zero_offset, t.curvature, t.curved_until
+  t.timing_id, t.window_ns, t.lag_ns, t.slack_ns
 FROM anchored_phases p
 CROSS JOIN campaign_recordings l ON l.campaign_id = p.campaign_id
   AND p.end_ns >= l.from_ns AND p.start_ns <= coalesce(l.until_ns, p.start_ns)
@@ -41,18 +48,16 @@ CROSS JOIN timings t ON t.timing_id = coalesce(
   (SELECT max(u.timing_id) FROM timings u WHERE u.campaign_id = p.campaign_id AND u.channel_id = c.channel_id AND u.from_ns <= p.end_ns),
   (SELECT max(u.timing_id) FROM timings u WHERE u.campaign_id IS NULL AND u.channel_id = c.channel_id AND u.from_ns <= p.end_ns));
 
--- A row for each report that an analysis judged, with its channels summed. A report that lacks one of them is none.
+-- A row for each report that an analysis judged, with its channels summed. A report that lacks one of them has no row.
 CREATE VIEW judged_readings AS
 SELECT u.phase_id, t.campaign_id AS campaign, u.source, u.channel, f.reported_ns,
   (f.arrived_ns + t.utc_offset_ns) / 1e9 AS arrived_s,
-  sum(s.value * t.gain + t.zero_offset + t.curvature * max(-t.curved_until, min(s.value, t.curved_until))
-    * (2 * s.value - max(-t.curved_until, min(s.value, t.curved_until)))) AS value,
-  u.weight_s, u.holds, u.left_out, u.is_unsound, f.simulated
+  sum(s.value) AS value, u.weight_s, u.holds, u.left_out, u.is_unsound, f.simulated
 FROM cached_reading_runs u
 CROSS JOIN json_each(u.channel_keys) k
 CROSS JOIN phase_timings t ON t.phase_id = u.phase_id AND t.source = u.source AND t.key = k.value
 CROSS JOIN frames f ON f.recording_id = t.recording_id AND f.reported_ns BETWEEN u.first_ns AND u.last_ns
-CROSS JOIN samples s ON s.frame_id = f.frame_id AND s.channel_id = t.channel_id
+CROSS JOIN scaled_samples s ON s.timing_id = t.timing_id AND s.frame_id = f.frame_id
 GROUP BY u.phase_id, u.source, u.channel, u.is_unsound, f.frame_id
 HAVING count(*) = json_array_length(u.channel_keys);
 
@@ -63,8 +68,7 @@ SELECT k.host, x.source, x.key AS channel, x.unit,
   (x.arrived_ns + a.utc_offset_ns) / 1e9 AS arrived_s,
   (x.reported_ns - t.lag_ns - t.window_ns + a.utc_offset_ns) / 1e9 AS start_s,
   (x.reported_ns - coalesce(t.lag_ns, 0) + a.utc_offset_ns) / 1e9 AS end_s,
-  coalesce(x.value * t.gain + t.zero_offset + t.curvature * max(-t.curved_until, min(x.value, t.curved_until))
-    * (2 * x.value - max(-t.curved_until, min(x.value, t.curved_until))), x.value) AS value,
+  coalesce((SELECT s.value FROM scaled_samples s WHERE s.timing_id = t.timing_id AND s.frame_id = x.frame_id), x.value) AS value,
   x.simulated,
   coalesce(
     (SELECT CASE WHEN p.start_ns <= x.reported_ns - t.lag_ns - t.window_ns - t.slack_ns THEN p.phase_id END
@@ -87,13 +91,11 @@ SELECT t.phase_id, t.campaign_id AS campaign, t.source, t.key AS channel, t.unit
   (f.arrived_ns + t.utc_offset_ns) / 1e9 AS arrived_s,
   (f.reported_ns - t.lag_ns - t.window_ns + t.utc_offset_ns) / 1e9 AS start_s,
   (f.reported_ns - t.lag_ns + t.utc_offset_ns) / 1e9 AS end_s,
-  s.value * t.gain + t.zero_offset + t.curvature * max(-t.curved_until, min(s.value, t.curved_until))
-    * (2 * s.value - max(-t.curved_until, min(s.value, t.curved_until))) AS value,
-  f.simulated
+  s.value, f.simulated
 FROM phase_timings t
 CROSS JOIN frames f ON f.recording_id = t.recording_id
   AND f.reported_ns BETWEEN t.start_ns + t.lag_ns + t.window_ns + t.slack_ns AND t.end_ns + t.lag_ns
-CROSS JOIN samples s ON s.frame_id = f.frame_id AND s.channel_id = t.channel_id;
+CROSS JOIN scaled_samples s ON s.timing_id = t.timing_id AND s.frame_id = f.frame_id;
 
 CREATE VIEW weighted_readings AS
 SELECT phase_id, campaign, source, channel, arrived_s, value,
@@ -123,7 +125,9 @@ SELECT k.host, r.source,
   (g.end_ns + (SELECT a.utc_offset_ns FROM clock_anchors a WHERE a.clock_id = r.clock_id AND a.from_ns <= g.end_ns
                ORDER BY a.from_ns DESC LIMIT 1)) / 1e9 AS end_s,
   g.reason
-FROM recording_gaps g JOIN recordings r USING (recording_id) JOIN clocks k USING (clock_id);
+FROM (SELECT recording_id, start_ns, end_ns, reason FROM recording_gaps
+      UNION SELECT recording_id, start_ns, end_ns, reason FROM imported_gaps JOIN campaign_recordings USING (campaign_id)) g
+JOIN recordings r USING (recording_id) JOIN clocks k USING (clock_id);
 
 CREATE VIEW campaigns AS
 SELECT campaign_id AS campaign, uuid, kind, label, notes, host, started_utc_ns / 1e9 AS started_s, status,

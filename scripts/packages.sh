@@ -28,7 +28,7 @@ install_packages() {
 }
 
 library_packages() {
-  echo "$(boost_package)" libcli11-dev libcsv-dev libeigen3-dev libfmt-dev libhwloc-dev libpaho-mqtt-dev \
+  echo "$(boost_package)" libcli11-dev libcsv-dev libeigen3-dev libfmt-dev libhowardhinnant-date-dev libhwloc-dev libpaho-mqtt-dev \
     libpaho-mqttpp-dev libserialport-dev libsmartcols-dev libsqlite3-dev libsqlitecpp-dev libspdlog-dev libssl-dev libsystemd-dev \
     libtomlplusplus-dev libutf8proc-dev nlohmann-json3-dev
 }
@@ -38,7 +38,7 @@ opencl_packages() { echo libmuparser-dev ocl-icd-opencl-dev opencl-clhpp-headers
 
 install_build_packages() {
   # shellcheck disable=SC2046 # one word for each package
-  install_packages g++ cmake ninja-build pkgconf $(library_packages) libjs-dygraphs fio iperf3 openssh-client stress-ng
+  install_packages g++ cmake ninja-build pkgconf $(library_packages) libjs-dygraphs fio iperf3 openssh-client stress-ng tzdata
 }
 
 # For wattbench-features.

@@ -6,15 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "domain/meter/reading.hpp"
+#include "domain/meter/phase_channel.hpp"
 #include "domain/meter/reading_run.hpp"
 
 // Finds the readings that cannot be true. The stored values are never changed.
 namespace wattbench {
-
-/// A reading is judged by those up to this many periods before and after it.
-constexpr int screening_periods_before = 64;
-constexpr int screening_periods_after = 16;
 
 /// A meter that was found to repeat one value. This carries the finding on to later readings, which are too
 /// far from the last live ones to be judged by them.

@@ -2,17 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/meter/screening.hpp"
-
 namespace wattbench {
-
-TimeSpan with_context(TimeSpan span, const MeterTiming& timing) {
-  if (timing.on_change) {
-    return {span.start, span.end + timing.longest_silence()};
-  }
-  return {span.start - screening_periods_before * timing.period,
-          span.end + screening_periods_after * timing.period};
-}
 
 void read_in_slices(PhaseChannel& channel, TimeSpan reach, const MeterTiming& timing,
                     const std::function<void(const Slice&)>& visit) {

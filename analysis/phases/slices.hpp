@@ -17,9 +17,6 @@ struct Slice {
   std::optional<double> resolution_w;
 };
 
-/// Widens a span by the neighbours that its readings are judged and weighted by.
-TimeSpan with_context(TimeSpan span, const MeterTiming& timing);
-
 /// Visits the readings that were reported in `reach`, a piece at a time so that no phase is too long for
 /// memory.
 void read_in_slices(PhaseChannel& channel, TimeSpan reach, const MeterTiming& timing,

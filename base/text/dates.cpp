@@ -1,6 +1,10 @@
 #include "base/text/dates.hpp"
 
-#include <regex>
+#include <date/tz.h>
+
+#include <algorithm>
+#include <sstream>
+#include <string>
 
 #include "base/text/error.hpp"
 #include "base/text/text.hpp"
@@ -8,69 +12,131 @@
 namespace wattbench {
 namespace {
 
-using Parts = std::match_results<std::string_view::const_iterator>;
+constexpr std::size_t longest_date = 80;
 
-constexpr std::size_t longest_date = 48;
-
-int number_of(const Parts& parts, std::size_t index) {
-  return parts[index].matched ? std::stoi(parts[index]) : 0;
+/// Abbreviations such as BST and IST are not accepted, because each has several meanings.
+std::optional<TimeZone> zone_of(std::string_view text) {
+  if (const std::string name = to_lower(text); name == "z" || name == "utc" || name == "gmt") {
+    return TimeZone{};
+  }
+  if (text.find('/') != std::string_view::npos) {
+    const auto& zones = date::get_tzdb().zones;
+    const auto found = std::ranges::find_if(
+        zones, [&](const date::time_zone& zone) { return equal_ignoring_case(zone.name(), text); });
+    return found == zones.end() ? std::nullopt : std::optional(TimeZone{.named = &*found});
+  }
+  std::istringstream input{std::string(text)};
+  date::fields<std::chrono::seconds> unused;
+  std::string abbreviation;
+  std::chrono::minutes offset{};
+  const bool is_offset =
+      text.find_first_of("+-") == 0 &&
+      date::from_stream(input, text.find(':') < text.size() ? "%Ez" : "%z", unused, &abbreviation, &offset) &&
+      input.peek() == EOF && std::chrono::abs(offset) < 24h && text[text.size() - 2] < '6';
+  return is_offset ? std::optional(TimeZone{offset}) : std::nullopt;
 }
 
-std::optional<std::chrono::minutes> zone_of(std::string_view text) {
-  static const std::regex pattern(R"(Z|UTC|GMT|([+-])([01]\d):?([0-5]\d)?)", std::regex::icase);
-  Parts parts;
-  if (!std::regex_match(text.begin(), text.end(), parts, pattern)) {
+/// Reads the day at the start of `input`, whose text is `text`.
+std::optional<date::local_days> read_day(std::istream& input, std::string_view text,
+                                         std::optional<DateOrder> order) {
+  const auto first_mark = text.find_first_of("-/.");
+  if (first_mark > 4 || (first_mark < 4 && !order)) {
     return std::nullopt;
   }
-  return std::chrono::minutes((parts[1] == "-" ? -1 : 1) * (60 * number_of(parts, 2) + number_of(parts, 3)));
+  const char* year_last = order == DateOrder::day_first ? "%d-%m-%Y" : "%m-%d-%Y";
+  std::string format = first_mark == 4 ? "%Y-%m-%d" : year_last;
+  std::ranges::replace(format, '-', text[first_mark]);
+  date::year_month_day day{};
+  const bool is_valid = date::from_stream(input, format.c_str(), day) && day.year() >= date::year(1900) &&
+                        day.year() <= date::year(2095);
+  return is_valid ? std::optional(date::local_days(day)) : std::nullopt;
 }
 
-std::optional<std::chrono::year_month_day> day_of(const Parts& parts, std::optional<DateOrder> order) {
-  const int first = number_of(parts, 1);
-  const int second = number_of(parts, 2);
-  const int third = number_of(parts, 3);
-  if (parts[1].length() == 4 && parts[3].length() <= 2) {
-    return std::chrono::year(first) / second / third;
+/// Reads a time of day, with optional seconds and AM or PM, and sets `rest` to the text that follows it.
+std::optional<Nanoseconds> read_clock(std::istream& input, std::string& rest) {
+  date::fields<std::chrono::seconds> clock;
+  std::chrono::seconds second{};
+  double fraction_s = 0;
+  date::from_stream(input, " %R", clock);
+  if (input.peek() == ':' && date::from_stream(input, ":%S", second) && input.peek() == '.') {
+    input >> fraction_s;
   }
-  if (!order || parts[1].length() > 2 || parts[3].length() != 4) {
+  if (!input || !clock.tod.in_conventional_range() || second > 60s || fraction_s > 1) {
     return std::nullopt;
   }
-  const std::chrono::year year(third);
-  return order == DateOrder::day_first ? year / second / first : year / first / second;
+  std::getline(input >> std::ws, rest);
+  std::chrono::hours hour = clock.tod.hours();
+  if (hour <= 12h && (rest.starts_with("am") || rest.starts_with("pm")) && !rest.starts_with("america")) {
+    hour = date::make24(hour, rest.starts_with('p'));
+    rest.erase(0, 2);
+  }
+  return hour + clock.tod.minutes() + second + from_seconds(fraction_s);
 }
 
 }  // namespace
 
-std::optional<Dated> parse_date(std::string_view text, std::optional<DateOrder> order) {
-  using namespace std::chrono;
-  static const std::regex pattern(
-      R"((\d{1,4})[-/.](\d\d?)[-/.](\d{1,4})(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([AP]M)? ?(.+)?)",
-      std::regex::icase);
-  Parts parts;
-  if (text.size() > longest_date || !std::regex_match(text.begin(), text.end(), parts, pattern)) {
-    return std::nullopt;
-  }
-  const auto date = day_of(parts, order);
-  const auto zone = parts[9].matched ? zone_of(parts[9].str()) : 0min;
-  int hour = number_of(parts, 4);
-  if (!date || !date->ok() || date->year() < 1900y || date->year() > 2095y || !zone ||
-      hour > (parts[8].matched ? 12 : 23) || number_of(parts, 5) > 59 || number_of(parts, 6) > 60) {
-    return std::nullopt;
-  }
-  if (parts[8].matched) {
-    hour = hour % 12 + (equal_ignoring_case(parts[8].str(), "pm") ? 12 : 0);
-  }
-  const Nanoseconds fraction(std::stoll((parts[7].str() + "000000000").substr(0, 9)));
-  return Dated{sys_days(*date).time_since_epoch() + hours(hour) + minutes(number_of(parts, 5)) +
-                   seconds(number_of(parts, 6)) + fraction - *zone,
-               parts[9].matched};
-}
-
-std::chrono::minutes parse_zone(std::string_view text) {
-  if (const auto zone = zone_of(trim(text).substr(0, longest_date))) {
+TimeZone parse_zone(std::string_view text) {
+  if (const auto zone = zone_of(trim(text))) {
     return *zone;
   }
-  throw InputError("{} is not a zone; write its offset from UTC, as in +01:00", quote(text));
+  throw InputError(
+      "{} is not a zone; write a name such as Europe/London, or an offset from UTC such as +01:00",
+      quote(text));
+}
+
+std::optional<LocalTime> parse_date(std::string_view text, std::optional<DateOrder> order) {
+  std::string plain = to_lower(text.substr(0, longest_date));
+  // A comma separates the day from the time, or else it is the decimal mark of the seconds.
+  std::ranges::replace(plain, ',', '.');
+  // The space at the end lets every field be followed by a peek.
+  std::istringstream input(plain + " ");
+  const auto day = read_day(input, plain, order);
+  const int separator = input.get();
+  std::string rest;
+  const auto clock = read_clock(input, rest);
+  if (!day || !clock || text.size() > longest_date ||
+      (separator != 't' && separator != '.' && separator != ' ')) {
+    return std::nullopt;
+  }
+  const LocalTime time{day->time_since_epoch() + *clock, zone_of(trim(rest))};
+  return time.zone || trim(rest).empty() ? std::optional(time) : std::nullopt;
+}
+
+Instant UtcConverter::convert(const LocalTime& time, std::optional<TimeZone> assumed) {
+  const TimeZone zone = time.zone.value_or(assumed.value_or(TimeZone{}));
+  const Nanoseconds utc =
+      time.since_epoch - (zone.named ? offset_at(time.since_epoch, *zone.named) : zone.offset);
+  if (previous_) {
+    interval_ = utc - *previous_;
+  }
+  previous_ = utc;
+  return Instant(utc);
+}
+
+Nanoseconds UtcConverter::offset_at(Nanoseconds local, const date::time_zone& zone) const {
+  const date::local_seconds time(std::chrono::floor<std::chrono::seconds>(local));
+  const date::local_info info = zone.get_info(time);
+  if (info.result == date::local_info::unique) {
+    return info.first.offset;
+  }
+  if (info.result == date::local_info::nonexistent) {
+    throw InputError(
+        "{} does not exist in {}, because the clocks went forward then; if the logger's clock did not, give "
+        "its "
+        "offset from UTC as the zone, as in +01:00",
+        date::format("%F %T", time), zone.name());
+  }
+  const Nanoseconds tolerance = (info.first.offset - info.second.offset) / 4;
+  for (const Nanoseconds offset : {info.first.offset, info.second.offset}) {
+    if (interval_ && std::chrono::abs(Seconds(local - offset - *previous_) - *interval_) <= tolerance) {
+      return offset;
+    }
+  }
+  throw InputError(
+      "{} occurs twice in {}, because the clocks went back then, and the times before it do not show which "
+      "is "
+      "meant; write its offset from UTC after it, as in +01:00",
+      date::format("%F %T", time), zone.name());
 }
 
 }  // namespace wattbench

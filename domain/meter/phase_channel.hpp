@@ -8,6 +8,19 @@
 
 namespace wattbench {
 
+/// A reading is screened by comparing it with those up to this many periods before and after it.
+constexpr int screening_periods_before = 64;
+constexpr int screening_periods_after = 16;
+
+/// Widens a span by the neighbours that its readings are screened and weighted by.
+inline TimeSpan with_context(TimeSpan span, const MeterTiming& timing) {
+  if (timing.on_change) {
+    return {span.start, span.end + timing.longest_silence()};
+  }
+  return {span.start - screening_periods_before * timing.period,
+          span.end + screening_periods_after * timing.period};
+}
+
 struct ReadingSlice {
   /// In the order reported.
   std::vector<Reading> readings;

@@ -1,17 +1,18 @@
 #include "engine/import/import.hpp"
 
 #include <algorithm>
+#include <istream>
 
 #include "base/text/error.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "domain/campaign/condition.hpp"
 #include "domain/campaign/enum_names.hpp"
+#include "engine/evaluation/imported_timing.hpp"
 #include "engine/import/spacing.hpp"
 #include "engine/import/zone_check.hpp"
-#include "formats/logs/mlperf_log.hpp"
-#include "formats/logs/nvidia_smi_file.hpp"
-#include "formats/logs/ptdaemon_file.hpp"
+#include "firmware-bridge/decoders/serial/capture.hpp"
+#include "formats/logs/phases_file.hpp"
 #include "formats/logs/readings_file.hpp"
 #include "formats/tables/energy_counter.hpp"
 #include "store/campaigns/campaigns.hpp"
@@ -38,10 +39,13 @@ PhasesFile read_phases(const ImportRequest& request, const std::string& baseline
 
 ReadingsSummary read_readings(const ImportRequest& request, const ReadingsVisitor& visitor) {
   InputFile input(request.readings);
-  if (request.is_capture && request.is_capture(input.start())) {
+  if (request.decoding || request.period || looks_like_capture(input.start())) {
     std::istream stream(&input);
     stream.exceptions(std::ios::badbit);
-    return request.read_capture(stream, visitor);
+    return read_capture(
+        stream,
+        {request.decoding.value_or(""), request.period, request.table.zone, request.phases.has_value()},
+        visitor);
   }
   CsvFile file(input, request.table);
   if (is_ptdaemon_file(file)) {
@@ -89,8 +93,7 @@ ChannelChoice choose_column(Database& database, StoredReadings& stored, const st
     if (stored.channels.find(key)->unit.empty() && only_rises(stored_series(database, stored, key))) {
       throw InputError(
           "column {} only rises, like an energy counter, and the file does not give its unit; add (J), (Wh), "
-          "(kWh) or (W) "
-          "to its heading",
+          "(kWh) or (W) to its heading",
           quote(key));
     }
   }
@@ -101,7 +104,8 @@ std::map<std::string, MeterTiming> timings_of(Database& database, const StoredRe
                                               const ChannelChoice& chosen, const GivenTiming& given) {
   std::map<std::string, MeterTiming> timings;
   for (const ChannelTraits& channel : stored.channels.channels) {
-    if (const auto timing = implied_timing(database, stored, channel)) {
+    if (const auto timing =
+            implied_timing(stored_series(database, stored, channel.key), stored.summary, channel)) {
       timings[channel.key] = given.applied_to(*timing);
     } else if (std::ranges::count(chosen.keys, channel.key) > 0) {
       throw InputError(
@@ -117,22 +121,24 @@ void check_zones(Database& database, const ImportRequest& request, const StoredR
   if (given.lacks_zone != stored.summary.lacks_zone) {
     throw InputError(
         "the times in {} have no zone, so they cannot be lined up with the other file's; give it, as in "
-        "--zone +01:00",
+        "--zone Europe/London or --zone +01:00",
         (stored.summary.lacks_zone ? request.readings : *request.phases).string());
   }
   if (const auto offset =
-          given.lacks_zone ? offset_of_phases(database, stored, key, given.phases) : std::nullopt) {
+          given.lacks_zone ? offset_of_phases(stored_series(database, stored, key), stored.span, given.phases)
+                           : std::nullopt) {
     const std::chrono::minutes size = std::chrono::abs(*offset);
     throw InputError(
         "neither file gives a time zone, and the phases fit the readings only if their clock is {0} {1}; if "
-        "it is, add "
-        "--zone +00:00 --phases-zone {2}{3:02}:{4:02}, and if the clocks agree, add --zone +00:00 alone",
+        "it is, add --zone +00:00 --phases-zone {2}{3:02}:{4:02}, and if the clocks agree, add --zone +00:00 "
+        "alone",
         format_duration(size), *offset > 0min ? "ahead" : "behind", *offset > 0min ? '+' : '-', size / 1h,
         (size % 1h).count());
   }
 }
 
-/// The whole file is every reading, the first too. A counter's first row only starts the count.
+/// The phase starts with the first reading's window. A counter's first row has none: it only starts the
+/// count.
 Phase whole_file_phase(const StoredReadings& stored, const MeterTiming& timing) {
   const Instant start = timing.origin == TimingOrigin::counter ? stored.span.start - timing.lag
                                                                : timing.window_of(stored.span.start).start;
@@ -141,7 +147,7 @@ Phase whole_file_phase(const StoredReadings& stored, const MeterTiming& timing) 
           .status = PhaseStatus::done};
 }
 
-/// The same for every import that would give the same figures.
+/// The UUID is the same for every import that would give the same results.
 std::string uuid_of(const Campaign& campaign, const StoredReadings& stored, const std::vector<Phase>& phases,
                     const MeterTiming& timing) {
   std::string description =
@@ -191,8 +197,8 @@ ImportOutcome import_files(Database& database, const ImportRequest& request, Cam
   for (Phase& phase : phases) {
     save_phase(database, campaign.id, stored.clock, phase);
   }
-  if (request.before_closing) {
-    request.before_closing(campaign, phases);
+  if (!request.timing.window && !request.timing.lag) {
+    fit_timing_from_phases(database, campaign, phases);
   }
   detach_recordings(database, campaign.id, stored.span.end);
   if (std::ranges::any_of(campaign.channel.keys,
@@ -202,7 +208,13 @@ ImportOutcome import_files(Database& database, const ImportRequest& request, Cam
   for (const std::string& warning : stored.summary.warnings) {
     add_warning(database, campaign.id, text_warning(WarningCode::file_caveat, warning));
   }
-  store_gaps(database, stored, campaign.channel.keys.front(), timing);
+  save_imported_gaps(
+      database, campaign.id,
+      timing.on_change
+          ? unavailable_spans(stored_series(database, stored, std::nullopt), stored.summary.empty_rows,
+                              stored.span.end + timing.longest_silence())
+          : silent_spans(stored_series(database, stored, campaign.channel.keys.front()), timing),
+      timing.on_change ? "the file says that there was no value" : "the file has no readings");
   return stored.is_new ? ImportOutcome::new_readings : ImportOutcome::new_analysis;
 }
 

@@ -6,73 +6,25 @@
 #include <vector>
 
 #include "domain/meter/cadence.hpp"
-#include "store/connection/query.hpp"
 
 namespace wattbench {
 namespace {
 
-/// Enough for a median, and few enough to bound memory.
+/// This many readings are enough for a median, and few enough to bound memory.
 constexpr int readings_judged = 100'000;
 /// A log of changes can repeat a value now and then, as when its logger restarts.
 constexpr double most_repeated_share = 0.02;
 
-/// Visits the interval before each reading that is later than the one before it.
-void visit_intervals(const StoredSeries& series, const std::function<void(TimeSpan)>& visit) {
+/// Visits the interval before each reading that is later than the one before it. Returns the last time.
+Instant visit_intervals(const StoredSeries& series, const std::function<void(TimeSpan)>& visit) {
   std::optional<Instant> previous;
-  series(
-      [&](const StoredValue& value) {
-        if (previous && value.time > previous) {
-          visit({*previous, value.time});
-        }
-        previous = value.time;
-      },
-      std::nullopt);
-}
-
-/// Silence in a log of changes is no gap, but a row without a value ends the value before it.
-void store_unavailable_stretches(Database& database, const StoredReadings& stored,
-                                 const MeterTiming& timing) {
-  Query(
-      database,
-      "DELETE FROM recording_gaps WHERE recording_id = (SELECT recording_id FROM recordings WHERE uuid = ?)")
-      .run(stored.recording_uuid);
-  std::vector<Instant> empty_rows = stored.summary.empty_rows;
-  std::ranges::sort(empty_rows);
-  const auto end_at_empty_row = [&](TimeSpan interval) {
-    if (const auto empty = std::ranges::upper_bound(empty_rows, interval.start);
-        empty != empty_rows.end() && *empty < interval.end) {
-      store_gap(database, stored, {*empty, interval.end}, "the file says that there was no value");
+  series(all_values, [&](const StoredValue& value) {
+    if (previous && value.time > previous) {
+      visit({*previous, value.time});
     }
-  };
-  visit_intervals(stored_series(database, stored, std::nullopt), end_at_empty_row);
-  end_at_empty_row({stored.span.end, stored.span.end + timing.longest_silence()});
-}
-
-void store_silences(Database& database, const StoredReadings& stored, const std::string& key,
-                    const MeterTiming& timing) {
-  // Each interval is judged once the ones after it are known.
-  std::vector<Nanoseconds> lengths;
-  std::vector<TimeSpan> recent;
-  std::size_t next = 0;
-  const auto judge_until = [&](std::size_t end) {
-    for (; next < end; ++next) {
-      if (lengths[next] > timing.longest_silence() &&
-          lengths[next] > silence_limit(cadence_at(lengths, next))) {
-        store_gap(database, stored, recent[next], "the file has no readings");
-      }
-    }
-  };
-  visit_intervals(stored_series(database, stored, key), [&](TimeSpan interval) {
-    recent.push_back(interval);
-    lengths.push_back(interval.length());
-    if (recent.size() > 2 * cadence_reach) {
-      judge_until(cadence_reach + 1);
-      recent.erase(recent.begin());
-      lengths.erase(lengths.begin());
-      --next;
-    }
+    previous = value.time;
   });
-  judge_until(recent.size());
+  return previous.value_or(Instant{});
 }
 
 /// Whether a log has a row only when the value changes, judged by the time and the change from each row to
@@ -104,30 +56,28 @@ bool looks_like_changes(std::span<const Nanoseconds> intervals, const std::vecto
 
 }  // namespace
 
-std::optional<MeterTiming> implied_timing(Database& database, const StoredReadings& stored,
+std::optional<MeterTiming> implied_timing(const StoredSeries& series, const ReadingsSummary& file,
                                           const ChannelTraits& channel) {
-  if (stored.summary.period) {
-    return timing_for(channel, *stored.summary.period, {});
+  if (file.period) {
+    return timing_for(channel, *file.period, {});
   }
   std::vector<Nanoseconds> intervals;
   std::vector<double> changes_w;
   std::optional<StoredValue> previous;
-  const auto take = [&](const StoredValue& row) {
+  series(readings_judged, [&](const StoredValue& row) {
     if (previous && row.time > previous->time) {
       intervals.push_back(row.time - previous->time);
       changes_w.push_back(std::abs(row.value - previous->value));
     }
     previous = row;
-  };
-  const StoredSeries series = stored_series(database, stored, channel.key);
-  series(take, readings_judged);
+  });
   if (intervals.empty()) {
     return std::nullopt;
   }
   MeterTiming timing = timing_for(channel, typical_interval(intervals), {});
   if (channel.has_exact_window) {
     timing.origin = TimingOrigin::counter;
-  } else if (stored.summary.reports_on_change.value_or(looks_like_changes(intervals, changes_w))) {
+  } else if (file.reports_on_change.value_or(looks_like_changes(intervals, changes_w))) {
     timing = {.origin = TimingOrigin::device, .on_change = true};
     visit_intervals(series,
                     [&](TimeSpan interval) { timing.period = std::max(timing.period, interval.length()); });
@@ -135,13 +85,45 @@ std::optional<MeterTiming> implied_timing(Database& database, const StoredReadin
   return timing;
 }
 
-void store_gaps(Database& database, const StoredReadings& stored, const std::string& key,
-                const MeterTiming& timing) {
-  if (timing.on_change) {
-    store_unavailable_stretches(database, stored, timing);
-  } else if (stored.is_new) {
-    store_silences(database, stored, key, timing);
-  }
+std::vector<TimeSpan> silent_spans(const StoredSeries& series, const MeterTiming& timing) {
+  // Each interval is judged once the ones after it are known.
+  std::vector<TimeSpan> gaps;
+  std::vector<Nanoseconds> lengths;
+  std::vector<TimeSpan> recent;
+  std::size_t next = 0;
+  const auto judge_until = [&](std::size_t end) {
+    for (; next < end; ++next) {
+      if (lengths[next] > std::max(timing.longest_silence(), silence_limit(cadence_at(lengths, next)))) {
+        gaps.push_back(recent[next]);
+      }
+    }
+  };
+  visit_intervals(series, [&](TimeSpan interval) {
+    recent.push_back(interval);
+    lengths.push_back(interval.length());
+    if (recent.size() > 2 * cadence_reach) {
+      judge_until(cadence_reach + 1);
+      recent.erase(recent.begin());
+      lengths.erase(lengths.begin());
+      --next;
+    }
+  });
+  judge_until(recent.size());
+  return gaps;
+}
+
+std::vector<TimeSpan> unavailable_spans(const StoredSeries& series, std::vector<Instant> empty_rows,
+                                        Instant end) {
+  std::vector<TimeSpan> gaps;
+  std::ranges::sort(empty_rows);
+  const auto add_any_gap = [&](TimeSpan interval) {
+    if (const auto empty = std::ranges::upper_bound(empty_rows, interval.start);
+        empty != empty_rows.end() && *empty < interval.end) {
+      gaps.push_back({*empty, interval.end});
+    }
+  };
+  add_any_gap({visit_intervals(series, add_any_gap), end});
+  return gaps;
 }
 
 }  // namespace wattbench

@@ -1,19 +1,23 @@
 #pragma once
 
 #include <optional>
-#include <string>
+#include <vector>
 
-#include "store/readings/imported_readings.hpp"
+#include "domain/meter/reading.hpp"
+#include "domain/meter/stored_series.hpp"
 
-// What the times of a file's rows say about how it was recorded.
+// Works out how a file was recorded from the times of its rows.
 namespace wattbench {
 
-/// The timing that a file implies for one of its channels. Nothing if all its readings have one time.
-std::optional<MeterTiming> implied_timing(Database& database, const StoredReadings& stored,
+/// The timing that a file implies for one of its channels. There is none if all its readings have one time.
+std::optional<MeterTiming> implied_timing(const StoredSeries& series, const ReadingsSummary& file,
                                           const ChannelTraits& channel);
 
-/// Records where the file has no readings.
-void store_gaps(Database& database, const StoredReadings& stored, const std::string& key,
-                const MeterTiming& timing);
+/// The gaps of a periodic log: the intervals that are too long for its period and for the rows around them.
+std::vector<TimeSpan> silent_spans(const StoredSeries& series, const MeterTiming& timing);
+
+/// The gaps of a log of changes. Each runs from a row without a value to the next value, or else to `end`.
+std::vector<TimeSpan> unavailable_spans(const StoredSeries& series, std::vector<Instant> empty_rows,
+                                        Instant end);
 
 }  // namespace wattbench

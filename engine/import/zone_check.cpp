@@ -35,13 +35,13 @@ struct Moments {
 /// The running sums of a channel's readings at even steps of time.
 class RunningSums {
  public:
-  RunningSums(Database& database, const StoredReadings& stored, const std::string& key)
-      : start_(stored.span.start),
-        width_(std::max<Nanoseconds>(stored.span.length() / most_bins, 100ms)),
-        sums_(static_cast<std::size_t>(stored.span.length() / width_) + 2) {
-    stored_series(database, stored, key)([this](const StoredValue& row) {
+  RunningSums(const StoredSeries& series, TimeSpan span)
+      : start_(span.start),
+        width_(std::max<Nanoseconds>(span.length() / most_bins, 100ms)),
+        sums_(static_cast<std::size_t>(span.length() / width_) + 2) {
+    series(all_values, [this](const StoredValue& row) {
       sums_[bins_until(row.time)].add({1, row.value, row.value * row.value});
-    }, std::nullopt);
+    });
     for (std::size_t bin = 1; bin < sums_.size(); ++bin) {
       sums_[bin].add(sums_[bin - 1]);
     }
@@ -66,7 +66,7 @@ class RunningSums {
 
 struct ZoneFit {
   double covered_share = 0;
-  /// Zero where idle would draw more than the loads. One where there is only one condition to explain.
+  /// This is 0 if idle would draw more than the loads, and 1 if there is only one condition.
   double explained_share = 0;
 
   [[nodiscard]] double score() const { return covered_share * explained_share; }
@@ -97,9 +97,9 @@ ZoneFit fit_at(const RunningSums& sums, std::span<const Phase> phases, std::chro
 
 }  // namespace
 
-std::optional<std::chrono::minutes> offset_of_phases(Database& database, const StoredReadings& stored,
-                                                     const std::string& key, std::span<const Phase> phases) {
-  const RunningSums sums(database, stored, key);
+std::optional<std::chrono::minutes> offset_of_phases(const StoredSeries& series, TimeSpan span,
+                                                     std::span<const Phase> phases) {
+  const RunningSums sums(series, span);
   std::optional<std::chrono::minutes> best;
   // Another offset must fit clearly better than none. After that, a nearer or rounder one wins a near tie.
   constexpr double clear_lead = 1.4;

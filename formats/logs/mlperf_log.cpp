@@ -1,10 +1,9 @@
-#include "formats/logs/mlperf_log.hpp"
-
 #include <istream>
 
 #include "base/text/error.hpp"
 #include "base/text/json.hpp"
 #include "base/text/limits.hpp"
+#include "formats/logs/phases_file.hpp"
 
 namespace wattbench {
 namespace {
@@ -19,9 +18,10 @@ std::string text_at(const Json& record, const char* key) {
 
 bool is_mlperf_log(const InputFile& file) { return file.start().find(record_mark) != std::string_view::npos; }
 
-PhasesFile read_mlperf_log(InputFile& file, std::optional<std::chrono::minutes> zone) {
+PhasesFile read_mlperf_log(InputFile& file, std::optional<TimeZone> zone) {
   PhasesFile found{.lacks_zone = !zone};
   std::optional<Instant> begin;
+  UtcConverter to_utc;
   std::istream stream(&file);
   stream.exceptions(std::ios::badbit);
   std::size_t number = 1;
@@ -37,7 +37,7 @@ PhasesFile read_mlperf_log(InputFile& file, std::optional<std::chrono::minutes> 
       throw InputError("{} line {}: this mark has no time such as 02-23-2022 03:00:50.360", file.name(),
                        number);
     }
-    const Instant time(date->since_epoch - zone.value_or(0min));
+    const Instant time = to_utc.convert(*date, zone);
     if (text_at(record, "key") == "power_begin" && !begin) {
       begin = time;
     } else if (text_at(record, "key") == "power_end" && begin && time > begin &&

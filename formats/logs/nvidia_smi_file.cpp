@@ -1,12 +1,12 @@
-#include "formats/logs/nvidia_smi_file.hpp"
-
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/text/error.hpp"
 #include "base/text/limits.hpp"
 #include "base/text/text.hpp"
 #include "domain/meter/nvml_windows.hpp"
+#include "formats/logs/readings_file.hpp"
 #include "formats/tables/time_column.hpp"
 
 namespace wattbench {
@@ -80,13 +80,15 @@ class NvidiaSmiParser {
            !is_heading(row) && !row.is_comment();
   }
 
-  /// The rows of several GPUs come in bunches.
+  /// Refuses rows whose times come in bunches, as those of several GPUs do.
   void check_single_gpu(const std::vector<CsvRow>& rows) const {
     TimeColumn time = time_;
     std::vector<Nanoseconds> intervals;
-    for (std::size_t index = 1; index < rows.size(); ++index) {
-      intervals.push_back(
-          std::chrono::abs(time.read(file_, rows[index]) - time.read(file_, rows[index - 1])));
+    std::optional<Instant> previous;
+    for (const CsvRow& row : rows) {
+      if (const auto earlier = std::exchange(previous, time.read(file_, row))) {
+        intervals.push_back(std::chrono::abs(*previous - *earlier));
+      }
     }
     if (intervals.size() < 3) {
       return;
@@ -119,10 +121,10 @@ class NvidiaSmiParser {
     const Cell cell = split_cell(row.cells[index]);
     const auto value = file_.number(row, cell.number);
     const bool is_power = is_power_title(title);
-    // Such as [N/A] and [Not Supported].
+    // nvidia-smi writes a missing value in brackets, as in [N/A] and [Not Supported].
     if (!value && is_power && !row.cells[index].starts_with('[') && !is_blank_value(row.cells[index])) {
-      file_.refuse(row, fmt::format("{} in column {} is not a number; mend it, or leave the cell empty",
-                                    quote(row.cells[index]), quote(title)));
+      file_.refuse(row, "{} in column {} is not a number; fix it, or leave the cell empty",
+                   quote(row.cells[index]), quote(title));
     }
     const std::string key = prefix + title;
     if (!value || frame_.value(key)) {

@@ -37,7 +37,7 @@ std::optional<Columns> columns_in(const CsvFile& file, const CsvRow& row) {
     return std::nullopt;
   }
   if (repeated) {
-    file.refuse(row, fmt::format("two columns are called {}; rename one", quote(*repeated)));
+    file.refuse(row, "two columns are called {}; rename one", quote(*repeated));
   }
   return Columns{found.at("start"), found.at("end"), found.at("condition").index(),
                  found.contains("block") ? std::optional(found.at("block").index()) : std::nullopt,
@@ -77,7 +77,7 @@ std::optional<int> block_in(const CsvFile& file, const CsvRow& row, std::string_
   }
   const auto number = file.number(row, text);
   if (!number || *number != std::round(*number) || std::abs(*number) > 1e9) {
-    file.refuse(row, fmt::format("the block {} is not a whole number", quote(text)));
+    file.refuse(row, "the block {} is not a whole number", quote(text));
   }
   return static_cast<int>(*number);
 }
@@ -111,8 +111,7 @@ void check_overlaps(const CsvFile& file, const std::vector<Phase>& phases,
   std::optional<std::size_t> previous;
   for (const auto& [start, index] : by_start) {
     if (previous && phases[*previous].span.end > start + overlap_tolerance) {
-      file.refuse({.line = lines[index]},
-                  fmt::format("this phase overlaps the one on line {}", lines[*previous]));
+      file.refuse({.line = lines[index]}, "this phase overlaps the one on line {}", lines[*previous]);
     }
     previous = index;
   }

@@ -12,9 +12,12 @@ struct PhasesFile {
   bool lacks_zone = false;
 };
 
-/// The columns start_s, end_s, condition and block, in any order. Conditions that differ only in letter case,
-/// the spelling of accents, spacing or the order of their loads are one; the baseline keeps the spelling
-/// given here.
+/// Reads a table with the columns start_s, end_s, condition and block, in any order. Conditions are the same
+/// if they differ only in letter case, the spelling of accents, spacing or the order of their loads.
 PhasesFile read_phases_file(CsvFile& file, const std::string& baseline);
+
+/// Reads MLPerf's mlperf_log_detail.txt, making a phase called "run" from each power_begin to its power_end.
+PhasesFile read_mlperf_log(InputFile& file, std::optional<TimeZone> zone);
+bool is_mlperf_log(const InputFile& file);
 
 }  // namespace wattbench

@@ -1,5 +1,3 @@
-#include "formats/logs/ptdaemon_file.hpp"
-
 #include <algorithm>
 #include <array>
 #include <map>
@@ -7,6 +5,7 @@
 #include "base/text/error.hpp"
 #include "base/text/limits.hpp"
 #include "base/text/text.hpp"
+#include "formats/logs/readings_file.hpp"
 #include "formats/tables/time_column.hpp"
 
 namespace wattbench {
@@ -112,10 +111,11 @@ class PtdaemonParser {
            std::string_view text) {
     const std::string key = prefix + std::string(quantity.name);
     const auto value = file_.number(row, text);
-    if (frame.value(key) || (!value && !is_blank_value(text))) {
-      file_.refuse(row, value ? fmt::format("{} comes twice; two rows may have run together", key)
-                              : fmt::format("{} after {} is not a number; mend it, or remove the row",
-                                            quote(text), key));
+    if (!value && !is_blank_value(text)) {
+      file_.refuse(row, "{} after {} is not a number; fix it, or remove the row", quote(text), key);
+    }
+    if (frame.value(key)) {
+      file_.refuse(row, "{} comes twice; two rows may have run together", key);
     }
     Channel& channel = channels_[key];
     if (channels_.size() > limits::channels_per_source) {

@@ -37,7 +37,7 @@ bool names_meter(const std::string& title) {
   });
 }
 
-/// The heading's own unit; else watts for the names that OEM boards and people give to power.
+/// A title without a unit is in watts if it is a name that OEM boards or people give to power.
 std::optional<ColumnUnit> unit_of(const std::string& title) {
   const Heading heading = parse_heading(title);
   const std::string stem = heading.stem.substr(0, heading.stem.find_last_not_of("0123456789") + 1);
@@ -86,10 +86,10 @@ class ReadingsParser {
   }
 
   [[nodiscard]] ReadingsSummary finish() {
-    if (!has_values_ && !first_word_.empty()) {
+    if (!has_values_ && !words_reason_.empty()) {
       throw InputError(
           "{} has no readings, because {}; if that column holds them, fix that cell or leave it empty",
-          file_.name(), first_word_);
+          file_.name(), words_reason_);
     }
     if (!has_values_) {
       throw InputError(
@@ -141,8 +141,8 @@ class ReadingsParser {
   void lay_out(const CsvRow& first) {
     if (const std::string& given = file_.options().time_column;
         !given.empty() && !is_time_title(std::string(titles_.cell(time_.index())))) {
-      file_.refuse(first, fmt::format("no column is called {}; give --time-column one of: {}", quote(given),
-                                      join(titles_.cells)));
+      file_.refuse(first, "no column is called {}; give --time-column one of: {}", quote(given),
+                   join(titles_.cells));
     }
     width_ = titles_.cells.empty() ? first.cells.size() : titles_.cells.size();
     if (width_ > limits::channels_per_source + 1) {
@@ -155,7 +155,7 @@ class ReadingsParser {
         continue;
       }
       if (!keys.insert(to_lower(key)).second) {
-        file_.refuse(titles_, fmt::format("two columns are called {}; rename one", quote(key)));
+        file_.refuse(titles_, "two columns are called {}; rename one", quote(key));
       }
       const auto stated = unit_named(units_.cell(index));
       columns_.push_back({index, key, stated ? stated : unit_of(key),
@@ -218,8 +218,8 @@ class ReadingsParser {
     if (column.content == Column::Content::unknown) {
       if (!number && column.unit.value_or(unknown_unit) == unknown_unit) {
         column.content = Column::Content::words;
-        first_word_ = fmt::format("column {} starts with {} on line {}, which is not a number",
-                                  quote(column.key), quote(text), row.line);
+        words_reason_ = fmt::format("column {} starts with {} on line {}, which is not a number",
+                                    quote(column.key), quote(text), row.line);
         return std::nullopt;
       }
       column.content = Column::Content::numbers;
@@ -228,8 +228,8 @@ class ReadingsParser {
           {.key = column.key, .unit = std::string(column.unit.value_or(ColumnUnit{}).stored)});
     }
     if (!number || unit.value_or(ColumnUnit{}).stored != column.unit.value_or(ColumnUnit{}).stored) {
-      file_.refuse(row, fmt::format("{} in column {} is not a number; mend it, or leave the cell empty",
-                                    quote(text), quote(column.key)));
+      file_.refuse(row, "{} in column {} is not a number; fix it, or leave the cell empty", quote(text),
+                   quote(column.key));
     }
     return *number * unit.value_or(ColumnUnit{}).factor;
   }
@@ -243,8 +243,8 @@ class ReadingsParser {
   std::vector<Column> columns_;
   MixedRows mixed_rows_;
   bool has_values_ = false;
-  /// Why the last column that was taken for words was taken so.
-  std::string first_word_;
+  /// The reason that the latest column of words was not read as numbers, for a message.
+  std::string words_reason_;
   std::vector<Instant> empty_rows_;
 };
 

@@ -10,8 +10,8 @@ struct SupplyPoint {
   double input_w = 0;
 };
 
-/// Two columns of watts, separated as in any table or by spaces. The larger is the supply's input. Throws
-/// InputError.
+/// Reads a power supply's curve: two columns of watts, separated as in any table or by spaces. The larger is
+/// the supply's input. Throws InputError.
 std::vector<SupplyPoint> read_supply_file(const std::filesystem::path& path);
 
 }  // namespace wattbench

@@ -9,14 +9,14 @@
 #include "base/text/error.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
+#include "formats/tables/time_column.hpp"
 
 namespace wattbench {
 namespace {
 
 constexpr std::size_t longest_row_bytes = 1U << 20U;
 
-/// libcsv, giving whole rows. Exceptions must not pass through it, so rows are collected and handed on
-/// afterwards.
+/// Wraps libcsv. Exceptions must not pass through it, so rows are collected and handed on afterwards.
 class RowParser {
  public:
   explicit RowParser(char delimiter) {
@@ -121,7 +121,7 @@ std::optional<double> number_with(std::string_view text, DecimalMark mark) {
   return to_number(plain);
 }
 
-/// By the numbers that can be read in only one way; failing those, by what goes with the delimiter.
+/// Finds the decimal mark from the numbers that can be read in only one way, or else from the delimiter.
 std::optional<DecimalMark> mark_of(const std::vector<CsvRow>& rows, char delimiter) {
   std::ptrdiff_t lead_of_points = 0;
   bool has_points = false;
@@ -149,17 +149,14 @@ std::optional<DecimalMark> mark_of(const std::vector<CsvRow>& rows, char delimit
   return has_commas ? std::nullopt : std::optional(DecimalMark::point);
 }
 
-/// By a day after the twelfth. Dates with points put the day first everywhere.
+/// Finds the order from a day after the twelfth. Dates with points put the day first in every country.
 std::optional<DateOrder> date_order_of(const std::vector<CsvRow>& rows) {
   for (const CsvRow& row : rows) {
     for (const std::string& cell : row.cells) {
-      const std::string day = cell.substr(0, cell.find_first_of(" ,T"));
-      if (day.size() > std::string_view("dd/mm/yyyy").size() || std::ranges::count_if(day, [](char letter) {
-                                                                  return letter == '/' || letter == '-' ||
-                                                                         letter == '.';
-                                                                }) != 2) {
+      if (!looks_like_date_or_clock(cell)) {
         continue;
       }
+      const std::string day = cell.substr(0, cell.find_first_of(" ,T"));
       const bool day_first = parse_date(day + " 00:00", DateOrder::day_first).has_value();
       const bool month_first = parse_date(day + " 00:00", DateOrder::month_first).has_value();
       if (day_first != month_first || (day_first && day.find('.') < 3)) {
@@ -212,10 +209,10 @@ std::optional<double> CsvFile::number(const CsvRow& row, std::string_view text) 
   const auto with_point = number_with(text, DecimalMark::point);
   if (with_point != number_with(text, DecimalMark::comma)) {
     refuse(row,
-           fmt::format(
-               "{} could have a decimal mark or a thousands separator; say which mark is the decimal one "
-               "with --decimal point or --decimal comma",
-               quote(text)));
+
+           "{} could have a decimal mark or a thousands separator; say which mark is the decimal one "
+           "with --decimal point or --decimal comma",
+           quote(text));
   }
   return with_point;
 }
@@ -223,10 +220,6 @@ std::optional<double> CsvFile::number(const CsvRow& row, std::string_view text) 
 bool CsvFile::is_true(const CsvRow& row, std::string_view text) const {
   return !(is_blank_value(text) || equal_ignoring_case(text, "false") || equal_ignoring_case(text, "no") ||
            number(row, text) == 0);
-}
-
-void CsvFile::refuse(const CsvRow& row, std::string_view why) const {
-  throw InputError("{} line {}: {}", name(), row.line, why);
 }
 
 }  // namespace wattbench

@@ -1,38 +1,38 @@
 #pragma once
 
 #include <cstdint>
-
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/text/dates.hpp"
+#include "base/text/error.hpp"
 #include "formats/tables/input_file.hpp"
 
 namespace wattbench {
 
 enum class DecimalMark : std::uint8_t { point, comma };
 
-/// What the user says where a table leaves it open.
+/// The user's options for reading a table that is ambiguous.
 struct TableOptions {
   std::optional<DecimalMark> decimal_mark;
   std::optional<DateOrder> date_order;
-  /// Of the dates that have none.
-  std::optional<std::chrono::minutes> zone;
+  /// The zone of the dates that have none.
+  std::optional<TimeZone> zone;
   std::string time_column;
 };
 
 struct CsvRow {
   std::size_t line = 0;
-  /// Trimmed, and without the empty cells at the end.
+  /// The cells are trimmed, and the empty ones at the end are dropped.
   std::vector<std::string> cells;
-
-  /// The file ends without a line ending after it.
+  /// Whether this is the last row and has no line ending.
   bool is_unended = false;
 
-  /// It starts with #, and is not one of a spreadsheet's errors such as #REF!.
+  /// A comment starts with #. A spreadsheet's errors, such as #REF!, are not comments.
   [[nodiscard]] bool is_comment() const {
     const std::string_view first = cell(0);
     return first.starts_with('#') && !first.ends_with('!') && !first.ends_with('?') && first != "#N/A";
@@ -43,7 +43,7 @@ struct CsvRow {
   }
 };
 
-/// An empty cell, or one of the ways in which programs write "no value".
+/// Whether a cell is empty, or is one of the ways in which programs write "no value".
 bool is_blank_value(std::string_view text);
 
 /// A UTF-8 table as a program or spreadsheet saves it. Its first rows settle the delimiter, the decimal mark
@@ -54,19 +54,26 @@ class CsvFile {
 
   [[nodiscard]] const std::vector<CsvRow>& first_rows() const { return first_rows_; }
   [[nodiscard]] const TableOptions& options() const { return options_; }
-  /// For a format that has a habit, unless the user or the dates say otherwise.
+  /// Sets the order that the file's format usually has, unless the user or the dates have settled it.
   void assume_date_order(DateOrder order) { options_.date_order = options_.date_order.value_or(order); }
 
-  /// Streams the rows that are not empty. Only once.
+  /// Streams the rows that are not empty. It can be called only once.
   void read_rows(const std::function<void(const CsvRow&)>& visit);
 
-  /// Nothing if the text is no number. Throws InputError if it could be two.
+  /// Gives nothing if the text is not a number. Throws InputError if its decimal mark is ambiguous.
   [[nodiscard]] std::optional<double> number(const CsvRow& row, std::string_view text) const;
-  /// Anything but a blank, 0, `false` or `no`.
+  /// Every text is true except a blank, 0, `false` and `no`.
   [[nodiscard]] bool is_true(const CsvRow& row, std::string_view text) const;
 
   /// Throws an InputError that starts with the file and line.
-  [[noreturn]] void refuse(const CsvRow& row, std::string_view why) const;
+  [[noreturn]] void refuse(const CsvRow& row, std::string_view why) const {
+    throw InputError("{} line {}: {}", name(), row.line, why);
+  }
+  template <typename... Args>
+    requires(sizeof...(Args) > 0)
+  [[noreturn]] void refuse(const CsvRow& row, fmt::format_string<Args...> why, Args&&... args) const {
+    refuse(row, fmt::format(why, std::forward<Args>(args)...));
+  }
   [[nodiscard]] const std::string& name() const { return input_.name(); }
 
  private:

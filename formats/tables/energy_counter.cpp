@@ -24,24 +24,24 @@ struct Steps {
 Steps steps_of(const StoredSeries& series) {
   Steps steps;
   std::optional<double> previous;
-  const auto count = [&](const StoredValue& row) {
+  series(steps_judged, [&](const StoredValue& row) {
     if (previous && row.value > *previous) {
       ++steps.rises;
     } else if (previous && row.value < *previous) {
       ++(2 * row.value < *previous ? steps.large_falls : steps.small_falls);
     }
     previous = row.value;
-  };
-  series(count, steps_judged);
+  });
   return steps;
 }
 
 /// Turns the rows of an energy channel, in order of time, into watts.
 class WattsWriter {
  public:
-  WattsWriter(const DerivedValueSink& sink, double joules_per_unit) : sink_(sink), joules_per_unit_(joules_per_unit) {}
+  WattsWriter(const DerivedValueSink& sink, double joules_per_unit)
+      : sink_(sink), joules_per_unit_(joules_per_unit) {}
 
-  /// For a channel whose rows each hold the energy since the row before.
+  /// Takes a row that holds the energy since the row before.
   void add_amount(const StoredValue& row) {
     amount_ += row.value;
     if (!base_ || row.time > base_->time) {
@@ -50,7 +50,8 @@ class WattsWriter {
     }
   }
 
-  /// For a running total. A value is accepted once a different one has shown that it was no glitch.
+  /// Takes a row of a running total. A value is accepted once a different one has shown that it was no
+  /// glitch.
   void add_total(const StoredValue& row) {
     if (base_ && !doubtful_.empty() && row.value >= base_->value &&
         (doubtful_.back().value < base_->value || doubtful_.back().value > row.value)) {
@@ -105,7 +106,8 @@ bool only_rises(const StoredSeries& series) {
 void derive_watts(const ChannelTraits& channel, const StoredSeries& energy, const DerivedValueSink& sink) {
   WattsWriter writer(sink, channel.unit == "Wh" ? joules_per_wh : 1);
   const bool is_total = steps_of(energy).fit_a_counter();
-  energy([&](const StoredValue& row) { is_total ? writer.add_total(row) : writer.add_amount(row); }, std::nullopt);
+  energy(all_values,
+         [&](const StoredValue& row) { is_total ? writer.add_total(row) : writer.add_amount(row); });
   writer.accept_doubtful();
 }
 

@@ -16,7 +16,7 @@ struct ColumnUnit {
   bool operator==(const ColumnUnit&) const = default;
 };
 
-/// For brackets that hold something else. Taking such a column for watts or seconds could be far out.
+/// The unit of a heading whose brackets hold no known unit. It must not be taken for watts or seconds.
 constexpr ColumnUnit unknown_unit{"a unit that is not known"};
 
 std::optional<ColumnUnit> unit_named(std::string_view text);
@@ -31,14 +31,14 @@ Cell split_cell(std::string_view text);
 
 /// A column's title: "average_w", "Power (kW)" or "power.draw [W]".
 struct Heading {
-  /// In lower case, without the unit and anything but letters and digits.
+  /// The title's letters and digits in lower case, without the unit.
   std::string stem;
   std::optional<ColumnUnit> unit;
 };
 
 Heading parse_heading(std::string_view title);
 
-/// The column whose title has the first of these stems that any has.
+/// Finds a column by the stem of its title. The stems are tried in order.
 std::optional<std::size_t> find_column(const std::vector<std::string>& titles,
                                        std::initializer_list<std::string_view> stems);
 

@@ -15,10 +15,10 @@ class InputFile final : public std::streambuf {
   explicit InputFile(const std::filesystem::path& path);
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  /// Without a byte-order mark. Valid until the file is read.
+  /// The first chunk, without a byte-order mark. It is valid until the file is read.
   [[nodiscard]] std::string_view start() const { return chunk_; }
   [[nodiscard]] bool is_all_in_start() const { return stream_.eof(); }
-  /// Empty at the end.
+  /// The chunk is empty at the end of the file.
   std::string_view next_chunk();
 
  private:

@@ -35,8 +35,7 @@ void MixedRows::check(const std::string& file_name) const {
         (words.label == Label::meter || (changes_often && (words.label == Label::word || share_times)))) {
       throw InputError(
           "the rows of {} take turns among several meters, which column {} names; give each meter a column "
-          "or "
-          "a file of its own, or delete that column if they are all of one meter",
+          "or a file of its own, or delete that column if they are all of one meter",
           file_name, quote(column));
     }
   }

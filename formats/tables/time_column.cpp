@@ -1,16 +1,14 @@
 #include "formats/tables/time_column.hpp"
 
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <cmath>
-#include <regex>
+#include <utility>
 
+#include "base/text/error.hpp"
 #include "base/text/text.hpp"
 
 namespace wattbench {
 namespace {
-
-constexpr std::size_t longest_time = 48;
 
 /// A Unix time in seconds will not reach 1e11 for three thousand years.
 double guess_seconds_per_unit(double first_time) {
@@ -24,8 +22,14 @@ double guess_seconds_per_unit(double first_time) {
 }  // namespace
 
 bool looks_like_date_or_clock(std::string_view text) {
-  static const std::regex pattern(R"(\d+([-/.]\d+[-/.]|:)\d+.*)");
-  return text.size() <= longest_time && std::regex_match(text.begin(), text.end(), pattern);
+  const auto take_number_and = [&](std::string_view marks) {
+    const auto end = text.find_first_not_of("0123456789");
+    const bool is_there = end > 0 && end < text.size() && marks.find(text[end]) != std::string_view::npos;
+    text.remove_prefix(is_there ? end + 1 : 0);
+    return is_there;
+  };
+  return (take_number_and(":") || (take_number_and("-/.") && take_number_and("-/."))) &&
+         text.find_first_of("0123456789") == 0;
 }
 
 TimeColumn::TimeColumn(std::size_t index, std::optional<ColumnUnit> unit,
@@ -40,7 +44,7 @@ bool TimeColumn::holds_time(const CsvFile& file, const CsvRow& row) const {
   return looks_like_date_or_clock(row.cell(index_)) || file.number(row, split_cell(row.cell(index_)).number);
 }
 
-std::optional<Dated> TimeColumn::read_date(const CsvFile& file, const CsvRow& row) const {
+std::optional<LocalTime> TimeColumn::read_date(const CsvFile& file, const CsvRow& row) const {
   std::string text(row.cell(index_));
   if (clock_index_ && text.find(':') == std::string::npos) {
     text.append(" ").append(row.cell(*clock_index_));
@@ -48,37 +52,32 @@ std::optional<Dated> TimeColumn::read_date(const CsvFile& file, const CsvRow& ro
   auto date = parse_date(text, file.options().date_order);
   if (!date && (parse_date(text, DateOrder::day_first) || parse_date(text, DateOrder::month_first))) {
     file.refuse(
-        row,
-        fmt::format(
-            "{} {}; say which comes first with --dates day-first or --dates month-first, or write ISO 8601",
-            quote(text),
-            file.options().date_order ? "has day and month the other way round"
-                                      : "could have its day or its month first"));
-  }
-  if (date && !date->has_zone && file.options().zone) {
-    date = {date->since_epoch - *file.options().zone, true};
+        row, "{} {}; say which comes first with --dates day-first or --dates month-first, or write ISO 8601",
+        quote(text),
+        file.options().date_order ? "has day and month the other way round"
+                                  : "could have its day or its month first");
   }
   return date;
 }
 
-/// Oldest first and newest first are both fine, and so are neighbours that are a little out of order.
 Instant TimeColumn::read_in_order(const CsvFile& file, const CsvRow& row) {
+  // Neighbouring rows may be a little out of order.
   constexpr Nanoseconds tolerance = 1s;
   const Instant time = read(file, row);
   seen_ = seen_ ? TimeSpan{std::min(seen_->start, time), std::max(seen_->end, time)} : TimeSpan{time, time};
   has_gone_forward_ |= time > seen_->start + tolerance;
   has_gone_back_ |= time < seen_->end - tolerance;
   if (has_gone_forward_ && has_gone_back_) {
-    file.refuse(
-        row,
-        "the time turns back here; sort the rows by time or, if these are two recordings, import them apart");
+    file.refuse(row,
+                "the time turns back here; sort the rows by time, or import two recordings apart, or, if the "
+                "clocks went back, name the zone as in --zone Europe/London");
   }
   return time;
 }
 
 Instant TimeColumn::read(const CsvFile& file, const CsvRow& row) {
   const std::string_view text = row.cell(index_);
-  std::optional<Dated> time;
+  std::optional<LocalTime> time;
   const Cell cell = split_cell(text);
   if (const auto number = file.number(row, cell.number)) {
     if (cell.unit ? cell.unit->stored != "s" : has_other_unit_) {
@@ -89,22 +88,24 @@ Instant TimeColumn::read(const CsvFile& file, const CsvRow& row) {
     }
     if (const double seconds = *number * (cell.unit ? cell.unit->factor : *seconds_per_unit_);
         std::abs(seconds) < latest_date_s) {
-      time = {from_seconds(seconds), true};
+      time = {from_seconds(seconds), TimeZone{}};
     }
   } else {
     time = read_date(file, row);
   }
   if (!time) {
-    file.refuse(
-        row,
-        fmt::format("{} is not a time{}; write seconds, or ISO 8601 as in 2026-03-01T14:05:09Z", quote(text),
-                    looks_like_date_or_clock(text) ? " whose day, month and hour are certain" : ""));
+    file.refuse(row, "{} is not a time{}; write seconds, or ISO 8601 as in 2026-03-01T14:05:09Z", quote(text),
+                looks_like_date_or_clock(text) ? " whose day, month and hour are certain" : "");
   }
-  if (lacks_zone_.value_or(!time->has_zone) == time->has_zone) {
+  if (const bool has_none = !time->zone && !file.options().zone;
+      std::exchange(lacks_zone_, has_none) == !has_none) {
     file.refuse(row, "some times have a zone and some do not; give them all one");
   }
-  lacks_zone_ = !time->has_zone;
-  return Instant(time->since_epoch);
+  try {
+    return to_utc_.convert(*time, file.options().zone);
+  } catch (const InputError& error) {
+    file.refuse(row, error.what());
+  }
 }
 
 }  // namespace wattbench

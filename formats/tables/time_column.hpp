@@ -2,18 +2,20 @@
 
 #include <optional>
 
-#include "base/text/time.hpp"
+#include "base/text/dates.hpp"
 #include "formats/tables/csv_file.hpp"
 #include "formats/tables/heading.hpp"
 
 namespace wattbench {
 
+/// Whether the text starts as a date or a time of day does, even if it is not a valid one.
 bool looks_like_date_or_clock(std::string_view text);
 
-/// Times as numbers (seconds, unless the heading or their size says otherwise) or as dates.
+/// Reads the times in a column, row after row. A time is a date, or a number of seconds unless the heading or
+/// the number's size shows another unit.
 class TimeColumn {
  public:
-  /// `clock_index` is the column with the time of day, where that stands apart from the date.
+  /// `clock_index` is the column with the time of day, if the date has a column to itself.
   TimeColumn(std::size_t index, std::optional<ColumnUnit> unit,
              std::optional<std::size_t> clock_index = std::nullopt);
 
@@ -22,18 +24,19 @@ class TimeColumn {
   /// Whether the cell is meant as a time, even one that `read` refuses.
   [[nodiscard]] bool holds_time(const CsvFile& file, const CsvRow& row) const;
   Instant read(const CsvFile& file, const CsvRow& row);
-  /// Also refuses a time that turns back.
+  /// Like `read`, but refuses rows that are sorted neither oldest first nor newest first.
   Instant read_in_order(const CsvFile& file, const CsvRow& row);
   /// Dates without a zone were read as UTC, so they line up only with others like them.
   [[nodiscard]] bool lacks_zone() const { return lacks_zone_.value_or(false); }
 
  private:
-  [[nodiscard]] std::optional<Dated> read_date(const CsvFile& file, const CsvRow& row) const;
+  [[nodiscard]] std::optional<LocalTime> read_date(const CsvFile& file, const CsvRow& row) const;
 
   std::size_t index_;
   std::optional<std::size_t> clock_index_;
   bool has_other_unit_;
   std::optional<double> seconds_per_unit_;
+  UtcConverter to_utc_;
   std::optional<bool> lacks_zone_;
   std::optional<TimeSpan> seen_;
   bool has_gone_forward_ = false;

@@ -1,17 +1,24 @@
 #pragma once
 
 #include <SQLiteCpp/SQLiteCpp.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <tuple>
 #include <type_traits>
+#include <utility>
+#include <vector>
 
 #include "domain/campaign/enum_names.hpp"
 #include "store/connection/database.hpp"
 
 namespace wattbench {
 
-/// A prepared statement that binds and reads wattbench's own types. Private to this folder.
+/// A prepared statement that binds and reads wattbench's own types. Private to the store.
 class Query {
  public:
   Query(Database& database, const std::string& sql) : statement_(database.sql(), sql) {}
@@ -24,7 +31,7 @@ class Query {
     return *this;
   }
 
-  /// The number of rows changed.
+  /// Runs the statement, and returns the number of rows that it changed.
   template <typename... Args>
   int run(const Args&... args) {
     return with(args...).statement_.exec();
@@ -35,7 +42,7 @@ class Query {
     return statement_.executeStep();
   }
 
-  /// The current row's next column.
+  /// Reads the next column of the current row.
   template <typename Value>
   Value take() {
     Value value{};
@@ -54,6 +61,32 @@ class Query {
     auto value = next() ? take<std::optional<Value>>() : std::nullopt;
     statement_.reset();
     return value;
+  }
+
+  /// Every row, as `take_row` makes it from this query.
+  template <typename Take>
+  auto all(Take take_row) {
+    std::vector<decltype(take_row(*this))> rows;
+    while (next()) {
+      rows.push_back(take_row(*this));
+    }
+    return rows;
+  }
+
+  /// Every row, as a `Row` that is initialised from columns of these types. With no types, it is one column.
+  template <typename Row, typename... Columns>
+  std::vector<Row> all() {
+    if constexpr (sizeof...(Columns) == 0) {
+      return all([](Query& row) { return row.take<Row>(); });
+    } else {
+      return all([](Query& row) { return Row{row.take<Columns>()...}; });
+    }
+  }
+
+  /// Every row as a tuple.
+  template <typename... Columns>
+  std::vector<std::tuple<Columns...>> tuples() {
+    return all<std::tuple<Columns...>, Columns...>();
   }
 
  private:
@@ -97,7 +130,14 @@ class Query {
   int column_ = 0;
 };
 
-/// Earlier and later than any real instant, with room to add to them.
+/// The statement that adds a row with a parameter for each of `columns`, which are separated by commas.
+inline std::string insert_sql(std::string_view table, std::string_view columns,
+                              std::string_view verb = "INSERT") {
+  const std::vector<char> marks(static_cast<std::size_t>(std::ranges::count(columns, ',')) + 1, '?');
+  return fmt::format("{} INTO {} ({}) VALUES ({})", verb, table, columns, fmt::join(marks, ", "));
+}
+
+/// These are earlier and later than any real instant, and leave room to add to them.
 constexpr Instant dawn_of_time{Nanoseconds::min() / 2};
 constexpr Instant end_of_time{Nanoseconds::max() - 24h};
 

@@ -11,7 +11,7 @@
 namespace wattbench {
 
 /// A statement whose rows go to a function inside SQLite's own loop, which is twice as quick as stepping
-/// through them. Private to this folder.
+/// through them. Private to the store.
 class RowScan {
  public:
   using Visit = std::function<void(sqlite3_value** columns)>;
@@ -21,7 +21,7 @@ class RowScan {
     const auto step = [](sqlite3_context* /*context*/, int /*count*/, sqlite3_value** values) {
       (*visiting)(values);
     };
-    // It is refused while a statement runs, and then it has been made already.
+    // SQLite refuses this call while a statement runs, but then the function exists already.
     sqlite3_create_function(handle_, "visit", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, nullptr, nullptr, step,
                             [](sqlite3_context* /*context*/) {});
     sqlite3_stmt* statement = nullptr;
@@ -47,7 +47,7 @@ class RowScan {
     }
   }
 
-  /// Not a bound pointer, whose type SQLite would compare for every row.
+  /// A bound pointer would be slower, because SQLite would compare its type for every row.
   static inline thread_local const Visit* visiting = nullptr;
 
   sqlite3* handle_;

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "base/os/process_stat.hpp"
-#include "domain/meter/reading.hpp"
+#include "domain/meter/phase_channel.hpp"
 #include "store/connection/query.hpp"
 #include "store/readings/retention.hpp"
 #include "store/transfer/campaign_tables.hpp"
@@ -18,13 +18,15 @@ constexpr Nanoseconds standby_retention = 24h;
 
 /// SQL that copies the rows of the original's table, named `x` in `rest`, over any earlier copies.
 std::string mirror_sql(Database& copy, const std::string& table, const std::string& rest) {
-  return copy_sql(copy, {.table = table, .rows = fmt::format("original.{} x {};", table, rest), .on_conflict = RowCopy::OnConflict::replace});
+  return copy_sql(copy, {.table = table,
+                         .rows = fmt::format("original.{} x {};", table, rest),
+                         .on_conflict = RowCopy::OnConflict::replace});
 }
 
 constexpr std::array frame_tables{"frames", "samples", "left_out_samples"};
 
-/// Everything but new frames. Its cost must not grow much with a campaign's length, so a phase is copied only
-/// while it changes. Results are left out, since they can be computed again.
+/// SQL that copies everything but new frames. Its cost must not grow much with a campaign's length, so a
+/// phase is copied only while it changes. Results are left out, since they can be computed again.
 std::string structure_sql(Database& copy) {
   std::string sql = fmt::format(R"(
     DELETE FROM open_campaigns; DELETE FROM changed_phases;
@@ -43,13 +45,19 @@ std::string structure_sql(Database& copy) {
 
     DELETE FROM main.recording_gaps;)",
                                 getpid(), stat_of(getpid()).value().start_ticks);
-  // A resumed campaign has readings from before this copy was made.
+  // A resumed campaign has readings from before this copy was made, and its analysis reads a margin around
+  // them.
+  const std::string margin_ns =
+      fmt::format(R"((SELECT max({}, {} * coalesce(max(period_ns), 0))
+    FROM original.channels JOIN original.timings USING (channel_id) WHERE recording_id = l.recording_id))",
+                  MeterTiming{.on_change = true}.lookback().count(), screening_periods_before + 1);
   for (const char* table : frame_tables) {
-    sql += mirror_sql(copy, table, fmt::format(R"(WHERE frame_id IN (
+    sql += mirror_sql(copy, table,
+                      fmt::format(R"(WHERE frame_id IN (
       SELECT f.frame_id FROM original.campaign_recordings l CROSS JOIN original.frames f USING (recording_id)
       WHERE l.campaign_id IN (SELECT campaign_id FROM open_campaigns EXCEPT SELECT campaign_id FROM main.campaign_records)
         AND f.reported_ns BETWEEN l.from_ns - {0} AND l.until_ns + {0}))",
-                                           MeterTiming{.on_change = true}.lookback().count()));
+                                  margin_ns));
   }
   // Late frames are put back in time when their campaign ends.
   sql += mirror_sql(copy, "frames", R"(WHERE frame_id IN (
@@ -65,7 +73,7 @@ std::string structure_sql(Database& copy) {
       UNION SELECT clock_id FROM original.phase_records WHERE phase_id IN changed_phases))");
   }
   sql += mirror_sql(copy, "timings",
-                  "WHERE campaign_id IS NULL AND channel_id IN (SELECT channel_id FROM main.channels)");
+                    "WHERE campaign_id IS NULL AND channel_id IN (SELECT channel_id FROM main.channels)");
   for (const CampaignTable& table : campaign_tables(copy)) {
     if (!table.name.starts_with("cached_")) {
       const bool is_of_phases = table.is_by_phase || table.name == "phase_records";
@@ -138,7 +146,7 @@ bool Standby::was_original_restored() {
     schema_version_ = version;
     return false;
   } catch (const SQLite::Exception& error) {
-    // That is the code for a missing table.
+    // SQLite gives this code for a missing table.
     return error.getErrorCode() == SQLITE_ERROR;
   }
 }

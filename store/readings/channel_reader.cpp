@@ -4,56 +4,114 @@
 #include <cmath>
 #include <future>
 
-#include "store/readings/timing_row.hpp"
+#include "store/connection/query.hpp"
+#include "store/connection/row_scan.hpp"
+#include "store/readings/timeline.hpp"
+#include "store/readings/timings.hpp"
 
 namespace wattbench {
 
-struct ChannelReader::SecondConnection {
-  explicit SecondConnection(const std::filesystem::path& file)
-      : database(file, Database::Access::read_only) {}
+/// The prepared statements that read through one connection.
+class ChannelReader::Scanner {
+ public:
+  explicit Scanner(Database& database)
+      : timing(database, fmt::format(R"(
+          SELECT campaign, recording_id, channel_id, {} FROM (
+            SELECT campaign_id AS campaign, recording_id, timing_id FROM phase_timings WHERE phase_id = ? AND source = ? AND key = ?)
+          CROSS JOIN timings USING (timing_id) ORDER BY campaign_id IS NULL, timing_id DESC)",
+                                     timing_columns)),
+        frames_(database, R"(
+          SELECT visit(frame_id, reported_ns, simulated) FROM frames WHERE recording_id = ? AND reported_ns BETWEEN ? AND ?)"),
+        samples_(database, R"(
+          SELECT visit(frame_id, value) FROM samples WHERE frame_id BETWEEN ? AND ? AND channel_id = ?)") {}
 
-  Database database;
-  SliceReader slices{database};
-};
+  /// Gives the readings in the order reported, including any at the span's ends. Frames that are close in
+  /// time are close in id, so a scan of each table replaces a search for each sample.
+  std::vector<Reading> read(std::int64_t recording_id, const std::vector<Term>& terms, TimeSpan span) {
+    rows_.clear();
+    frames_.run({recording_id, span.start.time_since_epoch().count(), span.end.time_since_epoch().count()},
+                [&](sqlite3_value** columns) {
+                  const Instant reported(Nanoseconds(sqlite3_value_int64(columns[1])));
+                  rows_.push_back(
+                      {sqlite3_value_int64(columns[0]), {reported, 0, sqlite3_value_int(columns[2]) != 0}});
+                });
+    sort_by(&Row::frame_id);
+    printed_steps.resize(terms.size(), 1);
+    for (std::size_t index = 0; index < terms.size() && !rows_.empty(); ++index) {
+      add_samples(terms[index], printed_steps[index]);
+    }
+    sort_by([](const Row& row) { return row.reading.reported; });
+    std::vector<Reading> readings;
+    readings.reserve(rows_.size());
+    for (const Row& row : rows_) {
+      if (row.terms == terms.size()) {
+        readings.push_back(row.reading);
+      }
+    }
+    return readings;
+  }
 
-struct ChannelReader::Queries {
-  Database& database;
-  /// The same choice of timing as the `readings` view makes.
-  Query channel{database, fmt::format(R"(
-    SELECT r.recording_id, c.channel_id, {}
-    FROM phase_records p
-    CROSS JOIN campaign_recordings l ON l.campaign_id = p.campaign_id
-    CROSS JOIN recordings r ON r.recording_id = l.recording_id AND r.clock_id = p.clock_id
-    CROSS JOIN channels c ON c.recording_id = r.recording_id
-    CROSS JOIN timings t ON t.channel_id = c.channel_id
-    WHERE p.phase_id = ?1 AND r.source = ?2 AND c.key = ?3
-      AND p.end_ns >= l.from_ns AND p.start_ns <= coalesce(l.until_ns, p.start_ns)
-      AND t.from_ns <= p.end_ns AND coalesce(t.campaign_id, p.campaign_id) = p.campaign_id
-    ORDER BY t.campaign_id IS NOT NULL DESC, t.timing_id DESC)",
-                                      timing_columns)};
-  Query gaps{database, R"(
-    SELECT start_ns, end_ns FROM recording_gaps
-    WHERE recording_id = ?1 AND start_ns <= ?3 AND coalesce(end_ns, ?2) >= ?2 ORDER BY start_ns)"};
+  /// Finds a channel's recording and timing in a phase.
+  Query timing;
+  /// For each term, the coarsest decimal step that fits every value read since this was cleared.
+  std::vector<double> printed_steps;
+
+ private:
+  struct Row {
+    std::int64_t frame_id = 0;
+    Reading reading;
+    std::size_t terms = 0;
+  };
+
+  template <typename Key>
+  void sort_by(Key key) {
+    if (!std::ranges::is_sorted(rows_, {}, key)) {
+      std::ranges::stable_sort(rows_, {}, key);
+    }
+  }
+
+  void add_samples(const Term& term, double& printed_step) {
+    auto row = rows_.begin();
+    samples_.run({rows_.front().frame_id, rows_.back().frame_id, term.channel_id},
+                 [&](sqlite3_value** columns) {
+                   const std::int64_t frame_id = sqlite3_value_int64(columns[0]);
+                   while (row->frame_id < frame_id) {
+                     ++row;
+                   }
+                   if (row->frame_id == frame_id) {
+                     const double printed = sqlite3_value_double(columns[1]);
+                     printed_step = decimal_step(printed, printed_step);
+                     row->reading.value += term.scale(printed);
+                     ++row->terms;
+                   }
+                 });
+  }
+
+  RowScan frames_;
+  RowScan samples_;
+  /// The rows are a member so that their memory is reused from slice to slice.
+  std::vector<Row> rows_;
 };
 
 ChannelReader::ChannelReader(Database& database, ChannelChoice channel, const GivenTiming& override)
-    : channel_(std::move(channel)),
+    : database_(database),
+      channel_(std::move(channel)),
       override_(override),
-      queries_(std::make_unique<Queries>(Queries{database})),
-      slices_(database) {}
+      scanner_(std::make_unique<Scanner>(database)) {}
 
 ChannelReader::~ChannelReader() = default;
 
 std::optional<MeterTiming> ChannelReader::open(const Phase& phase) {
   std::optional<MeterTiming> longest;
   terms_.clear();
+  scanner_->printed_steps.clear();
   for (const std::string& key : channel_.keys) {
-    Query& row = queries_->channel.with(phase.id, channel_.source, key);
+    Query& row = scanner_->timing.with(phase.id, channel_.source, key);
     if (!row.next()) {
       return std::nullopt;
     }
-    ChannelTerm& term = terms_.emplace_back();
-    row.into(recording_id_, term.channel_id);
+    Term& term = terms_.emplace_back();
+    row.into(campaign_, recording_id_, term.channel_id);
     const MeterTiming t = override_.applied_to(take_timing(row));
     row.with();
     term.scale = t.scale;
@@ -64,48 +122,40 @@ std::optional<MeterTiming> ChannelReader::open(const Phase& phase) {
     }
     longest->scale_verified = is_verified;
   }
-  period_ = longest ? longest->period : 0s;
-  needs_gaps_ = longest && longest->on_change;
+  timing_ = longest.value_or(MeterTiming{});
   return longest;
 }
 
-std::vector<TimeSpan> ChannelReader::gaps_in(TimeSpan span) {
-  std::vector<TimeSpan> gaps;
-  for (Query& rows = queries_->gaps.with(recording_id_, span.start, span.end); rows.next();) {
-    const auto start = rows.take<Instant>();
-    gaps.push_back({start, rows.take<std::optional<Instant>>().value_or(end_of_time)});
-  }
-  return gaps;
-}
-
 ReadingSlice ChannelReader::reported_in(TimeSpan span) {
-  // Stepping through rows is nearly all of an analysis, so a long slice gets two cores. Another connection
-  // would not see this one's private changes.
+  ReadingSlice slice;
+  for (const Gap& gap :
+       timing_.on_change ? load_gaps(database_, campaign_, recording_id_, span) : std::vector<Gap>{}) {
+    slice.gaps.push_back({gap.start, gap.end.value_or(end_of_time)});
+  }
+  // Stepping through rows is nearly all of an analysis, so a long slice gets two cores.
   constexpr std::int64_t least_shared_readings = 8192;
-  ReadingSlice slice{.gaps = needs_gaps_ ? gaps_in(span) : std::vector<TimeSpan>{}};
-  std::future<SliceReader::Part> later;
-  if (span.length() / least_shared_readings > period_ && queries_->database.shares_readings()) {
-    if (!second_) {
-      second_ = std::make_unique<SecondConnection>(queries_->database.file());
+  std::future<std::vector<Reading>> later;
+  if (span.length() / least_shared_readings > timing_.period && database_.shares_readings()) {
+    if (!second_scanner_) {
+      second_scanner_ =
+          std::make_unique<Scanner>(second_database_.emplace(database_.file(), Database::Access::read_only));
     }
+    second_scanner_->printed_steps.clear();
     const Instant middle = span.start + span.length() / 2;
-    later = std::async(std::launch::async, &SliceReader::read, &second_->slices, recording_id_, terms_,
+    later = std::async(std::launch::async, &Scanner::read, second_scanner_.get(), recording_id_, terms_,
                        TimeSpan{middle + 1ns, span.end});
     span.end = middle;
   }
-  auto [readings, terms] = slices_.read(recording_id_, terms_, span);
-  terms_ = std::move(terms);
+  slice.readings = scanner_->read(recording_id_, terms_, span);
+  std::vector<double>& steps = scanner_->printed_steps;
   if (later.valid()) {
-    const SliceReader::Part rest = later.get();
-    readings.insert(readings.end(), rest.readings.begin(), rest.readings.end());
-    for (std::size_t index = 0; index < terms_.size(); ++index) {
-      terms_[index].printed_step = std::min(terms_[index].printed_step, rest.terms[index].printed_step);
-    }
+    const std::vector<Reading> second_half = later.get();
+    slice.readings.insert(slice.readings.end(), second_half.begin(), second_half.end());
+    std::ranges::transform(steps, second_scanner_->printed_steps, steps.begin(), std::ranges::min);
   }
-  slice.readings = std::move(readings);
-  for (const ChannelTerm& term : terms_) {
+  for (std::size_t index = 0; index < terms_.size(); ++index) {
     slice.resolution_w =
-        std::max(slice.resolution_w.value_or(0), term.printed_step * std::abs(term.scale.gain));
+        std::max(slice.resolution_w.value_or(0), steps[index] * std::abs(terms_[index].scale.gain));
   }
   return slice;
 }

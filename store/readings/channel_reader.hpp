@@ -1,14 +1,16 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "domain/meter/channel_choice.hpp"
 #include "domain/meter/phase_channel.hpp"
-#include "store/readings/slice_reader.hpp"
+#include "store/connection/database.hpp"
 
 namespace wattbench {
 
-/// A stored channel, or a sum of several, with its scale applied.
+/// Reads a stored channel, or a sum of several, with its scale applied.
 class ChannelReader final : public PhaseChannel {
  public:
   ChannelReader(Database& database, ChannelChoice channel, const GivenTiming& override = {});
@@ -18,20 +20,24 @@ class ChannelReader final : public PhaseChannel {
   ReadingSlice reported_in(TimeSpan span) override;
 
  private:
-  struct Queries;
-  struct SecondConnection;
+  /// One of the stored channels that are summed.
+  struct Term {
+    std::int64_t channel_id = 0;
+    Scale scale;
+  };
+  class Scanner;
 
-  std::vector<TimeSpan> gaps_in(TimeSpan span);
-
+  Database& database_;
   ChannelChoice channel_;
   GivenTiming override_;
-  std::unique_ptr<Queries> queries_;
-  SliceReader slices_;
-  std::unique_ptr<SecondConnection> second_;
+  std::unique_ptr<Scanner> scanner_;
+  /// A long slice is read half through this second connection.
+  std::optional<Database> second_database_;
+  std::unique_ptr<Scanner> second_scanner_;
+  std::int64_t campaign_ = 0;
   std::int64_t recording_id_ = 0;
-  Nanoseconds period_{};
-  bool needs_gaps_ = false;
-  std::vector<ChannelTerm> terms_;
+  MeterTiming timing_;
+  std::vector<Term> terms_;
 };
 
 }  // namespace wattbench

@@ -46,7 +46,7 @@ class FrameStore {
     }
   }
 
-  /// Returns the digest of it all.
+  /// Returns a digest of all the channels and frames.
   std::string finish() {
     stored_.span = stored_.span.start <= stored_.span.end ? stored_.span : heard_;
     events_.emplace_back().what = RecordingEnded{heard_.end};
@@ -95,8 +95,7 @@ class FrameStore {
 
 StoredReadings store_readings(Database& database, const std::string& host, const std::string& source,
                               const std::function<ReadingsSummary(const ReadingsVisitor&)>& read) {
-  // A file may be a pipe, so whether it is new shows only after it has been stored, under a name for the time
-  // being.
+  // A file may be a pipe, so it is stored under a temporary name before its digest shows whether it is new.
   const std::string interim = new_uuid();
   StoredReadings stored{interim, {host, interim}, {source, {}}, {end_of_time, dawn_of_time}};
   database.sql().exec("SAVEPOINT readings");
@@ -125,13 +124,13 @@ StoredReadings store_readings(Database& database, const std::string& host, const
 }
 
 StoredSeries stored_series(Database& database, const StoredReadings& stored, std::optional<std::string> key) {
-  return [&database, &stored, key = std::move(key)](const auto& visit, std::optional<int> most) {
+  return [&database, &stored, key = std::move(key)](std::int64_t most, const auto& visit) {
     Query rows(database, R"(
       SELECT f.frame_id, f.reported_ns, s.value FROM recordings r CROSS JOIN frames f USING (recording_id)
       CROSS JOIN samples s USING (frame_id)
       WHERE r.uuid = ?1 AND s.channel_id IN (
         SELECT channel_id FROM channels JOIN recordings USING (recording_id) WHERE uuid = ?1 AND key = coalesce(?2, key))
-      ORDER BY f.reported_ns LIMIT coalesce(?3, -1))");
+      ORDER BY f.reported_ns LIMIT ?3)");
     for (rows.with(stored.recording_uuid, key, most); rows.next();) {
       StoredValue row;
       rows.into(row.frame_id, row.time, row.value);
@@ -150,22 +149,27 @@ void store_derived_watts(Database& database, StoredReadings& stored, const std::
     return;
   }
   const std::int64_t channel_id = database.sql().getLastInsertRowid();
-  Query add_sample(database, "INSERT INTO samples (frame_id, channel_id, value) VALUES (?, ?, ?)");
-  Query add_left_out(database, "INSERT INTO left_out_samples (frame_id, channel_id, value, reason) VALUES (?, ?, ?, ?)");
+  Query add_sample(database, insert_sql("samples", "frame_id, channel_id, value"));
+  Query add_left_out(database, insert_sql("left_out_samples", "frame_id, channel_id, value, reason"));
   derive([&](std::int64_t frame_id, double value, const std::string& left_out) {
-    left_out.empty() ? add_sample.run(frame_id, channel_id, value) : add_left_out.run(frame_id, channel_id, value, left_out);
+    left_out.empty() ? add_sample.run(frame_id, channel_id, value)
+                     : add_left_out.run(frame_id, channel_id, value, left_out);
   });
 }
 
-void store_gap(Database& database, const StoredReadings& stored, TimeSpan gap, const std::string& reason) {
-  Query(database, R"(
-    INSERT OR IGNORE INTO recording_gaps (recording_id, start_ns, end_ns, reason)
-    SELECT recording_id, ?, ?, ? FROM recordings WHERE uuid = ?)")
-      .run(gap.start, gap.end, reason, stored.recording_uuid);
+void save_imported_gaps(Database& database, std::int64_t campaign, std::span<const TimeSpan> gaps,
+                        const std::string& reason) {
+  Query(database, "UPDATE campaign_recordings SET has_own_gaps = true WHERE campaign_id = ?").run(campaign);
+  Query insert(database, insert_sql("imported_gaps", "campaign_id, start_ns, end_ns, reason"));
+  for (const TimeSpan& gap : gaps) {
+    insert.run(campaign, gap.start, gap.end, reason);
+  }
 }
 
 std::optional<std::int64_t> find_imported_campaign(Database& database, const std::string& uuid) {
-  return Query(database, "SELECT campaign_id FROM campaign_records WHERE uuid = ?").with(uuid).only<std::int64_t>();
+  return Query(database, "SELECT campaign_id FROM campaign_records WHERE uuid = ?")
+      .with(uuid)
+      .only<std::int64_t>();
 }
 
 }  // namespace wattbench

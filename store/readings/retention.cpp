@@ -4,13 +4,13 @@
 #include <vector>
 
 #include "base/os/identity.hpp"
-#include "domain/meter/reading.hpp"
 #include "store/connection/query.hpp"
+#include "store/readings/timings.hpp"
 
 namespace wattbench {
 namespace {
 
-/// Holds the write lock for some tens of milliseconds.
+/// A batch of this size holds the write lock for some tens of milliseconds.
 constexpr int frames_per_batch = 2000;
 
 struct Cutoff {
@@ -22,9 +22,10 @@ struct Cutoff {
 struct ClockHistory {
   std::int64_t clock_id = 0;
   bool is_this_boot = false;
-  /// It is a boot of this host, during which a process recorded into this very file.
+  /// Whether the clock is a boot of this host, during which a process recorded into this very file.
   bool was_recorded_here = false;
-  TimeSpan recorded;
+  Instant first;
+  Instant last;
   Nanoseconds utc_offset{};
 };
 
@@ -35,13 +36,8 @@ std::vector<ClockHistory> clocks_newest_first(Database& database) {
       (SELECT utc_offset_ns FROM clock_anchors a WHERE a.clock_id = r.clock_id ORDER BY from_ns DESC LIMIT 1)
     FROM recordings r JOIN clocks USING (clock_id) GROUP BY clock_id ORDER BY clock_id DESC)");
   const ClockName own = this_clock();
-  std::vector<ClockHistory> clocks;
-  for (rows.with(own.boot_id, own.host); rows.next();) {
-    ClockHistory& clock = clocks.emplace_back();
-    rows.into(clock.clock_id, clock.is_this_boot, clock.was_recorded_here, clock.recorded.start,
-              clock.recorded.end, clock.utc_offset);
-  }
-  return clocks;
+  return rows.with(own.boot_id, own.host)
+      .all<ClockHistory, std::int64_t, bool, bool, Instant, Instant, Nanoseconds>();
 }
 
 /// The date may be wrong, now or when a reading was made, so it alone never makes a reading old. This boot's
@@ -53,31 +49,27 @@ std::vector<Cutoff> cutoffs(Database& database, Nanoseconds retention) {
   Query recordings(database, "SELECT recording_id FROM recordings WHERE clock_id = ?");
   std::vector<Cutoff> all;
   for (const ClockHistory& clock : clocks_newest_first(database)) {
-    const Instant its_now = clock.is_this_boot ? now
-                                               : std::min(now + utc_offset_now() - clock.utc_offset,
-                                                          clock.recorded.end + run_since);
+    const Instant its_now = clock.is_this_boot
+                                ? now
+                                : std::min(now + utc_offset_now() - clock.utc_offset, clock.last + run_since);
     for (recordings.with(clock.clock_id); recordings.next();) {
       all.push_back({recordings.take<std::int64_t>(), its_now - retention});
     }
     if (clock.was_recorded_here && !clock.is_this_boot) {
-      run_since += clock.recorded.length();
+      run_since += clock.last - clock.first;
     }
   }
   return all;
 }
 
-/// The stretches before the cutoff that lie between campaigns. Their ends are not part of them.
+/// The spans before the cutoff that no campaign's analysis reads. Their ends are not part of them.
 std::vector<TimeSpan> unclaimed(Database& database, const Cutoff& cutoff) {
-  Query claims(database,
-               R"(
-    SELECT from_ns - ?3 * EXISTS (SELECT 1 FROM channels JOIN timings USING (channel_id) WHERE recording_id = ?1 AND on_change),
-      coalesce(until_ns, ?2)
-    FROM campaign_recordings WHERE recording_id = ?1 ORDER BY from_ns)");
-  // The value that a plug holds when a campaign begins was reported before it.
-  const Nanoseconds lookback = MeterTiming{.on_change = true}.lookback();
+  Query claims(database, R"(
+    SELECT from_ns - ?2, coalesce(until_ns + ?3, ?4) FROM campaign_recordings WHERE recording_id = ?1 ORDER BY from_ns)");
+  const Margins margins = analysis_margins(database, cutoff.recording_id);
   std::vector<TimeSpan> spans;
   Instant free_from = dawn_of_time;
-  for (claims.with(cutoff.recording_id, end_of_time, lookback); claims.next();) {
+  for (claims.with(cutoff.recording_id, margins.before, margins.after, end_of_time); claims.next();) {
     spans.push_back({free_from, std::min(claims.take<Instant>(), cutoff.before)});
     free_from = std::max(free_from, claims.take<Instant>());
   }

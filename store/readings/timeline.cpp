@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "store/connection/query.hpp"
 #include "store/connection/row_scan.hpp"
-#include "store/readings/timing_row.hpp"
+#include "store/readings/timings.hpp"
 
 namespace wattbench {
 namespace {
@@ -18,15 +19,10 @@ void add_contents(Database& database, Stretch& stretch) {
           .value_or(0);
   Query keys(database, R"(
     SELECT key FROM channels WHERE recording_id = ? AND (unit = 'W' OR is_main) ORDER BY channel_id)");
-  for (keys.with(stretch.recording_id); keys.next();) {
-    stretch.power_keys.push_back(keys.take<std::string>());
-  }
-  Query gaps(database, R"(
-    SELECT max(start_ns, ?2), min(coalesce(end_ns, ?3), ?3), reason FROM recording_gaps
-    WHERE recording_id = ?1 AND start_ns < ?3 AND coalesce(end_ns, ?3) > ?2 ORDER BY start_ns)");
-  for (gaps.with(stretch.recording_id, start, end); gaps.next();) {
-    Gap& gap = stretch.gaps.emplace_back();
-    gaps.into(gap.start, gap.end, gap.reason);
+  stretch.power_keys = keys.with(stretch.recording_id).all<std::string>();
+  for (const Gap& gap :
+       load_gaps(database, stretch.campaign, stretch.recording_id, {start + 1ns, end - 1ns})) {
+    stretch.gaps.push_back({std::max(gap.start, start), std::min(gap.end.value_or(end), end), gap.reason});
   }
 }
 
@@ -51,7 +47,7 @@ std::vector<Stretch> load_stretches(Database& database, std::string_view parts, 
   return stretches;
 }
 
-/// A channel's timings, those that take precedence first.
+/// A channel's timings, in order of precedence.
 class TimingHistory {
  public:
   TimingHistory(Database& database, const Stretch& stretch, std::int64_t channel_id) {
@@ -103,6 +99,18 @@ std::vector<SummedTerm> terms_in(Database& database, const Stretch& stretch,
 
 }  // namespace
 
+std::vector<Gap> load_gaps(Database& database, std::optional<std::int64_t> campaign,
+                           std::int64_t recording_id, TimeSpan span) {
+  Query rows(database, R"(
+    SELECT * FROM (
+      SELECT start_ns, end_ns, reason FROM imported_gaps WHERE campaign_id = ?1
+      UNION ALL SELECT start_ns, end_ns, reason FROM recording_gaps
+      WHERE recording_id = ?2 AND NOT EXISTS (SELECT 1 FROM campaign_recordings WHERE campaign_id = ?1 AND has_own_gaps))
+    WHERE start_ns <= ?4 AND coalesce(end_ns, ?3) >= ?3 ORDER BY start_ns)");
+  return rows.with(campaign, recording_id, span.start, span.end)
+      .all<Gap, Instant, std::optional<Instant>, std::string>();
+}
+
 std::vector<Stretch> stretches_of_campaign(Database& database, std::int64_t campaign) {
   return load_stretches(database, "SELECT * FROM campaign_recordings WHERE campaign_id = ?", campaign);
 }
@@ -122,12 +130,9 @@ std::vector<Stretch> latest_recordings(Database& database) {
 
 std::map<std::int64_t, std::int64_t> clocks_of_phases(Database& database, std::int64_t campaign) {
   Query rows(database, "SELECT phase_id, clock_id FROM phase_records WHERE campaign_id = ?");
-  std::map<std::int64_t, std::int64_t> clocks;
-  for (rows.with(campaign); rows.next();) {
-    const auto phase_id = rows.take<std::int64_t>();
-    clocks[phase_id] = rows.take<std::int64_t>();
-  }
-  return clocks;
+  const auto clocks =
+      rows.with(campaign).all<std::pair<std::int64_t, std::int64_t>, std::int64_t, std::int64_t>();
+  return {clocks.begin(), clocks.end()};
 }
 
 void read_stretch(Database& database, const Stretch& stretch, const std::vector<ChannelChoice>& channels,
@@ -158,7 +163,7 @@ void read_stretch(Database& database, const Stretch& stretch, const std::vector<
       }
     }
   };
-  // The index gives the order.
+  // Reading through the index gives the frames in order of time.
   RowScan(database, R"(
     SELECT visit(f.frame_id, f.reported_ns, f.simulated, s.channel_id, s.value)
     FROM frames f INDEXED BY frames_by_time CROSS JOIN samples s USING (frame_id)

@@ -10,7 +10,7 @@
 #include "domain/meter/channel_choice.hpp"
 #include "store/readings/recording_log.hpp"
 
-// Readings in the order of time, whether or not they lie in a phase.
+// Reads recordings in order of time, inside and outside phases.
 namespace wattbench {
 
 /// All or part of one recording.
@@ -20,20 +20,24 @@ struct Stretch {
   std::string host;
   std::string source;
   std::int64_t clock_id = 0;
-  /// One that is still open ends at its latest frame.
+  /// A stretch that is still open ends at its latest frame.
   TimeSpan span;
-  /// At its start.
+  /// The clock's offset from UTC at the start of the span.
   Nanoseconds utc_offset{};
   std::size_t frames = 0;
   std::vector<std::string> power_keys;
-  /// In order, and cut to the span.
+  /// The gaps are in order, and are cut to the span.
   std::vector<Gap> gaps;
 };
 
-/// In the order in which they were recorded.
+/// The gaps in a recording that touch `span`, in order. An imported campaign has its own gaps.
+std::vector<Gap> load_gaps(Database& database, std::optional<std::int64_t> campaign,
+                           std::int64_t recording_id, TimeSpan span);
+
+/// A campaign's stretches, in the order in which they were recorded.
 std::vector<Stretch> stretches_of_campaign(Database& database, std::int64_t campaign);
 
-/// The latest live recording that has a frame, and those that ran beside it. None if there is none.
+/// The latest recording of a live meter that has a frame, and the recordings that ran beside it.
 std::vector<Stretch> latest_recordings(Database& database);
 
 /// The clock of each of a campaign's phases, by the phase's id.
@@ -41,7 +45,7 @@ std::map<std::int64_t, std::int64_t> clocks_of_phases(Database& database, std::i
 
 using VisitReading = std::function<void(std::size_t channel, const Reading&, const MeterTiming&)>;
 
-/// In one pass, each reading of those channels and sums that the stretch has, with its scale applied and the
+/// Visits the readings of those channels and sums in one pass. Each has its scale applied, and comes with the
 /// timing that the `readings` view gives it.
 void read_stretch(Database& database, const Stretch& stretch, const std::vector<ChannelChoice>& channels,
                   const VisitReading& visit);

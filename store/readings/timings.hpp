@@ -10,13 +10,29 @@
 
 namespace wattbench {
 
+class Query;
+
+/// The columns of the table `timings` that `take_timing` reads.
+constexpr const char* timing_columns =
+    "period_ns, window_ns, lag_ns, slack_ns, origin, on_change, accuracy, scale_verified, gain, zero_offset, "
+    "curvature, curved_until";
+MeterTiming take_timing(Query& row);
+
 void insert_timing(Database& database, std::int64_t channel_id, Instant from,
                    std::optional<std::int64_t> campaign, const MeterTiming& timing);
 
-/// Of the sources that a campaign records, apart from what other campaigns were told.
+/// How far before and after a campaign its analysis can read a recording. Those readings must be kept with
+/// it.
+struct Margins {
+  Nanoseconds before{};
+  Nanoseconds after{};
+};
+Margins analysis_margins(Database& database, std::int64_t recording_id);
+
+/// The longest lag that the recorders have stated for a campaign's sources.
 Nanoseconds longest_lag(Database& database, std::int64_t campaign);
 
-/// The last that a campaign gave the channel.
+/// The last timing that a campaign gave the channel.
 std::optional<MeterTiming> campaign_timing(Database& database, std::int64_t campaign,
                                            const std::string& source, const std::string& key);
 

@@ -2,7 +2,8 @@
 
 #include <vector>
 
-#include "store/readings/timing_row.hpp"
+#include "store/connection/query.hpp"
+#include "store/readings/timings.hpp"
 #include "store/transfer/campaign_tables.hpp"
 
 namespace wattbench {
@@ -14,7 +15,7 @@ struct Selection {
   std::string from_where;
 };
 
-/// Each table comes after those that it refers to.
+/// Lists what to copy. Each table comes after those that it refers to.
 std::vector<Selection> selections(Database& database) {
   const auto where = [](const std::string& table, const std::string& clause) {
     return Selection{table, fmt::format("{} x {}", table, clause)};
@@ -48,29 +49,16 @@ std::vector<Selection> selections(Database& database) {
   return all;
 }
 
-/// An analysis reads a little beyond a campaign's ends: minutes, for a meter that reports only on change.
+/// Chooses the readings of the chosen campaigns, and those around them that an analysis reads.
 void choose_stretches(Database& database) {
-  Query stretches(database, R"(
-    SELECT campaign_id, recording_id, from_ns, until_ns FROM chosen CROSS JOIN campaign_recordings USING (campaign_id))");
-  Query timings(database, fmt::format(R"(
-    SELECT {} FROM channels JOIN timings USING (channel_id)
-    WHERE recording_id = ?2 AND (campaign_id = ?1 OR campaign_id IS NULL))",
-                                      timing_columns));
-  Query insert(database, "INSERT INTO stretches (recording_id, from_ns, until_ns) VALUES (?, ?, ?)");
-  while (stretches.next()) {
-    std::int64_t campaign = 0;
-    std::int64_t recording = 0;
-    Instant from;
-    std::optional<Instant> until;
-    stretches.into(campaign, recording, from, until);
-    Nanoseconds before{};
-    Nanoseconds after{};
-    for (timings.with(campaign, recording); timings.next();) {
-      const MeterTiming timing = take_timing(timings);
-      before = std::max(before, timing.lookback() + std::chrono::abs(timing.lag));
-      after = std::max(after, timing.lag);
-    }
-    insert.run(recording, from - before, until ? *until + after : end_of_time);
+  Query recordings(database,
+                   "SELECT DISTINCT recording_id FROM campaign_recordings WHERE campaign_id IN chosen");
+  Query insert(database, R"(
+    INSERT INTO stretches (recording_id, from_ns, until_ns) SELECT recording_id, from_ns - ?2, coalesce(until_ns + ?3, ?4)
+    FROM campaign_recordings WHERE recording_id = ?1 AND campaign_id IN chosen)");
+  for (const std::int64_t recording : recordings.all<std::int64_t>()) {
+    const Margins margins = analysis_margins(database, recording);
+    insert.run(recording, margins.before, margins.after, end_of_time);
   }
 }
 
@@ -91,9 +79,12 @@ void write_chosen(Database& database, const std::filesystem::path& file,
     choose();
     for (const Selection& selection : selections(database)) {
       // A row that an earlier snapshot put there is brought up to date.
-      database.sql().exec(copy_sql(database, {.table = selection.table, .into_schema = "snapshot", .rows = selection.from_where, .on_conflict = RowCopy::OnConflict::update}));
+      database.sql().exec(copy_sql(database, {.table = selection.table,
+                                              .into_schema = "snapshot",
+                                              .rows = selection.from_where,
+                                              .on_conflict = RowCopy::OnConflict::update}));
     }
-    // What goes on in the original does not go on here.
+    // The campaigns and recordings that are running in the original are not running in the copy.
     database.sql().exec(R"(
       UPDATE snapshot.campaign_records SET is_copy = 1 WHERE campaign_id IN chosen AND status IN ('queued', 'running');
       UPDATE snapshot.recordings AS r SET pid = NULL, process_start_ticks = NULL, ended_ns = coalesce(ended_ns,

@@ -6,12 +6,11 @@
 
 #include "store/connection/database.hpp"
 
-// Copies as of one moment, while recording goes on. Rows keep their ids, so the file must be empty, or hold
-// only snapshots of the same database. If one fails, the file is worthless. Call these outside any
-// transaction.
+// Copies a database as of one moment, while recording goes on. Rows keep their ids, so the file must be empty
+// or hold only snapshots of the same database. A failure spoils the file. Call these outside any transaction.
 namespace wattbench {
 
-/// Campaigns, with their readings and the training sets that they measured rows of.
+/// Copies campaigns, with their readings and the training sets that they measured rows of.
 void write_snapshot(Database& database, std::span<const std::int64_t> campaigns,
                     const std::filesystem::path& file);
 
@@ -19,7 +18,7 @@ inline void write_snapshot(Database& database, std::int64_t campaign, const std:
   write_snapshot(database, {&campaign, 1}, file);
 }
 
-/// Every campaign and training set, and the readings between them too.
+/// Copies every campaign, training set and reading.
 void write_whole_snapshot(Database& database, const std::filesystem::path& file);
 
 }  // namespace wattbench

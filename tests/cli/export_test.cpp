@@ -32,9 +32,10 @@ class Export : public Sandbox {
 TEST_F(Export, GivesEveryPublicViewAsCsvAndJson) {
   rig.log({0, Gap{rig.now - 100ms, rig.now, "unplugged"}});
   const Json all = json_of({"export", "-o", "-"});
-  EXPECT_EQ(number("SELECT count(*) FROM sqlite_master WHERE type = 'view' AND name NOT IN "
-                   "('timed_samples', 'anchored_phases', 'phase_timings', 'judged_readings')"),
-            public_views().size());
+  EXPECT_EQ(
+      number("SELECT count(*) FROM sqlite_master WHERE type = 'view' AND name NOT IN "
+             "('timed_samples', 'scaled_samples', 'anchored_phases', 'phase_timings', 'judged_readings')"),
+      public_views().size());
   for (const std::string& view : public_views()) {
     SCOPED_TRACE(view);
     const Words lines = csv_lines(view);
@@ -94,7 +95,8 @@ TEST_F(Export, NorIsThatValuePruned) {
     DELETE FROM frames WHERE reported_ns BETWEEN 100.95e9 AND 103.1e9)");
   const Json before = json_of({"results"});
   ASSERT_EQ(row_of(before["profile"], "idle")["runs"], 2);
-  EXPECT_GT(prune_some(rig.database, 1s).frames, 0);
+  rig.log({0, Frame{rig.now + 1h, {{"P1", 40}}}});
+  EXPECT_EQ(prune_some(rig.database, 1s).frames, 1);
   EXPECT_EQ(json_of({"results"})["profile"], before["profile"]);
 }
 

@@ -8,9 +8,7 @@
 #include "cli/options/common_options.hpp"
 #include "engine/design/plan.hpp"
 #include "engine/evaluation/evaluation.hpp"
-#include "engine/evaluation/imported_timing.hpp"
 #include "engine/session/conclusion.hpp"
-#include "firmware-bridge/decoders/serial/capture.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/views/results_view.hpp"
 #include "report/warnings.hpp"
@@ -25,8 +23,8 @@ struct ImportOptions : CommonOptions {
   std::optional<std::string> baseline;
   std::optional<DecimalMark> decimal;
   std::optional<DateOrder> dates;
-  decltype(TableOptions::zone) zone;
-  decltype(TableOptions::zone) phases_zone;
+  std::optional<TimeZone> zone;
+  std::optional<TimeZone> phases_zone;
   std::optional<bool> reports_on_change;
   std::string time_column;
   std::optional<Nanoseconds> period;
@@ -38,8 +36,6 @@ ImportRequest import_request_from(const ImportOptions& options) {
   if (options.period == 0s) {
     throw InputError("--period: a period is longer than 0");
   }
-  const CaptureOptions capture{options.decode.value_or(""), options.period, options.zone,
-                               options.phases.has_value()};
   return {*options.readings,
           options.phases,
           {options.decimal, options.dates, options.zone, options.time_column},
@@ -47,12 +43,8 @@ ImportRequest import_request_from(const ImportOptions& options) {
           options.timing(),
           options.phases_zone,
           options.reports_on_change,
-          [is_stated = options.decode || options.period](std::string_view start) {
-            return is_stated || looks_like_capture(start);
-          },
-          [capture](std::istream& file, const ReadingsVisitor& visitor) {
-            return read_capture(file, capture, visitor);
-          }};
+          options.decode,
+          options.period};
 }
 
 Campaign campaign_from(const ImportOptions& options) {
@@ -89,15 +81,10 @@ int import_readings(const ImportOptions& options) {
   if (!options.readings) {
     throw InputError("name a file of readings, as in `wattbench import readings.csv --phases phases.csv`");
   }
-  ImportRequest request = import_request_from(options);
+  const ImportRequest request = import_request_from(options);
   Campaign campaign = campaign_from(options);
   Database database(options.database_file(), Database::Access::durable);
   recover(database);
-  if (!request.timing.window && !request.timing.lag) {
-    request.before_closing = [&](const Campaign& stored, std::span<const Phase> phases) {
-      fit_timing_from_phases(database, stored, phases);
-    };
-  }
   Results results;
   database.transaction([&] {
     const ImportOutcome outcome = import_files(database, request, campaign);
@@ -139,11 +126,11 @@ Command import_command() {
                 "How to read 01/02/2026, where the file leaves it open",
                 {&ImportOptions::dates, parse_either<DateOrder>, "day-first", "month-first"}},
                {"zone",
-                "OFFSET",
-                "The zone of dates that have none, as in +01:00",
+                "ZONE",
+                "The zone of dates that have none, as in Europe/London or +01:00",
                 {&ImportOptions::zone, parse_zone}},
                {"phases-zone",
-                "OFFSET",
+                "ZONE",
                 "The zone of the phases' dates, if it differs from the readings'",
                 {&ImportOptions::phases_zone, parse_zone}},
                {"reports",

@@ -22,7 +22,7 @@ namespace {
 constexpr std::int64_t most_missed = 100'000;
 
 struct StampedLine {
-  std::optional<Dated> time;
+  std::optional<LocalTime> time;
   std::string_view text;
 };
 
@@ -39,7 +39,8 @@ StampedLine split_stamp(std::string_view line) {
     constexpr double least_unix_s = 1e8;
     const bool is_seconds =
         number && *number < latest_date_s && (*number > least_unix_s || line.starts_with('['));
-    if (const auto time = is_seconds ? Dated{from_seconds(*number), true} : parse_date(rest.substr(0, end))) {
+    if (const auto time =
+            is_seconds ? LocalTime{from_seconds(*number), TimeZone{}} : parse_date(rest.substr(0, end))) {
       return {time, rest.substr(std::min(end + 1, rest.size()))};
     }
   }
@@ -64,11 +65,9 @@ class CaptureReader final : private FrameSink {
 
   ReadingsSummary read(std::istream& file) {
     feed_lines(file, [this](const StampedLine& line) {
-      const bool lacks_zone = line.time && !line.time->has_zone;
-      summary_.lacks_zone |= lacks_zone && !options_.zone;
-      decoder_.feed(line.text, line.time ? Instant(line.time->since_epoch -
-                                                   (lacks_zone ? options_.zone.value_or(0min) : 0min))
-                                         : SerialDecoder::untimed);
+      summary_.lacks_zone |= line.time && !line.time->zone && !options_.zone;
+      decoder_.feed(line.text,
+                    line.time ? to_utc_.convert(*line.time, options_.zone) : SerialDecoder::untimed);
     });
     decoder_.finish();
     if (!previous_) {
@@ -190,6 +189,7 @@ class CaptureReader final : private FrameSink {
   const ReadingsVisitor& visitor_;
   std::optional<std::string> wanted_node_;
   SerialDecoder decoder_;
+  UtcConverter to_utc_;
   ReadingsSummary summary_;
   std::optional<Frame> previous_;
   bool is_stamped_ = false;

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/text/dates.hpp"
 #include "domain/meter/reading.hpp"
 
 // A serial port's output, saved to a file, with or without a time at the start of each line.
@@ -16,7 +17,7 @@ struct CaptureOptions {
   /// Between reports. Otherwise it is the banner's.
   std::optional<Nanoseconds> period;
   /// Of the dates that have none.
-  std::optional<std::chrono::minutes> zone;
+  std::optional<TimeZone> zone;
   /// Phases depend on the times, so those may not be guessed.
   bool needs_true_times = false;
 };
