@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/text/error.hpp"
+#include "domain/campaign/enum_names.hpp"
 #include "engine/evaluation/evaluation.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "tests/support/report_rig.hpp"
@@ -58,6 +59,37 @@ TEST(WarningWording, GroupsByCodeButKeepsNotesApart) {
       "disturbed cpu in block 3. There are 63 more like these. A disturbed phase may read high. Close those "
       "programs, or leave its block out with `results --without-block`.");
   EXPECT_EQ(groups[2].omitted.back(), "Other programs disturbed cpu in block 66.");
+}
+
+/// Makes a warning with the values that a cell of the manual's table names, each of the type that its name
+/// implies.
+Warning with_documented_values(WarningCode code, const std::string& cell) {
+  Warning warning{code, {"subject"}};
+  const Words pieces = split(cell, '`');
+  for (std::size_t index = 1; index < pieces.size(); index += 2) {
+    const std::string& name = pieces[index];
+    const std::string unit = split(name, '_').back();
+    warning.values[name] = "words";
+    if (unit == "count" || unit == "block") {
+      warning.values[name] = 2;
+    } else if (unit.size() == 1 || unit == "share" || unit == "rate") {
+      warning.values[name] = 0.5;
+    }
+  }
+  return warning;
+}
+
+TEST(WarningCodes, AreAllInTheManualWithTheValuesThatTheirMessagesNeed) {
+  const std::string manual = read_text(PROJECT_FOLDER "/docs/warnings.md").value();
+  Words documented;
+  for (const std::string& line : split(manual, '\n')) {
+    if (const Words cells = split(line, '|'); cells.size() == 6 && cells[1].starts_with('`')) {
+      documented.push_back(split(cells[1], '`').at(1));
+      const Warning warning = with_documented_values(named<WarningCode>(documented.back()), cells[3]);
+      EXPECT_NE(message_of(warning), to_text(pack_warning(warning)));
+    }
+  }
+  EXPECT_THAT(documented, testing::UnorderedElementsAreArray(names_of(WarningCode{})));
 }
 
 class PrintedWarnings : public Sandbox {};
