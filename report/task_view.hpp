@@ -1,7 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
+#include <utility>
 
 #include "base/text/json.hpp"
 #include "domain/results/results.hpp"
@@ -27,9 +29,13 @@ struct TaskView {
   std::function<report::Html(const report::Subject&)> section;
 };
 
-/// Call this from `main`, before any thread starts.
-void register_task_view(CampaignKind kind, TaskView view);
+/// The views that the tools have registered. Add to it only in `main`, before any thread starts.
+inline std::map<CampaignKind, TaskView> task_views;
 
-TaskView task_view_of(CampaignKind kind);
+inline void register_task_view(CampaignKind kind, TaskView view) { task_views[kind] = std::move(view); }
+
+inline TaskView task_view_of(CampaignKind kind) {
+  return task_views.contains(kind) ? task_views.at(kind) : TaskView{};
+}
 
 }  // namespace wattbench

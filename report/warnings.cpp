@@ -20,15 +20,13 @@ WarningWords wording_of(WarningCode code) {
     case timing_assumed:
       return {
           "The meter's timing was neither given nor fitted. Each reading is taken as the mean over [its "
-          "period "
-          "of {period}][the device's known window of {window}][, with a lag of {lag}][, and may have come up "
-          "to {slack} late].",
+          "period of {period}][the device's known window of {window}][, with a lag of {lag}][, and may have "
+          "come up to {slack} late].",
           "Set the timing with --window and --lag."};
     case timing_fitted:
       return {
           "The meter's timing was fitted to the phases. A window of {window_s:.3f} s ({window_interval}) and "
-          "a lag "
-          "of {lag_s:.3f} s ({lag_interval}) explain {explained_percent:.1f} % of the variance of its "
+          "a lag of {lag_s:.3f} s ({lag_interval}) explain {explained_percent:.1f} % of the variance of its "
           "readings."};
     case timing_not_fitted:
       return {
@@ -41,9 +39,8 @@ WarningWords wording_of(WarningCode code) {
     case reports_on_change:
       return {
           "This meter reports only when its value changes, so each value is taken to hold until the next.[ "
-          "Its "
-          "timing is therefore less certain, and the first {skipped} of each phase is left out. Changes too "
-          "small to be reported are missed.]"};
+          "Its timing is therefore less certain, and the first {skipped} of each phase is left out. Changes "
+          "too small to be reported are missed.]"};
     case value_carried_over:
       return {"In {phases} the meter reported no change, so its previous value is used."};
     case dead_channel:
@@ -57,21 +54,18 @@ WarningWords wording_of(WarningCode code) {
     case assumed_voltage:
       return {
           "The voltage is always exactly {voltage_v:.0f} V, so the board is probably assuming it. Its watts "
-          "are then "
-          "apparent power (VA), which is too high and does not add up across loads.",
+          "are then apparent power (VA), which is too high and does not add up across loads.",
           "Connect its voltage sensor, and restart it."};
     case below_clamp_range:
       return {
           "A load of {load_w:.0f} W is too small for the clamp on {subject}, which is unreliable below about "
           "{least_w:.0f} W.",
           "Use a clamp of a lower rating, or a splitter that passes the conductor through it several times, "
-          "and "
-          "add {subject}.turns=N to the source's options."};
+          "and add {subject}.turns=N to the source's options."};
     case step_suspected:
       return {
           "Every reading is a multiple of {step_w:g} W, and no reading varied within a condition. If that is "
-          "the meter's resolution, "
-          "rounding alone can cause an interaction of {interaction_w:g} W.",
+          "the meter's resolution, rounding alone can cause an interaction of {interaction_w:g} W.",
           "The verdicts do not allow for this unless you give --margin {interaction_w:g}W."};
     case readings_stuck:
       return {
@@ -212,13 +206,17 @@ WarningWords wording_of(WarningCode code) {
       return {
           "The intervals cover the spread between blocks. They do not cover anything else that changed "
           "between the two campaigns, such as the room's temperature."};
+    case shared_channel:
+      return {
+          "The hosts {subjects} both read channel {channel} of {source} at the same time, so neither has "
+          "results.",
+          "Give each a clamp of its own."};
     case note:
     case channel_caveat:
     case file_caveat:
     case load_caveat:
     case load_omitted:
     case limited_by_peer:
-    case shared_channel:
     case database_unwritable:
     case database_rescued:
     case no_source:

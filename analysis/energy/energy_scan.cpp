@@ -9,7 +9,7 @@ Nanoseconds resolved_time(const MeterTiming& timing) {
   return std::max(timing.window + timing.slack, timing.period);
 }
 
-/// A reading that comes this near to a phase is summed too, in case the lag is wrong by as much.
+/// Readings within this time of a phase are summed too, in case the lag is wrong by that much.
 Nanoseconds timing_doubt(const MeterTiming& timing) {
   return std::max<Nanoseconds>(resolved_time(timing) / 4, 100ms);
 }

@@ -7,10 +7,11 @@
 
 namespace wattbench {
 
-/// How long nothing else may run on each side of a task, so that a whole reading shows the power there.
+/// Returns how long the machine must stay quiet on each side of a task, so that a whole reading shows the
+/// power there.
 Nanoseconds quiet_margin(const MeterTiming& timing);
 
-/// Shorter work is repeated until it lasts this long.
+/// Returns the shortest useful phase. A shorter task is repeated until it lasts this long.
 Nanoseconds least_task_span(const MeterTiming& timing);
 
 /// Turns the readings around a phase into its joules. It sums every reading that the phase can have touched,
@@ -22,7 +23,7 @@ class EnergyScan {
              std::optional<Freeze> freeze = {})
       : phase_(phase), timing_(timing), inside_(phase, timing, rules, freeze) {}
 
-  /// When the readings that matter to it are reported.
+  /// Returns the span in which the readings that this scan needs are reported.
   [[nodiscard]] TimeSpan reach() const;
   void add(std::span<const Reading> readings) { add({readings, reach()}); }
   void add(const Slice& slice);
@@ -32,15 +33,15 @@ class EnergyScan {
   /// The scan of the readings that lie wholly inside the phase.
   [[nodiscard]] const PhaseScan& inside() const { return inside_; }
 
-  /// The rest are for a phase without a fault.
+  /// This function and the next require a phase without a fault.
   [[nodiscard]] PhaseEnergy energy() const;
-  /// The time that the readings summed stand for.
+  /// Returns the total time that the summed readings represent.
   [[nodiscard]] Nanoseconds covered() const;
 
  private:
   TimeSpan phase_;
   MeterTiming timing_;
-  /// A meter that reports on change does not show the edges, so its mean has to do.
+  /// A meter that reports on change does not show a phase's edges, so the mean from this scan is used.
   PhaseScan inside_;
   std::optional<Reading> before_;
   std::optional<Reading> after_;

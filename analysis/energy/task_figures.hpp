@@ -7,7 +7,7 @@
 
 namespace wattbench {
 
-/// The results of a campaign that runs tasks. With no channel, they have times and metrics alone.
+/// Analyses a campaign that runs tasks. Without a channel, the results hold only times and metrics.
 Results analyse_tasks(const Campaign& campaign, std::span<const TaskName> tasks,
                       std::span<const Phase> phases, PhaseChannel& channel);
 

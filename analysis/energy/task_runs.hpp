@@ -11,9 +11,9 @@ namespace wattbench {
 /// One phase of a task that succeeded.
 struct TaskRun {
   const Phase* phase = nullptr;
-  /// Nothing without a meter.
+  /// This is empty if there was no meter.
   std::optional<double> watts;
-  /// The time that its readings cover, over its own.
+  /// The time that the run's readings cover, divided by the run's length.
   double covered_share = 1;
 
   [[nodiscard]] double repeats() const { return phase->loads.front().work; }
@@ -22,12 +22,12 @@ struct TaskRun {
 
 struct TaskRuns {
   std::vector<TaskRun> runs;
-  /// One for each run that gave no figure.
+  /// The reason for each run that gave no result.
   std::vector<std::string> failures;
   ValueCounts values;
 };
 
-/// By condition. Adds each phase's energy, and the meter's timing, to the results.
+/// Returns the runs of each condition. It also adds each phase's energy and the meter's timing to `results`.
 std::map<std::string, TaskRuns> read_task_runs(Results& results, std::span<const Phase> phases,
                                                PhaseChannel& channel);
 

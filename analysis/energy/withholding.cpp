@@ -11,7 +11,7 @@
 namespace wattbench {
 namespace {
 
-/// Less than this is a card's own drift; merely opening a context raises one by far more.
+/// A smaller rise may be the card's own drift. Merely opening a context raises its power by far more.
 constexpr double least_rise_of_working_card = 0.02;
 
 bool stayed_at_idle(const TaskRuns& task, const Results& results) {

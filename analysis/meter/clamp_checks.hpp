@@ -7,13 +7,13 @@
 #include "domain/meter/reading.hpp"
 #include "domain/results/warning.hpp"
 
-// Signs that a clamp's watts are not what they seem.
+// Checks for signs that a clamp's watts are wrong.
 namespace wattbench {
 
 /// Whether a key is the voltage of a board that falls back on an assumed one when it has no sensor.
 bool may_be_assumed_voltage(std::string_view key);
 
-/// Real mains wanders by hundredths of a volt from one report to the next.
+/// Warns of a voltage that never moves. Real mains varies by hundredths of a volt between reports.
 std::optional<Warning> check_voltage(std::span<const double> volts);
 
 std::optional<Warning> check_clamp_range(const ChannelTraits& channel, double lowest_w);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "analysis/stats/statistics.hpp"
@@ -11,16 +12,8 @@
 namespace wattbench {
 namespace {
 
-/// One more than a quadratic has unknowns, so that a bad point shows.
+/// This is one more than a quadratic has unknowns, so that a bad point shows as a residual.
 constexpr std::size_t points_for_curvature = 4;
-
-std::size_t different_xs(std::span<const Point> points) {
-  std::set<double> xs;
-  for (const Point& point : points) {
-    xs.insert(point.x);
-  }
-  return xs.size();
-}
 
 double output_w(const SupplyCurve& curve, double input_w) {
   const double discriminant = curve.c1 * curve.c1 + 4 * curve.c2_per_w * (input_w - curve.c0_w);
@@ -57,9 +50,10 @@ Scale fit_scale(std::span<const Point> points, double gain) {
 }
 
 SupplyCurve fit_supply_curve(std::span<const Point> points) {
-  if (different_xs(points) < points_for_curvature) {
+  const auto xs = std::views::transform(points, &Point::x);
+  if (const std::size_t loads = std::set(xs.begin(), xs.end()).size(); loads < points_for_curvature) {
     throw InputError("a supply's curve needs at least {} different loads, and there are {}",
-                     points_for_curvature, different_xs(points));
+                     points_for_curvature, loads);
   }
   const std::vector<double> fitted = fit_polynomial(points, 2);
   SupplyCurve curve{fitted[0], fitted[1], fitted[2], points.size()};

@@ -6,15 +6,15 @@
 #include "domain/meter/calibration.hpp"
 #include "domain/results/results.hpp"
 
-// The curves that lie between a machine's components and the number that a meter prints.
+// Fits the response curves of a meter and of a power supply.
 namespace wattbench {
 
-/// From printed values (x) to true watts (y). One point gives the gain, or at zero the offset under `gain`;
-/// more give both; and zero with three more gives the curvature too. Throws InputError for points that
-/// contradict each other.
+/// Fits true watts (y) to printed values (x). One point gives the gain, or the offset under `gain` if it is
+/// at zero. More points give both. A zero and three more points also give the curvature. Throws InputError if
+/// the points contradict each other.
 Scale fit_scale(std::span<const Point> points, double gain);
 
-/// From the supply's output (x) to its input (y). Throws InputError if the points give no rising curve.
+/// Fits the supply's input (y) to its output (x). Throws InputError if the points give no rising curve.
 SupplyCurve fit_supply_curve(std::span<const Point> points);
 
 /// Judges each combination again on the supply's output. Throws InputError if the curve does not reach the

@@ -7,11 +7,12 @@ namespace {
 
 /// Arrivals this many frames apart give a period that a pause cannot stretch.
 constexpr std::size_t short_baseline_frames = 8;
-/// Only frames that come in a burst begin a delay, so that an error in the period cannot add up to one.
+/// A delay is only concluded from frames that arrive in a burst, so that errors in the period cannot add up
+/// to one.
 constexpr double burst_periods = 0.5;
 /// A board's on-chip clock wanders. Assuming a period this much shorter keeps that from passing as delay.
 constexpr double clock_tolerance = 0.005;
-/// Less than this share of a period is ordinary jitter, which the lag stands for.
+/// A delay of less than this share of a period is ordinary jitter, which the lag already allows for.
 constexpr double least_delay_periods = 0.1;
 /// No link holds a backlog this long; a board whose period was shortened looks as if one did.
 constexpr Nanoseconds longest_delay = 5min;
@@ -31,8 +32,8 @@ std::optional<Nanoseconds> period_over(std::span<const CountedArrival> arrivals,
   return periods.empty() ? std::nullopt : std::optional(typical_interval(std::move(periods)));
 }
 
-/// A hub that polls puts arrivals on a grid, which biases a short baseline; a pause biases a long one. Too
-/// short a period only misses some delay, so the least is the safe one.
+/// A polling hub puts arrivals on a grid, which biases a short baseline, and a pause biases a long one. The
+/// shortest estimate is the safe one, because a period that is too short only misses some delay.
 std::optional<Nanoseconds> fitted_period(std::span<const CountedArrival> arrivals) {
   auto least = period_over(arrivals, short_baseline_frames);
   for (std::size_t frames = 4 * short_baseline_frames; least && 2 * frames <= arrivals.size(); frames *= 4) {

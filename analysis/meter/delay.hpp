@@ -7,10 +7,10 @@
 
 namespace wattbench {
 
-/// The frames that were held up on their way, from a meter that numbers its reports.
+/// Finds the frames that were delayed on their way from a meter that numbers its reports.
 ///
-/// A report cannot have been made later than a following one's arrival less the periods between them. So a
-/// delay is only ever concluded from the catching up that follows it, and a meter that pauses is left alone.
+/// A report was made no later than the arrival of a later report, less the periods between the two. A delay
+/// is therefore only concluded from the catching up that follows it, and a meter that pauses is left alone.
 std::vector<FrameDelay> find_delays(std::span<const CountedArrival> arrivals);
 
 }  // namespace wattbench

@@ -6,11 +6,11 @@
 
 namespace wattbench {
 
-/// Sums what the phases that gave a figure had to do without, so that the results can state it.
+/// Counts the readings that were missing or left out in the phases that gave a result.
 class Losses {
  public:
   void add(const Phase& phase, const PhaseScan& scan);
-  /// For work that runs to its end, whose holes are judged by its `EnergyScan`.
+  /// Counts only the readings left out. A task's missing readings are judged by its `EnergyScan`.
   void add_left_out(const PhaseScan& scan);
 
   [[nodiscard]] Warnings warnings() const;
@@ -22,7 +22,7 @@ class Losses {
   double worst_missing_share_ = 0;
 };
 
-/// Keeps in the results how the readings of a phase were weighted.
+/// Records in the results how the readings of a phase were weighted.
 void add_runs(Results& results, const Phase& phase, std::vector<ReadingRun> runs);
 
 }  // namespace wattbench

@@ -45,7 +45,8 @@ MeterStep step_of(std::span<const ValueCounts* const> conditions, double printed
   }
   const std::int64_t factor = common == 0 ? 1 : round_factor_of(common);
   const double step_w = static_cast<double>(factor) * printed_step_w;
-  // A few steady levels can be round by chance, and a large step would rob them of their verdicts.
+  // A few steady levels can be round by chance, and assuming a large step would leave their verdicts
+  // inconclusive.
   if (factor == 1 || step_w <= 1 || least_move == factor) {
     return {step_w};
   }

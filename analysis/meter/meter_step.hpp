@@ -9,11 +9,12 @@ namespace wattbench {
 /// The meter's step, which can be coarser than the last digit that it prints.
 struct MeterStep {
   double watts = 1;
-  /// A still coarser one that fits every reading, though none was seen to take such a step.
+  /// A coarser step of which every reading is a multiple, although no reading was seen to move by it.
   std::optional<double> suspected_w;
 };
 
-/// From each condition's values, all multiples of `printed_step_w` unless a calibration has bent them.
+/// Finds the step from each condition's values, which are multiples of `printed_step_w` unless a calibration
+/// has changed them.
 MeterStep step_of(std::span<const ValueCounts* const> conditions, double printed_step_w);
 
 }  // namespace wattbench

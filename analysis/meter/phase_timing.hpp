@@ -8,11 +8,10 @@
 
 namespace wattbench {
 
-/// As it is in the first of the phases in which the channel was recorded.
+/// Returns the channel's timing in the first phase in which it was recorded.
 std::optional<MeterTiming> first_timing(std::span<const Phase> phases, PhaseChannel& channel);
 
-/// Fits a channel's timing to the changes between the first phases of a recording. Nothing if there are too
-/// few.
+/// Fits a channel's timing to the changes between a recording's first phases, if there are enough of them.
 std::optional<TimingFit> fit_timing_to_phases(std::span<const Phase> phases, PhaseChannel& channel);
 
 }  // namespace wattbench

@@ -35,18 +35,18 @@ double quantile_of(std::vector<double> values, double share) {
   return *found;
 }
 
-/// Three quarters of the values are different, so the noise is many of the meter's steps.
+/// If three quarters of the values are different, the noise spans many of the meter's steps.
 bool is_finely_resolved(std::size_t distinct_values, std::size_t values) {
   return 4 * distinct_values >= 3 * values;
 }
 
-/// The limits of 16-bit and 32-bit integers, which meters send for an error.
+/// Meters send the limits of 16-bit and 32-bit integers to signal an error.
 bool is_error_code(double value) {
   constexpr std::array codes{32767.0, 32768.0, 65535.0, 2147483647.0, 2147483648.0, 4294967295.0};
   return std::ranges::any_of(codes, [&](double code) { return std::abs(std::abs(value) - code) < 1e-6; });
 }
 
-/// The readings from `first` up to `last`, which is not one of them.
+/// A half-open range of indices into the readings.
 struct Stretch {
   std::size_t first = 0;
   std::size_t last = 0;
@@ -112,7 +112,7 @@ class Screen {
            (span.start <= known.seen.end || (plateau.first == 0 && !known.has_ended));
   }
 
-  /// The sizes of the readings on both sides of a stretch.
+  /// Returns the magnitudes of the readings on both sides of a stretch.
   [[nodiscard]] std::vector<double> neighbours_w(Stretch stretch) const {
     std::vector<double> sizes_w;
     for (std::size_t index = stretch.first - std::min(stretch.first, neighbours_each_side);
@@ -124,7 +124,7 @@ class Screen {
     return sizes_w;
   }
 
-  /// How long a stretch's values stood, as far as the readings show.
+  /// Returns how long a stretch's values lasted, as far as the readings show.
   [[nodiscard]] Nanoseconds duration_of(Stretch stretch) const {
     return readings_[std::min(stretch.last, readings_.size() - 1)].reported -
            readings_[stretch.first].reported;

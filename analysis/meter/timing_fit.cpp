@@ -10,20 +10,20 @@
 namespace wattbench {
 namespace {
 
-/// More add time, and little else.
+/// Using more readings than this takes longer and hardly improves the fit.
 constexpr std::size_t most_readings_compared = 5000;
 constexpr std::size_t least_readings = 12;
 constexpr double shortest_window_s = 0.001;
-/// Marks that are meant to touch can be this far apart.
+/// Phases that are meant to be adjacent can be this far apart.
 constexpr Nanoseconds least_gap = 20ms;
-/// Chi-squared for two unknowns, at 95 %.
+/// The 95 % point of the chi-squared distribution, for two unknowns.
 constexpr double chi_squared = 6;
-/// The best of many lags can follow noise, so the bar is higher than for one test.
+/// The best of many lags can follow noise, so this threshold is higher than that of a single test.
 constexpr double least_response_t = 5;
 constexpr double least_r_squared = 0.3;
 constexpr Nanoseconds overrun_step = 10ms;
 constexpr Nanoseconds longest_overrun = 80ms;
-/// An overrun is believed if it leaves at most this share of the unexplained variance.
+/// An overrun is accepted if it leaves at most this share of the unexplained variance.
 constexpr double most_left_by_overrun = 0.7;
 
 /// Drops the repeats of a sensor that was polled faster than it refreshes. Returns the time between
@@ -72,7 +72,8 @@ class Model {
     }
     pieces_.push_back({HUGE_VAL, between});
     const double mean_w = mean_by(readings, &Reading::value);
-    // Evenly, but not in step with the stretches.
+    // The readings are sampled evenly, with a fractional stride that does not fall in step with the
+    // stretches.
     const double stride = std::max(1.0, static_cast<double>(readings.size()) / most_readings_compared);
     for (std::size_t count = 0; count < std::min(readings.size(), most_readings_compared); ++count) {
       const Reading& reading = readings[static_cast<std::size_t>(static_cast<double>(count) * stride)];
@@ -91,7 +92,8 @@ class Model {
   struct Residuals {
     std::vector<double> levels_w;
     std::vector<double> variances;
-    /// Neighbouring residuals are alike, so there are fewer independent ones than rows.
+    /// The effective number of independent residuals. Neighbouring ones are correlated, so it is less than
+    /// the rows.
     double independent = 0;
     double r_squared = 0;
   };
@@ -129,7 +131,8 @@ class Model {
     return found;
   }
 
-  /// A paced load can be far noisier than idle. Each reading counts by the noisiest condition near it.
+  /// Weights each reading by the noisiest condition near it, because a paced load can be far noisier than
+  /// idle.
   void reweigh(const Trial& trial) {
     const std::vector<double> variances = residuals(trial).variances;
     const double floor = std::ranges::max(variances) / 100 + 1e-12;
@@ -187,8 +190,8 @@ class Model {
   std::size_t unknowns_;
 };
 
-/// Ever finer grids, over the window and the delay of its middle, which unlike the lag is found apart from
-/// it.
+/// Searches ever finer grids over the window and the delay of its middle. Unlike the lag, that delay can be
+/// estimated independently of the window.
 std::vector<Trial> search(const Model& model, const TimingLimits& limits) {
   constexpr int grids = 9;
   const double longest_s = to_seconds(limits.longest_window);

@@ -10,22 +10,22 @@ namespace wattbench {
 
 struct ConditionStretch {
   TimeSpan span;
-  /// Counted from 0. Stretches of one condition have one level.
+  /// The condition's index. Stretches of one condition are taken to have the same power.
   std::size_t condition = 0;
 };
 
-/// What is searched.
+/// The ranges of window and lag that the fit searches.
 struct TimingLimits {
   Nanoseconds longest_window{};
   DurationRange lag;
-  /// Whether the assumed timing stands if the readings agree with it, and with many others too.
+  /// Whether to keep the assumed timing if it is one of many that agree with the readings.
   bool prefers_assumed = true;
 
-  /// For a meter that is otherwise taken to have this timing.
+  /// Returns limits that suit a meter with this assumed timing.
   static TimingLimits around(const MeterTiming& assumed);
 };
 
-/// The stretches are in order and do not overlap. What lies between them is a condition of its own.
+/// The stretches must be in order and must not overlap. The time between them counts as another condition.
 TimingFit fit_timing(std::span<const ConditionStretch> stretches, std::vector<Reading> readings,
                      const MeterTiming& assumed, const TimingLimits& limits);
 

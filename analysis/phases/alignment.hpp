@@ -7,14 +7,13 @@
 #include "domain/meter/reading.hpp"
 #include "domain/results/results.hpp"
 
-// Which readings belong to a phase, and how much of its time each one stands for. Readings come in the order
-// reported.
+// Decides which readings belong to a phase, and how much of its time each one represents. Readings must be in
+// the order in which they were reported.
 namespace wattbench {
 
-/// What is known about a phase beyond its span.
+/// The assumptions under which a phase is analysed.
 struct PhaseRules {
-  /// One steady load ran through the phase, so its start may be left out as a warm-up or as the meter's late
-  /// news.
+  /// One steady load ran throughout, so the start may be left out to allow for a warm-up or a late report.
   bool holds_steady_load = true;
   /// The phase cannot be run again, so short holes are tolerated, and its logger may have changed pace.
   bool tolerates_holes = false;
@@ -27,14 +26,14 @@ struct PhaseRules {
 
 PhaseRules rules_for(const Campaign& campaign, const Phase& phase);
 
-/// One reading's part in a phase.
+/// One reading's contribution to a phase.
 struct Share {
-  /// Whether it speaks for the phase at all. The weight of one that does not is zero.
+  /// Whether the reading belongs to the phase. If it does not, its weight is zero.
   bool belongs = false;
   Seconds weight{};
-  /// The weight is what a `ReadingRun` without one implies.
+  /// The weight equals the default that a `ReadingRun` has when it stores no weight.
   bool has_implied_weight = false;
-  /// When values hold: the time next to this reading, within the phase, for which none speaks.
+  /// For held values: the time next to this reading, within the phase, that no reading covers.
   Nanoseconds hole{};
 };
 
@@ -42,20 +41,19 @@ struct Share {
 /// phase, for the time since the reading before it.
 bool holds_values(TimeSpan phase, std::span<const Reading> readings, const MeterTiming& timing);
 
-/// The share of each reading when values hold. No value holds into one of the recorded `gaps`, which are in
-/// order.
+/// Returns each reading's share when values hold. No value holds into one of the `gaps`, which are sorted.
 std::vector<Share> held_shares(TimeSpan phase, std::span<const Reading> readings,
                                std::span<const TimeSpan> gaps, const MeterTiming& timing, PhaseRules rules);
 
-/// The share of each reading when readings are means. Their holes are left to `PhaseScan`.
+/// Returns each reading's share when readings are means. `PhaseScan` finds the holes between them.
 std::vector<Share> whole_shares(TimeSpan phase, std::span<const Reading> readings, const MeterTiming& timing,
                                 PhaseRules rules);
 
-/// The longest time without a reading that is no hole, next to the reading with this index.
+/// Returns the longest silence next to this reading that does not count as a hole.
 Nanoseconds allowed_silence(std::span<const Reading> readings, std::size_t index, const MeterTiming& timing,
                             PhaseRules rules);
 
-/// The shortest phase that is sure to hold a whole reading.
+/// Returns the length of the shortest phase that is sure to hold a whole reading.
 Nanoseconds shortest_phase(const MeterTiming& timing);
 
 }  // namespace wattbench

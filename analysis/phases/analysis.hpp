@@ -7,8 +7,8 @@
 
 namespace wattbench {
 
-/// A campaign's watts and verdicts, from its phases and their readings. The causes are left to
-/// `explain_interactions`.
+/// Computes a campaign's watts and verdicts from its phases and readings. `explain_interactions` adds the
+/// causes.
 Results analyse(const Campaign& campaign, std::span<const Phase> phases, PhaseChannel& channel);
 
 }  // namespace wattbench

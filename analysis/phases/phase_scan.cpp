@@ -6,7 +6,7 @@
 namespace wattbench {
 namespace {
 
-/// A phase that cannot be run again gives no figure if its holes add up to more than this share of it.
+/// A phase that cannot be run again gives no result if its holes add up to more than this share of it.
 constexpr double most_missing_share = 0.1;
 /// If weighting by time moves the mean by less than this share, the spacing is only jitter in the arrivals,
 /// and the readings keep equal weights.

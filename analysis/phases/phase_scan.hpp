@@ -14,12 +14,12 @@
 
 namespace wattbench {
 
-/// How often each value came, as far as is needed to see whether one of them is nearly all.
+/// Counts how often each value occurs, to find out whether nearly all readings have the same value.
 class ValueCounts {
  public:
   void add(double value, std::size_t count = 1);
   void add(const ValueCounts& other);
-  /// At least 90 % are one value, so rounding has not averaged out.
+  /// Whether at least 90 % of the readings have one value, so that rounding has not averaged out.
   [[nodiscard]] bool is_stuck() const;
   [[nodiscard]] const std::unordered_map<double, std::size_t>& counts() const { return counts_; }
 
@@ -34,7 +34,7 @@ using LeftOutCounts = std::map<LeftOut, std::size_t>;
 /// Turns the readings around a phase into its mean watts over time.
 class PhaseScan {
  public:
-  /// `freeze` is that of the scan of the phase before.
+  /// `freeze` comes from the scan of the previous phase.
   PhaseScan(TimeSpan phase, const MeterTiming& timing, PhaseRules rules = {},
             std::optional<Freeze> freeze = {})
       : phase_(phase),
@@ -45,20 +45,20 @@ class PhaseScan {
         allowed_last_silence_(timing.longest_silence()),
         finds_warm_up_(rules.holds_steady_load && WarmUp::applies(phase.length(), timing)) {}
 
-  /// When the readings that can count toward the phase are reported. See also `with_context`.
+  /// Returns the span in which the phase's readings are reported. See also `with_context`.
   [[nodiscard]] TimeSpan reach() const;
   /// Takes all the readings at once.
   void add(std::span<const Reading> readings) { add({readings, reach()}); }
-  /// Takes the next piece of them. Returns why each of its readings cannot be true.
+  /// Takes the next slice of the readings. Returns the reason, if any, to leave out each of them.
   std::vector<LeftOut> add(const Slice& slice);
 
-  /// Why the readings cannot speak for the phase, if they cannot.
+  /// Returns the reason why the readings give no result for the phase, if there is one.
   [[nodiscard]] std::optional<PhaseFault> fault() const;
-  /// The summed length of the phase's holes.
+  /// Returns the total length of the phase's holes.
   [[nodiscard]] Nanoseconds missing() const { return all_holes().time; }
   [[nodiscard]] const LeftOutCounts& left_out() const { return left_out_; }
   [[nodiscard]] const std::optional<Freeze>& freeze() const { return freeze_; }
-  /// The readings that cannot be true.
+  /// Returns the readings that were left out as impossible.
   [[nodiscard]] std::vector<ReadingRun> unsound_runs() const;
 
   struct Conclusion {
@@ -72,19 +72,19 @@ class PhaseScan {
   /// Searches for the warm-up and takes the mean of what follows it. Each call repeats that search.
   [[nodiscard]] Conclusion conclude() const;
   [[nodiscard]] PhasePower power() const { return conclude().power; }
-  /// The weight of every reading of the phase.
+  /// Returns the weight of every reading of the phase.
   [[nodiscard]] std::vector<ReadingRun> runs(const Conclusion& conclusion) const;
   [[nodiscard]] const ValueCounts& values() const { return values_; }
   /// The largest power of ten, up to 1 W, of which every value is a multiple.
   [[nodiscard]] double step_w() const { return step_w_; }
-  /// A meter that reports on change said nothing in the phase, so its value from before was used.
+  /// Whether a meter that reports on change was silent throughout, so that its earlier value was used.
   [[nodiscard]] bool is_carried_over() const { return holds_ && !has_report_; }
 
  private:
   struct Holes {
     std::size_t count = 0;
     Nanoseconds time{};
-    /// From the reading before each hole to the one after it.
+    /// The total time from the reading before each hole to the reading after it.
     Nanoseconds silence{};
 
     void add(Nanoseconds hole_silence, Nanoseconds usual_silence);
@@ -109,7 +109,7 @@ class PhaseScan {
   Holes holes_;
   Totals between_marks_;
   Totals counted_;
-  /// The least and the most by which the readings so far have fallen behind one reading a period.
+  /// The range of the readings' delay so far, relative to a steady beat of one reading per period.
   Seconds least_delay_{};
   Seconds most_delay_{};
   std::size_t zeros_ = 0;

@@ -15,7 +15,7 @@ constexpr double least_tolerance_w = 1;
 /// Readings are compared in two stretches of at least this length, so that one noisy value decides nothing.
 constexpr Nanoseconds least_stretch = 250ms;
 
-/// The mean of the last stretch, or of the one before. Nothing if there are too few readings.
+/// Returns the mean of the last stretch or of the one before it, if there are enough readings.
 std::optional<double> level_w(std::span<const Reading> readings, const MeterTiming& timing,
                               std::size_t stretches_back) {
   const auto stretch = static_cast<std::size_t>(std::ceil(Seconds(least_stretch) / Seconds(timing.period)));

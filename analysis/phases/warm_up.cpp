@@ -19,7 +19,8 @@ constexpr double most_trend_t = 3.36;
 /// A cut that moves the mean by more than this would remove a different load, not a warm-up.
 constexpr double most_moved_share = 0.25;
 
-/// Where the rest's variance over its count is least, in the first half.
+/// Returns the cut, within the first half, that minimises the remaining variance divided by the remaining
+/// count.
 std::size_t best_cut(std::span<const double> means_w) {
   double sum = 0;
   double squares = 0;

@@ -5,7 +5,7 @@
 
 namespace wattbench {
 
-/// Sums up a weighted linear fit whose rows have few terms.
+/// Accumulates the normal equations of a weighted linear fit whose rows are sparse.
 class LeastSquares {
  public:
   struct Term {
@@ -26,7 +26,7 @@ class LeastSquares {
   }
 
   struct Solution {
-    /// Zero for an unknown that no row has.
+    /// An unknown that appears in no row is zero.
     std::vector<double> unknowns;
     double residual_squares = 0;
   };
@@ -44,7 +44,7 @@ struct Point {
   double y = 0;
 };
 
-/// The coefficients from the constant up. The points need more different x than the degree.
+/// Returns the coefficients, starting with the constant. There must be more distinct x than the degree.
 std::vector<double> fit_polynomial(std::span<const Point> points, int degree);
 
 }  // namespace wattbench

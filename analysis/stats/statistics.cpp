@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
+#include <ranges>
 #include <vector>
 
 namespace wattbench {
@@ -20,7 +21,7 @@ Interval log_scale_interval(double value, double half_width, double rounding) {
 double mean_of(std::span<const double> values) { return mean_by(values, std::identity{}); }
 
 double Estimate::reach(double tail) const {
-  // Long double is several times slower, and these are needed to a few digits.
+  // Long double is several times slower, and only a few digits are needed.
   using Quick = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
   return standard_error *
          quantile(complement(boost::math::students_t_distribution<double, Quick>(degrees_of_freedom), tail));
@@ -140,12 +141,8 @@ double interpolate(std::span<const Point> curve, double x) {
 }
 
 std::vector<double> values_of(const ByBlock& by_block) {
-  std::vector<double> values;
-  values.reserve(by_block.size());
-  for (const auto& [block, value] : by_block) {
-    values.push_back(value);
-  }
-  return values;
+  const auto values = std::views::values(by_block);
+  return {values.begin(), values.end()};
 }
 
 ByBlock combine(const ByBlock& left, double weight, const ByBlock& right) {

@@ -26,25 +26,25 @@ struct Estimate {
   double standard_error = 0;
   double degrees_of_freedom = 0;
 
-  /// How far the bound lies that leaves `tail` probability beyond it.
+  /// Returns the distance from the value to the one-sided bound that leaves probability `tail` beyond it.
   [[nodiscard]] double reach(double tail) const;
   [[nodiscard]] Interval interval_95(double widening = 0) const;
-  /// At 95 %.
+  /// Tests this at the 5 % level.
   [[nodiscard]] bool differs_from_zero() const;
 };
 
-/// The mean of at least two independent values.
+/// Estimates the mean of at least two independent values.
 Estimate estimate_of(std::span<const double> values);
-/// Of at least three points.
+/// Estimates the slope of a straight line through at least three points.
 Estimate slope_of(std::span<const Point> points);
-/// Of two independent estimates, with Welch's degrees of freedom.
+/// Subtracts two independent estimates, with Welch's degrees of freedom.
 Estimate difference_of(const Estimate& left, const Estimate& right);
 
-/// Where several values are all one, rounding hides their spread, and may have moved them by
-/// `most_rounding_w`. Otherwise zero.
+/// Returns `most_rounding_w` if the values are all equal, because rounding then hides their spread. Otherwise
+/// it returns zero.
 double hidden_by_tie_w(std::span<const double> values_w, double most_rounding_w);
 
-/// The 95 % t interval of the mean, widened on each side. Nothing for a single value.
+/// Returns the 95 % t interval of the mean, widened on each side. A single value has none.
 std::optional<Interval> interval_95(std::span<const double> values_w, double widening_w);
 
 /// The 95 % interval of an amount such as time, power or energy, given the half-width that a symmetric
@@ -70,13 +70,13 @@ Mean ratio_of_amounts(std::span<const Point> pairs);
 /// Whether the ends differ by more than floating-point error.
 bool has_width(Interval interval);
 
-/// Along straight lines between at least two points in order of x, and beyond them along the nearest.
+/// Interpolates linearly between at least two points in order of x, and extrapolates beyond their ends.
 double interpolate(std::span<const Point> curve, double x);
 
 std::vector<double> values_of(const ByBlock& by_block);
 inline double mean_of(const ByBlock& by_block) { return mean_of(values_of(by_block)); }
 
-/// `left + weight * right`, in the blocks that both have.
+/// Returns `left + weight * right`, in the blocks that both have.
 ByBlock combine(const ByBlock& left, double weight, const ByBlock& right);
 
 }  // namespace wattbench

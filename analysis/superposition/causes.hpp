@@ -9,8 +9,8 @@
 
 namespace wattbench {
 
-/// Ranks what the evidence supports for each `not additive`. `apparent_power` is the evidence for that, where
-/// the meter itself gives any.
+/// Finds and ranks the causes of each `not additive` verdict. `apparent_power` is the meter's own evidence,
+/// if any, that it reads apparent power.
 void explain_interactions(Results& results, std::span<const Phase> phases,
                           const std::optional<std::string>& apparent_power = std::nullopt);
 

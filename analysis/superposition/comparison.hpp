@@ -8,7 +8,7 @@
 
 namespace wattbench {
 
-/// Each is the first campaign's figure less the second's.
+/// Every value is the first campaign's result minus the second's.
 struct Comparison {
   struct Condition {
     std::string condition;
@@ -29,7 +29,7 @@ struct Comparison {
   Warnings warnings;
 };
 
-/// By Welch's t on the two campaigns' blocks. Throws InputError if they have no condition in common.
+/// Compares the campaigns' blocks by Welch's t. Throws InputError if they have no condition in common.
 Comparison compare(const Results& first, const Results& second);
 
 }  // namespace wattbench

@@ -10,10 +10,10 @@ namespace wattbench {
 namespace {
 
 constexpr int most_blocks_foreseen = 1000;
-/// The normal deviate that gives four chances in five.
+/// The normal deviate for a statistical power of 80 %.
 constexpr double likely_enough = 0.84;
 
-/// Each block's interaction plus `weight` times its predicted rise.
+/// Estimates the mean of the interaction plus `weight` times the predicted rise.
 Estimate shifted(const Evidence& evidence, double weight) {
   std::vector<double> values(evidence.interactions_w.size());
   std::ranges::transform(
@@ -22,7 +22,8 @@ Estimate shifted(const Evidence& evidence, double weight) {
   return estimate_of(values);
 }
 
-/// If the mean and the spread stay as they are.
+/// Estimates how many more blocks would bring the bound within this distance, if the mean and spread stay the
+/// same.
 std::optional<int> blocks_to_clear(double distance_w, const Estimate& now, double tail) {
   const int blocks = static_cast<int>(now.degrees_of_freedom) + 1;
   const double deviation_w = now.standard_error * std::sqrt(blocks);

@@ -7,16 +7,16 @@
 
 namespace wattbench {
 
-/// What the blocks say about one combination. The two spans have one value for each block.
+/// The measurements of one combination. The two spans have one value for each block.
 struct Evidence {
   std::span<const double> interactions_w;
   std::span<const double> predicted_rises_w;
-  /// Added to each side of an interval, for means that are stuck on one value.
+  /// This widens each side of an interval, to allow for readings that are stuck on one value.
   double rounding_w = 0;
-  /// One of its loads raises the power by less than the meter's step, so nothing shows that it adds.
+  /// One of the loads raises the power by less than the meter's step, so additivity cannot be shown.
   bool has_unseen_rise = false;
-  /// Added instead while every block gives the same interaction. More blocks end that; no finer meter is
-  /// needed.
+  /// This widens the interval instead if every block gave the same interaction. More blocks can end such a
+  /// tie, so it does not call for a finer meter.
   double tie_w = 0;
 };
 
@@ -34,8 +34,8 @@ struct Decision {
   bool needs_finer_meter = false;
 };
 
-/// Two one-sided tests for `additive` (Schuirmann 1987), and a Bonferroni bound over all the combinations
-/// tested for `not additive`.
+/// Decides `additive` by two one-sided tests (Schuirmann 1987), and `not additive` by a Bonferroni bound over
+/// all the combinations tested.
 Decision decide(const Evidence& evidence, const VerdictRule& rule);
 
 }  // namespace wattbench

@@ -9,7 +9,7 @@
 
 namespace wattbench {
 
-/// Another look at the same raw data. It changes nothing that is stored.
+/// Settings for analysing the same raw data again. They change nothing that is stored.
 struct SecondLook {
   std::string channel;
   GivenTiming timing;
@@ -21,7 +21,7 @@ struct SecondLook {
 /// Computes a campaign's results from its raw data.
 Results evaluate(Database& database, Campaign campaign, const SecondLook& look = {});
 
-/// Only its watts and verdicts, on its own channel.
+/// Computes only the watts and verdicts, on the campaign's own channel.
 Results evaluate_verdicts(Database& database, const Campaign& campaign);
 
 }  // namespace wattbench

@@ -11,7 +11,7 @@
 namespace wattbench {
 
 void fit_timing_from_phases(Database& database, const Campaign& campaign, std::span<const Phase> phases) {
-  // The others are fitted for the sake of a second look, while that is cheap.
+  // Other channels are fitted too if there are few, so that `results --channel` can use them.
   constexpr std::ptrdiff_t most_channels = 6;
   const SourceChannels source = load_channels(database, campaign.id).at(0);
   const bool fits_all = std::ranges::count(source.channels, "W", &ChannelTraits::unit) <= most_channels;

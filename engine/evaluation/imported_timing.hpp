@@ -8,7 +8,7 @@
 
 namespace wattbench {
 
-/// Gives an imported campaign's power channels the timing that its phases show, where they show one.
+/// Fits the timing of an imported campaign's power channels to its phases, and stores the fits.
 void fit_timing_from_phases(Database& database, const Campaign& campaign, std::span<const Phase> phases);
 
 }  // namespace wattbench

@@ -12,7 +12,8 @@
 namespace wattbench {
 namespace {
 
-/// How long before its report a reading is drawn: at the middle of its window, or where a held value begins.
+/// Returns how long before its report a reading is drawn: at the middle of its window, or where a held value
+/// begins.
 Nanoseconds drawn_before(const MeterTiming& timing) {
   return timing.lag + (timing.on_change ? 0s : timing.window / 2);
 }
@@ -72,7 +73,7 @@ class TraceBuilder {
   [[nodiscard]] double seconds_at(Instant time) const { return to_seconds(time - zero_); }
   [[nodiscard]] double last_time_s() const { return last_ ? last_->time_s : -HUGE_VAL; }
 
-  /// By its middle, since a gap's ends are arrivals, which may be later than the reports.
+  /// A gap is placed by its middle, because its ends are arrival times, which may be later than the reports.
   void pass_gaps_before(Instant time) {
     for (; !gaps_ahead_.empty(); gaps_ahead_ = gaps_ahead_.subspan(1)) {
       const Gap& gap = gaps_ahead_.front();
@@ -83,7 +84,7 @@ class TraceBuilder {
     }
   }
 
-  /// The first reason stands. `start_s` is for a gap that no reading comes before.
+  /// Opens a gap unless one is open. `start_s` is used only if no reading precedes the gap.
   void note_gap(const std::string& reason, double start_s) {
     if (!open_gap_) {
       open_gap_ = {.start_s = last_ ? last_->time_s : start_s, .reason = reason};
@@ -124,7 +125,7 @@ class TraceBuilder {
   std::optional<TracePoint> last_;
   std::optional<Instant> last_reported_;
   double end_s_ = 0;
-  /// Its time and mean are sums until it is flushed.
+  /// The point being gathered. Its time and mean are sums until it is flushed.
   TracePoint sum_;
   std::size_t gathered_ = 0;
 };

@@ -13,7 +13,7 @@ struct PlacedStretch {
   Instant zero;
 };
 
-/// One for each channel, of about `most_points` or fewer. A gap always ends a point.
+/// Returns a trace of about `most_points` or fewer for each channel. No point spans a gap.
 std::vector<ChannelTrace> read_traces(Database& database, const std::vector<PlacedStretch>& stretches,
                                       const std::vector<ChannelChoice>& channels, std::size_t most_points);
 

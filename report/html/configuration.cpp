@@ -42,7 +42,7 @@ std::string link_of(const Json& link) {
                  speed.empty() ? "speed unknown" : speed});
 }
 
-/// OpenCL knows the name on the box, but is asked only when a GPU is loaded.
+/// OpenCL gives a GPU's product name, but it is only asked in campaigns that load a GPU.
 std::vector<std::string> gpus_of(const Json& machine) {
   const char* list = machine.contains("opencl_devices") ? "opencl_devices" : "gpus";
   std::vector<std::string> gpus;

@@ -22,17 +22,6 @@ Html::Html(std::string_view text) {
 
 Html::Html(double number) : markup_(fmt::format("{:.1f}", number)) {}
 
-Html Html::trusted(std::string markup) {
-  Html trusted;
-  trusted.markup_ = std::move(markup);
-  return trusted;
-}
-
-Html& Html::operator+=(const Html& more) {
-  markup_ += more.markup_;
-  return *this;
-}
-
 Html fill(std::string_view pattern, std::initializer_list<Html> pieces) {
   std::string markup;
   for (const Html& piece : pieces) {

@@ -3,6 +3,7 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace wattbench::report {
 
@@ -11,16 +12,20 @@ class Html {
  public:
   Html() = default;
   explicit Html(std::string_view text);
-  /// A coordinate.
+  /// Formats a coordinate.
   explicit Html(double number);
 
-  /// For wattbench's own markup, never for a user's text.
-  static Html trusted(std::string markup);
+  /// Use this only for wattbench's own markup, and never for a user's text.
+  static Html trusted(std::string markup) {
+    Html made;
+    made.markup_ = std::move(markup);
+    return made;
+  }
 
   [[nodiscard]] const std::string& markup() const { return markup_; }
   [[nodiscard]] bool empty() const { return markup_.empty(); }
 
-  Html& operator+=(const Html& more);
+  void operator+=(const Html& more) { markup_ += more.markup_; }
 
  private:
   std::string markup_;
@@ -34,7 +39,7 @@ Html html(const char* pattern, const Pieces&... pieces) {
   return fill(pattern, {Html(pieces)...});
 }
 
-/// Nothing for empty text.
+/// Fills in the pattern, or returns no markup if the text is empty.
 Html optional_html(const char* pattern, const std::string& text);
 
 }  // namespace wattbench::report

@@ -13,7 +13,7 @@ namespace {
 
 constexpr const char* styles =
 #include "dygraphs/dygraph.min.css.inc"
-// Ours come second, and so prevail.
+// Our styles come second, so that they override those of dygraphs.
 #include "report/html/page.css.inc"
     ;
 constexpr const char* dygraphs =
@@ -29,11 +29,11 @@ constexpr const char* scripts =
 #include "report/html/timeline/data.js.inc"
 #include "report/html/timeline/marks.js.inc"
 #include "report/html/timeline/picture.js.inc"
-// It starts the drawing, and so comes last.
+// This script starts the drawing, so it comes last.
 #include "report/html/timeline/figure.js.inc"
     ;
 
-/// Its policy lets the browser fetch nothing.
+/// The page's content security policy forbids the browser to fetch anything.
 constexpr const char* frame = R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -54,10 +54,8 @@ struct Section {
 };
 
 std::string title_of(Subjects subjects) {
-  std::vector<std::string> names;
-  for (const Subject& subject : subjects) {
-    names.push_back(subject.name);
-  }
+  std::vector<std::string> names(subjects.size());
+  std::ranges::transform(subjects, names.begin(), &Subject::name);
   const bool has_tasks =
       std::ranges::all_of(subjects, [](const Subject& each) { return runs_tasks(each.campaign().kind); });
   const std::string& label = subjects.front().campaign().label;

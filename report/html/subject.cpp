@@ -6,26 +6,19 @@
 #include <map>
 
 namespace wattbench::report {
-namespace {
 
-std::vector<std::string> joined(std::vector<std::string> first, const std::vector<std::string>& rest) {
-  first.insert(first.end(), rest.begin(), rest.end());
-  return first;
+std::vector<std::string> csv_heading(std::vector<std::string> titles) {
+  titles.insert(titles.begin(), {"campaign", "host", "label", "simulated"});
+  return titles;
 }
 
-}  // namespace
+std::vector<std::string> Subject::csv_row(std::vector<std::string> cells) const {
+  cells.insert(cells.begin(), {is_campaign() ? std::to_string(campaign().id) : "", campaign().host,
+                               campaign().label, is_simulated() ? "1" : "0"});
+  return cells;
+}
 
 bool any_simulated(Subjects subjects) { return std::ranges::any_of(subjects, &Subject::is_simulated); }
-
-std::vector<std::string> csv_heading(const std::vector<std::string>& rest) {
-  return joined({"campaign", "host", "label", "simulated"}, rest);
-}
-
-std::vector<std::string> Subject::csv_row(const std::vector<std::string>& rest) const {
-  return joined({is_campaign() ? std::to_string(campaign().id) : "", campaign().host, campaign().label,
-                 is_simulated() ? "1" : "0"},
-                rest);
-}
 
 void name_subjects(std::span<Subject> subjects) {
   std::map<std::string, int> hosts;
@@ -37,14 +30,13 @@ void name_subjects(std::span<Subject> subjects) {
   for (Subject& subject : subjects) {
     const Campaign& campaign = subject.campaign();
     const bool label_tells = !campaign.label.empty() && labels[{campaign.host, campaign.label}] == 1;
-    // That is what an import is filed under when it is given no host.
+    const std::string own_name = label_tells ? campaign.label : fmt::format("campaign {}", campaign.id);
+    // An import that is given no host is stored under this name.
     if (campaign.traits().is_imported && campaign.host == "unknown") {
-      subject.name = label_tells ? campaign.label : fmt::format("campaign {}", campaign.id);
-    } else if (hosts[campaign.host] == 1) {
-      subject.name = campaign.host;
+      subject.name = own_name;
     } else {
-      subject.name = fmt::format("{} ({})", campaign.host,
-                                 label_tells ? campaign.label : fmt::format("campaign {}", campaign.id));
+      subject.name =
+          hosts[campaign.host] == 1 ? campaign.host : fmt::format("{} ({})", campaign.host, own_name);
     }
   }
 }

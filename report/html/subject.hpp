@@ -10,7 +10,7 @@ namespace wattbench::report {
 
 /// One campaign of a report, or a plain recording, whose results are empty.
 struct Subject : ResultsWithTimeline {
-  /// Its host, and whatever more tells it from the others.
+  /// The host's name, with whatever else is needed to tell this subject from the others.
   std::string name;
 
   [[nodiscard]] const Campaign& campaign() const { return results.campaign; }
@@ -19,15 +19,15 @@ struct Subject : ResultsWithTimeline {
   /// Without steady phases, the mean and energy of the whole recording are results too.
   [[nodiscard]] bool is_summarised_whole() const { return campaign().traits().has_unsteady_phases; }
 
-  /// What a row of CSV starts with, under `csv_heading`.
-  [[nodiscard]] std::vector<std::string> csv_row(const std::vector<std::string>& rest) const;
+  /// Prepends the cells that identify the campaign, to match `csv_heading`.
+  [[nodiscard]] std::vector<std::string> csv_row(std::vector<std::string> cells) const;
 };
 
 using Subjects = std::span<const Subject>;
 
 bool any_simulated(Subjects subjects);
 
-std::vector<std::string> csv_heading(const std::vector<std::string>& rest);
+std::vector<std::string> csv_heading(std::vector<std::string> titles);
 
 void name_subjects(std::span<Subject> subjects);
 

@@ -36,7 +36,7 @@ Html contents_of(const Cell& cell) {
   return contents;
 }
 
-/// The row headings, and the columns from `first` up to `end`.
+/// Renders the row headings, and the columns from `first` up to `end`.
 Html part_of(const Table& table, std::size_t first, std::size_t end) {
   const auto kind = [&](std::size_t column) { return table.columns[column].is_number ? "number" : "text"; };
   Html head = html(R"(<th scope="col">{}</th>)", table.columns.front().title);

@@ -6,13 +6,13 @@
 namespace wattbench {
 namespace {
 
-Json to_json(const ProfileRow& row) {
+Json profile_row_json(const ProfileRow& row) {
   return {{"condition", row.condition},
           {"watts", row.watts},
-          {"interval_w", wattbench::to_json(row.interval)},
+          {"interval_w", to_json(row.interval)},
           {"whole_phase_w", row.whole_phase_w},
           {"rise_w", or_null(row.rise_w)},
-          {"rise_interval_w", wattbench::to_json(row.rise_interval)},
+          {"rise_interval_w", to_json(row.rise_interval)},
           {"meter_uncertainty_w", or_null(row.meter_uncertainty_w)},
           {"runs", row.runs},
           {"rate", or_null(row.rate)},
@@ -22,22 +22,21 @@ Json to_json(const ProfileRow& row) {
           {"warm_up_s", to_seconds(row.warm_up)}};
 }
 
-Json to_json(const std::vector<ProfileRow>& profile) {
-  Json rows = Json::array();
-  for (const ProfileRow& row : profile) {
-    rows.push_back(to_json(row));
-  }
-  return rows;
+Json other_meter_json(const OtherMeter& other) {
+  return {{"source", other.channel.source},
+          {"channel", other.channel.name()},
+          {"covers", other.covers},
+          {"profile", json_array(other.profile, profile_row_json)}};
 }
 
-Json to_json(const TaskRow& row) {
+Json task_json(const TaskRow& row) {
   Json figures = Json::object();
   for (const TaskFigure& figure : row.figures) {
     figures[figure.name] = {{"value", figure.mean.value},
                             {"unit", figure.unit},
-                            {"interval", wattbench::to_json(figure.mean.interval)},
+                            {"interval", to_json(figure.mean.interval)},
                             {"ratio", figure.ratio ? Json(figure.ratio->value) : Json(nullptr)},
-                            {"ratio_interval", wattbench::to_json(figure.ratio.value_or(Mean{}).interval)}};
+                            {"ratio_interval", to_json(figure.ratio.value_or(Mean{}).interval)}};
   }
   return {{"condition", row.task.condition},
           {"parameters", row.task.parameters},
@@ -50,7 +49,7 @@ Json to_json(const TaskRow& row) {
           {"meter_uncertainty_j", or_null(row.meter_uncertainty_j)}};
 }
 
-/// A benchmark's row, flat.
+/// Flattens a benchmark's results into one object.
 Json npb_run_json(const TaskRow& row) {
   const bool is_verified = row.runs > 0 && row.failed_runs == 0;
   Json json = row.task.parameters;
@@ -68,19 +67,19 @@ Json npb_run_json(const TaskRow& row) {
   return json;
 }
 
-Json to_json(const DurationRange& range) {
+Json seconds_json(const DurationRange& range) {
   return Json::array({to_seconds(range.low), to_seconds(range.high)});
 }
 
-Json to_json(const ChannelFit& channel) {
+Json fit_json(const ChannelFit& channel) {
   const TimingFit& fit = channel.fit;
   Json json{{"source", channel.source},   {"channel", channel.key}, {"responds", fit.responds},
             {"r_squared", fit.r_squared}, {"used", fit.is_used},    {"period_s", to_seconds(fit.period)}};
   if (fit.responds) {
     json.update({{"window_s", to_seconds(fit.window)},
-                 {"window_interval_s", to_json(fit.window_range)},
+                 {"window_interval_s", seconds_json(fit.window_range)},
                  {"lag_s", to_seconds(fit.lag)},
-                 {"lag_interval_s", to_json(fit.lag_range)},
+                 {"lag_interval_s", seconds_json(fit.lag_range)},
                  {"noise_w", fit.noise_w},
                  {"rise_w", fit.rise_w}});
   }
@@ -111,11 +110,11 @@ Json meter_json(const Results& results) {
           {"covers", results.covers}};
 }
 
-Json to_json(const SuperpositionRow& row) {
+Json verdict_json(const SuperpositionRow& row) {
   Json behind_supply;
   if (const auto& behind = row.behind_supply) {
     behind_supply = {{"interaction_w", behind->interaction_w},
-                     {"decision_interval_w", wattbench::to_json(behind->decision_interval)},
+                     {"decision_interval_w", to_json(behind->decision_interval)},
                      {"margin_w", behind->margin_w},
                      {"verdict", name_of(behind->verdict)}};
   }
@@ -124,13 +123,13 @@ Json to_json(const SuperpositionRow& row) {
           {"predicted_w", row.predicted_w},
           {"measured_w", row.measured_w},
           {"interaction_w", row.interaction_w},
-          {"interval_w", wattbench::to_json(row.interval)},
-          {"decision_interval_w", wattbench::to_json(row.decision_interval)},
+          {"interval_w", to_json(row.interval)},
+          {"decision_interval_w", to_json(row.decision_interval)},
           {"margin_w", row.margin_w},
           {"verdict", name_of(row.verdict)},
           {"trivial", row.trivial},
-          {"causes", wattbench::to_json(row.causes)},
-          {"lost_work", wattbench::to_json(row.lost_work)},
+          {"causes", to_json(row.causes)},
+          {"lost_work", to_json(row.lost_work)},
           {"more_blocks", or_null(row.more_blocks)},
           {"needs_finer_meter", row.needs_finer_meter},
           {"behind_supply", behind_supply}};
@@ -151,45 +150,27 @@ Json to_json(const SupplyCurve& curve) {
 }
 
 Json to_json(const std::vector<Campaign>& campaigns, const std::string& database) {
-  Json listing{{"database", database}, {"campaigns", Json::array()}};
-  for (const Campaign& campaign : campaigns) {
-    listing["campaigns"].push_back(to_json(campaign));
-  }
-  return listing;
+  return {{"database", database},
+          {"campaigns", json_array(campaigns, [](const Campaign& each) { return to_json(each); })}};
 }
 
 Json to_json(const Results& results) {
   Json json = to_json(results.campaign);
   json["blocks"] = results.blocks;
   json["meter"] = meter_json(results);
-  json["profile"] = to_json(results.profile);
-  json["beside"] = Json::array();
-  for (const OtherMeter& other : results.beside) {
-    json["beside"].push_back({{"source", other.channel.source},
-                              {"channel", other.channel.name()},
-                              {"covers", other.covers},
-                              {"profile", to_json(other.profile)}});
-  }
-  json["superposition"] = Json::array();
-  for (const SuperpositionRow& row : results.superposition) {
-    json["superposition"].push_back(to_json(row));
-  }
-  json["tasks"] = Json::array();
-  for (const TaskRow& row : results.work.tasks) {
-    json["tasks"].push_back(to_json(row));
-    if (results.campaign.traits().is_benchmark_suite) {
-      json["runs"].push_back(npb_run_json(row));
-    }
+  json["profile"] = json_array(results.profile, profile_row_json);
+  json["beside"] = json_array(results.beside, other_meter_json);
+  json["superposition"] = json_array(results.superposition, verdict_json);
+  json["tasks"] = json_array(results.work.tasks, task_json);
+  if (results.campaign.traits().is_benchmark_suite && !results.work.tasks.empty()) {
+    json["runs"] = json_array(results.work.tasks, npb_run_json);
   }
   json["alpha"] = results.campaign.alpha;
   json["drift"] =
       results.drift ? Json{{"watts", results.drift->value}, {"interval_w", to_json(results.drift->interval)}}
                     : Json(nullptr);
   json["supply_curve"] = results.supply ? to_json(*results.supply) : Json(nullptr);
-  json["calibration"] = Json::array();
-  for (const ChannelFit& fit : results.fits) {
-    json["calibration"].push_back(to_json(fit));
-  }
+  json["calibration"] = json_array(results.fits, fit_json);
   json["reference"] = results.reference ? Json{{"true_w", results.reference->true_w},
                                                {"printed", results.reference->printed},
                                                {"points", results.reference->points}}

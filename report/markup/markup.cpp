@@ -13,7 +13,7 @@ namespace {
 
 using boost::algorithm::replace_all;
 
-/// Entities, since not every Markdown honours a backslash before these.
+/// These are written as entities, because not every Markdown dialect honours a backslash before them.
 const std::map<char, std::string_view> markdown_entities{
     {'<', "&lt;"}, {'>', "&gt;"}, {'&', "&amp;"}, {'~', "&#126;"}, {'$', "&#36;"}};
 
@@ -71,7 +71,7 @@ std::vector<std::string> titles_of(const std::vector<TableColumn>& columns) {
 
 std::string markdown_paragraph(const std::string& text) {
   std::string safe = markdown_text(text);
-  // As in "- " or "1. ", which would begin a list.
+  // A paragraph that starts with "- " or "1. " would begin a list.
   const std::size_t mark = safe.find_first_not_of("0123456789");
   if (mark != std::string::npos && safe.find_first_of(mark == 0 ? "+-" : ".)") == mark &&
       safe[mark + 1] == ' ') {
@@ -99,7 +99,7 @@ std::string markdown_table(const std::string& caption, const std::vector<TableCo
 
 std::string latex_text(const std::string& text) {
   std::string safe = escaped(text, "{}$&#_%", latex_commands);
-  // Twice, for a run of three, which would be a long dash.
+  // The second pass handles a run of three hyphens, which would become a long dash.
   replace_all(safe, "--", "-{}-");
   replace_all(safe, "--", "-{}-");
   return safe;

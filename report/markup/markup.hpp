@@ -12,7 +12,7 @@ std::string markdown_paragraph(const std::string& text);
 std::string markdown_table(const std::string& caption, const std::vector<TableColumn>& columns,
                            const TableRows& rows);
 
-/// These need no package.
+/// The LaTeX needs no package.
 std::string latex_text(const std::string& text);
 std::string latex_table(const std::string& caption, const std::vector<TableColumn>& columns,
                         const TableRows& rows);

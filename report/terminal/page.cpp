@@ -15,7 +15,8 @@ namespace {
 constexpr int longest_bar = 16;
 constexpr int shortest_bar = 5;
 
-/// In a last column if there is room, and otherwise under the table, by the first column's names.
+/// Prints the bars in a last column if there is room. Otherwise they go under the table, with the rows'
+/// names.
 void print_with_bars(std::vector<TableColumn> columns, TableRows rows, const Bars& bars) {
   double largest = 0;
   for (const auto& value : bars.values) {

@@ -7,6 +7,7 @@
 #include <climits>
 #include <cstdlib>
 #include <memory>
+#include <sstream>
 #include <tuple>
 
 #include "base/text/error.hpp"
@@ -16,18 +17,20 @@
 namespace wattbench {
 namespace {
 
-using ColumnPlaces = std::vector<std::size_t>;
+using ColumnIndices = std::vector<std::size_t>;
 
 template <typename Item>
-std::vector<Item> only(const ColumnPlaces& places, const std::vector<Item>& items) {
+std::vector<Item> only(const ColumnIndices& indices, const std::vector<Item>& items) {
   std::vector<Item> chosen;
-  std::ranges::transform(places, std::back_inserter(chosen), [&](std::size_t place) { return items[place]; });
+  std::ranges::transform(indices, std::back_inserter(chosen),
+                         [&](std::size_t index) { return items[index]; });
   return chosen;
 }
 
-TableRows cells_in(const ColumnPlaces& places, const TableRows& rows) {
+TableRows cells_in(const ColumnIndices& indices, const TableRows& rows) {
   TableRows cells;
-  std::ranges::transform(rows, std::back_inserter(cells), [&](const auto& row) { return only(places, row); });
+  std::ranges::transform(rows, std::back_inserter(cells),
+                         [&](const auto& row) { return only(indices, row); });
   return cells;
 }
 
@@ -35,7 +38,7 @@ std::vector<std::string> lay_out(const std::vector<TableColumn>& columns, const 
   const std::unique_ptr<libscols_table, decltype(&scols_unref_table)> table(scols_new_table(),
                                                                             scols_unref_table);
   scols_table_set_column_separator(table.get(), std::string(column_gap, ' ').c_str());
-  // Never drop a column or cut a figure to fit a window.
+  // A column must never be dropped, or a number cut, to fit the window.
   scols_table_set_termforce(table.get(), SCOLS_TERMFORCE_NEVER);
   const auto [shown, cells] = without_empty_columns(columns, rows);
   for (const TableColumn& column : shown) {
@@ -44,8 +47,8 @@ std::vector<std::string> lay_out(const std::vector<TableColumn>& columns, const 
   }
   for (const auto& row : cells) {
     libscols_line* line = scols_table_new_line(table.get(), nullptr);
-    for (std::size_t place = 0; place < row.size(); ++place) {
-      scols_line_set_data(line, place, row[place].c_str());
+    for (std::size_t index = 0; index < row.size(); ++index) {
+      scols_line_set_data(line, index, row[index].c_str());
     }
   }
   char* text = nullptr;
@@ -54,10 +57,9 @@ std::vector<std::string> lay_out(const std::vector<TableColumn>& columns, const 
   }
   const std::unique_ptr<char, decltype(&std::free)> owner(text, std::free);
   std::vector<std::string> lines;
-  for (std::string_view rest = text; !rest.empty();) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    lines.emplace_back(line.substr(0, line.find_last_not_of(' ') + 1));
-    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) {
+    lines.push_back(line.substr(0, line.find_last_not_of(' ') + 1));
   }
   return lines;
 }
@@ -71,30 +73,30 @@ class TableParts {
 
   void print() const {
     const char* before = "";
-    for (const ColumnPlaces& part : parts()) {
+    for (const ColumnIndices& part : parts()) {
       fmt::print("{}{}\n", std::exchange(before, "\n"), join(lines_of(part), "\n"));
     }
   }
 
  private:
-  [[nodiscard]] int width_of(const ColumnPlaces& places) const {
-    return table_width(only(places, columns_), cells_in(places, rows_));
+  [[nodiscard]] int width_of(const ColumnIndices& indices) const {
+    return table_width(only(indices, columns_), cells_in(indices, rows_));
   }
 
-  [[nodiscard]] std::vector<ColumnPlaces> parts() const {
-    ColumnPlaces keys;
-    std::vector<ColumnPlaces> groups;
-    for (std::size_t place = 0; place < columns_.size(); ++place) {
-      if (place == 0 || columns_[place].tie == Tie::to_every_part) {
-        keys.push_back(place);
-      } else if (columns_[place].tie == Tie::to_previous && !groups.empty()) {
-        groups.back().push_back(place);
+  [[nodiscard]] std::vector<ColumnIndices> parts() const {
+    ColumnIndices keys;
+    std::vector<ColumnIndices> groups;
+    for (std::size_t index = 0; index < columns_.size(); ++index) {
+      if (index == 0 || columns_[index].tie == Tie::to_every_part) {
+        keys.push_back(index);
+      } else if (columns_[index].tie == Tie::to_previous && !groups.empty()) {
+        groups.back().push_back(index);
       } else {
-        groups.push_back({place});
+        groups.push_back({index});
       }
     }
-    std::vector<ColumnPlaces> parts{keys};
-    for (const ColumnPlaces& group : groups) {
+    std::vector<ColumnIndices> parts{keys};
+    for (const ColumnIndices& group : groups) {
       if (parts.back() != keys && width_of(parts.back()) + column_gap + width_of(group) > width_) {
         parts.push_back(keys);
       }
@@ -104,8 +106,8 @@ class TableParts {
     return parts;
   }
 
-  /// A last column of words that is too wide even so goes on in the lines below.
-  [[nodiscard]] std::vector<std::string> lines_of(const ColumnPlaces& part) const {
+  /// If a last column of text is still too wide, it is wrapped onto further lines.
+  [[nodiscard]] std::vector<std::string> lines_of(const ColumnIndices& part) const {
     constexpr int least_room = 12;
     const std::vector<TableColumn> columns = only(part, columns_);
     const int room = std::max(least_room, width_ - width_of(part) + width_of({part.back()}));
@@ -146,10 +148,10 @@ int table_width(const std::vector<TableColumn>& columns, const TableRows& rows) 
 
 std::pair<std::vector<TableColumn>, TableRows> without_empty_columns(const std::vector<TableColumn>& columns,
                                                                      const TableRows& rows) {
-  ColumnPlaces shown;
-  for (std::size_t place = 0; place < columns.size(); ++place) {
-    if (std::ranges::any_of(rows, [place](const auto& row) { return !row.at(place).empty(); })) {
-      shown.push_back(place);
+  ColumnIndices shown;
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    if (std::ranges::any_of(rows, [index](const auto& row) { return !row.at(index).empty(); })) {
+      shown.push_back(index);
     }
   }
   return {only(shown, columns), cells_in(shown, rows)};

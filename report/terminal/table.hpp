@@ -22,12 +22,11 @@ inline TableColumn interval_column() { return {"95 % interval", true, Tie::to_pr
 
 using TableRows = std::vector<std::vector<std::string>>;
 
-/// Aligned columns on standard output. Control characters in a cell are shown escaped, and a column with
-/// nothing in it is left out. A table too wide for its terminal is printed in parts; in a pipe a row stays
-/// one line.
+/// Prints aligned columns on standard output. Control characters are escaped, and empty columns are left out.
+/// A table that is too wide for its terminal is printed in parts. In a pipe, each row stays on one line.
 void print_table(const std::vector<TableColumn>& columns, const TableRows& rows);
 
-/// The columns of a terminal that it would take.
+/// Returns the table's width in terminal columns.
 int table_width(const std::vector<TableColumn>& columns, const TableRows& rows);
 
 std::pair<std::vector<TableColumn>, TableRows> without_empty_columns(const std::vector<TableColumn>& columns,

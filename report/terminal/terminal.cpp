@@ -20,7 +20,7 @@ struct Start {
   int columns = 0;
 };
 
-/// The longest start of the text that fits.
+/// Returns the longest prefix of the text that fits.
 Start start_within(const std::string& text, int most_columns) {
   Start start;
   while (start.bytes < text.size()) {

@@ -10,7 +10,7 @@
 
 namespace wattbench {
 
-/// Tenths of a watt, or hundredths for a small board.
+/// Formats watts to one decimal, or to two for a machine that draws under 20 W.
 class WattFormat {
  public:
   explicit WattFormat(const Results& results)

@@ -25,9 +25,9 @@ std::string outcome_name(MergeOutcome outcome) {
 }
 
 struct Tally {
-  /// With the file that each came from.
+  /// Each campaign is paired with the file that it came from.
   std::vector<std::pair<std::string, MergedCampaign>> campaigns;
-  /// Files, with what is wrong with each.
+  /// Each file is paired with its problem.
   std::vector<std::pair<std::string, std::string>> problems;
   std::size_t training_sets_added = 0;
 

@@ -9,7 +9,7 @@
 namespace wattbench::report {
 namespace {
 
-/// More would not fit a sheet.
+/// More bars would not fit on a printed page.
 constexpr std::size_t most_bars = 40;
 constexpr const char* bar_colour = "#8fc1e3";
 

@@ -12,12 +12,12 @@ struct Bar {
   std::string label;
   double value = 0;
   std::optional<Interval> interval;
-  /// The value in words, at the bar's end.
+  /// The text that is shown at the end of the bar.
   std::string text;
 };
 
 struct BarPanel {
-  /// Of the saved file.
+  /// The name of the file that the panel is saved as.
   std::string name;
   std::string title;
   bool is_simulated = false;

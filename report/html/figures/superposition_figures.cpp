@@ -1,4 +1,4 @@
-#include "report/html/figures/superposition_figures.hpp"
+#include "report/html/sections/sections.hpp"
 
 #include <fmt/core.h>
 
@@ -12,7 +12,7 @@
 namespace wattbench::report {
 namespace {
 
-/// More would not fit a sheet, and so go on in another panel.
+/// More rows would not fit on a printed page, so they continue in another panel.
 constexpr std::size_t rows_per_panel = 40;
 
 double verdict_legend(Svg& svg, double y) {
@@ -23,7 +23,8 @@ double verdict_legend(Svg& svg, double y) {
   return svg.legend(y, entries);
 }
 
-/// Names the points that do not add up first, and each only where it covers no other name or point.
+/// Labels the points, starting with those that are not additive. A label that would cover anything is left
+/// out.
 void label_points(Svg& svg, std::vector<std::pair<Position, const SuperpositionRow*>> points,
                   const Axis& across) {
   struct Box {
@@ -40,7 +41,7 @@ void label_points(Svg& svg, std::vector<std::pair<Position, const SuperpositionR
   for (const auto& [at, row] : points) {
     const std::string name = Svg::shortened(row->condition, Svg::width / 2);
     const double width = Svg::width_of(name);
-    // Away from the diagonal first.
+    // The side away from the diagonal is tried first.
     const double side = row->interaction_w < 0 ? 1 : -1;
     for (const double direction : {side, -side}) {
       const double start = direction > 0 ? at.x + 8 : at.x - 8 - width;

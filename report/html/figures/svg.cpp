@@ -27,7 +27,8 @@ double round_step(Interval extent, double pixels) {
   return 10 * decade;
 }
 
-/// About Helvetica's. A letter that is not ASCII counts, at its first byte, as a wide one.
+/// Approximates a letter's width in Helvetica. A non-ASCII letter is counted as a wide one, at its first
+/// byte.
 double letter_width(char letter) {
   const auto is_among = [letter](std::string_view letters) {
     return letters.find(letter) != std::string_view::npos;
@@ -44,7 +45,7 @@ double letter_width(char letter) {
   return letter >= 'A' && letter <= 'Z' ? 9 : 7;
 }
 
-/// Where each UTF-8 character begins.
+/// Returns the offset of each UTF-8 character.
 std::vector<std::size_t> letter_starts(const std::string& text) {
   std::vector<std::size_t> starts;
   for (std::size_t index = 0; index < text.size(); ++index) {

@@ -11,12 +11,12 @@
 // Figures carry their own styling, so that a saved one looks as it does on the page.
 namespace wattbench::report {
 
-/// From values to pixels, between round numbers that hold the extent.
+/// Maps values to pixels. The axis ends at round numbers that enclose the extent.
 class Axis {
  public:
   Axis(Interval extent, double first_px, double last_px);
 
-  /// The same ends and ticks, on other pixels.
+  /// Returns an axis with the same ends and ticks, between other pixels.
   [[nodiscard]] Axis along(double first_px, double last_px) const;
 
   [[nodiscard]] double operator()(double value) const;
@@ -61,9 +61,9 @@ struct Position {
 class Svg {
  public:
   static constexpr double width = 400;
-  /// Under the title.
+  /// The y at which the plot starts, under the title.
   static constexpr double top = 30;
-  /// What an axis along the bottom takes.
+  /// The height of the bottom axis with its labels.
   static constexpr double axis_height = 40;
   static constexpr double row_height = 19;
 
@@ -75,20 +75,21 @@ class Svg {
             const char* dashes = "none");
   void box(Position corner, Position opposite, const char* colour);
   void marker(Position at, const Style& style);
-  /// A level or upright line with a cap at each end.
+  /// Draws a horizontal or vertical line with a cap at each end.
   void whisker(Position from, Position to, const char* colour);
-  /// With grid lines from `top` down to it.
+  /// Draws the axis, and grid lines from `top` down to it.
   void bottom_axis(const Axis& axis, double y, const std::string& title);
   void left_axis(const Axis& axis, const Axis& across, const std::string& title);
-  /// Returns the y under it.
+  /// Returns the y below the legend.
   double legend(double y, const std::vector<std::pair<Style, std::string>>& entries);
 
-  /// With a button that saves it.
+  /// Returns the panel, with a button that saves it.
   [[nodiscard]] Html finish(double height) const;
 
-  /// Generous, since the font is the reader's.
+  /// Overestimates the width, because the reader's font is unknown.
   static double width_of(const std::string& text);
-  /// Cut in the middle to fit, since names of loads and hosts tend to differ at their ends.
+  /// Cuts the middle out of a text that is too wide, because names of loads and hosts tend to differ at their
+  /// ends.
   static std::string shortened(const std::string& text, double room);
 
  private:
@@ -97,7 +98,7 @@ class Svg {
   Html body_;
 };
 
-/// Panels in a grid, over their caption. Nothing if there are none.
+/// Lays out panels in a grid over their caption. The result is empty if there are no panels.
 Html figure_of(const Html& panels, const std::string& caption);
 
 }  // namespace wattbench::report

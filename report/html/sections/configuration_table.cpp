@@ -60,7 +60,7 @@ std::vector<Fact> facts_of(const Subject& subject) {
   return facts;
 }
 
-/// A list's entries rank alike. Otherwise the first line is the fact, and the rest is detail.
+/// The entries of a list are shown alike. Any other fact has a main line, with the rest as small print.
 Cell cell_of(const Fact& fact) {
   if (fact.lines.empty()) {
     return {"", {"not recorded"}};

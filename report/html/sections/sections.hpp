@@ -8,17 +8,19 @@ namespace wattbench::report {
 
 Html answer(Subjects subjects);
 Html configuration_table(Subjects subjects);
-/// Idle and each load's rise, with what makes them hard to compare.
+/// Tabulates idle and each load's rise, and flags what makes machines hard to compare.
 Html rises_table(Subjects subjects);
 Html rises_figure(Subjects subjects);
 Html other_meters_table(Subjects subjects);
 Html superposition(Subjects subjects);
+/// Plots predicted against measured watts, and each interaction against its margin.
+Html superposition_figure(const Subject& subject);
 Html levels_figure(Subjects subjects);
 Html tasks(Subjects subjects);
 Html timelines(Subjects subjects);
 Html methods(Subjects subjects);
 
-/// A few lines about a campaign that runs tasks.
+/// Summarises a campaign that runs tasks in a few sentences.
 std::string tasks_answer(const Subject& subject);
 
 }  // namespace wattbench::report

@@ -3,7 +3,6 @@
 
 #include "base/text/text.hpp"
 #include "domain/campaign/enum_names.hpp"
-#include "report/html/figures/superposition_figures.hpp"
 #include "report/html/sections/sections.hpp"
 #include "report/html/table.hpp"
 #include "report/html/words.hpp"
@@ -13,7 +12,7 @@
 namespace wattbench::report {
 namespace {
 
-/// What a reader needs beside the verdict: its causes, what weakens it, or what would settle it.
+/// Lists a verdict's causes, anything that weakens it, and what would settle it.
 std::vector<std::string> remarks_on(const SuperpositionRow& row, const WattFormat& format) {
   std::vector<std::string> remarks;
   remarks.reserve(row.causes.size());

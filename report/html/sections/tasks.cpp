@@ -15,7 +15,7 @@
 namespace wattbench::report {
 namespace {
 
-/// Three significant digits, but every digit before the point.
+/// Rounds to three significant digits, but keeps every digit before the decimal point.
 std::string rounded(double value, double size) {
   return fmt::format("{:.{}f}", value, decimals_for(size, 3));
 }
@@ -25,7 +25,7 @@ std::string amount(double value, const std::string& unit) {
   return std::string(trim(rounded(value / shown.factor, value / shown.factor) + " " + shown.unit));
 }
 
-/// In the unit and to the digits of its mean.
+/// Formats an interval in the same unit and to the same digits as its mean.
 std::string range_of(const Mean& mean, const std::string& unit) {
   const double factor = prefixed(mean.value, unit).factor;
   return mean.interval
@@ -51,7 +51,7 @@ std::string title_of(std::string_view name) {
   return found == titles.end() ? std::string(name) : found->second;
 }
 
-/// In the order in which they first come.
+/// Returns the names in order of first appearance.
 std::vector<std::string> figure_names(const WorkResults& work) {
   std::vector<std::string> names;
   for (const TaskRow& row : work.tasks) {
@@ -104,11 +104,15 @@ void add_csv(Table& table, const Subject& subject, const TaskRow& row) {
   }
 }
 
+std::string tasks_caption(const Subject& subject) {
+  return fmt::format("One execution of each task on {}, with 95 % intervals.", subject.name);
+}
+
 Html tasks_table(const Subject& subject) {
   const WorkResults& work = subject.results.work;
   const std::vector<std::string> names = figure_names(work);
   Table table{.name = "tasks-" + subject.name,
-              .caption = fmt::format("One execution of each task on {}, with 95 % intervals.", subject.name),
+              .caption = tasks_caption(subject),
               .columns = {{"task"}},
               .csv = {csv_heading({"task", "against", "runs", "failed_runs", "failures", "figure", "unit",
                                    "value", "low", "high", "ratio", "ratio_low", "ratio_high"})},
@@ -131,7 +135,8 @@ Html tasks_table(const Subject& subject) {
   return render(table);
 }
 
-/// A sweep's sizes span too many powers of ten, and what its meter misses must not stand beside the rest.
+/// A large sweep spans too many powers of ten for bars, and unmetered tasks must not be drawn beside the
+/// rest.
 bool suits_bars(const Results& results) {
   if (!results.campaign.traits().is_sweep) {
     return true;
@@ -194,7 +199,7 @@ std::string sentence_on(const TaskRow& row) {
   return sentence + (ratios.empty() ? "." : fmt::format(": {} of “{}”.", list_of(ratios), row.task.against));
 }
 
-/// For more tasks than can each have a sentence.
+/// Summarises tasks that are too many to have a sentence each.
 std::vector<std::string> ranges_over(const std::vector<TaskRow>& rows) {
   std::vector<std::string> sentences;
   for (const std::string_view name : {figure::seconds, figure::joules}) {
@@ -260,11 +265,9 @@ Html tasks(Subjects subjects) {
       parts += view.section(subject);
     }
     parts += tasks_table(subject);
-    if (!suits_bars(subject.results)) {
-      continue;
+    if (suits_bars(subject.results)) {
+      parts += figure_of(draw_bars(panels), tasks_caption(subject));
     }
-    parts += figure_of(draw_bars(panels),
-                       fmt::format("One execution of each task on {}, with 95 % intervals.", subject.name));
   }
   return parts;
 }

@@ -1,17 +1,17 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/text/json.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "report/html/sections/sections.hpp"
 #include "report/html/table.hpp"
 #include "report/html/words.hpp"
+#include "report/json/results_json.hpp"
 
 namespace wattbench::report {
 namespace {
 
-/// Digits that no pixel could show would only swell the page.
+/// Drops digits that no pixel could show, to keep the page small.
 double to_nearest(double value, double parts) { return std::round(value * parts) / parts; }
 
 double time_parts(const ChannelTrace& trace) {
@@ -19,7 +19,7 @@ double time_parts(const ChannelTrace& trace) {
 }
 
 /// `points` is flat: a time and a value each, or a time with its lowest, mean and highest.
-Json to_json(const ChannelTrace& trace, const std::string& name) {
+Json trace_json(const ChannelTrace& trace, const std::string& name) {
   const double watt_parts = std::max(trace.high_w, -trace.low_w) < 20 ? 1e3 : 1e2;
   const double parts = time_parts(trace);
   const bool is_thinned = trace.readings_per_point > 1;
@@ -46,9 +46,9 @@ Json to_json(const ChannelTrace& trace, const std::string& name) {
           {"points", points}, {"gaps", gaps},          {"reasons", reasons}};
 }
 
-/// Its start, end, condition and block; then why it was left out, or from when until when it counts, and its
-/// watts.
-Json to_json(const TimelinePhase& phase) {
+/// Packs a phase as its start, end, condition and block. The last element is either the reason why it was
+/// left out, or the span that counts together with its watts.
+Json phase_json(const TimelinePhase& phase) {
   constexpr double parts = 1e4;
   Json json = Json::array({to_nearest(phase.start_s, parts), to_nearest(phase.end_s, parts), phase.condition,
                            or_null(phase.block)});
@@ -61,18 +61,14 @@ Json to_json(const TimelinePhase& phase) {
 
 std::string data_of(const Subject& subject) {
   const Timeline& timeline = subject.timeline;
-  Json data{{"title", subject.name + (subject.is_simulated() ? " (SIMULATED)" : "")},
-            {"start", timeline.start ? date_of(*timeline.start) : "the first reading"},
-            {"analysed", timeline.first_is_analysed},
-            {"traces", Json::array()},
-            {"phases", Json::array()}};
-  for (const ChannelTrace& trace : timeline.traces) {
-    data["traces"].push_back(to_json(trace, timeline.name_of(trace)));
-  }
-  for (const TimelinePhase& phase : timeline.phases) {
-    data["phases"].push_back(to_json(phase));
-  }
-  return to_text(data);
+  const auto named_trace = [&](const ChannelTrace& trace) {
+    return trace_json(trace, timeline.name_of(trace));
+  };
+  return to_text({{"title", subject.name + (subject.is_simulated() ? " (SIMULATED)" : "")},
+                  {"start", timeline.start ? date_of(*timeline.start) : "the first reading"},
+                  {"analysed", timeline.first_is_analysed},
+                  {"traces", json_array(timeline.traces, named_trace)},
+                  {"phases", json_array(timeline.phases, phase_json)}});
 }
 
 std::string duration_text(double seconds) { return format_duration(from_seconds(seconds)); }

@@ -1,4 +1,4 @@
-// Unpacks what timeline.cpp packs.
+// Unpacks what timeline_section.cpp packs.
 
 function readTrace({ name, thinned, stepped, points, gaps: packed, reasons }) {
   const gaps = packed.map(([start, end, reason]) => ({ start, end, reason: reasons[reason] }));

@@ -10,22 +10,21 @@
 namespace wattbench {
 namespace {
 
-Json to_json(const Comparison& comparison, const Results& other) {
-  Json json = wattbench::to_json(other.campaign);
+Json comparison_json(const Comparison& comparison, const Results& other) {
+  Json json = to_json(other.campaign);
   json["profile"] = json["superposition"] = Json::array();
   for (const auto& row : comparison.profile) {
-    json["profile"].push_back(
-        {{"condition", row.condition},
-         {"difference_w", row.watts.value},
-         {"interval_w", wattbench::to_json(row.watts.interval)},
-         {"rise_difference_w", row.rise ? Json(row.rise->value) : Json(nullptr)},
-         {"rise_interval_w", wattbench::to_json(row.rise ? row.rise->interval : std::nullopt)}});
+    json["profile"].push_back({{"condition", row.condition},
+                               {"difference_w", row.watts.value},
+                               {"interval_w", to_json(row.watts.interval)},
+                               {"rise_difference_w", row.rise ? Json(row.rise->value) : Json(nullptr)},
+                               {"rise_interval_w", to_json(row.rise ? row.rise->interval : std::nullopt)}});
   }
   for (const auto& row : comparison.superposition) {
     json["superposition"].push_back({{"condition", row.condition},
                                      {"baseline", row.baseline},
                                      {"difference_w", row.watts.value},
-                                     {"interval_w", wattbench::to_json(row.watts.interval)},
+                                     {"interval_w", to_json(row.watts.interval)},
                                      {"verdict", name_of(row.other_verdict)}});
   }
   Warnings warnings = other.warnings;
@@ -69,9 +68,9 @@ void print_comparison(const Results& first, const Results& second, const std::st
                       const Page& page) {
   const Comparison comparison = compare(first, second);
   if (as_json) {
-    Json json = wattbench::to_json(first);
+    Json json = to_json(first);
     json["database"] = database;
-    json["against"] = to_json(comparison, second);
+    json["against"] = comparison_json(comparison, second);
     fmt::print("{}\n", to_text(json, 2));
     return;
   }

@@ -27,24 +27,16 @@ std::vector<std::string> verdict_flags(const SuperpositionRow& row) {
   return flags;
 }
 
-namespace {
-
-std::string verdict_text(const SuperpositionRow& row) {
-  const std::vector<std::string> flags = verdict_flags(row);
-  return name_of(row.verdict) + (flags.empty() ? "" : " (" + join(flags, "; ") + ")");
-}
-
-}  // namespace
-
 void print_verdicts(const Results& results, const Page& page) {
   const WattFormat watts(results);
   TableRows rows;
   std::string previous;
   for (const SuperpositionRow& row : results.superposition) {
     const bool repeats = std::exchange(previous, row.condition) == row.condition;
+    const std::string flags = join(verdict_flags(row), "; ");
     rows.push_back({repeats ? "" : row.condition, row.baseline, watts(row.predicted_w), watts(row.measured_w),
                     watts(row.interaction_w), watts(row.decision_interval), watts(row.margin_w),
-                    verdict_text(row),
+                    name_of(row.verdict) + (flags.empty() ? "" : " (" + flags + ")"),
                     row.behind_supply ? fmt::format("{} ({})", name_of(row.behind_supply->verdict),
                                                     watts(row.behind_supply->interaction_w))
                                       : ""});

@@ -10,7 +10,7 @@
 namespace wattbench {
 namespace {
 
-/// Four significant digits, and the same decimals for its interval.
+/// Formats a mean to four significant digits, and its interval to the same decimals.
 std::array<std::string, 2> texts_of(const Mean& mean) {
   const int decimals = mean.value == 0 ? 3 : decimals_for(mean.value, 4);
   return {fmt::format("{:.{}f}", mean.value, decimals),
@@ -54,7 +54,7 @@ void print_task(const TaskRow& row, const Results& results, const Page& page) {
   }
 }
 
-/// A row for each task. Its bar is its energy, or with no meter its time.
+/// Prints a row for each task. Its bar shows its energy, or its time if there is no meter.
 void print_overview(const Results& results, const Page& page) {
   const std::array names{figure::seconds, figure::watts, figure::joules, figure::joules_above_idle};
   const bool has_energy = std::ranges::any_of(
@@ -79,7 +79,7 @@ void print_overview(const Results& results, const Page& page) {
   page.table("Means, side by side" + simulated_tag(results), columns, rows, bars);
 }
 
-/// Nothing unless both have an interval.
+/// Describes a ratio in words, if it has an interval.
 std::optional<std::string> change_in(const TaskRow& row, std::string_view name, std::string_view noun) {
   const TaskFigure* figure = row.find(name);
   if (figure == nullptr || !figure->ratio || !figure->ratio->interval) {
