@@ -9,33 +9,32 @@
 
 namespace wattbench {
 
-/// The last step of feature selection whose outcome was kept.
+/// The last step of feature selection whose result was kept.
 enum class Selection : std::uint8_t { none, filter, wrapper };
 
 constexpr auto names_of(Selection /*tag*/) { return std::array{"none", "filter", "wrapper"}; }
 
-/// How fast the chance of being best falls with a processor's expected cost, near training rows and far off.
+/// How fast the probability of being best falls with the expected cost, near the training rows and far off.
 struct Sureness {
   double near_sharpness = 0;
   double far_sharpness = 0;
-  /// The novelty at which the two count alike.
+  /// The novelty at which the two sharpnesses have equal weight.
   double midpoint = 1;
 
   bool operator==(const Sureness&) const = default;
 };
 
-/// What training settles. With the training rows, it is all that a ranking needs. Features go by their
-/// places.
+/// The fitted parameters. With the training rows, they are all that a ranking needs. Features are indices.
 struct RankingModel {
-  /// Those that are not constant.
+  /// The features that are not constant.
   std::vector<std::size_t> varying;
-  /// What the filter left, the most informative first.
+  /// The features that the filter left, the most informative first.
   std::vector<std::size_t> filtered;
-  /// What the wrapper took from those, in its order.
+  /// The features that the wrapper chose from those, in the order in which it chose them.
   std::vector<std::size_t> wrapped;
   Selection kept = Selection::none;
   std::size_t neighbours = 1;
-  /// The novelty at which the neighbours and the fixed order count alike.
+  /// The novelty at which the neighbours and the fixed order have equal weight.
   double reach = 1;
   Sureness sureness;
 

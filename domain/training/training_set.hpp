@@ -9,46 +9,46 @@
 
 #include "base/text/time.hpp"
 
-// What processors are ranked from.
+// The measurements from which the ranking of processors is learnt.
 namespace wattbench {
 
 enum class RankBy : std::uint8_t { time, energy };
 
 constexpr auto names_of(RankBy /*tag*/) { return std::array{"time", "energy"}; }
 
-/// Of one launch on one processor. Both are above zero.
+/// The cost of one launch on one processor. Both values are above zero.
 struct LaunchCost {
   Seconds time{};
-  /// Nothing without a meter.
+  /// This is empty without a meter.
   std::optional<double> joules;
 };
 
-/// One kernel at one size, on every processor of its set.
+/// One kernel at one size, measured on every processor of its set.
 struct TrainingRow {
-  /// Kernels that are variants of one another share this, and are held out together.
+  /// Variants of one kernel belong to the same program, and are held out together.
   std::string program;
   std::string kernel;
   /// Any text that tells the kernel's launches apart.
   std::string size;
-  /// In the order of the set's names.
+  /// These follow the order of the set's feature names.
   std::vector<double> features;
-  /// In the order of the set's processors.
+  /// These follow the order of the set's processors.
   std::vector<LaunchCost> costs;
-  /// From the virtual meter, or made up altogether.
+  /// Whether the costs came from the virtual meter, or from a simulation.
   bool simulated = false;
-  /// The UUID of the campaign that measured it, which may be in the service's database. Empty if none did.
+  /// The UUID of the campaign that measured the row, if any. That campaign may be in the service's database.
   std::string campaign;
 };
 
 struct TrainingSet {
-  /// Its number in a database, or 0.
+  /// The set's number in a database, or 0 if it is not stored.
   std::int64_t id = 0;
   std::string host;
-  /// The table that it was read from. Empty if it was measured.
+  /// The table that the set was read from. This is empty if the set was measured.
   std::string file;
-  /// The names of all the machine's OpenCL devices, in order. Empty if the machine is unknown.
+  /// The names of all the machine's OpenCL devices, in order. There are none if the machine is unknown.
   std::vector<std::string> devices;
-  /// As `ProcessorName::text` gives them or, where the machine is unknown, as the table does.
+  /// These are written as `INDEX[:CORES]` or, if the machine is unknown, as in the table.
   std::vector<std::string> processors;
   std::vector<std::string> feature_names;
   std::vector<TrainingRow> rows;

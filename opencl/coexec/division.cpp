@@ -6,16 +6,16 @@
 namespace wattbench::coexec {
 namespace {
 
-/// The main device's first chunk, as a share of the launch.
+/// The size of the main device's first chunk, as a fraction of the launch.
 constexpr double probe_share = 0.02;
 /// Groups may differ in cost, so a chunk is at most this many times what its device has done so far.
 constexpr double most_growth = 4;
-/// Shorter chunks are mostly the cost of launching. Longer ones would not follow a change in load.
+/// A shorter chunk is mostly launch overhead, and a longer one would not follow a change in load.
 constexpr Seconds shortest_chunk = 500us;
 constexpr Seconds longest_chunk = 250ms;
-/// Where there is work enough, fetching results takes at most this share of a chunk's time.
+/// If there is enough work, fetching results takes at most this fraction of a chunk's time.
 constexpr double most_overhead = 0.1;
-/// A cut moves to the edge of a row or plane if the chunk has this many, which saves launching the scraps.
+/// A chunk of this many rows or planes is rounded to whole ones, which needs fewer kernel launches.
 constexpr std::size_t least_rows = 4;
 
 double real(std::size_t count) { return static_cast<double>(count); }
@@ -49,7 +49,7 @@ Division::Others Division::others_than(std::size_t device, Clock::time_point now
     if (!seat.is_present || &seat == &seats_[device]) {
       continue;
     }
-    // One that has not been seen yet is taken for an equal.
+    // A device whose speed is unknown is assumed to be as fast as this one.
     others.groups_per_s += (seat.pace.is_known() ? seat : seats_[device]).pace.groups_per_s;
     if (seat.chunk) {
       const double done = seat.pace.groups_per_s * Seconds(now - seat.since).count();
@@ -77,7 +77,7 @@ std::size_t Division::chunk_size(std::size_t device, Clock::time_point now) cons
     return seat.done > 0 && 2 * groups > work ? free_.size() : in_waves(groups);
   }
   const Seconds time_without(work / others.groups_per_s);
-  // A first chunk may have included compiling.
+  // The first chunk may have included compiling, so it is not judged.
   const bool is_too_slow =
       seat.pace.chunks_seen > 1 && rate < least_useful_speed * seats_[main_].pace.groups_per_s;
   if (device != main_ && (is_too_slow || seat.time_for(1) > time_without)) {
@@ -86,7 +86,7 @@ std::size_t Division::chunk_size(std::size_t device, Clock::time_point now) cons
   const double share = rate / (rate + others.groups_per_s);
   const double fair = share * std::max(0.0, work - others.groups_per_s * seat.pace.overhead.count());
   const Seconds worthwhile = std::max(shortest_chunk, seat.pace.overhead / most_overhead);
-  // The less the others can add, the less is left over for them.
+  // The slower the other devices are, the less work is left over for them.
   const double bold = std::min({fair * std::max(0.5, share), rate * longest_chunk.count(),
                                 most_growth * std::max(real(seat.done), probe)});
   return in_waves(std::max(bold, std::min(fair, rate * worthwhile.count())));
@@ -130,7 +130,7 @@ bool Division::complete(std::size_t device, Seconds computing, Seconds overhead)
   }
   const double rate =
       real(std::max(seat.chunk->size(), seat.width)) / std::max<Seconds>(computing, 1us).count();
-  // Bad news is believed at once, since too large a chunk keeps everyone waiting.
+  // A lower speed is adopted at once, because too large a chunk keeps every device waiting.
   const bool is_believed = seat.done == 0 || seat.pace.chunks_seen < 2 || rate < seat.pace.groups_per_s;
   seat.pace = {is_believed ? rate : (rate + seat.pace.groups_per_s) / 2, overhead, seat.pace.chunks_seen + 1};
   seat.done += seat.chunk->size();
@@ -161,7 +161,7 @@ std::optional<Division::Wait> Division::wait(Clock::time_point idle_since) const
     }
     Wait wait{helper};
     if (!seat.is_insisted_on) {
-      // Never longer than doing the chunk again would take, and not at all if it is expected to be later.
+      // Wait no longer than redoing the chunk would take, and not at all if the helper is expected later.
       const auto limit =
           idle_since + std::chrono::round<Clock::duration>(seats_[main_].time_for(seat.chunk->size()));
       const bool is_hopeless = seat.pace.is_known() && seat.since + seat.time_for(seat.chunk->size()) > limit;

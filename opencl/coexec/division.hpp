@@ -12,54 +12,54 @@ namespace wattbench::coexec {
 
 using Clock = std::chrono::steady_clock;
 
-/// How fast a device was last seen to run one kernel.
+/// The latest measured speed of one device on one kernel.
 struct Pace {
   double groups_per_s = 0;
-  /// What each chunk costs besides: fetching its results.
+  /// The time that it takes to fetch the results of a chunk.
   Seconds overhead{};
   unsigned chunks_seen = 0;
 
   [[nodiscard]] bool is_known() const { return chunks_seen > 0; }
 };
 
-/// A helper slower than this share of the main device costs more in small chunks than it adds.
+/// A helper below this fraction of the main device's speed costs more in small chunks than it adds.
 constexpr double least_useful_speed = 0.05;
 
-/// Deals out the groups of one launch while it runs. The main device works up from the first group, and its
-/// helpers down from the last. Chunks grow from a first small one, and shrink as the ends approach.
+/// Assigns the groups of one launch to devices, in chunks, while it runs. The main device works up from the
+/// first group, and the helpers down from the last. Chunks start small, grow, and shrink as the ends meet.
 class Division {
  public:
   struct Member {
-    /// The groups that fill the device. Fewer take as long.
+    /// The number of groups that fill the device. A smaller chunk takes just as long.
     std::size_t width = 1;
     Pace pace;
   };
 
   Division(const Triple& groups, const std::vector<Member>& members, std::size_t main);
 
-  /// It is on its way, so some work is left for it.
+  /// Announces that a helper is joining, so that some work is left for it.
   void invite(std::size_t helper);
-  /// Sets that many groups aside for it.
+  /// Sets that many groups aside as the helper's first chunk.
   void reserve(std::size_t helper, std::size_t groups);
-  /// Its chunks are never taken back for being late.
+  /// Makes the main device wait for this helper's chunks, however late they are.
   void insist_on(std::size_t helper);
 
-  /// Nothing if there is none that this device should do. A helper has then left.
+  /// Returns the device's next chunk. If there is none for a helper, that helper leaves the launch.
   std::optional<GroupRange> claim(std::size_t device, Clock::time_point now);
-  /// False if the chunk had been taken back, so that its results must be dropped.
+  /// Returns false if the chunk had been taken back, in which case its results must be dropped.
   bool complete(std::size_t device, Seconds computing, Seconds overhead);
-  /// The helper leaves, and the main device gets any chunk that it held.
+  /// Removes the helper from the launch, and gives its unfinished chunk to the main device.
   void dismiss(std::size_t helper);
 
   struct Wait {
     std::size_t helper = 0;
-    /// When to dismiss it. None if it is insisted on.
+    /// The time at which to dismiss the helper. It is empty if the helper must be waited for.
     std::optional<Clock::time_point> until;
   };
-  /// Whom the main device must wait for, having run out of groups at that time. Nothing once all are done.
+  /// Returns the helper that the idle main device must wait for, or nothing once every group is done.
   [[nodiscard]] std::optional<Wait> wait(Clock::time_point idle_since) const;
 
-  /// Whether one that is insisted on holds a chunk.
+  /// Whether a helper that must be waited for still holds a chunk.
   [[nodiscard]] bool is_any_insisted_on() const;
   [[nodiscard]] std::size_t unclaimed() const { return free_.size(); }
   [[nodiscard]] std::size_t redone() const { return redone_; }
@@ -76,7 +76,7 @@ class Division {
 
     [[nodiscard]] Seconds time_for(std::size_t groups) const;
   };
-  /// All the devices that are present but one.
+  /// Totals over the other devices that take part.
   struct Others {
     double groups_per_s = 0;
     double groups_in_hand = 0;

@@ -36,7 +36,7 @@ std::vector<Box> boxes_of(const Triple& groups, GroupRange range) {
 }
 
 Triple choose_local(const Triple& global, std::size_t most_items, const Triple& most_along) {
-  // At least a GPU's warp, and otherwise small enough to leave some groups to divide.
+  // A group should fill a GPU's warp, but be small enough to leave several groups to divide.
   constexpr std::size_t least_wanted = 32;
   constexpr std::size_t most_wanted = 256;
   constexpr std::size_t groups_wanted = 64;
@@ -55,7 +55,7 @@ Triple choose_local(const Triple& global, std::size_t most_items, const Triple& 
 }
 
 Triple finer_local(Triple local, std::size_t pieces_wanted) {
-  // With fewer, neighbouring groups would write to one pair of cache lines.
+  // With fewer items, neighbouring groups would write to the same pair of cache lines.
   constexpr std::size_t least_items = 32;
   const std::size_t items = volume_of(local);
   // The first dimension comes last, since it is the one that is vectorised.

@@ -10,7 +10,7 @@ using Triple = std::array<std::size_t, 3>;
 
 constexpr std::size_t volume_of(const Triple& extent) { return extent[0] * extent[1] * extent[2]; }
 
-/// Work-groups, numbered with the first dimension running fastest.
+/// A range of work-groups, numbered with the first dimension running fastest.
 struct GroupRange {
   std::size_t first = 0;
   std::size_t end = 0;
@@ -18,32 +18,31 @@ struct GroupRange {
   [[nodiscard]] std::size_t size() const { return end - first; }
 };
 
-/// Groups that one launch can cover.
+/// A rectangular block of work-groups, which a single kernel launch can cover.
 struct Box {
   Triple first{};
   Triple count{};
 };
 
-/// A launch as the program asked for it.
+/// The sizes of a launch, as the program asked for them.
 struct Geometry {
   unsigned dimensions = 1;
   Triple offset{0, 0, 0};
   Triple global{1, 1, 1};
   Triple local{1, 1, 1};
 
-  /// A last group may be partial.
+  /// The number of groups along each axis, including a partial last group.
   [[nodiscard]] Triple groups() const;
   [[nodiscard]] bool has_whole_groups() const;
 };
 
-/// At most five, which together hold exactly that range.
+/// Returns at most five boxes that together cover exactly that range.
 std::vector<Box> boxes_of(const Triple& groups, GroupRange range);
 
-/// For a program that leaves it to the driver: a local size that divides the range, within these limits.
+/// Chooses a local size that divides the global size, for a program that leaves the choice to the driver.
 Triple choose_local(const Triple& global, std::size_t most_items, const Triple& most_along);
 
-/// Smaller groups, of which a whole number make one of these: that many if it can be, but of 32 items or
-/// more.
+/// Divides a local size into about `pieces_wanted` equal groups, none of which has fewer than 32 items.
 Triple finer_local(Triple local, std::size_t pieces_wanted);
 
 }  // namespace wattbench::coexec

@@ -1,5 +1,3 @@
-// The JSON that passes between the launcher and the layer, in one file because its library is slow to
-// compile.
 #include "base/text/json.hpp"
 #include "opencl/coexec/ranking_request.hpp"
 #include "opencl/coexec/settings.hpp"

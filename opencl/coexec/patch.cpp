@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t page_bytes = 4096;
 
-/// Bits are compared, never values, which would miss -0 and trip on NaN.
+/// Compares bits, because comparing values would miss -0 and would treat every NaN as changed.
 template <std::size_t ElementBytes>
 void store_changes(const std::byte* original, Bytes changed, std::byte* target) {
   for (std::size_t at = 0; at < changed.size(); at += ElementBytes) {
@@ -19,7 +19,7 @@ void store_changes(const std::byte* original, Bytes changed, std::byte* target) 
   }
 }
 
-/// The three begin at the same byte of the buffer.
+/// All three arguments begin at the same byte of the buffer.
 bool change_same_element(const std::byte* original, Bytes one, const std::byte* other,
                          std::size_t element_bytes) {
   if (std::memcmp(original, other, one.size()) == 0) {
@@ -54,7 +54,7 @@ void Patch::apply(Bytes original, std::size_t element_bytes, std::span<std::byte
   const std::map<std::size_t, decltype(&store_changes<1>)> by_width{
       {1, store_changes<1>}, {2, store_changes<2>}, {4, store_changes<4>}, {8, store_changes<8>}};
   for (const Page& page : pages_) {
-    // A buffer may end in a part of an element, which the kernel cannot have written.
+    // A buffer may end in an incomplete element, which the kernel cannot have written.
     const Bytes elements = Bytes(page.bytes).first(page.bytes.size() / element_bytes * element_bytes);
     by_width.at(element_bytes)(&original[page.first_byte], elements, &target[page.first_byte - first_byte]);
   }

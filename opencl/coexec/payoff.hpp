@@ -6,32 +6,32 @@
 
 namespace wattbench::coexec {
 
-/// A guess until a device has been sent something: a copy to fresh pages, or over PCIe from pageable memory.
+/// The transfer rate that is assumed until one is measured. It is typical of PCIe, and of fresh pages.
 constexpr double assumed_bytes_per_s = 2e9;
 
-/// A launch that fills its device fewer times than this cannot spare a wave of groups to find out its pace.
+/// A launch must fill its device this many times over before it can spare groups to measure the speed.
 constexpr std::size_t waves_to_spare = 8;
 
-/// What asking one helper into a launch would take.
+/// The costs and gains of inviting one helper into a launch.
 struct Offer {
   Pace main;
   Pace helper;
   std::size_t groups_left = 0;
   std::size_t main_width = 1;
-  /// The main device pauses this long, to set the written buffers aside and to merge.
+  /// The time for which the main device pauses, to copy the written buffers and later to merge them.
   Seconds pause{};
-  /// The helper needs this long for its copies.
+  /// The time that it takes to send the buffers to the helper.
   Seconds sending{};
-  /// A CPU that would help a GPU is seldom of use.
+  /// A CPU can seldom help a GPU.
   bool is_long_shot = false;
-  /// Of the kernel's earlier launches.
+  /// The total time of the kernel's earlier launches.
   Seconds running_time{};
 };
 
-/// Whether the launch would end sooner, by enough to be sure.
+/// Whether the helper would shorten the launch by a clear margin.
 bool pays(const Offer& offer);
 
-/// Of buffers that a kernel may write.
+/// Estimates how long the main device pauses for a written buffer of that size.
 Seconds pause_for(std::size_t bytes, bool is_main_a_cpu);
 
 }  // namespace wattbench::coexec

@@ -9,7 +9,7 @@
 
 namespace wattbench::coexec {
 
-/// Holds the settings, as JSON.
+/// This environment variable holds the settings, as JSON.
 constexpr const char* settings_variable = "WATTBENCH_COEXEC";
 
 enum class Policy : std::uint8_t {
@@ -24,10 +24,10 @@ enum class Policy : std::uint8_t {
 /// What the launcher tells the layer.
 struct Settings {
   std::vector<ProcessorName> devices;
-  /// The program is shown the first device, and no other.
+  /// If set, the program sees only the first device.
   bool steers = false;
   Policy policy = Policy::share;
-  /// Each process leaves its statistics here, and so proves that it loaded the layer.
+  /// Each process writes its statistics to this folder, which also proves that it loaded the layer.
   std::filesystem::path statistics_folder;
   std::filesystem::path ranking_socket;
 };

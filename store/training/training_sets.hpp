@@ -9,20 +9,20 @@
 
 namespace wattbench {
 
-/// With its rows, and under a new number, which it returns.
+/// Stores the set and its rows under a new number, which it returns.
 std::int64_t add_training_set(Database& database, const TrainingSet& set);
 
-/// The latest set that was measured here with the host, devices, processors and feature names of `wanted`,
-/// with its rows so far. Where there is none, adds `wanted`.
+/// Returns the latest measured set with the host, devices, processors and feature names of `wanted`, and its
+/// rows so far. If there is none, it adds `wanted`.
 TrainingSet resume_training_set(Database& database, const TrainingSet& wanted);
 
-/// In place of any that has its program, kernel and size.
+/// Each row replaces any stored row with the same program, kernel and size.
 void save_training_row(Database& database, std::int64_t set, const TrainingRow& row);
 
 /// Throws NotFound.
 TrainingSet load_training_set(Database& database, std::int64_t set);
 
-/// Without their rows, the latest first.
+/// Returns the sets without their rows, the latest first.
 std::vector<TrainingSet> list_training_sets(Database& database);
 
 struct StoredModel {
@@ -32,10 +32,10 @@ struct StoredModel {
   UtcTime trained;
 };
 
-/// In place of all that the set had.
+/// Replaces all the set's models.
 void save_models(Database& database, std::int64_t set, const std::vector<StoredModel>& models);
 
-/// The latest first.
+/// Returns the latest models first.
 std::vector<StoredModel> load_models(Database& database);
 
 }  // namespace wattbench

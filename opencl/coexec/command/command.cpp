@@ -64,7 +64,7 @@ Settings sharing_settings(const CoexecOptions& options, const Launcher& launcher
   return settings;
 }
 
-/// The program's own device may be one that the model has only parts of.
+/// Adds every whole device to the model's processors, because the program may use one that the model lacks.
 Settings mapping_settings(const Ranker& ranker, const Launcher& launcher) {
   Settings settings{.devices = ranker.processors(), .policy = Policy::map};
   for (const ProcessorName& whole : launcher.every_device()) {
@@ -92,7 +92,7 @@ int compare(const CoexecOptions& options, const std::filesystem::path& program,
   task.name.parameters["command"] = join(quoted, " ");
   TaskPlan plan{
       .kind = CampaignKind::coexec, .tasks = comparison_tasks(launcher, together, task), .warm_up_runs = 1};
-  // Even times alone need intervals to be compared.
+  // Times need several runs to have intervals, even without a meter.
   plan.plan.blocks = default_comparison_runs;
   return run_task_command(options, plan, default_comparison_runs, WithoutMeter::time_alone);
 }

@@ -9,7 +9,7 @@
 namespace wattbench::coexec {
 namespace {
 
-/// Each device's share of the groups. A run without the layer ran wherever it liked, so it must not count.
+/// Returns each device's share of the groups. A run without the layer fails, since its device is unknown.
 std::vector<Metric> shares_in(const Settings& settings) {
   const std::vector<ProcessorName>& names = settings.devices;
   const std::optional<Statistics> statistics = take_statistics(settings);
@@ -60,7 +60,7 @@ std::vector<Task> comparison_tasks(Launcher& launcher, const Settings& together,
   std::vector<Task> tasks{task_on(launcher, together, program)};
   tasks.front().name.condition = "together";
   for (std::size_t place = 0; place < together.devices.size(); ++place) {
-    // Equal parts of one device are the same when alone.
+    // Equal parts of one device perform alike when alone, so only the first is measured.
     if (label_of(together.devices, place) == together.devices[place].text()) {
       Task& alone = tasks.emplace_back(
           task_on(launcher, {.devices = {together.devices[place]}, .steers = true}, program));

@@ -5,8 +5,7 @@
 
 namespace wattbench::coexec {
 
-/// The program on all those devices together, and then on each alone, against that. The launcher must outlive
-/// them.
+/// Returns one task for all the devices together, and one for each device alone.
 std::vector<Task> comparison_tasks(Launcher& launcher, const Settings& together, const Task& program);
 
 }  // namespace wattbench::coexec

@@ -25,7 +25,7 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
 
 Foreground::Foreground()
     : signals_(block_signals({SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2})) {
-  // Ignoring it, as a parent may have, would lose the status.
+  // Our parent may have ignored SIGCHLD, which would discard the child's exit status.
   std::signal(SIGCHLD, SIG_DFL);
 }
 
@@ -47,7 +47,7 @@ int Foreground::run(const std::filesystem::path& program, std::vector<std::strin
   }
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
-    // What the terminal sends has reached the program too.
+    // A signal from the terminal has already reached the program, so it is not forwarded.
     if (siginfo_t signal{};
         sigwaitinfo(&signals_, &signal) > 0 && signal.si_signo != SIGCHLD && signal.si_code != SI_KERNEL) {
       kill(child, signal.si_signo);

@@ -6,13 +6,13 @@
 
 namespace wattbench::coexec {
 
-/// Runs a program in our place: with our terminal, input and output, and the signals that are sent to us.
+/// Runs a program in the foreground. It shares our terminal and streams, and gets the signals sent to us.
 class Foreground {
  public:
-  /// Make it before any thread.
+  /// Blocks the forwarded signals, so it must be constructed before any thread starts.
   Foreground();
 
-  /// Returns its exit status, or as a shell does 128 and the signal that ended it.
+  /// Returns the program's exit status, or 128 plus the number of the signal that ended it.
   [[nodiscard]] int run(const std::filesystem::path& program, std::vector<std::string> words,
                         const std::map<std::string, std::string>& variables) const;
 
@@ -20,7 +20,7 @@ class Foreground {
   sigset_t signals_;
 };
 
-/// As a shell would. Throws InputError if there is none.
+/// Finds a program as a shell would. Throws InputError if it is missing or cannot be run.
 std::filesystem::path find_user_program(const std::string& name);
 
 }  // namespace wattbench::coexec

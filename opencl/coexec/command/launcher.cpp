@@ -10,8 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The distribution's loader, which takes layers. A vendor's toolkit may put one in front of it that does
-/// not.
+/// The distribution's loader supports layers. A vendor's toolkit may shadow it with one that does not.
 constexpr const char* system_loader = "/usr/lib/" WATTBENCH_LIBRARY_ARCHITECTURE "/libOpenCL.so.1";
 
 std::string variable(const char* name) {
@@ -34,7 +33,7 @@ fs::path find_layer() {
   return layer;
 }
 
-/// A vendor's loader also finds drivers through OCL_ICD_FILENAMES, and the distribution's only in a folder.
+/// Writes an .icd file for each driver, because the distribution's loader ignores OCL_ICD_FILENAMES.
 void list_drivers(const fs::path& folder) {
   fs::create_directory(folder);
   std::vector<std::string> drivers = split(variable("OCL_ICD_FILENAMES"), ':');
@@ -45,7 +44,7 @@ void list_drivers(const fs::path& folder) {
     drivers.emplace_back(file.extension() == ".icd" ? trim(read_text(file).value_or("")) : "");
   }
   for (std::size_t place = 0; place < drivers.size(); ++place) {
-    // One library may be named twice, with more or less of its version.
+    // One library may be listed twice, with a longer or shorter version suffix.
     const auto stands_for_it = [&](const std::string& other) {
       return other == drivers[place] ? &other < &drivers[place]
                                      : !other.empty() && drivers[place].starts_with(other + ".");

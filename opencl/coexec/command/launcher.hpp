@@ -12,19 +12,18 @@ namespace wattbench::coexec {
 
 using Variables = std::map<std::string, std::string>;
 
-/// Knows how to start a program with the layer under it.
+/// Prepares the environment that makes a program load the co-execution layer.
 class Launcher {
  public:
-  /// Tries it on wattbench-load. Throws InputError if no loader here takes layers, or there is no device.
+  /// Tests the layer on wattbench-load. Throws InputError if there is no device, or no loader takes layers.
   Launcher();
 
   [[nodiscard]] const std::vector<OpenClDevice>& devices() const { return devices_; }
-  /// All of them, whole.
   [[nodiscard]] std::vector<ProcessorName> every_device() const;
-  /// Throws InputError unless they exist and can work side by side.
+  /// Throws InputError unless the named devices exist and have enough cores to work at the same time.
   void check(const std::vector<ProcessorName>& names) const;
 
-  /// Fills in their paths, with a new folder for statistics. Returns what to add to a program's environment.
+  /// Sets the paths in `settings`, and returns the variables to add to a program's environment.
   Variables prepare(Settings& settings);
 
  private:
@@ -37,10 +36,9 @@ class Launcher {
   std::vector<OpenClDevice> devices_;
 };
 
-/// Of all processes with those settings since the last call. Nothing if none of them loaded the layer.
+/// Sums and removes the statistics files. Returns nothing if no process has loaded the layer.
 std::optional<Statistics> take_statistics(const Settings& settings);
 
-/// What to tell a user whose program did not load the layer.
 std::string remedy_for_missed_layer();
 
 }  // namespace wattbench::coexec

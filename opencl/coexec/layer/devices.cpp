@@ -28,7 +28,7 @@ bool is_pocl_before_6(cl_device_id device) {
   return is_pocl(device) && std::strtol(version.c_str(), nullptr, 10) < 6;
 }
 
-/// In the order of `wattbench-load devices`.
+/// Lists the devices in the order of `wattbench-load devices`.
 std::vector<cl_device_id> every_device() {
   cl_uint count = 0;
   check(below.clGetPlatformIDs(0, nullptr, &count), "listing platforms");
@@ -59,8 +59,8 @@ std::vector<cl_device_id> parts_of(cl_device_id whole, const std::vector<std::si
   return parts;
 }
 
-/// Parts that share work must not share cores, so they are made together. Those of a ranking are
-/// alternatives.
+/// Sub-devices that work together must not share cores, so one call creates them all. Under --map they are
+/// alternatives, and each is created alone.
 std::vector<cl_device_id> named_devices(const std::vector<cl_device_id>& all) {
   const std::vector<ProcessorName>& names = settings().devices;
   std::vector<cl_device_id> named(names.size());
@@ -86,7 +86,7 @@ std::vector<cl_device_id> named_devices(const std::vector<cl_device_id>& all) {
   return named;
 }
 
-/// PoCL deals out a device's cores to its parts in order.
+/// PoCL assigns a device's cores to its sub-devices in order.
 std::size_t first_core_of(std::size_t place) {
   const std::vector<ProcessorName>& names = settings().devices;
   std::size_t first = 0;
@@ -104,7 +104,7 @@ std::deque<Device>* find_devices() {
       const std::size_t place = found->size();
       found->emplace_back(place, device, all[settings().devices[place].device], first_core_of(place));
     }
-    // A lone device helps no other.
+    // A single device has no other to help.
     if (found->size() > 1) {
       std::ranges::for_each(*found, [](Device& one) { one.start_feeder(one.runner); });
     }
@@ -142,7 +142,7 @@ DeviceFacts::DeviceFacts(cl_device_id device)
 }
 
 std::size_t DeviceFacts::width_for(const Triple& local) const {
-  // OpenCL does not tell how much a GPU's unit holds at once. These are the most of NVIDIA's.
+  // OpenCL does not report how much a GPU's compute unit holds at once. These are NVIDIA's largest values.
   constexpr std::size_t resident_items = 2048;
   constexpr std::size_t resident_groups = 32;
   return compute_units *
@@ -150,7 +150,7 @@ std::size_t DeviceFacts::width_for(const Triple& local) const {
 }
 
 void Device::leave_cores_free() {
-  // A GPU's driver spins in the program's thread and in ours.
+  // A GPU's driver busy-waits both in the program's thread and in ours.
   const std::size_t spared = std::min<std::size_t>(facts.compute_units / 4, 2);
   try {
     if (facts.is_cpu && facts.id == whole && spared > 0) {
@@ -162,8 +162,8 @@ void Device::leave_cores_free() {
 }
 
 void Device::start_feeder(Worker& feeder) const {
-  // A part's cores are idle just when its feeder has work. On another's it may wait a whole tick for its
-  // turn.
+  // A sub-device's cores are idle just when its feeder has work. On other cores, the feeder may have to wait
+  // a whole scheduler tick.
   const char* const affinity = std::getenv("POCL_AFFINITY");
   const bool has_own_cores =
       facts.id != whole && affinity != nullptr && std::string_view(affinity) == "1" && is_pocl(facts.id);

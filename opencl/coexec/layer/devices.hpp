@@ -19,7 +19,7 @@ const Settings& settings();
 struct DeviceFacts {
   explicit DeviceFacts(cl_device_id device);
 
-  /// The groups of that size that fill it.
+  /// Returns the number of work-groups of that size that fill the device.
   [[nodiscard]] std::size_t width_for(const Triple& local) const;
 
   cl_device_id id;
@@ -31,36 +31,35 @@ struct DeviceFacts {
   cl_ulong local_memory_bytes;
   cl_uint address_bits;
   bool is_little_endian;
-  /// Before version 6, PoCL can abort if one build of a kernel runs twice at once, with different offsets or
-  /// sizes.
+  /// PoCL before version 6 can abort if one build of a kernel runs twice at once with different offsets.
   bool confuses_parts;
 };
 
-/// One of the settings' devices, which helps with the launches of any other.
+/// A device that the settings list. It can help with the launches of any other device.
 class Device {
  public:
   Device(std::size_t place, cl_device_id device, cl_device_id whole, std::size_t first_core)
       : place(place), facts(device), whole(whole), first_core_(first_core) {}
 
-  /// These are made at the first call, which only its workers should pay for. They throw DriverError.
+  /// These open the device at the first call, so only its workers should call them. They throw DriverError.
   cl_context context();
   cl_command_queue queue();
-  /// What the queue is for: the device, less some cores if it is a CPU that helps a GPU.
+  /// The device that `queue` is for. A CPU that helps a GPU leaves out some of its cores.
   [[nodiscard]] const DeviceFacts& helping() const { return lessened_ ? *lessened_ : facts; }
   void leave_cores_free();
-  /// Starts a thread that will hand it chunks, so that no launch waits for that.
+  /// Starts the thread that will hand chunks to this device, so that no launch has to wait for it.
   void start_feeder(Worker& feeder) const;
 
   const std::size_t place;
   const DeviceFacts facts;
-  /// What it is a part of, or itself.
+  /// The parent of a sub-device, or else the device itself.
   cl_device_id whole;
   Worker builder;
   Worker runner;
-  /// Held while it runs a chunk as the main device, if it confuses parts.
+  /// A device that needs separate builds holds this while it runs a chunk as the main device.
   std::mutex leading;
   std::atomic<double> bytes_per_s = assumed_bytes_per_s;
-  /// The launches that have been mapped to it, and have not ended.
+  /// The number of unfinished launches that --map has sent to this device.
   std::atomic<int> mapped_launches = 0;
 
  private:
@@ -73,17 +72,16 @@ class Device {
   Shared<cl_command_queue> queue_;
 };
 
-/// In the order of the settings. Found at the first call; none if that fails.
+/// Returns the devices in the order of the settings. The list is empty if they could not be found.
 std::deque<Device>& devices();
 
-/// Null if the program's device is none of them, nor a part of one.
+/// Returns the listed device that is `device` or its parent, or null if there is none.
 Device* listed_device(cl_device_id device);
 
-/// Helpers take no more work, and finish what they have in hand. A driver may crash if it is still compiling
-/// when the process exits.
+/// Stops the helpers taking work, and waits for them. A driver may crash if it is compiling at exit.
 void dismiss_helpers();
 bool are_helpers_dismissed();
-/// Waits a few seconds at most for them to have nothing in hand.
+/// Waits a few seconds at most for the helpers to finish their current jobs.
 void await_helpers();
 
 }  // namespace wattbench::coexec

@@ -18,7 +18,7 @@ cl_int status_of(cl_event event) {
 }
 
 void await(cl_event event, const char* doing) {
-  // PoCL's single-threaded device returns at once if another thread has the command in hand.
+  // On PoCL's single-threaded device, the wait returns at once if another thread is running the command.
   while (below.clWaitForEvents(1, &event) == CL_SUCCESS && status_of(event) > CL_COMPLETE) {
     std::this_thread::yield();
   }

@@ -10,7 +10,7 @@
 #include <type_traits>
 #include <vector>
 
-// OpenCL as it is below the layer. The public functions would come back into it.
+// Calls to the next layer or driver. The public OpenCL functions would come back into this layer.
 namespace wattbench::coexec {
 
 inline cl_icd_dispatch below{};
@@ -35,14 +35,14 @@ inline void check(cl_int code, const char* doing) {
 template <typename Handle>
 using Shared = std::shared_ptr<std::remove_pointer_t<Handle>>;
 
-/// These take over a reference that the caller has.
+/// These take over the caller's reference.
 Shared<cl_mem> adopt(cl_mem buffer);
 Shared<cl_event> adopt(cl_event event);
 Shared<cl_kernel> adopt(cl_kernel kernel);
 Shared<cl_program> adopt(cl_program program);
 Shared<cl_command_queue> adopt(cl_command_queue queue);
 
-/// Calls a function whose last parameter is for its error.
+/// Calls a clCreate function, whose last parameter receives the error code. Throws DriverError.
 template <typename Create, typename... Arguments>
 auto create(const char* doing, Create function, Arguments... arguments) {
   cl_int code = CL_SUCCESS;
@@ -51,14 +51,13 @@ auto create(const char* doing, Create function, Arguments... arguments) {
   return adopt(handle);
 }
 
-/// OpenCL's names are plain integers, whereas its parameters are unsigned.
+/// Casts the arguments, because OpenCL's constants are signed and its parameters are unsigned.
 template <typename... Parameters, typename... Arguments>
 void query(cl_int (*function)(Parameters...), Arguments... arguments) {
   check(function(static_cast<Parameters>(arguments)...), "a query");
 }
 
-/// Calls a clGet...Info function, given the arguments in front of the size. The result may be a string or a
-/// vector.
+/// Calls a clGet...Info function with the arguments that precede the size. `Value` may be a string or vector.
 template <typename Value, typename Get, typename... Arguments>
 Value info(Get function, Arguments... arguments) {
   Value value{};
@@ -79,13 +78,13 @@ Value info(Get function, Arguments... arguments) {
   return value;
 }
 
-/// Negative if it failed.
+/// Returns the event's execution status, which is negative if its command failed.
 cl_int status_of(cl_event event);
 
-/// Throws DriverError if it failed.
+/// Waits for the event. Throws DriverError if its command failed.
 void await(cl_event event, const char* doing);
 
-/// Enqueues a command, given the arguments in front of its wait list, and waits for it.
+/// Enqueues a command with the arguments that precede its wait list, and waits for it.
 template <typename Enqueue, typename... Arguments>
 void perform(const char* doing, Enqueue function, Arguments... arguments) {
   cl_event event = nullptr;

@@ -1,4 +1,4 @@
-// Where a launch enters the program's queue: as it is, or as two markers between which the layer runs it.
+// A launch enters the program's queue either unchanged, or as two markers between which the layer runs it.
 #include <algorithm>
 #include <thread>
 
@@ -10,10 +10,10 @@
 namespace wattbench::coexec {
 namespace {
 
-/// Those that have been left to their queues' lanes.
+/// The number of launches that the queues' workers have yet to finish.
 std::atomic<int> unfinished_launches = 0;
 
-/// A launch as the program asked for it.
+/// The arguments of the program's call to enqueue a launch.
 struct Call {
   cl_command_queue queue;
   cl_kernel kernel;
@@ -57,7 +57,7 @@ Shared<cl_event> marker(cl_command_queue queue, cl_uint waits, const cl_event* w
   return adopt(event);
 }
 
-/// Returns the status for its event.
+/// Runs the launch once `ready` has completed, and returns the status for the launch's event.
 cl_int run_after(cl_event ready, Launch launch, LaunchEvent& event) noexcept {
   try {
     await(ready, "a command that it waited for");
@@ -80,10 +80,10 @@ void give_event(const Call& call, cl_event end, const std::shared_ptr<LaunchEven
   }
 }
 
-/// Nothing, or an exception, if the launch is left as it was and must be passed on after all.
+/// Enqueues a launch for the layer to run. If this returns nothing or throws, it must be passed on.
 std::optional<cl_int> take_over(const Call& call, Launch& launch) {
   const std::shared_ptr<Queue> queue = launch.queue;
-  // Another thread may be blocked in a command that cannot end until this one goes on.
+  // Another thread may be blocked in a command that cannot end until this thread continues.
   const std::unique_lock turn(queue->order, 2ms);
   if (!turn) {
     return std::nullopt;
@@ -117,7 +117,7 @@ std::optional<cl_int> take_over(const Call& call, Launch& launch) {
   return CL_SUCCESS;
 }
 
-/// A program can enqueue thousands of short launches before the first has shown that they are short.
+/// A program can enqueue thousands of launches before the first has shown that they are too short to share.
 void await_news(const Launch& launch) {
   constexpr std::size_t most_unwatched_backlog = 8;
   if (settings().policy != Policy::always_share) {
@@ -150,7 +150,7 @@ cl_int enqueue(const Call& call) noexcept {
 }  // namespace
 
 void await_launches() {
-  // One may be held back by an event that never comes.
+  // A launch may be waiting for an event that never completes.
   const auto limit = Clock::now() + 3s;
   while (unfinished_launches > 0 && Clock::now() < limit) {
     std::this_thread::sleep_for(1ms);

@@ -1,4 +1,4 @@
-// The two functions by which an OpenCL loader takes the layer in.
+// The two entry points through which an OpenCL loader installs the layer.
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,7 +16,7 @@ constexpr cl_uint table_entries = sizeof(cl_icd_dispatch) / sizeof(void*);
 pid_t own_process = 0;
 
 void wind_up() {
-  // A forked child has none of the threads, and nothing to add.
+  // A forked child has none of our threads, and no statistics to add.
   if (getpid() == own_process) {
     await_launches();
     dismiss_helpers();
@@ -24,11 +24,11 @@ void wind_up() {
   }
 }
 
-/// A compiler's static objects are made after the layer is loaded, and so are destroyed before its atexit
-/// function runs. The objects of the exiting thread go before them all.
+/// A compiler's static objects are constructed after the layer is loaded, so they are destroyed before the
+/// layer's atexit function runs. The exiting thread's thread-local objects are destroyed before all of them.
 void wind_up_before_drivers() {
   struct Farewell {
-    // The main thread may be waiting for this one, only to exit.
+    // The main thread may be joining this thread just before it exits.
     ~Farewell() { gettid() == own_process ? wind_up() : await_helpers(); }
   };
   if (getpid() == own_process) {
@@ -43,7 +43,7 @@ void fill(cl_icd_dispatch& table) {
   for (const auto hook : {hook_queues, hook_kernels, hook_launches}) {
     hook(table);
   }
-  // One device alone is the measure of the others, so nothing is kept track of for it.
+  // A run on a single device is the reference for comparisons, so it is spared the cost of tracking.
   if (settings().devices.size() > 1) {
     for (const auto hook : {hook_programs, hook_buffers, hook_transfers, hook_events}) {
       hook(table);
@@ -78,7 +78,7 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* own_
                    const cl_icd_dispatch** own) {
   using namespace wattbench::coexec;
   static cl_icd_dispatch table{};
-  // It can be listed twice, where one launcher runs under another.
+  // The layer is listed twice if one launcher runs under another.
   if (own_process != 0 || std::getenv(settings_variable) == nullptr) {
     return CL_INVALID_OPERATION;
   }

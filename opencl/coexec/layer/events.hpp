@@ -7,11 +7,10 @@
 
 namespace wattbench::coexec {
 
-/// The event of a launch that the layer ran is a marker's, which ends after the merge. It passes for a
-/// kernel's.
+/// A launch that the layer runs returns the event of a marker. This makes that event look like a kernel's.
 struct LaunchEvent {
   cl_command_type command = CL_COMMAND_NDRANGE_KERNEL;
-  /// Set before the marker can end.
+  /// This is set before the marker can complete.
   std::atomic<cl_ulong> duration_ns = 0;
 };
 

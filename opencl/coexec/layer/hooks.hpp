@@ -2,7 +2,7 @@
 
 #include "opencl/coexec/layer/driver.hpp"
 
-// Each of these puts its part's functions into the layer's dispatch table.
+// Each hook function installs the layer's versions of some OpenCL functions in the dispatch table.
 namespace wattbench::coexec {
 
 void hook_steering(cl_icd_dispatch& table);
@@ -14,10 +14,10 @@ void hook_kernels(cl_icd_dispatch& table);
 void hook_launches(cl_icd_dispatch& table);
 void hook_events(cl_icd_dispatch& table);
 
-/// Gives the launches that the program left unfinished a few seconds, before the drivers are torn down.
+/// Gives the program's unfinished launches a few seconds to end, before the drivers are unloaded.
 void await_launches();
 
-/// Has a registry follow the program's references.
+/// Makes a registry follow the program's calls that retain and release an object.
 template <typename Registry, auto Retain, auto Release>
 void hook_references(cl_icd_dispatch& table) {
   table.*Retain = [](auto handle) {
@@ -30,7 +30,7 @@ void hook_references(cl_icd_dispatch& table) {
   };
 }
 
-/// Keeps the layer's own troubles from the program, whose object then stays unknown and is never split.
+/// Hides the layer's own failures from the program. The object concerned stays unknown, and is never shared.
 template <typename Action>
 void if_possible(Action action) noexcept {
   try {

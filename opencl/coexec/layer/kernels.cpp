@@ -6,7 +6,7 @@
 namespace wattbench::coexec {
 namespace {
 
-/// Returns the obstacle that it makes, if any.
+/// Records how the kernel uses one parameter. Returns the obstacle to sharing that this causes, if any.
 std::string describe(cl_kernel kernel, cl_uint index, Function& function) {
   const auto about = [&]<typename Value>(const Value& /*type*/, cl_kernel_arg_info what) {
     return info<Value>(below.clGetKernelArgInfo, kernel, index, what);

@@ -7,22 +7,22 @@
 
 namespace wattbench::coexec {
 
-/// What has been seen of a kernel's launches of one size on one device.
+/// The measurements of a kernel's launches of one size on one main device.
 struct History {
-  /// By device.
+  /// The speed of each device.
   std::vector<Pace> paces;
-  /// By device: how long the kernel has run since that one last took part.
+  /// For each device, how long the kernel has run since that device last took part.
   std::vector<Seconds> absences;
-  /// Of all launches, at the last pace seen.
+  /// The total time of all launches. An unwatched launch is assumed to take as long as the last watched one.
   Seconds total{};
   Seconds last_duration{};
   bool has_been_launched = false;
   unsigned watched_launches = 0;
-  /// The last launch that was watched had no use for helpers, so those before this time are not watched.
+  /// A watched launch is one that the layer runs and times. If one needs no helper, watching pauses.
   Clock::time_point unwatched_until;
 };
 
-/// A kernel function of one build, however many objects the program makes of it.
+/// A kernel function of one build. All the program's kernel objects for that function share it.
 struct Function {
   struct Parameter {
     bool is_pointer = false;
@@ -31,33 +31,33 @@ struct Function {
 
   Function(cl_kernel kernel, std::shared_ptr<const Program> built);
 
-  /// Why no device can help that one, if so. The mutex must be held.
+  /// Returns why no device can help that main device, or an empty string. The mutex must be held.
   [[nodiscard]] std::string refusal_of_all(std::size_t main) const;
 
   std::string name;
-  /// Null for a binary.
+  /// This is null for a program that was not built from source.
   std::shared_ptr<const Program> program;
-  /// Why it cannot be shared, whatever its arguments. Any parameter may then be a buffer that it writes.
+  /// Why the kernel can never be shared. If this is set, any parameter may be a buffer that it writes.
   std::string obstacle;
   std::vector<Parameter> parameters;
-  /// Its groups may be cut into smaller ones.
+  /// If this is set, the kernel's work-groups may be divided into smaller ones.
   bool has_independent_items = false;
 
   std::mutex mutex;
-  /// By the main device's place, and the global size.
+  /// The key is the main device's index and the global size.
   std::map<std::pair<std::size_t, Triple>, History> histories;
   /// Two devices were seen to write to the same element, so its launches are no longer split.
   bool has_racing_groups = false;
-  /// Why a device cannot run it, by place.
+  /// Why a device cannot run the kernel, by the device's index.
   std::map<std::size_t, std::string> refusals;
-  /// The launcher's answers, by what they depend on.
+  /// The launcher's rankings, by `ranking_key`.
   std::map<std::vector<std::uint64_t>, std::vector<std::size_t>> rankings;
 };
 
-/// As clSetKernelArg took it.
+/// An argument as it was passed to clSetKernelArg.
 struct Argument {
   std::size_t size = 0;
-  /// Empty for local memory, or a null buffer.
+  /// This is empty for local memory and for a null buffer.
   std::vector<std::uint8_t> value;
 };
 

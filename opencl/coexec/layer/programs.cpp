@@ -13,26 +13,26 @@ Shared<cl_program> build(cl_context context, const std::vector<cl_device_id>& ta
                          const std::string& source, const std::string& options) {
   const char* text = source.c_str();
   auto program = create("making the program", below.clCreateProgramWithSource, context, 1U, &text, nullptr);
-  // The program's own build has given any warnings.
+  // The program's own build has already shown any warnings.
   check(below.clBuildProgram(program.get(), static_cast<cl_uint>(targets.size()), targets.data(),
                              (options + " -w").c_str(), nullptr, nullptr),
         "building the program");
   return program;
 }
 
-/// A driver that confuses parts takes builds from the same text and options for one.
+/// PoCL shares builds that have the same source and options, so a macro makes the options differ.
 std::string apart(const DeviceFacts& device, const std::string& options, const std::string& role) {
   return device.confuses_parts ? options + " -DWATTBENCH_" + role : options;
 }
 
-/// Those of the program's context that a build is for.
+/// Returns the devices that a build is for.
 std::vector<cl_device_id> targets_of(cl_program program, cl_uint count, const cl_device_id* given) {
   return given == nullptr
              ? info<std::vector<cl_device_id>>(below.clGetProgramInfo, program, CL_PROGRAM_DEVICES)
              : std::vector(given, given + count);
 }
 
-/// One build, from before the program's own until after it, so that the helpers' go on meanwhile.
+/// Builds a program for the helpers. It is constructed before the program's own build, so that they overlap.
 class Mirroring {
  public:
   Mirroring(cl_program handle, std::vector<cl_device_id> targets, const std::string& options)
@@ -48,7 +48,7 @@ class Mirroring {
     const auto rewritten =
         settings().policy == Policy::map ? std::nullopt : rewrite_for_parts(*program_->outline);
     is_rewritten_ = rewritten.has_value();
-    // Whole, since a helper may build after the program has changed its folder or its files.
+    // Includes are expanded, since a helper may build after the program has changed its folder or files.
     source_ = rewritten.value_or(*text);
     for (Device& device : devices()) {
       program_->on_helpers.push_back(is_only_target(device) ? std::shared_future<Shared<cl_program>>()
@@ -57,7 +57,7 @@ class Mirroring {
   }
 
   std::shared_ptr<const Program> finish() {
-    // A helper that is ready for the first launch is worth a wait like the one that the program expects.
+    // Having a helper ready for the first launch is worth waiting about as long as the program's own build.
     const Clock::time_point limit = Clock::now() + (Clock::now() - start_) * devices().size();
     if (program_->obstacle.empty() && has_variables()) {
       program_->obstacle = "its program has variables in global memory";
@@ -74,7 +74,7 @@ class Mirroring {
               ? "its source hides functions in macros, and could not be given the whole launch's geometry"
               : "its own device could not build it a second time";
     }
-    // A GPU takes long to open, and may then do most of the work.
+    // A GPU is slow to open, and may then do most of the work.
     constexpr auto patience_with_a_gpu = 2s;
     for (std::size_t place = 0; place < program_->on_helpers.size(); ++place) {
       if (const auto& helper = program_->on_helpers[place]; helper.valid()) {
@@ -98,7 +98,7 @@ class Mirroring {
       check(are_helpers_dismissed() ? CL_INVALID_OPERATION : CL_SUCCESS, "building while the program exits");
       return build(device.context(), {device.helping().id}, source, options);
     };
-    // A GPU seldom asks a CPU in, so its program does not wait for that compiler until then.
+    // A GPU seldom invites a CPU, so the CPU's build is put off until it does.
     if (settings().policy == Policy::share && device.facts.is_cpu && !DeviceFacts(targets_.front()).is_cpu) {
       return std::async(std::launch::deferred, build_there).share();
     }
@@ -109,7 +109,7 @@ class Mirroring {
   }
 
   [[nodiscard]] bool has_variables() const {
-    // Only OpenCL C 2.0 and later has them, and older drivers refuse the query.
+    // Only OpenCL C 2.0 and later has global variables, and older drivers refuse the query.
     std::size_t bytes = 0;
     return (program_->options.find("-cl-std=CL2") != std::string::npos ||
             program_->options.find("-cl-std=CL3") != std::string::npos) &&
@@ -147,7 +147,7 @@ cl_int build_program(cl_program handle, cl_uint count, const cl_device_id* targe
   const std::string own_options = options == nullptr ? "" : options;
   std::optional<Mirroring> mirroring;
   if_possible([&] { mirroring.emplace(handle, targets_of(handle, count, targets), own_options); });
-  // The callback may make kernels, so it comes last.
+  // The callback may create kernels, so it is called last.
   const cl_int code = below.clBuildProgram(handle, count, targets,
                                            (own_options + " -cl-kernel-arg-info").c_str(), nullptr, nullptr);
   if (code == CL_SUCCESS) {

@@ -11,25 +11,25 @@ namespace wattbench::coexec {
 
 /// One build of a program from its source.
 struct Program {
-  /// Why none of its kernels can leave the program's device, if so. The rest is then not set.
+  /// Why none of its kernels can leave the program's device. If this is set, the other members may be unset.
   std::string obstacle;
   std::string options;
   std::unique_ptr<const Outline> outline;
-  /// What the program's own device runs parts of a launch from. Null if its own build will do.
+  /// The build from which the main device runs chunks. It is null if the program's own build will do.
   Shared<cl_program> for_parts;
-  /// By device. Getting one throws what its build threw.
+  /// The build for each device. Getting one throws the error of a failed build.
   std::vector<std::shared_future<Shared<cl_program>>> on_helpers;
 };
 
 struct Function;
 
-/// One of the program's objects that was made from source.
+/// One of the program's cl_program objects that was created from source.
 struct SourceProgram {
   explicit SourceProgram(std::shared_ptr<const Program> built) : build(std::move(built)) {}
 
   std::shared_ptr<const Program> build;
   std::mutex mutex;
-  /// By name, so that a program that makes a kernel for each launch keeps its history.
+  /// These are kept by name, so that a program that creates a kernel for each launch keeps its history.
   std::map<std::string, std::shared_ptr<Function>> functions;
 };
 

@@ -7,7 +7,7 @@ namespace {
 
 template <auto Create, typename Properties>
 cl_command_queue create_queue(cl_context context, cl_device_id device, Properties properties, cl_int* code) {
-  // PoCL says that a context made for a part of a device has the whole one.
+  // PoCL reports the parent device for a context that was created for a sub-device.
   if (settings().steers && !devices().empty() && device == devices().front().whole) {
     device = devices().front().facts.id;
   }
@@ -16,7 +16,7 @@ cl_command_queue create_queue(cl_context context, cl_device_id device, Propertie
     if_possible([&] {
       const auto record = std::make_shared<Queue>(queue);
       Queues::instance().put(queue, record);
-      // Now, rather than in the time of its first launch.
+      // Doing this now keeps it out of the time of the first launch.
       if (devices().size() > 1 && record->device != nullptr) {
         record->computing();
         record->device->start_feeder(record->lane);
@@ -35,7 +35,7 @@ Queue::Queue(cl_command_queue queue)
       is_out_of_order(
           (info<cl_command_queue_properties>(below.clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES) &
            CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0),
-      // PoCL's single-threaded device, before and since its version 4.
+      // These are the names of PoCL's single-threaded device, before and since version 4.
       runs_at_once(facts.name.starts_with("basic") || facts.name.starts_with("cpu-minimal")) {}
 
 cl_command_queue Queue::own(Shared<cl_command_queue>& queue) {

@@ -8,27 +8,26 @@
 
 namespace wattbench::coexec {
 
-/// One of the program's queues. It stands still while a launch is divided, so the layer has its own beside
-/// it.
+/// One of the program's queues. It is blocked while a launch is divided, so the layer has two of its own.
 class Queue {
  public:
   explicit Queue(cl_command_queue queue);
 
-  /// For the main device's chunks, and for reading inputs meanwhile. They throw DriverError.
+  /// These queues run the main device's chunks, and read inputs meanwhile. They throw DriverError.
   cl_command_queue computing() { return own(computing_); }
   cl_command_queue reading() { return own(reading_); }
 
   cl_context context;
   const DeviceFacts facts;
-  /// Null if its device is none of those listed.
+  /// This is null if the queue's device is not listed.
   Device* const device;
   const bool is_out_of_order;
-  /// The driver runs each command as it is enqueued, and cannot wait for one that is held back.
+  /// Whether the driver runs each command as it is enqueued, and so cannot hold one back.
   const bool runs_at_once;
-  /// Runs its launches in turn.
+  /// This runs the queue's launches in order.
   Worker lane;
-  /// Held shared to enqueue a command, and alone to enqueue the two ends of a divided launch with none
-  /// between.
+  /// Enqueueing a command takes a shared lock. The two markers of a divided launch take an exclusive one, so
+  /// that no command comes between them.
   std::shared_timed_mutex order;
 
  private:
@@ -41,7 +40,7 @@ class Queue {
 
 using Queues = Registry<cl_command_queue, Queue>;
 
-/// Holds a queue's `order` shared, if the queue is known.
+/// Holds a shared lock on a queue's `order`, if the queue is known.
 class Turn {
  public:
   explicit Turn(cl_command_queue handle)

@@ -9,12 +9,12 @@
 namespace wattbench::coexec {
 namespace {
 
-/// A program that crashes loses no more than this.
+/// A program that crashes loses at most this much of its statistics.
 constexpr auto saving_period = 1s;
 
 struct Recording {
   void save() {
-    // A process number may be used again, or kept through an exec.
+    // A process id may be reused, or kept through an exec, so the name includes the start time.
     const auto file = settings().statistics_folder /
                       (std::to_string(getpid()) + "-" + std::to_string(start.time_since_epoch().count()));
     const auto draft = file.string() + ".draft";
@@ -29,7 +29,7 @@ struct Recording {
   Statistics statistics;
   Clock::time_point start = Clock::now();
   Clock::time_point saved;
-  /// Keeps the disk out of a launch's time.
+  /// Saving on another thread keeps the disk out of a launch's time.
   Worker saver;
 };
 

@@ -7,9 +7,9 @@
 // The statistics of this process, which reach its launcher through a file.
 namespace wattbench::coexec {
 
-/// `launch` has the counts of one launch. They are saved within a second, if another follows.
+/// Adds the counts of one launch. It saves the statistics if they are more than a second old.
 void record_launch(const std::string& kernel, const KernelStatistics& launch);
-/// Groups that have just ended, or have been passed to the driver whole.
+/// Counts groups that have just ended, or have been passed to the driver as a whole launch.
 void record_groups(const std::string& kernel, std::size_t device, std::size_t groups);
 void record_note(const std::string& text);
 

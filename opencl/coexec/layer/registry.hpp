@@ -6,23 +6,23 @@
 
 namespace wattbench::coexec {
 
-/// What the layer knows of the program's objects of one kind, for as long as the program holds each.
+/// The layer's records of the program's OpenCL objects of one kind. A record lasts as long as its object.
 template <typename Handle, typename Record>
 class Registry {
  public:
-  /// Never destroyed, since a program may call OpenCL from its own destructors.
+  /// It is never destroyed, because a program may call OpenCL from its own destructors.
   static Registry& instance() {
     static auto* const registry = new Registry;
     return *registry;
   }
 
-  /// With one reference, unless the handle has some already.
+  /// Sets the handle's record. A new handle starts with one reference.
   void put(Handle handle, std::shared_ptr<Record> record) {
     const std::lock_guard lock(mutex_);
     entries_[handle].record.swap(record);
   }
 
-  /// Null if it is unknown.
+  /// Returns null if the handle is unknown.
   std::shared_ptr<Record> find(Handle handle) const {
     const std::lock_guard lock(mutex_);
     const auto found = entries_.find(handle);

@@ -19,7 +19,7 @@ cl_int list_one(Handle only, cl_uint room, Handle* list, cl_uint* count) {
   return CL_SUCCESS;
 }
 
-/// Null if it cannot be had. Running on another device than the one named would mislead.
+/// Returns null if the device was not found. Running on any other device would mislead the user.
 cl_device_id shown_device() { return devices().empty() ? nullptr : devices().front().facts.id; }
 
 cl_int get_platforms(cl_uint room, cl_platform_id* platforms, cl_uint* count) {

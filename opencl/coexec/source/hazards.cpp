@@ -12,8 +12,8 @@ bool is_atomic(std::string_view word) {
          word.starts_with("__opencl_atomic_");
 }
 
-/// Whether the function declares that name, and only ever in local memory. Unless its address is taken, it
-/// must be an array or a pointer.
+/// Whether the function declares that name, and only ever in local memory. The name must be an array or a
+/// pointer, unless its address is taken.
 bool is_in_local_memory(const Definition& function, std::string_view name, bool is_address_taken) {
   bool is_local = false;
   for (const TokenSpan tokens : {function.parameters, function.body}) {
@@ -38,7 +38,7 @@ bool is_in_local_memory(const Definition& function, std::string_view name, bool 
   return is_local;
 }
 
-/// True of `atomic_inc(&counts[bin])` and `atomic_inc(counts + bin)`, where that is plainly local.
+/// Recognises calls such as `atomic_inc(&counts[bin])` and `atomic_inc(counts + bin)` on local memory.
 bool is_local_atomic(const Definition& function, std::size_t call) {
   const TokenSpan body = function.body;
   if (function.is_macro || token_at(body, call + 1) != "(") {
@@ -47,7 +47,7 @@ bool is_local_atomic(const Definition& function, std::size_t call) {
   const bool is_address_taken = token_at(body, call + 2) == "&";
   const std::size_t name = call + (is_address_taken ? 3 : 2);
   for (std::size_t index = name; index < body.size() && !is_one_of(body[index], {",", ")"}); ++index) {
-    // A member may point anywhere.
+    // A member of a structure may point to any kind of memory.
     if (is_one_of(body[index], {"?", ".", "->"})) {
       return false;
     }
@@ -67,7 +67,7 @@ Hazards hazards_of(const Outline& outline, std::string_view kernel) {
                    mentions(definition->body, "volatile");
     for (std::size_t index = 0; index < definition->body.size(); ++index) {
       const std::string_view word = definition->body[index];
-      // A name that is not called here may still be, by a macro.
+      // A name that is not followed by a bracket may still be called through a macro.
       const bool is_called =
           definition->is_macro || is_one_of(token_at(definition->body, index + 1), {"(", ")", ","});
       if (word == "printf") {

@@ -7,17 +7,17 @@
 
 namespace wattbench::coexec {
 
-/// What in a kernel's source would make a split wrong. Each is a reason for the user, or empty.
+/// The reasons in a kernel's source why it cannot be shared. Each is a message for the user, or empty.
 struct Hazards {
-  /// It must run on the device that it was written for.
+  /// Why the kernel must stay on the program's own device.
   std::string to_moving;
-  /// It can run anywhere, but whole.
+  /// Why the kernel can run on any device, but only as a whole.
   std::string to_splitting;
 };
 
 Hazards hazards_of(const Outline& outline, std::string_view kernel);
 
-/// False only if its results cannot depend on the size of its groups.
+/// Returns false only if the kernel's results cannot depend on the size of its work-groups.
 bool may_see_its_group(const Outline& outline, std::string_view kernel);
 
 }  // namespace wattbench::coexec

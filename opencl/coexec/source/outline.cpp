@@ -61,7 +61,7 @@ bool Outline::add_functions() {
     } else {
       loose_.push_back(definition);
     }
-    // As parameters, because a prototype calls nothing.
+    // The code between functions is stored as parameters, because a prototype calls nothing.
     loose_.push_back({.parameters = code.subspan(start, name - start)});
     index = end;
     start = end + 1;
@@ -96,7 +96,7 @@ Outline::Reach Outline::reach_of(std::string_view function) const {
         follow(token);
       }
     }
-    // Pasting can spell any name.
+    // Token pasting can form any name.
     reach.is_exact = reach.is_exact && !mentions(definition.body, "##");
   }
   if (!reach.is_exact) {

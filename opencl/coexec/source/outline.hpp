@@ -17,7 +17,7 @@ struct Definition {
   TokenSpan body;
 };
 
-/// Which code a function can come to run. Where macros hide that, the answer is all of it.
+/// A program's functions and macros, and which of them each function can reach.
 class Outline {
  public:
   explicit Outline(std::string text);
@@ -33,22 +33,22 @@ class Outline {
 
   struct Reach {
     std::vector<const Definition*> definitions;
-    /// False if it is all the code, for want of knowing better.
+    /// This is false if macros hide the calls, in which case all the code counts as reachable.
     bool is_exact = false;
   };
   [[nodiscard]] Reach reach_of(std::string_view function) const;
 
  private:
   void add_macros();
-  /// False if its brackets do not pair up.
+  /// Returns false if the brackets in the source do not pair up.
   bool add_functions();
-  /// The place of the name in front of the body that opens there, or the size if it is no function's.
+  /// Returns the index of the name of the function whose body opens at `brace`, or the number of tokens.
   [[nodiscard]] std::size_t name_before(std::size_t brace) const;
 
   std::string text_;
   LexedSource lexed_;
   std::multimap<std::string_view, Definition> definitions_;
-  /// What stands between the functions, and functions that a macro names.
+  /// The code between the functions, and the functions whose names come from macros.
   std::vector<Definition> loose_;
 };
 

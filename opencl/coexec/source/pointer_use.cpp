@@ -22,7 +22,7 @@ struct ScalarBytes {
 };
 constexpr ScalarBytes not_scalar{0, widest_element};
 
-/// The use of a pointer that nothing is done with.
+/// This describes a pointer that is never used to store.
 constexpr PointerUse no_use{Access::load, widest_element, 1};
 
 PointerUse worse_of(const PointerUse& one, const PointerUse& other) {
@@ -34,8 +34,7 @@ bool is_qualifier(std::string_view word) {
   return is_one_of(word, {"const", "volatile", "restrict", "__restrict", "global", "__global"});
 }
 
-/// All that a name stands for, as a macro or a typedef. That of a struct, a pointer or an array has signs in
-/// it.
+/// Returns every definition of a macro or typedef. That of a struct, pointer or array includes punctuation.
 std::vector<TokenSpan> meanings_of(const Outline& outline, std::string_view name) {
   std::vector<TokenSpan> meanings;
   const auto [first, end] = outline.definitions().equal_range(name);
@@ -82,7 +81,7 @@ ScalarBytes scalar_bytes(const Outline& outline, TokenSpan type, int depth = 0) 
   return bytes;
 }
 
-/// What a type such as `global const float* restrict` points to.
+/// Returns the size of the scalars that a type such as `global const float* restrict` points to.
 ScalarBytes pointee_bytes(const Outline& outline, TokenSpan type) {
   while (!type.empty() && is_qualifier(type.back())) {
     type = type.first(type.size() - 1);
@@ -102,7 +101,7 @@ bool is_argument_of_macro(const Outline& outline, TokenSpan body, std::size_t in
   return false;
 }
 
-/// The arguments or parameters between the bracket at that index and its partner.
+/// Returns the arguments or parameters between the bracket at `open` and its partner.
 std::vector<TokenSpan> items_in(TokenSpan tokens, std::size_t open) {
   std::vector<TokenSpan> items;
   const std::size_t close = partner_of(tokens, open);
@@ -117,7 +116,7 @@ std::vector<TokenSpan> items_in(TokenSpan tokens, std::size_t open) {
   return items;
 }
 
-/// The index of the innermost bracket that is open at that index, or the size if there is none.
+/// Returns the index of the innermost bracket that is open at `index`, or the size if there is none.
 std::size_t enclosing_bracket(TokenSpan body, std::size_t index) {
   while (--index < body.size()) {
     if (is_one_of(body[index], {"(", "[", "{"})) {
@@ -133,19 +132,19 @@ std::size_t enclosing_bracket(TokenSpan body, std::size_t index) {
 
 /// An expression in a function's body whose value points into the buffer, or is an element of it.
 struct Expression {
-  /// The indexes of the tokens on either side of it.
+  /// The indices of the tokens on either side of the expression.
   std::size_t before = 0;
   std::size_t after = 0;
   ScalarBytes bytes;
   bool is_element = false;
 };
 
-/// Follows each use of a pointer outward, operator by operator. Whatever it does not recognise is unknown.
+/// Follows each use of a pointer outward, operator by operator. A use that it does not recognise is unknown.
 class PointerTracer {
  public:
   PointerTracer(const Outline& outline, const Outline::Reach& reach) : outline_(outline), reach_(reach) {}
 
-  /// Covers the function's body from that index on.
+  /// Examines every use of the name in the function's body, from the token at `from` on.
   PointerUse use_of_name(const Definition& function, std::string_view name, ScalarBytes bytes,
                          std::size_t from = 0) {
     // The limit also ends any cycle of variables or calls.
@@ -229,7 +228,7 @@ class PointerTracer {
     return is_one_of(left, {"(", ","}) ? use_in_brackets(function, pointer) : PointerUse{};
   }
 
-  /// The pointer, perhaps with an offset, initialises the variable at that index.
+  /// Handles a pointer, perhaps with an offset, that initialises the variable at the index `name`.
   PointerUse use_of_new_variable(const Definition& function, std::size_t name) {
     const TokenSpan body = function.body;
     if (!is_word(token_at(body, name))) {
@@ -243,7 +242,7 @@ class PointerTracer {
                        name + 1);
   }
 
-  /// The pointer begins an argument, or an expression in parentheses.
+  /// Handles a pointer that begins an argument, or an expression in parentheses.
   PointerUse use_in_brackets(const Definition& function, const Expression& pointer) {
     const TokenSpan body = function.body;
     const std::size_t open = enclosing_bracket(body, pointer.before + 1);

@@ -13,13 +13,13 @@ enum class Access : std::uint8_t { load, store, unknown };
 /// What a kernel may do through a pointer argument. The default assumes the worst.
 struct PointerUse {
   Access access = Access::unknown;
-  /// No store through it is narrower.
+  /// No store through the pointer is narrower than this.
   std::size_t element_bytes = 1;
-  /// No scalar that is stored through it is wider.
+  /// No scalar that is stored through the pointer is wider than this.
   std::size_t widest_bytes = 8;
 };
 
-/// As the compiler reports it.
+/// A parameter's name and type, as the driver reports them.
 struct PointerParameter {
   std::string_view name;
   std::string_view type;

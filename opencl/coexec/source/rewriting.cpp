@@ -35,10 +35,10 @@ bool asks_for_geometry(const Definition* definition) {
   });
 }
 
-/// Text to put in place of a token.
+/// Maps a position in the source to the number of characters to replace there, and their replacement.
 using Edits = std::map<const char*, std::pair<std::size_t, std::string>>;
 
-/// Extends the list of parameters or arguments after each of those names.
+/// Extends the list of parameters or arguments that follows each name in `functions`.
 void extend_lists(TokenSpan tokens, bool is_code, const std::set<std::string_view>& functions, Edits& edits) {
   int depth = is_code ? 0 : 1;
   for (std::size_t index = 0; index < tokens.size(); ++index) {

@@ -13,13 +13,13 @@ bool is_word_letter(char letter) {
          letter == '_' || letter == '$' || static_cast<unsigned char>(letter) > 0x7f;
 }
 
-/// Of a backslash that joins two lines, with the line's end.
+/// Returns the length of a backslash and line break at the start of the text, or 0.
 std::size_t splice_length(std::string_view text) {
   const std::size_t end = text.find_first_not_of(" \t\r", 1);
   return text.starts_with('\\') && end != std::string_view::npos && text[end] == '\n' ? end + 1 : 0;
 }
 
-/// Of a comment or a space at the start of the text. A line's end is neither.
+/// Returns the length of a comment or a space at the start of the text. A line break counts as neither.
 std::size_t gap_length(std::string_view text) {
   if (text.starts_with("/*")) {
     return std::min(text.find("*/", 2), text.size() - 2) + 2;

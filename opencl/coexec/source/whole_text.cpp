@@ -13,10 +13,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Headers that include each other twice over could otherwise fill the memory.
+/// Headers that include each other repeatedly could otherwise fill the memory.
 constexpr std::size_t most_text_bytes = 16U << 20U;
 
-/// Split at spaces outside quotes.
+/// Splits build options at the spaces that are outside quotes.
 std::vector<std::string> option_words(const std::string& options) {
   std::vector<std::string> words(1);
   bool is_quoted = false;
@@ -40,7 +40,7 @@ class Assembler {
         folders_.emplace_back(word.substr(2));
       } else if (word.starts_with("-D")) {
         const std::size_t equals = word.find('=');
-        // The compiler has the options too, and its own reading of them stands.
+        // The compiler gets the options too, so the macro is visible only to our analysis.
         text_ += "#if 0\n#define " +
                  (equals == std::string::npos ? word : word.replace(equals, 1, " ")).substr(2) + "\n#endif\n";
       }
@@ -95,7 +95,7 @@ class Assembler {
       if (error || !fs::is_regular_file(file, error)) {
         continue;
       }
-      // Its guard would leave it empty.
+      // The file is including itself, and its include guard would leave it empty.
       if (!open_.insert(file).second) {
         return true;
       }

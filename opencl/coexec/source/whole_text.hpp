@@ -5,8 +5,8 @@
 
 namespace wattbench::coexec {
 
-/// All that the compiler would read, as one text: the macros of the build options, then the source with its
-/// included files in place. Nothing if one of those cannot be read.
+/// Returns everything that the compiler would read: the macros of the build options, and then the source with
+/// its included files expanded. Returns nothing if one of those files cannot be read.
 std::optional<std::string> whole_text(const std::string& source, const std::string& build_options);
 
 }  // namespace wattbench::coexec

@@ -3,7 +3,7 @@
 namespace wattbench::mapping {
 namespace {
 
-/// Rows that are nearer than this count as the same launch, and weigh alike.
+/// Rows that are nearer than this count as the same launch, and get equal weights.
 constexpr double least_distance = 1e-3;
 
 }  // namespace

@@ -65,7 +65,7 @@ std::vector<std::size_t> shuffled_places(std::size_t count, std::uint64_t seed) 
 }
 
 Examples with_shuffled_costs(const Examples& examples, std::uint64_t seed) {
-  // Unlike the seeds of the folds.
+  // The seed is inverted to differ from the seeds of the folds.
   const std::vector<std::size_t> places = shuffled_places(examples.size(), ~seed);
   Examples shuffled = examples;
   for (std::size_t place = 0; place < places.size(); ++place) {

@@ -9,34 +9,34 @@
 
 namespace wattbench::mapping {
 
-/// A training row, as the learner sees it.
+/// A training row in the form that fitting uses.
 struct Example {
-  /// Its place in the training set.
+  /// The row's index in the training set.
   std::size_t row = 0;
-  /// Counted from 0.
+  /// The programs are numbered from 0.
   std::size_t program = 0;
   std::vector<double> features;
-  /// The logarithm of each processor's cost, less their mean, so that long and short kernels weigh alike.
+  /// The logarithm of each processor's cost, minus their mean, so that long and short kernels count equally.
   std::vector<double> log_costs;
 };
 
 using Examples = std::vector<Example>;
 
-/// By energy, only the rows that have joules for every processor.
+/// For a ranking by energy, this uses only the rows that have joules for every processor.
 Examples examples_of(const TrainingSet& set, RankBy by);
 
 std::size_t count_programs(const Examples& examples);
 
-/// Sorted, these give the fixed order.
+/// Sorting these means gives the fixed order, which is the best ranking that ignores the features.
 std::vector<double> mean_log_costs(const Examples& examples);
 
-/// The processors from the cheapest to the dearest. Equals keep their order.
+/// Returns the indices of the costs in ascending order. Equal costs keep their order.
 std::vector<std::size_t> sequence_of(std::span<const double> costs);
 
-/// The numbers below `count`, in an order that depends only on the seed, whatever the standard library.
+/// Returns the numbers below `count` in an order that depends only on the seed, with any standard library.
 std::vector<std::size_t> shuffled_places(std::size_t count, std::uint64_t seed);
 
-/// Each row gets another's costs, so that features tell nothing.
+/// Gives each row another row's costs, so that the features predict nothing.
 Examples with_shuffled_costs(const Examples& examples, std::uint64_t seed);
 
 }  // namespace wattbench::mapping

@@ -7,9 +7,9 @@
 namespace wattbench::mapping {
 namespace {
 
-/// Of equal counts. With few, chance adds little information even to a hundred rows.
+/// The bins hold equal numbers of rows. With few bins, chance adds little information even to a hundred rows.
 constexpr std::size_t bin_count = 5;
-/// Beyond this, nine tenths of a feature's variance is the other's.
+/// Above this correlation, another feature explains nine tenths of a feature's variance.
 constexpr double most_correlation = 0.95;
 
 /// Equal values share a bin.

@@ -6,8 +6,8 @@
 
 namespace wattbench::mapping {
 
-/// Orders the features by their mutual information with which of each two processors is the better, and drops
-/// any that is highly correlated with one before it. `points` are the examples', scaled by them alone.
+/// Orders the features by their mutual information with the winner of each pair of processors, and drops any
+/// that is highly correlated with an earlier one. `points` are the scaled features of the examples.
 std::vector<std::size_t> filter_features(const Examples& examples, const std::vector<Point>& points,
                                          const std::vector<std::size_t>& varying);
 

@@ -14,14 +14,14 @@ namespace wattbench::mapping {
 namespace {
 
 constexpr std::array<std::size_t, 5> neighbour_counts{1, 2, 3, 5, 8};
-/// In standard deviations. Two rows taken at random are about 1.1 apart, so even the last ends somewhere.
+/// These are in standard deviations. Two random rows are about 1.1 apart, so even the last reach is a limit.
 constexpr std::array reaches{0.035, 0.05, 0.07, 0.1, 0.14, 0.2, 0.28, 0.4, 0.56, 0.8, 1.1, 1.6};
-/// A one-sided test at 5 %.
+/// This is the critical value of a one-sided test at 5 %.
 constexpr double least_standard_errors = 1.645;
 
-/// Some features, with the parameters that suit them best.
+/// A selection of features, with the parameters that suit it best.
 struct Candidate {
-  /// Known kernels at new sizes, and new programs.
+  /// Hiding rows tests known kernels at new sizes, and hiding programs tests new code.
   Trials rows;
   Trials programs;
   std::size_t neighbours = 1;
@@ -35,8 +35,7 @@ double loss_of(const Examples& examples, const Trials& trials, std::size_t neigh
 Candidate tuned(const TrainingPart& part, const std::vector<std::size_t>& features, Candidate candidate) {
   find_neighbours(part, features, neighbour_counts.back(), candidate.rows);
   find_neighbours(part, features, neighbour_counts.back(), candidate.programs);
-  // Neighbours count where a kernel is known, so known kernels settle their number. The reach has to serve
-  // both.
+  // Neighbours matter most for known kernels, so those decide their number. The reach must suit both cases.
   candidate.neighbours = std::ranges::min(neighbour_counts, {}, [&](std::size_t neighbours) {
     return loss_of(part.examples, candidate.rows, neighbours, std::numeric_limits<double>::infinity());
   });
@@ -54,8 +53,8 @@ double loss_in(const Examples& examples, const Candidate& candidate, const Trial
   return score.loss();
 }
 
-/// By a margin, since otherwise chance alone would pass every other selection. A
-/// program's rows rise and fall together, so the error is that of clustered samples (Liang and Zeger, 1986).
+/// The gain must be significant, or chance alone would pass every second selection. A program's rows are
+/// correlated, so the standard error is that of clustered samples (Liang and Zeger, 1986).
 bool is_better_on_new_programs(const Examples& examples, const Candidate& challenger,
                                const Candidate& holder) {
   struct Gain {

@@ -5,7 +5,7 @@
 
 namespace wattbench::mapping {
 
-/// Selects features and settles every parameter, from these rows alone. It needs at least one.
+/// Selects features and fits every parameter, from these rows alone. There must be at least one row.
 RankingModel fit_model(const Examples& training);
 
 }  // namespace wattbench::mapping

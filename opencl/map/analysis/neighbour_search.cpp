@@ -8,7 +8,7 @@
 namespace wattbench::mapping {
 namespace {
 
-/// A cache line of each feature.
+/// A block holds one cache line of each feature.
 constexpr std::size_t block_points = 16;
 constexpr float out_of_reach = std::numeric_limits<float>::infinity();
 
@@ -20,7 +20,7 @@ std::size_t slot_of(std::size_t point, std::size_t axis, std::size_t axes) {
   return (point / block_points * axes + axis) * block_points + point % block_points;
 }
 
-/// Halves them, between blocks, along the feature in which they spread most; and so on in each half.
+/// Halves the points, at a block boundary, along the feature of widest spread, and recurses on each half.
 void order_as_tree(const std::vector<Point>& points, const std::vector<std::size_t>& features,
                    std::span<std::size_t> places) {
   if (places.size() <= block_points || features.empty()) {
@@ -60,7 +60,7 @@ Lanes sums_to_boxes(const float* lows, const float* highs, const Point& target) 
   return sums;
 }
 
-/// The nearest so far, by their sums of differences.
+/// The nearest points found so far, by their sums of absolute differences.
 class Shortlist {
  public:
   explicit Shortlist(std::size_t count) : count_(count) { found_.reserve(count + 1); }

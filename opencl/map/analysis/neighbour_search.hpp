@@ -14,13 +14,13 @@ class NeighbourSearch {
  public:
   NeighbourSearch(const std::vector<Point>& points, std::vector<std::size_t> features);
 
-  /// Up to `count`, the nearest first and equals in their order, without weights. `row` is a point's place.
+  /// Returns up to `count` points without weights, the nearest first. Each `row` is an index into the points.
   [[nodiscard]] std::vector<Neighbour> nearest(const Point& query, std::size_t count,
                                                const std::function<bool(std::size_t)>& is_hidden = {}) const;
 
  private:
   std::vector<std::size_t> features_;
-  /// The points' places, in the order of the leaves of a k-d tree, so that each block of them is compact.
+  /// The points' indices in the order of the leaves of a k-d tree, so that each block of them is compact.
   std::vector<std::size_t> places_;
   /// For each block of points, and each feature, the points' values side by side.
   std::vector<float> values_;

@@ -18,7 +18,7 @@ Predictor::Predictor(Examples training, RankingModel model)
 ProcessorRanking Predictor::rank(std::span<const double> features) const {
   const Point point = scaling_.point_of(features);
   ProcessorRanking ranking{.neighbours = by_chosen_.nearest(point, model_.neighbours)};
-  // In a few chosen features, even a strange kernel has close neighbours.
+  // Novelty uses all the features, because in a few selected ones even a strange kernel has close neighbours.
   const double nearest =
       (model_.kept == Selection::none ? ranking.neighbours : by_all_.nearest(point, 1)).front().distance;
   ranking.novelty = nearest + scaling_.distance_from_constants(features);

@@ -11,13 +11,13 @@ namespace wattbench::mapping {
 /// A model and its training rows, laid out for ranking.
 class Predictor {
  public:
-  /// It needs at least one row.
+  /// There must be at least one training row.
   Predictor(Examples training, RankingModel model);
 
-  /// From all the features of the training set, in its order. Neighbours name rows of that set.
+  /// `features` has all the features of the training set, in its order. The neighbours are rows of that set.
   [[nodiscard]] ProcessorRanking rank(std::span<const double> features) const;
 
-  /// The chance that each of these processors is the best of them.
+  /// Returns the probability that each of these processors is the best of them.
   [[nodiscard]] std::vector<double> chances(const ProcessorRanking& ranking,
                                             std::span<const std::size_t> processors) const;
 

@@ -5,7 +5,7 @@
 namespace wattbench::mapping {
 namespace {
 
-/// Less than this is the rounding of a constant's mean.
+/// A smaller deviation is only the rounding error in the mean of a constant.
 constexpr double least_deviation = 1e-9;
 
 double compressed(double value) { return std::copysign(std::log1p(std::abs(value)), value); }

@@ -5,11 +5,10 @@
 
 namespace wattbench::mapping {
 
-/// How expected costs have compared with measured ones. Processors that were measured alike may come in any
-/// order.
+/// Compares expected costs with measured ones. Processors with equal measured costs may come in any order.
 class Score {
  public:
-  /// Only the order of `expected` matters; `measured` are logarithms.
+  /// Only the order of `expected` matters. `measured` holds logarithms.
   void add(std::span<const double> expected, std::span<const double> measured);
 
   [[nodiscard]] std::size_t rankings() const { return rankings_; }
@@ -20,9 +19,8 @@ class Score {
   /// The geometric mean of the best cost over the first choice's.
   [[nodiscard]] double best_over_chosen() const;
 
-  /// What training makes small: wrong first choices, plus wrong pairs, plus the logarithm of the cost of
-  /// being wrong. The first alone moves in steps, and is blind to the later choices and to how much is at
-  /// stake.
+  /// The quantity that training minimises: wrong first choices, plus wrong pairs, plus the logarithm of the
+  /// extra cost. First choices alone would change in steps, and would ignore the later choices and the cost.
   [[nodiscard]] double loss() const;
 
  private:
@@ -35,7 +33,7 @@ class Score {
   double log_regret_ = 0;
 };
 
-/// The first of the cheapest.
+/// Returns the index of the first of the lowest costs.
 std::size_t cheapest(std::span<const double> costs);
 
 }  // namespace wattbench::mapping

@@ -10,11 +10,11 @@
 namespace wattbench::mapping {
 namespace {
 
-/// Odds fall as a power of 1 + ln(cost over the least) / this. A power, because the misses of a ranking have
-/// heavy tails: a processor that was expected to be ten times dearer is still sometimes best.
+/// The odds fall as a power of 1 + ln(relative cost) / this. A power suits the heavy tails of a ranking's
+/// errors: a processor that was expected to cost ten times as much is still sometimes the best.
 constexpr double typical_log_gap = 0.25;
 constexpr std::array sharpnesses{0.0, 0.25, 0.5, 0.75, 1.0, 1.4, 2.0, 2.8, 4.0, 5.6, 8.0};
-/// Spread evenly, since some hundreds of trials cannot show that a miss is rarer than this.
+/// This much probability is spread evenly, because hundreds of trials cannot show that errors are rarer.
 constexpr double least_doubt = 0.02;
 constexpr double least_midpoint = 1e-3;
 

@@ -14,14 +14,14 @@ struct Outcome {
   std::size_t best = 0;
 };
 
-/// Each cost over the least, from their logarithms.
+/// Returns each cost divided by the lowest, given their logarithms.
 std::vector<double> relative_costs(std::span<const double> log_costs);
 
-/// The chance that each of some processors is the best of them, from their expected costs in any unit.
+/// Returns the probability that each of some processors is the best, given their expected costs in any unit.
 std::vector<double> chances_of_being_best(const Sureness& sureness, double novelty,
                                           std::span<const double> costs);
 
-/// The one under which the outcomes are likeliest. With none, every processor has the same chance.
+/// Finds the parameters of maximum likelihood. With no outcomes, every processor gets the same probability.
 Sureness fit_sureness(const std::vector<Outcome>& outcomes);
 
 }  // namespace wattbench::mapping

@@ -9,7 +9,7 @@
 namespace wattbench::mapping {
 namespace {
 
-/// These tell a share of right choices to about a hundredth, and keep the time linear in the rows.
+/// This many trials estimate the share of right choices to about 1 %, and keep the time linear in the rows.
 constexpr std::size_t most_trials = 600;
 
 std::size_t group_of(const Examples& examples, std::size_t place, Hidden hidden) {

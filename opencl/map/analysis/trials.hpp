@@ -7,17 +7,17 @@
 #include "opencl/map/analysis/score.hpp"
 #include "opencl/map/model/processor_ranking.hpp"
 
-// Validation within the training rows, by which selection and every parameter are settled.
+// Feature selection and fitting are validated by trials within the training rows.
 namespace wattbench::mapping {
 
-/// What a trial may not see.
+/// The rows that are hidden from a trial: its own row, or every row of its program.
 enum class Hidden : std::uint8_t { row, program };
 
 /// A training row that is ranked from the others.
 struct Trial {
   std::size_t example = 0;
   Hidden hidden = Hidden::row;
-  /// These are of the rows that it may see.
+  /// These three come from the rows that the trial may see. `fixed` holds their mean log costs.
   std::vector<double> fixed;
   double novelty = 0;
   std::vector<Neighbour> neighbours;
@@ -25,20 +25,20 @@ struct Trial {
 
 using Trials = std::vector<Trial>;
 
-/// The training rows, scaled.
+/// The training rows, with their scaled features.
 struct TrainingPart {
   const Examples& examples;
   std::vector<Point> points;
   std::vector<std::size_t> varying;
 };
 
-/// One for each row that leaves something to see or, where there are many, for a sample of them.
+/// Plans a trial for each row, or for a sample of many rows. There are none if every row would be hidden.
 Trials plan_trials(const TrainingPart& part, Hidden hidden);
 
 void find_neighbours(const TrainingPart& part, const std::vector<std::size_t>& features, std::size_t count,
                      Trials& trials);
 
-/// From its first `neighbours`, shrunk toward its fixed order.
+/// Returns the log costs that the trial's first `neighbours` predict, blended with its fixed order.
 std::vector<double> expected_in(const Examples& examples, const Trial& trial, std::size_t neighbours,
                                 double reach);
 

@@ -10,7 +10,7 @@ namespace wattbench::mapping {
 namespace {
 
 constexpr std::size_t most_shuffles = 10;
-/// With this many, another draw moves a share by about a hundredth.
+/// With this many rankings, another draw changes a score by about 1 %.
 constexpr std::size_t enough_rankings = 1200;
 constexpr std::size_t most_program_folds = 20;
 constexpr double tested_share = 0.3;
@@ -29,7 +29,7 @@ void add_ranking(const Predictor& predictor, const Example& example, Validation&
   counts.right += example.log_costs[ranking.sequence.front()] > std::ranges::min(example.log_costs) ? 0 : 1;
 }
 
-/// The only place where rows are parted, and the model is given nothing but its part.
+/// Rows are split only here, and the model sees nothing but the training rows.
 void add_fold(const Examples& examples, const std::function<bool(std::size_t)>& is_tested,
               Validation& validation) {
   Examples training;

@@ -7,12 +7,12 @@
 #include "opencl/map/analysis/examples.hpp"
 #include "opencl/map/analysis/score.hpp"
 
-// How well the whole of training does on rows that it never saw.
+// Measures how well the whole of training does on rows that it never saw.
 namespace wattbench::mapping {
 
-/// A fold then has a row.
+/// With this many rows, each of the usual ten folds has one.
 constexpr std::size_t least_rows = 10;
-/// Of the stated chance that the first choice is best.
+/// Rankings are grouped into bands by the stated probability that their first choice is the best.
 constexpr std::array sureness_band_edges{0.0, 0.5, 0.7, 0.9, 1.0};
 
 struct SurenessBand {
@@ -23,16 +23,16 @@ struct SurenessBand {
 
 struct Validation {
   Score model;
-  /// Of the same training parts.
+  /// The score of the fixed order of the same training rows.
   Score fixed_order;
   std::array<SurenessBand, sureness_band_edges.size() - 1> bands;
   std::size_t fits = 0;
-  /// The fits that kept a selection.
+  /// The number of fits that kept a selection of features.
   std::size_t selections = 0;
-  /// For each feature, the fits that kept a selection with it.
+  /// For each feature, the number of fits whose kept selection included it.
   std::vector<std::size_t> times_selected;
 
-  /// The mean stated chance.
+  /// Returns the mean stated probability that the first choice is the best.
   [[nodiscard]] double sureness() const;
 };
 
@@ -43,14 +43,14 @@ struct ValidationPlan {
   std::uint64_t seed = 1;
 };
 
-/// Up to ten where rows are few, and the luck of one draw would show.
+/// Returns up to ten shuffles for few rows, where a single draw would be noisy.
 std::size_t usual_shuffles(std::size_t rows);
 
-/// These need `least_rows`, and as many as there are folds.
+/// These need at least `least_rows` rows, and at least one for each fold.
 Validation validate_by_folds(const Examples& examples, const ValidationPlan& plan);
 /// Trains on 70 % of the rows.
 Validation validate_by_split(const Examples& examples, const ValidationPlan& plan);
-/// Holds out each program in turn or, past 20, a twentieth of them. Nothing if there is only one.
+/// Holds out whole programs, in up to 20 groups. Returns nothing if there is only one program.
 std::optional<Validation> validate_by_programs(const Examples& examples, const ValidationPlan& plan);
 
 }  // namespace wattbench::mapping

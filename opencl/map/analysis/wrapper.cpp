@@ -5,10 +5,10 @@
 namespace wattbench::mapping {
 namespace {
 
-/// Features are judged with one setting; the number of neighbours and the reach are fitted to those chosen.
+/// Features are compared with fixed parameters. The neighbours and the reach are fitted after the selection.
 constexpr std::size_t wrapper_neighbours = 3;
 constexpr double endless = std::numeric_limits<double>::infinity();
-/// Bounds the time. Later features gain less than the trials can tell.
+/// This bounds the time. Later features gain less than the trials can resolve.
 constexpr std::size_t most_wrapped = 10;
 
 }  // namespace

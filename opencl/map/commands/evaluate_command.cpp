@@ -41,7 +41,7 @@ Json score_json(const mapping::Score& score) {
           {"best_over_chosen", score.best_over_chosen()}};
 }
 
-/// With the number of fits that kept each, the most first.
+/// Returns each selected feature with the number of fits that kept it, the most frequent first.
 std::vector<std::pair<std::string, std::size_t>> selected_features(const TrainingSet& set,
                                                                    const Validation& validation) {
   std::vector<std::pair<std::string, std::size_t>> features;

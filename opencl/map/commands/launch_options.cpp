@@ -15,7 +15,7 @@ namespace {
 
 using Sizes = std::vector<std::uint64_t>;
 
-/// "1024x768". None for a local size of "auto".
+/// Parses sizes such as "1024x768". A local size of "auto" gives an empty list.
 Sizes sizes_given(const Setting& setting) {
   if (setting.key == "local" && equal_ignoring_case(trim(setting.text()), "auto")) {
     return {};
@@ -34,7 +34,7 @@ Sizes sizes_given(const Setting& setting) {
   return sizes;
 }
 
-/// A number, which may have a prefix as a size does: 4Ki.
+/// Parses a number, which may have a prefix as in 4Ki.
 double parse_amount(std::string_view text) {
   try {
     return to_number(trim(text)) ? parse_number(trim(text)) : parse_bytes(std::string(trim(text)) + "B");
@@ -67,7 +67,7 @@ KnownArgument parse_known_argument(const std::string& text) {
   return {parts.front(), parse_amount(value)};
 }
 
-/// A description's range is as long in each of its dimensions, so one number stands for them all.
+/// A description's range has the same size in every dimension, so one number stands for them all.
 std::uint64_t side_of(const Sizes& sizes, const sweep::Description& kernel, const char* option) {
   if (sizes.size() != 1 && sizes != Sizes(static_cast<std::size_t>(kernel.dimensions), sizes.front())) {
     throw InputError("--{}: the description of {} has {}, and one size for all; give one number", option,

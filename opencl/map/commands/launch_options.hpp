@@ -18,13 +18,13 @@ struct LaunchOptions : MapOptions {
   std::string build_options;
 };
 
-/// KERNEL, --kernel, --global, --local, --transfer, --arg, --define and --options, then those given.
+/// Returns the options that describe a launch, followed by `options`.
 std::vector<Option> with_launch_options(const std::vector<Option>& options);
 
 /// Reads the kernel's file. A sweep's description beside it supplies what the options leave out.
 KernelLaunch given_launch(const LaunchOptions& options);
 
-/// Says what was assumed, and which option would settle it.
+/// Tells the user if the length of a loop had to be assumed, and which option would supply it.
 void remark_on_unknown_loops(const std::vector<KernelFeatures>& kernels);
 
 }  // namespace wattbench

@@ -31,7 +31,7 @@ void rank_table(const std::filesystem::path& file, const LaunchOptions& options)
   (options.json ? print_advice_list_json : print_advice_list)(model, advice);
 }
 
-/// The median of the rows. Nothing if they do not have these two features.
+/// Returns the median over the training rows, or nothing if they lack these two features.
 std::optional<double> usual_bytes_per_item(const TrainingSet& set) {
   const auto place_of = [&](const char* name) {
     return static_cast<std::size_t>(std::ranges::find(set.feature_names, name) - set.feature_names.begin());
@@ -49,7 +49,7 @@ std::optional<double> usual_bytes_per_item(const TrainingSet& set) {
   return ratios[ratios.size() / 2];
 }
 
-/// As 0, an unstated transfer would put the launch far from every row, and flatter a GPU.
+/// Taking an unstated transfer as 0 would put the launch far from every row, and would favour a GPU.
 void assume_transfer(const TrainingSet& set, KernelLaunch& launch) {
   if (const auto per_item = usual_bytes_per_item(set); per_item > 0) {
     double bytes = *per_item;

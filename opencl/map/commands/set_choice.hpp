@@ -11,7 +11,7 @@
 #include "opencl/map/analysis/examples.hpp"
 #include "store/connection/database.hpp"
 
-// Which rows, of which processors, a command of `map` works on.
+// What the subcommands of `map` share: their options, and the choice of rows and processors from them.
 namespace wattbench {
 
 /// The values of the options that the commands of `map`, and `coexec`, share.
@@ -29,26 +29,26 @@ Option set_option();
 Option rank_by_option();
 Option decimal_option();
 
-/// Refuses a missing one as an untrained machine.
+/// Opens a database for reading. Throws an InputError that says how to train if there is none.
 std::unique_ptr<Database> open_models(const std::filesystem::path& file);
 
-/// --set, or the latest that has features and rows.
+/// Returns the set of --set, or else the latest that has features and rows.
 TrainingSet chosen_set(Database& database, const MapOptions& options);
 
-/// Heeds --decimal, and warns of features that look like outcomes.
+/// Reads a table of measurements, and warns of features that look like results.
 TrainingSet given_table(const std::filesystem::path& file, const MapOptions& options);
 
-/// By its name, or its device's. Throws an InputError that lists them.
+/// Finds a processor by its name or its device's name. Throws an InputError that lists the processors.
 std::size_t processor_named(const TrainingSet& set, const std::string& name);
 
-/// Of --busy, for each processor. A busy device's parts are busy too, and a device is not free while a
-/// part of it is busy.
+/// Returns for each processor whether --busy covers it. A busy device's parts are busy too, and a device is
+/// not free while a part of it is busy.
 std::vector<bool> given_busy(const TrainingSet& set, const MapOptions& options);
 
-/// Keeps those of --devices, in that order, and the rows that have a time for each.
+/// Keeps the processors of --devices, in that order, and the rows that have a time for each of them.
 TrainingSet with_given_processors(TrainingSet set, const MapOptions& options);
 
-/// Throws an InputError with the remedy if there are too few, or only one processor.
+/// Throws an InputError with the remedy if there are too few rows, or there is only one processor.
 mapping::Examples enough_examples(const TrainingSet& set, RankBy by);
 
 }  // namespace wattbench

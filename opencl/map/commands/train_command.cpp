@@ -69,7 +69,7 @@ std::vector<ProcessorName> processors_to_train(const TrainOptions& options,
   return processors;
 }
 
-/// Other features mean that the kernel has been edited since.
+/// A row with different features is of a kernel that has been edited since it was measured.
 bool is_measured(const TrainingRow& wanted, const TrainingSet& set, bool needs_joules) {
   return std::ranges::any_of(set.rows, [&](const TrainingRow& row) {
     const auto has_joules = [](const LaunchCost& cost) { return cost.joules.has_value(); };
@@ -78,7 +78,7 @@ bool is_measured(const TrainingRow& wanted, const TrainingSet& set, bool needs_j
   });
 }
 
-/// One run of `map train` by measurement.
+/// One run of `map train` that measures the corpus.
 class Training {
  public:
   explicit Training(const TrainOptions& options)
@@ -151,7 +151,7 @@ class Training {
   void keep(const std::vector<TrainingRow>& rows, Database& database) {
     database.transaction([&] {
       for (const TrainingRow& row : rows) {
-        // A fresh set takes the old one's place only once it has a row.
+        // A fresh set replaces the old one only once it has a row.
         if (set_.id == 0) {
           set_.id = add_training_set(database, set_);
         }

@@ -47,8 +47,8 @@ Ladder own_ladder(const std::filesystem::path& file) {
   return ladder;
 }
 
-/// The first kernel of each program, then the second of each, and so on. Each program starts at another of
-/// its kernels, since they are listed from light to heavy.
+/// Takes the first kernel of each program, then the second of each, and so on. Each program starts at a
+/// different kernel, because they are listed from light to heavy.
 std::vector<Ladder> with_programs_mixed(std::vector<Ladder> ladders) {
   std::vector<std::vector<Ladder>> programs;
   for (Ladder& ladder : ladders) {

@@ -43,8 +43,7 @@ constexpr const char* local_atomics =
 #include "opencl/map/corpus/kernels/local_atomics.cl.inc"
     ;
 
-/// The kernels take these in turn. Every GPU takes 256, and a cycle of five keeps out of step with the
-/// families.
+/// The kernels use these sizes in turn. Every GPU accepts 256, and five keeps out of step with the families.
 constexpr std::array<std::uint64_t, 5> group_sizes{256, 64, 128, 32, 256};
 constexpr std::uint64_t fewest_items = 1024;
 constexpr std::uint64_t vector_width = 4;
@@ -52,14 +51,14 @@ constexpr std::uint64_t vector_width = 4;
 /// How many elements a kernel's input has.
 enum class Input : std::uint8_t { for_each_item, for_each_step, overlapping };
 
-/// Its source has a loop of STEPS turns over elements of a TYPE.
+/// A family's source has a loop of STEPS iterations over elements of type TYPE.
 struct Family {
   const char* name;
   const char* source;
   Type type;
   std::vector<std::uint64_t> scalar_steps;
   std::vector<std::uint64_t> vector_steps;
-  /// Roughly, on one core. It only bounds the sizes.
+  /// The rough time of one step on one core. It is used only to bound the sizes.
   double step_ns;
   Input input = Input::for_each_item;
   Buffer output = Buffer::out;

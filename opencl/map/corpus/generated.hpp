@@ -4,7 +4,7 @@
 
 namespace wattbench::corpus {
 
-/// Families of kernels, each of which raises one feature from next to nothing until it dominates.
+/// Returns families of kernels, each of which raises one feature from almost nothing until it dominates.
 std::vector<Ladder> generated_ladders();
 
 }  // namespace wattbench::corpus

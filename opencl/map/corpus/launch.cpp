@@ -7,9 +7,9 @@
 namespace wattbench::corpus {
 namespace {
 
-/// Larger than most caches, and quick enough to fill for each of a thousand launches.
+/// This is larger than most caches, yet quick enough to fill for each of a thousand launches.
 constexpr double most_transfer_bytes = 64 << 20;
-/// The slowest processor sets the pace of training, and by now fixed costs have long ceased to matter.
+/// The slowest processor sets the duration of training, and fixed costs are negligible at this length.
 constexpr Seconds most_work = 125ms;
 
 }  // namespace

@@ -9,27 +9,27 @@ namespace wattbench::corpus {
 
 /// One kernel at one size.
 struct Launch {
-  /// Variants of one kernel share this, as do the kernels of one benchmark.
+  /// Variants of one kernel belong to the same program, as do the kernels of one benchmark.
   std::string program;
   std::string kernel;
   sweep::Description description;
-  /// For the description's formulas.
+  /// The sizes that the description's formulas use.
   sweep::Shape shape;
   sweep::Range range;
 
-  /// "64x64/8x8"
+  /// Returns the global and local sizes, as in "64x64/8x8".
   [[nodiscard]] std::string size() const;
-  /// One line, which no other launch of a corpus has.
+  /// Returns a name of one line that is unique in a corpus.
   [[nodiscard]] std::string name() const;
-  /// Sent and fetched.
+  /// Returns the bytes that are sent plus those that are fetched.
   [[nodiscard]] double transfer_bytes() const;
 };
 
-/// One kernel's launches, from the smallest up.
+/// A ladder is one kernel's launches at increasing sizes.
 using Ladder = std::vector<Launch>;
 
-/// The launches at `first` and at each doubling of it, for as long as they keep within the bounds on bytes
-/// and on work. `item_ns` is a rough time for one item on one core.
+/// Returns the launches at the size `first` and at each doubling of it, for as long as they stay within the
+/// limits on bytes and time. `item_ns` is the rough time for one work-item on one core.
 Ladder doubling_from(std::uint64_t first, double item_ns,
                      const std::function<Launch(std::uint64_t)>& launch_at);
 

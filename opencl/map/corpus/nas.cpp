@@ -45,7 +45,7 @@ constexpr const char* flow_source =
 
 constexpr std::uint64_t group = 128;
 
-/// Where a benchmark compiles a size in, its macro here reads the range, so that one build serves all sizes.
+/// A macro that gives a size in a benchmark reads the range here, so that one build serves all sizes.
 struct Program {
   std::string name;
   std::string source;
@@ -98,7 +98,7 @@ void add_ep(std::vector<Ladder>& ladders) {
 void add_is(std::vector<Ladder>& ladders) {
   constexpr std::uint64_t tile_keys = 2048;
   constexpr std::uint64_t buckets = 1024;
-  // Random keys lie below their count, and the bound on bytes keeps that within buckets << LOW_BITS.
+  // Random keys lie below their count, and the limit on bytes keeps that within buckets << LOW_BITS.
   const Program program("is", is_source,
                         {{"ITERATIONS", "1"},
                          {"TILES", "1"},
@@ -122,7 +122,7 @@ void add_cg(std::vector<Ladder>& ladders) {
                          {"BANDS", "PARTS"},
                          {"BAND_ROWS", "GROUP"},
                          {"SHARES", "1"}});
-  // Each group adds up every group's part, which is meant for no more rows than the largest class has.
+  // Each group adds up every group's part, so this bounds the rows to those of the largest class.
   constexpr double row_ns = 400;
   ladders.push_back(doubling_from(4 * group, row_ns, [&](std::uint64_t rows) {
     const Argument vector = doubles(Buffer::in, rows);
@@ -166,7 +166,7 @@ void add_mg(std::vector<Ladder>& ladders) {
 void add_ft(std::vector<Ladder>& ladders) {
   constexpr std::uint64_t side = 64;
   constexpr std::uint64_t plane_items = side * side / 8;
-  // The tables end at the longest line, which is as many planes as the bound on bytes allows.
+  // The tables end at the longest line, which is as many planes as the limit on bytes allows.
   for (const std::uint64_t stride : {std::uint64_t{1}, side}) {
     const Program program("ft", ft_source,
                           {{"NX", "LENGTH"},
@@ -188,7 +188,7 @@ void add_ft(std::vector<Ladder>& ladders) {
   }
 }
 
-/// The one kernel that BT, SP and LU share.
+/// Adds the one kernel that BT, SP and LU share.
 void add_flow(std::vector<Ladder>& ladders) {
   const Program program("flow", flow_source,
                         {{"LANES", "1"},

@@ -4,8 +4,8 @@
 
 namespace wattbench::corpus {
 
-/// Those of the NAS benchmarks' kernels that can run alone on made-up data. They are the ones shaped for a
-/// GPU, since a row compares one kernel on all processors.
+/// Returns the NAS kernels that can run alone on synthetic data. They are the GPU variants, because a row
+/// compares the same kernel on all processors.
 std::vector<Ladder> nas_ladders();
 
 }  // namespace wattbench::corpus

@@ -31,7 +31,7 @@ struct Timing {
   Seconds median{};
 };
 
-/// Ends the process after that long, unless it is destroyed first. OpenCL cannot cancel a kernel.
+/// Ends the process after `limit`, unless the thread is destroyed first. OpenCL cannot cancel a kernel.
 std::jthread deadline_in(Nanoseconds limit) {
   return std::jthread([limit](const std::stop_token& stop) {
     if (rest_for(limit, stop)) {
@@ -47,7 +47,7 @@ sweep::Request request_for(const ProcessorName& processor) {
       .cores = processor.cores ? sweep::parse_cores(std::to_string(*processor.cores)) : sweep::CoreChoice{}};
 }
 
-/// One processor, and the kernels that have been built for it.
+/// Times launches on one processor, and keeps the kernels that it has built.
 class Timer {
  public:
   explicit Timer(const Order& order)
@@ -115,7 +115,7 @@ class Timer {
       now = BootClock::now();
       total += times.emplace_back(now - before - (shares_memory() ? transfers : 0ns));
     }
-    // Of two, the lower: what disturbs a run only ever lengthens it.
+    // Of two middle values the lower is taken, because a disturbance can only lengthen a run.
     const auto middle = times.begin() + (std::ssize(times) - 1) / 2;
     std::ranges::nth_element(times, middle);
     return {times.size(), Seconds(total) / static_cast<double>(times.size()), *middle};
@@ -133,7 +133,7 @@ void answer(const std::string& text) { std::cout << answer_start << text << '\n'
 }  // namespace
 
 void time_launches(const Order& order) {
-  // A team that had only cleared memory would go on spinning beside the work.
+  // OpenMP threads that had only cleared memory would go on spinning during the measurement.
   omp_set_num_threads(1);
   pin_pocl_threads();
   explaining_errors([&] {

@@ -11,25 +11,24 @@ namespace wattbench::corpus {
 
 constexpr Nanoseconds usual_limit = 30s;
 
-/// What `wattbench-load corpus` is to do.
+/// The arguments of `wattbench-load corpus`.
 struct Order {
   ProcessorName processor;
   std::vector<std::string> own_kernels;
-  /// One launch to time, as a task that marks its region. Empty to take their names from standard input.
+  /// The one launch to time, as a task that marks its region. If this is empty, names are read from stdin.
   std::string launch;
-  /// For building and setting up one launch, and again for timing it.
+  /// The timeout for building and setting up one launch, and again for timing it.
   Nanoseconds limit = usual_limit;
 };
 
-/// Of one execution. The metric `seconds` is the mean, which one stall can double.
+/// The median time of one execution. The metric `seconds` is the mean, which a single stall can double.
 constexpr std::string_view median_metric = "median_seconds";
 
 /// Drivers and kernels may print too, so an answer is the rest of a line that starts with this. The first
-/// says that the processor is open, and each later one has a launch's repeats, mean seconds and median
-/// seconds.
+/// says that the processor is open. Each later one gives a launch's repeats, mean seconds and median seconds.
 constexpr std::string_view answer_start = "\nwattbench-corpus:";
 
-/// Ends at the first launch that fails, since that may have spoilt the context.
+/// Stops at the first launch that fails, because that may have corrupted the OpenCL context.
 void time_launches(const Order& order);
 
 }  // namespace wattbench::corpus

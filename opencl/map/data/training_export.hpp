@@ -5,7 +5,7 @@
 
 namespace wattbench {
 
-/// As `read_training_table` reads it back.
+/// Writes a table that `read_training_table` reads back.
 void write_training_table(const TrainingSet& set, OutputFile& output);
 
 }  // namespace wattbench

@@ -30,10 +30,10 @@ enum class ColumnRole : std::uint8_t {
 struct TrainingColumn {
   ColumnRole role = ColumnRole::ignored;
   std::string title;
-  /// Of the feature or the processor.
+  /// The name of the feature or the processor.
   std::string name;
   std::size_t place = 0;
-  /// Its units in a second or a joule.
+  /// The number of the column's units in a second or a joule.
   double per_unit = 1;
 };
 
@@ -53,7 +53,7 @@ constexpr std::array<CostPrefix, 9> cost_prefixes{{{"s_", ColumnRole::time, 1},
                                                    {"uj_", ColumnRole::energy, 1e6},
                                                    {"µj_", ColumnRole::energy, 1e6}}};
 
-/// Without the apostrophe that keeps a spreadsheet from running it.
+/// Removes the apostrophe that keeps a spreadsheet from running a cell as a formula.
 std::string text_of_cell(std::string_view cell) {
   return std::string(cell.starts_with('\'') && cell.find_first_of("=+-@") == 1 ? cell.substr(1) : cell);
 }
@@ -78,7 +78,7 @@ TrainingColumn column_titled(const std::string& cell) {
   return {ColumnRole::feature, title, lower};
 }
 
-/// Reads for training if `set` has no feature names, and otherwise just those features.
+/// Reads a table for training if `set` has no feature names, and otherwise reads only those features.
 class TrainingTable {
  public:
   TrainingTable(const std::filesystem::path& path, std::optional<DecimalMark> mark, TrainingSet set)
@@ -262,7 +262,7 @@ class TrainingTable {
   bool has_costs_;
   std::vector<std::string> titles_;
   std::vector<TrainingColumn> columns_;
-  /// By program, kernel and size.
+  /// The line of each row, by its program, kernel and size.
   std::map<std::array<std::string, 3>, std::size_t> lines_;
 };
 

@@ -8,13 +8,13 @@
 #include "domain/training/training_set.hpp"
 #include "formats/tables/csv_file.hpp"
 
-// Tables with a row for each kernel and size; docs/map.md has their columns. Both throw InputError.
+// CSV tables with a row for each kernel and size. docs/map.md lists the columns. Reading throws InputError.
 namespace wattbench {
 
-/// A time that the table leaves blank is 0 here: which rows can be used depends on the processors chosen.
+/// A blank time is read as 0, because which rows can be used depends on the processors that are chosen later.
 TrainingSet read_training_table(const std::filesystem::path& path, std::optional<DecimalMark> mark);
 
-/// Just these features, in this order, and no costs.
+/// Reads only these features, in this order, and no costs.
 std::vector<TrainingRow> read_feature_table(const std::filesystem::path& path,
                                             std::optional<DecimalMark> mark,
                                             const std::vector<std::string>& features);

@@ -13,7 +13,7 @@
 namespace wattbench::features {
 namespace {
 
-/// As SPIR numbers them.
+/// The address spaces, as SPIR numbers them.
 enum class Space : std::uint8_t { own, global, constant, local, generic };
 
 Space space_of(const llvm::Value& pointer) {
@@ -33,7 +33,7 @@ unsigned lanes_of(const llvm::Type& type) {
   return vector ? vector->getNumElements() : 1;
 }
 
-/// Of a conversion's or comparison's two sides, the floating-point one, or the wider of two such.
+/// Returns the floating-point side of a conversion or comparison, or the wider side if both are.
 const llvm::Type& working_type(const llvm::Type& operand, const llvm::Type& result) {
   const auto rank = [](const llvm::Type& type) {
     return std::pair(type.isFPOrFPVectorTy() ? type.getScalarSizeInBits() : 0, lanes_of(type));
@@ -97,7 +97,7 @@ class BlockCounter {
 
   std::uint64_t bytes_of(llvm::Type* type) const { return block_.getDataLayout().getTypeAllocSize(type); }
 
-  /// Returns how many numbers it works on, in all the block's runs.
+  /// Returns the number of elements that the operation works on, over all the block's runs.
   double count_operation(const llvm::Instruction& instruction, int times = 1) {
     const llvm::Type& type = working_type(*instruction.getOperand(0)->getType(), *instruction.getType());
     if (type.isFPOrFPVectorTy()) {
@@ -148,7 +148,7 @@ class BlockCounter {
     }
   }
 
-  /// vloadN(index, pointer), or vstoreN(data, index, pointer)
+  /// Counts vloadN(index, pointer) or vstoreN(data, index, pointer).
   void count_indexed_access(const llvm::CallInst& call, std::string_view name, llvm::Type* data) {
     const std::uint64_t lane_bytes =
         name.find("half") == std::string_view::npos ? data->getScalarSizeInBits() / 8 : 2;
@@ -158,7 +158,7 @@ class BlockCounter {
                  data->isVectorTy());
   }
 
-  /// The assignment or clearing of a structure or an array.
+  /// Counts the assignment or clearing of a structure or an array.
   void count_block_access(const llvm::MemIntrinsic& access) {
     const auto bytes =
         static_cast<std::uint64_t>(neighbours_.integer_at(*access.getLength(), block_).value_or(1));
@@ -168,7 +168,7 @@ class BlockCounter {
     }
   }
 
-  /// The group's items share the elements between them.
+  /// The work-items of a group share the elements of an asynchronous copy.
   void count_group_copy(const llvm::CallInst& call, std::string_view name) {
     const auto items = static_cast<double>(facts_.local[0] * facts_.local[1] * facts_.local[2]);
     const auto elements = neighbours_.integer_at(*call.getArgOperand(2), block_);

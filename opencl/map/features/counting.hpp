@@ -8,7 +8,7 @@ class Function;
 
 namespace wattbench::features {
 
-/// For a flattened kernel. Throws InputError if the launch does not fit it.
+/// Counts what one work-item of a flattened kernel does. Throws InputError if the launch does not fit it.
 KernelCounts counts_of(llvm::Function& kernel, const KernelLaunch& launch);
 
 }  // namespace wattbench::features

@@ -11,7 +11,7 @@
 namespace wattbench::features {
 namespace {
 
-/// Calls within calls can multiply a short source beyond any memory.
+/// Nested calls can expand a short source beyond any memory.
 constexpr double most_instructions = 1e6;
 constexpr double being_measured = -1;
 
@@ -22,7 +22,7 @@ bool is_built_in(llvm::StringRef name) {
   return name.starts_with("_") || name.starts_with("llvm.") || name == "printf";
 }
 
-/// Enters each function that it reaches into `sizes`.
+/// Returns the function's size after inlining, and enters each function that it reaches into `sizes`.
 double inlined_size(const llvm::Function& function, InlinedSizes& sizes) {
   if (const auto [known, is_new] = sizes.try_emplace(&function, being_measured); !is_new) {
     if (known->second == being_measured) {
@@ -50,7 +50,7 @@ void mark_for_inlining(llvm::Function& function) {
   function.addFnAttr(llvm::Attribute::AlwaysInline);
 }
 
-/// Through LLVM's C interface, whose header is far smaller.
+/// This uses LLVM's C interface, whose header is far smaller.
 void run_passes(llvm::Module& module, const char* passes) {
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
   LLVMErrorRef error = LLVMRunPasses(llvm::wrap(&module), passes, nullptr, options);
@@ -84,7 +84,7 @@ std::unique_ptr<llvm::Module> flattened(const llvm::Module& module, const std::s
       mark_for_inlining(function);
     }
   }
-  // Nothing here unrolls, vectorises, hoists or merges branches: each device's compiler has its own ways.
+  // Nothing here unrolls, vectorises, hoists or merges branches, since device compilers differ in those.
   run_passes(*copy, "globaldce,always-inline,function(sroa,sccp,early-cse<memssa>,sroa,instsimplify,adce)");
   return copy;
 }

@@ -1,4 +1,4 @@
-// The only file that includes Clang's headers, which are very slow to compile.
+// This is the only file that includes Clang's headers, which are very slow to compile.
 #include "opencl/map/features/front_end.hpp"
 
 #include <clang/Basic/SourceManager.h>
@@ -25,7 +25,7 @@ Words words_of(const std::string& options) {
   return {words.begin(), words.end()};
 }
 
-/// Those that change what the source means. The rest tune one vendor's compiler.
+/// Keeps the options that change the meaning of the source. The others only tune one vendor's compiler.
 Words meaningful_options(const KernelLaunch& launch) {
   const Words given = words_of(launch.build_options);
   Words kept;
@@ -57,7 +57,7 @@ Words meaningful_options(const KernelLaunch& launch) {
 }
 
 Words command_line(const KernelLaunch& launch, const std::filesystem::path& file) {
-  // -O1 without its passes, because -O0 drops the bodies of inline functions.
+  // This is -O1 without its passes, because -O0 drops the bodies of inline functions.
   Words words = words_of(
       "-triple spir64-unknown-unknown -x cl -cl-std=CL1.2 -finclude-default-header -fdeclare-opencl-builtins "
       "-O1 -disable-llvm-passes -disable-lifetime-markers -ffp-contract=off -cl-kernel-arg-info "
@@ -72,7 +72,7 @@ Words command_line(const KernelLaunch& launch, const std::filesystem::path& file
 }  // namespace
 
 std::unique_ptr<llvm::Module> compile(const KernelLaunch& launch, llvm::LLVMContext& context) {
-  // A name that starts with a dash must not pass for an option.
+  // A name that starts with a dash must not be mistaken for an option.
   const std::filesystem::path file = "." / launch.file;
   const Words words = command_line(launch, file);
   std::vector<const char*> arguments;
@@ -87,7 +87,7 @@ std::unique_ptr<llvm::Module> compile(const KernelLaunch& launch, llvm::LLVMCont
   std::unique_ptr<llvm::Module> module;
   if (clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), arguments,
                                                 compiler.getDiagnostics())) {
-    // Once more, now that the options about messages have been read.
+    // The diagnostics are created again, now that their options have been read.
     compiler.createDiagnostics(&printer, false);
     compiler.getPreprocessorOpts().addRemappedFile(
         file.string(), llvm::MemoryBuffer::getMemBufferCopy(launch.source, file.string()).release());

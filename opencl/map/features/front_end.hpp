@@ -11,8 +11,7 @@ class Module;
 
 namespace wattbench::features {
 
-/// The source as Clang first translates it, for a device that has every extension. Throws InputError with
-/// Clang's messages.
+/// Compiles the source without optimising, for a device with every extension. Throws InputError with the log.
 std::unique_ptr<llvm::Module> compile(const KernelLaunch& launch, llvm::LLVMContext& context);
 
 }  // namespace wattbench::features

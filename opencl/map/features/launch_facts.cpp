@@ -14,7 +14,7 @@ namespace wattbench::features {
 namespace {
 
 constexpr Triple stand_in_global{4096, 4096, 4096};
-/// Drivers that choose take a divisor of the range, of about this size.
+/// A driver that chooses the local size takes a divisor of the range of about this size.
 constexpr Triple usual_local{64, 1, 1};
 
 Triple padded(const std::vector<std::uint64_t>& sizes) {

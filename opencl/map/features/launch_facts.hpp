@@ -14,15 +14,15 @@ namespace wattbench::features {
 
 using Triple = std::array<std::uint64_t, 3>;
 
-/// A launch in the terms of one kernel.
+/// A launch's sizes and arguments, checked against one kernel.
 struct LaunchFacts {
-  /// Where these two are false, the sizes below are stand-ins.
+  /// If these two are false, the sizes below are placeholders.
   bool knows_global = false;
   bool knows_local = false;
   std::size_t dimensions = 1;
   Triple global{};
   Triple local{};
-  /// For each parameter: its value, the bytes of a structure, or null.
+  /// Each parameter's value, or the bytes of a structure, or null if it is unknown.
   std::vector<llvm::Constant*> arguments;
 
   [[nodiscard]] std::uint64_t groups(std::size_t axis) const {

@@ -15,7 +15,7 @@
 namespace wattbench::features {
 namespace {
 
-/// Kept from one launch to the next, since many share a source.
+/// A compiled source. It is kept from one launch to the next, because many launches share a source.
 struct Program {
   explicit Program(const KernelLaunch& launch) : origin(launch), module(compile(launch, context)) {}
 
@@ -79,7 +79,7 @@ int answer_all(const std::string& argument) {
 }  // namespace
 }  // namespace wattbench::features
 
-/// The one argument is a file of launches.
+/// The only argument is a file of launches.
 int main(int argc, char** argv) {
   try {
     const int status = wattbench::features::answer_all(argc == 2 ? argv[1] : "");

@@ -7,14 +7,13 @@
 
 #include "opencl/map/model/kernel_features.hpp"
 
-// wattbench-features reads a line of JSON for each launch, and answers with another.
 namespace wattbench {
 
 struct FeatureReply {
-  /// All that the source defines. None if it does not compile.
+  /// The kernels that the source defines. There are none if it does not compile.
   std::vector<std::string> kernels;
   std::optional<KernelFeatures> features;
-  /// Why there are no features.
+  /// Why there are no features, such as the compiler's message.
   std::string refusal;
 };
 
@@ -22,7 +21,7 @@ std::string line_of(const KernelLaunch& launch);
 std::string line_of(const FeatureReply& reply);
 
 KernelLaunch parse_launch_line(std::string_view line);
-/// Throws Failure if its features are not those of this version.
+/// Throws Failure if the reply's features are not those of this version.
 FeatureReply parse_reply_line(std::string_view line);
 
 }  // namespace wattbench

@@ -7,10 +7,10 @@
 
 namespace wattbench {
 
-/// Times round a loop whose trip count does not follow from the launch.
+/// The number of iterations that is assumed for a loop whose length does not follow from the launch.
 constexpr int assumed_trip_count = 10;
 
-/// What one work-item does. docs/map-features.md defines each.
+/// The counts for one work-item. docs/map-features.md defines each.
 struct KernelCounts {
   double scalar_int_ops = 0;
   double vector_int_ops = 0;
@@ -38,7 +38,7 @@ struct KernelCounts {
   double unknown_loops = 0;
 };
 
-/// In the order of `kernel_feature_names`.
+/// Returns the features in the order of `kernel_feature_names`.
 std::vector<double> feature_values(const KernelCounts& counts, const KernelLaunch& launch);
 
 }  // namespace wattbench

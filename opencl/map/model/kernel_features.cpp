@@ -9,9 +9,9 @@
 namespace wattbench {
 namespace {
 
-/// Even a launch that moves nothing takes some 20 microseconds, in which PCIe carries about this much.
+/// Even a launch that transfers nothing takes some 20 microseconds, in which PCIe carries about this much.
 constexpr double launch_cost_kib = 256;
-/// Where the driver chooses. As 0, such a launch would seem unlike every other.
+/// This is assumed if the driver chooses the local size. With 0, such a launch would seem unlike any other.
 constexpr double usual_group_items = 64;
 /// Deep nests of long loops would otherwise reach infinity.
 constexpr double largest_feature = 1e30;
@@ -24,8 +24,8 @@ double product_of(const std::vector<std::uint64_t>& sizes) {
 
 double percent_of(double part, double whole) { return whole > 0 ? 100 * part / whole : 0; }
 
-/// Everything that an item does, in rough multiples of an addition. The weights are orders of magnitude:
-/// the ranking learns what they come to on each device.
+/// Sums everything that a work-item does, in rough multiples of an addition. The weights are only orders of
+/// magnitude, since the ranking learns the real costs on each device.
 double effort_of(const KernelCounts& item) {
   return item.operations + item.scalar_local_accesses + item.vector_local_accesses + item.private_accesses +
          item.global_bytes / 4 + item.branches +

@@ -11,38 +11,38 @@ namespace wattbench {
 
 /// The value of one of a kernel's parameters, from which trip counts and strides may follow.
 struct KnownArgument {
-  /// As clSetKernelArg takes them. Ignored where the parameter is a pointer, or has another size.
+  /// The bytes as clSetKernelArg takes them. They are ignored for a pointer, or a parameter of another size.
   using Bytes = std::vector<std::uint8_t>;
 
-  /// Its name, or its place in digits, counted from 0.
+  /// The parameter's name, or its index from 0 in digits.
   std::string parameter;
   std::variant<std::int64_t, double, Bytes> value;
 };
 
-/// What is known of a kernel as it is enqueued.
+/// A kernel and the sizes and arguments with which it is enqueued.
 struct KernelLaunch {
   std::string source;
-  /// What the compiler's messages call the source. `#include` looks beside it. It need not exist.
+  /// The source's name in the compiler's messages. `#include` looks beside it. It need not exist.
   std::filesystem::path file = "kernel.cl";
-  /// As clBuildProgram takes them. Those of one vendor are ignored.
+  /// The options as clBuildProgram takes them. Vendor-specific options are ignored.
   std::string build_options;
-  /// May be empty if the source has only one.
+  /// The kernel's name may be empty if the source has only one kernel.
   std::string kernel;
-  /// One to three dimensions, or none if unknown.
+  /// This has one to three dimensions, or none if the size is unknown.
   std::vector<std::uint64_t> global;
-  /// Empty if the driver chooses.
+  /// This is empty if the driver chooses the local size.
   std::vector<std::uint64_t> local;
-  /// To the device and back, for this launch.
+  /// The bytes that are copied to the device and back for this launch.
   std::uint64_t transfer_bytes = 0;
   std::vector<KnownArgument> arguments;
 };
 
-/// docs/map-features.md defines each.
+/// docs/map-features.md defines each feature.
 const std::vector<std::string>& kernel_feature_names();
 
 struct KernelFeatures {
   std::string kernel;
-  /// In the order of the names; finite, and never negative. Ratios are scaled to suit ln(1 + x).
+  /// The values are in the order of the names, finite and not negative. Ratios are scaled for ln(1 + x).
   std::vector<double> values;
 
   /// Throws std::out_of_range if there is no such feature.

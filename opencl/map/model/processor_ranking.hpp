@@ -6,26 +6,26 @@
 
 namespace wattbench {
 
-/// A training row that a ranking rests on.
+/// A training row on which a ranking is based.
 struct Neighbour {
   std::size_t row = 0;
-  /// In standard deviations of the chosen features, as a mean absolute difference.
+  /// The mean absolute difference in the selected features, in standard deviations.
   double distance = 0;
-  /// Its share of the ranking.
+  /// The row's weight in the ranking.
   double weight = 0;
 };
 
-/// Processors go by their places in the training set.
+/// Processors are identified by their indices in the training set.
 struct ProcessorRanking {
-  /// From best to worst.
+  /// The processors from best to worst.
   std::vector<std::size_t> sequence;
-  /// For each processor, its expected cost over the best one's.
+  /// Each processor's expected cost, divided by that of the best.
   std::vector<double> relative_cost;
-  /// The nearest first.
+  /// The nearest neighbour comes first.
   std::vector<Neighbour> neighbours;
   /// The distance to the nearest training row, over all the features.
   double novelty = 0;
-  /// The share of the ranking that comes from the fixed order: 1 far from all training rows.
+  /// The weight of the fixed order in the ranking. It approaches 1 far from all the training rows.
   double fixed_order_weight = 1;
 };
 

@@ -5,7 +5,7 @@
 
 namespace wattbench {
 
-/// The launch that a sweep makes of this kernel, with its transfers. Throws InputError.
+/// Returns the launch that a sweep makes of this kernel, with its transfers. Throws InputError.
 KernelLaunch launch_of(const sweep::Description& kernel, const sweep::Shape& shape);
 
 }  // namespace wattbench

@@ -23,7 +23,7 @@ std::filesystem::path features_program() {
   }
 }
 
-/// Adds a reply for each launch, as far as the first that the program does not survive.
+/// Adds a reply for each launch, up to and including the first on which the program crashes or times out.
 void add_replies(std::span<const KernelLaunch> launches, std::vector<FeatureReply>& replies) {
   const FileDescriptor requests = make_memory_file();
   std::ofstream writer(path_of(requests));

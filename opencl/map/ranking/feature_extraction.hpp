@@ -15,13 +15,13 @@ struct Extraction {
   std::string refusal;
 };
 
-/// One for each launch, from one process. Neighbours with the same source and options are compiled once.
+/// Returns a reply for each launch. Consecutive launches with the same source and options are compiled once.
 std::vector<Extraction> extract_features_of_each(const std::vector<KernelLaunch>& launches);
 
-/// Throws a refusal as an InputError.
+/// Throws InputError if the kernel is refused.
 KernelFeatures extract_features(const KernelLaunch& launch);
 
-/// The kernels that the launch's source defines, in its order. Throws InputError if it does not compile.
+/// Lists the kernels that the source defines, in its order. Throws InputError if it does not compile.
 std::vector<std::string> kernels_in(const KernelLaunch& launch);
 
 }  // namespace wattbench

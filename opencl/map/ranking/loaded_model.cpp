@@ -21,12 +21,12 @@ std::string devices_in_words(const std::vector<std::string>& devices) {
   return devices.empty() ? "none" : join(numbered);
 }
 
-/// Judges sets for a use, asking for this machine's devices only once, and only if it must.
+/// Judges whether training sets suit a use. It lists this machine's devices only once, and only if it must.
 class SetJudge {
  public:
   explicit SetJudge(ModelUse use) : use_(use) {}
 
-  /// Empty if it suits.
+  /// Returns an empty string if the set is suitable.
   std::string objection_to(const TrainingSet& set) {
     if (use_ == ModelUse::known_features) {
       return "";
@@ -63,7 +63,7 @@ class SetJudge {
   std::optional<std::vector<std::string>> devices_;
 };
 
-/// Those that have a model, the likeliest to be meant first.
+/// Returns the sets that have a model, with the one that the user most likely means first.
 std::vector<TrainingSet> trained_sets(Database& database, const std::vector<StoredModel>& models,
                                       ModelUse use) {
   const std::vector<TrainingSet> all = list_training_sets(database);
@@ -116,7 +116,7 @@ LoadedModel load_model(const std::filesystem::path& file, RankBy by, ModelUse us
       first_objection = first_objection.empty() ? objection : first_objection;
       continue;
     }
-    // A table of unknown processors is no stand-in for a model of a machine.
+    // A table of unknown processors is no substitute for a model of this machine.
     if (judge.has_met_machine() && numbered_processors(listed).empty()) {
       continue;
     }

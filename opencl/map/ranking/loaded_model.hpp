@@ -10,13 +10,13 @@
 
 namespace wattbench {
 
-/// Each needs more of a model than the one before.
+/// Each use demands more of a model than the one before.
 enum class ModelUse : std::uint8_t {
-  /// To rank rows of its own features.
+  /// The model ranks rows of whatever features it was trained on.
   known_features,
-  /// Its features are a kernel's, and if it knows its machine, this one has the same devices.
+  /// The model uses a kernel's features. If it names its devices, they must be this machine's.
   kernels,
-  /// It does know its machine.
+  /// The model must also name its devices, so that launches can be sent to them.
   launches,
 };
 
@@ -26,13 +26,13 @@ struct LoadedModel {
   RankBy by = RankBy::time;
   UtcTime trained;
   mapping::Predictor predictor;
-  /// Of the set's features, among a kernel's.
+  /// The index of each of the set's features among a kernel's features.
   std::vector<std::size_t> feature_places;
 
   [[nodiscard]] ProcessorRanking rank(const KernelFeatures& features) const;
 };
 
-/// The latest that suits, and of this host before any other's. Throws an InputError with the remedy.
+/// Loads the latest suitable model, preferring this host's. Throws an InputError with the remedy.
 LoadedModel load_model(const std::filesystem::path& file, RankBy by, ModelUse use,
                        std::optional<std::int64_t> set = std::nullopt);
 

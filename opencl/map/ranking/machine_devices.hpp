@@ -6,19 +6,19 @@
 #include "domain/training/training_set.hpp"
 #include "opencl/runtime/processor_name.hpp"
 
-// How a training set's processors stand to a machine's devices.
+// Relates a training set's processors and features to this machine's devices and a kernel's features.
 namespace wattbench {
 
-/// This machine's, as a training set keeps them.
+/// Returns the names of this machine's devices, as a training set stores them.
 std::vector<std::string> device_names();
 
-/// Nothing unless each is written as `INDEX[:CORES]`.
+/// Returns an empty list unless every processor is written as `INDEX[:CORES]`.
 std::vector<ProcessorName> parsed_processors(const TrainingSet& set);
 
-/// Nothing unless each is also one of the set's own devices.
+/// Returns an empty list unless every processor is also one of the set's own devices.
 std::vector<ProcessorName> numbered_processors(const TrainingSet& set);
 
-/// The place of each of its features among a kernel's. Nothing if it has one that wattbench does not compute.
+/// Returns the index of each of the set's features among a kernel's, or an empty list if one is not there.
 std::vector<std::size_t> places_among_kernel_features(const TrainingSet& set);
 
 }  // namespace wattbench

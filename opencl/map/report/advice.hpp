@@ -14,14 +14,14 @@ struct LaunchName {
   std::string size;
 };
 
-/// A ranking, and what follows from it where some processors are busy.
+/// A ranking, and the choice that follows from it when some processors are busy.
 struct Advice {
   LaunchName launch;
   ProcessorRanking ranking;
-  /// These two are by processor.
+  /// These two have an element for each processor.
   std::vector<bool> is_busy;
   std::vector<double> chance_best;
-  /// The best that is free, and the chance that no free one is better.
+  /// The best free processor, and the probability that no other free one is better.
   std::optional<std::size_t> choice;
   std::optional<double> sureness;
 };

@@ -9,7 +9,7 @@ namespace wattbench {
 void print_advice(const LoadedModel& model, const Advice& advice);
 void print_advice_json(const LoadedModel& model, const Advice& advice);
 
-/// A line for each, or all about a single one.
+/// Prints a line for each ranking, or every detail if there is only one.
 void print_advice_list(const LoadedModel& model, const std::vector<Advice>& list);
 void print_advice_list_json(const LoadedModel& model, const std::vector<Advice>& list);
 

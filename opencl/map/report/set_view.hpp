@@ -7,27 +7,27 @@
 #include <nlohmann/json_fwd.hpp>
 #include "opencl/map/analysis/examples.hpp"
 
-// What every result of `map` says of its training set.
+// Shows training sets and rankings, as text and as JSON.
 namespace wattbench {
 
-/// "training set 2", or the name of a table that is not stored.
+/// Returns "training set 2", or the name of a table that is not stored.
 std::string name_of_set(const TrainingSet& set);
 
-/// "NVIDIA H100", or "4 cores of" one. Empty if the machine is unknown.
+/// Returns "NVIDIA H100" or "4 cores of ...", or an empty string if the machine is unknown.
 std::string device_of(const TrainingSet& set, std::size_t processor);
-/// "0 (NVIDIA H100)"
+/// Returns text such as "0 (NVIDIA H100)".
 std::string processor_in_words(const TrainingSet& set, std::size_t processor);
 
 std::vector<std::string> names_at(const std::vector<std::string>& names, std::span<const std::size_t> places);
 
-/// "83.3 %"
+/// Returns text such as "83.3 %".
 std::string percent_text(double share, int decimals = 1);
 
-/// Where its rows are from, and whether any is simulated. `database` is empty if it is not stored.
+/// These say where the rows came from, and whether any is simulated. `database` is empty for a plain table.
 void print_set_heading(const TrainingSet& set, const std::string& database);
 nlohmann::ordered_json set_json(const TrainingSet& set, const std::string& database);
 
-/// The processors in their fixed order, with the share of the rows that each is best for.
+/// These list the processors in the fixed order, with the share of the rows for which each is the best.
 void print_standings(const TrainingSet& set, const mapping::Examples& examples);
 nlohmann::ordered_json standings_json(const TrainingSet& set, const mapping::Examples& examples);
 

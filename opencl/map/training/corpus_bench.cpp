@@ -92,7 +92,7 @@ MeasuredBatch CorpusBench::measure(std::span<const CorpusEntry> entries,
     }
     batch.failures += std::ranges::any_of(tasks, &TaskRow::failed_runs) ? 1 : 0;
   }
-  // Without a meter there are only the failures, which were shown as they came.
+  // Without a meter the only warnings are failures, which were shown as they happened.
   Warnings unsaid = results.warnings;
   std::erase_if(unsaid, [&](const Warning& warning) {
     return !venue_.is_metered() || !warnings_said_.insert(message_of(warning)).second;

@@ -12,22 +12,22 @@ namespace wattbench {
 
 struct MeasuredBatch {
   Campaign campaign;
-  /// Of the launches that every processor finished.
+  /// There is a row for each launch that every processor finished.
   std::vector<TrainingRow> rows;
-  /// The launches that some processor could not run.
+  /// The number of launches that some processor could not run.
   std::size_t failures = 0;
 };
 
 /// Measures launches on every processor, as the tasks of a campaign.
 class CorpusBench {
  public:
-  /// One order for each processor. Throws InputError if one cannot be opened.
+  /// Takes one order for each processor. Throws InputError if a processor cannot be opened.
   CorpusBench(TaskVenue& venue, std::vector<corpus::Order> orders, std::vector<OpenClDevice> devices,
               std::stop_token stop);
 
   [[nodiscard]] bool is_metered() const { return venue_.is_metered(); }
 
-  /// Without a meter, `show` is told before each task how many of the launches are done.
+  /// Without a meter, `show` is called before each task with the number of launches that are done.
   MeasuredBatch measure(std::span<const CorpusEntry> entries, const std::function<void(std::size_t)>& show);
 
  private:
@@ -37,7 +37,7 @@ class CorpusBench {
   std::vector<corpus::Order> orders_;
   std::vector<OpenClDevice> devices_;
   std::stop_token stop_;
-  /// None with a meter, which would see an open GPU in the others' joules.
+  /// There are no workers with a meter, which would count an open GPU in the other processors' joules.
   std::vector<std::unique_ptr<CorpusWorker>> workers_;
   std::set<std::string> warnings_said_;
 };

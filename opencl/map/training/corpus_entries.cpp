@@ -38,7 +38,6 @@ KernelLaunch as_enqueued(const corpus::Launch& launch) {
   return enqueued;
 }
 
-/// By each launch's name.
 std::map<std::string, std::vector<double>> features_by_name(const std::vector<corpus::Ladder>& ladders) {
   std::vector<std::string> names;
   std::vector<KernelLaunch> launches;

@@ -13,16 +13,16 @@ struct CorpusEntry {
   TrainingRow row;
 };
 
-/// The kernels of FILE, and then the built-in ones of --programs.
+/// Returns the kernels in the user's files, and then the built-in ones that --programs selects.
 std::vector<corpus::Ladder> chosen_ladders(const std::vector<std::string>& files,
                                            const std::optional<Setting>& programs);
 
 void print_corpus(const std::vector<corpus::Ladder>& ladders, bool as_json);
 
-/// In the order in which they are measured. Throws InputError if features are wanted and a kernel has none.
+/// Returns the entries in the order of measuring. Throws InputError if a kernel's features cannot be counted.
 std::vector<CorpusEntry> entries_for(const std::vector<corpus::Ladder>& ladders, bool with_features);
 
-/// Whether the two are of the same program, kernel and size.
+/// Whether the two rows have the same program, kernel and size.
 bool is_same_launch(const TrainingRow& one, const TrainingRow& other);
 
 }  // namespace wattbench

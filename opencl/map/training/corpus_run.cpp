@@ -7,8 +7,7 @@
 namespace wattbench {
 namespace {
 
-// The launches in one campaign, which is all that a killed process loses: some seconds' worth without a
-// meter, and some minutes' with one.
+// A killed process loses the launches of one campaign: some seconds of work, or some minutes with a meter.
 constexpr std::int64_t most_unmetered_launches = 60;
 constexpr std::int64_t most_metered_launches = 10;
 
@@ -18,7 +17,7 @@ class CorpusProgress {
       : entries_(entries), deadline_(deadline) {}
 
   /// A metered campaign runs its tasks in random order, so one that is cut short leaves few whole rows. The
-  /// first therefore has a single launch, to learn the pace.
+  /// first campaign therefore has a single launch, which shows how many will fit.
   [[nodiscard]] std::size_t batch_after(std::size_t done, bool is_metered) const {
     std::int64_t launches = most_unmetered_launches;
     if (is_metered) {
@@ -65,7 +64,7 @@ CorpusTally run_corpus(CorpusBench& bench, std::span<const CorpusEntry> entries,
   for (std::size_t done = 0; done < entries.size() && BootClock::now() < deadline;) {
     const auto next = entries.subspan(done, progress.batch_after(done, bench.is_metered()));
     if (bench.is_metered()) {
-      // The live line is the campaign's.
+      // The campaign itself uses the live line.
       say(progress.line_after(done));
     }
     const auto batch = bench.measure(next, [&](std::size_t more) { progress.show(done + more); });

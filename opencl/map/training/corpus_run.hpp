@@ -9,8 +9,8 @@ struct CorpusTally {
   std::size_t failed = 0;
 };
 
-/// Measures the entries in order, and hands over the rows of each campaign as it ends. It returns when they
-/// are done or the bench is stopped, which it expects by the deadline. Throws Failure if the meter is lost.
+/// Measures the entries in order, and passes each campaign's rows to `keep`. It returns when they are done or
+/// the bench is stopped, which should happen by the deadline. Throws Failure if the meter is lost.
 CorpusTally run_corpus(CorpusBench& bench, std::span<const CorpusEntry> entries, Instant deadline,
                        const std::function<void(const std::vector<TrainingRow>&)>& keep);
 

@@ -8,16 +8,16 @@
 
 namespace wattbench {
 
-/// The arguments that give wattbench-load this order.
+/// Returns the arguments that give this order to wattbench-load.
 std::vector<std::string> arguments_for(const corpus::Order& order);
 
-/// A wattbench-load that keeps one processor open, with the kernels built for it, from launch to launch.
+/// A wattbench-load process that keeps one processor open, and its kernels built, from launch to launch.
 class CorpusWorker {
  public:
   /// Throws InputError if the processor cannot be opened, and Stopped.
   CorpusWorker(corpus::Order order, const std::stop_token& stop);
 
-  /// As `Task::perform`. After a failure, the next launch gets a new process.
+  /// Serves as a `Task::perform`. After a failure, the next launch gets a new process.
   std::vector<Metric> time(const std::string& launch, const std::stop_token& stop);
 
  private:

@@ -95,7 +95,7 @@ void show_models(const TrainingSet& set, const std::vector<StoredModel>& models,
   print_note("`wattbench map evaluate` tells how often it is right.");
 }
 
-/// A table that numbers its processors, and does not say on which machine, means this one.
+/// A table that numbers its processors but names no devices is assumed to describe this machine.
 void assume_this_machine(TrainingSet& set) {
   if (!set.devices.empty() || parsed_processors(set).empty() || places_among_kernel_features(set).empty()) {
     return;

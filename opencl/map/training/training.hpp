@@ -8,18 +8,17 @@
 #include "opencl/runtime/processor_name.hpp"
 #include "store/connection/database.hpp"
 
-// What `map train` does once it has rows. Results go to standard output, as JSON with --json.
+// Fits and stores the models for `map train`, and prints them.
 namespace wattbench {
 
-/// No rows yet: this host, its OpenCL devices, and the names of the kernel features.
+/// Returns a set without rows that names this host, its OpenCL devices and the kernel features.
 TrainingSet set_for_this_machine(const std::vector<ProcessorName>& processors);
 
 /// Fits a model by time, and one by energy if enough rows have joules, then stores and shows them. With too
 /// few rows it throws an InputError, and the rows stay.
 void train_on_stored_rows(Database& database, std::int64_t set, bool as_json);
 
-/// Stores a table's rows and does the same. Heeds --db, --json, --decimal and --devices, whose names are the
-/// table's.
+/// Stores a table's rows, and then fits, stores and shows its models in the same way.
 void train_on_table(const std::filesystem::path& file, const MapOptions& options);
 
 }  // namespace wattbench

@@ -8,7 +8,7 @@
 namespace wattbench::coexec {
 namespace {
 
-/// Set once the program has the address of a vendor's command, which bypasses the layer.
+/// This is set once the program has looked up a vendor's own command, which bypasses the layer.
 std::atomic<bool> has_unseen_commands = false;
 
 bool has_ended(const Shared<cl_event>& write) { return status_of(write.get()) <= CL_COMPLETE; }
@@ -48,7 +48,7 @@ cl_int release_buffer(cl_mem handle) {
     gone = Buffers::instance().release(gone->parent);
   }
   if (gone) {
-    // The events of its writes might keep it alive.
+    // The events of its writes might keep the buffer alive.
     gone->contents->lose_track();
   }
   return below.clReleaseMemObject(handle);
@@ -75,7 +75,7 @@ void Contents::end_write(const Shared<cl_event>& event) {
   if (event && is_tracked_) {
     writes_.push_back(event);
   }
-  // So that they do not pile up where no launch is divided.
+  // The events would otherwise pile up in a program whose launches are never divided.
   constexpr std::size_t most_kept = 16;
   while (writes_.size() > most_kept && has_ended(writes_.front())) {
     writes_.pop_front();
@@ -110,7 +110,7 @@ Buffer::Buffer(cl_mem buffer)
     contents = whole->contents;
     Buffers::instance().retain(parent);
   }
-  // On a CPU, programs get away with changing such memory without mapping it.
+  // On a CPU, some programs change such memory without mapping it, and that works.
   if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
     contents->lose_track();
     host_address =

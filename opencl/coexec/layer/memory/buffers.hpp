@@ -12,22 +12,22 @@ namespace wattbench::coexec {
 
 using Version = std::uint64_t;
 
-/// The bytes of a buffer, which its sub-buffers share. Their version moves on when a write is seen to have
-/// ended. The order of enqueueing would not do, since queues and events can change it.
+/// Tracks changes to the bytes of a buffer and its sub-buffers. The version advances when a write has
+/// completed, and not when it is enqueued, because queues and events can reorder the commands.
 class Contents {
  public:
   struct Stamp {
     Version version = 0;
     Clock::time_point since;
   };
-  /// Holds for a launch whose turn has come.
+  /// Returns the current version. Call it when a launch is ready to run.
   Stamp stamp();
 
-  /// These go round the call that enqueues a write. The event is null if that failed.
+  /// Call these before and after enqueueing a write. The event is null if enqueueing failed.
   void begin_write();
   void end_write(const Shared<cl_event>& event);
   void change();
-  /// They can change unseen, so that every stamp is a new one.
+  /// Notes that the bytes can change without the layer seeing it. Every later stamp has a new version.
   void lose_track();
 
  private:
@@ -38,13 +38,13 @@ class Contents {
   bool is_tracked_ = true;
 };
 
-/// A helper's copy of a buffer. Only its runner changes it.
+/// A helper's copy of a buffer. Only that helper's runner changes it.
 struct Mirror {
-  /// What a CPU's buffer lies in.
+  /// The memory behind the buffer, if the helper is a CPU.
   std::optional<HostBytes> memory;
   Shared<cl_mem> handle;
   std::atomic<Version> version = 0;
-  /// A copy that one launch cuts short goes on in the next.
+  /// If a launch ends before the copy is complete, the next launch continues it from here.
   std::atomic<std::size_t> valid_bytes = 0;
 
   [[nodiscard]] std::size_t bytes_at(Version wanted) const {
@@ -63,21 +63,21 @@ struct Buffer {
   cl_mem_flags flags;
   std::size_t first_byte;
   std::size_t bytes;
-  /// Of the memory that the program gave it, if any.
+  /// The address of the memory that the program supplied for the buffer, or 0.
   std::uintptr_t host_address = 0;
   std::shared_ptr<Contents> contents;
-  /// One for each device.
+  /// There is one mirror for each device.
   std::vector<Mirror> mirrors;
 
   std::mutex mutex;
   std::size_t mappings = 0;
-  /// Any of those may be, since two can have one address.
+  /// This holds until the last mapping ends, because two mappings can have the same address.
   bool is_mapped_for_writing = false;
 };
 
 using Buffers = Registry<cl_mem, Buffer>;
 
-/// Enqueues a command that may write those buffers. `enqueue` takes the place for its event.
+/// Enqueues a command that may write those buffers. `enqueue` is told where to store the command's event.
 cl_int enqueue_write(std::span<const std::shared_ptr<Buffer>> buffers, cl_event* event,
                      const std::function<cl_int(cl_event*)>& enqueue);
 

@@ -8,7 +8,7 @@
 
 namespace wattbench::coexec {
 
-/// Memory that is not cleared first, since a transfer fills it.
+/// Page-aligned memory. It is not cleared, because a transfer fills it.
 class HostBytes {
  public:
   explicit HostBytes(std::size_t size);
@@ -24,7 +24,7 @@ class HostBytes {
   std::size_t size_;
 };
 
-/// A part of a buffer, and the queue by which to reach it. Each function waits, and throws DriverError.
+/// A range of a buffer, and the queue for accessing it. Each function waits, and throws DriverError.
 struct BufferPart {
   cl_command_queue queue = nullptr;
   cl_mem buffer = nullptr;
@@ -33,13 +33,13 @@ struct BufferPart {
 
   void read(std::byte* to) const;
   void write(const std::byte* from) const;
-  /// Unmapped when the result goes.
+  /// The range is unmapped when the result is destroyed.
   [[nodiscard]] std::shared_ptr<std::byte> map(cl_map_flags flags) const;
-  /// A new buffer with these bytes, which the host may read and write.
+  /// Copies the range to a new buffer, which the host may read and write.
   [[nodiscard]] Shared<cl_mem> copy() const;
   [[nodiscard]] bool is_open_to_host() const;
 
-  /// Lets the host work on the bytes: in place on a CPU, and otherwise on a copy.
+  /// Calls `work` with the bytes: in place on a CPU, and otherwise on a copy.
   void visit(bool is_on_cpu, cl_map_flags flags, const std::function<void(std::span<std::byte>)>& work) const;
 };
 

@@ -6,16 +6,16 @@
 
 namespace wattbench::coexec {
 
-/// An operand's bytes on the host, for helpers to start from. Those of a written one stay as they were when
-/// this was made. Groups that had run by then do no harm, since no other group may read what they wrote.
+/// An operand's bytes in host memory, from which the helpers make their copies. For a written operand it is a
+/// snapshot. Groups that ran before the snapshot do no harm, because no other group may read what they wrote.
 class HostImage {
  public:
-  /// Make it between the main device's chunks.
+  /// Construct it between two of the main device's chunks.
   HostImage(Queue& queue, const Operand& operand);
 
-  /// From a GPU they are read now, while it computes. Throws DriverError.
+  /// Returns a range of the bytes. It reads them from a GPU on demand, and throws DriverError.
   Bytes fetch(std::size_t first_byte, std::size_t end_byte);
-  /// They are the main device's own memory, and so go when the launch ends.
+  /// Whether the bytes are the main device's own memory, which is available only until the launch ends.
   [[nodiscard]] bool is_lent() const { return is_lent_; }
   void take_back() { mapped_.reset(); }
 
@@ -26,12 +26,12 @@ class HostImage {
 
   std::mutex mutex_;
   Shared<cl_mem> snapshot_;
-  /// What is still to be read, and for each slice whether it has been.
+  /// The buffer to read from, and which of its slices have been read.
   BufferPart source_;
   std::vector<bool> has_slice_;
 };
 
-/// A transfer goes in pieces of this size, between which it can be given up.
+/// Transfers are made in slices of this size, and can be abandoned between two slices.
 constexpr std::size_t slice_bytes = 2U << 20U;
 
 }  // namespace wattbench::coexec

@@ -1,4 +1,4 @@
-// The program's own commands on buffers go to its driver as they are. The layer only notes which ones write.
+// The program's own commands on buffers go to its driver unchanged. The layer only notes which ones write.
 #include <tuple>
 
 #include "opencl/coexec/layer/hooks.hpp"
@@ -34,7 +34,7 @@ cl_int write_to(std::span<const cl_mem> targets, cl_command_queue queue, Argumen
   });
 }
 
-/// `Target` is the written buffer's place among the arguments after the queue.
+/// `Target` is the index of the written buffer among the arguments that follow the queue.
 template <auto Enqueue, std::size_t Target, typename... Arguments>
 cl_int writing_command(cl_command_queue queue, Arguments... arguments) {
   return write_to<Enqueue>(std::array{std::get<Target>(std::tuple(arguments...))}, queue, arguments...);

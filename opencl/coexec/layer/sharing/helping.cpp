@@ -7,10 +7,10 @@
 namespace wattbench::coexec {
 namespace {
 
-/// The launch has ended without this helper.
+/// This is thrown when the launch has ended without this helper.
 struct TooLate {};
 
-/// Such devices would compile the same source to different things.
+/// Returns why the two devices would compile the same source differently, or an empty string.
 std::string difference_between(const DeviceFacts& main, const DeviceFacts& helper, const Outline& source) {
   if (main.address_bits != helper.address_bits || main.is_little_endian != helper.is_little_endian) {
     return "its addresses or its byte order differ";
@@ -87,7 +87,7 @@ class Helper {
                              buffer.bytes, memory);
     }
     const std::size_t missing = work_.bytes_to_send(operand, device_);
-    // A launch on another queue has used the copy since this helper was asked in.
+    // A launch on another queue has used the copy since this helper was invited.
     if (missing > 0 && !work_.images[operand]) {
       throw TooLate();
     }
@@ -124,7 +124,7 @@ class Helper {
     return work_.division.claim(device_.place, Clock::now());
   }
 
-  /// Groups count as done only once their results are on the host, so fetching them is part of the pace.
+  /// Groups count as done only once their results are on the host, so fetching them is part of the speed.
   void deliver(GroupRange chunk, Seconds computing) {
     const auto start = Clock::now();
     std::vector<std::pair<std::size_t, Patch>> patches;
@@ -147,7 +147,7 @@ class Helper {
       return;
     }
     lock.unlock();
-    // Its lateness is worth remembering.
+    // The chunk was taken back, but its speed is still recorded for later launches.
     const std::lock_guard history_lock(launch_.function->mutex);
     Pace& pace = launch_.history().paces[device_.place];
     const std::size_t groups = std::max(chunk.size(), launch_.width_on(device_.helping()));
@@ -158,7 +158,7 @@ class Helper {
   SharedWork& work_;
   const Launch& launch_;
   Device& device_;
-  /// By operand.
+  /// There is one buffer for each operand.
   std::vector<cl_mem> buffers_;
   std::vector<Shared<cl_mem>> borrowed_;
 };

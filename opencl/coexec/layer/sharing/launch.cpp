@@ -11,7 +11,7 @@ Value group_info(cl_kernel kernel, const DeviceFacts& device, cl_kernel_work_gro
   return info<Value>(below.clGetKernelWorkGroupInfo, kernel, device.id, what);
 }
 
-/// Null unless it has a handle's size.
+/// Returns null unless the argument has the size of a handle.
 cl_mem handle_in(const Argument& argument) {
   std::array<cl_mem, 1> handle{};
   if (argument.value.size() == sizeof(handle)) {
@@ -20,7 +20,7 @@ cl_mem handle_in(const Argument& argument) {
   return handle.front();
 }
 
-/// Returns the obstacle that they make, if any.
+/// Adds the kernel's buffers to the launch. Returns the obstacle to sharing that they cause, if any.
 std::string add_operands(const Kernel& kernel, Launch& launch) {
   std::string obstacle;
   const bool is_described = kernel.function->obstacle.empty();
@@ -49,7 +49,7 @@ std::string add_operands(const Kernel& kernel, Launch& launch) {
   return obstacle;
 }
 
-/// False if the range is empty or not valid.
+/// Returns false if the range is empty or not valid.
 bool read_range(const Range& range, Geometry& geometry) {
   if (range.dimensions < 1 || range.dimensions > geometry.global.size() || range.global == nullptr) {
     return false;
@@ -67,7 +67,7 @@ bool read_range(const Range& range, Geometry& geometry) {
   return volume_of(geometry.global) > 0;
 }
 
-/// The program's own choice would be the driver's, which is not told. This one should suit every device.
+/// OpenCL does not reveal the local size that the driver would choose. This one should suit every device.
 Triple local_for(cl_kernel kernel, const Launch& launch) {
   Triple most_along = launch.queue->facts.most_along;
   for (const Device& device : devices()) {

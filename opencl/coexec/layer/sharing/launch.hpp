@@ -11,41 +11,41 @@ constexpr const char* groups_race = "its groups write to the same place without 
 /// A buffer as one launch uses it.
 struct Operand {
   std::shared_ptr<Buffer> buffer;
-  /// The arguments that it is passed as.
+  /// The indices of the arguments that pass this buffer.
   std::vector<cl_uint> places;
   bool is_written = false;
   PointerUse use;
 };
 
-/// A launch as it was enqueued, which may run after the program has changed its arguments or let go of them.
+/// A copy of an enqueued launch. It may run after the program has changed or released its arguments.
 struct Launch {
   std::shared_ptr<Queue> queue;
   std::shared_ptr<Function> function;
   Geometry geometry;
-  /// False if the program left the local size to the driver, and the geometry has our choice.
+  /// This is false if the program left the local size to the driver. The geometry then has our choice.
   bool has_local_size = true;
   std::vector<Argument> arguments;
   std::vector<Operand> operands;
-  /// Why it must go to the driver as it is, if so.
+  /// Why the launch must go to the driver unchanged, or an empty string.
   std::string obstacle;
 
-  /// Taken by `hold`, for a launch that the layer runs.
+  /// `hold` retains these for a launch that the layer runs.
   Shared<cl_program> own_program;
   std::vector<Shared<cl_mem>> held_buffers;
 
   void hold(cl_kernel kernel);
   [[nodiscard]] std::size_t main_place() const { return queue->device->place; }
   [[nodiscard]] std::size_t groups() const { return volume_of(geometry.groups()); }
-  /// What that device runs a chunk with. CPUs with more cores than there are groups get smaller ones, if the
-  /// kernel cannot tell. Otherwise the launch would last as long as its longest group, whoever helped.
+  /// Returns the local size for that device. CPUs with more cores than there are groups get smaller groups,
+  /// if the kernel cannot tell. Otherwise the launch would last as long as its longest group, whoever helped.
   [[nodiscard]] Triple local_on(const DeviceFacts& device) const;
-  /// The groups that fill that device.
+  /// Returns the number of the launch's groups that fill that device.
   [[nodiscard]] std::size_t width_on(const DeviceFacts& device) const;
   /// The function's mutex must be held.
   [[nodiscard]] History& history() const;
 };
 
-/// As clEnqueueNDRangeKernel takes them.
+/// The sizes that were passed to clEnqueueNDRangeKernel.
 struct Range {
   cl_uint dimensions = 0;
   const std::size_t* offset = nullptr;
@@ -53,11 +53,11 @@ struct Range {
   const std::size_t* local = nullptr;
 };
 
-/// `queue` may be null. Whatever the driver might refuse is an obstacle, so that the program gets its error.
+/// `queue` may be null. Anything that the driver might refuse is an obstacle, so the program gets its error.
 Launch describe_launch(std::shared_ptr<Queue> queue, cl_kernel handle, const Kernel& kernel,
                        const Range& range);
 
-/// Why that device cannot run groups of that size, if so. The kernel's arguments must be set.
+/// Returns why the device cannot run groups of that size, if so. The kernel's arguments must be set.
 std::string misfit_of(cl_kernel kernel, const DeviceFacts& device, const Triple& local);
 
 }  // namespace wattbench::coexec

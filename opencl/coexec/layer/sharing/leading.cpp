@@ -17,16 +17,16 @@ constexpr const char* is_best_at_home = "its own device was the best free one";
 
 /// The first launches of a size may be warm-ups, unlike those that follow.
 constexpr unsigned launches_always_watched = 4;
-/// After those, one that had no use for helpers is looked at again this often.
+/// After those, a kernel that needed no helper is watched again this often.
 constexpr auto watching_period = 250ms;
-/// A helper that was found wanting is tried again after this much of the kernel's running time.
+/// A helper that was too slow is tried again after this much of the kernel's running time.
 constexpr Seconds time_to_forgive = 1s;
 
 bool is_long_shot(const Launch& launch, const Device& helper) {
   return helper.facts.is_cpu && !launch.queue->facts.is_cpu;
 }
 
-/// Watching costs a GPU half a millisecond, and would find a use for a CPU only if these few waves were very
+/// Watching costs a GPU half a millisecond, and a CPU could help with so few groups only if they were very
 /// long.
 bool is_too_short_to_watch_at_first(const Launch& launch) {
   return launch.groups() < waves_to_spare * launch.width_on(launch.queue->facts) &&
@@ -87,7 +87,7 @@ class Leader {
       const std::lock_guard lock(work_->mutex);
       ask_in(best, launch_.groups());
     } else if (settings().policy == Policy::always_share) {
-      // Held throughout, or the first helper could take every group before the next has its part.
+      // The lock is held throughout, or the first helper could take every group before the next has its part.
       const std::lock_guard lock(work_->mutex);
       for (Device& helper : devices()) {
         ask_in(helper, std::max<std::size_t>(launch_.groups() / devices().size() / 2, 1));
@@ -163,7 +163,7 @@ class Leader {
     for (std::size_t index = 0; index < launch_.operands.size(); ++index) {
       const Operand& operand = launch_.operands[index];
       const Seconds sending(static_cast<double>(work_->bytes_to_send(index, helper)) / helper.bytes_per_s);
-      // An input that has served unchanged for longer than its copy would take is likely to serve on.
+      // An input that has been unchanged for longer than copying it would take is likely to be used again.
       const bool is_lasting = !operand.is_written &&
                               std::min<Seconds>(running_time_, start_ - work_->stamps[index].since) > sending;
       offer.sending += is_lasting ? Seconds() : sending;
@@ -178,13 +178,13 @@ class Leader {
     return pays(offer);
   }
 
-  /// A helper with groups set aside for it is waited for. The caller holds the work's mutex.
+  /// The main device always waits for a helper that has reserved groups. The caller holds the shared mutex.
   void ask_in(Device& helper, std::size_t reserved_groups) {
     if (is_asked_[helper.place] || are_helpers_dismissed()) {
       return;
     }
     is_asked_[helper.place] = true;
-    // Its runner may read `images` at once, so the first helper's coming makes them for all.
+    // A helper's runner may read `images` at once, so they are all made before the first helper is invited.
     if (!has_helpers_ && !make_images()) {
       return;
     }
@@ -201,7 +201,7 @@ class Leader {
     }
   }
 
-  /// False if there is no memory for them, which need not stop the main device.
+  /// Returns false if there is no memory for the images. The main device then continues alone.
   bool make_images() {
     try {
       for (std::size_t index = 0; index < launch_.operands.size(); ++index) {
@@ -221,10 +221,10 @@ class Leader {
     }
   }
 
-  /// After this no helper touches the program's memory, and none can deliver.
+  /// After this, no helper accesses the program's memory or delivers results.
   void close() {
     std::unique_lock lock(work_->mutex);
-    // Only if the main device has failed can one still be at work here.
+    // A helper can still be working here only if the main device has failed.
     while (work_->division.is_any_insisted_on()) {
       work_->changed.wait(lock);
     }
@@ -239,12 +239,11 @@ class Leader {
         image->take_back();
       }
     }
-    // The program may build it again as soon as the launch has ended.
+    // The program may rebuild its cl_program as soon as the launch has ended.
     work_->launch.own_program.reset();
   }
 
-  /// Whether two devices changed the same element. Merging would then lose an update, or mix the bytes of
-  /// two.
+  /// Whether two devices changed the same element. Merging would then lose an update, or mix two values.
   [[nodiscard]] bool has_collision() const {
     std::multimap<std::size_t, const Patch*> earlier;
     for (const auto& delivered : work_->patches) {
@@ -258,8 +257,7 @@ class Leader {
     return false;
   }
 
-  /// Compares a helper's patch of that operand with the main device's writes, and with other helpers'
-  /// patches.
+  /// Compares a helper's patch of an operand with the main device's writes, and with other helpers' patches.
   [[nodiscard]] bool collides(std::size_t index, const Patch& patch,
                               const std::multimap<std::size_t, const Patch*>& others) const {
     const Operand& operand = launch_.operands[index];
@@ -275,7 +273,7 @@ class Leader {
     return does_collide;
   }
 
-  /// Drops the helpers' results. The main device has then run every group, as it would have alone.
+  /// Drops the helpers' results and runs their groups on the main device, as if it had been alone.
   void redo_helpers_groups(const PartRunner& runner) {
     std::ranges::sort(work_->delivered, {}, &GroupRange::first);
     for (const GroupRange chunk : work_->delivered) {

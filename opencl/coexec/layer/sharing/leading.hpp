@@ -4,11 +4,11 @@
 
 namespace wattbench::coexec {
 
-/// Why the launch had better go to the driver as it is, if so. That costs nothing, but shows nothing either.
+/// Returns why the launch is not worth watching, if so. An unwatched launch is free, but is not timed.
 std::string disincentive_of(const Launch& launch);
 
-/// The main device's side of a launch whose turn has come. Returns with every group done and the results in
-/// the program's own buffers. Throws if the program's device fails.
+/// Runs the main device's side of a launch. When it returns, every group is done and the results are in the
+/// program's own buffers. It throws if the main device fails.
 void lead(Launch launch);
 
 }  // namespace wattbench::coexec

@@ -40,7 +40,7 @@ Shared<cl_event> PartRunner::enqueue(const Box& box) const {
     offset[axis] = whole.offset[axis] + box.first[axis] * whole.local[axis];
     global[axis] = box.count[axis] * whole.local[axis];
   }
-  // A driver that has the whole range may as well choose, unless the kernel has been told our choice.
+  // A driver that gets the whole range may choose the local size, unless the kernel is told our choice.
   const bool may_choose = !launch_.has_local_size && !takes_geometry_ && global == whole.global;
   cl_event event = nullptr;
   check(below.clEnqueueNDRangeKernel(queue_, kernel(), whole.dimensions, offset.data(), global.data(),
@@ -59,7 +59,7 @@ void PartRunner::run(GroupRange range) const {
       await(event.get(), "running the kernel");
     }
   } catch (const DriverError&) {
-    // What was enqueued must not outlive its memory.
+    // The commands that were enqueued must not outlive their memory.
     below.clFinish(queue_);
     throw;
   }

@@ -7,12 +7,12 @@ namespace wattbench::coexec {
 /// Runs groups of one launch on one device.
 class PartRunner {
  public:
-  /// `buffers` stand for the launch's operands, in their order. Throws DriverError, as `run` does.
+  /// `buffers` has one buffer for each of the launch's operands. This and `run` throw DriverError.
   PartRunner(const Launch& launch, const DeviceFacts& device, cl_program program, cl_command_queue queue,
              const std::vector<cl_mem>& buffers);
 
   [[nodiscard]] cl_kernel kernel() const { return kernel_.get(); }
-  /// Returns when they are done.
+  /// Returns when the groups are done.
   void run(GroupRange range) const;
 
  private:

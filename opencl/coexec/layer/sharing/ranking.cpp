@@ -16,7 +16,7 @@
 namespace wattbench::coexec {
 namespace {
 
-/// Inputs go to the device, and what is written goes both ways.
+/// An input is transferred once, and a written buffer twice.
 std::uint64_t transfer_bytes(const Launch& launch) {
   std::uint64_t bytes = 0;
   for (const Operand& operand : launch.operands) {
@@ -25,7 +25,7 @@ std::uint64_t transfer_bytes(const Launch& launch) {
   return bytes;
 }
 
-/// A ranking takes a run of the compiler, so it is kept while the scalars stay within a factor of two.
+/// A ranking needs a run of the compiler, so it is reused while the scalars stay within a factor of two.
 std::vector<std::uint64_t> ranking_key(const Launch& launch) {
   std::vector<std::uint64_t> key{transfer_bytes(launch)};
   key.insert(key.end(), launch.geometry.global.begin(), launch.geometry.global.end());
@@ -58,7 +58,7 @@ KernelLaunch request_for(const Launch& launch) {
   return request;
 }
 
-/// None if the launcher has gone.
+/// Returns an empty ranking if the launcher has gone.
 std::vector<std::size_t> ask_launcher(const Launch& launch) {
   const FileDescriptor link(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
   sockaddr_un address{.sun_family = AF_UNIX};
@@ -75,7 +75,7 @@ std::vector<std::size_t> ask_launcher(const Launch& launch) {
   return places;
 }
 
-/// Without the devices that have refused it. The function's mutex must be held.
+/// Removes the devices that have refused the kernel. The function's mutex must be held.
 std::vector<std::size_t> candidates_in(std::vector<std::size_t> ranking, const Launch& launch) {
   std::erase_if(ranking, [&](std::size_t place) {
     return place != launch.main_place() && launch.function->refusals.contains(place);

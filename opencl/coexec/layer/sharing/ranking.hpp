@@ -2,10 +2,9 @@
 
 #include "opencl/coexec/layer/sharing/launch.hpp"
 
-// Under --map, the launcher ranks the devices for each launch.
 namespace wattbench::coexec {
 
-/// The best device that is free, or else the best. It counts as busy for as long as this exists.
+/// Under --map, books the best free device, or else the best one. It counts as busy while this object exists.
 class Booking {
  public:
   explicit Booking(const Launch& launch);
@@ -19,7 +18,7 @@ class Booking {
   Device* device_;
 };
 
-/// Whether its own device is known to be the best, and nothing else can be using that.
+/// Whether the main device is known to rank first, and no other launch can be using it.
 bool is_sure_to_stay(const Launch& launch);
 
 }  // namespace wattbench::coexec

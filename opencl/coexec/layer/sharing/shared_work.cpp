@@ -14,7 +14,7 @@ SharedWork::SharedWork(Launch described, const std::vector<Division::Member>& me
 }
 
 bool SharedWork::is_borrowed(std::size_t operand, const Device& helper) const {
-  // Anything smaller is copied in a few milliseconds, which buys the freedom to leave a late helper behind.
+  // A smaller buffer is copied in a few milliseconds, which lets the main device leave a late helper behind.
   constexpr std::size_t least_borrowed_bytes = 8U << 20U;
   const Operand& used = launch.operands[operand];
   return launch.queue->facts.is_cpu && helper.facts.is_cpu && !used.is_written &&

@@ -8,7 +8,7 @@
 namespace wattbench::coexec {
 namespace {
 
-/// The program's signals are for its own threads. Those that a kernel raises are the driver's to handle.
+/// The program's signals are for its own threads. Faults stay unblocked, since the driver may handle them.
 template <typename Body>
 void start_without_signals(Body body) {
   sigset_t blocked;
@@ -40,7 +40,7 @@ struct Worker::Jobs {
 
   std::mutex mutex;
   std::condition_variable changed;
-  /// The first stays until it is done.
+  /// The first job stays in the queue until it is done.
   std::deque<std::function<void()>> waiting;
   bool has_thread = false;
   bool is_orphaned = false;

@@ -6,7 +6,7 @@
 
 namespace wattbench::coexec {
 
-/// Does jobs in order, on a thread that starts with the first and ends by itself after the last.
+/// Runs jobs in order on its own thread, which starts with the first job. The destructor does not wait.
 class Worker {
  public:
   Worker();
@@ -17,7 +17,7 @@ class Worker {
   /// A job must not throw.
   void post(std::function<void()> job);
   void await_idle() const;
-  /// Waits that long at most, for no more than so many jobs to be left.
+  /// Waits until at most `jobs` jobs are left, or until the timeout.
   void await_backlog(std::size_t jobs, std::chrono::milliseconds patience) const;
 
  private:

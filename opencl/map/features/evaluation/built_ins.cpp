@@ -9,11 +9,11 @@ namespace {
 
 struct Family {
   CallKind kind;
-  /// Between spaces. One that ends in a star stands for all that start so.
+  /// The names are separated by spaces. A star at the end of one matches any suffix.
   std::string_view names;
 };
 
-/// The first that matches decides.
+/// The first family that matches decides.
 constexpr std::array families{
     Family{CallKind::free,
            "get_* mem_fence read_mem_fence write_mem_fence atomic_work_item_fence atomic_init prefetch "
@@ -64,7 +64,7 @@ CallKind kind_of_call(std::string_view plain) {
 }
 
 bool takes_unsigned(std::string_view mangled) {
-  // The Itanium ABI's letters for uchar, ushort, uint and ulong.
+  // These are the Itanium ABI's letters for uchar, ushort, uint and ulong.
   return std::string_view(plain_name(mangled).end(), mangled.end()).find_first_of("htjm") == 0;
 }
 

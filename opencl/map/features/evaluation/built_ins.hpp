@@ -3,11 +3,11 @@
 #include <cstdint>
 #include <string_view>
 
-// OpenCL C's built-in functions, by what they cost.
+// Classifies OpenCL C's built-in functions by their cost.
 namespace wattbench::features {
 
 enum class CallKind : std::uint8_t {
-  /// Asks, fences or rearranges.
+  /// Queries, fences and shuffles cost nothing.
   free,
   one_operation,
   two_operations,
@@ -23,12 +23,12 @@ enum class CallKind : std::uint8_t {
   group_copy
 };
 
-/// "_Z3sinf" gives "sin".
+/// Removes the mangling from a name, so that "_Z3sinf" gives "sin".
 std::string_view plain_name(std::string_view mangled);
 
 CallKind kind_of_call(std::string_view plain);
 
-/// From the type of its first parameter.
+/// Whether the function's first parameter is unsigned.
 bool takes_unsigned(std::string_view mangled);
 
 }  // namespace wattbench::features

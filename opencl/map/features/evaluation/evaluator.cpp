@@ -8,12 +8,12 @@
 namespace wattbench::features {
 namespace {
 
-/// Past these a value is unknown: the first guards the stack, and the second holds the time to seconds.
+/// Beyond these limits a value is unknown. The first guards the stack, and the second bounds the time.
 constexpr int deepest_expression = 4000;
 constexpr std::size_t most_steps = 2'000'000;
 
-/// Large, so that it passes for a size; odd, so that its powers never wrap to 0; and ending in ones, so that
-/// it passes for a mask.
+/// The value is large, to resemble a size. It is odd, so that its powers never wrap to 0. It ends in ones, to
+/// resemble a mask.
 constexpr std::uint64_t arbitrary_integer = 0x2f5a'7fff;
 constexpr double arbitrary_real = 3;
 
@@ -86,7 +86,7 @@ llvm::Constant* Evaluator::value_in(llvm::Value& value, Scope& scope) {
   }
   ++depth_;
   Scope& home = scope_of(*instruction->getParent(), scope);
-  // It is unknown while it is being worked out, which ends any cycle that `goto` has made.
+  // The value is unknown while it is being computed, which ends any cycle that `goto` has made.
   if (home.values.try_emplace(&value, nullptr).second && ++steps_ < most_steps) {
     llvm::Constant* result = or_guessed(computed(*instruction, home), value);
     home.values[&value] = result;
@@ -137,7 +137,7 @@ const llvm::BasicBlock* Evaluator::successor_in(const llvm::BasicBlock& block, S
   return jump->getSuccessor(condition->isZero() ? 1 : 0);
 }
 
-/// Whether no known branch bars the way from where the paths to `to` part, through `from`.
+/// Whether no known branch blocks the path to `to` through `from`, starting at the dominator of `to`.
 bool Evaluator::may_arrive(const llvm::BasicBlock& from, const llvm::BasicBlock& to, Scope& scope) {
   const auto* node = flow_.dominators.getNode(&to);
   const llvm::BasicBlock* fork = node && node->getIDom() ? node->getIDom()->getBlock() : nullptr;
@@ -162,8 +162,8 @@ bool Evaluator::may_arrive(const llvm::BasicBlock& from, const llvm::BasicBlock&
   return false;
 }
 
-/// What all the open paths agree on. For a loop's header, the scope says which paths are meant: those that
-/// enter the loop, or those that go round it.
+/// Returns the value on which all the possible paths agree. For a loop's header, the scope selects either the
+/// paths that enter the loop or those that repeat it.
 llvm::Constant* Evaluator::joined(const llvm::PHINode& join, Scope& scope) {
   const llvm::BasicBlock& block = *join.getParent();
   llvm::SmallVector<const llvm::BasicBlock*> sources(join.blocks());

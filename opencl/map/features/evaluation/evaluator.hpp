@@ -23,15 +23,15 @@ struct Flow {
   const llvm::LoopInfo& loops;
 };
 
-/// Which work-item an evaluator follows, and when.
+/// The work-item that an evaluator follows, and the iteration of each loop.
 struct Viewpoint {
   LaunchFacts facts;
-  /// Without one, only what holds for every item is known.
+  /// Without an item, only values that hold for every item are known.
   std::optional<WorkItem> item;
-  /// Counted from 0. In a loop that is not listed, only what holds for every iteration is known.
+  /// Iterations count from 0. In an unlisted loop, only values that hold for every iteration are known.
   std::map<const llvm::Loop*, std::uint64_t> iterations;
-  /// If given, an unknown value that is not among these is replaced by an arbitrary one. That is enough to
-  /// compare the addresses of neighbours.
+  /// If this is set, an unknown value that is not in it is replaced by an arbitrary one. That is enough to
+  /// compare the addresses of neighbouring work-items.
   const ValueSet* never_guessed = nullptr;
 };
 
@@ -41,27 +41,26 @@ struct LoopExit {
   const llvm::BasicBlock* block = nullptr;
 };
 
-/// Works out those values of a kernel that follow from its launch, without running through its loops. LLVM's
-/// scalar evolution gives up on much of OpenCL's mixture of int and size_t; with numbers, nothing needs
-/// proof.
+/// Computes the values in a kernel that follow from its launch, without running through its loops. LLVM's
+/// scalar evolution gives up on OpenCL's mixture of int and size_t, whereas concrete numbers need no proof.
 class Evaluator {
  public:
   Evaluator(const Flow& flow, Viewpoint viewpoint) : flow_(flow), viewpoint_(std::move(viewpoint)) {}
 
-  /// For the loop, and so for any within it, from now on.
+  /// Sets the iteration in which later queries see this loop and those within it.
   void choose_iteration(const llvm::Loop& loop, std::uint64_t iteration) {
     viewpoint_.iterations[&loop] = iteration;
   }
 
-  /// An integer or address, as that block sees it.
+  /// Returns an integer or an address, as that block sees it.
   std::optional<std::int64_t> integer_at(llvm::Value& value, const llvm::BasicBlock& block);
-  /// Null if that is unknown.
+  /// Returns null if the branch could go either way.
   const llvm::BasicBlock* successor_of(const llvm::BasicBlock& block);
-  /// The first exit that is certain. One that depends on data may come sooner.
+  /// Returns the first exit that is certain. An exit that depends on data may come sooner.
   std::optional<LoopExit> exit_of(const llvm::Loop& loop);
 
  private:
-  /// One iteration of one loop, or what lies outside all loops.
+  /// The values in one iteration of one loop, or outside all loops.
   struct Scope {
     Scope* outer = nullptr;
     const llvm::Loop* loop = nullptr;

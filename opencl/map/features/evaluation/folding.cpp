@@ -92,7 +92,7 @@ std::optional<std::uint64_t> answer_to(std::string_view question, std::size_t ax
   return std::nullopt;
 }
 
-/// Those that indices and bounds are commonly made with.
+/// Evaluates the built-in functions that are common in indices and loop bounds.
 std::optional<llvm::APInt> integer_function(std::string_view mangled, Operands operands,
                                             unsigned result_bits) {
   const std::string_view name = plain_name(mangled);

@@ -9,7 +9,6 @@ class Argument;
 class Instruction;
 }  // namespace llvm
 
-// The result of one instruction from its operands. Null is unknown, and an address is a 64-bit integer.
 namespace wattbench::features {
 
 struct WorkItem {
@@ -18,10 +17,10 @@ struct WorkItem {
   Triple group{};
 };
 
-/// Each buffer is given an address far from the others.
+/// Returns null for an unknown value. An address is a 64-bit integer, and each buffer is far from the others.
 llvm::Constant* value_of_parameter(const llvm::Argument& parameter, const LaunchFacts& facts);
 
-/// A call's operands are its arguments. Without an item, its ids are unknown.
+/// Computes an instruction from its operands, or a call from its arguments. Without an item, ids are unknown.
 llvm::Constant* fold(llvm::Instruction& instruction, std::span<llvm::Constant*> operands,
                      const LaunchFacts& facts, const std::optional<WorkItem>& item);
 

@@ -12,7 +12,7 @@ std::uint64_t middle_of(std::uint64_t count, Middle middle) {
   return (middle == Middle::lower && count > 0 ? count - 1 : count) / 2;
 }
 
-/// Each once, but for loops.
+/// Returns a count of 1 for each reachable block. The loops are multiplied in later.
 std::unordered_map<const llvm::BasicBlock*, double> reachable_blocks(const Flow& flow, Evaluator& for_all) {
   std::unordered_map<const llvm::BasicBlock*, double> reached;
   std::vector<const llvm::BasicBlock*> pending{&flow.kernel.getEntryBlock()};
@@ -39,7 +39,7 @@ bool is_tested_last(const llvm::BasicBlock* test, const llvm::Loop& loop) {
          });
 }
 
-/// One that gives the loop's body that many runs, whether the test comes before it or after.
+/// Returns an exit that runs the loop's body `trips` times, whether the test comes before it or after.
 LoopExit exit_after(std::uint64_t trips, const llvm::Loop& loop) {
   const auto* const test =
       llvm::find_if(loop.blocks(), [&](const auto* block) { return loop.isLoopExiting(block); });
@@ -49,7 +49,7 @@ LoopExit exit_after(std::uint64_t trips, const llvm::Loop& loop) {
   return {trips, *test};
 }
 
-/// The blocks behind the test miss the last iteration.
+/// The blocks that follow the loop's test do not run in the last iteration.
 double runs_of(const llvm::BasicBlock& block, const LoopExit& exit, const Flow& flow) {
   const bool is_behind = exit.block != nullptr && flow.dominators.properlyDominates(exit.block, &block);
   return static_cast<double>(exit.iteration) + (is_behind ? 0 : 1);
@@ -69,7 +69,7 @@ WorkItem middle_item(const LaunchFacts& facts, Middle middle) {
 
 Frequencies frequencies_of(const Flow& flow, const LaunchFacts& facts) {
   Evaluator for_all(flow, {facts});
-  // The mean of the two middles is the mean of all, where a count is linear in an id or an outer variable.
+  // If a count is linear in an id or an outer variable, the mean of the two middles is the overall mean.
   Evaluator lower(flow, {facts, middle_item(facts, Middle::lower)});
   Evaluator upper(flow, {facts, middle_item(facts, Middle::upper)});
   Frequencies frequencies{reachable_blocks(flow, for_all)};
@@ -84,7 +84,7 @@ Frequencies frequencies_of(const Flow& flow, const LaunchFacts& facts) {
       early = late = exit_after(assumed_trip_count, *loop);
       ++frequencies.unknown_loops;
     } else if (early->iteration == 0 && late->iteration == 0 && !for_all.exit_of(*loop)) {
-      // Other items may enter it, as they may a branch.
+      // Other work-items may enter the loop, so it counts once, as a branch does.
       early = late = exit_after(1, *loop);
     }
     const auto middle_iteration = [&](const LoopExit& exit, Middle middle) {

@@ -5,7 +5,7 @@
 namespace wattbench::features {
 
 struct Frequencies {
-  /// How often a work-item runs each block. Those that this launch cannot reach are left out.
+  /// How often a work-item runs each block. Blocks that this launch cannot reach are left out.
   std::unordered_map<const llvm::BasicBlock*, double> of_block;
   /// The iteration half way through each loop.
   std::map<const llvm::Loop*, std::uint64_t> middle_iterations;

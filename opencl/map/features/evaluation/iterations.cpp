@@ -1,4 +1,4 @@
-// The part of the evaluator that knows a loop's variables at any iteration, and finds its last.
+// This part of the evaluator computes a loop's variables at any iteration, and finds its last iteration.
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Dominators.h>
@@ -11,11 +11,11 @@
 namespace wattbench::features {
 namespace {
 
-/// A variable that has no constant step is followed one iteration at a time, this far. That is enough for any
-/// that doubles or halves.
+/// A variable without a constant step is followed for this many iterations, which covers doubling and
+/// halving.
 constexpr std::uint64_t most_followed_iterations = 64;
 constexpr std::uint64_t most_iterations = 1ULL << 48U;
-/// Of an expression that is searched for a loop's step.
+/// This limits the depth of an expression that is searched for a loop's step.
 constexpr int most_levels = 8;
 
 bool is_invariant(const llvm::Value& value, const llvm::Loop& loop, int levels) {
@@ -89,7 +89,7 @@ llvm::Constant* Evaluator::carried(const llvm::PHINode& variable, Scope& scope) 
                : nullptr;
 }
 
-/// The first block that every pass through this iteration meets, and that is known to leave the loop.
+/// Returns the first block that this iteration must pass and that is known to leave the loop.
 const llvm::BasicBlock* Evaluator::certain_exit(Scope& scope) {
   const llvm::Loop& loop = *scope.loop;
   llvm::SmallVector<llvm::BasicBlock*> latches;
@@ -107,7 +107,7 @@ const llvm::BasicBlock* Evaluator::certain_exit(Scope& scope) {
   return nullptr;
 }
 
-/// Powers of two, and where the sides of each comparison meet if they go on as they start.
+/// Returns the powers of two, and the iterations at which each comparison's sides meet if they move linearly.
 std::vector<std::uint64_t> Evaluator::likely_last_iterations(const llvm::Loop& loop, Scope& outer) {
   std::vector<std::uint64_t> likely;
   for (std::uint64_t power = 2 * most_followed_iterations; power <= most_iterations; power *= 2) {

@@ -5,9 +5,9 @@
 namespace wattbench::features {
 namespace {
 
-/// Two would take `a[i / 2]` for uniform.
+/// With only two items, `a[i / 2]` would look uniform.
 constexpr int compared_items = 4;
-/// Early enough that every variable can be followed to it, and late enough that `a[k * i]` shows its stride.
+/// This is early enough to follow every variable to it, and late enough for `a[k * i]` to show its stride.
 constexpr std::uint64_t latest_compared_iteration = 7;
 
 std::optional<std::uint64_t> address_of(const Place& place, const llvm::BasicBlock& block, Evaluator& item) {

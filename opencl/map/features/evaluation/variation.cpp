@@ -24,13 +24,13 @@ bool is_source_of_variation(const llvm::Instruction& instruction, const LaunchFa
          kind_of_call(name) == CallKind::atomic;
 }
 
-/// What varies because this does.
+/// Returns the values that vary between work-items because this one does.
 std::vector<const llvm::Value*> dependants_of(const llvm::Value& value,
                                               const llvm::DominatorTree& dominators) {
   std::vector<const llvm::Value*> dependants(value.user_begin(), value.user_end());
   const auto* instruction = llvm::dyn_cast<llvm::Instruction>(&value);
   if (instruction->mayWriteToMemory()) {
-    // A private array then holds something of each item's own.
+    // A private array then holds different values in each work-item.
     for (const llvm::Value* operand : instruction->operand_values()) {
       if (const llvm::Value* object = llvm::getUnderlyingObject(operand, 0);
           llvm::isa<llvm::AllocaInst>(object)) {
@@ -39,7 +39,7 @@ std::vector<const llvm::Value*> dependants_of(const llvm::Value& value,
     }
   }
   if (const auto* node = dominators.getNode(instruction->getParent()); node && instruction->isTerminator()) {
-    // Where its paths meet, items bring different values.
+    // Where the paths of a divergent branch meet, the work-items bring different values.
     for (const auto* child : node->children()) {
       for (const llvm::PHINode& join : child->getBlock()->phis()) {
         dependants.push_back(&join);

@@ -13,7 +13,6 @@ namespace wattbench::features {
 
 using ValueSet = std::unordered_set<const llvm::Value*>;
 
-/// The values that may differ between work-items that are neighbours along dimension 0.
 ValueSet varying_values(const llvm::Function& kernel, const llvm::DominatorTree& dominators,
                         const LaunchFacts& facts);
 
