@@ -1,14 +1,17 @@
-# The layer lives in the user's process, so it links only the C++ library and shows only its two entry points.
+# The layer lives in the user's process, so it links only the C++ library and exports only its two entry points.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+add_library(kernel-launch STATIC ../map/kernel_launch.cpp)
+target_link_libraries(kernel-launch PRIVATE base-headers nlohmann_json::nlohmann_json)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp source/*.cpp)
 add_library(coexec STATIC ${sources})
-target_link_libraries(coexec PUBLIC base-headers PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(coexec PUBLIC base-headers kernel-launch PRIVATE nlohmann_json::nlohmann_json)
 
 find_sources(sources layer/*.cpp)
 add_library(wattbench-coexec MODULE ${sources})
 target_link_libraries(wattbench-coexec PRIVATE coexec Threads::Threads)
 target_include_directories(wattbench-coexec SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
-# Its threads outlive any dlclose.
+# The layer is never unloaded, because its threads would outlive a dlclose.
 target_link_options(wattbench-coexec PRIVATE LINKER:-z,nodelete LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/layer/exports.map)
 set_target_properties(wattbench-coexec PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/wattbench)

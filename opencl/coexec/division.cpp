@@ -22,73 +22,70 @@ double real(std::size_t count) { return static_cast<double>(count); }
 
 }  // namespace
 
-Seconds Division::Seat::time_for(std::size_t groups) const {
-  return pace.overhead + Seconds(real(std::max(groups, width)) / pace.groups_per_s);
+Seconds Division::State::time_for(std::size_t groups) const {
+  return speed.overhead + Seconds(real(std::max(groups, width)) / speed.groups_per_s);
 }
 
 Division::Division(const Triple& groups, const std::vector<Member>& members, std::size_t main)
     : groups_(groups), main_(main), free_{0, volume_of(groups)} {
   for (const Member& member : members) {
-    seats_.push_back({member});
+    states_.push_back({member});
   }
-  seats_[main].is_present = true;
+  states_[main].is_present = true;
 }
-
-void Division::invite(std::size_t helper) { seats_[helper].is_present = true; }
-void Division::insist_on(std::size_t helper) { seats_[helper].is_insisted_on = true; }
 
 void Division::reserve(std::size_t helper, std::size_t groups) {
   if (groups > 0 && groups <= free_.size()) {
-    seats_[helper].chunk = cut(helper, groups);
+    states_[helper].chunk = cut(helper, groups);
   }
 }
 
 Division::Others Division::others_than(std::size_t device, Clock::time_point now) const {
   Others others;
-  for (const Seat& seat : seats_) {
-    if (!seat.is_present || &seat == &seats_[device]) {
+  for (const State& state : states_) {
+    if (!state.is_present || &state == &states_[device]) {
       continue;
     }
     // A device whose speed is unknown is assumed to be as fast as this one.
-    others.groups_per_s += (seat.pace.is_known() ? seat : seats_[device]).pace.groups_per_s;
-    if (seat.chunk) {
-      const double done = seat.pace.groups_per_s * Seconds(now - seat.since).count();
-      others.groups_in_hand += std::max(0.0, real(seat.chunk->size()) - done);
+    others.groups_per_s += (state.speed.is_known() ? state : states_[device]).speed.groups_per_s;
+    if (state.chunk) {
+      const double done = state.speed.groups_per_s * Seconds(now - state.since).count();
+      others.groups_running += std::max(0.0, real(state.chunk->size()) - done);
     }
   }
   return others;
 }
 
 std::size_t Division::chunk_size(std::size_t device, Clock::time_point now) const {
-  const Seat& seat = seats_[device];
+  const State& state = states_[device];
   const Others others = others_than(device, now);
-  const double work = real(free_.size()) + others.groups_in_hand;
-  const double probe = std::max(real(seat.width), probe_share * real(volume_of(groups_)));
+  const double work = real(free_.size()) + others.groups_running;
+  const double probe = std::max(real(state.width), probe_share * real(volume_of(groups_)));
   const auto in_waves = [&](double groups) {
-    return std::max<std::size_t>(static_cast<std::size_t>(groups) / seat.width, 1) * seat.width;
+    return std::max<std::size_t>(static_cast<std::size_t>(groups) / state.width, 1) * state.width;
   };
-  if (!seat.pace.is_known()) {
+  if (!state.speed.is_known()) {
     return device == main_ ? in_waves(probe)
-                           : std::min(seat.width, static_cast<std::size_t>(std::ceil(work / 2)));
+                           : std::min(state.width, static_cast<std::size_t>(std::ceil(work / 2)));
   }
-  const double rate = seat.pace.groups_per_s;
+  const double rate = state.speed.groups_per_s;
   if (others.groups_per_s == 0) {
-    const double groups = seat.done == 0 ? probe : rate * longest_chunk.count();
-    return seat.done > 0 && 2 * groups > work ? free_.size() : in_waves(groups);
+    const double groups = state.done == 0 ? probe : rate * longest_chunk.count();
+    return state.done > 0 && 2 * groups > work ? free_.size() : in_waves(groups);
   }
   const Seconds time_without(work / others.groups_per_s);
   // The first chunk may have included compiling, so it is not judged.
   const bool is_too_slow =
-      seat.pace.chunks_seen > 1 && rate < least_useful_speed * seats_[main_].pace.groups_per_s;
-  if (device != main_ && (is_too_slow || seat.time_for(1) > time_without)) {
+      state.speed.chunks_seen > 1 && rate < least_useful_speed * states_[main_].speed.groups_per_s;
+  if (device != main_ && (is_too_slow || state.time_for(1) > time_without)) {
     return 0;
   }
   const double share = rate / (rate + others.groups_per_s);
-  const double fair = share * std::max(0.0, work - others.groups_per_s * seat.pace.overhead.count());
-  const Seconds worthwhile = std::max(shortest_chunk, seat.pace.overhead / most_overhead);
+  const double fair = share * std::max(0.0, work - others.groups_per_s * state.speed.overhead.count());
+  const Seconds worthwhile = std::max(shortest_chunk, state.speed.overhead / most_overhead);
   // The slower the other devices are, the less work is left over for them.
   const double bold = std::min({fair * std::max(0.5, share), rate * longest_chunk.count(),
-                                most_growth * std::max(real(seat.done), probe)});
+                                most_growth * std::max(real(state.done), probe)});
   return in_waves(std::max(bold, std::min(fair, rate * worthwhile.count())));
 }
 
@@ -108,64 +105,67 @@ GroupRange Division::cut(std::size_t device, std::size_t groups) {
 }
 
 std::optional<GroupRange> Division::claim(std::size_t device, Clock::time_point now) {
-  Seat& seat = seats_[device];
+  State& state = states_[device];
   if (device == main_ && free_.size() == 0 && !taken_back_.empty()) {
-    seat.chunk = taken_back_.back();
+    state.chunk = taken_back_.back();
     taken_back_.pop_back();
   }
-  if (seat.is_present && !seat.chunk && free_.size() > 0) {
+  if (state.is_present && !state.chunk && free_.size() > 0) {
     if (const std::size_t groups = std::min(chunk_size(device, now), free_.size()); groups > 0) {
-      seat.chunk = cut(device, groups);
+      state.chunk = cut(device, groups);
     }
   }
-  seat.since = now;
-  seat.is_present = seat.chunk || device == main_;
-  return seat.chunk;
+  state.since = now;
+  state.is_present = state.chunk || device == main_;
+  return state.chunk;
 }
 
 bool Division::complete(std::size_t device, Seconds computing, Seconds overhead) {
-  Seat& seat = seats_[device];
-  if (!seat.chunk) {
+  State& state = states_[device];
+  if (!state.chunk) {
     return false;
   }
   const double rate =
-      real(std::max(seat.chunk->size(), seat.width)) / std::max<Seconds>(computing, 1us).count();
+      real(std::max(state.chunk->size(), state.width)) / std::max<Seconds>(computing, 1us).count();
   // A lower speed is adopted at once, because too large a chunk keeps every device waiting.
-  const bool is_believed = seat.done == 0 || seat.pace.chunks_seen < 2 || rate < seat.pace.groups_per_s;
-  seat.pace = {is_believed ? rate : (rate + seat.pace.groups_per_s) / 2, overhead, seat.pace.chunks_seen + 1};
-  seat.done += seat.chunk->size();
-  seat.chunk.reset();
+  const bool is_adopted = state.done == 0 || state.speed.chunks_seen < 2 || rate < state.speed.groups_per_s;
+  state.speed = {is_adopted ? rate : (rate + state.speed.groups_per_s) / 2, overhead,
+                 state.speed.chunks_seen + 1};
+  state.done += state.chunk->size();
+  state.chunk.reset();
   return true;
 }
 
 void Division::dismiss(std::size_t helper) {
-  Seat& seat = seats_[helper];
-  if (seat.chunk) {
-    taken_back_.push_back(*seat.chunk);
-    redone_ += seat.chunk->size();
+  State& state = states_[helper];
+  if (state.chunk) {
+    taken_back_.push_back(*state.chunk);
+    redone_ += state.chunk->size();
   }
-  seat.chunk.reset();
-  seat.is_present = false;
+  state.chunk.reset();
+  state.is_present = false;
 }
 
-bool Division::is_any_insisted_on() const {
-  return std::ranges::any_of(seats_, [](const Seat& seat) { return seat.is_insisted_on && seat.chunk; });
+bool Division::must_await_a_helper() const {
+  return std::ranges::any_of(states_,
+                             [](const State& state) { return state.is_always_awaited && state.chunk; });
 }
 
 std::optional<Division::Wait> Division::wait(Clock::time_point idle_since) const {
   std::optional<Wait> soonest;
-  for (std::size_t helper = 0; helper < seats_.size(); ++helper) {
-    const Seat& seat = seats_[helper];
-    if (!seat.chunk) {
+  for (std::size_t helper = 0; helper < states_.size(); ++helper) {
+    const State& state = states_[helper];
+    if (!state.chunk) {
       continue;
     }
     Wait wait{helper};
-    if (!seat.is_insisted_on) {
+    if (!state.is_always_awaited) {
       // Wait no longer than redoing the chunk would take, and not at all if the helper is expected later.
       const auto limit =
-          idle_since + std::chrono::round<Clock::duration>(seats_[main_].time_for(seat.chunk->size()));
-      const bool is_hopeless = seat.pace.is_known() && seat.since + seat.time_for(seat.chunk->size()) > limit;
-      wait.until = is_hopeless ? idle_since : limit;
+          idle_since + std::chrono::round<Clock::duration>(states_[main_].time_for(state.chunk->size()));
+      const bool is_expected_later =
+          state.speed.is_known() && state.since + state.time_for(state.chunk->size()) > limit;
+      wait.until = is_expected_later ? idle_since : limit;
     }
     if (!soonest ||
         wait.until.value_or(Clock::time_point::max()) < soonest->until.value_or(Clock::time_point::max())) {

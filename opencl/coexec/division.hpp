@@ -13,7 +13,7 @@ namespace wattbench::coexec {
 using Clock = std::chrono::steady_clock;
 
 /// The latest measured speed of one device on one kernel.
-struct Pace {
+struct Speed {
   double groups_per_s = 0;
   /// The time that it takes to fetch the results of a chunk.
   Seconds overhead{};
@@ -32,17 +32,17 @@ class Division {
   struct Member {
     /// The number of groups that fill the device. A smaller chunk takes just as long.
     std::size_t width = 1;
-    Pace pace;
+    Speed speed;
   };
 
   Division(const Triple& groups, const std::vector<Member>& members, std::size_t main);
 
   /// Announces that a helper is joining, so that some work is left for it.
-  void invite(std::size_t helper);
+  void invite(std::size_t helper) { states_[helper].is_present = true; }
   /// Sets that many groups aside as the helper's first chunk.
   void reserve(std::size_t helper, std::size_t groups);
   /// Makes the main device wait for this helper's chunks, however late they are.
-  void insist_on(std::size_t helper);
+  void always_await(std::size_t helper) { states_[helper].is_always_awaited = true; }
 
   /// Returns the device's next chunk. If there is none for a helper, that helper leaves the launch.
   std::optional<GroupRange> claim(std::size_t device, Clock::time_point now);
@@ -60,16 +60,16 @@ class Division {
   [[nodiscard]] std::optional<Wait> wait(Clock::time_point idle_since) const;
 
   /// Whether a helper that must be waited for still holds a chunk.
-  [[nodiscard]] bool is_any_insisted_on() const;
+  [[nodiscard]] bool must_await_a_helper() const;
   [[nodiscard]] std::size_t unclaimed() const { return free_.size(); }
   [[nodiscard]] std::size_t redone() const { return redone_; }
-  [[nodiscard]] std::size_t done_by(std::size_t device) const { return seats_[device].done; }
-  [[nodiscard]] const Pace& pace_of(std::size_t device) const { return seats_[device].pace; }
+  [[nodiscard]] std::size_t done_by(std::size_t device) const { return states_[device].done; }
+  [[nodiscard]] const Speed& speed_of(std::size_t device) const { return states_[device].speed; }
 
  private:
-  struct Seat : Member {
+  struct State : Member {
     bool is_present = false;
-    bool is_insisted_on = false;
+    bool is_always_awaited = false;
     std::optional<GroupRange> chunk;
     Clock::time_point since;
     std::size_t done = 0;
@@ -79,7 +79,7 @@ class Division {
   /// Totals over the other devices that take part.
   struct Others {
     double groups_per_s = 0;
-    double groups_in_hand = 0;
+    double groups_running = 0;
   };
 
   [[nodiscard]] Others others_than(std::size_t device, Clock::time_point now) const;
@@ -88,7 +88,7 @@ class Division {
 
   Triple groups_;
   std::size_t main_;
-  std::vector<Seat> seats_;
+  std::vector<State> states_;
   GroupRange free_;
   std::vector<GroupRange> taken_back_;
   std::size_t redone_ = 0;

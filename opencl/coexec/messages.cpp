@@ -1,88 +1,55 @@
+#include "opencl/coexec/messages.hpp"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+
 #include "base/text/json.hpp"
-#include "opencl/coexec/ranking_request.hpp"
-#include "opencl/coexec/settings.hpp"
-#include "opencl/coexec/statistics.hpp"
 
-namespace wattbench::coexec {
+namespace wattbench {
 
-std::string to_json(const Settings& settings) {
-  Json devices = Json::array();
-  for (const ProcessorName& name : settings.devices) {
-    devices.push_back({{"device", name.device}, {"cores", name.cores.value_or(0)}});
-  }
-  return to_text({{"devices", devices},
-                  {"steers", settings.steers},
-                  {"policy", settings.policy},
-                  {"statistics_folder", settings.statistics_folder.string()},
-                  {"ranking_socket", settings.ranking_socket.string()}});
+// The JSON library finds these two by their names. A whole device has 0 cores.
+void to_json(nlohmann::json& json, const ProcessorName& name) {
+  json = {name.device, name.cores.value_or(0)};
 }
 
-Settings settings_from(const std::string& json) {
-  const Json fields = Json::parse(json);
-  Settings settings{.steers = fields.at("steers"),
-                    .policy = fields.at("policy"),
-                    .statistics_folder = fields.at("statistics_folder").get<std::string>(),
-                    .ranking_socket = fields.at("ranking_socket").get<std::string>()};
-  for (const Json& name : fields.at("devices")) {
-    const std::size_t cores = name.at("cores");
-    settings.devices.push_back({name.at("device"), cores == 0 ? std::nullopt : std::optional(cores)});
-  }
-  return settings;
+void from_json(const nlohmann::json& json, ProcessorName& name) {
+  const std::size_t cores = json.at(1);
+  name = {json.at(0), cores == 0 ? std::nullopt : std::optional(cores)};
 }
 
-std::string to_json(const Statistics& statistics) {
-  Json kernels = Json::object();
-  for (const auto& [name, kernel] : statistics.kernels) {
-    kernels[name] = {{"launches", kernel.launches},
-                     {"shared_launches", kernel.shared_launches},
-                     {"groups", kernel.groups},
-                     {"bytes_sent", kernel.bytes_sent},
-                     {"groups_redone", kernel.groups_redone},
-                     {"groups_by_second", kernel.groups_by_second},
-                     {"obstacle", kernel.obstacle},
-                     {"disincentive", kernel.disincentive}};
+namespace coexec {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, devices, shows_first_only, policy, statistics_folder,
+                                   ranking_socket)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelStatistics, launches, shared_launches, groups, bytes_sent,
+                                   groups_redone, groups_by_second, obstacle, disincentive)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Statistics, kernels, notes)
+
+std::string to_json(const Settings& settings) { return to_text(Json(nlohmann::json(settings))); }
+Settings settings_from(const std::string& json) { return nlohmann::json::parse(json); }
+
+std::string to_json(const Statistics& statistics) { return to_text(Json(nlohmann::json(statistics))); }
+Statistics statistics_from(const std::string& json) { return nlohmann::json::parse(json); }
+
+void send_message(int link, std::string_view message) {
+  ssize_t sent = 0;
+  while (!message.empty() &&
+         (sent = TEMP_FAILURE_RETRY(send(link, message.data(), message.size(), MSG_NOSIGNAL))) > 0) {
+    message.remove_prefix(static_cast<std::size_t>(sent));
   }
-  return to_text({{"kernels", kernels}, {"notes", statistics.notes}});
+  shutdown(link, SHUT_WR);
 }
 
-Statistics statistics_from(const std::string& json) {
-  const Json fields = Json::parse(json);
-  Statistics statistics{.notes = fields.at("notes")};
-  for (const auto& [name, kernel] : fields.at("kernels").items()) {
-    statistics.kernels[name] = {kernel.at("launches"),      kernel.at("shared_launches"),
-                                kernel.at("groups"),        kernel.at("bytes_sent"),
-                                kernel.at("groups_redone"), kernel.at("groups_by_second"),
-                                kernel.at("obstacle"),      kernel.at("disincentive")};
+std::string receive_message(int link) {
+  std::string message;
+  std::array<char, 4096> piece{};
+  for (ssize_t got = 0; (got = TEMP_FAILURE_RETRY(recv(link, piece.data(), piece.size(), 0))) > 0;) {
+    message.append(piece.data(), static_cast<std::size_t>(got));
   }
-  return statistics;
+  return message;
 }
 
-std::string to_message(const KernelLaunch& launch) {
-  Json arguments = Json::object();
-  for (const KnownArgument& argument : launch.arguments) {
-    arguments[argument.parameter] = std::get<KnownArgument::Bytes>(argument.value);
-  }
-  return to_text({{"source", launch.source},
-                  {"build_options", launch.build_options},
-                  {"kernel", launch.kernel},
-                  {"global", launch.global},
-                  {"local", launch.local},
-                  {"transfer_bytes", launch.transfer_bytes},
-                  {"arguments", arguments}});
-}
-
-KernelLaunch launch_from(const std::string& message) {
-  const Json fields = Json::parse(message);
-  KernelLaunch launch{.source = fields.at("source"),
-                      .build_options = fields.at("build_options"),
-                      .kernel = fields.at("kernel"),
-                      .global = fields.at("global"),
-                      .local = fields.at("local"),
-                      .transfer_bytes = fields.at("transfer_bytes")};
-  for (const auto& [parameter, bytes] : fields.at("arguments").items()) {
-    launch.arguments.push_back({parameter, bytes.get<KnownArgument::Bytes>()});
-  }
-  return launch;
-}
-
-}  // namespace wattbench::coexec
+}  // namespace coexec
+}  // namespace wattbench

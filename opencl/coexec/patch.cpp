@@ -46,9 +46,6 @@ Patch::Patch(Bytes original, Bytes changed) {
   }
 }
 
-std::size_t Patch::first_byte() const { return pages_.front().first_byte; }
-std::size_t Patch::end_byte() const { return pages_.back().first_byte + pages_.back().bytes.size(); }
-
 void Patch::apply(Bytes original, std::size_t element_bytes, std::span<std::byte> target,
                   std::size_t first_byte) const {
   const std::map<std::size_t, decltype(&store_changes<1>)> by_width{

@@ -16,8 +16,8 @@ class Patch {
 
   [[nodiscard]] bool is_empty() const { return pages_.empty(); }
   /// These give the range of the buffer that holds all the changes.
-  [[nodiscard]] std::size_t first_byte() const;
-  [[nodiscard]] std::size_t end_byte() const;
+  [[nodiscard]] std::size_t first_byte() const { return pages_.front().first_byte; }
+  [[nodiscard]] std::size_t end_byte() const { return pages_.back().first_byte + pages_.back().bytes.size(); }
 
   /// Writes each changed element to `target`, which begins at `first_byte` of the buffer. An element has 1,
   /// 2, 4 or 8 bytes, and must be no wider than the kernel's narrowest store.

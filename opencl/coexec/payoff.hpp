@@ -14,8 +14,8 @@ constexpr std::size_t waves_to_spare = 8;
 
 /// The costs and gains of inviting one helper into a launch.
 struct Offer {
-  Pace main;
-  Pace helper;
+  Speed main;
+  Speed helper;
   std::size_t groups_left = 0;
   std::size_t main_width = 1;
   /// The time for which the main device pauses, to copy the written buffers and later to merge them.
@@ -23,7 +23,7 @@ struct Offer {
   /// The time that it takes to send the buffers to the helper.
   Seconds sending{};
   /// A CPU can seldom help a GPU.
-  bool is_long_shot = false;
+  bool is_cpu_for_gpu = false;
   /// The total time of the kernel's earlier launches.
   Seconds running_time{};
 };

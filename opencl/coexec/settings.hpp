@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <string>
 #include <vector>
 
 #include "opencl/runtime/processor_name.hpp"
@@ -25,14 +24,11 @@ enum class Policy : std::uint8_t {
 struct Settings {
   std::vector<ProcessorName> devices;
   /// If set, the program sees only the first device.
-  bool steers = false;
+  bool shows_first_only = false;
   Policy policy = Policy::share;
   /// Each process writes its statistics to this folder, which also proves that it loaded the layer.
   std::filesystem::path statistics_folder;
   std::filesystem::path ranking_socket;
 };
-
-std::string to_json(const Settings& settings);
-Settings settings_from(const std::string& json);
 
 }  // namespace wattbench::coexec

@@ -29,10 +29,6 @@ void KernelStatistics::add(const KernelStatistics& other) {
   }
 }
 
-std::string KernelStatistics::unsplit_reason() const {
-  return obstacle.empty() && shared_launches == 0 ? disincentive : obstacle;
-}
-
 void Statistics::add(const Statistics& other) {
   for (const auto& [name, kernel] : other.kernels) {
     kernels[name].add(kernel);

@@ -27,7 +27,9 @@ struct KernelStatistics {
 
   void add(const KernelStatistics& other);
   /// This is empty if there was no obstacle and some launch was shared.
-  [[nodiscard]] std::string unsplit_reason() const;
+  [[nodiscard]] std::string unsplit_reason() const {
+    return obstacle.empty() && shared_launches == 0 ? disincentive : obstacle;
+  }
 };
 
 struct Statistics {
@@ -39,8 +41,5 @@ struct Statistics {
   void note(const std::string& text);
   [[nodiscard]] ByDevice groups(std::size_t devices) const;
 };
-
-std::string to_json(const Statistics& statistics);
-Statistics statistics_from(const std::string& json);
 
 }  // namespace wattbench::coexec

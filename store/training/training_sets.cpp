@@ -23,7 +23,7 @@ void check_row(const TrainingSet& set, const TrainingRow& row) {
   if (row.features.size() != set.feature_names.size() || row.costs.size() != set.processors.size() ||
       !has_sound_costs ||
       !std::ranges::all_of(row.features, [](double value) { return std::isfinite(value); })) {
-    throw Failure("the row of {} at {} lacks a figure that training set {} needs", row.kernel, row.size,
+    throw Failure("the row of {} at {} lacks a value that training set {} needs", row.kernel, row.size,
                   set.id);
   }
 }
@@ -38,7 +38,23 @@ TrainingSet set_without_rows(Database& database, std::int64_t id) {
                  database.file().string());
 }
 
-void write_rows(Database& database, std::int64_t id, std::span<const TrainingRow> rows) {
+TrainingRow take_training_row(Query& query) {
+  TrainingRow row;
+  query.into(row.program, row.kernel, row.size, row.simulated, row.campaign);
+  row.features = take_list<double>(query);
+  const auto seconds = take_list<double>(query);
+  const auto joules = take_list<Json>(query);
+  for (std::size_t index = 0; index < std::min(seconds.size(), joules.size()); ++index) {
+    row.costs.push_back({Seconds(seconds[index]), joules[index].is_null()
+                                                      ? std::nullopt
+                                                      : std::optional(joules[index].get<double>())});
+  }
+  return row;
+}
+
+}  // namespace
+
+void save_training_rows(Database& database, std::int64_t id, const std::vector<TrainingRow>& rows) {
   const TrainingSet set = set_without_rows(database, id);
   Query insert(database, R"(
     INSERT OR REPLACE INTO training_rows (set_id, program, kernel, size, features, seconds, joules, simulated,
@@ -57,22 +73,6 @@ void write_rows(Database& database, std::int64_t id, std::span<const TrainingRow
   }
 }
 
-TrainingRow take_training_row(Query& query) {
-  TrainingRow row;
-  query.into(row.program, row.kernel, row.size, row.simulated, row.campaign);
-  row.features = take_list<double>(query);
-  const auto seconds = take_list<double>(query);
-  const auto joules = take_list<Json>(query);
-  for (std::size_t place = 0; place < std::min(seconds.size(), joules.size()); ++place) {
-    row.costs.push_back({Seconds(seconds[place]), joules[place].is_null()
-                                                      ? std::nullopt
-                                                      : std::optional(joules[place].get<double>())});
-  }
-  return row;
-}
-
-}  // namespace
-
 std::int64_t add_training_set(Database& database, const TrainingSet& set) {
   std::int64_t id = 0;
   database.transaction([&] {
@@ -82,7 +82,7 @@ std::int64_t add_training_set(Database& database, const TrainingSet& set) {
         .run(new_uuid(), set.host, set.file, to_text(set.devices), to_text(set.processors),
              to_text(set.feature_names));
     id = database.sql().getLastInsertRowid();
-    write_rows(database, id, set.rows);
+    save_training_rows(database, id, set.rows);
   });
   return id;
 }
@@ -95,10 +95,6 @@ TrainingSet resume_training_set(Database& database, const TrainingSet& wanted) {
     }
   }
   return load_training_set(database, add_training_set(database, wanted));
-}
-
-void save_training_row(Database& database, std::int64_t set, const TrainingRow& row) {
-  write_rows(database, set, {&row, 1});
 }
 
 TrainingSet load_training_set(Database& database, std::int64_t set) {
@@ -137,8 +133,8 @@ void save_models(Database& database, std::int64_t set, const std::vector<StoredM
     for (const StoredModel& stored : models) {
       const RankingModel& m = stored.model;
       insert.run(set, stored.by, to_text(m.varying), to_text(m.filtered), to_text(m.wrapped), m.kept,
-                 m.neighbours, m.reach, m.sureness.near_sharpness, m.sureness.far_sharpness,
-                 m.sureness.midpoint, stored.trained);
+                 m.neighbours, m.reach, m.confidence.near_sharpness, m.confidence.far_sharpness,
+                 m.confidence.midpoint, stored.trained);
     }
   });
 }
@@ -153,12 +149,12 @@ std::vector<StoredModel> load_models(Database& database) {
     StoredModel& stored = models.emplace_back();
     RankingModel& m = stored.model;
     std::size_t feature_count = 0;
-    rows.into(stored.set, stored.by, stored.trained, m.kept, m.neighbours, m.reach, m.sureness.near_sharpness,
-              m.sureness.far_sharpness, m.sureness.midpoint, feature_count);
-    bool is_sound = m.neighbours > 0 && m.reach > 0 && m.sureness.midpoint > 0;
-    for (auto* places : {&m.varying, &m.filtered, &m.wrapped}) {
-      *places = take_list<std::size_t>(rows);
-      is_sound &= places->empty() || std::ranges::max(*places) < feature_count;
+    rows.into(stored.set, stored.by, stored.trained, m.kept, m.neighbours, m.reach,
+              m.confidence.near_sharpness, m.confidence.far_sharpness, m.confidence.midpoint, feature_count);
+    bool is_sound = m.neighbours > 0 && m.reach > 0 && m.confidence.midpoint > 0;
+    for (auto* indices : {&m.varying, &m.filtered, &m.wrapped}) {
+      *indices = take_list<std::size_t>(rows);
+      is_sound &= indices->empty() || std::ranges::max(*indices) < feature_count;
     }
     if (!is_sound) {
       throw Failure("the model of training set {} does not fit that set", stored.set);

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "domain/training/ranking_model.hpp"
 #include "domain/training/training_set.hpp"
 #include "store/connection/database.hpp"
 
@@ -17,7 +16,7 @@ std::int64_t add_training_set(Database& database, const TrainingSet& set);
 TrainingSet resume_training_set(Database& database, const TrainingSet& wanted);
 
 /// Each row replaces any stored row with the same program, kernel and size.
-void save_training_row(Database& database, std::int64_t set, const TrainingRow& row);
+void save_training_rows(Database& database, std::int64_t id, const std::vector<TrainingRow>& rows);
 
 /// Throws NotFound.
 TrainingSet load_training_set(Database& database, std::int64_t set);

@@ -2,7 +2,6 @@
 // All rows are simulated.
 #include <benchmark/benchmark.h>
 
-#include "opencl/map/analysis/fitting.hpp"
 #include "opencl/map/analysis/predictor.hpp"
 #include "opencl/map/model/kernel_features.hpp"
 #include "tests/support/simulation/simulated_rows.hpp"

@@ -5,12 +5,13 @@
 #include "cli/options/common_options.hpp"
 #include "cli/options/task_command.hpp"
 #include "machine/cores.hpp"
-#include "opencl/coexec/command/comparison.hpp"
-#include "opencl/coexec/command/foreground.hpp"
+#include "opencl/coexec/command/launcher.hpp"
 #include "opencl/coexec/command/ranking_server.hpp"
 #include "opencl/coexec/command/statistics_view.hpp"
 #include "opencl/commands.hpp"
-#include "opencl/map/commands/set_choice.hpp"
+#include "opencl/map/commands/map_options.hpp"
+#include "opencl/map/model/lists.hpp"
+#include "opencl/map/ranking/machine_devices.hpp"
 #include "report/terminal/console.hpp"
 
 namespace wattbench {
@@ -28,16 +29,17 @@ struct CoexecOptions : MapOptions {
 constexpr int default_comparison_runs = 5;
 
 std::vector<Option> comparison_options() {
-  return with_task_options({{"warmup",
-                             "N",
-                             "With --compare, run each this often first, to fill the drivers' caches (1)",
-                             {&CoexecOptions::warm_up_runs, parse_warm_up_runs}},
-                            {"show-output", "", "With --compare, pass the program's output to standard error",
-                             &CoexecOptions::shows_output}},
-                           default_comparison_runs);
+  return with_task_options(
+      {{"warmup",
+        "N",
+        "With --compare, the number of unmeasured runs that first fill the drivers' caches (1)",
+        {&CoexecOptions::warm_up_runs, parse_warm_up_runs}},
+       {"show-output", "", "With --compare, pass the program's output to standard error",
+        &CoexecOptions::shows_output}},
+      default_comparison_runs);
 }
 
-void refuse_idle_options(const CoexecOptions& options) {
+void refuse_unused_options(const CoexecOptions& options) {
   const std::vector<Option> for_comparing = comparison_options();
   for (const std::string& option : options.given) {
     if (!options.compares && option != "db" && std::ranges::count(for_comparing, option, &Option::name) > 0) {
@@ -57,17 +59,17 @@ void refuse_idle_options(const CoexecOptions& options) {
 
 Settings sharing_settings(const CoexecOptions& options, const Launcher& launcher) {
   Settings settings{.devices = !options.devices.empty() ? parse_processors(join(options.devices, ","))
-                                                        : launcher.every_device(),
-                    .steers = !options.devices.empty() || options.compares,
+                                                        : whole_devices(launcher.devices().size()),
+                    .shows_first_only = !options.devices.empty() || options.compares,
                     .policy = options.always_shares ? Policy::always_share : Policy::share};
   launcher.check(settings.devices);
   return settings;
 }
 
 /// Adds every whole device to the model's processors, because the program may use one that the model lacks.
-Settings mapping_settings(const Ranker& ranker, const Launcher& launcher) {
-  Settings settings{.devices = ranker.processors(), .policy = Policy::map};
-  for (const ProcessorName& whole : launcher.every_device()) {
+Settings mapping_settings(const TrainingSet& set, const Launcher& launcher) {
+  Settings settings{.devices = numbered_processors(set), .policy = Policy::map};
+  for (const ProcessorName& whole : whole_devices(launcher.devices().size())) {
     const ProcessorName counted{whole.device, launcher.devices()[whole.device].compute_units};
     if (std::ranges::count(settings.devices, whole) + std::ranges::count(settings.devices, counted) == 0) {
       settings.devices.push_back(whole);
@@ -87,9 +89,7 @@ int compare(const CoexecOptions& options, const std::filesystem::path& program,
   Task task{.program = program,
             .arguments = {words.begin() + 1, words.end()},
             .shows_output = options.shows_output};
-  std::vector<std::string> quoted;
-  std::ranges::transform(words, std::back_inserter(quoted), shell_word);
-  task.name.parameters["command"] = join(quoted, " ");
+  task.name.parameters["command"] = join(transformed(words, shell_word), " ");
   TaskPlan plan{
       .kind = CampaignKind::coexec, .tasks = comparison_tasks(launcher, together, task), .warm_up_runs = 1};
   // Times need several runs to have intervals, even without a meter.
@@ -97,7 +97,7 @@ int compare(const CoexecOptions& options, const std::filesystem::path& program,
   return run_task_command(options, plan, default_comparison_runs, WithoutMeter::time_alone);
 }
 
-void tell_of(const std::optional<Statistics>& statistics, const Settings& settings) {
+void show_statistics(const std::optional<Statistics>& statistics, const Settings& settings) {
   if (!statistics) {
     say("warning: the program did not load the co-execution layer, so nothing was shared. " +
         remedy_for_missed_layer());
@@ -117,26 +117,26 @@ int run_once(const CoexecOptions& options, const std::filesystem::path& program,
   if (const auto& name = options.statistics_file) {
     statistics_file.emplace(*name, OutputFile::IfExists::replace);
   }
-  std::optional<Ranker> ranker;
+  std::optional<LoadedModel> model;
   if (options.maps) {
-    ranker.emplace(options.database_file(), options.by);
-    if (ranker->is_simulated()) {
+    model = load_model(options.database_file(), options.by, ModelUse::launches);
+    if (model->set.is_simulated()) {
       say("SIMULATED: the model was trained on the virtual meter's joules.");
     }
   }
   const Foreground foreground;
   Launcher launcher;
-  Settings settings = ranker ? mapping_settings(*ranker, launcher) : sharing_settings(options, launcher);
+  Settings settings = model ? mapping_settings(model->set, launcher) : sharing_settings(options, launcher);
   const Variables variables = launcher.prepare(settings);
-  std::optional<RankingServer> server;
-  if (ranker) {
-    server.emplace(settings.ranking_socket, *ranker, given_busy(ranker->set(), options));
-  } else if (settings.devices.size() == 1 && !settings.steers) {
+  std::jthread server;
+  if (model) {
+    server = serve_rankings(settings.ranking_socket, *model, given_busy(model->set, options));
+  } else if (settings.devices.size() == 1 && !settings.shows_first_only) {
     say("warning: there is only one OpenCL device, so there is nothing to share with");
   }
   const int status = foreground.run(program, words, variables);
   const std::optional<Statistics> statistics = take_statistics(settings);
-  tell_of(statistics, settings);
+  show_statistics(statistics, settings);
   if (statistics_file) {
     statistics_file->write(statistics_text(statistics, settings.devices, launcher.devices()));
     statistics_file->commit();
@@ -149,7 +149,7 @@ int run_coexec(const CoexecOptions& options) {
   if (words.empty()) {
     throw InputError("name the program after two dashes, as in: wattbench coexec -- ./program its arguments");
   }
-  refuse_idle_options(options);
+  refuse_unused_options(options);
   pin_pocl_threads();
   return (options.compares ? compare : run_once)(options, find_user_program(words.front()), words);
 }
@@ -163,11 +163,11 @@ Command coexec_command() {
       {"PROGRAM", "", "After --: a program written for one OpenCL device, and its arguments",
        &CoexecOptions::words, true},
       {"devices", "LIST",
-       "Such as 0,1 or 1:8,1:8 (two parts of 8 cores); the program is shown only the first (all, and the "
-       "program chooses)",
+       "The devices, as in 0,1 or 1:8,1:8 (two parts of 8 cores); the program sees only the first (all, and "
+       "the program chooses)",
        &CoexecOptions::devices, true},
       {"stats", "FILE", "Write where each kernel's groups ran, as JSON", &CoexecOptions::statistics_file},
-      {"always-share", "", "Give every device a part of each launch, even at a loss, to check the results",
+      {"always-share", "", "Give every device a part of each launch, even if slower, to check the results",
        &CoexecOptions::always_shares},
       {"map", "", "Send each launch whole to the best free device, as `map train` has learnt",
        &CoexecOptions::maps},
@@ -175,7 +175,7 @@ Command coexec_command() {
        "GOAL",
        "With --map: time or energy (time)",
        {&CoexecOptions::by, parse_either<RankBy>, "time", "energy"}},
-      {"busy", "LIST", "With --map: processors to leave alone", &CoexecOptions::busy, true},
+      {"busy", "LIST", "With --map: the processors not to use", &CoexecOptions::busy, true},
       {"compare", "", "Measure time and joules on each device alone and on all together",
        &CoexecOptions::compares}};
   std::ranges::copy(coexec::comparison_options(), std::back_inserter(options));

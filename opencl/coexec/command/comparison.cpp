@@ -1,9 +1,8 @@
-#include "opencl/coexec/command/comparison.hpp"
-
 #include <numeric>
 #include <set>
 
 #include "base/text/text.hpp"
+#include "opencl/coexec/command/launcher.hpp"
 #include "opencl/coexec/command/statistics_view.hpp"
 
 namespace wattbench::coexec {
@@ -23,10 +22,10 @@ std::vector<Metric> shares_in(const Settings& settings) {
                       join(statistics->notes, "; "));
   }
   std::vector<Metric> metrics;
-  for (std::size_t place = 0; names.size() > 1 && place < names.size(); ++place) {
-    metrics.push_back({.name = "groups on " + label_of(names, place),
+  for (std::size_t index = 0; names.size() > 1 && index < names.size(); ++index) {
+    metrics.push_back({.name = "groups on " + label_of(names, index),
                        .unit = "%",
-                       .value = 100 * static_cast<double>(groups[place]) / total});
+                       .value = 100 * static_cast<double>(groups[index]) / total});
   }
   return metrics;
 }
@@ -59,12 +58,12 @@ Task task_on(Launcher& launcher, Settings settings, Task task) {
 std::vector<Task> comparison_tasks(Launcher& launcher, const Settings& together, const Task& program) {
   std::vector<Task> tasks{task_on(launcher, together, program)};
   tasks.front().name.condition = "together";
-  for (std::size_t place = 0; place < together.devices.size(); ++place) {
+  for (std::size_t index = 0; index < together.devices.size(); ++index) {
     // Equal parts of one device perform alike when alone, so only the first is measured.
-    if (label_of(together.devices, place) == together.devices[place].text()) {
+    if (label_of(together.devices, index) == together.devices[index].text()) {
       Task& alone = tasks.emplace_back(
-          task_on(launcher, {.devices = {together.devices[place]}, .steers = true}, program));
-      alone.name.condition = fmt::format("device {} alone", together.devices[place].text());
+          task_on(launcher, {.devices = {together.devices[index]}, .shows_first_only = true}, program));
+      alone.name.condition = fmt::format("device {} alone", together.devices[index].text());
       alone.name.against = tasks.front().name.condition;
     }
   }

@@ -1,5 +1,3 @@
-#include "opencl/coexec/command/foreground.hpp"
-
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -8,6 +6,7 @@
 #include "base/os/signals.hpp"
 #include "base/text/error.hpp"
 #include "base/text/text.hpp"
+#include "opencl/coexec/command/launcher.hpp"
 
 namespace wattbench::coexec {
 namespace {

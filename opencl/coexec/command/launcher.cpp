@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "base/text/text.hpp"
+#include "opencl/coexec/messages.hpp"
 
 namespace wattbench::coexec {
 namespace {
@@ -43,14 +44,14 @@ void list_drivers(const fs::path& folder) {
   for (const fs::path& file : files) {
     drivers.emplace_back(file.extension() == ".icd" ? trim(read_text(file).value_or("")) : "");
   }
-  for (std::size_t place = 0; place < drivers.size(); ++place) {
+  for (std::size_t index = 0; index < drivers.size(); ++index) {
     // One library may be listed twice, with a longer or shorter version suffix.
     const auto stands_for_it = [&](const std::string& other) {
-      return other == drivers[place] ? &other < &drivers[place]
-                                     : !other.empty() && drivers[place].starts_with(other + ".");
+      return other == drivers[index] ? &other < &drivers[index]
+                                     : !other.empty() && drivers[index].starts_with(other + ".");
     };
-    if (!drivers[place].empty() && std::ranges::none_of(drivers, stands_for_it)) {
-      std::ofstream(folder / fmt::format("{:03}.icd", place)) << drivers[place] << '\n';
+    if (!drivers[index].empty() && std::ranges::none_of(drivers, stands_for_it)) {
+      std::ofstream(folder / fmt::format("{:03}.icd", index)) << drivers[index] << '\n';
     }
   }
 }
@@ -88,14 +89,6 @@ bool Launcher::works_with(Variables loader) {
   Settings trial;
   devices_ = opencl_devices(prepare(trial));
   return take_statistics(trial) && !devices_.empty();
-}
-
-std::vector<ProcessorName> Launcher::every_device() const {
-  std::vector<ProcessorName> names(devices_.size());
-  for (std::size_t index = 0; index < names.size(); ++index) {
-    names[index].device = index;
-  }
-  return names;
 }
 
 void Launcher::check(const std::vector<ProcessorName>& names) const {

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <csignal>
 #include <map>
 #include <optional>
 
+#include "base/os/child_process.hpp"
 #include "base/os/temporary_file.hpp"
 #include "opencl/coexec/settings.hpp"
 #include "opencl/coexec/statistics.hpp"
 #include "workloads/loads/drivers/own_kernels.hpp"
+#include "workloads/tasks/task.hpp"
 
 namespace wattbench::coexec {
 
@@ -19,7 +22,6 @@ class Launcher {
   Launcher();
 
   [[nodiscard]] const std::vector<OpenClDevice>& devices() const { return devices_; }
-  [[nodiscard]] std::vector<ProcessorName> every_device() const;
   /// Throws InputError unless the named devices exist and have enough cores to work at the same time.
   void check(const std::vector<ProcessorName>& names) const;
 
@@ -40,5 +42,25 @@ class Launcher {
 std::optional<Statistics> take_statistics(const Settings& settings);
 
 std::string remedy_for_missed_layer();
+
+/// Returns a task for all the devices together, and one for each alone. The launcher must outlive them.
+std::vector<Task> comparison_tasks(Launcher& launcher, const Settings& together, const Task& program);
+
+/// Runs a program in the foreground. It shares our terminal and streams, and gets the signals sent to us.
+class Foreground {
+ public:
+  /// Blocks the forwarded signals, so it must be constructed before any thread starts.
+  Foreground();
+
+  /// Returns the program's exit status, or 128 plus the number of the signal that ended it.
+  [[nodiscard]] int run(const std::filesystem::path& program, std::vector<std::string> words,
+                        const std::map<std::string, std::string>& variables) const;
+
+ private:
+  sigset_t signals_;
+};
+
+/// Finds a program as a shell would. Throws InputError if it is missing or cannot be run.
+std::filesystem::path find_user_program(const std::string& name);
 
 }  // namespace wattbench::coexec

@@ -2,39 +2,45 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
+
 #include "base/net/connection_server.hpp"
 #include "base/net/sockets.hpp"
-#include "base/text/text.hpp"
-#include "opencl/coexec/ranking_request.hpp"
+#include "opencl/coexec/messages.hpp"
+#include "opencl/map/ranking/feature_extraction.hpp"
 #include "report/terminal/console.hpp"
 
 namespace wattbench::coexec {
+namespace {
 
-RankingServer::RankingServer(const std::filesystem::path& socket, const Ranker& ranker,
-                             std::vector<bool> is_busy)
-    : ranker_(ranker), is_busy_(std::move(is_busy)) {
-  const auto serve = [this](int link, const std::stop_token& /*stop*/) {
-    const std::string request = receive_message(link);
-    const std::scoped_lock lock(one_at_a_time_);
-    send_message(link, answer(request));
-  };
-  constexpr std::size_t most_waiting_launches = 900;
-  thread_ = serve_connections(listen_on(socket), {serve, most_waiting_launches});
-}
-
-std::string RankingServer::answer(const std::string& request) const {
-  std::vector<std::size_t> sequence = ranker_.fixed_order();
+std::string ranking_for(const std::string& request, const LoadedModel& model,
+                        const std::vector<bool>& is_busy) {
+  std::vector<std::size_t> sequence = model.predictor.fixed_order();
   try {
-    sequence = ranker_.rank(launch_from(request)).sequence;
+    sequence = model.rank(extract_features(parse_launch_line(request))).sequence;
   } catch (const std::exception& error) {
     say(fmt::format("warning: a kernel gets the processors' average order, since it could not be ranked: {}",
                     error.what()));
   }
-  std::string places;
-  for (const std::size_t place : sequence) {
-    places += is_busy_[place] ? "" : fmt::format("{} ", place);
+  std::string indices;
+  for (const std::size_t index : sequence) {
+    indices += is_busy[index] ? "" : fmt::format("{} ", index);
   }
-  return places.empty() ? std::to_string(sequence.front()) : places;
+  return indices.empty() ? std::to_string(sequence.front()) : indices;
+}
+
+}  // namespace
+
+std::jthread serve_rankings(const std::filesystem::path& socket, const LoadedModel& model,
+                            const std::vector<bool>& is_busy) {
+  const auto serve = [&model, is_busy, mutex = std::make_shared<std::mutex>()](
+                         int link, const std::stop_token& /*stop*/) {
+    const std::string request = receive_message(link);
+    const std::scoped_lock lock(*mutex);
+    send_message(link, ranking_for(request, model, is_busy));
+  };
+  constexpr std::size_t most_waiting_launches = 900;
+  return serve_connections(listen_on(socket), {serve, most_waiting_launches});
 }
 
 }  // namespace wattbench::coexec

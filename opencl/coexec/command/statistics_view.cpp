@@ -32,9 +32,9 @@ Json kernel_json(const std::string& name, const KernelStatistics& kernel, std::s
 
 }  // namespace
 
-std::string label_of(const std::vector<ProcessorName>& names, std::size_t place) {
-  const auto earlier = std::ranges::count(std::span(names).first(place), names[place]);
-  return names[place].text() + (earlier == 0 ? "" : fmt::format(" ({})", earlier + 1));
+std::string label_of(const std::vector<ProcessorName>& names, std::size_t index) {
+  const auto earlier = std::ranges::count(std::span(names).first(index), names[index]);
+  return names[index].text() + (earlier == 0 ? "" : fmt::format(" ({})", earlier + 1));
 }
 
 std::string statistics_text(const std::optional<Statistics>& statistics,
@@ -62,11 +62,11 @@ std::vector<std::string> summary_of(const Statistics& statistics, const std::vec
   for (const auto& [name, kernel] : statistics.kernels) {
     const double total = std::accumulate(kernel.groups.begin(), kernel.groups.end(), 0.0);
     std::vector<std::string> shares;
-    for (std::size_t place = 0; place < kernel.groups.size(); ++place) {
-      if (kernel.groups[place] > 0) {
+    for (std::size_t index = 0; index < kernel.groups.size(); ++index) {
+      if (kernel.groups[index] > 0) {
         shares.push_back(fmt::format("{:.3g} % on device {}",
-                                     100 * static_cast<double>(kernel.groups[place]) / total,
-                                     label_of(names, place)));
+                                     100 * static_cast<double>(kernel.groups[index]) / total,
+                                     label_of(names, index)));
       }
     }
     const std::string reason = kernel.unsplit_reason();

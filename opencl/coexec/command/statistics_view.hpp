@@ -13,6 +13,6 @@ std::string statistics_text(const std::optional<Statistics>& statistics,
 std::vector<std::string> summary_of(const Statistics& statistics, const std::vector<ProcessorName>& names);
 
 /// Returns a label such as "1:8", or "1:8 (2)" for the second device of that name.
-std::string label_of(const std::vector<ProcessorName>& names, std::size_t place);
+std::string label_of(const std::vector<ProcessorName>& names, std::size_t index);
 
 }  // namespace wattbench::coexec

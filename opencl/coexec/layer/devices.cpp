@@ -7,6 +7,7 @@
 #include <set>
 
 #include "opencl/coexec/layer/recorder.hpp"
+#include "opencl/coexec/messages.hpp"
 
 namespace wattbench::coexec {
 namespace {
@@ -64,34 +65,35 @@ std::vector<cl_device_id> parts_of(cl_device_id whole, const std::vector<std::si
 std::vector<cl_device_id> named_devices(const std::vector<cl_device_id>& all) {
   const std::vector<ProcessorName>& names = settings().devices;
   std::vector<cl_device_id> named(names.size());
-  for (std::size_t place = 0; place < names.size(); ++place) {
-    cl_device_id whole = all.at(names[place].device);
-    if (!names[place].cores || *names[place].cores == DeviceFacts(whole).compute_units) {
-      named[place] = whole;
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    cl_device_id whole = all.at(names[index].device);
+    if (!names[index].cores || *names[index].cores == DeviceFacts(whole).compute_units) {
+      named[index] = whole;
     }
-    std::vector<std::size_t> places;
+    std::vector<std::size_t> indices;
     std::vector<std::size_t> cores;
-    const std::size_t end = settings().policy == Policy::map ? place + 1 : names.size();
-    for (std::size_t other = place; named[place] == nullptr && other < end; ++other) {
-      if (names[other].device == names[place].device && names[other].cores) {
-        places.push_back(other);
+    const std::size_t end = settings().policy == Policy::map ? index + 1 : names.size();
+    for (std::size_t other = index; named[index] == nullptr && other < end; ++other) {
+      if (names[other].device == names[index].device && names[other].cores) {
+        indices.push_back(other);
         cores.push_back(*names[other].cores);
       }
     }
-    for (std::size_t index = 0;
-         cl_device_id part : cores.empty() ? std::vector<cl_device_id>() : parts_of(whole, cores)) {
-      named[places[index++]] = part;
+    if (!cores.empty()) {
+      for (std::size_t next = 0; cl_device_id part : parts_of(whole, cores)) {
+        named[indices[next++]] = part;
+      }
     }
   }
   return named;
 }
 
 /// PoCL assigns a device's cores to its sub-devices in order.
-std::size_t first_core_of(std::size_t place) {
+std::size_t first_core_of(std::size_t index) {
   const std::vector<ProcessorName>& names = settings().devices;
   std::size_t first = 0;
-  for (std::size_t earlier = 0; settings().policy != Policy::map && earlier < place; ++earlier) {
-    first += names[earlier].device == names[place].device ? names[earlier].cores.value_or(0) : 0;
+  for (std::size_t earlier = 0; settings().policy != Policy::map && earlier < index; ++earlier) {
+    first += names[earlier].device == names[index].device ? names[earlier].cores.value_or(0) : 0;
   }
   return first;
 }
@@ -101,8 +103,8 @@ std::deque<Device>* find_devices() {
   try {
     const std::vector<cl_device_id> all = every_device();
     for (cl_device_id device : named_devices(all)) {
-      const std::size_t place = found->size();
-      found->emplace_back(place, device, all[settings().devices[place].device], first_core_of(place));
+      const std::size_t index = found->size();
+      found->emplace_back(index, device, all[settings().devices[index].device], first_core_of(index));
     }
     // A single device has no other to help.
     if (found->size() > 1) {
@@ -110,7 +112,7 @@ std::deque<Device>* find_devices() {
     }
   } catch (const std::exception& error) {
     found->clear();
-    record_note(std::string("the devices could not be had: ") + error.what());
+    record_note(std::string("the devices could not be opened: ") + error.what());
   }
   if (settings().policy != Policy::map &&
       std::ranges::any_of(*found, [](const Device& one) { return !one.facts.is_cpu; })) {
@@ -135,7 +137,7 @@ DeviceFacts::DeviceFacts(cl_device_id device)
       local_memory_bytes(info<cl_ulong>(below.clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE)),
       address_bits(info<cl_uint>(below.clGetDeviceInfo, device, CL_DEVICE_ADDRESS_BITS)),
       is_little_endian(info<cl_bool>(below.clGetDeviceInfo, device, CL_DEVICE_ENDIAN_LITTLE) != CL_FALSE),
-      confuses_parts(settings().policy != Policy::map && is_pocl_before_6(device)) {
+      needs_own_build(settings().policy != Policy::map && is_pocl_before_6(device)) {
   const auto sizes =
       info<std::vector<std::size_t>>(below.clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   std::copy_n(sizes.begin(), std::min(sizes.size(), most_along.size()), most_along.begin());
@@ -154,7 +156,7 @@ void Device::leave_cores_free() {
   const std::size_t spared = std::min<std::size_t>(facts.compute_units / 4, 2);
   try {
     if (facts.is_cpu && facts.id == whole && spared > 0) {
-      lessened_.emplace(parts_of(whole, {facts.compute_units - spared}).front());
+      reduced_.emplace(parts_of(whole, {facts.compute_units - spared}).front());
     }
   } catch (const DriverError& error) {
     record_note(facts.name + " helps with all its cores, since " + error.what());
@@ -179,7 +181,7 @@ void Device::start_feeder(Worker& feeder) const {
   });
 }
 
-void Device::open() {
+Device& Device::opened() {
   const std::lock_guard lock(mutex_);
   cl_device_id device = helping().id;
   if (context_ == nullptr) {
@@ -191,16 +193,7 @@ void Device::open() {
     queue_ =
         create("opening it", below.clCreateCommandQueue, context_, device, cl_command_queue_properties{});
   }
-}
-
-cl_context Device::context() {
-  open();
-  return context_;
-}
-
-cl_command_queue Device::queue() {
-  open();
-  return queue_.get();
+  return *this;
 }
 
 std::deque<Device>& devices() {
@@ -222,20 +215,14 @@ Device* listed_device(cl_device_id device) {
 
 void dismiss_helpers() {
   is_exiting = true;
-  if (std::deque<Device>* const found = found_devices) {
-    for (const Device& device : *found) {
-      device.builder.await_idle();
-      device.runner.await_idle();
-    }
-  }
+  await_helpers(std::nullopt);
 }
 
-void await_helpers() {
-  constexpr auto patience = 3s;
+void await_helpers(std::optional<std::chrono::milliseconds> timeout) {
   if (std::deque<Device>* const found = found_devices) {
     for (const Device& device : *found) {
-      device.builder.await_backlog(0, patience);
-      device.runner.await_backlog(0, patience);
+      device.builder.await_backlog(0, timeout);
+      device.runner.await_backlog(0, timeout);
     }
   }
 }

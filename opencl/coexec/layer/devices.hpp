@@ -8,7 +8,7 @@
 
 #include "opencl/coexec/geometry.hpp"
 #include "opencl/coexec/layer/driver.hpp"
-#include "opencl/coexec/layer/sharing/worker.hpp"
+#include "opencl/coexec/layer/worker.hpp"
 #include "opencl/coexec/payoff.hpp"
 #include "opencl/coexec/settings.hpp"
 
@@ -32,25 +32,25 @@ struct DeviceFacts {
   cl_uint address_bits;
   bool is_little_endian;
   /// PoCL before version 6 can abort if one build of a kernel runs twice at once with different offsets.
-  bool confuses_parts;
+  bool needs_own_build;
 };
 
 /// A device that the settings list. It can help with the launches of any other device.
 class Device {
  public:
-  Device(std::size_t place, cl_device_id device, cl_device_id whole, std::size_t first_core)
-      : place(place), facts(device), whole(whole), first_core_(first_core) {}
+  Device(std::size_t index, cl_device_id device, cl_device_id whole, std::size_t first_core)
+      : index(index), facts(device), whole(whole), first_core_(first_core) {}
 
   /// These open the device at the first call, so only its workers should call them. They throw DriverError.
-  cl_context context();
-  cl_command_queue queue();
+  cl_context context() { return opened().context_; }
+  cl_command_queue queue() { return opened().queue_.get(); }
   /// The device that `queue` is for. A CPU that helps a GPU leaves out some of its cores.
-  [[nodiscard]] const DeviceFacts& helping() const { return lessened_ ? *lessened_ : facts; }
+  [[nodiscard]] const DeviceFacts& helping() const { return reduced_ ? *reduced_ : facts; }
   void leave_cores_free();
   /// Starts the thread that will hand chunks to this device, so that no launch has to wait for it.
   void start_feeder(Worker& feeder) const;
 
-  const std::size_t place;
+  const std::size_t index;
   const DeviceFacts facts;
   /// The parent of a sub-device, or else the device itself.
   cl_device_id whole;
@@ -63,10 +63,10 @@ class Device {
   std::atomic<int> mapped_launches = 0;
 
  private:
-  void open();
+  Device& opened();
 
   std::size_t first_core_;
-  std::optional<DeviceFacts> lessened_;
+  std::optional<DeviceFacts> reduced_;
   std::mutex mutex_;
   cl_context context_ = nullptr;
   Shared<cl_command_queue> queue_;
@@ -81,7 +81,7 @@ Device* listed_device(cl_device_id device);
 /// Stops the helpers taking work, and waits for them. A driver may crash if it is compiling at exit.
 void dismiss_helpers();
 bool are_helpers_dismissed();
-/// Waits a few seconds at most for the helpers to finish their current jobs.
-void await_helpers();
+/// Waits for each helper to finish its current jobs.
+void await_helpers(std::optional<std::chrono::milliseconds> timeout);
 
 }  // namespace wattbench::coexec

@@ -7,6 +7,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <thread>
 #include <type_traits>
 #include <vector>
 
@@ -36,11 +37,11 @@ template <typename Handle>
 using Shared = std::shared_ptr<std::remove_pointer_t<Handle>>;
 
 /// These take over the caller's reference.
-Shared<cl_mem> adopt(cl_mem buffer);
-Shared<cl_event> adopt(cl_event event);
-Shared<cl_kernel> adopt(cl_kernel kernel);
-Shared<cl_program> adopt(cl_program program);
-Shared<cl_command_queue> adopt(cl_command_queue queue);
+inline Shared<cl_mem> adopt(cl_mem buffer) { return {buffer, below.clReleaseMemObject}; }
+inline Shared<cl_event> adopt(cl_event event) { return {event, below.clReleaseEvent}; }
+inline Shared<cl_kernel> adopt(cl_kernel kernel) { return {kernel, below.clReleaseKernel}; }
+inline Shared<cl_program> adopt(cl_program program) { return {program, below.clReleaseProgram}; }
+inline Shared<cl_command_queue> adopt(cl_command_queue queue) { return {queue, below.clReleaseCommandQueue}; }
 
 /// Calls a clCreate function, whose last parameter receives the error code. Throws DriverError.
 template <typename Create, typename... Arguments>
@@ -79,10 +80,21 @@ Value info(Get function, Arguments... arguments) {
 }
 
 /// Returns the event's execution status, which is negative if its command failed.
-cl_int status_of(cl_event event);
+inline cl_int status_of(cl_event event) {
+  cl_int status = CL_COMPLETE;
+  const cl_int code =
+      below.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(status), &status, nullptr);
+  return code == CL_SUCCESS ? status : code;
+}
 
 /// Waits for the event. Throws DriverError if its command failed.
-void await(cl_event event, const char* doing);
+inline void await(cl_event event, const char* doing) {
+  // On PoCL's single-threaded device, the wait returns at once if another thread is running the command.
+  while (below.clWaitForEvents(1, &event) == CL_SUCCESS && status_of(event) > CL_COMPLETE) {
+    std::this_thread::yield();
+  }
+  check(status_of(event), doing);
+}
 
 /// Enqueues a command with the arguments that precede its wait list, and waits for it.
 template <typename Enqueue, typename... Arguments>

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <thread>
 
-#include "opencl/coexec/layer/events.hpp"
 #include "opencl/coexec/layer/hooks.hpp"
+#include "opencl/coexec/layer/objects/queues.hpp"
 #include "opencl/coexec/layer/recorder.hpp"
-#include "opencl/coexec/layer/sharing/leading.hpp"
+#include "opencl/coexec/layer/sharing/launch.hpp"
 
 namespace wattbench::coexec {
 namespace {
@@ -43,7 +43,7 @@ cl_int pass_whole(const Call& call, const Launch& launch, const std::string& dis
       enqueue_write(written, call.event, [&](cl_event* event) { return call.pass_on(event); });
   if (code == CL_SUCCESS) {
     if (launch.queue && launch.queue->device != nullptr) {
-      record_groups(launch.function->name, launch.main_place(), launch.groups());
+      record_groups(launch.function->name, launch.main_index(), launch.groups());
     }
     record_launch(launch.function->name,
                   {.launches = 1, .obstacle = launch.obstacle, .disincentive = disincentive});
@@ -110,7 +110,7 @@ std::optional<cl_int> take_over(const Call& call, Launch& launch) {
   cl_event gate = done.get();
   give_event(call, marker(call.queue, 1, &gate).get(), record);
   ++unfinished_launches;
-  queue->lane.post([ready, done, record, launch = std::move(launch)]() mutable {
+  queue->worker.post([ready, done, record, launch = std::move(launch)]() mutable {
     below.clSetUserEventStatus(done.get(), run_after(ready.get(), std::move(launch), *record));
     --unfinished_launches;
   });
@@ -118,10 +118,10 @@ std::optional<cl_int> take_over(const Call& call, Launch& launch) {
 }
 
 /// A program can enqueue thousands of launches before the first has shown that they are too short to share.
-void await_news(const Launch& launch) {
+void limit_backlog(const Launch& launch) {
   constexpr std::size_t most_unwatched_backlog = 8;
   if (settings().policy != Policy::always_share) {
-    launch.queue->lane.await_backlog(most_unwatched_backlog, 2ms);
+    launch.queue->worker.await_backlog(most_unwatched_backlog, 2ms);
   }
 }
 
@@ -136,7 +136,7 @@ cl_int enqueue(const Call& call) noexcept {
   }
   std::string disincentive = disincentive_of(launch);
   if (disincentive.empty()) {
-    await_news(launch);
+    limit_backlog(launch);
     std::optional<cl_int> code;
     if_possible([&] { code = take_over(call, launch); });
     if (code) {

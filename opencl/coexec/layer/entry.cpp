@@ -15,7 +15,7 @@ namespace {
 constexpr cl_uint table_entries = sizeof(cl_icd_dispatch) / sizeof(void*);
 pid_t own_process = 0;
 
-void wind_up() {
+void shut_down() {
   // A forked child has none of our threads, and no statistics to add.
   if (getpid() == own_process) {
     await_launches();
@@ -26,18 +26,18 @@ void wind_up() {
 
 /// A compiler's static objects are constructed after the layer is loaded, so they are destroyed before the
 /// layer's atexit function runs. The exiting thread's thread-local objects are destroyed before all of them.
-void wind_up_before_drivers() {
-  struct Farewell {
+void shut_down_before_drivers() {
+  struct ExitGuard {
     // The main thread may be joining this thread just before it exits.
-    ~Farewell() { gettid() == own_process ? wind_up() : await_helpers(); }
+    ~ExitGuard() { gettid() == own_process ? shut_down() : await_helpers(3s); }
   };
   if (getpid() == own_process) {
-    thread_local const Farewell farewell;
+    thread_local const ExitGuard guard;
   }
 }
 
 void fill(cl_icd_dispatch& table) {
-  if (settings().steers) {
+  if (settings().shows_first_only) {
     hook_steering(table);
   }
   for (const auto hook : {hook_queues, hook_kernels, hook_launches}) {
@@ -50,7 +50,7 @@ void fill(cl_icd_dispatch& table) {
     }
   }
   table.clReleaseContext = [](cl_context context) {
-    wind_up_before_drivers();
+    shut_down_before_drivers();
     save_statistics();
     return below.clReleaseContext(context);
   };
@@ -89,8 +89,8 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* own_
     fill(table);
     own_process = getpid();
     save_statistics();
-    wind_up_before_drivers();
-    std::atexit(wind_up);
+    shut_down_before_drivers();
+    std::atexit(shut_down);
     *own = &table;
     return CL_SUCCESS;
   } catch (const std::exception&) {

@@ -1,9 +1,67 @@
 #pragma once
 
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
 #include "opencl/coexec/layer/driver.hpp"
 
 // Each hook function installs the layer's versions of some OpenCL functions in the dispatch table.
 namespace wattbench::coexec {
+
+/// The layer's records of the program's OpenCL objects of one kind. A record lasts as long as its object.
+template <typename Handle, typename Record>
+class Registry {
+ public:
+  /// It is never destroyed, because a program may call OpenCL from its own destructors.
+  static Registry& instance() {
+    static auto* const registry = new Registry;
+    return *registry;
+  }
+
+  /// Sets the handle's record. A new handle starts with one reference.
+  void put(Handle handle, std::shared_ptr<Record> record) {
+    const std::lock_guard lock(mutex_);
+    entries_[handle].record.swap(record);
+  }
+
+  /// Returns null if the handle is unknown.
+  std::shared_ptr<Record> find(Handle handle) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = entries_.find(handle);
+    return found == entries_.end() ? nullptr : found->second.record;
+  }
+
+  void retain(Handle handle) {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = entries_.find(handle); found != entries_.end()) {
+      ++found->second.references;
+    }
+  }
+
+  /// Returns the record if that was the last reference, so that it is destroyed outside the lock.
+  std::shared_ptr<Record> release(Handle handle) {
+    const std::lock_guard lock(mutex_);
+    const auto found = entries_.find(handle);
+    return found == entries_.end() || --found->second.references > 0
+               ? nullptr
+               : entries_.extract(found).mapped().record;
+  }
+
+  [[nodiscard]] std::size_t size() const {
+    const std::lock_guard lock(mutex_);
+    return entries_.size();
+  }
+
+ private:
+  struct Entry {
+    std::shared_ptr<Record> record;
+    std::size_t references = 1;
+  };
+
+  mutable std::mutex mutex_;
+  std::unordered_map<Handle, Entry> entries_;
+};
 
 void hook_steering(cl_icd_dispatch& table);
 void hook_queues(cl_icd_dispatch& table);

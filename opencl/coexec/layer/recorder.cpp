@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "opencl/coexec/layer/devices.hpp"
+#include "opencl/coexec/messages.hpp"
 
 namespace wattbench::coexec {
 namespace {
@@ -13,18 +14,6 @@ namespace {
 constexpr auto saving_period = 1s;
 
 struct Recording {
-  void save() {
-    // A process id may be reused, or kept through an exec, so the name includes the start time.
-    const auto file = settings().statistics_folder /
-                      (std::to_string(getpid()) + "-" + std::to_string(start.time_since_epoch().count()));
-    const auto draft = file.string() + ".draft";
-    std::error_code ignored;
-    if (std::ofstream(draft) << to_json(statistics) << std::flush) {
-      std::filesystem::rename(draft, file, ignored);
-    }
-    saved = Clock::now();
-  }
-
   std::mutex mutex;
   Statistics statistics;
   Clock::time_point start = Clock::now();
@@ -66,7 +55,15 @@ void record_note(const std::string& text) {
 
 void save_statistics() {
   const std::lock_guard lock(recording().mutex);
-  recording().save();
+  // A process id may be reused, or kept through an exec, so the name includes the start time.
+  const auto file =
+      settings().statistics_folder /
+      (std::to_string(getpid()) + "-" + std::to_string(recording().start.time_since_epoch().count()));
+  const auto draft = file.string() + ".draft";
+  if (std::error_code ignored; std::ofstream(draft) << to_json(recording().statistics) << std::flush) {
+    std::filesystem::rename(draft, file, ignored);
+  }
+  recording().saved = Clock::now();
 }
 
 }  // namespace wattbench::coexec

@@ -1,7 +1,7 @@
-#include "opencl/coexec/source/hazards.hpp"
-
 #include <algorithm>
 #include <array>
+
+#include "opencl/coexec/source/analysis.hpp"
 
 namespace wattbench::coexec {
 namespace {

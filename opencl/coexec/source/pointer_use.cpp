@@ -1,8 +1,8 @@
-#include "opencl/coexec/source/pointer_use.hpp"
-
 #include <algorithm>
 #include <map>
 #include <vector>
+
+#include "opencl/coexec/source/analysis.hpp"
 
 namespace wattbench::coexec {
 namespace {

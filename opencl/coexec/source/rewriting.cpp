@@ -81,9 +81,9 @@ std::optional<std::string> rewrite_for_parts(const Outline& outline) {
   }
   std::string text(prelude);
   const char* copied = outline.text().data();
-  for (const auto& [place, edit] : edits) {
-    text.append(copied, place).append(edit.second);
-    copied = place + edit.first;
+  for (const auto& [position, edit] : edits) {
+    text.append(copied, position).append(edit.second);
+    copied = position + edit.first;
   }
   return text.append(copied, outline.text().data() + outline.text().size());
 }

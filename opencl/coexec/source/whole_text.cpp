@@ -1,11 +1,10 @@
-#include "opencl/coexec/source/whole_text.hpp"
-
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <set>
 #include <sstream>
 
+#include "opencl/coexec/source/rewriting.hpp"
 #include "opencl/coexec/source/tokens.hpp"
 
 namespace wattbench::coexec {
@@ -61,14 +60,14 @@ class Assembler {
       if (token_at(directive, 0) != "include") {
         continue;
       }
-      const auto place_of = [&](std::string_view token) {
+      const auto offset_of = [&](std::string_view token) {
         return static_cast<std::size_t>(token.data() - source.data());
       };
-      const std::size_t start = source.rfind('#', place_of(directive.front()));
+      const std::size_t start = source.rfind('#', offset_of(directive.front()));
       text_ += source.substr(copied, start - copied);
-      copied = place_of(directive.back()) + directive.back().size();
+      copied = offset_of(directive.back()) + directive.back().size();
       if (directive.size() < 2 ||
-          !include(source.substr(place_of(directive[1]), copied - place_of(directive[1])),
+          !include(source.substr(offset_of(directive[1]), copied - offset_of(directive[1])),
                    file.parent_path())) {
         return false;
       }

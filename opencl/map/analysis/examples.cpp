@@ -7,13 +7,23 @@
 #include <random>
 #include <set>
 
+#include "opencl/map/model/lists.hpp"
+
 namespace wattbench::mapping {
+namespace {
+
+/// A smaller deviation is only the rounding error in the mean of a constant.
+constexpr double least_deviation = 1e-9;
+
+double compressed(double value) { return std::copysign(std::log1p(std::abs(value)), value); }
+
+}  // namespace
 
 Examples examples_of(const TrainingSet& set, RankBy by) {
   std::map<std::string, std::size_t> programs;
   Examples examples;
-  for (std::size_t place = 0; place < set.rows.size(); ++place) {
-    const TrainingRow& row = set.rows[place];
+  for (std::size_t index = 0; index < set.rows.size(); ++index) {
+    const TrainingRow& row = set.rows[index];
     std::vector<double> logs;
     for (const LaunchCost& cost : row.costs) {
       if (const double value = by == RankBy::time ? cost.time.count() : cost.joules.value_or(0); value > 0) {
@@ -26,18 +36,15 @@ Examples examples_of(const TrainingSet& set, RankBy by) {
         log -= mean;
       }
       const std::size_t program = programs.try_emplace(row.program, programs.size()).first->second;
-      examples.push_back({place, program, row.features, std::move(logs)});
+      examples.push_back({index, program, row.features, std::move(logs)});
     }
   }
   return examples;
 }
 
 std::size_t count_programs(const Examples& examples) {
-  std::set<std::size_t> programs;
-  for (const Example& example : examples) {
-    programs.insert(example.program);
-  }
-  return programs.size();
+  const auto programs = transformed(examples, &Example::program);
+  return std::set(programs.begin(), programs.end()).size();
 }
 
 std::vector<double> mean_log_costs(const Examples& examples) {
@@ -53,11 +60,11 @@ std::vector<double> mean_log_costs(const Examples& examples) {
 std::vector<std::size_t> sequence_of(std::span<const double> costs) {
   std::vector<std::size_t> sequence(costs.size());
   std::iota(sequence.begin(), sequence.end(), 0);
-  std::ranges::sort(sequence, {}, [&](std::size_t place) { return std::pair(costs[place], place); });
+  std::ranges::sort(sequence, {}, [&](std::size_t index) { return std::pair(costs[index], index); });
   return sequence;
 }
 
-std::vector<std::size_t> shuffled_places(std::size_t count, std::uint64_t seed) {
+std::vector<std::size_t> shuffled_indices(std::size_t count, std::uint64_t seed) {
   std::mt19937_64 random(seed);
   std::vector<double> keys(count);
   std::ranges::generate(keys, [&] { return static_cast<double>(random()); });
@@ -66,12 +73,63 @@ std::vector<std::size_t> shuffled_places(std::size_t count, std::uint64_t seed) 
 
 Examples with_shuffled_costs(const Examples& examples, std::uint64_t seed) {
   // The seed is inverted to differ from the seeds of the folds.
-  const std::vector<std::size_t> places = shuffled_places(examples.size(), ~seed);
+  const std::vector<std::size_t> indices = shuffled_indices(examples.size(), ~seed);
   Examples shuffled = examples;
-  for (std::size_t place = 0; place < places.size(); ++place) {
-    shuffled[place].log_costs = examples[places[place]].log_costs;
+  for (std::size_t index = 0; index < indices.size(); ++index) {
+    shuffled[index].log_costs = examples[indices[index]].log_costs;
   }
   return shuffled;
+}
+
+Scaling::Scaling(const Examples& training) {
+  const auto count = static_cast<double>(training.size());
+  std::vector<double> column(training.size());
+  for (std::size_t feature = 0; feature < training.front().features.size(); ++feature) {
+    double mean = 0;
+    for (std::size_t row = 0; row < training.size(); ++row) {
+      column[row] = compressed(training[row].features[feature]);
+      mean += column[row] / count;
+    }
+    double variance = 0;
+    for (const double value : column) {
+      variance += (value - mean) * (value - mean) / count;
+    }
+    means_.push_back(mean);
+    inverse_deviations_.push_back(std::sqrt(variance) > least_deviation ? 1 / std::sqrt(variance) : 0);
+  }
+}
+
+Point Scaling::point_of(std::span<const double> features) const {
+  Point point(means_.size());
+  for (std::size_t feature = 0; feature < point.size(); ++feature) {
+    point[feature] =
+        static_cast<float>((compressed(features[feature]) - means_[feature]) * inverse_deviations_[feature]);
+  }
+  return point;
+}
+
+std::vector<Point> Scaling::points_of(const Examples& examples) const {
+  return transformed(examples, [&](const Example& example) { return point_of(example.features); });
+}
+
+std::vector<std::size_t> Scaling::varying_features() const {
+  std::vector<std::size_t> varying;
+  for (std::size_t feature = 0; feature < means_.size(); ++feature) {
+    if (inverse_deviations_[feature] > 0) {
+      varying.push_back(feature);
+    }
+  }
+  return varying;
+}
+
+double Scaling::distance_from_constants(std::span<const double> features) const {
+  double sum = 0;
+  for (std::size_t feature = 0; feature < means_.size(); ++feature) {
+    if (inverse_deviations_[feature] == 0) {
+      sum += std::abs(compressed(features[feature]) - means_[feature]);
+    }
+  }
+  return sum / static_cast<double>(means_.size());
 }
 
 }  // namespace wattbench::mapping

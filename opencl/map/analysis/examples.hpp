@@ -34,9 +34,30 @@ std::vector<double> mean_log_costs(const Examples& examples);
 std::vector<std::size_t> sequence_of(std::span<const double> costs);
 
 /// Returns the numbers below `count` in an order that depends only on the seed, with any standard library.
-std::vector<std::size_t> shuffled_places(std::size_t count, std::uint64_t seed);
+std::vector<std::size_t> shuffled_indices(std::size_t count, std::uint64_t seed);
 
 /// Gives each row another row's costs, so that the features predict nothing.
 Examples with_shuffled_costs(const Examples& examples, std::uint64_t seed);
+
+/// Scaled features, in single precision because a search is bound by memory.
+using Point = std::vector<float>;
+
+/// Compresses each feature by ln(1 + x), mirrored for negative x, and standardises it over the training rows.
+class Scaling {
+ public:
+  explicit Scaling(const Examples& training);
+
+  /// A feature that was constant in training is always 0.
+  [[nodiscard]] Point point_of(std::span<const double> features) const;
+  [[nodiscard]] std::vector<Point> points_of(const Examples& examples) const;
+  [[nodiscard]] std::vector<std::size_t> varying_features() const;
+  /// Returns the distance in the features that were constant in training. A factor of e counts as 1.
+  [[nodiscard]] double distance_from_constants(std::span<const double> features) const;
+
+ private:
+  std::vector<double> means_;
+  /// This is 0 for a constant feature.
+  std::vector<double> inverse_deviations_;
+};
 
 }  // namespace wattbench::mapping

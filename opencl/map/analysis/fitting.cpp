@@ -1,14 +1,11 @@
-#include "opencl/map/analysis/fitting.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
 #include <map>
 
-#include "opencl/map/analysis/filter.hpp"
-#include "opencl/map/analysis/sureness.hpp"
-#include "opencl/map/analysis/wrapper.hpp"
+#include "opencl/map/analysis/predictor.hpp"
+#include "opencl/map/analysis/trials.hpp"
 
 namespace wattbench::mapping {
 namespace {
@@ -63,10 +60,10 @@ bool is_better_on_new_programs(const Examples& examples, const Candidate& challe
   };
   std::map<std::size_t, Gain> gains;
   double total = 0;
-  for (std::size_t place = 0; place < holder.programs.size(); ++place) {
-    const double gain = loss_in(examples, holder, holder.programs[place]) -
-                        loss_in(examples, challenger, challenger.programs[place]);
-    Gain& program = gains[examples[holder.programs[place].example].program];
+  for (std::size_t index = 0; index < holder.programs.size(); ++index) {
+    const double gain = loss_in(examples, holder, holder.programs[index]) -
+                        loss_in(examples, challenger, challenger.programs[index]);
+    Gain& program = gains[examples[holder.programs[index].example].program];
     program.sum += gain;
     ++program.trials;
     total += gain;
@@ -121,7 +118,7 @@ RankingModel fit_model(const Examples& training) {
   }
   model.neighbours = best.neighbours;
   model.reach = best.reach;
-  model.sureness = fit_sureness(outcomes_of(training, best));
+  model.confidence = fit_confidence(outcomes_of(training, best));
   return model;
 }
 

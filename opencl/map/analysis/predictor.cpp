@@ -1,9 +1,6 @@
 #include "opencl/map/analysis/predictor.hpp"
 
-#include <algorithm>
-
-#include "opencl/map/analysis/blend.hpp"
-#include "opencl/map/analysis/sureness.hpp"
+#include "opencl/map/model/lists.hpp"
 
 namespace wattbench::mapping {
 
@@ -35,10 +32,8 @@ ProcessorRanking Predictor::rank(std::span<const double> features) const {
 
 std::vector<double> Predictor::chances(const ProcessorRanking& ranking,
                                        std::span<const std::size_t> processors) const {
-  std::vector<double> costs(processors.size());
-  std::ranges::transform(processors, costs.begin(),
-                         [&](std::size_t processor) { return ranking.relative_cost[processor]; });
-  return chances_of_being_best(model_.sureness, ranking.novelty, costs);
+  return chances_of_being_best(model_.confidence, ranking.novelty,
+                               items_at(ranking.relative_cost, processors));
 }
 
 }  // namespace wattbench::mapping

@@ -1,12 +1,28 @@
 #pragma once
 
+#include <cstddef>
 #include <span>
 #include <vector>
 
-#include "domain/training/ranking_model.hpp"
-#include "opencl/map/analysis/neighbour_search.hpp"
+#include "domain/training/training_set.hpp"
+#include "opencl/map/analysis/examples.hpp"
+#include "opencl/map/analysis/neighbours.hpp"
 
 namespace wattbench::mapping {
+
+/// Processors are identified by their indices in the training set.
+struct ProcessorRanking {
+  /// The processors from best to worst.
+  std::vector<std::size_t> sequence;
+  /// Each processor's expected cost, divided by that of the best.
+  std::vector<double> relative_cost;
+  /// The nearest neighbour comes first.
+  std::vector<Neighbour> neighbours;
+  /// The distance to the nearest training row, over all the features.
+  double novelty = 0;
+  /// The weight of the fixed order in the ranking. It approaches 1 far from all the training rows.
+  double fixed_order_weight = 1;
+};
 
 /// A model and its training rows, laid out for ranking.
 class Predictor {
@@ -22,6 +38,8 @@ class Predictor {
                                             std::span<const std::size_t> processors) const;
 
   [[nodiscard]] const std::vector<double>& fixed_log_costs() const { return fixed_; }
+  /// Returns the processors from best to worst on average, whatever the features.
+  [[nodiscard]] std::vector<std::size_t> fixed_order() const { return sequence_of(fixed_); }
   [[nodiscard]] const RankingModel& model() const { return model_; }
   [[nodiscard]] const Examples& training() const { return training_; }
 
@@ -33,5 +51,25 @@ class Predictor {
   NeighbourSearch by_chosen_;
   NeighbourSearch by_all_;
 };
+
+/// Selects features and fits every parameter, from these rows alone. There must be at least one row.
+RankingModel fit_model(const Examples& training);
+
+/// A ranking, and the processor that was in fact best.
+struct Outcome {
+  std::vector<double> relative_cost;
+  double novelty = 0;
+  std::size_t best = 0;
+};
+
+/// Returns each cost divided by the lowest, given their logarithms.
+std::vector<double> relative_costs(std::span<const double> log_costs);
+
+/// Returns the probability that each of some processors is the best, given their expected costs in any unit.
+std::vector<double> chances_of_being_best(const Confidence& confidence, double novelty,
+                                          std::span<const double> costs);
+
+/// Finds the parameters of maximum likelihood. With no outcomes, every processor gets the same probability.
+Confidence fit_confidence(const std::vector<Outcome>& outcomes);
 
 }  // namespace wattbench::mapping

@@ -30,6 +30,4 @@ void Score::add(std::span<const double> expected, std::span<const double> measur
 
 double Score::best_over_chosen() const { return std::exp(-per_ranking(log_regret_)); }
 
-double Score::loss() const { return (1 - first_choice()) + (1 - pairs()) + per_ranking(log_regret_); }
-
 }  // namespace wattbench::mapping

@@ -21,7 +21,9 @@ class Score {
 
   /// The quantity that training minimises: wrong first choices, plus wrong pairs, plus the logarithm of the
   /// extra cost. First choices alone would change in steps, and would ignore the later choices and the cost.
-  [[nodiscard]] double loss() const;
+  [[nodiscard]] double loss() const {
+    return (1 - first_choice()) + (1 - pairs()) + per_ranking(log_regret_);
+  }
 
  private:
   [[nodiscard]] double per_ranking(double sum) const { return sum / static_cast<double>(rankings_); }

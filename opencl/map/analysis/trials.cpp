@@ -3,17 +3,14 @@
 #include <algorithm>
 #include <map>
 
-#include "opencl/map/analysis/blend.hpp"
-#include "opencl/map/analysis/neighbour_search.hpp"
-
 namespace wattbench::mapping {
 namespace {
 
 /// This many trials estimate the share of right choices to about 1 %, and keep the time linear in the rows.
 constexpr std::size_t most_trials = 600;
 
-std::size_t group_of(const Examples& examples, std::size_t place, Hidden hidden) {
-  return hidden == Hidden::row ? place : examples[place].program;
+std::size_t group_of(const Examples& examples, std::size_t index, Hidden hidden) {
+  return hidden == Hidden::row ? index : examples[index].program;
 }
 
 struct CostSum {
@@ -33,19 +30,19 @@ Trials plan_trials(const TrainingPart& part, Hidden hidden) {
   const Examples& examples = part.examples;
   CostSum all;
   std::map<std::size_t, CostSum> groups;
-  for (std::size_t place = 0; place < examples.size(); ++place) {
-    all.add(examples[place]);
-    groups[group_of(examples, place, hidden)].add(examples[place]);
+  for (std::size_t index = 0; index < examples.size(); ++index) {
+    all.add(examples[index]);
+    groups[group_of(examples, index, hidden)].add(examples[index]);
   }
   if (groups.size() < 2) {
     return {};
   }
-  std::vector<std::size_t> places = shuffled_places(examples.size(), 0);
-  places.resize(std::min(places.size(), most_trials));
+  std::vector<std::size_t> indices = shuffled_indices(examples.size(), 0);
+  indices.resize(std::min(indices.size(), most_trials));
   Trials trials;
-  for (const std::size_t place : places) {
-    const CostSum& own = groups.at(group_of(examples, place, hidden));
-    Trial& trial = trials.emplace_back(Trial{place, hidden, all.log_costs});
+  for (const std::size_t index : indices) {
+    const CostSum& own = groups.at(group_of(examples, index, hidden));
+    Trial& trial = trials.emplace_back(Trial{index, hidden, all.log_costs});
     std::ranges::transform(trial.fixed, own.log_costs, trial.fixed.begin(), [&](double sum, double unseen) {
       return (sum - unseen) / static_cast<double>(all.rows - own.rows);
     });
@@ -61,8 +58,8 @@ void find_neighbours(const TrainingPart& part, const std::vector<std::size_t>& f
                      Trials& trials) {
   const NeighbourSearch search(part.points, features);
   for (Trial& trial : trials) {
-    trial.neighbours = search.nearest(part.points[trial.example], count, [&](std::size_t place) {
-      return group_of(part.examples, place, trial.hidden) ==
+    trial.neighbours = search.nearest(part.points[trial.example], count, [&](std::size_t index) {
+      return group_of(part.examples, index, trial.hidden) ==
              group_of(part.examples, trial.example, trial.hidden);
     });
   }

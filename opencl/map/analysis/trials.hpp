@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "opencl/map/analysis/scaling.hpp"
+#include "opencl/map/analysis/examples.hpp"
+#include "opencl/map/analysis/neighbours.hpp"
 #include "opencl/map/analysis/score.hpp"
-#include "opencl/map/model/processor_ranking.hpp"
 
 // Feature selection and fitting are validated by trials within the training rows.
 namespace wattbench::mapping {
@@ -43,5 +43,15 @@ std::vector<double> expected_in(const Examples& examples, const Trial& trial, st
                                 double reach);
 
 Score score_of(const Examples& examples, const Trials& trials, std::size_t neighbours, double reach);
+
+/// Orders the features by their mutual information with the winner of each pair of processors, and drops any
+/// that is highly correlated with an earlier one. `points` are the scaled features of the examples.
+std::vector<std::size_t> filter_features(const Examples& examples, const std::vector<Point>& points,
+                                         const std::vector<std::size_t>& varying);
+
+/// Forward selection (Kohavi and John, 1997). It starts with no features, and adds the candidate that most
+/// lowers the trials' loss until none does. Of equal candidates it takes the earlier.
+std::vector<std::size_t> wrap_features(const TrainingPart& part, Trials trials,
+                                       std::vector<std::size_t> candidates);
 
 }  // namespace wattbench::mapping

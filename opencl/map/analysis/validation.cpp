@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <functional>
 
-#include "opencl/map/analysis/fitting.hpp"
 #include "opencl/map/analysis/predictor.hpp"
 
 namespace wattbench::mapping {
@@ -21,8 +20,9 @@ void add_ranking(const Predictor& predictor, const Example& example, Validation&
   validation.fixed_order.add(predictor.fixed_log_costs(), example.log_costs);
 
   const double stated = predictor.chances(ranking, ranking.sequence).front();
-  const auto band = std::ranges::upper_bound(sureness_band_edges, stated) - sureness_band_edges.begin() - 1;
-  SurenessBand& counts =
+  const auto band =
+      std::ranges::upper_bound(confidence_band_edges, stated) - confidence_band_edges.begin() - 1;
+  ConfidenceBand& counts =
       validation.bands.at(std::min(static_cast<std::size_t>(band), validation.bands.size() - 1));
   ++counts.rankings;
   counts.stated_sum += stated;
@@ -34,8 +34,8 @@ void add_fold(const Examples& examples, const std::function<bool(std::size_t)>& 
               Validation& validation) {
   Examples training;
   Examples tested;
-  for (std::size_t place = 0; place < examples.size(); ++place) {
-    (is_tested(place) ? tested : training).push_back(examples[place]);
+  for (std::size_t index = 0; index < examples.size(); ++index) {
+    (is_tested(index) ? tested : training).push_back(examples[index]);
   }
   const RankingModel model = fit_model(training);
   ++validation.fits;
@@ -53,14 +53,14 @@ void add_fold(const Examples& examples, const std::function<bool(std::size_t)>& 
 }
 
 std::vector<std::size_t> draw(std::size_t count, const ValidationPlan& plan, std::size_t shuffle) {
-  return shuffled_places(count, plan.seed << 32U | shuffle);
+  return shuffled_indices(count, plan.seed << 32U | shuffle);
 }
 
 }  // namespace
 
-double Validation::sureness() const {
+double Validation::confidence() const {
   double sum = 0;
-  for (const SurenessBand& band : bands) {
+  for (const ConfidenceBand& band : bands) {
     sum += band.stated_sum;
   }
   return sum / static_cast<double>(model.rankings());
@@ -73,9 +73,10 @@ std::size_t usual_shuffles(std::size_t rows) {
 Validation validate_by_folds(const Examples& examples, const ValidationPlan& plan) {
   Validation validation;
   for (std::size_t shuffle = 0; shuffle < plan.shuffles; ++shuffle) {
-    const std::vector<std::size_t> lots = draw(examples.size(), plan, shuffle);
+    const std::vector<std::size_t> permutation = draw(examples.size(), plan, shuffle);
     for (std::size_t fold = 0; fold < plan.folds; ++fold) {
-      add_fold(examples, [&](std::size_t place) { return lots[place] % plan.folds == fold; }, validation);
+      add_fold(
+          examples, [&](std::size_t index) { return permutation[index] % plan.folds == fold; }, validation);
     }
   }
   return validation;
@@ -85,8 +86,8 @@ Validation validate_by_split(const Examples& examples, const ValidationPlan& pla
   const auto tested = static_cast<std::size_t>(tested_share * static_cast<double>(examples.size()));
   Validation validation;
   for (std::size_t shuffle = 0; shuffle < plan.shuffles; ++shuffle) {
-    const std::vector<std::size_t> lots = draw(examples.size(), plan, shuffle);
-    add_fold(examples, [&](std::size_t place) { return lots[place] < tested; }, validation);
+    const std::vector<std::size_t> permutation = draw(examples.size(), plan, shuffle);
+    add_fold(examples, [&](std::size_t index) { return permutation[index] < tested; }, validation);
   }
   return validation;
 }
@@ -97,11 +98,11 @@ std::optional<Validation> validate_by_programs(const Examples& examples, const V
     return std::nullopt;
   }
   const std::size_t folds = std::min(programs, most_program_folds);
-  const std::vector<std::size_t> lots = draw(programs, plan, 0);
+  const std::vector<std::size_t> permutation = draw(programs, plan, 0);
   Validation validation;
   for (std::size_t fold = 0; fold < folds; ++fold) {
     add_fold(
-        examples, [&](std::size_t place) { return lots.at(examples[place].program) % folds == fold; },
+        examples, [&](std::size_t index) { return permutation.at(examples[index].program) % folds == fold; },
         validation);
   }
   return validation;

@@ -13,9 +13,9 @@ namespace wattbench::mapping {
 /// With this many rows, each of the usual ten folds has one.
 constexpr std::size_t least_rows = 10;
 /// Rankings are grouped into bands by the stated probability that their first choice is the best.
-constexpr std::array sureness_band_edges{0.0, 0.5, 0.7, 0.9, 1.0};
+constexpr std::array confidence_band_edges{0.0, 0.5, 0.7, 0.9, 1.0};
 
-struct SurenessBand {
+struct ConfidenceBand {
   std::size_t rankings = 0;
   double stated_sum = 0;
   std::size_t right = 0;
@@ -25,7 +25,7 @@ struct Validation {
   Score model;
   /// The score of the fixed order of the same training rows.
   Score fixed_order;
-  std::array<SurenessBand, sureness_band_edges.size() - 1> bands;
+  std::array<ConfidenceBand, confidence_band_edges.size() - 1> bands;
   std::size_t fits = 0;
   /// The number of fits that kept a selection of features.
   std::size_t selections = 0;
@@ -33,7 +33,7 @@ struct Validation {
   std::vector<std::size_t> times_selected;
 
   /// Returns the mean stated probability that the first choice is the best.
-  [[nodiscard]] double sureness() const;
+  [[nodiscard]] double confidence() const;
 };
 
 struct ValidationPlan {

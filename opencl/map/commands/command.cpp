@@ -1,5 +1,5 @@
 #include "opencl/commands.hpp"
-#include "opencl/map/commands/subcommands.hpp"
+#include "opencl/map/commands/map_options.hpp"
 
 namespace wattbench {
 

@@ -4,9 +4,8 @@
 #include "cli/options/common_options.hpp"
 #include "domain/campaign/enum_names.hpp"
 #include "opencl/map/analysis/validation.hpp"
-#include "opencl/map/commands/set_choice.hpp"
-#include "opencl/map/commands/subcommands.hpp"
-#include "opencl/map/report/set_view.hpp"
+#include "opencl/map/commands/map_options.hpp"
+#include "opencl/map/report/views.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/page.hpp"
 
@@ -45,9 +44,9 @@ Json score_json(const mapping::Score& score) {
 std::vector<std::pair<std::string, std::size_t>> selected_features(const TrainingSet& set,
                                                                    const Validation& validation) {
   std::vector<std::pair<std::string, std::size_t>> features;
-  for (std::size_t place = 0; place < set.feature_names.size(); ++place) {
-    if (validation.times_selected[place] > 0) {
-      features.emplace_back(set.feature_names[place], validation.times_selected[place]);
+  for (std::size_t index = 0; index < set.feature_names.size(); ++index) {
+    if (validation.times_selected[index] > 0) {
+      features.emplace_back(set.feature_names[index], validation.times_selected[index]);
     }
   }
   std::ranges::stable_sort(features, std::greater{}, [](const auto& each) { return each.second; });
@@ -56,7 +55,7 @@ std::vector<std::pair<std::string, std::size_t>> selected_features(const Trainin
 
 Json validation_json(const TrainingSet& set, const Validation& validation) {
   Json json = score_json(validation.model);
-  json["sureness"] = validation.sureness();
+  json["sureness"] = validation.confidence();
   json["rankings"] = validation.model.rankings();
   json["fixed_order"] = score_json(validation.fixed_order);
   json["fits"] = validation.fits;
@@ -65,11 +64,11 @@ Json validation_json(const TrainingSet& set, const Validation& validation) {
   for (const auto& [name, fits] : selected_features(set, validation)) {
     json["selected"][name] = fits;
   }
-  for (std::size_t place = 0; place < validation.bands.size(); ++place) {
-    if (const auto& band = validation.bands.at(place); band.rankings > 0) {
+  for (std::size_t index = 0; index < validation.bands.size(); ++index) {
+    if (const auto& band = validation.bands.at(index); band.rankings > 0) {
       const auto rankings = static_cast<double>(band.rankings);
-      json["calibration"].push_back({{"from", mapping::sureness_band_edges.at(place)},
-                                     {"to", mapping::sureness_band_edges.at(place + 1)},
+      json["calibration"].push_back({{"from", mapping::confidence_band_edges.at(index)},
+                                     {"to", mapping::confidence_band_edges.at(index + 1)},
                                      {"rankings", band.rankings},
                                      {"sureness", band.stated_sum / rankings},
                                      {"first_choice", static_cast<double>(band.right) / rankings}});
@@ -96,11 +95,11 @@ void print_assessment_json(const Assessment& found) {
 
 void add_score_rows(const std::string& title, const Validation& validation, TableRows& rows) {
   const auto add = [&](const std::string& label, const char* ranker, const mapping::Score& score,
-                       const std::string& sureness) {
-    rows.push_back({label, ranker, percent_text(score.first_choice()), sureness,
+                       const std::string& confidence) {
+    rows.push_back({label, ranker, percent_text(score.first_choice()), confidence,
                     percent_text(score.whole_sequence()), fmt::format("{:.3f}", score.best_over_chosen())});
   };
-  add(title, "model", validation.model, percent_text(validation.sureness(), 0));
+  add(title, "model", validation.model, percent_text(validation.confidence(), 0));
   add("", "fixed order", validation.fixed_order, "");
 }
 
@@ -132,7 +131,7 @@ void print_assessment(const Assessment& found) {
   print_table({{"tested on"},
                {"ranked by", false, Tie::to_every_part},
                {"first choice", true},
-               {"as stated", true},
+               {"confidence", true},
                {"whole sequence", true},
                {"best/chosen", true}},
               rows);
@@ -144,16 +143,13 @@ void print_assessment(const Assessment& found) {
 }
 
 mapping::ValidationPlan given_plan(const EvaluateOptions& options, std::size_t rows) {
-  mapping::ValidationPlan plan{.shuffles = mapping::usual_shuffles(rows)};
+  mapping::ValidationPlan plan;
   if (const auto& folds = options.folds) {
     plan.folds = static_cast<std::size_t>(folds->as(parse_integer, 2, static_cast<std::int64_t>(rows)));
   }
-  if (options.shuffles) {
-    plan.shuffles = static_cast<std::size_t>(*options.shuffles);
-  }
-  if (options.seed) {
-    plan.seed = static_cast<std::uint64_t>(*options.seed);
-  }
+  plan.shuffles =
+      options.shuffles ? static_cast<std::size_t>(*options.shuffles) : mapping::usual_shuffles(rows);
+  plan.seed = options.seed ? static_cast<std::uint64_t>(*options.seed) : plan.seed;
   return plan;
 }
 
@@ -189,26 +185,27 @@ int evaluate_model(const EvaluateOptions& options) {
 }  // namespace
 
 Command map_evaluate_command() {
-  return {"evaluate",
-          "Tell how often the ranking is right on rows and programs that it has not seen",
-          "wattbench map evaluate aiwc-opendwarfs.csv --devices i7-6700k,gtx1080",
-          {{"FILE", "", "A table of features and times (the database's latest training set)",
-            &EvaluateOptions::files},
-           {"devices", "LIST", "The processors to rank (all)", &EvaluateOptions::devices, true},
-           rank_by_option(),
-           {"folds", "N", "The number of folds (10)", &EvaluateOptions::folds},
-           {"shuffles",
-            "N",
-            "How often to draw the folds and the split (up to 10, fewer with many rows)",
-            {&EvaluateOptions::shuffles, parse_integer, 1, 100}},
-           {"seed", "N", "For those draws (1)", {&EvaluateOptions::seed, parse_integer, 0, UINT32_MAX}},
-           {"shuffle-labels", "", "Deal the costs out to the rows at random, to see what chance gives",
-            &EvaluateOptions::shuffles_labels},
-           decimal_option(),
-           set_option(),
-           models_database_option(),
-           json_option()},
-          runs(evaluate_model)};
+  return {
+      "evaluate",
+      "Show how often the ranking is right on rows and programs that it has not seen",
+      "wattbench map evaluate aiwc-opendwarfs.csv --devices i7-6700k,gtx1080",
+      {{"FILE", "", "A table of features and times (the database's latest training set)",
+        &EvaluateOptions::files},
+       {"devices", "LIST", "The processors to rank (all)", &EvaluateOptions::devices, true},
+       rank_by_option(),
+       {"folds", "N", "The number of folds (10)", &EvaluateOptions::folds},
+       {"shuffles",
+        "N",
+        "How often to draw the folds and the split (up to 10, fewer with many rows)",
+        {&EvaluateOptions::shuffles, parse_integer, 1, 100}},
+       {"seed", "N", "The seed of the shuffles (1)", {&EvaluateOptions::seed, parse_integer, 0, UINT32_MAX}},
+       {"shuffle-labels", "", "Assign the costs to the rows at random, to see the scores of chance",
+        &EvaluateOptions::shuffles_labels},
+       decimal_option(),
+       set_option(),
+       models_database_option(),
+       json_option()},
+      runs(evaluate_model)};
 }
 
 }  // namespace wattbench

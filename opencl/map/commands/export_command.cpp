@@ -1,9 +1,8 @@
 #include "base/text/text.hpp"
 #include "cli/options/common_options.hpp"
 #include "cli/options/output_name.hpp"
-#include "opencl/map/commands/set_choice.hpp"
-#include "opencl/map/commands/subcommands.hpp"
-#include "opencl/map/data/training_export.hpp"
+#include "opencl/map/commands/map_options.hpp"
+#include "opencl/map/data/training_table.hpp"
 #include "report/terminal/console.hpp"
 
 namespace wattbench {

@@ -4,8 +4,7 @@
 #include "base/text/json.hpp"
 #include "base/text/text.hpp"
 #include "cli/options/common_options.hpp"
-#include "opencl/map/commands/launch_options.hpp"
-#include "opencl/map/commands/subcommands.hpp"
+#include "opencl/map/commands/map_options.hpp"
 #include "opencl/map/ranking/feature_extraction.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/table.hpp"
@@ -22,11 +21,11 @@ std::vector<KernelFeatures> features_of_all_kernels(const KernelLaunch& launch) 
     launches.emplace_back(launch).kernel = kernel;
   }
   std::vector<KernelFeatures> kernels;
-  for (const Extraction& extraction : extract_features_of_each(launches)) {
-    if (!extraction.features) {
-      throw InputError("{}", extraction.refusal);
+  for (const FeatureReply& reply : extract_features_of_each(launches)) {
+    if (!reply.features) {
+      throw InputError("{}", reply.refusal);
     }
-    kernels.push_back(*extraction.features);
+    kernels.push_back(*reply.features);
   }
   return kernels;
 }

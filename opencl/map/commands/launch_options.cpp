@@ -1,12 +1,12 @@
-#include "opencl/map/commands/launch_options.hpp"
-
 #include <algorithm>
 #include <charconv>
 
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
-#include "opencl/map/model/kernel_counts.hpp"
-#include "opencl/map/ranking/described_launch.hpp"
+#include "opencl/map/commands/map_options.hpp"
+#include "opencl/map/corpus/corpus.hpp"
+#include "opencl/map/model/kernel_features.hpp"
+#include "opencl/map/model/lists.hpp"
 #include "opencl/sweep/description/built_in.hpp"
 #include "report/terminal/console.hpp"
 
@@ -26,12 +26,9 @@ Sizes sizes_given(const Setting& setting) {
   if (sides.size() > 3 || text.find(',') != std::string::npos || text.find("..") != std::string::npos) {
     setting.refuse("give one size of up to three dimensions, as in 4096, 1Mi or 1024x768");
   }
-  Sizes sizes;
-  for (const std::string& side : sides) {
-    sizes.push_back(
-        sweep::global_sizes_in({Setting::Shape::scalar, setting.key, setting.origin, side}).front());
-  }
-  return sizes;
+  return transformed(sides, [&](const std::string& side) {
+    return sweep::global_sizes_in({Setting::Shape::scalar, setting.key, setting.origin, side}).front();
+  });
 }
 
 /// Parses a number, which may have a prefix as in 4Ki.
@@ -55,7 +52,7 @@ std::uint64_t parse_transfer(const std::string& text) {
 KnownArgument parse_known_argument(const std::string& text) {
   const std::vector<std::string> parts = split(text, '=');
   if (parts.size() != 2 || parts.front().empty()) {
-    throw InputError("{} is not a parameter's name or place with its value, as in n=1000", quote(text));
+    throw InputError("{} is not a parameter's name or index with its value, as in n=1000", quote(text));
   }
   const std::string& value = parts.back();
   std::int64_t whole = 0;
@@ -79,7 +76,7 @@ std::uint64_t side_of(const Sizes& sizes, const sweep::Description& kernel, cons
 KernelLaunch described_launch(const sweep::Description& kernel, const LaunchOptions& options) {
   const Sizes global = options.global.value_or(Sizes{kernel.global_sizes.back()});
   const Sizes local = options.local.value_or(Sizes{kernel.local_sizes.front()});
-  return launch_of(
+  return corpus::launch_of(
       kernel, {side_of(global, kernel, "global"),
                local.empty() ? sweep::automatic_local : side_of(local, kernel, "local"), kernel.dimensions});
 }
@@ -121,12 +118,12 @@ std::vector<Option> with_launch_options(const std::vector<Option>& options) {
       {"KERNEL", "", "A .cl file, a sweep's .toml, or integrate, matmul or stream", &LaunchOptions::file},
       {"kernel", "NAME", "Which of the file's kernels", &LaunchOptions::kernel},
       {"global", "SIZE", "Work-items, as in 1Mi or 1024x768", {&LaunchOptions::global, sizes_given}},
-      {"local", "SIZE", "The same for a work-group (auto)", {&LaunchOptions::local, sizes_given}},
+      {"local", "SIZE", "Work-items in a work-group (auto)", {&LaunchOptions::local, sizes_given}},
       {"transfer",
        "BYTES",
        "What is copied to the device and back for one launch, as in 12MB",
        {&LaunchOptions::transfer_bytes, parse_transfer}},
-      {"arg", "NAME=VALUE", "A scalar argument, by name or by place from 0, which loops may depend on",
+      {"arg", "NAME=VALUE", "A scalar argument, by name or by index from 0, which loops may depend on",
        &LaunchOptions::known_arguments, true},
       {"define", "NAME[=VALUE]", "A macro", &LaunchOptions::macros, true},
       {"options", "TEXT", "Build options, as in --options='-DTILE=16 -I include -cl-std=CL2.0'",

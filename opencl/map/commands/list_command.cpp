@@ -2,9 +2,8 @@
 #include "base/text/text.hpp"
 #include "cli/options/common_options.hpp"
 #include "domain/campaign/enum_names.hpp"
-#include "opencl/map/commands/set_choice.hpp"
-#include "opencl/map/commands/subcommands.hpp"
-#include "opencl/map/report/set_view.hpp"
+#include "opencl/map/commands/map_options.hpp"
+#include "opencl/map/report/views.hpp"
 #include "report/terminal/page.hpp"
 #include "store/training/training_sets.hpp"
 

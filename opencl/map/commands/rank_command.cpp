@@ -4,13 +4,12 @@
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "cli/options/common_options.hpp"
-#include "opencl/map/commands/launch_options.hpp"
-#include "opencl/map/commands/set_choice.hpp"
-#include "opencl/map/commands/subcommands.hpp"
+#include "opencl/map/commands/map_options.hpp"
 #include "opencl/map/data/training_table.hpp"
+#include "opencl/map/model/lists.hpp"
 #include "opencl/map/ranking/feature_extraction.hpp"
 #include "opencl/map/ranking/loaded_model.hpp"
-#include "opencl/map/report/ranking_view.hpp"
+#include "opencl/map/report/views.hpp"
 #include "report/terminal/console.hpp"
 
 namespace wattbench {
@@ -22,8 +21,7 @@ void rank_table(const std::filesystem::path& file, const LaunchOptions& options)
   const std::vector<bool> is_busy = given_busy(model.set, options);
   std::vector<Advice> advice;
   for (const TrainingRow& row : read_feature_table(file, options.decimal, model.set.feature_names)) {
-    advice.push_back(
-        advise(model, {row.program, row.kernel, row.size}, model.predictor.rank(row.features), is_busy));
+    advice.push_back(advise(model, row, model.predictor.rank(row.features), is_busy));
   }
   if (advice.empty()) {
     throw InputError("{} has no rows below its titles", file.string());
@@ -33,16 +31,12 @@ void rank_table(const std::filesystem::path& file, const LaunchOptions& options)
 
 /// Returns the median over the training rows, or nothing if they lack these two features.
 std::optional<double> usual_bytes_per_item(const TrainingSet& set) {
-  const auto place_of = [&](const char* name) {
-    return static_cast<std::size_t>(std::ranges::find(set.feature_names, name) - set.feature_names.begin());
-  };
-  const std::size_t bytes = place_of("transfer_bytes");
-  const std::size_t items = place_of("work_items");
+  const std::size_t bytes = index_of(set.feature_names, "transfer_bytes");
+  const std::size_t items = index_of(set.feature_names, "work_items");
   if (std::max(bytes, items) == set.feature_names.size()) {
     return std::nullopt;
   }
-  std::vector<double> ratios(set.rows.size());
-  std::ranges::transform(set.rows, ratios.begin(), [&](const TrainingRow& row) {
+  std::vector<double> ratios = transformed(set.rows, [&](const TrainingRow& row) {
     return row.features[bytes] / std::max(row.features[items], 1.0);
   });
   std::ranges::sort(ratios);
@@ -58,8 +52,8 @@ void assume_transfer(const TrainingSet& set, KernelLaunch& launch) {
     }
     launch.transfer_bytes = static_cast<std::uint64_t>(std::fmin(bytes, 0x1p63));
     say(
-        fmt::format("The launch is taken to move {}, at the training rows' usual {:.3g} bytes an item. If it "
-                    "moves more or less, give --transfer.",
+        fmt::format("The launch is assumed to transfer {}, at the training rows' median of {:.3g} bytes an "
+                    "item. To correct that, give --transfer.",
                     format_bytes(bytes), *per_item));
   }
 }
@@ -76,11 +70,9 @@ void rank_kernel(const LaunchOptions& options) {
   }
   const KernelFeatures features = extract_features(launch);
   remark_on_unknown_loops({features});
-  std::vector<std::string> sizes(launch.global.size());
-  std::ranges::transform(launch.global, sizes.begin(),
-                         [](std::uint64_t size) { return std::to_string(size); });
   const Advice advice =
-      advise(model, {launch.file.string(), features.kernel, join(sizes, "x")}, model.rank(features), is_busy);
+      advise(model, {launch.file.string(), features.kernel, sweep::sizes_text(launch.global, "x")},
+             model.rank(features), is_busy);
   (options.json ? print_advice_json : print_advice)(model, advice);
 }
 
@@ -99,7 +91,7 @@ Command map_rank_command() {
           "wattbench map rank saxpy.cl --global 1Mi --by energy --busy 0",
           with_launch_options(
               {rank_by_option(),
-               {"busy", "DEVICE", "A processor that is taken, as in 0 or 1:4", &LaunchOptions::busy, true},
+               {"busy", "DEVICE", "A processor that is in use, as in 0 or 1:4", &LaunchOptions::busy, true},
                decimal_option(),
                set_option(),
                models_database_option(),

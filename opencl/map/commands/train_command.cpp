@@ -3,10 +3,11 @@
 #include "cli/options/common_options.hpp"
 #include "client/interrupt.hpp"
 #include "engine/session/conclusion.hpp"
-#include "opencl/map/commands/set_choice.hpp"
-#include "opencl/map/commands/subcommands.hpp"
+#include "opencl/map/commands/map_options.hpp"
 #include "opencl/map/model/kernel_features.hpp"
-#include "opencl/map/training/corpus_run.hpp"
+#include "opencl/map/model/lists.hpp"
+#include "opencl/map/ranking/machine_devices.hpp"
+#include "opencl/map/training/corpus_bench.hpp"
 #include "opencl/map/training/training.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/page.hpp"
@@ -42,19 +43,15 @@ std::vector<ProcessorName> processors_to_train(const TrainOptions& options,
     throw InputError(
         "there is no OpenCL device; install the driver of this machine's GPU, or pocl-opencl-icd");
   }
-  std::vector<ProcessorName> processors;
-  std::vector<std::string> known;
-  for (const OpenClDevice& device : devices) {
-    known.push_back(fmt::format("{} ({})", processors.size(), device.name));
-    processors.push_back({processors.size()});
-  }
+  const std::string known = devices_in_words(transformed(devices, &OpenClDevice::name));
+  std::vector<ProcessorName> processors = whole_devices(devices.size());
   if (!options.devices.empty()) {
     processors =
         Setting{Setting::Shape::scalar, "", "--devices", options.devices.front()}.as(parse_processors);
   }
   for (const ProcessorName& processor : processors) {
     if (processor.device >= devices.size()) {
-      throw InputError("there is no OpenCL device {}; the devices are {}", processor.device, join(known));
+      throw InputError("there is no OpenCL device {}; the devices are {}", processor.device, known);
     }
     if (std::ranges::count(processors, processor) > 1) {
       throw InputError("--devices names {} twice", processor.text());
@@ -64,7 +61,7 @@ std::vector<ProcessorName> processors_to_train(const TrainOptions& options,
     throw InputError(
         "a ranking needs two processors or more; the devices are {0}, and a part of a CPU counts too, as in "
         "--devices {1},{1}:1",
-        join(known), devices.size() - 1);
+        known, devices.size() - 1);
   }
   return processors;
 }
@@ -83,27 +80,24 @@ class Training {
  public:
   explicit Training(const TrainOptions& options)
       : options_(options),
-        with_features_(!options.measures_only),
-        budget_(options.budget),
         venue_(options, default_training_runs, WithoutMeter::time_alone),
         devices_(opencl_devices()) {
     const std::vector<ProcessorName> processors = processors_to_train(options, devices_);
-    const Nanoseconds limit = options.limit;
-    if (limit == 0s) {
+    if (options.limit == 0s) {
       throw InputError("--limit must be above zero");
     }
     for (const ProcessorName& processor : processors) {
-      orders_.push_back({.processor = processor, .own_kernels = options.files, .limit = limit});
+      orders_.push_back({.processor = processor, .own_kernels = options.files, .limit = options.limit});
     }
     set_ = set_for_this_machine(processors);
-    if (!with_features_) {
+    if (options.measures_only) {
       set_.feature_names.clear();
     }
   }
 
   int run() {
     std::vector<CorpusEntry> entries =
-        entries_for(chosen_ladders(options_.files, options_.programs), with_features_);
+        entries_for(chosen_ladders(options_.files, options_.programs), !options_.measures_only);
     const std::size_t whole = entries.size();
     Database database(options_.database_file(), Database::Access::durable);
     if (!options_.starts_afresh) {
@@ -127,7 +121,7 @@ class Training {
     if (set_.id == 0) {
       throw Failure("no row was measured, so the earlier ones stay in use");
     }
-    if (with_features_) {
+    if (!options_.measures_only) {
       train_on_stored_rows(database, set_.id, options_.json);
     } else {
       print_stored_count(database);
@@ -137,8 +131,8 @@ class Training {
 
  private:
   CorpusTally measure(const std::vector<CorpusEntry>& entries, Database& database) {
-    deadline_ = BootClock::now() + budget_;
-    const std::jthread timer = interrupt_.request_after(budget_);
+    deadline_ = BootClock::now() + options_.budget;
+    const std::jthread timer = interrupt_.request_after(options_.budget);
     try {
       CorpusBench bench(venue_, orders_, devices_, interrupt_.token());
       return run_corpus(bench, entries, deadline_,
@@ -149,14 +143,13 @@ class Training {
   }
 
   void keep(const std::vector<TrainingRow>& rows, Database& database) {
+    if (rows.empty()) {
+      return;
+    }
     database.transaction([&] {
-      for (const TrainingRow& row : rows) {
-        // A fresh set replaces the old one only once it has a row.
-        if (set_.id == 0) {
-          set_.id = add_training_set(database, set_);
-        }
-        save_training_row(database, set_.id, row);
-      }
+      // A fresh set replaces the old one only once it has a row.
+      set_.id = set_.id == 0 ? add_training_set(database, set_) : set_.id;
+      save_training_rows(database, set_.id, rows);
     });
   }
 
@@ -172,8 +165,6 @@ class Training {
 
   const TrainOptions& options_;
   Interrupt interrupt_;
-  bool with_features_;
-  Nanoseconds budget_;
   Instant deadline_;
   TaskVenue venue_;
   std::vector<OpenClDevice> devices_;
@@ -248,7 +239,7 @@ Command map_train_command() {
             &TrainOptions::devices},
            {"budget",
             "TIME",
-            "Measure for no longer than this; the next run goes on from there",
+            "Measure for no longer than this; the next run continues from there",
             {&TrainOptions::budget, parse_duration}},
            {"programs", "LIST", "Only these of the built-in programs, or none (all)", &TrainOptions::programs,
             true},
@@ -257,7 +248,7 @@ Command map_train_command() {
             fmt::format("Give up a launch that takes longer to build or to run ({})",
                         format_duration(corpus::usual_limit)),
             {&TrainOptions::limit, parse_duration}},
-           {"afresh", "", "Start a new set of rows, in place of going on with the stored ones",
+           {"afresh", "", "Start a new set of rows, instead of continuing the stored one",
             &TrainOptions::starts_afresh},
            {"list", "", "Show the corpus, and measure nothing", &TrainOptions::lists},
            {"measure-only", "", "Store rows without features, which needs no wattbench-features",

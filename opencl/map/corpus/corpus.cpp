@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numbers>
 
-#include "opencl/map/corpus/generated.hpp"
-#include "opencl/map/corpus/nas.hpp"
 #include "opencl/sweep/description/built_in.hpp"
 
 namespace wattbench::corpus {
@@ -30,7 +28,7 @@ std::vector<Ladder> sweep_ladders() {
 
 Ladder own_ladder(const std::filesystem::path& file) {
   if (std::error_code error; !std::filesystem::is_regular_file(file, error)) {
-    throw InputError("{} is no file", quote(file.string()));
+    throw InputError("{} is not a file", quote(file.string()));
   }
   const sweep::Description kernel = sweep::read_description(file);
   Ladder ladder;
@@ -59,9 +57,9 @@ std::vector<Ladder> with_programs_mixed(std::vector<Ladder> ladders) {
   }
   std::vector<Ladder> mixed;
   for (std::size_t turn = 0; mixed.size() < ladders.size(); ++turn) {
-    for (std::size_t place = 0; place < programs.size(); ++place) {
-      if (std::vector<Ladder>& kernels = programs[place]; turn < kernels.size()) {
-        mixed.push_back(std::move(kernels[(place + turn) % kernels.size()]));
+    for (std::size_t index = 0; index < programs.size(); ++index) {
+      if (std::vector<Ladder>& kernels = programs[index]; turn < kernels.size()) {
+        mixed.push_back(std::move(kernels[(index + turn) % kernels.size()]));
       }
     }
   }

@@ -1,4 +1,4 @@
-#include "opencl/map/corpus/generated.hpp"
+#include "opencl/map/corpus/corpus.hpp"
 
 namespace wattbench::corpus {
 namespace {

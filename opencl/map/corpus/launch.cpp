@@ -1,8 +1,8 @@
-#include "opencl/map/corpus/launch.hpp"
-
+#include <cmath>
 #include <numeric>
 
 #include "base/text/time.hpp"
+#include "opencl/map/corpus/corpus.hpp"
 
 namespace wattbench::corpus {
 namespace {
@@ -11,6 +11,15 @@ namespace {
 constexpr double most_transfer_bytes = 64 << 20;
 /// The slowest processor sets the duration of training, and fixed costs are negligible at this length.
 constexpr Seconds most_work = 125ms;
+
+double transferred_bytes(const sweep::Description& kernel, const sweep::Shape& shape) {
+  double bytes = 0;
+  for (const sweep::Argument& argument : kernel.arguments) {
+    const int transfers = (argument.is_sent() ? 1 : 0) + (argument.is_fetched() ? 1 : 0);
+    bytes += transfers == 0 ? 0 : bytes_of(argument, shape) * transfers;
+  }
+  return bytes;
+}
 
 }  // namespace
 
@@ -21,12 +30,28 @@ std::string Launch::size() const {
 
 std::string Launch::name() const { return printable(fmt::format("{} {} {}", program, kernel, size())); }
 
-double Launch::transfer_bytes() const {
-  double bytes = 0;
-  for (const sweep::Argument& argument : description.arguments) {
-    bytes += bytes_of(argument, shape) * ((argument.is_sent() ? 1 : 0) + (argument.is_fetched() ? 1 : 0));
+double Launch::transfer_bytes() const { return transferred_bytes(description, shape); }
+
+KernelLaunch launch_of(const sweep::Description& kernel, const sweep::Shape& shape) {
+  const auto dimensions = static_cast<std::size_t>(shape.dimensions);
+  KernelLaunch launch{.source = kernel.source,
+                      .build_options = kernel.options,
+                      .kernel = kernel.function,
+                      .global = std::vector(dimensions, shape.global)};
+  if (!kernel.source_file.empty()) {
+    launch.file = kernel.source_file;
   }
-  return bytes;
+  if (shape.local != sweep::automatic_local) {
+    launch.local = std::vector(dimensions, shape.local);
+    launch.build_options = fmt::format("-DLOCAL_SIZE={} {}", shape.local, kernel.options);
+  }
+  for (std::size_t index = 0; index < kernel.arguments.size(); ++index) {
+    if (const sweep::Argument& argument = kernel.arguments[index]; !argument.buffer) {
+      launch.arguments.push_back({std::to_string(index), argument.value->at(shape).value()});
+    }
+  }
+  launch.transfer_bytes = static_cast<std::uint64_t>(std::fmin(transferred_bytes(kernel, shape), 0x1p63));
+  return launch;
 }
 
 Ladder doubling_from(std::uint64_t first, double item_ns,

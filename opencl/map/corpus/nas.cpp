@@ -1,5 +1,4 @@
-#include "opencl/map/corpus/nas.hpp"
-
+#include "opencl/map/corpus/corpus.hpp"
 #include "opencl/npb/apps/grid.hpp"
 #include "opencl/npb/ep/problem.hpp"
 #include "opencl/npb/ft/problem.hpp"

@@ -1,12 +1,16 @@
 #include "opencl/map/data/training_table.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
 #include <set>
 
+#include "base/text/csv_output.hpp"
 #include "base/text/error.hpp"
 #include "base/text/text.hpp"
+#include "opencl/map/model/lists.hpp"
 
 namespace wattbench {
 namespace {
@@ -32,7 +36,7 @@ struct TrainingColumn {
   std::string title;
   /// The name of the feature or the processor.
   std::string name;
-  std::size_t place = 0;
+  std::size_t index = 0;
   /// The number of the column's units in a second or a joule.
   double per_unit = 1;
 };
@@ -102,8 +106,7 @@ class TrainingTable {
 
  private:
   void try_as_titles(const CsvRow& row) {
-    columns_.clear();
-    std::ranges::transform(row.cells, std::back_inserter(columns_), column_titled);
+    columns_ = transformed(row.cells, column_titled);
     const bool is_titles = std::ranges::any_of(columns_, [&](const TrainingColumn& column) {
       return has_costs_ ? column.role == ColumnRole::time
                         : std::ranges::count(set_.feature_names, column.name) > 0;
@@ -120,7 +123,7 @@ class TrainingTable {
       }
     }
     has_costs_ ? name_columns(row) : check_features_present(row);
-    place_columns(row);
+    index_columns(row);
   }
 
   void name_columns(const CsvRow& row) {
@@ -150,14 +153,14 @@ class TrainingTable {
     }
   }
 
-  void place_columns(const CsvRow& row) {
+  void index_columns(const CsvRow& row) {
     for (TrainingColumn& column : columns_) {
       if (column.name.empty()) {
         continue;
       }
       const auto& names = column.role == ColumnRole::feature ? set_.feature_names : set_.processors;
-      column.place = static_cast<std::size_t>(std::ranges::find(names, column.name) - names.begin());
-      if (column.place == names.size()) {
+      column.index = index_of(names, column.name);
+      if (column.index == names.size()) {
         if (has_costs_) {
           file_.refuse(row, fmt::format("{} has no column of times to go with it", quote(column.title)));
         }
@@ -176,8 +179,8 @@ class TrainingTable {
     TrainingRow& added =
         set_.rows.emplace_back(TrainingRow{.features = std::vector<double>(set_.feature_names.size()),
                                            .costs = std::vector<LaunchCost>(set_.processors.size())});
-    for (std::size_t place = 0; place < columns_.size(); ++place) {
-      read_cell(row, columns_[place], row.cell(place), added);
+    for (std::size_t index = 0; index < columns_.size(); ++index) {
+      read_cell(row, columns_[index], row.cell(index), added);
     }
     added.program = added.program.empty() ? added.kernel : added.program;
     added.size = added.size.empty() ? fmt::format("row {}", set_.rows.size()) : added.size;
@@ -209,13 +212,13 @@ class TrainingTable {
         read_devices(row, text_of_cell(cell));
         break;
       case ColumnRole::feature:
-        added.features[column.place] = number_in(row, column, cell);
+        added.features[column.index] = number_in(row, column, cell);
         break;
       case ColumnRole::time:
-        added.costs[column.place].time = Seconds(cost_in(row, column, cell).value_or(0));
+        added.costs[column.index].time = Seconds(cost_in(row, column, cell).value_or(0));
         break;
       case ColumnRole::energy:
-        added.costs[column.place].joules = cost_in(row, column, cell);
+        added.costs[column.index].joules = cost_in(row, column, cell);
         break;
     }
   }
@@ -276,6 +279,26 @@ std::vector<TrainingRow> read_feature_table(const std::filesystem::path& path,
                                             std::optional<DecimalMark> mark,
                                             const std::vector<std::string>& features) {
   return TrainingTable(path, mark, {.feature_names = features}).read().rows;
+}
+
+void write_training_table(const TrainingSet& set, OutputFile& output) {
+  std::vector<std::string> cells{"program", "kernel", "size", "simulated", "devices"};
+  cells.insert(cells.end(), set.feature_names.begin(), set.feature_names.end());
+  for (const std::string& processor : set.processors) {
+    cells.insert(cells.end(), {"s_" + processor, "j_" + processor});
+  }
+  output.write(csv_row(cells));
+  for (const TrainingRow& row : set.rows) {
+    cells = {row.program, row.kernel, row.size, row.simulated ? "1" : "0", join(set.devices, "; ")};
+    for (const double feature : row.features) {
+      cells.push_back(fmt::format("{}", feature));
+    }
+    for (const LaunchCost& cost : row.costs) {
+      cells.insert(cells.end(), {fmt::format("{}", cost.time.count()),
+                                 cost.joules ? fmt::format("{}", *cost.joules) : ""});
+    }
+    output.write(csv_row(cells));
+  }
 }
 
 }  // namespace wattbench

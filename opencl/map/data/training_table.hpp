@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/os/output_file.hpp"
 #include "domain/training/training_set.hpp"
 #include "formats/tables/csv_file.hpp"
 
@@ -18,5 +19,8 @@ TrainingSet read_training_table(const std::filesystem::path& path, std::optional
 std::vector<TrainingRow> read_feature_table(const std::filesystem::path& path,
                                             std::optional<DecimalMark> mark,
                                             const std::vector<std::string>& features);
+
+/// Writes a table that `read_training_table` reads back.
+void write_training_table(const TrainingSet& set, OutputFile& output);
 
 }  // namespace wattbench

@@ -1,4 +1,4 @@
-# Optional. Clang's own CMake package would demand every one of its tools, so the few parts are found by name.
+# This program is optional. Clang's CMake package requires all of Clang's tools, so the parts are found by name.
 set(WATTBENCH_LLVM_ROOT /usr/lib/llvm-19 CACHE PATH "Where Clang and LLVM 19 are installed")
 set(llvm ${WATTBENCH_LLVM_ROOT})
 set(clang_resources ${llvm}/lib/clang/19)
@@ -14,7 +14,7 @@ endforeach()
 find_sources(sources *.cpp)
 add_executable(wattbench-features ${sources})
 target_include_directories(wattbench-features SYSTEM PRIVATE ${llvm}/include)
-target_link_libraries(wattbench-features PRIVATE opencl-descriptions ${libraries})
+target_link_libraries(wattbench-features PRIVATE kernel-launch opencl-descriptions ${libraries})
 # LLVM's inline code must match its libraries, which have neither assertions nor sanitizers.
 target_compile_definitions(wattbench-features PRIVATE NDEBUG CLANG_RESOURCES="${clang_resources}")
 target_compile_options(wattbench-features PRIVATE -fno-sanitize=all -O1)

@@ -1,5 +1,3 @@
-#include "opencl/map/features/counting.hpp"
-
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
@@ -8,7 +6,8 @@
 #include <cmath>
 
 #include "opencl/map/features/evaluation/built_ins.hpp"
-#include "opencl/map/features/evaluation/neighbours.hpp"
+#include "opencl/map/features/evaluation/work_items.hpp"
+#include "opencl/map/features/stages.hpp"
 
 namespace wattbench::features {
 namespace {
@@ -138,13 +137,13 @@ class BlockCounter {
     counts_.global_bytes += times * static_cast<double>(bytes);
   }
 
-  void count_access(const Place& place, bool is_vector) {
-    if (const Space space = space_of(*place.pointer); space == Space::own) {
+  void count_access(const Access& access, bool is_vector) {
+    if (const Space space = space_of(*access.pointer); space == Space::own) {
       counts_.private_accesses += runs_;
     } else if (space == Space::local) {
       (is_vector ? counts_.vector_local_accesses : counts_.scalar_local_accesses) += runs_;
     } else {
-      count_global_access(neighbours_.pattern_of(place, block_), place.bytes, is_vector, runs_);
+      count_global_access(neighbours_.pattern_of(access, block_), access.bytes, is_vector, runs_);
     }
   }
 

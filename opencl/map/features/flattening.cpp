@@ -1,5 +1,3 @@
-#include "opencl/map/features/flattening.hpp"
-
 #include <llvm-c/Core.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -7,6 +5,7 @@
 #include <llvm/IR/Module.h>
 
 #include "base/text/error.hpp"
+#include "opencl/map/features/stages.hpp"
 
 namespace wattbench::features {
 namespace {

@@ -1,6 +1,4 @@
 // This is the only file that includes Clang's headers, which are very slow to compile.
-#include "opencl/map/features/front_end.hpp"
-
 #include <clang/Basic/SourceManager.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -11,6 +9,7 @@
 
 #include "base/text/error.hpp"
 #include "base/text/text.hpp"
+#include "opencl/map/features/stages.hpp"
 
 namespace wattbench::features {
 namespace {

@@ -7,10 +7,8 @@
 #include "base/os/output_file.hpp"
 #include "base/text/error.hpp"
 #include "base/text/text.hpp"
-#include "opencl/map/features/counting.hpp"
-#include "opencl/map/features/flattening.hpp"
-#include "opencl/map/features/front_end.hpp"
-#include "opencl/map/model/feature_protocol.hpp"
+#include "opencl/map/features/stages.hpp"
+#include "opencl/map/model/kernel_features.hpp"
 
 namespace wattbench::features {
 namespace {

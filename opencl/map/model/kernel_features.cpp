@@ -4,7 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "opencl/map/model/kernel_counts.hpp"
+#include "base/text/error.hpp"
+#include "base/text/json.hpp"
+#include "opencl/map/model/lists.hpp"
 
 namespace wattbench {
 namespace {
@@ -83,27 +85,40 @@ std::vector<std::pair<const char*, double>> named_values(const KernelCounts& ite
 }  // namespace
 
 const std::vector<std::string>& kernel_feature_names() {
-  static const std::vector<std::string> names = [] {
-    std::vector<std::string> listed;
-    for (const auto& feature : named_values({}, {})) {
-      listed.emplace_back(feature.first);
-    }
-    return listed;
-  }();
+  static const auto names =
+      transformed(named_values({}, {}), [](const auto& feature) { return std::string(feature.first); });
   return names;
 }
 
 std::vector<double> feature_values(const KernelCounts& counts, const KernelLaunch& launch) {
-  std::vector<double> values;
-  for (const auto& feature : named_values(counts, launch)) {
-    values.push_back(std::fmin(feature.second, largest_feature));
-  }
-  return values;
+  return transformed(named_values(counts, launch),
+                     [](const auto& feature) { return std::fmin(feature.second, largest_feature); });
 }
 
 double KernelFeatures::at(std::string_view name) const {
-  const auto& names = kernel_feature_names();
-  return values.at(static_cast<std::size_t>(std::ranges::find(names, name) - names.begin()));
+  return values.at(index_of(kernel_feature_names(), name));
+}
+
+std::string line_of(const FeatureReply& reply) {
+  Json json{{"kernels", reply.kernels}, {"refusal", reply.refusal}};
+  if (reply.features) {
+    json["kernel"] = reply.features->kernel;
+    json["names"] = kernel_feature_names();
+    json["values"] = reply.features->values;
+  }
+  return to_text(json) + '\n';
+}
+
+FeatureReply parse_reply_line(std::string_view line) {
+  const Json json = Json::parse(line);
+  FeatureReply reply{.kernels = json.at("kernels"), .refusal = json.at("refusal")};
+  if (json.contains("values")) {
+    if (json.at("names").get<std::vector<std::string>>() != kernel_feature_names()) {
+      throw Failure("wattbench-features is of another version than wattbench; install the same one of both");
+    }
+    reply.features = KernelFeatures{json.at("kernel"), json.at("values")};
+  }
+  return reply;
 }
 
 }  // namespace wattbench

@@ -1,41 +1,13 @@
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
+#include "opencl/map/kernel_launch.hpp"
+
 namespace wattbench {
-
-/// The value of one of a kernel's parameters, from which trip counts and strides may follow.
-struct KnownArgument {
-  /// The bytes as clSetKernelArg takes them. They are ignored for a pointer, or a parameter of another size.
-  using Bytes = std::vector<std::uint8_t>;
-
-  /// The parameter's name, or its index from 0 in digits.
-  std::string parameter;
-  std::variant<std::int64_t, double, Bytes> value;
-};
-
-/// A kernel and the sizes and arguments with which it is enqueued.
-struct KernelLaunch {
-  std::string source;
-  /// The source's name in the compiler's messages. `#include` looks beside it. It need not exist.
-  std::filesystem::path file = "kernel.cl";
-  /// The options as clBuildProgram takes them. Vendor-specific options are ignored.
-  std::string build_options;
-  /// The kernel's name may be empty if the source has only one kernel.
-  std::string kernel;
-  /// This has one to three dimensions, or none if the size is unknown.
-  std::vector<std::uint64_t> global;
-  /// This is empty if the driver chooses the local size.
-  std::vector<std::uint64_t> local;
-  /// The bytes that are copied to the device and back for this launch.
-  std::uint64_t transfer_bytes = 0;
-  std::vector<KnownArgument> arguments;
-};
 
 /// docs/map-features.md defines each feature.
 const std::vector<std::string>& kernel_feature_names();
@@ -48,5 +20,52 @@ struct KernelFeatures {
   /// Throws std::out_of_range if there is no such feature.
   [[nodiscard]] double at(std::string_view name) const;
 };
+
+/// The number of iterations that is assumed for a loop whose length does not follow from the launch.
+constexpr int assumed_trip_count = 10;
+
+/// The counts for one work-item. docs/map-features.md defines each.
+struct KernelCounts {
+  double scalar_int_ops = 0;
+  double vector_int_ops = 0;
+  double scalar_float_ops = 0;
+  double vector_float_ops = 0;
+  double operations = 0;
+  double double_ops = 0;
+  double divisions = 0;
+  double special_functions = 0;
+  double scalar_global_accesses = 0;
+  double vector_global_accesses = 0;
+  double scalar_local_accesses = 0;
+  double vector_local_accesses = 0;
+  double private_accesses = 0;
+  double coalesced_accesses = 0;
+  double uncoalesced_accesses = 0;
+  double uniform_accesses = 0;
+  double global_bytes = 0;
+  double barriers = 0;
+  double branches = 0;
+  double divergent_branches = 0;
+  double atomics = 0;
+  double local_atomics = 0;
+  double loop_depth = 0;
+  double unknown_loops = 0;
+};
+
+/// Returns the features in the order of `kernel_feature_names`.
+std::vector<double> feature_values(const KernelCounts& counts, const KernelLaunch& launch);
+
+/// wattbench-features answers each launch with this, as one line of JSON.
+struct FeatureReply {
+  /// The kernels that the source defines. There are none if it does not compile.
+  std::vector<std::string> kernels;
+  std::optional<KernelFeatures> features;
+  /// Why there are no features, such as the compiler's message.
+  std::string refusal;
+};
+
+std::string line_of(const FeatureReply& reply);
+/// Throws Failure if the reply's features are not those of this version.
+FeatureReply parse_reply_line(std::string_view line);
 
 }  // namespace wattbench

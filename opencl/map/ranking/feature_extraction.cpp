@@ -1,17 +1,15 @@
 #include "opencl/map/ranking/feature_extraction.hpp"
 
 #include <fstream>
-#include <span>
 
 #include "base/os/child_process.hpp"
 #include "base/text/error.hpp"
-#include "opencl/map/model/feature_protocol.hpp"
 
 namespace wattbench {
 namespace {
 
 /// A few macros can expand without practical end. Real kernels take a second or less.
-constexpr auto compiler_patience = 1min;
+constexpr auto compiler_timeout = 1min;
 
 std::filesystem::path features_program() {
   try {
@@ -36,13 +34,13 @@ void add_replies(std::span<const KernelLaunch> launches, std::vector<FeatureRepl
   ChildProcess child(features_program(), {path_of(requests)}, &requests);
   std::string unread;
   for (const KernelLaunch& launch : launches) {
-    const Instant deadline = BootClock::now() + compiler_patience;
+    const Instant deadline = BootClock::now() + compiler_timeout;
     while (unread.find('\n') == std::string::npos) {
       const std::string more = child.take_output(deadline - BootClock::now());
       if (more.empty()) {
-        std::string what_happened = " within " + std::to_string(compiler_patience.count()) + " min";
+        std::string what_happened = " within " + std::to_string(compiler_timeout.count()) + " min";
         if (BootClock::now() < deadline) {
-          child.await_exit(compiler_patience);
+          child.await_exit(compiler_timeout);
           what_happened = child.last_words();
         }
         replies.push_back({.refusal = fmt::format("wattbench-features could not read {}{}",
@@ -57,7 +55,9 @@ void add_replies(std::span<const KernelLaunch> launches, std::vector<FeatureRepl
   }
 }
 
-std::vector<FeatureReply> replies_to(std::span<const KernelLaunch> launches) {
+}  // namespace
+
+std::vector<FeatureReply> extract_features_of_each(std::span<const KernelLaunch> launches) {
   std::vector<FeatureReply> replies;
   while (replies.size() < launches.size()) {
     add_replies(launches.subspan(replies.size()), replies);
@@ -65,18 +65,8 @@ std::vector<FeatureReply> replies_to(std::span<const KernelLaunch> launches) {
   return replies;
 }
 
-}  // namespace
-
-std::vector<Extraction> extract_features_of_each(const std::vector<KernelLaunch>& launches) {
-  std::vector<Extraction> extractions;
-  for (FeatureReply& reply : replies_to(launches)) {
-    extractions.push_back({std::move(reply.features), std::move(reply.refusal)});
-  }
-  return extractions;
-}
-
 KernelFeatures extract_features(const KernelLaunch& launch) {
-  const FeatureReply reply = replies_to({&launch, 1}).front();
+  const FeatureReply reply = extract_features_of_each({&launch, 1}).front();
   if (!reply.features) {
     throw InputError("{}", reply.refusal);
   }
@@ -84,7 +74,7 @@ KernelFeatures extract_features(const KernelLaunch& launch) {
 }
 
 std::vector<std::string> kernels_in(const KernelLaunch& launch) {
-  const FeatureReply reply = replies_to({&launch, 1}).front();
+  const FeatureReply reply = extract_features_of_each({&launch, 1}).front();
   if (reply.kernels.empty()) {
     throw InputError("{}", reply.refusal);
   }

@@ -4,7 +4,9 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "domain/training/training_set.hpp"
 #include "opencl/map/analysis/predictor.hpp"
 #include "opencl/map/model/kernel_features.hpp"
 
@@ -27,13 +29,29 @@ struct LoadedModel {
   UtcTime trained;
   mapping::Predictor predictor;
   /// The index of each of the set's features among a kernel's features.
-  std::vector<std::size_t> feature_places;
+  std::vector<std::size_t> feature_indices;
 
-  [[nodiscard]] ProcessorRanking rank(const KernelFeatures& features) const;
+  [[nodiscard]] mapping::ProcessorRanking rank(const KernelFeatures& features) const;
 };
 
 /// Loads the latest suitable model, preferring this host's. Throws an InputError with the remedy.
 LoadedModel load_model(const std::filesystem::path& file, RankBy by, ModelUse use,
                        std::optional<std::int64_t> set = std::nullopt);
+
+/// A ranking, and the choice that follows from it when some processors are busy.
+struct Advice {
+  /// Only the program, kernel and size of this row are used.
+  TrainingRow launch;
+  mapping::ProcessorRanking ranking;
+  /// These two have an element for each processor.
+  std::vector<bool> is_busy;
+  std::vector<double> chance_best;
+  /// The best free processor, and the probability that no other free one is better.
+  std::optional<std::size_t> choice;
+  std::optional<double> confidence;
+};
+
+Advice advise(const LoadedModel& model, TrainingRow launch, mapping::ProcessorRanking ranking,
+              std::vector<bool> is_busy);
 
 }  // namespace wattbench

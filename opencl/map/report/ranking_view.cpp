@@ -1,24 +1,24 @@
-#include "opencl/map/report/ranking_view.hpp"
 
 #include <algorithm>
 
 #include "base/text/json.hpp"
 #include "base/text/text.hpp"
 #include "domain/campaign/enum_names.hpp"
-#include "opencl/map/report/set_view.hpp"
+#include "opencl/map/model/lists.hpp"
+#include "opencl/map/report/views.hpp"
 #include "report/terminal/page.hpp"
 
 namespace wattbench {
 namespace {
 
-std::vector<std::string> measured_sequence(const LoadedModel& model, const Neighbour& neighbour) {
+std::vector<std::string> measured_sequence(const LoadedModel& model, const mapping::Neighbour& neighbour) {
   const mapping::Examples& training = model.predictor.training();
   const auto example = std::ranges::lower_bound(training, neighbour.row, {}, &mapping::Example::row);
-  return names_at(model.set.processors, mapping::sequence_of(example->log_costs));
+  return items_at(model.set.processors, mapping::sequence_of(example->log_costs));
 }
 
 std::vector<std::string> features_used(const LoadedModel& model) {
-  return names_at(model.set.feature_names, model.predictor.model().features());
+  return items_at(model.set.feature_names, model.predictor.model().features());
 }
 
 Json model_json(const LoadedModel& model) {
@@ -31,13 +31,13 @@ Json model_json(const LoadedModel& model) {
 
 Json advice_json(const LoadedModel& model, const Advice& advice) {
   const TrainingSet& set = model.set;
-  const ProcessorRanking& ranking = advice.ranking;
+  const mapping::ProcessorRanking& ranking = advice.ranking;
   Json json{{"program", advice.launch.program},
             {"kernel", advice.launch.kernel},
             {"size", advice.launch.size},
-            {"sequence", names_at(set.processors, ranking.sequence)},
+            {"sequence", items_at(set.processors, ranking.sequence)},
             {"choice", advice.choice ? Json(set.processors[*advice.choice]) : Json(nullptr)},
-            {"sureness", or_null(advice.sureness)},
+            {"sureness", or_null(advice.confidence)},
             {"novelty", ranking.novelty},
             {"fixed_order_weight", ranking.fixed_order_weight}};
   for (const std::size_t processor : ranking.sequence) {
@@ -48,7 +48,7 @@ Json advice_json(const LoadedModel& model, const Advice& advice) {
                                   {"chance_best", advice.chance_best[processor]},
                                   {"busy", static_cast<bool>(advice.is_busy[processor])}});
   }
-  for (const Neighbour& neighbour : ranking.neighbours) {
+  for (const mapping::Neighbour& neighbour : ranking.neighbours) {
     const TrainingRow& row = set.rows[neighbour.row];
     json["neighbours"].push_back({{"program", row.program},
                                   {"kernel", row.kernel},
@@ -91,21 +91,21 @@ void print_choice(const LoadedModel& model, const Advice& advice) {
     print_note("Take {}, the only one that is free.", processor_in_words(model.set, *advice.choice));
   } else {
     print_note("Take {}: the chance that it is the best free one is {}.",
-               processor_in_words(model.set, *advice.choice), percent_text(*advice.sureness, 0));
+               processor_in_words(model.set, *advice.choice), percent_text(*advice.confidence, 0));
   }
 }
 
-void print_neighbours(const LoadedModel& model, const ProcessorRanking& ranking) {
+void print_neighbours(const LoadedModel& model, const mapping::ProcessorRanking& ranking) {
   TableRows rows;
-  for (const Neighbour& neighbour : ranking.neighbours) {
+  for (const mapping::Neighbour& neighbour : ranking.neighbours) {
     const TrainingRow& row = model.set.rows[neighbour.row];
     rows.push_back({row.program, row.kernel, row.size, fmt::format("{:.2f}", neighbour.distance),
                     percent_text(neighbour.weight, 0), join(measured_sequence(model, neighbour), " < ")});
   }
-  const auto fixed = names_at(model.set.processors, mapping::sequence_of(model.predictor.fixed_log_costs()));
+  const auto fixed = items_at(model.set.processors, model.predictor.fixed_order());
   rows.push_back(
       {"the fixed order", "", "", "", percent_text(ranking.fixed_order_weight, 0), join(fixed, " < ")});
-  print_table({{"rests on"},
+  print_table({{"based on"},
                {"kernel", false, Tie::to_every_part},
                {"size", false, Tie::to_every_part},
                {"distance", true},
@@ -119,7 +119,7 @@ void print_neighbours(const LoadedModel& model, const ProcessorRanking& ranking)
                                                : count_of(fitted.features().size(), "feature"),
              ranking.novelty,
              ranking.novelty > fitted.reach
-                 ? ": nothing like it was trained on, so train on some such kernels"
+                 ? ": no training row is like this launch, so add similar kernels to the training"
                  : "");
 }
 
@@ -149,16 +149,16 @@ void print_advice_list(const LoadedModel& model, const std::vector<Advice>& list
   TableRows rows;
   for (const Advice& advice : list) {
     rows.push_back({advice.launch.program, advice.launch.kernel, advice.launch.size,
-                    join(names_at(model.set.processors, advice.ranking.sequence), " < "),
+                    join(items_at(model.set.processors, advice.ranking.sequence), " < "),
                     advice.choice ? model.set.processors[*advice.choice] : "none is free",
-                    advice.sureness ? percent_text(*advice.sureness, 0) : ""});
+                    advice.confidence ? percent_text(*advice.confidence, 0) : ""});
   }
   print_table({{"program"},
                {"kernel", false, Tie::to_every_part},
                {"size", false, Tie::to_every_part},
                {"sequence"},
                {"take"},
-               {"sure", true}},
+               {"confidence", true}},
               rows);
 }
 

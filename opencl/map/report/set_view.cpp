@@ -1,5 +1,3 @@
-#include "opencl/map/report/set_view.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,18 +6,17 @@
 #include "base/text/json.hpp"
 #include "base/text/text.hpp"
 #include "opencl/map/analysis/score.hpp"
+#include "opencl/map/model/lists.hpp"
 #include "opencl/map/ranking/machine_devices.hpp"
+#include "opencl/map/report/views.hpp"
 #include "report/terminal/page.hpp"
 
 namespace wattbench {
 namespace {
 
 std::size_t programs_in(const TrainingSet& set) {
-  std::set<std::string> programs;
-  for (const TrainingRow& row : set.rows) {
-    programs.insert(row.program);
-  }
-  return programs.size();
+  const auto programs = transformed(set.rows, &TrainingRow::program);
+  return std::set(programs.begin(), programs.end()).size();
 }
 
 double share_won(const mapping::Examples& examples, std::size_t processor) {
@@ -51,13 +48,6 @@ std::string processor_in_words(const TrainingSet& set, std::size_t processor) {
   return printable(set.processors[processor] + (device.empty() ? "" : " (" + device + ")"));
 }
 
-std::vector<std::string> names_at(const std::vector<std::string>& names,
-                                  std::span<const std::size_t> places) {
-  std::vector<std::string> chosen(places.size());
-  std::ranges::transform(places, chosen.begin(), [&](std::size_t place) { return names[place]; });
-  return chosen;
-}
-
 std::string percent_text(double share, int decimals) {
   return fmt::format("{:.{}f} %", 100 * share, decimals);
 }
@@ -72,7 +62,7 @@ void print_set_heading(const TrainingSet& set, const std::string& database) {
     print_note("Training set {} in {}: {}, {}", set.id, printable(database), rows, origin);
   }
   if (set.is_simulated()) {
-    print_note("SIMULATED: some of its figures were not measured on real hardware.");
+    print_note("SIMULATED: some of its costs were not measured on real hardware.");
   }
 }
 

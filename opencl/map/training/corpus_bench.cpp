@@ -77,9 +77,9 @@ MeasuredBatch CorpusBench::measure(std::span<const CorpusEntry> entries,
   }
   MeasuredBatch batch{results.campaign};
   // The results keep the plan's order. A campaign that was stopped before it began has none.
-  for (std::size_t place = 0; place < results.work.tasks.size() / orders_.size(); ++place) {
-    const auto tasks = std::span(results.work.tasks).subspan(place * orders_.size(), orders_.size());
-    TrainingRow row = entries[place].row;
+  for (std::size_t index = 0; index < results.work.tasks.size() / orders_.size(); ++index) {
+    const auto tasks = std::span(results.work.tasks).subspan(index * orders_.size(), orders_.size());
+    TrainingRow row = entries[index].row;
     row.simulated = results.campaign.simulated;
     row.campaign = results.campaign.uuid;
     for (const TaskRow& task : tasks) {

@@ -1,14 +1,37 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <span>
 
+#include "base/os/child_process.hpp"
 #include "cli/options/task_command.hpp"
+#include "opencl/map/corpus/timing.hpp"
 #include "opencl/map/training/corpus_entries.hpp"
-#include "opencl/map/training/corpus_worker.hpp"
 #include "workloads/loads/drivers/own_kernels.hpp"
+#include "workloads/tasks/task.hpp"
 
 namespace wattbench {
+
+/// Returns the arguments that give this order to wattbench-load.
+std::vector<std::string> arguments_for(const corpus::Order& order);
+
+/// A wattbench-load process that keeps one processor open, and its kernels built, from launch to launch.
+class CorpusWorker {
+ public:
+  /// Throws InputError if the processor cannot be opened, and Stopped.
+  CorpusWorker(corpus::Order order, const std::stop_token& stop);
+
+  /// Serves as a `Task::perform`. After a failure, the next launch gets a new process.
+  std::vector<Metric> time(const std::string& launch, const std::stop_token& stop);
+
+ private:
+  void start(const std::stop_token& stop);
+  std::string await_answer(const std::stop_token& stop);
+
+  corpus::Order order_;
+  std::optional<ChildProcess> child_;
+};
 
 struct MeasuredBatch {
   Campaign campaign;
@@ -41,5 +64,15 @@ class CorpusBench {
   std::vector<std::unique_ptr<CorpusWorker>> workers_;
   std::set<std::string> warnings_said_;
 };
+
+struct CorpusTally {
+  std::size_t measured = 0;
+  std::size_t failed = 0;
+};
+
+/// Measures the entries in order, and passes each campaign's rows to `keep`. It returns when they are done or
+/// the bench is stopped, which should happen by the deadline. Throws Failure if the meter is lost.
+CorpusTally run_corpus(CorpusBench& bench, std::span<const CorpusEntry> entries, Instant deadline,
+                       const std::function<void(const std::vector<TrainingRow>&)>& keep);
 
 }  // namespace wattbench

@@ -4,7 +4,7 @@
 
 #include "base/text/json.hpp"
 #include "opencl/map/corpus/corpus.hpp"
-#include "opencl/map/ranking/described_launch.hpp"
+#include "opencl/map/model/lists.hpp"
 #include "opencl/map/ranking/feature_extraction.hpp"
 #include "report/terminal/table.hpp"
 
@@ -31,30 +31,25 @@ void keep_programs(std::vector<corpus::Ladder>& ladders, const Setting& list) {
                 [&](const corpus::Ladder& ladder) { return !wanted.contains(ladder.front().program); });
 }
 
-KernelLaunch as_enqueued(const corpus::Launch& launch) {
-  KernelLaunch enqueued = launch_of(launch.description, launch.shape);
-  enqueued.global = launch.range.global;
-  enqueued.local = launch.range.local;
-  return enqueued;
-}
-
+/// Returns each launch's features by its name. The ladders keep launches of one source together.
 std::map<std::string, std::vector<double>> features_by_name(const std::vector<corpus::Ladder>& ladders) {
   std::vector<std::string> names;
   std::vector<KernelLaunch> launches;
   for (const corpus::Ladder& ladder : ladders) {
     for (const corpus::Launch& launch : ladder) {
       names.push_back(launch.name());
-      launches.push_back(as_enqueued(launch));
+      KernelLaunch& enqueued = launches.emplace_back(corpus::launch_of(launch.description, launch.shape));
+      enqueued.global = launch.range.global;
+      enqueued.local = launch.range.local;
     }
   }
-  const std::vector<Extraction> extractions = extract_features_of_each(launches);
   std::map<std::string, std::vector<double>> features;
-  for (std::size_t place = 0; place < names.size(); ++place) {
-    const Extraction& extraction = extractions.at(place);
-    if (!extraction.features) {
-      throw InputError("{}: {}", names[place], extraction.refusal);
+  for (std::size_t index = 0; const FeatureReply& reply : extract_features_of_each(launches)) {
+    const std::string& name = names[index++];
+    if (!reply.features) {
+      throw InputError("{}: {}", name, reply.refusal);
     }
-    features[names[place]] = extraction.features->values;
+    features[name] = reply.features->values;
   }
   return features;
 }
@@ -80,8 +75,7 @@ void print_corpus(const std::vector<corpus::Ladder>& ladders, bool as_json) {
   TableRows rows;
   for (const corpus::Ladder& ladder : ladders) {
     const corpus::Launch& first = ladder.front();
-    std::vector<std::string> sizes;
-    std::ranges::transform(ladder, std::back_inserter(sizes), &corpus::Launch::size);
+    const std::vector<std::string> sizes = transformed(ladder, &corpus::Launch::size);
     kernels.push_back({{"program", first.program}, {"kernel", first.kernel}, {"sizes", sizes}});
     rows.push_back({first.program, first.kernel, std::to_string(sizes.size()), sizes.front(), sizes.back()});
   }

@@ -2,7 +2,7 @@
 
 #include "base/config/setting.hpp"
 #include "domain/training/training_set.hpp"
-#include "opencl/map/corpus/launch.hpp"
+#include "opencl/map/corpus/corpus.hpp"
 
 // The corpus that `map train` was asked for.
 namespace wattbench {

@@ -1,6 +1,5 @@
-#include "opencl/map/training/corpus_run.hpp"
-
 #include "base/text/quantity.hpp"
+#include "opencl/map/training/corpus_bench.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/terminal.hpp"
 
@@ -21,7 +20,7 @@ class CorpusProgress {
   [[nodiscard]] std::size_t batch_after(std::size_t done, bool is_metered) const {
     std::int64_t launches = most_unmetered_launches;
     if (is_metered) {
-      const std::int64_t that_fit = done == 0 ? 1 : (deadline_ - BootClock::now()) / pace(done);
+      const std::int64_t that_fit = done == 0 ? 1 : (deadline_ - BootClock::now()) / time_per_row(done);
       launches = std::clamp<std::int64_t>(that_fit, 1, most_metered_launches);
     }
     return std::min(static_cast<std::size_t>(launches), entries_.size() - done);
@@ -30,7 +29,7 @@ class CorpusProgress {
   [[nodiscard]] std::string line_after(std::size_t done) const {
     std::string left;
     if (done > 0) {
-      const Nanoseconds needed = pace(done) * static_cast<std::int64_t>(entries_.size() - done);
+      const Nanoseconds needed = time_per_row(done) * static_cast<std::int64_t>(entries_.size() - done);
       left = fmt::format(", {} left", format_duration(std::chrono::ceil<std::chrono::seconds>(
                                           std::clamp(deadline_ - BootClock::now(), 0ns, needed))));
     }
@@ -45,7 +44,7 @@ class CorpusProgress {
   }
 
  private:
-  [[nodiscard]] Nanoseconds pace(std::size_t done) const {
+  [[nodiscard]] Nanoseconds time_per_row(std::size_t done) const {
     return (BootClock::now() - began_) / static_cast<std::int64_t>(done);
   }
 

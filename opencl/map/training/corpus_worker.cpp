@@ -1,8 +1,7 @@
-#include "opencl/map/training/corpus_worker.hpp"
-
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "domain/results/work_results.hpp"
+#include "opencl/map/training/corpus_bench.hpp"
 #include "workloads/loads/drivers/own_kernels.hpp"
 
 namespace wattbench {
@@ -46,16 +45,16 @@ void CorpusWorker::start(const std::stop_token& stop) {
 
 std::string CorpusWorker::await_answer(const std::stop_token& stop) {
   constexpr std::size_t longest_answer = 256;
-  std::string heard;
+  std::string output;
   while (!stop.stop_requested()) {
     const std::string more = child_->take_output(100ms);
-    heard += more;
-    if (const std::size_t at = heard.find(corpus::answer_start); at == std::string::npos) {
-      heard.erase(0, heard.size() - std::min(heard.size(), longest_answer));
-    } else if (const std::size_t first = at + corpus::answer_start.size(), end = heard.find('\n', first);
+    output += more;
+    if (const std::size_t at = output.find(corpus::answer_start); at == std::string::npos) {
+      output.erase(0, output.size() - std::min(output.size(), longest_answer));
+    } else if (const std::size_t first = at + corpus::answer_start.size(), end = output.find('\n', first);
                end != std::string::npos) {
       child_->forget_old_errors();
-      return heard.substr(first, end - first);
+      return output.substr(first, end - first);
     }
     if (more.empty() && child_->has_exited()) {
       const std::string last_words = child_->last_words();

@@ -6,12 +6,13 @@
 #include "cli/options/common_options.hpp"
 #include "domain/campaign/enum_names.hpp"
 #include "engine/session/conclusion.hpp"
-#include "opencl/map/analysis/fitting.hpp"
+#include "opencl/map/analysis/predictor.hpp"
 #include "opencl/map/analysis/validation.hpp"
-#include "opencl/map/commands/set_choice.hpp"
+#include "opencl/map/commands/map_options.hpp"
 #include "opencl/map/model/kernel_features.hpp"
+#include "opencl/map/model/lists.hpp"
 #include "opencl/map/ranking/machine_devices.hpp"
-#include "opencl/map/report/set_view.hpp"
+#include "opencl/map/report/views.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/page.hpp"
 #include "store/training/training_sets.hpp"
@@ -37,10 +38,10 @@ void print_models_json(const TrainingSet& set, const std::vector<StoredModel>& m
     const mapping::Examples examples = mapping::examples_of(set, by);
     json["models"][name_of(by)] = {{"rows", examples.size()},
                                    {"standings", standings_json(set, examples)},
-                                   {"filter", names_at(set.feature_names, model.filtered)},
-                                   {"wrapper", names_at(set.feature_names, model.wrapped)},
+                                   {"filter", items_at(set.feature_names, model.filtered)},
+                                   {"wrapper", items_at(set.feature_names, model.wrapped)},
                                    {"selection", name_of(model.kept)},
-                                   {"features", names_at(set.feature_names, model.features())},
+                                   {"features", items_at(set.feature_names, model.features())},
                                    {"neighbours", model.neighbours},
                                    {"reach", model.reach}};
   }
@@ -49,9 +50,10 @@ void print_models_json(const TrainingSet& set, const std::vector<StoredModel>& m
 
 std::string what_was_kept(const RankingModel& model, std::size_t programs) {
   if (model.kept != Selection::none) {
-    return fmt::format("The {}'s are used: they also do better on held-out programs.", name_of(model.kept));
+    return fmt::format("The {}'s features are used, because they also do better on held-out programs.",
+                       name_of(model.kept));
   }
-  return fmt::format("All {} that vary are used: {}.", model.varying.size(),
+  return fmt::format("All {} features that vary are used: {}.", model.varying.size(),
                      programs < 2 ? "with one program, no selection can be checked"
                                   : "neither selection also does clearly better on held-out programs");
 }
@@ -60,15 +62,15 @@ void print_model(const TrainingSet& set, const StoredModel& stored) {
   const RankingModel& model = stored.model;
   const mapping::Examples examples = mapping::examples_of(set, stored.by);
   const auto list = [&](const std::vector<std::size_t>& features) {
-    return printable(join(names_at(set.feature_names, features)));
+    return printable(join(items_at(set.feature_names, features)));
   };
   print_note("\nBy {}, from {}", name_of(stored.by), count_of(examples.size(), "row"));
   print_standings(set, examples);
   print_note("The filter left {} of {}: {}", model.filtered.size(),
              count_of(set.feature_names.size(), "feature"), list(model.filtered));
-  print_note("The wrapper took {}: {}", model.wrapped.size(), list(model.wrapped));
+  print_note("The wrapper chose {} of those: {}", model.wrapped.size(), list(model.wrapped));
   print_note("{}", what_was_kept(model, mapping::count_programs(examples)));
-  print_note("A ranking rests on {}, and mostly on the fixed order beyond a novelty of {}.",
+  print_note("A ranking is based on {}, and mostly on the fixed order beyond a novelty of {}.",
              count_of(model.neighbours, "neighbour"), model.reach);
 }
 
@@ -87,17 +89,17 @@ void show_models(const TrainingSet& set, const std::vector<StoredModel>& models,
     print_note("There is no model by energy, which needs {} rows with joules for every processor.",
                mapping::least_rows);
   }
-  if (places_among_kernel_features(set).empty()) {
+  if (kernel_feature_indices(set).empty()) {
     print_note(
-        "These features cannot be had from a kernel's source; `wattbench map rank ROWS.csv` ranks rows of "
-        "them.");
+        "These features cannot be counted in a kernel's source. Rank rows of them with `wattbench map rank "
+        "ROWS.csv`.");
   }
-  print_note("`wattbench map evaluate` tells how often it is right.");
+  print_note("`wattbench map evaluate` shows how often the ranking is right.");
 }
 
 /// A table that numbers its processors but names no devices is assumed to describe this machine.
 void assume_this_machine(TrainingSet& set) {
-  if (!set.devices.empty() || parsed_processors(set).empty() || places_among_kernel_features(set).empty()) {
+  if (!set.devices.empty() || parsed_processors(set).empty() || kernel_feature_indices(set).empty()) {
     return;
   }
   set.devices = device_names();
@@ -105,19 +107,17 @@ void assume_this_machine(TrainingSet& set) {
     set.devices.clear();
   } else {
     set.host = this_clock().host;
-    say(fmt::format("{} names no devices, so its processors are taken for this machine's.", set.file));
+    say(fmt::format("{} names no devices, so its processors are assumed to be this machine's.", set.file));
   }
 }
 
 }  // namespace
 
 TrainingSet set_for_this_machine(const std::vector<ProcessorName>& processors) {
-  TrainingSet set{
-      .host = this_clock().host, .devices = device_names(), .feature_names = kernel_feature_names()};
-  for (const ProcessorName& processor : processors) {
-    set.processors.push_back(processor.text());
-  }
-  return set;
+  return {.host = this_clock().host,
+          .devices = device_names(),
+          .processors = transformed(processors, &ProcessorName::text),
+          .feature_names = kernel_feature_names()};
 }
 
 void train_on_stored_rows(Database& database, std::int64_t set, bool as_json) {

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "domain/training/training_set.hpp"
-#include "opencl/map/commands/set_choice.hpp"
+#include "opencl/map/commands/map_options.hpp"
 #include "opencl/runtime/processor_name.hpp"
 #include "store/connection/database.hpp"
 

@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "opencl/map/data/training_export.hpp"
+#include "opencl/map/data/training_table.hpp"
 #include "tests/opencl/coexec/coexec_rig.hpp"
 #include "tests/support/meters/fake_port.hpp"
 #include "tests/support/simulation/simulated_rows.hpp"

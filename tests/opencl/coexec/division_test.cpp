@@ -142,10 +142,10 @@ TEST(CoexecPayoff, AHelperIsAskedOnlyIfItOutweighsItsTransfers) {
   EXPECT_FALSE(pays_with([](Offer& one) { one.helper = {10, {}, 2}; }));
   EXPECT_FALSE(pays_with([](Offer& one) { one.main.groups_per_s = 1e7; }));
 
-  Offer long_shot{.main = {1e4, {}, 1}, .groups_left = 1000, .is_long_shot = true};
-  EXPECT_FALSE(pays(long_shot));
-  long_shot.running_time = 1s;
-  EXPECT_TRUE(pays(long_shot));
+  Offer cpu_for_gpu{.main = {1e4, {}, 1}, .groups_left = 1000, .is_cpu_for_gpu = true};
+  EXPECT_FALSE(pays(cpu_for_gpu));
+  cpu_for_gpu.running_time = 1s;
+  EXPECT_TRUE(pays(cpu_for_gpu));
 }
 
 TEST(CoexecPayoff, AHelperIsAskedBeforeAnyPaceIsKnownOnlyIfWaitingWouldCostMore) {
@@ -153,7 +153,7 @@ TEST(CoexecPayoff, AHelperIsAskedBeforeAnyPaceIsKnownOnlyIfWaitingWouldCostMore)
   EXPECT_TRUE(pays({.groups_left = 4, .sending = 10ms}));
   EXPECT_FALSE(pays({.groups_left = 4, .pause = 500ms}));
   EXPECT_FALSE(pays({.groups_left = 1000, .sending = 10ms}));
-  EXPECT_FALSE(pays({.groups_left = 4, .is_long_shot = true}));
+  EXPECT_FALSE(pays({.groups_left = 4, .is_cpu_for_gpu = true}));
 }
 
 RC_GTEST_PROP(CoexecGeometry, BoxesHoldExactlyTheRangeInOrder, ()) {

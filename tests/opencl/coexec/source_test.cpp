@@ -1,7 +1,5 @@
-#include "opencl/coexec/source/hazards.hpp"
-#include "opencl/coexec/source/pointer_use.hpp"
+#include "opencl/coexec/source/analysis.hpp"
 #include "opencl/coexec/source/rewriting.hpp"
-#include "opencl/coexec/source/whole_text.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace wattbench::coexec {

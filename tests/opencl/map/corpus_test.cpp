@@ -10,13 +10,13 @@ namespace wattbench::test {
 namespace {
 
 std::map<std::string, double> places_on_their_ladders(const std::vector<corpus::Ladder>& ladders) {
-  std::map<std::string, double> places;
+  std::map<std::string, double> indices;
   for (const corpus::Ladder& ladder : ladders) {
     for (std::size_t rung = 0; rung < ladder.size(); ++rung) {
-      places[ladder[rung].name()] = (static_cast<double>(rung) + 0.5) / static_cast<double>(ladder.size());
+      indices[ladder[rung].name()] = (static_cast<double>(rung) + 0.5) / static_cast<double>(ladder.size());
     }
   }
-  return places;
+  return indices;
 }
 
 TEST(Corpus, OrdersEachLaunchOnceAndKeepsItWithinBounds) {
@@ -39,7 +39,7 @@ TEST(Corpus, OrdersEachLaunchOnceAndKeepsItWithinBounds) {
 
 TEST(Corpus, AnyFirstPartHasEveryProgramAndEverySize) {
   const std::vector<corpus::Ladder> ladders = corpus::built_in_ladders();
-  const std::map<std::string, double> places = places_on_their_ladders(ladders);
+  const std::map<std::string, double> indices = places_on_their_ladders(ladders);
   const std::vector<corpus::Launch> launches = corpus::in_balanced_order(ladders);
   std::set<std::string> programs;
   for (const corpus::Ladder& ladder : ladders) {
@@ -49,7 +49,7 @@ TEST(Corpus, AnyFirstPartHasEveryProgramAndEverySize) {
   std::array<double, 3> by_third{};
   for (std::size_t done = 1; done <= launches.size(); ++done) {
     seen.insert(launches[done - 1].program);
-    ++by_third.at(static_cast<std::size_t>(3 * places.at(launches[done - 1].name())));
+    ++by_third.at(static_cast<std::size_t>(3 * indices.at(launches[done - 1].name())));
     if (done >= programs.size()) {
       ASSERT_EQ(seen, programs);
       ASSERT_GT(std::ranges::min(by_third) / static_cast<double>(done), 0.2) << done;

@@ -53,10 +53,10 @@ void expect_each(const std::string& feature, const std::vector<KnownArgument>& a
   for (const auto& each : cases) {
     launches.push_back(launch_of_body(each.first, arguments));
   }
-  const std::vector<Extraction> results = extract_features_of_each(launches);
-  for (std::size_t place = 0; place < cases.size(); ++place) {
-    ASSERT_TRUE(results.at(place).features) << results[place].refusal;
-    EXPECT_DOUBLE_EQ(results[place].features->at(feature), cases[place].second) << cases[place].first;
+  const std::vector<FeatureReply> results = extract_features_of_each(launches);
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    ASSERT_TRUE(results.at(index).features) << results[index].refusal;
+    EXPECT_DOUBLE_EQ(results[index].features->at(feature), cases[index].second) << cases[index].first;
   }
 }
 
@@ -257,9 +257,9 @@ TEST(FeatureCounts, AgreeWithRunningRandomLoops) {
       }
     }
   }
-  const std::vector<Extraction> results = extract_features_of_each(launches);
-  for (std::size_t place = 0; place < launches.size(); ++place) {
-    EXPECT_EQ(results.at(place).features.value().at("atomics"), trips[place]) << launches[place].source;
+  const std::vector<FeatureReply> results = extract_features_of_each(launches);
+  for (std::size_t index = 0; index < launches.size(); ++index) {
+    EXPECT_EQ(results.at(index).features.value().at("atomics"), trips[index]) << launches[index].source;
   }
 }
 
@@ -380,11 +380,11 @@ TEST(FeatureCounts, OneRefusalLeavesTheOtherLaunches) {
   for (const auto& each : refused) {
     launches.insert(launches.end(), {{.source = each.first}, launch_of_body("atomic_inc(c);")});
   }
-  const std::vector<Extraction> results = extract_features_of_each(launches);
+  const std::vector<FeatureReply> results = extract_features_of_each(launches);
   ASSERT_EQ(results.size(), launches.size());
-  for (std::size_t place = 0; place < refused.size(); ++place) {
-    EXPECT_THAT(results[2 * place].refusal, testing::HasSubstr(refused[place].second));
-    EXPECT_EQ(results[2 * place + 1].features.value().at("atomics"), 1);
+  for (std::size_t index = 0; index < refused.size(); ++index) {
+    EXPECT_THAT(results[2 * index].refusal, testing::HasSubstr(refused[index].second));
+    EXPECT_EQ(results[2 * index + 1].features.value().at("atomics"), 1);
   }
 }
 

@@ -2,10 +2,8 @@
 
 #include <numeric>
 
-#include "opencl/map/analysis/filter.hpp"
-#include "opencl/map/analysis/fitting.hpp"
 #include "opencl/map/analysis/predictor.hpp"
-#include "opencl/map/analysis/sureness.hpp"
+#include "opencl/map/analysis/trials.hpp"
 #include "opencl/map/analysis/validation.hpp"
 #include "tests/support/simulation/simulated_rows.hpp"
 
@@ -44,7 +42,7 @@ TEST(MappingSearch, AgreesWithSortingEveryPoint) {
     for (Point& point : points) {
       std::ranges::generate(point, [&] { return static_cast<float>(random() % 3); });
     }
-    std::vector<std::size_t> features = shuffled_places(points[0].size(), random());
+    std::vector<std::size_t> features = shuffled_indices(points[0].size(), random());
     features.resize(random() % (features.size() + 1));
     std::vector<double> sums;
     sums.reserve(points.size());
@@ -60,7 +58,7 @@ TEST(MappingSearch, AgreesWithSortingEveryPoint) {
 
     std::vector<std::size_t> found;
     for (const Neighbour& neighbour :
-         NeighbourSearch(points, features).nearest(points[0], count, [](auto place) { return place == 0; })) {
+         NeighbourSearch(points, features).nearest(points[0], count, [](auto index) { return index == 0; })) {
       found.push_back(neighbour.row);
       EXPECT_NEAR(neighbour.distance * static_cast<double>(features.size()), sums[neighbour.row], 1e-9);
     }
@@ -94,7 +92,7 @@ TEST(MappingFit, KeepsNoSelectionThatOnlyRecognisesPrograms) {
   int kept = 0;
   for (unsigned seed = 0; seed < 20; ++seed) {
     Examples examples = timed_examples({.seed = seed});
-    const std::vector<std::size_t> lots = shuffled_places(count_programs(examples), seed);
+    const std::vector<std::size_t> lots = shuffled_indices(count_programs(examples), seed);
     for (Example& example : examples) {
       const double lead = lots[example.program] % 3 == 0 ? 1 : -1;
       example.log_costs = {lead, -lead};
@@ -185,11 +183,11 @@ TEST(MappingValidation, FallsToChanceWithShuffledLabels) {
     programs += validate_by_programs(examples, {}).value().model.first_choice() / draws;
 
     const RankingModel chosen_from_all = fit_model(examples);
-    for (std::size_t place = 0; place < examples.size(); ++place) {
+    for (std::size_t index = 0; index < examples.size(); ++index) {
       Examples others = examples;
-      others.erase(others.begin() + static_cast<std::ptrdiff_t>(place));
-      const ProcessorRanking ranking = Predictor(others, chosen_from_all).rank(examples[place].features);
-      leaked += ranking.sequence.front() == cheapest(examples[place].log_costs) ? 1.0 / 60 / draws : 0;
+      others.erase(others.begin() + static_cast<std::ptrdiff_t>(index));
+      const ProcessorRanking ranking = Predictor(others, chosen_from_all).rank(examples[index].features);
+      leaked += ranking.sequence.front() == cheapest(examples[index].log_costs) ? 1.0 / 60 / draws : 0;
     }
   }
   EXPECT_NEAR(folds, 0.5, 0.07);
@@ -208,7 +206,7 @@ TEST(MappingValidation, StatesChancesThatComeTrue) {
   }
   const Validation validation = validate_by_folds(examples, {.folds = 5});
   int judged = 0;
-  for (const SurenessBand& band : validation.bands) {
+  for (const ConfidenceBand& band : validation.bands) {
     if (const auto rankings = static_cast<double>(band.rankings); rankings >= 50) {
       EXPECT_NEAR(static_cast<double>(band.right) / rankings, band.stated_sum / rankings,
                   1.25 / std::sqrt(rankings));

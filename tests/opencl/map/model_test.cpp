@@ -1,8 +1,10 @@
 #include <SQLiteCpp/SQLiteCpp.h>
 
 #include "base/text/text.hpp"
-#include "opencl/map/data/training_export.hpp"
-#include "opencl/map/ranking/ranker.hpp"
+#include "opencl/map/data/training_table.hpp"
+#include "opencl/map/ranking/feature_extraction.hpp"
+#include "opencl/map/ranking/loaded_model.hpp"
+#include "opencl/map/ranking/machine_devices.hpp"
 #include "opencl/map/training/training.hpp"
 #include "store/training/training_sets.hpp"
 #include "tests/support/sandbox.hpp"
@@ -148,22 +150,22 @@ TEST_F(MapModel, RanksOnlyRowsWithForeignFeaturesAndKeepsTheMachinesModelForKern
   EXPECT_EQ(json_of({"map", "list"})["training_sets"].size(), 3);
 }
 
-TEST_F(MapModel, ServesARankerOnlyWithThisMachinesProcessors) {
+TEST_F(MapModel, ServesLaunchesOnlyWithThisMachinesProcessors) {
   TrainingSet set = of_kernels();
   set.processors = {"gpu", "cpu"};
   json_of({"map", "train", table(set)});
-  EXPECT_THAT([&] { Ranker(path(database), RankBy::time); },
+  EXPECT_THAT([&] { load_model(path(database), RankBy::time, ModelUse::launches); },
               testing::ThrowsMessage<InputError>(HasSubstr("not this machine's")));
 
   set.processors = {"0", "0:1"};
   set.devices = set_for_this_machine({}).devices;
   json_of({"map", "train", table(set)});
-  const Ranker ranker(path(database), RankBy::time);
-  EXPECT_EQ(ranker.processors(), parse_processors("0,0:1"));
+  const LoadedModel model = load_model(path(database), RankBy::time, ModelUse::launches);
+  EXPECT_EQ(numbered_processors(model.set), parse_processors("0,0:1"));
   KernelLaunch launch{.source = "kernel void k(global int* x) { x[get_global_id(0)] = 1; }", .global = {256}};
-  EXPECT_EQ(ranker.rank(launch).sequence.front(), 1);
+  EXPECT_EQ(model.rank(extract_features(launch)).sequence.front(), 1);
   launch.global = {1U << 22U};
-  EXPECT_EQ(ranker.rank(launch).sequence.front(), 0);
+  EXPECT_EQ(model.rank(extract_features(launch)).sequence.front(), 0);
 }
 
 TEST_F(MapModel, ExportsRowsThatReadBackAlike) {
@@ -217,15 +219,14 @@ TEST_F(MapModel, CarriesSetsThroughExportAndMergeAndResumesThem) {
   const std::int64_t id = resume_training_set(rig.database, measured).id;
   TrainingRow first = all.front();
   first.campaign = rig.run_whole().uuid;
-  save_training_row(rig.database, id, first);
+  save_training_rows(rig.database, id, {first});
   EXPECT_EQ(resume_training_set(rig.database, measured).rows.size(), 1);
   json_of({"map", "train", table(simulated_rows())});
 
   json_of({"export", "-o", "campaign.db"});
   EXPECT_EQ(json_of({"merge", "campaign.db", "--db", "lab.db"})["training_sets_added"], 1);
   first.costs.front().time = 5s;
-  save_training_row(rig.database, id, first);
-  save_training_row(rig.database, id, all.back());
+  save_training_rows(rig.database, id, {first, all.back()});
   json_of({"export", "--all", "-o", "all.db"});
   EXPECT_EQ(json_of({"merge", "all.db", "campaign.db", "all.db", "--db", "lab.db"})["training_sets_added"],
             1);

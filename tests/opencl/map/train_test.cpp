@@ -8,13 +8,13 @@ namespace wattbench::test {
 namespace {
 
 /// Two processors whatever the machine, and kernels of a user's that are quick to build and run.
-void furnish(Workspace& place) {
-  place.environment.emplace_back("POCL_DEVICES=pthread basic");
-  place.write("scale.cl",
+void furnish(Workspace& index) {
+  index.environment.emplace_back("POCL_DEVICES=pthread basic");
+  index.write("scale.cl",
               "kernel void scale(global float* y, int turns) {\n"
               "  for (int turn = 0; turn < turns; ++turn) y[get_global_id(0)] *= 2;\n}\n");
   for (const auto& [name, global] : {std::pair{"scale", "64..32Ki"}, {"one", "64"}}) {
-    place.write(fmt::format("{}.toml", name),
+    index.write(fmt::format("{}.toml", name),
                 fmt::format("source = 'scale.cl'\nkernel = 'scale'\nglobal = '{}'\nlocal = 64\n"
                             "[[argument]]\ntype = 'float'\nbuffer = 'inout'\nfill = 1\nexpect = 8\n"
                             "[[argument]]\ntype = 'int'\nvalue = 3\n",
@@ -28,8 +28,8 @@ Words training(const Words& more) {
   return words;
 }
 
-TrainingSet latest_set(const Workspace& place) {
-  Database database(place.path(place.database), Database::Access::read_only);
+TrainingSet latest_set(const Workspace& index) {
+  Database database(index.path(index.database), Database::Access::read_only);
   return load_training_set(database, list_training_sets(database).at(0).id);
 }
 

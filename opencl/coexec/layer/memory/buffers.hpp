@@ -5,8 +5,8 @@
 #include <span>
 
 #include "opencl/coexec/layer/devices.hpp"
+#include "opencl/coexec/layer/hooks.hpp"
 #include "opencl/coexec/layer/memory/host_access.hpp"
-#include "opencl/coexec/layer/registry.hpp"
 
 namespace wattbench::coexec {
 

@@ -3,7 +3,7 @@
 
 #include "opencl/coexec/layer/hooks.hpp"
 #include "opencl/coexec/layer/memory/buffers.hpp"
-#include "opencl/coexec/layer/queues.hpp"
+#include "opencl/coexec/layer/objects/queues.hpp"
 
 namespace wattbench::coexec {
 namespace {
@@ -41,10 +41,10 @@ cl_int writing_command(cl_command_queue queue, Arguments... arguments) {
 }
 
 cl_int native_kernel(cl_command_queue queue, void (*function)(void*), void* data, std::size_t bytes,
-                     cl_uint count, const cl_mem* buffers, const void** places, cl_uint waits,
+                     cl_uint count, const cl_mem* buffers, const void** locations, cl_uint waits,
                      const cl_event* wait_list, cl_event* event) {
   return write_to<&cl_icd_dispatch::clEnqueueNativeKernel>({buffers, buffers == nullptr ? 0 : count}, queue,
-                                                           function, data, bytes, count, buffers, places,
+                                                           function, data, bytes, count, buffers, locations,
                                                            waits, wait_list, event);
 }
 

@@ -1,8 +1,7 @@
 #include <algorithm>
 
 #include "opencl/coexec/layer/recorder.hpp"
-#include "opencl/coexec/layer/sharing/part_runner.hpp"
-#include "opencl/coexec/layer/sharing/shared_work.hpp"
+#include "opencl/coexec/layer/sharing/shared_launch.hpp"
 
 namespace wattbench::coexec {
 namespace {
@@ -26,16 +25,16 @@ std::string difference_between(const DeviceFacts& main, const DeviceFacts& helpe
 
 class Helper {
  public:
-  Helper(SharedWork& work, Device& device) : work_(work), launch_(work.launch), device_(device) {}
+  Helper(SharedLaunch& shared, Device& device) : shared_(shared), launch_(shared.launch), device_(device) {}
 
   void take_part() {
     cl_program program = await_program();
     refuse_if(difference_between(launch_.queue->facts, device_.facts, *launch_.function->program->outline));
     for (std::size_t operand = 0; operand < launch_.operands.size(); ++operand) {
-      buffers_.push_back(work_.is_borrowed(operand, device_) ? borrow(operand) : bring_up_to_date(operand));
+      buffers_.push_back(shared_.is_borrowed(operand, device_) ? borrow(operand) : bring_up_to_date(operand));
     }
     const PartRunner runner(launch_, device_.helping(), program, device_.queue(), buffers_);
-    refuse_if(misfit_of(runner.kernel(), device_.helping(), launch_.geometry.local));
+    refuse_if(group_obstacle(runner.kernel(), device_.helping(), launch_.geometry.local));
     while (const auto chunk = claim()) {
       const auto start = Clock::now();
       runner.run(*chunk);
@@ -51,13 +50,13 @@ class Helper {
   }
 
   void leave_if_late() const {
-    if (work_.is_over || are_helpers_dismissed()) {
+    if (shared_.is_over || are_helpers_dismissed()) {
       throw TooLate();
     }
   }
 
   cl_program await_program() {
-    const auto& built = launch_.function->program->on_helpers[device_.place];
+    const auto& built = launch_.function->program->on_helpers[device_.index];
     refuse_if(built.valid() ? "" : "the program was not built for it");
     do {
       leave_if_late();
@@ -66,9 +65,9 @@ class Helper {
   }
 
   cl_mem borrow(std::size_t operand) {
-    const std::shared_lock loan(work_.loan);
+    const std::shared_lock loan(shared_.loan);
     leave_if_late();
-    const Bytes bytes = work_.images[operand]->fetch(0, launch_.operands[operand].buffer->bytes);
+    const Bytes bytes = shared_.images[operand]->fetch(0, launch_.operands[operand].buffer->bytes);
     return borrowed_
         .emplace_back(create("borrowing a buffer", below.clCreateBuffer, device_.context(),
                              cl_mem_flags{CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR}, bytes.size(),
@@ -78,7 +77,7 @@ class Helper {
 
   cl_mem bring_up_to_date(std::size_t operand) {
     Buffer& buffer = *launch_.operands[operand].buffer;
-    Mirror& mirror = buffer.mirrors[device_.place];
+    Mirror& mirror = buffer.mirrors[device_.index];
     if (!mirror.handle) {
       std::byte* const memory =
           device_.facts.is_cpu ? mirror.memory.emplace(buffer.bytes).span().data() : nullptr;
@@ -86,18 +85,18 @@ class Helper {
                              cl_mem_flags{CL_MEM_READ_WRITE} | (memory == nullptr ? 0U : CL_MEM_USE_HOST_PTR),
                              buffer.bytes, memory);
     }
-    const std::size_t missing = work_.bytes_to_send(operand, device_);
+    const std::size_t missing = shared_.bytes_to_send(operand, device_);
     // A launch on another queue has used the copy since this helper was invited.
-    if (missing > 0 && !work_.images[operand]) {
+    if (missing > 0 && !shared_.images[operand]) {
       throw TooLate();
     }
     mirror.valid_bytes = buffer.bytes - missing;
-    mirror.version = launch_.operands[operand].is_written ? 0 : work_.stamps[operand].version;
+    mirror.version = launch_.operands[operand].is_written ? 0 : shared_.stamps[operand].version;
     const auto start = Clock::now();
     while (mirror.valid_bytes < buffer.bytes) {
       mirror.valid_bytes +=
-          send_slice(*work_.images[operand], {device_.queue(), mirror.handle.get(), mirror.valid_bytes,
-                                              std::min(slice_bytes, buffer.bytes - mirror.valid_bytes)});
+          send_slice(*shared_.images[operand], {device_.queue(), mirror.handle.get(), mirror.valid_bytes,
+                                                std::min(slice_bytes, buffer.bytes - mirror.valid_bytes)});
     }
     if (missing >= slice_bytes) {
       device_.bytes_per_s = static_cast<double>(missing) / Seconds(Clock::now() - start).count();
@@ -106,56 +105,56 @@ class Helper {
   }
 
   std::size_t send_slice(HostImage& image, const BufferPart& part) {
-    std::shared_lock loan(work_.loan, std::defer_lock);
+    std::shared_lock loan(shared_.loan, std::defer_lock);
     if (image.is_lent()) {
       leave_if_late();
       loan.lock();
     }
     leave_if_late();
     part.write(image.fetch(part.first_byte, part.first_byte + part.bytes).data());
-    const std::lock_guard lock(work_.mutex);
-    work_.bytes_sent[device_.place] += part.bytes;
+    const std::lock_guard lock(shared_.mutex);
+    shared_.bytes_sent[device_.index] += part.bytes;
     return part.bytes;
   }
 
   std::optional<GroupRange> claim() {
     leave_if_late();
-    const std::lock_guard lock(work_.mutex);
-    return work_.division.claim(device_.place, Clock::now());
+    const std::lock_guard lock(shared_.mutex);
+    return shared_.division.claim(device_.index, Clock::now());
   }
 
   /// Groups count as done only once their results are on the host, so fetching them is part of the speed.
   void deliver(GroupRange chunk, Seconds computing) {
     const auto start = Clock::now();
     std::vector<std::pair<std::size_t, Patch>> patches;
-    for (std::size_t operand = 0; operand < buffers_.size() && !work_.is_over; ++operand) {
+    for (std::size_t operand = 0; operand < buffers_.size() && !shared_.is_over; ++operand) {
       if (const std::size_t bytes = launch_.operands[operand].buffer->bytes;
           launch_.operands[operand].is_written) {
         BufferPart{device_.queue(), buffers_[operand], 0, bytes}.visit(
             device_.facts.is_cpu, CL_MAP_READ, [&](Bytes now) {
-              patches.emplace_back(operand, Patch(work_.images[operand]->fetch(0, bytes), now));
+              patches.emplace_back(operand, Patch(shared_.images[operand]->fetch(0, bytes), now));
             });
       }
     }
     const Seconds overhead = Clock::now() - start;
-    std::unique_lock lock(work_.mutex);
-    if (work_.division.complete(device_.place, computing, overhead)) {
-      work_.patches[device_.place].swap(patches);
-      work_.delivered.push_back(chunk);
-      record_groups(launch_.function->name, device_.place, chunk.size());
-      work_.changed.notify_all();
+    std::unique_lock lock(shared_.mutex);
+    if (shared_.division.complete(device_.index, computing, overhead)) {
+      shared_.patches[device_.index].swap(patches);
+      shared_.delivered.push_back(chunk);
+      record_groups(launch_.function->name, device_.index, chunk.size());
+      shared_.changed.notify_all();
       return;
     }
     lock.unlock();
     // The chunk was taken back, but its speed is still recorded for later launches.
     const std::lock_guard history_lock(launch_.function->mutex);
-    Pace& pace = launch_.history().paces[device_.place];
+    Speed& speed = launch_.history().speeds[device_.index];
     const std::size_t groups = std::max(chunk.size(), launch_.width_on(device_.helping()));
-    pace = {static_cast<double>(groups) / computing.count(), std::max(overhead, pace.overhead),
-            pace.chunks_seen + 1};
+    speed = {static_cast<double>(groups) / computing.count(), std::max(overhead, speed.overhead),
+             speed.chunks_seen + 1};
   }
 
-  SharedWork& work_;
+  SharedLaunch& shared_;
   const Launch& launch_;
   Device& device_;
   /// There is one buffer for each operand.
@@ -165,21 +164,49 @@ class Helper {
 
 }  // namespace
 
-void help(SharedWork& work, Device& helper) noexcept {
+SharedLaunch::SharedLaunch(Launch described, const std::vector<Division::Member>& members)
+    : launch(std::move(described)),
+      images(launch.operands.size()),
+      division(launch.geometry.groups(), members, launch.main_index()),
+      patches(members.size()),
+      bytes_sent(members.size()) {
+  for (const Operand& operand : launch.operands) {
+    stamps.push_back(operand.buffer->contents->stamp());
+  }
+}
+
+bool SharedLaunch::is_borrowed(std::size_t operand, const Device& helper) const {
+  // A smaller buffer is copied in a few milliseconds, which lets the main device leave a late helper behind.
+  constexpr std::size_t least_borrowed_bytes = 8U << 20U;
+  const Operand& used = launch.operands[operand];
+  return launch.queue->facts.is_cpu && helper.facts.is_cpu && !used.is_written &&
+         used.buffer->bytes >= least_borrowed_bytes;
+}
+
+std::size_t SharedLaunch::bytes_to_send(std::size_t operand, const Device& helper) const {
+  const Operand& used = launch.operands[operand];
+  if (is_borrowed(operand, helper)) {
+    return 0;
+  }
+  return used.buffer->bytes -
+         (used.is_written ? 0 : used.buffer->mirrors[helper.index].bytes_at(stamps[operand].version));
+}
+
+void help(SharedLaunch& shared, Device& helper) noexcept {
   try {
-    Helper(work, helper).take_part();
+    Helper(shared, helper).take_part();
   } catch (const TooLate&) {  // NOLINT(bugprone-empty-catch)
   } catch (const std::exception& error) {
     if (!are_helpers_dismissed()) {
-      Function& function = *work.launch.function;
+      Function& function = *shared.launch.function;
       record_note(helper.facts.name + " could not help with " + function.name + ": " + error.what());
       const std::lock_guard lock(function.mutex);
-      function.refusals.try_emplace(helper.place, error.what());
+      function.refusals.try_emplace(helper.index, error.what());
     }
   }
-  const std::lock_guard lock(work.mutex);
-  work.division.dismiss(helper.place);
-  work.changed.notify_all();
+  const std::lock_guard lock(shared.mutex);
+  shared.division.dismiss(helper.index);
+  shared.changed.notify_all();
 }
 
 }  // namespace wattbench::coexec

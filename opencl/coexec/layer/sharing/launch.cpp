@@ -24,9 +24,9 @@ cl_mem handle_in(const Argument& argument) {
 std::string add_operands(const Kernel& kernel, Launch& launch) {
   std::string obstacle;
   const bool is_described = kernel.function->obstacle.empty();
-  for (cl_uint place = 0; place < kernel.arguments.size(); ++place) {
-    const Function::Parameter& parameter = kernel.function->parameters[place];
-    cl_mem handle = parameter.is_pointer || !is_described ? handle_in(kernel.arguments[place]) : nullptr;
+  for (cl_uint index = 0; index < kernel.arguments.size(); ++index) {
+    const Function::Parameter& parameter = kernel.function->parameters[index];
+    cl_mem handle = parameter.is_pointer || !is_described ? handle_in(kernel.arguments[index]) : nullptr;
     const auto buffer = Buffers::instance().find(handle);
     if (!buffer) {
       obstacle = handle == nullptr ? obstacle : "it takes memory that is not an ordinary buffer";
@@ -43,7 +43,7 @@ std::string add_operands(const Kernel& kernel, Launch& launch) {
     if (same == launch.operands.end()) {
       same = launch.operands.insert(same, {buffer, {}, false, parameter.use});
     }
-    same->places.push_back(place);
+    same->arguments.push_back(index);
     same->is_written = same->is_written || is_written;
   }
   return obstacle;
@@ -91,8 +91,8 @@ std::string obstacle_in_queue(cl_kernel kernel, const Launch& launch) {
     return "its queue is out of order";
   }
   if (const std::lock_guard lock(launch.function->mutex);
-      !launch.function->refusal_of_all(launch.main_place()).empty()) {
-    return launch.function->refusal_of_all(launch.main_place());
+      !launch.function->refusal_of_all(launch.main_index()).empty()) {
+    return launch.function->refusal_of_all(launch.main_index());
   }
   if (const std::lock_guard lock(launch.function->mutex); launch.function->has_racing_groups) {
     return groups_race;
@@ -104,12 +104,12 @@ std::string obstacle_in_queue(cl_kernel kernel, const Launch& launch) {
       info<cl_context>(below.clGetKernelInfo, kernel, CL_KERNEL_CONTEXT) != launch.queue->context) {
     return "its launch is not valid";
   }
-  return misfit_of(kernel, launch.queue->facts, launch.geometry.local);
+  return group_obstacle(kernel, launch.queue->facts, launch.geometry.local);
 }
 
 }  // namespace
 
-std::string misfit_of(cl_kernel kernel, const DeviceFacts& device, const Triple& local) {
+std::string group_obstacle(cl_kernel kernel, const DeviceFacts& device, const Triple& local) {
   const auto required = group_info<Triple>(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
   if (volume_of(local) > group_info<std::size_t>(kernel, device, CL_KERNEL_WORK_GROUP_SIZE) ||
       !std::ranges::equal(local, device.most_along, std::less_equal{}) ||
@@ -125,25 +125,25 @@ Launch describe_launch(std::shared_ptr<Queue> queue, cl_kernel handle, const Ker
                        const Range& range) {
   Launch launch{
       .queue = std::move(queue), .function = kernel.function, .has_local_size = range.local != nullptr};
-  const auto meet = [&](const std::string& obstacle) {
+  const auto note_obstacle = [&](const std::string& obstacle) {
     launch.obstacle = launch.obstacle.empty() ? obstacle : launch.obstacle;
   };
-  meet(kernel.function->obstacle);
-  meet(kernel.uses_virtual_memory ? "it uses shared virtual memory" : "");
-  meet(add_operands(kernel, launch));
-  meet(launch.queue && launch.queue->device != nullptr ? "" : "its queue is on none of the devices");
+  note_obstacle(kernel.function->obstacle);
+  note_obstacle(kernel.uses_virtual_memory ? "it uses shared virtual memory" : "");
+  note_obstacle(add_operands(kernel, launch));
+  note_obstacle(launch.queue && launch.queue->device != nullptr ? "" : "its queue is on none of the devices");
   const bool has_items = read_range(range, launch.geometry);
-  meet(has_items ? "" : "its range is empty");
+  note_obstacle(has_items ? "" : "its range is empty");
   try {
     if (has_items && launch.queue && !launch.has_local_size) {
       launch.geometry.local = local_for(handle, launch);
     }
     if (launch.obstacle.empty()) {
       launch.arguments = kernel.arguments;
-      meet(obstacle_in_queue(handle, launch));
+      note_obstacle(obstacle_in_queue(handle, launch));
     }
   } catch (const DriverError& error) {
-    meet(error.what());
+    note_obstacle(error.what());
   }
   return launch;
 }
@@ -178,12 +178,12 @@ std::size_t Launch::width_on(const DeviceFacts& device) const {
 History& Launch::history() const {
   // A program whose sizes never repeat would otherwise fill the memory.
   constexpr std::size_t most_histories = 1024;
-  const std::pair key(main_place(), geometry.global);
+  const std::pair key(main_index(), geometry.global);
   if (function->histories.size() >= most_histories && !function->histories.contains(key)) {
     function->histories.clear();
   }
   History& history = function->histories[key];
-  history.paces.resize(devices().size());
+  history.speeds.resize(devices().size());
   history.absences.resize(devices().size());
   return history;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "opencl/coexec/layer/kernels.hpp"
 #include "opencl/coexec/layer/memory/buffers.hpp"
-#include "opencl/coexec/layer/queues.hpp"
+#include "opencl/coexec/layer/objects/programs.hpp"
+#include "opencl/coexec/layer/objects/queues.hpp"
 
 namespace wattbench::coexec {
 
@@ -12,7 +12,7 @@ constexpr const char* groups_race = "its groups write to the same place without 
 struct Operand {
   std::shared_ptr<Buffer> buffer;
   /// The indices of the arguments that pass this buffer.
-  std::vector<cl_uint> places;
+  std::vector<cl_uint> arguments;
   bool is_written = false;
   PointerUse use;
 };
@@ -34,7 +34,7 @@ struct Launch {
   std::vector<Shared<cl_mem>> held_buffers;
 
   void hold(cl_kernel kernel);
-  [[nodiscard]] std::size_t main_place() const { return queue->device->place; }
+  [[nodiscard]] std::size_t main_index() const { return queue->device->index; }
   [[nodiscard]] std::size_t groups() const { return volume_of(geometry.groups()); }
   /// Returns the local size for that device. CPUs with more cores than there are groups get smaller groups,
   /// if the kernel cannot tell. Otherwise the launch would last as long as its longest group, whoever helped.
@@ -58,6 +58,30 @@ Launch describe_launch(std::shared_ptr<Queue> queue, cl_kernel handle, const Ker
                        const Range& range);
 
 /// Returns why the device cannot run groups of that size, if so. The kernel's arguments must be set.
-std::string misfit_of(cl_kernel kernel, const DeviceFacts& device, const Triple& local);
+std::string group_obstacle(cl_kernel kernel, const DeviceFacts& device, const Triple& local);
+
+/// Returns why the launch is not worth watching, if so. An unwatched launch is free, but is not timed.
+std::string disincentive_of(const Launch& launch);
+
+/// Runs the main device's side of a launch. When it returns, every group is done and the results are in the
+/// program's own buffers. It throws if the main device fails.
+void lead(Launch launch);
+
+/// Under --map, books the best free device, or else the best one. It counts as busy while this object exists.
+class Booking {
+ public:
+  explicit Booking(const Launch& launch);
+  Booking(const Booking&) = delete;
+  Booking& operator=(const Booking&) = delete;
+  ~Booking() { --device_->mapped_launches; }
+
+  [[nodiscard]] Device& device() const { return *device_; }
+
+ private:
+  Device* device_;
+};
+
+/// Whether the main device is known to rank first, and no other launch can be using it.
+bool stays_on_main(const Launch& launch);
 
 }  // namespace wattbench::coexec

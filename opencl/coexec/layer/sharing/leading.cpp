@@ -1,28 +1,26 @@
-#include "opencl/coexec/layer/sharing/leading.hpp"
-
 #include <algorithm>
 #include <map>
 #include <utility>
 
 #include "opencl/coexec/layer/recorder.hpp"
-#include "opencl/coexec/layer/sharing/part_runner.hpp"
-#include "opencl/coexec/layer/sharing/ranking.hpp"
-#include "opencl/coexec/layer/sharing/shared_work.hpp"
+#include "opencl/coexec/layer/sharing/launch.hpp"
+#include "opencl/coexec/layer/sharing/shared_launch.hpp"
+#include "opencl/map/model/lists.hpp"
 
 namespace wattbench::coexec {
 namespace {
 
 constexpr const char* does_not_pay = "another device would have cost more than it saved";
-constexpr const char* is_best_at_home = "its own device was the best free one";
+constexpr const char* main_is_best = "its own device was the best free one";
 
 /// The first launches of a size may be warm-ups, unlike those that follow.
 constexpr unsigned launches_always_watched = 4;
 /// After those, a kernel that needed no helper is watched again this often.
 constexpr auto watching_period = 250ms;
 /// A helper that was too slow is tried again after this much of the kernel's running time.
-constexpr Seconds time_to_forgive = 1s;
+constexpr Seconds helper_retry_period = 1s;
 
-bool is_long_shot(const Launch& launch, const Device& helper) {
+bool is_cpu_for_gpu(const Launch& launch, const Device& helper) {
   return helper.facts.is_cpu && !launch.queue->facts.is_cpu;
 }
 
@@ -33,7 +31,7 @@ bool is_too_short_to_watch_at_first(const Launch& launch) {
          std::ranges::all_of(
              devices(),
              [&](const Device& helper) {
-               return helper.place == launch.main_place() || is_long_shot(launch, helper);
+               return helper.index == launch.main_index() || is_cpu_for_gpu(launch, helper);
              });
 }
 
@@ -42,14 +40,14 @@ std::vector<Division::Member> members_for(const Launch& launch) {
   History& history = launch.history();
   std::vector<Division::Member> members;
   for (const Device& device : devices()) {
-    const bool is_main = device.place == launch.main_place();
-    if (!is_main && history.absences[device.place] > time_to_forgive) {
-      history.paces[device.place] = {};
-      history.absences[device.place] = {};
+    const bool is_main = device.index == launch.main_index();
+    if (!is_main && history.absences[device.index] > helper_retry_period) {
+      history.speeds[device.index] = {};
+      history.absences[device.index] = {};
     }
     const std::size_t width = launch.width_on(is_main ? launch.queue->facts : device.helping());
     members.push_back(
-        {settings().policy == Policy::map ? launch.groups() : width, history.paces[device.place]});
+        {settings().policy == Policy::map ? launch.groups() : width, history.speeds[device.index]});
   }
   return members;
 }
@@ -57,14 +55,14 @@ std::vector<Division::Member> members_for(const Launch& launch) {
 class Leader {
  public:
   Leader(Launch launch, const std::vector<Division::Member>& members)
-      : work_(std::make_shared<SharedWork>(std::move(launch), members)),
-        launch_(work_->launch),
-        main_(launch_.main_place()),
-        is_asked_(members.size()) {
-    is_asked_[main_] = true;
+      : shared_(std::make_shared<SharedLaunch>(std::move(launch), members)),
+        launch_(shared_->launch),
+        main_(launch_.main_index()),
+        is_invited_(members.size()) {
+    is_invited_[main_] = true;
     const std::lock_guard lock(launch_.function->mutex);
-    for (const auto& [place, reason] : launch_.function->refusals) {
-      is_asked_[place] = true;
+    for (const auto& [index, reason] : launch_.function->refusals) {
+      is_invited_[index] = true;
     }
     running_time_ = launch_.history().total;
   }
@@ -84,17 +82,23 @@ class Leader {
     std::optional<Booking> booking;
     if (settings().policy == Policy::map) {
       Device& best = booking.emplace(launch_).device();
-      const std::lock_guard lock(work_->mutex);
-      ask_in(best, launch_.groups());
+      const std::lock_guard lock(shared_->mutex);
+      invite(best, launch_.groups());
     } else if (settings().policy == Policy::always_share) {
       // The lock is held throughout, or the first helper could take every group before the next has its part.
-      const std::lock_guard lock(work_->mutex);
+      const std::lock_guard lock(shared_->mutex);
       for (Device& helper : devices()) {
-        ask_in(helper, std::max<std::size_t>(launch_.groups() / devices().size() / 2, 1));
+        invite(helper, std::max<std::size_t>(launch_.groups() / devices().size() / 2, 1));
       }
     }
-    const PartRunner runner = own_runner();
-    work_through(runner);
+    const PartRunner runner(
+        launch_, launch_.queue->facts, launch_.own_program.get(), launch_.queue->computing(),
+        transformed(launch_.operands, [](const Operand& one) { return one.buffer->handle; }));
+    while (const auto chunk = next_chunk()) {
+      const Seconds computing = run_here(runner, *chunk);
+      const std::lock_guard lock(shared_->mutex);
+      shared_->division.complete(main_, computing, {});
+    }
     close();
     if (has_collision()) {
       redo_helpers_groups(runner);
@@ -105,41 +109,26 @@ class Leader {
   }
 
  private:
-  [[nodiscard]] PartRunner own_runner() const {
-    std::vector<cl_mem> buffers;
-    std::ranges::transform(launch_.operands, std::back_inserter(buffers),
-                           [](const Operand& one) { return one.buffer->handle; });
-    return {launch_, launch_.queue->facts, launch_.own_program.get(), launch_.queue->computing(), buffers};
-  }
-
   /// Returns how long the groups took.
   Seconds run_here(const PartRunner& runner, GroupRange chunk) {
-    const auto turn = launch_.queue->facts.confuses_parts ? std::unique_lock(launch_.queue->device->leading)
-                                                          : std::unique_lock<std::mutex>();
+    const auto turn = launch_.queue->facts.needs_own_build ? std::unique_lock(launch_.queue->device->leading)
+                                                           : std::unique_lock<std::mutex>();
     const auto start = Clock::now();
     runner.run(chunk);
     record_groups(launch_.function->name, main_, chunk.size());
     return Clock::now() - start;
   }
 
-  void work_through(const PartRunner& runner) {
-    while (const auto chunk = next_chunk()) {
-      const Seconds computing = run_here(runner, *chunk);
-      const std::lock_guard lock(work_->mutex);
-      work_->division.complete(main_, computing, {});
-    }
-  }
-
   std::optional<GroupRange> next_chunk() {
     for (Device& helper : devices()) {
-      if (settings().policy == Policy::share && !is_asked_[helper.place] && is_worth_asking(helper)) {
-        const std::lock_guard lock(work_->mutex);
-        ask_in(helper, 0);
+      if (settings().policy == Policy::share && !is_invited_[helper.index] && is_worth_inviting(helper)) {
+        const std::lock_guard lock(shared_->mutex);
+        invite(helper, 0);
       }
     }
     const auto idle_since = Clock::now();
-    std::unique_lock lock(work_->mutex);
-    Division& division = work_->division;
+    std::unique_lock lock(shared_->mutex);
+    Division& division = shared_->division;
     while (true) {
       if (const auto chunk = division.claim(main_, Clock::now())) {
         return chunk;
@@ -149,41 +138,42 @@ class Leader {
         return std::nullopt;
       }
       if (!wait->until) {
-        work_->changed.wait(lock);
+        shared_->changed.wait(lock);
       } else if (Clock::now() < *wait->until) {
-        work_->changed.wait_until(lock, *wait->until);
+        shared_->changed.wait_until(lock, *wait->until);
       } else {
         division.dismiss(wait->helper);
       }
     }
   }
 
-  [[nodiscard]] bool is_worth_asking(const Device& helper) const {
-    Offer offer{.is_long_shot = is_long_shot(launch_, helper), .running_time = running_time_};
+  [[nodiscard]] bool is_worth_inviting(const Device& helper) const {
+    Offer offer{.is_cpu_for_gpu = is_cpu_for_gpu(launch_, helper), .running_time = running_time_};
     for (std::size_t index = 0; index < launch_.operands.size(); ++index) {
       const Operand& operand = launch_.operands[index];
-      const Seconds sending(static_cast<double>(work_->bytes_to_send(index, helper)) / helper.bytes_per_s);
+      const Seconds sending(static_cast<double>(shared_->bytes_to_send(index, helper)) / helper.bytes_per_s);
       // An input that has been unchanged for longer than copying it would take is likely to be used again.
-      const bool is_lasting = !operand.is_written &&
-                              std::min<Seconds>(running_time_, start_ - work_->stamps[index].since) > sending;
+      const bool is_lasting =
+          !operand.is_written &&
+          std::min<Seconds>(running_time_, start_ - shared_->stamps[index].since) > sending;
       offer.sending += is_lasting ? Seconds() : sending;
       offer.pause +=
           operand.is_written ? pause_for(operand.buffer->bytes, launch_.queue->facts.is_cpu) : Seconds();
     }
-    const std::lock_guard lock(work_->mutex);
-    offer.main = work_->division.pace_of(main_);
-    offer.helper = work_->division.pace_of(helper.place);
-    offer.groups_left = work_->division.unclaimed();
+    const std::lock_guard lock(shared_->mutex);
+    offer.main = shared_->division.speed_of(main_);
+    offer.helper = shared_->division.speed_of(helper.index);
+    offer.groups_left = shared_->division.unclaimed();
     offer.main_width = launch_.width_on(launch_.queue->facts);
     return pays(offer);
   }
 
   /// The main device always waits for a helper that has reserved groups. The caller holds the shared mutex.
-  void ask_in(Device& helper, std::size_t reserved_groups) {
-    if (is_asked_[helper.place] || are_helpers_dismissed()) {
+  void invite(Device& helper, std::size_t reserved_groups) {
+    if (is_invited_[helper.index] || are_helpers_dismissed()) {
       return;
     }
-    is_asked_[helper.place] = true;
+    is_invited_[helper.index] = true;
     // A helper's runner may read `images` at once, so they are all made before the first helper is invited.
     if (!has_helpers_ && !make_images()) {
       return;
@@ -191,13 +181,13 @@ class Leader {
     has_helpers_ = true;
     bool borrows = false;
     for (std::size_t operand = 0; operand < launch_.operands.size(); ++operand) {
-      borrows = borrows || work_->is_borrowed(operand, helper);
+      borrows = borrows || shared_->is_borrowed(operand, helper);
     }
-    helper.runner.post([work = work_, &helper] { help(*work, helper); });
-    work_->division.invite(helper.place);
-    work_->division.reserve(helper.place, reserved_groups);
+    helper.runner.post([shared = shared_, &helper] { help(*shared, helper); });
+    shared_->division.invite(helper.index);
+    shared_->division.reserve(helper.index, reserved_groups);
     if (borrows || reserved_groups > 0) {
-      work_->division.insist_on(helper.place);
+      shared_->division.always_await(helper.index);
     }
   }
 
@@ -206,47 +196,47 @@ class Leader {
     try {
       for (std::size_t index = 0; index < launch_.operands.size(); ++index) {
         if (std::ranges::any_of(devices(), [&](const Device& helper) {
-              return helper.place != main_ &&
-                     (work_->is_borrowed(index, helper) || work_->bytes_to_send(index, helper) > 0);
+              return helper.index != main_ &&
+                     (shared_->is_borrowed(index, helper) || shared_->bytes_to_send(index, helper) > 0);
             })) {
-          work_->images[index] = std::make_unique<HostImage>(*launch_.queue, launch_.operands[index]);
+          shared_->images[index] = std::make_unique<HostImage>(*launch_.queue, launch_.operands[index]);
         }
       }
       return true;
     } catch (const std::exception& error) {
       record_note("the buffers of " + launch_.function->name +
                   " could not be set aside for helpers: " + error.what());
-      is_asked_.assign(is_asked_.size(), true);
+      is_invited_.assign(is_invited_.size(), true);
       return false;
     }
   }
 
   /// After this, no helper accesses the program's memory or delivers results.
   void close() {
-    std::unique_lock lock(work_->mutex);
+    std::unique_lock lock(shared_->mutex);
     // A helper can still be working here only if the main device has failed.
-    while (work_->division.is_any_insisted_on()) {
-      work_->changed.wait(lock);
+    while (shared_->division.must_await_a_helper()) {
+      shared_->changed.wait(lock);
     }
     for (const Device& helper : devices()) {
-      work_->division.dismiss(helper.place);
+      shared_->division.dismiss(helper.index);
     }
-    work_->is_over = true;
+    shared_->is_over = true;
     lock.unlock();
-    const std::lock_guard loan(work_->loan);
-    for (const auto& image : work_->images) {
+    const std::lock_guard loan(shared_->loan);
+    for (const auto& image : shared_->images) {
       if (image) {
         image->take_back();
       }
     }
     // The program may rebuild its cl_program as soon as the launch has ended.
-    work_->launch.own_program.reset();
+    shared_->launch.own_program.reset();
   }
 
   /// Whether two devices changed the same element. Merging would then lose an update, or mix two values.
   [[nodiscard]] bool has_collision() const {
     std::multimap<std::size_t, const Patch*> earlier;
-    for (const auto& delivered : work_->patches) {
+    for (const auto& delivered : shared_->patches) {
       for (const auto& [index, patch] : delivered) {
         if (!patch.is_empty() && collides(index, patch, earlier)) {
           return true;
@@ -261,7 +251,7 @@ class Leader {
   [[nodiscard]] bool collides(std::size_t index, const Patch& patch,
                               const std::multimap<std::size_t, const Patch*>& others) const {
     const Operand& operand = launch_.operands[index];
-    const Bytes original = work_->images[index]->fetch(0, operand.buffer->bytes);
+    const Bytes original = shared_->images[index]->fetch(0, operand.buffer->bytes);
     const auto [first, end] = others.equal_range(index);
     bool does_collide = std::any_of(first, end, [&](const auto& other) {
       return patch.collides(original, operand.use.widest_bytes, *other.second);
@@ -275,8 +265,8 @@ class Leader {
 
   /// Drops the helpers' results and runs their groups on the main device, as if it had been alone.
   void redo_helpers_groups(const PartRunner& runner) {
-    std::ranges::sort(work_->delivered, {}, &GroupRange::first);
-    for (const GroupRange chunk : work_->delivered) {
+    std::ranges::sort(shared_->delivered, {}, &GroupRange::first);
+    for (const GroupRange chunk : shared_->delivered) {
       run_here(runner, chunk);
       groups_redone_after_race_ += chunk.size();
     }
@@ -290,13 +280,13 @@ class Leader {
   }
 
   void merge() const {
-    for (const auto& delivered : work_->patches) {
+    for (const auto& delivered : shared_->patches) {
       for (const auto& [index, patch] : delivered) {
         if (patch.is_empty()) {
           continue;
         }
         const Operand& operand = launch_.operands[index];
-        const Bytes original = work_->images[index]->fetch(0, operand.buffer->bytes);
+        const Bytes original = shared_->images[index]->fetch(0, operand.buffer->bytes);
         const BufferPart part = part_under(operand, patch);
         part.visit(launch_.queue->facts.is_cpu, CL_MAP_READ | CL_MAP_WRITE,
                    [&, &changes = patch](std::span<std::byte> target) {
@@ -307,17 +297,17 @@ class Leader {
   }
 
   void remember() const {
-    const std::scoped_lock lock(work_->mutex, launch_.function->mutex);
-    const Division& division = work_->division;
+    const std::scoped_lock lock(shared_->mutex, launch_.function->mutex);
+    const Division& division = shared_->division;
     History& history = launch_.history();
     history.last_duration = Clock::now() - start_;
     history.total += history.last_duration;
     ++history.watched_launches;
     history.unwatched_until = has_helpers_ ? Clock::time_point() : Clock::now() + watching_period;
-    for (std::size_t place = 0; place < history.paces.size(); ++place) {
-      const bool took_part = division.done_by(place) > 0;
-      history.paces[place] = took_part ? division.pace_of(place) : history.paces[place];
-      history.absences[place] = took_part ? Seconds() : history.absences[place] + history.last_duration;
+    for (std::size_t index = 0; index < history.speeds.size(); ++index) {
+      const bool took_part = division.done_by(index) > 0;
+      history.speeds[index] = took_part ? division.speed_of(index) : history.speeds[index];
+      history.absences[index] = took_part ? Seconds() : history.absences[index] + history.last_duration;
     }
     const bool is_shared = division.done_by(main_) + groups_redone_after_race_ < launch_.groups();
     const std::string obstacle =
@@ -325,16 +315,16 @@ class Leader {
     record_launch(launch_.function->name,
                   {.launches = 1,
                    .shared_launches = is_shared ? 1U : 0U,
-                   .bytes_sent = work_->bytes_sent,
+                   .bytes_sent = shared_->bytes_sent,
                    .groups_redone = division.redone() + groups_redone_after_race_,
                    .obstacle = is_shared ? "" : obstacle,
-                   .disincentive = settings().policy == Policy::map ? is_best_at_home : does_not_pay});
+                   .disincentive = settings().policy == Policy::map ? main_is_best : does_not_pay});
   }
 
-  std::shared_ptr<SharedWork> work_;
+  std::shared_ptr<SharedLaunch> shared_;
   const Launch& launch_;
   std::size_t main_;
-  std::vector<bool> is_asked_;
+  std::vector<bool> is_invited_;
   bool has_helpers_ = false;
   std::size_t groups_redone_after_race_ = 0;
   Seconds running_time_{};
@@ -345,7 +335,7 @@ class Leader {
 
 std::string disincentive_of(const Launch& launch) {
   if (settings().policy == Policy::map) {
-    return is_sure_to_stay(launch) ? is_best_at_home : "";
+    return stays_on_main(launch) ? main_is_best : "";
   }
   if (settings().policy == Policy::always_share) {
     return launch.groups() > 1 ? "" : "it has only one group";

@@ -1,7 +1,6 @@
-#include "opencl/coexec/layer/sharing/part_runner.hpp"
-
 #include <algorithm>
 
+#include "opencl/coexec/layer/sharing/shared_launch.hpp"
 #include "opencl/coexec/source/rewriting.hpp"
 
 namespace wattbench::coexec {
@@ -14,24 +13,24 @@ PartRunner::PartRunner(const Launch& launch, const DeviceFacts& device, cl_progr
       kernel_(create("making the kernel", below.clCreateKernel, program, launch.function->name.c_str())),
       takes_geometry_(info<cl_uint>(below.clGetKernelInfo, kernel(), CL_KERNEL_NUM_ARGS) >
                       launch.arguments.size()) {
-  for (cl_uint place = 0; place < launch.arguments.size(); ++place) {
-    const Argument& argument = launch.arguments[place];
+  for (cl_uint index = 0; index < launch.arguments.size(); ++index) {
+    const Argument& argument = launch.arguments[index];
     const void* value = argument.value.empty() ? nullptr : argument.value.data();
-    for (std::size_t index = 0; index < buffers.size(); ++index) {
-      value = std::ranges::count(launch.operands[index].places, place) > 0
-                  ? static_cast<const void*>(&buffers[index])
-                  : value;
+    for (std::size_t operand = 0; operand < buffers.size(); ++operand) {
+      if (std::ranges::count(launch.operands[operand].arguments, index) > 0) {
+        value = static_cast<const void*>(&buffers[operand]);
+      }
     }
-    check(below.clSetKernelArg(kernel(), place, argument.size, value), "setting an argument");
+    check(below.clSetKernelArg(kernel(), index, argument.size, value), "setting an argument");
   }
 }
 
 Shared<cl_event> PartRunner::enqueue(const Box& box) const {
   const Geometry& whole = launch_.geometry;
   if (takes_geometry_) {
-    auto place = static_cast<cl_uint>(launch_.arguments.size());
+    auto index = static_cast<cl_uint>(launch_.arguments.size());
     for (const auto& values : geometry_arguments(whole, box)) {
-      check(below.clSetKernelArg(kernel(), place++, sizeof(values), values.data()), "setting the geometry");
+      check(below.clSetKernelArg(kernel(), index++, sizeof(values), values.data()), "setting the geometry");
     }
   }
   Triple offset{};

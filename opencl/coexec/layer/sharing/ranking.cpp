@@ -1,5 +1,3 @@
-#include "opencl/coexec/layer/sharing/ranking.hpp"
-
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -11,7 +9,9 @@
 
 #include "base/os/file_descriptor.hpp"
 #include "opencl/coexec/layer/recorder.hpp"
-#include "opencl/coexec/ranking_request.hpp"
+#include "opencl/coexec/layer/sharing/launch.hpp"
+#include "opencl/coexec/messages.hpp"
+#include "opencl/map/kernel_launch.hpp"
 
 namespace wattbench::coexec {
 namespace {
@@ -30,10 +30,10 @@ std::vector<std::uint64_t> ranking_key(const Launch& launch) {
   std::vector<std::uint64_t> key{transfer_bytes(launch)};
   key.insert(key.end(), launch.geometry.global.begin(), launch.geometry.global.end());
   key.insert(key.end(), launch.geometry.local.begin(), launch.geometry.local.end());
-  for (std::size_t place = 0; place < launch.arguments.size(); ++place) {
-    const auto& bytes = launch.arguments[place].value;
+  for (std::size_t index = 0; index < launch.arguments.size(); ++index) {
+    const auto& bytes = launch.arguments[index].value;
     if (std::uint64_t value = 0;
-        !launch.function->parameters[place].is_pointer && !bytes.empty() && bytes.size() <= sizeof(value)) {
+        !launch.function->parameters[index].is_pointer && !bytes.empty() && bytes.size() <= sizeof(value)) {
       std::memcpy(&value, bytes.data(), bytes.size());
       key.push_back(std::bit_floor(value));
     }
@@ -50,9 +50,9 @@ KernelLaunch request_for(const Launch& launch) {
                        .local = {geometry.local.begin(),
                                  geometry.local.begin() + (launch.has_local_size ? geometry.dimensions : 0)},
                        .transfer_bytes = transfer_bytes(launch)};
-  for (std::size_t place = 0; place < launch.arguments.size(); ++place) {
-    if (!launch.function->parameters[place].is_pointer && !launch.arguments[place].value.empty()) {
-      request.arguments.push_back({std::to_string(place), launch.arguments[place].value});
+  for (std::size_t index = 0; index < launch.arguments.size(); ++index) {
+    if (!launch.function->parameters[index].is_pointer && !launch.arguments[index].value.empty()) {
+      request.arguments.push_back({std::to_string(index), launch.arguments[index].value});
     }
   }
   return request;
@@ -63,24 +63,24 @@ std::vector<std::size_t> ask_launcher(const Launch& launch) {
   const FileDescriptor link(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
   sockaddr_un address{.sun_family = AF_UNIX};
   settings().ranking_socket.string().copy(address.sun_path, sizeof(address.sun_path) - 1);
-  std::vector<std::size_t> places;
+  std::vector<std::size_t> indices;
   if (connect(link.get(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0) {
-    send_message(link.get(), to_message(request_for(launch)));
+    send_message(link.get(), line_of(request_for(launch)));
     std::istringstream answer(receive_message(link.get()));
-    places.assign(std::istream_iterator<std::size_t>(answer), {});
+    indices.assign(std::istream_iterator<std::size_t>(answer), {});
   }
-  if (places.empty()) {
+  if (indices.empty()) {
     record_note("the launcher gave no ranking for " + launch.function->name);
   }
-  return places;
+  return indices;
 }
 
 /// Removes the devices that have refused the kernel. The function's mutex must be held.
 std::vector<std::size_t> candidates_in(std::vector<std::size_t> ranking, const Launch& launch) {
-  std::erase_if(ranking, [&](std::size_t place) {
-    return place != launch.main_place() && launch.function->refusals.contains(place);
+  std::erase_if(ranking, [&](std::size_t index) {
+    return index != launch.main_index() && launch.function->refusals.contains(index);
   });
-  return ranking.empty() ? std::vector{launch.main_place()} : ranking;
+  return ranking.empty() ? std::vector{launch.main_index()} : ranking;
 }
 
 std::vector<std::size_t> candidates_for(const Launch& launch) {
@@ -100,8 +100,8 @@ std::vector<std::size_t> candidates_for(const Launch& launch) {
 
 Booking::Booking(const Launch& launch) {
   const std::vector<std::size_t> candidates = candidates_for(launch);
-  for (const std::size_t place : candidates) {
-    device_ = &devices().at(place);
+  for (const std::size_t index : candidates) {
+    device_ = &devices().at(index);
     if (int none = 0; device_->mapped_launches.compare_exchange_strong(none, 1)) {
       return;
     }
@@ -110,11 +110,11 @@ Booking::Booking(const Launch& launch) {
   ++device_->mapped_launches;
 }
 
-bool is_sure_to_stay(const Launch& launch) {
+bool stays_on_main(const Launch& launch) {
   const std::lock_guard lock(launch.function->mutex);
   const auto known = launch.function->rankings.find(ranking_key(launch));
   return known != launch.function->rankings.end() && Queues::instance().size() == 1 &&
-         candidates_in(known->second, launch).front() == launch.main_place();
+         candidates_in(known->second, launch).front() == launch.main_index();
 }
 
 }  // namespace wattbench::coexec

@@ -3,18 +3,22 @@
 #include <map>
 #include <memory>
 #include <unordered_map>
+#include <unordered_set>
 
-#include "opencl/map/features/evaluation/folding.hpp"
-#include "opencl/map/features/evaluation/variation.hpp"
+#include "opencl/map/features/evaluation/launch_facts.hpp"
 
 namespace llvm {
 class BasicBlock;
+class DominatorTree;
 class Loop;
 class LoopInfo;
 class PHINode;
+class Value;
 }  // namespace llvm
 
 namespace wattbench::features {
+
+using ValueSet = std::unordered_set<const llvm::Value*>;
 
 /// The control flow of a flattened kernel.
 struct Flow {

@@ -1,5 +1,3 @@
-#include "opencl/map/features/evaluation/folding.hpp"
-
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
@@ -7,6 +5,7 @@
 #include <llvm/IR/Module.h>
 
 #include "opencl/map/features/evaluation/built_ins.hpp"
+#include "opencl/map/features/evaluation/launch_facts.hpp"
 
 namespace wattbench::features {
 namespace {
@@ -51,12 +50,12 @@ llvm::Constant* fold_load(const llvm::LoadInst& load, Operands operands, const L
     return nullptr;
   }
   const llvm::APInt& address = integer_in(operands.front());
-  const auto place = static_cast<unsigned>(address.lshr(parameter_address_bits).getZExtValue() - 1);
-  if (place >= facts.arguments.size() || !facts.arguments[place] ||
-      !load.getFunction()->getArg(place)->hasByValAttr()) {
+  const auto index = static_cast<unsigned>(address.lshr(parameter_address_bits).getZExtValue() - 1);
+  if (index >= facts.arguments.size() || !facts.arguments[index] ||
+      !load.getFunction()->getArg(index)->hasByValAttr()) {
     return nullptr;
   }
-  return llvm::ConstantFoldLoadFromConst(facts.arguments[place], load.getType(),
+  return llvm::ConstantFoldLoadFromConst(facts.arguments[index], load.getType(),
                                          address.getLoBits(parameter_address_bits), load.getDataLayout());
 }
 
@@ -99,7 +98,7 @@ std::optional<llvm::APInt> integer_function(std::string_view mangled, Operands o
   const bool is_unsigned = takes_unsigned(mangled);
   const auto least = is_unsigned ? llvm::APIntOps::umin : llvm::APIntOps::smin;
   const auto most = is_unsigned ? llvm::APIntOps::umax : llvm::APIntOps::smax;
-  const auto at = [&](std::size_t place) { return integer_in(operands[place]); };
+  const auto at = [&](std::size_t index) { return integer_in(operands[index]); };
   if (name == "min" || name == "max") {
     return (name == "min" ? least : most)(at(0), at(1));
   }

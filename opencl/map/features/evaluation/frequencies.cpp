@@ -1,9 +1,8 @@
-#include "opencl/map/features/evaluation/frequencies.hpp"
-
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 
-#include "opencl/map/model/kernel_counts.hpp"
+#include "opencl/map/features/evaluation/work_items.hpp"
+#include "opencl/map/model/kernel_features.hpp"
 
 namespace wattbench::features {
 namespace {

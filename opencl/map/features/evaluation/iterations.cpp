@@ -36,8 +36,8 @@ bool is_stepped(const llvm::Value& value, const llvm::PHINode& variable, const l
   if (!step || levels == 0) {
     return false;
   }
-  const auto is_variable = [&](unsigned place) {
-    return is_stepped(*step->getOperand(place), variable, loop, levels - 1);
+  const auto is_variable = [&](unsigned index) {
+    return is_stepped(*step->getOperand(index), variable, loop, levels - 1);
   };
   const auto is_fixed = [&](const llvm::Value* operand) { return is_invariant(*operand, loop, most_levels); };
   switch (step->getOpcode()) {
