@@ -47,7 +47,7 @@ TEST_F(CoexecCommand, PassesArgumentsOutputAndStatusThrough) {
 
 TEST_F(CoexecCommand, PassesASignalOnAndStillWritesTheStatistics) {
   const auto program = start_shared({}, guest({"grind-until-stopped"}));
-  ASSERT_TRUE(program->has_said("ready"));
+  ASSERT_TRUE(program->has_said("second 1"));
   program->signal(SIGTERM);
   EXPECT_EQ(program->wait().status, 128 + SIGTERM);
   EXPECT_EQ(Json::parse(*read_text(path("shares.json")))["layer_loaded"], true);
