@@ -41,7 +41,8 @@ class LeaseLog final : public PhaseLog {
   LeaseLog(const ServiceClient& service, std::string route) : service_(service), route_(std::move(route)) {}
 
   void phase_begins(Phase& phase) override {
-    post("/marks", {{"condition", phase.condition}, {"block", *phase.block}, {"attempt", phase.attempt}});
+    post("/marks",
+         {{"condition", phase.condition.name}, {"block", *phase.block}, {"attempt", phase.attempt}});
     marked_ = phase.span.start = phase.span.end = BootClock::now();
   }
 

@@ -6,10 +6,10 @@
 
 #include "base/os/signals.hpp"
 #include "daemon/api/control_api.hpp"
-#include "engine/session/campaign_lock.hpp"
 #include "engine/session/campaign_run.hpp"
 #include "engine/session/conclusion.hpp"
 #include "engine/session/resuming.hpp"
+#include "machine/campaign_lock.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/readings/recordings.hpp"
 

@@ -70,3 +70,38 @@ CREATE TABLE campaign_sources (
   number INTEGER NOT NULL,
   PRIMARY KEY (campaign_id, recording_uuid)
 ) WITHOUT ROWID;
+
+-- The loads of each condition, as the catalogue described them. A load's level is a share or a rate, or neither if none
+-- was written. The rows are added with a planned phase. For other phases, and those of format 1, they are added when the
+-- campaign's results are cached, because only the catalogue can interpret a name.
+CREATE TABLE condition_load_records (
+  campaign_id INTEGER NOT NULL REFERENCES campaign_records,
+  condition TEXT NOT NULL,
+  position INTEGER NOT NULL,
+  load TEXT NOT NULL,
+  component TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  device TEXT NOT NULL,
+  family TEXT NOT NULL,
+  title TEXT NOT NULL,
+  note TEXT NOT NULL,
+  part TEXT NOT NULL,
+  waking_baseline TEXT NOT NULL,
+  share REAL,
+  is_flat_out INTEGER NOT NULL,
+  rate REAL,
+  rate_unit TEXT,
+  PRIMARY KEY (campaign_id, condition, position)
+) WITHOUT ROWID;
+
+-- When a load was known to be working, and when it was told to stop, on the clock of its phase.
+CREATE TABLE load_span_records (
+  phase_id INTEGER NOT NULL REFERENCES phase_records,
+  load TEXT NOT NULL,
+  start_ns INTEGER NOT NULL,
+  end_ns INTEGER NOT NULL,
+  PRIMARY KEY (phase_id, load)
+) WITHOUT ROWID;
+
+-- Whether blocks were added after the campaign had ended. If it is null, the plan's key "extended" says, as in format 1.
+ALTER TABLE campaign_records ADD COLUMN is_extended INTEGER;

@@ -143,6 +143,14 @@ FROM anchored_phases p JOIN campaign_records c USING (campaign_id);
 CREATE VIEW phase_loads AS
 SELECT phase_id, load, metric, unit, value FROM phase_metrics;
 
+CREATE VIEW condition_loads AS
+SELECT campaign_id AS campaign, condition, position, load, component, kind, device, family, share, rate, rate_unit
+FROM condition_load_records;
+
+CREATE VIEW load_spans AS
+SELECT s.phase_id, s.load, (s.start_ns + p.utc_offset_ns) / 1e9 AS start_s, (s.end_ns + p.utc_offset_ns) / 1e9 AS end_s
+FROM load_span_records s JOIN anchored_phases p USING (phase_id);
+
 CREATE VIEW phase_surroundings AS
 SELECT phase_id, metric, unit, value FROM phase_states;
 

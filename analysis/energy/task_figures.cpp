@@ -246,7 +246,7 @@ Results analyse_tasks(const Campaign& campaign, std::span<const TaskName> tasks,
                       std::span<const Phase> phases, PhaseChannel& channel) {
   std::vector<Phase> idle_phases;
   std::ranges::copy_if(phases, std::back_inserter(idle_phases),
-                       [](const Phase& phase) { return phase.condition == idle_condition; });
+                       [](const Phase& phase) { return phase.condition.is_idle(); });
   Results results = analyse(campaign, idle_phases, channel);
   std::map<std::string, TaskRuns> runs = read_task_runs(results, phases, channel);
   if (campaign.traits().names_processors) {

@@ -50,10 +50,10 @@ std::map<std::string, TaskRuns> read_task_runs(Results& results, std::span<const
     const Phase& phase = phases[index];
     // What the meter spoilt was tried again at once, and is no fault of the task.
     const bool was_tried_again = index + 1 < phases.size() && phases[index + 1].attempt > phase.attempt;
-    if (phase.condition == idle_condition || was_tried_again) {
+    if (phase.condition.is_idle() || was_tried_again) {
       continue;
     }
-    TaskRuns& task = tasks[phase.condition];
+    TaskRuns& task = tasks[phase.condition.name];
     if (phase.status == PhaseStatus::failed) {
       task.failures.push_back(phase.reason);
     } else if (phase.status != PhaseStatus::done) {

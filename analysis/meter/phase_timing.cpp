@@ -33,7 +33,7 @@ std::vector<ConditionStretch> stretches_of(std::span<const Phase> phases) {
         !stretches.empty() && phase.span.start + overlap_tolerance < stretches.back().span.end;
     if (!overlaps_last && (phase.block || !overlaps_next)) {
       stretches.push_back(
-          {phase.span, conditions.try_emplace(phase.condition, conditions.size()).first->second});
+          {phase.span, conditions.try_emplace(phase.condition.name, conditions.size()).first->second});
     }
   }
   return conditions.size() > 1 ? stretches : std::vector<ConditionStretch>{};

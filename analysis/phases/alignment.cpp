@@ -52,7 +52,8 @@ Nanoseconds overlap_of(TimeSpan left, TimeSpan right) {
 
 PhaseRules rules_for(const Campaign& campaign, const Phase& phase) {
   const KindTraits traits = campaign.traits();
-  const bool is_whole_file = traits.is_imported && !phase.block && phase.condition == whole_file_condition;
+  const bool is_whole_file =
+      traits.is_imported && !phase.block && phase.condition.name == whole_file_condition;
   return {.holds_steady_load = !traits.has_unsteady_phases && !is_whole_file,
           .tolerates_holes = traits.labels_a_recording,
           .has_arrival_jitter = !traits.is_imported};

@@ -53,7 +53,7 @@ class PhaseReader {
     }
     const auto& counts = measured.values.counts();
     const bool is_flat = counts.size() == 1 && !timing->on_change && timing->origin != TimingOrigin::counter;
-    levels_.push_back({phase.condition, is_flat ? counts.begin()->first : measured.power.watts,
+    levels_.push_back({phase.condition.name, is_flat ? counts.begin()->first : measured.power.watts,
                        measured.power.readings_used, is_flat ? 1 : std::max<std::size_t>(2, counts.size())});
     step_w_ = std::min(step_w_, measured.resolution_w);
     if (is_flat) {
@@ -67,7 +67,7 @@ class PhaseReader {
     if (!in_profile) {
       return;
     }
-    failures_.push_back({code, {phase.condition}, {{"reason", reason}}});
+    failures_.push_back({code, {phase.condition.name}, {{"reason", reason}}});
     if (phase.block) {
       failures_.back().values["block"] = *phase.block;
     }

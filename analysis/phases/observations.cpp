@@ -22,6 +22,7 @@ ByBlock means_of(const std::map<int, std::vector<double>>& runs) {
 
 void ConditionRecord::add(const Phase& phase, const PhasePower& power, const ValueCounts& values) {
   const int block = phase.block.value_or(0);
+  loads_ = phase.condition.loads;
   watts_[block].push_back(power.watts);
   runs_.push_back(power);
   longest_warm_up_ = std::max(longest_warm_up_, power.used_from - phase.span.start);
@@ -49,7 +50,7 @@ std::vector<LoadReport> ConditionRecord::reports_of(const std::string& load) con
 
 void Observations::add(const Phase& phase, const PhasePower& power, const ValueCounts& values,
                        double resolution_w) {
-  records_[phase.condition].add(phase, power, values);
+  records_[phase.condition.name].add(phase, power, values);
   if (phase.block) {
     blocks_.insert(*phase.block);
   }
@@ -71,10 +72,14 @@ std::vector<std::string> Observations::conditions() const {
   for (const auto& [name, record] : records_) {
     names.push_back(name);
   }
-  std::ranges::sort(names, {}, [](const std::string& name) {
-    // A shorter level is a lower one, so 100% follows 75%.
-    return std::tuple(!is_baseline(name), loads_of(name).size(), name.substr(0, name.find('@')),
-                      name.find('@') == std::string::npos ? 0 : name.size(), name);
+  std::ranges::stable_sort(names, {}, [this](const std::string& name) {
+    const LoadSpecs& loads = records_.at(name).loads();
+    std::vector<std::tuple<std::string_view, std::optional<double>, std::optional<double>>> levels;
+    for (const LoadSpec& load : loads) {
+      levels.emplace_back(load.family, load.level.rate ? std::optional(load.level.rate->value) : std::nullopt,
+                          load.level.share);
+    }
+    return std::tuple(!is_baseline(loads), loads.size(), levels);
   });
   return names;
 }

@@ -16,6 +16,7 @@ class ConditionRecord {
  public:
   void add(const Phase& phase, const PhasePower& power, const ValueCounts& values);
 
+  [[nodiscard]] const LoadSpecs& loads() const { return loads_; }
   [[nodiscard]] const std::vector<PhasePower>& runs() const { return runs_; }
   [[nodiscard]] ByBlock watts() const;
   [[nodiscard]] Nanoseconds longest_warm_up() const { return longest_warm_up_; }
@@ -28,6 +29,7 @@ class ConditionRecord {
  private:
   using Runs = std::map<int, std::vector<double>>;
 
+  LoadSpecs loads_;
   Runs watts_;
   std::map<std::string, Runs> work_rates_;
   std::vector<PhasePower> runs_;

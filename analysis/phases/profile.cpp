@@ -20,7 +20,7 @@ void describe_load(ProfileRow& row, const std::vector<LoadReport>& reports) {
     row.cpu_cores =
         mean_by(reports, [](const LoadReport& report) { return report.cpu_time.count(); }) / elapsed_s;
   }
-  if (!reports.front().rate_unit.empty() && !is_baseline(row.condition)) {
+  if (!reports.front().rate_unit.empty() && !is_baseline(row.loads)) {
     row.rate = mean_by(reports, &LoadReport::rate);
     row.rate_unit = reports.front().rate_unit;
     row.share = reports.front().asked_share;
@@ -39,6 +39,7 @@ std::vector<ProfileRow> profile_of(const Observations& observations, const Resul
     const ByBlock block_w = record.watts();
     const std::vector<double> means_w = values_of(block_w);
     ProfileRow row{.condition = condition,
+                   .loads = record.loads(),
                    .watts = mean_of(block_w),
                    .whole_phase_w = mean_by(record.runs(), &PhasePower::whole_phase_w),
                    .runs = record.runs().size(),

@@ -85,7 +85,7 @@ void check_design(const Results& results, const Observations& observations, Warn
     return;
   }
   for (const std::string& condition : conditions) {
-    if (loads_of(condition).size() > 1 &&
+    if (observations.find(condition)->loads().size() > 1 &&
         std::ranges::count(results.superposition, condition, &SuperpositionRow::condition) == 0) {
       warnings.push_back({WarningCode::no_verdict, {condition}});
     }

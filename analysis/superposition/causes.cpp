@@ -24,6 +24,8 @@ constexpr std::size_t least_other_pairs = 2;
 /// One interaction, less what can be measured directly.
 struct Account {
   SuperpositionRow* row = nullptr;
+  /// The names of the combination's loads.
+  std::vector<std::string> loads;
   std::vector<Cause> causes;
   double rest_w = 0;
   double standard_error_w = 0;
@@ -38,17 +40,17 @@ struct Account {
 };
 
 /// What all of these loads wake.
-const ProfileRow* waking_row(const Results& results, const std::vector<std::string>& loads) {
+const ProfileRow* waking_row(const Results& results, const LoadSpecs& loads) {
   const ProfileRow* shared = results.find(waking_baseline(loads.front(), loads.back()));
   return loads.size() == 2 && shared != nullptr ? shared : results.find(std::string(awake_condition));
 }
 
 /// Among three loads or more, some may share a GPU and the rest only `awake`.
-void add_gpu_wakings(Account& account, const Results& results, const std::vector<std::string>& loads) {
+void add_gpu_wakings(Account& account, const Results& results, const LoadSpecs& loads) {
   const ProfileRow* awake = results.find(std::string(awake_condition));
   std::set<std::string> woken;
-  for (const std::string& load : loads) {
-    const ProfileRow* held = results.find(waking_baseline(load, load));
+  for (const LoadSpec& load : loads) {
+    const ProfileRow* held = results.find(load.waking_baseline);
     if (loads.size() == 2 || awake == nullptr || held == nullptr || held == awake ||
         woken.insert(held->condition).second) {
       continue;
@@ -59,7 +61,7 @@ void add_gpu_wakings(Account& account, const Results& results, const std::vector
     Cause& cause = account.causes.front();
     cause.watts -= held->watts - awake->watts;
     cause.evidence += fmt::format("{}{} shares a GPU with another of them, and {} lies {:.1f} W above {}",
-                                  cause.evidence.empty() ? "" : "; ", load, held->condition,
+                                  cause.evidence.empty() ? "" : "; ", load.name, held->condition,
                                   held->watts - awake->watts, awake->condition);
   }
 }
@@ -71,15 +73,16 @@ std::string meter_caveat(const Scale& scale) {
 }
 
 Account account_for(SuperpositionRow& row, const Results& results, std::span<const Phase> phases) {
-  const std::vector<std::string> loads = loads_of(row.condition);
+  const LoadSpecs& loads = results.find(row.condition)->loads;
   const ProfileRow& base = *results.find(row.baseline);
   const ProfileRow* waking = waking_row(results, loads);
   Account account{.row = &row,
+                  .loads = load_names(loads),
                   .rest_w = row.interaction_w,
                   .standard_error_w = estimate_of(values_of(row.block_w)).standard_error + row.rounding_w / 2,
                   .wakings = static_cast<double>(loads.size() - 1),
                   .has_waking_baseline = waking != nullptr,
-                  .throttling = signs_of_throttling(phases, row.condition)};
+                  .throttling = signs_of_throttling(phases, {row.condition, loads})};
   const ByBlock wake_w =
       waking != nullptr && waking != &base ? combine(waking->block_w, -1, base.block_w) : ByBlock{};
   if (wake_w.size() > 1 && estimate_of(values_of(wake_w)).differs_from_zero()) {
@@ -94,12 +97,12 @@ Account account_for(SuperpositionRow& row, const Results& results, std::span<con
   Cause lost{CauseKind::lost_work};
   std::vector<std::string> losses;
   double earlier_rises_w = 0;
-  for (const std::string& load : loads) {
-    double rise_w = results.find(load)->watts - (waking != nullptr ? waking->watts : base.watts);
-    if (const auto loss = std::ranges::find(row.lost_work, load, &LostWork::load);
+  for (const LoadSpec& load : loads) {
+    double rise_w = results.find(load.name)->watts - (waking != nullptr ? waking->watts : base.watts);
+    if (const auto loss = std::ranges::find(row.lost_work, load.name, &LostWork::load);
         loss != row.lost_work.end()) {
       lost.watts -= loss->share * rise_w;
-      losses.push_back(fmt::format("{} did {:.0f} % less work than alone, where it costs {:.1f} W", load,
+      losses.push_back(fmt::format("{} did {:.0f} % less work than alone, where it costs {:.1f} W", load.name,
                                    100 * loss->share, rise_w));
       rise_w *= 1 - loss->share;
     }
@@ -248,12 +251,12 @@ std::optional<Cause> cause_of_rest(const Account& account, const std::vector<Acc
 
 /// The interactions of the pairs inside a larger combination, less the parts that its own causes cover.
 std::optional<Cause> cause_from_pairs(const Account& account, const std::vector<Account>& all) {
-  const std::vector<std::string> loads = loads_of(account.row->condition);
+  const std::vector<std::string>& loads = account.loads;
   const auto is_among_loads = [&](const std::string& load) { return std::ranges::count(loads, load) > 0; };
   Cause cause{CauseKind::pairs};
   std::vector<std::string> parts;
   for (const Account& pair : all) {
-    const std::vector<std::string> paired = loads_of(pair.row->condition);
+    const std::vector<std::string>& paired = pair.loads;
     if (loads.size() == 2 || paired.size() != 2 || pair.row->baseline != account.row->baseline ||
         !std::ranges::all_of(paired, is_among_loads)) {
       continue;

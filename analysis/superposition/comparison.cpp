@@ -99,8 +99,9 @@ Comparison compare(const Results& first, const Results& second) {
       if (row.condition == other.condition && row.baseline == other.baseline) {
         comparison.superposition.push_back(
             {row.condition, row.baseline,
-             difference_between(row.block_w, other.block_w, row.rounding_w + other.rounding_w,
-                                static_cast<double>(2 * loads_of(row.condition).size()) * half_steps_w),
+             difference_between(
+                 row.block_w, other.block_w, row.rounding_w + other.rounding_w,
+                 static_cast<double>(2 * first.find(row.condition)->loads.size()) * half_steps_w),
              row.verdict, other.verdict});
       }
     }

@@ -9,9 +9,6 @@
 
 namespace wattbench {
 
-/// A load without its level: "gpu.compute:1". Names for the same thing give the same text.
-std::string family_of(const std::string& load);
-
 /// Where a load lies among the levels at which its family was measured alone.
 struct Placement {
   struct Level {
@@ -27,6 +24,6 @@ struct Placement {
 };
 
 /// Throws InputError if the campaign says nothing about such a load.
-Placement place(const std::string& load, const std::vector<const ProfileRow*>& alone);
+Placement place(const LoadSpec& load, const std::vector<const ProfileRow*>& alone);
 
 }  // namespace wattbench

@@ -24,13 +24,13 @@ class Fit {
   Fit(const Results& results, std::optional<int> block, const ProfileRow* without = nullptr)
       : results_(results), block_(block) {
     for (const ProfileRow& row : results.profile) {
-      if (&row != without && !is_baseline(row.condition) && row.condition != results.campaign.baseline) {
-        (loads_of(row.condition).size() == 1 ? alone_ : combinations_).push_back(&row);
+      if (&row != without && !is_baseline(row.loads) && row.condition != results.campaign.baseline) {
+        (row.loads.size() == 1 ? alone_ : combinations_).push_back(&row);
       }
     }
   }
 
-  double watts(const std::vector<std::string>& loads) {
+  double watts(const LoadSpecs& loads) {
     double sum_w = without_interactions_w(loads);
     for (std::size_t first = 0; first < loads.size(); ++first) {
       for (std::size_t second = first + 1; second < loads.size(); ++second) {
@@ -61,15 +61,15 @@ class Fit {
   }
 
   /// With all that the load wakes, and none of its work.
-  [[nodiscard]] double woken_w(const std::string& load) const {
-    return baseline_w(waking_baseline(load, load), awake_w());
+  [[nodiscard]] double woken_w(const LoadSpec& load) const {
+    return baseline_w(load.waking_baseline, awake_w());
   }
 
-  double net_rise_w(const std::string& load) {
+  double net_rise_w(const LoadSpec& load) {
     const Placement placement = place(load, alone_);
     if (placement.is_outside()) {
       extrapolations.insert(
-          fmt::format("{} lies {} that was measured, {}", load,
+          fmt::format("{} lies {} that was measured, {}", load.name,
                       placement.level > placement.measured.back().level ? "above the highest level"
                                                                         : "below the lowest level",
                       (placement.level > placement.measured.back().level ? placement.measured.back()
@@ -83,28 +83,27 @@ class Fit {
     return interpolate(curve, placement.level);
   }
 
-  double without_interactions_w(const std::vector<std::string>& loads) {
+  double without_interactions_w(const LoadSpecs& loads) {
     double sum_w = awake_w();
     std::set<std::string> woken;
-    for (const std::string& load : loads) {
-      sum_w += net_rise_w(load) +
-               (woken.insert(waking_baseline(load, load)).second ? woken_w(load) - awake_w() : 0);
+    for (const LoadSpec& load : loads) {
+      sum_w += net_rise_w(load) + (woken.insert(load.waking_baseline).second ? woken_w(load) - awake_w() : 0);
     }
     return sum_w;
   }
 
-  double interaction_w(const std::string& first, const std::string& second) {
-    const std::multiset<std::string> families{family_of(first), family_of(second)};
+  double interaction_w(const LoadSpec& first, const LoadSpec& second) {
+    const std::multiset<std::string> families{first.family, second.family};
     const double product_w2 = net_rise_w(first) * net_rise_w(second);
     double moment = 0;
     double weight = 0;
     double largest_w2 = 0;
     for (const ProfileRow* row : combinations_) {
-      const std::vector<std::string> pair = loads_of(row->condition);
-      if (pair.size() == 2 && families == std::multiset{family_of(pair[0]), family_of(pair[1])} &&
-          results_.find(pair[0]) != nullptr && results_.find(pair[1]) != nullptr) {
+      const LoadSpecs& pair = row->loads;
+      if (pair.size() == 2 && families == std::multiset{pair[0].family, pair[1].family} &&
+          results_.find(pair[0].name) != nullptr && results_.find(pair[1].name) != nullptr) {
         // A rise that the meter can hardly see must not scale up.
-        const auto seen_w = [this](const std::string& load) {
+        const auto seen_w = [this](const LoadSpec& load) {
           return std::max(std::abs(net_rise_w(load)), results_.resolution_w);
         };
         const double measured_w2 = seen_w(pair[0]) * seen_w(pair[1]);
@@ -115,12 +114,12 @@ class Fit {
     }
     if (weight == 0) {
       extrapolations.insert(fmt::format("{} and {} were never measured as a pair, and are taken to add up",
-                                        family_of(first), family_of(second)));
+                                        first.family, second.family));
       return 0;
     }
     if (std::abs(product_w2) > most_product_ratio * largest_w2) {
-      extrapolations.insert(fmt::format("{} and {} were measured as a pair only at lower levels",
-                                        family_of(first), family_of(second)));
+      extrapolations.insert(
+          fmt::format("{} and {} were measured as a pair only at lower levels", first.family, second.family));
     }
     return moment / weight * std::abs(product_w2);
   }
@@ -139,7 +138,7 @@ PowerModel::PowerModel(const Results& results) : results_(results) {
                      results.campaign.id, results.campaign.baseline);
   }
   for (const ProfileRow& row : results.profile) {
-    const std::vector<std::string> loads = loads_of(row.condition);
+    const LoadSpecs& loads = row.loads;
     try {
       Fit fit(results, std::nullopt, &row);
       const double predicted_w = fit.watts(loads);
@@ -161,14 +160,17 @@ std::optional<double> PowerModel::held_out_error() const {
       held_out_, [](const HeldOut& held) { return std::pow(held.predicted_w / held.measured_w - 1, 2); }));
 }
 
-Prediction PowerModel::predict(const std::string& mix) const {
-  if (const ProfileRow* row = results_.find(mix);
-      row != nullptr && (is_baseline(mix) || mix == results_.campaign.baseline)) {
-    return {mix, row->watts, row->interval};
+Prediction PowerModel::predict(const Condition& mix) const {
+  const LoadSpecs& loads = mix.loads;
+  if (const ProfileRow* row = results_.find(mix.name);
+      row != nullptr && (is_baseline(loads) || mix.name == results_.campaign.baseline)) {
+    return {mix.name, row->watts, row->interval};
   }
-  const std::vector<std::string> loads = split(mix, '+');
+  if (loads.empty()) {
+    throw InputError("{} was not measured", quote(mix.name));
+  }
   Fit whole(results_, std::nullopt);
-  Prediction prediction{join(loads, "+"), whole.watts(loads)};
+  Prediction prediction{condition_of(loads).name, whole.watts(loads)};
   prediction.extrapolations.assign(whole.extrapolations.begin(), whole.extrapolations.end());
   if (loads.size() > 2) {
     const ProfileRow* measured = results_.find(prediction.mix);

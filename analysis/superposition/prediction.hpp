@@ -32,7 +32,7 @@ class PowerModel {
   explicit PowerModel(const Results& results);
 
   /// Throws InputError for a load that was not measured.
-  [[nodiscard]] Prediction predict(const std::string& mix) const;
+  [[nodiscard]] Prediction predict(const Condition& mix) const;
 
   /// Every combination, and every level between two others.
   [[nodiscard]] const std::vector<HeldOut>& held_out() const { return held_out_; }

@@ -16,12 +16,12 @@ double mean_among(const ByBlock& values, const ByBlock& among) { return mean_of(
 /// Nothing if no block holds the combination, each of its loads and the baseline.
 std::optional<SuperpositionRow> judge(const Results& results, const ProfileRow& together,
                                       const ProfileRow& base, const VerdictRule& rule) {
-  const std::vector<std::string> loads = loads_of(together.condition);
+  const LoadSpecs& loads = together.loads;
   std::vector<ByBlock> rises_w;
   ByBlock predicted_w = base.block_w;
   double rounding_w = together.rounding_w + static_cast<double>(loads.size() - 1) * base.rounding_w;
-  for (const std::string& load : loads) {
-    const ProfileRow& alone = *results.find(load);
+  for (const LoadSpec& load : loads) {
+    const ProfileRow& alone = *results.find(load.name);
     rises_w.push_back(combine(alone.block_w, -1, base.block_w));
     predicted_w = combine(predicted_w, 1, rises_w.back());
     rounding_w += alone.rounding_w;
@@ -64,9 +64,9 @@ std::optional<SuperpositionRow> judge(const Results& results, const ProfileRow& 
 std::vector<SuperpositionRow> superposition_of(const Results& results) {
   std::vector<const ProfileRow*> combinations;
   for (const ProfileRow& row : results.profile) {
-    const std::vector<std::string> loads = loads_of(row.condition);
-    if (results.blocks > 0 && loads.size() > 1 &&
-        std::ranges::all_of(loads, [&](const std::string& load) { return results.find(load) != nullptr; })) {
+    if (results.blocks > 0 && row.loads.size() > 1 &&
+        std::ranges::all_of(row.loads,
+                            [&](const LoadSpec& load) { return results.find(load.name) != nullptr; })) {
       combinations.push_back(&row);
     }
   }
@@ -74,7 +74,7 @@ std::vector<SuperpositionRow> superposition_of(const Results& results) {
   std::vector<std::pair<const ProfileRow*, const ProfileRow*>> tests;
   for (const ProfileRow* together : combinations) {
     std::vector<std::string> baselines{campaign.baseline};
-    if (const auto loads = loads_of(together->condition);
+    if (const LoadSpecs& loads = together->loads;
         loads.size() == 2 && waking_baseline(loads[0], loads[1]) != campaign.baseline) {
       baselines.push_back(waking_baseline(loads[0], loads[1]));
     }
@@ -99,7 +99,7 @@ std::vector<SuperpositionRow> superposition_of(const Results& results) {
 
 std::vector<LostWork> lost_work_in(const Observations& observations, const std::string& combination) {
   std::vector<LostWork> lost;
-  for (const std::string& load : loads_of(combination)) {
+  for (const std::string& load : load_names(observations.find(combination)->loads())) {
     const ByBlock alone = observations.find(load)->work_rate(load);
     const ByBlock shortfall = combine(alone, -1, observations.find(combination)->work_rate(load));
     if (shortfall.empty()) {

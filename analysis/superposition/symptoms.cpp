@@ -23,7 +23,7 @@ using Field = std::optional<double> Surroundings::*;
 ByBlock values_under(std::span<const Phase> phases, const std::string& condition, Field field) {
   ByBlock values;
   for (const Phase& phase : phases) {
-    if (phase.status == PhaseStatus::done && phase.block && phase.condition == condition &&
+    if (phase.status == PhaseStatus::done && phase.block && phase.condition.name == condition &&
         phase.surroundings.*field) {
       values[*phase.block] = *(phase.surroundings.*field);
     }
@@ -32,10 +32,10 @@ ByBlock values_under(std::span<const Phase> phases, const std::string& condition
 }
 
 /// The load alone under which it is highest.
-ByBlock highest_alone(std::span<const Phase> phases, const std::string& combination, Field field) {
+ByBlock highest_alone(std::span<const Phase> phases, const Condition& combination, Field field) {
   ByBlock highest;
-  for (const std::string& load : loads_of(combination)) {
-    if (ByBlock values = values_under(phases, load, field);
+  for (const LoadSpec& load : combination.loads) {
+    if (ByBlock values = values_under(phases, load.name, field);
         !values.empty() && (highest.empty() || mean_of(values) > mean_of(highest))) {
       highest = std::move(values);
     }
@@ -45,18 +45,16 @@ ByBlock highest_alone(std::span<const Phase> phases, const std::string& combinat
 
 /// A chip runs quicker under a load that hardly works it, so only the loads on it count, and the slowest of
 /// those.
-ByBlock clock_alone(std::span<const Phase> phases, const std::string& combination, std::string_view component,
+ByBlock clock_alone(std::span<const Phase> phases, const Condition& combination, LoadedPart part,
                     Field field) {
-  std::vector<std::string> loads = loads_of(combination);
-  const auto is_elsewhere = [&](const std::string& load) {
-    return split_load_name(load).component != component;
-  };
+  LoadSpecs loads = combination.loads;
+  const auto is_elsewhere = [&](const LoadSpec& load) { return load.part != part; };
   if (!std::ranges::all_of(loads, is_elsewhere)) {
     std::erase_if(loads, is_elsewhere);
   }
   ByBlock lowest;
-  for (const std::string& load : loads) {
-    if (ByBlock values = values_under(phases, load, field);
+  for (const LoadSpec& load : loads) {
+    if (ByBlock values = values_under(phases, load.name, field);
         !values.empty() && (lowest.empty() || mean_of(values) < mean_of(lowest))) {
       lowest = std::move(values);
     }
@@ -64,8 +62,8 @@ ByBlock clock_alone(std::span<const Phase> phases, const std::string& combinatio
   return lowest;
 }
 
-std::string temperature_note(std::span<const Phase> phases, const std::string& combination, Field field) {
-  const ByBlock together = values_under(phases, combination, field);
+std::string temperature_note(std::span<const Phase> phases, const Condition& combination, Field field) {
+  const ByBlock together = values_under(phases, combination.name, field);
   const ByBlock alone = highest_alone(phases, combination, field);
   return together.empty() || alone.empty()
              ? ""
@@ -74,19 +72,18 @@ std::string temperature_note(std::span<const Phase> phases, const std::string& c
 
 }  // namespace
 
-std::optional<std::string> signs_of_throttling(std::span<const Phase> phases,
-                                               const std::string& combination) {
+std::optional<std::string> signs_of_throttling(std::span<const Phase> phases, const Condition& combination) {
   struct Chip {
     const char* name;
-    const char* component;
+    LoadedPart part;
     Field clock;
     Field temperature;
   };
   for (const Chip& chip :
-       {Chip{"the GPU's", "gpu", &Surroundings::gpu_clock_hz, &Surroundings::gpu_temperature_c},
-        Chip{"the", "cpu", &Surroundings::clock_hz, &Surroundings::temperature_c}}) {
-    const ByBlock alone = clock_alone(phases, combination, chip.component, chip.clock);
-    const ByBlock drop = combine(alone, -1, values_under(phases, combination, chip.clock));
+       {Chip{"the GPU's", LoadedPart::gpu, &Surroundings::gpu_clock_hz, &Surroundings::gpu_temperature_c},
+        Chip{"the", LoadedPart::cores, &Surroundings::clock_hz, &Surroundings::temperature_c}}) {
+    const ByBlock alone = clock_alone(phases, combination, chip.part, chip.clock);
+    const ByBlock drop = combine(alone, -1, values_under(phases, combination.name, chip.clock));
     if (drop.size() > 1 && mean_of(drop) > least_clock_drop * mean_of(alone) &&
         estimate_of(values_of(drop)).differs_from_zero()) {
       return fmt::format("{} clock was {:.0f} MHz together and {:.0f} MHz alone{}", chip.name,
@@ -94,14 +91,14 @@ std::optional<std::string> signs_of_throttling(std::span<const Phase> phases,
                          temperature_note(phases, combination, chip.temperature));
     }
   }
-  const ByBlock together = values_under(phases, combination, &Surroundings::throttled);
+  const ByBlock together = values_under(phases, combination.name, &Surroundings::throttled);
   const ByBlock alone = highest_alone(phases, combination, &Surroundings::throttled);
   if (!together.empty() && !alone.empty() && mean_of(together) >= mean_of(alone) + 0.5) {
     return fmt::format("the machine throttled in {:.0f} % of the phases together and {:.0f} % alone{}",
                        100 * mean_of(together), 100 * mean_of(alone),
                        temperature_note(phases, combination, &Surroundings::temperature_c));
   }
-  const ByBlock together_c = values_under(phases, combination, &Surroundings::temperature_c);
+  const ByBlock together_c = values_under(phases, combination.name, &Surroundings::temperature_c);
   const ByBlock alone_c = highest_alone(phases, combination, &Surroundings::temperature_c);
   if (!together_c.empty() && !alone_c.empty() && mean_of(together_c) >= usual_limit_c &&
       mean_of(alone_c) < usual_limit_c - 5) {

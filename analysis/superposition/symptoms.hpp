@@ -12,7 +12,7 @@ namespace wattbench {
 
 /// A throttle that was on, a clock that was lower, or a temperature at its limit, only when the loads ran
 /// together.
-std::optional<std::string> signs_of_throttling(std::span<const Phase> phases, const std::string& combination);
+std::optional<std::string> signs_of_throttling(std::span<const Phase> phases, const Condition& combination);
 
 /// Combinations that should differ, and all stop at the campaign's highest power.
 std::optional<std::string> signs_of_a_cap(const SuperpositionRow& row, const Results& results);

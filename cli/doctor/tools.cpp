@@ -1,5 +1,3 @@
-#include <array>
-
 #include "base/config/build_options.hpp"
 #include "base/os/child_process.hpp"
 #include "base/text/error.hpp"
@@ -10,16 +8,6 @@
 
 namespace wattbench {
 namespace {
-
-struct Tool {
-  const char* program;
-  const char* package;
-  const char* loads;
-};
-
-constexpr std::array tools{Tool{"stress-ng", "stress-ng", "cpu"}, Tool{"fio", "fio", "disk"},
-                           Tool{"iperf3", "iperf3", "net"},
-                           Tool{"wattbench-load", "wattbench", "memory, gpu, cpu.fma and awake"}};
 
 std::vector<OpenClDevice> examine_opencl(Findings& findings) {
   std::vector<OpenClDevice> devices;
@@ -58,17 +46,19 @@ void examine_kernel_reader(Findings& findings) {
 }  // namespace
 
 WorkingTools examine_tools(Findings& findings) {
-  for (const Tool& tool : tools) {
+  for (const LoadProgram& tool : load_programs()) {
     try {
-      const std::string version = output_of(find_program(tool.program, tool.package), {"--version"});
+      const std::string version = output_of(find_program(tool.name, tool.package), {"--version"});
       findings.push_back(
           {"tool", Health::ok,
-           fmt::format("{}, for {} loads", trim(version.substr(0, version.find_first_of("\n("))), tool.loads),
+           fmt::format("{}, for {} loads", trim(version.substr(0, version.find_first_of("\n("))),
+                       join(tool.needed_by)),
            ""});
     } catch (const Failure&) {
-      findings.push_back({"tool", Health::warning,
-                          fmt::format("{} is missing, so there are no {} loads", tool.program, tool.loads),
-                          fmt::format("sudo apt install {}", tool.package)});
+      findings.push_back(
+          {"tool", Health::warning,
+           fmt::format("{} is missing, so there are no {} loads", tool.name, join(tool.needed_by)),
+           fmt::format("sudo apt install {}", tool.package)});
     }
   }
   std::vector<OpenClDevice> devices;
@@ -92,7 +82,7 @@ WorkingTools examine_tools(Findings& findings) {
            "run from a folder on a real drive that you may write to, or name one with --disk"});
     }
   }
-  return {found.loads, devices};
+  return {load_names(found.loads), devices};
 }
 
 }  // namespace wattbench

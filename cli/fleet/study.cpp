@@ -9,7 +9,7 @@
 #include "cli/options/common_options.hpp"
 #include "client/fleet/sharing.hpp"
 #include "client/interrupt.hpp"
-#include "engine/design/planner.hpp"
+#include "engine/design/designer.hpp"
 #include "engine/session/conclusion.hpp"
 #include "report/terminal/console.hpp"
 

@@ -148,8 +148,8 @@ void ControlApi::post_lease_mark(Exchange& exchange, const std::string& name) {
       exchange,
       {{"condition",
         [&](const Setting& value) {
-          next.condition = name_in(value);
-          if (next.condition.empty()) {
+          next.condition.name = name_in(value);
+          if (next.condition.name.empty()) {
             throw InputError("the condition is empty; leave it out to end a phase without beginning another");
           }
         }},

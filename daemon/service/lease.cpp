@@ -74,7 +74,7 @@ void Lease::mark(const Outcome& outcome, Phase next) {
   if (outcome.finished_block) {
     log_->block_ended(*outcome.finished_block, single_look_alpha);
   }
-  if (next.condition.empty()) {
+  if (next.condition.name.empty()) {
     return;
   }
   if (++phases_ > limits::phases_per_campaign) {

@@ -6,6 +6,7 @@
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "daemon/api/prometheus.hpp"
+#include "engine/design/designer.hpp"
 #include "engine/session/campaign_run.hpp"
 #include "engine/session/conclusion.hpp"
 #include "engine/session/resuming.hpp"
@@ -20,8 +21,8 @@ namespace {
 /// checked.
 void check_quietly(const Plan& plan, const Site& site) {
   check_design(plan);
-  std::vector<std::string> loads = plan.loads;
-  std::erase_if(loads, [](const std::string& load) { return gpu_of(load).has_value(); });
+  LoadSpecs loads = plan.loads;
+  std::erase_if(loads, [](const LoadSpec& load) { return load.is_on_gpu(); });
   const LoadSet checked(loads, site, plan.load_origins);
 }
 

@@ -112,6 +112,8 @@ struct Campaign {
   std::string supply_curve;
   /// Phases of later blocks are left out of the results. If this is empty, every block counts.
   std::optional<int> finished_blocks;
+  /// True once `resume` has added blocks after the campaign's final analysis.
+  bool is_extended = false;
   /// JSON texts: the plan with its seed, and the machine with its tool versions.
   std::string plan = "{}";
   std::string machine = "{}";

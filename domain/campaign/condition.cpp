@@ -1,61 +1,57 @@
 #include "domain/campaign/condition.hpp"
 
 #include <algorithm>
+#include <cctype>
+#include <iterator>
+#include <utility>
 
+#include "base/text/error.hpp"
 #include "base/text/text.hpp"
 
 namespace wattbench {
-namespace {
 
-/// Removes the part from `mark` on, and returns what followed the mark.
-std::string cut_from(std::string_view& text, std::size_t mark) {
-  if (mark == std::string_view::npos) {
-    return {};
+Level parse_level(std::string_view text) {
+  if (equal_ignoring_case(text, "max")) {
+    return {.share = 1, .is_flat_out = true};
   }
-  std::string tail(trim(text.substr(mark + 1)));
-  text = trim(text.substr(0, mark));
-  return tail;
-}
-
-}  // namespace
-
-LoadName split_load_name(std::string_view load) {
-  LoadName name;
-  name.level = cut_from(load, load.rfind('@'));
-  name.device = cut_from(load, load.find(':'));
-  name.kind = to_lower(cut_from(load, load.find('.')));
-  name.component = to_lower(trim(load));
-  return name;
-}
-
-bool is_baseline(std::string_view condition) {
-  return condition == idle_condition || (condition.find('+') == std::string_view::npos &&
-                                         split_load_name(condition).component == awake_condition);
-}
-
-std::vector<std::string> loads_of(std::string_view condition) {
-  if (condition == idle_condition) {
-    return {};
+  if (text.ends_with('%')) {
+    return {.share = parse_share(text)};
   }
-  // An imported name such as "g++" joins nothing.
-  const auto loads = split(condition, '+');
-  return std::ranges::count(loads, "") == 0 ? loads : std::vector{std::string(condition)};
+  if (text.empty() || std::isalpha(static_cast<unsigned char>(text.front())) != 0 || to_number(text)) {
+    throw InputError("write its level as a percentage, as in @50%, as a rate, as in @100MB/s, or as @max");
+  }
+  return {.rate = parse_rate(text)};
 }
 
-std::optional<std::string> gpu_of(std::string_view load) {
-  const LoadName name = split_load_name(load);
-  if (name.component == "gpu" || (name.component == awake_condition && name.kind == "gpu")) {
-    return name.device.empty() ? "0" : name.device;
-  }
-  return std::nullopt;
+std::optional<RateUnit> rate_unit_with(std::string_view symbol) {
+  constexpr std::array units{RateUnit::bytes_per_second, RateUnit::bits_per_second, RateUnit::flop_per_second,
+                             RateUnit::percent_busy, RateUnit::operations_per_second};
+  const auto* const found = std::ranges::find(units, symbol, symbol_of);
+  return found == units.end() ? std::nullopt : std::optional(*found);
 }
 
-std::string waking_baseline(std::string_view first_load, std::string_view second_load) {
-  const auto gpu = gpu_of(first_load);
-  if (!gpu || gpu != gpu_of(second_load)) {
-    return std::string(awake_condition);
-  }
-  return gpu == "0" ? "awake.gpu" : "awake.gpu:" + *gpu;
+Condition condition_of(LoadSpecs loads) {
+  return {loads.empty() ? std::string(idle_condition) : join(load_names(loads), "+"), std::move(loads)};
+}
+
+std::vector<std::string> load_names(const LoadSpecs& loads) {
+  std::vector<std::string> names;
+  std::ranges::transform(loads, std::back_inserter(names), &LoadSpec::name);
+  return names;
+}
+
+std::vector<std::string> names_joined_in(std::string_view text) {
+  const std::vector<std::string> names = split(text, '+');
+  return std::ranges::count(names, "") > 0 ? std::vector{std::string(text)} : names;
+}
+
+bool is_baseline(const LoadSpecs& loads) {
+  return loads.empty() || (loads.size() == 1 && loads.front().component == awake_condition);
+}
+
+std::string waking_baseline(const LoadSpec& first, const LoadSpec& second) {
+  return first.waking_baseline == second.waking_baseline ? first.waking_baseline
+                                                         : std::string(awake_condition);
 }
 
 }  // namespace wattbench

@@ -1,37 +1,96 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-// A condition is a baseline, a load, or loads joined by '+'.
+#include "base/text/quantity.hpp"
+
+// A condition is what runs during a phase. The catalogue (workloads/loads/catalogue.hpp) makes conditions
+// from the text that users write. All other code reads the fields below, and uses a name only as a key or a
+// title.
 namespace wattbench {
 
 constexpr std::string_view idle_condition = "idle";
 constexpr std::string_view awake_condition = "awake";
-/// The one phase of a file that was imported without phases.
+/// The name of the only phase of a file that was imported without phases.
 constexpr std::string_view whole_file_condition = "all";
 
-/// COMPONENT[.KIND][:DEVICE][@LEVEL], cut into its parts. Any text splits; the catalogue judges it.
-struct LoadName {
-  std::string component;
-  std::string kind;
-  std::string device;
-  std::string level;
+/// How hard a load works: a share of its maximum, or an absolute rate.
+struct Level {
+  std::optional<double> share;
+  std::optional<Rate> rate;
+  /// True for `max`, which runs without pacing. The share is then 1.
+  bool is_flat_out = false;
+
+  [[nodiscard]] bool is_given() const { return share || rate; }
 };
 
-LoadName split_load_name(std::string_view load);
+/// Parses "40%", "100MB/s" or "max". Throws InputError for anything else.
+Level parse_level(std::string_view text);
 
-bool is_baseline(std::string_view condition);
+/// The unit that has this symbol, if any has.
+std::optional<RateUnit> rate_unit_with(std::string_view symbol);
 
-/// Nothing for `idle`; `awake` and `awake.gpu` are themselves loads.
-std::vector<std::string> loads_of(std::string_view condition);
+/// Where a load draws its power, which decides which built-in sensors can see it. `package` is the processor
+/// and its memory, for a load whose purpose is not to keep the cores busy.
+enum class LoadedPart : std::uint8_t { unknown, cores, package, gpu, peripheral };
 
-/// The index of the GPU that a load holds open.
-std::optional<std::string> gpu_of(std::string_view load);
+constexpr auto names_of(LoadedPart /*tag*/) {
+  return std::array{"unknown", "cores", "package", "gpu", "peripheral"};
+}
 
-/// The baseline that holds just what both loads wake.
-std::string waking_baseline(std::string_view first_load, std::string_view second_load);
+/// One load of a condition, with the facts from the catalogue that the analysis and the reports need. Work
+/// that is not in the catalogue, such as a user's own program, has no component.
+struct LoadSpec {
+  /// The load as it was written, such as "gpu:1@40%".
+  std::string name;
+  std::string component;
+  /// The kind in its canonical spelling. It is the component's default kind if none was written.
+  std::string kind;
+  /// The name of a disk or a peer, or the index of a GPU.
+  std::string device;
+  /// The level as it was written. A load without one runs at the catalogue's default level.
+  Level level;
+  /// The shortest name of the load without its level. All the spellings and levels of a load share it.
+  std::string family;
+  /// The component's heading in a report, such as "NIC".
+  std::string title;
+  /// A few words that reports put beside the name, so that the load is not taken for something else.
+  std::string note;
+  LoadedPart part = LoadedPart::unknown;
+  /// The name of the baseline that wakes everything that this load wakes, and does none of its work.
+  std::string waking_baseline{awake_condition};
+
+  [[nodiscard]] bool is_on_gpu() const { return part == LoadedPart::gpu; }
+};
+
+using LoadSpecs = std::vector<LoadSpec>;
+
+struct Condition {
+  /// The display name, which is unique within a campaign.
+  std::string name;
+  /// `idle` has no loads, and neither has a task, which runs to its end instead of being held.
+  LoadSpecs loads;
+
+  [[nodiscard]] bool is_idle() const { return name == idle_condition; }
+};
+
+/// The condition in which these loads run together. With no loads, it is `idle`.
+Condition condition_of(LoadSpecs loads);
+
+std::vector<std::string> load_names(const LoadSpecs& loads);
+
+/// The names that a combination such as "cpu+disk" joins. Text that is not a list of names is one name.
+std::vector<std::string> names_joined_in(std::string_view text);
+
+/// Whether these loads are those of `idle` or of a waking baseline.
+bool is_baseline(const LoadSpecs& loads);
+
+/// The name of the baseline that wakes just what both loads wake.
+std::string waking_baseline(const LoadSpec& first, const LoadSpec& second);
 
 }  // namespace wattbench

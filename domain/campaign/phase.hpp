@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/text/time.hpp"
+#include "domain/campaign/condition.hpp"
 
 namespace wattbench {
 
@@ -22,6 +23,9 @@ struct LoadReport {
   double work = 0;
   Seconds elapsed{};
   Seconds cpu_time{};
+  /// From when the load was known to be working until it was told to stop. This contains the phase's own
+  /// span. Tasks have none, and neither have the phases of format 1.
+  std::optional<TimeSpan> span;
 };
 
 struct Metric {
@@ -67,7 +71,7 @@ struct Phase {
   std::int64_t id = 0;
   std::optional<int> block;
   int attempt = 1;
-  std::string condition;
+  Condition condition;
   TimeSpan span;
   PhaseStatus status = PhaseStatus::running;
   /// Why it is not `done`.

@@ -38,9 +38,12 @@ WATTBENCH_FIELDS(Reference, source, key, true_w, printed, scale, points, verifie
 WATTBENCH_FIELDS(SupplyCurve, c0_w, c1, c2_per_w, points, mean_error_w)
 WATTBENCH_FIELDS(ReadingRun, phase_id, reported, weight, holds, left_out)
 WATTBENCH_FIELDS(Campaign, id, uuid, kind, label, notes, host, started, status, reason, simulated, channel,
-                 baseline, margin, alpha, supply_curve, finished_blocks, plan, machine)
+                 baseline, margin, alpha, supply_curve, finished_blocks, is_extended, plan, machine)
 WATTBENCH_FIELDS(PhasePower, phase_id, watts, whole_phase_w, readings_used, used_from, has_settled)
-WATTBENCH_FIELDS(ProfileRow, condition, watts, interval, whole_phase_w, rise_w, rise_interval,
+WATTBENCH_FIELDS(Rate, value, unit)
+WATTBENCH_FIELDS(Level, share, rate, is_flat_out)
+WATTBENCH_FIELDS(LoadSpec, name, component, kind, device, level, family, title, note, part, waking_baseline)
+WATTBENCH_FIELDS(ProfileRow, condition, loads, watts, interval, whole_phase_w, rise_w, rise_interval,
                  meter_uncertainty_w, runs, rate, rate_unit, share, cpu_cores, cpu_share_w, has_settled,
                  warm_up, block_w, rounding_w)
 WATTBENCH_FIELDS(LostWork, load, share)
@@ -98,6 +101,12 @@ template <typename Value>
 struct Packer<Value> {
   static Json pack(Value value) { return name_of(value); }
   static Value unpack(const Json& json) { return named<Value>(json.get<std::string>()); }
+};
+
+template <>
+struct Packer<RateUnit> {
+  static Json pack(RateUnit unit) { return symbol_of(unit); }
+  static RateUnit unpack(const Json& json) { return rate_unit_with(json.get<std::string>()).value(); }
 };
 
 /// JSON has no infinities or NaN, so these become objects such as {"number": "inf"}.

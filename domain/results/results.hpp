@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "domain/campaign/campaign.hpp"
+#include "domain/campaign/condition.hpp"
 #include "domain/meter/calibration.hpp"
 #include "domain/meter/reading.hpp"
 #include "domain/meter/reading_run.hpp"
@@ -32,6 +33,7 @@ struct PhasePower {
 
 struct ProfileRow {
   std::string condition;
+  LoadSpecs loads;
   double watts = 0;
   std::optional<Interval> interval;
   double whole_phase_w = 0;

@@ -11,6 +11,7 @@
 #include "engine/calibration/meter_check.hpp"
 #include "engine/run/live_bench.hpp"
 #include "store/readings/calibrations.hpp"
+#include "workloads/loads/catalogue.hpp"
 
 namespace wattbench {
 namespace {
@@ -85,12 +86,12 @@ Reference take_reference(const CampaignHost& host, const CalibrationRequest& req
 
 SettingReaders calibration_readers(CalibrationRequest& request) {
   const auto read_load = [&](const Setting& value) {
-    const LoadName name = split_load_name(value.text());
-    if ((name.component != "cpu" && name.component != "gpu") || !name.kind.empty() || !name.level.empty()) {
+    const LoadSpecs loads = recognise_condition(value.text()).loads;
+    const LoadSpec load = loads.size() == 1 && !loads.front().level.is_given() ? loads.front() : LoadSpec{};
+    if (load.family != "cpu" && load.family != "gpu" && load.family != "gpu:" + load.device) {
       value.refuse("write cpu, gpu or gpu:N");
     }
-    request.load =
-        name.component == "cpu" ? cpu_pattern_load : gpu_pattern_load(gpu_of(value.text()).value());
+    request.load = load.is_on_gpu() ? gpu_pattern_load(load.device) : cpu_pattern_load;
   };
   return {
       {"channel", [&](const Setting& value) { request.channel = value.text(); }},

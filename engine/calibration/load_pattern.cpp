@@ -52,7 +52,7 @@ std::vector<Instant> switch_at_random(Load& load, Nanoseconds period, Nanosecond
 
 std::string gpu_pattern_load(const std::string& index) { return fmt::format("gpu.compute:{}@max", index); }
 
-std::string pattern_load_for(const ChannelChoice& channel, const std::vector<std::string>& loads) {
+std::string pattern_load_for(const ChannelChoice& channel, const LoadSpecs& loads) {
   return channel.reach.sees_cpu() ? cpu_pattern_load : gpu_pattern_load(gpu_measured_by(channel, loads));
 }
 
@@ -61,7 +61,7 @@ Nanoseconds pattern_duration(Nanoseconds period) { return std::max(least_duratio
 double rise_under(const CampaignHost& host, const ChannelChoice& channel, const MeterTiming& timing,
                   const std::string& load) {
   const Nanoseconds stretch = std::max<Nanoseconds>(1s, shortest_phase(timing));
-  LoadSet loads({load}, {});
+  LoadSet loads({parse_load(load)}, {});
   loads.size({}, host.stop);
   LiveBench bench(host.recorder, channel, host.stop);
   const auto running = loads.prepare(load, 1, stretch);
@@ -89,7 +89,7 @@ PatternFits fit_to_pattern(const CampaignHost& host, const std::vector<SourceSta
   }
   duration = duration.value_or(pattern_duration(period));
   host.notice(fmt::format("Calibrating: {} goes on and off for {}.", load, format_duration(*duration)));
-  LoadSet loads({load}, {});
+  LoadSet loads({parse_load(load)}, {});
   loads.size({}, host.stop);
 
   PatternFits found;

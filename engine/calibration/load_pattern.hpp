@@ -21,7 +21,7 @@ constexpr const char* cpu_pattern_load = "cpu.fma@max";
 std::string gpu_pattern_load(const std::string& index);
 
 /// The load that a channel is sure to see: its own card's for a GPU's sensor, and otherwise the CPU's.
-std::string pattern_load_for(const ChannelChoice& channel, const std::vector<std::string>& loads);
+std::string pattern_load_for(const ChannelChoice& channel, const LoadSpecs& loads);
 
 Nanoseconds pattern_duration(Nanoseconds period);
 

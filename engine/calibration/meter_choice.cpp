@@ -48,9 +48,7 @@ bool has_given_timing(const Plan& plan, const SourceStatus& source) {
 /// the GPU.
 bool would_gain_from_fit(const Plan& plan, const SourceStatus& source, const ChannelTraits& channel) {
   const bool needs_gpu = !channel.reach.sees_cpu();
-  const bool has_gpu_load =
-      plan.loads.empty() ||
-      std::ranges::any_of(plan.loads, [](const std::string& load) { return gpu_of(load).has_value(); });
+  const bool has_gpu_load = plan.loads.empty() || std::ranges::any_of(plan.loads, &LoadSpec::is_on_gpu);
   return plan.calibrate && !has_given_timing(plan, source) && !channel.on_change && !source.cadence &&
          !channel.has_exact_window && (!needs_gpu || has_gpu_load);
 }

@@ -12,11 +12,11 @@
 namespace wattbench {
 namespace {
 
-std::set<std::string> gpus_loaded_by(const std::vector<std::string>& loads) {
+std::set<std::string> gpus_loaded_by(const LoadSpecs& loads) {
   std::set<std::string> indices;
-  for (const std::string& load : loads) {
-    if (const auto index = gpu_of(load)) {
-      indices.insert(*index);
+  for (const LoadSpec& load : loads) {
+    if (load.is_on_gpu()) {
+      indices.insert(load.device);
     }
   }
   return indices;
@@ -37,7 +37,7 @@ std::vector<std::string> gpus_seen_by(const MeterReach& reach, const std::vector
   return indices;
 }
 
-std::string gpu_measured_by(const ChannelChoice& channel, const std::vector<std::string>& loads) {
+std::string gpu_measured_by(const ChannelChoice& channel, const LoadSpecs& loads) {
   require_opencl("the GPU load that " + channel.source + " needs");
   const std::vector<std::string> seen = gpus_seen_by(channel.reach, opencl_devices());
   if (seen.empty()) {
@@ -59,7 +59,7 @@ std::string gpu_measured_by(const ChannelChoice& channel, const std::vector<std:
   return seen.front();
 }
 
-std::vector<std::string> cards_behind(const ChannelChoice& channel, const std::vector<std::string>& loads) {
+std::vector<std::string> cards_behind(const ChannelChoice& channel, const LoadSpecs& loads) {
   if (channel.reach.is_tied_to_a_card()) {
     return {channel.reach.card};
   }
@@ -77,19 +77,11 @@ std::vector<std::string> cards_behind(const ChannelChoice& channel, const std::v
   return cards;
 }
 
-bool has_unseen_load(const MeterReach& reach, const std::string& condition) {
-  return reach.scope != MeterScope::machine &&
-         std::ranges::any_of(loads_of(condition), [&](const std::string& load) {
-           if (gpu_of(load)) {
-             return !reach.is_tied_to_a_card();
-           }
-           const LoadName name = split_load_name(load);
-           if (name.component == "disk" || (name.component == "net" && name.kind != "loopback")) {
-             return true;
-           }
-           const bool is_on_cpu = name.component == "cpu" || name.component == "memory" ||
-                                  name.component == "net" || name.component == awake_condition;
-           return is_on_cpu && !reach.sees_cpu();
+bool has_unseen_load(const MeterReach& reach, const LoadSpecs& loads) {
+  return reach.scope != MeterScope::machine && std::ranges::any_of(loads, [&](const LoadSpec& load) {
+           return load.is_on_gpu() ? !reach.is_tied_to_a_card()
+                                   : load.part == LoadedPart::peripheral ||
+                                         (load.part != LoadedPart::unknown && !reach.sees_cpu());
          });
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "domain/campaign/condition.hpp"
 #include "domain/meter/channel_choice.hpp"
 #include "domain/results/work_results.hpp"
 #include "workloads/loads/drivers/own_kernels.hpp"
@@ -16,13 +17,13 @@ std::vector<std::string> gpus_seen_by(const MeterReach& reach, const std::vector
 
 /// The index of the OpenCL device that a GPU's sensor measures. Throws InputError if there is none, or if
 /// some of the loads run on a GPU and none runs on that one.
-std::string gpu_measured_by(const ChannelChoice& channel, const std::vector<std::string>& loads);
+std::string gpu_measured_by(const ChannelChoice& channel, const LoadSpecs& loads);
 
 /// The PCI addresses of the GPUs whose clocks and throttling can explain the channel's watts.
-std::vector<std::string> cards_behind(const ChannelChoice& channel, const std::vector<std::string>& loads);
+std::vector<std::string> cards_behind(const ChannelChoice& channel, const LoadSpecs& loads);
 
 /// Whether a condition holds a load that is known to draw its power outside the channel's reach.
-bool has_unseen_load(const MeterReach& reach, const std::string& condition);
+bool has_unseen_load(const MeterReach& reach, const LoadSpecs& loads);
 
 /// What a stored campaign's channel sees.
 MeterReach stored_reach_of(const std::vector<SourceChannels>& seen, const ChannelChoice& channel);

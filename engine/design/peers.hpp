@@ -9,13 +9,13 @@
 namespace wattbench {
 
 /// The peer of each load that has one. No loads stand for the default ones.
-std::vector<Endpoint> peers_used(const std::vector<std::string>& loads, const Site& site);
+std::vector<Endpoint> peers_used(const LoadSpecs& loads, const Site& site);
 
 /// A load whose peer is this very machine becomes `net.loopback`, so that no table shows it as the NIC.
 /// Returns a warning for each.
 std::vector<std::string> rename_loopback_loads(Plan& plan, const Site& site);
 
 /// Throws InputError if a condition needs one peer twice.
-void check_peers(const Plan& plan, const Site& site);
+void check_peers(const std::vector<Condition>& conditions, const Site& site);
 
 }  // namespace wattbench

@@ -10,6 +10,7 @@
 #include "engine/design/standard_plans.hpp"
 #include "engine/evaluation/supply.hpp"
 #include "firmware-bridge/source.hpp"
+#include "workloads/loads/catalogue.hpp"
 
 namespace wattbench {
 namespace {
@@ -25,6 +26,34 @@ std::vector<std::string> names_in(const Setting& list) {
     }
   }
   return names;
+}
+
+LoadSpec read_load(const std::string& name, const Setting& place) {
+  if (name.find('+') != std::string::npos) {
+    place.refuse(fmt::format("{} is a combination; separate the loads with commas, and every pair is run",
+                             quote(name)));
+  }
+  if (is_baseline(recognise_condition(to_lower(name)).loads)) {
+    place.refuse(fmt::format("{} is a baseline, which every campaign has; leave it out of the loads", name));
+  }
+  try {
+    return parse_load(name);
+  } catch (const InputError& error) {
+    place.refuse(fmt::format("{}: {}", quote(name), error.what()));
+  }
+}
+
+void read_loads(const Setting& list, Plan& plan) {
+  plan.loads.clear();
+  for (const Setting& element : list.elements()) {
+    for (const std::string& name : names_in(element)) {
+      plan.loads.push_back(read_load(name, element));
+      plan.load_origins[name] = element.origin;
+    }
+  }
+  if (plan.loads.empty()) {
+    list.refuse("name at least one load, or leave this out to profile whatever the machine has");
+  }
 }
 
 /// A table of names and places, or a list of "PLACE" and "NAME=PLACE".
@@ -108,24 +137,12 @@ SettingReaders plan_readers(Plan& plan) {
       {"notes", [&](const Setting& value) { plan.notes = value.text(); }},
       {"study", [&](const Setting& value) { plan.study = read_study(value); }},
       {"channel", [&](const Setting& value) { plan.channel = value.text(); }},
-      {"loads",
-       [&](const Setting& value) {
-         plan.loads = names_in(value);
-         for (const Setting& element : value.elements()) {
-           for (const std::string& load : names_in(element)) {
-             plan.load_origins[load] = element.origin;
-           }
-         }
-         if (plan.loads.empty()) {
-           value.refuse("name at least one load, or leave this out to profile whatever the machine has");
-         }
-       }},
+      {"loads", [&](const Setting& value) { read_loads(value, plan); }},
       {"combinations", [&](const Setting& value) { plan.combinations = names_in(value); }},
       {"awake", [&](const Setting& value) { plan.awake = value.flag(); }},
       {"blocks", [&](const Setting& value) { plan.blocks = read_blocks(value); }},
       {"most_blocks", [&](const Setting& value) { plan.most_blocks = read_blocks(value); }},
       {"budget", [&](const Setting& value) { plan.budget = value.as(parse_duration); }},
-      {"extended", [&](const Setting& value) { plan.is_extended = value.flag(); }},
       {"calibrate", [&](const Setting& value) { plan.calibrate = value.flag(); }},
       {"repeat_disturbed", [&](const Setting& value) { plan.repeat_disturbed = value.flag(); }},
       {"supply_curve",
@@ -192,14 +209,13 @@ std::string plan_to_json(const Plan& plan) {
             {"window", duration_json(plan.timing.window)},
             {"lag", duration_json(plan.timing.lag)},
             {"accuracy", plan.timing.accuracy ? Json(percent_text(*plan.timing.accuracy)) : Json(nullptr)},
-            {"loads", plan.loads.empty() ? Json(nullptr) : Json(plan.loads)},
+            {"loads", plan.loads.empty() ? Json(nullptr) : Json(load_names(plan.loads))},
             {"combinations", or_null(plan.combinations)},
             {"awake", plan.awake},
             {"plan", text_or_null(plan.name)},
             {"blocks", or_null(plan.blocks)},
             {"most_blocks", plan.most_blocks},
             {"budget", duration_json(plan.budget)},
-            {"extended", plan.is_extended},
             {"calibrate", plan.calibrate},
             {"repeat_disturbed", plan.repeat_disturbed},
             {"supply_curve", text_or_null(plan.supply_curve)},
@@ -218,6 +234,15 @@ std::string plan_to_json(const Plan& plan) {
     json["peers"][name] = peer.text();
   }
   return to_text(json);
+}
+
+Plan stored_plan(const Campaign& campaign) {
+  Setting settings = parse_json_settings(campaign.plan, "the stored plan");
+  // Format 1 kept Campaign::is_extended among the plan's keys.
+  std::erase_if(settings.children, [](const Setting& entry) { return entry.key == "extended"; });
+  Plan plan;
+  apply_plan_settings(settings, plan, "/");
+  return plan;
 }
 
 void describe_campaign(const Plan& plan, Campaign& campaign) {

@@ -1,17 +1,20 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/config/setting.hpp"
+#include "domain/campaign/condition.hpp"
 #include "domain/results/results.hpp"
 #include "workloads/loads/site.hpp"
 
 namespace wattbench {
 
-/// What the user asked for. The fields left empty are filled in when the campaign starts, and stored filled.
+/// What the user asked for, in a plan file, in options or in a request. A Designer makes the choices that it
+/// leaves open. How far a campaign has got is kept in its Campaign, where no plan can set it.
 struct Plan {
   /// Of a named plan, with its version.
   std::string name;
@@ -22,7 +25,8 @@ struct Plan {
   std::vector<std::string> sources;
   std::string channel;
   GivenTiming timing;
-  std::vector<std::string> loads;
+  /// If there are none, the machine's default loads are run.
+  LoadSpecs loads;
   /// Where each load was written, for errors.
   std::map<std::string, std::string> load_origins;
   /// Otherwise every pair, and all together where that fits.
@@ -32,8 +36,6 @@ struct Plan {
   std::optional<int> blocks;
   int most_blocks = 30;
   std::optional<Nanoseconds> budget;
-  /// Some of `blocks` were added after its last look.
-  bool is_extended = false;
   bool calibrate = true;
   bool repeat_disturbed = true;
   std::string supply_curve;
@@ -66,6 +68,9 @@ void apply_plan_settings(const Setting& settings, Plan& plan, const std::filesys
 
 /// JSON that `apply_plan_settings` reads back.
 std::string plan_to_json(const Plan& plan);
+
+/// The plan that was stored with a campaign.
+Plan stored_plan(const Campaign& campaign);
 
 /// Copies the plan, with its label, notes and margin, into a campaign.
 void describe_campaign(const Plan& plan, Campaign& campaign);

@@ -1,50 +1,62 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
-#include <string>
+#include <utility>
 #include <vector>
 
-#include "engine/design/plan.hpp"
+#include "domain/campaign/condition.hpp"
 #include "engine/design/stopping.hpp"
 
 namespace wattbench {
 
-/// Refuses loads and combinations that make no campaign, or one past the limit on phases.
-void check_design(const Plan& plan);
-
-std::vector<std::string> pairs_of(const std::vector<std::string>& loads);
-
-/// The baselines, each load alone, and the plan's combinations (every pair, if it names none).
-std::vector<std::string> conditions_of(const Plan& plan);
-
-/// Every load that those conditions run, the waking baselines included.
-std::vector<std::string> loads_needed(const Plan& plan);
+/// A campaign's experimental design, in which every choice that its plan left open has been made.
+struct Design {
+  std::vector<Condition> conditions;
+  /// Without a seed, every block has the conditions in the order given.
+  std::optional<std::uint32_t> seed;
+  StoppingRule rule;
+};
 
 struct Block {
   int number = 0;
-  std::vector<std::string> conditions;
-  /// A load keeps its pacing through a block, so that it does the same work alone and in company.
+  std::vector<Condition> conditions;
+  /// A load keeps its pacing through a block, so that it does the same work alone and in combination.
   std::uint32_t seed = 0;
 };
 
-/// Randomised complete blocks. A block's order depends only on the seed and its number.
+/// Chooses what a campaign runs next, and when it ends.
 class Planner {
  public:
-  /// Without a seed, every block has the conditions in the order given.
-  Planner(std::vector<std::string> conditions, std::optional<std::uint32_t> seed, int first_block,
-          StoppingRule rule)
-      : conditions_(std::move(conditions)), seed_(seed), next_(first_block), rule_(rule) {}
+  /// Analyses the blocks that have ended. That takes time, so a planner calls it only when it needs to.
+  using Estimates = std::function<Results()>;
 
-  [[nodiscard]] const StoppingRule& rule() const { return rule_; }
+  virtual ~Planner() = default;
 
-  std::optional<Block> next_block();
+  /// The block to run next, or nothing if the campaign is complete.
+  virtual std::optional<Block> next_block(const Estimates& estimates) = 0;
+  /// Notes that the block has ended, `elapsed` after this planner's first block began. Returns the
+  /// significance level at which the verdicts so far are to be tested.
+  virtual double end_block(Nanoseconds elapsed) = 0;
+};
+
+/// Runs randomised complete blocks until the design's stopping rule ends them. The order within a block
+/// depends only on the seed and the block's number, so a resumed campaign runs what it would have run.
+class CompleteBlocks final : public Planner {
+ public:
+  explicit CompleteBlocks(Design design, int finished_blocks = 0)
+      : design_(std::move(design)), finished_before_(finished_blocks), latest_(finished_blocks) {}
+
+  std::optional<Block> next_block(const Estimates& estimates) override;
+  double end_block(Nanoseconds elapsed) override;
 
  private:
-  std::vector<std::string> conditions_;
-  std::optional<std::uint32_t> seed_;
-  int next_;
-  StoppingRule rule_;
+  Design design_;
+  int finished_before_;
+  /// The number of the latest block.
+  int latest_;
+  StoppingRule::Analysis analysis_;
 };
 
 }  // namespace wattbench

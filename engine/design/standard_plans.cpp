@@ -1,11 +1,9 @@
 #include "engine/design/standard_plans.hpp"
 
-#include <algorithm>
-#include <array>
+#include <utility>
 
 #include "base/text/text.hpp"
-#include "domain/campaign/condition.hpp"
-#include "engine/design/planner.hpp"
+#include "engine/design/designer.hpp"
 
 namespace wattbench {
 namespace {
@@ -14,30 +12,19 @@ constexpr std::string_view standard = "standard-1";
 constexpr std::string_view equal_work = "equal-work-1";
 constexpr int levels = 4;
 
-/// A quarter of the highest rate, which a Raspberry Pi 4 is meant to manage.
-struct EqualRate {
-  std::string_view component;
-  std::string_view kind;
-  double step;
-  std::string_view unit;
-};
+LoadSpec load_at(const std::string& plan_name, const LoadSpec& component, int level) {
+  return plan_name == standard ? at_level(component, fmt::format("{}%", 100 * level / levels))
+                               : at_equal_work(component, level);
+}
 
-/// stress-ng holds a share of the time and not a rate of work, so the CPU's load is our own.
-constexpr std::array equal_rates{EqualRate{"cpu", ".fma", 2.5, "GFLOP/s"},
-                                 EqualRate{"memory", "", 0.5, "GB/s"}, EqualRate{"disk", "", 10, "MB/s"},
-                                 EqualRate{"net", "", 100, "Mbit/s"}, EqualRate{"gpu", "", 25, "GFLOP/s"}};
-
-std::string load_at(const std::string& plan_name, const std::string& component, int level) {
-  if (plan_name == standard) {
-    return fmt::format("{}@{}%", component, 100 * level / levels);
+bool is_laid_out(const Plan& plan) {
+  for (std::size_t index = 0; index < plan.loads.size(); ++index) {
+    const LoadSpec& load = plan.loads[index];
+    if (load.name != load_at(plan.name, load, static_cast<int>(index % levels) + 1).name) {
+      return false;
+    }
   }
-  const LoadName name = split_load_name(component);
-  const auto* rate = std::ranges::find(equal_rates, name.component, &EqualRate::component);
-  if (rate == equal_rates.end()) {
-    throw InputError("{} is not a component; they are cpu, memory, disk, net and gpu", quote(component));
-  }
-  return fmt::format("{}{}@{:g}{}", component, name.kind.empty() ? rate->kind : "", rate->step * level,
-                     rate->unit);
+  return plan.combinations && plan.loads.size() % levels == 0;
 }
 
 }  // namespace
@@ -51,23 +38,16 @@ std::optional<std::string> versioned_plan_name(std::string_view name) {
   return std::nullopt;
 }
 
-bool is_laid_out(const Plan& plan) {
-  for (std::size_t index = 0; index < plan.loads.size(); ++index) {
-    const std::string& load = plan.loads[index];
-    if (load != load_at(plan.name, load.substr(0, load.find('@')), static_cast<int>(index % levels) + 1)) {
-      return false;
-    }
+void lay_out_named_plan(Plan& plan) {
+  if (is_laid_out(plan)) {
+    return;
   }
-  return plan.combinations && plan.loads.size() % levels == 0;
-}
-
-void lay_out_named_plan(Plan& plan, const std::vector<std::string>& components) {
-  std::vector<std::string> loads;
-  std::vector<std::string> paired;
-  for (const std::string& component : components) {
-    if (component.find('@') != std::string::npos) {
+  LoadSpecs loads;
+  LoadSpecs paired;
+  for (const LoadSpec& component : plan.loads) {
+    if (component.level.is_given()) {
       throw InputError("the plan {} sets the levels itself; write {} without one", plan.name,
-                       quote(component));
+                       quote(component.name));
     }
     for (int level = 1; level <= levels; ++level) {
       loads.push_back(load_at(plan.name, component, level));

@@ -14,10 +14,8 @@ namespace wattbench {
 /// text.
 std::optional<std::string> versioned_plan_name(std::string_view name);
 
-/// Sets the loads and combinations of a named plan, for these components: "cpu", "disk:nvme", "net.loopback".
-void lay_out_named_plan(Plan& plan, const std::vector<std::string>& components);
-
-/// Whether its loads are the named plan's own levels, as a stored plan's are.
-bool is_laid_out(const Plan& plan);
+/// Replaces the components that a named plan lists, such as "cpu" or "disk:nvme", by that plan's loads and
+/// combinations. A plan that has them already, as a stored plan does, is left as it is.
+void lay_out_named_plan(Plan& plan);
 
 }  // namespace wattbench

@@ -14,13 +14,13 @@ bool is_open(const SuperpositionRow& row) {
 
 }  // namespace
 
-StoppingRule::Look StoppingRule::after(int block, Nanoseconds next_end) const {
+StoppingRule::Analysis StoppingRule::after(int block, Nanoseconds next_end) const {
   const bool is_last = block >= last_block || (kind == Kind::until_decided && budget && next_end > *budget);
-  if (kind != Kind::until_decided || last_block <= first_look_block) {
+  if (kind != Kind::until_decided || last_block <= first_analysis_block) {
     return {kind == Kind::added ? added_look_alpha : single_look_alpha, false, is_last};
   }
-  return {is_last ? single_look_alpha - interim_alpha : interim_alpha / (last_block - first_look_block),
-          block >= first_look_block, is_last};
+  return {is_last ? single_look_alpha - interim_alpha : interim_alpha / (last_block - first_analysis_block),
+          block >= first_analysis_block, is_last};
 }
 
 bool is_decided(const Results& results) { return std::ranges::none_of(results.superposition, is_open); }
@@ -29,7 +29,8 @@ int blocks_to_add(const Results& results, int most) {
   int blocks = 0;
   for (const SuperpositionRow& row : results.superposition) {
     if (is_open(row)) {
-      blocks = std::max(blocks, row.interval ? row.more_blocks.value_or(0) : StoppingRule::first_look_block);
+      blocks =
+          std::max(blocks, row.interval ? row.more_blocks.value_or(0) : StoppingRule::first_analysis_block);
     }
   }
   return std::min(blocks, most);

@@ -12,14 +12,14 @@ struct StoppingRule {
   /// `added`: a fixed number of blocks, after a campaign that had its last look already.
   enum class Kind : std::uint8_t { fixed, until_decided, added };
 
-  static constexpr int first_look_block = 5;
+  static constexpr int first_analysis_block = 5;
 
   Kind kind = Kind::fixed;
   int last_block = 0;
   /// No block is begun that would end after this.
   std::optional<Nanoseconds> budget;
 
-  struct Look {
+  struct Analysis {
     double alpha = single_look_alpha;
     /// The campaign ends here if its verdicts are decided.
     bool may_end = false;
@@ -27,7 +27,7 @@ struct StoppingRule {
   };
 
   /// `next_end` is how long the campaign would have run at the end of one more block.
-  [[nodiscard]] Look after(int block, Nanoseconds next_end) const;
+  [[nodiscard]] Analysis after(int block, Nanoseconds next_end) const;
 };
 
 /// No verdict is inconclusive, but for those that only a finer meter could settle.

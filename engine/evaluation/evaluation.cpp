@@ -21,6 +21,7 @@
 #include "store/readings/left_out.hpp"
 #include "store/readings/readings.hpp"
 #include "store/readings/timings.hpp"
+#include "workloads/loads/catalogue.hpp"
 
 namespace wattbench {
 namespace {
@@ -49,6 +50,18 @@ Warning fit_warning(const TimingFit& fit) {
                            {"lag_high_s", to_seconds(fit.lag_range.high)}});
   }
   return warning;
+}
+
+/// A phase that wattbench did not plan, or that was stored in format 1, may have only the name of its
+/// condition.
+std::vector<Phase> phases_with_loads(Database& database, const Campaign& campaign) {
+  std::vector<Phase> phases = load_phases(database, campaign.id);
+  for (Phase& phase : phases) {
+    if (phase.condition.loads.empty() && !runs_tasks(campaign.kind)) {
+      phase.condition = recognise_condition(phase.condition.name);
+    }
+  }
+  return phases;
 }
 
 Results analyse_channel(Database& database, const Campaign& campaign, std::span<const Phase> phases,
@@ -107,7 +120,7 @@ SupplyCurve fit_supply_to_sensor(Database& database, const Results& results, std
   std::vector<Point> points;
   for (const ProfileRow& sensor : inside) {
     if (const ProfileRow* row = results.find(sensor.condition);
-        row != nullptr && !has_unseen_load(reach, sensor.condition)) {
+        row != nullptr && !has_unseen_load(reach, sensor.loads)) {
       points.push_back({sensor.watts, row->watts});
     }
   }
@@ -210,7 +223,7 @@ Results evaluate(Database& database, Campaign campaign, const SecondLook& look) 
   Results results;
   database.reading([&] {
     const Campaign own = campaign;
-    std::vector<Phase> phases = load_phases(database, campaign.id);
+    std::vector<Phase> phases = phases_with_loads(database, campaign);
     leave_out_blocks(phases, look.without_blocks);
     const std::vector<SourceChannels> seen = load_channels(database, campaign.id);
     if (!look.channel.empty() || (own.channel.keys.empty() && !phases.empty() && !runs_tasks(own.kind))) {
@@ -257,7 +270,7 @@ Results evaluate(Database& database, Campaign campaign, const SecondLook& look) 
 Results evaluate_verdicts(Database& database, const Campaign& campaign) {
   Results results;
   database.reading(
-      [&] { results = analyse_channel(database, campaign, load_phases(database, campaign.id), {}); });
+      [&] { results = analyse_channel(database, campaign, phases_with_loads(database, campaign), {}); });
   return results;
 }
 

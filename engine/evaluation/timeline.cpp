@@ -92,7 +92,7 @@ std::vector<TimelinePhase> place_phases(Database& database, const Results& resul
     }
     const auto seconds = [&](Instant time) { return to_seconds(time - zero->second); };
     TimelinePhase& shown = placed.emplace_back(
-        TimelinePhase{seconds(phase.span.start), seconds(phase.span.end), phase.condition, phase.block});
+        TimelinePhase{seconds(phase.span.start), seconds(phase.span.end), phase.condition.name, phase.block});
     if (joules.contains(phase.id) && phase.span.length() > 0s) {
       shown.counted = {shown.start_s, shown.end_s, joules.at(phase.id) / to_seconds(phase.span.length())};
     } else if (const auto power = powers.find(phase.id); power != powers.end()) {

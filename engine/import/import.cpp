@@ -142,7 +142,7 @@ void check_zones(Database& database, const ImportRequest& request, const StoredR
 Phase whole_file_phase(const StoredReadings& stored, const MeterTiming& timing) {
   const Instant start = timing.origin == TimingOrigin::counter ? stored.span.start - timing.lag
                                                                : timing.window_of(stored.span.start).start;
-  return {.condition = std::string(whole_file_condition),
+  return {.condition = {std::string(whole_file_condition)},
           .span = {start, stored.span.end},
           .status = PhaseStatus::done};
 }
@@ -158,7 +158,7 @@ std::string uuid_of(const Campaign& campaign, const StoredReadings& stored, cons
   for (const Phase& phase : phases) {
     description += fmt::format("{} {} {} {}\n", phase.span.start.time_since_epoch().count(),
                                phase.span.end.time_since_epoch().count(),
-                               phase.block ? std::to_string(*phase.block) : "", phase.condition);
+                               phase.block ? std::to_string(*phase.block) : "", phase.condition.name);
   }
   return derived_uuid(stored.recording_uuid, description);
 }

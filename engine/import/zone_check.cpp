@@ -78,7 +78,7 @@ ZoneFit fit_at(const RunningSums& sums, std::span<const Phase> phases, std::chro
   ZoneFit fit;
   for (const Phase& phase : phases) {
     const Moments moments = sums.between(phase.span.start - offset, phase.span.end - offset);
-    conditions[phase.condition].add(moments);
+    conditions[phase.condition.name].add(moments);
     all.add(moments);
     fit.covered_share += moments.count > 1 ? 1 / static_cast<double>(phases.size()) : 0;
   }

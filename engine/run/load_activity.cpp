@@ -17,11 +17,11 @@ std::uint32_t seed_for(const std::string& load, std::uint32_t block_seed) {
   return static_cast<std::uint32_t>(std::mt19937(letters)()) ^ block_seed;
 }
 
-std::set<std::string> gpus_held_by(const std::string& condition) {
+std::set<std::string> gpus_held_by(const Condition& condition) {
   std::set<std::string> gpus;
-  for (const std::string& load : loads_of(condition)) {
-    if (const auto gpu = gpu_of(load)) {
-      gpus.insert(*gpu);
+  for (const LoadSpec& load : condition.loads) {
+    if (load.is_on_gpu()) {
+      gpus.insert(load.device);
     }
   }
   return gpus;
@@ -29,7 +29,7 @@ std::set<std::string> gpus_held_by(const std::string& condition) {
 
 }  // namespace
 
-Activity::Manner LoadActivity::manner_of(const std::string& condition) const {
+Activity::Manner LoadActivity::manner_of(const Condition& condition) const {
   // A GPU stays awake for seconds after its last user has gone, which would raise whatever came next.
   return {.needs_rest = !gpus_held_ || !std::ranges::includes(gpus_held_by(condition), *gpus_held_)};
 }
@@ -37,22 +37,26 @@ Activity::Manner LoadActivity::manner_of(const std::string& condition) const {
 void LoadActivity::run(Phase& phase, std::uint32_t block_seed) {
   gpus_held_ = gpus_held_by(phase.condition);
   std::vector<std::unique_ptr<Load>> loads;
-  for (const std::string& load : loads_of(phase.condition)) {
-    loads.push_back(launcher_.prepare(load, seed_for(load, block_seed), length_));
+  for (const LoadSpec& load : phase.condition.loads) {
+    loads.push_back(launcher_.prepare(load.name, seed_for(load.name, block_seed), length_));
   }
-  for (const auto& load : loads) {
-    load->start();
+  std::vector<TimeSpan> spans(loads.size());
+  for (std::size_t index = 0; index < loads.size(); ++index) {
+    loads[index]->start();
+    spans[index].start = bench_.now();
   }
   bench_.begin_watch();
   phase.span.start = phase.span.end = bench_.now();
   bench_.wait_until(phase.span.start + length_);
   phase.span.end = bench_.now();
   phase.surroundings = bench_.end_watch();
-  for (const auto& load : loads) {
-    load->request_stop();
+  for (std::size_t index = 0; index < loads.size(); ++index) {
+    spans[index].end = bench_.now();
+    loads[index]->request_stop();
   }
-  for (const auto& load : loads) {
-    const LoadReport& report = phase.loads.emplace_back(load->finish());
+  for (std::size_t index = 0; index < loads.size(); ++index) {
+    LoadReport& report = phase.loads.emplace_back(loads[index]->finish());
+    report.span = spans[index];
     if (report.work <= 0 || report.elapsed < least_share_worked * phase.span.length()) {
       throw Failure("{} did not work throughout", report.load);
     }

@@ -12,7 +12,7 @@ class LoadActivity final : public Activity {
   LoadActivity(LoadLauncher& launcher, Bench& bench, Nanoseconds length)
       : launcher_(launcher), bench_(bench), length_(length) {}
 
-  [[nodiscard]] Manner manner_of(const std::string& condition) const override;
+  [[nodiscard]] Manner manner_of(const Condition& condition) const override;
   void run(Phase& phase, std::uint32_t block_seed) override;
 
  private:

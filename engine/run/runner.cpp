@@ -8,6 +8,7 @@
 #include "analysis/phases/settling.hpp"
 #include "domain/campaign/condition.hpp"
 #include "engine/run/load_activity.hpp"
+#include "workloads/loads/catalogue.hpp"
 #include "workloads/tasks/task.hpp"
 
 namespace wattbench {
@@ -16,12 +17,14 @@ namespace {
 /// Less than this beyond what they used at rest is the usual murmur of a machine.
 constexpr double least_disturbance_cores = 0.25;
 
-/// The kernel does part of a disk or network load's work under its own name.
+/// The kernel does part of a load's work under its own name, which must not count as a disturbance.
 double kernel_allowance_cores(const Phase& phase) {
+  const LoadSpecs& loads = phase.condition.loads;
   double cores = 0;
   for (const LoadReport& report : phase.loads) {
-    const std::string component = split_load_name(report.load).component;
-    cores += (component == "disk" || component == "net" ? 1 : 0.05) * (report.cpu_time / report.elapsed);
+    const auto load = std::ranges::find(loads, report.load, &LoadSpec::name);
+    cores += (load == loads.end() ? LoadBehaviour{} : behaviour_of(*load)).kernel_share *
+             (report.cpu_time / report.elapsed);
   }
   return cores;
 }
@@ -38,7 +41,7 @@ class Runner {
         resting_cores_(settings.resting_cores),
         loads_ended_(bench.now()) {}
 
-  void run_condition(const Block& block, const std::string& condition) {
+  void run_condition(const Block& block, const Condition& condition) {
     if (activity_.manner_of(condition).is_withdrawn) {
       return;
     }
@@ -71,7 +74,8 @@ class Runner {
       end(phase, PhaseStatus::failed);
       ++failures;
       if (failures == attempts_per_phase) {
-        throw Failure("{} failed {} times in block {}: {}", condition, failures, block.number, phase.reason);
+        throw Failure("{} failed {} times in block {}: {}", condition.name, failures, block.number,
+                      phase.reason);
       }
     }
   }
@@ -82,7 +86,7 @@ class Runner {
     const double other_cores = phase.surroundings.other_cores.value_or(0);
     const bool is_disturbed = settings_.has_meter && other_cores > resting_cores_ + least_disturbance_cores +
                                                                        kernel_allowance_cores(phase);
-    if (phase.condition == idle_condition) {
+    if (phase.condition.is_idle()) {
       resting_cores_ = std::min(resting_cores_, other_cores);
     }
     if (is_disturbed && may_repeat) {
@@ -92,7 +96,7 @@ class Runner {
     }
     if (is_disturbed) {
       log_.warn({WarningCode::disturbed,
-                 {phase.condition},
+                 {phase.condition.name},
                  {{"block", *phase.block}, {"attempt_count", settings_.repeat_disturbed ? 2 : 1}}});
     }
     end(phase, PhaseStatus::done);
@@ -118,7 +122,7 @@ class Runner {
     if (activity_.prepare(phase.condition)) {
       loads_ended_ = bench_.now();
     }
-    if (settings_.awaits_rest && (phase.condition == idle_condition || manner.needs_rest)) {
+    if (settings_.awaits_rest && (phase.condition.is_idle() || manner.needs_rest)) {
       await_rest();
     }
     activity_.run(phase, block_seed);
@@ -127,7 +131,7 @@ class Runner {
     }
     if (manner.counts_edges) {
       await_scan<EnergyScan>(phase.span, quiet_margin(timing_));
-    } else if (const auto scan = await_scan<PhaseScan>(phase.span, 0s); phase.condition == idle_condition) {
+    } else if (const auto scan = await_scan<PhaseScan>(phase.span, 0s); phase.condition.is_idle()) {
       resting_w_ = std::min(resting_w_.value_or(HUGE_VAL), std::abs(scan.power().watts));
     }
   }
@@ -212,16 +216,11 @@ void run_blocks(Planner& planner, const RunSettings& settings, Bench& bench, Act
                 PhaseLog& log) {
   Runner runner(settings, bench, activity, log);
   const Instant began = bench.now();
-  for (int blocks_run = 1; const auto block = planner.next_block(); ++blocks_run) {
-    for (const std::string& condition : block->conditions) {
+  while (const auto block = planner.next_block([&log] { return log.verdicts(); })) {
+    for (const Condition& condition : block->conditions) {
       runner.run_condition(*block, condition);
     }
-    const StoppingRule::Look look =
-        planner.rule().after(block->number, (bench.now() - began) / blocks_run * (blocks_run + 1));
-    log.block_ended(block->number, look.alpha);
-    if (look.must_end || (look.may_end && is_decided(log.verdicts()))) {
-      return;
-    }
+    log.block_ended(block->number, planner.end_block(bench.now() - began));
   }
 }
 

@@ -56,9 +56,9 @@ class Activity {
 
   virtual ~Activity() = default;
 
-  [[nodiscard]] virtual Manner manner_of(const std::string& condition) const = 0;
+  [[nodiscard]] virtual Manner manner_of(const Condition& condition) const = 0;
   /// Comes before the wait for rest. False if there was nothing to do.
-  virtual bool prepare(const std::string& /*condition*/) { return false; }
+  virtual bool prepare(const Condition& /*condition*/) { return false; }
   /// Sets the phase's span, loads and surroundings. After a Failure the phase is tried again, but not after a
   /// TaskFailure.
   virtual void run(Phase& phase, std::uint32_t block_seed) = 0;

@@ -15,7 +15,7 @@ void StoredLog::phase_begins(Phase& phase) {
   progress_.phases_done += has_failed_ && phase.attempt == 1 ? 1 : 0;
   progress_.phases = std::max(progress_.phases, progress_.phases_done + 1);
   progress_.block = phase.block.value_or(0);
-  progress_.condition = phase.condition;
+  progress_.condition = phase.condition.name;
   // The plan's estimate stands until a few phases have shown the real pace.
   if (constexpr std::size_t enough = 3; phases_run_ >= enough) {
     progress_.time_left =
@@ -40,9 +40,10 @@ void StoredLog::phase_ended(Phase& phase) {
     ++progress_.phases_done;
     ++phases_run_;
   } else if (phase.status == PhaseStatus::failed) {
-    host_.notice(fmt::format("{} failed (attempt {}): {}.", phase.condition, phase.attempt, phase.reason));
+    host_.notice(
+        fmt::format("{} failed (attempt {}): {}.", phase.condition.name, phase.attempt, phase.reason));
   } else if (phase.status == PhaseStatus::disturbed) {
-    host_.notice(fmt::format("{} is run again: {}.", phase.condition, phase.reason));
+    host_.notice(fmt::format("{} is run again: {}.", phase.condition.name, phase.reason));
   }
 }
 

@@ -22,7 +22,7 @@ std::optional<double> take_metric(std::vector<Metric>& metrics, std::string_view
 
 /// Gives the phase the total of the work and of its time, and the mean of each other metric.
 void account_for(std::vector<Execution>& executions, Phase& phase) {
-  LoadReport report{.load = phase.condition, .rate_unit = "runs/s", .work_unit = "runs"};
+  LoadReport report{.load = phase.condition.name, .rate_unit = "runs/s", .work_unit = "runs"};
   std::map<std::string, std::vector<Metric>> by_name;
   for (Execution& execution : executions) {
     const double repeats = take_metric(execution.metrics, repeats_metric).value_or(1);
@@ -43,7 +43,7 @@ void account_for(std::vector<Execution>& executions, Phase& phase) {
   report.rate = report.work / report.elapsed.count();
   phase.loads = {report};
   for (const auto& [name, metrics] : by_name) {
-    Metric& mean = phase.metrics.emplace_back(Metric{phase.condition, name, metrics.front().unit});
+    Metric& mean = phase.metrics.emplace_back(Metric{phase.condition.name, name, metrics.front().unit});
     for (const Metric& metric : metrics) {
       mean.value += metric.value / static_cast<double>(metrics.size());
     }
@@ -80,18 +80,18 @@ void TaskActivity::warm_up(int runs) {
   }
 }
 
-Activity::Manner TaskActivity::manner_of(const std::string& condition) const {
-  if (condition == idle_condition) {
+Activity::Manner TaskActivity::manner_of(const Condition& condition) const {
+  if (condition.is_idle()) {
     return {};
   }
-  const Record& record = records_.at(condition);
+  const Record& record = records_.at(condition.name);
   return {.needs_rest = record.task.needs_rest,
           .counts_edges = true,
           .is_withdrawn = !record.is_marked && record.failures >= most_failures};
 }
 
 void TaskActivity::run(Phase& phase, std::uint32_t /*block_seed*/) {
-  if (phase.condition == idle_condition) {
+  if (phase.condition.is_idle()) {
     bench_.begin_watch();
     phase.span.start = phase.span.end = bench_.now();
     bench_.wait_until(phase.span.start + spacing_.least_span);
@@ -99,15 +99,15 @@ void TaskActivity::run(Phase& phase, std::uint32_t /*block_seed*/) {
     phase.surroundings = bench_.end_watch();
     return;
   }
-  Record& record = records_.at(phase.condition);
+  Record& record = records_.at(phase.condition.name);
   attempt(record, [&] { run_task(record, phase); });
 }
 
-bool TaskActivity::prepare(const std::string& condition) {
-  if (condition == idle_condition || records_.at(condition).task.prepare.empty()) {
+bool TaskActivity::prepare(const Condition& condition) {
+  if (condition.is_idle() || records_.at(condition.name).task.prepare.empty()) {
     return false;
   }
-  Record& record = records_.at(condition);
+  Record& record = records_.at(condition.name);
   attempt(record, [&] { run_preparation(record.task); });
   return true;
 }

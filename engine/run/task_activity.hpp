@@ -23,8 +23,8 @@ class TaskActivity final : public Activity {
   /// Runs each task that many times, unmeasured. A failure is left for its first phase to report.
   void warm_up(int runs);
 
-  [[nodiscard]] Manner manner_of(const std::string& condition) const override;
-  bool prepare(const std::string& condition) override;
+  [[nodiscard]] Manner manner_of(const Condition& condition) const override;
+  bool prepare(const Condition& condition) override;
   void run(Phase& phase, std::uint32_t block_seed) override;
 
  private:

@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "engine/calibration/meter_check.hpp"
+#include "engine/design/designer.hpp"
 #include "engine/run/stored_log.hpp"
 #include "engine/session/life_cycle.hpp"
-#include "workloads/loads/load_set.hpp"
 
 namespace wattbench {
 
@@ -14,7 +14,7 @@ namespace wattbench {
 class CampaignRun {
  public:
   /// Checks everything that needs no meter, and starts no load. Throws InputError.
-  CampaignRun(Plan plan, const Site& site);
+  CampaignRun(Plan plan, const Site& site) : designer_(std::move(plan), site) {}
 
   /// Prepares to run the blocks that `campaign` lacks. This object must outlive the result.
   PreparedCampaign prepare(const CampaignHost& outer_host, Campaign& campaign);
@@ -24,18 +24,9 @@ class CampaignRun {
 
  private:
   [[nodiscard]] Meter prepare_meter(const CampaignHost& host, const Campaign& campaign) const;
-  void settle_plan(const CampaignHost& host, const Campaign& campaign, const MeterTiming& timing);
-  [[nodiscard]] double write_bytes(int blocks, Nanoseconds phase) const;
-  /// The same, but throws InputError if that is over the plan's allowance.
-  [[nodiscard]] double checked_write_bytes(int blocks, Nanoseconds phase) const;
-  [[nodiscard]] Progress announce(const CampaignHost& host, const Campaign& campaign,
-                                  const Meter& meter) const;
-  void store_design(Database& database, const Campaign& campaign, bool is_resumed) const;
+  void store_design(Database& database, const Campaign& campaign, bool is_resumed);
 
-  Plan plan_;
-  /// Why loads were left out or renamed.
-  std::vector<std::string> omissions_;
-  std::optional<LoadSet> loads_;
+  Designer designer_;
 };
 
 /// Checks the plan at once, as CampaignRun does, and returns the preparation of its campaign.

@@ -5,8 +5,8 @@
 
 #include "base/os/wait.hpp"
 #include "engine/calibration/meter_check.hpp"
-#include "engine/session/campaign_lock.hpp"
 #include "engine/session/conclusion.hpp"
+#include "machine/campaign_lock.hpp"
 #include "machine/unattended.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/readings/recordings.hpp"

@@ -86,7 +86,7 @@ Campaign begin_mark(Database& database, const std::string& label, const std::str
       throw InputError(
           "this is past the limit of 100,000 phases for a campaign; end it with `wattbench mark --end`");
     }
-    Phase phase{.condition = composed(trim(label)), .span = {now, now}};
+    Phase phase{.condition = {composed(trim(label))}, .span = {now, now}};
     save_phase(database, campaign.id, this_clock(), phase);
   });
   return campaign;

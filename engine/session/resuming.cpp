@@ -29,18 +29,12 @@ void extend(Database& database, Campaign& campaign, std::optional<int> more_bloc
   }
   Plan plan = stored_plan(campaign);
   plan.blocks = campaign.finished_blocks.value_or(0) + more;
-  plan.is_extended = true;
+  campaign.is_extended = true;
   plan.budget.reset();
   describe_campaign(plan, campaign);
 }
 
 }  // namespace
-
-Plan stored_plan(const Campaign& campaign) {
-  Plan plan;
-  apply_plan_settings(parse_json_settings(campaign.plan, "the stored plan"), plan, "/");
-  return plan;
-}
 
 Campaign campaign_to_resume(Database& database, std::optional<std::int64_t> id,
                             std::optional<int> more_blocks) {

@@ -12,6 +12,4 @@ namespace wattbench {
 Campaign campaign_to_resume(Database& database, std::optional<std::int64_t> id,
                             std::optional<int> more_blocks);
 
-Plan stored_plan(const Campaign& campaign);
-
 }  // namespace wattbench

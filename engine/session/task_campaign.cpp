@@ -87,9 +87,9 @@ void run_tasks(const TaskPlan& plan, const TaskMeter& meter, Bench& bench, Phase
                        .repeat_disturbed = false,
                        .has_meter = !meter.channel.keys.empty()};
   TaskSpacing spacing{.least_span = plan.least_span.value_or(0s)};
-  std::vector<std::string> conditions;
+  std::vector<Condition> conditions;
   if (settings.has_meter) {
-    conditions.emplace_back(idle_condition);
+    conditions.push_back(condition_of({}));
     spacing = {quiet_margin(timing),
                std::max(plan.least_span.value_or(least_task_span(timing)), shortest_phase(timing))};
     notice(fmt::format("{} of each, and of idle, in random order. Work that takes under {} is repeated.",
@@ -97,7 +97,7 @@ void run_tasks(const TaskPlan& plan, const TaskMeter& meter, Bench& bench, Phase
                        format_duration(spacing.least_span)));
   }
   for (const Task& task : plan.tasks) {
-    conditions.push_back(task.name.condition);
+    conditions.push_back({task.name.condition});
   }
   TaskActivity activity(plan.tasks, spacing, bench, notice, stop);
   if (settings.has_meter) {
@@ -106,8 +106,8 @@ void run_tasks(const TaskPlan& plan, const TaskMeter& meter, Bench& bench, Phase
     settings.resting_cores = bench.end_watch().other_cores.value_or(0);
   }
   activity.warm_up(plan.warm_up_runs);
-  Planner planner(conditions, settings.has_meter ? plan.plan.seed : std::nullopt, 1,
-                  {.last_block = *plan.plan.blocks});
+  CompleteBlocks planner(
+      {conditions, settings.has_meter ? plan.plan.seed : std::nullopt, {.last_block = *plan.plan.blocks}});
   run_blocks(planner, settings, bench, activity, log);
 }
 

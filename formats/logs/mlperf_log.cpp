@@ -42,7 +42,7 @@ PhasesFile read_mlperf_log(InputFile& file, std::optional<TimeZone> zone) {
       begin = time;
     } else if (text_at(record, "key") == "power_end" && begin && time > begin &&
                found.phases.size() < limits::phases_per_campaign) {
-      found.phases.push_back({.condition = "run",
+      found.phases.push_back({.condition = {"run"},
                               .span = {*std::exchange(begin, std::nullopt), time},
                               .status = PhaseStatus::done});
     } else {

@@ -55,7 +55,7 @@ class Spellings {
   }
 
   std::string of(std::string_view condition) {
-    std::vector<std::string> loads = loads_of(condition);
+    std::vector<std::string> loads = names_joined_in(condition);
     if (loads.size() < 2) {
       return first_.try_emplace(folded(condition), composed(condition)).first->second;
     }
@@ -88,10 +88,10 @@ Phase phase_in(const CsvFile& file, const CsvRow& row, Columns& columns, Spellin
                 "this row has more cells than the heading; put a name that holds the delimiter in quotes");
   }
   Phase phase{.block = columns.block ? block_in(file, row, row.cell(*columns.block)) : std::nullopt,
-              .condition = spellings.of(row.cell(columns.condition)),
+              .condition = {spellings.of(row.cell(columns.condition))},
               .span = {columns.start.read(file, row), columns.end.read(file, row)},
               .status = PhaseStatus::done};
-  if (phase.condition.empty()) {
+  if (phase.condition.name.empty()) {
     file.refuse(row, "the condition is empty");
   }
   if (phase.span.length() <= 0s) {

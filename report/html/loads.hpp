@@ -21,12 +21,13 @@ struct LoadLevel {
 std::optional<LoadLevel> level_of(const ProfileRow& row);
 
 /// "CPU", "NIC" and so on. Empty for a condition that is none of our loads, whatever an import calls it.
-std::string component_of(const std::string& condition, const Campaign& campaign);
+std::string component_of(const ProfileRow& row, const Campaign& campaign);
 
-bool is_loopback(const std::string& condition);
+/// The catalogue's note on the row's load in brackets, such as " (not the NIC)". It is empty for most loads.
+std::string note_on(const ProfileRow& row);
 
-/// Its name, which for loopback says that it is not the NIC.
-std::string load_label(const std::string& condition);
+/// The row's name, followed by any note.
+std::string load_label(const ProfileRow& row);
 
 /// The rows that have no verdict of their own: the baselines first, then the loads.
 std::vector<const ProfileRow*> lone_rows(const Results& results);

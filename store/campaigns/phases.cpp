@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "store/campaigns/conditions.hpp"
 #include "store/connection/query.hpp"
 #include "store/readings/clocks.hpp"
 
@@ -53,14 +54,19 @@ void load_reports(Database& database, std::int64_t campaign, std::map<std::int64
     SELECT phase_id, load, max(unit) FILTER (WHERE metric = 'rate'), max(value) FILTER (WHERE metric = 'asked_rate'),
       max(value) FILTER (WHERE metric = 'asked_share'), max(value) FILTER (WHERE metric = 'rate'),
       max(unit) FILTER (WHERE metric = 'work'), max(value) FILTER (WHERE metric = 'work'),
-      max(value) FILTER (WHERE metric = 'elapsed'), max(value) FILTER (WHERE metric = 'cpu_time')
-    FROM phase_records JOIN phase_metrics USING (phase_id) WHERE campaign_id = ? GROUP BY phase_id, load)");
+      max(value) FILTER (WHERE metric = 'elapsed'), max(value) FILTER (WHERE metric = 'cpu_time'),
+      s.start_ns, s.end_ns
+    FROM phase_records JOIN phase_metrics USING (phase_id) LEFT JOIN load_span_records s USING (phase_id, load)
+    WHERE campaign_id = ? GROUP BY phase_id, load)");
   for (rows.with(campaign); rows.next();) {
     LoadReport& report = phases.at(rows.take<std::int64_t>()).loads.emplace_back();
     rows.into(report.load, report.rate_unit, report.asked_rate, report.asked_share, report.rate,
               report.work_unit, report.work);
     report.elapsed = Seconds(rows.take<double>());
     report.cpu_time = Seconds(rows.take<double>());
+    if (const auto start = rows.take<std::optional<Instant>>()) {
+      report.span = {*start, rows.take<Instant>()};
+    }
   }
 }
 
@@ -118,12 +124,19 @@ void save_phase(Database& database, std::int64_t campaign, const ClockName& cloc
       ON CONFLICT (phase_id) DO UPDATE SET (campaign_id, clock_id, block, attempt, condition, start_ns, end_ns, status, reason)
         = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10))")
         .run(phase.id == 0 ? std::nullopt : std::optional(phase.id), campaign, clock_id_of(database, clock),
-             phase.block, phase.attempt, phase.condition, phase.span.start,
+             phase.block, phase.attempt, phase.condition.name, phase.span.start,
              phase.status == PhaseStatus::running ? std::nullopt : std::optional(phase.span.end),
              phase.status, phase.reason);
     id = phase.id != 0 ? phase.id : database.sql().getLastInsertRowid();
+    save_condition(database, campaign, phase.condition);
     for (const LoadReport& report : phase.loads) {
       save_metrics(database, id, metrics_of(report));
+      if (report.span) {
+        Query(
+            database,
+            "INSERT OR REPLACE INTO load_span_records (phase_id, load, start_ns, end_ns) VALUES (?, ?, ?, ?)")
+            .run(id, report.load, report.span->start, report.span->end);
+      }
     }
     save_metrics(database, id, phase.metrics);
     save_surroundings(database, id, phase.surroundings);
@@ -166,10 +179,12 @@ std::vector<Phase> load_phases(Database& database, std::int64_t campaign) {
   Query rows(database, R"(
     SELECT phase_id, block, attempt, condition, start_ns, coalesce(end_ns, start_ns), status, reason
     FROM phase_records WHERE campaign_id = ?)");
+  std::map<std::string, LoadSpecs> conditions = load_conditions(database, campaign);
   std::map<std::int64_t, Phase> by_id;
   for (rows.with(campaign); rows.next();) {
     Phase p;
-    rows.into(p.id, p.block, p.attempt, p.condition, p.span.start, p.span.end, p.status, p.reason);
+    rows.into(p.id, p.block, p.attempt, p.condition.name, p.span.start, p.span.end, p.status, p.reason);
+    p.condition.loads = conditions[p.condition.name];
     by_id[p.id] = p;
   }
   load_reports(database, campaign, by_id);

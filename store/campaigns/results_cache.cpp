@@ -2,6 +2,7 @@
 
 #include "domain/results/json.hpp"
 #include "store/campaigns/campaigns.hpp"
+#include "store/campaigns/conditions.hpp"
 #include "store/connection/query.hpp"
 #include "store/transfer/campaign_tables.hpp"
 
@@ -91,6 +92,9 @@ void cache_results(Database& database, const Results& results) {
   Query(database, "INSERT INTO cached_analyses (campaign_id, analysis_version) VALUES (?, ?)")
       .run(campaign, analysis_version);
 
+  for (const ProfileRow& row : results.profile) {
+    save_condition(database, campaign, {row.condition, row.loads});
+  }
   std::vector<OtherMeter> meters = results.beside;
   meters.push_back(
       {results.campaign.channel, results.covers, results.phases, results.profile, results.reading_runs});

@@ -83,6 +83,8 @@ const std::vector<std::string>& public_views() {
                                               "phase_power",
                                               "phase_energy",
                                               "phase_loads",
+                                              "condition_loads",
+                                              "load_spans",
                                               "phase_surroundings",
                                               "gaps",
                                               "readings",

@@ -17,6 +17,7 @@
 #include "opencl/sweep/analysis/sweep_points.hpp"
 #include "tests/support/listed_channel.hpp"
 #include "tests/support/warnings.hpp"
+#include "workloads/loads/catalogue.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -100,10 +101,10 @@ class Consistency : public testing::Test {
     for (const auto& [condition, watts] : watts_by_block) {
       for (int block = 1; block <= std::ssize(watts); ++block) {
         Phase& phase = phases.emplace_back(Phase{.block = block,
-                                                 .condition = condition,
+                                                 .condition = recognise_condition(condition),
                                                  .span = {Instant(0s), Instant(4s)},
                                                  .status = PhaseStatus::done});
-        for (const std::string& load : loads_of(condition)) {
+        for (const std::string& load : load_names(phase.condition.loads)) {
           const bool is_slowed = load == "cpu" && condition != "cpu" && !cpu_work_together.empty();
           const double work = is_slowed ? cpu_work_together.at(static_cast<std::size_t>(block - 1)) : 1;
           phase.loads.push_back({.load = load, .work = work, .elapsed = 4s});
@@ -114,7 +115,7 @@ class Consistency : public testing::Test {
     ListedChannel channel(
         {.period = 1s, .window = 1s}, [&](const Phase& phase) -> const std::vector<Reading>& {
           const double watts =
-              watts_by_block.at(phase.condition).at(static_cast<std::size_t>(*phase.block - 1));
+              watts_by_block.at(phase.condition.name).at(static_cast<std::size_t>(*phase.block - 1));
           readings.clear();
           for (int second = 1; second <= 4; ++second) {
             readings.push_back({Instant(second * 1s), watts + (second % 2 == 0 ? 0.01 : -0.01)});
@@ -143,15 +144,15 @@ class Consistency : public testing::Test {
 TEST_F(Consistency, WattsAndPredictionsHavePositiveIntervals) {
   const Results results = explained({{"idle", {4, 6}}, {"cpu@50%", {20, 32}}});
   EXPECT_GT(results.find("idle")->interval.value().low, 0);
-  EXPECT_GT(PowerModel(results).predict("cpu@25%").interval.value().low, 0);
+  EXPECT_GT(PowerModel(results).predict(recognise_condition("cpu@25%")).interval.value().low, 0);
   // A rise is a difference, and may be negative.
   EXPECT_LT(results.find("cpu@50%")->rise_interval.value().low, 0);
 }
 
 TEST_F(Consistency, BlocksThatAgreeExactlyGiveDriftAndPredictionsSomeWidth) {
   const Results results = explained({{"idle", {40, 40, 40}}, {"cpu@50%", {60, 60, 60}}});
-  for (const auto& range :
-       {results.drift.value().interval, PowerModel(results).predict("cpu@25%").interval}) {
+  for (const auto& range : {results.drift.value().interval,
+                            PowerModel(results).predict(recognise_condition("cpu@25%")).interval}) {
     EXPECT_GE(range.value().high - range->low, 0.99 * results.resolution_w);
   }
 }
@@ -214,7 +215,7 @@ TEST(ShortWork, HasNoEnergyWhenNoiseMakesARunNegative) {
     const Instant start(block * 10s + 200ms);
     phases.push_back({.id = block,
                       .block = block,
-                      .condition = "blink",
+                      .condition = {"blink"},
                       .span = {start, start + 1ms},
                       .status = PhaseStatus::done,
                       .loads = {{.load = "blink", .work = 1, .elapsed = 1ms}}});
@@ -238,7 +239,7 @@ TEST(SweepEnergy, IsWithheldFromAPointThatUsedMoreCoresThanItWasGiven) {
   const auto point = [](int id, const char* name, double busy_cores) {
     return Phase{.id = id,
                  .block = 1,
-                 .condition = name,
+                 .condition = {name},
                  .span = {Instant(id * 10s), Instant(id * 10s + 4s)},
                  .status = PhaseStatus::done,
                  .loads = {{.load = name, .work = 1, .elapsed = 4s}},
@@ -267,13 +268,13 @@ TEST(UntimedWork, WidensTheIntervalUntilItCoversTheTrueEnergy) {
     const Instant start(block * 20s);
     phases.push_back({.id = 2L * block,
                       .block = block,
-                      .condition = "work",
+                      .condition = {"work"},
                       .span = {start, start + 4s},
                       .status = PhaseStatus::done,
                       .loads = {{.load = "work", .work = 1, .elapsed = 2s}}});
     phases.push_back({.id = 2L * block + 1,
                       .block = block,
-                      .condition = "idle",
+                      .condition = {"idle"},
                       .span = {start + 10s, start + 14s},
                       .status = PhaseStatus::done});
   }

@@ -29,7 +29,7 @@ class SensorCoverage : public testing::Test {
            {std::pair{"idle", 70.0}, {"cpu", 70.0}, {"gpu", gpu_w}, {"faster", gpu_w}}) {
         phases.push_back({.id = std::ssize(phases) + 1,
                           .block = block,
-                          .condition = condition,
+                          .condition = {condition},
                           .span = {now + 2s, now + 4s},
                           .status = PhaseStatus::done,
                           .loads = {{.load = condition, .work = 1, .elapsed = 2s}}});

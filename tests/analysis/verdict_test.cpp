@@ -7,6 +7,7 @@
 #include "analysis/superposition/comparison.hpp"
 #include "tests/support/listed_channel.hpp"
 #include "tests/support/warnings.hpp"
+#include "workloads/loads/catalogue.hpp"
 
 namespace wattbench {
 namespace {
@@ -56,7 +57,7 @@ class Blocks : public testing::Test {
     for (int block = 1; block <= 4; ++block) {
       for (const auto& [condition, unused] : watts) {
         phases.push_back({.block = block,
-                          .condition = condition,
+                          .condition = recognise_condition(condition),
                           .span = {Instant(0s), Instant(4s)},
                           .status = PhaseStatus::done,
                           .loads = reports[condition]});
@@ -67,7 +68,8 @@ class Blocks : public testing::Test {
         {.period = 1s, .window = 1s}, [&](const Phase& phase) -> const std::vector<Reading>& {
           readings.clear();
           for (int second = 1; second <= 4; ++second) {
-            readings.push_back({Instant(second * 1s), watts.at(phase.condition) + drift_w * *phase.block +
+            readings.push_back({Instant(second * 1s), watts.at(phase.condition.name) +
+                                                          drift_w * *phase.block +
                                                           (second % 2 == 0 ? wobble_w : -wobble_w)});
           }
           return readings;

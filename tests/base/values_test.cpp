@@ -47,22 +47,6 @@ TEST(Endpoint, TakesNamesAndAddresses) {
   }
 }
 
-TEST(Condition, SplitsALoadName) {
-  const LoadName name = split_load_name("Disk.Write:nvme@1.5GB/s");
-  EXPECT_EQ(name.component, "disk");
-  EXPECT_EQ(name.kind, "write");
-  EXPECT_EQ(name.device, "nvme");
-  EXPECT_EQ(name.level, "1.5GB/s");
-  EXPECT_EQ(loads_of("g++").size(), 1);
-}
-
-TEST(Condition, OnlyLoadsOnOneGpuWakeIt) {
-  EXPECT_EQ(waking_baseline("cpu", "gpu"), "awake");
-  EXPECT_EQ(waking_baseline("gpu.compute@40%", "gpu.memory:0"), "awake.gpu");
-  EXPECT_EQ(waking_baseline("gpu:1", "gpu.memory:1"), "awake.gpu:1");
-  EXPECT_EQ(waking_baseline("gpu:0", "gpu:1"), "awake");
-}
-
 TEST(ChannelChoice, TakesTheOnlyOrMainPowerChannelAndOtherwiseListsThem) {
   const SourceChannels one{"a", {{"V1", "V"}, {"P1", "W"}}};
   const SourceChannels two{"b", {{"P1", "W"}, {"P2", "W"}}};

@@ -2,10 +2,12 @@
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
 #include <thread>
 
 #include "base/text/text.hpp"
-#include "engine/design/planner.hpp"
+#include "engine/design/designer.hpp"
 #include "workloads/loads/load_set.hpp"
 
 namespace wattbench {
@@ -13,10 +15,10 @@ namespace {
 
 constexpr Nanoseconds phase = 5s;
 
-void hold_rates(benchmark::State& state, LoadSet& set, const std::string& condition, std::uint32_t seed) {
+void hold_rates(benchmark::State& state, LoadSet& set, const Condition& condition, std::uint32_t seed) {
   while (state.KeepRunning()) {
     std::vector<std::unique_ptr<Load>> loads;
-    for (const std::string& load : loads_of(condition)) {
+    for (const std::string& load : load_names(condition.loads)) {
       loads.push_back(set.prepare(load, ++seed, phase));
     }
     std::ranges::for_each(loads, &Load::start);
@@ -34,9 +36,9 @@ void hold_rates(benchmark::State& state, LoadSet& set, const std::string& condit
 
 void register_conditions(LoadSet& set, const Plan& plan) {
   std::uint32_t seed = 0;
-  for (const std::string& condition : conditions_of(plan)) {
-    if (!is_baseline(condition)) {
-      benchmark::RegisterBenchmark(condition.c_str(), hold_rates, std::ref(set), condition, seed += 2)
+  for (const Condition& condition : conditions_of(plan)) {
+    if (!is_baseline(condition.loads)) {
+      benchmark::RegisterBenchmark(condition.name.c_str(), hold_rates, std::ref(set), condition, seed += 2)
           ->Iterations(1)
           ->Unit(benchmark::kSecond);
     }
@@ -52,14 +54,15 @@ int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   try {
     const Site site{.disks = {{Site::default_name, "."}}};
-    Plan plan{.loads = {argv + 1, argv + argc}};
+    Plan plan;
+    std::transform(argv + 1, argv + argc, std::back_inserter(plan.loads), parse_load);
     if (plan.loads.empty()) {
       plan.loads = default_loads(site).loads;
-      plan.loads.emplace_back("cpu.fma");
+      plan.loads.push_back(parse_load("cpu.fma"));
     }
     LoadSet set(plan.loads, site);
     set.size({}, {});
-    for (const std::string& load : plan.loads) {
+    for (const std::string& load : load_names(plan.loads)) {
       benchmark::AddCustomContext(load, set.describe(load));
     }
     register_conditions(set, plan);

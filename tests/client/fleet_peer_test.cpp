@@ -2,8 +2,8 @@
 
 #include "base/text/error.hpp"
 #include "tests/support/sandbox.hpp"
-#include "workloads/loads/drivers/iperf.hpp"
 #include "workloads/loads/load_set.hpp"
+#include "workloads/peer/network_link.hpp"
 #include "workloads/peer/peer_limit.hpp"
 
 namespace wattbench::test {
@@ -30,7 +30,7 @@ class PeerPaced : public Sandbox {
   void TearDown() override { EXPECT_EQ(peer->interrupt().status, 0); }
 
   [[nodiscard]] LoadSet sized_host() const {
-    LoadSet loads({paced_net}, site);
+    LoadSet loads({parse_load(paced_net)}, site);
     loads.size({{paced_net, {.rate = 5e7}}}, {});
     return loads;
   }
@@ -67,7 +67,7 @@ TEST_F(PeerPaced, AHostWaitsForItsTurnBeforeItsLoadStarts) {
 
 TEST_F(PeerPaced, ARateAboveItsLinkIsFlagged) {
   write("sys/class/net/lo/speed", "10\n");
-  LoadSet loads({paced_net, "net.receive@2Mbit/s"}, site);
+  LoadSet loads({parse_load(paced_net), parse_load("net.receive@2Mbit/s")}, site);
   loads.size({}, {});
   EXPECT_THAT(loads.caveats(),
               ElementsAre(HasSubstr("net@50Mbit/s was limited by the peer's link of 10 Mbit/s")));

@@ -8,7 +8,7 @@
 #include "base/text/text.hpp"
 #include "tests/support/meters/mosquitto.hpp"
 #include "tests/support/service_rig.hpp"
-#include "workloads/loads/drivers/iperf.hpp"
+#include "workloads/peer/network_link.hpp"
 
 namespace wattbench::test {
 namespace {

@@ -1,7 +1,5 @@
 #include <gmock/gmock.h>
 
-#include "engine/design/budget.hpp"
-#include "engine/design/standard_plans.hpp"
 #include "tests/support/simulation/simulated_machine.hpp"
 #include "tests/support/warnings.hpp"
 
@@ -132,47 +130,6 @@ TEST(Stopping, TheBlocksThatAnInconclusiveVerdictAsksForUsuallySettleIt) {
   }
   EXPECT_GE(asked, 20);
   EXPECT_GE(settled, asked * 2 / 3);
-}
-
-TEST(Budget, CapsTheBlocksAndRefusesOneThatCouldDecideNothing) {
-  Plan plan{.loads = {"cpu", "disk"}, .phase = 10s};
-  const MeterTiming meter{.period = 500ms, .window = 500ms};
-  EXPECT_EQ(blocks_within_budget(plan, meter), 30);
-  plan.budget = 10min;
-  EXPECT_EQ(blocks_within_budget(plan, meter), 11);
-  plan.budget = 1min;
-  EXPECT_THAT([&] { blocks_within_budget(plan, meter); },
-              testing::ThrowsMessage<InputError>(HasSubstr("2 blocks of 5 conditions need 108 s")));
-}
-
-TEST(NamedPlans, KeepTheirLoadsAndLevels) {
-  Plan standard{.name = versioned_plan_name("standard").value()};
-  lay_out_named_plan(standard, {"cpu", "disk:nvme"});
-  EXPECT_THAT(standard.loads,
-              testing::ElementsAre("cpu@25%", "cpu@50%", "cpu@75%", "cpu@100%", "disk:nvme@25%",
-                                   "disk:nvme@50%", "disk:nvme@75%", "disk:nvme@100%"));
-  EXPECT_THAT(*standard.combinations, testing::ElementsAre("cpu@25%+disk:nvme@25%"));
-  Plan equal{.name = versioned_plan_name("equal-work-1").value()};
-  lay_out_named_plan(equal, {"cpu", "net.loopback"});
-  EXPECT_TRUE(is_laid_out(standard) && is_laid_out(equal));
-  EXPECT_EQ(equal.loads.at(3), "cpu.fma@10GFLOP/s");
-  EXPECT_THAT(*equal.combinations, testing::ElementsAre("cpu.fma@5GFLOP/s+net.loopback@200Mbit/s"));
-  EXPECT_FALSE(versioned_plan_name("standard-2"));
-}
-
-TEST(Planner, EachBlockIsCompleteAndItsOrderComesFromTheSeed) {
-  const auto conditions = conditions_of({.loads = {"cpu", "gpu.compute", "gpu.memory"}});
-  EXPECT_THAT(conditions,
-              testing::ElementsAre("idle", "awake", "awake.gpu", "cpu", "gpu.compute", "gpu.memory",
-                                   "cpu+gpu.compute", "cpu+gpu.memory", "gpu.compute+gpu.memory"));
-  Planner whole(conditions, 9, 1, {.last_block = 2});
-  const Block first = whole.next_block().value();
-  const Block second = whole.next_block().value();
-  EXPECT_FALSE(whole.next_block());
-  EXPECT_THAT(second.conditions, testing::UnorderedElementsAreArray(conditions));
-  EXPECT_NE(first.conditions, second.conditions);
-  EXPECT_EQ(Planner(conditions, 9, 2, {.last_block = 2}).next_block().value().conditions, second.conditions);
-  EXPECT_NE(Planner(conditions, 10, 2, {.last_block = 2}).next_block().value().conditions, second.conditions);
 }
 
 }  // namespace

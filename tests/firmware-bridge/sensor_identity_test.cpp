@@ -2,6 +2,7 @@
 #include "engine/calibration/sensor_match.hpp"
 #include "tests/support/meters/fake_port.hpp"
 #include "tests/support/meters/fake_sysfs.hpp"
+#include "workloads/loads/catalogue.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -121,14 +122,14 @@ TEST_F(SensorIdentity, AChargingBatteryInHwmonIsNoMeter) {
 
 TEST_F(SensorIdentity, ASupplysCurveIsFittedOnlyToLoadsThatTheSensorSees) {
   for (const std::string unseen : {"disk", "net:lab", "gpu.compute:1", "awake.gpu", "cpu+disk@50%"}) {
-    EXPECT_TRUE(has_unseen_load({MeterScope::cpu}, unseen)) << unseen;
-    EXPECT_FALSE(has_unseen_load({MeterScope::machine}, unseen)) << unseen;
+    EXPECT_TRUE(has_unseen_load({MeterScope::cpu}, recognise_condition(unseen).loads)) << unseen;
+    EXPECT_FALSE(has_unseen_load({MeterScope::machine}, recognise_condition(unseen).loads)) << unseen;
   }
   for (const std::string seen : {"idle", "awake", "cpu@20%+memory", "net.loopback", "compiling"}) {
-    EXPECT_FALSE(has_unseen_load({MeterScope::cpu}, seen)) << seen;
+    EXPECT_FALSE(has_unseen_load({MeterScope::cpu}, recognise_condition(seen).loads)) << seen;
   }
-  EXPECT_TRUE(has_unseen_load({MeterScope::gpu}, "cpu+gpu"));
-  EXPECT_FALSE(has_unseen_load({MeterScope::cpu_and_gpu}, "cpu+gpu"));
+  EXPECT_TRUE(has_unseen_load({MeterScope::gpu}, recognise_condition("cpu+gpu").loads));
+  EXPECT_FALSE(has_unseen_load({MeterScope::cpu_and_gpu}, recognise_condition("cpu+gpu").loads));
 }
 
 TEST_F(SensorIdentity, APartOfALaptopsDischargeIsNotGivenAsTheWhole) {

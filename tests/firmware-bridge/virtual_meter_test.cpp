@@ -2,7 +2,7 @@
 
 #include "firmware-bridge/virtual/model.hpp"
 #include "tests/support/sandbox.hpp"
-#include "workloads/loads/drivers/iperf.hpp"
+#include "workloads/peer/network_link.hpp"
 
 namespace wattbench::test {
 namespace {

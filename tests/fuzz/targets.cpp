@@ -180,7 +180,7 @@ std::size_t fuzz_phases(std::string_view bytes) {
     return 0;
   }
   for (const Phase& phase : phases) {
-    require(phase.span.length() > 0s && !phase.condition.empty(), "a phase has a length and a name");
+    require(phase.span.length() > 0s && !phase.condition.name.empty(), "a phase has a length and a name");
   }
   return phases.size();
 }

@@ -6,6 +6,7 @@
 #include "report/terminal/terminal.hpp"
 #include "report/terminal/views/results_view.hpp"
 #include "tests/support/sandbox.hpp"
+#include "workloads/loads/catalogue.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -89,8 +90,10 @@ TEST_F(Output, TextStaysTextInMarkdownAndLatex) {
 }
 
 TEST_F(Output, NoPartIsSaidToExceedItsWhole) {
-  const Results results{.profile = {{.condition = "disk", .rise_w = 9, .cpu_share_w = 2},
-                                    {.condition = "memory", .rise_w = 5.5, .cpu_share_w = 8.5}}};
+  const Results results{
+      .profile = {
+          {.condition = "disk", .loads = {parse_load("disk")}, .rise_w = 9, .cpu_share_w = 2},
+          {.condition = "memory", .loads = {parse_load("memory")}, .rise_w = 5.5, .cpu_share_w = 8.5}}};
   testing::internal::CaptureStdout();
   print_results(results, database, false);
   EXPECT_THAT(testing::internal::GetCapturedStdout(),

@@ -72,8 +72,9 @@ TEST_F(Store, LateFramesCountInThePhaseInWhichTheyWereMade) {
   attach_recording(file, campaign.id, "r", {});
   detach_recordings(file, campaign.id, Instant(60s));
   for (Phase phase :
-       {Phase{.condition = "net", .span = {Instant(20s), Instant(30'100ms)}, .status = PhaseStatus::done},
-        Phase{.condition = "idle", .span = {Instant(30'100ms), Instant(40s)}, .status = PhaseStatus::done}}) {
+       {Phase{.condition = {"net"}, .span = {Instant(20s), Instant(30'100ms)}, .status = PhaseStatus::done},
+        Phase{
+            .condition = {"idle"}, .span = {Instant(30'100ms), Instant(40s)}, .status = PhaseStatus::done}}) {
     save_phase(file, campaign.id, clock, phase);
   }
   conclude(file, campaign);

@@ -54,7 +54,7 @@ void StoredRig::run_block(Campaign& campaign, Nanoseconds phase_length) {
   const int block = ++*campaign.finished_blocks;
   for (const auto& [condition, rise_w] : {std::pair{"idle", 0}, {"a", 20}, {"b", 30}, {"a+b", 50}}) {
     Phase phase{.block = block,
-                .condition = condition,
+                .condition = {condition},
                 .span = {now, now + phase_length},
                 .status = PhaseStatus::done,
                 .loads = {{.load = condition, .rate = 1, .work = 1}},

@@ -8,8 +8,8 @@
 #include "base/os/process_stat.hpp"
 #include "base/text/error.hpp"
 #include "tests/support/sandbox.hpp"
-#include "workloads/loads/drivers/iperf.hpp"
 #include "workloads/loads/load_set.hpp"
+#include "workloads/peer/network_link.hpp"
 #include "workloads/worker/pacer.hpp"
 
 namespace wattbench::test {
@@ -47,7 +47,7 @@ class LoadPaced : public Sandbox, public testing::WithParamInterface<const char*
 
   void expect_to_work_and_leave_nothing(const std::string& name) const {
     const auto peer = start_peer();
-    LoadSet loads({name}, site);
+    LoadSet loads({parse_load(name)}, site);
     loads.size({}, {});
     {
       const auto load = loads.prepare(name, 7, 1s);
@@ -88,7 +88,7 @@ TEST_F(LoadPaced, OneThatDiesIsAFailure) {
                                       {"memory@200MB/s", "wattbench-load"},
                                       {"disk@5MB/s", "fio"},
                                       {"net.loopback@20Mbit/s", "iperf3"}}) {
-    LoadSet loads({name}, site);
+    LoadSet loads({parse_load(name)}, site);
     loads.size({{name, {.rate = name == std::string("cpu") ? 10 : 2e7}}}, {});
     const auto load = loads.prepare(name, 1, 10s);
     load->start();
@@ -102,15 +102,15 @@ TEST_F(LoadPaced, OneThatDiesIsAFailure) {
 }
 
 TEST_F(LoadPaced, APeerThatRefusesIsNamed) {
-  LoadSet loads({"net@10Mbit/s"}, site);
+  LoadSet loads({parse_load("net@10Mbit/s")}, site);
   EXPECT_THAT([&] { loads.size({}, {}); }, ThrowsMessage<Failure>(HasSubstr("iperf3 -s")));
 }
 
 TEST_F(LoadPaced, ACombinationFitsBelowSaturation) {
-  LoadSet loads({"cpu@30%", "cpu.fft@50%", "cpu.fft@70%"}, site);
+  LoadSet loads({parse_load("cpu@30%"), parse_load("cpu.fft@50%"), parse_load("cpu.fft@70%")}, site);
   loads.size({}, {});
-  EXPECT_TRUE(loads.fit_together({"cpu@30%", "cpu.fft@50%"}));
-  EXPECT_FALSE(loads.fit_together({"cpu@30%", "cpu.fft@70%"}));
+  EXPECT_TRUE(loads.fit_together({parse_load("cpu@30%"), parse_load("cpu.fft@50%")}));
+  EXPECT_FALSE(loads.fit_together({parse_load("cpu@30%"), parse_load("cpu.fft@70%")}));
 }
 
 using Catalogue = Sandbox;
@@ -121,9 +121,9 @@ TEST_F(Catalogue, WhatIsNotTheRealComponentSaysSo) {
     GTEST_SKIP() << "this machine has a GPU";
   }
   const DefaultLoads defaults = default_loads({.disks = {{"default", folder}}});
-  EXPECT_THAT(defaults.loads, testing::ElementsAre("cpu", "memory", "disk", "net.loopback"));
+  EXPECT_THAT(load_names(defaults.loads), testing::ElementsAre("cpu", "memory", "disk", "net.loopback"));
   EXPECT_THAT(defaults.omissions, testing::ElementsAre(HasSubstr("only OpenCL device is the CPU")));
-  EXPECT_THAT(LoadSet({"gpu", "net.loopback"}, {}).caveats(),
+  EXPECT_THAT(LoadSet({parse_load("gpu"), parse_load("net.loopback")}, {}).caveats(),
               testing::ElementsAre(HasSubstr("runs on the CPU"), HasSubstr("does not exercise the NIC")));
 }
 
@@ -139,7 +139,7 @@ TEST_F(LoadAlone, ABusyShareWorksReportsAndLeavesNothingBehind) {
 // phases are then repeated as disturbed. Whether it does so is settled as it starts, so it starts often.
 TEST_P(LoadAlone, TheMachineIsAsBusyAsTheLoadSays) {
   const std::string name = GetParam();
-  LoadSet loads({name}, site);
+  LoadSet loads({parse_load(name)}, site);
   loads.size({}, {});
   constexpr std::uint32_t starts = 5;
   std::vector<double> miscounted_shares;

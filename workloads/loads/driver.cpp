@@ -47,10 +47,12 @@ const LoadReport& LoadDriver::flat_out(int workers, const std::stop_token& stop)
 }
 
 void LoadDriver::find_rate(LoadSize& size, const Level& level, const std::stop_token& stop) {
-  if (level.share) {
+  if (level.rate) {
+    size.rate = level.rate->value;
+  } else if (!level.is_flat_out) {
     size.maximum = flat_out(size.workers, stop).rate;
+    size.rate = *level.share * *size.maximum;
   }
-  size.rate = level.share ? *level.share * *size.maximum : level.rate;
 }
 
 void LoadDriver::try_out(LoadSize& size, const std::stop_token& stop) {
@@ -61,9 +63,9 @@ void LoadDriver::try_out(LoadSize& size, const std::stop_token& stop) {
   }
 }
 
-void refuse_device(const LoadName& name) {
-  if (!name.device.empty()) {
-    throw InputError("{} takes no device; leave out \":{}\"", name.component, name.device);
+void refuse_device(const LoadSpec& load) {
+  if (!load.device.empty()) {
+    throw InputError("{} takes no device; leave out \":{}\"", load.component, load.device);
   }
 }
 

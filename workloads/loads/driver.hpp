@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -14,12 +15,6 @@
 #include "workloads/loads/site.hpp"
 
 namespace wattbench {
-
-/// A share of the measured maximum, or a rate in the driver's unit, or with neither, flat out.
-struct Level {
-  std::optional<double> share;
-  std::optional<double> rate;
-};
 
 struct Drive {
   LoadSize size;
@@ -89,9 +84,10 @@ class LoadDriver {
   std::map<std::optional<double>, std::string> found_caveats_;
 };
 
-using DriverFactory = std::unique_ptr<LoadDriver> (*)(const LoadName& name, const Site& site);
+/// Each driver's source file defines a function of this type, which its line in the catalogue names.
+using DriverFactory = std::unique_ptr<LoadDriver>(const LoadSpec& load, const Site& site);
 
 /// For a component that has only one.
-void refuse_device(const LoadName& name);
+void refuse_device(const LoadSpec& load);
 
 }  // namespace wattbench

@@ -25,12 +25,12 @@ class Load {
   virtual LoadReport finish() = 0;
 };
 
-/// Where a runner gets its loads from.
+/// Supplies the loads of a campaign to its runner.
 class LoadLauncher {
  public:
   virtual ~LoadLauncher() = default;
 
-  /// The same seed gives the same pacing.
+  /// Gets the named load ready for one phase. The same seed gives the same pacing.
   virtual std::unique_ptr<Load> prepare(const std::string& load, std::uint32_t seed,
                                         Nanoseconds duration) = 0;
 };

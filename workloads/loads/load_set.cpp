@@ -49,19 +49,19 @@ class AskedLoad final : public Load {
 
 }  // namespace
 
-LoadSet::LoadSet(const std::vector<std::string>& loads, const Site& site,
-                 const std::map<std::string, std::string>& origins) {
+LoadSet::LoadSet(const LoadSpecs& loads, const Site& site, const std::map<std::string, std::string>& origins,
+                 const std::function<DriverFactory>& make) {
   std::map<std::tuple<std::string, std::string, std::string>, std::shared_ptr<LoadDriver>> drivers;
-  for (const std::string& load : loads) {
+  for (const LoadSpec& load : loads) {
     try {
-      const auto [driver, level] = resolve_load(load, site);
+      const std::shared_ptr<LoadDriver> driver = make(load, site);
       const DriverFacts& facts = driver->facts();
       const auto shared =
           drivers.try_emplace({facts.program.string(), facts.device, facts.work}, driver).first;
-      loads_.emplace(load, ResolvedLoad{shared->second, level});
+      loads_.emplace(load.name, ResolvedLoad{shared->second, level_to_run(load, facts.unit)});
     } catch (const InputError& error) {
-      throw InputError("{}: {}: {}", origins.contains(load) ? origins.at(load) : "load", quote(load),
-                       error.what());
+      throw InputError("{}: {}: {}", origins.contains(load.name) ? origins.at(load.name) : "load",
+                       quote(load.name), error.what());
     }
   }
 }
@@ -76,12 +76,13 @@ void LoadSet::size(const std::map<std::string, LoadSize>& known, const std::stop
   }
 }
 
-bool LoadSet::fit_together(const std::vector<std::string>& loads) const {
+bool LoadSet::fit_together(const LoadSpecs& loads) const {
   double cpu_share = 0;
   std::map<std::string, std::vector<double>> device_shares;
-  for (const std::string& load : loads) {
-    cpu_share += sizes_.at(load).cpu_share;
-    device_shares[loads_.at(load).driver->facts().device].push_back(share_of(sizes_.at(load)).value_or(0));
+  for (const LoadSpec& load : loads) {
+    const LoadSize& size = sizes_.at(load.name);
+    cpu_share += size.cpu_share;
+    device_shares[loads_.at(load.name).driver->facts().device].push_back(share_of(size).value_or(0));
   }
   return cpu_share <= saturation_share && std::ranges::all_of(device_shares, [](const auto& device) {
            const std::vector<double>& shares = device.second;
@@ -109,7 +110,7 @@ double LoadSet::write_rate(const std::string& load) const {
   }
   const auto size = sizes_.find(load);
   if (size == sizes_.end()) {
-    return loads_.at(load).level.rate.value_or(0);
+    return loads_.at(load).level.rate.value_or(Rate{}).value;
   }
   return size->second.rate ? *size->second.rate : *size->second.maximum;
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <map>
+#include <memory>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -13,15 +15,15 @@ namespace wattbench {
 class LoadSet final : public LoadLauncher {
  public:
   /// Checks every load, and starts none. An error about a load starts with its entry in `origins`.
-  LoadSet(const std::vector<std::string>& loads, const Site& site,
-          const std::map<std::string, std::string>& origins = {});
+  LoadSet(const LoadSpecs& loads, const Site& site, const std::map<std::string, std::string>& origins = {},
+          const std::function<DriverFactory>& make = make_driver);
 
   /// Finds each load's level by trials. A load in `known` keeps the size it has there.
   void size(const std::map<std::string, LoadSize>& known, const std::stop_token& stop);
   [[nodiscard]] const std::map<std::string, LoadSize>& sizes() const { return sizes_; }
 
   /// Whether these sized loads, run together, leave the cores and each device below saturation.
-  [[nodiscard]] bool fit_together(const std::vector<std::string>& loads) const;
+  [[nodiscard]] bool fit_together(const LoadSpecs& loads) const;
 
   /// Scratch files, and trials so far.
   [[nodiscard]] double setup_bytes() const;
@@ -40,6 +42,11 @@ class LoadSet final : public LoadLauncher {
   std::unique_ptr<Load> prepare(const std::string& load, std::uint32_t seed, Nanoseconds duration) override;
 
  private:
+  struct ResolvedLoad {
+    std::shared_ptr<LoadDriver> driver;
+    Level level;
+  };
+
   /// The levels of one load share a driver, and with it one maximum and one scratch file.
   std::map<std::string, ResolvedLoad> loads_;
   std::map<std::string, LoadSize> sizes_;

@@ -12,6 +12,7 @@
 #include <map>
 #include <memory>
 
+#include "base/os/file_descriptor.hpp"
 #include "base/os/sysfs.hpp"
 #include "base/text/error.hpp"
 #include "base/text/time.hpp"
@@ -124,6 +125,17 @@ std::optional<double> link_bits_per_s(const std::string& address) {
   const double megabits_per_s =
       number_in(sysfs_root() / "class/net" / interfaces_by_address()[address] / "speed").value_or(0);
   return megabits_per_s > 0 ? std::optional(1e6 * megabits_per_s) : std::nullopt;
+}
+
+std::uint16_t free_loopback_port() {
+  const FileDescriptor probe(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof address;
+  auto* generic = reinterpret_cast<sockaddr*>(&address);
+  if (bind(probe.get(), generic, size) != 0 || getsockname(probe.get(), generic, &size) != 0) {
+    throw Failure("cannot find a free port on loopback: {}", errno_text());
+  }
+  return ntohs(address.sin_port);
 }
 
 }  // namespace wattbench

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,5 +30,8 @@ std::string address_of(int socket);
 
 /// Of the interface with that address. Wireless and most virtual ones state none.
 std::optional<double> link_bits_per_s(const std::string& address);
+
+/// A TCP port on 127.0.0.1 that is free now.
+std::uint16_t free_loopback_port();
 
 }  // namespace wattbench

@@ -15,7 +15,7 @@
 #include "base/text/json.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
-#include "engine/session/campaign_lock.hpp"
+#include "machine/campaign_lock.hpp"
 #include "workloads/peer/network_link.hpp"
 #include "workloads/peer/peer_protocol.hpp"
 

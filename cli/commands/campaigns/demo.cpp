@@ -32,7 +32,7 @@ MeterModel demo_model() {
 
 /// The machine's default loads, less the GPU if there are four without it: each one more adds a third to the
 /// time.
-std::vector<std::string> demo_loads(const Site& site) {
+LoadSpecs demo_loads(const Site& site) {
   auto [loads, omissions] = default_loads(site);
   std::ranges::for_each(omissions, say);
   loads.resize(std::min<std::size_t>(loads.size(), 4));

@@ -14,6 +14,7 @@
 #include "report/terminal/views/results_view.hpp"
 #include "report/terminal/watt_format.hpp"
 #include "report/warnings.hpp"
+#include "workloads/loads/catalogue.hpp"
 
 namespace wattbench {
 namespace {
@@ -89,7 +90,7 @@ Forecast forecast_from(const PredictOptions& options, std::optional<std::int64_t
   Forecast forecast{backend_for(options)->results(id, SecondLook{.channel = options.channel.value_or("")})};
   const PowerModel model(forecast.located.results);
   for (const std::string& mix : options.mixes) {
-    forecast.predictions.push_back(model.predict(mix));
+    forecast.predictions.push_back(model.predict(recognise_condition(mix)));
   }
   return forecast;
 }

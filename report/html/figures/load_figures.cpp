@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "analysis/superposition/load_levels.hpp"
 #include "report/html/figures/bars.hpp"
 #include "report/html/loads.hpp"
 #include "report/html/sections/sections.hpp"
@@ -37,7 +36,7 @@ std::vector<LevelPanel> level_panels(Subjects subjects) {
       if (!level) {
         continue;
       }
-      const LevelPanel wanted{family_of(row->condition), level->unit, place / series_styles};
+      const LevelPanel wanted{row->loads.front().family, level->unit, place / series_styles};
       auto panel = std::ranges::find_if(panels, [&](const LevelPanel& other) {
         return other.family == wanted.family && other.unit == wanted.unit && other.group == wanted.group;
       });
@@ -88,9 +87,10 @@ Html draw(const LevelPanel& panel) {
     }
   }
   const Prefixed unit = prefixed(levels.high, panel.unit);
-  const std::string component = component_of(panel.family, panel.curves.front().subject->campaign());
-  const bool is_plain = !component.empty() && panel.family.find_first_of(".:") == std::string::npos;
-  Svg svg("level-" + panel.family, is_plain ? component : load_label(panel.family), is_simulated);
+  const ProfileRow& example = *panel.curves.front().points.front().row;
+  const std::string component = component_of(example, panel.curves.front().subject->campaign());
+  const bool is_plain = !component.empty() && panel.family == example.loads.front().component;
+  Svg svg("level-" + panel.family, is_plain ? component : panel.family + note_on(example), is_simulated);
   constexpr double bottom = 210;
   const Axis across({0, levels.high / unit.factor}, 52, Svg::width - 16);
   const Axis up(rises, bottom, Svg::top);
@@ -117,8 +117,7 @@ Html rises_figure(Subjects subjects) {
                  fmt::format("{}: {} W at {}", subject.name, format(base->watts), base->condition),
                  subject.is_simulated(), fmt::format("Rise over {} (W)", base->condition)});
     for (const ProfileRow* row : largest_rises(subject.results)) {
-      panel.bars.push_back(
-          {load_label(row->condition), *row->rise_w, row->rise_interval, format(row->rise_w)});
+      panel.bars.push_back({load_label(*row), *row->rise_w, row->rise_interval, format(row->rise_w)});
     }
   }
   return figure_of(draw_bars(panels),

@@ -84,7 +84,7 @@ void say_power(const Subject& subject, Sentences& sentences) {
   std::ranges::stable_sort(rises, std::greater(), &ProfileRow::rise_w);
   for (const ProfileRow* row : rises) {
     const bool is_unclear = row->rise_interval && row->rise_interval->contains(0);
-    items.push_back(fmt::format("{} W under {}{}", format(row->rise_w), load_label(row->condition),
+    items.push_back(fmt::format("{} W under {}{}", format(row->rise_w), load_label(*row),
                                 is_unclear ? " (within the noise)" : ""));
   }
   if (!items.empty()) {

@@ -135,7 +135,10 @@ std::string tools(const Subject& subject) {
 }
 
 std::string loopback(const Subject& subject) {
-  return std::ranges::any_of(subject.results.profile, is_loopback, &ProfileRow::condition)
+  return std::ranges::any_of(subject.results.profile,
+                             [](const ProfileRow& row) {
+                               return std::ranges::count(row.loads, "net.loopback", &LoadSpec::family) > 0;
+                             })
              ? "the load net.loopback stayed inside the machine, and did not exercise the NIC"
              : "";
 }

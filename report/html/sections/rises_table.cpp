@@ -63,7 +63,7 @@ bool is_within_uncertainty(const Entry& left, const Entry& right) {
 
 std::vector<std::string> level_flags(const Line& line) {
   if (line.entries.size() < 2 || !std::ranges::any_of(line.entries, &Entry::is_rise) ||
-      is_baseline(line.condition)) {
+      is_baseline(line.entries.front().row->loads)) {
     return {};
   }
   std::vector<LoadLevel> levels;
@@ -136,8 +136,8 @@ std::vector<std::string> csv_of(const Entry& entry, const std::vector<std::strin
   const ProfileRow& row = *entry.row;
   const auto level = level_of(row);
   return entry.subject->csv_row(
-      {row.condition, component_of(row.condition, entry.subject->campaign()), exact(row.watts),
-       exact_low(row.interval), exact_high(row.interval), exact(row.rise_w), exact_low(row.rise_interval),
+      {row.condition, component_of(row, entry.subject->campaign()), exact(row.watts), exact_low(row.interval),
+       exact_high(row.interval), exact(row.rise_w), exact_low(row.rise_interval),
        exact_high(row.rise_interval), exact(row.meter_uncertainty_w), exact(row.cpu_share_w),
        level ? exact(level->value) : "", level ? level->unit : "", std::to_string(row.runs),
        flags.empty() ? "0" : "1", join(alike, "; ")});
@@ -148,21 +148,24 @@ std::vector<Line> lines_of(Subjects subjects) {
   std::vector<Line> lines;
   std::map<std::string, std::size_t> line_of;
   std::map<std::string, std::size_t> first_line_of;
-  const auto group = [](const std::string& condition) { return split_load_name(condition).component; };
+  const auto group = [](const ProfileRow* row) {
+    const LoadSpec first = row->loads.empty() ? LoadSpec{} : row->loads.front();
+    return first.component.empty() ? first.family : first.component;
+  };
   for (const Subject& subject : subjects) {
     const Configuration stored = configuration_of(subject.campaign());
     for (const ProfileRow* row : lone_rows(subject.results)) {
       const auto [place, is_new] = line_of.emplace(row->condition, lines.size());
       if (is_new) {
-        first_line_of.emplace(group(row->condition), lines.size());
+        first_line_of.emplace(group(row), lines.size());
         lines.push_back({row->condition});
       }
       lines[place->second].entries.push_back(
           {&subject, row, stored.cpu.empty() ? "" : stored.cpu + " x " + stored.cores});
     }
   }
-  std::ranges::stable_sort(lines, {},
-                           [&](const Line& line) { return first_line_of.at(group(line.condition)); });
+  std::ranges::stable_sort(
+      lines, {}, [&](const Line& line) { return first_line_of.at(group(line.entries.front().row)); });
   return lines;
 }
 
@@ -208,10 +211,11 @@ Html rises_table(Subjects subjects) {
   }
   const std::vector<Line> lines = lines_of(subjects);
   for (const Line& line : lines) {
-    const std::string component = component_of(line.condition, line.entries.front().subject->campaign());
+    const std::string component =
+        component_of(*line.entries.front().row, line.entries.front().subject->campaign());
     const std::vector<std::string> flags = level_flags(line);
     std::vector<Cell>& row = table.rows.emplace_back(table.columns.size(), Cell{"", {"not measured"}});
-    row.front() = component.empty() ? Cell{load_label(line.condition), {}, flags}
+    row.front() = component.empty() ? Cell{load_label(*line.entries.front().row), {}, flags}
                                     : Cell{component, {line.condition}, flags};
     for (const Entry& entry : line.entries) {
       const std::vector<std::string> alike = machines_like(entry, line);
@@ -245,7 +249,7 @@ Html other_meters_table(Subjects subjects) {
         const bool is_rise = row.rise_w && row.condition != subject.campaign().baseline;
         table.rows.push_back(
             {std::exchange(heading, {}),
-             {load_label(row.condition)},
+             {load_label(row)},
              {format(row.watts), {format(row.interval)}},
              is_rise ? Cell{signed_watts(format, *row.rise_w), {format(row.rise_interval)}} : Cell{}});
         table.csv.push_back(subject.csv_row({meter.channel.source, meter.channel.name(), meter.covers,

@@ -53,9 +53,8 @@ void print_profile(const Results& results, const Page& page) {
                                     ? fmt::format("of which about {} W is the CPU's", watts(row.cpu_share_w))
                                     : fmt::format("and may all be the CPU's, which draws {} W when as busy",
                                                   watts(row.cpu_share_w));
-      page.note(fmt::format("The rise under {} load ({}) is {} W, {}.",
-                            split_load_name(row.condition).component, row.condition, watts(row.rise_w),
-                            share));
+      page.note(fmt::format("The rise under {} load ({}) is {} W, {}.", row.loads.front().component,
+                            row.condition, watts(row.rise_w), share));
     }
   }
   if (results.drift) {

@@ -112,7 +112,7 @@ using NpbLoadAlone = Sandbox;
 TEST_F(NpbLoadAlone, HoldsItsRateInOperations) {
   constexpr double asked_per_second = 1e8;
   for (const std::string name : {"cpu.npb-cg@100Mop/s", "gpu.npb-cg@100Mop/s"}) {
-    LoadSet loads({name}, {});
+    LoadSet loads({parse_load(name)}, {});
     loads.size({{name, {.rate = asked_per_second}}}, {});
     const auto load = loads.prepare(name, 7, 2s);
     load->start();

@@ -1,7 +1,7 @@
 #include "tests/support/meters/mosquitto.hpp"
 
 #include "base/text/text.hpp"
-#include "workloads/loads/drivers/iperf.hpp"
+#include "workloads/peer/network_link.hpp"
 
 namespace wattbench::test {
 

@@ -7,6 +7,7 @@
 #include "analysis/superposition/causes.hpp"
 #include "base/text/text.hpp"
 #include "domain/campaign/condition.hpp"
+#include "engine/design/designer.hpp"
 #include "tests/support/listed_channel.hpp"
 
 namespace wattbench::test {
@@ -56,18 +57,19 @@ SimulatedMachine::SimulatedMachine(MachineModel model, std::uint32_t seed)
 }
 
 Results SimulatedMachine::run(const SimulatedPlan& plan) {
-  std::vector<std::string> loads;
+  LoadSpecs loads;
   loads.reserve(model_.rises_w.size());
   for (const auto& [load, unused] : model_.rises_w) {
-    loads.push_back(load);
+    loads.push_back(recognise_condition(load).loads.front());
   }
   overhead_ = plan.overhead;
   std::vector<std::string> combinations = pairs_of(loads);
   if (plan.runs_all_together) {
-    combinations.push_back(join(loads, "+"));
+    combinations.push_back(condition_of(loads).name);
   }
-  Planner planner(conditions_of({.loads = loads, .combinations = combinations, .awake = plan.awake}), seed_,
-                  *campaign_.finished_blocks + 1, plan.rule);
+  CompleteBlocks planner(
+      {conditions_of({.loads = loads, .combinations = combinations, .awake = plan.awake}), seed_, plan.rule},
+      *campaign_.finished_blocks);
   run_blocks(planner,
              {.phase = plan.phase,
               .timing = timing_,

@@ -1,15 +1,14 @@
-#include "workloads/loads/drivers/fio.hpp"
-
+// The disk loads, which run in fio.
 #include <fmt/core.h>
 #include <sys/stat.h>
 
 #include <cstdint>
-#include <map>
 
 #include "base/os/process_stat.hpp"
 #include "base/text/error.hpp"
 #include "base/text/json.hpp"
 #include "machine/counters/drive_traffic.hpp"
+#include "workloads/loads/driver.hpp"
 #include "workloads/loads/drivers/scratch_file.hpp"
 #include "workloads/loads/tool_load.hpp"
 
@@ -25,8 +24,7 @@ struct Pattern {
 };
 
 Pattern pattern_of(const std::string& kind) {
-  const std::map<std::string, std::string> aliases{{"", "read"}, {"random", "randread"}};
-  const std::string mode = aliases.contains(kind) ? aliases.at(kind) : kind;
+  const std::string mode = kind == "random" ? "randread" : kind;
   return {mode, mode.ends_with("write"), mode.starts_with("rand") ? 4096 : 16'384};
 }
 
@@ -142,9 +140,9 @@ class FioDriver final : public LoadDriver {
 
 }  // namespace
 
-std::unique_ptr<LoadDriver> make_fio(const LoadName& name, const Site& site) {
-  const Pattern pattern = pattern_of(name.kind);
-  const std::filesystem::path& folder = site.disk(name.device);
+std::unique_ptr<LoadDriver> make_fio(const LoadSpec& load, const Site& site) {
+  const Pattern pattern = pattern_of(load.kind);
+  const std::filesystem::path& folder = site.disk(load.device);
   DriverFacts facts{.device = drive_of(folder),
                     .program = find_program("fio", "fio"),
                     .work = pattern.mode,

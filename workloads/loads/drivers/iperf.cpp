@@ -1,5 +1,4 @@
-#include "workloads/loads/drivers/iperf.hpp"
-
+// The network loads, which run in iperf3.
 #include <netinet/in.h>
 
 #include <algorithm>
@@ -10,9 +9,11 @@
 #include "base/text/error.hpp"
 #include "base/text/json.hpp"
 #include "machine/counters/nic_traffic.hpp"
+#include "workloads/loads/driver.hpp"
 #include "workloads/loads/load_cores.hpp"
 #include "workloads/loads/preload/iperf_writes.hpp"
 #include "workloads/loads/tool_load.hpp"
+#include "workloads/peer/network_link.hpp"
 #include "workloads/peer/peer_limit.hpp"
 
 namespace wattbench {
@@ -206,23 +207,12 @@ class IperfDriver final : public LoadDriver {
 
 }  // namespace
 
-std::uint16_t free_loopback_port() {
-  const FileDescriptor probe(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  socklen_t size = sizeof address;
-  auto* generic = reinterpret_cast<sockaddr*>(&address);
-  if (bind(probe.get(), generic, size) != 0 || getsockname(probe.get(), generic, &size) != 0) {
-    throw Failure("cannot find a free port on loopback: {}", errno_text());
-  }
-  return ntohs(address.sin_port);
+std::unique_ptr<LoadDriver> make_iperf_to_peer(const LoadSpec& load, const Site& site) {
+  return std::make_unique<IperfDriver>(Route{site.peer(load.device), load.kind == "receive"});
 }
 
-std::unique_ptr<LoadDriver> make_iperf_to_peer(const LoadName& name, const Site& site) {
-  return std::make_unique<IperfDriver>(Route{site.peer(name.device), name.kind == "receive"});
-}
-
-std::unique_ptr<LoadDriver> make_iperf_loopback(const LoadName& name, const Site& /*site*/) {
-  refuse_device(name);
+std::unique_ptr<LoadDriver> make_iperf_loopback(const LoadSpec& load, const Site& /*site*/) {
+  refuse_device(load);
   return std::make_unique<IperfDriver>(Route{});
 }
 

@@ -128,7 +128,7 @@ class GpuDriver final : public KernelDriver {
 };
 
 /// The index and description of the device that a load names.
-std::pair<std::string, OpenClDevice> device_of(const LoadName& name) {
+std::pair<std::string, OpenClDevice> device_of(const LoadSpec& load) {
   require_opencl("a GPU load");
   const std::vector<OpenClDevice> devices = opencl_devices();
   if (devices.empty()) {
@@ -136,12 +136,12 @@ std::pair<std::string, OpenClDevice> device_of(const LoadName& name) {
   }
   std::vector<std::string> known;
   for (std::size_t index = 0; index < devices.size(); ++index) {
-    if (std::to_string(index) == (name.device.empty() ? "0" : name.device)) {
+    if (std::to_string(index) == load.device) {
       return {std::to_string(index), devices[index]};
     }
     known.push_back(fmt::format("{} ({})", index, devices[index].name));
   }
-  throw InputError("there is no OpenCL device {}; the devices are {}", quote(name.device), join(known));
+  throw InputError("there is no OpenCL device {}; the devices are {}", quote(load.device), join(known));
 }
 
 std::string caveat_of(const OpenClDevice& device) {
@@ -171,20 +171,20 @@ std::vector<OpenClDevice> opencl_devices(const std::map<std::string, std::string
   return devices;
 }
 
-std::unique_ptr<LoadDriver> make_cpu_fma(const LoadName& name, const Site& /*site*/) {
-  refuse_device(name);
+std::unique_ptr<LoadDriver> make_cpu_fma(const LoadSpec& load, const Site& /*site*/) {
+  refuse_device(load);
   return std::make_unique<ThreadedDriver>(RateUnit::flop_per_second, "cpu", std::vector<std::string>{"fma"});
 }
 
-std::unique_ptr<LoadDriver> make_memory(const LoadName& name, const Site& /*site*/) {
-  refuse_device(name);
+std::unique_ptr<LoadDriver> make_memory(const LoadSpec& load, const Site& /*site*/) {
+  refuse_device(load);
   return std::make_unique<ThreadedDriver>(RateUnit::bytes_per_second, "memory",
                                           std::vector<std::string>{"memory"});
 }
 
-std::unique_ptr<LoadDriver> make_gpu(const LoadName& name, const Site& /*site*/) {
-  const auto [index, device] = device_of(name);
-  const bool is_memory = name.kind == "memory";
+std::unique_ptr<LoadDriver> make_gpu(const LoadSpec& load, const Site& /*site*/) {
+  const auto [index, device] = device_of(load);
+  const bool is_memory = load.kind == "memory";
   return std::make_unique<GpuDriver>(
       is_memory ? RateUnit::bytes_per_second : RateUnit::flop_per_second, "gpu " + index,
       std::vector<std::string>{is_memory ? "gpu-memory" : "gpu-compute", "--device=" + index},
@@ -193,26 +193,26 @@ std::unique_ptr<LoadDriver> make_gpu(const LoadName& name, const Site& /*site*/)
 
 // A step must take only milliseconds, to be paced and stopped. That is class W on a core, and B on a GPU.
 
-std::unique_ptr<LoadDriver> make_cpu_npb(const LoadName& name, const Site& /*site*/) {
+std::unique_ptr<LoadDriver> make_cpu_npb(const LoadSpec& load, const Site& /*site*/) {
   require_opencl("a NAS load");
-  refuse_device(name);
+  refuse_device(load);
   return std::make_unique<ThreadedDriver>(RateUnit::operations_per_second, "cpu",
-                                          std::vector<std::string>{name.kind, "--class=W", "--on=serial"});
+                                          std::vector<std::string>{load.kind, "--class=W", "--on=serial"});
 }
 
-std::unique_ptr<LoadDriver> make_gpu_npb(const LoadName& name, const Site& /*site*/) {
-  const auto [index, device] = device_of(name);
+std::unique_ptr<LoadDriver> make_gpu_npb(const LoadSpec& load, const Site& /*site*/) {
+  const auto [index, device] = device_of(load);
   return std::make_unique<GpuDriver>(
       RateUnit::operations_per_second, "gpu " + index,
-      std::vector<std::string>{name.kind, device.is_cpu ? "--class=W" : "--class=B", "--on=opencl",
+      std::vector<std::string>{load.kind, device.is_cpu ? "--class=W" : "--class=B", "--on=opencl",
                                "--device=" + index},
       caveat_of(device));
 }
 
-std::unique_ptr<LoadDriver> make_awake(const LoadName& name, const Site& /*site*/) {
+std::unique_ptr<LoadDriver> make_awake(const LoadSpec& load, const Site& /*site*/) {
   std::vector<std::string> kernel{"fma"};
-  if (name.kind == "gpu") {
-    kernel.push_back("--hold-device=" + device_of(name).first);
+  if (load.kind == "gpu") {
+    kernel.push_back("--hold-device=" + device_of(load).first);
   }
   return std::make_unique<KernelDriver>(RateUnit::flop_per_second, "awake", kernel);
 }

@@ -26,11 +26,4 @@ std::filesystem::path load_program();
 /// Every platform's devices, GPUs first. `gpu:N` is the Nth. The variables are for the process that asks.
 std::vector<OpenClDevice> opencl_devices(const std::map<std::string, std::string>& variables = {});
 
-std::unique_ptr<LoadDriver> make_cpu_fma(const LoadName& name, const Site& site);
-std::unique_ptr<LoadDriver> make_memory(const LoadName& name, const Site& site);
-std::unique_ptr<LoadDriver> make_gpu(const LoadName& name, const Site& site);
-std::unique_ptr<LoadDriver> make_cpu_npb(const LoadName& name, const Site& site);
-std::unique_ptr<LoadDriver> make_gpu_npb(const LoadName& name, const Site& site);
-std::unique_ptr<LoadDriver> make_awake(const LoadName& name, const Site& site);
-
 }  // namespace wattbench

@@ -1,5 +1,5 @@
-#include "workloads/loads/drivers/stress_ng.hpp"
-
+// The loads that run in stress-ng. Its own default CPU method, "all", cycles through methods of unlike power,
+// so the catalogue makes a single method the default.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -8,14 +8,13 @@
 #include "base/os/process_stat.hpp"
 #include "base/text/error.hpp"
 #include "base/text/text.hpp"
+#include "workloads/loads/catalogue.hpp"
 #include "workloads/loads/load_cores.hpp"
 #include "workloads/loads/tool_load.hpp"
 
 namespace wattbench {
 namespace {
 
-/// Its default, "all", cycles through methods of unlike power.
-constexpr const char* default_method = "matrixprod";
 /// Workers keep this much slack, to catch up after another load has had their core.
 constexpr double busiest_worker = 0.8;
 /// A fixed cycle can lock on to a fast sensor, so the seed picks one of these. A load has one seed in
@@ -75,10 +74,10 @@ class StressNgLoad final : public ToolLoad {
   FileDescriptor yaml_ = make_memory_file();
 };
 
-DriverFacts facts_of(const LoadName& name, const std::string& work) {
-  refuse_device(name);
+DriverFacts facts_of(const LoadSpec& load, const std::string& work) {
+  refuse_device(load);
   return {.unit = RateUnit::percent_busy,
-          .device = name.component,
+          .device = load.component,
           .program = stress_ng(),
           .work = work,
           .caveat = load_cores().caveat};
@@ -91,8 +90,7 @@ LoadSize busy_size(int workers, double worker_percent) {
 
 class CpuDriver final : public LoadDriver {
  public:
-  explicit CpuDriver(const LoadName& name)
-      : LoadDriver(facts_of(name, name.kind.empty() ? default_method : name.kind)) {}
+  explicit CpuDriver(const LoadSpec& load) : LoadDriver(facts_of(load, load.kind)) {}
 
   LoadSize size(const Level& level, const std::stop_token& /*stop*/) override {
     const LoadCores cores = load_cores();
@@ -115,7 +113,7 @@ class CpuDriver final : public LoadDriver {
 /// These stressors cannot be paced, so the level sets the number of workers.
 class MemoryDriver final : public LoadDriver {
  public:
-  explicit MemoryDriver(const LoadName& name) : LoadDriver(facts_of(name, name.kind)) {}
+  explicit MemoryDriver(const LoadSpec& load) : LoadDriver(facts_of(load, load.kind)) {}
 
   LoadSize size(const Level& level, const std::stop_token& /*stop*/) override {
     const double capacity = load_cores().capacity;
@@ -129,20 +127,26 @@ class MemoryDriver final : public LoadDriver {
   }
 };
 
-}  // namespace
-
 std::vector<std::string> stress_ng_cpu_methods() {
   // It lists them only as the complaint about a method that it lacks.
   const std::string complaint = output_of(stress_ng(), {"--cpu-method", "which"});
   return split(trim(std::string_view(complaint).substr(complaint.rfind(':') + 1)), ' ');
 }
 
-std::unique_ptr<LoadDriver> make_stress_ng_cpu(const LoadName& name, const Site& /*site*/) {
-  return std::make_unique<CpuDriver>(name);
+}  // namespace
+
+std::unique_ptr<LoadDriver> make_stress_ng_cpu(const LoadSpec& load, const Site& /*site*/) {
+  if (const auto listed = kinds_of(load.component); std::ranges::count(listed, load.kind) == 0) {
+    if (const auto methods = stress_ng_cpu_methods(); std::ranges::count(methods, load.kind) == 0) {
+      throw InputError("unknown load; the kinds of cpu are {}, and the methods of stress-ng: {}",
+                       join(listed), join(methods));
+    }
+  }
+  return std::make_unique<CpuDriver>(load);
 }
 
-std::unique_ptr<LoadDriver> make_stress_ng_memory(const LoadName& name, const Site& /*site*/) {
-  return std::make_unique<MemoryDriver>(name);
+std::unique_ptr<LoadDriver> make_stress_ng_memory(const LoadSpec& load, const Site& /*site*/) {
+  return std::make_unique<MemoryDriver>(load);
 }
 
 }  // namespace wattbench

@@ -1,4 +1,4 @@
-#include "engine/session/campaign_lock.hpp"
+#include "machine/campaign_lock.hpp"
 
 #include <fcntl.h>
 #include <sys/socket.h>

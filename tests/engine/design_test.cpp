@@ -1,0 +1,96 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "engine/design/designer.hpp"
+#include "engine/design/standard_plans.hpp"
+
+namespace wattbench::test {
+namespace {
+
+LoadSpecs parsed_loads(const std::vector<std::string>& names) {
+  LoadSpecs loads;
+  std::ranges::transform(names, std::back_inserter(loads), parse_load);
+  return loads;
+}
+
+std::vector<std::string> condition_names(const std::vector<Condition>& conditions) {
+  std::vector<std::string> names;
+  std::ranges::transform(conditions, std::back_inserter(names), &Condition::name);
+  return names;
+}
+
+TEST(Budget, CapsTheBlocksAndRefusesOneThatCouldDecideNothing) {
+  Plan plan{.loads = parsed_loads({"cpu", "disk"}), .phase = 10s};
+  const MeterTiming meter{.period = 500ms, .window = 500ms};
+  EXPECT_EQ(blocks_within_budget(plan, meter), 30);
+  plan.budget = 10min;
+  EXPECT_EQ(blocks_within_budget(plan, meter), 11);
+  plan.budget = 1min;
+  EXPECT_THAT([&] { blocks_within_budget(plan, meter); },
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("2 blocks of 5 conditions need 108 s")));
+}
+
+TEST(NamedPlans, KeepTheirLoadsAndLevels) {
+  Plan standard{.name = versioned_plan_name("standard").value(), .loads = parsed_loads({"cpu", "disk:nvme"})};
+  Plan equal{.name = versioned_plan_name("equal-work-1").value(),
+             .loads = parsed_loads({"cpu", "net.loopback"})};
+  // The second time is that of a resumed campaign, whose stored plan is laid out already.
+  for (int time = 0; time < 2; ++time) {
+    lay_out_named_plan(standard);
+    lay_out_named_plan(equal);
+    EXPECT_THAT(load_names(standard.loads),
+                testing::ElementsAre("cpu@25%", "cpu@50%", "cpu@75%", "cpu@100%", "disk:nvme@25%",
+                                     "disk:nvme@50%", "disk:nvme@75%", "disk:nvme@100%"));
+    EXPECT_THAT(*standard.combinations, testing::ElementsAre("cpu@25%+disk:nvme@25%"));
+    EXPECT_EQ(equal.loads.at(3).name, "cpu.fma@10GFLOP/s");
+    EXPECT_THAT(*equal.combinations, testing::ElementsAre("cpu.fma@5GFLOP/s+net.loopback@200Mbit/s"));
+  }
+  EXPECT_FALSE(versioned_plan_name("standard-2"));
+}
+
+TEST(Plan, CannotSetRunStateButAStoredPlanOfFormat1MayHoldIt) {
+  const std::string json = R"({"loads": ["cpu"], "blocks": 7, "extended": true})";
+  Plan plan;
+  EXPECT_THAT([&] { apply_plan_settings(parse_json_settings(json, "plan.json"), plan, "/"); },
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("extended")));
+  EXPECT_EQ(stored_plan({.plan = json}).blocks, 7);
+}
+
+TEST(Planner, EachBlockIsCompleteAndItsOrderComesFromTheSeed) {
+  const auto conditions = conditions_of({.loads = parsed_loads({"cpu", "gpu.compute", "gpu.memory"})});
+  EXPECT_THAT(condition_names(conditions),
+              testing::ElementsAre("idle", "awake", "awake.gpu", "cpu", "gpu.compute", "gpu.memory",
+                                   "cpu+gpu.compute", "cpu+gpu.memory", "gpu.compute+gpu.memory"));
+  const auto next_order = [](Planner& planner) {
+    return condition_names(planner.next_block({}).value().conditions);
+  };
+  CompleteBlocks whole({conditions, 9, {.last_block = 2}});
+  const auto first = next_order(whole);
+  const auto second = next_order(whole);
+  EXPECT_FALSE(whole.next_block({}));
+  EXPECT_THAT(second, testing::UnorderedElementsAreArray(condition_names(conditions)));
+  EXPECT_NE(first, second);
+  CompleteBlocks resumed({conditions, 9, {.last_block = 2}}, 1);
+  EXPECT_EQ(next_order(resumed), second);
+  CompleteBlocks reseeded({conditions, 10, {.last_block = 2}}, 1);
+  EXPECT_NE(next_order(reseeded), second);
+}
+
+TEST(Planner, AsksForEstimatesFromTheFifthBlockOnAndEndsWhenTheyDecide) {
+  CompleteBlocks planner({{condition_of({})}, 1, {StoppingRule::Kind::until_decided, 30}});
+  int blocks = 0;
+  std::vector<int> analysed_after;
+  const auto estimates = [&] {
+    analysed_after.push_back(blocks);
+    return Results{.superposition = {{.verdict = blocks < 7 ? Verdict::inconclusive : Verdict::additive}}};
+  };
+  while (planner.next_block(estimates)) {
+    EXPECT_DOUBLE_EQ(planner.end_block(++blocks * 1min), 0.01 / 25);
+  }
+  EXPECT_THAT(analysed_after, testing::ElementsAre(5, 6, 7));
+}
+
+}  // namespace
+}  // namespace wattbench::test
