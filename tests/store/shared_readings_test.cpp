@@ -23,7 +23,7 @@ class FrozenAtTheStart : public Sandbox {
     save_campaign(rig.database, campaign);
     attach_recording(rig.database, campaign.id, rows("SELECT uuid FROM recordings")[0][0], rig.now + 1ns);
     for (const std::string condition : {"idle", "cpu"}) {
-      Phase phase{.condition = condition, .span = {rig.now, rig.now + 5s}, .status = PhaseStatus::done};
+      Phase phase{.condition = {condition}, .span = {rig.now, rig.now + 5s}, .status = PhaseStatus::done};
       record(50, [&] { return condition == "idle" ? 50.125 : noisy() + 40; });
       save_phase(rig.database, campaign.id, {"rig", "boot"}, phase);
     }
