@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <csignal>
+#include <fstream>
 
 #include "tests/support/meters/mosquitto.hpp"
 #include "tests/support/service_rig.hpp"
@@ -56,6 +57,28 @@ TEST_F(CampaignLife, OneThatIsPreparedInTheBackgroundIsRunningToEveryCommand) {
   EXPECT_EQ(json_of({"stop"})["status"], "stopped");
 }
 
+TEST_F(CampaignLife, APrivateServiceFreesTheMachineAndLeavesTheRestOfTheDatabaseAlone) {
+  expect_refusal({"run", "--detach", "--source", "serial:" + path("absent").string(), "--loads", "cpu@2%"},
+                 {"absent"});
+  EXPECT_FALSE(std::filesystem::exists(path(database)));
+  start_in_background(database);
+  const auto follower = start({"status", "--follow"});
+  ASSERT_TRUE(follower->has_said("Waiting for readings")) << follower->errors();
+  EXPECT_EQ(json_of({"stop"})["reason"], "");
+  EXPECT_THAT(follower->wait().out, HasSubstr("Last: campaign 1, stopped"));
+  std::ifstream log(path(database + ".log"));
+  EXPECT_THAT(std::string(std::istreambuf_iterator(log), {}), HasSubstr("Campaign 1 ended as stopped"));
+
+  // The lock and the port are free as soon as `stop` returns, and the system's queue is not taken up.
+  SQLite::Database(path(database).string(), SQLite::OPEN_READWRITE, 10'000)
+      .exec("UPDATE campaign_records SET status = 'queued'");
+  start_in_background(database);
+  EXPECT_EQ(json_of({"stop"})["campaign"], 2);
+  EXPECT_EQ(rows("SELECT status FROM campaigns ORDER BY campaign"),
+            Json::parse(R"([["queued"], ["stopped"]])"));
+  EXPECT_EQ(number("SELECT count(*) FROM recording_gaps WHERE reason LIKE '%service%'"), 0);
+}
+
 TEST_F(CampaignLife, OneThatWaitsForTheMachineIsQueuedToEveryCommand) {
   start_in_background("other.db");
   start_service_on({"serial:" + path("absent").string()});
@@ -97,7 +120,8 @@ TEST_F(CampaignLife, EveryKindIsRefusedWhileOneWithNoMeterRuns) {
   ASSERT_TRUE(await_rows("phases"));
   for (Words line : {Words{"npb", "is", "--on", "serial"}, Words{"measure", "true", "--source", source()},
                      Words{"calibrate", "--source", source()}, Words{"run", "--source", source()},
-                     Words{"run", "--source", source(), "--detach"}}) {
+                     Words{"run", "--source", source(), "--detach"}, Words{"demo"},
+                     Words{"sweep", "stream", "--global", "1Ki", "--on", "serial"}}) {
     line.insert(line.end(), {"--db", "second.db"});
     const Outcome refused = run(line);
     EXPECT_EQ(refused.status, 1) << line.front();
@@ -105,6 +129,21 @@ TEST_F(CampaignLife, EveryKindIsRefusedWhileOneWithNoMeterRuns) {
   }
   first->interrupt();
   EXPECT_EQ(json_of({"npb", "is", "--on", "serial", "--db", "second.db"})["campaign"], 1);
+}
+
+TEST_F(CampaignLife, EveryKindInTheServiceWaitsForTheLock) {
+  const auto first = start({"npb", "is", "--on", "serial", "--runs", "10000", "--db", "other.db"});
+  ASSERT_TRUE(first->has_said("block 1")) << first->errors();
+  start_sending();
+  start_service();
+  for (const Words& line :
+       {Words{"measure", "true"}, Words{"calibrate"}, Words{"run", "--loads", "cpu@2%"}}) {
+    const auto waiting = start(line);
+    EXPECT_TRUE(waiting->has_said("running outside the service")) << line.front() << waiting->errors();
+    waiting->interrupt();
+  }
+  first->interrupt();
+  EXPECT_EQ(number("SELECT count(*) FROM phases"), 0);
 }
 
 TEST_F(CampaignLife, ResumesWhenAPlugHasNotReportedSinceItBegan) {
@@ -197,7 +236,11 @@ TEST_F(CampaignLife, TheServiceStoresWhatLocalWorkDoes) {
           kept + " ORDER BY 1, 2, 3, 4",
       "SELECT campaign_id, block, load, metric, unit FROM phase_metrics JOIN phase_records USING (phase_id) "
       "WHERE " +
-          kept + " ORDER BY 1, 2, 3, 4"};
+          kept + " ORDER BY 1, 2, 3, 4",
+      // Every frame has the counter that the meter printed, and they arrived in that order.
+      "SELECT DISTINCT counter = value, arrived_ns >= coalesce(lag(arrived_ns) OVER (PARTITION BY "
+      "recording_id ORDER BY counter), 1) FROM frames JOIN samples USING (frame_id) JOIN channels USING "
+      "(channel_id, recording_id) WHERE key = 'MSG'"};
   const auto stored_by = [&](const Words& venue) {
     for (Words line : commands) {
       line.insert(line.end(), {"--seed", "7", "--channel", "P1", "--lag", "0s"});
@@ -220,6 +263,7 @@ TEST_F(CampaignLife, TheServiceStoresWhatLocalWorkDoes) {
   EXPECT_THAT(expected[2].dump(),
               testing::AllOf(HasSubstr("mains"), HasSubstr("other_cpu"), HasSubstr("41")));
   EXPECT_THAT(expected[3].dump(), HasSubstr("frames"));
+  EXPECT_EQ(expected[4], Json::parse("[[1, 1]]"));
 
   database = "service.db";
   start_service();
