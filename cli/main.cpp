@@ -40,7 +40,7 @@ std::string unguarded(const std::string& text) {
   return text.substr(0, text.size() - (text.ends_with(bracket_guard) ? bracket_guard.size() : 0));
 }
 
-/// Beside the names, which take 30 of the 80 columns.
+/// Wraps a help text to fit beside the options' names, which take 30 of the 80 columns.
 std::string help_column(const std::string& text) { return join(wrap(text, 50), "\n"); }
 
 void add_option(CLI::App& app, const Option& option, Typed& typed) {

@@ -1,4 +1,4 @@
-// Run at build time: writes the manual page or a shell's completions from the commands' own descriptions.
+// The build runs this program to write the manual page and the shells' completions from the commands.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -29,7 +29,7 @@ std::string replaced(const std::string& text, const char* pattern, const char* b
 
 std::string roff(const std::string& text) { return "\\&" + replaced(text, "-", "\\-"); }
 
-/// Each command, followed by its subcommands under names such as "map rank".
+/// Returns each command, followed by its subcommands under names such as "map rank".
 std::vector<Command> every_command() {
   std::vector<Command> commands;
   for (const Command& command : commands_of_this_build()) {
@@ -47,7 +47,7 @@ std::string names_in(const std::vector<Command>& commands, std::string_view sepa
   return join(names, separator);
 }
 
-/// A shell's pattern for the commands that have subcommands.
+/// Returns a shell pattern that matches the commands that have subcommands.
 std::string parents_pattern() {
   std::vector<Command> parents = commands_of_this_build();
   std::erase_if(parents, [](const Command& command) { return command.subcommands.empty(); });
@@ -128,7 +128,7 @@ std::string zsh_text(const std::string& text) {
   return replaced(replaced(text, R"([\[\]:])", "\\$&"), "'", "'\\''");
 }
 
-/// Completes the second word as one of these, and what follows as that one's arguments.
+/// Completes the second word as one of these, and what follows as that command's arguments.
 std::string zsh_choice(const std::vector<Command>& commands) {
   std::string summaries;
   std::string cases;

@@ -58,7 +58,7 @@ void ServiceClient::stream(std::string_view request, const std::string& body,
   message.set(http::field::host, "localhost");
   message.body() = body;
   message.prepare_payload();
-  // If this fails, the service may still have said why.
+  // If the write fails, the service's reply may still say why.
   link.await([&](auto& stream, auto done) { http::async_write(stream, message, done); });
 
   boost::beast::flat_buffer buffer;

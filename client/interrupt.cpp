@@ -7,7 +7,7 @@
 namespace wattbench {
 namespace {
 
-/// As it is under nohup.
+/// SIGHUP is ignored under nohup, for example.
 bool is_ignored(int signal) {
   struct sigaction action{};
   sigaction(signal, nullptr, &action);

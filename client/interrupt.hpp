@@ -8,7 +8,7 @@
 
 namespace wattbench {
 
-/// Turns Ctrl-C, SIGTERM and a closed terminal into a request to stop. A later one ends the program at once.
+/// Turns Ctrl-C, SIGTERM and a closed terminal into a request to stop. A second signal ends the program.
 class Interrupt {
  public:
   Interrupt();

@@ -35,7 +35,7 @@ TaskMeter meter_in(const Json& grant) {
           .resting_w = grant.at("resting_w").get<double>()};
 }
 
-/// Sends a runner's account to the service.
+/// Sends the runner's phases to the service.
 class LeaseLog final : public PhaseLog {
  public:
   LeaseLog(const ServiceClient& service, std::string route) : service_(service), route_(std::move(route)) {}
@@ -80,7 +80,7 @@ class LeaseLog final : public PhaseLog {
   Instant marked_;
 };
 
-/// The runner needs them too, to wait for rest and to know that a phase was covered.
+/// The runner needs the readings too, to wait for idle power and to know that they covered a phase.
 void hear_readings(const ServiceClient& service, HeardBench& bench, const Notice& notice,
                    const std::stop_token& stop) {
   try {
@@ -111,7 +111,7 @@ void use_lease(const ServiceClient& service, const TaskPlan& plan, const Json& g
   }
   try {
     service.call("DELETE " + route, to_text({{"status", name_of(end.status)}, {"reason", end.reason}}));
-  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): its last event says why it has ended
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the last event says why the lease ended
   }
 }
 
@@ -125,7 +125,7 @@ Campaign run_leased(const ServiceClient& service, const TaskPlan& plan, const Ev
   std::stop_source give_up;
   std::atomic<bool> is_granted = false;
   const std::stop_callback on_stop(stop, [&] { (is_granted ? stop_tasks : give_up).request_stop(); });
-  const auto work_under = [&](const Json& grant) {
+  const auto run_under = [&](const Json& grant) {
     try {
       use_lease(service, plan, grant, notice, stop_tasks.get_token());
     } catch (...) {
@@ -133,12 +133,12 @@ Campaign run_leased(const ServiceClient& service, const TaskPlan& plan, const Ev
       throw;
     }
   };
-  std::future<void> work;
+  std::future<void> tasks;
   std::optional<EndedEvent> ended;
   const auto on_line = [&](const Json& line) {
     if (line.at("event") == "granted") {
       is_granted = true;
-      work = std::async(std::launch::async, work_under, line);
+      tasks = std::async(std::launch::async, run_under, line);
     } else if (const auto event = event_from(line); event && std::holds_alternative<EndedEvent>(*event)) {
       ended = std::get<EndedEvent>(*event);
     } else if (event) {
@@ -152,8 +152,8 @@ Campaign run_leased(const ServiceClient& service, const TaskPlan& plan, const Ev
     throw;
   }
   stop_tasks.request_stop();
-  if (work.valid()) {
-    work.get();
+  if (tasks.valid()) {
+    tasks.get();
   }
   if (!ended) {
     throw Stopped();

@@ -15,8 +15,8 @@
 namespace wattbench {
 namespace {
 
-/// SQLite's write-ahead log needs shared memory and locks that these do not keep right, and each commit would
-/// add network traffic to what is being measured.
+/// SQLite's write-ahead log needs shared memory and locks that network file systems get wrong. Each commit
+/// would also add network traffic to what is being measured.
 bool is_network_folder(const std::filesystem::path& folder) {
   constexpr std::array<std::uint32_t, 13> network_types{
       0x6969,      // NFS
@@ -38,7 +38,7 @@ bool is_network_folder(const std::filesystem::path& folder) {
          std::ranges::count(network_types, static_cast<std::uint32_t>(volume.f_type)) > 0;
 }
 
-/// Anyone may make a folder in /var/tmp, so one of the right name is not trusted for that alone.
+/// Anyone may make a folder in /var/tmp, so an existing one is used only if it is this user's alone.
 bool make_private_folder(const std::filesystem::path& folder) {
   mkdir(folder.c_str(), S_IRWXU);
   struct stat found{};

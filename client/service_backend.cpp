@@ -12,7 +12,7 @@
 namespace wattbench {
 namespace {
 
-/// The inverse of the service's reading of a request for an analysis.
+/// The timing and the margin are written as they are in a plan.
 Json analysis_request(const SecondLook& look) {
   const Json plan =
       Json::parse(plan_to_json({.timing = look.timing, .margin = look.margin.value_or(Margin{})}));

@@ -1,4 +1,4 @@
-// wattbenchd: the service's life under systemd.
+// wattbenchd: its options, its log, and its dealings with systemd.
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/sinks/systemd_sink.h>
 #include <spdlog/spdlog.h>
@@ -67,8 +67,7 @@ void serve(const Config& config, spdlog::logger& log, const Notice& notice) {
   const sigset_t signals = block_signals({SIGTERM, SIGINT, SIGHUP});
   FileDescriptor socket = control_socket(config);
   Service service(config, notice);
-  ControlApi api(service);
-  const HttpServer server(std::move(socket), [&api](Exchange& exchange) { api.handle(exchange); }, notice);
+  const HttpServer server(std::move(socket), std::bind_front(answer_request, std::ref(service)), notice);
   const std::jthread watchdog = feed_watchdog(service);
   log.info("Ready, with the database {}.", config.database.string());
   sd_notify(0, "READY=1");
@@ -77,7 +76,7 @@ void serve(const Config& config, spdlog::logger& log, const Notice& notice) {
     reload(service, log);
   }
   sd_notify(0, "STOPPING=1");
-  // Before the server ends, so that followers hear how their campaign ended.
+  // This comes before the server ends, so that followers learn how their campaign ended.
   service.shut_down();
 }
 

@@ -44,13 +44,12 @@ void run_one_campaign(const std::filesystem::path& file, const Notice& notice) {
   // The database is the user's, so none of its readings are pruned.
   Service service({.database = std::filesystem::absolute(file), .sources = plan.sources, .retention = {}},
                   notice, {job, std::move(sources)});
-  ControlApi api(service);
-  const auto serve_owner = [&api](Exchange& exchange) {
+  const auto serve_owner = [&service](Exchange& exchange) {
     // An abstract socket has no permissions, so anyone can connect.
     if ((exchange.client_uid != geteuid() && exchange.client_uid != 0) || exchange.method != "GET") {
       throw Refusal(HttpStatus::forbidden, "only the user who started this campaign can follow it");
     }
-    api.handle(exchange);
+    answer_request(service, exchange);
   };
   const HttpServer server(std::move(socket), serve_owner, notice);
   std::cout << to_text(to_json(campaign)) << '\n' << std::flush;

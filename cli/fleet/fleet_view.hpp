@@ -39,4 +39,9 @@ class FleetView final : public FleetDisplay {
   std::jthread drawer_;
 };
 
+/// Prints the results of each run that was collected into `database`, which may be null, and then the state
+/// of each host.
+void print_study(const Fleet& fleet, Database* database, const std::vector<std::string>& warnings,
+                 bool as_json);
+
 }  // namespace wattbench

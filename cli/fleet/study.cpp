@@ -5,7 +5,6 @@
 #include "base/os/child_process.hpp"
 #include "base/text/text.hpp"
 #include "cli/fleet/fleet_view.hpp"
-#include "cli/fleet/study_view.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/fleet/sharing.hpp"
 #include "client/interrupt.hpp"
@@ -53,7 +52,7 @@ bool has_status(const Member& member, CampaignStatus status) {
   return member.fault.empty() && member.host.run() && member.host.run()->campaign.status == status;
 }
 
-/// One command's work on a study.
+/// The state of one command that works on a study.
 class Session {
  public:
   explicit Session(const FleetOptions& options)
@@ -66,7 +65,7 @@ class Session {
   [[nodiscard]] Fleet& fleet() { return fleet_; }
   [[nodiscard]] std::stop_token stop() const { return interrupt_.token(); }
 
-  /// Before any host is touched, so that a file that cannot be used is refused at once.
+  /// Call this before any host is contacted, so that a file that cannot be used is refused at once.
   void open_database() { database_.emplace(options_.database_file(), Database::Access::durable); }
 
   void find_study() {
@@ -123,7 +122,7 @@ class Session {
         })) {
       return EXIT_SUCCESS;
     }
-    advise_on_the_rest();
+    advise_on_unfinished_hosts();
     return EXIT_FAILURE;
   }
 
@@ -137,7 +136,7 @@ class Session {
   }
 
  private:
-  void advise_on_the_rest() const {
+  void advise_on_unfinished_hosts() const {
     if (fleet_.study() == latest_study) {
       return;
     }

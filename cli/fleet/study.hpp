@@ -5,8 +5,8 @@
 #include "cli/options/command.hpp"
 #include "engine/design/plan.hpp"
 
-// What commands do when they are given --hosts. Nothing is remembered here: each host knows its own part in a
-// study. The functions return the exit status.
+// What commands do when they are given --hosts. This machine keeps no state, because each host knows its own
+// part in a study. The functions return the exit status.
 namespace wattbench {
 
 struct FleetOptions : CommonOptions {
@@ -16,13 +16,13 @@ struct FleetOptions : CommonOptions {
   std::optional<std::string> remote_program;
 };
 
-/// The options given, followed by --hosts, --study and those that say how to reach the hosts.
+/// Returns the options given, followed by --hosts, --study and those that say how to reach the hosts.
 std::vector<Option> with_fleet_options(std::vector<Option> options, std::string study_help);
 
-/// Whether --hosts is given. Refuses an option that means nothing without it.
+/// Returns whether --hosts is given. Refuses an option that means nothing without it.
 bool is_for_hosts(const FleetOptions& options);
 
-/// For a command in which --study, too, means nothing without --hosts.
+/// Refuses --study, for a command in which it means nothing without --hosts.
 void refuse_study_alone(const FleetOptions& options);
 
 int run_on_hosts(const FleetOptions& options, const std::function<Plan(const std::string& host)>& plan_for);

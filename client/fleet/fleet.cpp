@@ -15,35 +15,6 @@ namespace {
 constexpr Nanoseconds least_time_to_return = 30s;
 constexpr Nanoseconds longest_retry_pause = 16s;
 
-/// Counts a host among those being followed, from its first event until its connection ends.
-class Following {
- public:
-  explicit Following(std::atomic<int>& count) : count_(count) {}
-  Following(const Following&) = delete;
-  Following& operator=(const Following&) = delete;
-  ~Following() { end(); }
-
-  void begin() {
-    if (!began_) {
-      began_ = BootClock::now();
-      ++count_;
-    }
-  }
-
-  /// Returns how long the host was followed.
-  Nanoseconds end() {
-    if (!began_) {
-      return 0s;
-    }
-    --count_;
-    return BootClock::now() - *std::exchange(began_, std::nullopt);
-  }
-
- private:
-  std::atomic<int>& count_;
-  std::optional<Instant> began_;
-};
-
 }  // namespace
 
 Fleet::Fleet(const std::vector<std::string>& hosts, const SshSettings& settings, FleetDisplay& display)
@@ -137,10 +108,12 @@ void Fleet::follow_one(std::size_t index, const Opening& opening, const std::sto
   Instant lost = BootClock::now();
   Nanoseconds pause = 1s;
   for (bool is_first = true;; is_first = false, pause = std::min(2 * pause, longest_retry_pause)) {
-    Following following(being_followed_);
+    std::shared_ptr<void> following;
+    Instant first_event = Instant::max();
     const EventHandler on_event = [&](const Event& event) {
       has_opened = true;
-      following.begin();
+      following = followed_;
+      first_event = std::min(first_event, BootClock::now());
       if (const auto* notice = std::get_if<NoticeEvent>(&event);
           notice && said.insert(notice->message).second) {
         display_.say(index, notice->message);
@@ -151,12 +124,13 @@ void Fleet::follow_one(std::size_t index, const Opening& opening, const std::sto
       is_first ? opening(host, on_event) : host.follow(std::nullopt, on_event, stop);
       return;
     } catch (const Failure& failure) {
-      if (following.end() > longest_retry_pause) {
+      following.reset();
+      if (first_event < BootClock::now() - longest_retry_pause) {
         lost = BootClock::now();
         pause = 1s;
       }
       const bool was_refused = !has_opened && dynamic_cast<const LinkLost*>(&failure) == nullptr;
-      if (was_refused || (being_followed_ == 0 && BootClock::now() > lost + least_time_to_return)) {
+      if (was_refused || (followed_.use_count() == 1 && BootClock::now() > lost + least_time_to_return)) {
         throw;
       }
       display_.show(index, fmt::format("{}; trying again", failure.what()));

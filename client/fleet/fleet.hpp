@@ -1,7 +1,5 @@
 #pragma once
 
-#include <atomic>
-
 #include "client/fleet/ssh_backend.hpp"
 
 namespace wattbench {
@@ -57,7 +55,8 @@ class Fleet {
   FleetDisplay& display_;
   std::vector<Member> members_;
   std::string study_;
-  std::atomic<int> being_followed_ = 0;
+  /// Each host that is being followed holds a copy, from its first event until its connection ends.
+  std::shared_ptr<void> followed_ = std::make_shared<char>();
 };
 
 }  // namespace wattbench

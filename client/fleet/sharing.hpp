@@ -2,9 +2,10 @@
 
 #include "client/fleet/fleet.hpp"
 
-// What hosts that are measured together must not share. Plans are by the host's name.
+// Hosts that are measured together must not share a channel, or serve each other as peers.
 namespace wattbench {
 
+/// The key is the host's name.
 using HostPlans = std::map<std::string, Plan>;
 
 /// Throws InputError if two hosts are given one channel of one broker's meter.

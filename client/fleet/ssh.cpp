@@ -30,7 +30,7 @@ std::vector<std::string> ssh_arguments(const std::string& host, const SshSetting
                                        const RemoteCall& call) {
   std::vector<std::string> arguments{// Several logins cannot share one terminal for their questions.
                                      "-T", "-x", "-oBatchMode=yes", "-oConnectTimeout=20",
-                                     // These would cross the link in measured phases.
+                                     // Keep-alive messages would cross the link in measured phases.
                                      "-oServerAliveInterval=0",
                                      // What the user set up for interactive logins would get in the way.
                                      "-oClearAllForwardings=yes", "-oRemoteCommand=none"};
@@ -41,8 +41,8 @@ std::vector<std::string> ssh_arguments(const std::string& host, const SshSetting
   return arguments;
 }
 
-/// Ours starts with the program's name, and may be followed by a hint. Anything else is in the last line.
-std::string last_words(const ChildProcess& ssh) {
+/// An error of wattbench starts with its name, and a hint may follow it. Any other error is in the last line.
+std::string error_message(const ChildProcess& ssh) {
   constexpr std::string_view our_prefix = "wattbench: ";
   std::string words;
   for (const std::string& line : split(trim(ssh.errors()), '\n')) {
@@ -56,7 +56,7 @@ std::string last_words(const ChildProcess& ssh) {
 
 void check_ending(const ChildProcess& ssh, const SshSettings& settings, bool has_opened) {
   const int status = ssh.exit_status().value_or(ssh_failed);
-  const std::string words = last_words(ssh);
+  const std::string words = error_message(ssh);
   if (status == ssh_failed && has_opened) {
     throw LinkLost("the connection was lost{}{}", words.empty() ? "" : ": ", words);
   }

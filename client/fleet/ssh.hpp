@@ -12,7 +12,7 @@
 namespace wattbench {
 
 struct SshSettings {
-  /// In place of the user's own configuration.
+  /// Replaces the user's own SSH configuration.
   std::optional<std::string> config_file;
   std::string remote_program = "wattbench";
 };
@@ -25,16 +25,16 @@ class LinkLost : public Failure {
 
 /// One login.
 struct RemoteCall {
-  /// The arguments of each `wattbench` to run, for as long as they succeed.
+  /// The arguments of each `wattbench` command. The first command that fails ends the call.
   std::vector<std::vector<std::string>> commands;
   std::string input;
-  /// Given what the last of them prints.
+  /// Receives the output of the last command.
   std::function<void(std::string_view)> on_output = [](std::string_view /*bytes*/) {};
-  /// How long the host may stay silent from now.
+  /// Returns how long the host may stay silent from now.
   std::function<Nanoseconds()> timeout = [] { return 10min; };
 };
 
-/// Throws LinkLost, Stopped, or a Failure with the last words of the command that failed.
+/// Throws LinkLost, Stopped, or a Failure with the error message of the command that failed.
 void call_over_ssh(const std::string& host, const SshSettings& settings, const RemoteCall& call,
                    const std::stop_token& stop);
 

@@ -1,7 +1,5 @@
 #include "daemon/api/control_api.hpp"
 
-#include <array>
-
 #include "base/os/temporary_file.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
@@ -18,7 +16,7 @@
 namespace wattbench {
 namespace {
 
-/// What stands for the `*`, or an empty text for a pattern without one.
+/// If the path fits the pattern, returns the part that stands for its `*`, which is empty if it has none.
 std::optional<std::string> match(std::string_view pattern, std::string_view path) {
   const auto wanted = split(pattern, '/');
   const auto given = split(path, '/');
@@ -30,12 +28,7 @@ std::optional<std::string> match(std::string_view pattern, std::string_view path
   return fits ? std::optional(name) : std::nullopt;
 }
 
-/// Nothing for "latest".
-std::optional<std::int64_t> id_in(const std::string& name) {
-  return name == "latest" ? std::nullopt : std::optional(parse_integer(name, 1, INT32_MAX));
-}
-
-SecondLook second_look_in(const Exchange& exchange) {
+SecondLook second_look_in(const ApiCall& call) {
   SecondLook look;
   SettingReaders readers = timing_readers(look.timing);
   readers["channel"] = [&](const Setting& value) { look.channel = value.text(); };
@@ -55,54 +48,166 @@ SecondLook second_look_in(const Exchange& exchange) {
     static_cast<void>(value.as(parse_supply_curve));
     look.supply_curve = value.text();
   };
-  read_body(exchange, readers);
+  read_entries(call.body(), readers);
   return look;
+}
+
+void get_status(const ApiCall& call) { call.reply(to_json(call.service.status())); }
+
+void stream_readings(const ApiCall& call) {
+  if (const Config config = call.service.config(); config.sources.empty()) {
+    throw Refusal(HttpStatus::conflict, config.advice_on_no_source());
+  }
+  FrameQueue frames(call.service.recorder());
+  while (!call.exchange.stop.stop_requested()) {
+    if (const auto heard = frames.next(24h, call.exchange.stop)) {
+      call.exchange.stream_line(to_text(to_json(*heard)));
+    }
+  }
+  throw Stopped();
+}
+
+void list_campaigns(const ApiCall& call) { call.reply(campaign_listing(*call.service.read_database())); }
+
+void submit_campaign(const ApiCall& call) {
+  Plan plan;
+  read_entries(call.body(), plan_readers(plan));
+  call.reply(to_json(call.service.submit(plan)->campaign()), HttpStatus::accepted);
+}
+
+void get_campaign(const ApiCall& call) {
+  call.reply(to_json(load_campaign(*call.service.read_database(), call.id())));
+}
+
+void get_results(const ApiCall& call) {
+  const auto database = call.service.read_database();
+  Json results = to_json(evaluate(*database, load_campaign(*database, call.id())));
+  results["database"] = database->file().string();
+  call.reply(results);
+}
+
+void post_analysis(const ApiCall& call) {
+  const SecondLook look = second_look_in(call);
+  const auto database = call.service.read_database();
+  Results results = evaluate(*database, load_campaign(*database, call.id()), look);
+  // Only the store uses the weights of single readings, and they grow with the raw data.
+  results.reading_runs.clear();
+  for (OtherMeter& other : results.beside) {
+    other.reading_runs.clear();
+  }
+  call.reply({{"database", database->file().string()}, {"results", pack_results(results)}});
+}
+
+void get_snapshot(const ApiCall& call) {
+  const auto database = call.service.read_database();
+  const TemporaryFile snapshot;
+  write_snapshot(*database, load_campaign(*database, call.id()).id, snapshot.path());
+  call.exchange.reply_with_file("application/vnd.sqlite3", snapshot.path());
+}
+
+void stream_events(const ApiCall& call) {
+  const std::int64_t id = load_campaign(*call.service.read_database(), call.id()).id;
+  if (const auto job = call.service.queue().find_recent(id)) {
+    job->follow([&](const std::string& event) { call.exchange.stream_line(event); }, call.exchange.stop);
+    return;
+  }
+  const Campaign campaign = load_campaign(*call.service.read_database(), id);
+  if (campaign.status == CampaignStatus::running) {
+    throw Refusal(HttpStatus::conflict, "marked stretches have no events to follow");
+  }
+  call.exchange.stream_line(event_line(EndedEvent{campaign}));
+}
+
+void stop_campaign(const ApiCall& call) {
+  const auto id = call.id();
+  const auto job = call.service.queue().find(id);
+  if (!job) {
+    throw Refusal(HttpStatus::conflict, id ? fmt::format("campaign {} is neither running nor queued", *id)
+                                           : "no campaign is running");
+  }
+  call.service.queue().stop(job, "");
+  job->follow([](const std::string& /*event*/) {}, call.exchange.stop);
+  call.reply(to_json(job->campaign()));
+}
+
+void resume_campaign(const ApiCall& call) {
+  std::optional<int> more_blocks;
+  read_entries(call.body(), {{"blocks", [&](const Setting& value) { more_blocks = read_blocks(value); }}});
+  call.reply(to_json(call.service.resume(call.id(), more_blocks)->campaign()), HttpStatus::accepted);
+}
+
+void submit_calibration(const ApiCall& call) {
+  CalibrationRequest request;
+  read_entries(call.body(), calibration_readers(request));
+  Plan plan{.channel = request.channel};
+  const auto prepare = [request, &service = call.service](const CampaignHost& host,
+                                                          const Campaign& campaign) mutable {
+    request.channel = request.channel.empty() ? service.config().channel : request.channel;
+    return prepare_calibration(request, host, campaign);
+  };
+  call.reply(to_json(call.service.submit(CampaignKind::calibration, plan, prepare)->campaign()),
+             HttpStatus::accepted);
+}
+
+void post_mark(const ApiCall& call) {
+  const Config config = call.service.config();
+  std::string label;
+  std::string channel;
+  read_entries(call.body(), {{"label", [&](const Setting& value) { label = value.text(); }},
+                             {"channel", [&](const Setting& value) { channel = value.text(); }}});
+  if (config.sources.empty()) {
+    throw Refusal(HttpStatus::conflict, config.advice_on_no_source());
+  }
+  call.service.recorder().flush();
+  const auto database = call.service.open_database();
+  conclude_orphans(*database);
+  call.reply(to_json(begin_mark(*database, label, channel, config.channel)));
+}
+
+void delete_marks(const ApiCall& call) { call.reply(to_json(end_marks(*call.service.open_database()))); }
+
+std::vector<Route> all_routes() {
+  std::vector<Route> routes{{"GET", "/v1/status", get_status},
+                            {"GET", "/v1/readings", stream_readings},
+                            {"GET", "/v1/campaigns", list_campaigns},
+                            {"POST", "/v1/campaigns", submit_campaign},
+                            {"GET", "/v1/campaigns/*", get_campaign},
+                            {"GET", "/v1/campaigns/*/results", get_results},
+                            {"POST", "/v1/campaigns/*/analysis", post_analysis},
+                            {"GET", "/v1/campaigns/*/snapshot", get_snapshot},
+                            {"GET", "/v1/campaigns/*/events", stream_events},
+                            {"POST", "/v1/campaigns/*/stop", stop_campaign},
+                            {"POST", "/v1/campaigns/*/resume", resume_campaign},
+                            {"POST", "/v1/calibrations", submit_calibration},
+                            {"POST", "/v1/marks", post_mark},
+                            {"DELETE", "/v1/marks", delete_marks}};
+  std::ranges::copy(lease_routes(), std::back_inserter(routes));
+  return routes;
 }
 
 }  // namespace
 
-Setting body_of(const Exchange& exchange) {
+Setting ApiCall::body() const {
   return parse_json_settings(trim(exchange.body).empty() ? "{}" : exchange.body, "the request");
 }
 
-void read_body(const Exchange& exchange, const SettingReaders& readers) {
-  read_entries(body_of(exchange), readers);
+std::optional<std::int64_t> ApiCall::id() const {
+  return name == "latest" ? std::nullopt : std::optional(parse_integer(name, 1, INT32_MAX));
 }
 
-void reply_json(Exchange& exchange, const Json& json, HttpStatus status) {
+void ApiCall::reply(const Json& json, HttpStatus status) const {
   exchange.reply(status, "application/json", to_text(json) + "\n");
 }
 
-void ControlApi::handle(Exchange& exchange) {
-  static constexpr std::array routes{
-      Route{"GET", "/v1/status", &ControlApi::get_status},
-      Route{"GET", "/v1/readings", &ControlApi::stream_readings},
-      Route{"GET", "/v1/campaigns", &ControlApi::list_campaigns},
-      Route{"POST", "/v1/campaigns", &ControlApi::submit_campaign},
-      Route{"GET", "/v1/campaigns/*", &ControlApi::get_campaign},
-      Route{"GET", "/v1/campaigns/*/results", &ControlApi::get_results},
-      Route{"POST", "/v1/campaigns/*/analysis", &ControlApi::analyse},
-      Route{"GET", "/v1/campaigns/*/snapshot", &ControlApi::get_snapshot},
-      Route{"GET", "/v1/campaigns/*/events", &ControlApi::stream_events},
-      Route{"POST", "/v1/campaigns/*/stop", &ControlApi::stop_campaign},
-      Route{"POST", "/v1/campaigns/*/resume", &ControlApi::resume_campaign},
-      Route{"POST", "/v1/calibrations", &ControlApi::submit_calibration},
-      Route{"POST", "/v1/marks", &ControlApi::post_mark},
-      Route{"DELETE", "/v1/marks", &ControlApi::delete_marks},
-      Route{"POST", "/v1/leases", &ControlApi::hold_lease},
-      Route{"POST", "/v1/leases/*/marks", &ControlApi::post_lease_mark},
-      Route{"POST", "/v1/leases/*/metrics", &ControlApi::post_lease_metric},
-      Route{"POST", "/v1/leases/*/warnings", &ControlApi::post_lease_warning},
-      Route{"DELETE", "/v1/leases/*", &ControlApi::release_lease},
-  };
+void answer_request(Service& service, Exchange& exchange) {
   if (exchange.target.find('?') != std::string::npos) {
     throw InputError("no route takes a query string");
   }
   std::vector<std::string> methods;
-  for (const Route& route : routes) {
+  for (const Route& route : all_routes()) {
     if (const auto name = match(route.pattern, exchange.target)) {
       if (route.method == exchange.method) {
-        (this->*route.handler)(exchange, *name);
+        route.handler({service, exchange, *name});
         return;
       }
       methods.emplace_back(route.method);
@@ -112,126 +217,6 @@ void ControlApi::handle(Exchange& exchange) {
     throw NotFound("there is no route {}; start from /v1/status", quote(exchange.target));
   }
   throw Refusal(HttpStatus::wrong_method, fmt::format("this route takes only {}", join(methods, " or ")));
-}
-
-void ControlApi::get_status(Exchange& exchange, const std::string& /*name*/) {
-  reply_json(exchange, to_json(service_.status()));
-}
-
-void ControlApi::stream_readings(Exchange& exchange, const std::string& /*name*/) {
-  if (const Config config = service_.config(); config.sources.empty()) {
-    throw Refusal(HttpStatus::conflict, config.advice_on_no_source());
-  }
-  FrameQueue frames(service_.recorder());
-  while (!exchange.stop.stop_requested()) {
-    if (const auto heard = frames.next(24h, exchange.stop)) {
-      exchange.stream_line(to_text(to_json(*heard)));
-    }
-  }
-  throw Stopped();
-}
-
-void ControlApi::list_campaigns(Exchange& exchange, const std::string& /*name*/) {
-  reply_json(exchange, campaign_listing(*service_.read_database()));
-}
-
-void ControlApi::submit_campaign(Exchange& exchange, const std::string& /*name*/) {
-  Plan plan;
-  read_body(exchange, plan_readers(plan));
-  reply_json(exchange, to_json(service_.submit(plan)->campaign()), HttpStatus::accepted);
-}
-
-void ControlApi::get_campaign(Exchange& exchange, const std::string& name) {
-  reply_json(exchange, to_json(load_campaign(*service_.read_database(), id_in(name))));
-}
-
-void ControlApi::get_results(Exchange& exchange, const std::string& name) {
-  const auto database = service_.read_database();
-  Json results = to_json(evaluate(*database, load_campaign(*database, id_in(name))));
-  results["database"] = database->file().string();
-  reply_json(exchange, results);
-}
-
-void ControlApi::analyse(Exchange& exchange, const std::string& name) {
-  const SecondLook look = second_look_in(exchange);
-  const auto database = service_.read_database();
-  Results results = evaluate(*database, load_campaign(*database, id_in(name)), look);
-  // Only the store uses the weights of single readings, and they grow with the raw data.
-  results.reading_runs.clear();
-  for (OtherMeter& other : results.beside) {
-    other.reading_runs.clear();
-  }
-  reply_json(exchange, {{"database", database->file().string()}, {"results", pack_results(results)}});
-}
-
-void ControlApi::get_snapshot(Exchange& exchange, const std::string& name) {
-  const auto database = service_.read_database();
-  const TemporaryFile snapshot;
-  write_snapshot(*database, load_campaign(*database, id_in(name)).id, snapshot.path());
-  exchange.reply_with_file("application/vnd.sqlite3", snapshot.path());
-}
-
-void ControlApi::stream_events(Exchange& exchange, const std::string& name) {
-  const std::int64_t id = load_campaign(*service_.read_database(), id_in(name)).id;
-  if (const auto job = service_.queue().find_recent(id)) {
-    job->follow([&](const std::string& event) { exchange.stream_line(event); }, exchange.stop);
-    return;
-  }
-  const Campaign campaign = load_campaign(*service_.read_database(), id);
-  if (campaign.status == CampaignStatus::running) {
-    throw Refusal(HttpStatus::conflict, "marked stretches have no events to follow");
-  }
-  exchange.stream_line(event_line(EndedEvent{campaign}));
-}
-
-void ControlApi::stop_campaign(Exchange& exchange, const std::string& name) {
-  const auto id = id_in(name);
-  const auto job = service_.queue().find(id);
-  if (!job) {
-    throw Refusal(HttpStatus::conflict, id ? fmt::format("campaign {} is neither running nor queued", *id)
-                                           : "no campaign is running");
-  }
-  service_.queue().stop(job, "");
-  job->follow([](const std::string& /*event*/) {}, exchange.stop);
-  reply_json(exchange, to_json(job->campaign()));
-}
-
-void ControlApi::resume_campaign(Exchange& exchange, const std::string& name) {
-  std::optional<int> more_blocks;
-  read_body(exchange, {{"blocks", [&](const Setting& value) { more_blocks = read_blocks(value); }}});
-  reply_json(exchange, to_json(service_.resume(id_in(name), more_blocks)->campaign()), HttpStatus::accepted);
-}
-
-void ControlApi::submit_calibration(Exchange& exchange, const std::string& /*name*/) {
-  CalibrationRequest request;
-  read_body(exchange, calibration_readers(request));
-  Plan plan{.channel = request.channel};
-  const auto prepare = [request, &service = service_](const CampaignHost& host,
-                                                      const Campaign& campaign) mutable {
-    request.channel = request.channel.empty() ? service.config().channel : request.channel;
-    return prepare_calibration(request, host, campaign);
-  };
-  reply_json(exchange, to_json(service_.submit(CampaignKind::calibration, plan, prepare)->campaign()),
-             HttpStatus::accepted);
-}
-
-void ControlApi::post_mark(Exchange& exchange, const std::string& /*name*/) {
-  const Config config = service_.config();
-  std::string label;
-  std::string channel;
-  read_body(exchange, {{"label", [&](const Setting& value) { label = value.text(); }},
-                       {"channel", [&](const Setting& value) { channel = value.text(); }}});
-  if (config.sources.empty()) {
-    throw Refusal(HttpStatus::conflict, config.advice_on_no_source());
-  }
-  service_.recorder().flush();
-  const auto database = service_.open_database();
-  conclude_orphans(*database);
-  reply_json(exchange, to_json(begin_mark(*database, label, channel, config.channel)));
-}
-
-void ControlApi::delete_marks(Exchange& exchange, const std::string& /*name*/) {
-  reply_json(exchange, to_json(end_marks(*service_.open_database())));
 }
 
 }  // namespace wattbench

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "daemon/api/exchange.hpp"
 #include "daemon/api/messages/status.hpp"
+#include "daemon/api/server.hpp"
 
 namespace wattbench {
 

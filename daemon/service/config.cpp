@@ -15,7 +15,7 @@ std::optional<Nanoseconds> read_retention(const Setting& setting) {
                                                         : std::optional(setting.as(parse_duration));
 }
 
-/// true, a port, or an address.
+/// The setting is a flag, a port or an address.
 std::optional<Endpoint> read_prometheus(const Setting& setting) {
   const std::string& text = setting.text();
   if (equal_ignoring_case(text, "true") || equal_ignoring_case(text, "false")) {
@@ -44,7 +44,7 @@ Config read_config(const std::filesystem::path& file, IfAbsent if_absent) {
       {"socket", [&](const Setting& value) { config.socket = (base / value.text()).lexically_normal(); }},
       {"channel", [&](const Setting& value) { config.channel = value.text(); }},
       {"retention", [&](const Setting& value) { config.retention = read_retention(value); }},
-      {"patience", [&](const Setting& value) { config.patience = value.as(parse_duration); }},
+      {"patience", [&](const Setting& value) { config.meter_timeout = value.as(parse_duration); }},
       {"prometheus", [&](const Setting& value) { config.prometheus = read_prometheus(value); }}};
   readers.merge(timing_readers(config.timing));
   readers.merge(site_readers(config.sources, config.site, base));

@@ -16,13 +16,13 @@ struct Config {
   std::filesystem::path socket;
   std::vector<std::string> sources;
   std::string channel;
-  /// Of the first source.
+  /// The timing of the first source.
   GivenTiming timing;
   Site site;
-  /// How long readings outside campaigns are kept. Nothing means for ever.
+  /// How long readings outside campaigns are kept. Without a value, they are kept for ever.
   std::optional<Nanoseconds> retention = std::chrono::days(30);
   /// How long a campaign waits for a lost meter, or a database that cannot be written.
-  Nanoseconds patience = 10min;
+  Nanoseconds meter_timeout = 10min;
   std::optional<Endpoint> prometheus;
 
   [[nodiscard]] std::string advice_on_no_source() const;
@@ -30,7 +30,7 @@ struct Config {
 
 enum class IfAbsent : std::uint8_t { refuse, use_defaults };
 
-/// Checks everything that can be checked without opening a meter. Throws InputError, with the line.
+/// Checks everything that can be checked without opening a meter. An InputError names the line.
 Config read_config(const std::filesystem::path& file, IfAbsent if_absent);
 
 }  // namespace wattbench

@@ -30,26 +30,24 @@ void Job::update(const Campaign& campaign) {
   campaign_ = campaign;
 }
 
-void Job::tell(const std::string& notice) { announce(event_line(NoticeEvent{notice})); }
-
-void Job::tell(const Progress& progress) {
+void Job::tell(const Event& event) {
   const std::lock_guard lock(mutex_);
-  progress_ = progress;
-  ++progress_count_;
+  if (const auto* progress = std::get_if<Progress>(&event)) {
+    progress_ = *progress;
+    ++progress_count_;
+  } else {
+    events_.push_back(event_line(event));
+  }
+  if (const auto* ended = std::get_if<EndedEvent>(&event)) {
+    campaign_ = ended->campaign;
+    has_ended_ = true;
+  }
   changed_.notify_all();
 }
 
 void Job::announce(const std::string& event_json) {
   const std::lock_guard lock(mutex_);
   events_.push_back(event_json);
-  changed_.notify_all();
-}
-
-void Job::end(const Campaign& campaign, bool was_bad_input) {
-  const std::lock_guard lock(mutex_);
-  campaign_ = campaign;
-  events_.push_back(event_line(EndedEvent{campaign, was_bad_input}));
-  has_ended_ = true;
   changed_.notify_all();
 }
 

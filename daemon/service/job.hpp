@@ -12,7 +12,7 @@
 
 namespace wattbench {
 
-/// A campaign in the service's queue, and the story of it so far for any client that follows. Thread-safe.
+/// A campaign in the service's queue, with its events so far for the clients that follow it. Thread-safe.
 class Job {
  public:
   Job(Campaign campaign, Preparation prepare)
@@ -26,12 +26,13 @@ class Job {
   [[nodiscard]] std::string stop_reason() const;
 
   void update(const Campaign& campaign);
-  void tell(const std::string& notice);
-  void tell(const Progress& progress);
+  /// Passes an event to the followers. An EndedEvent ends the job.
+  void tell(const Event& event);
+  /// Passes on an event of any other kind.
   void announce(const std::string& event_json);
-  void end(const Campaign& campaign, bool was_bad_input);
 
-  /// Gives the events so far and then each new one, as lines of JSON, until the last or a stop.
+  /// Passes on the events so far and then each new one, as lines of JSON, until the job ends or a stop is
+  /// requested.
   void follow(const std::function<void(const std::string&)>& on_event, const std::stop_token& stop);
 
   const Preparation prepare;
@@ -44,7 +45,7 @@ class Job {
   std::stop_source stop_;
   std::string stop_reason_;
   std::vector<std::string> events_;
-  /// Only the latest is kept, since there may be 100,000.
+  /// Only the latest progress is kept, since a campaign may have 100,000 phases.
   std::optional<Progress> progress_;
   std::size_t progress_count_ = 0;
   bool has_ended_ = false;

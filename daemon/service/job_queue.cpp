@@ -11,7 +11,7 @@ JobQueue::JobQueue(Recorder& recorder, const std::filesystem::path& file, Hooks 
       database_(file, Database::Access::durable),
       hooks_(std::move(hooks)),
       latest_(last_ended_campaign(database_)) {
-  // Campaigns and chores try again by themselves, and a shutdown must not wait long for either.
+  // Campaigns and housekeeping try again by themselves, and a shutdown must not wait long for either.
   database_.set_patience(10s);
 }
 
@@ -28,7 +28,7 @@ void JobQueue::shut_down() {
 
 void JobQueue::add(const std::shared_ptr<Job>& job) {
   const std::lock_guard lock(mutex_);
-  job->announce(event_line(QueuedEvent{job->id, waiting_.size() + (running_ ? 1 : 0)}));
+  job->tell(QueuedEvent{job->id, waiting_.size() + (running_ ? 1 : 0)});
   waiting_.push_back(job);
   changed_.notify_one();
 }
@@ -65,12 +65,12 @@ void JobQueue::stop(const std::shared_ptr<Job>& job, const std::string& reason) 
   } catch (const std::runtime_error& error) {
     hooks_.notice(fmt::format("Campaign {} cannot be stored as stopped: {}.", campaign.id, error.what()));
   }
-  job->end(campaign, false);
+  job->tell(EndedEvent{campaign});
 }
 
-void JobQueue::request_chores() {
+void JobQueue::request_housekeeping() {
   const std::lock_guard lock(mutex_);
-  are_chores_requested_ = true;
+  is_housekeeping_requested_ = true;
   changed_.notify_one();
 }
 
@@ -92,11 +92,11 @@ void JobQueue::describe(Status& status) const {
 
 void JobQueue::work_until_stopped(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
-    const Nanoseconds until_chores = do_chores();
+    const Nanoseconds until_housekeeping = do_housekeeping();
     std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, stop, until_chores,
-                      [this] { return !waiting_.empty() || are_chores_requested_; });
-    if (std::exchange(are_chores_requested_, false) || waiting_.empty() || stop.stop_requested()) {
+    changed_.wait_for(lock, stop, until_housekeeping,
+                      [this] { return !waiting_.empty() || is_housekeeping_requested_; });
+    if (std::exchange(is_housekeeping_requested_, false) || waiting_.empty() || stop.stop_requested()) {
       continue;
     }
     const std::shared_ptr<Job> job = running_ = waiting_.front();
@@ -107,12 +107,12 @@ void JobQueue::work_until_stopped(const std::stop_token& stop) {
   }
 }
 
-Nanoseconds JobQueue::do_chores() {
+Nanoseconds JobQueue::do_housekeeping() {
   try {
     for (; !unsaved_.empty(); unsaved_.pop_back()) {
       conclude(database_, unsaved_.back());
     }
-    return hooks_.chores(database_);
+    return hooks_.housekeeping(database_);
   } catch (const std::exception& error) {
     hooks_.notice(fmt::format("Housekeeping failed, and will be tried again: {}.", error.what()));
     return 10s;
@@ -122,13 +122,13 @@ Nanoseconds JobQueue::do_chores() {
 void JobQueue::run(Job& job) {
   const auto tell = [&](const std::string& notice) {
     hooks_.notice(fmt::format("Campaign {}: {}", job.id, notice));
-    job.tell(notice);
+    job.tell(NoticeEvent{notice});
   };
   const CampaignHost host{recorder_,
                           database_,
                           tell,
                           [&](const Progress& progress) { job.tell(progress); },
-                          hooks_.config().patience,
+                          hooks_.config().meter_timeout,
                           job.stop(),
                           [&] { return job.stop_reason(); },
                           [&](const Campaign& stored) { job.update(stored); }};
@@ -137,12 +137,12 @@ void JobQueue::run(Job& job) {
   try {
     outcome = run_campaign(host, job.campaign(), job.prepare);
   } catch (const std::exception& error) {
-    // The end of the campaign could not be stored, so the chores will keep trying.
+    // The end of the campaign could not be stored, so housekeeping will keep trying.
     campaign = job.campaign();
     campaign.status = CampaignStatus::failed;
     campaign.reason = error.what();
     unsaved_.push_back(campaign);
-    do_chores();
+    do_housekeeping();
   }
   hooks_.notice(fmt::format("Campaign {} ended as {}{}.", job.id, name_of(campaign.status),
                             campaign.reason.empty() ? "" : ": " + campaign.reason));
@@ -151,7 +151,7 @@ void JobQueue::run(Job& job) {
     last_ = std::exchange(running_, nullptr);
     latest_ = campaign;
   }
-  job.end(campaign, outcome.was_bad_input);
+  job.tell(EndedEvent{campaign, outcome.was_bad_input});
 }
 
 }  // namespace wattbench

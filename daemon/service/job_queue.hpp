@@ -10,14 +10,14 @@
 
 namespace wattbench {
 
-/// Runs campaigns one at a time on a thread of its own, and the service's chores in between, where they
+/// Runs campaigns one at a time on a thread of its own, and the service's housekeeping in between, where it
 /// cannot disturb a measurement. Thread-safe.
 class JobQueue {
  public:
   struct Hooks {
     std::function<Config()> config;
-    /// Does a short piece of any chores, and says how soon there will be more.
-    std::function<Nanoseconds(Database&)> chores;
+    /// Does a short piece of housekeeping, and returns the time until more is due.
+    std::function<Nanoseconds(Database&)> housekeeping;
     Notice notice;
   };
 
@@ -29,25 +29,25 @@ class JobQueue {
   ~JobQueue() { shut_down(); }
 
   void start();
-  /// Stops the running campaign. Those that wait stay queued in the database.
+  /// Stops the running campaign. The waiting ones stay queued in the database.
   void shut_down();
 
   /// The job's campaign must be stored already.
   void add(const std::shared_ptr<Job>& job);
-  /// With no id, the running one. Nothing if it is not in the queue.
+  /// Returns the job of a campaign, or with no id the running job. Returns null if it is not in the queue.
   [[nodiscard]] std::shared_ptr<Job> find(std::optional<std::int64_t> id) const;
-  /// The same, or the job that ended last.
+  /// Like `find`, but also considers the job that ended last.
   [[nodiscard]] std::shared_ptr<Job> find_recent(std::int64_t id) const;
-  /// A waiting job ends now; the running one, soon. Neither waits on the database being writable.
+  /// A waiting job ends at once, and the running job ends soon. This does not wait for a writable database.
   void stop(const std::shared_ptr<Job>& job, const std::string& reason);
 
-  void request_chores();
+  void request_housekeeping();
   /// Fills in `running`, `progress`, `queued` and `latest`.
   void describe(Status& status) const;
 
  private:
   void work_until_stopped(const std::stop_token& stop);
-  Nanoseconds do_chores();
+  Nanoseconds do_housekeeping();
   void run(Job& job);
 
   Recorder& recorder_;
@@ -61,7 +61,7 @@ class JobQueue {
   std::shared_ptr<Job> running_;
   std::shared_ptr<Job> last_;
   std::optional<Campaign> latest_;
-  bool are_chores_requested_ = false;
+  bool is_housekeeping_requested_ = false;
   std::jthread worker_;
 };
 

@@ -1,10 +1,11 @@
 #include "daemon/service/lease.hpp"
 
+#include "base/os/identity.hpp"
 #include "base/os/wait.hpp"
 #include "base/text/json.hpp"
 #include "base/text/limits.hpp"
-#include "daemon/api/exchange.hpp"
 #include "daemon/api/messages/streams.hpp"
+#include "daemon/api/server.hpp"
 #include "engine/calibration/sensor_match.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/campaigns/phases.hpp"
@@ -82,7 +83,7 @@ void Lease::mark(const Outcome& outcome, Phase next) {
   }
   next.span.start = next.span.end = BootClock::now();
   log_->phase_begins(next);
-  // After the commit, whose wait for the drive belongs to no phase.
+  // The phase starts after the commit, whose wait for the drive belongs to no phase.
   next.span.start = BootClock::now();
   phase_ = std::move(next);
 }
@@ -148,6 +149,20 @@ void Lease::save_metrics() {
     host_->store([this] { wattbench::save_metrics(host_->database, phase_->id, metrics_); });
     metrics_.clear();
   }
+}
+
+std::string LeaseTable::add(const std::shared_ptr<Lease>& lease) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(leases_, [](const auto& entry) { return entry.second.expired(); });
+  return leases_.emplace(new_uuid(), lease).first->first;
+}
+
+std::shared_ptr<Lease> LeaseTable::find(const std::string& token) {
+  const std::lock_guard lock(mutex_);
+  if (auto lease = leases_.contains(token) ? leases_.at(token).lock() : nullptr) {
+    return lease;
+  }
+  throw NotFound("there is no such lease; one lasts only while the connection that asked for it stays open");
 }
 
 }  // namespace wattbench

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <condition_variable>
+#include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -10,19 +12,19 @@
 
 namespace wattbench {
 
-/// The queue's slot, lent to a client that runs its own work and says where the phases lie. Thread-safe.
+/// A turn in the queue, lent to a client that runs its own programs and marks their phases. Thread-safe.
 class Lease {
  public:
-  /// Runs a campaign that has begun. It passes the event `granted` to `on_grant`, and then holds the slot
+  /// Runs a campaign that has begun. It passes the event `granted` to `on_grant`, and then holds the turn
   /// until the client releases the lease or the host requests a stop.
   CampaignEnd hold(const CampaignHost& host, Campaign& campaign, const TaskMeter& meter,
                    const std::function<void(const std::string&)>& on_grant);
 
-  /// How the open phase went, where the client knows better than the marks.
+  /// The client's report on the open phase.
   struct Outcome {
     PhaseStatus status = PhaseStatus::done;
     std::string reason;
-    /// From the reply to its mark.
+    /// The time from the reply to the phase's mark until the phase really began.
     Nanoseconds began_after{};
     std::optional<Nanoseconds> length;
     Surroundings surroundings;
@@ -31,15 +33,15 @@ class Lease {
     std::optional<int> finished_block;
   };
 
-  /// Ends the open phase and, if `next` has a condition, begins that. It starts as this returns.
+  /// Ends the open phase and, if `next` has a condition, begins that phase as the call returns.
   void mark(const Outcome& outcome, Phase next);
-  /// For the open phase or, if there is none, the last.
+  /// Adds a metric to the open phase or, if none is open, to the last one.
   void add_metric(const Metric& metric);
   void warn(const std::string& warning);
   void release(const CampaignEnd& end);
 
  private:
-  /// Under the lock.
+  /// The caller of these four must hold the mutex.
   void require_held() const;
   void end_phase(const Outcome& outcome);
   void keep_metric(const Metric& metric);
@@ -54,6 +56,18 @@ class Lease {
   std::optional<Phase> phase_;
   std::size_t phases_ = 0;
   std::vector<Metric> metrics_;
+};
+
+/// The leases that have been asked for, each under a token that only its holder is told. Thread-safe.
+class LeaseTable {
+ public:
+  /// Returns the token. The table does not keep the lease alive.
+  std::string add(const std::shared_ptr<Lease>& lease);
+  std::shared_ptr<Lease> find(const std::string& token);
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, std::weak_ptr<Lease>> leases_;
 };
 
 }  // namespace wattbench

@@ -26,7 +26,7 @@ void check_quietly(const Plan& plan, const Site& site) {
   const LoadSet checked(loads, site, plan.load_origins);
 }
 
-/// Before recording begins, so that the gap since a kill ends with the new recording.
+/// Call this before recording begins, so that the new recording closes the gap that a killed service left.
 std::filesystem::path recovered(const std::filesystem::path& file) {
   Database database(file, Database::Access::durable);
   conclude_orphans(database);
@@ -43,12 +43,12 @@ Service::Service(Config config, Notice notice, SingleCampaign single)
                 [this, job = single.job](const std::string& message) {
                   notice_(message);
                   if (job) {
-                    job->tell(message);
+                    job->tell(NoticeEvent{message});
                   }
                 }),
       queue_(recorder_, config_.database,
-             {[this] { return this->config(); }, [this](Database& database) { return do_chores(database); },
-              notice_}),
+             {[this] { return this->config(); },
+              [this](Database& database) { return do_housekeeping(database); }, notice_}),
       prometheus_(serve_prometheus(config_)) {
   for (NamedSource& source : single.sources) {
     recorder_.add(std::move(source));
@@ -81,7 +81,7 @@ void Service::reload(Config config) {
     config_ = std::move(config);
     reload_fault_.reset();
   }
-  queue_.request_chores();
+  queue_.request_housekeeping();
 }
 
 void Service::note_failed_reload(const std::string& why) {
@@ -243,10 +243,10 @@ std::unique_ptr<HttpServer> Service::serve_prometheus(const Config& config) {
       notice_);
 }
 
-Nanoseconds Service::do_chores(Database& database) {
+Nanoseconds Service::do_housekeeping(Database& database) {
   const Config config = this->config();
   apply_sources(config);
-  // One at a time, so that neither a new campaign nor a shutdown waits for them all.
+  // One campaign is analysed at a time, so that neither a new campaign nor a shutdown waits for them all.
   if (refresh_stale_results(database, 1) > 0) {
     return 0s;
   }
@@ -257,7 +257,7 @@ Nanoseconds Service::prune(Database& database, Nanoseconds retention) {
   const Pruned pruned = prune_some(database, retention);
   frames_pruned_ += pruned.frames;
   if (pruned.has_more) {
-    // A little at a time, with a pause in which the recorder can commit.
+    // The pause lets the recorder commit.
     return 100ms;
   }
   if (frames_pruned_ > 0) {

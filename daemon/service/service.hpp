@@ -5,6 +5,7 @@
 
 #include "daemon/api/server.hpp"
 #include "daemon/service/job_queue.hpp"
+#include "daemon/service/lease.hpp"
 #include "engine/design/plan.hpp"
 
 namespace wattbench {
@@ -15,8 +16,7 @@ struct SingleCampaign {
   std::vector<NamedSource> sources;
 };
 
-/// What wattbenchd does, apart from speaking HTTP and systemd: it records all the time, and runs a queue.
-/// Thread-safe.
+/// The core of wattbenchd, which records all the time and runs a queue of campaigns. Thread-safe.
 class Service {
  public:
   /// Takes up the campaigns that the database has queued, unless it is given a single one to run.
@@ -27,7 +27,7 @@ class Service {
 
   /// Throws, and changes nothing, if the new settings cannot be applied. Sources change between campaigns.
   void reload(Config config);
-  /// Shown by `status` until a reload succeeds.
+  /// `status` shows this warning until a reload succeeds.
   void note_failed_reload(const std::string& why);
   /// Ends the running campaign and the recordings.
   void shut_down();
@@ -36,11 +36,12 @@ class Service {
   [[nodiscard]] Status status() const;
   [[nodiscard]] Recorder& recorder() { return recorder_; }
   [[nodiscard]] JobQueue& queue() { return queue_; }
-  /// A connection for one request. While a campaign runs, its commits do not wait for the drive.
+  [[nodiscard]] LeaseTable& leases() { return leases_; }
+  /// Opens a connection for one request. While a campaign runs, its commits do not wait for the drive.
   [[nodiscard]] std::unique_ptr<Database> open_database() const;
   [[nodiscard]] std::unique_ptr<Database> read_database() const;
 
-  /// These refuse, with InputError, whatever can be seen to be wrong before the campaign's turn comes.
+  /// These three throw InputError for any mistake that can be found before the campaign's turn comes.
   std::shared_ptr<Job> submit(Plan plan);
   std::shared_ptr<Job> resume(std::optional<std::int64_t> id, std::optional<int> more_blocks);
   std::shared_ptr<Job> submit(CampaignKind kind, Plan& plan, Preparation prepare);
@@ -52,7 +53,7 @@ class Service {
   void requeue(Database& database);
   void apply_sources(const Config& config);
   [[nodiscard]] std::unique_ptr<HttpServer> serve_prometheus(const Config& config);
-  Nanoseconds do_chores(Database& database);
+  Nanoseconds do_housekeeping(Database& database);
   Nanoseconds prune(Database& database, Nanoseconds retention);
 
   Notice notice_;
@@ -62,8 +63,9 @@ class Service {
   std::optional<std::string> reload_fault_;
   /// Makes checking and queueing one step.
   std::mutex admission_;
-  /// Since pruning was last logged. Only the queue's thread uses it.
+  /// The frames pruned since the last log entry about them. Only the queue's thread uses this count.
   std::size_t frames_pruned_ = 0;
+  LeaseTable leases_;
   Recorder recorder_;
   JobQueue queue_;
   std::unique_ptr<HttpServer> prometheus_;

@@ -9,7 +9,7 @@
 namespace wattbench {
 
 /// Stores a campaign that has ended, with its results, where the views show them. Call it outside any
-/// transaction if a recorder may be writing: the analysis then holds no lock. It can be tried again.
+/// transaction if a recorder may be writing: the analysis then holds no lock. A failed call can be repeated.
 Results conclude(Database& database, Campaign campaign);
 
 /// Ends a campaign whose process was killed. On a read-only connection, only that connection sees the change.
@@ -22,8 +22,8 @@ void conclude_orphans(Database& database);
 /// Returns how many it did.
 std::size_t refresh_stale_results(Database& database, std::size_t limit = SIZE_MAX);
 
-/// What a command does when it opens a database: concludes orphans and, if it may write, refreshes stale
-/// results.
+/// Concludes orphans and, if the connection may write, refreshes stale results. A command calls this whenever
+/// it opens a database.
 void recover(Database& database);
 
 }  // namespace wattbench

@@ -38,7 +38,7 @@ Campaign new_marks(Database& database, Instant now) {
   return campaign;
 }
 
-/// A mark is not refused for want of a channel: `results --channel` can pick one later.
+/// A mark without a channel is accepted, because `results --channel` can pick one later.
 void choose_channel(Database& database, Campaign& campaign, const std::string& wanted,
                     const std::string& usual) {
   try {
@@ -96,7 +96,7 @@ Campaign end_marks(Database& database) {
   const Instant now = BootClock::now();
   std::optional<Campaign> campaign;
   Instant all_arrived;
-  // Closed at once, so that a mark made during the wait begins a new campaign.
+  // The campaign is closed at once, so that a mark made during the wait begins a new campaign.
   database.transaction([&] {
     campaign = open_marks(database);
     if (!campaign) {

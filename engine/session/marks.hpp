@@ -13,7 +13,7 @@ namespace wattbench {
 Campaign begin_mark(Database& database, const std::string& label, const std::string& channel,
                     const std::string& usual_channel = "");
 
-/// Ends the open stretch and its campaign.  It takes a second or so, for the last readings to be stored.
+/// Ends the open stretch and its campaign. It takes a second or so, for the last readings to be stored.
 Campaign end_marks(Database& database);
 
 }  // namespace wattbench

@@ -12,13 +12,13 @@ namespace wattbench {
 
 struct TaskPlan {
   CampaignKind kind = CampaignKind::measure;
-  /// Its label, notes, sources, channel, timing, blocks and seed. The last two must be set.
+  /// Only the label, notes, sources, channel, timing, blocks and seed are used. The last two must be set.
   Plan plan;
   std::vector<Task> tasks;
   int warm_up_runs = 0;
   /// Without a meter, the tasks are only timed.
   bool needs_meter = true;
-  /// Otherwise a few of the meter's windows.
+  /// A shorter task is repeated until it has lasted this long. The default is a few of the meter's windows.
   std::optional<Nanoseconds> least_span;
 
   [[nodiscard]] std::vector<TaskName> names() const;
@@ -29,7 +29,7 @@ void check_tasks(const std::vector<TaskName>& tasks, int blocks);
 
 /// What the half that runs the tasks must know about the meter.
 struct TaskMeter {
-  /// Has no keys if there is no meter.
+  /// The channel has no keys if there is no meter.
   ChannelChoice channel;
   MeterTiming timing;
   bool simulated = false;
@@ -38,13 +38,13 @@ struct TaskMeter {
   Progress progress;
 };
 
-/// The half that has the meter. It drives no load, so it uses only the timing that is already known.
+/// Prepares the half that has the meter. It drives no load, so it uses only the timing that is already known.
 /// `other_half` is called once the campaign has begun.
 PreparedCampaign prepare_metered_tasks(const CampaignHost& host, Campaign& campaign, const Plan& plan,
                                        const std::vector<TaskName>& tasks,
                                        const std::function<CampaignEnd(const TaskMeter&)>& other_half);
 
-/// The half that runs the tasks. With a meter, each block runs every task and `idle` once, in random order.
+/// Runs the tasks. With a meter, each block runs every task and `idle` once, in random order.
 /// Without one, each block runs the tasks in the order given. Throws Stopped or Failure if it ends early.
 void run_tasks(const TaskPlan& plan, const TaskMeter& meter, Bench& bench, PhaseLog& log,
                const Notice& notice, const std::stop_token& stop);

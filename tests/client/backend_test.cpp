@@ -118,7 +118,7 @@ TEST_F(Backends, ConcludingHoldsNoWriteLockWhileItReadsTheSamples) {
   std::set<int> states;
   const auto note_state = [](unsigned /*kind*/, void* seen, void* row_of, void* /*unused*/) {
     auto* statement = static_cast<sqlite3_stmt*>(row_of);
-    if (std::string_view(sqlite3_sql(statement)).find("samples") != std::string_view::npos) {
+    if (std::string_view(sqlite3_sql(statement)).find("FROM samples") != std::string_view::npos) {
       static_cast<std::set<int>*>(seen)->insert(sqlite3_txn_state(sqlite3_db_handle(statement), "main"));
     }
     return 0;

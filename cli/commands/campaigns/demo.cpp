@@ -17,12 +17,12 @@ namespace {
 /// The demo promises three minutes. A slow machine shows the blocks that it finished by then.
 constexpr Nanoseconds time_allowed = 170s;
 
-/// It watches only this process tree, so that a busy machine still gives a clear picture.
+/// The model watches only this process tree, so that a busy machine still gives a clear picture.
 MeterModel demo_model() {
   MeterModel model{.period = 100ms};
   ChannelModel& channel = *model.channels.front();
   channel.watched_pid = getpid();
-  // Steeper than a real machine, so that five short blocks can tell.
+  // The loads cost more than on a real machine, so that five short blocks can decide the verdicts.
   channel.memory_w_per_gb_s = 6;
   channel.disk_w_per_100_mb_s = 25;
   channel.net_w_per_gbit_s = 20;
@@ -30,8 +30,8 @@ MeterModel demo_model() {
   return model;
 }
 
-/// The machine's default loads, less the GPU if there are four without it: each one more adds a third to the
-/// time.
+/// Returns at most four of the machine's default loads, because a fifth would add a third to the time. The
+/// GPU is the first to be dropped.
 LoadSpecs demo_loads(const Site& site) {
   auto [loads, omissions] = default_loads(site);
   std::ranges::for_each(omissions, say);
@@ -42,8 +42,8 @@ LoadSpecs demo_loads(const Site& site) {
 int demo(const CommonOptions& options) {
   Interrupt interrupt;
   const std::jthread timer = interrupt.request_after(time_allowed);
-  say("Real loads, measured by a virtual meter. Its model adds up, but for 15 W that it takes off when "
-      "memory and network work together.");
+  say("Real loads, measured by a virtual meter. Its model is additive, except that it subtracts 15 W when "
+      "the memory and network loads run together.");
   const MeterModel model = demo_model();
   const auto outlet = make_terminal_outlet(std::nullopt);
   const VirtualMeter meter(model, *outlet);

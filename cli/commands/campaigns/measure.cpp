@@ -19,7 +19,7 @@ struct MeasureOptions : TaskOptions {
 
 constexpr int default_runs = 10;
 
-/// A command as it was typed, with places for parameters.
+/// A command as it was typed, with placeholders for parameters.
 struct Pattern {
   std::string command;
   std::string name;
@@ -79,7 +79,7 @@ std::vector<Task> tasks_in(const MeasureOptions& options) {
     }
   }
   if (!unused.empty()) {
-    throw InputError("no command has a place for the parameter {}; write {{{}}} in one",
+    throw InputError("no command has a placeholder for the parameter {}; write {{{}}} in one",
                      quote(unused.begin()->first), printable(unused.begin()->first));
   }
   return tasks;

@@ -20,7 +20,7 @@ struct RunOptions : FleetOptions {
   bool no_repeat = false;
 };
 
-/// What the argument PLAN gives.
+/// The plans that the argument PLAN holds.
 struct PlanFile {
   Plan for_every_host;
   /// The tables under [hosts].
@@ -73,7 +73,7 @@ PlanFile read_plan_file(const std::optional<std::string>& given) {
   return file;
 }
 
-/// The file's plan for a host, with the options laid over it.
+/// Returns the file's plan for a host, overridden by the options.
 Plan plan_from(const RunOptions& options, const PlanFile& file, const std::string& host) {
   const Plan* own = file.find(host);
   if (own == nullptr && !file.by_host.empty()) {
@@ -122,7 +122,7 @@ Command run_command() {
                 "Run each condition exactly this often (until every verdict is decided, at most 30)",
                 Field::setting("blocks")},
                {"budget", "TIME", "The longest that it may take to decide (3h)", Field::setting("budget")},
-               {"phase", "TIME", "How long it runs each time (10s, or more for a slow meter)",
+               {"phase", "TIME", "How long each phase lasts (10s, or more for a slow meter)",
                 Field::setting("phase")},
                {"seed", "N", "Fixes the random order (a new one, which is stored)", Field::setting("seed")},
                margin_option(),

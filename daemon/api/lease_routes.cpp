@@ -1,4 +1,3 @@
-#include "base/os/identity.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "daemon/api/control_api.hpp"
@@ -9,7 +8,7 @@
 namespace wattbench {
 namespace {
 
-/// Short, since these are kept in memory until their phase ends.
+/// Names must be short, because they are kept in memory until their phase ends.
 std::string name_in(const Setting& value) {
   if (constexpr std::size_t most_bytes = 1024; value.text().size() > most_bytes) {
     value.refuse("longer than the limit of 1 KiB");
@@ -26,6 +25,10 @@ Enum one_of(const Setting& value, std::initializer_list<Enum> allowed) {
     }
   }
   value.refuse("must be one of " + join(names));
+}
+
+int integer_in(const Setting& value, int least) {
+  return static_cast<int>(value.as(parse_integer, least, INT32_MAX));
 }
 
 Nanoseconds seconds_in(const Setting& value) {
@@ -72,9 +75,7 @@ TaskName task_in(const Setting& table) {
   return task;
 }
 
-}  // namespace
-
-void ControlApi::hold_lease(Exchange& exchange, const std::string& /*name*/) {
+void hold_lease(const ApiCall& call) {
   Plan plan;
   SettingReaders readers = plan_readers(plan);
   for (const char* only_for_runs : {"loads", "combinations", "awake", "phase", "max_write"}) {
@@ -89,7 +90,7 @@ void ControlApi::hold_lease(Exchange& exchange, const std::string& /*name*/) {
   readers["tasks"] = [&](const Setting& value) {
     std::ranges::transform(value.elements(), std::back_inserter(tasks), task_in);
   };
-  read_body(exchange, readers);
+  read_entries(call.body(), readers);
   if (runs_tasks(kind) == tasks.empty()) {
     throw InputError("a lease has tasks if, and only if, it has a kind that runs them");
   }
@@ -97,15 +98,10 @@ void ControlApi::hold_lease(Exchange& exchange, const std::string& /*name*/) {
   plan.calibrate = false;
 
   const auto lease = std::make_shared<Lease>();
-  const std::string token = new_uuid();
-  {
-    const std::lock_guard lock(mutex_);
-    std::erase_if(leases_, [](const auto& entry) { return entry.second.expired(); });
-    leases_[token] = lease;
-  }
-  JobQueue& queue = service_.queue();
+  const std::string token = call.service.leases().add(lease);
+  JobQueue& queue = call.service.queue();
   const auto job =
-      service_.submit(kind, plan, [lease, tasks, &queue](const CampaignHost& host, Campaign& campaign) {
+      call.service.submit(kind, plan, [lease, tasks, &queue](const CampaignHost& host, Campaign& campaign) {
         const auto hold = [lease, &host, &campaign, &queue](const TaskMeter& meter) {
           return lease->hold(host, campaign, meter,
                              [&](const std::string& grant) { queue.find(campaign.id)->announce(grant); });
@@ -121,9 +117,9 @@ void ControlApi::hold_lease(Exchange& exchange, const std::string& /*name*/) {
           if (event.at("event") == "granted") {
             event["lease"] = token;
           }
-          exchange.stream_line(to_text(event));
+          call.exchange.stream_line(to_text(event));
         },
-        exchange.stop);
+        call.exchange.stop);
   } catch (const Stopped&) {
     give_up();
     throw;
@@ -131,21 +127,11 @@ void ControlApi::hold_lease(Exchange& exchange, const std::string& /*name*/) {
   give_up();
 }
 
-std::shared_ptr<Lease> ControlApi::lease_named(const std::string& token) {
-  const std::lock_guard lock(mutex_);
-  auto lease = leases_.contains(token) ? leases_.at(token).lock() : nullptr;
-  if (!lease) {
-    throw NotFound(
-        "there is no such lease; one lasts only while the connection that asked for it stays open");
-  }
-  return lease;
-}
-
-void ControlApi::post_lease_mark(Exchange& exchange, const std::string& name) {
+void post_lease_mark(const ApiCall& call) {
   Lease::Outcome outcome;
   Phase next;
-  read_body(
-      exchange,
+  read_entries(
+      call.body(),
       {{"condition",
         [&](const Setting& value) {
           next.condition.name = name_in(value);
@@ -153,12 +139,8 @@ void ControlApi::post_lease_mark(Exchange& exchange, const std::string& name) {
             throw InputError("the condition is empty; leave it out to end a phase without beginning another");
           }
         }},
-       {"block",
-        [&](const Setting& value) { next.block = static_cast<int>(value.as(parse_integer, 0, INT32_MAX)); }},
-       {"attempt",
-        [&](const Setting& value) {
-          next.attempt = static_cast<int>(value.as(parse_integer, 1, INT32_MAX));
-        }},
+       {"block", [&](const Setting& value) { next.block = integer_in(value, 0); }},
+       {"attempt", [&](const Setting& value) { next.attempt = integer_in(value, 1); }},
        {"status",
         [&](const Setting& value) {
           outcome.status = one_of(value, {PhaseStatus::done, PhaseStatus::failed, PhaseStatus::interrupted});
@@ -172,35 +154,45 @@ void ControlApi::post_lease_mark(Exchange& exchange, const std::string& name) {
        {"finished_block", [&](const Setting& value) { outcome.finished_block = read_blocks(value); }},
        {"after_s", [&](const Setting& value) { outcome.began_after = seconds_in(value); }},
        {"for_s", [&](const Setting& value) { outcome.length = seconds_in(value); }}});
-  lease_named(name)->mark(outcome, next);
-  reply_json(exchange, Json::object());
+  call.service.leases().find(call.name)->mark(outcome, next);
+  call.reply();
 }
 
-void ControlApi::post_lease_metric(Exchange& exchange, const std::string& name) {
-  lease_named(name)->add_metric(metric_in(body_of(exchange)));
-  reply_json(exchange, Json::object());
+void post_lease_metric(const ApiCall& call) {
+  call.service.leases().find(call.name)->add_metric(metric_in(call.body()));
+  call.reply();
 }
 
-void ControlApi::post_lease_warning(Exchange& exchange, const std::string& name) {
+void post_lease_warning(const ApiCall& call) {
   std::string warning;
-  read_body(exchange, {{"warning", [&](const Setting& value) { warning = trim(value.text()); }}});
+  read_entries(call.body(), {{"warning", [&](const Setting& value) { warning = trim(value.text()); }}});
   if (warning.empty()) {
     throw InputError("the warning is empty");
   }
-  lease_named(name)->warn(warning);
-  reply_json(exchange, Json::object());
+  call.service.leases().find(call.name)->warn(warning);
+  call.reply();
 }
 
-void ControlApi::release_lease(Exchange& exchange, const std::string& name) {
+void release_lease(const ApiCall& call) {
   CampaignEnd end;
-  read_body(exchange, {{"status",
-                        [&](const Setting& value) {
-                          end.status = one_of(
-                              value, {CampaignStatus::done, CampaignStatus::stopped, CampaignStatus::failed});
-                        }},
-                       {"reason", [&](const Setting& value) { end.reason = value.text(); }}});
-  lease_named(name)->release(end);
-  reply_json(exchange, Json::object());
+  read_entries(call.body(), {{"status",
+                              [&](const Setting& value) {
+                                end.status = one_of(value, {CampaignStatus::done, CampaignStatus::stopped,
+                                                            CampaignStatus::failed});
+                              }},
+                             {"reason", [&](const Setting& value) { end.reason = value.text(); }}});
+  call.service.leases().find(call.name)->release(end);
+  call.reply();
+}
+
+}  // namespace
+
+std::vector<Route> lease_routes() {
+  return {{"POST", "/v1/leases", hold_lease},
+          {"POST", "/v1/leases/*/marks", post_lease_mark},
+          {"POST", "/v1/leases/*/metrics", post_lease_metric},
+          {"POST", "/v1/leases/*/warnings", post_lease_warning},
+          {"DELETE", "/v1/leases/*", release_lease}};
 }
 
 }  // namespace wattbench
