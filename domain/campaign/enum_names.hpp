@@ -9,7 +9,7 @@
 #include "domain/campaign/phase.hpp"
 #include "domain/results/results.hpp"
 
-// The words for enumerations in the database, JSON and tables, in the order of their values.
+// These are the names of enumerators in the database, JSON and tables, in the order of their values.
 namespace wattbench {
 
 constexpr auto names_of(TimingOrigin /*tag*/) {

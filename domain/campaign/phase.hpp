@@ -14,7 +14,7 @@ namespace wattbench {
 struct LoadReport {
   std::string load;
   std::string rate_unit;
-  /// Nothing when it ran flat out.
+  /// The rate that the load was asked to hold. It is empty if the load ran without pacing.
   std::optional<double> asked_rate;
   /// The share of the measured maximum that `asked_rate` stood for.
   std::optional<double> asked_share;
@@ -23,8 +23,8 @@ struct LoadReport {
   double work = 0;
   Seconds elapsed{};
   Seconds cpu_time{};
-  /// From when the load was known to be working until it was told to stop. This contains the phase's own
-  /// span. Tasks have none, and neither have the phases of format 1.
+  /// The time from when the load was known to be working until it was told to stop. It contains the phase's
+  /// own span. Tasks have none, and neither have the phases of format 1.
   std::optional<TimeSpan> span;
 };
 
@@ -35,33 +35,33 @@ struct Metric {
   double value = 0;
 };
 
-/// The absolute level found for a load before a campaign. A resumed campaign runs at the same one.
+/// The absolute level that trials found for a load before a campaign. A resumed campaign keeps that level.
 struct LoadSize {
-  /// Nothing means flat out.
+  /// The rate is empty for a load that runs without pacing.
   std::optional<double> rate;
   std::optional<double> maximum;
   int workers = 1;
-  /// The share of all cores' time that it took at this level.
+  /// The share of all cores' time that the load used at this level.
   double cpu_share = 0;
 };
 
-/// How things stood around a phase, as far as the machine and its meter say.
+/// The state of the machine and of the mains during a phase. A value is empty if nothing reports it.
 struct Surroundings {
-  /// CPU time that went to other programs, for each second of the phase.
+  /// The mean number of cores that other programs kept busy.
   std::optional<double> other_cores;
-  /// The highest of each, at its end.
+  /// Each temperature and clock is the highest among the processors at the end of the phase.
   std::optional<double> temperature_c;
   std::optional<double> clock_hz;
   std::optional<double> gpu_temperature_c;
   std::optional<double> gpu_clock_hz;
-  /// 1 if a processor held itself back for heat or power, and otherwise 0.
+  /// This is 1 if a processor throttled because of heat or power, and otherwise 0.
   std::optional<double> throttled;
   std::optional<double> mains_v;
   std::optional<double> apparent_va;
 };
 
-/// `repeated`: finished, but in a block that was cut short and run again. `disturbed`: run again because of
-/// other programs.
+/// A `repeated` phase finished, but its block was cut short and ran again. A `disturbed` phase ran again
+/// because other programs were busy.
 enum class PhaseStatus : std::uint8_t { running, done, failed, interrupted, repeated, disturbed };
 
 /// Marks written with few decimals can overlap by a rounding step.
@@ -74,11 +74,11 @@ struct Phase {
   Condition condition;
   TimeSpan span;
   PhaseStatus status = PhaseStatus::running;
-  /// Why it is not `done`.
+  /// The reason for any status other than `done`.
   std::string reason;
   std::vector<LoadReport> loads;
   Surroundings surroundings;
-  /// Whatever was reported beyond `loads`.
+  /// Any metrics that are not among the fields of `loads`.
   std::vector<Metric> metrics;
 };
 

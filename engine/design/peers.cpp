@@ -17,7 +17,7 @@ std::optional<Endpoint> peer_of(const LoadSpec& load, const Site& site) {
   try {
     return site.peer(load.device);
   } catch (const InputError&) {
-    // The check of the loads says so, and where the load was written.
+    // LoadSet reports this error later, together with where the load was written.
     return std::nullopt;
   }
 }

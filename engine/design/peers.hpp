@@ -5,10 +5,10 @@
 
 #include "engine/design/plan.hpp"
 
-// What a plan's network loads ask of their peers.
+// These functions check the peers that a plan's network loads need.
 namespace wattbench {
 
-/// The peer of each load that has one. No loads stand for the default ones.
+/// The peer of each load that needs one. An empty list stands for the default loads.
 std::vector<Endpoint> peers_used(const LoadSpecs& loads, const Site& site);
 
 /// A load whose peer is this very machine becomes `net.loopback`, so that no table shows it as the NIC.

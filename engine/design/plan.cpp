@@ -15,7 +15,7 @@
 namespace wattbench {
 namespace {
 
-/// A list, or one text with commas, or both.
+/// Reads names from a list whose elements may each hold several, separated by commas.
 std::vector<std::string> names_in(const Setting& list) {
   std::vector<std::string> names;
   for (const Setting& element : list.elements()) {
@@ -56,7 +56,7 @@ void read_loads(const Setting& list, Plan& plan) {
   }
 }
 
-/// A table of names and places, or a list of "PLACE" and "NAME=PLACE".
+/// Reads disks or peers, from a table by name or from a list of "VALUE" and "NAME=VALUE".
 std::vector<Setting> named_places(const Setting& setting) {
   if (setting.shape == Setting::Shape::table) {
     return setting.entries();

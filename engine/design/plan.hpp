@@ -16,23 +16,23 @@ namespace wattbench {
 /// What the user asked for, in a plan file, in options or in a request. A Designer makes the choices that it
 /// leaves open. How far a campaign has got is kept in its Campaign, where no plan can set it.
 struct Plan {
-  /// Of a named plan, with its version.
+  /// The name and version of a named plan, such as "standard-1". It is empty for other plans.
   std::string name;
   std::string label;
   std::string notes;
-  /// Shared by the runs that were started together on several machines.
+  /// The name shared by runs that were started together on several machines.
   std::string study;
   std::vector<std::string> sources;
   std::string channel;
   GivenTiming timing;
   /// If there are none, the machine's default loads are run.
   LoadSpecs loads;
-  /// Where each load was written, for errors.
+  /// The file and line, or the option, that named each load. Error messages start with it.
   std::map<std::string, std::string> load_origins;
-  /// Otherwise every pair, and all together where that fits.
+  /// By default every pair runs, and all the loads together if that does not saturate the machine.
   std::optional<std::vector<std::string>> combinations;
   bool awake = true;
-  /// Otherwise it goes on until its verdicts are decided, within the budget and `most_blocks`.
+  /// By default the campaign runs until its verdicts are decided, within `budget` and `most_blocks`.
   std::optional<int> blocks;
   int most_blocks = 30;
   std::optional<Nanoseconds> budget;
@@ -52,12 +52,12 @@ struct Plan {
 
 /// The readers of the keys that name nothing outside wattbench, and so may come in a request to the service.
 SettingReaders plan_readers(Plan& plan);
-/// `sources`, `disks` and `peers`. A relative folder starts from `base`.
+/// The readers of the keys `sources`, `disks` and `peers`. A relative folder starts from `base`.
 SettingReaders site_readers(std::vector<std::string>& sources, Site& site, const std::filesystem::path& base);
-/// `window`, `lag` and `accuracy`
+/// The readers of the keys `window`, `lag` and `accuracy`.
 SettingReaders timing_readers(GivenTiming& timing);
 
-/// Stands for the newest study, so none may have this name.
+/// This word selects the newest study, so no study may have it as its name.
 constexpr std::string_view latest_study = "latest";
 
 Margin read_margin(const Setting& setting);
@@ -66,7 +66,7 @@ int read_blocks(const Setting& setting);
 /// Applies a plan file, options or a stored plan, over what the plan already has.
 void apply_plan_settings(const Setting& settings, Plan& plan, const std::filesystem::path& base);
 
-/// JSON that `apply_plan_settings` reads back.
+/// Returns JSON that `apply_plan_settings` reads back.
 std::string plan_to_json(const Plan& plan);
 
 /// The plan that was stored with a campaign.

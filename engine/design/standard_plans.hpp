@@ -10,8 +10,8 @@
 // releases.
 namespace wattbench {
 
-/// The name with its version, as in standard-1. A name without one means the latest. Nothing for any other
-/// text.
+/// Returns a plan's name with its version, as in standard-1, or nothing if there is no such plan. A name
+/// without a version means the latest.
 std::optional<std::string> versioned_plan_name(std::string_view name);
 
 /// Replaces the components that a named plan lists, such as "cpu" or "disk:nvme", by that plan's loads and

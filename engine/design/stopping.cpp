@@ -5,7 +5,7 @@
 namespace wattbench {
 namespace {
 
-/// Shared by all the looks before the last, which gets the rest.
+/// The interim analyses share this part of the error rate. The final analysis gets the remainder.
 constexpr double interim_alpha = 0.01;
 
 bool is_open(const SuperpositionRow& row) {

@@ -7,16 +7,16 @@
 
 namespace wattbench {
 
-/// When a campaign looks at its verdicts, and how much of their error rate each look may spend.
+/// Decides after which blocks a campaign tests its verdicts, and at what significance level.
 struct StoppingRule {
-  /// `added`: a fixed number of blocks, after a campaign that had its last look already.
+  /// `added` is a fixed number of blocks that extend a campaign after its final analysis.
   enum class Kind : std::uint8_t { fixed, until_decided, added };
 
   static constexpr int first_analysis_block = 5;
 
   Kind kind = Kind::fixed;
   int last_block = 0;
-  /// No block is begun that would end after this.
+  /// The time limit. A block does not begin if it would end after this.
   std::optional<Nanoseconds> budget;
 
   struct Analysis {
@@ -30,11 +30,11 @@ struct StoppingRule {
   [[nodiscard]] Analysis after(int block, Nanoseconds next_end) const;
 };
 
-/// No verdict is inconclusive, but for those that only a finer meter could settle.
+/// Whether every verdict is conclusive, apart from those that only a finer meter could settle.
 bool is_decided(const Results& results);
 
-/// About how many blocks would settle the verdicts that blocks can settle, up to `most`. Zero if there are
-/// none.
+/// Estimates how many more blocks would settle the inconclusive verdicts, up to `most`. It is zero if more
+/// blocks would settle none.
 int blocks_to_add(const Results& results, int most);
 
 }  // namespace wattbench

@@ -8,7 +8,7 @@
 namespace wattbench {
 namespace {
 
-/// Kept from before the time asked for, to fit the meter's period.
+/// This many readings are kept from before the time asked for, to estimate the meter's period.
 constexpr std::size_t context_readings = 64;
 
 }  // namespace

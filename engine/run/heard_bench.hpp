@@ -11,20 +11,20 @@
 
 namespace wattbench {
 
-/// The real clock, and one channel of the frames that it is told of.
+/// A bench with the real clock. It follows one channel of the frames that are passed to `hear`.
 class HeardBench : public Bench {
  public:
   /// `cards` are the PCI addresses of the GPUs whose state is noted with each phase.
   HeardBench(ChannelChoice channel, std::stop_token stop, const std::vector<std::string>& cards = {});
 
-  /// Safe from any thread. Frames of other sources are ignored.
+  /// Any thread may call this. Frames of other sources are ignored.
   void hear(const std::string& source, const Frame& frame);
 
   [[nodiscard]] Instant now() const override { return BootClock::now(); }
   void wait_until(Instant time) override;
   bool await_reading(Instant after, Instant deadline) override;
   std::vector<Reading> readings_since(Instant time) override;
-  /// It knows of none: an outage shows only as silence.
+  /// This bench is not told of outages, so it sees them only as silence.
   [[nodiscard]] std::optional<std::string> outage_since(Instant /*time*/) const override {
     return std::nullopt;
   }

@@ -13,7 +13,7 @@ void CampaignHost::store(const std::function<void()>& work) const {
 }
 
 void CampaignHost::retry(const std::function<void()>& work) const {
-  // Waiting costs nothing but time, as the readings are kept meanwhile. Giving up could not even be stored.
+  // The recorder keeps its readings meanwhile, so waiting loses nothing. A failure could not even be stored.
   constexpr Nanoseconds least_wait = 10min;
   const Instant deadline = BootClock::now() + std::max(patience, least_wait);
   while (true) {

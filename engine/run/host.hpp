@@ -8,10 +8,10 @@
 
 namespace wattbench {
 
-/// What a campaign runs on, whoever hosts it.
+/// The services that a campaign gets from the process that runs it.
 struct CampaignHost {
   Recorder& recorder;
-  /// A durable connection.
+  /// This connection must have durable commits.
   Database& database;
   Notice notice;
   /// Called before each phase.
@@ -22,7 +22,7 @@ struct CampaignHost {
   std::stop_token stop;
   /// Why the stop was requested, if it was not by the user.
   std::function<std::string()> stop_reason = [] { return ""; };
-  /// Told of the campaign each time it has been stored.
+  /// Called each time the campaign has been stored.
   std::function<void(const Campaign&)> on_stored = [](const Campaign& /*campaign*/) {};
 
   /// Commits the readings so far, and then does `work`. While the database cannot be written, it tries both

@@ -5,7 +5,7 @@
 
 namespace wattbench {
 
-/// One channel as this process's recorder hears it.
+/// A bench that follows one channel of this process's recorder.
 class LiveBench final : public HeardBench {
  public:
   LiveBench(Recorder& recorder, const ChannelChoice& channel, std::stop_token stop,

@@ -9,7 +9,7 @@
 namespace wattbench {
 namespace {
 
-/// A load that ran for less of the phase than this has died without saying so.
+/// A load that worked for less than this share of its phase has died without reporting it.
 constexpr double least_share_worked = 0.9;
 
 std::uint32_t seed_for(const std::string& load, std::uint32_t block_seed) {
@@ -30,7 +30,7 @@ std::set<std::string> gpus_held_by(const Condition& condition) {
 }  // namespace
 
 Activity::Manner LoadActivity::manner_of(const Condition& condition) const {
-  // A GPU stays awake for seconds after its last user has gone, which would raise whatever came next.
+  // A GPU stays awake for seconds after it is closed, which would raise the power of the next phase.
   return {.needs_rest = !gpus_held_ || !std::ranges::includes(gpus_held_by(condition), *gpus_held_)};
 }
 

@@ -19,7 +19,7 @@ class LoadActivity final : public Activity {
   LoadLauncher& launcher_;
   Bench& bench_;
   Nanoseconds length_;
-  /// Unknown at first, since the trials before a campaign use every load.
+  /// The GPUs that the previous phase had open. They are unknown at first, since the trials use every load.
   std::optional<std::set<std::string>> gpus_held_;
 };
 

@@ -14,7 +14,7 @@
 namespace wattbench {
 namespace {
 
-/// Less than this beyond what they used at rest is the usual murmur of a machine.
+/// Other programs disturb a phase if they use this much more than they did while the machine was idle.
 constexpr double least_disturbance_cores = 0.25;
 
 /// The kernel does part of a load's work under its own name, which must not count as a disturbance.
@@ -81,7 +81,7 @@ class Runner {
   }
 
  private:
-  /// Ends a phase that was measured. False if other programs disturbed it, and it is to run again.
+  /// Ends a phase that was measured. Returns false if other programs disturbed it and it must run again.
   bool keep(Phase& phase, bool may_repeat) {
     const double other_cores = phase.surroundings.other_cores.value_or(0);
     const bool is_disturbed = settings_.has_meter && other_cores > resting_cores_ + least_disturbance_cores +
@@ -140,7 +140,7 @@ class Runner {
     const Instant now = bench_.now();
     const Instant recent =
         bench_.outage_since(now) ? now : now - std::max(timing_.lookback(), timing_.period * 3 / 2);
-    if (!bench_.await_reading(recent, now + silence_limit(timing_.period) + settings_.meter_patience)) {
+    if (!bench_.await_reading(recent, now + silence_limit(timing_.period) + settings_.meter_timeout)) {
       throw Failure("{}", bench_.outage_since(now).value_or("the meter is silent"));
     }
   }
@@ -149,7 +149,7 @@ class Runner {
     const Instant first_whole = loads_ended_ + timing_.window + timing_.lag;
     const Instant deadline = bench_.now() + settings_.phase;
     if (timing_.on_change) {
-      // Here it is silence that shows a steady value.
+      // This meter reports only changes, so its silence shows that the power is steady.
       while (bench_.await_reading(bench_.now(),
                                   std::min(deadline, bench_.now() + timing_.window + timing_.lag)) &&
              bench_.now() < deadline) {
@@ -186,7 +186,7 @@ class Runner {
       if (!fault) {
         return scan;
       }
-      // Frames that catch up can show that the earlier ones were only late.
+      // Frames that are yet to arrive can show that the earlier ones were only late.
       if (!bench_.await_reading(bench_.now(), deadline) || bench_.now() >= deadline) {
         throw Failure("{}", *fault);
       }

@@ -20,16 +20,16 @@ class Bench {
   virtual void wait_until(Instant time) = 0;
   /// Whether a reading has arrived after `after`, waiting for one until the deadline.
   virtual bool await_reading(Instant after, Instant deadline) = 0;
-  /// Also forgets earlier ones.
+  /// Returns the readings since that time. Earlier ones may be discarded.
   virtual std::vector<Reading> readings_since(Instant time) = 0;
-  /// Why the meter was out of reach at some point since then.
+  /// If the meter has been unreachable at any moment since that time, returns the reason.
   [[nodiscard]] virtual std::optional<std::string> outage_since(Instant time) const = 0;
   /// Called just before and just after a measured window. `other_cores` still includes the loads.
   virtual void begin_watch() = 0;
   virtual Surroundings end_watch() = 0;
 };
 
-/// Where a runner keeps its account. None of these is called inside a measured window.
+/// Records what a runner does. None of these functions is called inside a measured window.
 class PhaseLog {
  public:
   virtual ~PhaseLog() = default;
@@ -37,7 +37,7 @@ class PhaseLog {
   virtual void phase_begins(Phase& phase) = 0;
   virtual void phase_ended(Phase& phase) = 0;
   virtual void block_ended(int block, double alpha) = 0;
-  /// Of the blocks that have ended, at that alpha.
+  /// Analyses the blocks that have ended, at the significance level last given to `block_ended`.
   virtual Results verdicts() = 0;
   virtual void warn(const Warning& warning) = 0;
 };
@@ -46,18 +46,18 @@ class PhaseLog {
 class Activity {
  public:
   struct Manner {
-    /// Power must first come back to rest, as it always must for `idle`.
+    /// The power must fall back to its idle level before the phase begins, as it always must for `idle`.
     bool needs_rest = false;
-    /// Its energy is wanted, for which the readings across its edges must come in too.
+    /// The phase's energy is measured, so the readings that straddle its start and end are needed too.
     bool counts_edges = false;
-    /// It has failed too often to be run again.
+    /// The condition has failed too often to be run again.
     bool is_withdrawn = false;
   };
 
   virtual ~Activity() = default;
 
   [[nodiscard]] virtual Manner manner_of(const Condition& condition) const = 0;
-  /// Comes before the wait for rest. False if there was nothing to do.
+  /// Called before the wait for idle power. Returns false if there was nothing to prepare.
   virtual bool prepare(const Condition& /*condition*/) { return false; }
   /// Sets the phase's span, loads and surroundings. After a Failure the phase is tried again, but not after a
   /// TaskFailure.
@@ -65,14 +65,14 @@ class Activity {
 };
 
 struct RunSettings {
-  /// How long loads are held, and the longest wait for rest.
+  /// The length of a phase of loads. It is also the longest wait for idle power.
   Nanoseconds phase{};
   MeterTiming timing;
   /// The power before any load ran.
   std::optional<double> resting_w;
   /// How long an attempt waits for a lost meter to come back.
-  Nanoseconds meter_patience{};
-  /// What other programs used before any load ran.
+  Nanoseconds meter_timeout{};
+  /// The cores that other programs kept busy before any load ran.
   double resting_cores = 0;
   bool repeat_disturbed = true;
   bool awaits_rest = true;
@@ -82,8 +82,7 @@ struct RunSettings {
 
 constexpr int attempts_per_phase = 3;
 
-/// Runs the planner's blocks until its rule ends them. Throws Stopped, or Failure once a phase has failed
-/// three times.
+/// Runs blocks until the planner has no more. Throws Stopped, or Failure once a phase has failed three times.
 void run_blocks(Planner& planner, const RunSettings& settings, Bench& bench, Activity& activity,
                 PhaseLog& log);
 void run_blocks(Planner& planner, const RunSettings& settings, Bench& bench, LoadLauncher& launcher,

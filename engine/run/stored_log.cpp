@@ -22,7 +22,7 @@ void StoredLog::phase_begins(Phase& phase) {
         (BootClock::now() - began_) / phases_run_ * (progress_.phases - progress_.phases_done);
   }
   host_.progress(progress_);
-  // First, so that no checkpoint follows the commit in `save` and leaves a sync for the phase.
+  // This comes before `save`, so that no checkpoint follows its commit and causes a sync during the phase.
   set_measuring(true);
   save(phase);
 }

@@ -6,7 +6,7 @@
 
 namespace wattbench {
 
-/// Keeps a runner's account in the database, so that a power cut loses no finished phase.
+/// Stores each phase in the database at once, so that a power cut loses no finished phase.
 class StoredLog final : public PhaseLog {
  public:
   /// `progress` is where the campaign stands before its next phase.

@@ -118,7 +118,8 @@ void TaskActivity::attempt(Record& record, const std::function<void()>& work) {
     quiet_since_ = bench_.now();
   } catch (const TaskFailure&) {
     quiet_since_ = bench_.now();
-    // The last line goes with the phase. A compiler's log or a traceback needs the rest.
+    // The last line is stored with the phase. A compiler's log or a traceback makes sense only with the
+    // others.
     const std::vector<std::string> lines = split(trim(executor_.last_errors()), '\n');
     if (constexpr std::size_t most_lines = 40; ++record.failures == 1 && lines.size() > 1) {
       for (std::size_t line = lines.size() - std::min(lines.size(), most_lines); line < lines.size();
@@ -152,7 +153,7 @@ void TaskActivity::run_task(Record& record, Phase& phase) {
   }
   account_for(executions, phase);
   record.is_marked = is_marked;
-  // Its CPU time is known only for its whole life, so a region's cannot be told from other programs'.
+  // CPU time is known only for a whole process, so a region's use cannot be told from other programs' use.
   if (auto& cores = phase.surroundings.other_cores; is_marked) {
     cores.reset();
   } else if (cores) {
@@ -173,7 +174,7 @@ std::vector<Execution> TaskActivity::repeat(const Task& task, Phase& phase) {
                           }};
   bench_.begin_watch();
   std::vector<Execution> executions;
-  // What comes between the repeats of a prepared or marked task would be counted with them.
+  // A prepared or marked task is not repeated, because the time between its repeats would be counted too.
   do {
     executions.push_back(executor_.execute(task, edges));
     phase.span = {executions.front().span.start, executions.back().span.end};

@@ -8,13 +8,13 @@
 
 namespace wattbench {
 
-/// How tasks are laid out in time, so that a meter can tell them apart. All zero without one.
+/// The timing that lets a meter tell tasks apart. Both values are zero if there is no meter.
 struct TaskSpacing {
   Nanoseconds quiet_margin{};
   Nanoseconds least_span{};
 };
 
-/// Runs tasks to their end, short ones over and over, with quiet on both sides. `idle` runs nothing.
+/// Runs each task to its end, with idle time before and after it. Short tasks are repeated.
 class TaskActivity final : public Activity {
  public:
   TaskActivity(const std::vector<Task>& tasks, TaskSpacing spacing, Bench& bench, Notice notice,
@@ -30,7 +30,7 @@ class TaskActivity final : public Activity {
  private:
   struct Record {
     Task task;
-    /// Known once it has succeeded.
+    /// Whether the task marks a region. This is known once it has succeeded.
     std::optional<bool> is_marked;
     int failures = 0;
   };

@@ -22,7 +22,7 @@ namespace wattbench {
 namespace {
 
 constexpr std::size_t most_name_bytes = 1024;
-constexpr Nanoseconds meter_patience = 5s;
+constexpr Nanoseconds meter_timeout = 5s;
 
 std::function<void()> task_storer(Database& database, const Campaign& campaign, std::vector<TaskName> tasks) {
   return [&database, &campaign, tasks = std::move(tasks)] {
@@ -82,7 +82,7 @@ void run_tasks(const TaskPlan& plan, const TaskMeter& meter, Bench& bench, Phase
   RunSettings settings{.phase = default_phase(timing),
                        .timing = timing,
                        .resting_w = meter.resting_w,
-                       .meter_patience = meter_patience,
+                       .meter_timeout = meter_timeout,
                        // A task may last for hours, and may ask a server to work for it.
                        .repeat_disturbed = false,
                        .has_meter = !meter.channel.keys.empty()};

@@ -19,7 +19,7 @@ LoadSize LoadDriver::size(const Level& level, const std::stop_token& stop) {
 }
 
 std::string LoadDriver::caveat_at(const LoadSize& size) const {
-  // Whatever held the maximum down also lowered every level that is a share of it.
+  // Anything that limited the maximum also lowered every level that is a share of it.
   const bool has_low_maximum = size.maximum && found_caveats_.contains(std::nullopt);
   const auto found = found_caveats_.find(has_low_maximum ? std::nullopt : size.rate);
   return found == found_caveats_.end() ? facts_.caveat : found->second;

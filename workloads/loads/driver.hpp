@@ -20,9 +20,9 @@ struct Drive {
   LoadSize size;
   std::uint32_t seed = 0;
   Nanoseconds duration{};
-  /// Ends a wait for something that other machines also use.
+  /// Cancels a wait for something that other machines also use, such as a peer.
   std::stop_token stop;
-  /// Told now and then during such a wait, and once it is over.
+  /// Called at intervals during such a wait, and once when it is over.
   std::function<void(bool is_waiting)> on_wait = [](bool /*is_waiting*/) {};
   bool is_trial = false;
 };
@@ -32,18 +32,18 @@ struct DriverFacts {
   /// Loads with the same device compete for it.
   std::string device;
   std::filesystem::path program;
-  /// What the program does on that device. Loads that agree in all three differ only in their level.
+  /// What the program does on the device. Loads that agree in device, program and work differ only in level.
   std::string work;
-  /// Written once, before any load starts.
+  /// The size of the files that are written once, before any load starts.
   double scratch_bytes = 0;
-  /// Whether its work wears a drive.
+  /// Whether the load writes to a drive, and so wears it.
   bool writes = false;
   /// What readers of the results must know about this load.
   std::string caveat;
 };
 
-/// Makes one load, at any level. Its constructor checks everything that can be checked without starting one,
-/// and throws InputError.
+/// Runs one kind of load at any level. A driver's constructor checks everything that can be checked without
+/// starting the load, and throws InputError.
 class LoadDriver {
  public:
   virtual ~LoadDriver() = default;
@@ -63,13 +63,14 @@ class LoadDriver {
  protected:
   explicit LoadDriver(DriverFacts facts) : facts_(std::move(facts)) {}
 
-  /// Records a caveat that showed when the load ran at that rate, or flat out. The first at each rate stands.
+  /// Records a caveat found while the load ran at that rate, or without pacing. Only the first at each rate
+  /// is kept.
   void find_caveat(std::optional<double> rate, const std::string& caveat) {
     found_caveats_.try_emplace(rate, caveat);
   }
 
   LoadReport trial(const LoadSize& size, const std::stop_token& stop);
-  /// Sets `maximum` where the level needs it, and `rate`.
+  /// Sets the size's `rate`, and also its `maximum` if the level is a share of that.
   void find_rate(LoadSize& size, const Level& level, const std::stop_token& stop);
   /// Sets `cpu_share`, and shows that the load works before a campaign depends on it.
   void try_out(LoadSize& size, const std::stop_token& stop);
@@ -87,7 +88,7 @@ class LoadDriver {
 /// Each driver's source file defines a function of this type, which its line in the catalogue names.
 using DriverFactory = std::unique_ptr<LoadDriver>(const LoadSpec& load, const Site& site);
 
-/// For a component that has only one.
+/// Throws InputError if the load names a device. Drivers call it for a component that has only one.
 void refuse_device(const LoadSpec& load);
 
 }  // namespace wattbench

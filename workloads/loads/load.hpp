@@ -15,13 +15,14 @@ class Load {
  public:
   virtual ~Load() = default;
 
-  /// Returns once it is working.
+  /// Returns once the load is working.
   virtual void start() = 0;
-  /// Freezes it, or lets it go on. Only our own kernels can, and only flat out does one not then catch up.
+  /// Suspends or resumes the load. Only wattbench's own kernels support this. A paced one catches up
+  /// afterwards.
   virtual void pause(bool /*is_paused*/) { throw std::logic_error("this load cannot pause"); }
   /// Returns at once, so that the loads of a phase stop together.
   virtual void request_stop() = 0;
-  /// Fills in what was done: rate, work and times.
+  /// Waits for the load to end, and returns its rate, work and times.
   virtual LoadReport finish() = 0;
 };
 

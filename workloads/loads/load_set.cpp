@@ -22,7 +22,7 @@ std::optional<double> share_of(const LoadSize& size) {
   return size.maximum ? std::optional(*size.rate / *size.maximum) : std::nullopt;
 }
 
-/// Adds what was asked to the load's account of what it did.
+/// Adds the load's name and requested rate to its report.
 class AskedLoad final : public Load {
  public:
   AskedLoad(std::unique_ptr<Load> load, std::string name, RateUnit unit, const LoadSize& size)

@@ -25,18 +25,18 @@ class LoadSet final : public LoadLauncher {
   /// Whether these sized loads, run together, leave the cores and each device below saturation.
   [[nodiscard]] bool fit_together(const LoadSpecs& loads) const;
 
-  /// Scratch files, and trials so far.
+  /// The bytes written to drives for scratch files and in the trials so far.
   [[nodiscard]] double setup_bytes() const;
-  /// What a load writes each second, as far as is known yet.
+  /// The bytes that a load writes each second, as far as is known yet.
   [[nodiscard]] double write_rate(const std::string& load) const;
   [[nodiscard]] bool writes(const std::string& load) const;
 
-  /// "2.5 GB/s (20 % of 12.5 GB/s)"
+  /// Describes a load's level, as in "2.5 GB/s (20 % of 12.5 GB/s)".
   [[nodiscard]] std::string describe(const std::string& load) const;
   [[nodiscard]] std::vector<std::string> caveats() const;
   [[nodiscard]] std::map<std::string, std::string> tool_versions() const;
 
-  /// For the loads that wait in `prepare` for their turn at a peer. See Drive.
+  /// Sets the `stop` and `on_wait` of Drive, for loads that wait in `prepare` for their turn at a peer.
   void set_waiting(std::stop_token stop, std::function<void(bool)> on_wait);
 
   std::unique_ptr<Load> prepare(const std::string& load, std::uint32_t seed, Nanoseconds duration) override;
@@ -50,7 +50,7 @@ class LoadSet final : public LoadLauncher {
   /// The levels of one load share a driver, and with it one maximum and one scratch file.
   std::map<std::string, ResolvedLoad> loads_;
   std::map<std::string, LoadSize> sizes_;
-  /// What every load's drive has in common.
+  /// Holds the values from `set_waiting`.
   Drive drive_;
 };
 

@@ -18,7 +18,7 @@ std::map<std::string, std::string> pacing_library_variables() {
   if (!std::filesystem::exists(library)) {
     throw InputError("the library {} is missing; build or install wattbench again", library.string());
   }
-  // LD_PRELOAD cannot hold a path with a space in it, so the folder is given apart.
+  // LD_PRELOAD cannot hold a path that contains a space, so the folder goes in LD_LIBRARY_PATH.
   std::map<std::string, std::string> variables{{"LD_PRELOAD", library.filename().string()},
                                                {"LD_LIBRARY_PATH", library.parent_path().string()}};
   for (auto& [name, list] : variables) {
@@ -52,7 +52,8 @@ void ToolLoad::refuse_spinning(double user_cores, double system_cores) const {
 }
 
 bool ToolLoad::await_work(const std::function<bool(int pid)>& is_working) const {
-  // Some file systems keep no count. By then any tool has started, and its report is the proof of work.
+  // Some file systems do not count I/O. Any tool has started by this deadline, and its report shows that it
+  // worked.
   const Instant deadline = BootClock::now() + 5s;
   while (!tool->has_exited()) {
     if (is_working(tool->pid()) || BootClock::now() > deadline) {
@@ -69,7 +70,7 @@ void ToolLoad::request_stop() {
 }
 
 LoadReport ToolLoad::finish() {
-  tool->await_exit(load_patience);
+  tool->await_exit(load_timeout);
   const auto report = read_report();
   if (ended_early_ || !report) {
     tool->fail(ended_early_ ? "died during the phase" : "gave no report");

@@ -29,7 +29,7 @@ tcp::resolver::results_type resolve(const Endpoint& endpoint) {
   return tcp::resolver(context).resolve(endpoint.host, std::to_string(endpoint.port), unknown);
 }
 
-/// Empty for any family but IPv4 and IPv6.
+/// Returns an empty string for any address family but IPv4 and IPv6.
 std::string text_of(const sockaddr* address) {
   std::array<char, NI_MAXHOST> name{};
   if (address != nullptr && (address->sa_family == AF_INET || address->sa_family == AF_INET6)) {
@@ -128,14 +128,8 @@ std::optional<double> link_bits_per_s(const std::string& address) {
 }
 
 std::uint16_t free_loopback_port() {
-  const FileDescriptor probe(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  socklen_t size = sizeof address;
-  auto* generic = reinterpret_cast<sockaddr*>(&address);
-  if (bind(probe.get(), generic, size) != 0 || getsockname(probe.get(), generic, &size) != 0) {
-    throw Failure("cannot find a free port on loopback: {}", errno_text());
-  }
-  return ntohs(address.sin_port);
+  boost::asio::io_context context;
+  return tcp::acceptor(context, {boost::asio::ip::address_v4::loopback(), 0}).local_endpoint().port();
 }
 
 }  // namespace wattbench

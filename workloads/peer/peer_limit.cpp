@@ -7,11 +7,11 @@
 namespace wattbench {
 namespace {
 
-/// What Ethernet, IP and TCP leave of a link, with frames of 1,500 bytes.
+/// The share of a link that is left after the headers of Ethernet, IP and TCP, with frames of 1,500 bytes.
 constexpr double payload_share = 0.94;
-/// A link or a core that is this busy is what sets the rate.
+/// A link or a core that is at least this busy is the bottleneck.
 constexpr double saturated_share = 0.8;
-/// A paced load that gets less than this was held back.
+/// A paced load that reaches less than this share of its rate was limited by something.
 constexpr double held_share = 0.9;
 
 std::string rate_text(double bits_per_s) { return format_rate({bits_per_s, RateUnit::bits_per_second}); }

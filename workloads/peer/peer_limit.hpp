@@ -11,15 +11,15 @@ namespace wattbench {
 /// One run of a network load against a peer.
 struct PeerRun {
   PeerPath path;
-  /// Nothing means flat out.
+  /// This is empty for a load that runs without pacing.
   std::optional<double> asked_bits_per_s;
   LoadReport report;
   std::optional<Seconds> peer_cpu_time;
-  /// Beside other loads, a shortfall may be this machine's own.
+  /// If other loads ran too, they may be the cause of a shortfall.
   bool was_alone = false;
 };
 
-/// What at the far end kept the rate below what this machine could do, as in "the peer's link of 100 Mbit/s".
+/// Names any bottleneck outside this machine, as in "the peer's link of 100 Mbit/s".
 std::optional<std::string> limit_of_peer(const PeerRun& run);
 
 }  // namespace wattbench

@@ -17,7 +17,7 @@
 #include "base/text/text.hpp"
 #include "machine/campaign_lock.hpp"
 #include "workloads/peer/network_link.hpp"
-#include "workloads/peer/peer_protocol.hpp"
+#include "workloads/peer/peer_turn.hpp"
 
 namespace wattbench {
 namespace {
@@ -25,19 +25,19 @@ namespace {
 using boost::asio::ip::tcp;
 using boost::system::error_code;
 
-constexpr Nanoseconds request_patience = 10s;
-/// Beyond what it asked for, a host may need this long to prepare, start and stop its other loads.
+constexpr Nanoseconds request_timeout = 10s;
+/// Beyond the time that it asked for, a client may need this long to prepare, start and stop its other loads.
 constexpr Nanoseconds turn_allowance = 10min;
 constexpr Seconds longest_turn = 24h;
-/// Below the usual limit on open files.
-constexpr std::size_t most_hosts = 900;
+/// This is below the usual limit on open files.
+constexpr std::size_t most_clients = 900;
 
-struct Host {
+struct Client {
   tcp::socket socket;
-  /// Limits the time for the host's request, and later for its turn. A host may wait for any time.
+  /// Limits the time for the client's request, and later for its turn. A client may wait for any time.
   boost::asio::steady_timer timer{socket.get_executor()};
   std::array<char, peer_protocol::request_bytes> request{};
-  /// The time that the host asked for, once its request has come.
+  /// The time that the client asked for, once its request has come.
   std::optional<Nanoseconds> needs;
 
   void tell(const Json& answer) {
@@ -47,21 +47,21 @@ struct Host {
   }
 };
 
-using HostPointer = std::shared_ptr<Host>;
+using ClientPointer = std::shared_ptr<Client>;
 
-/// It holds the campaign lock, so a machine cannot be measured and be a peer at once.
+/// A turn holds the campaign lock, so that a machine cannot be measured while it serves as a peer.
 struct Turn {
-  Turn(const HostPointer& host, CampaignLock lock, const std::filesystem::path& iperf, int port)
-      : host(host),
+  Turn(const ClientPointer& client, CampaignLock lock, const std::filesystem::path& iperf, int port)
+      : client(client),
         lock(std::move(lock)),
-        server(iperf, {"--server", "--bind=" + address_of(host->socket.native_handle()),
+        server(iperf, {"--server", "--bind=" + address_of(client->socket.native_handle()),
                        fmt::format("--port={}", port), "--interval=0", "--forceflush"}) {
-    if (!server.await_output("listening", request_patience)) {
+    if (!server.await_output("listening", request_timeout)) {
       server.fail(fmt::format("cannot serve on port {}", port));
     }
   }
 
-  HostPointer host;
+  ClientPointer client;
   CampaignLock lock;
   ChildProcess server;
 };
@@ -75,12 +75,13 @@ std::optional<Nanoseconds> time_asked_in(std::string_view request) {
                  : std::nullopt;
 }
 
-/// After this time, the read that is always under way on the host's socket ends as if the host had closed it.
-void set_timeout(const HostPointer& host, Nanoseconds timeout) {
-  host->timer.expires_after(timeout);
-  host->timer.async_wait([host](error_code error) {
+/// After this time, the read that is always under way on the client's socket ends as if the client had closed
+/// it.
+void set_timeout(const ClientPointer& client, Nanoseconds timeout) {
+  client->timer.expires_after(timeout);
+  client->timer.async_wait([client](error_code error) {
     if (!error) {
-      host->socket.shutdown(tcp::socket::shutdown_receive, error);
+      client->socket.shutdown(tcp::socket::shutdown_receive, error);
     }
   });
 }
@@ -104,69 +105,70 @@ class PeerServer {
  private:
   void accept_next() {
     acceptor_.async_accept([this](const error_code& error, tcp::socket socket) {
-      if (!error && hosts_.size() < most_hosts) {
+      if (!error && clients_.size() < most_clients) {
         watch_for_loss(socket.native_handle());
-        read_request(hosts_.emplace_back(std::make_shared<Host>(Host{std::move(socket)})));
+        read_request(clients_.emplace_back(std::make_shared<Client>(Client{std::move(socket)})));
       }
       accept_next();
     });
   }
 
-  void read_request(const HostPointer& host) {
-    set_timeout(host, request_patience);
-    boost::asio::async_read(host->socket, boost::asio::buffer(host->request),
-                            [this, host](const error_code& /*error*/, std::size_t bytes) {
-                              host->needs = bytes == host->request.size()
-                                                ? time_asked_in({host->request.data(), bytes})
-                                                : std::nullopt;
-                              host->needs ? enqueue(host) : dismiss(host);
+  void read_request(const ClientPointer& client) {
+    set_timeout(client, request_timeout);
+    boost::asio::async_read(client->socket, boost::asio::buffer(client->request),
+                            [this, client](const error_code& /*error*/, std::size_t bytes) {
+                              client->needs = bytes == client->request.size()
+                                                  ? time_asked_in({client->request.data(), bytes})
+                                                  : std::nullopt;
+                              client->needs ? enqueue(client) : dismiss(client);
                               give_turn();
                             });
   }
 
-  void enqueue(const HostPointer& host) {
-    host->timer.cancel();
-    if (std::ranges::count_if(hosts_, wants_turn) > 1) {
-      host->tell({{"waiting", true}});
+  void enqueue(const ClientPointer& client) {
+    client->timer.cancel();
+    if (std::ranges::count_if(clients_, wants_turn) > 1) {
+      client->tell({{"waiting", true}});
     }
-    // Whatever a host sends after its request ends its wait or its turn, as closing does.
-    host->socket.async_read_some(boost::asio::buffer(host->request),
-                                 [this, host](const error_code& /*error*/, std::size_t /*bytes*/) {
-                                   dismiss(host);
-                                   give_turn();
-                                 });
+    // Whatever a client sends after its request ends its wait or its turn, as closing does.
+    client->socket.async_read_some(boost::asio::buffer(client->request),
+                                   [this, client](const error_code& /*error*/, std::size_t /*bytes*/) {
+                                     dismiss(client);
+                                     give_turn();
+                                   });
   }
 
-  void dismiss(const HostPointer& host) {
-    if (turn_ && turn_->host == host) {
-      host->tell({{"cpu_s", turn_->server.cpu_time().count()}});
+  void dismiss(const ClientPointer& client) {
+    if (turn_ && turn_->client == client) {
+      client->tell({{"cpu_s", turn_->server.cpu_time().count()}});
       turn_.reset();
     }
-    host->timer.cancel();
+    client->timer.cancel();
     error_code already_closed;
-    host->socket.close(already_closed);
-    hosts_.remove(host);
+    client->socket.close(already_closed);
+    clients_.remove(client);
   }
 
-  static bool wants_turn(const HostPointer& host) { return host->needs.has_value(); }
+  static bool wants_turn(const ClientPointer& client) { return client->needs.has_value(); }
 
   void give_turn() {
-    while (!turn_ && std::ranges::any_of(hosts_, wants_turn)) {
-      const HostPointer host = *std::ranges::find_if(hosts_, wants_turn);
+    while (!turn_ && std::ranges::any_of(clients_, wants_turn)) {
+      const ClientPointer client = *std::ranges::find_if(clients_, wants_turn);
       try {
         auto lock = CampaignLock::try_take();
         if (!lock) {
           throw Failure("it is being measured itself, and serving would raise its watts");
         }
-        turn_.emplace(host, std::move(*lock), iperf_, data_port_);
-        set_timeout(host, *host->needs + turn_allowance);
-        host->tell({{"port", data_port_},
-                    {"link_bits_per_s", or_null(link_bits_per_s(address_of(host->socket.native_handle())))}});
+        turn_.emplace(client, std::move(*lock), iperf_, data_port_);
+        set_timeout(client, *client->needs + turn_allowance);
+        client->tell(
+            {{"port", data_port_},
+             {"link_bits_per_s", or_null(link_bits_per_s(address_of(client->socket.native_handle())))}});
       } catch (const Failure& failure) {
         turn_.reset();
         notice_(fmt::format("A host was refused: {}.", failure.what()));
-        host->tell({{"refused", failure.what()}});
-        dismiss(host);
+        client->tell({{"refused", failure.what()}});
+        dismiss(client);
       }
     }
   }
@@ -176,8 +178,8 @@ class PeerServer {
   int data_port_;
   boost::asio::io_context context_;
   tcp::acceptor acceptor_;
-  /// The hosts, in the order in which they connected.
-  std::list<HostPointer> hosts_;
+  /// The clients, in the order in which they connected.
+  std::list<ClientPointer> clients_;
   std::optional<Turn> turn_;
 };
 

@@ -9,18 +9,17 @@
 #include "base/os/wait.hpp"
 #include "base/text/json.hpp"
 #include "workloads/peer/network_link.hpp"
-#include "workloads/peer/peer_protocol.hpp"
 
 namespace wattbench {
 namespace {
 
-constexpr Nanoseconds answer_patience = 15s;
-/// Whoever follows the campaign from afar takes a long silence for a lost connection.
+constexpr Nanoseconds answer_timeout = 15s;
+/// A remote client that follows the campaign would take a longer silence for a lost connection.
 constexpr Nanoseconds reminder_interval = 30s;
 constexpr std::size_t longest_answer_bytes = 4096;
 
 /// An iperf3 server stops listening for a moment after each client, and a peer's unit may be restarting.
-FileDescriptor connect_patiently(const Endpoint& peer, const std::stop_token& stop) {
+FileDescriptor connect_with_retries(const Endpoint& peer, const std::stop_token& stop) {
   for (const Instant deadline = BootClock::now() + 4s;; sleep_for(250ms, stop)) {
     try {
       return connect_over_tcp(peer);
@@ -46,14 +45,14 @@ Failure unusable_peer(const Endpoint& peer, std::string_view reason) {
 }
 
 PeerTurn::PeerTurn(Endpoint peer, const Drive& drive)
-    : peer_(std::move(peer)), path_{peer_}, socket_(connect_patiently(peer_, drive.stop)) {
+    : peer_(std::move(peer)), path_{peer_}, socket_(connect_with_retries(peer_, drive.stop)) {
   watch_for_loss(socket_.get());
   path_.own_link_bits_per_s = link_bits_per_s(address_of(socket_.get()));
   std::string request = fmt::format("{}{}", peer_protocol::greeting,
                                     std::chrono::ceil<std::chrono::seconds>(drive.duration).count());
   request.resize(peer_protocol::request_bytes, ' ');
   send(socket_.get(), request.data(), request.size(), MSG_NOSIGNAL);
-  const auto answer = hear(answer_patience, drive.stop);
+  const auto answer = hear(answer_timeout, drive.stop);
   if (!answer) {
     throw unusable_peer(peer_, "it does not answer");
   }
@@ -92,14 +91,14 @@ std::optional<Seconds> PeerTurn::end() {
     return std::nullopt;
   }
   shutdown(socket_.get(), SHUT_WR);
-  const auto cpu_s = number_at(Json::parse(hear(answer_patience, {}).value_or(""), nullptr, false), "cpu_s");
+  const auto cpu_s = number_at(Json::parse(hear(answer_timeout, {}).value_or(""), nullptr, false), "cpu_s");
   return cpu_s ? std::optional(Seconds(*cpu_s)) : std::nullopt;
 }
 
-std::optional<std::string> PeerTurn::hear(Nanoseconds patience, const std::stop_token& stop) {
+std::optional<std::string> PeerTurn::hear(Nanoseconds timeout, const std::stop_token& stop) {
   const std::stop_callback on_stop(stop, [this] { shutdown(socket_.get(), SHUT_RDWR); });
   TimedSocket link(socket_.get());
-  link.set_timeout(patience);
+  link.set_timeout(timeout);
   const auto buffer = boost::asio::dynamic_buffer(heard_, longest_answer_bytes);
   ErrorCode error;
   if (heard_.empty()) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "base/net/endpoint.hpp"
 #include "base/os/file_descriptor.hpp"
@@ -10,15 +11,32 @@
 
 namespace wattbench {
 
-/// What is known of the way to a peer.
+// How a host takes its turn at a `wattbench peer`, over one TCP connection. The host sends a request: the
+// greeting, then the seconds that it needs, padded with spaces. The peer answers in lines of JSON:
+//
+//   {"waiting": true}                          if others are ahead, and then
+//   {"port": 5202, "link_bits_per_s": 1e9}     once an iperf3 server listens there for this host alone, or
+//   {"refused": "why"}
+//   {"cpu_s": 0.4}                             that server's use of the CPU, once the host has shut its side
+namespace peer_protocol {
+
+constexpr std::string_view greeting = "wattbench-turn-1 ";
+
+/// The size of iperf3's own greeting. A plain iperf3 server thus answers at once, with one byte that is no
+/// brace, and so the two are told apart without waiting.
+constexpr std::size_t request_bytes = 37;
+
+}  // namespace peer_protocol
+
+/// What is known about the network path to a peer.
 struct PeerPath {
-  /// Of the iperf3 server.
+  /// The address of the iperf3 server.
   Endpoint server;
   std::optional<double> own_link_bits_per_s;
   std::optional<double> peer_link_bits_per_s;
 };
 
-/// Sole use of a peer, until it is ended or destroyed.
+/// Holds exclusive use of a peer, until it is ended or destroyed.
 class PeerTurn {
  public:
   /// Waits for the hosts that asked first. Throws Stopped, or Failure if the peer is lost or refuses.
@@ -28,12 +46,12 @@ class PeerTurn {
   [[nodiscard]] bool is_plain() const { return !socket_.is_open(); }
   [[nodiscard]] const PeerPath& path() const { return path_; }
 
-  /// The CPU time that the peer's server took, if it says.
+  /// Ends the turn. Returns the CPU time of the peer's server, if the peer reports it.
   std::optional<Seconds> end();
 
  private:
-  /// A line, or a plain server's one byte. Nothing if the time ran out.
-  std::optional<std::string> hear(Nanoseconds patience, const std::stop_token& stop);
+  /// Reads one line, or the single byte that a plain server sends. Returns nothing on a timeout.
+  std::optional<std::string> hear(Nanoseconds timeout, const std::stop_token& stop);
   void await_turn(std::string answer, const Drive& drive);
 
   Endpoint peer_;
@@ -42,7 +60,7 @@ class PeerTurn {
   std::string heard_;
 };
 
-/// What to do about a peer that cannot be used.
+/// The error for a peer that cannot be used, with advice.
 Failure unusable_peer(const Endpoint& peer, std::string_view reason);
 
 }  // namespace wattbench

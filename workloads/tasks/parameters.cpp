@@ -10,7 +10,8 @@
 namespace wattbench {
 namespace {
 
-/// In one pass, so that a value is never searched for places. The shell's own `${name}` is left alone.
+/// Replaces in one pass, so that a value is never searched for placeholders. The shell's `${name}` is left
+/// alone.
 std::string fill(
     const std::string& text, const ParameterValues& values,
     const std::function<std::string(const ParameterValues::value_type&, std::string_view before)>& text_for) {

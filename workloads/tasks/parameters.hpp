@@ -9,16 +9,16 @@ namespace wattbench {
 
 using ParameterValues = std::map<std::string, std::string>;
 
-/// Every combination of the lists' values, the last list's changing fastest. One empty one if there is no
-/// list.
+/// Every combination of the lists' values, with the last list changing fastest. With no lists there is one
+/// empty combination.
 std::vector<ParameterValues> combinations_of(const std::vector<std::string>& lists);
 
-/// The values that the text has a place for.
+/// The values whose placeholders occur in the text.
 ParameterValues values_used_in(const std::string& text, const ParameterValues& values);
 
-/// In a name, each value as it is.
+/// Fills the placeholders of a name with the values as they are.
 std::string fill_name(const std::string& name, const ParameterValues& values);
-/// In a command, each as one word of the shell's.
+/// Fills the placeholders of a command, with each value quoted as one shell word.
 std::string fill_command(const std::string& command, const ParameterValues& values);
 
 }  // namespace wattbench

@@ -23,13 +23,14 @@ struct Task {
   TaskName name;
   std::filesystem::path program;
   std::vector<std::string> arguments;
-  /// Added to its environment.
+  /// These are added to the program's environment.
   std::map<std::string, std::string> variables;
   /// A shell command that runs before each execution, unmeasured.
   std::string prepare;
   bool ignores_exit_status = false;
   bool shows_output = false;
-  /// False for one that wakes all that the task before it can have left awake.
+  /// Whether to wait for idle power first. A task need not if it wakes everything that the previous task can
+  /// have left awake.
   bool needs_rest = true;
   /// Takes metrics from its standard output, which is otherwise thrown away. It may throw TaskFailure.
   std::function<std::vector<Metric>(const std::string&)> read_output;

@@ -28,7 +28,7 @@ FileDescriptor output_for(const Task& task) {
   if (task.read_output) {
     return make_memory_file();
   }
-  // Standard output is for results.
+  // wattbench's standard output is reserved for results.
   return FileDescriptor(task.shows_output ? fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)
                                           : open("/dev/null", O_WRONLY | O_CLOEXEC));
 }
@@ -58,7 +58,7 @@ Execution TaskExecutor::execute(const Task& task, const RegionEdges& edges) {
   const Seconds cpu_before = reaped_cpu_time();
   Execution execution{.span = {BootClock::now(), {}}};
   {
-    // Before the child, so that it is joined after the child is killed.
+    // This is declared before the child, so that it is joined after the child is killed.
     std::jthread watcher;
     ChildOptions options{
         .variables = task.variables, .output = &output, .errors_join_output = task.shows_output};

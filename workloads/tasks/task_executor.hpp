@@ -15,15 +15,15 @@ namespace wattbench {
 
 /// One run of a task's program.
 struct Execution {
-  /// Its marked region, or else its whole life.
+  /// The marked region, or the program's whole run if it marked none.
   TimeSpan span;
   bool is_marked = false;
-  /// Of its whole life, with its children's.
+  /// The CPU time of the whole run, including child processes.
   Seconds cpu_time{};
   std::vector<Metric> metrics;
 };
 
-/// What is done while a program is held at one of its marks.
+/// The functions to call while a program is held at one of its marks.
 struct RegionEdges {
   /// Returns how long the region should last.
   std::function<Nanoseconds()> before_start = [] { return 0ns; };
@@ -50,9 +50,9 @@ class TaskExecutor {
   };
 
   void post(Happening what);
-  /// Nothing if some seconds pass without one.
+  /// Returns nothing if several seconds pass without a mark.
   std::optional<Event> next_event();
-  /// Lays a new pipe for the mark, and returns the one that was there.
+  /// Creates a new pipe for the mark, and returns the previous one.
   std::unique_ptr<MarkFile> renew(Happening mark);
   [[nodiscard]] std::filesystem::path path_for(Happening mark) const;
   void answer(const Event& mark, const RegionEdges& edges, Execution& execution);
@@ -62,7 +62,7 @@ class TaskExecutor {
   TemporaryFolder folder_;
   std::string last_errors_;
   std::optional<Happening> last_mark_;
-  /// False at first, and after a program that may have been cut off at a mark.
+  /// This is false at first, and after a program that may have been killed at a mark.
   bool is_tidy_ = false;
   std::mutex mutex_;
   std::condition_variable_any posted_;

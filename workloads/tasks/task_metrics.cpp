@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::uintmax_t most_bytes = 4096;
 
-/// The figures and the stored metrics that wattbench works out itself.
+/// The names of the results and metrics that wattbench computes itself.
 constexpr std::array<std::string_view, 12> taken_names{
     figure::watts, figure::joules,     figure::joules_above_idle,
     figure::speed, figure::efficiency, "failed_runs",

@@ -1,7 +1,7 @@
-#include "workloads/worker/fma_kernel.hpp"
-
 #include <array>
 #include <cstring>
+
+#include "workloads/worker/kernel.hpp"
 
 namespace wattbench {
 namespace {

@@ -4,12 +4,11 @@
 #include "base/config/build_options.hpp"
 #include "base/config/program.hpp"
 #include "base/text/error.hpp"
-#include "workloads/worker/fma_kernel.hpp"
-#include "workloads/worker/memory_kernel.hpp"
 #include "workloads/worker/worker_program.hpp"
 
 #if WATTBENCH_OPENCL
 #include "opencl/worker_commands.hpp"
+#include "workloads/worker/kernel.hpp"
 #endif
 
 namespace wattbench {

@@ -1,5 +1,3 @@
-#include "workloads/worker/memory_kernel.hpp"
-
 #include <hwloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -8,6 +6,7 @@
 #include <span>
 
 #include "base/text/error.hpp"
+#include "workloads/worker/kernel.hpp"
 
 namespace wattbench {
 namespace {

@@ -14,7 +14,7 @@ struct PacedJob {
   /// Called with each piece of work done, from any thread.
   std::function<void(double)> count_work;
   int threads = 1;
-  /// Work per second for all threads together. Nothing means flat out.
+  /// The work per second of all threads together. Without a rate, the kernel is not paced.
   std::optional<double> rate;
   std::uint64_t seed = 0;
 };

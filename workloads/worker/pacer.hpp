@@ -18,7 +18,7 @@ class Pacer {
   static constexpr Nanoseconds longest_slot = 14ms;
 
   struct Burst {
-    /// Counted from the start of the load.
+    /// When the burst is due, counted from the start of the load.
     Nanoseconds release;
     std::uint64_t units;
   };

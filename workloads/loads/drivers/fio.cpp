@@ -15,7 +15,7 @@
 namespace wattbench {
 namespace {
 
-/// A kind in fio's words.
+/// The fio options that stand for one kind of disk load.
 struct Pattern {
   std::string mode;
   bool writes = false;

@@ -1,6 +1,4 @@
 // The network loads, which run in iperf3.
-#include <netinet/in.h>
-
 #include <algorithm>
 #include <cmath>
 #include <thread>
@@ -21,14 +19,15 @@ namespace {
 
 /// A server can refuse a client that follows another at once.
 constexpr int connection_attempts = 4;
-/// More than iperf3 reads and writes in starting up.
+/// iperf3 reads and writes less than this while it starts up.
 constexpr double start_up_bytes = 65'536;
 constexpr Nanoseconds longest_test = 24h - 2min;
-/// iperf3's own 1 ms keeps step with the kernel's tick, which then finds the load always busy or never.
+/// iperf3's default of 1 ms keeps in step with the kernel's tick, which then sees the load as always busy or
+/// never busy.
 constexpr std::chrono::microseconds write_interval{977};
 
 struct Route {
-  /// Nothing for a server of our own on loopback.
+  /// Without a peer, the load starts its own server on loopback.
   std::optional<Endpoint> peer;
   bool receives = false;
   /// Whether the preloaded library holds the rate, instead of iperf3. See preload/iperf_writes.cpp.
@@ -55,7 +54,7 @@ class IperfLoad final : public ToolLoad {
       const LoadAffinity affinity;
       server_.emplace(program_, std::vector<std::string>{"--server", "--bind=" + peer_.host, port_option(),
                                                          "--interval=0", "--forceflush"});
-      if (!server_->await_output("listening", load_patience)) {
+      if (!server_->await_output("listening", load_timeout)) {
         server_->fail("could not serve on loopback");
       }
     }
@@ -74,7 +73,7 @@ class IperfLoad final : public ToolLoad {
         cpu_before_ = cpu_time();
         return;
       }
-      tool->await_exit(load_patience);
+      tool->await_exit(load_timeout);
       if (attempt == connection_attempts) {
         // A refused client exits 0, with the reason in its JSON.
         const Json report = Json::parse(tool->output(), nullptr, false);
@@ -191,17 +190,17 @@ class IperfDriver final : public LoadDriver {
  private:
   void judge(const PeerRun& run) {
     if (const auto limit = limit_of_peer(run)) {
-      find_caveat(
-          run.asked_bits_per_s,
-          fmt::format(
-              "was limited by {}. With the peer {} it reached {}, which is not this NIC's most; use a faster "
-              "peer, or a fixed rate below that",
-              *limit, route_.peer->text(), format_rate({run.report.rate, RateUnit::bits_per_second})));
+      find_caveat(run.asked_bits_per_s,
+                  fmt::format("was limited by {}. With the peer {} it reached {}, which is not this NIC's "
+                              "maximum; use a faster "
+                              "peer, or a fixed rate below that",
+                              *limit, route_.peer->text(),
+                              format_rate({run.report.rate, RateUnit::bits_per_second})));
     }
   }
 
   Route route_;
-  /// Such a server logs each request for a turn as an error, so it is asked once.
+  /// A plain iperf3 server logs each request for a turn as an error, so it is asked only once.
   std::shared_ptr<PeerTurn> plain_server_;
 };
 

@@ -34,7 +34,7 @@ class KernelLoad final : public Load {
   void request_stop() override { child_.send("stop\n"); }
 
   LoadReport finish() override {
-    child_.await_exit(load_patience);
+    child_.await_exit(load_timeout);
     if (!child_.has_succeeded()) {
       child_.fail("died during the phase");
     }
@@ -50,7 +50,7 @@ class KernelLoad final : public Load {
 
  private:
   void expect(std::string_view line, std::string_view otherwise) {
-    if (!child_.await_output(line, load_patience)) {
+    if (!child_.await_output(line, load_timeout)) {
       child_.fail(otherwise);
     }
   }
@@ -157,7 +157,7 @@ std::vector<OpenClDevice> opencl_devices(const std::map<std::string, std::string
     return {};
   }
   ChildProcess child(load_program(), {"devices", "--json"}, ChildOptions{.variables = variables});
-  child.await_exit(load_patience);
+  child.await_exit(load_timeout);
   if (!child.has_succeeded()) {
     child.fail("could not list the OpenCL devices");
   }

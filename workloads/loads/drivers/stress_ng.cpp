@@ -17,8 +17,8 @@ namespace {
 
 /// Workers keep this much slack, to catch up after another load has had their core.
 constexpr double busiest_worker = 0.8;
-/// A fixed cycle can lock on to a fast sensor, so the seed picks one of these. A load has one seed in
-/// each block, and is thus paced alike alone and in company.
+/// A fixed cycle can lock on to a fast sensor, so the seed picks one of these lengths. A load has one seed in
+/// each block, so it is paced alike alone and in a combination.
 constexpr std::array slices_ms{7, 11, 13, 17, 19};
 
 std::filesystem::path stress_ng() { return find_program("stress-ng", "stress-ng"); }
@@ -27,7 +27,7 @@ class StressNgLoad final : public ToolLoad {
  public:
   StressNgLoad(std::vector<std::string> arguments, const Drive& drive)
       : arguments_(std::move(arguments)), workers_(drive.size.workers) {
-    // It insists on a writable folder, though these stressors write nothing there.
+    // stress-ng needs a writable folder, although these stressors write nothing there.
     arguments_.insert(arguments_.end(),
                       {"--metrics", "--yaml", path_of(yaml_), "--timeout", time_limit_s(drive.duration),
                        "--temp-path", std::filesystem::temp_directory_path()});
@@ -36,7 +36,7 @@ class StressNgLoad final : public ToolLoad {
   void start() override {
     utc_offset_ = utc_offset_now();
     launch(stress_ng(), arguments_, {.shared_file = &yaml_});
-    // Forking its workers takes it 20 ms or, on a busy machine, several times that.
+    // stress-ng takes 20 ms to fork its workers, or several times that on a busy machine.
     const auto has_forked_all = [this](int pid) {
       return std::ranges::count_if(all_processes(),
                                    [pid](const auto& one) { return one.second.parent == pid; }) >= workers_;
@@ -44,7 +44,7 @@ class StressNgLoad final : public ToolLoad {
     if (!await_work(has_forked_all)) {
       tool->fail("ended at once");
     }
-    // Each then sets itself up.
+    // Each worker then needs time to set itself up.
     std::this_thread::sleep_for(20ms);
   }
 
@@ -128,7 +128,7 @@ class MemoryDriver final : public LoadDriver {
 };
 
 std::vector<std::string> stress_ng_cpu_methods() {
-  // It lists them only as the complaint about a method that it lacks.
+  // stress-ng lists its methods only in the error message for an unknown one.
   const std::string complaint = output_of(stress_ng(), {"--cpu-method", "which"});
   return split(trim(std::string_view(complaint).substr(complaint.rfind(':') + 1)), ' ');
 }
