@@ -10,6 +10,7 @@
 #include "engine/calibration/meter_check.hpp"
 #include "engine/session/campaign_run.hpp"
 #include "engine/session/conclusion.hpp"
+#include "engine/session/local_recording.hpp"
 #include "engine/session/marks.hpp"
 #include "engine/session/resuming.hpp"
 #include "machine/campaign_lock.hpp"
@@ -203,7 +204,7 @@ class LocalBackend final : public MachineBackend {
     }
     for (const SourceStatus& source : recorder.status()) {
       if (source.frames == 0) {
-        notice("warning: " + advice_on_silence(source) + ".");
+        notice("warning: " + diagnose_silence(source).text() + ".");
       }
     }
   }
@@ -238,14 +239,8 @@ class LocalBackend final : public MachineBackend {
   Campaign host(const Campaign& campaign, const Preparation& prepare, std::vector<NamedSource> sources,
                 const EventHandler& on_event, const std::stop_token& stop) {
     const Notice notice = [&](const std::string& message) { on_event(NoticeEvent{message}); };
-    // The database outlives the recorder, so that the connection that syncs is the last to close.
-    std::optional<Database> database;
-    Recorder recorder(notice);
-    for (NamedSource& source : sources) {
-      recorder.add(std::move(source));
-    }
-    recover(database.emplace(file_, Database::Access::durable));
-    recorder.store_in(file_);
+    LocalRecording recording(std::move(sources), file_, notice);
+    auto& [database, recorder] = recording;
     const CampaignHost host{recorder, *database, notice, on_event, foreground_meter_timeout, stop};
     concluded_ = LocatedResults{run_campaign(host, campaign, prepare).results, database->file()};
     return concluded_->results.campaign;

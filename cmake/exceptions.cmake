@@ -1,3 +1,1 @@
 # These layers still include headers of layers above them. Each line goes once those includes are gone.
-
-target_link_libraries(machine PRIVATE workloads)

@@ -7,6 +7,7 @@
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "firmware-bridge/decoders/serial/oem_keys.hpp"
+#include "firmware-bridge/scheme.hpp"
 
 namespace wattbench {
 namespace {
@@ -48,9 +49,9 @@ void read_option(const std::string& attribute, const Setting& value, Clamp& clam
   }
 }
 
-class ClampedSource final : public Source, private FrameSink {
+class ClampedSource final : public Source, private ForwardingSink {
  public:
-  ClampedSource(SourceUrl url, SourceFactory make) : address_(url.scheme + ":" + url.target) {
+  explicit ClampedSource(SourceUrl url) : address_(url.scheme + ":" + url.target) {
     std::set<std::string> names;
     for (const SubjectOption& option : take_clamp_options(url.options)) {
       Clamp& clamp = clamps_[option.subject];
@@ -63,13 +64,18 @@ class ClampedSource final : public Source, private FrameSink {
       node_ = option.key == "node" ? option.text() : node_;
       return option.key == "node";
     });
-    source_ = make(url);
+    const Scheme scheme = scheme_of(address_);
+    if (!scheme.has_options && !url.options.children.empty()) {
+      url.options.children.front().refuse("this source has no such option");
+    }
+    source_ = scheme.make(url);
+    info_ = source_info(address_);
   }
 
   void open() override { source_->open(); }
 
   void read(FrameSink& sink, const std::stop_token& stop) override {
-    sink_ = &sink;
+    next_sink = &sink;
     source_->read(*this, stop);
   }
 
@@ -80,8 +86,11 @@ class ClampedSource final : public Source, private FrameSink {
     const std::string& own_key = printed.samples.at(index).key;
     ChannelTraits traits = source_->traits_of(own_key, printed);
     traits.key = key;
-    traits.identity = fmt::format("{}, {}input {}", traits.identity.empty() ? address_ : traits.identity,
-                                  printed.node.empty() ? "" : "node " + printed.node + ", ", own_key);
+    SourceInfo& info = traits.info;
+    info.scope = info.scope == MeterScope::unknown ? info_.scope : info.scope;
+    info.is_shared = info_.is_shared;
+    info.identity = fmt::format("{}, {}input {}", info.identity.empty() ? address_ : info.identity,
+                                printed.node.empty() ? "" : "node " + printed.node + ", ", own_key);
     for (std::string& whole : traits.part_of) {
       whole = name_of(printed.node, whole);
     }
@@ -91,10 +100,11 @@ class ClampedSource final : public Source, private FrameSink {
     // A 10-bit board's rating is a guess, but the others state the one that they compute with.
     if (clamp.rating_a && traits.rating_a && traits.rating_a != clamp.rating_a && clamp.gain == 1 &&
         traits.least_share == ChannelTraits{}.least_share) {
-      traits.caveat = fmt::format(
-          "The clamp on {0} is rated {1:g} A, but the board is set for {2:g} A, so its watts are out by that "
-          "ratio. Set the board, or add {0}.gain={3:.4g} to the source's options.",
-          own_key, *clamp.rating_a, *traits.rating_a, *clamp.rating_a / *traits.rating_a);
+      traits.caveat = {fmt::format("The clamp on {} is rated {:g} A, but the board is set for {:g} A, so its "
+                                   "watts are out by that ratio.",
+                                   own_key, *clamp.rating_a, *traits.rating_a),
+                       fmt::format("Set the board, or add {}.gain={:.4g} to the source's options.", own_key,
+                                   *clamp.rating_a / *traits.rating_a)};
     }
     traits.rating_a = clamp.rating_a ? clamp.rating_a : traits.rating_a;
     if (traits.rating_a) {
@@ -117,7 +127,7 @@ class ClampedSource final : public Source, private FrameSink {
 
   void accept(Frame frame) override {
     if (node_ && frame.node != *node_) {
-      sink_->reject(fmt::format("a report from node {}, not {}", quote(frame.node), *node_));
+      reject(fmt::format("a report from node {}, not {}", quote(frame.node), *node_));
       return;
     }
     if (node_ || !clamps_.empty()) {
@@ -127,7 +137,7 @@ class ClampedSource final : public Source, private FrameSink {
       }
       frame.node = node_ ? "" : frame.node;
     }
-    sink_->accept(std::move(frame));
+    next_sink->accept(std::move(frame));
   }
 
   bool rename(Frame& frame) {
@@ -144,49 +154,46 @@ class ClampedSource final : public Source, private FrameSink {
       if (std::ranges::count(frame.samples, clamp.name, &Sample::key) > 1 && !clamp.name.empty()) {
         const std::string reason = fmt::format(
             "a report in which {} is named {}, as another channel is already", subject, clamp.name);
-        sink_->advise("refused " + reason);
-        sink_->reject(reason);
+        advise("refused " + reason);
+        reject(reason);
         return false;
       }
       if (!clamp.is_seen && frames_ == frames_to_see_every_key) {
-        sink_->advise(fmt::format("the options for {} have had no effect, because the keys are {}", subject,
-                                  join(keys)));
+        advise(fmt::format("the options for {} have had no effect, because the keys are {}", subject,
+                           join(keys)));
       }
     }
     return true;
   }
 
-  void reject(std::string_view reason) override { sink_->reject(reason); }
-  void advise(const std::string& advice) override { sink_->advise(advice); }
-
   void lose_node(const std::string& node, const std::string& reason, Instant since) override {
     if (node_.value_or(node) == node) {
-      sink_->lose_node(node_ ? "" : node, reason, since);
+      next_sink->lose_node(node_ ? "" : node, reason, since);
     }
   }
 
   void state_cadence(const std::string& node, Cadence cadence) override {
     if (node_.value_or(node) == node) {
-      sink_->state_cadence(node_ ? "" : node, cadence);
+      next_sink->state_cadence(node_ ? "" : node, cadence);
     }
   }
 
   /// The URL without its options, which identifies a meter whose source knows no better.
   std::string address_;
+  SourceInfo info_;
   std::map<std::string, Clamp> clamps_;
   std::optional<std::string> node_;
   /// The frame that is being handed on, as it came.
   std::optional<Frame> printed_;
   std::size_t frames_ = 0;
-  FrameSink* sink_ = nullptr;
   /// Last, so that its threads end before the rest is destroyed.
   std::unique_ptr<Source> source_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> make_clamped_source(SourceUrl url, SourceFactory make) {
-  return std::make_unique<ClampedSource>(std::move(url), make);
+std::unique_ptr<Source> make_clamped_source(SourceUrl url) {
+  return std::make_unique<ClampedSource>(std::move(url));
 }
 
 bool has_clamp_options(SourceUrl url) { return !take_clamp_options(url.options).empty(); }

@@ -7,13 +7,12 @@
 
 namespace wattbench {
 
-using SourceFactory = std::unique_ptr<Source> (*)(const SourceUrl& url);
+/// Makes a scheme's driver, and applies the options that every source has: `node`, and each channel's name,
+/// gain, turns, reversal and clamp rating. Values stay as the meter printed them, and the scale goes into the
+/// channel's traits.
+std::unique_ptr<Source> make_clamped_source(SourceUrl url);
 
-/// Makes a source, and applies the options that every kind has: `node`, and each channel's name, gain, turns,
-/// reversal and clamp rating. Values stay as printed; the scale goes with the channel's traits.
-std::unique_ptr<Source> make_clamped_source(SourceUrl url, SourceFactory make);
-
-/// Whether any of those channel options is there.
+/// Whether the URL has any of those options for a channel.
 bool has_clamp_options(SourceUrl url);
 
 }  // namespace wattbench

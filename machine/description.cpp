@@ -10,8 +10,8 @@
 #include "base/text/json.hpp"
 #include "base/text/text.hpp"
 #include "machine/cores.hpp"
+#include "machine/opencl_devices.hpp"
 #include "machine/sensors/hardware.hpp"
-#include "workloads/loads/drivers/own_kernels.hpp"
 
 namespace wattbench {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "base/os/sysfs.hpp"
 #include "base/text/text.hpp"
-#include "domain/meter/meter_reach.hpp"
+#include "domain/meter/source_info.hpp"
 #include "machine/sensors/hardware.hpp"
 
 namespace wattbench {

@@ -31,10 +31,12 @@ CREATE TABLE cached_analyses (
   analysis_version INTEGER NOT NULL
 );
 
--- scope is what a channel takes in: machine, cpu, gpu, or cpu and gpu. card is the PCI address of that GPU. identity names
--- the meter's input, whatever URL reached it; calibrations are found by it.
-ALTER TABLE channels ADD COLUMN scope TEXT NOT NULL DEFAULT 'machine';
-ALTER TABLE channels ADD COLUMN card TEXT NOT NULL DEFAULT '';
+-- scope is the part of the machine that a channel measures: wall, system, part, cpu, gpu, cpu and gpu, or unknown. device
+-- is the PCI address of that GPU. identity names the meter's input, whatever URL reached it; calibrations are found by
+-- it. is_shared is 1 for a meter that other hosts can read too.
+ALTER TABLE channels ADD COLUMN scope TEXT NOT NULL DEFAULT 'unknown';
+ALTER TABLE channels ADD COLUMN device TEXT NOT NULL DEFAULT '';
+ALTER TABLE channels ADD COLUMN is_shared INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE channels ADD COLUMN identity TEXT NOT NULL DEFAULT '';
 
 -- The product of the channel's options gain, turns and reversed when the point was taken.

@@ -36,12 +36,11 @@ std::vector<TaskName> task_names_in(const Results& results) {
 
 }  // namespace
 
-Coverage::Coverage(const Campaign& campaign, std::span<const TaskName> tasks)
-    : reach_(campaign.channel.reach) {
-  if (!reach_.is_tied_to_a_card()) {
+Coverage::Coverage(const Campaign& campaign, std::span<const TaskName> tasks) : info_(campaign.channel.info) {
+  if (!info_.is_tied_to_a_card()) {
     return;
   }
-  if (!reach_.card.empty()) {
+  if (!info_.device.empty()) {
     trusts_unknown_card_ = !has_several_gpus(campaign);
     return;
   }
@@ -61,9 +60,9 @@ Coverage::Coverage(const Results& results) : Coverage(results.campaign, task_nam
 bool Coverage::sees(const TaskName& task) const {
   const bool sees_gpus = std::ranges::all_of(
       split(task.parameter(pci_address_parameter), ','),
-      [this](const std::string& card) { return reach_.sees_gpu(card, trusts_unknown_card_); });
+      [this](const std::string& card) { return info_.sees_gpu(card, trusts_unknown_card_); });
   return std::ranges::all_of(split(task.parameter(device_type_parameter), '+'), [&](const std::string& type) {
-    return type == "gpu" ? sees_gpus : reach_.sees_cpu();
+    return type == "gpu" ? sees_gpus : info_.sees_cpu();
   });
 }
 

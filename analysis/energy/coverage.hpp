@@ -19,7 +19,7 @@ class Coverage {
   [[nodiscard]] bool may_be_another_card() const { return may_be_another_card_; }
 
  private:
-  MeterReach reach_;
+  SourceInfo info_;
   /// A task whose card has no PCI address to compare is taken to have run on the sensor's.
   bool trusts_unknown_card_ = false;
   bool may_be_another_card_ = false;

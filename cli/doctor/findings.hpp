@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "domain/meter/meter_reach.hpp"
-#include "workloads/loads/drivers/own_kernels.hpp"
+#include "domain/meter/source_info.hpp"
+#include "machine/opencl_devices.hpp"
 
 // What `wattbench doctor` looks at.
 namespace wattbench {
@@ -32,8 +32,7 @@ struct WorkingMeter {
   std::string url;
   /// Empty where a campaign needs none.
   std::string channel;
-  bool is_built_in = false;
-  MeterReach reach;
+  SourceInfo info;
 };
 
 /// Listens to the serial ports, or else to the sources given, and tries every built-in sensor. Nothing is

@@ -8,6 +8,7 @@
 #include "engine/calibration/meter_check.hpp"
 #include "engine/recorder/frame_queue.hpp"
 #include "firmware-bridge/serial/meter_search.hpp"
+#include "firmware-bridge/serial/serial_source.hpp"
 #include "report/terminal/console.hpp"
 #include "report/warnings.hpp"
 
@@ -17,14 +18,12 @@ namespace {
 constexpr const char* meter_area = "meter";
 constexpr const char* sensor_area = "sensor";
 /// Two stock periods, for a board that does not use the commonest baud rate.
-constexpr Nanoseconds meter_patience = 22s;
-constexpr Nanoseconds sensor_patience = 4s;
+constexpr Nanoseconds meter_timeout = 22s;
+constexpr Nanoseconds sensor_timeout = 4s;
 
-/// Our errors read "what is wrong; what to do".
-Finding warning_from(const char* area, const std::string& subject, const std::string& message) {
-  const auto split = message.find("; ");
-  return {area, Health::warning, subject + ": " + message.substr(0, split),
-          split == std::string::npos ? "check that it is connected and powered" : message.substr(split + 2)};
+Finding warning_from(const char* area, const std::string& url, const Diagnosis& diagnosis) {
+  return {area, Health::warning, url + ": " + diagnosis.problem,
+          diagnosis.remedy.empty() ? "check that it is connected and powered" : diagnosis.remedy};
 }
 
 struct Heard {
@@ -34,21 +33,20 @@ struct Heard {
 };
 
 void check_clamp(const Heard& heard, const ChannelTraits& channel, double watts, Findings& findings) {
-  const auto warn = [&](const std::string& advice) {
-    const auto split = advice.find(". ");
-    const Finding finding{meter_area, Health::warning, advice.substr(0, split), advice.substr(split + 2)};
-    if (std::ranges::count(findings, finding.what, &Finding::what) == 0) {
-      findings.push_back(finding);
+  const auto warn = [&](const Diagnosis& diagnosis) {
+    if (std::ranges::count(findings, diagnosis.problem, &Finding::what) == 0) {
+      findings.push_back({meter_area, Health::warning, diagnosis.problem, diagnosis.remedy});
     }
   };
-  if (!channel.caveat.empty()) {
-    warn(channel.caveat);
+  if (channel.caveat) {
+    warn(*channel.caveat);
   }
   if (watts < 0) {
-    warn(advice_on_negative_watts({heard.source.source, {channel.key}}));
+    warn(diagnose_negative_watts({heard.source.source, {channel.key}}));
   }
   if (const auto warning = check_clamp_range(channel, watts)) {
-    warn(message_of(*warning));
+    const WarningWords words = words_of(*warning);
+    warn({words.observation, words.advice});
   }
 }
 
@@ -56,8 +54,8 @@ std::optional<WorkingMeter> describe(const Heard& heard, Findings& findings) {
   // An input with no clamp on it wanders by a watt or two.
   constexpr double least_clamp_w = 3;
   const std::vector<ChannelChoice> candidates = default_channels(heard.source);
-  const std::string covers = candidates.empty() ? "" : traits_of({heard.source}, candidates.front()).covers;
-  const char* area = covers.empty() ? meter_area : sensor_area;
+  const bool is_built_in = !candidates.empty() && candidates.front().info.is_built_in();
+  const char* area = is_built_in ? sensor_area : meter_area;
   std::vector<std::string> readings;
   std::vector<std::string> live;
   Findings warnings;
@@ -71,7 +69,8 @@ std::optional<WorkingMeter> describe(const Heard& heard, Findings& findings) {
   }
   const std::string what = fmt::format(
       "{}{}: {}{}{}", heard.source.source, heard.description.empty() ? "" : " (" + heard.description + ")",
-      readings.empty() ? "no watts" : join(readings), covers.empty() ? "" : "; covers " + covers,
+      readings.empty() ? "no watts" : join(readings),
+      is_built_in ? "; covers " + traits_of({heard.source}, candidates.front()).coverage() : "",
       heard.frame.simulated ? " (SIMULATED)" : "");
   if (live.empty()) {
     findings.push_back({area, Health::warning, what,
@@ -86,7 +85,7 @@ std::optional<WorkingMeter> describe(const Heard& heard, Findings& findings) {
            : ""});
   findings.insert(findings.end(), warnings.begin(), warnings.end());
   return WorkingMeter{heard.source.source, candidates.size() > 1 && live.size() == 1 ? live.front() : "",
-                      !covers.empty(), candidates.front().reach};
+                      candidates.front().info};
 }
 
 std::vector<Heard> search_ports(const std::string& pattern, Findings& findings, const std::stop_token& stop) {
@@ -108,47 +107,39 @@ std::vector<Heard> search_ports(const std::string& pattern, Findings& findings, 
   });
   if (!ports.empty()) {
     say(fmt::format("Listening to {} for up to {}.", count_of(ports.size(), "serial port"),
-                    format_duration(meter_patience)));
+                    format_duration(meter_timeout)));
   }
   std::vector<Heard> heard;
-  for (const PortReport& report : listen_to_ports(ports, {.patience = meter_patience}, stop)) {
-    const std::string url = fmt::format("serial:{}", report.port.path);
+  for (const PortReport& report : listen_to_ports(ports, {.timeout = meter_timeout}, stop)) {
+    const std::string url = report.port.url();
     if (report.frame) {
       heard.push_back(
           {{report.frame->node.empty() ? url : node_url(url, report.frame->node), report.channels},
            *report.frame,
            fmt::format("{}, {} baud", report.board.empty() ? "a meter" : report.board, report.baud)});
     } else {
-      findings.push_back(warning_from(meter_area, url,
-                                      report.fault.empty()
-                                          ? "it sent no report; if it is a meter, check that it is powered, "
-                                            "and try `wattbench watch --source " +
-                                                url + "`"
-                                          : report.fault));
+      const Diagnosis silence{
+          "it sent no report",
+          "if it is a meter, check that it is powered, and try `wattbench watch --source " + url + "`"};
+      findings.push_back(warning_from(meter_area, url, report.fault.value_or(silence)));
     }
   }
   return heard;
 }
 
-/// A port is only listened to, so its board is not asked for another period.
-std::string read_only(const std::string& url) {
-  return url.starts_with("serial:") ? url + (url.find('?') == std::string::npos ? "?" : "&") + "period=keep"
-                                    : url;
-}
-
 std::vector<Heard> listen_to_source(const SensorOffer& offer, const char* area, Findings& findings,
                                     const std::stop_token& stop) {
-  NamedSource named{offer.url, make_source(read_only(offer.url))};
+  NamedSource named{offer.url, make_listening_source(offer.url)};
   try {
     named.source->open();
   } catch (const Failure& failure) {
-    findings.push_back(warning_from(area, offer.url, failure.what()));
+    findings.push_back(warning_from(area, offer.url, MeterError::diagnosis_of(failure)));
     return {};
   }
   Recorder recorder(std::nullopt, [](const std::string& /*notice*/) {});
   FrameQueue frames(recorder);
   recorder.add(std::move(named));
-  const Instant deadline = BootClock::now() + (area == sensor_area ? sensor_patience : meter_patience);
+  const Instant deadline = BootClock::now() + (area == sensor_area ? sensor_timeout : meter_timeout);
   const auto is_done = [](const SourceStatus& source) {
     return source.latest_change || source.frames >= 2 || source.last_outage;
   };
@@ -162,8 +153,7 @@ std::vector<Heard> listen_to_source(const SensorOffer& offer, const char* area, 
       heard.push_back(
           {{source.url, source.channels}, source.latest_change.value_or(*source.latest), offer.description});
     } else {
-      findings.push_back(warning_from(
-          area, offer.url, source.last_outage ? source.last_outage->reason : advice_on_silence(source)));
+      findings.push_back(warning_from(area, offer.url, source.last_error.value_or(diagnose_silence(source))));
     }
   }
   return heard;
@@ -185,10 +175,9 @@ std::vector<WorkingMeter> examine_meters(const std::vector<std::string>& urls, F
     take(search_ports("", findings, stop));
   }
   for (const std::string& url : urls) {
-    const bool is_plain_port = url.starts_with("serial:/") && url.find('?') == std::string::npos &&
-                               std::filesystem::exists(url.substr(url.find('/')));
-    take(is_plain_port ? search_ports(url.substr(url.find('/')), findings, stop)
-                       : listen_to_source({url, ""}, meter_area, findings, stop));
+    const auto port = plain_port_of(url);
+    take(port ? search_ports(*port, findings, stop)
+              : listen_to_source({url, ""}, meter_area, findings, stop));
   }
   const std::vector<SensorOffer> sensors = sensor_offers();
   for (const SensorOffer& sensor : sensors) {
@@ -197,7 +186,7 @@ std::vector<WorkingMeter> examine_meters(const std::vector<std::string>& urls, F
     }
   }
   if (sensors.empty()) {
-    findings.push_back({sensor_area, Health::absent, "no RAPL, power sensor in hwmon, battery or NVIDIA GPU",
+    findings.push_back({sensor_area, Health::absent, "no built-in power sensor",
                         "a virtual machine has none; use a wall meter"});
   }
   return working;

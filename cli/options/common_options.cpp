@@ -2,6 +2,7 @@
 
 #include "base/text/quantity.hpp"
 #include "engine/evaluation/supply.hpp"
+#include "firmware-bridge/scheme.hpp"
 
 namespace wattbench {
 
@@ -21,9 +22,7 @@ Option database_option(std::string help) {
 }
 
 Option source_option() {
-  return {"source", "URL",
-          "A meter: serial:auto, mqtt://HOST/emon/NODE, nvml:0, rapl:, hwmon:NAME or battery:",
-          &CommonOptions::sources, true};
+  return {"source", "URL", "A meter: " + source_examples(), &CommonOptions::sources, true};
 }
 
 Option channel_option(std::string help) {

@@ -7,6 +7,7 @@
 #include "base/text/text.hpp"
 #include "engine/design/peers.hpp"
 #include "engine/session/conclusion.hpp"
+#include "firmware-bridge/scheme.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/campaigns/phases.hpp"
 #include "store/campaigns/results_cache.hpp"
@@ -15,11 +16,7 @@
 namespace wattbench {
 namespace {
 
-/// Any other source is a different meter on each host.
-bool is_on_network(const std::string& source) {
-  return source.starts_with("mqtt") && source.find("localhost") == std::string::npos &&
-         source.find("/127.") == std::string::npos;
-}
+bool is_shared(const std::string& source) { return source_info(source).is_shared; }
 
 std::string clash_of(const std::string& first_host, const std::string& second_host, const std::string& source,
                      const std::string& key) {
@@ -34,7 +31,7 @@ std::optional<std::string> clash_between(const Member& first, const Member& seco
   const ChannelChoice& other = second.collected->channel;
   const auto key = std::ranges::find_first_of(channel.keys, other.keys);
   // One clamp may be moved from host to host between their runs.
-  if (!is_on_network(channel.source) || channel.source != other.source || key == channel.keys.end() ||
+  if (!is_shared(channel.source) || channel.source != other.source || key == channel.keys.end() ||
       !ran_at_the_same_time(database, first.collected->id, second.collected->id)) {
     return std::nullopt;
   }
@@ -53,7 +50,7 @@ bool is_called(const Member& member, const std::string& name, const std::vector<
 void check_channels_differ(const HostPlans& plans) {
   std::map<std::pair<std::string, std::string>, std::string> host_by_source_and_key;
   for (const auto& [host, plan] : plans) {
-    if (plan.channel.empty() || plan.sources.empty() || !std::ranges::all_of(plan.sources, is_on_network)) {
+    if (plan.channel.empty() || plan.sources.empty() || !std::ranges::all_of(plan.sources, is_shared)) {
       continue;
     }
     for (const std::string& key : split(plan.channel, '+')) {

@@ -11,8 +11,9 @@ namespace wattbench {
 /// How many neighbouring intervals on each side `cadence_at` looks at.
 constexpr std::size_t cadence_reach = 3;
 
-/// The pace that a log keeps around one of its intervals: the longest time that three intervals in a row,
-/// which hold that one or adjoin it, all lasted. A logger may slow down for a while, and that is no hole.
+/// A log's pace around one of its intervals. It is the longest time that each of three intervals in a row
+/// lasted, among the rows that hold or adjoin that interval. A logger may slow down for a while, and that is
+/// no hole.
 inline Nanoseconds cadence_at(std::span<const Nanoseconds> intervals, std::size_t index) {
   Nanoseconds cadence{};
   for (std::size_t first = index - std::min(index, cadence_reach);

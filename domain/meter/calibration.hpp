@@ -17,7 +17,7 @@ struct TimingFit {
   Nanoseconds period{};
   Nanoseconds window{};
   Nanoseconds lag{};
-  /// For a file that polled a sensor faster than it refreshes: how stale a repeated value can be.
+  /// How stale a repeated value can be, in a file that polled a sensor faster than it refreshes.
   Nanoseconds slack{};
   DurationRange window_range;
   DurationRange lag_range;
@@ -26,9 +26,9 @@ struct TimingFit {
   /// The standard deviation of a reading under the first condition, and the rise to the second.
   double noise_w = 0;
   double rise_w = 0;
-  /// The channel follows the pattern beyond doubt.
+  /// Whether the channel clearly follows the pattern.
   bool responds = false;
-  /// The fit says more than the device's window or period does, and so takes its place.
+  /// Whether the fit is more precise than the device's known window or period, and so replaces it.
   bool is_used = false;
 
   [[nodiscard]] MeterTiming applied_to(MeterTiming timing) const {
@@ -56,9 +56,9 @@ struct Reference {
   double printed = 0;
   Scale scale;
   std::size_t points = 1;
-  /// A zero alone says nothing of the gain.
+  /// Whether the points fix the gain. A point at zero alone does not.
   bool verifies_scale = false;
-  /// What the channel's options `gain`, `turns` and `reversed` came to. Other values mean another wiring.
+  /// The product of the channel's options `gain`, `turns` and `reversed`. Another value means another wiring.
   double given_gain = 1;
 };
 
@@ -67,7 +67,7 @@ struct SupplyCurve {
   double c0_w = 0;
   double c1 = 1;
   double c2_per_w = 0;
-  /// For one that was fitted.
+  /// These two describe the fit, if the curve was fitted.
   std::size_t points = 0;
   double mean_error_w = 0;
 };

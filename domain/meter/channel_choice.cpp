@@ -9,7 +9,7 @@
 namespace wattbench {
 namespace {
 
-/// The keys that `wanted` names in this source; none unless it has them all.
+/// The keys that `wanted` names in this source. The result is empty unless the source has them all.
 std::vector<std::string> match(const SourceChannels& source, std::string_view wanted) {
   if (source.find(wanted) != nullptr) {
     return {std::string(wanted)};
@@ -40,7 +40,7 @@ std::string number_prefix(const std::vector<SourceChannels>& seen, std::size_t i
   return fmt::format("{}:", carriers.size());
 }
 
-/// Nodes are numbered in the order in which they happen to be heard, so they go by name.
+/// The prefix that picks out a source. Nodes are heard in no fixed order, so a node's prefix is its name.
 std::string prefix_of(const std::vector<SourceChannels>& seen, std::size_t index) {
   constexpr std::string_view mark = "node=";
   const std::string& url = seen[index].source;
@@ -73,16 +73,7 @@ std::string list_channels(const std::vector<SourceChannels>& seen, bool power_on
 }
 
 ChannelChoice default_channel(const std::vector<SourceChannels>& seen) {
-  std::vector<ChannelChoice> candidates;
-  for (const SourceChannels& source : seen) {
-    std::ranges::copy(default_channels(source), std::back_inserter(candidates));
-  }
-  const auto is_built_in = [&](const ChannelChoice& channel) {
-    return !traits_of(seen, channel).covers.empty();
-  };
-  if (!std::ranges::all_of(candidates, is_built_in)) {
-    std::erase_if(candidates, is_built_in);
-  }
+  const std::vector<ChannelChoice> candidates = candidate_channels(seen);
   if (candidates.empty()) {
     throw InputError("no channel is known to hold watts; name one with --channel. Channels seen: {}",
                      list_channels(seen, false));
@@ -112,10 +103,21 @@ std::vector<ChannelChoice> default_channels(const SourceChannels& source) {
   std::vector<ChannelChoice> choices;
   for (const ChannelTraits& channel : source.channels) {
     if (has_main ? channel.is_main : channel.unit == "W") {
-      choices.push_back({source.source, {channel.key}, channel.reach});
+      choices.push_back({source.source, {channel.key}, channel.info});
     }
   }
   return choices;
+}
+
+std::vector<ChannelChoice> candidate_channels(const std::vector<SourceChannels>& seen) {
+  std::vector<ChannelChoice> external;
+  std::vector<ChannelChoice> built_in;
+  for (const SourceChannels& source : seen) {
+    for (const ChannelChoice& channel : default_channels(source)) {
+      (channel.info.is_built_in() ? built_in : external).push_back(channel);
+    }
+  }
+  return external.empty() ? built_in : external;
 }
 
 std::string full_name(const std::vector<SourceChannels>& seen, const ChannelChoice& channel) {
@@ -142,7 +144,7 @@ std::vector<ChannelChoice> matching_channels(const std::vector<SourceChannels>& 
       }
     }
     if (!keys.empty()) {
-      matches.push_back({seen[index].source, keys, seen[index].find(keys.front())->reach});
+      matches.push_back({seen[index].source, keys, seen[index].find(keys.front())->info});
     }
   }
   return matches;
@@ -194,11 +196,9 @@ std::optional<double> value_of(const ChannelChoice& channel, const Frame& frame)
   return sum;
 }
 
-std::string advice_on_negative_watts(const ChannelChoice& channel) {
-  return fmt::format(
-      "Channel {} reads negative watts: the clamp is probably on backwards. Turn it round, or add "
-      "{}.reversed to the source's options.",
-      channel.name(), channel.keys.front());
+Diagnosis diagnose_negative_watts(const ChannelChoice& channel) {
+  return {fmt::format("Channel {} reads negative watts: the clamp is probably on backwards.", channel.name()),
+          fmt::format("Turn it round, or add {}.reversed to the source's options.", channel.keys.front())};
 }
 
 std::string advice_on_dead_channel(std::string_view channel) {

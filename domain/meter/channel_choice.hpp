@@ -11,10 +11,10 @@ namespace wattbench {
 struct SourceChannels {
   std::string source;
   std::vector<ChannelTraits> channels;
-  /// The URL as the user gave it, where that is known.
+  /// The URL as the user gave it, if that is known.
   std::string given_url;
 
-  /// Null if there is none.
+  /// Returns null if there is no such channel.
   [[nodiscard]] const ChannelTraits* find(std::string_view key) const;
 };
 
@@ -26,11 +26,11 @@ bool is_node_url(const std::string& source);
 struct ChannelChoice {
   std::string source;
   std::vector<std::string> keys;
-  /// Which processors the first key's channel measures. This is stored with the channel, so a campaign has it
-  /// only once it is evaluated.
-  MeterReach reach;
+  /// Describes the first key's channel. It is stored with the channel, so a campaign has it only once
+  /// evaluated.
+  SourceInfo info;
 
-  /// "P1", or "P4+P5"
+  /// A name such as "P1" or "P4+P5".
   [[nodiscard]] std::string name() const;
   bool operator==(const ChannelChoice& other) const { return source == other.source && keys == other.keys; }
 };
@@ -40,17 +40,22 @@ struct ChannelChoice {
 std::vector<ChannelChoice> matching_channels(const std::vector<SourceChannels>& seen,
                                              std::string_view wanted);
 
-/// The one that it does name. Otherwise throws an InputError that lists those seen.
+/// The one channel that `wanted` names. If there is none or several, throws an InputError that lists the
+/// channels.
 ChannelChoice find_channel(const std::vector<SourceChannels>& seen, std::string_view wanted);
 
-/// A source's main power channel, or else all of them.
+/// A source's main power channel or, if it has none, all its power channels.
 std::vector<ChannelChoice> default_channels(const SourceChannels& source);
 
-/// As `find_channel`, but it must hold power. With nothing wanted: the only default channel, those at the
-/// wall first.
+/// The channels that a campaign may take if the user names none: each source's default channels, leaving out
+/// the built-in sensors if there is another meter.
+std::vector<ChannelChoice> candidate_channels(const std::vector<SourceChannels>& seen);
+
+/// As `find_channel`, but the channel must hold power. If `wanted` is empty, there must be just one
+/// candidate.
 ChannelChoice choose_power_channel(const std::vector<SourceChannels>& seen, std::string_view wanted);
 
-/// The text that `find_channel` takes to this choice and no other.
+/// The name under which `find_channel` finds this choice and no other.
 std::string full_name(const std::vector<SourceChannels>& seen, const ChannelChoice& channel);
 
 /// The traits of the first of the chosen channels, which must be among those seen.
@@ -61,6 +66,6 @@ std::optional<double> value_of(const ChannelChoice& channel, const Frame& frame)
 
 /// The message for a channel that stays at zero, with the advice on clamping safely.
 std::string advice_on_dead_channel(std::string_view channel);
-std::string advice_on_negative_watts(const ChannelChoice& channel);
+Diagnosis diagnose_negative_watts(const ChannelChoice& channel);
 
 }  // namespace wattbench

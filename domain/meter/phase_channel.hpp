@@ -22,7 +22,7 @@ inline TimeSpan with_context(TimeSpan span, const MeterTiming& timing) {
 }
 
 struct ReadingSlice {
-  /// In the order reported.
+  /// The readings, in the order in which they were reported.
   std::vector<Reading> readings;
   /// The meter's step, where a gain hides it from the values.
   std::optional<double> resolution_w;
@@ -36,10 +36,9 @@ class PhaseChannel {
  public:
   virtual ~PhaseChannel() = default;
 
-  /// Moves to the recording of this phase, and gives its timing. Nothing if the channel was not being
-  /// recorded then.
+  /// Moves to the recording of this phase and returns its timing, if the channel was being recorded then.
   virtual std::optional<MeterTiming> open(const Phase& phase) = 0;
-  /// Both ends count.
+  /// The readings that were reported in the span, including its ends.
   virtual ReadingSlice reported_in(TimeSpan span) = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "domain/meter/reading.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace wattbench {
@@ -25,6 +26,17 @@ MeterTiming GivenTiming::applied_to(MeterTiming timing) const {
   timing.scale_verified &= !gain;
   timing.accuracy = accuracy ? accuracy : timing.accuracy;
   return timing;
+}
+
+std::string ChannelTraits::coverage() const {
+  constexpr std::array by_scope{"whatever the file's meter measured",
+                                "all that its clamp or plug feeds, at the wall",
+                                "the whole machine, as it measures itself",
+                                "only what its sensor is wired to",
+                                "the CPU only",
+                                "the GPU only",
+                                "the CPU and the GPU only"};
+  return covers.empty() ? by_scope.at(static_cast<std::size_t>(info.scope)) : covers;
 }
 
 MeterTiming timing_for(const ChannelTraits& channel, Nanoseconds period, const GivenTiming& given) {

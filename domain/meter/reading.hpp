@@ -9,14 +9,15 @@
 #include <vector>
 
 #include "base/text/time.hpp"
-#include "domain/meter/meter_reach.hpp"
+#include "domain/meter/diagnosis.hpp"
+#include "domain/meter/source_info.hpp"
 
 namespace wattbench {
 
 struct Sample {
   std::string key;
   double value = 0;
-  /// Why the value must not count toward any result, as a clause. Empty for a sound value.
+  /// The reason why the value must not count toward any result, as a clause. It is empty for a sound value.
   std::string left_out;
 
   bool operator==(const Sample&) const = default;
@@ -28,11 +29,11 @@ struct Frame {
   std::vector<Sample> samples;
   std::optional<std::int64_t> counter;
   bool simulated = false;
-  /// Which of a source's meters sent it, where a radio receiver or a broker carries several.
+  /// The meter that sent the frame, if the source is a radio receiver or a broker that carries several.
   std::string node;
-  /// Set while a board's period is being changed: how long this one report covers.
+  /// The time that this one report covers. It is set only while a board's period is being changed.
   std::optional<Nanoseconds> odd_window;
-  /// Its sender vouches that no frame is missing before it, however late it comes.
+  /// The sender guarantees that no frame is missing before this one, however late it comes.
   bool follows_on = false;
 
   [[nodiscard]] std::optional<double> value(std::string_view key) const;
@@ -40,13 +41,12 @@ struct Frame {
 
 /// One channel's value in one frame.
 struct Reading {
-  /// The arrival, less any delay on the way that the meter's counter reveals.
+  /// The time of arrival, minus any delay in transit that the meter's counter reveals.
   Instant reported;
   double value = 0;
   bool simulated = false;
 };
 
-/// When a numbered frame came.
 struct CountedArrival {
   std::int64_t frame_id = 0;
   std::int64_t counter = 0;
@@ -61,7 +61,7 @@ struct FrameDelay {
 /// With `counter`, each reading was derived from an energy counter, and is the mean since the one before.
 enum class TimingOrigin : std::uint8_t { period, device, given, fitted, counter };
 
-/// From the number that a meter prints to the true one.
+/// Converts the number that a meter prints to the true value.
 struct Scale {
   double gain = 1;
   double zero_offset = 0;
@@ -84,20 +84,20 @@ struct MeterTiming {
   /// The window may have lain up to this much earlier.
   Nanoseconds slack{};
   TimingOrigin origin = TimingOrigin::period;
-  /// The meter speaks when its value changes, so a value holds until the next.
+  /// The meter reports only when its value changes, so a value holds until the next report.
   bool on_change = false;
   /// The maker's stated error, as a share of the reading.
   std::optional<double> accuracy;
   Scale scale;
   bool scale_verified = false;
 
-  /// All the time that a reading may have seen.
+  /// The span that holds every position which the window of a reading may have had.
   [[nodiscard]] TimeSpan window_of(Instant reported) const {
     return {reported - lag - window - slack, reported - lag};
   }
-  /// How long the meter may say nothing before that counts as a gap.
+  /// How long the meter may be silent before that counts as a gap.
   [[nodiscard]] Nanoseconds longest_silence() const;
-  /// How long before a phase a reading can still speak for it.
+  /// How long before a phase a reading may have been reported and still hold during the phase.
   [[nodiscard]] Nanoseconds lookback() const { return on_change ? longest_silence() : 0s; }
 };
 
@@ -123,24 +123,25 @@ struct ChannelTraits {
   bool on_change = false;
   std::optional<double> accuracy;
   Scale scale;
-  /// What a built-in sensor measures. Empty for a meter at the wall.
+  /// What the channel measures, in words for a report, where they say more than its scope does.
   std::string covers;
   /// The channels whose values already hold this one's.
   std::vector<std::string> part_of;
   /// What a reader of this channel's results must be told.
-  std::string caveat;
+  std::optional<Diagnosis> caveat;
   /// The clamp's rated current, and the share of it below which this meter is unreliable.
   std::optional<double> rating_a;
   double least_share = 0.01;
-  /// That share in true watts.
+  /// The power below which the meter is unreliable, in true watts.
   std::optional<double> least_w;
-  /// Its watts are volts times amperes, for want of a voltage sensor.
+  /// The values are apparent power, because the meter has no voltage sensor.
   bool is_apparent = false;
-  /// It comes from an energy counter that wattbench reads, so no fit could improve its timing.
+  /// The values come from an energy counter that wattbench reads, so no fit could improve their timing.
   bool has_exact_window = false;
-  MeterReach reach;
-  /// Names this input of this meter, however the meter was reached. Calibrations are filed under it.
-  std::string identity;
+  SourceInfo info;
+
+  /// What the channel measures, in words: `covers`, or else the usual words for its scope.
+  [[nodiscard]] std::string coverage() const;
 };
 
 /// Takes the readings of a file as they are parsed.
@@ -152,21 +153,22 @@ struct ReadingsVisitor {
 
 /// What is left to say about a file of readings once it has been read.
 struct ReadingsSummary {
-  /// Its dates were read as UTC, so they line up only with others like them.
+  /// The file's dates name no zone and were read as UTC, so they line up only with other such dates.
   bool lacks_zone = false;
-  /// Where the file does not show it.
+  /// The meter's period, if the times of the rows do not show it.
   std::optional<Nanoseconds> period;
-  /// Whether it has a row only when the value changes, if its layout tells.
+  /// Whether the file has a row only when the value changes, if its layout tells.
   std::optional<bool> reports_on_change;
   /// The times of the rows that hold no value.
   std::vector<Instant> empty_rows;
   std::vector<std::string> warnings;
 };
 
-/// The given timing, else the device's known window, else the period; no lag unless given.
+/// A channel's timing. The window is the given one, else the device's, else the period. There is no lag
+/// unless one is given.
 MeterTiming timing_for(const ChannelTraits& channel, Nanoseconds period, const GivenTiming& given);
 
-/// How long a meter of this period may say nothing before that counts as a gap.
+/// How long a meter of this period may be silent before that counts as a gap.
 Nanoseconds silence_limit(Nanoseconds period);
 
 /// The largest power of ten, up to `coarsest`, of which the value is a multiple.

@@ -65,7 +65,7 @@ Reference take_reference(const CampaignHost& host, const CalibrationRequest& req
                       printed_now(host, request, meter, shown)};
   reference.given_gain = shown.gain;
   std::vector<Point> points{{reference.printed, reference.true_w}};
-  const std::vector<DatedReference> earlier = references_of(host.database, channel.identity, shown.gain);
+  const std::vector<DatedReference> earlier = references_of(host.database, channel.info.identity, shown.gain);
   const bool goes_on = !request.forgets && !earlier.empty() &&
                        std::chrono::system_clock::now() - earlier.front().taken < longest_series_pause;
   reference.points = goes_on ? earlier.front().reference.points + 1 : 1;

@@ -53,7 +53,7 @@ std::vector<Instant> switch_at_random(Load& load, Nanoseconds period, Nanosecond
 std::string gpu_pattern_load(const std::string& index) { return fmt::format("gpu.compute:{}@max", index); }
 
 std::string pattern_load_for(const ChannelChoice& channel, const LoadSpecs& loads) {
-  return channel.reach.sees_cpu() ? cpu_pattern_load : gpu_pattern_load(gpu_measured_by(channel, loads));
+  return channel.info.sees_cpu() ? cpu_pattern_load : gpu_pattern_load(gpu_measured_by(channel, loads));
 }
 
 Nanoseconds pattern_duration(Nanoseconds period) { return std::max(least_duration, periods_needed * period); }

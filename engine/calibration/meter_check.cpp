@@ -18,11 +18,8 @@
 namespace wattbench {
 namespace {
 
-/// Three reports at the stock period, after a board's pause at boot.
-constexpr Nanoseconds listening_patience = 45s;
 /// A plug may be read only once a minute, and it takes up to three polls to show that.
-constexpr Nanoseconds first_message_patience = default_plug_period + 10s;
-constexpr Nanoseconds cadence_patience = 4 * first_message_patience;
+constexpr Nanoseconds cadence_timeout = 4 * (default_plug_period + 10s);
 constexpr Nanoseconds slowest_node = 11s;
 
 /// One interval will do where jitter is small beside it.
@@ -31,13 +28,6 @@ bool is_known(const SourceStatus& source) {
     return source.latest_change && !source.awaits_cadence();
   }
   return source.period && (source.period > 5s || source.intervals >= (source.period > 300ms ? 3U : 9U));
-}
-
-Nanoseconds patience_for(const SourceStatus& source) {
-  if (source.cadence) {
-    return cadence_patience;
-  }
-  return source.url.starts_with("mqtt") ? first_message_patience : listening_patience;
 }
 
 /// Such as a radio thermometer, which may speak only once a minute.
@@ -56,7 +46,7 @@ bool may_await_node(const std::vector<SourceStatus>& sources, const std::string&
 bool needs_no_wait(const SourceStatus& source) { return is_known(source) || is_bystander(source); }
 
 std::string why_still_unknown(const SourceStatus& source) {
-  return source.frames == 0 ? advice_on_silence(source)
+  return source.frames == 0 ? diagnose_silence(source).text()
                             : source.url + " gave too few readings to find its period";
 }
 
@@ -82,15 +72,15 @@ std::vector<SourceChannels> channels_of(const std::vector<SourceStatus>& sources
   return channels;
 }
 
-std::string advice_on_silence(const SourceStatus& source) {
+Diagnosis diagnose_silence(const SourceStatus& source) {
+  const std::string problem = source.url + " gave no readings";
   if (source.rejected > 0) {
-    return fmt::format("{} gave no readings, and {} inputs were rejected, the last as {}; check the {}",
-                       source.url, source.rejected, source.last_rejection,
-                       source.url.starts_with("serial") ? "baud rate and format" : "topic");
+    return {fmt::format("{}, and {} inputs were rejected, the last as {}", problem, source.rejected,
+                        source.last_rejection),
+            fmt::format("check the {}", scheme_of(source.url).settings_to_check)};
   }
-  return fmt::format("{} gave no readings: {}", source.url,
-                     source.last_outage ? source.last_outage->reason
-                                        : "check that the meter is powered and is the one named");
+  return source.last_outage ? Diagnosis{problem + ": " + source.last_outage->reason}
+                            : Diagnosis{problem, "check that the meter is powered and is the one named"};
 }
 
 bool are_known(const std::vector<SourceStatus>& sources, const std::string& channel) {
@@ -127,15 +117,16 @@ std::vector<SourceStatus> await_sources(const CampaignHost& host, const std::str
       start = BootClock::now();
     }
     const Nanoseconds waited = BootClock::now() - start;
-    const Nanoseconds patience = std::max(patience_for(unknown), host.patience);
-    if (waited > patience) {
+    const Nanoseconds timeout = std::max(
+        unknown.cadence ? cadence_timeout : scheme_of(unknown.url).first_readings_timeout, host.patience);
+    if (waited > timeout) {
       throw Failure("{}", why_still_unknown(unknown));
     }
     if (waited > 3s && !std::exchange(has_said, true)) {
       host.notice(waiting_notice(unknown, sources.size() > 1 && channel.empty()));
     }
     // A plug's silence can settle its cadence, and no frame tells of that.
-    frames.next(has_said && !unknown.awaits_cadence() ? patience - waited : 3s, host.stop);
+    frames.next(has_said && !unknown.awaits_cadence() ? timeout - waited : 3s, host.stop);
     if (host.stop.stop_requested()) {
       throw Stopped();
     }
@@ -161,7 +152,7 @@ double listen_at_rest(const CampaignHost& host, Bench& bench, const Meter& meter
     throw InputError("{}", advice_on_dead_channel(meter.channel.name()));
   }
   if (rest_w() < 0 && !meter.timing.scale_verified) {
-    host.notice(advice_on_negative_watts(meter.channel));
+    host.notice(diagnose_negative_watts(meter.channel).text());
   }
   return std::abs(rest_w());
 }

@@ -12,7 +12,7 @@ namespace wattbench {
 std::vector<SourceChannels> channels_of(const std::vector<SourceStatus>& sources);
 
 /// What to check about a source that has given no readings.
-std::string advice_on_silence(const SourceStatus& source);
+Diagnosis diagnose_silence(const SourceStatus& source);
 
 /// Whether the sources have shown their channels and periods. One that is lost is not needed if another has
 /// the wanted channel.

@@ -10,7 +10,6 @@
 #include "domain/campaign/condition.hpp"
 #include "engine/calibration/meter_check.hpp"
 #include "engine/calibration/stored_calibration.hpp"
-#include "store/readings/calibrations.hpp"
 
 namespace wattbench {
 namespace {
@@ -25,12 +24,13 @@ const SourceStatus& source_of(const std::vector<SourceStatus>& sources, const Ch
   return *std::ranges::find(sources, channel.source, &SourceStatus::url);
 }
 
-const TimingFit* fit_of(const std::vector<ChannelFit>& fits, const std::string& source,
-                        const std::string& key) {
+/// The fit of a channel that responded to the load pattern.
+std::optional<TimingFit> fit_of(const std::vector<ChannelFit>& fits, const std::string& source,
+                                const std::string& key) {
   const auto found = std::ranges::find_if(fits, [&](const ChannelFit& fit) {
     return fit.source == source && fit.key == key && fit.fit.responds;
   });
-  return found == fits.end() ? nullptr : &found->fit;
+  return found == fits.end() ? std::nullopt : std::optional(found->fit);
 }
 
 /// The channels of one report share their timing, and a neighbour's load can only seem to follow at another.
@@ -47,7 +47,7 @@ bool has_given_timing(const Plan& plan, const SourceStatus& source) {
 /// A counter's window is exact, a plug is too slow to follow a pattern, and a GPU's sensor needs a load on
 /// the GPU.
 bool would_gain_from_fit(const Plan& plan, const SourceStatus& source, const ChannelTraits& channel) {
-  const bool needs_gpu = !channel.reach.sees_cpu();
+  const bool needs_gpu = !channel.info.sees_cpu();
   const bool has_gpu_load = plan.loads.empty() || std::ranges::any_of(plan.loads, &LoadSpec::is_on_gpu);
   return plan.calibrate && !has_given_timing(plan, source) && !channel.on_change && !source.cadence &&
          !channel.has_exact_window && (!needs_gpu || has_gpu_load);
@@ -61,26 +61,21 @@ Meter meter_for(Database& database, const std::vector<SourceStatus>& sources, co
       .channel = chosen, .simulated = source.latest->simulated, .calibration = std::move(calibration)};
   const std::vector<ChannelFit>& fits = meter.calibration.fits;
   for (const ChannelTraits& channel : source.channels) {
-    MeterTiming timing = timing_for(channel, *source.period, {});
     // The channels of one report share their timing, unless the device says otherwise.
     const bool is_alike = channel.window == first.window;
-    const TimingFit* fit = fit_of(fits, source.url, channel.key);
-    fit = fit == nullptr && is_alike ? fit_of(fits, source.url, first.key) : fit;
-    timing = source.given.applied_to(fit != nullptr ? fit->applied_to(timing) : timing);
-    if (const auto references = references_of(database, channel.identity, channel.scale.gain);
-        !references.empty()) {
-      timing.scale = references.front().reference.scale;
-      timing.scale_verified = references.front().reference.verifies_scale;
-    }
+    const auto own_fit = fit_of(fits, source.url, channel.key);
+    const auto fit = !own_fit && is_alike ? fit_of(fits, source.url, first.key) : own_fit;
+    const MeterTiming timing = source.given.applied_to(
+        calibrated_timing(database, channel.info.identity, timing_for(channel, *source.period, {}), fit));
     meter.timings[channel.key] = is_alike ? plan.timing.applied_to(timing) : timing;
   }
   meter.timing = meter.timings.at(first.key);
   meter.lacks_timing = would_gain_from_fit(plan, source, first) &&
                        std::ranges::any_of(chosen.keys, [&](const std::string& key) {
-                         return fit_of(fits, source.url, key) == nullptr;
+                         return !fit_of(fits, source.url, key);
                        });
-  const TimingFit* fit = fit_of(fits, source.url, first.key);
-  if (fit != nullptr && first.covers.empty() && would_gain_from_fit(plan, source, first)) {
+  const auto fit = fit_of(fits, source.url, first.key);
+  if (fit && !first.info.is_built_in() && would_gain_from_fit(plan, source, first)) {
     meter.calibrated_rise_w = std::abs(fit->rise_w);
   }
   return meter;
@@ -111,7 +106,7 @@ std::optional<ChannelChoice> responding_channels(const std::vector<SourceChannel
     return fit_of(fits, channel.source, channel.keys.front());
   };
   std::vector<ChannelChoice> following = candidate_channels(seen);
-  std::erase_if(following, [&](const ChannelChoice& channel) { return fit_for(channel) == nullptr; });
+  std::erase_if(following, [&](const ChannelChoice& channel) { return !fit_for(channel); });
   if (following.empty()) {
     return std::nullopt;
   }
@@ -122,7 +117,7 @@ std::optional<ChannelChoice> responding_channels(const std::vector<SourceChannel
   });
   const auto rise_w = [&](const ChannelChoice& channel) { return std::abs(fit_for(channel)->rise_w); };
   const double largest_rise_w = rise_w(std::ranges::max(following, {}, rise_w));
-  ChannelChoice choice{closest.source, {}, closest.reach};
+  ChannelChoice choice{closest.source, {}, closest.info};
   std::vector<std::string> wholes;
   for (const ChannelChoice& channel : following) {
     if (rise_w(channel) >= most_crosstalk * largest_rise_w) {
@@ -175,7 +170,7 @@ Meter calibrate_meter(const CampaignHost& host, const std::vector<SourceStatus>&
   const auto responding = responding_channels(seen, calibration.fits);
   // A server may draw from one of its two supplies only.
   const auto responds = [&](const std::string& key) {
-    return fit_of(calibration.fits, chosen->source, key) != nullptr;
+    return fit_of(calibration.fits, chosen->source, key).has_value();
   };
   if (chosen ? std::ranges::none_of(chosen->keys, responds) : !responding) {
     refuse_still_channel(seen, chosen, responding, *load);

@@ -7,7 +7,9 @@
 #include "base/text/error.hpp"
 #include "domain/campaign/condition.hpp"
 #include "domain/results/task_processor.hpp"
+#include "firmware-bridge/scheme.hpp"
 #include "machine/sensors/hardware.hpp"
+#include "store/readings/readings.hpp"
 
 namespace wattbench {
 namespace {
@@ -24,13 +26,13 @@ std::set<std::string> gpus_loaded_by(const LoadSpecs& loads) {
 
 }  // namespace
 
-std::vector<std::string> gpus_seen_by(const MeterReach& reach, const std::vector<OpenClDevice>& devices) {
+std::vector<std::string> gpus_seen_by(const SourceInfo& info, const std::vector<OpenClDevice>& devices) {
   const bool has_one_gpu =
       std::ranges::count(devices, false, &OpenClDevice::is_cpu) == 1 &&
       std::ranges::count_if(graphics_cards(), is_compute_driver, &GraphicsCard::driver) <= 1;
   std::vector<std::string> indices;
   for (std::size_t index = 0; index < devices.size(); ++index) {
-    if (!devices[index].is_cpu && reach.sees_gpu(devices[index].pci_address, has_one_gpu)) {
+    if (!devices[index].is_cpu && info.sees_gpu(devices[index].pci_address, has_one_gpu)) {
       indices.push_back(std::to_string(index));
     }
   }
@@ -39,12 +41,12 @@ std::vector<std::string> gpus_seen_by(const MeterReach& reach, const std::vector
 
 std::string gpu_measured_by(const ChannelChoice& channel, const LoadSpecs& loads) {
   require_opencl("the GPU load that " + channel.source + " needs");
-  const std::vector<std::string> seen = gpus_seen_by(channel.reach, opencl_devices());
+  const std::vector<std::string> seen = gpus_seen_by(channel.info, opencl_devices());
   if (seen.empty()) {
     throw InputError(
         "no OpenCL device is known to be the card that {} measures{}; install that card's OpenCL driver, or "
         "use a wall meter. `wattbench doctor` lists the devices",
-        channel.source, channel.reach.card.empty() ? "" : ", at PCI address " + channel.reach.card);
+        channel.source, channel.info.device.empty() ? "" : ", at PCI address " + channel.info.device);
   }
   const std::set<std::string> loaded = gpus_loaded_by(loads);
   if (const auto both = std::ranges::find_first_of(seen, loaded); both != seen.end()) {
@@ -60,11 +62,11 @@ std::string gpu_measured_by(const ChannelChoice& channel, const LoadSpecs& loads
 }
 
 std::vector<std::string> cards_behind(const ChannelChoice& channel, const LoadSpecs& loads) {
-  if (channel.reach.is_tied_to_a_card()) {
-    return {channel.reach.card};
+  if (channel.info.is_tied_to_a_card()) {
+    return {channel.info.device};
   }
   const std::set<std::string> loaded = gpus_loaded_by(loads);
-  if (loaded.empty() || channel.reach.scope == MeterScope::cpu) {
+  if (loaded.empty() || channel.info.scope == MeterScope::cpu) {
     return {};
   }
   const std::vector<OpenClDevice> devices = opencl_devices();
@@ -77,30 +79,29 @@ std::vector<std::string> cards_behind(const ChannelChoice& channel, const LoadSp
   return cards;
 }
 
-bool has_unseen_load(const MeterReach& reach, const LoadSpecs& loads) {
-  return reach.scope != MeterScope::machine && std::ranges::any_of(loads, [&](const LoadSpec& load) {
-           return load.is_on_gpu() ? !reach.is_tied_to_a_card()
+bool has_unseen_load(const SourceInfo& info, const LoadSpecs& loads) {
+  return info.is_tied_to_a_processor() && std::ranges::any_of(loads, [&](const LoadSpec& load) {
+           return load.is_on_gpu() ? !info.is_tied_to_a_card()
                                    : load.part == LoadedPart::peripheral ||
-                                         (load.part != LoadedPart::unknown && !reach.sees_cpu());
+                                         (load.part != LoadedPart::unknown && !info.sees_cpu());
          });
 }
 
-MeterReach stored_reach_of(const std::vector<SourceChannels>& seen, const ChannelChoice& channel) {
+std::vector<SourceChannels> recorded_channels(Database& database, std::int64_t campaign) {
+  std::vector<SourceChannels> sources = load_channels(database, campaign);
+  for (SourceChannels& source : sources) {
+    for (ChannelTraits& channel : source.channels) {
+      channel.info = channel.info.scope == MeterScope::unknown ? source_info(source.source) : channel.info;
+    }
+  }
+  return sources;
+}
+
+SourceInfo info_of(const std::vector<SourceChannels>& seen, const ChannelChoice& channel) {
   const auto source = std::ranges::find(seen, channel.source, &SourceChannels::source);
   const ChannelTraits* traits =
       source == seen.end() || channel.keys.empty() ? nullptr : source->find(channel.keys.front());
-  if (traits != nullptr && traits->reach.scope != MeterScope::machine) {
-    return traits->reach;
-  }
-  // A database of format 1 has only the URL to go by.
-  const std::string& url = channel.source;
-  const std::size_t name_start = url.find(':') + 1;
-  if (url.starts_with("nvml:") ||
-      (url.starts_with("hwmon:") &&
-       is_compute_driver(url.substr(name_start, url.find_first_of(".?") - name_start)))) {
-    return {MeterScope::gpu};
-  }
-  return {url.starts_with("rapl:") ? MeterScope::cpu : MeterScope::machine};
+  return traits != nullptr ? traits->info : source_info(channel.source);
 }
 
 bool uses_opencl(std::span<const TaskName> tasks) {

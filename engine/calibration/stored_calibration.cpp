@@ -10,50 +10,37 @@
 namespace wattbench {
 namespace {
 
-/// A fit holds only at the period at which it was made.
-bool holds_at(const TimingFit& fit, Nanoseconds period) {
-  return std::chrono::abs(fit.period - period) < period / 4;
-}
-
-/// A reference that was taken after the campaign began is left out, so that a resumed campaign stays on one
-/// scale.
-MeterTiming calibrated_timing(Database& database, std::int64_t campaign, const RecordedTiming& recorded) {
-  MeterTiming timing = recorded.timing;
-  if (const auto stored = latest_fit(database, recorded.identity);
-      stored && holds_at(stored->fit, timing.period) && timing.origin != TimingOrigin::given) {
-    timing = stored->fit.applied_to(timing);
-  }
-  const std::vector<DatedReference> references =
-      references_of(database, recorded.identity, timing.scale.gain);
-  if (const auto earlier = std::ranges::find_if(
-          references, [&](const DatedReference& dated) { return dated.campaign < campaign; });
-      earlier != references.end()) {
-    timing.scale = earlier->reference.scale;
-    timing.scale_verified = earlier->reference.verifies_scale;
-  }
-  return timing;
+/// A channel's latest fit, provided that it was made at this period.
+std::optional<TimingFit> stored_fit(Database& database, const std::string& identity, Nanoseconds period) {
+  const auto stored = latest_fit(database, identity);
+  return stored && std::chrono::abs(stored->fit.period - period) < period / 4 ? std::optional(stored->fit)
+                                                                              : std::nullopt;
 }
 
 }  // namespace
 
-std::vector<ChannelChoice> candidate_channels(const std::vector<SourceChannels>& seen) {
-  std::vector<ChannelChoice> at_wall;
-  std::vector<ChannelChoice> built_in;
-  for (const SourceChannels& source : seen) {
-    for (const ChannelChoice& channel : default_channels(source)) {
-      (traits_of(seen, channel).covers.empty() ? at_wall : built_in).push_back(channel);
+MeterTiming calibrated_timing(Database& database, const std::string& identity, MeterTiming timing,
+                              const std::optional<TimingFit>& fit, std::optional<std::int64_t> campaign) {
+  if (fit && timing.origin != TimingOrigin::given) {
+    timing = fit->applied_to(timing);
+  }
+  for (const DatedReference& dated : references_of(database, identity, timing.scale.gain)) {
+    if (!campaign || dated.campaign < *campaign) {
+      timing.scale = dated.reference.scale;
+      timing.scale_verified = dated.reference.verifies_scale;
+      break;
     }
   }
-  return at_wall.empty() ? built_in : at_wall;
+  return timing;
 }
 
 std::vector<ChannelFit> stored_fits(Database& database, const std::vector<SourceStatus>& sources) {
   std::vector<ChannelFit> fits;
   for (const SourceStatus& source : sources) {
     for (const ChannelTraits& channel : source.channels) {
-      if (const auto stored = latest_fit(database, channel.identity);
-          stored && source.period && holds_at(stored->fit, *source.period)) {
-        fits.push_back({source.url, channel.key, stored->fit});
+      if (const auto fit =
+              source.period ? stored_fit(database, channel.info.identity, *source.period) : std::nullopt) {
+        fits.push_back({source.url, channel.key, *fit});
       }
     }
   }
@@ -64,7 +51,7 @@ std::optional<ChannelChoice> calibrated_channel(Database& database, const std::v
   std::optional<ChannelChoice> choice;
   StoredFit latest;
   for (const ChannelChoice& channel : candidate_channels(seen)) {
-    const auto stored = latest_fit(database, traits_of(seen, channel).identity);
+    const auto stored = latest_fit(database, channel.info.identity);
     if (!stored || !stored->was_chosen) {
       continue;
     }
@@ -84,7 +71,9 @@ void apply_stored_calibrations(Database& database, std::int64_t campaign) {
   // too.
   std::set<std::int64_t> calibrated;
   for (const RecordedTiming& recorded : new_recorded_timings(database, campaign)) {
-    const MeterTiming timing = calibrated_timing(database, campaign, recorded);
+    const MeterTiming timing =
+        calibrated_timing(database, recorded.identity, recorded.timing,
+                          stored_fit(database, recorded.identity, recorded.timing.period), campaign);
     if (timing.origin != recorded.timing.origin || timing.scale != recorded.timing.scale ||
         timing.scale_verified || recorded.is_overridden || calibrated.contains(recorded.channel_id)) {
       insert_timing(database, recorded.channel_id, recorded.from, campaign, timing);

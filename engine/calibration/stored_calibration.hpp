@@ -9,13 +9,16 @@
 #include "engine/recorder/source_status.hpp"
 #include "store/connection/database.hpp"
 
-// Brings earlier calibrations to bear on a campaign. They are found by a channel's identity, so they follow a
+// Applies earlier calibrations to a campaign. They are found by a channel's identity, so they follow a
 // meter to another URL, and do not pass to another meter at the same URL.
 namespace wattbench {
 
-/// The channels that a calibration chooses among: each source's default ones, and only those at the wall if
-/// there are any.
-std::vector<ChannelChoice> candidate_channels(const std::vector<SourceChannels>& seen);
+/// Applies a fit, and the scale from the channel's latest reference point, to a timing. A window or lag that
+/// the user gave is kept. With a `campaign`, points taken after it began are ignored, so that it stays on one
+/// scale when it is resumed.
+MeterTiming calibrated_timing(Database& database, const std::string& identity, MeterTiming timing,
+                              const std::optional<TimingFit>& fit,
+                              std::optional<std::int64_t> campaign = std::nullopt);
 
 /// The latest fit of each of these sources' channels that was made at the source's present period.
 std::vector<ChannelFit> stored_fits(Database& database, const std::vector<SourceStatus>& sources);

@@ -35,8 +35,8 @@ Warnings channel_warnings(Database& database, const Results& results,
                                        .watts) /
                           static_cast<double>(chosen.keys.size());
   for (const std::string& key : chosen.keys) {
-    if (const std::string& caveat = source.find(key)->caveat; !caveat.empty()) {
-      add(text_warning(WarningCode::channel_caveat, caveat));
+    if (const auto& caveat = source.find(key)->caveat) {
+      add(text_warning(WarningCode::channel_caveat, caveat->text()));
     }
     add(check_clamp_range(*source.find(key), lowest_w));
   }
@@ -53,11 +53,7 @@ bool reads_apparent_power(Database& database, const Campaign& campaign, const So
 }
 
 std::string coverage_of(const std::vector<SourceChannels>& seen, const ChannelChoice& channel) {
-  if (const std::string& covers = traits_of(seen, channel).covers; !covers.empty()) {
-    return covers;
-  }
-  return channel.source.starts_with("file:") ? "whatever the file's meter measured"
-                                             : "all that its clamp or plug feeds, at the wall";
+  return traits_of(seen, channel).coverage();
 }
 
 }  // namespace wattbench

@@ -103,15 +103,15 @@ void add_other_meters(Database& database, Results& results, std::span<const Phas
 SupplyCurve fit_supply_to_sensor(Database& database, const Results& results, std::span<const Phase> phases,
                                  const std::vector<SourceChannels>& seen) {
   std::vector<ProfileRow> inside;
-  MeterReach reach;
+  SourceInfo info;
   if (const std::string named = supply_output_channel(results.campaign.supply_curve); !named.empty()) {
     Campaign output = results.campaign;
     output.channel = choose_power_channel(seen, named);
     inside = analyse_channel(database, output, phases, {}).profile;
-    reach = stored_reach_of(seen, output.channel);
+    info = output.channel.info;
   } else if (!results.beside.empty()) {
     inside = results.beside.front().profile;
-    reach = stored_reach_of(seen, results.beside.front().channel);
+    info = info_of(seen, results.beside.front().channel);
   } else {
     throw InputError(
         "a supply's curve is fitted against a built-in sensor; record one too, as with --source rapl:, or "
@@ -120,7 +120,7 @@ SupplyCurve fit_supply_to_sensor(Database& database, const Results& results, std
   std::vector<Point> points;
   for (const ProfileRow& sensor : inside) {
     if (const ProfileRow* row = results.find(sensor.condition);
-        row != nullptr && !has_unseen_load(reach, sensor.loads)) {
+        row != nullptr && !has_unseen_load(info, sensor.loads)) {
       points.push_back({sensor.watts, row->watts});
     }
   }
@@ -152,7 +152,7 @@ void explain(Database& database, Results& results, std::span<Phase> phases,
   }
   const ChannelChoice& channel = results.campaign.channel;
   const SourceChannels& source = *std::ranges::find(seen, channel.source, &SourceChannels::source);
-  read_side_channels(database, source, channel, phases);
+  read_side_channels(database, source, channel, phases, results.campaign.kind == CampaignKind::import);
   const bool is_apparent = reads_apparent_power(database, results.campaign, source);
   explain_interactions(
       results, phases,
@@ -225,11 +225,11 @@ Results evaluate(Database& database, Campaign campaign, const SecondLook& look) 
     const Campaign own = campaign;
     std::vector<Phase> phases = phases_with_loads(database, campaign);
     leave_out_blocks(phases, look.without_blocks);
-    const std::vector<SourceChannels> seen = load_channels(database, campaign.id);
+    const std::vector<SourceChannels> seen = recorded_channels(database, campaign.id);
     if (!look.channel.empty() || (own.channel.keys.empty() && !phases.empty() && !runs_tasks(own.kind))) {
       campaign.channel = choose_power_channel(seen, look.channel);
     }
-    campaign.channel.reach = stored_reach_of(seen, campaign.channel);
+    campaign.channel.info = info_of(seen, campaign.channel);
     campaign.margin = look.margin.value_or(campaign.margin);
     campaign.supply_curve = look.supply_curve.value_or(campaign.supply_curve);
     results = analyse_channel(database, campaign, phases, look.timing);

@@ -53,7 +53,7 @@ const ChannelTraits* companion(const SourceChannels& source, const ChannelChoice
 }  // namespace
 
 void read_side_channels(Database& database, const SourceChannels& source, const ChannelChoice& channel,
-                        std::span<Phase> phases) {
+                        std::span<Phase> phases, bool is_imported) {
   const auto fill = [&](const ChannelTraits& side, std::optional<double> Surroundings::* field,
                         double least = -HUGE_VAL) {
     const auto means = means_of(database, {source.source, {side.key}}, phases);
@@ -66,7 +66,7 @@ void read_side_channels(Database& database, const SourceChannels& source, const 
   for (const ChannelTraits& side : source.channels) {
     if (side.unit == "Hz") {
       fill(side, &Surroundings::clock_hz, least_clock_hz);
-    } else if (side.unit == "degC" && source.source.starts_with("file:")) {
+    } else if (side.unit == "degC" && is_imported) {
       fill(side, &Surroundings::temperature_c);
     } else if (to_lower(side.key).starts_with("throttle")) {
       fill(side, &Surroundings::throttled);

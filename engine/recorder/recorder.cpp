@@ -165,7 +165,9 @@ void Recorder::watch_clocks() {
   if (const Nanoseconds suspended = time_suspended(); suspended - suspended_ > least_suspend) {
     const Nanoseconds length = suspended - std::exchange(suspended_, suspended);
     for (Input& input : inputs_) {
-      input.lose("the machine was suspended for " + format_duration(length));
+      for (auto& [node, tracker] : input.trackers()) {
+        tracker.lose("the machine was suspended for " + format_duration(length));
+      }
     }
   }
   if (const Nanoseconds offset = utc_offset_now();

@@ -13,6 +13,7 @@
 
 #include "engine/recorder/source_tracker.hpp"
 #include "engine/recorder/store_writer.hpp"
+#include "firmware-bridge/scheme.hpp"
 
 namespace wattbench {
 

@@ -36,12 +36,6 @@ class Recorder::Input final : public FrameSink {
     source_.reset();
   }
 
-  void lose(const std::string& reason) {
-    for (auto& [node, tracker] : trackers_) {
-      tracker.lose(reason);
-    }
-  }
-
   void accept(Frame frame) override {
     std::unique_lock lock(recorder_.mutex_);
     // Before the first round there may never be one, because the database can fail to open.
@@ -50,7 +44,7 @@ class Recorder::Input final : public FrameSink {
     }
     recorder_.watch_clocks();
     if (trackers_.size() >= limits::nodes_per_source && !trackers_.contains(frame.node)) {
-      trackers_.begin()->second.reject("a meter past the limit of 64 for a source");
+      trackers_.begin()->second.reject_past_limit("a meter past the limit of 64 for a source");
       return;
     }
     SourceTracker& tracker = tracker_of(frame.node);
@@ -77,6 +71,11 @@ class Recorder::Input final : public FrameSink {
   void reject(std::string_view reason) override {
     const std::lock_guard lock(recorder_.mutex_);
     trackers_.begin()->second.reject(reason);
+  }
+
+  void reject_past_limit(std::string_view reason) override {
+    const std::lock_guard lock(recorder_.mutex_);
+    trackers_.begin()->second.reject_past_limit(reason);
   }
 
   void advise(const std::string& advice) override {
@@ -110,7 +109,8 @@ class Recorder::Input final : public FrameSink {
         listener(status);
       }
     };
-    const auto added = trackers_.try_emplace(node, std::move(names), *source_, emit, show, recorder_.notice_, BootClock::now());
+    const auto added = trackers_.try_emplace(node, std::move(names), *source_, emit, show, recorder_.notice_,
+                                             BootClock::now());
     recorder_.store_source_numbers();
     return added.first->second;
   }
@@ -126,7 +126,9 @@ class Recorder::Input final : public FrameSink {
         return;
       } catch (const std::exception& error) {
         const std::lock_guard lock(recorder_.mutex_);
-        lose(error.what());
+        for (auto& [node, tracker] : trackers_) {
+          tracker.fail(MeterError::diagnosis_of(error));
+        }
       }
       pause = BootClock::now() - tried > slowest_retry ? first_retry : std::min(2 * pause, slowest_retry);
     } while (rest_for(pause, stop));

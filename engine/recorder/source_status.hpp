@@ -39,6 +39,8 @@ struct SourceStatus {
   std::optional<Gap> last_gap;
   /// The last gap that was more than a silence, which frames that were only late can explain.
   std::optional<Gap> last_outage;
+  /// The last error that the driver threw.
+  std::optional<Diagnosis> last_error;
 
   [[nodiscard]] bool in_gap() const { return last_gap && !last_gap->end; }
   [[nodiscard]] bool awaits_cadence() const { return cadence && cadence->kind == Cadence::Kind::unknown; }

@@ -14,7 +14,6 @@
 namespace wattbench {
 namespace {
 
-constexpr const char* silence = "the meter was silent";
 /// Until a meter's period is known, it may be the stock one.
 constexpr Nanoseconds stock_period = 9800ms;
 /// Advice can quote what a meter sent, so there is no end to the different texts.
@@ -58,8 +57,7 @@ void SourceTracker::accept(Frame frame) {
 
 bool SourceTracker::may_have_piled_up(const Frame& frame) const {
   return !is_plug() && status_.intervals >= intervals_to_date_by && !frame.odd_window &&
-         frame.arrived - status_.latest->arrived > Backlog::least_silence(*status_.period) &&
-         (!status_.in_gap() || status_.last_gap->reason == silence);
+         frame.arrived - status_.latest->arrived > Backlog::least_silence(*status_.period) && !is_in_outage();
 }
 
 void SourceTracker::settle_backlog() {
@@ -83,7 +81,8 @@ void SourceTracker::record(Frame frame) {
     Frame sound = frame;
     sound.samples.clear();
     std::vector<Sample> left_out;
-    std::ranges::partition_copy(frame.samples, std::back_inserter(sound.samples), std::back_inserter(left_out), is_sound);
+    std::ranges::partition_copy(frame.samples, std::back_inserter(sound.samples),
+                                std::back_inserter(left_out), is_sound);
     if (!sound.samples.empty()) {
       take_sound_values(sound, std::move(left_out));
     }
@@ -111,12 +110,11 @@ bool SourceTracker::has_watts(const Frame& frame) const {
 /// `is_whole` is false if some of the frame's values were left out.
 void SourceTracker::note_reading(const Frame& frame, bool is_whole) {
   if (!status_.in_gap() && frame.arrived > silence_deadline()) {
-    open_gap(silence);
+    open_gap(std::nullopt);
   }
   // A silence may be a longer period. An outage says nothing about the period.
   const bool is_filled = frame.follows_on && frame.arrived <= silence_deadline();
-  if (!is_plug() &&
-      (frame.odd_window || is_filled || !status_.in_gap() || status_.last_gap->reason == silence)) {
+  if (!is_plug() && (frame.odd_window || is_filled || !is_in_outage())) {
     track_period(frame, is_whole);
   }
   if (status_.in_gap()) {
@@ -124,7 +122,7 @@ void SourceTracker::note_reading(const Frame& frame, bool is_whole) {
         fmt::format("{}: readings are coming in{}.", status_.url, is_filled ? ", and none was lost" : ""));
     if (is_filled) {
       emit_(GapFilled{status_.last_gap->start});
-      status_.last_outage = status_.last_gap->reason == silence ? status_.last_outage : std::nullopt;
+      status_.last_outage = is_silence_ ? status_.last_outage : std::nullopt;
       status_.last_gap.reset();
       --status_.gaps;
     }
@@ -181,9 +179,11 @@ void SourceTracker::show(const Frame& frame, std::vector<Sample> left_out) {
 void SourceTracker::reject(std::string_view reason) {
   ++status_.rejected;
   status_.last_rejection = reason;
-  if (reason.find("the limit of") != std::string_view::npos) {
-    advise(fmt::format("refused {}; recording goes on", reason));
-  }
+}
+
+void SourceTracker::reject_past_limit(std::string_view reason) {
+  reject(reason);
+  advise(fmt::format("refused {}; recording goes on", reason));
 }
 
 void SourceTracker::advise(const std::string& advice) {
@@ -194,9 +194,14 @@ void SourceTracker::advise(const std::string& advice) {
 
 void SourceTracker::lose(const std::string& reason, std::optional<Instant> since) {
   settle_backlog();
-  if (!status_.in_gap() || status_.last_gap->reason == silence) {
+  if (!is_in_outage()) {
     open_gap(reason, since);
   }
+}
+
+void SourceTracker::fail(const Diagnosis& error) {
+  status_.last_error = error;
+  lose(error.text());
 }
 
 void SourceTracker::state_cadence(Cadence cadence) {
@@ -232,7 +237,7 @@ std::optional<Instant> SourceTracker::review(Instant now) {
     return backlog_->deadline();
   }
   if (!status_.in_gap() && now > silence_deadline()) {
-    open_gap(silence);
+    open_gap(std::nullopt);
   }
   return status_.in_gap() ? std::nullopt : std::optional(silence_deadline());
 }
@@ -241,7 +246,7 @@ void SourceTracker::end(Instant now, const std::string& reason) {
   settle_backlog();
   review(now);
   if (!status_.latest && !status_.in_gap()) {
-    open_gap(silence);
+    open_gap(std::nullopt);
   }
   if (status_.in_gap()) {
     close_gap(now);
@@ -266,14 +271,15 @@ Instant SourceTracker::silence_deadline() const {
   return heard_.value_or(began_) + timing.longest_silence();
 }
 
-void SourceTracker::open_gap(const std::string& reason, std::optional<Instant> since) {
+void SourceTracker::open_gap(const std::optional<std::string>& reason, std::optional<Instant> since) {
   const Instant start = status_.in_gap() ? status_.last_gap->start : since.value_or(heard_.value_or(began_));
   status_.gaps += status_.in_gap() ? 0 : 1;
-  status_.last_gap = Gap{start, std::nullopt, reason};
+  is_silence_ = !reason;
+  status_.last_gap = Gap{start, std::nullopt, reason.value_or("the meter was silent")};
   // No value holds across a gap.
   status_.latest_change.reset();
   state_gap();
-  notice_(fmt::format("{}: no readings: {}.", status_.url, reason));
+  notice_(fmt::format("{}: no readings: {}.", status_.url, status_.last_gap->reason));
 }
 
 void SourceTracker::close_gap(Instant end) {
@@ -282,7 +288,7 @@ void SourceTracker::close_gap(Instant end) {
 }
 
 void SourceTracker::state_gap() {
-  if (status_.last_gap->reason != silence) {
+  if (!is_silence_) {
     status_.last_outage = status_.last_gap;
   }
   emit_(*status_.last_gap);
@@ -297,7 +303,7 @@ void SourceTracker::admit_channels(Frame& frame) {
   if (keys_.size() == limits::channels_per_source &&
       std::erase_if(frame.samples, [this](const Sample& sample) { return !keys_.contains(sample.key); }) >
           0) {
-    reject("a channel past the limit of 256 for a source");
+    reject_past_limit("a channel past the limit of 256 for a source");
   }
 }
 
@@ -312,8 +318,8 @@ void SourceTracker::admit(ChannelTraits channel) {
   if (status_.period || status_.cadence || channel.scale != Scale{}) {
     state_timing(channel, likely_period(), periods_.start());
   }
-  if (!channel.caveat.empty()) {
-    advise(channel.caveat);
+  if (channel.caveat) {
+    advise(channel.caveat->text());
   }
   status_.channels.push_back(std::move(channel));
 }

@@ -26,9 +26,12 @@ class SourceTracker {
 
   void accept(Frame frame);
   void reject(std::string_view reason);
+  void reject_past_limit(std::string_view reason);
   void advise(const std::string& advice);
   /// Opens a gap that lasts until the next sound reading. By default it starts at the last one.
   void lose(const std::string& reason, std::optional<Instant> since = std::nullopt);
+  /// Opens a gap for an error of the driver.
+  void fail(const Diagnosis& error);
   void state_cadence(Cadence cadence);
   /// Does what is due, and says when a silence would next count as a gap.
   std::optional<Instant> review(Instant now);
@@ -52,7 +55,9 @@ class SourceTracker {
   [[nodiscard]] bool has_watts(const Frame& frame) const;
   void note_reading(const Frame& frame, bool is_whole);
   void note_break_before(const Frame& frame);
-  void open_gap(const std::string& reason, std::optional<Instant> since = std::nullopt);
+  [[nodiscard]] bool is_in_outage() const { return status_.in_gap() && !is_silence_; }
+  /// A gap without a reason is a silence.
+  void open_gap(const std::optional<std::string>& reason, std::optional<Instant> since = std::nullopt);
   void close_gap(Instant end);
   void state_gap();
   void admit_channels(Frame& frame);
@@ -74,6 +79,8 @@ class SourceTracker {
   std::optional<Instant> heard_;
   std::optional<Backlog> backlog_;
   bool reports_on_change_ = false;
+  /// The open gap has no known cause, so frames that are only late may yet fill it.
+  bool is_silence_ = false;
   std::size_t stated_rejected_ = 0;
   std::set<std::string, std::less<>> advice_given_;
 };

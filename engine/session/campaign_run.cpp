@@ -33,11 +33,11 @@ void require_same_meter(const Campaign& campaign, Database& database,
   for (const SourceChannels& source : load_channels(database, campaign.id)) {
     const ChannelTraits* before =
         source.source == campaign.channel.source ? source.find(campaign.channel.keys.front()) : nullptr;
-    if (const std::string& identity = traits_of(now, campaign.channel).identity;
-        before != nullptr && !before->identity.empty() && before->identity != identity) {
+    if (const std::string& identity = traits_of(now, campaign.channel).info.identity;
+        before != nullptr && !before->info.identity.empty() && before->info.identity != identity) {
       throw InputError(
           "campaign {} was measured on {}, and {} now leads to another meter, {}; connect the first again",
-          campaign.id, before->identity, source.source, identity);
+          campaign.id, before->info.identity, source.source, identity);
     }
   }
 }
@@ -65,7 +65,7 @@ Meter CampaignRun::prepare_meter(const CampaignHost& host, const Campaign& campa
   if (meter) {
     check_phase_length(plan, meter->timing);
     blocks_within_budget(plan, meter->timing);
-    if (meter->channel.reach.is_tied_to_a_card() && std::ranges::any_of(plan.loads, &LoadSpec::is_on_gpu)) {
+    if (meter->channel.info.is_tied_to_a_card() && std::ranges::any_of(plan.loads, &LoadSpec::is_on_gpu)) {
       gpu_measured_by(meter->channel, plan.loads);
     }
     if (!campaign.channel.keys.empty() &&

@@ -71,7 +71,7 @@ PreparedCampaign prepare_metered_tasks(const CampaignHost& host, Campaign& campa
                                (least_task_span(meter.timing) + quiet_margin(meter.timing));
   }
   campaign.machine = describe_machine(
-      {}, uses_opencl(tasks) || (meter.channel.reach.is_tied_to_a_card() && !would_opencl_wake_a_card()));
+      {}, uses_opencl(tasks) || (meter.channel.info.is_tied_to_a_card() && !would_opencl_wake_a_card()));
   return {meter, task_storer(host.database, campaign, tasks),
           [other_half, known] { return other_half(known); }};
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/text/error.hpp"
 #include "base/text/time.hpp"
 #include "domain/meter/reading.hpp"
 
@@ -27,20 +28,39 @@ struct Cadence {
   Instant since;
 };
 
-/// Where a source puts what it hears. Calls may come from any thread, one at a time.
+/// Receives everything that a source reads. Calls may come from any thread, one at a time.
 class FrameSink {
  public:
   virtual ~FrameSink() = default;
 
   virtual void accept(Frame frame) = 0;
-  /// Input that gives no reading.
+  /// Counts a piece of input that gives no reading.
   virtual void reject(std::string_view reason) = 0;
-  /// Something for the user to know, as a clause. It is shown once, however often it is said.
+  /// Rejects input that is past one of the limits. A recorder also tells the user.
+  virtual void reject_past_limit(std::string_view reason) { reject(reason); }
+  /// Tells the user something, as a clause. The same advice is shown only once.
   virtual void advise(const std::string& advice) = 0;
   /// Says that one meter's power is unknown from `since` until its next sound reading.
   virtual void lose_node(const std::string& /*node*/, const std::string& /*reason*/, Instant /*since*/) {}
   /// Says how a plug reports. This overrides its channels' traits, and the spacing of its frames.
   virtual void state_cadence(const std::string& /*node*/, Cadence /*cadence*/) {}
+};
+
+/// The base of a filter, which handles frames itself and passes rejections and advice on to the next sink.
+class ForwardingSink : public FrameSink {
+ public:
+  void reject(std::string_view reason) override { next_sink->reject(reason); }
+  void reject_past_limit(std::string_view reason) override { next_sink->reject_past_limit(reason); }
+  void advise(const std::string& advice) override { next_sink->advise(advice); }
+
+ protected:
+  FrameSink* next_sink = nullptr;
+};
+
+/// A decoder throws this for input that is past one of the limits.
+class PastLimit : public Failure {
+ public:
+  using Failure::Failure;
 };
 
 }  // namespace wattbench

@@ -50,18 +50,16 @@ bool is_switched_on(const Setting& option) {
   return option.text() != "0" && (option.text().empty() || option.text() == "1" || option.flag());
 }
 
-void refuse_options(const SourceUrl& url) {
-  if (!url.options.children.empty()) {
-    url.options.children.front().refuse("this source has no such option");
-  }
-}
-
 SourceUrl parse_source_url(std::string_view url) {
   if (holds_password(url)) {
     throw InputError(
         "a source must not hold a password; put it in a file, and write "
         "mqtt://USER@HOST/emon/NODE?password_file=FILE");
   }
+  return split_source_url(url);
+}
+
+SourceUrl split_source_url(std::string_view url) {
   url = trim(url);
   const auto query = url.find('?');
   const std::string_view address = url.substr(0, query);

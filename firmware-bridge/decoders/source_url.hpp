@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -9,11 +10,15 @@
 
 namespace wattbench {
 
-/// SCHEME:TARGET?NAME=VALUE&...
+/// Whether a driver may change its meter's settings, such as a board's period.
+enum class MeterAccess : std::uint8_t { configure, listen_only };
+
+/// The parts of SCHEME:TARGET?NAME=VALUE&...
 struct SourceUrl {
   std::string scheme;
   std::string target;
   Setting options;
+  MeterAccess access = MeterAccess::configure;
 };
 
 /// SUBJECT.ATTRIBUTE=VALUE, as in P1.turns=5. The subject keeps its letter case.
@@ -23,17 +28,17 @@ struct SubjectOption {
   Setting setting;
 };
 
-/// Takes those with one of these attributes out of the options.
+/// Removes and returns the options that have one of these attributes.
 std::vector<SubjectOption> take_subject_options(Setting& options,
                                                 std::initializer_list<std::string_view> attributes);
 
 /// An option with no value is on, as are true and 1.
 bool is_switched_on(const Setting& option);
 
-/// For a source that has none of its own.
-void refuse_options(const SourceUrl& url);
+/// Splits a URL into its parts, and checks nothing.
+SourceUrl split_source_url(std::string_view url);
 
-/// Refuses a URL that holds a password, without repeating it: URLs are stored, logged and exported.
+/// Splits a URL that a user gave. Refuses one that holds a password, because URLs are stored and exported.
 SourceUrl parse_source_url(std::string_view url);
 
 }  // namespace wattbench

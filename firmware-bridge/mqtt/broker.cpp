@@ -9,6 +9,7 @@
 #include "base/os/identity.hpp"
 #include "base/text/text.hpp"
 #include "base/text/time.hpp"
+#include "domain/meter/diagnosis.hpp"
 
 namespace wattbench {
 namespace {
@@ -155,8 +156,8 @@ void Broker::refuse_connection(int code) const {
   constexpr int bad_password = 4;
   constexpr int not_authorised = 5;
   if (code == bad_password || code == not_authorised) {
-    throw Failure("the broker at {} refused the login; write mqtt://USER@HOST/TOPIC?password_file=FILE",
-                  address_);
+    throw MeterError("the broker at " + address_ + " refused the login",
+                     "write mqtt://USER@HOST/TOPIC?password_file=FILE");
   }
   throw Failure(
       "the broker at {} cannot be reached{}", address_,

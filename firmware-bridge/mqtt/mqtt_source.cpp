@@ -1,5 +1,3 @@
-#include "firmware-bridge/mqtt/mqtt_source.hpp"
-
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
@@ -7,6 +5,7 @@
 
 #include "firmware-bridge/decoders/mqtt/mqtt_decoder.hpp"
 #include "firmware-bridge/mqtt/broker.hpp"
+#include "firmware-bridge/scheme.hpp"
 
 namespace wattbench {
 namespace {
@@ -150,6 +149,20 @@ class MqttSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> make_mqtt_source(const SourceUrl& url) { return std::make_unique<MqttSource>(url); }
+Scheme mqtt_scheme() {
+  return {.example = "mqtt://HOST/emon/NODE",
+          .scope = MeterScope::wall,
+          .make = construct<MqttSource>,
+          .has_options = true,
+          .is_on_network = true,
+          .first_readings_timeout = default_plug_period + 10s,
+          .settings_to_check = "topic"};
+}
+
+Scheme mqtts_scheme() {
+  Scheme scheme = mqtt_scheme();
+  scheme.example = "mqtts://HOST/emon/NODE";
+  return scheme;
+}
 
 }  // namespace wattbench

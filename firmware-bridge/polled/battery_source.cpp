@@ -1,8 +1,5 @@
-#include "firmware-bridge/polled/battery_source.hpp"
-
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "base/os/sysfs.hpp"
 #include "firmware-bridge/polled/gauge_refresh.hpp"
@@ -15,6 +12,7 @@ namespace fs = std::filesystem;
 
 constexpr Nanoseconds battery_period = 1s;
 constexpr const char* discharge_key = "discharge_w";
+constexpr const char* without_battery = "use rapl: or a wall meter";
 
 std::vector<fs::path> batteries(const std::string& name) {
   std::vector<fs::path> found = devices_of("power_supply");
@@ -36,13 +34,13 @@ std::optional<double> discharge_w(const fs::path& battery) {
 
 class BatterySource final : public PolledSource {
  public:
-  explicit BatterySource(std::string name) : name_(std::move(name)) {}
+  explicit BatterySource(const SourceUrl& url) : name_(url.target) {}
 
   void open() override {
     batteries_ = batteries(name_);
     if (batteries_.empty()) {
-      throw InputError("this machine has no battery{}; `wattbench doctor` lists what it has",
-                       name_.empty() ? "" : " called " + name_);
+      throw MeterError("this machine has no battery" + (name_.empty() ? "" : " called " + name_),
+                       "`wattbench doctor` lists what it has");
     }
     layout = {battery_period,
               {{.key = discharge_key,
@@ -51,8 +49,8 @@ class BatterySource final : public PolledSource {
                 .window = gauge_window,
                 .on_change = true,
                 .covers = "the whole laptop with its screen, without the charger's losses"}},
-              "the battery's gauge reads zero while it discharges, so its driver gives no power; use rapl: "
-              "or a wall meter"};
+              {"the battery's gauge reads zero while it discharges, so its driver gives no power",
+               without_battery}};
     refresh_ = {};
     static_cast<void>(total_w());
   }
@@ -69,8 +67,8 @@ class BatterySource final : public PolledSource {
     };
     if (std::ranges::any_of(devices_of("power_supply"), is_feeding) ||
         std::ranges::none_of(batteries_, is_discharging)) {
-      throw InputError(
-          "the battery shows the machine's power only while it alone feeds it; unplug the charger");
+      throw MeterError("the battery shows the machine's power only while it alone feeds it",
+                       "unplug the charger");
     }
     double watts = 0;
     for (const fs::path& battery : batteries("")) {
@@ -78,13 +76,14 @@ class BatterySource final : public PolledSource {
         continue;
       }
       if (std::ranges::count(batteries_, battery) == 0) {
-        throw InputError("battery {} feeds the machine too; write battery: to read them all",
-                         battery.filename().string());
+        throw MeterError("battery " + battery.filename().string() + " feeds the machine too",
+                         "write battery: to read them all");
       }
       const auto own_w = discharge_w(battery);
       if (!own_w) {
-        throw InputError("battery {} discharges, but its driver gives no power; use rapl: or a wall meter",
-                         battery.filename().string());
+        throw MeterError(
+            "battery " + battery.filename().string() + " discharges, but its driver gives no power",
+            without_battery);
       }
       watts += *own_w;
     }
@@ -106,16 +105,13 @@ class BatterySource final : public PolledSource {
   GaugeRefresh refresh_;
 };
 
-}  // namespace
-
-std::unique_ptr<Source> make_battery_source(const SourceUrl& url) {
-  refuse_options(url);
-  return std::make_unique<BatterySource>(url.target);
-}
-
 std::vector<SensorOffer> battery_offers() {
   return batteries("").empty() ? std::vector<SensorOffer>{}
                                : std::vector<SensorOffer>{{"battery:", "the battery's gauge"}};
 }
+
+}  // namespace
+
+Scheme battery_scheme() { return {"battery:", MeterScope::system, construct<BatterySource>, battery_offers}; }
 
 }  // namespace wattbench

@@ -1,5 +1,3 @@
-#include "firmware-bridge/polled/hwmon_source.hpp"
-
 #include <algorithm>
 
 #include "base/text/text.hpp"
@@ -12,10 +10,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Few chips refresh more slowly, so each look gives a new value.
+/// Few chips refresh more slowly, so each poll gives a new value.
 constexpr Nanoseconds usual_period = 1s;
 constexpr Nanoseconds shortest_period = 250ms;
-/// A counter that stands for longer reads zero.
+/// A counter that does not change for longer than this reads zero.
 constexpr Nanoseconds slowest_refresh = 15s;
 /// An ACPI meter with no value gives 2^32 - 1 milliwatts.
 constexpr double least_placeholder_w = 4e6;
@@ -46,21 +44,21 @@ std::vector<Input> inputs_of(const PowerChip& chip) {
   return inputs;
 }
 
-/// A counter may refresh more slowly than it is read, so power is taken between its moves. Negative for no
-/// value.
+/// A counter may refresh more slowly than it is read, so power is taken between its changes. The result is
+/// negative if there is no value.
 double counted_w(Input& input) {
   if (!input.counter->has_moved()) {
     return BootClock::now() - input.moved > slowest_refresh ? 0 : -1;
   }
   input.moved = BootClock::now();
   const double watts = input.counter->watts(slowest_refresh).value_or(-1);
-  // The first look is no move, and the time from it to the first is only part of a refresh.
+  // The first poll is not a real change, and the time from it to the first change is only part of a refresh.
   input.moves = std::min(input.moves + 1, 3);
   return input.moves < 3 ? -1 : watts;
 }
 
 std::string coverage_of(const PowerChip& chip, const Input& input) {
-  if (chip.reach.scope == MeterScope::cpu_and_gpu) {
+  if (chip.info.scope == MeterScope::cpu_and_gpu) {
     return "the whole APU, with its CPU cores as well as its GPU, as the chip estimates it";
   }
   const std::string label = word_in(input.file.parent_path() / (input.key + "_label"));
@@ -70,7 +68,7 @@ std::string coverage_of(const PowerChip& chip, const Input& input) {
 
 class HwmonSource final : public PolledSource {
  public:
-  explicit HwmonSource(std::string name) : name_(std::move(name)), wanted_(name_) {}
+  explicit HwmonSource(const SourceUrl& url) : name_(url.target), wanted_(name_) {}
 
   void open() override {
     const PowerChip chip = find_power_chip(wanted_);
@@ -79,24 +77,21 @@ class HwmonSource final : public PolledSource {
     inputs_ = inputs_of(chip);
     layout = {usual_period,
               {},
-              fmt::format("hwmon:{} reads zero or no value; its sensor may be unwired, or switched off in "
-                          "the firmware's setup, so use another source",
-                          name_)};
+              {"hwmon:" + name_ + " reads zero or no value",
+               "its sensor may be unwired, or switched off in the firmware's setup, so use another source"}};
     if (const auto interval_ms = number_in(chip.folder / "update_interval")) {
       layout.period = from_seconds(std::clamp(*interval_ms / 1000, to_seconds(shortest_period), 60.0));
     }
     for (const Input& input : inputs_) {
       require_access(input.file, "let a group of yours read it, with a udev rule");
-      ChannelTraits& traits =
-          layout.channels.emplace_back(ChannelTraits{.key = input.key,
-                                                     .unit = "W",
-                                                     .covers = coverage_of(chip, input),
-                                                     .reach = chip.reach,
-                                                     .identity = "hwmon:" + chip.full_name});
+      ChannelTraits traits{
+          .key = input.key, .unit = "W", .covers = coverage_of(chip, input), .info = chip.info};
+      traits.info.identity = "hwmon:" + chip.full_name;
       if (const auto window_ms = number_in(input.file.string() + "_interval");
           window_ms > 0 && window_ms < 1e9) {
         traits.window = from_seconds(*window_ms / 1000);
       }
+      layout.channels.push_back(std::move(traits));
     }
   }
 
@@ -120,13 +115,6 @@ class HwmonSource final : public PolledSource {
   std::vector<Input> inputs_;
 };
 
-}  // namespace
-
-std::unique_ptr<Source> make_hwmon_source(const SourceUrl& url) {
-  refuse_options(url);
-  return std::make_unique<HwmonSource>(url.target);
-}
-
 std::vector<SensorOffer> hwmon_offers() {
   std::vector<SensorOffer> offers;
   for (const PowerChip& chip : power_chips()) {
@@ -134,5 +122,9 @@ std::vector<SensorOffer> hwmon_offers() {
   }
   return offers;
 }
+
+}  // namespace
+
+Scheme hwmon_scheme() { return {"hwmon:NAME", MeterScope::part, construct<HwmonSource>, hwmon_offers}; }
 
 }  // namespace wattbench

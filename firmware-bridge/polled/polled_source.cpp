@@ -6,7 +6,6 @@
 
 #include "base/os/file_descriptor.hpp"
 #include "base/os/wait.hpp"
-#include "base/text/error.hpp"
 
 namespace wattbench {
 
@@ -29,7 +28,7 @@ void PolledSource::read(FrameSink& sink, const std::stop_token& stop) {
       ++zeros;
     }
     if (zeros == most_zeros) {
-      throw InputError("{}", layout.advice_on_zeros);
+      throw MeterError(layout.on_zeros.problem, layout.on_zeros.remedy);
     }
     due = std::max(due + layout.period, BootClock::now() + layout.period / 2);
   } while (rest_for(due - BootClock::now(), stop));
@@ -39,10 +38,10 @@ ChannelTraits PolledSource::traits_of(const std::string& key, const Frame& /*fra
   return *std::ranges::find(layout.channels, key, &ChannelTraits::key);
 }
 
-void PolledSource::require_access(const std::filesystem::path& file, std::string_view remedy) {
+void PolledSource::require_access(const std::filesystem::path& file, const std::string& remedy) {
   if (!FileDescriptor(::open(file.c_str(), O_RDONLY | O_CLOEXEC)).is_open() &&
       (errno == EACCES || errno == EPERM)) {
-    throw InputError("permission denied for {}; {}", file.string(), remedy);
+    throw MeterError("permission denied for " + file.string(), remedy);
   }
 }
 

@@ -1,5 +1,3 @@
-#include "firmware-bridge/polled/rapl_source.hpp"
-
 #include <algorithm>
 #include <map>
 
@@ -17,9 +15,6 @@ namespace fs = std::filesystem;
 constexpr Nanoseconds period = 250ms;
 constexpr const char* total_key = "total";
 constexpr const char* platform_key = "psys";
-constexpr const char* advice_on_zeros =
-    "RAPL's counters stand still, as they do in most virtual machines; measure on the host, or with a wall "
-    "meter";
 
 /// AMD's processors use the same names. The zones called intel-rapl-mmio are the packages again.
 std::vector<fs::path> zones() {
@@ -119,15 +114,24 @@ Domain domain_of(const fs::path& zone, const std::string& top_name) {
 
 class RaplSource final : public PolledSource {
  public:
+  explicit RaplSource(const SourceUrl& url) {
+    if (!url.target.empty()) {
+      throw InputError("write rapl: with nothing after it, and choose a domain with --channel");
+    }
+  }
+
   void open() override {
     const std::vector<fs::path> found = zones();
     if (found.empty()) {
-      throw InputError(
-          "this machine has no RAPL; on Intel or AMD hardware try `sudo modprobe intel_rapl_msr`, and in a "
-          "virtual machine use a wall meter");
+      throw MeterError("this machine has no RAPL",
+                       "on Intel or AMD hardware try `sudo modprobe intel_rapl_msr`, and in a virtual "
+                       "machine use a wall meter");
     }
     domains_.clear();
-    layout = {period, {}, advice_on_zeros};
+    layout = {period,
+              {},
+              {"RAPL's counters stand still, as they do in most virtual machines",
+               "measure on the host, or with a wall meter"}};
     for (const fs::path& zone : found) {
       require_access(zone / "energy_uj",
                      "grant RAPL once, to you and the service: run `sudo wattbench-grant-rapl $USER` (in the "
@@ -150,12 +154,9 @@ class RaplSource final : public PolledSource {
                                has_memory ? " and memory" : ""),
          .part_of = {platform_key},
          .has_exact_window = true});
-    for (ChannelTraits& channel : layout.channels) {
-      channel.reach.scope = MeterScope::cpu;
-    }
     const auto is_zero = [](const fs::path& zone) { return number_in(zone / "energy_uj") == 0.0; };
     if (std::ranges::all_of(found, is_zero) && rest_for(period, {}) && std::ranges::all_of(found, is_zero)) {
-      throw InputError("{}", advice_on_zeros);
+      throw MeterError(layout.on_zeros.problem, layout.on_zeros.remedy);
     }
   }
 
@@ -175,19 +176,13 @@ class RaplSource final : public PolledSource {
   std::vector<Domain> domains_;
 };
 
-}  // namespace
-
-std::unique_ptr<Source> make_rapl_source(const SourceUrl& url) {
-  if (!url.target.empty()) {
-    throw InputError("write rapl: with nothing after it, and choose a domain with --channel");
-  }
-  refuse_options(url);
-  return std::make_unique<RaplSource>();
-}
-
 std::vector<SensorOffer> rapl_offers() {
   return zones().empty() ? std::vector<SensorOffer>{}
                          : std::vector<SensorOffer>{{"rapl:", "the processor's own estimate"}};
 }
+
+}  // namespace
+
+Scheme rapl_scheme() { return {"rapl:", MeterScope::cpu, construct<RaplSource>, rapl_offers}; }
 
 }  // namespace wattbench

@@ -38,7 +38,7 @@ class PortListener final : private FrameSink {
           },
           done_.get_token());
     } catch (const Failure& failure) {
-      report_.fault = failure.what();
+      report_.fault = MeterError::diagnosis_of(failure);
     }
     report_.baud = baud_.baud();
   }
@@ -113,7 +113,7 @@ std::vector<PortReport> listen_to_ports(const std::vector<PortEntry>& ports, con
       });
     }
     std::unique_lock lock(mutex);
-    if (ended.wait_for(lock, stop, search.patience, [&] { return has_found || listening == 0; })) {
+    if (ended.wait_for(lock, stop, search.timeout, [&] { return has_found || listening == 0; })) {
       ended.wait_for(lock, stop, longest_stock_period, [&] { return listening == 0; });
     }
     ended.wait_for(lock, stop, longest_boot, [&] { return booting == 0; });

@@ -13,8 +13,8 @@ namespace wattbench {
 
 struct PortReport {
   PortEntry port;
-  /// Why it could not be listened to.
-  std::string fault;
+  /// Why the port could not be read.
+  std::optional<Diagnosis> fault;
   unsigned baud = 0;
   /// Nothing if no report was heard.
   std::optional<Frame> frame;
@@ -32,7 +32,7 @@ struct MeterSearch {
   std::optional<unsigned> baud;
   SerialFormat format;
   /// How long to wait for the first meter.
-  Nanoseconds patience{};
+  Nanoseconds timeout{};
   Proof proof = Proof::report;
 };
 

@@ -10,6 +10,8 @@ struct PortEntry {
   /// A name that stays the same when the adapter is plugged in again, where there is one.
   std::string path;
   std::string description;
+
+  [[nodiscard]] std::string url() const { return "serial:" + path; }
 };
 
 /// USB adapters and a Raspberry Pi's own port, but not the console. With a pattern, the files that match it

@@ -7,8 +7,8 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/serial_port.hpp>
 
-#include "base/text/error.hpp"
 #include "base/text/text.hpp"
+#include "domain/meter/diagnosis.hpp"
 #include "firmware-bridge/serial/port_list.hpp"
 
 namespace wattbench {
@@ -19,10 +19,10 @@ using boost::system::error_code;
 
 [[noreturn]] void refuse(const std::string& path, const error_code& error) {
   if (error.value() == ENOENT) {
-    throw InputError("there is no port {}; plug the meter in, or name another port", path);
+    throw MeterError("there is no port " + path, "plug the meter in, or name another port");
   }
   if (error.value() == EACCES || error.value() == EPERM) {
-    throw InputError("permission denied for {}; {}", path, remedy_for_denied_port(path));
+    throw MeterError("permission denied for " + path, remedy_for_denied_port(path));
   }
   throw InputError("cannot open {} as a serial port: {}", path, error.message());
 }
@@ -63,8 +63,8 @@ SerialPort::SerialPort(std::string path, unsigned baud)
   // holds it without reading.
   if (const auto holders = is_hardware_port(path_) ? holders_of(path_) : std::vector<std::string>{};
       !holders.empty()) {
-    throw InputError("{} is in use by {}; stop that first, or read the meter through MQTT", path_,
-                     join(holders));
+    throw MeterError(path_ + " is in use by " + join(holders),
+                     "stop that first, or read the meter through MQTT");
   }
   // Opening sets raw mode, which stops the terminal from echoing a banner back as commands.
   asio::serial_port& port = handle_->port;
@@ -75,7 +75,7 @@ SerialPort::SerialPort(std::string path, unsigned baud)
   // lock.
   fcntl(port.native_handle(), F_SETFD, FD_CLOEXEC);
   if (flock(port.native_handle(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    throw InputError("{} is in use by another program; stop that one first", path_);
+    throw MeterError(path_ + " is in use by another program", "stop that one first");
   }
   mark_framing_errors(port.native_handle());
   set_baud(baud);

@@ -4,6 +4,8 @@
 
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
+#include "firmware-bridge/clamps.hpp"
+#include "firmware-bridge/scheme.hpp"
 #include "firmware-bridge/serial/baud_search.hpp"
 #include "firmware-bridge/serial/board_control.hpp"
 #include "firmware-bridge/serial/meter_search.hpp"
@@ -13,12 +15,12 @@
 namespace wattbench {
 namespace {
 
-/// A stock period at each baud rate, after a board's pause at boot. Then the ports are listed afresh.
-constexpr Nanoseconds search_patience = 42s;
+/// The search allows one stock period at each baud rate, after a board's pause at boot. Then it starts again.
+constexpr Nanoseconds search_timeout = 42s;
 
-class SerialSource final : public Source, private FrameSink {
+class SerialSource final : public Source, private ForwardingSink {
  public:
-  SerialSource(SourceUrl url, std::function<Instant()> clock)
+  explicit SerialSource(SourceUrl url, std::function<Instant()> clock = BootClock::now)
       : clock_(std::move(clock)), path_(equal_ignoring_case(url.target, "auto") ? "" : url.target) {
     if (url.target.empty()) {
       throw InputError("a serial source needs a port, as in serial:/dev/ttyUSB0 or serial:auto");
@@ -40,7 +42,7 @@ class SerialSource final : public Source, private FrameSink {
       readers["among"] = [this](const Setting& pattern) { among_ = pattern.text(); };
     }
     read_entries(url.options, readers);
-    if (!keeps_period) {
+    if (!keeps_period && url.access == MeterAccess::configure) {
       control_.emplace(
           period, [this](const std::string& command) { port_->send(command); },
           [this](const std::string& advice) { advise(advice); });
@@ -49,9 +51,8 @@ class SerialSource final : public Source, private FrameSink {
 
   void open() override {
     if (path_.empty() && candidate_ports(among_).empty()) {
-      throw InputError(
-          "there is no serial port to listen to; plug the meter in, or name its port, as in "
-          "serial:/dev/ttyS1");
+      throw MeterError("there is no serial port to listen to",
+                       "plug the meter in, or name its port, as in serial:/dev/ttyS1");
     }
     if (!path_.empty() && !port_) {
       refuse_other_device();
@@ -60,7 +61,7 @@ class SerialSource final : public Source, private FrameSink {
   }
 
   void read(FrameSink& sink, const std::stop_token& stop) override {
-    sink_ = &sink;
+    next_sink = &sink;
     if (path_.empty()) {
       find_meter(stop);
       open();
@@ -85,7 +86,7 @@ class SerialSource final : public Source, private FrameSink {
   [[nodiscard]] ChannelTraits traits_of(const std::string& key, const Frame& frame) const override {
     ChannelTraits traits = decoder_->traits_of(key, frame);
     const Board* board = decoder_->speaker();
-    traits.identity = identity_.text() + (board != nullptr ? fmt::format(" ({})", board->name) : "");
+    traits.info.identity = identity_.text() + (board != nullptr ? fmt::format(" ({})", board->name) : "");
     return traits;
   }
 
@@ -100,7 +101,7 @@ class SerialSource final : public Source, private FrameSink {
           "{} is now another USB device than {}; plug that in again, or restart wattbench to read this one",
           path_, identity_.usb_serial);
       // The gap that is open keeps its first reason, so the user would not hear of this one.
-      if (sink_ != nullptr) {
+      if (next_sink != nullptr) {
         advise(fault);
       }
       throw InputError("{}", fault);
@@ -129,7 +130,7 @@ class SerialSource final : public Source, private FrameSink {
   /// From then on only that port is opened, so that another meter cannot take this one's place.
   void find_meter(const std::stop_token& stop) {
     std::vector<PortReport> reports = listen_to_ports(
-        candidate_ports(among_), {baud_, format_, search_patience, MeterSearch::Proof::banner}, stop);
+        candidate_ports(among_), {baud_, format_, search_timeout, MeterSearch::Proof::banner}, stop);
     if (stop.stop_requested()) {
       throw Stopped();
     }
@@ -137,13 +138,13 @@ class SerialSource final : public Source, private FrameSink {
     std::vector<std::string> others;
     for (const PortReport& report : reports) {
       if (report.is_meter()) {
-        meters.push_back("serial:" + report.port.path);
+        meters.push_back(report.port.url());
       } else {
-        others.push_back(report.fault.empty() ? report.port.path + " sent no report" : report.fault);
+        others.push_back(report.fault ? report.fault->text() : report.port.path + " sent no report");
       }
     }
     if (meters.size() > 1) {
-      throw InputError("there are several meters; name one: {}", join(meters));
+      throw MeterError("there are several meters", "name one: " + join(meters));
     }
     if (meters.empty()) {
       throw Failure("no meter was heard: {}", join(others, "; "));
@@ -164,10 +165,8 @@ class SerialSource final : public Source, private FrameSink {
       advise(fmt::format("the board cannot keep a period of {}, so its readings at that period are left out",
                          format_duration(*pace.setting())));
     }
-    sink_->accept(std::move(frame));
+    next_sink->accept(std::move(frame));
   }
-  void reject(std::string_view reason) override { sink_->reject(reason); }
-  void advise(const std::string& advice) override { sink_->advise(advice); }
 
   std::function<Instant()> clock_;
   /// Empty until serial:auto has found its meter.
@@ -179,17 +178,41 @@ class SerialSource final : public Source, private FrameSink {
   std::optional<BoardControl> control_;
   std::optional<SerialPort> port_;
   std::optional<SerialDecoder> decoder_;
-  FrameSink* sink_ = nullptr;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> make_serial_source(const SourceUrl& url) {
-  return make_clocked_serial_source(url, BootClock::now);
+Scheme serial_scheme() {
+  return {.example = "serial:auto, serial:/dev/ttyUSB0",
+          .scope = MeterScope::wall,
+          .make = construct<SerialSource>,
+          .has_options = true,
+          .settings_to_check = "baud rate and format"};
 }
 
 std::unique_ptr<Source> make_clocked_serial_source(const SourceUrl& url, std::function<Instant()> clock) {
   return std::make_unique<SerialSource>(url, std::move(clock));
+}
+
+std::string checked_bridge_source(const std::string& url) {
+  const SourceUrl parts = parse_source_url(url);
+  if (parts.scheme != "serial") {
+    throw InputError("a bridge republishes a serial meter, as in serial:auto or serial:/dev/ttyUSB0");
+  }
+  if (has_clamp_options(parts)) {
+    throw InputError(
+        "a bridge passes readings on as they are; put a channel's name, gain and turns in the source of the "
+        "machine that reads it");
+  }
+  make_source(url);
+  return url;
+}
+
+std::optional<std::string> plain_port_of(const std::string& url) {
+  const SourceUrl parts = parse_source_url(url);
+  const bool is_plain =
+      parts.scheme == "serial" && parts.target.starts_with('/') && parts.options.children.empty();
+  return is_plain && std::filesystem::exists(parts.target) ? std::optional(parts.target) : std::nullopt;
 }
 
 }  // namespace wattbench

@@ -5,7 +5,7 @@
 #include "base/text/error.hpp"
 #include "base/text/limits.hpp"
 #include "base/text/text.hpp"
-#include "domain/meter/nvml_windows.hpp"
+#include "domain/meter/source_info.hpp"
 #include "formats/logs/readings_file.hpp"
 #include "formats/tables/time_column.hpp"
 
@@ -140,7 +140,8 @@ class NvidiaSmiParser {
            .is_main = index == main_column_,
            .window = is_power ? std::optional(is_instant ? nvml::instant_window : nvml::average_window)
                               : std::nullopt,
-           .covers = nvml::coverage});
+           .covers = nvml::coverage,
+           .info = {MeterScope::gpu}});
     }
     if (keys_.size() > limits::channels_per_source) {
       file_.refuse(row, "there are more channels than the limit of 256");

@@ -8,8 +8,8 @@
 #include "base/os/identity.hpp"
 #include "base/os/state_folder.hpp"
 #include "base/os/sysfs.hpp"
-#include "base/text/error.hpp"
 #include "base/text/text.hpp"
+#include "domain/meter/diagnosis.hpp"
 #include "machine/sensors/hardware.hpp"
 
 namespace wattbench {
@@ -47,9 +47,12 @@ bool is_battery_chip(const fs::path& folder) {
   });
 }
 
-MeterReach reach_of_chip(const fs::path& folder) {
+SourceInfo info_of_chip(const fs::path& folder) {
+  if (chip_name_of(folder) == "power_meter") {
+    return {MeterScope::system};
+  }
   if (!is_compute_driver(chip_name_of(folder))) {
-    return {is_processor_chip(folder) ? MeterScope::cpu : MeterScope::machine};
+    return {is_processor_chip(folder) ? MeterScope::cpu : MeterScope::part};
   }
   // Only on an APU does amdgpu list the northbridge's voltage, and there its power is the whole chip's.
   const bool is_apu = word_in(folder / "in1_label") == "vddnb";
@@ -58,7 +61,7 @@ MeterReach reach_of_chip(const fs::path& folder) {
 
 /// "hwmon3", or for a GPU "amdgpu.hwmon3".
 std::string numbered_name_of(const PowerChip& chip) {
-  return (chip.reach.is_tied_to_a_card() ? chip.name + "." : "") + chip.folder.filename().string();
+  return (chip.info.is_tied_to_a_card() ? chip.name + "." : "") + chip.folder.filename().string();
 }
 
 /// The full name of the chip that had a numbered name when it was first used on this host. Any other name is
@@ -79,10 +82,10 @@ std::string pinned_name_of(const std::string& wanted, const std::vector<PowerChi
   std::error_code shows_when_writing;
   fs::create_directories(note.parent_path(), shows_when_writing);
   if (!(std::ofstream(note) << chip->full_name << '\n' << std::flush)) {
-    throw InputError(
-        "the number in hwmon:{} can pass to another chip at each boot, and {} cannot be written to note its "
-        "chip; write hwmon:{} instead",
-        wanted, note.string(), chip->full_name);
+    throw MeterError(fmt::format("the number in hwmon:{} can pass to another chip at each boot, and {} "
+                                 "cannot be written to note its chip",
+                                 wanted, note.string()),
+                     "write hwmon:" + chip->full_name + " instead");
   }
   return chip->full_name;
 }
@@ -95,14 +98,14 @@ std::vector<PowerChip> power_chips() {
     if (std::vector<fs::path> inputs = input_files_of(folder); !inputs.empty() && !is_battery_chip(folder)) {
       chips.push_back({.folder = folder,
                        .name = chip_name_of(folder),
-                       .reach = reach_of_chip(folder),
+                       .info = info_of_chip(folder),
                        .inputs = std::move(inputs)});
     }
   }
   for (PowerChip& chip : chips) {
     const bool is_unique = std::ranges::count(chips, chip.name, &PowerChip::name) == 1;
     const std::string location =
-        chip.reach.is_tied_to_a_card() ? chip.reach.card : hardware_path_of(chip.folder).string();
+        chip.info.is_tied_to_a_card() ? chip.info.device : hardware_path_of(chip.folder).string();
     if (location.empty()) {
       chip.full_name = is_unique ? chip.name : numbered_name_of(chip);
     } else {
@@ -118,23 +121,24 @@ PowerChip find_power_chip(const std::string& wanted) {
   const std::string name = pinned_name_of(wanted, chips);
   std::vector<PowerChip> named;
   std::ranges::copy_if(chips, std::back_inserter(named), [&](const PowerChip& chip) {
-    return name.empty() ? !chip.reach.is_tied_to_a_card() : chip.name == name || chip.full_name == name;
+    return name.empty() ? !chip.info.is_tied_to_a_card() : chip.name == name || chip.full_name == name;
   });
   if (named.size() == 1) {
     return named.front();
   }
   for (const fs::path& folder : devices_of("hwmon")) {
     if ((chip_name_of(folder) == name || folder.filename() == name) && is_battery_chip(folder)) {
-      throw InputError(
-          "hwmon:{} is a battery, whose power may be that of charging it; write battery: instead", wanted);
+      throw MeterError("hwmon:" + wanted + " is a battery, whose power may be that of charging it",
+                       "write battery: instead");
     }
   }
   std::vector<std::string> urls;
   std::ranges::transform(chips, std::back_inserter(urls),
                          [](const PowerChip& chip) { return "hwmon:" + chip.shortest_name; });
-  throw InputError("hwmon:{}{} names {} that measures power; this machine has {}", wanted,
-                   name == wanted ? "" : fmt::format(", which was first used for {},", name),
-                   named.empty() ? "no chip" : "more than one chip", urls.empty() ? "none" : join(urls));
+  throw MeterError(fmt::format("hwmon:{}{} names {} that measures power", wanted,
+                               name == wanted ? "" : fmt::format(", which was first used for {},", name),
+                               named.empty() ? "no chip" : "more than one chip"),
+                   "this machine has " + (urls.empty() ? "none" : join(urls)));
 }
 
 }  // namespace wattbench

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "domain/meter/meter_reach.hpp"
+#include "domain/meter/source_info.hpp"
 
 // The chips in /sys/class/hwmon that measure power, and the names by which a source finds them.
 namespace wattbench {
@@ -18,7 +18,7 @@ struct PowerChip {
   std::string full_name;
   /// The name if no other chip has it, and otherwise the full name.
   std::string shortest_name;
-  MeterReach reach;
+  SourceInfo info;
   /// The files of its power and energy inputs. An input's average comes before its instant value.
   std::vector<std::filesystem::path> inputs;
 };

@@ -4,8 +4,8 @@
 
 #include <array>
 
-#include "base/text/error.hpp"
-#include "domain/meter/meter_reach.hpp"
+#include "domain/meter/diagnosis.hpp"
+#include "domain/meter/source_info.hpp"
 #include "machine/sensors/nvml_abi.hpp"
 
 namespace wattbench {
@@ -39,17 +39,17 @@ void* handle_of(const char* function_name, Identifier card) {
     throw InputError("nvml:{} needs NVIDIA's driver, and its libnvidia-ml.so.1 is not installed", card);
   }
   if (const int status = call("nvmlInit_v2"); status != nvml::success) {
-    throw InputError("NVML cannot start: {}; check that nvidia-smi works", status_text(status));
+    throw MeterError("NVML cannot start: " + status_text(status), "check that nvidia-smi works");
   }
   void* handle = nullptr;
   const int status = call(function_name, card, &handle);
   if (status == nvml::invalid_argument || status == nvml::not_found) {
-    throw InputError("there is no nvml:{}; NVML counts from 0, and sees {} on this machine", card,
-                     NvmlDevice::count());
+    throw MeterError(fmt::format("there is no nvml:{}", card),
+                     fmt::format("NVML counts from 0, and sees {} on this machine", NvmlDevice::count()));
   }
   if (status != nvml::success) {
-    throw InputError("NVML cannot open card {}: {}; check that nvidia-smi shows it to this user", card,
-                     status_text(status));
+    throw MeterError(fmt::format("NVML cannot open card {}: {}", card, status_text(status)),
+                     "check that nvidia-smi shows it to this user");
   }
   return handle;
 }

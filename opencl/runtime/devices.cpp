@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "domain/meter/meter_reach.hpp"
+#include "domain/meter/source_info.hpp"
 #include "opencl/runtime/api.hpp"
 
 namespace wattbench {

@@ -120,12 +120,13 @@ class RecordingLog::Writer {
 
   void apply(Ids& ids, const ChannelTraits& channel) {
     Query(database_, R"(
-    INSERT INTO channels (recording_id, key, unit, is_main, covers, part_of, caveat, least_w, is_apparent, scope, card,
-      identity)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))")
+    INSERT INTO channels (recording_id, key, unit, is_main, covers, part_of, caveat, least_w, is_apparent, scope, device,
+      identity, is_shared)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))")
         .run(ids.recording, channel.key, channel.unit, channel.is_main, channel.covers,
-             to_text(channel.part_of), channel.caveat, channel.least_w, channel.is_apparent,
-             channel.reach.scope, channel.reach.card, channel.identity);
+             to_text(channel.part_of), channel.caveat.value_or(Diagnosis{}).text(), channel.least_w,
+             channel.is_apparent, channel.info.scope, channel.info.device, channel.info.identity,
+             channel.info.is_shared);
     ids.channels[channel.key] = database_.sql().getLastInsertRowid();
   }
 

@@ -17,7 +17,7 @@ class SensorCoverage : public testing::Test {
   Results analysed(CampaignKind kind, const std::string& source, double gpu_w) {
     campaign.kind = kind;
     campaign.channel = {source, {"W"}};
-    campaign.channel.reach = stored_reach_of({}, campaign.channel);
+    campaign.channel.info = info_of({}, campaign.channel);
     const std::vector<TaskName> tasks{{"cpu", "", {{"device_type", "cpu"}}},
                                       {"gpu", "cpu", {{"device_type", "gpu"}}},
                                       {"faster", "gpu", {{"device_type", "gpu"}}}};

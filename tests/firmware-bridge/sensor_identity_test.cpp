@@ -1,5 +1,6 @@
 // Each built-in sensor is read as what it is, whatever number the kernel gives it. The /sys is simulated.
 #include "engine/calibration/sensor_match.hpp"
+#include "firmware-bridge/scheme.hpp"
 #include "tests/support/meters/fake_port.hpp"
 #include "tests/support/meters/fake_sysfs.hpp"
 #include "workloads/loads/catalogue.hpp"
@@ -86,6 +87,33 @@ TEST_F(SensorIdentity, AnApusSensorIsSaidToIncludeTheCpu) {
   EXPECT_THAT(rows("SELECT covers FROM channels").dump(), HasSubstr("with its CPU cores as well as its GPU"));
 }
 
+TEST_F(SensorIdentity, AChannelIsStoredWithItsScopeDeviceAndIdentity) {
+  add_chip("hwmon0", "pci0000:00/0000:c3:00.0", {{"name", "amdgpu"}, {"power1_input", "15000000"}});
+  add_chip("hwmon1", "platform/1-0040", {{"name", "ina226"}, {"power1_input", "3000000"}});
+  set("power_supply/BAT0", {{"type", "Battery"}, {"status", "Discharging"}, {"power_now", "9000000"}});
+  const auto recorder =
+      start({"record", "--source", "hwmon:amdgpu", "--source", "hwmon:ina226", "--source", "battery:"});
+  ASSERT_TRUE(await_rows("channels", 3));
+  EXPECT_EQ(rows("SELECT scope, device, identity, is_shared FROM channels ORDER BY scope"), Json::parse(R"([
+    ["gpu", "0000:c3:00.0", "hwmon:amdgpu@0000:c3:00.0, input power1", 0],
+    ["part", "", "hwmon:ina226@platform/1-0040, input power1", 0],
+    ["system", "", "battery:, input discharge_w", 0]])"));
+}
+
+TEST(SourceInfo, AUrlGivesTheScopeAndWhetherHostsShareTheMeter) {
+  EXPECT_EQ(source_info("serial:auto?baud=9600").scope, MeterScope::wall);
+  EXPECT_EQ(source_info("RAPL:").scope, MeterScope::cpu);
+  EXPECT_EQ(source_info("hwmon:amdgpu.hwmon3").scope, MeterScope::gpu);
+  EXPECT_EQ(source_info("file:nvml.csv").scope, MeterScope::unknown);
+  for (const char* shared : {"mqtt://hub/emon/localhost", "mqtts://user@hub:8883/emon/127.5"}) {
+    EXPECT_TRUE(source_info(shared).is_shared) << shared;
+  }
+  for (const char* own :
+       {"mqtt://user@127.0.0.1/emon/a", "mqtt://[::1]:1883/emon/a", "serial:///dev/ttyS0"}) {
+    EXPECT_FALSE(source_info(own).is_shared) << own;
+  }
+}
+
 TEST_F(SensorIdentity, AChipIsFoundByItsDeviceAfterARebootRenumbersIt) {
   const std::string fans = "platform/soc/i2c-1/1-0040";
   const std::string board = "platform/soc/i2c-1/1-0041";
@@ -123,7 +151,7 @@ TEST_F(SensorIdentity, AChargingBatteryInHwmonIsNoMeter) {
 TEST_F(SensorIdentity, ASupplysCurveIsFittedOnlyToLoadsThatTheSensorSees) {
   for (const std::string unseen : {"disk", "net:lab", "gpu.compute:1", "awake.gpu", "cpu+disk@50%"}) {
     EXPECT_TRUE(has_unseen_load({MeterScope::cpu}, recognise_condition(unseen).loads)) << unseen;
-    EXPECT_FALSE(has_unseen_load({MeterScope::machine}, recognise_condition(unseen).loads)) << unseen;
+    EXPECT_FALSE(has_unseen_load({MeterScope::wall}, recognise_condition(unseen).loads)) << unseen;
   }
   for (const std::string seen : {"idle", "awake", "cpu@20%+memory", "net.loopback", "compiling"}) {
     EXPECT_FALSE(has_unseen_load({MeterScope::cpu}, recognise_condition(seen).loads)) << seen;

@@ -5,8 +5,8 @@
 #include "cli/options/common_options.hpp"
 #include "client/interrupt.hpp"
 #include "engine/recorder/recorder.hpp"
-#include "firmware-bridge/clamps.hpp"
 #include "firmware-bridge/mqtt/republisher.hpp"
+#include "firmware-bridge/serial/serial_source.hpp"
 #include "report/terminal/console.hpp"
 
 namespace wattbench {
@@ -21,24 +21,10 @@ struct Bridge {
   BridgeSettings settings;
 };
 
-std::string checked_source(const std::string& url) {
-  const SourceUrl parts = parse_source_url(url);
-  if (parts.scheme != "serial") {
-    throw InputError("a bridge republishes a serial meter, as in serial:auto or serial:/dev/ttyUSB0");
-  }
-  if (has_clamp_options(parts)) {
-    throw InputError(
-        "a bridge passes readings on as they are; put a channel's name, gain and turns in the source of the "
-        "machine that reads it");
-  }
-  make_source(url);
-  return url;
-}
-
 Bridge bridge_from(const BridgeOptions& options) {
   Bridge bridge;
   const SettingReaders readers{
-      {"source", [&](const Setting& url) { bridge.source = url.as(checked_source); }},
+      {"source", [&](const Setting& url) { bridge.source = url.as(checked_bridge_source); }},
       {"to", [&](const Setting& url) { bridge.settings.to = url.text(); }},
       {"qos",
        [&](const Setting& level) {

@@ -45,14 +45,14 @@ std::optional<std::string> examine_service(const CommonOptions& options, Finding
 
 /// A built-in sensor sees only some of the loads.
 std::vector<std::string> loads_seen_by(const WorkingMeter& meter, const WorkingTools& tools) {
-  if (meter.reach.scope == MeterScope::machine) {
+  if (!meter.info.is_tied_to_a_processor()) {
     return tools.loads;
   }
   std::vector<std::string> loads = tools.loads;
   std::erase_if(loads, [&](const std::string& load) {
-    return !meter.reach.sees_cpu() || (load != "cpu" && load != "memory");
+    return !meter.info.sees_cpu() || (load != "cpu" && load != "memory");
   });
-  if (const std::vector<std::string> gpus = gpus_seen_by(meter.reach, tools.devices); !gpus.empty()) {
+  if (const std::vector<std::string> gpus = gpus_seen_by(meter.info, tools.devices); !gpus.empty()) {
     const std::string device = gpus.front() == "0" ? "" : ":" + gpus.front();
     loads.insert(loads.end(), {"gpu.compute" + device, "gpu.memory" + device});
   }
@@ -61,35 +61,37 @@ std::vector<std::string> loads_seen_by(const WorkingMeter& meter, const WorkingT
 
 /// Reading such a sensor beside another meter would raise that meter's idle power.
 bool keeps_a_card_awake(const WorkingMeter& meter) {
-  return meter.reach.scope == MeterScope::gpu &&
+  return meter.info.scope == MeterScope::gpu &&
          std::ranges::any_of(graphics_cards(), [&](const GraphicsCard& card) {
-           return card.pci_address == meter.reach.card && card.may_sleep;
+           return card.pci_address == meter.info.device && card.may_sleep;
          });
 }
 
-std::string campaign_command(std::vector<WorkingMeter> meters, const WorkingTools& tools) {
+/// A campaign that works on this machine, if any does.
+std::optional<std::string> campaign_command(std::vector<WorkingMeter> meters, const WorkingTools& tools) {
   // The one that sees most goes first, and the built-in ones are recorded beside it.
   std::ranges::stable_sort(meters, {}, [&](const WorkingMeter& meter) {
-    return std::pair(meter.is_built_in, -std::ssize(loads_seen_by(meter, tools)));
+    return std::pair(meter.info.is_built_in(), -std::ssize(loads_seen_by(meter, tools)));
   });
   if (meters.empty() || loads_seen_by(meters.front(), tools).empty()) {
-    return "wattbench demo";
+    return std::nullopt;
   }
   meters.erase(std::remove_if(meters.begin() + 1, meters.end(), keeps_a_card_awake), meters.end());
   const WorkingMeter& first = meters.front();
   std::string command = "wattbench run --source " + shell_word(first.url);
+  std::string number;
   for (const WorkingMeter& other : meters) {
-    command += other.is_built_in && !first.is_built_in ? " --source " + shell_word(other.url) : "";
+    if (other.info.is_built_in() && !first.info.is_built_in()) {
+      command += " --source " + shell_word(other.url);
+      number = "1:";
+    }
   }
-  command +=
-      first.channel.empty()
-          ? ""
-          : " --channel " + shell_word((command.rfind("--source") > command.find("--source") ? "1:" : "") +
-                                       first.channel);
+  command += first.channel.empty() ? "" : " --channel " + shell_word(number + first.channel);
   return command + " --loads " + join(loads_seen_by(first, tools), ",");
 }
 
-void print_findings(const Findings& findings, const std::string& command, bool as_json) {
+void print_findings(const Findings& findings, const std::optional<std::string>& campaign, bool as_json) {
+  const std::string command = campaign.value_or("wattbench demo");
   if (as_json) {
     Json json{{"findings", Json::array()}, {"command", command}};
     for (const Finding& finding : findings) {
@@ -110,9 +112,8 @@ void print_findings(const Findings& findings, const std::string& command, bool a
   }
   print_table({{"area"}, {"status"}, {"finding", false, Tie::to_previous}}, rows);
   fmt::print("\n{}\n{}\n",
-             command == "wattbench demo"
-                 ? "No meter or sensor can be used. This runs real loads against a simulated one:"
-                 : "A campaign that works here:",
+             campaign ? "A campaign that works here:"
+                      : "No meter or sensor can be used. This runs real loads against a simulated one:",
              printable(command));
 }
 
@@ -127,7 +128,7 @@ int doctor(const CommonOptions& options) {
                                       : examine_meters(options.sources, findings, interrupt.token());
   const WorkingTools tools = examine_tools(findings);
   findings.insert(findings.end(), disturbances.begin(), disturbances.end());
-  print_findings(findings, through_service.value_or(campaign_command(meters, tools)), options.json);
+  print_findings(findings, through_service ? through_service : campaign_command(meters, tools), options.json);
   return EXIT_SUCCESS;
 }
 

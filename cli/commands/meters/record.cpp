@@ -5,7 +5,7 @@
 #include "cli/options/task_command.hpp"
 #include "client/interrupt.hpp"
 #include "engine/calibration/meter_check.hpp"
-#include "engine/session/conclusion.hpp"
+#include "engine/session/local_recording.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/page.hpp"
 
@@ -22,7 +22,7 @@ void print_summary(const std::vector<SourceStatus>& sources, const std::string& 
                     std::to_string(source.rejected), std::to_string(source.gaps),
                     entry.at("simulated") ? "SIMULATED" : ""});
     if (source.frames == 0) {
-      say("warning: " + advice_on_silence(source) + ".");
+      say("warning: " + diagnose_silence(source).text() + ".");
     }
   }
   if (as_json) {
@@ -56,14 +56,8 @@ int record(const CommonOptions& options) {
         "the service records all the time; label a stretch with `wattbench mark`, or record another meter "
         "with --source");
   }
-  // The database outlives the recorder, so that the connection that syncs is the last to close.
-  std::optional<Database> database;
-  Recorder recorder(say);
-  for (NamedSource& source : open_sources(options.sources)) {
-    recorder.add(std::move(source), timing);
-  }
-  recover(database.emplace(options.database_file(), Database::Access::durable));
-  recorder.store_in(database->file());
+  LocalRecording recording(open_sources(options.sources), options.database_file(), say, timing);
+  auto& [database, recorder] = recording;
   say(fmt::format("Recording {}{}.", join(options.sources), duration != for_ever ? "" : "; Ctrl-C stops"));
   const Instant end = BootClock::now() + duration;
   if (const auto& channel = options.channel) {

@@ -2,10 +2,10 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "base/text/error.hpp"
 #include "base/text/limits.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
+#include "firmware-bridge/decoders/frame_sink.hpp"
 
 namespace wattbench {
 
@@ -16,7 +16,7 @@ Json parse_payload(std::string_view payload) {
   }
   const auto check_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
     if (depth > limits::nesting_levels) {
-      throw Failure("a payload nested deeper than the limit of 32 levels");
+      throw PastLimit("a payload nested deeper than the limit of 32 levels");
     }
     return true;
   };

@@ -7,7 +7,7 @@
 namespace wattbench {
 
 /// JSON as meters write it, with Python's bare NaN and Infinity read as null. Discarded if it is damaged.
-/// Throws Failure past the limit on nesting.
+/// Throws PastLimit past the limit on nesting.
 Json parse_payload(std::string_view payload);
 
 /// A number, or a text that is one.

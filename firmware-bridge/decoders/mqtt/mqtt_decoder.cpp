@@ -90,12 +90,14 @@ SettingReaders MqttFormat::readers(Setting& options) {
 void MqttDecoder::add(std::string_view topic, std::string_view payload, Instant arrived) {
   try {
     if (payload.size() > limits::mqtt_payload_bytes) {
-      throw Failure("a payload larger than the limit of 64 KiB");
+      throw PastLimit("a payload larger than the limit of 64 KiB");
     }
     decode(topic, trim(payload), arrived);
   } catch (const Misfit& misfit) {
     sink_.advise(misfit.what());
     sink_.reject(misfit.what());
+  } catch (const PastLimit& reason) {
+    sink_.reject_past_limit(reason.what());
   } catch (const Failure& reason) {
     sink_.reject(reason.what());
   }
@@ -163,7 +165,7 @@ void MqttDecoder::decode_values(const std::vector<std::string>& levels, std::str
       throw Failure("a list of values that are not all numbers");
     }
     if (values.size() > limits::channels_per_source) {
-      throw Failure("a list of values longer than the limit of 256");
+      throw PastLimit("a list of values longer than the limit of 256");
     }
   }
   const int node = node_number(levels[levels.size() - 2]).value_or(-1);
@@ -210,7 +212,7 @@ MqttNode& MqttDecoder::node_at(std::string_view topic) {
     return known->second;
   }
   if (nodes_.size() == limits::nodes_per_source) {
-    throw Failure("a meter past the limit of 64 for a source");
+    throw PastLimit("a meter past the limit of 64 for a source");
   }
   const auto ask = [this, resend = bridge_topic(topic, resend_suffix)](const ResendRequest& request) {
     publish_(resend, encode(request));

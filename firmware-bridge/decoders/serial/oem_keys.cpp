@@ -189,9 +189,10 @@ ChannelTraits oem_traits(const std::string& key, const Frame& frame, const Banne
   }
   if (banner.has_no_voltage_sensor || first_voltage(frame).value_or(least_mains_v) < least_mains_v) {
     traits.is_apparent = true;
-    traits.caveat =
+    traits.caveat = {
         "The board has no voltage sensor, so its watts are zero or apparent power (VA), which is too high "
-        "and does not add up across loads. Connect the sensor, and restart the board.";
+        "and does not add up across loads.",
+        "Connect the sensor, and restart the board."};
   }
   return traits;
 }

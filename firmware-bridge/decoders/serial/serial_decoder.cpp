@@ -44,7 +44,7 @@ void SerialDecoder::feed(std::string_view bytes, Instant arrived) {
     if (!is_overlong_) {
       partial_.append(bytes.substr(0, end));
       if (partial_.size() - (partial_.ends_with('\r') ? 1 : 0) > limits::serial_line_bytes) {
-        sink_.reject("a line longer than the limit of 4 KiB");
+        sink_.reject_past_limit("a line longer than the limit of 4 KiB");
         partial_.clear();
         is_overlong_ = true;
       }

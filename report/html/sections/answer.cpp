@@ -193,8 +193,7 @@ std::string paragraph_on(const Subject& subject) {
   if (!results.profile.empty()) {
     say_power(subject, sentences);
     say_verdicts(results, sentences);
-    if (const std::string& source = campaign.channel.source;
-        !source.starts_with("serial:") && !source.starts_with("mqtt") && !source.starts_with("file:")) {
+    if (campaign.channel.info.is_built_in()) {
       sentences.push_back(fmt::format("These watts cover {}.", results.covers));
     }
   } else if (campaign.traits().calibrates) {

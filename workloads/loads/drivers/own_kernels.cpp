@@ -152,25 +152,6 @@ std::string caveat_of(const OpenClDevice& device) {
 
 std::filesystem::path load_program() { return find_program("wattbench-load", "wattbench"); }
 
-std::vector<OpenClDevice> opencl_devices(const std::map<std::string, std::string>& variables) {
-  if (!is_built_with_opencl()) {
-    return {};
-  }
-  ChildProcess child(load_program(), {"devices", "--json"}, ChildOptions{.variables = variables});
-  child.await_exit(load_timeout);
-  if (!child.has_succeeded()) {
-    child.fail("could not list the OpenCL devices");
-  }
-  std::vector<OpenClDevice> devices;
-  // Some drivers print a line of their own first.
-  const Json listing = Json::parse(split(trim(child.output()), '\n').back());
-  for (const Json& device : listing.at("devices")) {
-    devices.push_back({device.at("name"), device.at("driver"), device.at("type") == "cpu",
-                       device.at("compute_units"), device.at("can_be_divided"), device.at("pci_address")});
-  }
-  return devices;
-}
-
 std::unique_ptr<LoadDriver> make_cpu_fma(const LoadSpec& load, const Site& /*site*/) {
   refuse_device(load);
   return std::make_unique<ThreadedDriver>(RateUnit::flop_per_second, "cpu", std::vector<std::string>{"fma"});
