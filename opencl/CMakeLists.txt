@@ -2,16 +2,23 @@ add_headers(opencl-headers opencl)
 link_libraries(opencl-headers)
 embed_text(*.cl)
 
+# The table behind `kernel_source`, with a row for each .cl file.
+find_sources(rows *.cl)
+list(TRANSFORM rows REPLACE ".+" "{\"\\0\",\n#include \"opencl/\\0.inc\"\n},\n")
+list(JOIN rows "" rows)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded/opencl/kernel_sources.inc CONTENT "@rows@" @ONLY)
+
 # The commands, which are part of `wattbench` and therefore use no OpenCL, OpenMP or LLVM.
 find_sources(sources coexec/command/*.cpp map/analysis/*.cpp map/commands/*.cpp map/data/*.cpp map/ranking/*.cpp
   map/report/*.cpp map/training/*.cpp npb/command/*.cpp sweep/analysis/*.cpp sweep/command/*.cpp sweep/report/*.cpp)
-add_library(opencl-tools STATIC commands.cpp ${sources})
+add_library(opencl-tools STATIC ${sources})
 target_link_libraries(opencl-tools PUBLIC cli-options coexec opencl-descriptions PRIVATE Boost::headers Eigen3::Eigen)
 set_source_files_properties(coexec/command/launcher.cpp PROPERTIES
   COMPILE_DEFINITIONS WATTBENCH_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")
 
 # The descriptions of kernels and processors, which both the commands and `wattbench-load` read.
-find_sources(sources map/corpus/*.cpp map/model/*.cpp runtime/processor_name.cpp sweep/description/*.cpp)
+set(driverless runtime/kernel_source.cpp runtime/processor_name.cpp)
+find_sources(sources map/corpus/*.cpp map/model/*.cpp sweep/description/*.cpp ${driverless})
 list(REMOVE_ITEM sources map/corpus/timing.cpp)
 add_library(opencl-descriptions STATIC ${sources})
 target_link_libraries(opencl-descriptions PUBLIC machine PRIVATE PkgConfig::muparser)
@@ -23,7 +30,7 @@ endif()
 
 # The kernels, which are part of `wattbench-load`.
 find_sources(sources runtime/*.cpp)
-list(REMOVE_ITEM sources runtime/processor_name.cpp)
+list(REMOVE_ITEM sources ${driverless})
 add_library(opencl-runtime STATIC ${sources})
 target_link_libraries(opencl-runtime PUBLIC opencl-descriptions worker workloads PRIVATE OpenCL::OpenCL)
 

@@ -4,39 +4,16 @@
 #include <memory>
 #include <optional>
 
-#include "base/text/json.hpp"
 #include "domain/campaign/enum_names.hpp"
 #include "opencl/map/corpus/timing.hpp"
-#include "opencl/npb/harness/as_load.hpp"
-#include "opencl/npb/harness/command.hpp"
 #include "opencl/npb/harness/thread_binding.hpp"
-#include "opencl/runtime/devices.hpp"
+#include "opencl/npb/run/run.hpp"
+#include "opencl/runtime/api.hpp"
 #include "opencl/runtime/gpu_kernels.hpp"
-#include "opencl/sweep/runners/point.hpp"
+#include "opencl/sweep/runners/runner.hpp"
 
 namespace wattbench {
 namespace {
-
-void list_devices(bool as_json) {
-  Json devices = Json::array();
-  for (const DeviceDescription& device : describe_devices()) {
-    if (!as_json) {
-      fmt::print("{}  {}  {} ({})\n", devices.size(), device.type, device.name, device.platform);
-    }
-    devices.push_back({{"index", devices.size()},
-                       {"name", device.name},
-                       {"type", device.type},
-                       {"platform", device.platform},
-                       {"driver", device.driver},
-                       {"compute_units", device.compute_units},
-                       {"memory_bytes", device.memory_bytes},
-                       {"can_be_divided", device.can_be_divided},
-                       {"pci_address", device.pci_address}});
-  }
-  if (as_json) {
-    fmt::print("{}\n", to_text({{"devices", devices}}));
-  }
-}
 
 template <typename Enum>
 CLI::Option* add_choice(CLI::App& app, const std::string& flag, Enum& choice, const std::string& help) {
@@ -55,9 +32,10 @@ CLI::App& add_npb_options(CLI::App& app, npb::Request& request) {
                         CLI::ignore_case));
   add_choice(app, "--class", request.size, "Problem size");
   add_choice(app, "--on", request.back_end, "Back end");
-  add_choice(app, "--variant", request.variant, "The shape of the OpenCL kernels; auto follows the device");
+  add_choice(app, "--variant", request.variant,
+             "OpenCL kernels designed for a gpu or a cpu; auto matches the device");
   app.add_option("--device", request.device, "OpenCL device");
-  app.add_option("--threads", request.threads, "OpenMP threads; otherwise one for each usable core")
+  app.add_option("--threads", request.threads, "OpenMP threads; by default one for each usable core")
       ->check(CLI::Range(1, 4096));
   app.add_option("--tune", request.tunings, "NAME=NUMBER: replace one of the kernels' tuned constants");
   app.add_flag("--profile", request.is_profiling, "Time each OpenCL kernel, which slows short ones");
@@ -66,17 +44,18 @@ CLI::App& add_npb_options(CLI::App& app, npb::Request& request) {
 
 CLI::App& add_sweep_options(CLI::App& app, sweep::Request& point) {
   app.add_option("kernel", point.kernel, "A built-in kernel, or a file")->required();
-  app.add_option("--global", point.global, "Items along each dimension")
+  app.add_option("--global", point.global, "Work-items along each dimension")
       ->required()
       ->check(CLI::PositiveNumber);
-  app.add_option("--local", point.local, "The same for a work-group; otherwise the driver chooses");
+  app.add_option("--local", point.local,
+                 "Work-items along each dimension of a work-group; by default the driver chooses");
   add_choice(app, "--on", point.back_end, "Back end");
   app.add_option("--device", point.device, "OpenCL device");
   app.add_option_function<std::string>(
       "--cores", [&point](const std::string& text) { point.cores = sweep::parse_cores(text); },
       "A number, all, or numa, l3 or l2 with an optional :COUNT");
-  add_choice(app, "--fission", point.fission, "How a device is cut down to those cores");
-  add_choice(app, "--precision", point.precision, "Of a built-in kernel");
+  add_choice(app, "--fission", point.fission, "How to restrict OpenCL to those cores");
+  add_choice(app, "--precision", point.precision, "The precision of a built-in kernel");
   app.add_flag("--resident", point.is_resident, "Leave the data on the device");
   return app;
 }
@@ -86,10 +65,10 @@ CLI::App& add_corpus_options(CLI::App& app, corpus::Order& order) {
   app.add_option_function<std::string>(
       "--processor", [&order](const std::string& text) { order.processor = parse_processor(text); },
       "INDEX[:CORES]");
-  app.add_option("--launch", order.launch, "Its name; otherwise one is read from each line of input");
+  app.add_option("--launch", order.launch, "The launch to time; by default, each line of input names one");
   app.add_option_function<double>(
       "--limit", [&order](double seconds) { order.limit = from_seconds(seconds); },
-      "The seconds after which a launch is given up");
+      "The timeout of a launch, in seconds");
   return app;
 }
 
@@ -114,7 +93,8 @@ struct KernelOptions {
 void add_kernels(WorkerProgram& program) {
   const auto options = std::make_shared<KernelOptions>();
   CLI::App& run = program.run;
-  run.add_option("--full-rate", options->full_rate, "The rate flat out, to count a GPU's busy time")
+  run.add_option("--full-rate", options->full_rate,
+                 "The GPU's maximum rate, from which its busy time is counted")
       ->check(CLI::PositiveNumber);
   run.add_option("--device", options->benchmark.device, "OpenCL device");
   run.add_option("--hold-device", options->held_device, "Keep this OpenCL device open and unused");
@@ -154,7 +134,7 @@ void add_opencl_work(WorkerProgram& program) {
 
   const auto as_json = std::make_shared<bool>(false);
   app.add_subcommand("devices", "List the OpenCL devices, GPUs first")
-      ->callback([as_json] { list_devices(*as_json); })
+      ->callback([as_json] { print_devices(*as_json); })
       ->add_flag("--json", *as_json, "Print JSON");
 
   const auto request = std::make_shared<npb::Request>();

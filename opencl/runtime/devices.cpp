@@ -1,11 +1,10 @@
-#include "opencl/runtime/devices.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 
+#include "base/text/json.hpp"
 #include "domain/meter/source_info.hpp"
 #include "opencl/runtime/api.hpp"
 
@@ -20,12 +19,12 @@ std::string type_of(const cl::Device& device) {
   return (type & CL_DEVICE_TYPE_GPU) != 0 ? "gpu" : "accelerator";
 }
 
-// The queries of cl_nv_device_attribute_query, which Khronos's headers lack.
+// These queries belong to cl_nv_device_attribute_query, and Khronos's headers lack them.
 constexpr cl_device_info nvidia_pci_bus = 0x4008;
 constexpr cl_device_info nvidia_pci_slot = 0x4009;
 constexpr cl_device_info nvidia_pci_domain = 0x400A;
 
-/// The union cl_device_topology_amd, as it is for a PCI Express device.
+/// The layout of the union cl_device_topology_amd for a PCI Express device.
 struct AmdTopology {
   cl_uint type = 0;
   std::array<std::uint8_t, 17> unused{};
@@ -64,14 +63,14 @@ std::string address_of(const cl::Device& device) {
              : "";
 }
 
-/// AMD's query has no PCI domain, so several cards can seem to have one address, which then identifies none.
-void forget_shared_addresses(std::vector<DeviceDescription>& devices) {
-  const std::vector<DeviceDescription> reported = devices;
-  for (DeviceDescription& device : devices) {
-    if (std::ranges::count_if(reported, [&](const DeviceDescription& other) {
-          return other.platform == device.platform && other.pci_address == device.pci_address;
+/// AMD's query omits the PCI domain, so several cards can report the same address. It then identifies none.
+void forget_shared_addresses(Json& devices) {
+  const Json reported = devices;
+  for (Json& device : devices) {
+    if (std::count_if(reported.begin(), reported.end(), [&](const Json& other) {
+          return other["platform"] == device["platform"] && other["pci_address"] == device["pci_address"];
         }) > 1) {
-      device.pci_address.clear();
+      device["pci_address"] = "";
     }
   }
 }
@@ -93,7 +92,7 @@ std::vector<cl::Device> all_devices() {
       platform.getDevices(CL_DEVICE_TYPE_ALL, &own);
       for (const cl::Device& device : own) {
         std::vector<cl::Device>& kind = type_of(device) == "cpu" ? cpus : devices;
-        // A driver that is named twice is listed twice.
+        // The loader lists a device twice if its driver is registered twice.
         if (std::ranges::none_of(kind, [&](const cl::Device& known) { return known() == device(); })) {
           kind.push_back(device);
         }
@@ -112,22 +111,33 @@ cl::Device device_at(std::size_t index) {
   return devices[index];
 }
 
-std::vector<DeviceDescription> describe_devices() {
-  return explaining_errors([] {
-    std::vector<DeviceDescription> descriptions;
+void print_devices(bool as_json) {
+  Json devices = Json::array();
+  explaining_errors([&] {
     for (const cl::Device& device : all_devices()) {
-      descriptions.push_back({device.getInfo<CL_DEVICE_NAME>(), type_of(device),
-                              cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>(),
-                              device.getInfo<CL_DRIVER_VERSION>(),
-                              device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
-                              device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
-                              std::ranges::count(device.getInfo<CL_DEVICE_PARTITION_PROPERTIES>(),
-                                                 CL_DEVICE_PARTITION_BY_COUNTS) > 0,
-                              address_of(device)});
+      const std::string name = device.getInfo<CL_DEVICE_NAME>();
+      const std::string platform =
+          cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>();
+      if (!as_json) {
+        fmt::print("{}  {}  {} ({})\n", devices.size(), type_of(device), name, platform);
+      }
+      const auto partitions = device.getInfo<CL_DEVICE_PARTITION_PROPERTIES>();
+      devices.push_back(
+          {{"index", devices.size()},
+           {"name", name},
+           {"type", type_of(device)},
+           {"platform", platform},
+           {"driver", device.getInfo<CL_DRIVER_VERSION>()},
+           {"compute_units", device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()},
+           {"memory_bytes", device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()},
+           {"can_be_divided", std::ranges::count(partitions, CL_DEVICE_PARTITION_BY_COUNTS) > 0},
+           {"pci_address", address_of(device)}});
     }
-    forget_shared_addresses(descriptions);
-    return descriptions;
   });
+  if (as_json) {
+    forget_shared_addresses(devices);
+    fmt::print("{}\n", to_text({{"devices", devices}}));
+  }
 }
 
 }  // namespace wattbench

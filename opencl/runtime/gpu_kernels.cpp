@@ -7,19 +7,16 @@
 
 #include "base/text/time.hpp"
 #include "opencl/runtime/api.hpp"
+#include "opencl/runtime/kernel_source.hpp"
 
 namespace wattbench {
 namespace {
-
-constexpr const char* source =
-#include "opencl/runtime/loads.cl.inc"
-    ;
 
 constexpr int steps_per_item = 512;
 constexpr int chains_per_item = 16;
 constexpr int reads_per_item = 8;
 constexpr std::size_t widest_group = 256;
-/// Long enough to hide the gap between launches, short enough to stop promptly and keep a display alive.
+/// A batch must be long enough to hide the gap between launches, yet not freeze a display or delay a stop.
 constexpr Nanoseconds least_batch_time = 5ms;
 constexpr std::size_t most_launches_queued = 4;
 
@@ -41,7 +38,7 @@ class GpuKernel : public Kernel {
     explaining_errors([this] { await_queue_of(0); });
   }
 
-  /// Also takes the driver's first, slow launches out of the phase.
+  /// Doubles the batch until it lasts long enough. This also keeps the slow first launches out of the phase.
   void find_batch() {
     for (int slow_launches = 0; slow_launches < 2;) {
       const Instant start = BootClock::now();
@@ -61,7 +58,7 @@ class GpuKernel : public Kernel {
       : device(device_at(device_index)),
         context(device),
         queue(context, device),
-        program(context, source),
+        program(context, kernel_source("runtime/loads.cl")),
         sink_(context, CL_MEM_WRITE_ONLY, sizeof(cl_uint)) {
     program.build(
         fmt::format("-cl-mad-enable -DSTEPS={} -DREADS={}", steps_per_item, reads_per_item).c_str());
@@ -81,7 +78,7 @@ class GpuKernel : public Kernel {
   std::size_t group_size = 0;
 
  private:
-  /// Sleeps between looks. NVIDIA's own wait spins a core, whose watts would pass for the GPU's.
+  /// Polls and sleeps. NVIDIA's own wait spins a core, and that power would be attributed to the GPU.
   void await_queue_of(std::size_t launches) {
     while (queued_.size() > launches) {
       const cl_int status = queued_.front().getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();

@@ -7,10 +7,10 @@
 
 namespace wattbench {
 
-/// Single-precision multiply-adds.
+/// Makes a load of single-precision multiply-adds.
 std::unique_ptr<Kernel> make_gpu_compute_kernel(std::size_t device_index);
 
-/// Reads of a buffer well past the device's caches.
+/// Makes a load that reads a buffer much larger than the device's caches.
 std::unique_ptr<Kernel> make_gpu_memory_kernel(std::size_t device_index);
 
 }  // namespace wattbench

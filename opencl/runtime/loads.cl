@@ -2,8 +2,8 @@
 //
 // Each kernel ends in a store that the compiler cannot rule out, so the work stays and costs no traffic.
 
-// 16 independent chains of x * x + c, which is bounded and chaotic for this c.
-// Bits keep toggling, as in real work.
+// Iterates 16 independent chains of x * x + c, which is bounded and chaotic for this c. The bits therefore
+// keep toggling, as they do in real work.
 kernel void compute(global float* sink, float c) {
   const float16 lanes = (float16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
   float16 x = lanes * 0.05f + (float)(get_global_id(0) & 0xffff) * 1e-5f;
@@ -19,7 +19,7 @@ kernel void compute(global float* sink, float c) {
   }
 }
 
-// Each group reads one tile, neighbours reading neighbouring words. Tiles wrap round the buffer.
+// Each group reads one tile, and neighbouring items read neighbouring words. Tiles wrap around the buffer.
 kernel void stream(global uint* sink, global const uint4* restrict data, uint first_tile, uint tile_mask) {
   const uint width = get_local_size(0);
   const uint tile = (first_tile + (uint)get_group_id(0)) & tile_mask;
@@ -34,7 +34,7 @@ kernel void stream(global uint* sink, global const uint4* restrict data, uint fi
   }
 }
 
-// Data that hardware cannot compress.
+// Fills the buffer with data that the hardware cannot compress.
 kernel void fill(global uint* data) {
   uint word = (uint)get_global_id(0) * 0x9E3779B9u;
   word = (word ^ (word >> 15)) * 0x85EBCA6Bu;

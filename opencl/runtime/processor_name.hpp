@@ -10,16 +10,16 @@ namespace wattbench {
 
 /// An OpenCL device, or a part of one: `INDEX[:CORES]`.
 struct ProcessorName {
-  /// Its place in `wattbench-load devices`.
+  /// The device's index in `wattbench-load devices`.
   std::size_t device = 0;
-  /// The compute units of a sub-device.
+  /// The number of compute units, if this is a sub-device.
   std::optional<std::size_t> cores;
 
   [[nodiscard]] std::string text() const;
   bool operator==(const ProcessorName&) const = default;
 };
 
-/// Both throw InputError. A list has commas between its names.
+/// Both functions throw InputError. The names in a list are separated by commas.
 ProcessorName parse_processor(std::string_view text);
 std::vector<ProcessorName> parse_processors(std::string_view list);
 

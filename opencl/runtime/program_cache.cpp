@@ -1,5 +1,3 @@
-#include "opencl/runtime/program_cache.hpp"
-
 #include <unistd.h>
 
 #include <cstdlib>
@@ -9,6 +7,7 @@
 #include <sstream>
 
 #include "opencl/coexec/settings.hpp"
+#include "opencl/runtime/api.hpp"
 
 namespace wattbench {
 namespace {
@@ -16,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::optional<fs::path> cache_folder() {
-  // A binary cannot be shared between devices.
+  // Co-execution needs a program's source, because a binary runs on only one device.
   if (std::getenv(coexec::settings_variable) != nullptr) {
     return std::nullopt;
   }
@@ -33,7 +32,7 @@ std::string digest_of(std::string_view bytes) {
   return fmt::format("{:016x}", std::hash<std::string_view>{}(bytes));
 }
 
-// An entry is its key, the binary's digest and the binary. Drivers crash on a damaged binary.
+// An entry holds its key, a digest and the binary. Drivers crash on a damaged binary, hence the digest.
 std::optional<cl::Program> load(const fs::path& file, const std::string& key, const cl::Context& context,
                                 const cl::Device& device, const std::string& options) {
   std::ostringstream stream;

@@ -5,13 +5,12 @@
 #include <utility>
 
 #include "base/text/quantity.hpp"
-#include "opencl/runtime/program_cache.hpp"
-#include "opencl/runtime/zeroing.hpp"
+#include "opencl/runtime/api.hpp"
 
 namespace wattbench {
 namespace {
 
-constexpr Nanoseconds nap = 200us;
+constexpr Nanoseconds poll_interval = 200us;
 
 DeviceLimits limits_of(const cl::Device& device) {
   return {.name = device.getInfo<CL_DEVICE_NAME>(),
@@ -44,7 +43,7 @@ struct Session::State {
         marker(context, CL_MEM_READ_WRITE, sizeof(cl_uint)),
         is_profiling(profile) {}
 
-  /// An event for each launch would slow short kernels, so only the first of a run has one.
+  /// An event for each launch would slow short kernels, so only the first launch of a run gets one.
   template <typename Enqueue>
   void compute(const std::string& name, const Enqueue& enqueue) {
     cl::Event event;
@@ -63,7 +62,7 @@ struct Session::State {
     }
   }
 
-  /// Ends the run with a fill of one word, since OpenCL promises no times for its own markers.
+  /// Ends the run with a fill of one word, because OpenCL does not promise times for its own markers.
   void end_run() {
     if (run_start) {
       cl::Event end;
@@ -73,7 +72,7 @@ struct Session::State {
       if (sleeps) {
         queue.flush();
         while (end.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE) {
-          std::this_thread::sleep_for(nap);
+          std::this_thread::sleep_for(poll_interval);
         }
       }
     }
@@ -86,6 +85,7 @@ struct Session::State {
   cl::Buffer marker;
   bool is_profiling;
   bool sleeps = false;
+  std::vector<DeviceBuffer> buffers;
   std::uint64_t allocated_bytes = 0;
   std::optional<cl::Event> run_start;
   std::vector<std::pair<cl::Event, cl::Event>> runs;
@@ -142,12 +142,12 @@ DeviceBuffer Session::allocate(std::size_t bytes) {
     throw InputError("too little device memory: at least {} is needed, and {} has {}",
                      size_text(state_->allocated_bytes), device.name, size_text(device.memory_bytes));
   }
-  // Drivers find the memory at its first use.
+  // Drivers allocate the memory at its first use, so a shortage may show only when the buffer is zeroed.
   try {
     DeviceBuffer buffer{std::make_shared<cl::Buffer>(state_->context, CL_MEM_READ_WRITE, bytes), bytes};
     state_->zero(buffer);
     state_->queue.finish();
-    return buffer;
+    return state_->buffers.emplace_back(buffer);
   } catch (const cl::Error& error) {
     throw InputError("too little device memory is free: {} could not provide {} (OpenCL error {})",
                      device.name, size_text(state_->allocated_bytes), error.err());

@@ -16,7 +16,7 @@ class Kernel;
 class Program;
 }  // namespace cl
 
-// One OpenCL device and its in-order queue, without the library's slow header. Errors are Failures.
+// Wraps one OpenCL device and its in-order queue, without OpenCL's slow header. Errors throw Failure.
 namespace wattbench {
 
 struct DeviceLimits {
@@ -30,18 +30,18 @@ struct DeviceLimits {
   std::uint64_t largest_buffer_bytes = 0;
 };
 
-/// Copies share the memory.
+/// A handle to device memory, which stays allocated until the session ends.
 struct DeviceBuffer {
   std::shared_ptr<cl::Buffer> handle;
   std::size_t bytes = 0;
 };
 
-/// A kernel with its arguments, which stay set from launch to launch. It does not keep its buffers alive.
+/// A kernel with its arguments, which stay set from launch to launch.
 class DeviceKernel {
  public:
   DeviceKernel() = default;
 
-  /// Sets the arguments from the first on: buffers, and numbers of exactly the kernel's types.
+  /// Sets the arguments in order. Each is a buffer, or a number of exactly the type that the kernel declares.
   template <typename... Arguments>
   DeviceKernel& with(const Arguments&... arguments) {
     unsigned index = 0;
@@ -67,7 +67,7 @@ class DeviceKernel {
 
 class DeviceProgram {
  public:
-  /// Each call gives a kernel with arguments of its own.
+  /// Each call returns a new kernel with its own arguments.
   [[nodiscard]] DeviceKernel kernel(const std::string& name) const;
 
  private:
@@ -86,33 +86,32 @@ struct KernelProfile {
   Seconds time{};
 };
 
-/// By the device's own clock.
+/// Times measured by the device's clock.
 struct DeviceTimes {
-  /// From the start of each unbroken run of kernels, fills and copies to its end.
+  /// The total length of the uninterrupted sequences of kernels, fills and copies, including their gaps.
   Seconds kernels{};
-  /// Between host and device.
+  /// The time spent copying between the host and the device.
   Seconds transfers{};
-  /// Only when profiling.
+  /// This is filled in only when the session profiles.
   std::map<std::string, KernelProfile> by_kernel;
 };
 
 /// Macros for a program's source.
-using Definitions = std::map<std::string, std::int64_t>;
+using Definitions = std::map<std::string, std::uint64_t>;
 
 class Session {
  public:
-  /// Profiling times every launch, which slows short ones.
+  /// Profiling records the time of every launch, which slows short launches.
   explicit Session(std::size_t device_index, bool is_profiling = false);
   ~Session();
 
   [[nodiscard]] const DeviceLimits& limits() const;
 
-  /// Uses the program cache. A failure's message begins with the compiler's log.
+  /// Builds through the program cache. The message of a failure begins with the compiler's log.
   DeviceProgram build(const std::string& source, const Definitions& definitions = {},
                       const std::string& options = "");
 
-  /// Zeroed, and counted against the device's memory for the rest of the session. Throws InputError if the
-  /// device has too little.
+  /// Returns a zeroed buffer. Throws InputError if the device has too little memory.
   DeviceBuffer allocate(std::size_t bytes);
   template <typename Values>
   DeviceBuffer upload(const Values& values) {
@@ -121,7 +120,7 @@ class Session {
     return buffer;
   }
 
-  /// Both wait for the queue and the transfer. `first` counts values in the buffer.
+  /// `write` and `read` block until the transfer ends. `first` is an offset in the buffer, counted in values.
   template <typename Values>
   void write(const DeviceBuffer& buffer, const Values& values, std::size_t first = 0) {
     write_bytes(buffer, std::as_bytes(std::span(values)), first * sizeof values[0]);
@@ -131,16 +130,16 @@ class Session {
     read_bytes(buffer, std::as_writable_bytes(std::span(values)), first * sizeof values[0]);
   }
 
-  // These only queue their work.
+  // The next three functions enqueue their work and return at once.
   void copy(const DeviceBuffer& from, const DeviceBuffer& to);
   void zero(const DeviceBuffer& buffer);
   /// Rounds `items` up to whole groups.
   void launch(const DeviceKernel& kernel, Extent items, Extent group);
 
   void finish();
-  /// Makes every later wait up to a few hundred microseconds late, where NVIDIA's own would spin a core.
+  /// Makes later waits sleep, where NVIDIA's driver would spin a core. A wait then ends slightly late.
   void sleep_while_waiting();
-  /// Finishes, and returns the times since the last call. Whoever queues work for long must call it.
+  /// Waits for the queue, and returns the times since the last call. Call it regularly, or events pile up.
   DeviceTimes take_times();
 
  private:

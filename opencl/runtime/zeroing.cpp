@@ -1,6 +1,6 @@
-#include "opencl/runtime/zeroing.hpp"
-
 #include <algorithm>
+
+#include "opencl/runtime/api.hpp"
 
 namespace wattbench {
 

@@ -2,41 +2,41 @@
 
 #include "domain/results/task_processor.hpp"
 
-// What a sweep stores about each of its points, from which alone its results are explained.
+// The names under which a sweep stores its points. The findings are derived from these values alone.
 namespace wattbench::sweep {
 
 /// The keys of a task's parameters.
 namespace parameter {
 constexpr const char* kernel = "kernel";
-/// Items along each dimension, as a plain number.
+/// The number of work-items along each dimension.
 constexpr const char* global = "global";
-/// What that size means, as in "matrices of 512 x 512".
+/// The meaning of the global size, as in "matrices of 512 x 512".
 constexpr const char* problem = "problem";
-/// All that tells it from the others of its kernel and size.
+/// The settings that distinguish a point from the others of the same kernel and size.
 constexpr const char* configuration = "configuration";
-/// The same without the cores.
+/// The configuration without its number of cores.
 constexpr const char* series = "series";
 /// `serial`, `openmp` or `opencl:N`.
 constexpr const char* processor = processor_parameter;
 constexpr const char* device = "device";
-/// As they were asked for.
+/// The local size, cores and fission are stored as the user gave them.
 constexpr const char* local = "local";
 constexpr const char* cores = "cores";
 constexpr const char* fission = "fission";
 constexpr const char* device_type = device_type_parameter;
 constexpr const char* pci_address = pci_address_parameter;
-/// `yes` or `no`: whether its result was compared with the right one.
+/// Whether the point's output was checked: `yes` or `no`.
 constexpr const char* checked = "checked";
 }  // namespace parameter
 
 namespace metric {
-/// The two parts of an OpenCL point's seconds.
+/// An OpenCL point's time is the sum of these two.
 constexpr const char* kernel_seconds = "kernel_seconds";
 constexpr const char* transfer_seconds = "transfer_seconds";
 constexpr const char* cores = cores_metric;
 constexpr const char* busy_cores = busy_cores_metric;
 constexpr const char* work_groups = "work_groups";
-/// Present where pinning stood in for a kind of fission that the driver lacks.
+/// This is present if the process was pinned because the driver cannot partition the device as requested.
 constexpr const char* pinned_instead = "pinned_instead";
 }  // namespace metric
 

@@ -11,10 +11,9 @@
 #include "domain/results/work_results.hpp"
 #include "machine/cores.hpp"
 #include "opencl/map/corpus/corpus.hpp"
-#include "opencl/sweep/runners/checks.hpp"
-#include "opencl/sweep/runners/device_kernel.hpp"
 #include "opencl/sweep/runners/device_runner.hpp"
-#include "opencl/sweep/runners/point.hpp"
+#include "opencl/sweep/runners/runner.hpp"
+#include "opencl/sweep/runners/values.hpp"
 #include "workloads/tasks/region_marks.hpp"
 
 namespace wattbench::corpus {

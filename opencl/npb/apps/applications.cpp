@@ -1,12 +1,8 @@
-#include "opencl/npb/apps/applications.hpp"
-
 #include <fmt/core.h>
 
-#include "opencl/npb/apps/flow.hpp"
 #include "opencl/npb/apps/solvers/solver.hpp"
 
-namespace wattbench::npb {
-namespace apps {
+namespace wattbench::npb::apps {
 namespace {
 
 constexpr double official_tolerance = 1e-8;
@@ -21,8 +17,8 @@ void add_checks(std::vector<Check>& checks, std::string_view name, const Compone
   }
 }
 
-/// The official order of events, on any back end. LU differs in that its first residual comes before the
-/// clock starts, and its last, with the norms, before the clock stops.
+/// Runs a solver in the official order. LU differs from BT and SP: its first residual is not timed, and its
+/// last residual and norms are.
 class Application final : public Benchmark {
  public:
   Application(Method method, const Problem& problem, std::unique_ptr<Solver> solver)
@@ -33,7 +29,7 @@ class Application final : public Benchmark {
     solver_->start_from(initial_state(problem_.grid));
   }
 
-  /// One step. The last is the one that uses every kernel.
+  /// Runs the last step, since that is the one that uses every kernel.
   void warm_up() override {
     reset();
     step(steps() - 1);
@@ -91,32 +87,20 @@ class Application final : public Benchmark {
   Components timed_norms_{};
 };
 
-template <Method Chosen>
-Definition definition(std::string_view name) {
-  return {.name = name,
-          .operations = [](Class size) { return operations_of(Chosen, size); },
-          .on_host = [](const Setup& setup) -> std::unique_ptr<Benchmark> {
-            const Problem problem = problem_of(Chosen, setup.size);
-            return std::make_unique<Application>(Chosen, problem,
-                                                 make_host_solver(Chosen, problem.grid, setup));
-          },
-          .on_device = [](const Setup& setup, Session& session) -> std::unique_ptr<Benchmark> {
-            Problem problem = problem_of(Chosen, setup.size);
-            if (Chosen != Method::lu && setup.variant == Variant::gpu) {
-              problem.grid.layout = bricked;
-            }
-            return std::make_unique<Application>(Chosen, problem,
-                                                 make_device_solver(Chosen, problem.grid, setup, session));
-          }};
-}
-
 }  // namespace
-}  // namespace apps
 
-std::vector<Definition> applications() {
-  using apps::Method;
-  return {apps::definition<Method::bt>("bt"), apps::definition<Method::sp>("sp"),
-          apps::definition<Method::lu>("lu")};
+std::unique_ptr<Benchmark> on_host(Method method, const Setup& setup) {
+  const Problem problem = problem_of(method, setup.size);
+  return std::make_unique<Application>(method, problem, make_host_solver(method, problem.grid, setup));
 }
 
-}  // namespace wattbench::npb
+std::unique_ptr<Benchmark> on_device(Method method, const Setup& setup, Session& session) {
+  Problem problem = problem_of(method, setup.size);
+  if (method != Method::lu && setup.variant == Variant::gpu) {
+    problem.grid.layout = bricked;
+  }
+  return std::make_unique<Application>(method, problem,
+                                       make_device_solver(method, problem.grid, setup, session));
+}
+
+}  // namespace wattbench::npb::apps

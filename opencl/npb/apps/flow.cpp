@@ -1,12 +1,12 @@
-#include "opencl/npb/apps/flow.hpp"
-
 #include <cmath>
 #include <numeric>
+
+#include "opencl/npb/apps/problem.hpp"
 
 namespace wattbench::npb::apps {
 namespace {
 
-/// The exact state is a constant plus a quartic in each coordinate. These are by power, from 1, and by axis.
+/// The exact state is a constant plus a quartic in each coordinate, with coefficients by power and by axis.
 constexpr Components exact_constant{2, 1, 2, 2, 5};
 constexpr std::array<std::array<Components, axes>, 4> exact_coefficients{{
     {{{0, 0, 2, 2, 4}, {0, 0, 0, 0, 3}, {4, 0, 0, 0, 2}}},
@@ -34,7 +34,7 @@ double exact_value(const Position& position, std::size_t component) {
   return value;
 }
 
-/// Between the exact values on the two faces across an axis.
+/// Interpolates between the exact values on the two faces at the ends of an axis.
 double interpolated(const Position& position, std::size_t component, std::size_t axis) {
   Position low = position;
   Position high = position;
@@ -50,9 +50,9 @@ double blended_value(const Position& position, std::size_t component) {
   return x + y + z - x * y - x * z - y * z + x * y * z;
 }
 
-std::size_t place_of(Grid grid, Index index, std::size_t component) {
-  const int place = offset_of(grid, index) + static_cast<int>(component) * component_stride(grid);
-  return static_cast<std::size_t>(place);
+std::size_t element_of(Grid grid, Index index, std::size_t component) {
+  const int element = offset_of(grid, index) + static_cast<int>(component) * component_stride(grid);
+  return static_cast<std::size_t>(element);
 }
 
 template <typename ValueAt>
@@ -63,7 +63,7 @@ Field field_of(Grid grid, const ValueAt& value_at) {
     for (std::size_t component = 0; component < components; ++component) {
       for (int i = 0; i < grid.n; ++i) {
         const Index index = index_at(i, row % grid.n, row / grid.n);
-        field[place_of(grid, index, component)] = value_at(index, component);
+        field[element_of(grid, index, component)] = value_at(index, component);
       }
     }
   }
@@ -71,12 +71,12 @@ Field field_of(Grid grid, const ValueAt& value_at) {
 }
 
 double pressure_at(Grid grid, const Field& state, Index index) {
-  const auto value = [&](std::size_t component) { return state[place_of(grid, index, component)]; };
+  const auto value = [&](std::size_t component) { return state[element_of(grid, index, component)]; };
   const double momentum_squared = value(1) * value(1) + value(2) * value(2) + value(3) * value(3);
   return 0.4 * (value(4) - 0.5 * momentum_squared / value(0));
 }
 
-/// The sum, over the cells of one face of a box, of the mean pressure at a cell's corners.
+/// Sums the mean pressure at a cell's corners over the cells of one face of a box.
 double face_sum(Grid grid, const Field& state, Index corner, Index far_corner, int normal) {
   const int across = (normal + 1) % axes;
   const int up = (normal + 2) % axes;
@@ -122,7 +122,7 @@ Components norms_from_squares(Grid grid, std::span<const double> rows) {
 Components error_norms(Grid grid, const Field& state) {
   const Field squares = field_of(grid, [&](Index index, std::size_t component) {
     const double error =
-        state[place_of(grid, index, component)] - exact_value(position_of(grid, index), component);
+        state[element_of(grid, index, component)] - exact_value(position_of(grid, index), component);
     return is_interior(grid, index) ? error * error : 0;
   });
   return norms_from_squares(grid, squares);

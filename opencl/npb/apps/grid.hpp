@@ -4,7 +4,7 @@
 
 #include "opencl/npb/harness/host_array.hpp"
 
-// What the text in common/ needs, in C++. opencl/dialect.cl is its counterpart.
+// The C++ definitions that the files in common/ need. opencl/dialect.cl has their OpenCL counterparts.
 #define FUNCTION [[gnu::always_inline]] static inline
 #define CONSTANT static constexpr
 #define GLOBAL

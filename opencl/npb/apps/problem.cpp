@@ -3,7 +3,7 @@
 namespace wattbench::npb::apps {
 namespace {
 
-// The values of NPB 3.4.1.
+// These are the official values of NPB 3.4.1.
 
 constexpr std::array<Problem, 5> bt_problems{{
     {.grid = {.n = 12, .dt = 0.01},
@@ -109,7 +109,7 @@ constexpr std::array<Problem, 5> lu_problems{{
      .surface_integral = 6.66404553572181300e+01},
 }};
 
-/// The official count for one step, as the coefficients of n^3, n^2, n and 1.
+/// The official number of operations in one step, as the coefficients of n^3, n^2, n and 1.
 constexpr std::array<std::array<double, 4>, 3> operation_cubics{{{3478.8, -17655.7, 28023.7, 0},
                                                                  {881.174, -4683.91, 11484.5, -19272.4},
                                                                  {1984.77, -10923.3, 27770.9, -144010}}};
@@ -121,7 +121,7 @@ Problem problem_of(Method method, Class size) {
   return row_for(size, *tables.at(static_cast<std::size_t>(method)));
 }
 
-double operations_of(Method method, Class size) {
+double operations(Method method, Class size) {
   const Problem problem = problem_of(method, size);
   double each_step = 0;
   for (const double coefficient : operation_cubics.at(static_cast<std::size_t>(method))) {

@@ -1,37 +1,25 @@
 #include "opencl/npb/cg/tiled_matrix.hpp"
 #include "opencl/npb/harness/device_program.hpp"
-#include "opencl/npb/harness/whole_numbers.hpp"
 
 namespace wattbench::npb::cg {
 namespace {
 
-constexpr const char* vectors_source =
-#include "opencl/npb/cg/vectors.cl.inc"
-    ;
-constexpr const char* gpu_source =
-#include "opencl/npb/cg/gpu.cl.inc"
-    ;
-constexpr const char* cpu_source =
-#include "opencl/npb/cg/cpu.cl.inc"
-    ;
-
 constexpr std::size_t gpu_lanes = 32;
 constexpr std::size_t most_shares = 8;
 
-/// How the product is spread over groups: each takes one share of one band's tiles.
+/// How the matrix product is divided among work-groups. Each takes one share of one band's tiles.
 struct Spread {
   Tiling tiling;
   std::size_t shares = 1;
 };
 
-/// As many groups as the device holds at once, so that all end together.
+/// Aims for as many groups as the device runs at once, so that they all finish together.
 Spread spread_for_gpu(const Problem& problem, const Session& session, const Tuning& tuning) {
   const std::size_t local_values = usable_local_bytes(session) / sizeof(double);
-  const std::size_t groups = session.limits().compute_units *
-                             static_cast<std::size_t>(std::max(1, tuning.get("groups_per_unit", 3)));
+  const std::size_t groups =
+      session.limits().compute_units * std::max<std::size_t>(1, tuning.get("groups_per_unit", 3));
   const std::size_t most_rows =
-      std::clamp(static_cast<std::size_t>(tuning.get("rows", 2048)), gpu_lanes, local_values / 2) /
-      gpu_lanes * gpu_lanes;
+      std::clamp(tuning.get("rows", 2048), gpu_lanes, local_values / 2) / gpu_lanes * gpu_lanes;
   const std::size_t least_bands = divide_up(problem.order, most_rows);
   const std::size_t shares = std::clamp<std::size_t>(groups / least_bands, 1, most_shares);
   const std::size_t band_rows =
@@ -56,18 +44,19 @@ class OnDevice final : public InverseIteration {
     const std::size_t part_rows = is_cpu ? divide_up(problem.order, units) : group_;
     parts_ = divide_up(problem.order, part_rows);
     product_groups_ = tiling.bands * shares;
-    allocate(tiling, shares);
-    bind(build_kernels(session, {vectors_source, is_cpu ? cpu_source : gpu_source}, group_,
-                       {{"ORDER", problem.order},
-                        {"LANES", tiling.lanes},
-                        {"BANDS", tiling.bands},
-                        {"BAND_ROWS", tiling.band_rows},
-                        {"TILES_PER_BAND", tiling.tiles_per_band},
-                        {"TILE_COLUMNS", tiling.tile_columns},
-                        {"SHARES", shares},
-                        {"PARTS", parts_},
-                        {"PART_ROWS", part_rows},
-                        {"BATCH", is_cpu ? 1 : std::clamp(setup.tuning.get("batch", 8), 1, 16)}}));
+    bind(tiling, shares,
+         build_kernels(
+             session, {"cg/vectors.cl", is_cpu ? "cg/cpu.cl" : "cg/gpu.cl"}, group_,
+             {{"ORDER", problem.order},
+              {"LANES", tiling.lanes},
+              {"BANDS", tiling.bands},
+              {"BAND_ROWS", tiling.band_rows},
+              {"TILES_PER_BAND", tiling.tiles_per_band},
+              {"TILE_COLUMNS", tiling.tile_columns},
+              {"SHARES", shares},
+              {"PARTS", parts_},
+              {"PART_ROWS", part_rows},
+              {"BATCH", is_cpu ? 1 : std::clamp<std::size_t>(setup.tuning.get("batch", 8), 1, 16)}}));
   }
 
   void reset() override {
@@ -94,33 +83,31 @@ class OnDevice final : public InverseIteration {
  private:
   DeviceBuffer doubles(std::size_t count) { return session_.allocate(count * sizeof(double)); }
 
-  void allocate(const Tiling& tiling, std::size_t shares) {
+  /// Allocates the buffers, and passes them to the kernels.
+  void bind(const Tiling& tiling, std::size_t shares, const DeviceProgram& program) {
     const TiledMatrix matrix(problem, tiling);
-    slice_starts_ = session_.upload(matrix.slice_starts);
-    rows_ = session_.upload(matrix.rows);
-    values_ = session_.upload(matrix.values);
-    columns_ = session_.upload(matrix.columns);
-    for (DeviceBuffer* vector : {&x_, &z_, &r_, &p_}) {
-      *vector = doubles(tiling.padded_order());
-    }
-    q_ = doubles(shares * tiling.bands * tiling.band_rows);
-    p_dot_q_ = doubles(product_groups_);
-    rho_ = {doubles(parts_), doubles(parts_)};
-    measures_ = doubles(3 * parts_);
+    const DeviceBuffer slice_starts = session_.upload(matrix.slice_starts);
+    const DeviceBuffer rows = session_.upload(matrix.rows);
+    const DeviceBuffer values = session_.upload(matrix.values);
+    const DeviceBuffer columns = session_.upload(matrix.columns);
+    const std::size_t order = tiling.padded_order();
+    const auto [x, z, r, p] = std::array{doubles(order), doubles(order), doubles(order), doubles(order)};
+    const DeviceBuffer q = doubles(shares * tiling.bands * tiling.band_rows);
+    const DeviceBuffer p_dot_q = doubles(product_groups_);
+    const std::array rho{doubles(parts_), doubles(parts_)};
+    const DeviceBuffer measures = doubles(3 * parts_);
     outcome_ = session_.allocate(sizeof outcome);
-  }
 
-  void bind(const DeviceProgram& program) {
-    fill_ = program.kernel("fill_with_ones").with(x_);
-    start_ = program.kernel("start_solve").with(x_, z_, r_, p_, rho_[0]);
-    multiply_p_ = program.kernel("multiply").with(slice_starts_, rows_, values_, columns_, p_, q_, p_dot_q_);
-    multiply_z_ = program.kernel("multiply").with(slice_starts_, rows_, values_, columns_, z_, q_, p_dot_q_);
+    fill_ = program.kernel("fill_with_ones").with(x);
+    start_ = program.kernel("start_solve").with(x, z, r, p, rho[0]);
+    multiply_p_ = program.kernel("multiply").with(slice_starts, rows, values, columns, p, q, p_dot_q);
+    multiply_z_ = program.kernel("multiply").with(slice_starts, rows, values, columns, z, q, p_dot_q);
     for (const std::size_t now : {0U, 1U}) {
-      descend_[now] = program.kernel("descend").with(q_, p_dot_q_, p_, z_, r_, rho_[now], rho_[1 - now]);
-      turn_[now] = program.kernel("turn_direction").with(r_, p_, rho_[now], rho_[1 - now]);
+      descend_[now] = program.kernel("descend").with(q, p_dot_q, p, z, r, rho[now], rho[1 - now]);
+      turn_[now] = program.kernel("turn_direction").with(r, p, rho[now], rho[1 - now]);
     }
-    measure_ = program.kernel("measure_solution").with(q_, x_, z_, measures_);
-    normalise_ = program.kernel("normalise").with(measures_, z_, x_, outcome_);
+    measure_ = program.kernel("measure_solution").with(q, x, z, measures);
+    normalise_ = program.kernel("normalise").with(measures, z, x, outcome_);
   }
 
   void on_vectors(const DeviceKernel& kernel) { session_.launch(kernel, {parts_ * group_}, {group_}); }
@@ -129,11 +116,8 @@ class OnDevice final : public InverseIteration {
   std::size_t group_;
   std::size_t parts_ = 0;
   std::size_t product_groups_ = 0;
-  DeviceBuffer slice_starts_, rows_, values_, columns_;
-  DeviceBuffer x_, z_, r_, p_, q_;
-  DeviceBuffer p_dot_q_, measures_, outcome_;
-  /// The old and the new r . r change places at each turn, so the kernels that use them come in twos.
-  std::array<DeviceBuffer, 2> rho_;
+  DeviceBuffer outcome_;
+  /// The buffers for the old and the new r . r swap roles at each turn, so these kernels are bound both ways.
   std::array<DeviceKernel, 2> descend_, turn_;
   DeviceKernel fill_, start_, multiply_p_, multiply_z_, measure_, normalise_;
 };

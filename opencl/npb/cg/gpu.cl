@@ -1,9 +1,9 @@
-// CG's product for a GPU. A group takes one share of a band's tiles. It holds each tile's piece of the vector
-// in local memory, so that the scattered reads stay on the chip and the matrix streams past once.
+// CG's matrix product for a GPU. A group takes one share of a band's tiles. It holds each tile's piece of the
+// vector in local memory, so that the scattered reads stay on the chip and the matrix is read only once.
 
 #define TILES_PER_SHARE (TILES_PER_BAND / SHARES)
 
-// All of a batch's reads are under way before the first is used.
+// All the reads of a batch are issued before the first value is used.
 double multiply_row(global const double* restrict values, global const ushort* restrict columns,
                     local const double* piece, uint first, uint end) {
   double sum = 0;
@@ -60,5 +60,5 @@ GROUP_KERNEL void multiply(global const uint* restrict slice_starts, global cons
     shares[(share * BANDS + band) * BAND_ROWS + row] = product[row];
     dot += product[row] * vector[band * BAND_ROWS + row];
   }
-  leave_part(piece, dot_parts, dot);
+  store_part(piece, dot_parts, dot);
 }

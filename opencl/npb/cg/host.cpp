@@ -8,7 +8,7 @@
 namespace wattbench::npb::cg {
 namespace {
 
-/// Pairs of lanes: loading the vector's scattered values costs the same at any width.
+/// Wider vectors would not help, because gathering the vector's scattered values costs the same at any width.
 using Pair = Vector<double, 2>;
 
 class OnHost final : public InverseIteration {
@@ -17,7 +17,7 @@ class OnHost final : public InverseIteration {
       : InverseIteration(setup.size),
         tiling_(tiling_for_cpu(problem, static_cast<std::size_t>(omp_get_max_threads()), setup.tuning)),
         matrix_(problem, tiling_),
-        entries_ahead_(static_cast<std::size_t>(setup.tuning.get("prefetch", 256))) {
+        entries_ahead_(setup.tuning.get("prefetch", 256)) {
     for (HostArray<double>* vector : {&x_, &z_, &r_, &p_, &q_}) {
       *vector = HostArray<double>(tiling_.padded_order());
     }
@@ -49,8 +49,8 @@ class OnHost final : public InverseIteration {
     }
   }
 
-  /// Adds up `term(row)` in a fixed order, after `prepare(band)`. Sums take turns between two arrays, so that
-  /// each needs one barrier.
+  /// Calls `prepare(band)`, and then adds up `term(row)` in a fixed order. Successive sums alternate between
+  /// two arrays, so that each needs only one barrier.
   template <typename Prepare, typename Term>
   double sum_over_rows(std::size_t& turn, Prepare prepare, Term term) {
     std::vector<double>& sums = band_sums_[turn++ % 2];
@@ -114,7 +114,7 @@ class OnHost final : public InverseIteration {
     }
   }
 
-  /// One band of q = A vector.
+  /// Computes one band of q = A vector.
   void multiply(std::size_t band, const HostArray<double>& vector) {
     double* const product = &q_[band * tiling_.band_rows];
     std::fill_n(product, tiling_.band_rows, 0.0);

@@ -2,18 +2,38 @@
 
 #include "opencl/npb/harness/benchmark.hpp"
 
-// CG: an eigenvalue of a random sparse matrix by inverse iteration, each solve being conjugate gradients.
+// CG estimates an eigenvalue of a random sparse matrix by inverse iteration, solving by conjugate gradients.
 namespace wattbench::npb::cg {
 
 constexpr int gradient_steps = 25;
 
 struct Problem {
   std::size_t order;
-  /// Drawn for each of the sparse vectors whose outer products make the matrix.
+  /// The number of entries in each of the sparse vectors whose outer products form the matrix.
   std::size_t entries_per_vector;
   int iterations;
   double shift;
   double official_zeta;
+};
+
+struct Entry {
+  std::size_t index;
+  double value;
+};
+
+/// The official matrix: a weighted sum of outer products of random sparse vectors, with a shifted diagonal.
+class MatrixRows {
+ public:
+  explicit MatrixRows(const Problem& problem);
+
+  /// Returns the row's entries, sorted by column.
+  [[nodiscard]] std::vector<Entry> row(std::size_t index) const;
+
+ private:
+  double diagonal_;
+  std::vector<std::vector<Entry>> vectors_;
+  /// For each row, the vectors that have an entry there, and that entry times the vector's weight.
+  std::vector<std::vector<Entry>> contributions_;
 };
 
 class InverseIteration : public Benchmark {
@@ -29,7 +49,7 @@ class InverseIteration : public Benchmark {
  protected:
   explicit InverseIteration(Class size);
 
-  /// What the last iteration found. The residual is part of the work, but of no check.
+  /// The result of the last iteration. The residual must be computed, but is not verified.
   struct Outcome {
     double x_dot_z = 0;
     double residual_norm = 0;

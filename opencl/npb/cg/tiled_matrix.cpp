@@ -3,15 +3,12 @@
 #include <numeric>
 #include <span>
 
-#include "opencl/npb/cg/matrix.hpp"
-#include "opencl/npb/harness/whole_numbers.hpp"
-
 namespace wattbench::npb::cg {
 namespace {
 
 using Row = std::span<const Entry>;
 
-/// One band's part of the matrix, with its slices' starts counted from its own.
+/// One band of the matrix. Its slices' starts count from the start of the band.
 struct Band {
   std::vector<std::uint32_t> slice_starts;
   std::vector<std::uint16_t> rows;
@@ -22,9 +19,9 @@ struct Band {
                  std::size_t first_column) {
     slice_starts.push_back(as_uint(values.size()));
     rows.insert(rows.end(), own_rows.begin(), own_rows.end());
-    for (std::size_t place = 0; place < pieces[own_rows.front()].size(); ++place) {
+    for (std::size_t position = 0; position < pieces[own_rows.front()].size(); ++position) {
       for (const std::uint16_t row : own_rows) {
-        const Entry entry = place < pieces[row].size() ? pieces[row][place] : Entry{first_column, 0};
+        const Entry entry = position < pieces[row].size() ? pieces[row][position] : Entry{first_column, 0};
         values.push_back(entry.value);
         columns.push_back(static_cast<std::uint16_t>(entry.index - first_column));
       }
@@ -67,9 +64,8 @@ std::vector<Band> make_bands(const Problem& problem, const Tiling& tiling) {
 }  // namespace
 
 Tiling tiling_for_cpu(const Problem& problem, std::size_t cores, const Tuning& tuning) {
-  const auto most_rows = static_cast<std::size_t>(tuning.power_of_two("rows", 1 << 11, 1 << 6, 1 << 16));
-  const auto most_columns =
-      static_cast<std::size_t>(tuning.power_of_two("columns", 1 << 12, 1 << 10, 1 << 16));
+  const std::size_t most_rows = tuning.power_of_two("rows", 1 << 11, 1 << 6, 1 << 16);
+  const std::size_t most_columns = tuning.power_of_two("columns", 1 << 12, 1 << 10, 1 << 16);
   const std::size_t bands = round_up(divide_up(problem.order, most_rows), cores);
   const std::size_t tiles = divide_up(problem.order, most_columns);
   return {.lanes = cpu_lanes,
@@ -82,9 +78,10 @@ Tiling tiling_for_cpu(const Problem& problem, std::size_t cores, const Tuning& t
 TiledMatrix::TiledMatrix(const Problem& problem, const Tiling& tiling)
     : slice_starts(tiling.bands * tiling.tiles_per_band * tiling.slices_per_tile() + 1),
       rows(tiling.bands * tiling.tiles_per_band * tiling.band_rows) {
-  // The bands are made apart and then joined, so the entries are held twice.
+  // The bands are built separately and then joined, so every entry is in memory twice.
   const std::size_t entries_per_row = (problem.entries_per_vector + 1) * (problem.entries_per_vector + 1);
-  require_host_memory(2 * problem.order * entries_per_row * (sizeof(double) + sizeof(std::uint16_t)));
+  require_host_memory(2 * static_cast<double>(problem.order * entries_per_row) *
+                      (sizeof(double) + sizeof(std::uint16_t)));
   const std::vector<Band> bands = make_bands(problem, tiling);
   std::vector<std::size_t> firsts{0};
   for (const Band& band : bands) {

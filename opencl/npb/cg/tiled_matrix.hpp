@@ -7,10 +7,10 @@
 
 namespace wattbench::npb::cg {
 
-/// The matrix is cut into bands of rows, and each band into tiles. A tile's piece of the vector fits fast
-/// memory, and its columns fit 16 bits.
+/// The matrix is divided into bands of rows, and each band into tiles. A tile's piece of the vector fits in
+/// fast memory, and its column indices fit in 16 bits.
 struct Tiling {
-  /// Rows that are multiplied side by side.
+  /// The number of rows that are multiplied side by side.
   std::size_t lanes;
   std::size_t band_rows;
   std::size_t bands;
@@ -18,7 +18,7 @@ struct Tiling {
   std::size_t tiles_per_band;
 
   [[nodiscard]] std::size_t slices_per_tile() const { return band_rows / lanes; }
-  /// A vector's length, with the zeros that fill out the last band and tile.
+  /// Returns a vector's length, including the zeros that pad the last band and tile.
   [[nodiscard]] std::size_t padded_order() const {
     return std::max(bands * band_rows, tiles_per_band * tile_columns);
   }
@@ -26,20 +26,20 @@ struct Tiling {
 
 constexpr std::size_t cpu_lanes = 8;
 
-/// Gives each core the same number of bands.
+/// Returns a tiling that gives each core the same number of bands.
 Tiling tiling_for_cpu(const Problem& problem, std::size_t cores, const Tuning& tuning);
 
-/// Within a tile, rows are sorted by their length and taken `lanes` at a time. Such a slice holds its rows'
-/// first entries, then their second, and so on, with zeros where a row has run out. Sorting keeps those few.
+/// Within a tile, the rows are sorted by length and grouped into slices of `lanes` rows. A slice stores its
+/// rows' first entries, then their second entries, and so on. Short rows are padded with zeros.
 struct TiledMatrix {
   TiledMatrix(const Problem& problem, const Tiling& tiling);
 
-  /// One for each slice of each tile of each band, and an end.
+  /// The first entry of each slice, by band and then by tile, followed by the end of the last slice.
   HostArray<std::uint32_t> slice_starts;
   /// For each lane of each slice, its row within the band.
   HostArray<std::uint16_t> rows;
   HostArray<double> values;
-  /// Within the tile.
+  /// Column indices count from the start of the tile.
   HostArray<std::uint16_t> columns;
 };
 

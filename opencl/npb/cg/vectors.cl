@@ -1,8 +1,7 @@
-// CG's work on vectors, for any device. Each of PARTS groups takes PART_ROWS rows, and leaves its part of any
-// sum for the next kernel to add up. So no number goes to the host, and no kernel waits inside for another
-// group.
+// CG's vector operations, for any device. Each of PARTS groups takes PART_ROWS rows, and stores its part of
+// any sum for the next kernel to add up. So no sum goes to the host, and no group waits for another.
 //
-// The product A v comes in SHARES vectors, to be added, and v . A v in BANDS * SHARES parts.
+// The product A v arrives as SHARES vectors that must be added, and v . A v as BANDS * SHARES parts.
 
 #define FOR_OWN_ROWS(row)                                                    \
   for (uint row = get_group_id(0) * PART_ROWS + get_local_id(0),             \
@@ -15,13 +14,6 @@ double add_parts(local double* scratch, global const double* parts, uint count) 
     sum += parts[part];
   }
   return group_sum(scratch, sum);
-}
-
-void leave_part(local double* scratch, global double* parts, double value) {
-  const double sum = group_sum(scratch, value);
-  if (get_local_id(0) == 0) {
-    parts[get_group_id(0)] = sum;
-  }
 }
 
 double product_at(global const double* shares, uint row) {
@@ -47,7 +39,7 @@ GROUP_KERNEL void start_solve(global const double* restrict x, global double* re
     r[i] = p[i] = x[i];
     sum += x[i] * x[i];
   }
-  leave_part(scratch, rho, sum);
+  store_part(scratch, rho, sum);
 }
 
 GROUP_KERNEL void descend(global const double* restrict q, global const double* restrict p_dot_q,
@@ -64,7 +56,7 @@ GROUP_KERNEL void descend(global const double* restrict q, global const double* 
     r[i] = residual;
     sum += residual * residual;
   }
-  leave_part(scratch, next_rho, sum);
+  store_part(scratch, next_rho, sum);
 }
 
 GROUP_KERNEL void turn_direction(global const double* restrict r, global double* restrict p,
@@ -75,7 +67,7 @@ GROUP_KERNEL void turn_direction(global const double* restrict r, global double*
   FOR_OWN_ROWS(i) { p[i] = r[i] + beta * p[i]; }
 }
 
-// Leaves the parts of |x - A z|^2, x . z and z . z.
+// Stores the partial sums of |x - A z|^2, x . z and z . z.
 GROUP_KERNEL void measure_solution(global const double* restrict a_z, global const double* restrict x,
                                    global const double* restrict z, global double* restrict measures) {
   local double scratch[SCRATCH];
@@ -84,9 +76,9 @@ GROUP_KERNEL void measure_solution(global const double* restrict a_z, global con
     const double residual = x[i] - product_at(a_z, i);
     sums += (double3)(residual * residual, x[i] * z[i], z[i] * z[i]);
   }
-  leave_part(scratch, measures, sums.x);
-  leave_part(scratch, measures + PARTS, sums.y);
-  leave_part(scratch, measures + 2 * PARTS, sums.z);
+  store_part(scratch, measures, sums.x);
+  store_part(scratch, measures + PARTS, sums.y);
+  store_part(scratch, measures + 2 * PARTS, sums.z);
 }
 
 GROUP_KERNEL void normalise(global const double* restrict measures, global const double* restrict z,

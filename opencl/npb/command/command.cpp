@@ -20,10 +20,10 @@ struct NpbOptions : TaskOptions {
 
 constexpr int default_npb_runs = 5;
 
-/// The words of a list option, each once, in lower case.
-std::vector<std::string> words_of(const std::vector<std::string>& given, const std::string& otherwise) {
+/// Returns the distinct words of a list option, in lower case.
+std::vector<std::string> words_of(const std::vector<std::string>& given, const std::string& fallback) {
   std::vector<std::string> words;
-  for (const std::string& word : split(to_lower(given.empty() ? otherwise : join(given, ",")), ',')) {
+  for (const std::string& word : split(to_lower(given.empty() ? fallback : join(given, ",")), ',')) {
     if (std::ranges::count(words, word) == 0) {
       words.push_back(word);
     }
@@ -51,7 +51,7 @@ struct Processor {
   bool is_gpu = false;
 };
 
-/// A machine without OpenCL can still run the rest, so here that is no error.
+/// A missing OpenCL driver is not an error here, since the other back ends can still run.
 std::vector<OpenClDevice> devices_if_any() {
   try {
     return opencl_devices();
@@ -71,15 +71,15 @@ void add_devices(std::vector<Processor>& processors, const std::string& which, c
     const bool is_known = index < devices.size();
     for (const std::string& word : words_of(options.variants, "auto")) {
       const std::string variant = chosen(word, names_of(npb::Variant{}), "variant");
-      const char* usual = is_known && devices[index].is_cpu ? "cpu" : "gpu";
+      const char* device_type = is_known && devices[index].is_cpu ? "cpu" : "gpu";
       processors.push_back(
           {fmt::format("opencl:{}{}", index, variant == "auto" ? "" : " " + variant + "-shaped"),
            {{"on", "opencl"},
             {"device", is_known ? devices[index].name : ""},
             {"device_index", std::to_string(index)},
-            {"device_type", usual},
+            {"device_type", device_type},
             {"pci_address", is_known ? devices[index].pci_address : ""},
-            {"variant", variant == "auto" ? usual : variant}},
+            {"variant", variant == "auto" ? device_type : variant}},
            {"--on", "opencl", "--device", std::to_string(index), "--variant", variant},
            is_known && !devices[index].is_cpu});
     }
@@ -113,7 +113,7 @@ std::vector<Metric> metrics_in(const std::string& output) {
   // Some drivers print a line of their own first.
   const Json line = Json::parse(split(trim(output), '\n').back(), nullptr, false);
   if (!line.is_object() || !line.value("verified", false)) {
-    throw TaskFailure("it gave no verified result");
+    throw TaskFailure("the benchmark gave no verified result");
   }
   std::vector<Metric> metrics{{.name = std::string(repeats_metric), .value = line.at("repeats")},
                               {.name = std::string(seconds_metric), .value = line.at("seconds")},
@@ -173,7 +173,7 @@ Command npb_command() {
            {"on", "LIST",
             "opencl[:DEVICE|:all], openmp[:THREADS] or serial; ratios are against the first (opencl,openmp)",
             &NpbOptions::processors, true},
-           {"variant", "LIST", "OpenCL kernels shaped for a gpu or a cpu (auto: the device's own kind)",
+           {"variant", "LIST", "OpenCL kernels designed for a gpu or a cpu (auto: to match the device)",
             &NpbOptions::variants, true}},
           default_npb_runs),
       runs(run_npb)};

@@ -1,7 +1,6 @@
-#include "opencl/npb/command/npb_view.hpp"
-
 #include "base/text/quantity.hpp"
 #include "domain/results/work_results.hpp"
+#include "opencl/commands.hpp"
 #include "report/terminal/watt_format.hpp"
 
 namespace wattbench {
@@ -11,8 +10,8 @@ std::string three_digits(double value) {
   return fmt::format("{:.{}f}", value, decimals_for(std::max(value, 0.0), 3));
 }
 
-/// The interval's longer side is given as a share, which keeps the tables narrow. A wide interval is too
-/// lopsided for that, and is written out.
+/// Gives the longer side of the interval as a percentage, which keeps the tables narrow. A wide interval is
+/// too asymmetric for that, so it is written in full.
 std::string with_spread(const Mean& mean) {
   if (!mean.interval || mean.value <= 0) {
     return three_digits(mean.value);
@@ -40,8 +39,7 @@ struct BenchmarkCells {
   }
 };
 
-}  // namespace
-
+/// Prints a table of speeds and, with a meter, one of energies, with a row for each benchmark and back end.
 void print_benchmarks(const Results& results, const Page& page) {
   TableRows speeds;
   TableRows energies;
@@ -73,11 +71,15 @@ void print_benchmarks(const Results& results, const Page& page) {
                {{"benchmark"}, {"watts", true}, {"joules", true}, {"Mop/J", true}, {"ratio", true}},
                energies);
   }
-  page.note(fmt::format("\nRatios are to each benchmark's first row, unless that has no figure.{}",
+  page.note(fmt::format("\nRatios are to each benchmark's first row, if that row has a result.{}",
                         results.blocks > 1 ? " Intervals, after +- or in brackets, are 95 %." : ""));
   for (const auto& [index, name] : devices) {
     page.note(fmt::format("opencl:{} is {}.", index, name));
   }
 }
+
+}  // namespace
+
+TaskView npb_view() { return {.print = print_benchmarks}; }
 
 }  // namespace wattbench

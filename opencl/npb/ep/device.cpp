@@ -1,13 +1,8 @@
 #include "opencl/npb/ep/problem.hpp"
 #include "opencl/npb/harness/device_program.hpp"
-#include "opencl/npb/harness/whole_numbers.hpp"
 
 namespace wattbench::npb::ep {
 namespace {
-
-constexpr const char* source =
-#include "opencl/npb/ep/pairs.cl.inc"
-    ;
 
 constexpr std::size_t cpu_width = 8;
 
@@ -18,13 +13,12 @@ class OnDevice final : public GaussianPairs {
     const bool is_cpu = setup.variant == Variant::cpu;
     const std::size_t width = is_cpu ? cpu_width : 1;
     const auto words = static_cast<std::size_t>(pairs_per_step() / (pairs_per_word * width));
-    const int most_items =
-        setup.tuning.power_of_two("items", is_cpu ? 1 << 10 : 1 << 18, static_cast<int>(group_), 1 << 24);
-    items_ = std::min(words, static_cast<std::size_t>(most_items));
+    items_ =
+        std::min(words, setup.tuning.power_of_two("items", is_cpu ? 1U << 10U : 1U << 18U, group_, 1 << 24));
     words_per_item_ = as_uint(words / items_);
     tallies_.resize(items_ / group_);
     device_tallies_ = session.upload(tallies_);
-    draw_ = build_kernels(session, {source}, group_,
+    draw_ = build_kernels(session, {"ep/pairs.cl"}, group_,
                           {{"WIDTH", width},
                            {"SEED", seed},
                            {"RINGS", rings},
@@ -33,7 +27,7 @@ class OnDevice final : public GaussianPairs {
                 .kernel("draw_pairs");
   }
 
-  /// EP has no warm-up. This draws nothing, and only makes the driver compile.
+  /// EP has no official warm-up. This launch draws nothing, and only makes the driver compile the kernel.
   void warm_up() override { draw(0, 0); }
 
   void reset() override {

@@ -8,12 +8,12 @@
 namespace wattbench::npb::ep {
 namespace {
 
-/// Pairs made side by side: several vectors' worth, to hide the latency of division.
+/// This many pairs are drawn side by side. They fill several vectors, which hides the latency of division.
 constexpr std::size_t streams = 64;
 constexpr std::size_t words_per_batch = 8;
 constexpr std::size_t pairs_per_batch = streams * pairs_per_word * words_per_batch;
 
-/// The logarithm of a positive, normal number, to double precision. Unlike the library's, it vectorises.
+/// Returns the logarithm of a positive, normal number. Unlike std::log, it can be vectorised.
 ///
 /// With t = 2^e m and m within a factor of sqrt(2) of 1, ln m = 2 atanh((m - 1) / (m + 1)).
 double logarithm(double t) {

@@ -1,4 +1,4 @@
-// EP. Each item draws its own stretch of pairs, WIDTH at a time: one on a GPU, and a vector's worth on a CPU.
+// Each item draws its own range of EP's pairs, WIDTH at a time: one on a GPU, and a whole vector on a CPU.
 
 #if WIDTH == 1
 typedef double Reals;
@@ -7,7 +7,7 @@ typedef ulong Words;
 #define to_words(reals) ((ulong)(uint)(reals))
 #define lane_sum(values) (values)
 #define lane_jumps() 1
-// sqrt(a / t), without the division. The least number keeps a = 0 from giving 0 * infinity.
+// This is sqrt(a / t) without the division. Adding DBL_MIN keeps a = 0 from giving 0 * infinity.
 #define root_of_ratio(a, t) ((a) * rsqrt(fma(a, t, DBL_MIN)))
 
 // For each of ANCHORS numbers c from 1 towards 2, the table holds 1 / c and ln c.
@@ -45,11 +45,11 @@ Words lane_jumps() {
                  random_jump(12), random_jump(14));
 }
 
-// A table would need a scattered read for each lane.
+// A CPU uses no table, because that would need a scattered read for each lane.
 #define ANCHORS 1
 void fill_table(local double2* table) {}
 
-// As in host.cpp. The built-in one also handles zeros, infinities and subnormals, at several times the cost.
+// This is the series of host.cpp. The built-in logarithm handles special values too, but is much slower.
 Reals logarithm(Reals t, local const double2* table) {
   const ulong least_m = as_ulong(M_SQRT1_2);
   const Words bits = as_ulong8(t) + (as_ulong(1.0) - least_m);
@@ -67,7 +67,7 @@ Reals logarithm(Reals t, local const double2* table) {
 
 #define SUMS 4
 
-// 2 r - 1, by way of a number between 2 and 4.
+// Returns 2 r - 1 for the random number r, by first making a number between 2 and 4.
 Reals centred(Words states) { return as_reals(states >> 12 | as_ulong(2.0)) - 3; }
 
 // Adds to each group's tally: four sums, and a count for each ring.

@@ -11,7 +11,7 @@ struct Problem {
   double accepted_pairs;
 };
 
-// NPB checks the signed sums up to version 3.4.1, and the rest from 3.4.2.
+// NPB 3.4.1 and earlier check the signed sums. NPB 3.4.2 checks the absolute sums and the number of pairs.
 constexpr std::array<Problem, 5> problems{{
     {24,
      {-3.247834652034740e+3, -6.958407078382297e+3, 1.051299420395306e+07, 1.051517131857535e+07},

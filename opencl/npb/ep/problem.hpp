@@ -5,17 +5,17 @@
 
 #include "opencl/npb/harness/benchmark.hpp"
 
-// EP: pairs of Gaussian numbers by the polar method, summed and counted in square rings.
+// EP draws pairs of Gaussian numbers by the polar method, sums them, and counts them in square rings.
 namespace wattbench::npb::ep {
 
 constexpr std::uint64_t seed = 271828183;
 constexpr std::size_t rings = 10;
-/// A word holds a small count for each ring, so that counting needs no indexed memory.
+/// One word holds a small counter for each ring, so that counting needs no indexed memory access.
 constexpr unsigned ring_count_bits = 6;
-/// Too few to overflow such a count.
+/// A word is emptied after this many pairs, before any of its counters can overflow.
 constexpr std::size_t pairs_per_word = 32;
 
-/// The sums of X, Y, |X| and |Y|, and then each ring's count.
+/// A tally holds the sums of X, Y, |X| and |Y|, followed by each ring's count.
 constexpr std::size_t sums = 4;
 using Tally = std::array<double, sums + rings>;
 

@@ -1,6 +1,5 @@
-// FT for a CPU, laid out as in host.cpp. A cell holds a point of eight lines: real parts, then imaginary
-// ones. Each item takes an equal share of the planes or columns, and has a line of its own in `lines` to work
-// in.
+// FT for a CPU, with the layout of host.cpp. A cell holds one point of eight lines, real parts first. Each
+// item takes an equal share of the planes or columns, and has its own scratch line in `lines`.
 
 typedef double16 Cell;
 
@@ -15,7 +14,7 @@ Cell times(Cell a, double2 root) {
   return (Cell)(a.lo * root.x - a.hi * root.y, a.lo * root.y + a.hi * root.x);
 }
 
-// Decimation in frequency, two halvings at a time. It leaves the modes in the order of their reversed bits.
+// Transforms by radix-4 decimation in frequency, which leaves the modes in bit-reversed order.
 void transform(global Cell* restrict line, uint length, global const Tables* restrict tables) {
   uint span = length;
   for (; span >= 4; span /= 4) {

@@ -3,28 +3,14 @@
 #include "opencl/npb/ft/problem.hpp"
 #include "opencl/npb/harness/device_program.hpp"
 #include "opencl/npb/harness/random.hpp"
-#include "opencl/npb/harness/whole_numbers.hpp"
 
 namespace wattbench::npb::ft {
 namespace {
 
-constexpr const char* tables_source =
-#include "opencl/npb/ft/tables.cl.inc"
-    ;
-constexpr const char* gpu_field_source =
-#include "opencl/npb/ft/gpu_field.cl.inc"
-    ;
-constexpr const char* gpu_axis_source =
-#include "opencl/npb/ft/gpu_axis.cl.inc"
-    ;
-constexpr const char* cpu_source =
-#include "opencl/npb/ft/cpu.cl.inc"
-    ;
-
-/// The points in a CPU's cell, and in a GPU's item.
+/// A CPU's cell and a GPU's work-item both hold this many points.
 constexpr std::size_t points_held = 8;
 
-/// What the two variants share.
+/// The buffers and steps that the CPU and GPU variants share.
 class OnDevice : public Diffusion {
  protected:
   OnDevice(Class size, Session& opened)
@@ -36,15 +22,15 @@ class OnDevice : public Diffusion {
         device_tables(opened.allocate(sizeof tables)),
         device_checksums_(opened.upload(checksums)) {}
 
-  DeviceProgram build(const char* source, std::size_t group, Definitions definitions = {}) {
+  DeviceProgram build(const char* file, std::size_t group, Definitions definitions = {}) {
     definitions.insert({{"NX", problem.nx},
                         {"NY", problem.ny},
                         {"NZ", problem.nz},
-                        {"SEED", usual_seed},
+                        {"SEED", default_seed},
                         {"LONGEST_LINE", longest_line},
                         {"MOST_TIMES", Tables::most_times},
                         {"CHECKSUM_POINTS", checksum_points}});
-    return build_kernels(session, {tables_source, source}, group, definitions);
+    return build_kernels(session, {"ft/tables.cl", file}, group, definitions);
   }
 
   void begin() {
@@ -76,7 +62,7 @@ class GpuShaped final : public OnDevice {
         axes_{make_axis(problem.nx, 1, group_size(setup, opened, "x_group", 128)),
               make_axis(problem.ny, problem.nx, group_size(setup, opened, "y_group", 512)),
               make_axis(problem.nz, problem.nx * problem.ny, group_size(setup, opened, "z_group", 512))} {
-    const DeviceProgram program = build(gpu_field_source, group_);
+    const DeviceProgram program = build("ft/gpu_field.cl", group_);
     draw_ = program.kernel("draw_field").with(modes);
     checksum_ = program.kernel("add_checksum");
   }
@@ -94,7 +80,7 @@ class GpuShaped final : public OnDevice {
     const std::size_t group =
         std::max(length / points_held,
                  std::min(wanted_group, std::bit_floor(usable_local_bytes(session) / local_bytes_per_item)));
-    return {build(gpu_axis_source, group, {{"LENGTH", length}, {"STRIDE", stride}}).kernel("transform_axis"),
+    return {build("ft/gpu_axis.cl", group, {{"LENGTH", length}, {"STRIDE", stride}}).kernel("transform_axis"),
             group};
   }
 
@@ -129,7 +115,7 @@ class CpuShaped final : public OnDevice {
       : OnDevice(setup.size, opened),
         items_(opened.limits().compute_units * items_per_core),
         lines_(opened.allocate(items_ * longest_line * points_held * sizeof(Complex))) {
-    const DeviceProgram program = build(cpu_source, 1);
+    const DeviceProgram program = build("ft/cpu.cl", 1);
     planes_forward_ = program.kernel("draw_planes_forward").with(field, lines_, device_tables);
     columns_forward_ = program.kernel("columns_forward").with(field, modes, lines_, device_tables);
     columns_back_ = program.kernel("decay_columns_back");

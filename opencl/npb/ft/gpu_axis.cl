@@ -1,10 +1,10 @@
 // FT for a GPU: the transform along one axis, whose LENGTH points lie STRIDE apart. It reads and writes each
 // point once. A group takes LINES neighbouring lines, and each item holds eight points of a line in
-// registers. Between the stages of Stockham's algorithm, items trade points through local memory.
+// registers. Between the stages of Stockham's algorithm, items exchange points through local memory.
 
 #define ITEMS_PER_LINE (LENGTH / 8)
 #define LINES (GROUP / ITEMS_PER_LINE)
-// The last stage joins whatever the stages of eight leave.
+// The last stage has whatever radix remains after the radix-8 stages.
 #define LAST_RADIX (LENGTH > 64 ? LENGTH / 64 : LENGTH / 8)
 // A gap after every eight points spreads them over the banks.
 #define PADDED(index) ((index) + (index) / 8)
@@ -31,7 +31,7 @@ INLINE void transform_2(double2* a, double2* b) {
   *b = difference;
 }
 
-// Of v[0], v[2], v[4] and v[6].
+// Transforms v[0], v[2], v[4] and v[6].
 INLINE void transform_4(double2* v) {
   transform_2(v, v + 4);
   transform_2(v + 2, v + 6);
@@ -80,9 +80,9 @@ INLINE void join(double2* v, global const Tables* tables, uint radix, uint done)
   }
 }
 
-// After a stage that joined transforms of `done` points. Real and imaginary parts go in turn, which lets
-// twice as many lines share the local memory.
-INLINE void trade(double2* v, local double* slots, uint done) {
+// Exchanges points after a stage that joined transforms of `done` points. The real and imaginary parts are
+// exchanged in turn, which lets twice as many lines share the local memory.
+INLINE void exchange(double2* v, local double* slots, uint done) {
   const uint place = OWN_PLACE;
   const uint first = place / done * done * 8 + place % done;
 #pragma unroll
@@ -100,8 +100,8 @@ INLINE void trade(double2* v, local double* slots, uint done) {
   }
 }
 
-// Time zero is the forward transform. Later ones go back, between two conjugations, and along x they first
-// decay.
+// Time zero is the forward transform. Later times are inverse transforms, made by conjugating the input and
+// the output. The pass along x also applies the decay.
 GROUP_KERNEL void transform_axis(global const double2* from, global double2* to,
                                  global const Tables* restrict tables, uint time) {
   local double slots[LINES * PADDED(LENGTH)];
@@ -125,10 +125,10 @@ GROUP_KERNEL void transform_axis(global const double2* from, global double2* to,
 #endif
 
   transform_8(v);
-  trade(v, slots, 1);
+  exchange(v, slots, 1);
 #if LENGTH > 64
   join(v, tables, 8, 8);
-  trade(v, slots, 8);
+  exchange(v, slots, 8);
 #endif
   join(v, tables, LAST_RADIX, LENGTH / LAST_RADIX);
 

@@ -1,4 +1,4 @@
-// FT for a GPU: the field's start and its checksum. Points lie in the order x, y, z.
+// FT's initial field and checksum, for a GPU. The points are stored with x varying fastest, then y, then z.
 
 // An item draws every nth point, so that neighbours write neighbouring points.
 GROUP_KERNEL void draw_field(global double2* field) {

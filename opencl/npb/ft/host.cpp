@@ -8,7 +8,7 @@
 namespace wattbench::npb::ft {
 namespace {
 
-/// Keeps the points of a line along z out of one cache set.
+/// Padding each plane keeps the points of a line along z from falling into the same cache set.
 constexpr std::size_t plane_padding = 8;
 
 template <std::size_t Width>
@@ -22,7 +22,7 @@ class Box {
         plane_cells_((problem.nx * problem.ny + plane_padding) / Width),
         line_(tables) {}
 
-  /// The lines along z.
+  /// A column is a line of cells along z.
   [[nodiscard]] std::size_t columns() const { return problem_.nx * problem_.ny / Width; }
 
   void draw_plane_forward(std::size_t z) {
@@ -118,7 +118,7 @@ class Box {
   const Problem problem_;
   const Tables& tables_;
   Cell<Width>* field_;
-  /// Each column's cells lie together.
+  /// The modes are stored column by column.
   Cell<Width>* modes_;
   std::size_t plane_cells_;
   LineTransform<Width> line_;

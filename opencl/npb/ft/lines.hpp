@@ -8,7 +8,7 @@
 // Fourier transforms on the host, of as many lines at once as a vector has lanes.
 namespace wattbench::npb::ft {
 
-/// One point of each of those lines.
+/// One point from each of the lines that are transformed together.
 template <std::size_t Width>
 struct Cell {
   Vector<double, Width> re;
@@ -20,13 +20,13 @@ struct Cell {
   [[nodiscard]] Cell times_i() const { return {-im, re}; }
 };
 
-/// Holds a line's copy in the cache while it is transformed.
+/// Transforms a copy of a line, which stays in the cache meanwhile.
 template <std::size_t Width>
 class LineTransform {
  public:
   explicit LineTransform(const Tables& tables) : tables_(tables) {}
 
-  /// Calls `read(index)` for each cell, and then `write(index, cell)` for each of the transform's.
+  /// Calls `read(index)` for each input cell, and then `write(index, cell)` for each output cell.
   template <typename Read, typename Write>
   void operator()(std::size_t length, bool is_forward, Read read, Write write) {
     for (std::size_t index = 0; index < length; ++index) {
@@ -42,8 +42,7 @@ class LineTransform {
   }
 
  private:
-  /// Decimation in frequency, two halvings at a time. It leaves the modes in the order of their reversed
-  /// bits.
+  /// Transforms by radix-4 decimation in frequency, which leaves the modes in bit-reversed order.
   void transform(std::size_t length) {
     std::size_t span = length;
     for (; span >= 4; span /= 4) {

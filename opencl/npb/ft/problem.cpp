@@ -85,7 +85,7 @@ double operations(Class size) {
 
 Diffusion::Diffusion(Class size) : problem(row_for(size, problems)), checksums(problem.times()) {}
 
-/// The official warm-up is the first step. The second has kernels of its own to compile.
+/// The official warm-up is the first step. The second runs too, since it has its own kernels to compile.
 void Diffusion::warm_up() {
   step(0);
   step(1);

@@ -5,7 +5,7 @@
 
 #include "opencl/npb/harness/benchmark.hpp"
 
-// FT: diffusion in a periodic box, by one forward Fourier transform and then a backward one for each time.
+// FT solves diffusion in a periodic box, with one forward Fourier transform and an inverse one for each time.
 namespace wattbench::npb::ft {
 
 struct Complex {
@@ -20,22 +20,21 @@ struct Problem {
   std::size_t nx;
   std::size_t ny;
   std::size_t nz;
-  /// One for each time.
+  /// There is one checksum for each time step.
   std::span<const Complex> official_checksums;
 
   [[nodiscard]] std::size_t points() const { return nx * ny * nz; }
   [[nodiscard]] std::size_t times() const { return official_checksums.size(); }
 };
 
-/// Making these is part of the timed section. The same layout is in tables.cl.
+/// Filling these tables is part of the timed section. tables.cl declares the same layout.
 struct Tables {
   static constexpr std::size_t most_times = 20;
   static constexpr std::size_t frequencies = longest_line / 2 + 1;
 
-  /// exp(2 pi i k / longest_line)
+  /// Element k is exp(2 pi i k / longest_line).
   std::array<Complex, longest_line> roots;
-  /// What is left of a frequency along one axis, at each time from zero. A mode's decay is the product of
-  /// three.
+  /// The decay factor of each frequency along one axis, at each time. A mode's decay is the product of three.
   std::array<std::array<double, frequencies>, most_times + 1> decay;
   /// Each index with its bits in reverse order.
   std::array<std::uint32_t, longest_line> reversed;
@@ -55,8 +54,8 @@ class Diffusion : public Benchmark {
 
   /// Draws the initial field, and keeps its transform.
   virtual void transform_forward() = 0;
-  /// Transforms the decayed modes back, at every point, and adds up the checksum's points. By the last time,
-  /// `checksums` holds all those sums.
+  /// Applies the decay, transforms all the modes back, and sums the checksum's points. `checksums` need not
+  /// hold the sums until the last time step ends.
   virtual void transform_back(std::size_t time) = 0;
 
   const Problem& problem;

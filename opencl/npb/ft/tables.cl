@@ -6,7 +6,7 @@ typedef struct {
   uint reversed[LONGEST_LINE];
 } Tables;
 
-// Along one axis.
+// Returns the decay factor along one axis.
 double decay_of(global const Tables* tables, uint time, uint index, uint length) {
   return tables->decay[time][min(index, length - index)];
 }

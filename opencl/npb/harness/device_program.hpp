@@ -3,17 +3,18 @@
 #include "opencl/npb/harness/benchmark.hpp"
 #include "opencl/runtime/session.hpp"
 
-// What the five kernels' OpenCL back ends share.
+// Code shared by the OpenCL back ends of EP, IS, CG, MG and FT.
 namespace wattbench::npb {
 
-/// Builds the sources in order after common.cl, for groups of this many items.
-DeviceProgram build_kernels(Session& session, std::initializer_list<const char*> sources, std::size_t group,
+/// Builds common.cl followed by the files, whose paths start below npb/, for work-groups of `group` items.
+DeviceProgram build_kernels(Session& session, std::initializer_list<const char*> files, std::size_t group,
                             Definitions definitions);
 
-/// The items in a group: one in the CPU variant, where each item is a long loop, and else the tunable `name`.
-std::size_t group_size(const Setup& setup, const Session& session, const std::string& name, int tuned);
+/// Returns the work-group size, which is the tunable constant `name`. The CPU variant always uses 1.
+std::size_t group_size(const Setup& setup, const Session& session, const std::string& name,
+                       std::size_t tuned);
 
-/// What a GPU variant's group may use. The same on a CPU as on most GPUs, so that both run the same kernels.
+/// Returns the local memory that a group may use. It is capped, so that CPUs and GPUs run the same kernels.
 std::size_t usable_local_bytes(const Session& session);
 
 }  // namespace wattbench::npb

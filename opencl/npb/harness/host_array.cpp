@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <cstring>
 
 #include "base/text/error.hpp"
@@ -16,9 +17,8 @@ constexpr std::size_t page_bytes = 4096;
 constexpr std::size_t huge_page_bytes = 2U << 20U;
 constexpr std::size_t piece_bytes = 64U << 10U;
 
-[[noreturn]] void refuse(std::size_t bytes) {
-  throw InputError("too little memory: another {} is needed; choose a smaller class",
-                   format_bytes(static_cast<double>(bytes)));
+[[noreturn]] void refuse(double bytes) {
+  throw InputError("too little memory: another {} is needed; choose a smaller problem", format_bytes(bytes));
 }
 
 template <typename Action>
@@ -31,9 +31,10 @@ void for_each_piece(std::size_t bytes, Action action) {
 
 }  // namespace
 
-void require_host_memory(std::size_t bytes) {
+void require_host_memory(double bytes) {
   const auto field = field_of(read_text("/proc/meminfo").value_or(""), "MemAvailable");
-  if (field && static_cast<double>(bytes) > 1024 * parse_number(split(*field, ' ').front())) {
+  if (bytes >= static_cast<double>(PTRDIFF_MAX) ||
+      (field && bytes > 1024 * parse_number(split(*field, ' ').front()))) {
     refuse(bytes);
   }
 }
@@ -41,10 +42,10 @@ void require_host_memory(std::size_t bytes) {
 void* allocate_on_host(std::size_t bytes) {
   const std::size_t alignment = bytes >= huge_page_bytes / 2 ? huge_page_bytes : page_bytes;
   const std::size_t whole_bytes = (std::max<std::size_t>(bytes, 1) + alignment - 1) / alignment * alignment;
-  require_host_memory(whole_bytes);
+  require_host_memory(static_cast<double>(whole_bytes));
   void* memory = std::aligned_alloc(alignment, whole_bytes);
   if (!memory) {
-    refuse(bytes);
+    refuse(static_cast<double>(bytes));
   }
   madvise(memory, whole_bytes, MADV_HUGEPAGE);
   zero_in_parallel(memory, bytes);

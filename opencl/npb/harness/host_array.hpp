@@ -7,12 +7,12 @@
 
 namespace wattbench::npb {
 
-/// Throws InputError unless so much more memory is free. Linux grants more than it has, and kills a process
+/// Throws InputError unless this much memory is free. Linux would grant it anyway, and kill the process
 /// later.
-void require_host_memory(std::size_t bytes);
+void require_host_memory(double bytes);
 
-/// Zeroed by all the threads, so that each part lies near the thread that a static schedule gives it, and on
-/// huge pages where the system has them. Throws InputError if the machine has too little memory.
+/// Returns zeroed memory, on huge pages if possible. All the threads zero it, so that each part lies in the
+/// NUMA node of the thread that a static schedule gives it to. Throws InputError if too little is free.
 void* allocate_on_host(std::size_t bytes);
 
 /// A large array of plain values, aligned for the widest vectors.
@@ -38,7 +38,6 @@ class HostArray {
   std::size_t size_ = 0;
 };
 
-// On all the threads.
 void zero_in_parallel(void* memory, std::size_t bytes);
 void copy_in_parallel(const void* from, void* to, std::size_t bytes);
 

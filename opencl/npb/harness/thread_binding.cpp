@@ -11,7 +11,7 @@ void undo_openmp_binding() {
   if (omp_get_num_places() == 0) {
     return;
   }
-  // Any other thread is bound at its first parallel region, so get that over with.
+  // OpenMP pins any other thread at its first parallel region, so run that region now.
 #pragma omp parallel num_threads(1)
   {
 #pragma omp barrier

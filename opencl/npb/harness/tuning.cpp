@@ -15,19 +15,20 @@ Tuning::Tuning(const std::vector<std::string>& assignments) {
     if (sides.size() != 2) {
       throw InputError("write --tune as NAME=NUMBER, not {}", quote(assignment));
     }
-    given_[sides[0]] = static_cast<int>(parse_integer(sides[1], 0, std::numeric_limits<int>::max()));
+    given_[sides[0]] = static_cast<std::size_t>(parse_integer(sides[1], 0, std::numeric_limits<int>::max()));
   }
 }
 
-int Tuning::get(const std::string& name, int tuned) const {
+std::size_t Tuning::get(const std::string& name, std::size_t tuned) const {
   asked_.insert(name);
   const auto found = given_.find(name);
   return found == given_.end() ? tuned : found->second;
 }
 
-int Tuning::power_of_two(const std::string& name, int tuned, int least, int most) const {
-  const int value = get(name, std::min(tuned, most));
-  if (value < least || value > most || !std::has_single_bit(static_cast<unsigned>(value))) {
+std::size_t Tuning::power_of_two(const std::string& name, std::size_t tuned, std::size_t least,
+                                 std::size_t most) const {
+  const std::size_t value = get(name, std::min(tuned, most));
+  if (value < least || value > most || !std::has_single_bit(value)) {
     throw InputError("{} must be a power of two from {} to {} here", name, least, most);
   }
   return value;
@@ -36,7 +37,7 @@ int Tuning::power_of_two(const std::string& name, int tuned, int least, int most
 void Tuning::refuse_unknown() const {
   for (const auto& [name, value] : given_) {
     if (!asked_.contains(name)) {
-      throw InputError("there is no {} to tune; this benchmark has {}", quote(name),
+      throw InputError("there is no tunable constant {}; this benchmark has {}", quote(name),
                        asked_.empty() ? "none on this back end" : join({asked_.begin(), asked_.end()}));
     }
   }

@@ -7,20 +7,21 @@
 
 namespace wattbench::npb {
 
-/// Constants that were tuned on one machine, and that `--tune NAME=NUMBER` replaces for another.
+/// Constants that were tuned on one machine, and that `--tune NAME=NUMBER` can override on another.
 class Tuning {
  public:
   Tuning() = default;
   explicit Tuning(const std::vector<std::string>& assignments);
 
-  [[nodiscard]] int get(const std::string& name, int tuned) const;
-  /// For the sizes of tiles and groups. Throws InputError unless it is a power of two in the range.
-  [[nodiscard]] int power_of_two(const std::string& name, int tuned, int least, int most) const;
-  /// Throws InputError if a name was given that `get` was never asked for.
+  [[nodiscard]] std::size_t get(const std::string& name, std::size_t tuned) const;
+  /// Like `get`, but throws InputError unless the value is a power of two in the range.
+  [[nodiscard]] std::size_t power_of_two(const std::string& name, std::size_t tuned, std::size_t least,
+                                         std::size_t most) const;
+  /// Throws InputError if the user gave a name that the benchmark never asked for.
   void refuse_unknown() const;
 
  private:
-  std::map<std::string, int> given_;
+  std::map<std::string, std::size_t> given_;
   mutable std::set<std::string> asked_;
 };
 

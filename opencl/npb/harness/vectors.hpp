@@ -4,7 +4,7 @@
 #include <cstring>
 #include <type_traits>
 
-// Code for the widest vectors that the processor has, in a program that runs on any.
+// Lets one binary use the widest vector instructions of whichever processor it runs on.
 namespace wattbench::npb {
 
 /// How many doubles a vector holds, as a type.
@@ -43,8 +43,8 @@ template <typename Body>
 }
 #endif
 
-/// Calls `body(Lanes<N>{})`, compiled with all that it calls for this processor's vectors. A parallel region
-/// inside it would be compiled for any processor, so call it inside the region.
+/// Calls `body(Lanes<N>{})`, which is inlined and compiled for this processor's vectors. Call it inside a
+/// parallel region, since a region within `body` would be compiled without those instructions.
 template <typename Body>
 void on_widest_vectors(const Body& body) {
 #ifdef __x86_64__
@@ -60,7 +60,7 @@ void on_widest_vectors(const Body& body) {
   on_any_processor(body);
 }
 
-/// The same on every thread. `body` shares out its loops with `#pragma omp for`.
+/// Calls `on_widest_vectors` on every thread. `body` divides its loops with `#pragma omp for`.
 template <typename Body>
 void in_parallel(const Body& body) {
 #pragma omp parallel

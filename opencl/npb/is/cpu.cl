@@ -23,7 +23,7 @@ kernel void sort_tiles(global const uint* restrict all_keys, global ushort* rest
     start += count;
   }
   starts[BUCKETS] = TILE_KEYS;
-  // One sweep in order fetches the tile far sooner than scattered stores would.
+  // A sequential write brings the tile into the cache much faster than the scattered stores below would.
   for (uint key = 0; key < TILE_KEYS; ++key) {
     sorted[key] = 0;
   }
@@ -37,7 +37,7 @@ kernel void sort_tiles(global const uint* restrict all_keys, global ushort* rest
 
 kernel void rank_buckets(global const ushort* restrict low_bits, global const uint* restrict all_starts,
                          global uint* restrict ranks) {
-  // Drivers hand out items in runs, and the middle buckets are the fullest. An odd stride mixes them.
+  // A core gets consecutive items, and the middle buckets are the fullest. An odd stride mixes them.
   const size_t bucket = get_global_id(0) * 37 % BUCKETS;
   global uint* counts = ranks + bucket * BUCKET_VALUES;
   for (uint value = 0; value < BUCKET_VALUES; ++value) {

@@ -6,26 +6,16 @@
 namespace wattbench::npb::is {
 namespace {
 
-constexpr const char* probes_source =
-#include "opencl/npb/is/probes.cl.inc"
-    ;
-constexpr const char* gpu_source =
-#include "opencl/npb/is/gpu.cl.inc"
-    ;
-constexpr const char* cpu_source =
-#include "opencl/npb/is/cpu.cl.inc"
-    ;
-
-/// A GPU item holds its keys in registers, in fours.
+/// A GPU item holds its keys in registers, as vectors of four.
 constexpr std::size_t least_keys_per_item = 4;
 constexpr std::size_t most_keys_per_item = 64;
 
-/// A sorted tile, or a bucket's counts, takes most of the local memory.
+/// Chooses sizes so that a sorted tile, or a bucket's counts, fills most of the local memory.
 Buckets buckets_for_gpu(const Problem& problem, const Tuning& tuning, std::size_t local_bytes,
                         std::size_t group) {
   const std::size_t bytes = std::bit_floor(local_bytes);
-  const auto most_keys = static_cast<int>(std::min(bytes / sizeof(LowBits), group * most_keys_per_item));
-  return {problem, static_cast<std::size_t>(tuning.power_of_two("tile", most_keys, 1 << 11, most_keys)),
+  const std::size_t most_keys = std::min(bytes / sizeof(LowBits), group * most_keys_per_item);
+  return {problem, tuning.power_of_two("tile", most_keys, 1 << 11, most_keys),
           static_cast<unsigned>(std::countr_zero(bytes / sizeof(std::uint32_t)))};
 }
 
@@ -39,18 +29,19 @@ class OnDevice final : public Ranking {
                      ? buckets_for_cpu(problem, setup.tuning)
                      : buckets_for_gpu(problem, setup.tuning, usable_local_bytes(session), group_)),
         keys_(session.upload(keys)),
-        low_bits_(session.allocate(problem.keys() * sizeof(LowBits))),
-        starts_(session.allocate(buckets_.tiles * (buckets_.count + 1) * sizeof(std::uint32_t))),
         ranks_(session.allocate(problem.values() * sizeof(std::uint32_t))),
         probed_(session.upload(probed)) {
     group_ = std::min(group_, buckets_.tile_keys / least_keys_per_item);
     std::array<std::uint32_t, probe_count> positions{};
     std::ranges::transform(problem.probes, positions.begin(), &Probe::position);
     positions_ = session.upload(positions);
+    const DeviceBuffer low_bits = session.allocate(problem.keys() * sizeof(LowBits));
+    const DeviceBuffer starts =
+        session.allocate(buckets_.tiles * (buckets_.count + 1) * sizeof(std::uint32_t));
 
     const bool is_cpu = setup.variant == Variant::cpu;
     const DeviceProgram program =
-        build_kernels(session, {probes_source, is_cpu ? cpu_source : gpu_source}, group_,
+        build_kernels(session, {"is/probes.cl", is_cpu ? "is/cpu.cl" : "is/gpu.cl"}, group_,
                       {{"ITERATIONS", iterations},
                        {"TILES", buckets_.tiles},
                        {"TILE_KEYS", buckets_.tile_keys},
@@ -58,8 +49,8 @@ class OnDevice final : public Ranking {
                        {"LOW_BITS", buckets_.low_bits},
                        {"READERS", is_cpu ? 1 : setup.tuning.power_of_two("readers", 2, 1, 32)}});
     overwrite_ = program.kernel("overwrite_keys");
-    sort_ = program.kernel("sort_tiles").with(keys_, low_bits_, starts_);
-    rank_ = program.kernel("rank_buckets").with(low_bits_, starts_, ranks_);
+    sort_ = program.kernel("sort_tiles").with(keys_, low_bits, starts);
+    rank_ = program.kernel("rank_buckets").with(low_bits, starts, ranks_);
     probe_ = program.kernel("probe_ranks");
   }
 
@@ -91,16 +82,8 @@ class OnDevice final : public Ranking {
   Session& session_;
   std::size_t group_;
   Buckets buckets_;
-  DeviceBuffer keys_;
-  DeviceBuffer low_bits_;
-  DeviceBuffer starts_;
-  DeviceBuffer ranks_;
-  DeviceBuffer probed_;
-  DeviceBuffer positions_;
-  DeviceKernel overwrite_;
-  DeviceKernel sort_;
-  DeviceKernel rank_;
-  DeviceKernel probe_;
+  DeviceBuffer keys_, ranks_, probed_, positions_;
+  DeviceKernel overwrite_, sort_, rank_, probe_;
 };
 
 }  // namespace

@@ -3,7 +3,7 @@
 #define QUADS_PER_ITEM (TILE_KEYS / GROUP / 4)
 #define TEAM_SIZE (GROUP / TEAMS)
 
-// Replaces counts by their running sums, with or without each one's own count.
+// Replaces the counts by their inclusive or exclusive prefix sums.
 void scan_in_group(local uint* counts, uint length, local uint* scratch, bool is_inclusive) {
   const uint item = get_local_id(0);
   // An odd share keeps neighbouring items in different banks.
@@ -73,7 +73,7 @@ GROUP_KERNEL void sort_tiles(global const uint4* restrict keys, global uint4* re
     place(own[quad].w, cursors, (local ushort*)sorted);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  // Each cursor now stands at the next bucket's start. The first start stays zero.
+  // Each cursor now points to the start of the next bucket. The first bucket's start stays zero.
   for (uint bucket = item; bucket < BUCKETS; bucket += GROUP) {
     all_starts[tile * (BUCKETS + 1) + bucket + 1] = cursors[bucket];
   }
@@ -82,7 +82,7 @@ GROUP_KERNEL void sort_tiles(global const uint4* restrict keys, global uint4* re
   }
 }
 
-// `offset` is the first key's place in the bucket's part of a tile. Before the part, it has wrapped round.
+// `offset` is the first key's index in the bucket's part of a tile. It underflows for keys before that part.
 void count_pair(uint pair, uint offset, uint length, local uint* counts) {
   const ushort2 values = as_ushort2(pair);
   if (offset < length) {
@@ -99,7 +99,7 @@ GROUP_KERNEL void rank_buckets(global const uint4* restrict low_bits,
   local uint counts[BUCKET_VALUES];
   local uint scratch[SCRATCH];
   const uint item = get_local_id(0);
-  // From the middle outwards, so that the fullest buckets start first.
+  // Buckets are taken from the middle outwards, so that the fullest ones start first.
   const uint turn = get_group_id(0);
   const uint bucket = turn % 2 == 0 ? BUCKETS / 2 + turn / 2 : BUCKETS / 2 - 1 - turn / 2;
 

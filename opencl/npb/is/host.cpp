@@ -84,7 +84,7 @@ class OnHost final : public Ranking {
     std::uint32_t* const starts = starts_of(tile);
     std::inclusive_scan(cursors.begin(), cursors.end(), starts + 1);
     std::copy_n(starts, cursors.size(), cursors.begin());
-    // One sweep in order fetches the tile far sooner than scattered stores would.
+    // A sequential write brings the tile into the cache much faster than the scattered stores below would.
     std::fill_n(sorted, own.size(), 0);
     for (std::size_t first = 0; first < own.size(); first += batch_keys) {
       const auto batch = batch_at(&own[first]);

@@ -1,4 +1,4 @@
-// IS: the few words that each iteration writes before the ranking and reads after it.
+// These kernels overwrite two of IS's keys before each ranking, and read the probes' ranks after it.
 
 #define BUCKET_VALUES (1 << LOW_BITS)
 

@@ -96,8 +96,8 @@ Buckets::Buckets(const Problem& problem, std::size_t most_tile_keys, unsigned mo
       count(problem.values() >> low_bits) {}
 
 Buckets buckets_for_cpu(const Problem& problem, const Tuning& tuning) {
-  const auto values = static_cast<unsigned>(tuning.power_of_two("bucket", 1 << 13, 1 << 10, 1 << 16));
-  return {problem, static_cast<std::size_t>(tuning.power_of_two("tile", 1 << 16, 1 << 11, 1 << 22)),
+  const std::size_t values = tuning.power_of_two("bucket", 1 << 13, 1 << 10, 1 << 16);
+  return {problem, tuning.power_of_two("tile", 1 << 16, 1 << 11, 1 << 22),
           static_cast<unsigned>(std::countr_zero(values))};
 }
 

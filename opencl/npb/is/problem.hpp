@@ -5,13 +5,12 @@
 
 #include "opencl/npb/harness/benchmark.hpp"
 #include "opencl/npb/harness/host_array.hpp"
-#include "opencl/npb/harness/whole_numbers.hpp"
 
-// IS: for every value, the number of keys that are no larger.
+// IS ranks integer keys: for every value, it finds the number of keys that are no larger.
 //
-// Counting straight into so large a table would miss the cache at every key. So each tile of keys is first
-// sorted into buckets by its top bits, keeping only the rest, and then each bucket's values are counted in
-// fast memory. A bucket's starts in all the tiles add up to the number of smaller keys, so no pass joins the
+// Counting directly into so large a table would miss the cache at every key. So each tile of keys is first
+// sorted into buckets by its top bits, keeping only the low bits. Each bucket is then counted in fast memory.
+// A bucket's offsets in all the tiles add up to the number of smaller keys, so no pass has to join the
 // buckets.
 namespace wattbench::npb::is {
 
@@ -39,7 +38,7 @@ struct Problem {
 };
 
 struct Buckets {
-  /// At most `most_low_bits` are left to count, and there are enough buckets to share out.
+  /// Chooses buckets that leave at most `most_low_bits` to count, and enough of them to keep all cores busy.
   Buckets(const Problem& problem, std::size_t most_tile_keys, unsigned most_low_bits);
 
   std::size_t tile_keys;
@@ -48,7 +47,7 @@ struct Buckets {
   std::size_t count;
 };
 
-/// For a CPU: a tile fits its second cache, and a bucket's counts its first.
+/// Chooses sizes so that a tile fits in a CPU's L2 cache, and a bucket's counts fit in its L1 cache.
 Buckets buckets_for_cpu(const Problem& problem, const Tuning& tuning);
 
 class Ranking : public Benchmark {
@@ -60,12 +59,12 @@ class Ranking : public Benchmark {
  protected:
   explicit Ranking(Class size);
 
-  /// Sorts `keys` by the last iteration's ranks, which it uses up.
+  /// Verifies the probes, and that the last iteration's ranks sort the keys. It overwrites the ranks.
   std::vector<Check> verify_with(std::span<std::uint32_t> ranks) const;
 
   const Problem& problem;
   HostArray<Key> keys;
-  /// The ones that the iterations overwrite, as they were at first.
+  /// The initial values of the keys that the iterations overwrite.
   std::array<Key, 2 * iterations + 1> first_keys{};
   /// For each iteration and probe, the number of smaller keys.
   std::array<std::uint32_t, iterations * probe_count> probed{};

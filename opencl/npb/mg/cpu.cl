@@ -7,7 +7,7 @@
     for (uint y = get_global_id(1) * ((side) / get_global_size(1)), rows = 0; \
          rows < (side) / get_global_size(1); ++y, ++rows)
 
-// The nine rows round one: the centre, four faces and four edges.
+// A row and its eight neighbouring rows: the centre, then four faces, then four edges.
 typedef struct {
   global const double* rows[9];
 } Neighbours;
@@ -25,7 +25,7 @@ double four_rows(global const double* const* rows, size_t x) {
   return (rows[0][x] + rows[1][x]) + (rows[2][x] + rows[3][x]);
 }
 
-// out = base + the stencil of `in`
+// Computes out = base + the stencil of `in`.
 kernel void add_stencil(global const double* restrict in, global const double* base, global double* out,
                         double4 weights, uint side) {
   double level[TOP_SIDE];

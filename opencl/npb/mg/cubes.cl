@@ -1,9 +1,9 @@
-// MG, for any device.
+// The parts of MG that the CPU and GPU variants share.
 
-// Where a row starts in a periodic cube. Indices may have wrapped round from below zero.
+// Returns the start of a row in a periodic cube. The indices may have underflowed below zero.
 uint row_at(uint side, uint y, uint z) { return ((z & (side - 1)) * side + (y & (side - 1))) * side; }
 
-// Each group takes `length` pairs.
+// Each group sums the squares of `length` pairs of values.
 GROUP_KERNEL void add_squares(global const double2* restrict cube, global double* restrict parts,
                               uint length) {
   local double scratch[SCRATCH];
@@ -13,8 +13,5 @@ GROUP_KERNEL void add_squares(global const double2* restrict cube, global double
     const double2 values = cube[get_group_id(0) * length + pair];
     sums += values * values;
   }
-  const double sum = group_sum(scratch, sums.x + sums.y);
-  if (get_local_id(0) == 0) {
-    parts[get_group_id(0)] = sum;
-  }
+  store_part(scratch, parts, sums.x + sums.y);
 }

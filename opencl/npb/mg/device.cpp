@@ -6,20 +6,10 @@
 namespace wattbench::npb::mg {
 namespace {
 
-constexpr const char* cubes_source =
-#include "opencl/npb/mg/cubes.cl.inc"
-    ;
-constexpr const char* gpu_source =
-#include "opencl/npb/mg/gpu.cl.inc"
-    ;
-constexpr const char* cpu_source =
-#include "opencl/npb/mg/cpu.cl.inc"
-    ;
-
 constexpr std::size_t norm_parts = 2048;
 /// A CPU item takes this many rows of this many planes.
 constexpr std::size_t cpu_block_side = 32;
-/// A small cube gives a GPU too few items unless they climb less far.
+/// A GPU item takes fewer planes of a small cube, so that there are still enough items.
 constexpr std::size_t least_gpu_slabs = 16;
 
 class OnDevice final : public Multigrid {
@@ -32,9 +22,8 @@ class OnDevice final : public Multigrid {
         v_(cube(problem.top_level)),
         parts_(session.allocate(norm_parts * sizeof(double))) {
     if (!is_cpu_) {
-      group_width_ =
-          static_cast<std::size_t>(setup.tuning.power_of_two("width", 64, 1, static_cast<int>(group_)));
-      depth_ = static_cast<std::size_t>(setup.tuning.power_of_two("depth", 16, 1, 512));
+      group_width_ = setup.tuning.power_of_two("width", 64, 1, group_);
+      depth_ = setup.tuning.power_of_two("depth", 16, 1, 512);
     }
     for (unsigned level = 0; level <= problem.top_level; ++level) {
       u_.push_back(cube(level));
@@ -43,7 +32,7 @@ class OnDevice final : public Multigrid {
     for (const Charge& charge : place_charges(problem)) {
       session.write(v_, std::array{charge.value}, charge.point);
     }
-    const DeviceProgram program = build_kernels(session, {cubes_source, is_cpu_ ? cpu_source : gpu_source},
+    const DeviceProgram program = build_kernels(session, {"mg/cubes.cl", is_cpu_ ? "mg/cpu.cl" : "mg/gpu.cl"},
                                                 group_, {{"TOP_SIDE", two_to_the(problem.top_level)}});
     stencil_ = program.kernel("add_stencil");
     restrict_ = program.kernel("restrict_cube");
@@ -54,9 +43,8 @@ class OnDevice final : public Multigrid {
 
  private:
   DeviceBuffer cube(unsigned level) { return session_.allocate(points_at(level) * sizeof(double)); }
-  [[nodiscard]] bool is_top(unsigned level) const { return level == problem.top_level; }
 
-  /// Over the cube of this side that the kernel writes.
+  /// Launches a kernel that writes a cube with this side.
   void launch(const DeviceKernel& kernel, std::size_t side, Extent gpu_items) {
     if (is_cpu_) {
       const std::size_t blocks = divide_up(side, cpu_block_side);

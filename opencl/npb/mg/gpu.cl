@@ -2,13 +2,13 @@
 
 double2 pair_at(global const double* cube, uint index) { return *(global const double2*)(cube + index); }
 
-// What one plane gives to the stencil in that plane, and in the planes on either side.
+// One plane's contribution to the stencil in that plane, and to the stencils in the planes on either side.
 typedef struct {
   double2 own;
   double2 beside;
 } Plane;
 
-// A pair between its two neighbours.
+// Returns a pair of values with its left and right neighbours.
 double4 four_at(global const double* cube, uint side, uint x, uint row) {
   return (double4)(cube[row + ((x - 1) & (side - 1))], pair_at(cube, row + x),
                    cube[row + ((x + 2) & (side - 1))]);
@@ -26,7 +26,7 @@ Plane plane_at(global const double* cube, double4 weights, uint side, uint x, ui
   return plane;
 }
 
-// out = base + the stencil of `in`. An item climbs through its share of the planes, and reads each only once.
+// Computes out = base + the stencil of `in`. An item moves through its planes, and reads each only once.
 kernel void add_stencil(global const double* restrict in, global const double* base, global double* out,
                         double4 weights, uint side) {
   const uint depth = side / (uint)get_global_size(2);
@@ -48,7 +48,7 @@ kernel void add_stencil(global const double* restrict in, global const double* b
   }
 }
 
-// One item for each coarse point. The stencil is (1/2, 1, 1/2) along each axis, and halved.
+// Each item computes one coarse point. The stencil is (1/2, 1, 1/2) along each axis, divided by two.
 kernel void restrict_cube(global const double* restrict fine, global double* restrict coarse,
                           uint coarse_side) {
   const uint side = 2 * coarse_side;
@@ -72,7 +72,7 @@ kernel void restrict_cube(global const double* restrict fine, global double* res
   coarse[row_at(coarse_side, y, z) + x] = sum / 2;
 }
 
-// One item for each coarse point, and the eight fine ones that end at it.
+// Each item takes one coarse point, and computes the cube of eight fine points whose last corner it is.
 kernel void prolong_cube(global const double* restrict coarse, global double2* restrict fine,
                          uint coarse_side, uint is_added) {
   const uint x = get_global_id(0);

@@ -9,7 +9,7 @@ namespace wattbench::npb::mg {
 namespace {
 
 constexpr std::size_t longest_side = 512;
-/// Below this, waking the threads takes longer than the work.
+/// For a smaller cube, waking the threads takes longer than the work.
 constexpr std::size_t least_shared_side = 32;
 /// A thread goes through the planes with this many rows, so that three planes of them stay in its cache.
 constexpr std::size_t rows_per_strip = 32;
@@ -32,7 +32,7 @@ class PaddedRow {
 struct Cube {
   explicit Cube(unsigned level) : side(two_to_the(level)), values(points_at(level)) {}
 
-  /// Wraps round, from below zero too.
+  /// The indices wrap around, including those that have underflowed below zero.
   [[nodiscard]] double* row(std::size_t y, std::size_t z) const {
     return &values[((z & (side - 1)) * side + (y & (side - 1))) * side];
   }
@@ -41,7 +41,7 @@ struct Cube {
   HostArray<double> values;
 };
 
-/// The nine rows round one, added up by their distance from it.
+/// A row and its eight neighbouring rows, which are summed by their distance from it.
 class Neighbours {
  public:
   Neighbours(const Cube& cube, std::size_t y, std::size_t z)
@@ -82,7 +82,7 @@ void for_each_row(std::size_t side, Action action) {
   on_widest_vectors(body);
 }
 
-/// out = base + the stencil of `in`
+/// Computes out = base + the stencil of `in`.
 void add_stencil(const Weights& weights, const Cube& in, const Cube& base, Cube& out) {
   for_each_row(in.side, [&](std::size_t y, std::size_t z) {
     const Weights w = weights;
@@ -126,7 +126,7 @@ void restrict_cube(const Cube& fine, Cube& coarse) {
   });
 }
 
-/// A fine index lies between the coarse ones (i - 1) / 2 and i / 2, which for an odd one are the same.
+/// A fine index i lies between the coarse indices (i - 1) / 2 and i / 2, which are equal if i is odd.
 void prolong_cube(const Cube& coarse, Cube& fine, bool is_added) {
   for_each_row(fine.side, [&](std::size_t y, std::size_t z) {
     const std::array rows{coarse.row((y - 1) / 2, (z - 1) / 2), coarse.row(y / 2, (z - 1) / 2),
@@ -163,8 +163,6 @@ class OnHost final : public Multigrid {
   }
 
  private:
-  [[nodiscard]] bool is_top(unsigned level) const { return level == problem.top_level; }
-
   void clear(unsigned level) override { zero(u_[level].values); }
   void restrict_to(unsigned level) override { restrict_cube(r_[level + 1], r_[level]); }
   void prolong_to(unsigned level) override { prolong_cube(u_[level - 1], u_[level], is_top(level)); }

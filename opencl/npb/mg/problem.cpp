@@ -21,7 +21,7 @@ constexpr double tolerance = 1e-8;
 constexpr double operations_per_point = 58;
 constexpr std::size_t charges_of_each_sign = 10;
 
-/// The points with the smallest numbers so far.
+/// Keeps the points that have drawn the smallest numbers so far.
 class Smallest {
  public:
   void offer(std::uint64_t number, std::size_t point) {

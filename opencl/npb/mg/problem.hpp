@@ -1,12 +1,11 @@
 #pragma once
 
 #include "opencl/npb/harness/benchmark.hpp"
-#include "opencl/npb/harness/whole_numbers.hpp"
 
-// MG: multigrid V-cycles for Poisson's equation. Level l is a periodic cube of side 2^l, with no ghost cells.
+// MG solves Poisson's equation by multigrid V-cycles. Level l is a periodic cube of side 2^l.
 namespace wattbench::npb::mg {
 
-/// For a point, and for each of its face, edge and corner neighbours.
+/// A stencil's weights for a point and for its face, edge and corner neighbours.
 using Weights = std::array<double, 4>;
 
 constexpr Weights minus_a{8.0 / 3, 0, -1.0 / 6, -1.0 / 12};
@@ -28,7 +27,7 @@ struct Charge {
 
 std::vector<Charge> place_charges(const Problem& problem);
 
-/// The order of the operations. Each level has a solution u and a residual r, and the top one has v.
+/// Runs the V-cycles. Each level has a solution u and a residual r, and the top level also has v.
 class Multigrid : public Benchmark {
  public:
   void warm_up() final { step(0); }
@@ -41,18 +40,20 @@ class Multigrid : public Benchmark {
  protected:
   explicit Multigrid(Class size);
 
-  /// u = 0
+  /// Sets u to zero.
   virtual void clear(unsigned level) = 0;
-  /// r = P r', from the level above
+  /// Restricts the residual of the level above to this level's r.
   virtual void restrict_to(unsigned level) = 0;
-  /// u = Q u', from the level below. At the top it adds to u.
+  /// Interpolates the solution of the level below into this level's u. At the top level, it adds to u.
   virtual void prolong_to(unsigned level) = 0;
-  /// r = r - A u. At the top, r = v - A u.
+  /// Computes r = r - A u, or r = v - A u at the top level.
   virtual void update_residual(unsigned level) = 0;
-  /// u = u + S r
+  /// Computes u = u + S r.
   virtual void smooth(unsigned level) = 0;
-  /// Of the top level's r.
+  /// Returns the sum of the squares of the top level's r.
   virtual double sum_of_squares() = 0;
+
+  [[nodiscard]] bool is_top(unsigned level) const { return level == problem.top_level; }
 
   const Problem& problem;
 

@@ -3,27 +3,27 @@
 #include <cmath>
 
 #include "base/text/text.hpp"
-#include "opencl/sweep/analysis/sweep_race.hpp"
+#include "opencl/sweep/analysis/sweep_findings.hpp"
 
 namespace wattbench::sweep {
 namespace {
 
-/// Points of one size that differ in their cores alone, from the fewest.
-struct Ladder {
+/// The points of one size that differ only in their number of cores, in ascending order of cores.
+struct CoreScaling {
   const SweepSize* size;
-  Points rungs;
+  Points points;
 };
 
-std::vector<Ladder> ladders_of(const KernelSweep& sweep, const std::string& series) {
-  std::vector<Ladder> ladders;
+std::vector<CoreScaling> core_scalings_of(const KernelSweep& sweep, const std::string& series) {
+  std::vector<CoreScaling> scalings;
   for (const SweepSize& size : sweep.sizes) {
-    Points rungs = size.where([&](const SweepPoint& point) { return point.series == series; });
-    std::ranges::stable_sort(rungs, {}, &SweepPoint::cores);
-    if (!rungs.empty() && rungs.front()->cores < rungs.back()->cores) {
-      ladders.push_back({&size, rungs});
+    Points points = size.where([&](const SweepPoint& point) { return point.series == series; });
+    std::ranges::stable_sort(points, {}, &SweepPoint::cores);
+    if (!points.empty() && points.front()->cores < points.back()->cores) {
+      scalings.push_back({&size, points});
     }
   }
-  return ladders;
+  return scalings;
 }
 
 std::string counted(double count, std::string_view noun) {
@@ -34,10 +34,10 @@ bool has_a_core_for_each_group(const SweepPoint* point) {
   return point->work_groups && std::round(*point->work_groups) <= point->cores;
 }
 
-bool gains_nothing_after(const Points& rungs, const SweepPoint* from) {
-  return from->cores < rungs.back()->cores &&
+bool gains_nothing_after(const Points& points, const SweepPoint* from) {
+  return from->cores < points.back()->cores &&
          std::ranges::none_of(
-             rungs,
+             points,
              [&](const SweepPoint* point) {
                return point->cores > from->cores &&
                       is_clearly_less(point->kernel_seconds, from->kernel_seconds);
@@ -48,81 +48,77 @@ std::string time_on(const SweepPoint& point) {
   return fmt::format("{} on {}", amount_text(point.kernel_seconds, "s"), counted(point.cores, "core"));
 }
 
-std::optional<Finding> few_work_groups(const std::vector<Ladder>& ladders, const std::string& series) {
-  Finding finding{FindingKind::few_work_groups};
+void add_few_work_groups(const std::vector<CoreScaling>& scalings, const std::string& series,
+                         Findings& findings) {
+  Finding finding{.kind = FindingKind::few_work_groups, .about = {{"series", series}}};
   std::vector<std::string> cases;
-  for (const auto& [size, rungs] : ladders) {
-    const auto enough = std::ranges::find_if(rungs, has_a_core_for_each_group);
-    if (enough != rungs.end() && gains_nothing_after(rungs, *enough)) {
+  for (const auto& [size, points] : scalings) {
+    const auto enough = std::ranges::find_if(points, has_a_core_for_each_group);
+    if (enough != points.end() && gains_nothing_after(points, *enough)) {
       cases.push_back(fmt::format("Global size {} makes {}: {}, and {}.", size->global,
                                   counted(*(*enough)->work_groups, "work-group"), time_on(**enough),
-                                  time_on(*rungs.back())));
+                                  time_on(*points.back())));
       finding.global = size->global;
-      finding.points.insert(finding.points.end(), {*enough, rungs.back()});
+      finding.points.insert(finding.points.end(), {*enough, points.back()});
     }
   }
   finding.text = fmt::format(
       "On {}, more cores show no gain while there are fewer work-groups than cores, because a group runs on "
       "one core. {}",
       series, join(cases, " "));
-  return cases.empty() ? std::nullopt : std::optional(finding);
+  if (!cases.empty()) {
+    findings.push_back(finding);
+  }
 }
 
-/// The best of the larger counts, against the fewest.
-Finding more_cores_help(const std::vector<Ladder>& ladders, const std::string& series) {
-  const double fewest = ladders.back().rungs.front()->cores;
-  std::vector<Heat> heats;
-  for (const auto& [size, rungs] : ladders) {
-    const SweepPoint* few = rungs.front();
+/// Compares the fewest cores with the fastest of the larger core counts, at each size.
+Finding more_cores_help(const std::vector<CoreScaling>& scalings, const std::string& series) {
+  const double fewest = scalings.back().points.front()->cores;
+  std::vector<PointPair> pairs;
+  for (const auto& [size, points] : scalings) {
+    const SweepPoint* few = points.front();
     const SweepPoint* many =
-        quickest({std::ranges::upper_bound(rungs, few->cores, {}, &SweepPoint::cores), rungs.end()},
-                 &SweepPoint::kernel_seconds);
+        fastest_of({std::ranges::upper_bound(points, few->cores, {}, &SweepPoint::cores), points.end()},
+                   &SweepPoint::kernel_seconds);
     if (few->cores == fewest) {
-      // Where the other cores had no work, a gain is noise.
-      heats.push_back(
+      // If the extra cores had no work-group to run, any gain is noise.
+      pairs.push_back(
           {size, many, few, many->kernel_seconds, few->kernel_seconds,
            !has_a_core_for_each_group(few) && is_clearly_less(many->kernel_seconds, few->kernel_seconds)});
     }
   }
-  return judge_race(FindingKind::more_cores_help, heats, fmt::format("On {}, a larger core count", series),
-                    counted(fewest, "core"));
+  return find_threshold(FindingKind::more_cores_help, pairs,
+                        fmt::format("On {}, a larger core count", series), counted(fewest, "core"));
 }
 
-/// Cores helped up to a count and then stopped, though the rest had work.
-std::optional<Finding> saturation(const Ladder& ladder, const std::string& series) {
-  const Points& rungs = ladder.rungs;
-  const auto knee =
-      std::ranges::find_if(rungs, [&](const SweepPoint* point) { return gains_nothing_after(rungs, point); });
-  if (knee == rungs.end() || has_a_core_for_each_group(*knee) ||
-      !is_clearly_less((*knee)->kernel_seconds, rungs.front()->kernel_seconds)) {
-    return std::nullopt;
+/// Reports a core count beyond which more cores stop helping, although they have work to do.
+void add_saturation(const CoreScaling& scaling, const std::string& series, Findings& findings) {
+  const Points& points = scaling.points;
+  const auto knee = std::ranges::find_if(
+      points, [&](const SweepPoint* point) { return gains_nothing_after(points, point); });
+  if (knee == points.end() || has_a_core_for_each_group(*knee) ||
+      !is_clearly_less((*knee)->kernel_seconds, points.front()->kernel_seconds)) {
+    return;
   }
-  return Finding{
-      FindingKind::saturation,
-      fmt::format("On {} at {}, there is no clear gain past {}: {}, and {}.", series, ladder.size->text(),
-                  counted((*knee)->cores, "core"), time_on(**knee), time_on(*rungs.back())),
-      ladder.size->global,
-      {*knee, rungs.back()}};
+  findings.push_back(
+      {FindingKind::saturation,
+       fmt::format("On {} at {}, there is no clear gain past {}: {}, and {}.", series, scaling.size->text(),
+                   counted((*knee)->cores, "core"), time_on(**knee), time_on(*points.back())),
+       scaling.size->global,
+       {*knee, points.back()},
+       {{"series", series}}});
 }
 
 }  // namespace
 
-Findings find_core_effects(const KernelSweep& sweep) {
-  Findings findings;
+void add_core_effects(const KernelSweep& sweep, Findings& findings) {
   for (const std::string& series : sweep.distinct(&SweepPoint::series)) {
-    const std::vector<Ladder> ladders = ladders_of(sweep, series);
-    if (ladders.empty()) {
-      continue;
-    }
-    for (const std::optional<Finding>& finding :
-         {few_work_groups(ladders, series), std::optional(more_cores_help(ladders, series)),
-          saturation(ladders.back(), series)}) {
-      if (finding) {
-        findings.emplace_back(*finding).about = {{"series", series}};
-      }
+    if (const std::vector<CoreScaling> scalings = core_scalings_of(sweep, series); !scalings.empty()) {
+      add_few_work_groups(scalings, series, findings);
+      findings.emplace_back(more_cores_help(scalings, series)).about = {{"series", series}};
+      add_saturation(scalings.back(), series, findings);
     }
   }
-  return findings;
 }
 
 }  // namespace wattbench::sweep

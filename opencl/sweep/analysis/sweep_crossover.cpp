@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
-#include "opencl/sweep/analysis/sweep_race.hpp"
+#include "opencl/sweep/analysis/sweep_findings.hpp"
 #include "opencl/sweep/sweep_names.hpp"
 
 namespace wattbench::sweep {
 namespace {
 
-/// A user's kernel has no serial back end, so one core stands in for it.
+/// A user's kernel has no serial back end, so a point with one core takes its place.
 Points cpu_rivals(const SweepSize& size, bool is_serial) {
   if (!is_serial) {
     return size.where([](const SweepPoint& point) { return !point.is_gpu && point.cores > 1; });
@@ -24,39 +24,39 @@ Points on_gpu(const SweepSize& size, const std::string& processor, bool needs_tr
   });
 }
 
-/// The CPU has the data already, so its own copies never count against it.
-std::optional<Finding> crossover(const KernelSweep& sweep, const std::string& processor, bool is_serial,
-                                 bool with_transfers) {
+/// The data is already in the CPU's memory, so the CPU's time never includes transfers.
+void add_crossover(const KernelSweep& sweep, const std::string& processor, bool is_serial,
+                   bool with_transfers, Findings& findings) {
   const TimeOf time = with_transfers ? &SweepPoint::seconds : &SweepPoint::kernel_seconds;
-  std::vector<Heat> heats;
+  std::vector<PointPair> pairs;
   for (const SweepSize& size : sweep.sizes) {
-    const SweepPoint* gpu = quickest(on_gpu(size, processor, with_transfers), time);
+    const SweepPoint* gpu = fastest_of(on_gpu(size, processor, with_transfers), time);
     const Points rivals = cpu_rivals(size, is_serial);
-    if (const SweepPoint* cpu = quickest(rivals, &SweepPoint::kernel_seconds);
+    if (const SweepPoint* cpu = fastest_of(rivals, &SweepPoint::kernel_seconds);
         gpu != nullptr && cpu != nullptr) {
-      heats.push_back({&size, gpu, cpu, gpu->*time, cpu->kernel_seconds,
+      pairs.push_back({&size, gpu, cpu, gpu->*time, cpu->kernel_seconds,
                        std::ranges::all_of(rivals, [&](const SweepPoint* rival) {
                          return is_clearly_less(gpu->*time, rival->kernel_seconds);
                        })});
     }
   }
-  if (heats.empty()) {
-    return std::nullopt;
+  if (pairs.empty()) {
+    return;
   }
   const char* against = is_serial ? "serial" : "multi-core";
   Finding finding =
-      judge_race(FindingKind::crossover, heats,
-                 fmt::format("{} transfers, the GPU {}", with_transfers ? "With" : "Without", processor),
-                 fmt::format("the {} CPU", against));
+      find_threshold(FindingKind::crossover, pairs,
+                     fmt::format("{} transfers, the GPU {}", with_transfers ? "With" : "Without", processor),
+                     fmt::format("the {} CPU", against));
   finding.about = {
       {"processor", processor}, {"against", against}, {"transfers", with_transfers ? "with" : "without"}};
-  return finding;
+  findings.push_back(finding);
 }
 
-std::optional<Finding> transfer_burden(const KernelSweep& sweep, const std::string& processor) {
+void add_transfer_share(const KernelSweep& sweep, const std::string& processor, Findings& findings) {
   std::optional<Finding> at_largest;
   for (const SweepSize& size : sweep.sizes) {
-    const SweepPoint* gpu = quickest(on_gpu(size, processor, true), &SweepPoint::seconds);
+    const SweepPoint* gpu = fastest_of(on_gpu(size, processor, true), &SweepPoint::seconds);
     if (gpu == nullptr) {
       continue;
     }
@@ -73,24 +73,21 @@ std::optional<Finding> transfer_burden(const KernelSweep& sweep, const std::stri
           {gpu}};
     }
   }
-  return at_largest;
+  if (at_largest) {
+    findings.push_back(*at_largest);
+  }
 }
 
 }  // namespace
 
-Findings find_crossovers(const KernelSweep& sweep) {
-  Findings findings;
+void add_crossovers(const KernelSweep& sweep, Findings& findings) {
   for (const std::string& processor : sweep.distinct(&SweepPoint::processor)) {
-    for (const std::optional<Finding>& finding :
-         {crossover(sweep, processor, true, true), crossover(sweep, processor, true, false),
-          crossover(sweep, processor, false, true), crossover(sweep, processor, false, false),
-          transfer_burden(sweep, processor)}) {
-      if (finding) {
-        findings.push_back(*finding);
-      }
+    for (const bool is_serial : {true, false}) {
+      add_crossover(sweep, processor, is_serial, /*with_transfers=*/true, findings);
+      add_crossover(sweep, processor, is_serial, /*with_transfers=*/false, findings);
     }
+    add_transfer_share(sweep, processor, findings);
   }
-  return findings;
 }
 
 }  // namespace wattbench::sweep

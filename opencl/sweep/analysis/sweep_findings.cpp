@@ -8,13 +8,13 @@
 namespace wattbench::sweep {
 namespace {
 
-/// A serial or OpenMP thread computes or spins throughout, unless something takes its core.
+/// A serial or OpenMP thread is always busy, so a lower share means that something else took its core.
 constexpr double least_busy_share = 0.7;
 
-/// A driver may wake all its threads at each launch, which shows in a kernel shorter than this.
+/// A driver may wake all its threads at each launch, which inflates the busy cores of a shorter kernel.
 constexpr double shortest_judged_s = 5e-3;
 
-bool overran_its_cores(const SweepPoint& point) {
+bool used_extra_cores(const SweepPoint& point) {
   return point.kernel_seconds.value > shortest_judged_s &&
          value_of(*point.row, metric::busy_cores) > point.cores + spare_busy_cores;
 }
@@ -24,8 +24,7 @@ bool was_starved(const SweepPoint& point) {
          value_of(*point.row, metric::busy_cores).value_or(point.cores) < least_busy_share * point.cores;
 }
 
-Findings find_caveats(const KernelSweep& sweep) {
-  Findings caveats;
+void add_caveats(const KernelSweep& sweep, Findings& findings) {
   const auto add = [&](auto applies, const std::string& text) {
     Finding caveat{FindingKind::caveat};
     std::vector<std::string> names;
@@ -39,19 +38,19 @@ Findings find_caveats(const KernelSweep& sweep) {
     }
     if (!names.empty()) {
       caveat.text = fmt::format(fmt::runtime(text), join(names));
-      caveats.push_back(caveat);
+      findings.push_back(caveat);
     }
   };
   add([](const SweepPoint& point) { return !point.is_covered; },
       "The meter is not known to cover the processor behind {}, so there are no watts or joules for it. A "
       "meter at the wall covers every processor.");
   add([](const SweepPoint& point) { return point.row->find(metric::pinned_instead) != nullptr; },
-      "On {}, the driver lacks a kind of fission that was asked for, so hwloc pinned those points to their "
-      "cores.");
-  add(overran_its_cores,
-      "On {}, some points kept more cores busy than they were given, so their core counts do not hold.");
+      "On {}, the driver cannot partition the device in the requested way, so those points were pinned to "
+      "their cores instead.");
+  add(used_extra_cores,
+      "On {}, some points kept more cores busy than they were given, so their core counts are not reliable.");
   add(was_starved,
-      "On {}, some points had their cores for much less than the whole time. Other programs or a CPU quota "
+      "On {}, some points got much less CPU time than their cores can give. Other programs or a CPU quota "
       "may have slowed any point here; repeat the sweep on a quiet machine.");
   add([](const SweepPoint& point) { return point.row->task.parameter(parameter::checked) == "no"; },
       "The results were not checked, since the description has no `expect`.");
@@ -59,15 +58,14 @@ Findings find_caveats(const KernelSweep& sweep) {
       fmt::format("A single run has no interval, so only a factor of {} counts as a difference. Add --runs 5 "
                   "for intervals.",
                   single_run_factor));
-  return caveats;
 }
 
 }  // namespace
 
 Findings explain(const KernelSweep& sweep) {
   Findings all;
-  for (const auto find : {find_best, find_crossovers, find_core_effects, find_caveats}) {
-    std::ranges::move(find(sweep), std::back_inserter(all));
+  for (const auto add : {add_best_points, add_crossovers, add_core_effects, add_caveats}) {
+    add(sweep, all);
   }
   return all;
 }

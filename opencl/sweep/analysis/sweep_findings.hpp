@@ -4,7 +4,7 @@
 
 #include "opencl/sweep/analysis/sweep_points.hpp"
 
-// What a sweep's figures support. Nothing is called faster or more frugal unless `is_clearly_less` says so.
+// The conclusions that a sweep's results support. Every claim of a difference rests on `is_clearly_less`.
 namespace wattbench::sweep {
 
 enum class FindingKind : std::uint8_t {
@@ -28,27 +28,40 @@ constexpr auto names_of(FindingKind /*tag*/) {
 struct Finding {
   FindingKind kind = FindingKind::caveat;
   std::string text;
-  /// The size that it is about, or from which it holds. A crossover has none if there was none.
+  /// The global size that the finding is about, or from which it holds. It is empty if there is no such size.
   std::optional<std::uint64_t> global;
-  /// The points behind it. For a best one: itself, and then those that cannot be told from it.
+  /// The points behind the finding. For a best point, that comes first, followed by those that tie with it.
   Points points;
-  /// For a crossover, `processor`, `against` and `transfers`. For cores, `series`.
+  /// Extra JSON fields: `processor`, `against` and `transfers` for a crossover, and `series` for cores.
   std::map<std::string, std::string> about;
 };
 
 using Findings = std::vector<Finding>;
 
-/// The fastest and the most frugal at each size, and what sets the configurations apart.
-Findings find_best(const KernelSweep& sweep);
-/// The size from which each GPU beats the CPU.
-Findings find_crossovers(const KernelSweep& sweep);
-/// When more cores help, and why they do not.
-Findings find_core_effects(const KernelSweep& sweep);
+// Each of these adds one family of findings, for `explain`.
+void add_best_points(const KernelSweep& sweep, Findings& findings);
+void add_crossovers(const KernelSweep& sweep, Findings& findings);
+void add_core_effects(const KernelSweep& sweep, Findings& findings);
 
-/// All of those, and the caveats.
+/// Two points of the same size whose times are compared.
+struct PointPair {
+  const SweepSize* size;
+  const SweepPoint* challenger;
+  const SweepPoint* rival;
+  Mean challenger_seconds;
+  Mean rival_seconds;
+  bool is_won;
+};
+
+/// Finds the size from which the challenger always wins, and says so in a sentence such as "`subject` beats
+/// `object` from global size 256 on". There must be at least one pair, and the sizes must ascend.
+Finding find_threshold(FindingKind kind, std::span<const PointPair> pairs, const std::string& subject,
+                       const std::string& object);
+
+/// Returns all the findings and caveats.
 Findings explain(const KernelSweep& sweep);
 
-/// Without the best ones of any size but the largest, for prose.
+/// Drops the findings about the best points, except at the largest size, to keep a summary short.
 Findings headlines_of(Findings findings);
 
 }  // namespace wattbench::sweep

@@ -13,14 +13,13 @@
 namespace wattbench::sweep {
 namespace {
 
-SweepPoint point_of(const TaskRow& row, std::uint64_t global, bool is_covered) {
+SweepPoint point_of(const TaskRow& row, bool is_covered) {
   const auto mean_of = [&](std::string_view name) {
     const TaskFigure* found = row.find(name);
     return found == nullptr ? std::nullopt : std::optional(found->mean);
   };
   const Mean seconds = mean_of(figure::seconds).value();
   return {.row = &row,
-          .global = global,
           .configuration = row.task.parameter(parameter::configuration),
           .series = row.task.parameter(parameter::series),
           .processor = row.task.parameter(parameter::processor),
@@ -83,18 +82,18 @@ std::vector<KernelSweep> kernels_of(const Results& results) {
     }
     size->rows.push_back(&row);
     if (value_of(row, figure::seconds) > 0) {
-      size->points.push_back(point_of(row, global, coverage.sees(row.task)));
+      size->points.push_back(point_of(row, coverage.sees(row.task)));
     }
   }
   return kernels;
 }
 
-std::optional<double> value_of(const TaskRow& row, std::string_view figure_name) {
-  const TaskFigure* found = row.find(figure_name);
+std::optional<double> value_of(const TaskRow& row, std::string_view quantity) {
+  const TaskFigure* found = row.find(quantity);
   return found == nullptr ? std::nullopt : std::optional(found->mean.value);
 }
 
-const SweepPoint* quickest(const Points& points, TimeOf time) {
+const SweepPoint* fastest_of(const Points& points, TimeOf time) {
   return points.empty()
              ? nullptr
              : std::ranges::min(points, {}, [time](const SweepPoint* point) { return (point->*time).value; });

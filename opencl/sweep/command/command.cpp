@@ -36,15 +36,12 @@ std::string local_text(const Request& point) {
 }
 
 TaskName name_for(const Request& point, const Description& kernel, const Setup& setup) {
-  const bool is_checked = kernel.built_in || std::ranges::any_of(kernel.arguments, [](const Argument& each) {
-                            return each.expected.has_value();
-                          });
   std::map<std::string, std::string> parameters{{parameter::kernel, point.kernel},
                                                 {parameter::global, std::to_string(point.global)},
                                                 {parameter::problem, problem_of(kernel, point.global)},
                                                 {"on", name_of(point.back_end)},
                                                 {parameter::device_type, "cpu"},
-                                                {parameter::checked, is_checked ? "yes" : "no"}};
+                                                {parameter::checked, kernel.is_checked() ? "yes" : "no"}};
   if (kernel.built_in) {
     parameters["precision"] = name_of(point.precision);
   }
@@ -128,22 +125,23 @@ Command sweep_command() {
       with_task_options(
           {{"KERNEL", "", "integrate, matmul, stream, or a .cl file with a .toml beside it (integrate)",
             &SweepOptions::kernels, true},
-           {"global", "LIST", "Items along each dimension, as in 1000,4Ki or 64..1Mi:4 (the kernel's own)",
+           {"global", "LIST",
+            "Work-items along each dimension, as in 1000,4Ki or 64..1Mi:4 (the kernel's own)",
             &SweepOptions::global, true},
-           {"local", "LIST", "The same for an OpenCL work-group, or auto (the kernel's own)",
+           {"local", "LIST", "Work-items along each dimension of a work-group, or auto (the kernel's own)",
             &SweepOptions::local, true},
            {"cores", "LIST",
             "Numbers, all, or numa, l3 or l2 with an optional :COUNT (1,2,4...; with a meter, all)",
             &SweepOptions::cores, true},
            {"on", "LIST", "serial, openmp, opencl for every device, or opencl:DEVICE (all three)",
             &SweepOptions::on, true},
-           {"fission", "LIST", "How an OpenCL device is cut down: counts, equally or pin (counts)",
+           {"fission", "LIST", "How to restrict OpenCL to some cores: counts, equally or pin (counts)",
             &SweepOptions::fission, true},
            {"precision",
             "WORD",
             "single or double, for a built-in kernel (single)",
             {&SweepOptions::precision, sweep::parse_word<sweep::Precision>}},
-           {"resident", "", "Leave the data on the device, so that transfers are in no time or joule",
+           {"resident", "", "Leave the data on the device, so that no result includes transfers",
             &SweepOptions::is_resident}},
           sweep::default_sweep_runs),
       runs(sweep::run_sweep)};

@@ -41,9 +41,9 @@ void add_devices(Processors& processors, const Setting& word, const std::string&
 
 Processors processors_for(const std::string& name, const Description& kernel, const SweepOptions& options,
                           const Setup& setup) {
-  const char* usual = setup.devices.empty() && kernel.built_in ? "serial,openmp" : "serial,openmp,opencl";
+  const char* defaults = setup.devices.empty() && kernel.built_in ? "serial,openmp" : "serial,openmp,opencl";
   Processors processors;
-  for (Setting word : list_in(options.on.value_or(Setting{Setting::Shape::scalar, "on", name, usual}))) {
+  for (Setting word : list_in(options.on.value_or(Setting{Setting::Shape::scalar, "on", name, defaults}))) {
     const std::size_t colon = word.text().find(':');
     const std::string which =
         colon == std::string::npos ? "all" : to_lower(trim(word.text().substr(colon + 1)));
@@ -67,10 +67,10 @@ std::vector<std::uint64_t> global_sizes(const Description& kernel, const SweepOp
   if (const auto& given = options.global) {
     return global_sizes_in(*given);
   }
-  const std::vector<std::uint64_t>& usual = kernel.global_sizes;
+  const std::vector<std::uint64_t>& defaults = kernel.global_sizes;
   return setup.is_metered && kernel.built_in
-             ? std::vector{usual.front(), usual[usual.size() / 2], usual.back()}
-             : usual;
+             ? std::vector{defaults.front(), defaults[defaults.size() / 2], defaults.back()}
+             : defaults;
 }
 
 std::vector<std::uint64_t> local_sizes(const Description& kernel, const SweepOptions& options,
@@ -87,7 +87,7 @@ std::vector<CoreChoice> core_choices(const Description& kernel, const SweepOptio
   if (const auto& given = options.cores) {
     return core_choices_in(*given);
   }
-  // With a meter, one core is wanted only where there is no serial back end.
+  // With a meter, a point with one core is included only if the kernel has no serial back end.
   const unsigned below = setup.is_metered ? std::min(setup.cores, kernel.built_in ? 1U : 2U) : setup.cores;
   std::vector<CoreChoice> choices;
   for (unsigned count = 1; count < below; count *= 2) {
@@ -106,7 +106,7 @@ std::set<Fission> fissions_in(const SweepOptions& options) {
   return fissions;
 }
 
-/// Each point once for each value of one of its settings.
+/// Replaces each point by one copy for each value of a setting.
 template <typename Value, typename Values>
 void vary(std::vector<Request>& points, Value Request::* setting, const Values& values) {
   std::vector<Request> varied;
@@ -126,7 +126,7 @@ std::vector<Request> points_of(const std::string& kernel_name, const Description
   const auto is_gpu = [&](const Processor& processor) {
     return processor.back_end == BackEnd::opencl && !setup.devices[processor.device].is_cpu;
   };
-  // Beside a CPU, --cores is meant for the CPU.
+  // --cores applies to GPUs only if the sweep includes no CPU.
   const bool divides_gpus = options.cores && std::ranges::all_of(processors, is_gpu);
   const std::vector<CoreChoice> cores = core_choices(kernel, options, setup);
   const std::set<Fission> fissions = fissions_in(options);

@@ -17,19 +17,19 @@ struct SweepOptions : TaskOptions {
   bool is_resident = false;
 };
 
-/// What the defaults depend on.
+/// The facts about this machine that the default points depend on.
 struct Setup {
-  /// Each point then takes seconds, so there are fewer.
+  /// With a meter each point takes seconds, so the defaults have fewer points.
   bool is_metered = false;
   unsigned cores = 1;
   std::vector<OpenClDevice> devices;
 };
 
-/// The points that the options ask for, size by size. Throws InputError.
+/// Returns the points that the options ask for, in order of size. Throws InputError.
 std::vector<Request> points_of(const std::string& kernel_name, const Description& kernel,
                                const SweepOptions& options, const Setup& setup);
 
-/// Whether --on leaves any use for OpenCL's devices.
+/// Returns false if --on excludes OpenCL, so that its devices need not be listed.
 bool may_use_opencl(const SweepOptions& options);
 
 }  // namespace wattbench::sweep

@@ -15,7 +15,7 @@ Formula formula_in(const Setting& setting, bool has_index = false) {
 
 void refuse_misplaced_keys(const Setting& table, const Argument& argument) {
   const std::map<std::string, std::pair<bool, const char*>> rules{
-      {"value", {!argument.buffer, "an argument that is no buffer; a buffer takes fill"}},
+      {"value", {!argument.buffer, "a scalar argument; a buffer takes fill"}},
       {"count", {argument.buffer.has_value(), R"(a buffer; add buffer = "in", "out", "inout" or "local")"}},
       {"fill", {argument.is_sent(), "an in or inout buffer"}},
       {"expect", {argument.is_fetched(), "an out or inout buffer"}},
@@ -63,8 +63,8 @@ Argument argument_in(const Setting& table) {
   return argument;
 }
 
-/// Three sizes, up to about a million items.
-std::vector<std::uint64_t> usual_sizes(int dimensions) {
+/// Returns three global sizes, the largest of which has about a million work-items.
+std::vector<std::uint64_t> default_sizes(int dimensions) {
   const std::array<std::vector<std::uint64_t>, 3> sizes{
       {{1024, 32768, 1048576}, {32, 256, 1024}, {8, 32, 96}}};
   return sizes.at(static_cast<std::size_t>(dimensions - 1));
@@ -75,7 +75,8 @@ std::vector<std::uint64_t> usual_sizes(int dimensions) {
 double bytes_of(const Argument& argument, const Shape& shape) {
   const double count = std::ceil(argument.count.at(shape).value());
   if (!std::isfinite(count) || count < 1) {
-    throw InputError("a buffer's count comes to {} at the global size {}", count, shape.global);
+    throw InputError("a buffer's count is {} at the global size {}; it must be at least 1", count,
+                     shape.global);
   }
   constexpr std::array type_bytes{1, 1, 2, 2, 4, 4, 8, 8, 4, 8};
   return count * type_bytes.at(static_cast<std::size_t>(argument.type));
@@ -88,7 +89,7 @@ std::string read_source(const fs::path& file) {
     throw InputError("cannot read the kernel's source, {}", file.string());
   }
   if (text->find('\0') != std::string::npos) {
-    throw InputError("{} is not UTF-8 text; save it as that", file.string());
+    throw InputError("{} is not UTF-8 text; save it as UTF-8", file.string());
   }
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   return text->substr(text->starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
@@ -111,7 +112,7 @@ Description read_description(const fs::path& file) {
         [&](const Setting& entry) {
           kernel.source_file = toml.parent_path() / entry.text();
           if (std::error_code error; is_source && !fs::equivalent(file, kernel.source_file, error)) {
-            entry.refuse(fmt::format("it describes another file than {}", file.string()));
+            entry.refuse(fmt::format("this names a different file from {}", file.string()));
           }
         }},
        {"options", [&](const Setting& entry) { kernel.options = entry.text(); }},
@@ -128,7 +129,7 @@ Description read_description(const fs::path& file) {
     root.refuse("describe each of the kernel's arguments, in order, under a line [[argument]]");
   }
   if (kernel.global_sizes.empty()) {
-    kernel.global_sizes = usual_sizes(kernel.dimensions);
+    kernel.global_sizes = default_sizes(kernel.dimensions);
   }
   kernel.source = read_source(kernel.source_file);
   return kernel;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 
@@ -21,14 +22,14 @@ constexpr auto names_of(BuiltIn /*tag*/) { return std::array{"integrate", "matmu
 
 struct Argument {
   Type type = Type::f32;
-  /// Nothing for a number.
+  /// This is empty for a scalar argument.
   std::optional<Buffer> buffer;
   Formula count{"1"};
-  /// The number, or each element of what is sent. Otherwise they are random.
+  /// The value of a scalar, or of each element that is sent. Without it, the elements are random.
   std::optional<Formula> value;
-  /// Each element of what is fetched.
+  /// The expected value of each element that is fetched.
   std::optional<Formula> expected;
-  /// Relative.
+  /// The relative tolerance for `expected`.
   std::optional<double> tolerance;
 
   [[nodiscard]] bool is_sent() const { return buffer == Buffer::in || buffer == Buffer::inout; }
@@ -36,31 +37,36 @@ struct Argument {
   [[nodiscard]] bool is_overwritten() const { return buffer == Buffer::inout; }
 };
 
-/// All that is needed to run a kernel at any size.
+/// Everything that is needed to run a kernel at any size.
 struct Description {
-  /// Those alone run without OpenCL too.
+  /// Only the built-in kernels can also run without OpenCL.
   std::optional<BuiltIn> built_in;
   std::string function;
   std::string source;
-  /// Empty for a kernel of our own.
+  /// This is empty for wattbench's own kernels.
   std::filesystem::path source_file;
   std::string options;
   int dimensions = 1;
   std::vector<Argument> arguments;
   std::optional<Formula> operations;
   std::string unit = "op";
-  /// For a sweep that names none.
+  /// The sizes to sweep if the command line gives none.
   std::vector<std::uint64_t> global_sizes;
   std::vector<std::uint64_t> local_sizes{automatic_local};
+
+  [[nodiscard]] bool is_checked() const {
+    return built_in ||
+           std::ranges::any_of(arguments, [](const Argument& each) { return each.expected.has_value(); });
+  }
 };
 
-/// As a double, since a size that was asked for can be past any integer. Throws InputError for a bad count.
+/// Returns a double, since a requested size can exceed any integer. Throws InputError for a bad count.
 double bytes_of(const Argument& argument, const Shape& shape);
 
-/// A .cl file's text. Throws InputError.
+/// Reads a .cl file. Throws InputError.
 std::string read_source(const std::filesystem::path& file);
 
-/// From a .toml file, or from the one beside a .cl file. Throws InputError.
+/// Reads a .toml file, or the .toml file beside a .cl file. Throws InputError.
 Description read_description(const std::filesystem::path& file);
 
 }  // namespace wattbench::sweep

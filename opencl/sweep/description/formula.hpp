@@ -12,22 +12,22 @@ namespace wattbench::sweep {
 /// The sizes along each dimension, as OpenCL takes them.
 struct Range {
   std::vector<std::uint64_t> global;
-  /// Empty where the driver chooses.
+  /// This is empty if the driver chooses the local size.
   std::vector<std::uint64_t> local;
 };
 
 std::string sizes_text(const std::vector<std::uint64_t>& sizes, std::string_view separator);
 
-/// The range that a kernel runs over, which is as long in each of its dimensions.
+/// The range that a kernel runs over, which has the same size in every dimension.
 struct Shape {
   std::uint64_t global = 1;
-  /// Zero where the driver chooses.
+  /// This is zero if the driver chooses the local size.
   std::uint64_t local = 0;
   int dimensions = 1;
 
   [[nodiscard]] double items() const { return std::pow(static_cast<double>(global), dimensions); }
   [[nodiscard]] double groups() const { return items() / std::pow(static_cast<double>(local), dimensions); }
-  /// A global or local size in all the dimensions: "16 x 16".
+  /// Formats a global or local size for all the dimensions, as in "16 x 16".
   [[nodiscard]] std::string text_of(std::uint64_t size) const;
   [[nodiscard]] Range range() const;
 };

@@ -9,7 +9,7 @@
 namespace wattbench::sweep {
 namespace {
 
-/// What a kernel's `uint` and a 32-bit size_t hold.
+/// The largest size that fits in a kernel's `uint` and in a 32-bit size_t.
 constexpr double most_items = 0x1p32 - 1;
 constexpr std::int64_t most_cores = 4096;
 
@@ -21,7 +21,7 @@ std::uint64_t parse_size(std::string_view text) {
   } catch (const InputError&) {
     size = 0;
   }
-  // A leading zero is most likely the tail of 1,024.
+  // A tied zero is most likely the tail of 1,024.
   if (size < 1 || size > most_items || std::abs(size - std::round(size)) > 1e-6 || text.starts_with('0')) {
     throw InputError(
         "{} is not a whole number from 1 to 4294967295; write it without separators, as in 1024, 4Ki or 1M, "
@@ -31,7 +31,7 @@ std::uint64_t parse_size(std::string_view text) {
   return static_cast<std::uint64_t>(std::round(size));
 }
 
-/// FIRST..LAST doubles, and FIRST..LAST:FACTOR takes longer steps. Both end at LAST.
+/// FIRST..LAST doubles at each step, and FIRST..LAST:FACTOR multiplies by the factor. Both include LAST.
 std::vector<std::uint64_t> parse_range(std::string_view text) {
   const std::size_t dots = text.find("..");
   if (dots == std::string_view::npos) {

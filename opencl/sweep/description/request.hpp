@@ -11,19 +11,19 @@
 #include "base/text/text.hpp"
 #include "opencl/npb/names.hpp"
 
-// One point of a sweep, and the words that users choose points with. The parsers throw InputError.
+// The settings of one point of a sweep, and their parsers. The parsers throw InputError.
 namespace wattbench::sweep {
 
 using npb::BackEnd;
 
-enum class Precision : std::uint8_t { single, twice };
-/// How an OpenCL device is cut down to a number of cores.
+enum class Precision : std::uint8_t { single, fp64 };
+/// How an OpenCL device is restricted to a number of cores.
 enum class Fission : std::uint8_t { counts, equally, pin };
 enum class CoreUnit : std::uint8_t { all, numa, l3, l2, thread };
 
 constexpr auto names_of(Precision /*tag*/) { return std::array{"single", "double"}; }
 constexpr auto names_of(Fission /*tag*/) { return std::array{"counts", "equally", "pin"}; }
-/// A number of threads has no word.
+/// `thread` has no name, because users write a plain number for it.
 constexpr auto names_of(CoreUnit /*tag*/) { return std::array{"all", "numa", "l3", "l2"}; }
 
 template <typename Enum>
@@ -37,12 +37,12 @@ Enum parse_word(std::string_view text) {
   throw InputError("{} is not one of {}", quote(text), join({names.begin(), names.end()}));
 }
 
-/// The first so many hardware threads or domains.
+/// Selects the first `count` hardware threads or domains.
 struct CoreChoice {
   CoreUnit unit = CoreUnit::all;
   unsigned count = 1;
 
-  /// "4", "all", "numa" or "l3:2"
+  /// Returns the choice as users write it, such as "4", "all", "numa" or "l3:2".
   [[nodiscard]] std::string text() const;
   bool operator==(const CoreChoice&) const = default;
 };
@@ -51,7 +51,7 @@ struct CoreChoice {
 constexpr std::uint64_t automatic_local = 0;
 
 struct Request {
-  /// A built-in's name, or a file.
+  /// The name of a built-in kernel, or a file's path.
   std::string kernel;
   std::uint64_t global = 1;
   std::uint64_t local = automatic_local;
@@ -60,14 +60,14 @@ struct Request {
   CoreChoice cores;
   Fission fission = Fission::counts;
   Precision precision = Precision::single;
-  /// The data stays on the device from one execution to the next.
+  /// Whether the data stays on the device from one execution to the next.
   bool is_resident = false;
 };
 
-/// Each value between commas, in each of a setting's elements.
+/// Splits each of a setting's elements at its commas.
 std::vector<Setting> list_in(const Setting& setting);
 
-// These take lists such as 1000,4Ki,1M and ranges such as 64..1Mi:4, and give each value once.
+// These functions accept lists such as 1000,4Ki,1M and ranges such as 64..1Mi:4, and drop repeated values.
 std::vector<std::uint64_t> global_sizes_in(const Setting& setting);
 std::vector<std::uint64_t> local_sizes_in(const Setting& setting);
 std::vector<CoreChoice> core_choices_in(const Setting& setting);

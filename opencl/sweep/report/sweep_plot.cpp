@@ -1,11 +1,10 @@
-#include "opencl/sweep/report/sweep_plot.hpp"
-
 #include <fmt/core.h>
 
 #include <cmath>
 #include <set>
 
 #include "opencl/sweep/analysis/sweep_points.hpp"
+#include "opencl/sweep/report/sweep_html.hpp"
 
 namespace wattbench::report {
 namespace {
@@ -27,7 +26,7 @@ struct LogScale {
   }
 };
 
-/// Ticks stand at the values that were tried, as far as their labels have room.
+/// Puts ticks at the values that were measured, skipping those whose labels would overlap.
 LogScale draw_x_axis(Svg& svg, const std::set<double>& values, const std::string& title) {
   const LogScale x{*values.begin(), *values.rbegin(), plot_left + 10, plot_right};
   double free_from = 0;

@@ -1,12 +1,10 @@
-#include "opencl/sweep/report/sweep_section.hpp"
-
 #include <fmt/core.h>
 
 #include <utility>
 
 #include "base/text/text.hpp"
 #include "opencl/sweep/analysis/sweep_findings.hpp"
-#include "opencl/sweep/report/sweep_plot.hpp"
+#include "opencl/sweep/report/sweep_html.hpp"
 
 namespace wattbench::report {
 namespace {
@@ -15,7 +13,7 @@ using sweep::KernelSweep;
 using sweep::SweepPoint;
 using sweep::SweepSize;
 
-/// What a plot shows of a point, if the point has it.
+/// Returns the quantity that a plot shows for a point, if the point has it.
 using Measure = std::optional<Mean> (*)(const SweepPoint&);
 
 std::optional<Mean> whole_time(const SweepPoint& point) { return point.seconds; }
@@ -32,7 +30,7 @@ void add_point(Curve& curve, double x, const std::optional<Mean>& mean) {
   }
 }
 
-/// A processor's least at each size.
+/// Returns the curve of a processor's lowest value at each size.
 Curve by_size(const KernelSweep& kernel, const std::string& processor, Measure read,
               const char* suffix = "") {
   Curve curve{processor + suffix};

@@ -1,10 +1,10 @@
-#include "opencl/sweep/report/sweep_view.hpp"
-
 #include <set>
 
 #include "base/text/text.hpp"
 #include "domain/campaign/enum_names.hpp"
+#include "opencl/commands.hpp"
 #include "opencl/sweep/analysis/sweep_findings.hpp"
+#include "opencl/sweep/report/sweep_html.hpp"
 #include "opencl/sweep/sweep_names.hpp"
 #include "report/terminal/watt_format.hpp"
 
@@ -12,7 +12,7 @@ namespace wattbench {
 namespace sweep {
 namespace {
 
-std::string figure_cell(const TaskRow& row, std::string_view name, bool with_interval) {
+std::string amount_cell(const TaskRow& row, std::string_view name, bool with_interval) {
   const TaskFigure* found = row.find(name);
   return found == nullptr ? ""
                           : amount_text(with_interval ? found->mean : Mean{found->mean.value}, found->unit);
@@ -45,10 +45,10 @@ void print_points(const KernelSweep& sweep, const Findings& findings, const Resu
     for (const TaskRow* row : size.rows) {
       rows.push_back({std::to_string(size.global), row->task.parameter(parameter::configuration),
                       count_cell(*row, metric::work_groups, 0), count_cell(*row, metric::cores, 0),
-                      count_cell(*row, metric::busy_cores, 1), figure_cell(*row, figure::seconds, true),
-                      figure_cell(*row, metric::kernel_seconds, false),
-                      figure_cell(*row, figure::speed, false), figure_cell(*row, figure::watts, false),
-                      figure_cell(*row, figure::joules, true), remarks_on(*row, findings)});
+                      count_cell(*row, metric::busy_cores, 1), amount_cell(*row, figure::seconds, true),
+                      amount_cell(*row, metric::kernel_seconds, false),
+                      amount_cell(*row, figure::speed, false), amount_cell(*row, figure::watts, false),
+                      amount_cell(*row, figure::joules, true), remarks_on(*row, findings)});
     }
   }
   const std::string title =
@@ -78,9 +78,9 @@ void print_devices_and_failures(const KernelSweep& sweep, const Page& page) {
         lines.insert(fmt::format("{} is {}.", row->task.parameter(parameter::processor), device));
       }
       for (const std::string& failure : row->failures) {
-        constexpr std::string_view speaker = "wattbench-load: ";
-        const std::size_t said = failure.find(speaker);
-        failed[failure.substr(said == std::string::npos ? 0 : said + speaker.size())].push_back(
+        constexpr std::string_view prefix = "wattbench-load: ";
+        const std::size_t start = failure.find(prefix);
+        failed[failure.substr(start == std::string::npos ? 0 : start + prefix.size())].push_back(
             row->task.condition);
       }
     }
@@ -94,15 +94,12 @@ void print_devices_and_failures(const KernelSweep& sweep, const Page& page) {
   }
 }
 
-}  // namespace
-}  // namespace sweep
-
 void print_sweep(const Results& results, const Page& page) {
-  for (const sweep::KernelSweep& kernel : sweep::kernels_of(results)) {
-    const sweep::Findings findings = explain(kernel);
-    sweep::print_points(kernel, findings, results, page);
-    sweep::print_devices_and_failures(kernel, page);
-    for (const sweep::Finding& finding : headlines_of(findings)) {
+  for (const KernelSweep& kernel : kernels_of(results)) {
+    const Findings findings = explain(kernel);
+    print_points(kernel, findings, results, page);
+    print_devices_and_failures(kernel, page);
+    for (const Finding& finding : headlines_of(findings)) {
       page.note("\n" + finding.text);
     }
   }
@@ -114,13 +111,13 @@ void print_sweep(const Results& results, const Page& page) {
 
 Json sweep_findings_json(const Results& results) {
   Json findings = Json::array();
-  for (const sweep::KernelSweep& kernel : sweep::kernels_of(results)) {
-    for (const sweep::Finding& finding : explain(kernel)) {
+  for (const KernelSweep& kernel : kernels_of(results)) {
+    for (const Finding& finding : explain(kernel)) {
       Json& entry = findings.emplace_back(Json{{"kernel", kernel.kernel},
                                                {"kind", name_of(finding.kind)},
                                                {"global", or_null(finding.global)},
                                                {"tasks", Json::array()}});
-      for (const sweep::SweepPoint* point : finding.points) {
+      for (const SweepPoint* point : finding.points) {
         entry["tasks"].push_back(point->row->task.condition);
       }
       for (const auto& [key, value] : finding.about) {
@@ -130,6 +127,16 @@ Json sweep_findings_json(const Results& results) {
     }
   }
   return findings;
+}
+
+}  // namespace
+}  // namespace sweep
+
+TaskView sweep_view() {
+  return {.print = sweep::print_sweep,
+          .findings = sweep::sweep_findings_json,
+          .summary = report::sweep_answer,
+          .section = report::sweep_section};
 }
 
 }  // namespace wattbench

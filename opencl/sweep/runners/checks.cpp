@@ -1,8 +1,7 @@
-#include "opencl/sweep/runners/checks.hpp"
-
 #include <limits>
 
 #include "opencl/sweep/description/built_in.hpp"
+#include "opencl/sweep/runners/values.hpp"
 
 namespace wattbench::sweep {
 namespace {
@@ -13,7 +12,7 @@ void require_near(double found, double right, double tolerance, const char* what
   }
 }
 
-/// Against the arctangent, in a form that does not subtract nearly equal numbers.
+/// Compares each slice with the arctangent, in a form that does not subtract nearly equal numbers.
 template <typename Real>
 void check_integral(const std::vector<Values>& values) {
   const auto slices = view_as<Real>(values[0].result);
@@ -40,7 +39,7 @@ std::vector<double> times_vector(const npb::HostArray<std::byte>& bytes, const s
   return product;
 }
 
-/// Freivalds's check, c r = a (b r), with weights r that differ from column to column.
+/// Applies Freivalds's check, c r = a (b r), with weights r that differ from column to column.
 template <typename Real>
 void check_product(const std::vector<Values>& values, std::size_t side) {
   std::vector<double> weights(side);
@@ -69,16 +68,12 @@ void check_stream(const std::vector<Values>& values) {
 
 template <typename Real>
 void check_built_in(BuiltIn which, const Shape& shape, const std::vector<Values>& values) {
-  switch (which) {
-    case BuiltIn::integrate:
-      check_integral<Real>(values);
-      break;
-    case BuiltIn::matmul:
-      check_product<Real>(values, static_cast<std::size_t>(shape.global) * block_side);
-      break;
-    case BuiltIn::stream:
-      check_stream<Real>(values);
-      break;
+  if (which == BuiltIn::integrate) {
+    check_integral<Real>(values);
+  } else if (which == BuiltIn::matmul) {
+    check_product<Real>(values, static_cast<std::size_t>(shape.global) * block_side);
+  } else {
+    check_stream<Real>(values);
   }
 }
 

@@ -1,16 +1,14 @@
-#include "opencl/sweep/runners/device_kernel.hpp"
-
 #include <algorithm>
 
-#include "opencl/runtime/program_cache.hpp"
+#include "opencl/sweep/runners/device_runner.hpp"
 
 namespace wattbench::sweep {
 namespace {
 
-/// Our cache is no use here: it would miss a change in an included file, and binaries lose the arguments'
-/// types.
-cl::Program build_afresh(const cl::Context& context, const cl::Device& device, const Description& kernel,
-                         const Shape& shape) {
+/// Bypasses the program cache, which would miss a change in an included file. A cached binary would also lose
+/// the types of the arguments.
+cl::Program build_uncached(const cl::Context& context, const cl::Device& device, const Description& kernel,
+                           const Shape& shape) {
   // Drivers do not agree on how to quote a folder with spaces in its name.
   const std::filesystem::path before = std::filesystem::current_path();
   std::filesystem::current_path((before / kernel.source_file).parent_path());
@@ -29,7 +27,7 @@ cl::Program build_program(const cl::Context& context, const cl::Device& device, 
                           const Shape& shape) {
   try {
     return kernel.built_in ? build_cached(context, device, kernel.source, kernel.options)
-                           : build_afresh(context, device, kernel, shape);
+                           : build_uncached(context, device, kernel, shape);
   } catch (const cl::BuildError& error) {
     const std::string log = error.getBuildLog().empty() ? "" : error.getBuildLog().front().second;
     const std::vector<std::string> lines = split(trim(log), '\n');
@@ -41,24 +39,24 @@ cl::Program build_program(const cl::Context& context, const cl::Device& device, 
   }
 }
 
-/// A number where a buffer belongs can crash a driver, and an int for a float gives nonsense.
-void check_argument(const cl::Kernel& built, cl_uint place, const Argument& argument) {
+/// A scalar in place of a buffer can crash a driver, and an int in place of a float gives wrong results.
+void check_argument(const cl::Kernel& built, cl_uint index, const Argument& argument) {
   const std::map<cl_kernel_arg_address_qualifier, std::string> kinds{
       {CL_KERNEL_ARG_ADDRESS_GLOBAL, "a buffer"},
       {CL_KERNEL_ARG_ADDRESS_CONSTANT, "a buffer"},
       {CL_KERNEL_ARG_ADDRESS_LOCAL, "a local buffer"},
       {CL_KERNEL_ARG_ADDRESS_PRIVATE, "a number"}};
   const auto refuse = [&](const std::string& declared, const std::string& described) {
-    throw InputError("argument {} ({}) is {} in the source, and {} in the description", place + 1,
-                     built.getArgInfo<CL_KERNEL_ARG_NAME>(place), declared, described);
+    throw InputError("argument {} ({}) is {} in the source, and {} in the description", index + 1,
+                     built.getArgInfo<CL_KERNEL_ARG_NAME>(index), declared, described);
   };
-  const std::string& kind = kinds.at(built.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(place));
+  const std::string& kind = kinds.at(built.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index));
   const char* buffer_kind = argument.buffer == Buffer::local ? "a local buffer" : "a buffer";
   if (const std::string described = argument.buffer ? buffer_kind : "a number"; kind != described) {
     refuse(kind, described);
   }
-  // A pointer to vectors is described by its elements, and a typedef cannot be seen through.
-  const std::string declared = built.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(place);
+  // A buffer of vectors is described by its element type. A typedef cannot be resolved, so it is accepted.
+  const std::string declared = built.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index);
   const std::string element = declared.substr(0, declared.find_first_of("0123456789* "));
   const auto names = names_of(Type{});
   const std::string described = names.at(static_cast<std::size_t>(argument.type));
@@ -73,7 +71,7 @@ cl::Kernel build_kernel(const cl::Context& context, const cl::Device& device, co
                         const Shape& shape) {
   if (std::ranges::count(kernel.arguments, Type::f64, &Argument::type) > 0 &&
       device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") == std::string::npos) {
-    throw InputError("no FP64: {} has no double precision (cl_khr_fp64){}", device.getInfo<CL_DEVICE_NAME>(),
+    throw InputError("{} has no double precision (cl_khr_fp64){}", device.getInfo<CL_DEVICE_NAME>(),
                      kernel.built_in ? "; use --precision single" : "");
   }
   const cl::Program program = build_program(context, device, kernel, shape);
@@ -91,8 +89,8 @@ cl::Kernel build_kernel(const cl::Context& context, const cl::Device& device, co
     throw InputError("{} takes {}, and the description has {}", kernel.function, count_of(count, "argument"),
                      kernel.arguments.size());
   }
-  for (cl_uint place = 0; place < count; ++place) {
-    check_argument(built, place, kernel.arguments[place]);
+  for (cl_uint index = 0; index < count; ++index) {
+    check_argument(built, index, kernel.arguments[index]);
   }
   return built;
 }

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "base/text/quantity.hpp"
-#include "opencl/runtime/zeroing.hpp"
-#include "opencl/sweep/runners/device_kernel.hpp"
 
 namespace wattbench::sweep {
 namespace {
@@ -39,10 +37,10 @@ void require_device_memory(const cl::Device& device, const Description& kernel, 
   require(local, device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(), "in local memory");
 }
 
-/// It times by the host's clock, without events, as the other back ends are timed: a launch counts in full.
+/// Times by the host's clock like the other back ends, so that the overhead of a launch is included.
 class DeviceRunner final : public Runner {
  public:
-  DeviceRunner(const Description& kernel, const Shape& shape, const Range& range, const OpenDevice& device,
+  DeviceRunner(const Description& kernel, const Shape& shape, const Range& range, OpenDevice device,
                cl::Kernel built, Traffic traffic)
       : arguments_(kernel.arguments),
         shape_(shape),
@@ -50,23 +48,21 @@ class DeviceRunner final : public Runner {
         global_(range_of(range.global)),
         local_(range_of(range.local)),
         traffic_(traffic),
-        part_(device.part),
-        context_(device.context),
-        queue_(device.queue),
+        device_(std::move(device)),
         kernel_(std::move(built)) {
-    require_device_memory(part_.device, kernel, shape);
+    require_device_memory(device_.part.device, kernel, shape);
     for (const Argument& argument : arguments_) {
       buffers_.push_back(argument.is_sent() || argument.is_fetched() ? allocate(argument) : cl::Buffer());
     }
     values_ = make_values(kernel, shape);
-    for (cl_uint place = 0; place < arguments_.size(); ++place) {
-      set_argument(place);
+    for (cl_uint index = 0; index < arguments_.size(); ++index) {
+      set_argument(index);
     }
     send();
   }
 
   // PoCL crashes if the process exits while it still compiles a queued kernel.
-  ~DeviceRunner() override { clFinish(queue_()); }
+  ~DeviceRunner() override { clFinish(device_.queue()); }
 
   Nanoseconds execute() override {
     return explaining_errors([this] {
@@ -92,38 +88,38 @@ class DeviceRunner final : public Runner {
     return values_;
   }
 
-  [[nodiscard]] Placement placement() const override { return part_.placement; }
+  [[nodiscard]] Placement placement() const override { return device_.part.placement; }
 
  private:
-  /// Drivers find the memory at its first use.
+  /// Drivers allocate the memory at its first use, so a shortage may show only when the buffer is zeroed.
   cl::Buffer allocate(const Argument& argument) {
     const double bytes = bytes_of(argument, shape_);
     try {
       const auto size = static_cast<std::size_t>(bytes);
-      cl::Buffer buffer(context_, CL_MEM_READ_WRITE, size);
-      for (const Enqueuer& step : zeroing_steps(queue_, buffer, size)) {
+      cl::Buffer buffer(device_.context, CL_MEM_READ_WRITE, size);
+      for (const Enqueuer& step : zeroing_steps(device_.queue, buffer, size)) {
         step(nullptr);
       }
-      queue_.finish();
+      device_.queue.finish();
       return buffer;
     } catch (const cl::Error& error) {
       throw InputError("too little device memory is free: {} could not provide another {} (OpenCL error {})",
-                       part_.device.getInfo<CL_DEVICE_NAME>(), format_bytes(bytes), error.err());
+                       device_.part.device.getInfo<CL_DEVICE_NAME>(), format_bytes(bytes), error.err());
     }
   }
 
-  void set_argument(cl_uint place) {
-    const Argument& argument = arguments_[place];
+  void set_argument(cl_uint index) {
+    const Argument& argument = arguments_[index];
     try {
       if (!argument.buffer) {
-        kernel_.setArg(place, values_[place].initial.size(), values_[place].initial.data());
+        kernel_.setArg(index, values_[index].initial.size(), values_[index].initial.data());
       } else if (argument.buffer == Buffer::local) {
-        kernel_.setArg(place, cl::Local(static_cast<std::size_t>(bytes_of(argument, shape_))));
+        kernel_.setArg(index, cl::Local(static_cast<std::size_t>(bytes_of(argument, shape_))));
       } else {
-        kernel_.setArg(place, buffers_[place]);
+        kernel_.setArg(index, buffers_[index]);
       }
     } catch (const cl::Error& error) {
-      throw InputError("the kernel refused argument {} as it is described (OpenCL error {})", place + 1,
+      throw InputError("the kernel refused argument {} as it is described (OpenCL error {})", index + 1,
                        error.err());
     }
   }
@@ -134,46 +130,46 @@ class DeviceRunner final : public Runner {
       return {};
     }
     const Instant start = BootClock::now();
-    for (std::size_t place = 0; place < arguments_.size(); ++place) {
-      if ((arguments_[place].*is_moved)()) {
-        enqueue(buffers_[place], values_[place]);
+    for (std::size_t index = 0; index < arguments_.size(); ++index) {
+      if ((arguments_[index].*is_moved)()) {
+        enqueue(buffers_[index], values_[index]);
       }
     }
-    queue_.finish();
+    device_.queue.finish();
     return BootClock::now() - start;
   }
 
   Nanoseconds send(bool (Argument::*is_moved)() const = &Argument::is_sent) {
     return transfer(is_moved, [this](const cl::Buffer& buffer, const Values& values) {
-      queue_.enqueueWriteBuffer(buffer, CL_FALSE, 0, values.initial.size(), values.initial.data());
+      device_.queue.enqueueWriteBuffer(buffer, CL_FALSE, 0, values.initial.size(), values.initial.data());
     });
   }
 
   Nanoseconds fetch() {
     return transfer(&Argument::is_fetched, [this](const cl::Buffer& buffer, const Values& values) {
-      queue_.enqueueReadBuffer(buffer, CL_FALSE, 0, values.result.size(), values.result.data());
+      device_.queue.enqueueReadBuffer(buffer, CL_FALSE, 0, values.result.size(), values.result.data());
     });
   }
 
-  /// The limit that a driver states for a kernel can be below what it runs, so only a launch can tell.
+  /// A driver may accept larger work-groups than it claims to, so only a launch can test the local size.
   void launch() {
     try {
-      queue_.enqueueNDRangeKernel(kernel_, cl::NullRange, global_, local_);
+      device_.queue.enqueueNDRangeKernel(kernel_, cl::NullRange, global_, local_);
     } catch (const cl::Error& error) {
       if (error.err() != CL_INVALID_WORK_GROUP_SIZE && error.err() != CL_INVALID_WORK_ITEM_SIZE &&
           error.err() != CL_OUT_OF_RESOURCES) {
         throw;
       }
-      const auto required = kernel_.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(part_.device);
+      const auto required = kernel_.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device_.part.device);
       throw InputError(
-          "{} refused the local size {} (OpenCL error {}); {}", part_.device.getInfo<CL_DEVICE_NAME>(),
+          "{} refused the local size {} (OpenCL error {}); {}", device_.part.device.getInfo<CL_DEVICE_NAME>(),
           range_.local.empty() ? "auto" : sizes_text(range_.local, " x "), error.err(),
           required[0] != 0
               ? fmt::format("the kernel requires {} x {} x {}", required[0], required[1], required[2])
               : fmt::format("it states a limit of {} items in a group of this kernel",
-                            kernel_.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(part_.device)));
+                            kernel_.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_.part.device)));
     }
-    queue_.finish();
+    device_.queue.finish();
   }
 
   std::vector<Argument> arguments_;
@@ -183,9 +179,7 @@ class DeviceRunner final : public Runner {
   cl::NDRange local_;
   Traffic traffic_;
   std::vector<Values> values_;
-  DevicePart part_;
-  cl::Context context_;
-  cl::CommandQueue queue_;
+  OpenDevice device_;
   cl::Kernel kernel_;
   std::vector<cl::Buffer> buffers_;
 };

@@ -1,6 +1,6 @@
-#include "opencl/sweep/runners/fission.hpp"
-
 #include <optional>
+
+#include "opencl/sweep/runners/device_runner.hpp"
 
 namespace wattbench::sweep {
 namespace {
@@ -12,7 +12,7 @@ Partition by_counts(std::size_t cores) {
           CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
 }
 
-/// Empty where OpenCL has none whose first part is what was asked for.
+/// Returns a partition whose first sub-device has the requested cores, or an empty one if OpenCL has none.
 Partition partition_for(const Request& request) {
   const auto [unit, count] = request.cores;
   if (request.fission == Fission::pin || (unit != CoreUnit::thread && count > 1)) {
@@ -30,7 +30,7 @@ Partition partition_for(const Request& request) {
   return {CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, domains.at(unit), 0};
 }
 
-/// Nothing if the driver refuses.
+/// Returns the first sub-device, or nothing if the driver refuses the partition.
 std::optional<cl::Device> first_part(cl::Device whole, const Partition& partition) {
   std::vector<cl::Device> parts;
   try {
@@ -65,12 +65,11 @@ DevicePart part_of(const cl::Device& whole, const Request& request, const Topolo
     return {*part, {part->getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(), is_cpu}};
   }
   if (!is_cpu) {
-    throw InputError(
-        "no fission: {} cannot be divided for cores={}, and only a CPU can be pinned; use --cores all", name,
-        choice.text());
+    throw InputError("{} cannot be partitioned for cores={}, and only a CPU can be pinned; use --cores all",
+                     name, choice.text());
   }
   topology.pin_process(threads);
-  // Otherwise all the driver's threads take turns on these cores.
+  // Without a sub-device, all the driver's threads would compete for the pinned cores.
   return {first_part(whole, by_counts(cores)).value_or(whole),
           {cores, true, request.fission != Fission::pin}};
 }

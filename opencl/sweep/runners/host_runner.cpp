@@ -1,4 +1,4 @@
-// The built-in kernels in C++, item for item as in their OpenCL sources.
+// The built-in kernels in C++. Each item does the same work as in the OpenCL source.
 #include <omp.h>
 
 #include "opencl/npb/harness/vectors.hpp"
@@ -32,7 +32,7 @@ void integrate(const std::vector<Values>& values, Share share) {
   }
 }
 
-/// A square in strips as wide as the processor's vectors, so that its sums stay in registers.
+/// Computes each square in strips as wide as the processor's vectors, so that the sums stay in registers.
 template <typename Real, std::size_t Width>
 void multiply(const std::vector<Values>& values, Share share) {
   const std::size_t side = block_side * share.global;
@@ -135,7 +135,7 @@ std::unique_ptr<Runner> make_host_runner(const Description& kernel, const Shape&
   if (request.back_end == BackEnd::serial) {
     return std::make_unique<HostRunner>(kernel, shape, 1);
   }
-  // Before the values are made, so that each thread's part lies in its own node's memory.
+  // Pin the threads before making the values, so that each thread's part lies in its own NUMA node.
   const std::vector<unsigned> threads = topology.threads_for(request.cores);
   topology.pin_team(threads);
   return std::make_unique<HostRunner>(kernel, shape, threads.size());

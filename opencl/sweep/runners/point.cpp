@@ -1,5 +1,3 @@
-#include "opencl/sweep/runners/point.hpp"
-
 #include <omp.h>
 
 #include <cstdlib>
@@ -8,8 +6,8 @@
 
 #include "domain/results/work_results.hpp"
 #include "opencl/sweep/description/built_in.hpp"
-#include "opencl/sweep/runners/checks.hpp"
 #include "opencl/sweep/runners/runner.hpp"
+#include "opencl/sweep/runners/values.hpp"
 #include "opencl/sweep/sweep_names.hpp"
 #include "workloads/tasks/region_marks.hpp"
 #include "workloads/tasks/task_metrics.hpp"
@@ -17,9 +15,9 @@
 namespace wattbench::sweep {
 namespace {
 
-/// Long enough for threads to wake and clocks to rise.
+/// The warm-up lasts long enough for threads to wake and for clock frequencies to rise.
 constexpr Nanoseconds warm_up_span = 30ms;
-/// Even with no meter: one execution of some microseconds would time the scheduler and little else.
+/// This applies without a meter too, since timing a few microseconds would mostly measure the scheduler.
 constexpr Nanoseconds least_timed_span = 100ms;
 
 struct Repeats {
@@ -35,7 +33,7 @@ Seconds process_cpu_time() {
   return std::chrono::seconds(time.tv_sec) + Nanoseconds(time.tv_nsec);
 }
 
-/// At least once. Short work goes in batches, since reading the clock can take as long as it does.
+/// Runs the kernel at least once. Short kernels run in batches, since reading the clock can take as long.
 Repeats repeat_for(Nanoseconds span, Runner& runner) {
   Repeats repeats;
   const Seconds cpu_before = process_cpu_time();
@@ -90,13 +88,13 @@ void run_point(const Request& request) {
   const Description kernel = describe(request.kernel, request.precision);
   const Shape shape{request.global, request.local, kernel.dimensions};
   const Topology topology;
-  // A team that had only cleared memory would go on spinning beside the work.
+  // Otherwise the OpenMP threads that zero the arrays would keep spinning while the kernel runs.
   omp_set_num_threads(1);
   const std::unique_ptr<Runner> runner = request.back_end == BackEnd::opencl
                                              ? make_device_runner(kernel, shape, request, topology)
                                              : make_host_runner(kernel, shape, request, topology);
 
-  // A driver may compile at the first launch, which then says nothing of the work's length.
+  // A driver may compile at the first launch, so that launch cannot serve as the whole warm-up.
   const Repeats first = repeat_for(0s, *runner);
   if (first.wall < 1s) {
     repeat_for(warm_up_span, *runner);

@@ -9,10 +9,10 @@
 namespace wattbench::sweep {
 
 struct Placement {
-  /// Hardware threads, or a device's compute units.
+  /// The number of hardware threads, or of a device's compute units.
   std::size_t cores = 1;
   bool is_cpu = true;
-  /// The driver lacks the fission that was asked for.
+  /// Whether the process was pinned because the driver cannot partition the device as requested.
   bool is_pinned_instead = false;
 };
 
@@ -21,17 +21,23 @@ class Runner {
  public:
   virtual ~Runner() = default;
 
-  /// Does the work once, to its end. Returns the part of that time which went on transfers.
+  /// Runs the kernel once and waits for it. Returns the time that was spent on transfers.
   virtual Nanoseconds execute() = 0;
-  /// With the result of one execution on the initial values.
+  /// Returns the arguments, with the result of one execution on the initial values.
   virtual const std::vector<Values>& outcome() = 0;
   [[nodiscard]] virtual Placement placement() const = 0;
 };
 
-// Both throw InputError for a point that cannot run.
+// Both functions throw InputError for a point that cannot run.
 std::unique_ptr<Runner> make_host_runner(const Description& kernel, const Shape& shape,
                                          const Request& request, const Topology& topology);
 std::unique_ptr<Runner> make_device_runner(const Description& kernel, const Shape& shape,
                                            const Request& request, const Topology& topology);
+
+/// Sets up, warms up, repeats the kernel inside a marked region, checks the result, and writes the metrics.
+void run_point(const Request& request);
+
+/// Writes metrics to the file that wattbench provides for a task, or else to standard output.
+void give_metrics(const std::string& text);
 
 }  // namespace wattbench::sweep

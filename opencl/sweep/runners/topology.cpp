@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "opencl/npb/harness/thread_binding.hpp"
+
 namespace wattbench::sweep {
 namespace {
 
@@ -18,17 +20,6 @@ ThreadSet set_of(const std::vector<unsigned>& threads) {
   return set;
 }
 
-/// Empty unless OMP_PROC_BIND or OMP_PLACES is set.
-std::vector<unsigned> threads_in_places() {
-  std::vector<unsigned> threads;
-  for (int place = 0; place < omp_get_num_places(); ++place) {
-    std::vector<int> own(static_cast<std::size_t>(omp_get_place_num_procs(place)));
-    omp_get_place_proc_ids(place, own.data());
-    threads.insert(threads.end(), own.begin(), own.end());
-  }
-  return threads;
-}
-
 ThreadSet first_domains(hwloc_topology_t topology, const CoreChoice& choice) {
   constexpr std::array<std::pair<hwloc_obj_type_t, const char*>, 4> kinds{{{HWLOC_OBJ_MACHINE, "machine"},
                                                                            {HWLOC_OBJ_NUMANODE, "NUMA node"},
@@ -39,7 +30,7 @@ ThreadSet first_domains(hwloc_topology_t topology, const CoreChoice& choice) {
   std::size_t found = 0;
   for (hwloc_obj_t domain = hwloc_get_next_obj_by_type(topology, type, nullptr);
        domain != nullptr && found < choice.count; domain = domain->next_cousin) {
-    // A second kind of memory beside the same cores is a node too.
+    // A second kind of memory for the same cores is also a NUMA node, and must not be counted again.
     found += hwloc_bitmap_isincluded(domain->cpuset, set.get()) == 0 ? 1 : 0;
     hwloc_bitmap_or(set.get(), set.get(), domain->cpuset);
   }
@@ -59,10 +50,7 @@ Topology::Topology() {
   if (hwloc_topology_load(topology) != 0) {
     throw Failure("hwloc cannot read this machine's topology: {}", errno_text());
   }
-  // OpenMP has then bound this thread to one place already, and a driver's threads would inherit that.
-  if (const std::vector<unsigned> threads = threads_in_places(); !threads.empty()) {
-    pin_process(threads);
-  }
+  npb::undo_openmp_binding();
   const ThreadSet allowed = set_of({});
   if (hwloc_get_cpubind(topology, allowed.get(), HWLOC_CPUBIND_THREAD) != 0 ||
       hwloc_topology_restrict(topology, allowed.get(), HWLOC_RESTRICT_FLAG_REMOVE_CPULESS) != 0) {

@@ -9,19 +9,18 @@ struct hwloc_topology;
 
 namespace wattbench::sweep {
 
-/// The hardware threads that this process may use, by the system's numbers.
+/// The hardware threads that this process may use, as the operating system numbers them.
 class Topology {
  public:
-  /// Make it before any thread starts.
+  /// Construct the topology before any other thread starts.
   Topology();
 
-  /// One thread of each core, socket by socket, before the second of any. Throws InputError if there are too
-  /// few.
+  /// Takes one thread of each core, socket by socket, before any second thread. Throws InputError if too few.
   [[nodiscard]] std::vector<unsigned> threads_for(const CoreChoice& choice) const;
 
-  /// Every thread that it has, and so those that they start.
+  /// Pins all the threads of the process. Threads that start later inherit the pinning.
   void pin_process(const std::vector<unsigned>& threads) const;
-  /// Makes OpenMP's team this large, with one thread on each.
+  /// Starts one OpenMP thread for each of these hardware threads, and pins it there.
   void pin_team(const std::vector<unsigned>& threads) const;
 
  private:

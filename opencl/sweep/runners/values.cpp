@@ -5,8 +5,6 @@
 #include <random>
 #include <variant>
 
-#include "base/text/quantity.hpp"
-
 namespace wattbench::sweep {
 namespace {
 
@@ -21,14 +19,14 @@ auto with_type(Type type, Action action) {
   return std::visit(action, zeros.at(static_cast<std::size_t>(type)));
 }
 
-/// An integer drops the fraction, as in C.
+/// Conversion to an integer type drops the fraction, as in C.
 template <typename Value>
-Value converted(double number, std::size_t argument) {
+Value converted(double number, std::size_t argument_index) {
   using Limits = std::numeric_limits<Value>;
   const bool fits =
       number >= static_cast<double>(Limits::lowest()) && number < static_cast<double>(Limits::max()) + 1;
   if (!fits) {
-    throw InputError("{} does not fit the type of argument {}", number, argument + 1);
+    throw InputError("{} does not fit the type of argument {}", number, argument_index + 1);
   }
   return static_cast<Value>(number);
 }
@@ -48,28 +46,29 @@ void fill_randomly(std::span<Value> values, std::size_t seed) {
 }
 
 template <typename Value>
-void fill(std::span<Value> values, const Argument& argument, std::size_t place, const Shape& shape) {
+void fill(std::span<Value> values, const Argument& argument, std::size_t argument_index, const Shape& shape) {
   if (!argument.value) {
-    fill_randomly(values, place);
+    fill_randomly(values, argument_index);
     return;
   }
   const Formula::Bound formula = argument.value->at(shape);
-  for (std::size_t index = 0; index < values.size(); ++index) {
-    values[index] = converted<Value>(formula.value(index), place);
+  for (std::size_t element = 0; element < values.size(); ++element) {
+    values[element] = converted<Value>(formula.value(element), argument_index);
   }
 }
 
 template <typename Value>
-void compare(std::span<Value> values, const Argument& argument, std::size_t place, const Shape& shape) {
-  constexpr double usual_for_reals = sizeof(Value) == sizeof(float) ? 1e-5 : 1e-12;
-  const double tolerance = argument.tolerance.value_or(std::is_integral_v<Value> ? 0 : usual_for_reals);
+void compare(std::span<Value> values, const Argument& argument, std::size_t argument_index,
+             const Shape& shape) {
+  constexpr double default_for_reals = sizeof(Value) == sizeof(float) ? 1e-5 : 1e-12;
+  const double tolerance = argument.tolerance.value_or(std::is_integral_v<Value> ? 0 : default_for_reals);
   const Formula::Bound formula = argument.expected->at(shape);
-  for (std::size_t index = 0; index < values.size(); ++index) {
-    const auto expected = static_cast<double>(converted<Value>(formula.value(index), place));
-    const auto found = static_cast<double>(values[index]);
+  for (std::size_t element = 0; element < values.size(); ++element) {
+    const auto expected = static_cast<double>(converted<Value>(formula.value(element), argument_index));
+    const auto found = static_cast<double>(values[element]);
     if (const bool is_right = std::abs(found - expected) <= tolerance * std::abs(expected); !is_right) {
-      throw Failure("wrong result: element {} of argument {} is {:.15g}, where {:.15g} is expected", index,
-                    place + 1, found, expected);
+      throw Failure("wrong result: element {} of argument {} is {:.15g}, where {:.15g} is expected", element,
+                    argument_index + 1, found, expected);
     }
   }
 }
@@ -82,14 +81,7 @@ void require_memory(const Description& kernel, const Shape& shape) {
     total += (has_initial(argument) ? bytes_of(argument, shape) : 0) +
              (argument.is_fetched() ? bytes_of(argument, shape) : 0);
   }
-  try {
-    constexpr auto addressable = static_cast<double>(std::numeric_limits<std::ptrdiff_t>::max());
-    npb::require_host_memory(total < addressable ? static_cast<std::size_t>(total)
-                                                 : std::numeric_limits<std::size_t>::max());
-  } catch (const InputError&) {
-    throw InputError("too little memory: the arguments need {}, which is more than is free",
-                     format_bytes(total));
-  }
+  npb::require_host_memory(total);
 }
 
 }  // namespace
@@ -97,18 +89,18 @@ void require_memory(const Description& kernel, const Shape& shape) {
 std::vector<Values> make_values(const Description& kernel, const Shape& shape) {
   require_memory(kernel, shape);
   std::vector<Values> all(kernel.arguments.size());
-  for (std::size_t place = 0; place < all.size(); ++place) {
-    const Argument& argument = kernel.arguments[place];
+  for (std::size_t argument_index = 0; argument_index < all.size(); ++argument_index) {
+    const Argument& argument = kernel.arguments[argument_index];
     const auto allocate = [&] {
       return npb::HostArray<std::byte>(static_cast<std::size_t>(bytes_of(argument, shape)));
     };
     if (argument.is_fetched()) {
-      all[place].result = allocate();
+      all[argument_index].result = allocate();
     }
     if (has_initial(argument)) {
-      all[place].initial = allocate();
+      all[argument_index].initial = allocate();
       with_type(argument.type, [&](auto zero) {
-        fill(view_as<decltype(zero)>(all[place].initial), argument, place, shape);
+        fill(view_as<decltype(zero)>(all[argument_index].initial), argument, argument_index, shape);
       });
     }
   }
@@ -116,10 +108,10 @@ std::vector<Values> make_values(const Description& kernel, const Shape& shape) {
 }
 
 void check_expected(const Description& kernel, const Shape& shape, const std::vector<Values>& values) {
-  for (std::size_t place = 0; place < values.size(); ++place) {
-    if (const Argument& argument = kernel.arguments[place]; argument.expected) {
+  for (std::size_t argument_index = 0; argument_index < values.size(); ++argument_index) {
+    if (const Argument& argument = kernel.arguments[argument_index]; argument.expected) {
       with_type(argument.type, [&](auto zero) {
-        compare(view_as<decltype(zero)>(values[place].result), argument, place, shape);
+        compare(view_as<decltype(zero)>(values[argument_index].result), argument, argument_index, shape);
       });
     }
   }

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "opencl/npb/harness/instance.hpp"
+#include "opencl/npb/run/instance.hpp"
 
 // Class S fits in one group and in few slabs, so these divide it as finely as a large class is divided.
 namespace wattbench::npb {
@@ -10,9 +10,7 @@ bool verifies(const Request& request) {
   const Instance instance(request);
   Benchmark& benchmark = *instance.benchmark;
   benchmark.reset();
-  for (int step = 0; step < benchmark.steps(); ++step) {
-    benchmark.step(step);
-  }
+  benchmark.run_all_steps();
   return all_pass(benchmark.verify());
 }
 

@@ -3,9 +3,9 @@
 #include <numeric>
 
 #include "opencl/npb/ft/problem.hpp"
-#include "opencl/npb/harness/instance.hpp"
-#include "opencl/npb/harness/timed_run.hpp"
 #include "opencl/npb/is/problem.hpp"
+#include "opencl/npb/run/instance.hpp"
+#include "opencl/npb/run/run.hpp"
 
 namespace wattbench::npb {
 namespace {

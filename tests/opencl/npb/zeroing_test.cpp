@@ -1,4 +1,4 @@
-#include "opencl/runtime/zeroing.hpp"
+#include "opencl/runtime/api.hpp"
 
 #include <gmock/gmock.h>
 

@@ -3,8 +3,8 @@
 #include "base/text/text.hpp"
 #include "machine/cores.hpp"
 #include "opencl/sweep/description/built_in.hpp"
-#include "opencl/sweep/runners/checks.hpp"
 #include "opencl/sweep/runners/runner.hpp"
+#include "opencl/sweep/runners/values.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace wattbench::test {
@@ -174,7 +174,7 @@ TEST_F(Sweep, OpenMpBindingDoesNotPinTheCommandItself) {
 TEST(SweepChecks, CatchOneWrongElementInEachBuiltIn) {
   const sweep::Topology topology;
   for (const char* name : names_of(sweep::BuiltIn{})) {
-    const sweep::Description kernel = sweep::describe(name, sweep::Precision::twice);
+    const sweep::Description kernel = sweep::describe(name, sweep::Precision::fp64);
     const sweep::Shape shape{5, 0, kernel.dimensions};
     const auto runner = make_host_runner(kernel, shape, {}, topology);
     runner->execute();

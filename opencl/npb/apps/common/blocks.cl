@@ -12,7 +12,7 @@ FUNCTION Block zero_block(void) {
   return block;
 }
 
-/// Factor times the derivative of the convective flux by the state.
+/// Returns `factor` times the derivative of the convective flux with respect to the state.
 FUNCTION Block flux_jacobian(Gas gas, int axis, double factor) {
   const int normal = momentum + axis;
   const Real speed = factor * gas.v[axis];
@@ -34,7 +34,7 @@ FUNCTION Block flux_jacobian(Gas gas, int axis, double factor) {
   return block;
 }
 
-/// dt / h^2 times the derivative of all that is differenced twice. It is lower triangular.
+/// Returns dt / h^2 times the Jacobian of the terms that are differenced twice. It is lower triangular.
 FUNCTION Block diffusion_block(Grid grid, Gas gas, int axis) {
   const double factor = grid.dt * second_difference_weight(grid);
   const double smooth = factor * smoothing(axis);
@@ -52,8 +52,8 @@ FUNCTION Block diffusion_block(Grid grid, Gas gas, int axis) {
   return block;
 }
 
-/// What the unknown at a point with this gas is multiplied by, in the equation of the point of which it is
-/// the previous (side -1) or the next (side 1).
+/// Returns the block that multiplies the unknown at a point with this gas, in the equation of a neighbour.
+/// `side` is -1 if the point comes before that neighbour, and 1 if it comes after.
 FUNCTION Block coupling_block(Grid grid, Gas gas, int axis, int side) {
   Block block = flux_jacobian(gas, axis, side * grid.dt * first_difference_weight(grid));
   const Block diffusion = diffusion_block(grid, gas, axis);
@@ -65,13 +65,13 @@ FUNCTION Block coupling_block(Grid grid, Gas gas, int axis, int side) {
   return block;
 }
 
-/// False for the seven entries of a coupling block that are always zero.
+/// Returns false for the seven entries of a coupling block that are always zero.
 FUNCTION bool couples(int axis, int row, int column) {
   return row == column || column == density || column == momentum + axis || row == momentum + axis ||
          row == energy;
 }
 
-/// sum - coupling x.
+/// Returns sum - coupling * x.
 FUNCTION Five minus_coupled(Five sum, Block coupling, int axis, Five x) {
   UNROLLED for (int row = 0; row < components; ++row) {
     UNROLLED for (int column = 0; column < components; ++column) {

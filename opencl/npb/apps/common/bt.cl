@@ -1,4 +1,4 @@
-// BT at one point of a line: block-tridiagonal elimination, without pivoting. lines.cl drives it.
+// BT's work at one point of a line: block-tridiagonal elimination without pivoting. lines.cl calls it.
 
 /// An eliminated equation, X(t) + C X(t + 1) = y, as the five columns of C and then y.
 enum { right_side = components, equation_size = bt_equation_size };
@@ -25,7 +25,7 @@ FUNCTION Five block_column(Block block, int column) {
                  block.at[4][column]);
 }
 
-/// The LU factors, with the reciprocals of the pivots on the diagonal.
+/// Returns the LU factors, with the reciprocals of the pivots on the diagonal.
 FUNCTION Block factorised(Block block) {
   UNROLLED for (int pivot = 0; pivot < components; ++pivot) {
     block.at[pivot][pivot] = 1.0 / block.at[pivot][pivot];
@@ -64,7 +64,7 @@ FUNCTION Five solved(Block factors, Five x) {
 
 enum { reach = bt_reach };
 
-/// What elimination knows as it comes to a point. The latest equation is first.
+/// The state of the elimination as it reaches a point. The most recent equation comes first.
 typedef struct {
   Gas previous, here, next;
   Equation recent[reach];
@@ -76,7 +76,7 @@ FUNCTION void eliminate(Grid grid, int axis, UNUSED int t, Front* front, Five w)
   const Block diffusion = diffusion_block(grid, front->here, axis);
   Block diagonal;
   UNROLLED for (int column = 0; column < components; ++column) {
-    const Five fill = minus_coupled(five_times(0.0), lower, axis, column_of(front->recent[0], column));
+    const Five fill = minus_coupled(five_copies(0.0), lower, axis, column_of(front->recent[0], column));
     UNROLLED for (int row = 0; row < components; ++row) {
       diagonal.at[row][column] = row < column ? fill.at[row] : fill.at[row] + 2.0 * diffusion.at[row][column];
     }
@@ -102,5 +102,5 @@ FUNCTION Five substitute(Equation equation, Five next, UNUSED Five beyond) {
   return x;
 }
 
-/// The change in the state, from the solution along z.
+/// Returns the change in the state, given the solution along z.
 FUNCTION Five state_change(UNUSED Five state, Five x) { return x; }

@@ -9,18 +9,18 @@ FUNCTION Five five_of(Real a, Real b, Real c, Real d, Real e) {
   return five;
 }
 
-FUNCTION Five five_times(double value) {
+FUNCTION Five five_copies(double value) {
   const Real each = splat(value);
   return five_of(each, each, each, each, each);
 }
 
-/// a + factor b.
+/// Returns a + factor * b.
 FUNCTION Five plus_scaled(Five a, double factor, Five b) {
   UNROLLED for (int m = 0; m < components; ++m) { a.at[m] += factor * b.at[m]; }
   return a;
 }
 
-/// Which cells fill the lanes: `count` of them, `stride` apart. Any other lanes hold rubbish.
+/// The cells that fill a vector: `count` of them, `stride` apart. The other lanes hold arbitrary values.
 typedef struct {
   int stride;
   int count;
@@ -58,9 +58,8 @@ FUNCTION Five load_five(Grid grid, GLOBAL const double* first, Cells cells) {
   return five;
 }
 
-/// Starts to fetch what will soon be read.
-FUNCTION void expect_five(Grid grid, GLOBAL const double* first) {
-  UNROLLED for (int m = 0; m < components; ++m) { expect(first + m * component_stride(grid)); }
+FUNCTION void prefetch_five(Grid grid, GLOBAL const double* first) {
+  UNROLLED for (int m = 0; m < components; ++m) { prefetch_cell(first + m * component_stride(grid)); }
 }
 
 FUNCTION void store_five(Grid grid, GLOBAL double* first, Cells cells, Five five) {

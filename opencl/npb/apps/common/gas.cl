@@ -1,4 +1,4 @@
-// The gas: its constants, and what follows from the state (rho, m_x, m_y, m_z, E) at one point.
+// The gas's constants, and the quantities that follow from the state (rho, m_x, m_y, m_z, E) at one point.
 
 /// Momentum has a component for each axis.
 enum { density = 0, momentum = 1, energy = 4 };
@@ -19,7 +19,7 @@ typedef struct {
   Real rho;
   Real per_rho;
   Real v[axes];
-  /// Kinetic and total energy for unit mass.
+  /// q and e are the kinetic and the total energy per unit mass.
   Real q;
   Real e;
   Real pressure;

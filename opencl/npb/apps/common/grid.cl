@@ -1,22 +1,21 @@
-// Where a field keeps each point. Like all of this folder, it is compiled both as C++ and as OpenCL C.
+// The memory layout of the fields. Like every file in this folder, it compiles both as C++ and as OpenCL C.
 //
-// Padding is zero, and lies all round the cube, so a stencil or a vector may read past an edge.
+// The cube is padded with zeros on all sides, so a stencil or a vector may read past an edge.
 
 enum { components = 5, axes = 3 };
 enum { x_axis, y_axis, z_axis };
-/// Cell 1 of a run, its first inside the cube, starts a cache line of this many.
+/// A cache line holds this many cells. The first interior cell of a run starts a cache line.
 enum { aligned_cells = 8 };
-/// How many numbers stand for an eliminated equation, and how many points away an equation reaches.
+/// The number of values in an eliminated equation, and the distance to the furthest point that it involves.
 enum { bt_equation_size = 30, bt_reach = 1, sp_equation_size = 11, sp_reach = 2 };
 
 typedef enum {
-  /// Cell i of row j of plane k. A row holds its five components one after another, each a padded run.
+  /// Point (i, j, k) is cell i of row j of plane k. A row holds five padded runs, one for each component.
   plain,
-  /// The same, but cell j of row k of plane (i + j + k) mod n, so that LU's wavefronts lie side by side.
+  /// The point is cell j of row k of plane (i + j + k) mod n, so that each of LU's wavefronts is contiguous.
   skewed,
-  /// Each k is a plane of square bricks, each of which holds its five components one after another. A GPU
-  /// then
-  /// reads whole cache lines along any axis.
+  /// Each plane k consists of square bricks, and a brick holds its five components one after another. A GPU
+  /// then reads whole cache lines along any axis.
   bricked,
 } Layout;
 enum { brick_bits = 2, brick_side = 1 << brick_bits, brick_cells = brick_side << brick_bits };
@@ -57,7 +56,7 @@ FUNCTION int component_stride(Grid grid) {
 FUNCTION int brick_of(int coordinate) { return (coordinate + brick_side - 1) >> brick_bits; }
 FUNCTION int place_in_brick(int coordinate) { return (coordinate + brick_side - 1) & (brick_side - 1); }
 
-/// In bricks, a row is a row of bricks.
+/// In the bricked layout, a row is a row of bricks.
 FUNCTION int row_stride(Grid grid) {
   return components * component_stride(grid) * (grid.layout == bricked ? brick_of(grid.n) + 1 : 1);
 }
@@ -77,7 +76,7 @@ FUNCTION int cell_offset(Grid grid, int cell, int row, int plane) {
   return (plane * grid.n + row + 1) * row_stride(grid) + aligned_cells - 1 + cell;
 }
 
-/// Of the first component. One step outside the cube gives some other readable cell.
+/// Returns the offset of a point's first component. One step outside the cube still gives a readable cell.
 FUNCTION int offset_of(Grid grid, Index index) {
   const int i = index.along[x_axis];
   const int j = index.along[y_axis];
@@ -90,7 +89,7 @@ FUNCTION int offset_of(Grid grid, Index index) {
   return cell_offset(grid, i, j, k < 0 || k == grid.n ? 0 : k);
 }
 
-/// How a coordinate changes from one cell of a run to the next.
+/// Returns the change in a coordinate from one cell of a run to the next.
 FUNCTION int change_per_cell(Grid grid, int axis) {
   if (grid.layout == skewed) {
     return (axis == y_axis) - (axis == x_axis);
@@ -98,7 +97,7 @@ FUNCTION int change_per_cell(Grid grid, int axis) {
   return axis == x_axis;
 }
 
-/// The interior points with one k, and one j (plain) or one i + j (skewed). They are neighbours in memory.
+/// The interior points that share k, and also j (plain) or i + j (skewed). They are contiguous in memory.
 typedef struct {
   Index first;
   int length;
@@ -122,7 +121,7 @@ FUNCTION Index index_in(Grid grid, Run run, int cell) {
   return moved(index, y_axis, cell * change_per_cell(grid, y_axis));
 }
 
-/// 1 / 2h and 1 / h^2.
+/// These weights are 1 / 2h and 1 / h^2, for the grid spacing h.
 FUNCTION double first_difference_weight(Grid grid) { return 0.5 * (grid.n - 1); }
 FUNCTION double second_difference_weight(Grid grid) { return (grid.n - 1) * (grid.n - 1); }
 
@@ -136,13 +135,13 @@ FUNCTION int stage_count(Grid grid, Pipeline pipeline) {
   return (runs_per_k(grid) - 1) / pipeline.runs_per_stage + pipeline.slabs;
 }
 
-/// Sums the squares at one place of each row in one of n parts of a field, into a row for that part.
+/// Divides a field's rows into n parts, and sums the squares at one position of the rows of one part.
 FUNCTION void sum_squares_at(Grid grid, GLOBAL const double* field, GLOBAL double* sums, int part,
-                             int place) {
+                             int position) {
   double sum = 0.0;
   for (int row = part * row_count(grid) / grid.n; row < (part + 1) * row_count(grid) / grid.n; ++row) {
-    const double value = field[row * row_stride(grid) + place];
+    const double value = field[row * row_stride(grid) + position];
     sum += value * value;
   }
-  sums[part * row_stride(grid) + place] = sum;
+  sums[part * row_stride(grid) + position] = sum;
 }

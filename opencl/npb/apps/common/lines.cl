@@ -1,9 +1,9 @@
-// What solving a grid line takes on any processor, around the elimination of bt.cl or of sp.cl.
+// The steps of solving a grid line that all processors share. They call the elimination in bt.cl or sp.cl.
 
-/// Where the equations of LANES lines wait between elimination and substitution.
+/// Holds the equations of LANES lines between their elimination and the back substitution.
 typedef struct {
   GLOBAL double* first;
-  /// From one entry to the next, which leaves room for the lines that share the store.
+  /// The distance from one entry to the next, which leaves room for the other lines that share the store.
   int stride;
 } Store;
 
@@ -23,7 +23,7 @@ FUNCTION Equation kept_equation(Store store, int number) {
   return equation;
 }
 
-/// Puts the front just before a point.
+/// Positions the elimination just before a point.
 FUNCTION void place_front(Front* front, Five state_before, Five first_state) {
   front->here = gas_of(state_before);
   front->next = gas_of(first_state);
@@ -45,8 +45,7 @@ FUNCTION void advance_front(Grid grid, int axis, int t, Front* front, Five next_
   eliminate(grid, axis, t, front, w);
 }
 
-/// Of point t on a line. `inner` is j for lines along x, and otherwise i; `outer` is the remaining
-/// coordinate.
+/// Locates point t of a line. `inner` is j for a line along x, or else i. `outer` is the third coordinate.
 FUNCTION int offset_on_line(Grid grid, int axis, int inner, int outer, int t) {
   if (axis == x_axis) {
     return offset_of(grid, index_at(t, inner, outer));
@@ -54,7 +53,7 @@ FUNCTION int offset_on_line(Grid grid, int axis, int inner, int outer, int t) {
   return offset_of(grid, axis == y_axis ? index_at(inner, t, outer) : index_at(inner, outer, t));
 }
 
-/// The solution replaces w, except along z, where it ends the step by changing u from `state`.
+/// Stores the solution in w. The solve along z is the last of a step, so it updates u from `state` instead.
 FUNCTION void store_solution(Grid grid, int axis, GLOBAL double* u, GLOBAL double* w, Cells cells, Five state,
                              Five x) {
   if (axis == z_axis) {

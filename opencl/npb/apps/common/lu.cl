@@ -1,4 +1,4 @@
-// LU at one point. A sweep's `sense` is 1 while indices rise, and -1 while they fall.
+// LU's work at one point. A sweep's direction, `sense`, is 1 if the indices rise, and -1 if they fall.
 
 CONSTANT double omega = 1.2;
 
@@ -26,11 +26,10 @@ FUNCTION Five solved_on_diagonal(Grid grid, Gas gas, Five x) {
   return x;
 }
 
-/// Adds to `pull` what a finished point, with this gas and value, gives to the next one along an axis: minus
-/// its coupling block times the value. That is the change in the fluxes if the state changed by the value,
-/// which takes half the arithmetic of forming the block.
+/// A finished point's pull on the next point along an axis is minus its coupling block times its value. This
+/// adds that to `pull`. Computing it as a change in the fluxes takes half the arithmetic of the block.
 FUNCTION Five plus_pull(Five pull, Grid grid, int sense, int axis, Gas gas, Five value) {
-  // The changes in v, q and e, each times rho, and in the pressure.
+  // These are the changes in v, q and e, each times rho, and the change in the pressure.
   Real dv[axes];
   UNROLLED for (int a = 0; a < axes; ++a) { dv[a] = value.at[momentum + a] - gas.v[a] * value.at[density]; }
   const Real dq = gas.v[0] * dv[0] + gas.v[1] * dv[1] + gas.v[2] * dv[2];
@@ -55,7 +54,7 @@ FUNCTION Five plus_pull(Five pull, Grid grid, int sense, int axis, Gas gas, Five
   return pull;
 }
 
-/// The new value of w at a point, given the pull of its three finished neighbours.
+/// Returns the new value of w at a point, given the pull of its three finished neighbours.
 FUNCTION Five relaxed(Grid grid, int sense, Gas gas, Five w, Five pull) {
   if (sense < 0) {
     return plus_scaled(w, omega, solved_on_diagonal(grid, gas, pull));
@@ -64,7 +63,7 @@ FUNCTION Five relaxed(Grid grid, int sense, Gas gas, Five w, Five pull) {
   return solved_on_diagonal(grid, gas, w);
 }
 
-/// A sweep reads u to its end, so the falling one writes the new state to another field.
+/// A sweep needs the old u until it ends, so the falling sweep writes the new state to another field.
 typedef struct {
   GLOBAL const double* u;
   GLOBAL double* w;

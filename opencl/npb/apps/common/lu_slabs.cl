@@ -3,7 +3,7 @@
 
 FUNCTION void relax_cells(Grid grid, int sense, SweepFields fields, Index index, int count) {
   const Cells run = cells_of(1, count);
-  Five pull = five_times(0.0);
+  Five pull = five_copies(0.0);
   UNROLLED for (int axis = 0; axis < axes; ++axis) {
     const int finished = offset_of(grid, moved(index, axis, -sense));
     pull = plus_pull(pull, grid, sense, axis, gas_of(load_five(grid, fields.u + finished, run)),
@@ -18,7 +18,7 @@ FUNCTION void relax_cells(Grid grid, int sense, SweepFields fields, Index index,
   }
 }
 
-/// One slab's share of a stage. Stages go in order, and the slabs of one stage are independent.
+/// Does one slab's share of a stage. The stages run in order, and the slabs of one stage are independent.
 FUNCTION void sweep_slab(Grid grid, int sense, SweepFields fields, Pipeline pipeline, int stage, int slab) {
   const int inner = grid.n - 2;
   const int runs = runs_per_k(grid);

@@ -4,7 +4,7 @@ FUNCTION int axis_stride(Grid grid, int axis) {
   return offset_on_line(grid, axis, 0, 0, 1) - offset_on_line(grid, axis, 0, 0, 0);
 }
 
-/// u and w are at point 0.
+/// u and w point to point 0 of the first line.
 FUNCTION void eliminate_lines(Grid grid, int axis, GLOBAL const double* u, GLOBAL const double* w,
                               Cells cells, Store store) {
   const int stride = axis_stride(grid, axis);
@@ -12,10 +12,10 @@ FUNCTION void eliminate_lines(Grid grid, int axis, GLOBAL const double* u, GLOBA
   clear_front(&front);
   place_front(&front, load_five(grid, u, cells), load_five(grid, u + stride, cells));
   ROLLED for (int t = 1; t <= grid.n - 2; ++t) {
-    // The processor does not foresee such long strides.
+    // The hardware prefetcher does not follow such long strides.
     if (axis == z_axis) {
-      expect_five(grid, u + (t + 1) * stride + aligned_cells);
-      expect_five(grid, w + t * stride + aligned_cells);
+      prefetch_five(grid, u + (t + 1) * stride + aligned_cells);
+      prefetch_five(grid, w + t * stride + aligned_cells);
     }
     advance_front(grid, axis, t, &front, load_five(grid, u + (t + 1) * stride, cells),
                   load_five(grid, w + t * stride, cells));
@@ -26,7 +26,7 @@ FUNCTION void eliminate_lines(Grid grid, int axis, GLOBAL const double* u, GLOBA
 FUNCTION void substitute_lines(Grid grid, int axis, GLOBAL double* u, GLOBAL double* w, Cells cells,
                                Store store) {
   const int stride = axis_stride(grid, axis);
-  Five next = five_times(0.0);
+  Five next = five_copies(0.0);
   Five beyond = next;
   ROLLED for (int t = grid.n - 2; t >= 1; --t) {
     const Five x = substitute(kept_equation(store, t - 1), next, beyond);
@@ -37,7 +37,7 @@ FUNCTION void substitute_lines(Grid grid, int axis, GLOBAL double* u, GLOBAL dou
   }
 }
 
-/// Solves all the lines that share `outer`. `equations` has room for those of LANES lines.
+/// Solves all the lines that share `outer`. `equations` must have room for LANES lines.
 FUNCTION void solve_plane(Grid grid, int axis, GLOBAL double* u, GLOBAL double* w, int outer,
                           GLOBAL double* equations) {
   const Store store = {equations, LANES};

@@ -9,7 +9,7 @@ FUNCTION Five convective_flux(Five state, Gas gas, int axis) {
   return flux;
 }
 
-/// sum + factor times the viscous potential, which has no density component.
+/// Returns sum + factor * the viscous potential, which has no density component.
 FUNCTION Five plus_viscous_potential(Five sum, double factor, Gas gas, int axis) {
   UNROLLED for (int a = 0; a < axes; ++a) {
     sum.at[momentum + a] += factor * stress_weight(axis, a) * gas.v[a];
@@ -18,7 +18,7 @@ FUNCTION Five plus_viscous_potential(Five sum, double factor, Gas gas, int axis)
   return sum;
 }
 
-/// Chooses for each lane by a number that is `first` in lane 0, and changes by -1, 0 or 1 from lane to lane.
+/// Chooses a value for each lane by the sign of first + lane * change, where `change` is -1, 0 or 1.
 FUNCTION Real where_positive(int first, int change, double if_so, double if_not) {
   if (change == 0 || first >= LANES) {
     return splat(first > 0 ? if_so : if_not);
@@ -30,8 +30,8 @@ FUNCTION Real where_positive(int first, int change, double if_so, double if_not)
   return from_each(each);
 }
 
-/// The terms of the second and fourth differences of the state, and of both fluxes, that come from one side
-/// (-1 or 1) along an axis. The fourth difference leaves out the boundary.
+/// Adds the terms that come from one side (-1 or 1) along an axis: those of the state's second and fourth
+/// differences, and of both fluxes. The fourth difference leaves out the boundary.
 FUNCTION Five plus_side(Five sum, Grid grid, GLOBAL const double* u, Index index, Five centre, int axis,
                         int side) {
   const Cells run = cells_of(1, LANES);
@@ -62,7 +62,7 @@ FUNCTION void store_residual(Grid grid, GLOBAL const double* u, GLOBAL const dou
   const Cells run = cells_of(1, count);
   const Five centre = load_five(grid, u + offset, run);
   const Gas gas = gas_of(centre);
-  Five sum = five_times(0.0);
+  Five sum = five_copies(0.0);
   UNROLLED for (int axis = 0; axis < axes; ++axis) {
     sum = plus_side(sum, grid, u, index, centre, axis, -1);
     sum = plus_viscous_potential(sum, -2.0 * mu * second_difference_weight(grid), gas, axis);

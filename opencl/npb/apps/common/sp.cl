@@ -1,4 +1,4 @@
-// SP at one point of a line: five scalar pentadiagonal eliminations, without pivoting. lines.cl drives it.
+// SP's work at one point of a line: five scalar pentadiagonal eliminations without pivoting.
 
 CONSTANT double root_half = 0.70710678118654752440;
 
@@ -14,13 +14,14 @@ FUNCTION Real wave_speed(Gas gas, int axis, int wave) {
   return wave == fast_wave ? gas.v[axis] + gas.sound_speed : gas.v[axis] - gas.sound_speed;
 }
 
-/// dt / h^2 times the largest diffusivity.
+/// Returns dt / h^2 times the largest diffusivity.
 FUNCTION Real diffusion(Grid grid, Gas gas, int axis) {
   const double factor = grid.dt * second_difference_weight(grid);
   return factor * smoothing(axis) + factor * kappa * mu * gas.per_rho;
 }
 
-/// The characteristic variables of an axis, from those of the one before or, for x, from conserved ones.
+/// Converts w to the characteristic variables of an axis, from those of the previous axis. For x, it converts
+/// from the conserved variables.
 FUNCTION Five characteristic(Gas gas, int axis, Five w) {
   if (axis == x_axis) {
     const Real work =
@@ -48,7 +49,7 @@ typedef struct {
 
 enum { reach = sp_reach };
 
-/// What elimination knows as it comes to a point. The latest equation is first.
+/// The state of the elimination as it reaches a point. The most recent equation comes first.
 typedef struct {
   Gas previous, here, next;
   Equation recent[reach];
@@ -100,7 +101,7 @@ FUNCTION Five substitute(Equation equation, Five next, Five beyond) {
   return x;
 }
 
-/// The change in the state, from the characteristic variables of z.
+/// Returns the change in the state, given the characteristic variables of z.
 FUNCTION Five state_change(Five state, Five x) {
   const Gas gas = gas_of(state);
   const Real sound = root_half * gas.rho * (x.at[3] + x.at[4]);

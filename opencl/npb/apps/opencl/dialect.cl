@@ -1,4 +1,4 @@
-// What the text in ../common needs, in OpenCL C. The host defines LANES as 1, 2, 4 or 8.
+// The OpenCL definitions that the files in ../common need. The host defines LANES as 1, 2, 4 or 8.
 
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 
@@ -26,9 +26,9 @@ FUNCTION Real square_root(Real value) { return sqrt(value); }
 FUNCTION Real load_run(__global const double* first) { return LOAD(first); }
 FUNCTION void store_run(__global double* first, Real value) { STORE(value, first); }
 
-FUNCTION void expect(__global const double* cell) { prefetch(cell, 1); }
+FUNCTION void prefetch_cell(__global const double* cell) { prefetch(cell, 1); }
 FUNCTION Real from_each(const double* each) { return LOAD(each); }
 FUNCTION void to_each(double* each, Real value) { STORE(value, each); }
 
-/// The host defines these three.
+/// The host defines the three macros in this initialiser.
 #define THE_GRID {GRID_SIDE, TIME_STEP, (Layout)GRID_LAYOUT}

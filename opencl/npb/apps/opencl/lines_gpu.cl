@@ -1,13 +1,13 @@
 // The solves of BT and SP on a GPU: a work-item for each line, in groups of GROUP_LINES.
 //
 // Writing every eliminated equation to memory and reading it back would take longer than the arithmetic. So
-// the way up keeps only what restarts the elimination at each segment of SEGMENT_POINTS points. The way down
+// the forward pass stores only a restart point for each segment of SEGMENT_POINTS points. The backward pass
 // eliminates each segment again, into local memory, and substitutes from there.
 
 /// One point of each of a group's lines. It holds u and w, then the equation, and then the solution.
 typedef struct {
   double at[equation_size][GROUP_LINES];
-  /// Puts the points of one line into different banks.
+  /// The padding puts the points of one line into different memory banks.
   double padding[BANKS / SEGMENT_POINTS];
 } Slot;
 enum { u_entries = 0, w_entries = components, solution_entries = 0 };
@@ -38,7 +38,7 @@ FUNCTION Line line_of(Grid grid, int axis, int member) {
   return line;
 }
 
-/// A line outside the interior stands in the boundary, which never changes.
+/// A line outside the interior is mapped to the boundary, which never changes.
 FUNCTION int point_offset(Grid grid, int axis, int member, int t) {
   const Line line = line_of(grid, axis, member);
   return offset_on_line(grid, axis, line.inner, min(line.outer, grid.n - 1), t);
@@ -60,26 +60,26 @@ FUNCTION Segment segment_at(Grid grid, int number) {
   return segment;
 }
 
-/// What a work-item carries between global and local memory in one of SEGMENT_POINTS turns.
+/// The point that a work-item copies between global and local memory in one of SEGMENT_POINTS turns.
 typedef struct {
   int member;
   int point;
   int offset;
   bool exists;
-} Errand;
+} Transfer;
 
-/// Each turn moves whole bricks. Along x and y a brick has several points of a line, so there the work-items
-/// carry each other's points.
-FUNCTION Errand errand_at(Grid grid, int axis, Segment segment, int turn) {
+/// Each turn copies whole bricks. Along x and y, a brick has several points of one line, so the work-items
+/// copy each other's points.
+FUNCTION Transfer transfer_at(Grid grid, int axis, Segment segment, int turn) {
   const int member = axis == z_axis ? own_member() : (turn * GROUP_LINES + own_member()) / SEGMENT_POINTS;
   const int point = axis == z_axis ? turn : own_member() % SEGMENT_POINTS;
-  const Errand errand = {member, point,
-                         point_offset(grid, axis, member, segment.first + min(point, segment.length - 1)),
-                         point < segment.length && is_inner(grid, line_of(grid, axis, member).outer)};
-  return errand;
+  const Transfer transfer = {member, point,
+                             point_offset(grid, axis, member, segment.first + min(point, segment.length - 1)),
+                             point < segment.length && is_inner(grid, line_of(grid, axis, member).outer)};
+  return transfer;
 }
 
-FUNCTION void wait_for_carriers(int axis) {
+FUNCTION void wait_for_transfers(int axis) {
   if (axis != z_axis) {
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   }
@@ -87,34 +87,34 @@ FUNCTION void wait_for_carriers(int axis) {
 
 FUNCTION void read_segment(Grid grid, int axis, Segment segment, __global const double* u,
                            __global const double* w, __local Slot* slots) {
-  wait_for_carriers(axis);
+  wait_for_transfers(axis);
   UNROLLED for (int turn = 0; turn < SEGMENT_POINTS; ++turn) {
-    const Errand errand = errand_at(grid, axis, segment, turn);
-    put_five(slots + errand.point, u_entries, errand.member,
-             load_five(grid, u + errand.offset, cells_of(1, 1)));
-    put_five(slots + errand.point, w_entries, errand.member,
-             load_five(grid, w + errand.offset, cells_of(1, 1)));
+    const Transfer transfer = transfer_at(grid, axis, segment, turn);
+    put_five(slots + transfer.point, u_entries, transfer.member,
+             load_five(grid, u + transfer.offset, cells_of(1, 1)));
+    put_five(slots + transfer.point, w_entries, transfer.member,
+             load_five(grid, w + transfer.offset, cells_of(1, 1)));
   }
-  wait_for_carriers(axis);
+  wait_for_transfers(axis);
 }
 
 FUNCTION void write_segment(Grid grid, int axis, Segment segment, __global double* u, __global double* w,
                             __local const Slot* slots) {
-  wait_for_carriers(axis);
+  wait_for_transfers(axis);
   Five states[SEGMENT_POINTS];
   UNROLLED for (int turn = 0; turn < SEGMENT_POINTS; ++turn) {
-    states[turn] = load_five(grid, u + errand_at(grid, axis, segment, turn).offset, cells_of(1, 1));
+    states[turn] = load_five(grid, u + transfer_at(grid, axis, segment, turn).offset, cells_of(1, 1));
   }
   UNROLLED for (int turn = 0; turn < SEGMENT_POINTS; ++turn) {
-    const Errand errand = errand_at(grid, axis, segment, turn);
-    if (errand.exists) {
-      store_solution(grid, axis, u + errand.offset, w + errand.offset, cells_of(1, 1), states[turn],
-                     five_in(slots + errand.point, solution_entries, errand.member));
+    const Transfer transfer = transfer_at(grid, axis, segment, turn);
+    if (transfer.exists) {
+      store_solution(grid, axis, u + transfer.offset, w + transfer.offset, cells_of(1, 1), states[turn],
+                     five_in(slots + transfer.point, solution_entries, transfer.member));
     }
   }
 }
 
-/// `state_after` is that of the point after the segment.
+/// `state_after` is the state at the point after the segment.
 FUNCTION void eliminate_segment(Grid grid, int axis, Segment segment, Five state_after, Front* front,
                                 __local Slot* slots, bool holds_equations) {
   ROLLED for (int point = 0; point < segment.length; ++point) {
@@ -170,7 +170,7 @@ FUNCTION void go_up(Grid grid, int axis, __global const double* u, __global cons
 
 FUNCTION void go_down(Grid grid, int axis, __global double* u, __global double* w, Store store,
                       __local Slot* slots) {
-  Five next = five_times(0.0);
+  Five next = five_copies(0.0);
   Five beyond = next;
   // The solve along z changes u as it goes, so this is carried from segment to segment.
   Five state_after = own_state(grid, axis, u, grid.n - 1);

@@ -2,9 +2,8 @@
 // STAGE_FRONTS wavefronts in a launch, with barriers between them. It works one launch behind the groups
 // before it in j and in k, so no group waits for another.
 //
-// A point's pull on its three successors is worked out once, by its own work-item. An extra first row and
-// column of work-items, and an extra first wavefront, repeat points that earlier launches finished, only to
-// get their pull.
+// Each work-item computes its point's pull on the three successors once. An extra first row and column of
+// work-items, and an extra first wavefront, recompute the pull of points that earlier launches finished.
 
 typedef struct {
   double at[components][TILE_K + 1][TILE_J + 1];
@@ -21,13 +20,13 @@ FUNCTION Five plus_pull_of(Five sum, __local const Pulls* pulls, int j, int k) {
   return sum;
 }
 
-/// A work-item's part in a launch. Coordinates count from the corner where the sweep starts.
+/// The points that a work-item visits in one launch. Coordinates count from the sweep's first corner.
 typedef struct {
   int sense;
   int j;
   int k;
   bool is_inner;
-  /// Of the wavefronts, i + j + k.
+  /// The first and the last wavefront, each numbered by i + j + k.
   int first;
   int last;
 } Walk;
@@ -64,7 +63,7 @@ typedef struct {
   Five w;
 } Point;
 
-/// Where it visits none, it reads the boundary's corner, where w is zero and so nothing pulls.
+/// A work-item off the wavefront reads the boundary's corner, where w and therefore the pull are zero.
 FUNCTION int offset_on(Grid grid, Walk walk, int front) {
   const int offset = offset_of(grid, index_on(grid, walk, front));
   return visits(grid, walk, front) ? offset : offset_of(grid, index_at(0, 0, 0));
@@ -95,13 +94,12 @@ FUNCTION void sweep(int sense, SweepFields fields, int stage, __local Pulls* alo
   const int local_j = (int)get_local_id(0);
   const int local_k = (int)get_local_id(1);
   Point coming = point_on(grid, fields, walk, walk.first - 1);
-  Five pull = five_times(0.0);
+  Five pull = five_copies(0.0);
   ROLLED for (int front = walk.first - 1; front <= walk.last; ++front) {
     const Five state = coming.state;
     const Gas gas = gas_of(state);
     Five value = coming.w;
-    // Memory takes about a step to answer. If it is asked before the division above, NVIDIA's compiler waits
-    // for the answer at once.
+    // A read takes about one step. Issued before the division above, it would stall NVIDIA's code at once.
     coming = point_on(grid, fields, walk, front + 1);
     if (local_j > 0 && local_k > 0 && front >= walk.first && visits(grid, walk, front)) {
       pull = plus_pull_of(pull, along_y, local_j - 1, local_k);
@@ -110,9 +108,9 @@ FUNCTION void sweep(int sense, SweepFields fields, int stage, __local Pulls* alo
       store_value(grid, fields, walk, front, state, value);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    put_pull(along_y, plus_pull(five_times(0.0), grid, sense, y_axis, gas, value));
-    put_pull(along_z, plus_pull(five_times(0.0), grid, sense, z_axis, gas, value));
-    pull = plus_pull(five_times(0.0), grid, sense, x_axis, gas, value);
+    put_pull(along_y, plus_pull(five_copies(0.0), grid, sense, y_axis, gas, value));
+    put_pull(along_z, plus_pull(five_copies(0.0), grid, sense, z_axis, gas, value));
+    pull = plus_pull(five_copies(0.0), grid, sense, x_axis, gas, value);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 }

@@ -12,15 +12,6 @@ namespace {
 constexpr std::size_t banks = 16;
 
 std::size_t inner_points(Grid grid) { return static_cast<std::size_t>(grid.n - 2); }
-std::size_t parts_of(std::size_t whole, std::size_t part) { return (whole + part - 1) / part; }
-
-std::size_t tuned_size(const Setup& setup, const std::string& name, int tuned, int least, std::size_t most) {
-  return static_cast<std::size_t>(setup.tuning.power_of_two(name, tuned, least, static_cast<int>(most)));
-}
-
-void define(Plan& plan, const std::string& macro, std::size_t value) {
-  plan.definitions[macro] = static_cast<std::int64_t>(value);
-}
 
 void require_local_doubles(const DeviceLimits& device, std::size_t doubles) {
   if (doubles * sizeof(double) > device.local_memory_bytes) {
@@ -31,19 +22,20 @@ void require_local_doubles(const DeviceLimits& device, std::size_t doubles) {
 }
 
 Plan plan_for_cpu(Method method, Grid grid, const Setup& setup, const DeviceLimits& device) {
-  // A CPU device is this machine's own processor.
-  int widest = 0;
+  // An OpenCL CPU device is this machine's own processor, so it has the same vector width.
+  std::size_t widest = 0;
   on_widest_vectors([&](auto lanes) { widest = lanes; });
-  const std::size_t lanes = tuned_size(setup, "lanes", widest, 1, aligned_cells);
+  const std::size_t lanes = setup.tuning.power_of_two("lanes", widest, 1, aligned_cells);
   const std::size_t inner = inner_points(grid);
   Plan plan{.residual = {.items = {inner}},
             .solve = {.items = {inner}},
             .workspace_doubles = inner * lanes * inner * equation_doubles(method)};
-  define(plan, "LANES", lanes);
+  plan.definitions["LANES"] = lanes;
   if (method == Method::lu) {
+    const std::size_t stage_runs = setup.tuning.power_of_two("stage_runs", 8, 1, 64);
     const Pipeline pipeline{.slabs = static_cast<int>(std::min(device.compute_units, inner)),
-                            .runs_per_stage = setup.tuning.power_of_two("stage_runs", 8, 1, 64)};
-    plan.definitions["RUNS_PER_STAGE"] = pipeline.runs_per_stage;
+                            .runs_per_stage = static_cast<int>(stage_runs)};
+    plan.definitions["RUNS_PER_STAGE"] = stage_runs;
     plan.solve.items = {static_cast<std::size_t>(pipeline.slabs)};
     plan.stages = stage_count(grid, pipeline);
   }
@@ -51,47 +43,48 @@ Plan plan_for_cpu(Method method, Grid grid, const Setup& setup, const DeviceLimi
 }
 
 void plan_gpu_lines(Plan& plan, Method method, Grid grid, const Setup& setup, const DeviceLimits& device) {
-  const std::size_t group =
-      tuned_size(setup, "group_lines", 32, aligned_cells, std::min<std::size_t>(device.largest_group, 64));
-  define(plan, "GROUP_LINES", group);
-  define(plan, "BANKS", banks);
-  const std::size_t segment = tuned_size(setup, "segment_points", method == Method::bt ? 4 : 8, 2,
-                                         std::min<std::size_t>(group, banks));
-  define(plan, "SEGMENT_POINTS", segment);
+  const std::size_t group = setup.tuning.power_of_two("group_lines", 32, aligned_cells,
+                                                      std::min<std::size_t>(device.largest_group, 64));
+  plan.definitions["GROUP_LINES"] = group;
+  plan.definitions["BANKS"] = banks;
+  const std::size_t segment = setup.tuning.power_of_two("segment_points", method == Method::bt ? 4 : 8, 2,
+                                                        std::min<std::size_t>(group, banks));
+  plan.definitions["SEGMENT_POINTS"] = segment;
   require_local_doubles(device, segment * equation_doubles(method) * group + banks);
   const std::size_t inner = inner_points(grid);
-  const std::size_t lines = parts_of(inner * parts_of(inner, brick_side) * brick_side, group) * group;
+  const std::size_t lines = round_up(inner * round_up(inner, brick_side), group);
   const std::size_t restart_equations = method == Method::bt ? bt_reach : sp_reach;
-  plan.workspace_doubles = lines * parts_of(inner, segment) * restart_equations * equation_doubles(method);
+  plan.workspace_doubles = lines * divide_up(inner, segment) * restart_equations * equation_doubles(method);
   plan.solve = {.items = {lines}, .group = {group}};
 }
 
 void plan_gpu_sweeps(Plan& plan, Grid grid, const Setup& setup, const DeviceLimits& device) {
   // A group has one more row and column than it owns, and a launch one more step than it has wavefronts.
-  const std::size_t tile_j = tuned_size(setup, "tile_j", 16, 1, std::bit_floor(device.largest_group / 2 - 1));
+  const std::size_t tile_j =
+      setup.tuning.power_of_two("tile_j", 16, 1, std::bit_floor(device.largest_group / 2 - 1));
   const std::size_t tile_k =
-      tuned_size(setup, "tile_k", 16, 1, std::bit_floor(device.largest_group / (tile_j + 1) - 1));
-  const std::size_t stage_steps = tuned_size(setup, "stage_steps", 16, 2, 512);
+      setup.tuning.power_of_two("tile_k", 16, 1, std::bit_floor(device.largest_group / (tile_j + 1) - 1));
+  const std::size_t stage_steps = setup.tuning.power_of_two("stage_steps", 16, 2, 512);
   require_local_doubles(device, (tile_j + 1) * (tile_k + 1) * 2 * components);
-  define(plan, "TILE_J", tile_j);
-  define(plan, "TILE_K", tile_k);
-  define(plan, "STAGE_FRONTS", stage_steps - 1);
-  const std::size_t groups_j = parts_of(inner_points(grid), tile_j);
-  const std::size_t groups_k = parts_of(inner_points(grid), tile_k);
+  plan.definitions["TILE_J"] = tile_j;
+  plan.definitions["TILE_K"] = tile_k;
+  plan.definitions["STAGE_FRONTS"] = stage_steps - 1;
+  const std::size_t groups_j = divide_up(inner_points(grid), tile_j);
+  const std::size_t groups_k = divide_up(inner_points(grid), tile_k);
   const std::size_t fronts = axes * inner_points(grid) - 2;
   plan.solve = {.items = {groups_j * (tile_j + 1), groups_k * (tile_k + 1)},
                 .group = {tile_j + 1, tile_k + 1}};
-  plan.stages = static_cast<int>(parts_of(fronts, stage_steps - 1) + groups_j + groups_k - 2);
+  plan.stages = static_cast<int>(divide_up(fronts, stage_steps - 1) + groups_j + groups_k - 2);
 }
 
 Plan plan_for_gpu(Method method, Grid grid, const Setup& setup, const DeviceLimits& device) {
   const std::size_t inner = inner_points(grid);
+  const bool is_bricked = grid.layout == bricked;
   Extent group;
-  group.x = tuned_size(setup, "group_cells", grid.layout == bricked ? 4 : 32, 1, device.largest_group);
-  group.y =
-      tuned_size(setup, "group_rows", grid.layout == bricked ? 8 : 2, 1, device.largest_group / group.x);
-  group.z = tuned_size(setup, "group_planes", grid.layout == bricked ? 4 : 2, 1,
-                       device.largest_group / group.x / group.y);
+  group.x = setup.tuning.power_of_two("group_cells", is_bricked ? 4 : 32, 1, device.largest_group);
+  group.y = setup.tuning.power_of_two("group_rows", is_bricked ? 8 : 2, 1, device.largest_group / group.x);
+  group.z = setup.tuning.power_of_two("group_planes", is_bricked ? 4 : 2, 1,
+                                      device.largest_group / group.x / group.y);
   Plan plan{.definitions = {{"LANES", 1}},
             .residual = {.items = {inner, inner, grid.layout == skewed ? inner + 2 : inner}, .group = group}};
   if (method == Method::lu) {

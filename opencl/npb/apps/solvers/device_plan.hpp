@@ -11,13 +11,13 @@ struct Shape {
   Extent group;
 };
 
-/// How an application is laid over a device.
+/// How an application's work is divided on a device.
 struct Plan {
   Definitions definitions;
   Shape residual;
-  /// The solves of BT and SP, or LU's sweeps.
+  /// The launch size for the solves of BT and SP, or for LU's sweeps.
   Shape solve;
-  /// For the equations of BT or SP, or for LU's new state.
+  /// The workspace holds the equations of BT or SP, or LU's new state.
   std::size_t workspace_doubles = 0;
   /// How many launches one of LU's sweeps takes.
   int stages = 0;

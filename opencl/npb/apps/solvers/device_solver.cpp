@@ -1,12 +1,34 @@
 #include <fmt/core.h>
 
-#include "opencl/npb/apps/flow.hpp"
 #include "opencl/npb/apps/solvers/device_plan.hpp"
-#include "opencl/npb/apps/solvers/device_source.hpp"
 #include "opencl/npb/apps/solvers/solver.hpp"
+#include "opencl/runtime/kernel_source.hpp"
 
 namespace wattbench::npb::apps {
 namespace {
+
+/// Joins the files of an application's OpenCL program. Each file depends on those before it.
+std::string device_source(Method method, Variant variant) {
+  using Files = std::vector<const char*>;
+  std::string source;
+  const auto add = [&](const Files& files) {
+    for (const char* file : files) {
+      source += kernel_source(fmt::format("npb/apps/{}.cl", file));
+    }
+  };
+  const bool on_gpu = variant == Variant::gpu;
+  add({"opencl/dialect", "common/grid", "common/five", "common/gas", "common/residual", "opencl/squares",
+       on_gpu ? "opencl/residual_gpu" : "opencl/residual_cpu"});
+  if (method == Method::lu) {
+    add({"common/lu"});
+    add(on_gpu ? Files{"opencl/lu_gpu"} : Files{"common/lu_slabs", "opencl/lu_cpu"});
+  } else {
+    add(method == Method::bt ? Files{"common/blocks", "common/bt"} : Files{"common/sp"});
+    add({"common/lines"});
+    add(on_gpu ? Files{"opencl/lines_gpu"} : Files{"common/planes", "opencl/lines_cpu"});
+  }
+  return source;
+}
 
 class DeviceSolver final : public Solver {
  public:

@@ -1,7 +1,6 @@
-#include "opencl/npb/apps/solvers/host_kernels.hpp"
-
 #include <cmath>
 
+#include "opencl/npb/apps/solvers/solver.hpp"
 #include "opencl/npb/harness/vectors.hpp"
 
 namespace wattbench::npb::apps {
@@ -18,7 +17,7 @@ struct Common {
   FUNCTION Real load_run(const double* first) { return load<Count>(first); }
   FUNCTION void store_run(double* first, Real value) { store(first, value); }
 
-  FUNCTION void expect(const double* cell) { __builtin_prefetch(cell); }
+  FUNCTION void prefetch_cell(const double* cell) { __builtin_prefetch(cell); }
 
   FUNCTION Real square_root(Real value) {
     UNROLLED for (std::size_t lane = 0; lane < Count; ++lane) { value[lane] = std::sqrt(value[lane]); }
@@ -58,8 +57,8 @@ struct Common {
   };
 };
 
-/// Calls `body(Common<N>{}, constant)` for this processor's vectors. The text is quick only where axes,
-/// senses and layouts are constants, so `value` becomes whichever of `Choices` it equals.
+/// Calls `body(Common<N>{}, constant)` for this processor's vectors. The kernels are fast only if their axis,
+/// direction and layout are compile-time constants, so `value` becomes whichever of `Choices` it equals.
 template <auto... Choices, typename Body>
 void with_constant(int value, const Body& body) {
   const auto call_if_equal = [&](auto choice) {
@@ -75,32 +74,32 @@ Grid with_layout(Grid grid, Layout layout) { return {.n = grid.n, .dt = grid.dt,
 }  // namespace
 
 void evaluate_residual_at_k(Grid grid, HostFields& fields, int k) {
-  with_constant<plain, skewed>(grid.layout, [&]<typename Text>(Text, auto layout) {
-    Text::store_residuals_at_k(with_layout(grid, layout), fields.u.data(), fields.forcing.data(),
-                               fields.w.data(), k);
+  with_constant<plain, skewed>(grid.layout, [&]<typename Kernels>(Kernels, auto layout) {
+    Kernels::store_residuals_at_k(with_layout(grid, layout), fields.u.data(), fields.forcing.data(),
+                                  fields.w.data(), k);
   });
 }
 
 void solve_lines_of_plane(Method method, Grid grid, int axis, HostFields& fields, int plane,
                           double* equations) {
   if (method == Method::bt) {
-    with_constant<x_axis, y_axis, z_axis>(axis, [&]<typename Text>(Text, auto along) {
-      Text::Bt::solve_plane(with_layout(grid, plain), along, fields.u.data(), fields.w.data(), plane,
-                            equations);
+    with_constant<x_axis, y_axis, z_axis>(axis, [&]<typename Kernels>(Kernels, auto along) {
+      Kernels::Bt::solve_plane(with_layout(grid, plain), along, fields.u.data(), fields.w.data(), plane,
+                               equations);
     });
   } else {
-    with_constant<x_axis, y_axis, z_axis>(axis, [&]<typename Text>(Text, auto along) {
-      Text::Sp::solve_plane(with_layout(grid, plain), along, fields.u.data(), fields.w.data(), plane,
-                            equations);
+    with_constant<x_axis, y_axis, z_axis>(axis, [&]<typename Kernels>(Kernels, auto along) {
+      Kernels::Sp::solve_plane(with_layout(grid, plain), along, fields.u.data(), fields.w.data(), plane,
+                               equations);
     });
   }
 }
 
 void sweep_one_slab(Grid grid, int sense, HostFields& fields, Field& new_u, Pipeline pipeline, int stage,
                     int slab) {
-  with_constant<1, -1>(sense, [&]<typename Text>(Text, auto chosen) {
-    Text::sweep_slab(with_layout(grid, skewed), chosen, {fields.u.data(), fields.w.data(), new_u.data()},
-                     pipeline, stage, slab);
+  with_constant<1, -1>(sense, [&]<typename Kernels>(Kernels, auto chosen) {
+    Kernels::sweep_slab(with_layout(grid, skewed), chosen, {fields.u.data(), fields.w.data(), new_u.data()},
+                        pipeline, stage, slab);
   });
 }
 

@@ -1,7 +1,5 @@
 #include <omp.h>
 
-#include "opencl/npb/apps/flow.hpp"
-#include "opencl/npb/apps/solvers/host_kernels.hpp"
 #include "opencl/npb/apps/solvers/solver.hpp"
 
 namespace wattbench::npb::apps {
@@ -39,8 +37,8 @@ class HostSolver : public Solver {
   Components residual_norms() final {
 #pragma omp parallel for schedule(static)
     for (int part = 0; part < grid.n; ++part) {
-      for (int place = 0; place < row_stride(grid); ++place) {
-        sum_squares_at(grid, fields.w.data(), square_sums_.data(), part, place);
+      for (int position = 0; position < row_stride(grid); ++position) {
+        sum_squares_at(grid, fields.w.data(), square_sums_.data(), part, position);
       }
     }
     return norms_from_squares(grid, square_sums_);
@@ -55,7 +53,7 @@ class HostSolver : public Solver {
   HostArray<double> square_sums_;
 };
 
-/// BT and SP. A plane stays in its core's cache from its residual to its solve along y.
+/// Solves BT or SP. A plane stays in its core's cache from its residual until its solve along y.
 class HostLineSolver final : public HostSolver {
  public:
   HostLineSolver(Method method, Grid shape)
@@ -88,13 +86,13 @@ class HostLineSolver final : public HostSolver {
   HostArray<double> equations_;
 };
 
-/// LU.
+/// Solves LU, in a pipeline of slabs.
 class HostSweepSolver final : public HostSolver {
  public:
   HostSweepSolver(Grid shape, const Tuning& tuning)
       : HostSolver(shape),
         pipeline_{.slabs = std::min(omp_get_max_threads(), grid.n - 2),
-                  .runs_per_stage = tuning.power_of_two("stage_runs", 4, 1, 64)},
+                  .runs_per_stage = static_cast<int>(tuning.power_of_two("stage_runs", 4, 1, 64))},
         new_u_(zero_field(grid)) {}
 
   void start_from(Field state) override {
@@ -107,10 +105,10 @@ class HostSweepSolver final : public HostSolver {
     for (const int sense : {1, -1}) {
       for (int stage = 0; stage < stage_count(grid, pipeline_); ++stage) {
 #pragma omp for schedule(static)
-        for (int place = 0; place < pipeline_.slabs; ++place) {
-          // A thread keeps its own part of the cube in both senses.
+        for (int position = 0; position < pipeline_.slabs; ++position) {
+          // Each thread works on the same part of the cube in both directions.
           sweep_one_slab(grid, sense, fields, new_u_, pipeline_, stage,
-                         sense > 0 ? place : pipeline_.slabs - 1 - place);
+                         sense > 0 ? position : pipeline_.slabs - 1 - position);
         }
       }
     }

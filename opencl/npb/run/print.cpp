@@ -1,8 +1,6 @@
-#include "opencl/npb/harness/command.hpp"
-
 #include "base/text/json.hpp"
 #include "domain/campaign/enum_names.hpp"
-#include "opencl/npb/harness/timed_run.hpp"
+#include "opencl/npb/run/run.hpp"
 
 namespace wattbench::npb {
 namespace {

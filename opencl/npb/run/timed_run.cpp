@@ -1,11 +1,12 @@
-#include "opencl/npb/harness/timed_run.hpp"
+#include <fmt/core.h>
 
+#include "opencl/npb/run/run.hpp"
 #include "workloads/tasks/region_marks.hpp"
 
 namespace wattbench::npb {
 namespace {
 
-/// Leaves room for sums that threads take in another order.
+/// Repeats can differ slightly, because threads may add up a sum in a different order.
 constexpr double repeat_tolerance = 1e-12;
 
 DeviceTimes take_times(Session* session) { return session ? session->take_times() : DeviceTimes{}; }
@@ -22,9 +23,7 @@ void add(DeviceTimes& total, const DeviceTimes& times) {
 void time_once(Benchmark& benchmark, Session* session, TimedRun& run) {
   take_times(session);
   const Instant start = BootClock::now();
-  for (int step = 0; step < benchmark.steps(); ++step) {
-    benchmark.step(step);
-  }
+  benchmark.run_all_steps();
   if (session) {
     session->finish();
   }
@@ -69,6 +68,15 @@ TimedRun run_timed(Benchmark& benchmark, Session* session) {
   run.checks = benchmark.verify();
   run.checks.push_back(repeats.result());
   return run;
+}
+
+std::optional<std::string> first_failure(const std::vector<Check>& checks) {
+  const auto failed = std::ranges::find_if_not(checks, &Check::passes);
+  if (failed == checks.end()) {
+    return std::nullopt;
+  }
+  return fmt::format("verification failed: \"{}\" is {}, and should be {}", failed->name, failed->value,
+                     failed->official);
 }
 
 }  // namespace wattbench::npb

@@ -20,11 +20,11 @@ struct Request {
   bool is_profiling = false;
 };
 
-/// A benchmark that is set up and warm, on the back end that was asked for. The thread that makes it runs it.
+/// A benchmark that is set up and warmed up on the requested back end. Run it on the thread that made it.
 struct Instance {
   explicit Instance(const Request& request);
 
-  /// Only with OpenCL.
+  /// This is null unless the back end is OpenCL.
   std::unique_ptr<Session> session;
   std::unique_ptr<Benchmark> benchmark;
   Variant variant = Variant::cpu;

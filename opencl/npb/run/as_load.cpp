@@ -1,12 +1,10 @@
-#include "opencl/npb/harness/as_load.hpp"
-
 #include "base/text/error.hpp"
-#include "opencl/npb/harness/timed_run.hpp"
+#include "opencl/npb/run/run.hpp"
 
 namespace wattbench::npb {
 namespace {
 
-/// Long enough to hide the wait after each batch, short enough to stop promptly.
+/// A batch must be long enough to hide the wait after it, and short enough for a prompt stop.
 constexpr Nanoseconds batch_time = 5ms;
 
 class BenchmarkLoad final : public Kernel {
@@ -17,9 +15,7 @@ class BenchmarkLoad final : public Kernel {
     }
     benchmark_.reset();
     const Instant start = BootClock::now();
-    for (int step = 0; step < benchmark_.steps(); ++step) {
-      benchmark_.step(step);
-    }
+    benchmark_.run_all_steps();
     await_device();
     batch_steps_ =
         static_cast<std::uint64_t>(1 + batch_time * benchmark_.steps() / (BootClock::now() - start));
@@ -47,7 +43,7 @@ class BenchmarkLoad final : public Kernel {
   void start_again() {
     repeats_.add(benchmark_.fingerprint());
     if (!repeats_.result().passes()) {
-      throw Failure("a repeat of the benchmark gave another result than the verified one");
+      throw Failure("a repeat of the benchmark gave a different result from the verified one");
     }
     benchmark_.reset();
     next_step_ = 0;
