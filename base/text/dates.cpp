@@ -39,12 +39,15 @@ std::optional<TimeZone> zone_of(std::string_view text) {
 /// Reads the day at the start of `input`, whose text is `text`.
 std::optional<date::local_days> read_day(std::istream& input, std::string_view text,
                                          std::optional<DateOrder> order) {
-  const auto first_mark = text.find_first_of("-/.");
-  if (first_mark > 4 || (first_mark < 4 && !order)) {
+  const auto first_mark = text.find_first_of("-/. ");
+  const bool names_month = first_mark <= 2 && text.find_first_not_of("0123456789-/. ") == first_mark + 1;
+  if (first_mark > 4 || (first_mark < 4 && !order && !names_month)) {
     return std::nullopt;
   }
-  const char* year_last = order == DateOrder::day_first ? "%d-%m-%Y" : "%m-%d-%Y";
-  std::string format = first_mark == 4 ? "%Y-%m-%d" : year_last;
+  std::string format = first_mark == 4 ? "%Y-%m-%d" : "%d-%b-%Y";
+  if (first_mark < 4 && !names_month) {
+    format = order == DateOrder::day_first ? "%d-%m-%Y" : "%m-%d-%Y";
+  }
   std::ranges::replace(format, '-', text[first_mark]);
   date::year_month_day day{};
   const bool is_valid = date::from_stream(input, format.c_str(), day) && day.year() >= date::year(1900) &&

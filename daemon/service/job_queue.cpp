@@ -12,7 +12,7 @@ JobQueue::JobQueue(Recorder& recorder, const std::filesystem::path& file, Hooks 
       hooks_(std::move(hooks)),
       latest_(last_ended_campaign(database_)) {
   // Campaigns and housekeeping try again by themselves, and a shutdown must not wait long for either.
-  database_.set_patience(10s);
+  database_.set_busy_timeout(10s);
 }
 
 void JobQueue::start() {

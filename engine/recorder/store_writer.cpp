@@ -24,7 +24,7 @@ StoreWriter::StoreWriter(const std::filesystem::path& file, Notice notice)
       log_(database_, this_clock()),
       notice_(std::move(notice)),
       protection_(database_.guard()->protect_recordings(notice_)) {
-  database_.set_patience(2s);
+  database_.set_busy_timeout(2s);
 }
 
 void StoreWriter::write(std::vector<RecordingEvent>& events, bool may_checkpoint) {

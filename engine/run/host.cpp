@@ -4,7 +4,7 @@
 
 #include "base/os/wait.hpp"
 #include "base/text/error.hpp"
-#include "store/connection/write_errors.hpp"
+#include "store/connection/database.hpp"
 
 namespace wattbench {
 

@@ -9,62 +9,44 @@
 namespace wattbench {
 namespace {
 
-struct Spelling {
-  std::string_view text;
+struct Spellings {
+  std::array<std::string_view, 4> texts;
   ColumnUnit unit;
 };
 
 // "mw" is milliwatts in any case, and likewise "mj" and "mwh": nothing that this measures draws megawatts.
-constexpr std::array spellings{
-    Spelling{"w", {"W"}},
-    Spelling{"watt", {"W"}},
-    Spelling{"watts", {"W"}},
-    Spelling{"kw", {"W", 1e3}},
-    Spelling{"mw", {"W", 1e-3}},
-    Spelling{"uw", {"W", 1e-6}},
-    Spelling{"µw", {"W", 1e-6}},
-    Spelling{"kilowatts", {"W", 1e3}},
-    Spelling{"milliwatts", {"W", 1e-3}},
-    Spelling{"va", {"VA"}},
-    Spelling{"kva", {"VA", 1e3}},
-    Spelling{"ma", {"A", 1e-3}},
-    Spelling{"mins", {"s", 60}},
-    Spelling{"secs", {"s"}},
-    Spelling{"j", {"J"}},
-    Spelling{"joule", {"J"}},
-    Spelling{"joules", {"J"}},
-    Spelling{"kj", {"J", 1e3}},
-    Spelling{"mj", {"J", 1e-3}},
-    Spelling{"uj", {"J", 1e-6}},
-    Spelling{"µj", {"J", 1e-6}},
-    Spelling{"mwh", {"Wh", 1e-3}},
-    Spelling{"uwh", {"Wh", 1e-6}},
-    Spelling{"wh", {"Wh"}},
-    Spelling{"kwh", {"Wh", 1e3}},
-    Spelling{"v", {"V"}},
-    Spelling{"a", {"A"}},
-    Spelling{"hz", {"Hz"}},
-    Spelling{"mhz", {"Hz", 1e6}},
-    Spelling{"c", {"degC"}},
-    Spelling{"°c", {"degC"}},
-    Spelling{"degc", {"degC"}},
-    Spelling{"%", {"%"}},
-    Spelling{"s", {"s"}},
-    Spelling{"sec", {"s"}},
-    Spelling{"seconds", {"s"}},
-    Spelling{"ms", {"s", 1e-3}},
-    Spelling{"millis", {"s", 1e-3}},
-    Spelling{"milliseconds", {"s", 1e-3}},
-    Spelling{"us", {"s", 1e-6}},
-    Spelling{"µs", {"s", 1e-6}},
-    Spelling{"ns", {"s", 1e-9}},
-    Spelling{"min", {"s", 60}},
-    Spelling{"minutes", {"s", 60}},
-    Spelling{"h", {"s", 3600}},
-    Spelling{"hours", {"s", 3600}},
+constexpr std::array units{
+    Spellings{{"w", "watt", "watts"}, {"W"}},
+    Spellings{{"kw", "kilowatts"}, {"W", 1e3}},
+    Spellings{{"mw", "milliwatts"}, {"W", 1e-3}},
+    Spellings{{"uw", "µw"}, {"W", 1e-6}},
+    Spellings{{"va"}, {"VA"}},
+    Spellings{{"kva"}, {"VA", 1e3}},
+    Spellings{{"j", "joule", "joules"}, {"J"}},
+    Spellings{{"kj"}, {"J", 1e3}},
+    Spellings{{"mj"}, {"J", 1e-3}},
+    Spellings{{"uj", "µj"}, {"J", 1e-6}},
+    Spellings{{"wh"}, {"Wh"}},
+    Spellings{{"kwh"}, {"Wh", 1e3}},
+    Spellings{{"mwh"}, {"Wh", 1e-3}},
+    Spellings{{"uwh"}, {"Wh", 1e-6}},
+    Spellings{{"v"}, {"V"}},
+    Spellings{{"a"}, {"A"}},
+    Spellings{{"ma"}, {"A", 1e-3}},
+    Spellings{{"hz"}, {"Hz"}},
+    Spellings{{"mhz"}, {"Hz", 1e6}},
+    Spellings{{"c", "°c", "degc"}, {"degC"}},
+    Spellings{{"%"}, {"%"}},
+    Spellings{{"s", "sec", "secs", "seconds"}, {"s"}},
+    Spellings{{"ms", "millis", "milliseconds"}, {"s", 1e-3}},
+    Spellings{{"us", "µs"}, {"s", 1e-6}},
+    Spellings{{"ns"}, {"s", 1e-9}},
+    Spellings{{"min", "mins", "minutes"}, {"s", 60}},
+    Spellings{{"h", "hours"}, {"s", 3600}},
 };
 
-/// A unit of power or energy, as in "Power (kW) total", "power_kw_avg" or "kWh.last_value".
+/// Finds a unit of power or energy inside a title, as in "Power (kW) total", "power_kw_avg" or
+/// "kWh.last_value".
 std::optional<ColumnUnit> power_unit_within(std::string_view title) {
   std::string spaced(title);
   std::ranges::replace_if(
@@ -89,8 +71,10 @@ std::optional<ColumnUnit> unit_named(std::string_view text) {
   if (text.size() > 2 && (text.starts_with('(') || text.starts_with('['))) {
     text = text.substr(1, text.size() - 2);
   }
-  const auto* found = std::ranges::find(spellings, to_lower(text), &Spelling::text);
-  return found == spellings.end() ? std::nullopt : std::optional(found->unit);
+  const auto* found = std::ranges::find_if(units, [name = to_lower(text)](const Spellings& known) {
+    return std::ranges::count(known.texts, name) > 0;
+  });
+  return text.empty() || found == units.end() ? std::nullopt : std::optional(found->unit);
 }
 
 Cell split_cell(std::string_view text) {

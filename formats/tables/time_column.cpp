@@ -19,6 +19,11 @@ double guess_seconds_per_unit(double first_time) {
   return factor;
 }
 
+/// Spreadsheets count days from 1900. These are the years 2000 to 2100, with rows up to 15 minutes apart.
+bool look_like_day_numbers(double first, double second) {
+  return first > 36'526 && first < 73'051 && first != second && std::abs(second - first) < 0.0105;
+}
+
 }  // namespace
 
 bool looks_like_date_or_clock(std::string_view text) {
@@ -41,7 +46,9 @@ TimeColumn::TimeColumn(std::size_t index, std::optional<ColumnUnit> unit,
 }
 
 bool TimeColumn::holds_time(const CsvFile& file, const CsvRow& row) const {
-  return looks_like_date_or_clock(row.cell(index_)) || file.number(row, split_cell(row.cell(index_)).number);
+  return looks_like_date_or_clock(row.cell(index_)) ||
+         parse_date(std::string(row.cell(index_)) + (clock_index_ ? " 00:00" : "")) ||
+         file.number(row, split_cell(row.cell(index_)).number);
 }
 
 std::optional<LocalTime> TimeColumn::read_date(const CsvFile& file, const CsvRow& row) const {
@@ -83,8 +90,16 @@ Instant TimeColumn::read(const CsvFile& file, const CsvRow& row) {
     if (cell.unit ? cell.unit->stored != "s" : has_other_unit_) {
       file.refuse(row, "the unit of this time is not known; write (s), (ms), (min) or (h) in its heading");
     }
+    if (const auto first = std::exchange(first_unitless_, std::nullopt);
+        first && look_like_day_numbers(*first, *number)) {
+      file.refuse(row,
+                  "{} could be a spreadsheet's day number; format the column as dates with seconds and save "
+                  "it again, or, if these are seconds, write (s) in its heading",
+                  quote(text));
+    }
     if (!seconds_per_unit_) {
       seconds_per_unit_ = guess_seconds_per_unit(*number);
+      first_unitless_ = cell.unit ? std::nullopt : number;
     }
     if (const double seconds = *number * (cell.unit ? cell.unit->factor : *seconds_per_unit_);
         std::abs(seconds) < latest_date_s) {

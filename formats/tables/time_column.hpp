@@ -36,6 +36,8 @@ class TimeColumn {
   std::optional<std::size_t> clock_index_;
   bool has_other_unit_;
   std::optional<double> seconds_per_unit_;
+  /// The first number of a column without a unit, until the second has been compared with it.
+  std::optional<double> first_unitless_;
   UtcConverter to_utc_;
   std::optional<bool> lacks_zone_;
   std::optional<TimeSpan> seen_;

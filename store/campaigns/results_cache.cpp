@@ -4,7 +4,7 @@
 #include "store/campaigns/campaigns.hpp"
 #include "store/campaigns/conditions.hpp"
 #include "store/connection/query.hpp"
-#include "store/transfer/campaign_tables.hpp"
+#include "store/connection/schema.hpp"
 
 namespace wattbench {
 namespace {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "base/text/error.hpp"
@@ -104,7 +105,7 @@ SQLite::Database& Database::sql() {
 
 void Database::follow_rescue() {
   Database successor(guard_->file(), access_, Unguarded{});
-  successor.set_patience(patience_);
+  successor.set_busy_timeout(busy_timeout_);
   // The old log must not be moved into whatever is in the old file now.
   sqlite3_db_config(sql_->getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
   retired_.push_back(std::exchange(sql_, std::move(successor.sql_)));
@@ -115,7 +116,7 @@ void Database::connect(const std::string& uri, int flags) {
   // The URI's mode limits only this file, so a reader can still attach a file to write.
   sql_ = std::make_unique<SQLite::Database>(
       uri, flags | SQLite::OPEN_READWRITE | SQLite::OPEN_NOMUTEX | SQLite::OPEN_URI);
-  set_patience(patience_);
+  set_busy_timeout(busy_timeout_);
 }
 
 void Database::open_for_writing() {
@@ -291,9 +292,9 @@ void Database::set_checkpoints_on_commit(bool enabled) {
   sqlite3_wal_autocheckpoint(sql_->getHandle(), enabled ? default_pages : 0);
 }
 
-void Database::set_patience(Nanoseconds patience) {
-  patience_ = patience;
-  sql_->setBusyTimeout(static_cast<int>(patience / 1ms));
+void Database::set_busy_timeout(Nanoseconds busy_timeout) {
+  busy_timeout_ = busy_timeout;
+  sql_->setBusyTimeout(static_cast<int>(busy_timeout / 1ms));
 }
 
 Attachment::Attachment(Database& database, std::string schema, const fs::path& file)
@@ -313,6 +314,13 @@ Attachment::Attachment(Database& database, std::string schema, const Database& r
 Attachment::~Attachment() {
   database_.sql().tryExec("DETACH " + schema_);
   database_.sql().tryExec("PRAGMA locking_mode = NORMAL");
+}
+
+bool may_pass(const std::exception& error) {
+  // SQLite reports an exhausted quota, and a log that cannot grow, as an I/O error.
+  constexpr std::array passing_codes{SQLITE_FULL, SQLITE_IOERR, SQLITE_BUSY, SQLITE_PROTOCOL};
+  const auto* from_sqlite = dynamic_cast<const SQLite::Exception*>(&error);
+  return from_sqlite != nullptr && std::ranges::count(passing_codes, from_sqlite->getErrorCode()) > 0;
 }
 
 }  // namespace wattbench

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -32,11 +33,11 @@ class Database {
     durable,
     /// Commits survive a killed process, and never wait for the drive unless `try_checkpoint` is called.
     streaming,
-    /// For a file that is made in one go, and is worthless if that fails.
+    /// The file is written in one go without a journal, and is worthless if that fails.
     scratch,
   };
 
-  /// What a transaction may change.
+  /// What a transaction may change. The standby copy has less to do after one that only adds readings.
   enum class Changes : std::uint8_t { any, new_readings };
 
   /// A writer migrates an older file. A newer or foreign file is refused, untouched, with an InputError.
@@ -45,15 +46,15 @@ class Database {
   Database();
   ~Database();
 
-  /// Where the data is now, which a rescue changes.
+  /// The file that holds the data now. A rescue changes it.
   [[nodiscard]] std::filesystem::path file() const;
   /// Null for a read-only or scratch connection.
   [[nodiscard]] FileGuard* guard() const { return guard_.get(); }
   [[nodiscard]] bool is_read_only() const { return access_ == Access::read_only; }
 
-  /// All of it or, if it throws, none. Inside another, it joins that one.
+  /// Commits all of `work`'s changes, or none if it throws. A nested transaction joins the outer one.
   void transaction(const std::function<void()>& work, Changes changes = Changes::any);
-  /// Sees the file as of one moment.
+  /// Runs `work` in a deferred transaction, so that it sees the file as of one moment.
   void reading(const std::function<void()>& work);
 
   /// Lets this connection change these tables. A read-only connection gets copies of them in memory.
@@ -63,12 +64,12 @@ class Database {
 
   /// Moves the write-ahead log into the file, as far as readers allow.
   bool try_checkpoint();
-  /// Whether a commit also does that when the log is long. The next write after one waits for the drive.
+  /// Sets whether a commit makes a checkpoint when the log is long. The next write then waits for the drive.
   void set_checkpoints_on_commit(bool enabled);
-  /// How long to wait for another writer. The default is a minute.
-  void set_patience(Nanoseconds patience);
+  /// Sets how long to wait for another writer. The default is a minute.
+  void set_busy_timeout(Nanoseconds busy_timeout);
 
-  /// For the files of this folder only.
+  /// Only the store uses the raw connection.
   [[nodiscard]] SQLite::Database& sql();
 
  private:
@@ -99,10 +100,10 @@ class Database {
   /// When the file was last written, if it is read without locks and so must not change.
   std::optional<std::filesystem::file_time_type> unlocked_version_;
   bool has_private_frames_ = false;
-  Nanoseconds patience_ = 1min;
+  Nanoseconds busy_timeout_ = 1min;
   std::shared_ptr<FileGuard> guard_;
   std::unique_ptr<SQLite::Database> sql_;
-  /// Connections from before a rescue, for as long as prepared statements refer to them.
+  /// The connections from before a rescue are kept while prepared statements refer to them.
   std::vector<std::unique_ptr<SQLite::Database>> retired_;
 };
 
@@ -122,5 +123,9 @@ class Attachment {
   Database& database_;
   std::string schema_;
 };
+
+/// Whether a write that threw this error could succeed later: the disk is full or failing, or another
+/// program holds the lock. A broken constraint or a damaged file gives the same error every time.
+bool may_pass(const std::exception& error);
 
 }  // namespace wattbench

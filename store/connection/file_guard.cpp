@@ -153,7 +153,7 @@ void FileGuard::watch_until(const std::stop_token& stop) {
 }
 
 void FileGuard::note_any_loss() {
-  const FileWatch::Fate fate = watch_->look();
+  const FileWatch::Fate fate = watch_->inspect();
   if (fate == FileWatch::Fate::overwritten) {
     loss_ = Loss::overwritten;
     watch_->unlink_log();
@@ -216,9 +216,9 @@ void FileGuard::rescue(const std::string& event) {
       const std::string note = fmt::format("{} {}. {} saved in {}, which is used from now on.",
                                            file().string(), event, content, saved.string());
       notice_(note);
-      watch_->turn_to(saved);
+      watch_->switch_to(saved);
       if (standby_) {
-        standby_->turn_to(saved);
+        standby_->switch_to(saved);
       }
       loss_.reset();
       const std::lock_guard lock(name_mutex_);

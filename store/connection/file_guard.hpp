@@ -10,6 +10,7 @@
 #include <stop_token>
 #include <string>
 
+#include "base/text/error.hpp"
 #include "store/connection/database.hpp"
 
 namespace wattbench {
@@ -22,8 +23,6 @@ class Standby;
 /// for each file. Thread-safe.
 class FileGuard {
  public:
-  using Notice = std::function<void(const std::string&)>;
-
   /// The guard of the database that was opened by this absolute name, while any writer has it open.
   static std::shared_ptr<FileGuard> find(const std::filesystem::path& file);
   static std::shared_ptr<FileGuard> find_or_make(const std::filesystem::path& file);
@@ -31,7 +30,7 @@ class FileGuard {
   explicit FileGuard(const std::filesystem::path& file);
   ~FileGuard();
 
-  /// Where the data is now.
+  /// The file that holds the data now.
   [[nodiscard]] std::filesystem::path file() const;
   /// What happened to the file and where the data went, if it has been rescued.
   [[nodiscard]] std::optional<std::string> rescue_note() const;
@@ -61,7 +60,7 @@ class FileGuard {
   void watch_until(const std::stop_token& stop);
 
   const std::filesystem::path first_name_;
-  /// Writers share it, and a rescue has it alone. It is taken before `state_mutex_`.
+  /// Writers share this lock, and a rescue holds it alone. It is taken before `state_mutex_`.
   std::shared_timed_mutex write_mutex_;
 
   std::mutex state_mutex_;
@@ -70,7 +69,7 @@ class FileGuard {
   std::optional<Loss> loss_;
   Notice notice_;
 
-  /// A rescue may take minutes, and asking for these must not wait for it.
+  /// A rescue may take minutes, and reading the name or the note must not wait for it.
   mutable std::mutex name_mutex_;
   std::filesystem::path file_;
   std::optional<std::string> rescue_note_;

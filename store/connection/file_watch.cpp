@@ -3,7 +3,6 @@
 #include <poll.h>
 #include <sqlite3.h>
 #include <sys/eventfd.h>
-#include <sys/inotify.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -23,15 +22,13 @@ sqlite3_file* handle_of(const SQLite::Database& sql, int which) {
 
 }  // namespace
 
-FileDescriptor FileWatch::open_events() { return FileDescriptor(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)); }
-
 bool FileWatch::Name::has_moved() const {
   struct stat found{};
   return stat(path.c_str(), &found) == 0 ? found.st_dev != device || found.st_ino != inode
                                          : errno == ENOENT || errno == ENOTDIR;
 }
 
-void FileWatch::turn_to(const std::filesystem::path& file) {
+void FileWatch::switch_to(const std::filesystem::path& file) {
   const std::filesystem::path real = std::filesystem::canonical(file);
   constexpr int busy_timeout_ms = 10'000;
   SQLite::Database sql(real.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_NOMUTEX, busy_timeout_ms);
@@ -55,7 +52,7 @@ void FileWatch::turn_to(const std::filesystem::path& file) {
       inotify_add_watch(events_.get(), real.c_str(), IN_MODIFY | IN_CLOSE_WRITE | IN_ATTRIB | IN_MOVE_SELF),
       inotify_add_watch(events_.get(), real.parent_path().c_str(), IN_MOVE_SELF)};
   settled_checkpoint_.reset();
-  look();
+  inspect();
 }
 
 std::optional<FileWatch::Checkpoint> FileWatch::last_checkpoint() const {
@@ -99,9 +96,9 @@ bool FileWatch::take_events() {
   return was_written;
 }
 
-FileWatch::Fate FileWatch::look() {
+FileWatch::Fate FileWatch::inspect() {
   // SQLite writes to the file only during a checkpoint. So if none has been under way from before the last
-  // look at the events until after this one, then a write was another program's.
+  // reading of the events until after this one, then a write was another program's.
   const auto earlier = std::exchange(settled_checkpoint_, last_checkpoint());
   if (take_events() && earlier && earlier == last_checkpoint()) {
     return Fate::overwritten;

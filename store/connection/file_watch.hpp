@@ -1,6 +1,7 @@
 #pragma once
 
 #include <SQLiteCpp/SQLiteCpp.h>
+#include <sys/inotify.h>
 #include <sys/types.h>
 
 #include <array>
@@ -28,15 +29,16 @@ class FileWatch {
     overwritten,
   };
 
-  explicit FileWatch(const std::filesystem::path& file) { turn_to(file); }
+  explicit FileWatch(const std::filesystem::path& file) { switch_to(file); }
 
   /// Watches another file from now on. It must be a database in write-ahead log mode.
-  void turn_to(const std::filesystem::path& file);
+  void switch_to(const std::filesystem::path& file);
 
-  Fate look();
+  Fate inspect();
   /// Whether another program has closed the file, and so may have changed it, since this was last asked.
   bool take_closing() { return std::exchange(was_closed_, false); }
-  /// False while the log is being moved into the file. Look again soon, as no event marks the end of that.
+  /// False while the log is being moved into the file. Inspect it again soon, as no event marks the end of
+  /// that.
   [[nodiscard]] bool is_settled() const { return settled_checkpoint_.has_value(); }
   /// Sleeps until something happens to the file, or briefly if `is_brief`. It may run beside the other
   /// methods.
@@ -68,14 +70,12 @@ class FileWatch {
     bool operator==(const Checkpoint&) const = default;
   };
 
-  /// Empty if a checkpoint is under way.
+  /// Gives nothing while a checkpoint is under way.
   [[nodiscard]] std::optional<Checkpoint> last_checkpoint() const;
   /// Takes the waiting events, and returns whether the file was written.
   bool take_events();
 
-  static FileDescriptor open_events();
-
-  const FileDescriptor events_ = open_events();
+  const FileDescriptor events_{inotify_init1(IN_NONBLOCK | IN_CLOEXEC)};
   std::array<int, 2> watches_{-1, -1};
   std::optional<SQLite::Database> sql_;
   /// The file first, and then its log and the log's index.

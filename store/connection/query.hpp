@@ -21,7 +21,8 @@ namespace wattbench {
 /// A prepared statement that binds and reads wattbench's own types. Private to the store.
 class Query {
  public:
-  Query(Database& database, const std::string& sql) : statement_(database.sql(), sql) {}
+  Query(SQLite::Database& connection, const std::string& sql) : statement_(connection, sql) {}
+  Query(Database& database, const std::string& sql) : Query(database.sql(), sql) {}
 
   template <typename... Args>
   Query& with(const Args&... args) {

@@ -10,10 +10,10 @@
 namespace wattbench {
 namespace {
 
-/// "Watt"
+/// The letters "Watt", by which SQLite's header marks a file as ours.
 constexpr int application_id = 0x57617474;
 
-/// A file's format is the number of these that it has had. Never edit one that has been released.
+/// A file's format is the number of these migrations that it has had. Never edit one that has been released.
 constexpr std::array migrations{
 #include "schema/001_initial.sql.inc"
     ,
@@ -36,15 +36,9 @@ struct SchemaEntry {
 
 /// `type` is table, index or view.
 std::vector<SchemaEntry> schema_entries(SQLite::Database& sql, const char* type) {
-  SQLite::Statement rows(sql, R"(
+  Query rows(sql, R"(
     SELECT name, tbl_name, sql FROM sqlite_master WHERE type = ? AND name NOT LIKE 'sqlite%' ORDER BY rowid)");
-  rows.bind(1, type);
-  std::vector<SchemaEntry> entries;
-  while (rows.executeStep()) {
-    entries.push_back(
-        {rows.getColumn(0).getString(), rows.getColumn(1).getString(), rows.getColumn(2).getString()});
-  }
-  return entries;
+  return rows.with(type).all<SchemaEntry, std::string, std::string, std::string>();
 }
 
 SQLite::Database empty_database(int format) {
@@ -79,13 +73,10 @@ void copy_into_memory(Database& database, SQLite::Database& newest, const Schema
 
 void supply_missing_columns(Database& database, SQLite::Database& newest, const SchemaEntry& table) {
   const std::vector<std::string> present = columns_of(database, table.name);
-  SQLite::Statement columns(newest, "SELECT name, coalesce(dflt_value, 'NULL') FROM pragma_table_info(?)");
-  columns.bind(1, table.name);
+  Query columns(newest, "SELECT name, coalesce(dflt_value, 'NULL') FROM pragma_table_info(?)");
   std::string missing;
-  while (columns.executeStep()) {
-    if (const std::string name = columns.getColumn(0).getString(); std::ranges::count(present, name) == 0) {
-      missing += fmt::format(", {} AS {}", columns.getColumn(1).getString(), name);
-    }
+  for (const auto& [name, default_value] : columns.with(table.name).tuples<std::string, std::string>()) {
+    missing += std::ranges::count(present, name) == 0 ? fmt::format(", {} AS {}", default_value, name) : "";
   }
   if (!missing.empty()) {
     database.sql().exec(fmt::format("CREATE TEMP VIEW IF NOT EXISTS {0} AS SELECT *{1}{2} FROM main.{0}",
@@ -170,12 +161,7 @@ void check_tables(Database& database) {
 }
 
 std::vector<std::string> columns_of(Database& database, const std::string& table, const std::string& schema) {
-  Query rows(database, "SELECT name FROM pragma_table_info(?, ?)");
-  std::vector<std::string> columns;
-  for (rows.with(table, schema); rows.next();) {
-    columns.push_back(rows.take<std::string>());
-  }
-  return columns;
+  return Query(database, "SELECT name FROM pragma_table_info(?, ?)").with(table, schema).all<std::string>();
 }
 
 std::string copy_sql(Database& database, const RowCopy& copy) {
@@ -202,6 +188,21 @@ std::string copy_sql(Database& database, const RowCopy& copy) {
                      copy.on_conflict == RowCopy::OnConflict::replace ? "OR REPLACE" : "", copy.into_schema,
                      copy.table, join(columns), join(values), copy.rows,
                      copy.on_conflict == RowCopy::OnConflict::update ? "ON CONFLICT DO " + action : "");
+}
+
+std::string CampaignTable::rows_of(const std::string& schema, const std::string& campaigns) const {
+  const std::string own = fmt::format("WHERE campaign_id IN ({})", campaigns);
+  return is_by_phase ? fmt::format("WHERE phase_id IN (SELECT phase_id FROM {}phase_records {})",
+                                   schema.empty() ? "" : schema + ".", own)
+                     : own;
+}
+
+std::vector<CampaignTable> campaign_tables(Database& database, const std::string& schema) {
+  Query rows(database, R"(
+    SELECT t.name, min(c.name) = 'phase_id', NOT t.wr FROM pragma_table_list t, pragma_table_info(t.name, ?1) c
+    WHERE t.schema = ?1 AND t.type = 'table' AND c.name IN ('campaign_id', 'phase_id')
+    GROUP BY t.name ORDER BY t.name != 'campaign_records', t.name != 'phase_records', 2, t.name)");
+  return rows.with(schema).all<CampaignTable, std::string, bool, bool>();
 }
 
 }  // namespace wattbench

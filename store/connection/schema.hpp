@@ -52,4 +52,21 @@ struct RowCopy {
 /// The INSERT statement for a copy. It is empty if `from_schema` has no such table.
 std::string copy_sql(Database& database, const RowCopy& copy);
 
+/// A table whose rows belong to a campaign, through a campaign_id or a phase_id.
+struct CampaignTable {
+  std::string name;
+  bool is_by_phase = false;
+  /// If it has a rowid, the order in which its rows were added may matter.
+  bool has_rowid = false;
+
+  /// A WHERE clause for the table's rows in `schema` that belong to `campaigns`, which is SQL for a list of
+  /// ids. An empty `schema` means the tables as this connection sees them.
+  [[nodiscard]] std::string rows_of(const std::string& schema, const std::string& campaigns) const;
+  [[nodiscard]] std::string in_order() const { return has_rowid ? " ORDER BY rowid" : ""; }
+};
+
+/// Finds those tables in the schema, so that a new one is exported and merged without further code. Each
+/// comes after the tables that it refers to.
+std::vector<CampaignTable> campaign_tables(Database& database, const std::string& schema = "main");
+
 }  // namespace wattbench

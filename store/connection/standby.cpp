@@ -8,8 +8,8 @@
 #include "base/os/process_stat.hpp"
 #include "domain/meter/phase_channel.hpp"
 #include "store/connection/query.hpp"
+#include "store/connection/schema.hpp"
 #include "store/readings/retention.hpp"
-#include "store/transfer/campaign_tables.hpp"
 
 namespace wattbench {
 namespace {
@@ -115,10 +115,10 @@ Standby::Standby(const std::filesystem::path& file) {
     CREATE TEMP TABLE changed_phases (phase_id INTEGER PRIMARY KEY);
     CREATE TEMP TABLE kept_recordings (recording_id INTEGER PRIMARY KEY))");
   copy_structure_ = structure_sql(copy_);
-  turn_to(file);
+  switch_to(file);
 }
 
-void Standby::turn_to(const std::filesystem::path& file) {
+void Standby::switch_to(const std::filesystem::path& file) {
   original_.reset();
   original_.emplace(copy_, "original", file);
   if (!statements_) {

@@ -19,7 +19,7 @@ class Standby {
   explicit Standby(const std::filesystem::path& file);
 
   /// Follows another file from now on, which must have the same rows.
-  void turn_to(const std::filesystem::path& file);
+  void switch_to(const std::filesystem::path& file);
   /// Copies what is new. If that fails, as for lack of space, the next call catches up.
   void update(Database::Changes changes);
   /// Whether the database has been restored through SQLite, from a backup that lacks the latest readings.

@@ -46,11 +46,9 @@ void save_fits(Database& database, std::int64_t campaign, std::span<const Channe
     pattern.push_back(time.time_since_epoch().count());
   }
   // A resumed campaign keeps the pattern that its fit came from.
-  Query insert(database, fmt::format(R"(
-    INSERT OR {} INTO timing_fits (campaign_id, source, key, period_ns, window_ns, lag_ns, slack_ns, window_low_ns,
-      window_high_ns, lag_low_ns, lag_high_ns, r_squared, noise_w, rise_w, responds, is_used, pattern)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
-                                     switches.empty() ? "IGNORE" : "REPLACE"));
+  Query insert(database,
+               insert_sql("timing_fits", fmt::format("campaign_id, source, key, {}, pattern", fit_columns),
+                          switches.empty() ? "INSERT OR IGNORE" : "REPLACE"));
   for (const auto& [source, key, f] : fits) {
     insert.run(campaign, source, key, f.period, f.window, f.lag, f.slack, f.window_range.low,
                f.window_range.high, f.lag_range.low, f.lag_range.high, f.r_squared, f.noise_w, f.rise_w,
@@ -62,13 +60,8 @@ std::vector<ChannelFit> load_fits(Database& database, std::int64_t campaign) {
   Query rows(database,
              fmt::format("SELECT source, key, {} FROM timing_fits WHERE campaign_id = ? ORDER BY rowid",
                          fit_columns));
-  std::vector<ChannelFit> fits;
-  for (rows.with(campaign); rows.next();) {
-    auto& [source, key, fit] = fits.emplace_back();
-    rows.into(source, key);
-    fit = take_fit(rows);
-  }
-  return fits;
+  return rows.with(campaign).all(
+      [](Query& row) { return ChannelFit{row.take<std::string>(), row.take<std::string>(), take_fit(row)}; });
 }
 
 std::optional<StoredFit> latest_fit(Database& database, const std::string& identity) {
@@ -90,10 +83,10 @@ std::optional<StoredFit> latest_fit(Database& database, const std::string& ident
 
 void save_reference(Database& database, std::int64_t campaign, const Reference& reference) {
   const Reference& r = reference;
-  Query(database, R"(
-    INSERT OR REPLACE INTO reference_points (campaign_id, source, key, true_w, printed, gain, zero_offset, curvature,
-      curved_until, points, verifies_scale, given_gain)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))")
+  Query(database, insert_sql("reference_points",
+                             R"(campaign_id, source, key, true_w, printed, gain, zero_offset, curvature,
+    curved_until, points, verifies_scale, given_gain)",
+                             "REPLACE"))
       .run(campaign, r.source, r.key, r.true_w, r.printed, r.scale.gain, r.scale.zero_offset,
            r.scale.curvature, r.scale.curved_until, r.points, r.verifies_scale, r.given_gain);
 }
@@ -107,11 +100,7 @@ std::vector<DatedReference> references_of(Database& database, const std::string&
                                           double given_gain) {
   Query rows(database, fmt::format("{} WHERE {} AND given_gain = ?3 ORDER BY campaign_id DESC",
                                    select_references, of_identity));
-  std::vector<DatedReference> references;
-  for (rows.with(identity, this_clock().host, given_gain); rows.next();) {
-    references.push_back(take_reference(rows));
-  }
-  return references;
+  return rows.with(identity, this_clock().host, given_gain).all(take_reference);
 }
 
 }  // namespace wattbench

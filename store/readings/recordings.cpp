@@ -21,7 +21,7 @@ FileDescriptor open_folder_of(const Database& database) {
   return FileDescriptor(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
 }
 
-/// One byte, at an offset that stands for the process.
+/// A process announces itself by locking one byte, whose offset is made from its id and start time.
 struct flock lock_of_process(short type, int pid, std::int64_t start_ticks) {
   return {.l_type = type, .l_whence = SEEK_SET, .l_start = (start_ticks << pid_bits) + pid, .l_len = 1};
 }
@@ -64,17 +64,13 @@ std::vector<LiveRecording> open_recordings(Database& database, bool alive) {
     FROM recordings r JOIN clocks USING (clock_id)
     WHERE ended_ns IS NULL AND pid IS NOT NULL AND host = ?2 ORDER BY recording_id)");
   std::vector<LiveRecording> found;
-  for (rows.with(clock.boot_id, clock.host); rows.next();) {
-    LiveRecording recording;
-    int pid = 0;
-    std::int64_t start_ticks = 0;
-    bool is_of_this_boot = false;
-    rows.into(recording.uuid, recording.source, recording.simulated, pid, start_ticks, is_of_this_boot);
+  rows.with(clock.boot_id, clock.host);
+  for (const auto& [uuid, source, simulated, pid, start_ticks, is_of_this_boot] :
+       rows.tuples<std::string, std::string, bool, int, std::int64_t, bool>()) {
     const auto process = stat_of(pid);
     const bool is_visible = process && !process->is_zombie && process->start_ticks == start_ticks;
-    recording.pid = is_visible ? pid : 0;
     if ((is_of_this_boot && (is_visible || is_announced(database, pid, start_ticks))) == alive) {
-      found.push_back(std::move(recording));
+      found.push_back({uuid, source, is_visible ? pid : 0, simulated});
     }
   }
   return found;
@@ -119,7 +115,7 @@ void end_orphaned_recordings(Database& database) {
   for (const LiveRecording& orphan : open_recordings(database, false)) {
     database.prepare_to_change({"recordings", "recording_gaps"});
     database.transaction([&] {
-      // It may have ended properly since we looked.
+      // The recording may have ended properly since it was listed.
       const int ended = Query(database, R"(
         UPDATE recordings SET ended_ns = coalesce(
           (SELECT max(reported_ns) FROM frames f WHERE f.recording_id = recordings.recording_id), started_ns)
@@ -141,9 +137,8 @@ std::vector<std::int64_t> orphaned_campaigns(Database& database) {
       SELECT 1 FROM campaign_recordings l JOIN recordings r USING (recording_id)
       WHERE l.campaign_id = c.campaign_id AND l.until_ns IS NULL AND r.ended_ns IS NULL))");
   std::vector<std::int64_t> campaigns;
-  for (rows.with(this_clock().host); rows.next();) {
-    const auto id = rows.take<std::int64_t>();
-    if (!announcer_of(database, rows.take<std::string>())) {
+  for (const auto& [id, uuid] : rows.with(this_clock().host).tuples<std::int64_t, std::string>()) {
+    if (!announcer_of(database, uuid)) {
       campaigns.push_back(id);
     }
   }

@@ -16,7 +16,7 @@ struct LiveRecording {
   std::string source;
   /// Zero if the process is hidden from this one, as in another PID namespace.
   int pid = 0;
-  /// Its latest frame is.
+  /// Whether its latest frame is simulated.
   bool simulated = false;
 };
 
@@ -40,7 +40,7 @@ void end_orphaned_recordings(Database& database);
 /// This host's running campaigns that no process announces, and whose recordings have all ended.
 std::vector<std::int64_t> orphaned_campaigns(Database& database);
 
-/// Ends such a campaign's stretches of recording, and its running phase with this status.
+/// Ends an orphaned campaign's stretches of recording, and gives its running phase this status.
 void end_with_recordings(Database& database, std::int64_t campaign, PhaseStatus status);
 
 }  // namespace wattbench

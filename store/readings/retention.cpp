@@ -18,45 +18,31 @@ struct Cutoff {
   Instant before;
 };
 
-/// One clock's readings, by the times on that clock.
-struct ClockHistory {
-  std::int64_t clock_id = 0;
-  bool is_this_boot = false;
-  /// Whether the clock is a boot of this host, during which a process recorded into this very file.
-  bool was_recorded_here = false;
-  Instant first;
-  Instant last;
-  Nanoseconds utc_offset{};
-};
-
-std::vector<ClockHistory> clocks_newest_first(Database& database) {
-  Query rows(database, R"(
+/// The date may be wrong, now or when a reading was made, so it alone never makes a reading old. This boot's
+/// readings age by its own clock. Those of another boot must be old by the date, and also by the time for
+/// which this host is known to have run since.
+std::vector<Cutoff> cutoffs(Database& database, Nanoseconds retention) {
+  Query clocks(database, R"(
     SELECT clock_id, boot_id = ?1, host = ?2 AND max(pid IS NOT NULL AND source NOT LIKE 'file:%'), min(started_ns),
       max(coalesce(ended_ns, (SELECT max(reported_ns) FROM frames f WHERE f.recording_id = r.recording_id), started_ns)),
       (SELECT utc_offset_ns FROM clock_anchors a WHERE a.clock_id = r.clock_id ORDER BY from_ns DESC LIMIT 1)
     FROM recordings r JOIN clocks USING (clock_id) GROUP BY clock_id ORDER BY clock_id DESC)");
   const ClockName own = this_clock();
-  return rows.with(own.boot_id, own.host)
-      .all<ClockHistory, std::int64_t, bool, bool, Instant, Instant, Nanoseconds>();
-}
-
-/// The date may be wrong, now or when a reading was made, so it alone never makes a reading old. This boot's
-/// readings age by its own clock. Those of another boot must be old by the date, and also by the time for
-/// which this host is known to have run since.
-std::vector<Cutoff> cutoffs(Database& database, Nanoseconds retention) {
+  clocks.with(own.boot_id, own.host);
   const Instant now = BootClock::now();
   Nanoseconds run_since = now.time_since_epoch();
   Query recordings(database, "SELECT recording_id FROM recordings WHERE clock_id = ?");
   std::vector<Cutoff> all;
-  for (const ClockHistory& clock : clocks_newest_first(database)) {
-    const Instant its_now = clock.is_this_boot
-                                ? now
-                                : std::min(now + utc_offset_now() - clock.utc_offset, clock.last + run_since);
-    for (recordings.with(clock.clock_id); recordings.next();) {
+  for (const auto& [clock_id, is_this_boot, was_recorded_here, first, last, utc_offset] :
+       clocks.tuples<std::int64_t, bool, bool, Instant, Instant, Nanoseconds>()) {
+    const Instant its_now =
+        is_this_boot ? now : std::min(now + utc_offset_now() - utc_offset, last + run_since);
+    for (recordings.with(clock_id); recordings.next();) {
       all.push_back({recordings.take<std::int64_t>(), its_now - retention});
     }
-    if (clock.was_recorded_here && !clock.is_this_boot) {
-      run_since += clock.last - clock.first;
+    // Only the boots in which this host recorded into this very file show how long it has run.
+    if (was_recorded_here && !is_this_boot) {
+      run_since += last - first;
     }
   }
   return all;

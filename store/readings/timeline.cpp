@@ -47,34 +47,16 @@ std::vector<Stretch> load_stretches(Database& database, std::string_view parts, 
   return stretches;
 }
 
-/// A channel's timings, in order of precedence.
-class TimingHistory {
- public:
-  TimingHistory(Database& database, const Stretch& stretch, std::int64_t channel_id) {
-    Query rows(database, fmt::format(R"(
-      SELECT from_ns, {} FROM timings WHERE channel_id = ? AND from_ns <= ? AND (campaign_id IS NULL OR campaign_id = ?)
-      ORDER BY campaign_id IS NOT NULL DESC, timing_id DESC)",
-                                     timing_columns));
-    for (rows.with(channel_id, stretch.span.end, stretch.campaign); rows.next();) {
-      const auto from = rows.take<Instant>();
-      timings_.emplace_back(from, take_timing(rows));
-    }
-    timings_.emplace_back(Instant::min(), MeterTiming{});
-  }
-
-  [[nodiscard]] const MeterTiming& at(Instant time) const {
-    return std::ranges::find_if(timings_, [time](const auto& entry) { return entry.first <= time; })->second;
-  }
-
- private:
-  std::vector<std::pair<Instant, MeterTiming>> timings_;
-};
-
 struct SummedTerm {
   std::int64_t channel_id = 0;
-  /// The index of the choice that it is part of.
+  /// The index of the choice that this term is part of.
   std::size_t sum = 0;
-  TimingHistory timings;
+  /// Each timing with the time from which it applies, in order of precedence. The last applies to all times.
+  std::vector<std::pair<Instant, MeterTiming>> timings;
+
+  [[nodiscard]] const MeterTiming& timing_at(Instant time) const {
+    return std::ranges::find_if(timings, [time](const auto& entry) { return entry.first <= time; })->second;
+  }
 };
 
 struct PartialSum {
@@ -85,12 +67,18 @@ struct PartialSum {
 std::vector<SummedTerm> terms_in(Database& database, const Stretch& stretch,
                                  const std::vector<ChannelChoice>& channels) {
   Query find(database, "SELECT channel_id FROM channels WHERE recording_id = ? AND key = ?");
+  Query timings(database, fmt::format(R"(
+    SELECT from_ns, {} FROM timings WHERE channel_id = ? AND from_ns <= ? AND (campaign_id IS NULL OR campaign_id = ?)
+    ORDER BY campaign_id IS NULL, timing_id DESC)",
+                                      timing_columns));
+  const auto take_dated = [](Query& row) { return std::pair{row.take<Instant>(), take_timing(row)}; };
   std::vector<SummedTerm> terms;
   for (std::size_t sum = 0; sum < channels.size(); ++sum) {
     for (const std::string& key : channels[sum].keys) {
       if (const auto id = find.with(stretch.recording_id, key).only<std::int64_t>();
           id && channels[sum].source == stretch.source) {
-        terms.push_back({*id, sum, TimingHistory(database, stretch, *id)});
+        terms.push_back({*id, sum, timings.with(*id, stretch.span.end, stretch.campaign).all(take_dated)});
+        terms.back().timings.emplace_back(Instant::min(), MeterTiming{});
       }
     }
   }
@@ -155,7 +143,7 @@ void read_stretch(Database& database, const Stretch& stretch, const std::vector<
       if (term.channel_id != channel_id) {
         continue;
       }
-      const MeterTiming& timing = term.timings.at(frame.reported);
+      const MeterTiming& timing = term.timing_at(frame.reported);
       PartialSum& sum = sums[term.sum];
       sum.watts += timing.scale(sqlite3_value_double(columns[4]));
       if (++sum.terms == channels[term.sum].keys.size()) {

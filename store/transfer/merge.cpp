@@ -6,14 +6,15 @@
 #include <array>
 #include <ranges>
 #include <set>
+#include <tuple>
 
 #include "base/text/text.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/campaigns/phases.hpp"
 #include "store/connection/query.hpp"
+#include "store/connection/schema.hpp"
 #include "store/readings/readings.hpp"
 #include "store/training/training_sets.hpp"
-#include "store/transfer/campaign_tables.hpp"
 #include "store/transfer/merge_raw_data.hpp"
 
 namespace wattbench {
@@ -22,49 +23,35 @@ namespace {
 constexpr std::array id_tables{"campaign_ids",  "phase_ids",   "clock_ids",
                                "recording_ids", "channel_ids", "frame_ids"};
 
-/// How far a copy of a campaign has got. Nothing that happens to a campaign makes this less.
-struct Headway {
-  /// By recording and start. Each resumption adds some.
-  std::set<std::pair<std::string, Instant>> stretches;
+/// How far a copy of a campaign has got. Nothing that happens to a campaign makes its progress less.
+struct CopyProgress {
+  /// The recording and start of each of its stretches. Each resumption adds some.
+  std::set<std::tuple<std::string, Instant>> stretches;
   /// The numbers of phases and of finished ones, the rank of its status, and whether results are cached.
   std::array<std::int64_t, 4> steps{};
-  /// It is running or queued in this very database.
+  /// Whether it is running or queued in this very database.
   bool is_live = false;
 };
 
-class HeadwayReader {
- public:
-  HeadwayReader(Database& database, const char* schema)
-      : stretches_(database, fmt::format(R"(
-          SELECT uuid, from_ns FROM {0}.campaign_recordings JOIN {0}.recordings USING (recording_id) WHERE campaign_id = ?)",
-                                         schema)),
-        steps_(database, fmt::format(R"(
-          SELECT count(p.phase_id), count(*) FILTER (WHERE p.status NOT IN ('running', 'interrupted')),
-            CASE c.status WHEN 'queued' THEN 0 WHEN 'running' THEN 1 WHEN 'interrupted' THEN 2 ELSE 3 END,
-            EXISTS (SELECT 1 FROM {0}.cached_profile WHERE campaign_id = ?1) AND c.status NOT IN ('queued', 'running'),
-            c.status IN ('queued', 'running') AND NOT is_copy
-          FROM {0}.campaign_records c LEFT JOIN {0}.phase_records p USING (campaign_id) WHERE c.campaign_id = ?1)",
-                                     schema)) {}
+CopyProgress progress_of(Database& database, const char* schema, std::int64_t campaign) {
+  Query rows(database, fmt::format(R"(
+    SELECT uuid, from_ns FROM {0}.campaign_recordings JOIN {0}.recordings USING (recording_id) WHERE campaign_id = ?)",
+                                   schema));
+  const auto stretches = rows.with(campaign).tuples<std::string, Instant>();
+  CopyProgress progress{{stretches.begin(), stretches.end()}};
+  Query steps(database, fmt::format(R"(
+    SELECT count(p.phase_id), count(*) FILTER (WHERE p.status NOT IN ('running', 'interrupted')),
+      CASE c.status WHEN 'queued' THEN 0 WHEN 'running' THEN 1 WHEN 'interrupted' THEN 2 ELSE 3 END,
+      EXISTS (SELECT 1 FROM {0}.cached_profile WHERE campaign_id = ?1) AND c.status NOT IN ('queued', 'running'),
+      c.status IN ('queued', 'running') AND NOT is_copy
+    FROM {0}.campaign_records c LEFT JOIN {0}.phase_records p USING (campaign_id) WHERE c.campaign_id = ?1)",
+                                    schema));
+  steps.with(campaign).next();
+  steps.into(progress.steps[0], progress.steps[1], progress.steps[2], progress.steps[3], progress.is_live);
+  return progress;
+}
 
-  Headway of(std::int64_t campaign) {
-    Headway headway;
-    for (stretches_.with(campaign); stretches_.next();) {
-      auto recording = stretches_.take<std::string>();
-      headway.stretches.emplace(std::move(recording), stretches_.take<Instant>());
-    }
-    for (steps_.with(campaign); steps_.next();) {
-      auto& steps = headway.steps;
-      steps_.into(steps[0], steps[1], steps[2], steps[3], headway.is_live);
-    }
-    return headway;
-  }
-
- private:
-  Query stretches_;
-  Query steps_;
-};
-
-MergeOutcome choose_copy(const Headway& ours, const Headway& theirs) {
+MergeOutcome choose_copy(const CopyProgress& ours, const CopyProgress& theirs) {
   const bool has_all_of_ours = std::ranges::includes(theirs.stretches, ours.stretches);
   const bool has_more = !std::ranges::includes(ours.stretches, theirs.stretches);
   if (has_more) {
@@ -79,19 +66,16 @@ std::vector<MergedCampaign> choose_campaigns(Database& database) {
   auto last_id = Query(database, "SELECT seq FROM main.sqlite_sequence WHERE name = 'campaign_records'")
                      .only<std::int64_t>()
                      .value_or(0);
-  HeadwayReader our_headway(database, "main");
-  HeadwayReader their_headway(database, "theirs");
   Query take(database, "INSERT INTO campaign_ids (theirs, ours) VALUES (?, ?)");
   Query rows(database, R"(
     SELECT x.campaign_id, c.campaign_id FROM theirs.campaign_records x LEFT JOIN main.campaign_records c USING (uuid)
     ORDER BY x.campaign_id)");
   std::vector<MergedCampaign> merged;
-  while (rows.next()) {
-    const auto theirs = rows.take<std::int64_t>();
-    const auto known = rows.take<std::optional<std::int64_t>>();
+  for (const auto& [theirs, known] : rows.tuples<std::int64_t, std::optional<std::int64_t>>()) {
     const std::int64_t ours = known ? *known : ++last_id;
     const MergeOutcome outcome =
-        known ? choose_copy(our_headway.of(ours), their_headway.of(theirs)) : MergeOutcome::added;
+        known ? choose_copy(progress_of(database, "main", ours), progress_of(database, "theirs", theirs))
+              : MergeOutcome::added;
     if (outcome == MergeOutcome::added || outcome == MergeOutcome::updated) {
       take.run(theirs, ours);
     }
@@ -107,11 +91,8 @@ void rename_sources(Database& database, const std::vector<CampaignTable>& tables
     CROSS JOIN theirs.campaign_recordings l ON l.campaign_id = c.theirs
     CROSS JOIN theirs.recordings x USING (recording_id) CROSS JOIN main.recordings r USING (uuid)
     WHERE x.source != r.source)");
-  while (renamed.next()) {
-    std::int64_t campaign = 0;
-    std::string their_name;
-    std::string our_name;
-    renamed.into(campaign, their_name, our_name);
+  for (const auto& [campaign, their_name, our_name] :
+       renamed.tuples<std::int64_t, std::string, std::string>()) {
     for (const CampaignTable& table : tables) {
       if (std::ranges::count(columns_of(database, table.name), "source") > 0) {
         Query(database, fmt::format("UPDATE main.{} SET source = ?3 {} AND source = ?2", table.name,
@@ -143,7 +124,7 @@ void take_campaigns(Database& database) {
     WHERE campaign_id IN (SELECT ours FROM campaign_ids))");
 }
 
-/// A set is known by its UUID. Of two copies of a row or a model, the later stays.
+/// A set is identified by its UUID. Of two copies of a row or a model, the later one is kept.
 void take_training_sets(Database& database) {
   database.sql().exec(R"(
     INSERT OR IGNORE INTO main.training_sets (uuid, host, file, devices, processors, features)
@@ -152,7 +133,8 @@ void take_training_sets(Database& database) {
     const RowCopy copy{.table = table,
                        .from_schema = "theirs",
                        .rows = fmt::format(R"(theirs.{} x JOIN theirs.training_sets t ON t.set_id = x.set_id
-                         JOIN main.training_sets s ON s.uuid = t.uuid WHERE true ORDER BY x.rowid)", table),
+                         JOIN main.training_sets s ON s.uuid = t.uuid WHERE true ORDER BY x.rowid)",
+                                           table),
                        .on_conflict = RowCopy::OnConflict::update,
                        .replaced = {{"set_id", "s.set_id"}}};
     database.sql().exec(copy_sql(database, copy) + " WHERE excluded.saved_utc_ns > saved_utc_ns");
@@ -196,7 +178,7 @@ std::vector<MergedCampaign> merge_attached(Database& database) {
                     table));
   }
   std::vector<MergedCampaign> merged;
-  // Not BEGIN IMMEDIATE, which would also lock their file against its recorder.
+  // BEGIN IMMEDIATE would also lock their file against its recorder, so an empty DELETE locks only ours.
   database.reading([&] {
     database.sql().exec("DELETE FROM main.clocks WHERE false");
     merged = choose_campaigns(database);
@@ -213,7 +195,7 @@ std::vector<MergedCampaign> merge_attached(Database& database) {
 }  // namespace
 
 std::vector<MergedCampaign> merge_file(Database& into, const std::filesystem::path& file) {
-  // As `merge *.db` does, the second time.
+  // A second `merge *.db` names the target among the files.
   if (std::error_code missing; std::filesystem::equivalent(file, into.file(), missing)) {
     return {};
   }

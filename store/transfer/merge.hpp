@@ -13,14 +13,14 @@ enum class MergeOutcome : std::uint8_t {
   added,
   /// The file's copy had got further, and took the place of ours, under the same id.
   updated,
-  /// Ours has got at least as far.
+  /// Our copy has got at least as far.
   kept,
   /// Each copy was resumed without the other, so neither can replace it. Ours stays.
   diverged,
 };
 
 struct MergedCampaign {
-  /// As it now is in the database that was merged into.
+  /// The campaign as it now is in the database that was merged into.
   Campaign campaign;
   MergeOutcome outcome = MergeOutcome::kept;
 };

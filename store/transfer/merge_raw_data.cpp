@@ -1,15 +1,10 @@
 #include "store/transfer/merge_raw_data.hpp"
 
 #include "store/connection/query.hpp"
-#include "store/transfer/campaign_tables.hpp"
+#include "store/connection/schema.hpp"
 
 namespace wattbench {
 namespace {
-
-/// SQL for our counterpart of an id in their row `x`.
-std::string our_id(std::string_view column) {
-  return fmt::format("(SELECT ours FROM {0}s WHERE theirs = x.{0})", column);
-}
 
 /// When a schema's data on a clock begins.
 std::optional<Instant> first_use(Database& database, const char* schema, std::int64_t clock) {
@@ -25,7 +20,7 @@ std::optional<Instant> first_use(Database& database, const char* schema, std::in
 /// one's can cover only its own time.
 void reconcile_first_anchors(Database& database) {
   Query conflicts(database, R"(
-    SELECT k.theirs, k.ours, x.utc_offset_ns, a.utc_offset_ns FROM clock_ids k
+    SELECT k.theirs, k.ours, x.utc_offset_ns FROM clock_ids k
     CROSS JOIN theirs.clock_anchors x ON x.clock_id = k.theirs AND x.from_ns = ?1
     CROSS JOIN clock_anchors a ON a.clock_id = k.ours AND a.from_ns = ?1
     WHERE abs(x.utc_offset_ns - a.utc_offset_ns) > ?2)");
@@ -38,9 +33,9 @@ void reconcile_first_anchors(Database& database) {
                                 schema))
         .run(clock_there, clock, from);
   };
-  for (conflicts.with(dawn_of_time, Nanoseconds(clock_step_threshold)); conflicts.next();) {
-    const auto theirs = conflicts.take<std::int64_t>();
-    const auto ours = conflicts.take<std::int64_t>();
+  conflicts.with(dawn_of_time, Nanoseconds(clock_step_threshold));
+  for (const auto& [theirs, ours, their_offset] :
+       conflicts.tuples<std::int64_t, std::int64_t, Nanoseconds>()) {
     const Instant their_start = first_use(database, "theirs", theirs).value_or(end_of_time);
     const Instant our_start = first_use(database, "main", ours).value_or(end_of_time);
     if (their_start >= our_start) {
@@ -48,7 +43,7 @@ void reconcile_first_anchors(Database& database) {
     } else {
       begin_later("main", ours, ours, our_start);
       Query(database, "UPDATE clock_anchors SET utc_offset_ns = ? WHERE clock_id = ? AND from_ns = ?")
-          .run(conflicts.take<Nanoseconds>(), ours, dawn_of_time);
+          .run(their_offset, ours, dawn_of_time);
     }
   }
 }
@@ -79,27 +74,25 @@ void merge_recordings(Database& database) {
 }
 
 void merge_channels(Database& database) {
-  const std::string recording = our_id("recording_id");
-  const std::string ours =
-      fmt::format("FROM main.channels c WHERE c.recording_id = {} AND c.key = x.key", recording);
-  copy_rows(database, "channels", fmt::format("WHERE NOT EXISTS (SELECT 1 {}) ORDER BY channel_id", ours));
-  database.sql().exec(
-      fmt::format("INSERT INTO channel_ids (theirs, ours) SELECT x.channel_id, (SELECT c.channel_id {}) FROM "
-                  "theirs.channels x",
-                  ours));
+  copy_rows(database, "channels", R"(WHERE NOT EXISTS (
+    SELECT 1 FROM recording_ids r JOIN main.channels c ON c.recording_id = r.ours WHERE r.theirs = x.recording_id AND c.key = x.key)
+    ORDER BY channel_id)");
+  database.sql().exec(R"(
+    INSERT INTO channel_ids (theirs, ours) SELECT x.channel_id, c.channel_id FROM theirs.channels x
+    JOIN recording_ids r ON r.theirs = x.recording_id JOIN main.channels c ON c.recording_id = r.ours AND c.key = x.key)");
   // A recorder only adds timings, and every copy has all that there were, so ours are the first of theirs.
   copy_rows(database, "timings", R"(
     WHERE timing_id IN (
       SELECT timing_id FROM (
-        SELECT timing_id, channel_id, row_number() OVER (PARTITION BY channel_id ORDER BY timing_id) AS place
+        SELECT timing_id, channel_id, row_number() OVER (PARTITION BY channel_id ORDER BY timing_id) AS ordinal
         FROM theirs.timings WHERE campaign_id IS NULL) t
       CROSS JOIN channel_ids c ON c.theirs = t.channel_id
-      WHERE place > (SELECT count(*) FROM main.timings WHERE campaign_id IS NULL AND channel_id = c.ours))
+      WHERE ordinal > (SELECT count(*) FROM main.timings WHERE campaign_id IS NULL AND channel_id = c.ours))
     ORDER BY timing_id)");
 }
 
 /// Fills `frame_ids` with the frames that we have already. A frame is known by its arrival and its counter,
-/// and where those tie, by its place among the tied.
+/// and where those tie, by its index among the tied frames.
 void match_frames(Database& database) {
   Query shared(database, R"(
     SELECT theirs, ours FROM recording_ids WHERE EXISTS (SELECT 1 FROM main.frames WHERE recording_id = ours))");
@@ -114,11 +107,10 @@ void match_frames(Database& database) {
       WHERE recording_id = ?2 AND delay_ns != 0 AND arrived_ns BETWEEN first_ns AND last_ns)
     INSERT INTO frame_ids (theirs, ours)
     SELECT max(frame_id) FILTER (WHERE NOT is_ours), max(frame_id) FILTER (WHERE is_ours)
-    FROM (SELECT *, row_number() OVER (PARTITION BY arrived_ns, counter, is_ours ORDER BY frame_id) AS place FROM candidates)
-    GROUP BY arrived_ns, counter, place HAVING count(*) = 2)");
-  while (shared.next()) {
-    const auto theirs = shared.take<std::int64_t>();
-    match.run(theirs, shared.take<std::int64_t>());
+    FROM (SELECT *, row_number() OVER (PARTITION BY arrived_ns, counter, is_ours ORDER BY frame_id) AS ordinal FROM candidates)
+    GROUP BY arrived_ns, counter, ordinal HAVING count(*) = 2)");
+  for (const auto& [theirs, ours] : shared.tuples<std::int64_t, std::int64_t>()) {
+    match.run(theirs, ours);
   }
 }
 
@@ -133,16 +125,16 @@ void merge_frames(Database& database, std::int64_t last_known_channel) {
       WHERE x.delay_ns NOT IN (0, f.delay_ns) AND (f.delay_ns = 0 OR EXISTS (
         SELECT 1 FROM their_stretches l WHERE l.is_taken AND l.recording_id = x.recording_id
           AND x.reported_ns BETWEEN l.from_ns AND l.until_ns))))");
-  // One shift for all keeps frames that are close in time close in number, which reading them relies on.
+  // Shifting every id equally keeps frames that are close in time close in id, which ChannelReader relies on.
   const auto shift = Query(database, R"(
     SELECT coalesce((SELECT max(frame_id) FROM main.frames), 0) + 1 - (SELECT min(frame_id) FROM theirs.frames))")
                          .only<std::int64_t>();
-  for (const std::string table : {"frames", "samples", "left_out_samples"}) {
-    copy_rows(database, table, "NOT INDEXED WHERE x.frame_id NOT IN (SELECT theirs FROM frame_ids)",
-              fmt::format("x.frame_id + {}", shift.value_or(0)));
-  }
-  // An import can derive a further channel from frames that both databases have.
-  for (const std::string table : {"samples", "left_out_samples"}) {
+  const std::string is_new = "NOT INDEXED WHERE x.frame_id NOT IN (SELECT theirs FROM frame_ids)";
+  const std::string shifted = fmt::format("x.frame_id + {}", shift.value_or(0));
+  copy_rows(database, "frames", is_new, shifted);
+  for (const char* table : {"samples", "left_out_samples"}) {
+    copy_rows(database, table, is_new, shifted);
+    // An import can derive a further channel from frames that both databases have.
     copy_rows(database, table,
               fmt::format(R"(JOIN frame_ids m ON m.theirs = x.frame_id WHERE x.channel_id IN (
       SELECT theirs FROM channel_ids WHERE ours > {}) AND x.frame_id IN (SELECT theirs FROM frame_ids))",
@@ -177,7 +169,7 @@ void copy_rows(Database& database, const std::string& table, const std::string& 
                .rows = fmt::format("theirs.{} x {}", table, rest),
                .replaced = {{"frame_id", our_frame_id}, {"timing_id", "NULL"}}};
   for (const char* column : {"campaign_id", "phase_id", "clock_id", "recording_id", "channel_id"}) {
-    copy.replaced[column] = our_id(column);
+    copy.replaced[column] = fmt::format("(SELECT ours FROM {0}s WHERE theirs = x.{0})", column);
   }
   database.sql().exec(copy_sql(database, copy));
 }

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "store/connection/query.hpp"
+#include "store/connection/schema.hpp"
 #include "store/readings/timings.hpp"
-#include "store/transfer/campaign_tables.hpp"
 
 namespace wattbench {
 namespace {

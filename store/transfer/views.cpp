@@ -7,7 +7,7 @@
 #include "base/text/json.hpp"
 #include "base/text/text.hpp"
 #include "store/connection/query.hpp"
-#include "store/transfer/campaign_tables.hpp"
+#include "store/connection/schema.hpp"
 
 namespace wattbench {
 namespace {

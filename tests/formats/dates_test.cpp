@@ -14,10 +14,11 @@ double unix_s(const char* text, std::optional<DateOrder> order = std::nullopt) {
 
 TEST(Dates, AreReadInTheUsualSpellings) {
   constexpr double july_first_noon_s = 1'782'907'200;
-  for (const char* text : {"2026-07-01T12:00:00Z", "2026-07-01t12:00z", "2026/7/1 12:00:00",
-                           "2026.07.01, 12:00 PM", "2026-07-01 12:00:00 UTC", "2026-07-01T13:00:00+01",
-                           "2026-07-01T06:30:00-0530", "2026-07-01 1:00:00pm +01:00",
-                           "2026-07-01 13:00:00 Europe/London", "2026-07-01 08:00 america/new_york"}) {
+  for (const char* text :
+       {"2026-07-01T12:00:00Z", "2026-07-01t12:00z", "1 Jul 2026 12:00", "01-JUL-2026 12:00:00",
+        "1 July 2026, 12:00", "2026/7/1 12:00:00", "2026.07.01, 12:00 PM", "2026-07-01 12:00:00 UTC",
+        "2026-07-01T13:00:00+01", "2026-07-01T06:30:00-0530", "2026-07-01 1:00:00pm +01:00",
+        "2026-07-01 13:00:00 Europe/London", "2026-07-01 08:00 america/new_york"}) {
     EXPECT_EQ(unix_s(text), july_first_noon_s) << text;
   }
   EXPECT_DOUBLE_EQ(unix_s("2026-07-01 12:00:00,25"), july_first_noon_s + 0.25);
@@ -38,6 +39,21 @@ TEST(Dates, ThatAreImpossibleOrUncertainAreNotRead) {
     EXPECT_EQ(unix_s(text), -1) << text;
   }
   EXPECT_EQ(unix_s("01/07/26 12:00", DateOrder::day_first), -1);
+}
+
+using DatesInTables = ImportRig;
+
+TEST_F(DatesInTables, MayNameTheirMonth) {
+  EXPECT_EQ(import("time,P1\n1 Jul 2026 12:00:00,5\n1 Jul 2026 12:00:01,5\n")["started"],
+            "2026-07-01T12:00:00Z");
+  EXPECT_EQ(import("Date,Time,P1\n2 Jul 2026,12:00:00,5\n2 Jul 2026,12:00:01,5\n")["started"],
+            "2026-07-02T12:00:00Z");
+}
+
+TEST_F(DatesInTables, ThatASpreadsheetSavedAsDayNumbersAreNotTakenForSeconds) {
+  const std::string table = ",P1\n46204.500,5\n46204.501,5\n46204.502,5\n";
+  expect_refusal({"import", write("days.csv", "time" + table)}, {"line 3", "day number", "(s)"});
+  EXPECT_NEAR(import("time (s)" + table)["meter"]["period_s"], 0.001, 1e-9);
 }
 
 class NamedZones : public ImportRig {

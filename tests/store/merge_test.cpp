@@ -7,8 +7,8 @@
 
 #include "base/text/text.hpp"
 #include "store/campaigns/campaigns.hpp"
+#include "store/connection/schema.hpp"
 #include "store/training/training_sets.hpp"
-#include "store/transfer/campaign_tables.hpp"
 #include "tests/support/sandbox.hpp"
 #include "tests/support/simulation/simulated_rows.hpp"
 #include "tests/support/stored_rig.hpp"

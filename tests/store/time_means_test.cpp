@@ -94,9 +94,14 @@ TEST_F(TimeMeans, ACounterMayWrapBeResetOrGlitch) {
   const Json results = import(each_second(100, joules_at, "energy (J)"));
   EXPECT_NEAR(watts_of(results), 25, 1e-6);
   EXPECT_EQ(rows("SELECT arrived_s FROM left_out_readings ORDER BY 1"), Json::parse("[[20], [44], [70]]"));
-  const Json left_out = warning_of(results, "readings_left_out");
-  EXPECT_EQ(left_out.at("reading_count"), 2);
-  EXPECT_THAT(left_out.value("reason", ""), HasSubstr("the counter wrapped or was reset"));
+  std::map<std::string, int> left_out;
+  for (const Json& warning : results["warning_details"]) {
+    if (warning["code"] == "readings_left_out") {
+      left_out[warning["values"]["reason"]] = warning["values"]["reading_count"];
+    }
+  }
+  EXPECT_THAT(left_out, testing::ElementsAre(testing::Pair("the counter jumped and came back", 1),
+                                             testing::Pair("the counter wrapped or was reset", 2)));
 }
 
 TEST_F(TimeMeans, ACounterGivesEachPhaseItsOwnWatts) {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/text/text.hpp"
-#include "store/transfer/campaign_tables.hpp"
+#include "store/connection/schema.hpp"
 #include "store/transfer/views.hpp"
 #include "tests/support/sandbox.hpp"
 #include "tests/support/stored_rig.hpp"
