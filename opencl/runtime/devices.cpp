@@ -67,7 +67,7 @@ std::string address_of(const cl::Device& device) {
 void forget_shared_addresses(Json& devices) {
   const Json reported = devices;
   for (Json& device : devices) {
-    if (std::count_if(reported.begin(), reported.end(), [&](const Json& other) {
+    if (std::ranges::count_if(reported, [&](const Json& other) {
           return other["platform"] == device["platform"] && other["pci_address"] == device["pci_address"];
         }) > 1) {
       device["pci_address"] = "";
