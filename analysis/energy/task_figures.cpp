@@ -6,7 +6,6 @@
 #include "analysis/energy/coverage.hpp"
 #include "analysis/energy/energy_scan.hpp"
 #include "analysis/energy/task_runs.hpp"
-#include "analysis/energy/withholding.hpp"
 #include "analysis/phases/analysis.hpp"
 #include "analysis/stats/statistics.hpp"
 #include "domain/campaign/condition.hpp"
@@ -15,27 +14,27 @@
 namespace wattbench {
 namespace {
 
-/// One figure of one task, in each block.
+/// One result of one task, with its value in each block.
 struct Series {
   std::string name;
   std::string unit;
   ByBlock values;
-  /// How far the meter's rounding may have moved it.
+  /// The most by which the meter's rounding may have moved the value.
   double rounding = 0;
-  /// The factor by which it may be off because the meter also saw work that was not timed.
+  /// The factor by which the value may be wrong because the meter also saw work that was not timed.
   double untimed_factor = 1;
 };
 
 /// Below this share, the work between a task's repeats can move its watts by more than the usual spread.
 constexpr double least_timed_share = 0.8;
 
-/// The share of a task's phases that its times account for.
+/// Returns the share of a task's phases that its own timings account for.
 double timed_share_of(const TaskRuns& task) {
   return mean_by(task.runs, [](const TaskRun& run) { return run.repeats() * run.seconds(); }) /
          mean_by(task.runs, [](const TaskRun& run) { return to_seconds(run.phase->span.length()); });
 }
 
-/// Moves each end outward by that factor.
+/// Widens an interval by a factor at each end.
 Interval stretched(Interval interval, double factor) {
   return {std::min(interval.low / factor, interval.low * factor),
           std::max(interval.high / factor, interval.high * factor)};
@@ -139,7 +138,7 @@ Mean mean_with_interval(const Series& series) {
   return mean;
 }
 
-/// The ratio of one task's figure to another's. There is none unless both are clearly above zero.
+/// Returns the ratio of one task's result to another's. There is none unless both are clearly above zero.
 std::optional<Mean> ratio_between(const Series& series, const Series* against) {
   if (against == nullptr || against->unit != series.unit) {
     return std::nullopt;

@@ -10,7 +10,7 @@
 namespace wattbench {
 namespace {
 
-/// What one run's scan hands on to the next.
+/// The state of the meter that is carried from one run to the next.
 struct MeterHealth {
   std::optional<Freeze> freeze;
   Losses losses;
@@ -48,7 +48,7 @@ std::map<std::string, TaskRuns> read_task_runs(Results& results, std::span<const
   MeterHealth health;
   for (std::size_t index = 0; index < phases.size(); ++index) {
     const Phase& phase = phases[index];
-    // What the meter spoilt was tried again at once, and is no fault of the task.
+    // An attempt that the meter spoilt was repeated at once, and is not a failure of the task.
     const bool was_tried_again = index + 1 < phases.size() && phases[index + 1].attempt > phase.attempt;
     if (phase.condition.is_idle() || was_tried_again) {
       continue;

@@ -3,6 +3,7 @@
 #include <map>
 #include <span>
 
+#include "analysis/energy/coverage.hpp"
 #include "analysis/phases/phase_scan.hpp"
 #include "domain/meter/phase_channel.hpp"
 
@@ -30,5 +31,9 @@ struct TaskRuns {
 /// Returns the runs of each condition. It also adds each phase's energy and the meter's timing to `results`.
 std::map<std::string, TaskRuns> read_task_runs(Results& results, std::span<const Phase> phases,
                                                PhaseChannel& channel);
+
+/// Removes the results that would mislead about work on named processors, and warns of each removal.
+void withhold_unsound_runs(const Coverage& coverage, std::span<const TaskName> tasks,
+                           std::map<std::string, TaskRuns>& runs, Results& results);
 
 }  // namespace wattbench

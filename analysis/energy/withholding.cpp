@@ -1,4 +1,4 @@
-#include "analysis/energy/withholding.hpp"
+#include "analysis/energy/task_runs.hpp"
 
 #include <algorithm>
 #include <set>

@@ -14,7 +14,7 @@ constexpr std::size_t most_phases = 300;
 constexpr std::size_t most_conditions = 48;
 constexpr std::size_t most_readings = 400'000;
 
-/// A label that lies over other phases is no load of its own.
+/// Skips labels that overlap other phases, because such a label is not a load of its own.
 std::vector<ConditionStretch> stretches_of(std::span<const Phase> phases) {
   std::vector<const Phase*> ordered;
   for (const Phase& phase : phases) {
@@ -74,7 +74,7 @@ std::optional<TimingFit> fit_timing_to_phases(std::span<const Phase> phases, Pha
       read_until = std::max(read_until, near.end);
     }
   }
-  // Those that the last readings reach into stay.
+  // Only the stretches that the readings reach are kept.
   std::erase_if(stretches, [&](const ConditionStretch& stretch) {
     return stretch.span.start > read_until + assumed->period;
   });

@@ -26,7 +26,7 @@ struct Freeze {
 std::vector<LeftOut> screen(std::span<const Reading> readings, const MeterTiming& timing,
                             std::optional<Freeze>& freeze);
 
-/// Only the readings that pass `screen`.
+/// Returns the readings that pass `screen`.
 std::vector<Reading> sound_readings(std::span<const Reading> readings, const MeterTiming& timing);
 
 /// Screens a series that is too long for memory. It passes each reading on, in order, once enough have

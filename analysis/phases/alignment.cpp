@@ -8,8 +8,8 @@
 namespace wattbench {
 namespace {
 
-/// Many plugs also report by the clock. Then the first value in a phase may be stale, and is no sign of a
-/// change.
+/// Many plugs also report at fixed intervals. The first value in a phase may then be stale, and does not show
+/// that the power changed.
 bool is_regular(std::span<const Reading> readings, Instant end) {
   constexpr std::size_t intervals_judged = 4;
   if (readings.size() <= intervals_judged) {
@@ -23,7 +23,7 @@ bool is_regular(std::span<const Reading> readings, Instant end) {
   return longest - shortest < shortest / 5 && end - readings.back().reported < longest * 3 / 2;
 }
 
-/// The end of the readings that share the time stamp of the one at `first`.
+/// Returns the index after the last reading that has the same time stamp as the one at `first`.
 std::size_t end_of_ties(std::span<const Reading> readings, std::size_t first) {
   std::size_t end = first + 1;
   while (end < readings.size() && readings[end].reported == readings[first].reported) {
@@ -32,8 +32,8 @@ std::size_t end_of_ties(std::span<const Reading> readings, std::size_t first) {
   return end;
 }
 
-/// When held values begin to count. A plug takes a while to tell of a new load, and a report early in the
-/// phase may be that news. Before a later report, the old value held.
+/// Returns the time from which held values count. A plug is slow to report a new load, so an early report is
+/// taken to be that change. If the first report comes later, the old value really held until then.
 Instant start_of_holding(TimeSpan reported, std::span<const Reading> readings, const MeterTiming& timing,
                          PhaseRules rules) {
   if (!rules.holds_steady_load || timing.window == 0s) {

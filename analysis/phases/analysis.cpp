@@ -5,8 +5,6 @@
 #include <map>
 
 #include "analysis/meter/losses.hpp"
-#include "analysis/phases/cpu_share.hpp"
-#include "analysis/phases/drift.hpp"
 #include "analysis/phases/observations.hpp"
 #include "analysis/phases/profile.hpp"
 #include "analysis/phases/slices.hpp"
@@ -76,7 +74,8 @@ class PhaseReader {
   /// Returns the warnings about phases.
   Warnings finish() {
     keep_flat_phases_unless_frozen();
-    // Some phases draw what the one before did. If most seem to, the meter is too slow to say.
+    // A phase may really draw the same power as the one before. If most seem to, the meter reports too
+    // seldom.
     const bool is_too_slow = carried_over_.size() > results_.phases.size();
     for (const Measured& measured : carried_over_) {
       if (is_too_slow) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <tuple>
 
 #include "analysis/stats/statistics.hpp"
@@ -67,11 +68,8 @@ void Observations::find_step() {
 }
 
 std::vector<std::string> Observations::conditions() const {
-  std::vector<std::string> names;
-  names.reserve(records_.size());
-  for (const auto& [name, record] : records_) {
-    names.push_back(name);
-  }
+  const auto keys = std::views::keys(records_);
+  std::vector<std::string> names(keys.begin(), keys.end());
   std::ranges::stable_sort(names, {}, [this](const std::string& name) {
     const LoadSpecs& loads = records_.at(name).loads();
     std::vector<std::tuple<std::string_view, std::optional<double>, std::optional<double>>> levels;

@@ -20,10 +20,9 @@ class ConditionRecord {
   [[nodiscard]] const std::vector<PhasePower>& runs() const { return runs_; }
   [[nodiscard]] ByBlock watts() const;
   [[nodiscard]] Nanoseconds longest_warm_up() const { return longest_warm_up_; }
-  /// A load's work per second.
+  /// Returns a load's work per second in each block.
   [[nodiscard]] ByBlock work_rate(const std::string& load) const;
   [[nodiscard]] std::vector<LoadReport> reports_of(const std::string& load) const;
-  [[nodiscard]] bool is_stuck() const { return values_.is_stuck(); }
   [[nodiscard]] const ValueCounts& values() const { return values_; }
 
  private:
@@ -44,10 +43,10 @@ class Observations {
   /// Phases without a block all count as block 0, so they give a mean and no interval.
   void add(const Phase& phase, const PhasePower& power, const ValueCounts& values, double resolution_w);
 
-  /// Once all are in.
+  /// Call this after the last phase has been added.
   void find_step();
 
-  /// Baselines first, then by number of loads, name and level.
+  /// Returns the baselines first, and then the rest by number of loads, name and level.
   [[nodiscard]] std::vector<std::string> conditions() const;
   [[nodiscard]] const ConditionRecord* find(const std::string& condition) const;
   [[nodiscard]] std::size_t blocks() const { return blocks_.size(); }

@@ -1,13 +1,13 @@
 #include "analysis/phases/profile.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "analysis/stats/statistics.hpp"
 #include "domain/campaign/condition.hpp"
 
 namespace wattbench {
-
 namespace {
 
 void describe_load(ProfileRow& row, const std::vector<LoadReport>& reports) {
@@ -32,7 +32,9 @@ void describe_load(ProfileRow& row, const std::vector<LoadReport>& reports) {
 std::vector<ProfileRow> profile_of(const Observations& observations, const Results& results) {
   const ConditionRecord* base = observations.find(results.campaign.baseline);
   const double half_step_w = results.half_step_w();
-  const auto rounding_of = [&](const ConditionRecord& record) { return record.is_stuck() ? half_step_w : 0; };
+  const auto rounding_of = [&](const ConditionRecord& record) {
+    return record.values().is_stuck() ? half_step_w : 0;
+  };
   std::vector<ProfileRow> rows;
   for (const std::string& condition : observations.conditions()) {
     const ConditionRecord& record = *observations.find(condition);
@@ -69,6 +71,52 @@ std::vector<ProfileRow> profile_of(const Observations& observations, const Resul
     rows.push_back(std::move(row));
   }
   return rows;
+}
+
+void estimate_cpu_shares(Results& results) {
+  const auto loads_only_cores = [](const ProfileRow& row) {
+    return row.loads.size() == 1 && row.loads.front().part == LoadedPart::cores;
+  };
+  // Kinds of CPU load differ in their watts, so the curve is that of the first.
+  std::optional<std::string> kind;
+  std::vector<Point> curve{{0, 0}};
+  for (const ProfileRow& row : results.profile) {
+    const bool is_cpu =
+        loads_only_cores(row) && kind.value_or(row.loads.front().kind) == row.loads.front().kind;
+    if ((is_cpu || row.condition == awake_condition) && row.cpu_cores > 0 && row.rise_w &&
+        std::ranges::count(curve, *row.cpu_cores, &Point::x) == 0) {
+      kind = is_cpu ? row.loads.front().kind : kind;
+      curve.push_back({*row.cpu_cores, *row.rise_w});
+    }
+  }
+  std::ranges::sort(curve, {}, &Point::x);
+  for (ProfileRow& row : results.profile) {
+    if (kind && row.cpu_cores && row.rise_w && !is_baseline(row.loads) && !loads_only_cores(row)) {
+      row.cpu_share_w = interpolate(curve, *row.cpu_cores);
+    }
+  }
+}
+
+std::optional<Mean> drift_of(const Results& results) {
+  const std::vector<ProfileRow>& profile = results.profile;
+  ByBlock total_w = profile.empty() ? ByBlock{} : profile.front().block_w;
+  for (std::size_t index = 1; index < profile.size(); ++index) {
+    total_w = combine(total_w, 1, profile[index].block_w);
+  }
+  if (total_w.size() < 3) {
+    return std::nullopt;
+  }
+  std::vector<Point> points;
+  const double first = total_w.begin()->first;
+  for (const auto& [block, watts] : total_w) {
+    points.push_back(
+        {(block - first) / (total_w.rbegin()->first - first), watts / static_cast<double>(profile.size())});
+  }
+  const Estimate slope = slope_of(points);
+  // Blocks that lie exactly on a line show only that the meter's rounding hides their spread.
+  const Interval interval = slope.interval_95();
+  const double tie_w = hidden_by_tie_w(std::array{interval.low, interval.high}, 2 * results.half_step_w());
+  return Mean{slope.value, slope.interval_95(tie_w)};
 }
 
 }  // namespace wattbench

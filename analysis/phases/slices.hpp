@@ -11,7 +11,7 @@ namespace wattbench {
 /// A piece of a channel's readings, in the order reported.
 struct Slice {
   std::span<const Reading> readings;
-  /// Only the readings in this span belong to the piece. The others are there to judge them by.
+  /// Only the readings in this span belong to the slice. The others are context for judging them.
   TimeSpan own;
   std::span<const TimeSpan> gaps;
   std::optional<double> resolution_w;

@@ -34,7 +34,8 @@ void check_meter(const Results& results, const Observations& observations, Warni
         {WarningCode::step_suspected, {}, {{"step_w", *step_w}, {"interaction_w", 2 * *step_w}}});
   }
   std::vector<std::string> stuck = observations.conditions();
-  std::erase_if(stuck, [&](const std::string& name) { return !observations.find(name)->is_stuck(); });
+  std::erase_if(stuck,
+                [&](const std::string& name) { return !observations.find(name)->values().is_stuck(); });
   if (!stuck.empty() && results.blocks > 1) {
     warnings.push_back({WarningCode::readings_stuck, stuck, {{"resolution_w", results.resolution_w}}});
   }
@@ -69,12 +70,10 @@ void check_design(const Results& results, const Observations& observations, Warn
   if (results.blocks == 1) {
     warnings.push_back({WarningCode::single_block});
   }
-  std::vector<std::string> incomplete;
-  for (const std::string& condition : conditions) {
-    if (observations.find(condition)->watts().size() < results.blocks) {
-      incomplete.push_back(condition);
-    }
-  }
+  std::vector<std::string> incomplete = conditions;
+  std::erase_if(incomplete, [&](const std::string& name) {
+    return results.find(name)->block_w.size() >= results.blocks;
+  });
   if (!incomplete.empty()) {
     warnings.push_back({WarningCode::incomplete_blocks, incomplete});
   }

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "analysis/stats/statistics.hpp"
-#include "analysis/superposition/symptoms.hpp"
 #include "base/text/text.hpp"
 #include "domain/campaign/condition.hpp"
 
@@ -17,29 +16,29 @@ namespace {
 
 /// A cause of less than this share of an interaction is not worth naming.
 constexpr double least_share = 0.15;
-/// A pattern explains a combination if the others foretell it to within this share, or within its noise.
+/// A pattern explains a combination if the others predict it to within this share, or within its noise.
 constexpr double pattern_tolerance = 0.3;
 constexpr std::size_t least_other_pairs = 2;
 
-/// One interaction, less what can be measured directly.
+/// An interaction, split into the causes that can be measured directly and a remainder.
 struct Account {
   SuperpositionRow* row = nullptr;
   /// The names of the combination's loads.
   std::vector<std::string> loads;
   std::vector<Cause> causes;
-  double rest_w = 0;
+  double remainder_w = 0;
   double standard_error_w = 0;
-  /// The sum of a b over its pairs of rises, to which a supply's curvature is proportional.
+  /// The sum of the products of each pair of rises. The effect of a supply's curvature is proportional to it.
   double product_w2 = 0;
-  /// How many times more the loads alone pay for waking than together.
+  /// How many more times the cost of waking is paid when the loads run apart than when they run together.
   double wakings = 0;
   bool has_waking_baseline = false;
   std::optional<std::string> throttling;
-  /// What `cause_of_rest` found for it.
-  std::optional<Cause> of_rest;
+  /// The cause of the remainder, if one was found.
+  std::optional<Cause> remainder_cause;
 };
 
-/// What all of these loads wake.
+/// Returns the baseline that holds everything that all these loads wake.
 const ProfileRow* waking_row(const Results& results, const LoadSpecs& loads) {
   const ProfileRow* shared = results.find(waking_baseline(loads.front(), loads.back()));
   return loads.size() == 2 && shared != nullptr ? shared : results.find(std::string(awake_condition));
@@ -78,7 +77,7 @@ Account account_for(SuperpositionRow& row, const Results& results, std::span<con
   const ProfileRow* waking = waking_row(results, loads);
   Account account{.row = &row,
                   .loads = load_names(loads),
-                  .rest_w = row.interaction_w,
+                  .remainder_w = row.interaction_w,
                   .standard_error_w = estimate_of(values_of(row.block_w)).standard_error + row.rounding_w / 2,
                   .wakings = static_cast<double>(loads.size() - 1),
                   .has_waking_baseline = waking != nullptr,
@@ -113,7 +112,7 @@ Account account_for(SuperpositionRow& row, const Results& results, std::span<con
     account.causes.push_back(lost);
   }
   for (const Cause& cause : account.causes) {
-    account.rest_w -= cause.watts;
+    account.remainder_w -= cause.watts;
   }
   return account;
 }
@@ -125,18 +124,18 @@ struct Pattern {
   double chi_squared = 0;
 };
 
-/// Even the right pattern holds only roughly.
+/// Adds 2 % to the noise, because even the right pattern holds only roughly.
 double variance_of(const Account& account) {
-  return std::pow(account.standard_error_w, 2) + std::pow(0.02 * account.rest_w, 2) + 1e-9;
+  return std::pow(account.standard_error_w, 2) + std::pow(0.02 * account.remainder_w, 2) + 1e-9;
 }
 
-/// Fits what is left of each interaction as one coefficient times its `size`, by weighted least squares.
+/// Fits the remainder of each interaction as one coefficient times its `size`, by weighted least squares.
 Pattern fit_pattern(const std::vector<const Account*>& accounts, double Account::* size) {
   double moment = 0;
   double weight = 0;
   double error = 0;
   for (const Account* account : accounts) {
-    moment += account->*size * account->rest_w / variance_of(*account);
+    moment += account->*size * account->remainder_w / variance_of(*account);
     weight += std::pow(account->*size, 2) / variance_of(*account);
     // Combinations share their baseline and their single loads, so their errors may all lean one way.
     error += std::abs(account->*size) / std::sqrt(variance_of(*account));
@@ -144,15 +143,15 @@ Pattern fit_pattern(const std::vector<const Account*>& accounts, double Account:
   return {moment / weight, error / weight, accounts.size()};
 }
 
-/// The one coefficient by which `size` gives what is left of each of these interactions, if there is one.
+/// Returns the coefficient by which `size` predicts the remainder of all these interactions, if there is one.
 std::optional<Pattern> pattern_in(const std::vector<const Account*>& accounts, double Account::* size) {
   Pattern pattern = fit_pattern(accounts, size);
   std::vector<const Account*> fitting;
   for (const Account* account : accounts) {
-    const double foretold_w = pattern.coefficient * (account->*size);
-    const double miss_w = std::abs(account->rest_w - foretold_w);
+    const double predicted_w = pattern.coefficient * (account->*size);
+    const double miss_w = std::abs(account->remainder_w - predicted_w);
     pattern.chi_squared += miss_w * miss_w / variance_of(*account);
-    if (miss_w <= pattern_tolerance * std::abs(foretold_w) + 3 * account->standard_error_w) {
+    if (miss_w <= pattern_tolerance * std::abs(predicted_w) + 3 * account->standard_error_w) {
       fitting.push_back(account);
     }
   }
@@ -173,8 +172,8 @@ std::optional<Pattern> pattern_for(const Account& account, const std::vector<Acc
       peers.push_back(&other);
     }
   }
-  const auto foretold = peers.size() >= least_other_pairs ? pattern_in(peers, size) : std::nullopt;
-  if (!foretold) {
+  const auto predicted = peers.size() >= least_other_pairs ? pattern_in(peers, size) : std::nullopt;
+  if (!predicted) {
     return std::nullopt;
   }
   peers.push_back(&account);
@@ -184,11 +183,12 @@ std::optional<Pattern> pattern_for(const Account& account, const std::vector<Acc
   if (std::abs(largest->product_w2) < 2 * std::abs(smallest->product_w2)) {
     return std::nullopt;
   }
-  const double noise_w = 3 * std::hypot(account.standard_error_w, foretold->standard_error * (account.*size));
-  const bool explains_all = std::abs(account.rest_w - foretold->coefficient * (account.*size)) <=
-                            pattern_tolerance * std::abs(account.rest_w) + noise_w;
+  const double noise_w =
+      3 * std::hypot(account.standard_error_w, predicted->standard_error * (account.*size));
+  const bool explains_all = std::abs(account.remainder_w - predicted->coefficient * (account.*size)) <=
+                            pattern_tolerance * std::abs(account.remainder_w) + noise_w;
   const auto with_this = explains_all ? pattern_in(peers, size) : std::nullopt;
-  return with_this ? with_this : foretold;
+  return with_this ? with_this : predicted;
 }
 
 Cause cause_from_curve(const Account& account, const SupplyCurve& curve, double behind_supply_w,
@@ -229,18 +229,19 @@ std::optional<Cause> cause_from_pattern(const Account& account, const std::vecto
   return std::nullopt;
 }
 
-/// For what is left, from evidence that does not give its size or from a pattern.
-std::optional<Cause> cause_of_rest(const Account& account, const std::vector<Account>& all,
-                                   const Results& results, const std::optional<std::string>& apparent_power) {
-  // Neither can add watts.
+/// Looks for the cause of the remainder, in evidence that gives no size or in a pattern among combinations.
+std::optional<Cause> cause_of_remainder(const Account& account, const std::vector<Account>& all,
+                                        const Results& results,
+                                        const std::optional<std::string>& apparent_power) {
+  // Throttling and a power cap can only lower the watts.
   if (account.row->interaction_w < 0 && account.throttling) {
-    return Cause{CauseKind::throttling, account.rest_w, *account.throttling};
+    return Cause{CauseKind::throttling, account.remainder_w, *account.throttling};
   }
-  if (const auto cap = signs_of_a_cap(*account.row, results); cap && account.rest_w < 0) {
-    return Cause{CauseKind::lost_work, account.rest_w, *cap};
+  if (const auto cap = signs_of_a_cap(*account.row, results); cap && account.remainder_w < 0) {
+    return Cause{CauseKind::lost_work, account.remainder_w, *cap};
   }
   if (apparent_power) {
-    return Cause{CauseKind::apparent_power, account.rest_w,
+    return Cause{CauseKind::apparent_power, account.remainder_w,
                  *apparent_power + ", and volt-amperes do not add up"};
   }
   if (const auto& behind = account.row->behind_supply; behind && results.supply) {
@@ -249,7 +250,7 @@ std::optional<Cause> cause_of_rest(const Account& account, const std::vector<Acc
   return cause_from_pattern(account, all, results.meter.scale);
 }
 
-/// The interactions of the pairs inside a larger combination, less the parts that its own causes cover.
+/// Sums the interactions of the pairs within a larger combination, less the parts that its own causes cover.
 std::optional<Cause> cause_from_pairs(const Account& account, const std::vector<Account>& all) {
   const std::vector<std::string>& loads = account.loads;
   const auto is_among_loads = [&](const std::string& load) { return std::ranges::count(loads, load) > 0; };
@@ -261,8 +262,9 @@ std::optional<Cause> cause_from_pairs(const Account& account, const std::vector<
         !std::ranges::all_of(paired, is_among_loads)) {
       continue;
     }
-    const bool shares_cause = account.of_rest && pair.of_rest && account.of_rest->kind == pair.of_rest->kind;
-    const double part_w = pair.rest_w - (shares_cause ? pair.of_rest->watts : 0);
+    const bool shares_cause = account.remainder_cause && pair.remainder_cause &&
+                              account.remainder_cause->kind == pair.remainder_cause->kind;
+    const double part_w = pair.remainder_w - (shares_cause ? pair.remainder_cause->watts : 0);
     if (std::abs(part_w) > 3 * pair.standard_error_w) {
       cause.watts += part_w;
       parts.push_back(fmt::format("{} by itself accounts for {:.1f} W", pair.row->condition, part_w));
@@ -272,21 +274,22 @@ std::optional<Cause> cause_from_pairs(const Account& account, const std::vector<
   return parts.empty() ? std::nullopt : std::optional(cause);
 }
 
-/// The causes that have evidence of their own, less those too small to name. The verdict reports all lost
-/// work, so that is named whatever its size.
+/// Returns the causes that have direct evidence and are large enough to name. Lost work is named whatever its
+/// size, because the verdict reports it.
 std::vector<Cause> direct_causes(const Account& account) {
   std::vector<Cause> causes = account.causes;
   CauseKind holds_lost_work = CauseKind::lost_work;
-  if (std::optional<Cause> of_rest = account.of_rest) {
+  if (std::optional<Cause> remainder_cause = account.remainder_cause) {
     // A lower clock or a cap is why that work was lost.
     if (const auto lost = std::ranges::find(causes, CauseKind::lost_work, &Cause::kind);
         lost != causes.end() &&
-        (of_rest->kind == CauseKind::throttling || of_rest->kind == CauseKind::lost_work)) {
-      of_rest = {of_rest->kind, of_rest->watts + lost->watts, of_rest->evidence + "; " + lost->evidence};
-      holds_lost_work = of_rest->kind;
+        (remainder_cause->kind == CauseKind::throttling || remainder_cause->kind == CauseKind::lost_work)) {
+      remainder_cause = {remainder_cause->kind, remainder_cause->watts + lost->watts,
+                         remainder_cause->evidence + "; " + lost->evidence};
+      holds_lost_work = remainder_cause->kind;
       causes.erase(lost);
     }
-    causes.push_back(*of_rest);
+    causes.push_back(*remainder_cause);
   }
   std::erase_if(causes, [&](const Cause& cause) {
     const bool is_reported = cause.kind == holds_lost_work && !account.row->lost_work.empty();
@@ -319,7 +322,7 @@ std::vector<Cause> ranked_causes(const Account& account, const std::vector<Accou
                                   causes.empty() ? "nothing that was recorded accounts for it"
                                                  : "this much remains after the other causes")});
   }
-  // What pulls the other way comes last.
+  // Causes whose sign is opposite to the interaction's come last.
   std::ranges::stable_sort(causes, std::greater{},
                            [&](const Cause& cause) { return cause.watts * row.interaction_w; });
   return causes;
@@ -340,7 +343,7 @@ void explain_interactions(Results& results, std::span<const Phase> phases,
     }
   }
   for (Account& account : accounts) {
-    account.of_rest = cause_of_rest(account, accounts, results, apparent);
+    account.remainder_cause = cause_of_remainder(account, accounts, results, apparent);
   }
   for (const Account& account : accounts) {
     if (account.row->verdict == Verdict::not_additive) {

@@ -13,9 +13,10 @@
 namespace wattbench {
 namespace {
 
-/// Two rises whose product is this many times beyond any measured make an extrapolation of their interaction.
+/// An interaction is extrapolated if the product of the two rises exceeds the largest measured one by this
+/// factor.
 constexpr double most_product_ratio = 1.5;
-/// The same for a mix's watts.
+/// A mix is extrapolated if its watts exceed the largest measured watts by this factor.
 constexpr double most_power_ratio = 1.05;
 
 /// The model as fitted to one block, or to the means, and perhaps without one condition.
@@ -43,7 +44,7 @@ class Fit {
   std::set<std::string> extrapolations;
 
  private:
-  /// Not a number if the block lacks it.
+  /// Returns NaN if the block lacks the condition.
   [[nodiscard]] double watts_of(const ProfileRow& row) const {
     if (!block_) {
       return row.watts;
@@ -60,7 +61,7 @@ class Fit {
     return baseline_w(std::string(awake_condition), baseline_w(results_.campaign.baseline, 0));
   }
 
-  /// With all that the load wakes, and none of its work.
+  /// Returns the power of the machine when everything that the load wakes is awake, but no work is done.
   [[nodiscard]] double woken_w(const LoadSpec& load) const {
     return baseline_w(load.waking_baseline, awake_w());
   }

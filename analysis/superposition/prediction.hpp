@@ -8,7 +8,7 @@
 
 namespace wattbench {
 
-/// A condition that was measured, and what the model says of it when fitted without it.
+/// A measured condition, with the prediction of a model that was fitted without it.
 struct HeldOut {
   std::string condition;
   double measured_w = 0;
@@ -18,25 +18,25 @@ struct HeldOut {
 struct Prediction {
   std::string mix;
   double watts = 0;
-  /// The spread between blocks and the error on what was held out, together. Nothing with one block.
+  /// This covers the spread between blocks and the held-out error. A single block gives no interval.
   std::optional<Interval> interval;
   /// Each way in which the mix lies beyond what was measured.
   std::vector<std::string> extrapolations;
 };
 
-/// Watts for any mix of a campaign's loads: a line through each load's levels, the cost of waking once, and
-/// for each pair of loads an interaction in proportion to both their rises.
+/// Predicts the watts of any mix of a campaign's loads. It adds up a line through each load's levels, one
+/// cost of waking, and for each pair of loads an interaction in proportion to both their rises.
 class PowerModel {
  public:
-  /// The results must outlive it. Throws InputError if they have no baseline.
+  /// The results must outlive the model. Throws InputError if they have no baseline.
   explicit PowerModel(const Results& results);
 
   /// Throws InputError for a load that was not measured.
   [[nodiscard]] Prediction predict(const Condition& mix) const;
 
-  /// Every combination, and every level between two others.
+  /// Every combination is held out in turn, and so is every level that lies between two others.
   [[nodiscard]] const std::vector<HeldOut>& held_out() const { return held_out_; }
-  /// The root mean square of their errors, as a share. Nothing if there are none.
+  /// Returns the root mean square of the relative errors, if any condition was held out.
   [[nodiscard]] std::optional<double> held_out_error() const;
 
  private:

@@ -13,7 +13,7 @@ namespace {
 /// The mean of `values` in the blocks that `among` has.
 double mean_among(const ByBlock& values, const ByBlock& among) { return mean_of(combine(values, 0, among)); }
 
-/// Nothing if no block holds the combination, each of its loads and the baseline.
+/// Returns nothing if no block holds the combination, each of its loads and the baseline.
 std::optional<SuperpositionRow> judge(const Results& results, const ProfileRow& together,
                                       const ProfileRow& base, const VerdictRule& rule) {
   const LoadSpecs& loads = together.loads;

@@ -1,9 +1,10 @@
-#include "analysis/superposition/symptoms.hpp"
+#include "analysis/superposition/causes.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "analysis/stats/statistics.hpp"
 #include "domain/campaign/condition.hpp"
@@ -12,7 +13,7 @@ namespace wattbench {
 namespace {
 
 constexpr double least_clock_drop = 0.03;
-/// Most processors begin to throttle between here and 105 C.
+/// Most processors begin to throttle between this temperature and 105 C.
 constexpr double usual_limit_c = 95;
 /// Real supplies reach a power factor of 0.99, but not at every load.
 constexpr double apparent_tolerance = 0.004;
@@ -31,20 +32,22 @@ ByBlock values_under(std::span<const Phase> phases, const std::string& condition
   return values;
 }
 
-/// The load alone under which it is highest.
-ByBlock highest_alone(std::span<const Phase> phases, const Condition& combination, Field field) {
-  ByBlock highest;
-  for (const LoadSpec& load : combination.loads) {
+/// Returns the values under whichever of the loads, run alone, has the mean that comes first in this order.
+template <typename Order = std::greater<>>
+ByBlock extreme_alone(std::span<const Phase> phases, const LoadSpecs& loads, Field field,
+                      Order precedes = {}) {
+  ByBlock extreme;
+  for (const LoadSpec& load : loads) {
     if (ByBlock values = values_under(phases, load.name, field);
-        !values.empty() && (highest.empty() || mean_of(values) > mean_of(highest))) {
-      highest = std::move(values);
+        !values.empty() && (extreme.empty() || precedes(mean_of(values), mean_of(extreme)))) {
+      extreme = std::move(values);
     }
   }
-  return highest;
+  return extreme;
 }
 
-/// A chip runs quicker under a load that hardly works it, so only the loads on it count, and the slowest of
-/// those.
+/// Returns the lowest clock under any of the chip's own loads. Other loads hardly use the chip, so it runs
+/// faster under them.
 ByBlock clock_alone(std::span<const Phase> phases, const Condition& combination, LoadedPart part,
                     Field field) {
   LoadSpecs loads = combination.loads;
@@ -52,19 +55,12 @@ ByBlock clock_alone(std::span<const Phase> phases, const Condition& combination,
   if (!std::ranges::all_of(loads, is_elsewhere)) {
     std::erase_if(loads, is_elsewhere);
   }
-  ByBlock lowest;
-  for (const LoadSpec& load : loads) {
-    if (ByBlock values = values_under(phases, load.name, field);
-        !values.empty() && (lowest.empty() || mean_of(values) < mean_of(lowest))) {
-      lowest = std::move(values);
-    }
-  }
-  return lowest;
+  return extreme_alone(phases, loads, field, std::less());
 }
 
 std::string temperature_note(std::span<const Phase> phases, const Condition& combination, Field field) {
   const ByBlock together = values_under(phases, combination.name, field);
-  const ByBlock alone = highest_alone(phases, combination, field);
+  const ByBlock alone = extreme_alone(phases, combination.loads, field);
   return together.empty() || alone.empty()
              ? ""
              : fmt::format(", at {:.0f} C against {:.0f} C", mean_of(together), mean_of(alone));
@@ -92,14 +88,14 @@ std::optional<std::string> signs_of_throttling(std::span<const Phase> phases, co
     }
   }
   const ByBlock together = values_under(phases, combination.name, &Surroundings::throttled);
-  const ByBlock alone = highest_alone(phases, combination, &Surroundings::throttled);
+  const ByBlock alone = extreme_alone(phases, combination.loads, &Surroundings::throttled);
   if (!together.empty() && !alone.empty() && mean_of(together) >= mean_of(alone) + 0.5) {
     return fmt::format("the machine throttled in {:.0f} % of the phases together and {:.0f} % alone{}",
                        100 * mean_of(together), 100 * mean_of(alone),
                        temperature_note(phases, combination, &Surroundings::temperature_c));
   }
   const ByBlock together_c = values_under(phases, combination.name, &Surroundings::temperature_c);
-  const ByBlock alone_c = highest_alone(phases, combination, &Surroundings::temperature_c);
+  const ByBlock alone_c = extreme_alone(phases, combination.loads, &Surroundings::temperature_c);
   if (!together_c.empty() && !alone_c.empty() && mean_of(together_c) >= usual_limit_c &&
       mean_of(alone_c) < usual_limit_c - 5) {
     return "the machine was near the usual limit of temperature only together" +

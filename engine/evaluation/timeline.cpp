@@ -12,14 +12,14 @@ namespace {
 
 /// At up to 35 bytes each, this keeps a page under 4 MB.
 constexpr std::size_t points_per_page = 100'000;
-/// The largest board's twelve clamps, and a few sensors.
+/// This allows for the twelve clamps of the largest board, and a few sensors.
 constexpr std::size_t most_traces = 16;
-/// A browser redraws this many without a wait.
+/// A browser redraws this many points without a noticeable delay.
 constexpr std::size_t most_points_per_trace = 40'000;
 constexpr std::size_t least_points_per_trace = 400;
 
-/// The instant on each clock at which the timeline starts. A later boot follows by its wall clock, but never
-/// overlaps an earlier one, as it could on a machine that forgets the date.
+/// Returns the timeline's start on each clock. A later boot is placed by its wall clock, but never overlaps
+/// an earlier one, as it could on a machine that forgets the date.
 std::map<std::int64_t, Instant> zeros_of(const std::vector<Stretch>& stretches) {
   std::map<std::int64_t, Instant> zeros;
   Nanoseconds reached{};
@@ -65,7 +65,7 @@ std::string why_left_out(const Phase& phase, const Campaign& campaign) {
   return campaign.channel.keys.empty() ? "no channel is chosen" : "its readings give no watts for it";
 }
 
-/// Where the readings that lie wholly inside it, after its warm-up, are drawn.
+/// Returns where on the timeline the readings are drawn that lie wholly inside the phase, after its warm-up.
 TimeSpan counted_span(const Phase& phase, const PhasePower& power, const MeterTiming& timing) {
   if (timing.on_change) {
     return {power.used_from + timing.window, phase.span.end};

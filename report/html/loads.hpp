@@ -8,12 +8,12 @@
 
 namespace wattbench::report {
 
-/// How hard a load worked: what it reported or, for one that was imported, what its name says.
+/// The level at which a load ran. An imported load reports none, so its level comes from its name.
 struct LoadLevel {
   double value = 0;
   std::string unit;
 
-  /// A percentage is other work on each machine.
+  /// A percentage means a different amount of work on each machine.
   [[nodiscard]] bool is_absolute() const { return !unit.starts_with('%'); }
   [[nodiscard]] std::string text() const;
 };
@@ -29,13 +29,13 @@ std::string note_on(const ProfileRow& row);
 /// The row's name, followed by any note.
 std::string load_label(const ProfileRow& row);
 
-/// The rows that have no verdict of their own: the baselines first, then the loads.
+/// Returns the rows that have no verdict: the baselines first, then the loads.
 std::vector<const ProfileRow*> lone_rows(const Results& results);
 
-/// The rows of its loads that have a rise.
+/// Returns the rows of single loads that have a rise.
 std::vector<const ProfileRow*> rising_rows(const Results& results);
 
-/// Of those, the largest of each family of loads.
+/// Returns the row with the largest rise in each family of loads.
 std::vector<const ProfileRow*> largest_rises(const Results& results);
 
 }  // namespace wattbench::report

@@ -68,17 +68,8 @@ std::string title_of(Subjects subjects) {
 
 /// Lists the groups of warnings. A group that several machines share is given once, under all their names.
 Html warnings(Subjects subjects) {
-  std::vector<std::pair<WarningGroup, std::vector<std::string>>> machines_of_groups;
-  for (const Subject& subject : subjects) {
-    for (const WarningGroup& group : group_warnings(subject.results.warnings)) {
-      auto known =
-          std::ranges::find_if(machines_of_groups, [&](const auto& entry) { return entry.first == group; });
-      if (known == machines_of_groups.end()) {
-        known = machines_of_groups.insert(known, {group, {}});
-      }
-      known->second.push_back(subject.name);
-    }
-  }
+  const auto machines_of_groups = gather_with_names<WarningGroup>(
+      subjects, [](const Subject& each) { return group_warnings(each.results.warnings); });
   Html items;
   for (const auto& [group, names] : machines_of_groups) {
     items +=

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "domain/results/timeline.hpp"
@@ -28,6 +30,22 @@ using Subjects = std::span<const Subject>;
 bool any_simulated(Subjects subjects);
 
 std::vector<std::string> csv_heading(std::vector<std::string> titles);
+
+/// Collects the items that `items_of` returns for each subject. Each distinct item comes once, in order of
+/// first appearance, with the names of the subjects that have it.
+template <typename Item, typename ItemsOf>
+auto gather_with_names(Subjects subjects, ItemsOf items_of) {
+  using Entry = std::pair<Item, std::vector<std::string>>;
+  std::vector<Entry> entries;
+  for (const Subject& subject : subjects) {
+    for (const Item& item : items_of(subject)) {
+      const auto known = std::ranges::find(entries, item, &Entry::first);
+      (known == entries.end() ? entries.emplace_back(Entry{item, {}}) : *known)
+          .second.push_back(subject.name);
+    }
+  }
+  return entries;
+}
 
 void name_subjects(std::span<Subject> subjects);
 

@@ -4,7 +4,7 @@
 #include "cli/options/task_command.hpp"
 #include "engine/evaluation/supply.hpp"
 #include "report/json/results_json.hpp"
-#include "report/terminal/views/meter_view.hpp"
+#include "report/terminal/views/results_view.hpp"
 
 namespace wattbench {
 namespace {

@@ -38,15 +38,12 @@ void print_predictions_as_json(const LocatedResults& located, const PowerModel& 
   Json json = to_json(located.results.campaign);
   json["database"] = located.database;
   json.update(json_of(predictions.front()));
-  for (const Prediction& prediction : predictions) {
-    json["predictions"].push_back(json_of(prediction));
-  }
+  json["predictions"] = json_array(predictions, json_of);
   json["held_out_error"] = or_null(model.held_out_error());
-  json["held_out"] = Json::array();
-  for (const HeldOut& held : model.held_out()) {
-    json["held_out"].push_back(
-        {{"condition", held.condition}, {"measured_w", held.measured_w}, {"predicted_w", held.predicted_w}});
-  }
+  json["held_out"] = json_array(model.held_out(), [](const HeldOut& held) {
+    return Json{
+        {"condition", held.condition}, {"measured_w", held.measured_w}, {"predicted_w", held.predicted_w}};
+  });
   set_warnings(json, located.results.warnings);
   fmt::print("{}\n", to_text(json, 2));
 }

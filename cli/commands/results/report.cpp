@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "base/os/output_file.hpp"
 #include "base/text/quantity.hpp"
@@ -25,28 +26,11 @@ struct ReportOptions : CommonOptions {
 
 using report::Subject;
 
-struct Request {
-  /// In the order given. None stands for the latest.
-  std::vector<std::int64_t> ids;
-  bool wants_recording = false;
-  SecondLook look;
-};
-
-Request request_from(const ReportOptions& options) {
-  Request request{.wants_recording = options.wants_recording,
-                  .look = {.channel = options.channel.value_or(""), .timing = options.timing()}};
-  for (const std::int64_t id : options.ids) {
-    if (std::ranges::count(request.ids, id) == 0) {
-      request.ids.push_back(id);
-    }
-  }
-  if (request.wants_recording && !request.ids.empty()) {
-    throw InputError("name campaigns or give --recording, not both");
-  }
-  return request;
+SecondLook look_of(const ReportOptions& options) {
+  return {.channel = options.channel.value_or(""), .timing = options.timing()};
 }
 
-std::vector<Subject> read_from_service(Backend& service, const Request& request) {
+std::vector<Subject> read_from_service(Backend& service, const ReportOptions& request) {
   if (request.wants_recording) {
     throw InputError(
         "the service hands out only campaigns; label a stretch with `wattbench mark`, or name a database of "
@@ -60,12 +44,12 @@ std::vector<Subject> read_from_service(Backend& service, const Request& request)
     service.save_snapshot({id}, file.path(), {});
     Database snapshot(file.path(), Database::Access::read_only);
     subjects.push_back(
-        {evaluate_with_timeline(snapshot, load_campaigns(snapshot).at(0), request.look, ids.size())});
+        {evaluate_with_timeline(snapshot, load_campaigns(snapshot).at(0), look_of(request), ids.size())});
   }
   return subjects;
 }
 
-std::vector<Subject> read_from_database(Database& database, const Request& request) {
+std::vector<Subject> read_from_database(Database& database, const ReportOptions& request) {
   if (request.wants_recording || (request.ids.empty() && load_campaigns(database).empty())) {
     if (auto recording = read_latest_recording(database)) {
       return {Subject{std::move(*recording)}};
@@ -81,12 +65,12 @@ std::vector<Subject> read_from_database(Database& database, const Request& reque
   subjects.reserve(ids.size());
   for (const std::int64_t id : ids) {
     subjects.push_back(
-        {evaluate_with_timeline(database, load_campaign(database, id), request.look, ids.size())});
+        {evaluate_with_timeline(database, load_campaign(database, id), look_of(request), ids.size())});
   }
   return subjects;
 }
 
-/// What SQLite says of a file that is damaged further in than its header does not name the file.
+/// Adds the file's name to SQLite's errors, which omit it when the damage lies beyond the header.
 template <typename Read>
 auto naming_file(const std::filesystem::path& file, Read read) {
   try {
@@ -127,7 +111,12 @@ int write_report(const ReportOptions& options) {
   if (name.empty()) {
     throw InputError("name a file, as in `wattbench report -o report.html`");
   }
-  const Request request = request_from(options);
+  if (options.wants_recording && !options.ids.empty()) {
+    throw InputError("name campaigns or give --recording, not both");
+  }
+  ReportOptions request = options;
+  std::set<std::int64_t> seen;
+  std::erase_if(request.ids, [&](std::int64_t id) { return !seen.insert(id).second; });
   const auto backend = backend_for(options);
   const auto file = backend->own_file();
   const auto own = file ? naming_file(*file, [&] { return open_own_database(*file); }) : nullptr;

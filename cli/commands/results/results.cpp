@@ -5,7 +5,6 @@
 #include "cli/options/common_options.hpp"
 #include "cli/options/task_command.hpp"
 #include "engine/evaluation/evaluation.hpp"
-#include "report/terminal/views/comparison_view.hpp"
 #include "report/terminal/views/results_view.hpp"
 
 namespace wattbench {

@@ -15,8 +15,8 @@ struct RiseAtLevel {
 
 struct LoadCurve {
   const Subject* subject = nullptr;
-  /// Its place among the subjects, so that a machine looks the same in every panel.
-  std::size_t place = 0;
+  /// The subject's index, which gives a machine the same style in every panel.
+  std::size_t index = 0;
   std::vector<RiseAtLevel> points;
 };
 
@@ -30,21 +30,21 @@ struct LevelPanel {
 
 std::vector<LevelPanel> level_panels(Subjects subjects) {
   std::vector<LevelPanel> panels;
-  for (std::size_t place = 0; place < subjects.size(); ++place) {
-    for (const ProfileRow* row : rising_rows(subjects[place].results)) {
+  for (std::size_t index = 0; index < subjects.size(); ++index) {
+    for (const ProfileRow* row : rising_rows(subjects[index].results)) {
       const auto level = level_of(*row);
       if (!level) {
         continue;
       }
-      const LevelPanel wanted{row->loads.front().family, level->unit, place / series_styles};
+      const LevelPanel wanted{row->loads.front().family, level->unit, index / series_styles};
       auto panel = std::ranges::find_if(panels, [&](const LevelPanel& other) {
         return other.family == wanted.family && other.unit == wanted.unit && other.group == wanted.group;
       });
       if (panel == panels.end()) {
         panel = panels.insert(panel, wanted);
       }
-      if (panel->curves.empty() || panel->curves.back().place != place) {
-        panel->curves.push_back({&subjects[place], place});
+      if (panel->curves.empty() || panel->curves.back().index != index) {
+        panel->curves.push_back({&subjects[index], index});
       }
       panel->curves.back().points.push_back({level->value, row});
     }
@@ -53,7 +53,7 @@ std::vector<LevelPanel> level_panels(Subjects subjects) {
 }
 
 void draw_curve(Svg& svg, LoadCurve curve, const Axis& across, const Axis& up, double level_factor) {
-  const Style style = series_style(curve.place);
+  const Style style = series_style(curve.index);
   std::ranges::sort(curve.points, {}, &RiseAtLevel::level);
   const auto position = [&](const RiseAtLevel& point) {
     return Position{across(point.level / level_factor), up(*point.row->rise_w)};
@@ -79,7 +79,7 @@ Html draw(const LevelPanel& panel) {
   std::vector<std::pair<Style, std::string>> legend;
   for (const LoadCurve& curve : panel.curves) {
     is_simulated |= curve.subject->is_simulated();
-    legend.emplace_back(series_style(curve.place), curve.subject->name);
+    legend.emplace_back(series_style(curve.index), curve.subject->name);
     for (const RiseAtLevel& point : curve.points) {
       levels.include(point.level);
       rises.include(*point.row->rise_w);

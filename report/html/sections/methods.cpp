@@ -11,11 +11,11 @@
 namespace wattbench::report {
 namespace {
 
-// Each topic gives one sentence without its capital or full stop, or nothing.
+// Each topic returns one sentence without its capital or full stop, or an empty string.
 
-bool has_figures(const Subject& subject) { return subject.results.meter.period > 0s; }
+bool is_metered(const Subject& subject) { return subject.results.meter.period > 0s; }
 
-/// Phases outside any block stay out of the figures, unless all are.
+/// Phases outside any block are left out of the results, unless the campaign has no blocks.
 std::vector<TimelinePhase> planned_phases(const Subject& subject) {
   std::vector<TimelinePhase> phases = subject.timeline.phases;
   std::erase_if(phases,
@@ -40,7 +40,7 @@ std::string simulation(const Subject& subject) {
 
 std::string meter(const Subject& subject) {
   const Results& results = subject.results;
-  if (!has_figures(subject)) {
+  if (!is_metered(subject)) {
     return "";
   }
   return fmt::format(
@@ -55,7 +55,7 @@ std::string timing(const Subject& subject) {
                                "fitted to a known pattern of loads",
                                "as the energy counter's rows give them"};
   const MeterTiming& used = subject.results.meter;
-  return has_figures(subject)
+  return is_metered(subject)
              ? fmt::format("a reading was taken as the mean over {}, ending {} before it arrived ({})",
                            format_duration(used.window), format_duration(used.lag),
                            origins.at(static_cast<std::size_t>(used.origin)))
@@ -64,7 +64,7 @@ std::string timing(const Subject& subject) {
 
 std::string scale(const Subject& subject) {
   const MeterTiming& used = subject.results.meter;
-  if (!has_figures(subject)) {
+  if (!is_metered(subject)) {
     return "";
   }
   return fmt::format(
@@ -106,14 +106,14 @@ std::string task_design(const Subject& subject) {
   const std::size_t least_runs = fewest.runs + fewest.failed_runs;
   const std::size_t most_runs = most.runs + most.failed_runs;
   const char* order =
-      has_figures(subject) ? ", interleaved in blocks of random order" : ", taking turns in a fixed order";
+      is_metered(subject) ? ", interleaved in blocks of random order" : ", taking turns in a fixed order";
   return fmt::format(
       "{} had {}{}{}{}; failed runs were counted and left out",
       rows.size() == 1 ? "the task" : fmt::format("each of {} tasks", rows.size()),
       least_runs == most_runs ? "" : fmt::format("{} to ", least_runs), count_of(most_runs, "run"),
       rows.size() > 1 ? order : "",
       std::ranges::any_of(rows, [](const TaskRow& row) { return row.repeats > 1; })
-          ? ", and a short task was repeated within a run, whose figures were divided by the repeats"
+          ? ", and a short task was repeated within a run, whose results were divided by the repeats"
           : "");
 }
 
@@ -121,12 +121,11 @@ std::string energy(const Subject& subject) {
   if (!subject.results.work.phases.empty() && subject.results.meter.on_change) {
     return "a run's energy is its mean power, with each value held until the next, times its length";
   }
-  return subject.results.work.phases.empty() ? ""
-                                             : "a run's energy is the sum of every reading that it can have "
-                                               "touched, less the time outside the run "
-                                               "at the power that the next reading on each side showed, and "
-                                               "energy above idle is that less idle "
-                                               "power over the same time";
+  return subject.results.work.phases.empty()
+             ? ""
+             : "a run's energy is the sum of every reading that it can have touched, less the time outside "
+               "the run at the power that the next reading on each side showed, and energy above idle is "
+               "that less idle power over the same time";
 }
 
 std::string tools(const Subject& subject) {
@@ -180,10 +179,8 @@ std::string intervals(const Subject& subject) {
   const Results& results = subject.results;
   if (!results.work.tasks.empty() && results.blocks > 1) {
     return "intervals are 95 % Student's t intervals over the blocks, and a ratio is that of two means over "
-           "the "
-           "blocks that both tasks had, with Fieller's interval; where the interval of a quantity that "
-           "cannot be "
-           "negative would reach zero, it is taken on the log scale by the delta method";
+           "the blocks that both tasks had, with Fieller's interval; where the interval of a quantity that "
+           "cannot be negative would reach zero, it is taken on the log scale by the delta method";
   }
   if (results.blocks < 2) {
     return results.profile.empty() && results.work.tasks.empty()
@@ -241,17 +238,10 @@ std::string recording(const Subject& subject) {
              : "";
 }
 
-/// What holds for every machine is said once, and the rest for the machines that it holds for.
+/// A sentence that holds for every machine is said once. Any other names the machines that it holds for.
 std::vector<std::string> sentences_on(std::string (*topic)(const Subject&), Subjects subjects) {
-  std::vector<std::pair<std::string, std::vector<std::string>>> versions;
-  for (const Subject& subject : subjects) {
-    const std::string text = topic(subject);
-    auto version = std::ranges::find(versions, text, [](const auto& entry) { return entry.first; });
-    if (version == versions.end()) {
-      version = versions.insert(version, {text, {}});
-    }
-    version->second.push_back(subject.name);
-  }
+  const auto versions =
+      gather_with_names<std::string>(subjects, [&](const Subject& each) { return std::array{topic(each)}; });
   std::vector<std::string> sentences;
   for (const auto& [text, names] : versions) {
     if (!text.empty()) {

@@ -15,14 +15,14 @@
 namespace wattbench::report {
 namespace {
 
-/// For a meter that states none: the least error that any OpenEnergyMonitor board states.
+/// A meter that states no error is given the smallest one that any OpenEnergyMonitor board states.
 constexpr double assumed_accuracy = 0.012;
 
-/// One machine's figure for one condition.
+/// One machine's result for one condition.
 struct Entry {
   const Subject* subject;
   const ProfileRow* row;
-  /// Its model and number of cores. Empty if unknown.
+  /// The CPU's model and number of cores, or empty if they are unknown.
   std::string processor;
 
   [[nodiscard]] bool is_rise() const { return row->rise_w && row->condition != subject->campaign().baseline; }
@@ -171,7 +171,7 @@ std::vector<Line> lines_of(Subjects subjects) {
 
 std::string footnote_of(Subjects subjects, const Table& table) {
   std::string note =
-      "A figure with a sign is the rise over the baseline; any other is the whole draw. Under it is its 95 % "
+      "A value with a sign is the rise over the baseline; any other is the whole draw. Under it is its 95 % "
       "interval, if there was more than one block. A rise is of all that the meter covers, and not of one "
       "component alone.";
   if (std::ranges::any_of(table.rows, [](const auto& row) { return !row.front().flags.empty(); })) {

@@ -6,8 +6,7 @@
 #include "report/html/sections/sections.hpp"
 #include "report/html/table.hpp"
 #include "report/html/words.hpp"
-#include "report/terminal/views/meter_view.hpp"
-#include "report/terminal/views/verdicts_view.hpp"
+#include "report/terminal/views/results_view.hpp"
 
 namespace wattbench::report {
 namespace {

@@ -1,4 +1,3 @@
-#include "report/terminal/views/comparison_view.hpp"
 
 #include "analysis/superposition/comparison.hpp"
 #include "domain/campaign/enum_names.hpp"

@@ -1,4 +1,4 @@
-#include "report/terminal/views/meter_view.hpp"
+#include "report/terminal/views/results_view.hpp"
 
 #include "base/text/text.hpp"
 #include "domain/results/work_results.hpp"

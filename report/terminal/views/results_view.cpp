@@ -8,9 +8,6 @@
 #include "report/json/results_json.hpp"
 #include "report/task_view.hpp"
 #include "report/terminal/console.hpp"
-#include "report/terminal/views/meter_view.hpp"
-#include "report/terminal/views/verdicts_view.hpp"
-#include "report/terminal/views/work_view.hpp"
 #include "report/terminal/watt_format.hpp"
 #include "report/warnings.hpp"
 

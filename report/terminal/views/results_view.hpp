@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "base/text/json.hpp"
 #include "domain/results/results.hpp"
@@ -8,13 +9,31 @@
 
 namespace wattbench {
 
-/// Which campaign, database and channel the figures that follow are from.
+/// Prints which campaign, database and channel the results are from.
 void print_heading(const Results& results, const std::string& database, const Page& page = {});
 
-/// With all that is derived for display.
+/// Returns the JSON of the results, with the `findings` of a registered view.
 Json results_json(const Results& results);
 
-/// Tables with the warnings on standard error, or JSON with the warnings inside.
+/// Prints either tables, with the warnings on standard error, or JSON that includes the warnings.
 void print_results(const Results& results, const std::string& database, bool as_json, const Page& page = {});
+
+/// Prints each channel's fitted timing, and the scale.
+void print_calibration(const Results& results, const Page& page);
+
+std::string describe(const SupplyCurve& curve);
+
+/// Lists what weakens a verdict, or what would settle it.
+std::vector<std::string> verdict_flags(const SuperpositionRow& row);
+
+/// Prints the table of verdicts, and the causes under it.
+void print_verdicts(const Results& results, const Page& page);
+
+/// Prints each task's results and ratios.
+void print_tasks(const Results& results, const Page& page);
+
+/// Prints the first campaign's results minus the second's.
+void print_comparison(const Results& first, const Results& second, const std::string& database, bool as_json,
+                      const Page& page);
 
 }  // namespace wattbench

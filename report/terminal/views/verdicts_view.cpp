@@ -1,10 +1,9 @@
-#include "report/terminal/views/verdicts_view.hpp"
 
 #include <utility>
 
 #include "base/text/text.hpp"
 #include "domain/campaign/enum_names.hpp"
-#include "report/terminal/views/meter_view.hpp"
+#include "report/terminal/views/results_view.hpp"
 #include "report/terminal/watt_format.hpp"
 
 namespace wattbench {

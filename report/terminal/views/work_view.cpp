@@ -1,4 +1,4 @@
-#include "report/terminal/views/work_view.hpp"
+#include "report/terminal/views/results_view.hpp"
 
 #include <array>
 
