@@ -50,6 +50,8 @@ class MachineBackend : public Backend {
   /// Throws InputError if the database does not exist.
   virtual std::string database_name() = 0;
   virtual std::vector<std::string> source_urls() = 0;
+  /// Like `save_snapshot`, but writes the campaigns' current results in place of their readings.
+  virtual void save_derived_tables(const std::set<CampaignId>& ids, const std::filesystem::path& file) = 0;
   /// Returns the `database` and its `campaigns`, oldest first, including those of unknown kinds.
   virtual Json listing() = 0;
 

@@ -55,6 +55,13 @@ void await_exit_of(int pid) {
   }
 }
 
+/// Resolves "the latest". Throws NotFound for a campaign that does not exist.
+std::vector<std::int64_t> stored_ids(Database& database, const std::set<CampaignId>& ids) {
+  std::vector<std::int64_t> stored(ids.size());
+  std::ranges::transform(ids, stored.begin(), [&](CampaignId id) { return load_campaign(database, id).id; });
+  return stored;
+}
+
 /// Runs campaigns in this process, or in a private wattbenchd if nobody follows them.
 class LocalBackend final : public MachineBackend {
  public:
@@ -151,10 +158,13 @@ class LocalBackend final : public MachineBackend {
   void save_snapshot(const std::set<CampaignId>& ids, const std::filesystem::path& file,
                      const std::stop_token& /*stop*/) override {
     const auto database = open_own_database(file_);
-    std::vector<std::int64_t> known;
-    std::ranges::transform(ids, std::back_inserter(known),
-                           [&](CampaignId id) { return load_campaign(*database, id).id; });
-    ids.empty() ? write_whole_snapshot(*database, file) : write_snapshot(*database, known, file);
+    ids.empty() ? write_whole_snapshot(*database, file)
+                : write_snapshot(*database, stored_ids(*database, ids), file);
+  }
+
+  void save_derived_tables(const std::set<CampaignId>& ids, const std::filesystem::path& file) override {
+    const auto database = open_own_database(file_);
+    write_derived_tables(*database, stored_ids(*database, ids), file);
   }
 
   [[nodiscard]] std::optional<std::filesystem::path> own_file() const override { return file_; }

@@ -67,21 +67,11 @@ class ServiceBackend final : public MachineBackend {
 
   void save_snapshot(const std::set<CampaignId>& given, const std::filesystem::path& file,
                      const std::stop_token& stop) override {
-    if (given.size() == 1) {
-      download(*given.begin(), file, stop);
-      return;
-    }
-    std::set<CampaignId> ids = given;
-    const Json all = given.empty() ? listing().at("campaigns") : Json::array();
-    for (const Json& campaign : all) {
-      ids.insert(campaign.at("campaign").get<std::int64_t>());
-    }
-    for (const CampaignId& id : ids) {
-      const TemporaryFile piece;
-      download(id, piece.path(), stop);
-      Database source(piece.path(), Database::Access::read_only);
-      write_whole_snapshot(source, file);
-    }
+    gather(given, "/snapshot", file, stop);
+  }
+
+  void save_derived_tables(const std::set<CampaignId>& ids, const std::filesystem::path& file) override {
+    gather(ids, "/tables", file, {});
   }
 
   [[nodiscard]] std::optional<std::filesystem::path> own_file() const override { return std::nullopt; }
@@ -148,10 +138,30 @@ class ServiceBackend final : public MachineBackend {
     return ended ? ended->campaign : campaign;
   }
 
-  void download(CampaignId id, const std::filesystem::path& file, const std::stop_token& stop) const {
+  /// Downloads one database for each campaign, and joins them. An empty set stands for all campaigns.
+  void gather(const std::set<CampaignId>& given, const char* part, const std::filesystem::path& file,
+              const std::stop_token& stop) {
+    if (given.size() == 1) {
+      download(campaign_route(*given.begin()) + part, file, stop);
+      return;
+    }
+    std::set<CampaignId> ids = given;
+    const Json all = given.empty() ? listing().at("campaigns") : Json::array();
+    for (const Json& campaign : all) {
+      ids.insert(campaign.at("campaign").get<std::int64_t>());
+    }
+    for (const CampaignId& id : ids) {
+      const TemporaryFile piece;
+      download(campaign_route(id) + part, piece.path(), stop);
+      Database source(piece.path(), Database::Access::read_only);
+      write_whole_snapshot(source, file);
+    }
+  }
+
+  void download(const std::string& route, const std::filesystem::path& file,
+                const std::stop_token& stop) const {
     std::ofstream copy(file, std::ios::binary);
-    service_.stream(
-        "GET " + campaign_route(id) + "/snapshot", "", [&](std::string_view bytes) { copy << bytes; }, stop);
+    service_.stream("GET " + route, "", [&](std::string_view bytes) { copy << bytes; }, stop);
     if (stop.stop_requested()) {
       throw Stopped();
     }

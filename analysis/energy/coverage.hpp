@@ -6,8 +6,8 @@
 
 namespace wattbench {
 
-/// Which tasks a campaign's meter sees. A GPU's sensor reads its idle watts while the CPU or another card
-/// works, which would make that work look frugal.
+/// Decides which tasks a campaign's meter covers. A GPU's sensor reads its idle watts while the CPU or
+/// another card works, which would make that work look cheap.
 class Coverage {
  public:
   Coverage(const Campaign& campaign, std::span<const TaskName> tasks);
@@ -20,7 +20,7 @@ class Coverage {
 
  private:
   SourceInfo info_;
-  /// A task whose card has no PCI address to compare is taken to have run on the sensor's.
+  /// Whether a task whose card has no PCI address is assumed to have run on the sensor's card.
   bool trusts_unknown_card_ = false;
   bool may_be_another_card_ = false;
 };

@@ -105,6 +105,13 @@ void get_snapshot(const ApiCall& call) {
   call.exchange.reply_with_file("application/vnd.sqlite3", snapshot.path());
 }
 
+void get_derived_tables(const ApiCall& call) {
+  const auto database = call.service.read_database();
+  const TemporaryFile tables;
+  write_derived_tables(*database, {load_campaign(*database, call.id()).id}, tables.path());
+  call.exchange.reply_with_file("application/vnd.sqlite3", tables.path());
+}
+
 void stream_events(const ApiCall& call) {
   const std::int64_t id = load_campaign(*call.service.read_database(), call.id()).id;
   if (const auto job = call.service.queue().find_recent(id)) {
@@ -175,6 +182,7 @@ std::vector<Route> all_routes() {
                             {"GET", "/v1/campaigns/*/results", get_results},
                             {"POST", "/v1/campaigns/*/analysis", post_analysis},
                             {"GET", "/v1/campaigns/*/snapshot", get_snapshot},
+                            {"GET", "/v1/campaigns/*/tables", get_derived_tables},
                             {"GET", "/v1/campaigns/*/events", stream_events},
                             {"POST", "/v1/campaigns/*/stop", stop_campaign},
                             {"POST", "/v1/campaigns/*/resume", resume_campaign},

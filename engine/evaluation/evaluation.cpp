@@ -72,8 +72,8 @@ Results analyse_channel(Database& database, const Campaign& campaign, std::span<
              : analyse(campaign, phases, reader);
 }
 
-/// Each other source that has one channel to speak for it, and the campaign's own channel when another is
-/// looked at.
+/// Adds the results of each other source that has one main channel. If another channel is being analysed, the
+/// campaign's own channel is among them.
 void add_other_meters(Database& database, Results& results, std::span<const Phase> phases,
                       const std::vector<SourceChannels>& seen, const ChannelChoice& own) {
   for (const SourceChannels& source : seen) {
@@ -98,8 +98,8 @@ void add_other_meters(Database& database, Results& results, std::span<const Phas
   }
 }
 
-/// Against each condition's mean of a channel that sees what the supply puts out. A load that the channel
-/// misses would pass for a loss in the supply, so its conditions are left out.
+/// Fits the supply's curve against a channel that measures the supply's output. Conditions with a load that
+/// the channel misses are left out, because that load would look like a loss in the supply.
 SupplyCurve fit_supply_to_sensor(Database& database, const Results& results, std::span<const Phase> phases,
                                  const std::vector<SourceChannels>& seen) {
   std::vector<ProfileRow> inside;
@@ -127,7 +127,7 @@ SupplyCurve fit_supply_to_sensor(Database& database, const Results& results, std
   return fit_supply_curve(points);
 }
 
-/// A curve that a campaign was given beforehand must not cost it its results.
+/// A bad curve that was stored with the campaign gives only a warning, so that the other results survive.
 void apply_supply_curve(Database& database, Results& results, std::span<const Phase> phases,
                         const std::vector<SourceChannels>& seen, bool may_refuse) {
   try {

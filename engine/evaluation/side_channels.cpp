@@ -10,9 +10,9 @@
 namespace wattbench {
 namespace {
 
-/// The end of a phase shows its state, and bounds what is read.
+/// Only this many periods at the end of a phase are read. They show its state, and bound the cost.
 constexpr int periods_read = 1000;
-/// Anything slower is the mains.
+/// A lower frequency is that of the mains, and not a processor's clock.
 constexpr double least_clock_hz = 1e6;
 
 std::vector<std::optional<double>> means_of(Database& database, const ChannelChoice& channel,
@@ -37,7 +37,7 @@ std::string number_in_key(const std::string& key) {
   return key.substr(key.find_last_not_of("0123456789") + 1);
 }
 
-/// With several, the one that has the clamp's number.
+/// Finds the channel with this unit. Among several, it prefers the one with the same number as the clamp.
 const ChannelTraits* companion(const SourceChannels& source, const ChannelChoice& channel,
                                std::string_view unit) {
   const ChannelTraits* found = nullptr;

@@ -12,6 +12,7 @@
 #include "store/campaigns/results_cache.hpp"
 #include "store/readings/readings.hpp"
 #include "store/readings/recordings.hpp"
+#include "store/transfer/snapshot.hpp"
 
 namespace wattbench {
 namespace {
@@ -105,6 +106,27 @@ std::size_t refresh_stale_results(Database& database, std::size_t limit) {
     database.transaction([&] { cache_results(database, results); });
   }
   return stale.size();
+}
+
+void write_derived_tables(Database& database, const std::vector<std::int64_t>& ids,
+                          const std::filesystem::path& file) {
+  std::vector<Results> fresh;
+  write_snapshot_without_readings(database, ids, file, [&] {
+    const std::vector<Campaign> stale = campaigns_with_stale_results(database);
+    for (const Campaign& campaign : load_campaigns(database)) {
+      if ((ids.empty() || std::ranges::count(ids, campaign.id) > 0) &&
+          (campaign.status == CampaignStatus::running ||
+           std::ranges::count(stale, campaign.id, &Campaign::id) > 0)) {
+        fresh.push_back(results_if_any(database, campaign));
+      }
+    }
+  });
+  Database copy(file, Database::Access::scratch);
+  copy.transaction([&] {
+    for (const Results& results : fresh) {
+      cache_results(copy, results);
+    }
+  });
 }
 
 void recover(Database& database) {

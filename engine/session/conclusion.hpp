@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
+#include <vector>
 
 #include "domain/results/results.hpp"
 #include "store/connection/database.hpp"
@@ -21,6 +23,11 @@ void conclude_orphans(Database& database);
 /// Computes again the results that another version of the analysis cached, for at most `limit` campaigns.
 /// Returns how many it did.
 std::size_t refresh_stale_results(Database& database, std::size_t limit = SIZE_MAX);
+
+/// Writes a database with the up-to-date results of these campaigns, or of all if none is given, but without
+/// their readings. Only campaigns that are running, or whose cached results are stale, are analysed.
+void write_derived_tables(Database& database, const std::vector<std::int64_t>& ids,
+                          const std::filesystem::path& file);
 
 /// Concludes orphans and, if the connection may write, refreshes stale results. A command calls this whenever
 /// it opens a database.

@@ -16,7 +16,7 @@ struct Selection {
 };
 
 /// Lists what to copy. Each table comes after those that it refers to.
-std::vector<Selection> selections(Database& database) {
+std::vector<Selection> selections(Database& database, bool has_readings) {
   const auto where = [](const std::string& table, const std::string& clause) {
     return Selection{table, fmt::format("{} x {}", table, clause)};
   };
@@ -36,13 +36,19 @@ std::vector<Selection> selections(Database& database) {
         SELECT channel_id FROM stretches CROSS JOIN channels USING (recording_id)))"),
       {"recording_gaps", R"(stretches l CROSS JOIN recording_gaps x USING (recording_id)
         WHERE x.start_ns <= l.until_ns AND coalesce(x.end_ns, l.from_ns) >= l.from_ns)"},
-      {"frames", R"(stretches l CROSS JOIN frames x USING (recording_id)
-        WHERE x.reported_ns BETWEEN l.from_ns AND l.until_ns)"},
-      in_stretches("samples"),
-      in_stretches("left_out_samples"),
       where("training_sets", "WHERE set_id IN chosen_sets"),
       where("training_rows", "WHERE set_id IN chosen_sets ORDER BY rowid"),
       where("training_models", "WHERE set_id IN chosen_sets")};
+  if (has_readings) {
+    all.insert(all.end(), {{"frames", R"(stretches l CROSS JOIN frames x USING (recording_id)
+                             WHERE x.reported_ns BETWEEN l.from_ns AND l.until_ns)"},
+                           in_stretches("samples"),
+                           in_stretches("left_out_samples")});
+  } else {
+    // One frame of each recording shows whether its gaps are those of a simulated meter.
+    all.push_back(where("frames", R"(WHERE frame_id IN (SELECT (SELECT f.frame_id FROM frames f
+      WHERE f.recording_id = l.recording_id AND f.reported_ns BETWEEN l.from_ns AND l.until_ns LIMIT 1) FROM stretches l))"));
+  }
   for (const CampaignTable& table : campaign_tables(database, "snapshot")) {
     all.push_back(where(table.name, table.rows_of("", "SELECT campaign_id FROM chosen") + table.in_order()));
   }
@@ -63,7 +69,7 @@ void choose_stretches(Database& database) {
 }
 
 /// The source's own connection does the copying, so the snapshot gets the rows as that connection sees them.
-void write_chosen(Database& database, const std::filesystem::path& file,
+void write_chosen(Database& database, const std::filesystem::path& file, bool has_readings,
                   const std::function<void()>& choose) {
   {
     const Database made(file, Database::Access::scratch);
@@ -77,7 +83,7 @@ void write_chosen(Database& database, const std::filesystem::path& file,
   // A deferred transaction: it locks only the file that it writes, so recording goes on.
   database.reading([&] {
     choose();
-    for (const Selection& selection : selections(database)) {
+    for (const Selection& selection : selections(database, has_readings)) {
       // A row that an earlier snapshot put there is brought up to date.
       database.sql().exec(copy_sql(database, {.table = selection.table,
                                               .into_schema = "snapshot",
@@ -93,30 +99,43 @@ void write_chosen(Database& database, const std::filesystem::path& file,
   });
 }
 
+void choose_campaigns(Database& database, std::span<const std::int64_t> campaigns) {
+  Query choose(database, "INSERT OR IGNORE INTO chosen (campaign_id) VALUES (?)");
+  for (const std::int64_t campaign : campaigns) {
+    choose.run(campaign);
+  }
+  choose_stretches(database);
+  database.sql().exec(R"(
+    INSERT INTO chosen_sets (set_id) SELECT DISTINCT set_id FROM training_rows
+    WHERE campaign_uuid IN (SELECT uuid FROM chosen CROSS JOIN campaign_records USING (campaign_id)))");
+}
+
+void choose_everything(Database& database) {
+  database.sql().exec(R"(
+    INSERT INTO chosen (campaign_id) SELECT campaign_id FROM campaign_records;
+    INSERT INTO chosen_sets (set_id) SELECT set_id FROM training_sets)");
+  Query(database,
+        "INSERT INTO stretches (recording_id, from_ns, until_ns) SELECT recording_id, ?, ? FROM recordings")
+      .run(Instant::min(), Instant::max());
+}
+
 }  // namespace
 
 void write_snapshot(Database& database, std::span<const std::int64_t> campaigns,
                     const std::filesystem::path& file) {
-  write_chosen(database, file, [&] {
-    Query choose(database, "INSERT OR IGNORE INTO chosen (campaign_id) VALUES (?)");
-    for (const std::int64_t campaign : campaigns) {
-      choose.run(campaign);
-    }
-    choose_stretches(database);
-    database.sql().exec(R"(
-      INSERT INTO chosen_sets (set_id) SELECT DISTINCT set_id FROM training_rows
-      WHERE campaign_uuid IN (SELECT uuid FROM chosen CROSS JOIN campaign_records USING (campaign_id)))");
-  });
+  write_chosen(database, file, true, [&] { choose_campaigns(database, campaigns); });
 }
 
 void write_whole_snapshot(Database& database, const std::filesystem::path& file) {
-  write_chosen(database, file, [&] {
-    database.sql().exec(R"(
-      INSERT INTO chosen (campaign_id) SELECT campaign_id FROM campaign_records;
-      INSERT INTO chosen_sets (set_id) SELECT set_id FROM training_sets)");
-    Query(database,
-          "INSERT INTO stretches (recording_id, from_ns, until_ns) SELECT recording_id, ?, ? FROM recordings")
-        .run(Instant::min(), Instant::max());
+  write_chosen(database, file, true, [&] { choose_everything(database); });
+}
+
+void write_snapshot_without_readings(Database& database, std::span<const std::int64_t> campaigns,
+                                     const std::filesystem::path& file,
+                                     const std::function<void()>& meanwhile) {
+  write_chosen(database, file, false, [&] {
+    campaigns.empty() ? choose_everything(database) : choose_campaigns(database, campaigns);
+    meanwhile();
   });
 }
 

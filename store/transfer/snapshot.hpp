@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <span>
 
 #include "store/connection/database.hpp"
@@ -20,5 +21,11 @@ inline void write_snapshot(Database& database, std::int64_t campaign, const std:
 
 /// Copies every campaign, training set and reading.
 void write_whole_snapshot(Database& database, const std::filesystem::path& file);
+
+/// Copies these campaigns, or everything if none is given, but leaves out the readings. `meanwhile` sees
+/// `database` as of the same moment as the copy.
+void write_snapshot_without_readings(Database& database, std::span<const std::int64_t> campaigns,
+                                     const std::filesystem::path& file,
+                                     const std::function<void()>& meanwhile);
 
 }  // namespace wattbench

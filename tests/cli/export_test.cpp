@@ -1,7 +1,9 @@
 #include <SQLiteCpp/SQLiteCpp.h>
 
 #include "base/text/text.hpp"
+#include "engine/session/conclusion.hpp"
 #include "store/campaigns/campaigns.hpp"
+#include "store/campaigns/results_cache.hpp"
 #include "store/readings/retention.hpp"
 #include "store/transfer/views.hpp"
 #include "tests/support/service_rig.hpp"
@@ -54,6 +56,25 @@ TEST_F(Export, GivesEveryPublicViewAsCsvAndJson) {
   const std::string row = csv_lines("profile").at(1);
   EXPECT_THAT(row, testing::EndsWith(R"(,"'=cmd|' /C calc'!A0, ""x""")"));
   EXPECT_EQ(std::stod(split(row, ',').at(6)), number("SELECT watts FROM profile"));
+}
+
+TEST_F(Export, GivesTheSameDerivedTablesWithoutCopyingTheReadings) {
+  rig.log({0, Gap{rig.now - 100ms, rig.now, "unplugged"}});
+  for (const bool is_stale : {false, true}) {
+    if (is_stale) {
+      mark_results_stale(rig.database, campaign.id);
+      rig.database.sql().exec("UPDATE cached_profile SET watts = -1");
+    }
+    const Json all = json_of({"export", "-o", "-"});
+    const Json derived = json_of({"export", "--table", "profile,phase_power,superposition,gaps", "-o", "-"});
+    EXPECT_GT(derived["profile"].at(0)["watts"], 0);
+    for (const char* view : {"profile", "phase_power", "superposition", "gaps"}) {
+      EXPECT_EQ(derived[view], all[view]) << view;
+    }
+  }
+  write_derived_tables(rig.database, {campaign.id}, path(database = "tables.db"));
+  EXPECT_GT(number("SELECT count(*) FROM profile"), 0);
+  EXPECT_EQ(number("SELECT count(*) FROM samples"), 0);
 }
 
 TEST_F(Export, OverwritesNothingUnaskedAndLeavesNothingWhenItFails) {

@@ -106,7 +106,7 @@ TEST_F(PrintedWarnings, AreGroupedInTheTerminalAndThePageButNotInJson) {
   EXPECT_EQ(printed.find("warning:"), printed.rfind("warning:"));
   EXPECT_THAT(printed, HasSubstr("There are 2 more like these."));
   EXPECT_THAT(section_of(page_from(*this), "warnings"),
-              testing::ContainsRegex("There are 2 more like these.*<details>.*;e&"));
+              testing::ContainsRegex("There are 2 more like these.*<details>.*phase \"e\" gave"));
 }
 
 TEST(StoredWarning, KeepsItsCodeOrElseItsSentence) {
@@ -127,7 +127,7 @@ TEST_F(StoredResults, OfEveryKindTravelWhole) {
   const std::vector<Campaign> campaigns = load_campaigns(stored);
   ASSERT_GE(campaigns.size(), 9U);
   for (const Campaign& campaign : campaigns) {
-    const Results sent = evaluate(stored, campaign);
+    const Results sent = evaluate(stored, campaign, {.channel = campaign.has_figures() ? "" : "P1"});
     const Results received = after_travel(sent);
     EXPECT_EQ(to_json(received), to_json(sent));
     EXPECT_EQ(pack_results(received), pack_results(sent));

@@ -89,7 +89,9 @@ std::set<CampaignId> chosen_campaigns(const ExportOptions& options) {
 
 /// Results are cached when a campaign ends. The copy of one that is still running gets those it has so far,
 /// and stale results are computed again.
-std::vector<Campaign> complete_snapshot(const fs::path& file) {
+std::vector<Campaign> save_complete_snapshot(Backend& backend, const std::set<CampaignId>& ids,
+                                             const fs::path& file) {
+  backend.save_snapshot(ids, file, {});
   Database snapshot(file, Database::Access::scratch);
   std::vector<Campaign> campaigns = load_campaigns(snapshot);
   snapshot.transaction([&] {
@@ -103,11 +105,14 @@ std::vector<Campaign> complete_snapshot(const fs::path& file) {
   return campaigns;
 }
 
-/// Each of these returns what it wrote, in words.
+bool lists_readings(const std::string& view) { return view.ends_with("readings"); }
+
+/// This function and the next return a description of what they wrote.
 std::string write_csv(Database& snapshot, const std::vector<Campaign>& campaigns,
                       const std::vector<std::string>& views, OutputFile& output) {
-  const bool is_all_work = !campaigns.empty() && std::ranges::all_of(campaigns, runs_tasks, &Campaign::kind);
-  const std::string usual = is_all_work ? "task_figures" : "readings";
+  const bool are_all_tasks =
+      !campaigns.empty() && std::ranges::all_of(campaigns, runs_tasks, &Campaign::kind);
+  const std::string usual = are_all_tasks ? "task_figures" : "readings";
   const std::string view = views.empty() ? usual : views.front();
   return fmt::format("{} of {}{}", count_of(write_view_as_csv(snapshot, view, output), "row"), view,
                      views.empty() ? " (--table chooses another)" : "");
@@ -171,18 +176,20 @@ int export_campaigns(const ExportOptions& options) {
   OutputFile output(name, options.force ? OutputFile::IfExists::replace : OutputFile::IfExists::refuse);
 
   std::vector<Campaign> campaigns;
-  const auto take_snapshot = [&](const fs::path& file) {
-    backend->save_snapshot(ids, file, {});
-    campaigns = complete_snapshot(file);
-  };
   std::string content = "a database";
   if (format == Format::db) {
-    output.write_through_path(take_snapshot);
+    output.write_through_path(
+        [&](const fs::path& file) { campaigns = save_complete_snapshot(*backend, ids, file); });
   } else {
     // A slow reader of the output must not hold up the live database's log.
     const TemporaryFile file;
-    take_snapshot(file.path());
+    if (views.empty() || std::ranges::any_of(views, lists_readings)) {
+      save_complete_snapshot(*backend, ids, file.path());
+    } else {
+      backend->save_derived_tables(ids, file.path());
+    }
     Database snapshot(file.path(), Database::Access::read_only);
+    campaigns = load_campaigns(snapshot);
     content = format == Format::csv ? write_csv(snapshot, campaigns, views, output)
                                     : write_json(snapshot, campaigns, views, database, output);
   }

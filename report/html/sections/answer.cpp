@@ -15,7 +15,7 @@ namespace {
 
 using Sentences = std::vector<std::string>;
 
-/// Those against the campaign's own baseline.
+/// Returns the rows that have this verdict against the campaign's own baseline.
 std::vector<const SuperpositionRow*> main_verdicts(const Results& results, Verdict verdict) {
   std::vector<const SuperpositionRow*> rows;
   for (const SuperpositionRow& row : results.superposition) {
@@ -26,7 +26,7 @@ std::vector<const SuperpositionRow*> main_verdicts(const Results& results, Verdi
   return rows;
 }
 
-/// One failure settles it, and one doubt leaves it open. Nothing if no combination was tested.
+/// Returns the worst verdict of any combination, if one was tested.
 std::optional<Verdict> overall_verdict(const Results& results) {
   for (const Verdict verdict : {Verdict::not_additive, Verdict::inconclusive, Verdict::additive}) {
     if (!main_verdicts(results, verdict).empty()) {
@@ -95,7 +95,7 @@ void say_power(const Subject& subject, Sentences& sentences) {
 std::string failure_of(const SuperpositionRow& row, const WattFormat& format) {
   std::vector<std::string> causes;
   for (const Cause& cause : row.causes) {
-    // A cause that pulls the other way does not explain the difference.
+    // A cause of the opposite sign does not explain the difference.
     if (cause.kind != CauseKind::unexplained && cause.watts * row.interaction_w > 0) {
       causes.push_back(name_of(cause.kind));
     }
