@@ -56,7 +56,7 @@ Status status_in_study(const std::optional<std::filesystem::path>& database, con
     service = database ? nullptr : find_service();
   } catch (const Failure& refusal) {
     // A plan with its own sources does not need the service.
-    status.warnings.emplace_back(refusal.what());
+    status.warnings.push_back(text_warning(WarningCode::service_refused, refusal.what()));
   }
   if (service) {
     status = service->status();

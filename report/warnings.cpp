@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "base/text/quantity.hpp"
-#include "domain/results/json.hpp"
 #include "report/terminal/console.hpp"
 
 namespace wattbench {
@@ -143,8 +142,6 @@ WarningWords wording_of(WarningCode code) {
     case lost_work:
       return {"In {subject}, {load} did {lost_percent:.0f} % less work than it did alone.",
               "The verdict therefore compares unequal work. Lower the levels."};
-    case peer_is_local:
-      return {"The peer {peer} is this machine, so {subject} runs as {runs_as}."};
     case busy_machine:
       return {
           "Other programs were using {core_percent:.0f} % of a core before the campaign began, which raises "
@@ -208,14 +205,14 @@ WarningWords wording_of(WarningCode code) {
           "between the two campaigns, such as the room's temperature."};
     case shared_channel:
       return {
-          "The hosts {subjects} both read channel {channel} of {source} at the same time, so neither has "
+          "{subjects_with_and} both read channel {channel} of {source} at the same time, so neither has "
           "results.",
           "Give each a clamp of its own."};
     case note:
     case channel_caveat:
     case file_caveat:
     case load_caveat:
-    case load_omitted:
+    case plan_adjusted:
     case limited_by_peer:
     case database_unwritable:
     case database_rescued:
@@ -242,6 +239,7 @@ Placeholders placeholders_of(const Warning& warning) {
   const bool has_commas = join(warning.subjects, "").find(',') != std::string::npos;
   add("subject", warning.subjects.empty() ? "" : warning.subjects.front());
   add("subjects", join(warning.subjects, has_commas ? "; " : ", "));
+  add("subjects_with_and", join(warning.subjects, " and "));
   add("quoted_subjects", join(quoted));
   for (const auto& entry : warning.values) {
     const std::string& name = entry.first;
@@ -343,16 +341,6 @@ void print_warnings(const Warnings& warnings, const std::string& prefix) {
   for (const WarningGroup& group : group_warnings(warnings)) {
     say(fmt::format("warning: {}{}{}", prefix, group.message,
                     group.omitted.empty() ? "" : " With --json, every one is listed."));
-  }
-}
-
-void set_warnings(Json& json, const Warnings& warnings) {
-  json["warnings"] = Json::array();
-  json["warning_details"] = Json::array();
-  for (const Warning& warning : warnings) {
-    const std::string message = message_of(warning);
-    json["warnings"].push_back(message);
-    json["warning_details"].emplace_back(pack_warning(warning))["message"] = message;
   }
 }
 

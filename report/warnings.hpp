@@ -3,8 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/text/json.hpp"
-#include "domain/results/warning.hpp"
+#include "domain/results/json.hpp"
 
 // Puts warnings into words.
 namespace wattbench {
@@ -35,8 +34,5 @@ std::vector<WarningGroup> group_warnings(const Warnings& warnings);
 
 /// Prints the groups on standard error, each after "warning: " and the prefix.
 void print_warnings(const Warnings& warnings, const std::string& prefix = "");
-
-/// Sets `warnings[]` to the messages and `warning_details[]` to their codes, subjects and values.
-void set_warnings(Json& json, const Warnings& warnings);
 
 }  // namespace wattbench

@@ -16,6 +16,7 @@
 #include "report/terminal/console.hpp"
 #include "report/terminal/page.hpp"
 #include "report/terminal/views/results_view.hpp"
+#include "report/warnings.hpp"
 
 namespace wattbench {
 namespace {
@@ -137,14 +138,13 @@ void FleetView::draw() {
   std::cerr << fmt::format("\x1b[?7l{}\x1b[?7h", lines);
 }
 
-void print_study(const Fleet& fleet, Database* database, const std::vector<std::string>& warnings,
-                 bool as_json) {
+void print_study(const Fleet& fleet, Database* database, const Warnings& warnings, bool as_json) {
   const bool is_named = fleet.study() != latest_study;
   if (as_json) {
     Json json{{"study", is_named ? Json(fleet.study()) : Json(nullptr)},
               {"database", database != nullptr ? Json(database->file().string()) : Json(nullptr)},
-              {"hosts", Json::array()},
-              {"warnings", warnings}};
+              {"hosts", Json::array()}};
+    set_warnings(json, warnings, message_of);
     for (const Member& member : fleet.members()) {
       json["hosts"].push_back(member_json(member, database));
     }
@@ -163,9 +163,7 @@ void print_study(const Fleet& fleet, Database* database, const std::vector<std::
              database != nullptr ? ", in " + database->file().string() : "");
   print_table({{"host"}, {"campaign", true}, {"channel"}, {"data"}, {"state"}}, rows);
   std::fflush(stdout);
-  for (const std::string& warning : warnings) {
-    say("warning: " + warning);
-  }
+  print_warnings(warnings);
 }
 
 }  // namespace wattbench

@@ -41,7 +41,6 @@ class FleetView final : public FleetDisplay {
 
 /// Prints the results of each run that was collected into `database`, which may be null, and then the state
 /// of each host.
-void print_study(const Fleet& fleet, Database* database, const std::vector<std::string>& warnings,
-                 bool as_json);
+void print_study(const Fleet& fleet, Database* database, const Warnings& warnings, bool as_json);
 
 }  // namespace wattbench

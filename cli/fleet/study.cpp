@@ -110,7 +110,7 @@ class Session {
       throw Failure("no longer following the hosts, which go on; `{}` gathers their results",
                     command_line("collect"));
     }
-    const std::vector<std::string> clashes = reject_shared_channels(fleet_, *database_);
+    const Warnings clashes = reject_shared_channels(fleet_, *database_);
     print_study(fleet_, &*database_, clashes, options_.json);
     const auto& members = fleet_.members();
     if (std::ranges::any_of(members, [](const Member& member) { return member.collected.has_value(); })) {

@@ -18,12 +18,7 @@ namespace {
 
 bool is_shared(const std::string& source) { return source_info(source).is_shared; }
 
-std::string clash_of(const std::string& first_host, const std::string& second_host, const std::string& source,
-                     const std::string& key) {
-  return fmt::format("{} and {} both read channel {} of {}", first_host, second_host, key, source);
-}
-
-std::optional<std::string> clash_between(const Member& first, const Member& second, Database& database) {
+std::optional<Warning> clash_between(const Member& first, const Member& second, Database& database) {
   if (!first.collected || !second.collected) {
     return std::nullopt;
   }
@@ -35,7 +30,9 @@ std::optional<std::string> clash_between(const Member& first, const Member& seco
       !ran_at_the_same_time(database, first.collected->id, second.collected->id)) {
     return std::nullopt;
   }
-  return clash_of(first.host.name(), second.host.name(), channel.source, *key);
+  return Warning{WarningCode::shared_channel,
+                 {first.host.name(), second.host.name()},
+                 {{"channel", *key}, {"source", channel.source}}};
 }
 
 bool is_called(const Member& member, const std::string& name, const std::vector<std::string>& addresses) {
@@ -58,9 +55,9 @@ void check_channels_differ(const HostPlans& plans) {
       if (const std::string& first = host_by_source_and_key.try_emplace({source, key}, host).first->second;
           first != host) {
         throw InputError(
-            "{}, which measures one machine. Leave the channel out, so that each host finds its own, or set "
-            "it under [hosts.NAME] in a plan",
-            clash_of(first, host, source, key));
+            "{} and {} both read channel {} of {}, which measures one machine. Leave the channel out, so "
+            "that each host finds its own, or set it under [hosts.NAME] in a plan",
+            first, host, key, source);
       }
     }
   }
@@ -77,8 +74,8 @@ void check_channels_differ(const Fleet& fleet, HostPlans plans) {
   check_channels_differ(plans);
 }
 
-std::vector<std::string> reject_shared_channels(const Fleet& fleet, Database& database) {
-  std::vector<std::string> warnings;
+Warnings reject_shared_channels(const Fleet& fleet, Database& database) {
+  Warnings warnings;
   const auto& members = fleet.members();
   for (auto second = members.begin(); second != members.end(); ++second) {
     for (auto first = members.begin(); first != second; ++first) {
@@ -86,7 +83,7 @@ std::vector<std::string> reject_shared_channels(const Fleet& fleet, Database& da
       if (!clash) {
         continue;
       }
-      warnings.push_back(*clash + " at the same time, so neither has results. Give each a clamp of its own.");
+      warnings.push_back(*clash);
       database.transaction([&] {
         for (const std::int64_t campaign : {first->collected->id, second->collected->id}) {
           add_warning(database, campaign, warnings.back());

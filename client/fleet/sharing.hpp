@@ -18,7 +18,7 @@ void check_channels_differ(const Fleet& fleet, HostPlans plans);
 /// Looks for a shared channel in the collected runs, whose channels the hosts may have chosen themselves. Two
 /// campaigns that read one channel at the same time lose their results in this database. Returns a sentence
 /// for each clash, which is also stored as a warning of both campaigns.
-std::vector<std::string> reject_shared_channels(const Fleet& fleet, Database& database);
+Warnings reject_shared_channels(const Fleet& fleet, Database& database);
 
 /// Throws InputError if one of the hosts is a peer, whether a plan or a service's configuration names it.
 void check_peers_are_spare(const Fleet& fleet, const HostPlans& plans);

@@ -6,6 +6,7 @@
 #include "base/text/limits.hpp"
 #include "daemon/api/messages/streams.hpp"
 #include "daemon/api/server.hpp"
+#include "domain/results/json.hpp"
 #include "engine/calibration/sensor_match.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/campaigns/phases.hpp"
@@ -110,7 +111,7 @@ void Lease::keep_metric(const Metric& metric) {
 void Lease::warn(const std::string& warning) {
   const std::lock_guard lock(mutex_);
   require_held();
-  host_->store([&] { add_warning(host_->database, campaign_id_, warning); });
+  host_->store([&] { add_warning(host_->database, campaign_id_, read_stored_warning(warning)); });
 }
 
 void Lease::release(const CampaignEnd& end) {

@@ -113,24 +113,26 @@ Status Service::status() const {
   std::ranges::transform(recorder_.status(), std::back_inserter(status.sources), summary_of);
   queue_.describe(status);
   if (const auto fault = recorder_.store_fault()) {
-    status.warnings.push_back(
-        fmt::format("The database cannot be written: {}. Readings wait until it can be.", *fault));
+    status.warnings.push_back(text_warning(
+        WarningCode::database_unwritable,
+        fmt::format("The database cannot be written: {}. Readings wait until it can be.", *fault)));
   }
   const std::lock_guard lock(mutex_);
   status.database = config_.database;
   const auto guard = FileGuard::find(std::filesystem::absolute(config_.database).lexically_normal());
   if (const auto rescue = guard ? guard->rescue_note() : std::nullopt) {
     status.database = guard->file();
-    status.warnings.push_back(
-        fmt::format("{} After a restart the service uses {} again.", *rescue, config_.database.string()));
+    status.warnings.push_back(text_warning(
+        WarningCode::database_rescued,
+        fmt::format("{} After a restart the service uses {} again.", *rescue, config_.database.string())));
   }
   status.channel = config_.channel;
   status.peers = config_.site.peers;
   if (config_.sources.empty()) {
-    status.warnings.push_back(config_.advice_on_no_source());
+    status.warnings.push_back(text_warning(WarningCode::no_source, config_.advice_on_no_source()));
   }
   if (reload_fault_) {
-    status.warnings.push_back(*reload_fault_);
+    status.warnings.push_back(text_warning(WarningCode::reload_failed, *reload_fault_));
   }
   return status;
 }

@@ -200,7 +200,7 @@ struct Packer<std::map<Key, Value>> {
 /// Format 1 stored every warning as a sentence. The two that are treated specially get their codes back.
 Warning warning_of_sentence(const std::string& text) {
   if (const std::size_t end = text.find(" was limited by "); end != std::string::npos) {
-    return {WarningCode::limited_by_peer, {text.substr(0, end)}, {{"text", text}}};
+    return text_warning(WarningCode::limited_by_peer, text, {text.substr(0, end)});
   }
   return text_warning(
       text.starts_with("Other programs disturbed ") ? WarningCode::disturbed : WarningCode::note, text);
@@ -243,11 +243,24 @@ Results unpack_results(const Json& packed) {
 
 Json pack_warning(const Warning& warning) { return packed(warning); }
 
+Warning unpack_warning(const Json& packed) { return Packer<Warning>::unpack(packed); }
+
 Warning read_stored_warning(const std::string& text) {
   try {
-    return Packer<Warning>::unpack(Json::parse(text));
+    return unpack_warning(Json::parse(text));
   } catch (const std::exception&) {
     return warning_of_sentence(text);
+  }
+}
+
+void set_warnings(Json& json, const Warnings& warnings,
+                  const std::function<std::string(const Warning&)>& wording) {
+  json["warnings"] = Json::array();
+  json["warning_details"] = Json::array();
+  for (const Warning& warning : warnings) {
+    const std::string message = wording(warning);
+    json["warnings"].push_back(message);
+    json["warning_details"].emplace_back(pack_warning(warning))["message"] = message;
   }
 }
 

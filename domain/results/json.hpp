@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -22,7 +23,12 @@ Results unpack_results(const Json& packed);
 
 /// The warning's `code`, `subjects` and `values`.
 Json pack_warning(const Warning& warning);
+Warning unpack_warning(const Json& packed);
 /// Reads a warning that was stored with a campaign: either the text of `pack_warning`, or a plain sentence.
 Warning read_stored_warning(const std::string& text);
+
+/// Sets `warnings[]` to the messages, and `warning_details[]` to their codes, subjects and values.
+void set_warnings(Json& json, const Warnings& warnings,
+                  const std::function<std::string(const Warning&)>& wording);
 
 }  // namespace wattbench

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include <cstdint>
 #include <map>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -30,7 +29,7 @@ WATTBENCH_WARNING_CODES(
     // The campaign and its phases.
     campaign_incomplete, reanalysed, blocks_added, block_repeated, single_block, incomplete_blocks,
     no_baseline, no_verdict, phase_failed, phase_not_recorded, never_settled, drift, rate_missed, lost_work,
-    limited_by_peer, load_caveat, load_omitted, peer_is_local,
+    limited_by_peer, load_caveat, plan_adjusted,
     // The machine during the campaign.
     busy_machine, disturbed, not_at_rest, clock_stepped,
     // Tasks.
@@ -54,14 +53,17 @@ struct Warning {
   /// warning that arrived as a finished sentence has that sentence as `text`.
   std::map<std::string, Value> values;
 
+  /// Returns the sentence of a warning that was made by `text_warning`.
+  [[nodiscard]] const std::string& text() const { return std::get<std::string>(values.at("text")); }
   bool operator==(const Warning&) const = default;
 };
 
 using Warnings = std::vector<Warning>;
 
 /// Makes a warning of a finished sentence.
-inline Warning text_warning(WarningCode code, const std::string& text) {
-  return {code, {}, {{"text", text}}};
+inline Warning text_warning(WarningCode code, const std::string& text,
+                            std::vector<std::string> subjects = {}) {
+  return {code, std::move(subjects), {{"text", text}}};
 }
 
 /// The reason why a meter's readings give no result for a phase.
@@ -90,11 +92,3 @@ struct PhaseFault {
 };
 
 }  // namespace wattbench
-
-template <>
-struct fmt::formatter<wattbench::PhaseFault> {
-  static constexpr auto parse(format_parse_context& context) { return context.begin(); }
-  static auto format(const wattbench::PhaseFault& fault, format_context& context) {
-    return fmt::format_to(context.out(), "{}", fault.reason());
-  }
-};

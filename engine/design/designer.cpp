@@ -252,7 +252,7 @@ void Designer::announce(const Design& design, int blocks, const Notice& notice) 
   for (const LoadSpec& load : plan_.loads) {
     notice(fmt::format("  {}: {}", load.name, loads_.describe(load.name)));
   }
-  std::ranges::for_each(loads_.caveats(), notice);
+  std::ranges::for_each(loads_.caveats(), notice, &Warning::text);
   for (const Condition& condition : design.conditions) {
     if (condition.loads.size() > 1 && !loads_.fit_together(condition.loads)) {
       notice(fmt::format("{} may saturate this machine, and then do less work than apart.", condition.name));

@@ -203,7 +203,7 @@ ImportOutcome import_files(Database& database, const ImportRequest& request, Cam
   detach_recordings(database, campaign.id, stored.span.end);
   if (std::ranges::any_of(campaign.channel.keys,
                           [&](const std::string& key) { return stored.channels.find(key)->unit.empty(); })) {
-    add_warning(database, campaign.id, Warning{WarningCode::unit_assumed});
+    add_warning(database, campaign.id, {WarningCode::unit_assumed});
   }
   for (const std::string& warning : stored.summary.warnings) {
     add_warning(database, campaign.id, text_warning(WarningCode::file_caveat, warning));

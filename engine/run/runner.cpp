@@ -188,7 +188,7 @@ class Runner {
       }
       // Frames that are yet to arrive can show that the earlier ones were only late.
       if (!bench_.await_reading(bench_.now(), deadline) || bench_.now() >= deadline) {
-        throw Failure("{}", *fault);
+        throw Failure("{}", fault->reason());
       }
     }
   }

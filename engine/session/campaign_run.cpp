@@ -167,20 +167,21 @@ PreparedCampaign CampaignRun::prepare(const CampaignHost& outer_host, Campaign& 
 
 void CampaignRun::store_design(Database& database, const Campaign& campaign, bool is_resumed) {
   save_load_sizes(database, campaign.id, designer_.loads().sizes());
-  for (const auto& warnings : {designer_.loads().caveats(), designer_.omissions()}) {
-    for (const std::string& warning : warnings) {
-      add_warning(database, campaign.id, warning);
-    }
+  for (const Warning& caveat : designer_.loads().caveats()) {
+    add_warning(database, campaign.id, caveat);
+  }
+  for (const std::string& omission : designer_.omissions()) {
+    add_warning(database, campaign.id, text_warning(WarningCode::plan_adjusted, omission));
   }
   if (campaign.is_extended) {
-    add_warning(database, campaign.id, Warning{WarningCode::blocks_added});
+    add_warning(database, campaign.id, {WarningCode::blocks_added});
   }
   if (const int block = *campaign.finished_blocks + 1;
       is_resumed && set_aside_block(database, campaign.id, block)) {
     add_warning(database, campaign.id,
-                Warning{WarningCode::block_repeated,
-                        {},
-                        {{"block", block}, {"resumed", format_utc(std::chrono::system_clock::now())}}});
+                {WarningCode::block_repeated,
+                 {},
+                 {{"block", block}, {"resumed", format_utc(std::chrono::system_clock::now())}}});
   }
 }
 

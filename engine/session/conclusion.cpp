@@ -27,7 +27,7 @@ void put_late_frames_back(Database& database, std::int64_t campaign) {
     database.transaction([&] {
       save_delays(database, delays);
       if (std::ranges::any_of(delays, [](const FrameDelay& frame) { return frame.delay > 1s; })) {
-        add_warning(database, campaign, Warning{WarningCode::readings_late});
+        add_warning(database, campaign, {WarningCode::readings_late});
       }
     });
   }

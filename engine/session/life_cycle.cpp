@@ -75,7 +75,7 @@ CampaignOutcome run_campaign(const CampaignHost& host, Campaign campaign, const 
   stored.reason = end.reason;
   // This is not one transaction, because the analysis would then lock the recorder out of the database.
   host.retry([&] {
-    for (const std::string& warning : has_begun ? prepared.final_warnings() : std::vector<std::string>{}) {
+    for (const Warning& warning : has_begun ? prepared.final_warnings() : Warnings{}) {
       add_warning(host.database, stored.id, warning);
     }
     outcome.results = conclude(host.database, stored);

@@ -29,7 +29,7 @@ struct PreparedCampaign {
   /// Runs the phases. An exception ends the campaign early, and its finished phases are kept.
   std::function<CampaignEnd()> run = [] { return CampaignEnd{}; };
   /// Returns warnings to store when the campaign ends, however it ends.
-  std::function<std::vector<std::string>()> final_warnings = [] { return std::vector<std::string>{}; };
+  std::function<Warnings()> final_warnings = [] { return Warnings{}; };
 };
 
 /// Finds the meter, settles the design and describes it in the campaign, but stores nothing. Both arguments

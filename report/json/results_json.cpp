@@ -176,7 +176,7 @@ Json to_json(const Results& results) {
                                                {"points", results.reference->points}}
                                         : Json(nullptr);
   json["changes"] = results.changes;
-  set_warnings(json, results.warnings);
+  set_warnings(json, results.warnings, message_of);
   return json;
 }
 

@@ -162,13 +162,9 @@ std::map<std::string, LoadSize> load_load_sizes(Database& database, std::int64_t
   return sizes;
 }
 
-void add_warning(Database& database, std::int64_t campaign, const std::string& warning) {
-  Query(database, "INSERT OR IGNORE INTO campaign_warnings (campaign_id, warning) VALUES (?, ?)")
-      .run(campaign, warning);
-}
-
 void add_warning(Database& database, std::int64_t campaign, const Warning& warning) {
-  add_warning(database, campaign, to_text(pack_warning(warning)));
+  Query(database, "INSERT OR IGNORE INTO campaign_warnings (campaign_id, warning) VALUES (?, ?)")
+      .run(campaign, to_text(pack_warning(warning)));
 }
 
 Warnings load_warnings(Database& database, std::int64_t campaign) {

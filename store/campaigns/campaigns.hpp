@@ -43,7 +43,6 @@ void save_load_sizes(Database& database, std::int64_t campaign, const std::map<s
 std::map<std::string, LoadSize> load_load_sizes(Database& database, std::int64_t campaign);
 
 /// Something that readers of the results must know, and that the readings do not show.
-void add_warning(Database& database, std::int64_t campaign, const std::string& warning);
 void add_warning(Database& database, std::int64_t campaign, const Warning& warning);
 Warnings load_warnings(Database& database, std::int64_t campaign);
 

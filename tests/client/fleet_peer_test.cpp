@@ -70,7 +70,10 @@ TEST_F(PeerPaced, ARateAboveItsLinkIsFlagged) {
   LoadSet loads({parse_load(paced_net), parse_load("net.receive@2Mbit/s")}, site);
   loads.size({}, {});
   EXPECT_THAT(loads.caveats(),
-              ElementsAre(HasSubstr("net@50Mbit/s was limited by the peer's link of 10 Mbit/s")));
+              ElementsAre(testing::AllOf(
+                  testing::Field(&Warning::code, WarningCode::limited_by_peer),
+                  testing::Property(&Warning::text,
+                                    HasSubstr("net@50Mbit/s was limited by the peer's link of 10 Mbit/s")))));
 }
 
 TEST_F(PeerPaced, ItRefusesWhileItsMachineIsMeasuredAndItsOwnTrafficIsLoopback) {

@@ -63,6 +63,7 @@ TEST_F(ServiceLife, ABadReloadLeavesTheOldSettings) {
   ASSERT_TRUE(service->has_said("old settings stay"));
   EXPECT_TRUE(await_frames(3));
   EXPECT_THAT(call("GET /v1/status")["warnings"].dump(), HasSubstr("line 1"));
+  EXPECT_EQ(call("GET /v1/status")["warning_details"][0]["code"], "reload_failed");
 
   configure("retention = 'forever'");
   service->signal(SIGHUP);

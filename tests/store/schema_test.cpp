@@ -104,7 +104,7 @@ TEST_F(Schema, AColumnAddedToEveryTableBreaksNoInsert) {
 TEST_F(Schema, ForeignKeysAreEnforced) {
   StoredRig rig(path(database), {"rig", "boot"});
   Campaign campaign = rig.run_whole();
-  EXPECT_THROW(add_warning(rig.database, campaign.id + 1, "of no campaign"), SQLite::Exception);
+  EXPECT_THROW(add_warning(rig.database, campaign.id + 1, {WarningCode::single_block}), SQLite::Exception);
   campaign.label = "renamed";
   save_campaign(rig.database, campaign);
   Phase phase = load_phases(rig.database, campaign.id).front();

@@ -123,8 +123,10 @@ TEST_F(Catalogue, WhatIsNotTheRealComponentSaysSo) {
   const DefaultLoads defaults = default_loads({.disks = {{"default", folder}}});
   EXPECT_THAT(load_names(defaults.loads), testing::ElementsAre("cpu", "memory", "disk", "net.loopback"));
   EXPECT_THAT(defaults.omissions, testing::ElementsAre(HasSubstr("only OpenCL device is the CPU")));
-  EXPECT_THAT(LoadSet({parse_load("gpu"), parse_load("net.loopback")}, {}).caveats(),
-              testing::ElementsAre(HasSubstr("runs on the CPU"), HasSubstr("does not exercise the NIC")));
+  EXPECT_THAT(
+      LoadSet({parse_load("gpu"), parse_load("net.loopback")}, {}).caveats(),
+      testing::ElementsAre(testing::Property(&Warning::text, HasSubstr("runs on the CPU")),
+                           testing::Property(&Warning::text, HasSubstr("does not exercise the NIC"))));
 }
 
 using LoadAlone = LoadPaced;

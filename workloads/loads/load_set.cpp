@@ -130,12 +130,15 @@ std::string LoadSet::describe(const std::string& load) const {
               : "");
 }
 
-std::vector<std::string> LoadSet::caveats() const {
-  std::vector<std::string> caveats;
+Warnings LoadSet::caveats() const {
+  Warnings caveats;
   for (const auto& [name, load] : loads_) {
     const LoadSize size = sizes_.contains(name) ? sizes_.at(name) : LoadSize{};
     if (const std::string caveat = load.driver->caveat_at(size); !caveat.empty()) {
-      caveats.push_back(fmt::format("{} {}.", name, caveat));
+      // The only caveat that a driver finds by running its load is the limit of a peer.
+      const auto code =
+          caveat == load.driver->facts().caveat ? WarningCode::load_caveat : WarningCode::limited_by_peer;
+      caveats.push_back(text_warning(code, fmt::format("{} {}.", name, caveat), {name}));
     }
   }
   return caveats;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "domain/results/warning.hpp"
 #include "workloads/loads/catalogue.hpp"
 
 namespace wattbench {
@@ -33,7 +34,7 @@ class LoadSet final : public LoadLauncher {
 
   /// Describes a load's level, as in "2.5 GB/s (20 % of 12.5 GB/s)".
   [[nodiscard]] std::string describe(const std::string& load) const;
-  [[nodiscard]] std::vector<std::string> caveats() const;
+  [[nodiscard]] Warnings caveats() const;
   [[nodiscard]] std::map<std::string, std::string> tool_versions() const;
 
   /// Sets the `stop` and `on_wait` of Drive, for loads that wait in `prepare` for their turn at a peer.

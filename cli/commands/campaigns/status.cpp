@@ -8,6 +8,7 @@
 #include "domain/campaign/enum_names.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/page.hpp"
+#include "report/warnings.hpp"
 
 namespace wattbench {
 namespace {
@@ -61,9 +62,7 @@ void print_status(const Status& status) {
     const StudyRun& run = *status.host->run;
     print_campaign("In study " + quote(run.study), run.campaign, name_of(run.campaign.status));
   }
-  for (const std::string& warning : status.warnings) {
-    say("warning: " + warning);
-  }
+  print_warnings(status.warnings);
 }
 
 void print_line(std::string_view line) {

@@ -33,8 +33,8 @@ std::optional<std::string> examine_service(const CommonOptions& options, Finding
            source.gap_reason.value_or("")});
       command = source.is_recording ? std::optional("wattbench run") : command;
     }
-    for (const std::string& warning : status.warnings) {
-      findings.push_back({"service", Health::warning, warning, ""});
+    for (const Warning& warning : status.warnings) {
+      findings.push_back({"service", Health::warning, warning.text(), ""});
     }
     return command;
   } catch (const Failure& failure) {

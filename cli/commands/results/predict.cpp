@@ -44,7 +44,7 @@ void print_predictions_as_json(const LocatedResults& located, const PowerModel& 
     return Json{
         {"condition", held.condition}, {"measured_w", held.measured_w}, {"predicted_w", held.predicted_w}};
   });
-  set_warnings(json, located.results.warnings);
+  set_warnings(json, located.results.warnings, message_of);
   fmt::print("{}\n", to_text(json, 2));
 }
 

@@ -120,8 +120,8 @@ Json to_json(const Status& status) {
             {"running", json_or_null(status.running)},
             {"progress", json_or_null(status.progress)},
             {"queued", json_list(status.queued)},
-            {"latest", json_or_null(status.latest)},
-            {"warnings", status.warnings}};
+            {"latest", json_or_null(status.latest)}};
+  set_warnings(json, status.warnings, &Warning::text);
   for (const auto& [name, peer] : status.peers) {
     json["peers"][name] = peer.text();
   }
@@ -168,8 +168,9 @@ Status status_from(const Json& json) {
                 .channel = json.at("channel"),
                 .running = unless_null(json.at("running"), campaign_from),
                 .progress = unless_null(json.at("progress"), progress_from),
-                .latest = unless_null(json.at("latest"), campaign_from),
-                .warnings = json.at("warnings")};
+                .latest = unless_null(json.at("latest"), campaign_from)};
+  std::ranges::transform(json.value("warning_details", Json::array()), std::back_inserter(status.warnings),
+                         unpack_warning);
   for (const auto& [name, address] : json.at("peers").items()) {
     status.peers[name] = parse_endpoint(address.get<std::string>(), 0);
   }

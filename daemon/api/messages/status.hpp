@@ -72,7 +72,7 @@ struct Status {
   std::vector<Campaign> queued;
   /// The campaign that ended last.
   std::optional<Campaign> latest;
-  std::vector<std::string> warnings;
+  Warnings warnings;
   std::optional<StudyHost> host;
 };
 

@@ -220,7 +220,7 @@ Html answer(Subjects subjects) {
     warnings += subject.results.warnings.size();
   }
   if (warnings > 0) {
-    text += html(R"(<p>Read the <a href="#warnings">{}</a> before citing these figures.</p>)",
+    text += html(R"(<p>Read the <a href="#warnings">{}</a> before citing these results.</p>)",
                  warnings == 1 ? "warning" : count_of(warnings, "warning"));
   }
   return text;

@@ -28,7 +28,7 @@ Json comparison_json(const Comparison& comparison, const Results& other) {
   }
   Warnings warnings = other.warnings;
   warnings.insert(warnings.end(), comparison.warnings.begin(), comparison.warnings.end());
-  set_warnings(json, warnings);
+  set_warnings(json, warnings, message_of);
   return json;
 }
 
