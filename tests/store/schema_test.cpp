@@ -48,6 +48,29 @@ TEST_F(Schema, AWriterMigratesFormatOneToTheSchemaOfANewFile) {
   EXPECT_EQ(rows("PRAGMA foreign_key_check"), Json::array());
 }
 
+TEST_F(Schema, AMigratedCampaignGainsTheRowsOfItsConditions) {
+  copy_format_one(database);
+  import_something();
+  EXPECT_EQ(rows("SELECT load, component, kind, share, rate, rate_unit FROM condition_loads "
+                 "WHERE campaign = 3 AND condition = 'cpu@40%+memory@1GB/s' ORDER BY position"),
+            Json::parse(R"([["cpu@40%", "cpu", "matrixprod", 0.4, null, null],
+                            ["memory@1GB/s", "memory", "", null, 1e9, "B/s"]])"));
+  EXPECT_EQ(number("SELECT count(*) FROM condition_loads JOIN tasks USING (campaign)"), 0);
+}
+
+TEST_F(Schema, ACampaignThatWasExtendedInFormatOneStaysExtended) {
+  copy_format_one(database);
+  alter(database,
+        "UPDATE campaign_records SET plan = json_set(plan, '$.extended', json(iif(campaign_id = 3, 'true', "
+        "'false')))");
+  Database file(path(database), Database::Access::existing);
+  EXPECT_FALSE(load_campaign(file, 9).is_extended);
+  Campaign campaign = load_campaign(file, 3);
+  campaign.plan = "{}";
+  save_campaign(file, campaign);
+  EXPECT_TRUE(load_campaign(file, 3).is_extended);
+}
+
 TEST_F(Schema, AMigrationThatFailsChangesNothing) {
   copy_format_one(database);
   // The migration makes a table of this name, but not as its first step.
