@@ -14,7 +14,7 @@ class BadInput : public Sandbox {
     Words line{"run", "--source", source()};
     line.insert(line.end(), options.begin(), options.end());
     expect_refusal(line, texts);
-    EXPECT_LE(number("SELECT count(*) FROM campaigns"), 0);
+    EXPECT_TRUE(!std::filesystem::exists(path(database)) || number("SELECT count(*) FROM campaigns") == 0);
   }
 };
 
