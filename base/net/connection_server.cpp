@@ -1,5 +1,8 @@
 #include "base/net/connection_server.hpp"
 
+#include <fcntl.h>
+#include <poll.h>
+
 #include <boost/asio/basic_socket_acceptor.hpp>
 #include <boost/asio/generic/stream_protocol.hpp>
 #include <boost/asio/io_context.hpp>
@@ -64,10 +67,9 @@ class ConnectionServer {
   void admit(AnyStream::socket socket) {
     const int descriptor = socket.native_handle();
     const auto client = clients_.insert(clients_.end(), Client{std::move(socket)});
-    // Waiting for an error also reports a hang-up. Asio makes the socket non-blocking in order to wait.
-    client->socket.async_wait(AnyStream::socket::wait_error,
-                              [stop = client->stop](const auto& /*error*/) mutable { stop.request_stop(); });
-    client->socket.native_non_blocking(false);
+    await_hang_up(*client);
+    // Asio makes the socket non-blocking for its first wait. If it knew of this call, it would do so again.
+    fcntl(descriptor, F_SETFL, fcntl(descriptor, F_GETFL) & ~O_NONBLOCK);
     try {
       client->thread = std::jthread([this, client, descriptor, stop = client->stop.get_token()] {
         try {
@@ -75,12 +77,35 @@ class ConnectionServer {
         } catch (const boost::system::system_error&) {
           turn_away(descriptor);
         }
-        boost::asio::post(context_, [this, client] { clients_.erase(client); });
+        boost::asio::post(context_, [this, client] { remove(client); });
       });
     } catch (const std::system_error&) {
       turn_away(descriptor);
-      clients_.erase(client);
+      remove(client);
     }
+  }
+
+  /// Waiting for an error also reports a hang-up. Asio may pass on the hang-up of an earlier connection whose
+  /// state it has reused, so the socket itself is asked.
+  static void await_hang_up(Client& client) {
+    client.socket.async_wait(AnyStream::socket::wait_error,
+                             [&client, stop = client.stop](const boost::system::error_code& error) mutable {
+                               if (stop.stop_requested()) {
+                                 return;
+                               }
+                               pollfd state{.fd = client.socket.native_handle(), .events = POLLPRI};
+                               if (error || poll(&state, 1, 0) > 0) {
+                                 stop.request_stop();
+                               } else {
+                                 await_hang_up(client);
+                               }
+                             });
+  }
+
+  /// The stop request tells a pending wait that its client no longer exists.
+  void remove(std::list<Client>::iterator client) {
+    client->stop.request_stop();
+    clients_.erase(client);
   }
 
   /// This is also the answer when the process has run out of threads or descriptors.
