@@ -9,14 +9,15 @@ include_directories(${PROJECT_SOURCE_DIR})
 
 # Optimising the tests takes far longer than it saves.
 find_sources(sources support/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(error_rates|fake_nvml|fault_shim|main|simulated_machine|under_unit)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(fake_nvml|fault_shim|main|simulation/.*|under_unit)\\.cpp$")
 add_library(test-support STATIC ${sources})
 target_link_libraries(test-support PUBLIC client GTest::gmock SQLiteCpp SQLite::SQLite3)
 target_compile_options(test-support PRIVATE -O0)
 add_dependencies(test-support programs)
 
 # These run thousands of campaigns, so they are worth optimising.
-add_library(simulations STATIC support/simulation/error_rates.cpp support/simulation/simulated_machine.cpp)
+find_sources(sources support/simulation/*.cpp)
+add_library(simulations STATIC ${sources})
 target_link_libraries(simulations PUBLIC engine)
 
 find_sources(sources benchmarks/*.cpp)

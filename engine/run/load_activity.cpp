@@ -38,7 +38,7 @@ void LoadActivity::run(Phase& phase, std::uint32_t block_seed) {
   gpus_held_ = gpus_held_by(phase.condition);
   std::vector<std::unique_ptr<Load>> loads;
   for (const LoadSpec& load : phase.condition.loads) {
-    loads.push_back(launcher_.prepare(load.name, seed_for(load.name, block_seed), length_));
+    loads.push_back(load_set_.prepare(load.name, seed_for(load.name, block_seed), length_));
   }
   std::vector<TimeSpan> spans(loads.size());
   for (std::size_t index = 0; index < loads.size(); ++index) {

@@ -7,7 +7,6 @@
 #include "analysis/energy/energy_scan.hpp"
 #include "analysis/phases/settling.hpp"
 #include "domain/campaign/condition.hpp"
-#include "engine/run/load_activity.hpp"
 #include "workloads/loads/catalogue.hpp"
 #include "workloads/tasks/task.hpp"
 
@@ -122,7 +121,7 @@ class Runner {
     if (activity_.prepare(phase.condition)) {
       loads_ended_ = bench_.now();
     }
-    if (settings_.awaits_rest && (phase.condition.is_idle() || manner.needs_rest)) {
+    if (phase.condition.is_idle() || manner.needs_rest) {
       await_rest();
     }
     activity_.run(phase, block_seed);
@@ -205,12 +204,6 @@ class Runner {
 };
 
 }  // namespace
-
-void run_blocks(Planner& planner, const RunSettings& settings, Bench& bench, LoadLauncher& launcher,
-                PhaseLog& log) {
-  LoadActivity loads(launcher, bench, settings.phase);
-  run_blocks(planner, settings, bench, loads, log);
-}
 
 void run_blocks(Planner& planner, const RunSettings& settings, Bench& bench, Activity& activity,
                 PhaseLog& log) {

@@ -7,7 +7,6 @@
 #include "domain/campaign/phase.hpp"
 #include "domain/meter/reading.hpp"
 #include "engine/design/planner.hpp"
-#include "workloads/loads/load.hpp"
 
 namespace wattbench {
 
@@ -75,7 +74,6 @@ struct RunSettings {
   /// The cores that other programs kept busy before any load ran.
   double resting_cores = 0;
   bool repeat_disturbed = true;
-  bool awaits_rest = true;
   /// Without a meter, phases are only timed. Nothing then waits for readings or for idle power.
   bool has_meter = true;
 };
@@ -84,8 +82,6 @@ constexpr int attempts_per_phase = 3;
 
 /// Runs blocks until the planner has no more. Throws Stopped, or Failure once a phase has failed three times.
 void run_blocks(Planner& planner, const RunSettings& settings, Bench& bench, Activity& activity,
-                PhaseLog& log);
-void run_blocks(Planner& planner, const RunSettings& settings, Bench& bench, LoadLauncher& launcher,
                 PhaseLog& log);
 
 }  // namespace wattbench

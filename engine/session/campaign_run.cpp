@@ -6,6 +6,7 @@
 #include "base/text/text.hpp"
 #include "engine/calibration/sensor_match.hpp"
 #include "engine/run/live_bench.hpp"
+#include "engine/run/load_activity.hpp"
 #include "machine/description.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/campaigns/phases.hpp"
@@ -120,41 +121,25 @@ PreparedCampaign CampaignRun::prepare(const CampaignHost& outer_host, Campaign& 
   const auto bench = std::make_shared<LiveBench>(host.recorder, meter.channel, host.stop,
                                                  cards_behind(meter.channel, designer_.plan().loads));
   const bool is_resumed = !campaign.channel.keys.empty();
-  std::optional<RunState> resumed;
-  if (is_resumed) {
-    resumed = {campaign.finished_blocks.value_or(0), campaign.is_extended,
-               load_load_sizes(host.database, campaign.id)};
-  }
-  const Design design = designer_.resolve(meter.timing, resumed, host.notice, host.stop);
+  settle_design(campaign, meter.timing, load_load_sizes(host.database, campaign.id), host.notice, host.stop);
   if (!is_resumed) {
     campaign.machine = describe_machine(designer_.loads().tool_versions(),
                                         std::ranges::any_of(designer_.plan().loads, &LoadSpec::is_on_gpu));
-    campaign.finished_blocks = 0;
   }
-  describe_campaign(designer_.plan(), campaign);
 
   const auto run = [=, this, &campaign] {
     const auto phases_in = [&](int blocks) {
-      return design.conditions.size() * static_cast<std::size_t>(blocks);
+      return design_.conditions.size() * static_cast<std::size_t>(blocks);
     };
     StoredLog log(host, campaign,
-                  {.blocks = design.rule.last_block,
+                  {.blocks = design_.rule.last_block,
                    .phases_done = phases_in(*campaign.finished_blocks),
-                   .phases = phases_in(design.rule.last_block),
+                   .phases = phases_in(design_.rule.last_block),
                    .time_left = designer_.expected_time()});
     if (constexpr double busy_cores = 0.5; resting_cores > busy_cores) {
       log.warn({WarningCode::busy_machine, {}, {{"core_share", resting_cores}}});
     }
-    CompleteBlocks planner(design, *campaign.finished_blocks);
-    run_blocks(planner,
-               {*designer_.plan().phase, meter.timing, meter.resting_w, host.patience, resting_cores,
-                designer_.plan().repeat_disturbed},
-               *bench, designer_.loads(), log);
-    try {
-      // A frame that was held up behind the last load is known to be late only from the ones after it.
-      bench->await_reading(bench->now(), bench->now() + silence_limit(meter.timing.period));
-    } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): every block has run, so the campaign is done
-    }
+    measure(campaign, meter, host.patience, resting_cores, *bench, log);
     return CampaignEnd{};
   };
   return {.meter = meter,
@@ -163,6 +148,31 @@ PreparedCampaign CampaignRun::prepare(const CampaignHost& outer_host, Campaign& 
           .run = run,
           // A peer's limit may have shown only in a phase.
           .final_warnings = [this] { return designer_.loads().caveats(); }};
+}
+
+void CampaignRun::settle_design(Campaign& campaign, const MeterTiming& timing,
+                                std::map<std::string, LoadSize> sizes, const Notice& notice,
+                                const std::stop_token& stop) {
+  campaign.finished_blocks = campaign.finished_blocks.value_or(0);
+  const RunState state{*campaign.finished_blocks, campaign.is_extended, std::move(sizes)};
+  design_ = designer_.resolve(timing, campaign.channel.keys.empty() ? std::nullopt : std::optional(state),
+                              notice, stop);
+  describe_campaign(designer_.plan(), campaign);
+}
+
+void CampaignRun::measure(const Campaign& campaign, const Meter& meter, Nanoseconds meter_timeout,
+                          double resting_cores, Bench& bench, PhaseLog& log) {
+  const Plan& plan = designer_.plan();
+  CompleteBlocks planner(design_, *campaign.finished_blocks);
+  LoadActivity loads(designer_.loads(), bench, *plan.phase);
+  const RunSettings settings{*plan.phase,   meter.timing,  meter.resting_w,
+                             meter_timeout, resting_cores, plan.repeat_disturbed};
+  run_blocks(planner, settings, bench, loads, log);
+  try {
+    // A frame that was held up behind the last load is known to be late only from the ones after it.
+    bench.await_reading(bench.now(), bench.now() + silence_limit(meter.timing.period));
+  } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): every block has run, so the campaign is done
+  }
 }
 
 void CampaignRun::store_design(Database& database, const Campaign& campaign, bool is_resumed) {

@@ -14,7 +14,8 @@ namespace wattbench {
 class CampaignRun {
  public:
   /// Checks everything that needs no meter, and starts no load. Throws InputError.
-  CampaignRun(Plan plan, const Site& site) : designer_(std::move(plan), site) {}
+  CampaignRun(Plan plan, const Site& site, const std::function<DriverFactory>& make = make_driver)
+      : designer_(std::move(plan), site, make) {}
 
   /// Prepares to run the blocks that `campaign` lacks. This object must outlive the result.
   PreparedCampaign prepare(const CampaignHost& outer_host, Campaign& campaign);
@@ -22,11 +23,22 @@ class CampaignRun {
     return run_campaign(host, std::move(campaign), std::bind_front(&CampaignRun::prepare, this)).results;
   }
 
+  // `prepare` takes these two steps with a real meter and a database. A simulation supplies its own.
+
+  /// Makes the choices that the plan left open, and writes them into the campaign. `sizes` are the levels at
+  /// which a resumed campaign's loads have run.
+  void settle_design(Campaign& campaign, const MeterTiming& timing, std::map<std::string, LoadSize> sizes,
+                     const Notice& notice, const std::stop_token& stop);
+  /// Runs the blocks that the campaign lacks.
+  void measure(const Campaign& campaign, const Meter& meter, Nanoseconds meter_timeout, double resting_cores,
+               Bench& bench, PhaseLog& log);
+
  private:
   [[nodiscard]] Meter prepare_meter(const CampaignHost& host, const Campaign& campaign) const;
   void store_design(Database& database, const Campaign& campaign, bool is_resumed);
 
   Designer designer_;
+  Design design_;
 };
 
 /// Checks the plan at once, as CampaignRun does, and returns the preparation of its campaign.

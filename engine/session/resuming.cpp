@@ -17,8 +17,9 @@ bool was_cut_short(const Campaign& campaign) {
   return campaign.status != CampaignStatus::done && has_ended(campaign.status);
 }
 
-void extend(Database& database, Campaign& campaign, std::optional<int> more_blocks) {
-  const Results results = evaluate_verdicts(database, campaign);
+}  // namespace
+
+void extend_campaign(Campaign& campaign, const Results& results, std::optional<int> more_blocks) {
   const int more = more_blocks.value_or(blocks_to_add(results, most_added_by_default));
   if (more == 0) {
     throw InputError(
@@ -33,8 +34,6 @@ void extend(Database& database, Campaign& campaign, std::optional<int> more_bloc
   plan.budget.reset();
   describe_campaign(plan, campaign);
 }
-
-}  // namespace
 
 Campaign campaign_to_resume(Database& database, std::optional<std::int64_t> id,
                             std::optional<int> more_blocks) {
@@ -53,7 +52,7 @@ Campaign campaign_to_resume(Database& database, std::optional<std::int64_t> id,
         stored_plan(campaign).study.empty() ? "" : "; from here, use `wattbench resume --hosts`");
   }
   if (campaign.status == CampaignStatus::done) {
-    extend(database, campaign, more_blocks);
+    extend_campaign(campaign, evaluate_verdicts(database, campaign), more_blocks);
   } else if (!was_cut_short(campaign) || more_blocks) {
     throw InputError(
         "campaign {} is {}; {}", campaign.id, name_of(campaign.status),

@@ -40,7 +40,11 @@ class TerminalOutlet final : public Outlet {
   }
 
   [[nodiscard]] std::string source() const override { return "serial:" + link_.value_or(port_).string(); }
-  void print_banner(const std::string& text) override { print(text); }
+  void print(const std::string& text) override {
+    if (write(master_.get(), text.data(), text.size()) != std::ssize(text)) {
+      tcflush(slave_.get(), TCIFLUSH);
+    }
+  }
   void print_report(const std::string& pairs, const std::stop_token& /*stop*/) override {
     print(pairs + "\r\n");
   }
@@ -57,12 +61,6 @@ class TerminalOutlet final : public Outlet {
       throw InputError("cannot make the link {}: {}", link.string(), error.message());
     }
     link_ = link;
-  }
-
-  void print(std::string_view text) {
-    if (write(master_.get(), text.data(), text.size()) != std::ssize(text)) {
-      tcflush(slave_.get(), TCIFLUSH);
-    }
   }
 
   FileDescriptor master_;

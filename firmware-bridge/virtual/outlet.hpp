@@ -15,8 +15,8 @@ class Outlet {
 
   /// Returns the URL of the source that reads this outlet.
   [[nodiscard]] virtual std::string source() const = 0;
-  virtual void print_banner(const std::string& /*text*/) {}
-  /// `pairs` has the form `key:value,key:value`.
+  virtual void print(const std::string& /*text*/) {}
+  /// `pairs` has the form `key:value,key:value`. A broker gets only these reports, and no other text.
   virtual void print_report(const std::string& pairs, const std::stop_token& stop) = 0;
 };
 

@@ -11,7 +11,6 @@
 namespace wattbench {
 namespace {
 
-constexpr double mains_v = 240;
 /// How often a network load's traffic is counted. Its traffic since the last count is lost when it ends.
 constexpr Nanoseconds traffic_interval = 13ms;
 
@@ -50,8 +49,7 @@ class VirtualBoard {
       powers += fmt::format(",P{}:{}", index + 1, whole_watts(watts));
       energies += fmt::format(",E{}:{}", index + 1, static_cast<long long>(energies_wh_.at(index)));
     }
-    return fmt::format("MSG:{},V1:{:.2f}{}{},pulse:0,{}:1", ++reports_, mains_v, powers, energies,
-                       simulated_key);
+    return fmt::format("MSG:{},V1:240.00{}{},pulse:0,{}:1", ++reports_, powers, energies, simulated_key);
   }
 
   void skip_reports(std::int64_t count) { reports_ += count; }
@@ -77,7 +75,7 @@ class VirtualBoard {
 
 void print_reports(const MeterModel& model, Outlet& outlet, const std::stop_token& stop) {
   VirtualBoard board(model);
-  outlet.print_banner(board.banner());
+  outlet.print(board.banner());
   Instant window_end = BootClock::now() + model.period;
   std::deque<std::pair<Instant, std::string>> lagging;
   while (true) {

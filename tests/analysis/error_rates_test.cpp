@@ -9,16 +9,16 @@ namespace wattbench::test {
 namespace {
 
 TEST(ErrorRates, IntervalsCoverTheTruthAndVerdictsAtTheMarginAreRare) {
-  const Rates rates = study_margin(200, 14);
+  const Rates rates = study_margin(200, short_plan());
   EXPECT_NEAR(rates.at("covered"), 0.95, 0.02);
   EXPECT_LE(rates.at("false_additive"), 0.09);
   EXPECT_LE(rates.at("false_not_additive"), 0.02);
 }
 
-TEST(ErrorRates, TheReferenceDesktopIsUsuallyDecidedInAQuarterOfAnHour) {
-  const Rates rates = study_nothing_planted(100, {});
-  EXPECT_GE(rates.at("all_additive"), 0.85);
-  EXPECT_LE(rates.at("minutes"), 15);
+TEST(ErrorRates, TheDefaultPlanDecidesTheReferenceDesktopWithinAboutAnHour) {
+  const Rates rates = study_nothing_planted(20, default_plan());
+  EXPECT_GE(rates.at("all_additive"), 0.9);
+  EXPECT_LE(rates.at("minutes"), 75);
 }
 
 TEST(ErrorRates, ASteadySmallBoardGetsNoFalseVerdict) {
@@ -34,15 +34,14 @@ TEST(ErrorRates, APlantedCauseIsNamedFirstAndAnAbsentOneRarely) {
 }
 
 TEST(Causes, WithoutAnAwakeBaselineWakingShowsAsTheSameShortfallInEveryPair) {
-  const Results results = SimulatedMachine({.waking_w = 8}, 1).run({});
+  const Results results = SimulatedCampaign({.waking_w = 8}, {{"phase", "4s"}, {"awake", false}}, 1).run();
   const Cause& cause = results.superposition.front().causes.at(0);
   EXPECT_EQ(cause.kind, CauseKind::waking);
   EXPECT_NEAR(cause.watts, -8, 1);
 }
 
 TEST(Causes, SeveralAreRankedByTheirWatts) {
-  const Results results =
-      SimulatedMachine({.pair = {"cpu", "memory"}, .lost_share = 0.3, .waking_w = 5}, 1).run({.awake = true});
+  const Results results = SimulatedCampaign({.lost_share = 0.3, .waking_w = 5}, short_plan(), 1).run();
   const auto row = std::ranges::find(results.superposition, "cpu+memory", &SuperpositionRow::condition);
   ASSERT_EQ(row->causes.size(), 2);
   EXPECT_THAT(row->causes[0].evidence, testing::HasSubstr("cpu did 30 % less work"));

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "tests/support/simulation/simulated_machine.hpp"
+#include "engine/design/stopping.hpp"
+#include "tests/support/simulation/simulated_campaign.hpp"
 #include "tests/support/warnings.hpp"
 
 namespace wattbench::test {
@@ -9,18 +10,35 @@ namespace {
 using testing::Contains;
 using testing::HasSubstr;
 
-MachineModel two_loads(const std::string& second, double rise_w) {
-  return {.rises_w = {{"cpu", 32}, {second, rise_w}}, .drifts = false};
+/// A plan of `cpu` and one more load, in phases of 4 s. Each block has four phases.
+Json pair_plan(const std::string& second, const Json& more) {
+  Json plan{{"loads", "cpu," + second}, {"awake", false}, {"phase", "4s"}};
+  plan.update(more);
+  return plan;
 }
 
-SimulatedPlan blocks(int count) { return {.rule = {.last_block = count}, .awaits_rest = true}; }
+Json blocks_with(const std::string& second, int count) { return pair_plan(second, {{"blocks", count}}); }
 
-std::ptrdiff_t phases_that_are(const SimulatedMachine& machine, PhaseStatus status) {
-  return std::ranges::count(machine.phases, status, &Phase::status);
+std::ptrdiff_t phases_that_are(const SimulatedCampaign& campaign, PhaseStatus status) {
+  return std::ranges::count(campaign.phases, status, &Phase::status);
+}
+
+TEST(Simulation, APlanWithoutSettingsGetsTheDefaultsOfTheManual) {
+  SimulatedCampaign campaign({.drifts = false}, Json::object(), 1);
+  const Results results = campaign.run();
+  EXPECT_EQ(campaign.phases.front().span.length(), 10s);
+  EXPECT_EQ(stored_plan(results.campaign).most_blocks, 30);
+  // These are two baselines, five loads, their ten pairs, and all five together.
+  EXPECT_EQ(results.profile.size(), 18);
+  for (const auto& [condition, rise_w] : std::map<std::string, double>{
+           {"awake", 0}, {"cpu", 32}, {"memory", 12}, {"disk", 5}, {"net.loopback", 3.5}, {"gpu", 60}}) {
+    ASSERT_NE(results.find(condition), nullptr) << condition;
+    EXPECT_NEAR(results.find(condition)->watts, 45 + rise_w, 0.5) << condition;
+  }
 }
 
 TEST(Runner, AlignmentRemovesTheBiasOfPlainMeans) {
-  const Results results = SimulatedMachine(two_loads("gpu", 60), 1).run(blocks(12));
+  const Results results = SimulatedCampaign({.drifts = false}, blocks_with("gpu", 12), 1).run();
   const ProfileRow& both = results.profile.back();
   EXPECT_NEAR(both.watts, 45 + 32 + 60, 0.4);
   EXPECT_LT(both.whole_phase_w, both.watts - 1);
@@ -28,104 +46,105 @@ TEST(Runner, AlignmentRemovesTheBiasOfPlainMeans) {
 }
 
 TEST(Runner, WaitsForAGpuToFallAsleep) {
-  MachineModel model = two_loads("gpu", 60);
-  model.gpu_tail = 3s;
-  const Results results = SimulatedMachine(model, 2).run(blocks(8));
+  const Results results =
+      SimulatedCampaign({.drifts = false, .gpu_tail = 3s}, blocks_with("gpu", 8), 2).run();
   EXPECT_NEAR(results.profile.at(0).watts, 45, 0.5);
   EXPECT_NEAR(results.profile.at(1).watts, 45 + 32, 0.5);
 }
 
+/// When a phase of a campaign without faults runs. It is the same in a faulty campaign, up to the first
+/// fault.
+TimeSpan span_of_phase(const Json& plan, std::uint32_t seed, std::size_t index, MachineModel model = {}) {
+  SimulatedCampaign campaign(std::move(model), plan, seed);
+  campaign.run();
+  return campaign.phases.at(index).span;
+}
+
 TEST(Runner, ASilentMeterFailsThePhaseWhichRunsAgain) {
-  MachineModel model = two_loads("disk", 12);
-  model.silence = {Instant(21s), Instant(24s)};
-  SimulatedMachine machine(model, 3);
-  const Results results = machine.run(blocks(4));
-  EXPECT_EQ(phases_that_are(machine, PhaseStatus::failed), 1);
+  const Json plan = blocks_with("disk", 4);
+  const TimeSpan fifth = span_of_phase(plan, 3, 4);
+  SimulatedCampaign campaign({.silence = {fifth.start + 500ms, fifth.end - 500ms}}, plan, 3);
+  const Results results = campaign.run();
+  EXPECT_EQ(phases_that_are(campaign, PhaseStatus::failed), 1);
   EXPECT_EQ(results.phases.size(), 16);
   EXPECT_THAT(warning_of(to_json(results), "phase_failed").value("reason", ""), HasSubstr("silent"));
 }
 
-TEST(Runner, AFrozenMeterEndsTheCampaignAndSpoilsNoFigure) {
-  MachineModel model = two_loads("disk", 12);
-  model.noise_w = 10;
-  model.freezes_at = Instant(495s);
-  SimulatedMachine machine(model, 3);
-  EXPECT_THAT([&] { machine.run({.rule = {.last_block = 8}, .phase = 30s}); },
-              testing::ThrowsMessage<Failure>(HasSubstr("frozen")));
-  const Results results = machine.results();
+TEST(Runner, AFrozenMeterEndsTheCampaignAndSpoilsNoResult) {
+  const Json plan = pair_plan("disk", {{"blocks", 8}, {"phase", "30s"}});
+  MachineModel model{.wander_w = 10, .drifts = false};
+  model.freezes_at = span_of_phase(plan, 3, 16, model).start + 5s;
+  SimulatedCampaign campaign(model, plan, 3);
+  EXPECT_THAT([&] { campaign.run(); }, testing::ThrowsMessage<Failure>(HasSubstr("frozen")));
+  const Results results = campaign.results();
   EXPECT_EQ(results.blocks, 4);
   EXPECT_NEAR(results.profile.at(0).watts, 45, 4);
 }
 
 TEST(Runner, GivesUpAfterThreeAttempts) {
-  MachineModel model = two_loads("disk", 12);
-  model.disk_deaths = 2;
-  EXPECT_EQ(SimulatedMachine(model, 4).run(blocks(2)).blocks, 2);
+  EXPECT_EQ(SimulatedCampaign({.disk_deaths = 2}, blocks_with("disk", 2), 4).run().blocks, 2);
 
-  model.disk_deaths = 3;
-  SimulatedMachine hopeless(model, 4);
-  EXPECT_THAT([&] { hopeless.run(blocks(2)); },
+  SimulatedCampaign hopeless({.disk_deaths = 3}, blocks_with("disk", 2), 4);
+  EXPECT_THAT([&] { hopeless.run(); },
               testing::ThrowsMessage<Failure>(HasSubstr("failed 3 times in block 1: disk died")));
   EXPECT_TRUE(hopeless.results().profile.empty());
 }
 
 TEST(Runner, AStopKeepsTheFinishedBlocks) {
-  MachineModel model = two_loads("disk", 12);
-  model.stop_at = Instant(45s);
-  SimulatedMachine machine(model, 5);
-  EXPECT_THROW(machine.run(blocks(6)), Stopped);
-  EXPECT_EQ(machine.phases.back().status, PhaseStatus::interrupted);
-  EXPECT_EQ(machine.results().blocks, 2);
+  const Json plan = blocks_with("disk", 6);
+  SimulatedCampaign campaign({.stop_at = span_of_phase(plan, 5, 9).start}, plan, 5);
+  EXPECT_THROW(campaign.run(), Stopped);
+  EXPECT_EQ(campaign.phases.back().status, PhaseStatus::interrupted);
+  EXPECT_EQ(campaign.results().blocks, 2);
 }
 
 TEST(Runner, ADisturbedPhaseIsRepeatedOnceAndBothAttemptsAreKept) {
-  MachineModel model = two_loads("disk", 12);
-  model.intruder = {Instant(1s), Instant(3s)};
-  SimulatedMachine brief(model, 6);
-  EXPECT_NEAR(brief.run({.rule = {.last_block = 1}}).superposition.at(0).interaction_w, 0, 3);
+  Json plan = blocks_with("disk", 1);
+  const TimeSpan first = span_of_phase(plan, 6, 0);
+  MachineModel model{.intruder = {first.start + 1s, first.start + 3s}};
+  SimulatedCampaign brief(model, plan, 6);
+  EXPECT_NEAR(brief.run().superposition.at(0).interaction_w, 0, 3);
   EXPECT_EQ(brief.phases.at(0).status, PhaseStatus::disturbed);
   EXPECT_EQ(brief.phases.at(1).attempt, 2);
   EXPECT_THAT(brief.warnings, testing::IsEmpty());
 
-  model.intruder.end = Instant(7s);
-  SimulatedMachine lasting(model, 6);
-  lasting.run({.rule = {.last_block = 1}});
+  model.intruder.end = brief.phases.at(1).span.end;
+  SimulatedCampaign lasting(model, plan, 6);
+  lasting.run();
   EXPECT_EQ(phases_that_are(lasting, PhaseStatus::disturbed), 1);
   ASSERT_THAT(lasting.warnings, testing::ElementsAre(testing::Field(&Warning::code, WarningCode::disturbed)));
   EXPECT_EQ(lasting.warnings[0].values.at("attempt_count"), Warning::Value(2));
 
-  SimulatedMachine unrepeated(model, 6);
-  unrepeated.run({.rule = {.last_block = 1}, .repeat_disturbed = false});
+  plan["repeat_disturbed"] = false;
+  SimulatedCampaign unrepeated(model, plan, 6);
+  unrepeated.run();
   EXPECT_EQ(unrepeated.phases.size(), 4);
   EXPECT_THAT(unrepeated.warnings, Contains(testing::Field(&Warning::code, WarningCode::disturbed)));
 }
 
-TEST(Stopping, EndsAtTheFirstLookThatDecidesOrWhenTheBudgetIsSpent) {
-  const Results clear =
-      SimulatedMachine(two_loads("gpu", 160), 7).run({.rule = {StoppingRule::Kind::until_decided, 30}});
+TEST(Stopping, EndsAtTheFirstInterimAnalysisThatDecidesOrWhenTheBudgetIsSpent) {
+  MachineModel large;
+  large.power.gpu_w = 400;
+  const Results clear = SimulatedCampaign(large, pair_plan("gpu", Json::object()), 7).run();
   EXPECT_EQ(clear.blocks, 5);
   EXPECT_DOUBLE_EQ(clear.campaign.alpha, 0.01 / 25);
 
-  MachineModel noisy = two_loads("disk", 5);
-  noisy.noise_w = 5;
-  SimulatedMachine machine(noisy, 7);
-  const Results spent = machine.run({.rule = {StoppingRule::Kind::until_decided, 30, 2min}});
+  SimulatedCampaign noisy({.wander_w = 5}, pair_plan("disk", {{"budget", "150s"}}), 7);
+  const Results spent = noisy.run();
   EXPECT_EQ(spent.blocks, 7);
-  EXPECT_LE(machine.now(), Instant(2min));
+  EXPECT_LE(noisy.elapsed(), 150s);
   EXPECT_DOUBLE_EQ(spent.campaign.alpha, 0.04);
   EXPECT_EQ(spent.superposition.at(0).verdict, Verdict::inconclusive);
 }
 
 TEST(Stopping, TheBlocksThatAnInconclusiveVerdictAsksForUsuallySettleIt) {
-  MachineModel model = two_loads("disk", 5);
-  model.noise_w = 1.5;
   int asked = 0;
   int settled = 0;
   for (std::uint32_t seed = 0; seed < 60; ++seed) {
-    SimulatedMachine machine(model, seed);
-    if (const int more = blocks_to_add(machine.run({.rule = {.last_block = 6}}), 100); more > 0) {
+    SimulatedCampaign campaign({.wander_w = 1.5, .drifts = false}, blocks_with("disk", 6), seed);
+    if (blocks_to_add(campaign.run(), 1) > 0) {
       ++asked;
-      settled += is_decided(machine.run({.rule = {StoppingRule::Kind::added, 6 + more}})) ? 1 : 0;
+      settled += is_decided(campaign.resume()) ? 1 : 0;
     }
   }
   EXPECT_GE(asked, 20);

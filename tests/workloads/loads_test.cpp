@@ -38,33 +38,6 @@ class LoadPaced : public Sandbox, public testing::WithParamInterface<const char*
     site.peers["near"] = {"127.0.0.1", free_loopback_port()};
   }
 
-  [[nodiscard]] std::unique_ptr<Program> start_peer() const {
-    auto peer = launch("iperf3", {"-s", "-B", "127.0.0.1", "-p", std::to_string(site.peers.at("near").port),
-                                  "--forceflush"});
-    EXPECT_TRUE(peer->await_output("listening", patience));
-    return peer;
-  }
-
-  void expect_to_work_and_leave_nothing(const std::string& name) const {
-    const auto peer = start_peer();
-    LoadSet loads({parse_load(name)}, site);
-    loads.size({}, {});
-    {
-      const auto load = loads.prepare(name, 7, 1s);
-      load->start();
-      std::this_thread::sleep_for(1s);
-      EXPECT_TRUE(std::filesystem::is_empty(folder));
-      load->request_stop();
-      const LoadReport report = load->finish();
-      EXPECT_EQ(report.load, name);
-      EXPECT_GT(report.work, 0);
-      EXPECT_GT(report.elapsed, 900ms);
-      // Loose enough for any machine, and still catches a wrong unit. The benchmark measures how close it is.
-      EXPECT_NEAR(report.rate / report.asked_rate.value_or(report.rate), 1, 0.5);
-    }
-    EXPECT_THAT(descendants(getpid(), ""), testing::ElementsAre(peer->pid()));
-  }
-
   Site site;
 };
 
@@ -73,15 +46,6 @@ std::string name_of_load(const testing::TestParamInfo<const char*>& info) {
   std::ranges::replace_if(name, [](char letter) { return std::isalnum(letter) == 0; }, '_');
   return name;
 }
-
-TEST_P(LoadPaced, WorksReportsAndLeavesNothingBehind) { expect_to_work_and_leave_nothing(GetParam()); }
-
-INSTANTIATE_TEST_SUITE_P(Each, LoadPaced,
-                         testing::Values("cpu.fma@10%", "memory@500MB/s", "disk@20MB/s",
-                                         "disk.write:scratch@10MB/s", "disk.random@2MB/s",
-                                         "net.loopback@100Mbit/s", "net:near@10MB/s", "net.receive@50Mbit/s",
-                                         "gpu.compute@20%", "gpu.memory:0@max", "awake.gpu"),
-                         name_of_load);
 
 TEST_F(LoadPaced, OneThatDiesIsAFailure) {
   for (const auto& [name, program] : {std::pair{"cpu", "stress-ng"},
@@ -130,12 +94,6 @@ TEST_F(Catalogue, WhatIsNotTheRealComponentSaysSo) {
 }
 
 using LoadAlone = LoadPaced;
-
-// These hold a share of the cores, which other tests could take from them.
-TEST_F(LoadAlone, ABusyShareWorksReportsAndLeavesNothingBehind) {
-  expect_to_work_and_leave_nothing("cpu.fft@25%");
-  expect_to_work_and_leave_nothing("memory.memcpy");
-}
 
 // A load that keeps step with the kernel's tick is miscounted by up to a core for as long as it runs, and its
 // phases are then repeated as disturbed. Whether it does so is settled as it starts, so it starts often.

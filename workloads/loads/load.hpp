@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
 #include <stdexcept>
-#include <string>
 
 #include "domain/campaign/phase.hpp"
 
@@ -24,16 +21,6 @@ class Load {
   virtual void request_stop() = 0;
   /// Waits for the load to end, and returns its rate, work and times.
   virtual LoadReport finish() = 0;
-};
-
-/// Supplies the loads of a campaign to its runner.
-class LoadLauncher {
- public:
-  virtual ~LoadLauncher() = default;
-
-  /// Gets the named load ready for one phase. The same seed gives the same pacing.
-  virtual std::unique_ptr<Load> prepare(const std::string& load, std::uint32_t seed,
-                                        Nanoseconds duration) = 0;
 };
 
 }  // namespace wattbench

@@ -13,7 +13,7 @@
 namespace wattbench {
 
 /// The loads of one campaign, each at the absolute level that it keeps throughout.
-class LoadSet final : public LoadLauncher {
+class LoadSet {
  public:
   /// Checks every load, and starts none. An error about a load starts with its entry in `origins`.
   LoadSet(const LoadSpecs& loads, const Site& site, const std::map<std::string, std::string>& origins = {},
@@ -40,7 +40,8 @@ class LoadSet final : public LoadLauncher {
   /// Sets the `stop` and `on_wait` of Drive, for loads that wait in `prepare` for their turn at a peer.
   void set_waiting(std::stop_token stop, std::function<void(bool)> on_wait);
 
-  std::unique_ptr<Load> prepare(const std::string& load, std::uint32_t seed, Nanoseconds duration) override;
+  /// Gets the named load ready for one phase. The same seed gives the same pacing.
+  std::unique_ptr<Load> prepare(const std::string& load, std::uint32_t seed, Nanoseconds duration);
 
  private:
   struct ResolvedLoad {

@@ -114,14 +114,17 @@ TEST_F(NpbLoadAlone, HoldsItsRateInOperations) {
   for (const std::string name : {"cpu.npb-cg@100Mop/s", "gpu.npb-cg@100Mop/s"}) {
     LoadSet loads({parse_load(name)}, {});
     loads.size({{name, {.rate = asked_per_second}}}, {});
-    const auto load = loads.prepare(name, 7, 2s);
+    const auto load = loads.prepare(name, 7, 3s);
     load->start();
-    std::this_thread::sleep_for(2s);
+    const Instant began = BootClock::now();
+    std::this_thread::sleep_for(3s);
     load->request_stop();
+    const double asked_operations = asked_per_second * to_seconds(BootClock::now() - began);
     const LoadReport report = load->finish();
     EXPECT_EQ(report.rate_unit, "op/s");
     EXPECT_EQ(report.work_unit, "op");
-    EXPECT_NEAR(report.rate / asked_per_second, 1, 0.5) << name;
+    EXPECT_NEAR(report.work / asked_operations, 1, 0.05) << name;
+    EXPECT_NEAR(report.rate / asked_per_second, 1, 0.05) << name;
   }
 }
 

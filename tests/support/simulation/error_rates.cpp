@@ -3,9 +3,19 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <stdexcept>
+
+#include "engine/design/stopping.hpp"
 
 namespace wattbench::test {
 namespace {
+
+// Thresholds that both loads of a pair pass whenever they run.
+constexpr Utilisation cpu_and_memory{.cpu_share = 0.01, .memory_bytes_per_s = 1};
+constexpr Utilisation cpu_and_gpu{.cpu_share = 0.01, .gpu_share = 0.01};
+constexpr Utilisation disk_and_net{.disk_bytes_per_s = 1, .net_bits_per_s = 1};
+
+constexpr const char* all_loads = "cpu+memory+disk+net.loopback+gpu";
 
 Rates mean_over(std::uint32_t campaigns, const std::function<Rates(std::uint32_t seed)>& campaign) {
   Rates means;
@@ -23,8 +33,27 @@ bool has_verdict(const Results& results, Verdict verdict) {
   return std::ranges::count(results.superposition, verdict, &SuperpositionRow::verdict) > 0;
 }
 
-const SuperpositionRow& row_of(const Results& results, const std::string& condition) {
-  return *std::ranges::find(results.superposition, condition, &SuperpositionRow::condition);
+const SuperpositionRow& row_against_idle(const Results& results, const std::string& condition) {
+  for (const SuperpositionRow& row : results.superposition) {
+    if (row.condition == condition && row.baseline == idle_condition) {
+      return row;
+    }
+  }
+  throw std::runtime_error("the results have no row for " + condition);
+}
+
+/// Whether the combination is called additive against any baseline.
+bool is_called_additive(const Results& results, const std::string& condition) {
+  return row_against_idle(results, condition).verdict == Verdict::additive ||
+         std::ranges::any_of(results.superposition, [&](const SuperpositionRow& row) {
+           return row.condition == condition && row.verdict == Verdict::additive;
+         });
+}
+
+MachineModel with_interaction(const Utilisation& pair, double watts) {
+  MachineModel model;
+  model.power.interactions = {{pair, watts}};
+  return model;
 }
 
 struct Planted {
@@ -33,109 +62,115 @@ struct Planted {
   double watts;
 };
 
-/// Each is as small as it may be: at least 5 W, and at least twice its pair's margin.
+/// Each interaction is at least 5 W, and at least twice its combination's margin.
 Planted plant(CauseKind cause) {
-  MachineModel model{.pair = {"cpu", "memory"}};
   switch (cause) {
     case CauseKind::lost_work:
-      model.lost_share = 5.0 / 32;
+      return {{.lost_share = 5.0 / 32}, "cpu+memory", -5};
+    case CauseKind::throttling: {
+      MachineModel model = with_interaction(cpu_and_memory, -5);
+      model.throttles = true;
       return {model, "cpu+memory", -5};
-    case CauseKind::throttling:
-      model.throttled_w = -5;
-      return {model, "cpu+memory", -5};
+    }
     case CauseKind::waking:
-      model.waking_w = 5.5;
-      return {model, "cpu+memory", -5.5};
+      return {{.waking_w = 5.5}, "cpu+memory", -5.5};
     case CauseKind::supply_curvature:
-      model.curvature_per_w = -0.0045;
-      return {model, "cpu+gpu", -0.0045 * 32 * 60};
+      return {{.curvature_per_w = -0.0045}, "cpu+gpu", -0.0045 * 32 * 60};
     case CauseKind::apparent_power:
-      model.reactive_var = 70;
-      return {model, "cpu+gpu",
+      return {{.reactive_var = 70},
+              "cpu+gpu",
               std::hypot(137, 70) - std::hypot(77, 70) - std::hypot(105, 70) + std::hypot(45, 70)};
     case CauseKind::pairs:
-      model.interaction_w = -12;
-      return {model, "cpu+disk+gpu+memory+net", -12};
+      return {with_interaction(cpu_and_memory, -12), all_loads, -12};
     case CauseKind::unexplained:
       break;
   }
-  // In the largest pair, where curvature is the likeliest wrong answer.
-  return {{.pair = {"cpu", "gpu"}, .interaction_w = -9.2}, "cpu+gpu", -9.2};
+  // This is the largest pair, in which an interaction is most easily mistaken for curvature.
+  return {with_interaction(cpu_and_gpu, -9.2), "cpu+gpu", -9.2};
 }
 
 }  // namespace
 
-Rates study_margin(std::uint32_t campaigns, int most_blocks, bool resumes) {
+Rates study_margin(std::uint32_t campaigns, const Json& plan, bool resumes) {
+  const std::string pair = "disk+net.loopback";
+  const auto covers = [&](const SuperpositionRow& row) {
+    const double true_w = row.condition == pair || row.condition == all_loads ? 1 : 0;
+    const auto [low_w, high_w] = row.interval.value();
+    return low_w <= true_w && true_w <= high_w;
+  };
   return mean_over(campaigns, [&](std::uint32_t seed) {
-    SimulatedMachine machine({.pair = {"disk", "net"}, .interaction_w = 1}, seed);
-    Results results = machine.run({.rule = {StoppingRule::Kind::until_decided, most_blocks}});
-    if (const int more = resumes ? blocks_to_add(results, 30) : 0; more > 0) {
-      results = machine.run({.rule = {StoppingRule::Kind::added, static_cast<int>(results.blocks) + more}});
+    SimulatedCampaign campaign(with_interaction(disk_and_net, 1), plan, seed);
+    Results results = campaign.run();
+    if (resumes && blocks_to_add(results, 1) > 0) {
+      results = campaign.resume();
     }
-    const auto covers = [](const SuperpositionRow& row) {
-      const double truth_w = row.condition == "disk+net" ? 1 : 0;
-      return row.interval->low <= truth_w && truth_w <= row.interval->high;
-    };
     return Rates{{"covered", static_cast<double>(std::ranges::count_if(results.superposition, covers)) /
                                  static_cast<double>(results.superposition.size())},
-                 {"covered_planted", share(covers(row_of(results, "disk+net")))},
-                 {"false_additive", share(row_of(results, "disk+net").verdict == Verdict::additive)},
+                 {"covered_planted", share(covers(row_against_idle(results, pair)))},
+                 {"false_additive", share(row_against_idle(results, pair).verdict == Verdict::additive)},
+                 {"false_additive_any_baseline", share(is_called_additive(results, pair))},
                  {"false_not_additive", share(has_verdict(results, Verdict::not_additive))},
                  {"blocks", results.blocks}};
   });
 }
 
-Rates study_nothing_planted(std::uint32_t campaigns, const SimulatedPlan& plan) {
+Rates study_nothing_planted(std::uint32_t campaigns, const Json& plan) {
   return mean_over(campaigns, [&](std::uint32_t seed) {
-    SimulatedMachine machine({}, seed);
-    const Results results = machine.run(plan);
-    return Rates{{"all_additive", share(!has_verdict(results, Verdict::inconclusive) &&
-                                        !has_verdict(results, Verdict::not_additive))},
+    SimulatedCampaign campaign({}, plan, seed);
+    const Results results = campaign.run();
+    const bool is_all_additive = has_verdict(results, Verdict::additive) &&
+                                 !has_verdict(results, Verdict::inconclusive) &&
+                                 !has_verdict(results, Verdict::not_additive);
+    return Rates{{"all_additive", share(is_all_additive)},
                  {"false_not_additive", share(has_verdict(results, Verdict::not_additive))},
                  {"blocks", results.blocks},
-                 {"minutes", to_seconds(machine.now().time_since_epoch()) / 60}};
+                 {"minutes", to_seconds(campaign.elapsed()) / 60}};
   });
 }
 
 Rates study_small_board(std::uint32_t campaigns) {
   return mean_over(campaigns, [](std::uint32_t seed) {
     std::mt19937 random(seed);
-    std::uniform_real_distribution spread(-1.0, 1.0);
-    MachineModel model{.idle_w = 3 + 0.5 * spread(random),
-                       .rises_w = {{"cpu", 1.5}, {"memory", 0.6}, {"disk", 0.4}, {"net", 0.3}, {"gpu", 0.8}},
+    const auto vary = [&](double watts, double by_share) {
+      return watts * (1 + std::uniform_real_distribution(-by_share, by_share)(random));
+    };
+    // On average, the five loads add 1.5, 0.6, 0.4, 0.3 and 0.8 W.
+    MachineModel model{.power = {.idle_w = vary(3, 0.5 / 3),
+                                 .noise_w = 0.02,
+                                 .cpu_w = vary(5, 0.3),
+                                 .memory_w_per_gb_s = vary(0.1, 0.3),
+                                 .disk_w_per_100_mb_s = vary(0.2, 0.3),
+                                 .net_w_per_gbit_s = vary(0.3 / 3.5, 0.3),
+                                 .gpu_w = vary(2, 0.3)},
                        .phase_sd_w = 0.005,
-                       .noise_w = 0.02,
-                       .drifts = false,
-                       .pair = {"cpu", "gpu"},
-                       .interaction_w = seed % 2 == 0 ? 1.0 : 0.0};
-    for (auto& [load, watts] : model.rises_w) {
-      watts *= 1 + 0.3 * spread(random);
-    }
-    const Results results = SimulatedMachine(model, seed).run({});
-    const bool is_falsely_additive =
-        model.interaction_w != 0 && row_of(results, "cpu+gpu").verdict == Verdict::additive;
-    return Rates{
-        {"any_verdict_false", share(is_falsely_additive || has_verdict(results, Verdict::not_additive))},
-        {"blocks", results.blocks}};
+                       .wander_w = 0.02,
+                       .drifts = false};
+    const bool is_planted = seed % 2 == 0;
+    model.power.interactions = {{cpu_and_gpu, is_planted ? 1.0 : 0.0}};
+    const Results results = SimulatedCampaign(model, default_plan(), seed).run();
+    return Rates{{"any_verdict_false", share((is_planted && is_called_additive(results, "cpu+gpu")) ||
+                                             has_verdict(results, Verdict::not_additive))},
+                 {"blocks", results.blocks}};
   });
 }
 
 Rates study_cause(std::uint32_t campaigns, CauseKind cause) {
   const Planted planted = plant(cause);
+  const auto names_absent = [cause](const SuperpositionRow& row) {
+    // The interaction of all the loads together does come from their pairs, whatever its cause.
+    return std::ranges::any_of(row.causes, [&](const Cause& named) {
+      return named.kind != cause && named.kind != CauseKind::unexplained &&
+             (named.kind != CauseKind::pairs || row.condition != all_loads);
+    });
+  };
   return mean_over(campaigns, [&](std::uint32_t seed) {
-    const Results results = SimulatedMachine(planted.model, seed)
-                                .run({.awake = true, .runs_all_together = cause == CauseKind::pairs});
-    const std::vector<Cause>& causes = row_of(results, planted.condition).causes;
-    const auto names_absent = [cause](const SuperpositionRow& row) {
-      return std::ranges::any_of(row.causes, [cause](const Cause& named) {
-        return named.kind != cause && named.kind != CauseKind::unexplained;
-      });
-    };
-    return Rates{{"named_first", share(!causes.empty() && causes.front().kind == cause &&
-                                       std::abs(causes.front().watts / planted.watts - 1) <= 0.2)},
+    const Results results = SimulatedCampaign(planted.model, short_plan(), seed).run();
+    const SuperpositionRow& row = row_against_idle(results, planted.condition);
+    return Rates{{"named_first", share(!row.causes.empty() && row.causes.front().kind == cause &&
+                                       std::abs(row.causes.front().watts / planted.watts - 1) <= 0.2)},
                  {"absent_named", share(std::ranges::any_of(results.superposition, names_absent))},
                  {"planted_w", planted.watts},
-                 {"margin_w", row_of(results, planted.condition).margin_w}};
+                 {"margin_w", row.margin_w}};
   });
 }
 

@@ -2,95 +2,115 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
-#include "analysis/phases/analysis.hpp"
-#include "analysis/superposition/causes.hpp"
-#include "base/text/text.hpp"
-#include "domain/campaign/condition.hpp"
-#include "engine/design/designer.hpp"
-#include "tests/support/listed_channel.hpp"
+#include "base/text/error.hpp"
 
 namespace wattbench::test {
 namespace {
 
-constexpr Nanoseconds tick = 100ms;
+/// What one component of the machine can do.
+struct Capacity {
+  /// Null for the baseline `awake`, which does no work that the model counts.
+  double Utilisation::* activity = nullptr;
+  RateUnit unit = RateUnit::flop_per_second;
+  double most_rate = 1e9;
+  double activity_per_rate = 1;
+};
+
+Capacity capacity_of(const std::string& component) {
+  static const std::map<std::string, Capacity> capacities{
+      {"awake", {}},
+      {"cpu", {&Utilisation::cpu_share, RateUnit::percent_busy, 100, 0.01}},
+      {"memory", {&Utilisation::memory_bytes_per_s, RateUnit::bytes_per_second, 30e9}},
+      {"disk", {&Utilisation::disk_bytes_per_s, RateUnit::bytes_per_second, 800e6}},
+      {"net", {&Utilisation::net_bits_per_s, RateUnit::bits_per_second, 35e9}},
+      {"gpu", {&Utilisation::gpu_share, RateUnit::flop_per_second, 10e12, 1 / 10e12}}};
+  return capacities.at(component);
+}
 
 }  // namespace
 
-class SimulatedMachine::SimulatedLoad final : public Load {
+class SimulatedMachine::RunningLoad final : public Load {
  public:
-  SimulatedLoad(SimulatedMachine& machine, std::string name) : machine_(machine), name_(std::move(name)) {}
-  ~SimulatedLoad() override { machine_.running_w_.erase(name_); }
+  RunningLoad(SimulatedMachine& machine, Capacity capacity, double rate)
+      : machine_(machine), capacity_(capacity), rate_(rate) {}
+  RunningLoad(const RunningLoad&) = delete;
+  RunningLoad& operator=(const RunningLoad&) = delete;
+  ~RunningLoad() override {
+    if (started_) {
+      --machine_.running_loads_;
+      set_activity(0);
+    }
+  }
 
   void start() override {
-    const MachineModel& model = machine_.model_;
-    machine_.running_w_[name_] =
-        name_ == awake_condition
-            ? 0
-            : model.rises_w.at(name_) * (1 + model.rise_sd * machine_.normal_(machine_.random_));
+    started_ = machine_.now_;
+    ++machine_.running_loads_;
+    set_activity(rate_ * capacity_.activity_per_rate * vary_by(machine_.model_.load_sd_share));
   }
 
   void request_stop() override {
-    work_ = machine_.work_share(name_) * (1 + 0.01 * machine_.normal_(machine_.random_));
+    const bool loses_work = capacity_.activity == &Utilisation::cpu_share && machine_.runs_cpu_and_memory();
+    // A load's own count of its work is a little off.
+    rate_ *= (loses_work ? 1 - machine_.model_.lost_share : 1) * vary_by(0.01);
   }
 
   LoadReport finish() override {
-    if (name_ == "disk" && machine_.model_.disk_deaths > 0) {
+    if (capacity_.activity == &Utilisation::disk_bytes_per_s && machine_.model_.disk_deaths > 0) {
       --machine_.model_.disk_deaths;
       throw Failure("disk died");
     }
-    return {.load = name_, .work = work_, .elapsed = machine_.now_ - machine_.watched_from_};
+    const Seconds elapsed = machine_.now_ - started_.value();
+    return {.rate = rate_, .work = rate_ * elapsed.count(), .elapsed = elapsed};
+  }
+
+ private:
+  double vary_by(double sd_share) { return 1 + sd_share * machine_.normal_(machine_.random_); }
+
+  /// A condition may have only one load for each component.
+  void set_activity(double activity) {
+    if (capacity_.activity != nullptr) {
+      machine_.activity_.*capacity_.activity = activity;
+    }
+  }
+
+  SimulatedMachine& machine_;
+  Capacity capacity_;
+  double rate_;
+  std::optional<Instant> started_;
+};
+
+class SimulatedMachine::Driver final : public LoadDriver {
+ public:
+  Driver(SimulatedMachine& machine, const std::string& component)
+      : LoadDriver({.unit = capacity_of(component).unit, .device = component}),
+        machine_(machine),
+        capacity_(capacity_of(component)) {}
+
+  LoadSize size(const Level& level, const std::stop_token& /*stop*/) override {
+    const double rate = level.rate ? level.rate->value : level.share.value_or(1) * capacity_.most_rate;
+    return {.rate = rate, .maximum = capacity_.most_rate};
+  }
+
+  std::unique_ptr<Load> prepare(const Drive& drive) override {
+    machine_.wait_until(machine_.now_ + machine_.model_.load_preparation);
+    return std::make_unique<RunningLoad>(machine_, capacity_, drive.size.rate.value());
   }
 
  private:
   SimulatedMachine& machine_;
-  std::string name_;
-  double work_ = 0;
+  Capacity capacity_;
 };
 
 SimulatedMachine::SimulatedMachine(MachineModel model, std::uint32_t seed)
-    : model_(std::move(model)),
-      timing_{.period = model_.period, .window = model_.period, .lag = 30ms, .origin = TimingOrigin::given},
-      seed_(seed),
-      random_(seed) {
-  noise_w_ = model_.noise_w * normal_(random_);
+    : model_(std::move(model)), random_(seed), wander_w_(model_.wander_w * normal_(random_)) {}
+
+std::unique_ptr<LoadDriver> SimulatedMachine::make_driver(const LoadSpec& load) {
+  return std::make_unique<Driver>(*this, load.component);
 }
 
-Results SimulatedMachine::run(const SimulatedPlan& plan) {
-  LoadSpecs loads;
-  loads.reserve(model_.rises_w.size());
-  for (const auto& [load, unused] : model_.rises_w) {
-    loads.push_back(recognise_condition(load).loads.front());
-  }
-  overhead_ = plan.overhead;
-  std::vector<std::string> combinations = pairs_of(loads);
-  if (plan.runs_all_together) {
-    combinations.push_back(condition_of(loads).name);
-  }
-  CompleteBlocks planner(
-      {conditions_of({.loads = loads, .combinations = combinations, .awake = plan.awake}), seed_, plan.rule},
-      *campaign_.finished_blocks);
-  run_blocks(planner,
-             {.phase = plan.phase,
-              .timing = timing_,
-              .resting_w = model_.idle_w,
-              .repeat_disturbed = plan.repeat_disturbed,
-              .awaits_rest = plan.awaits_rest},
-             *this, *this, *this);
-  return results();
-}
-
-Results SimulatedMachine::verdicts() {
-  ListedChannel channel(timing_,
-                        [this](const Phase& /*phase*/) -> const std::vector<Reading>& { return readings_; });
-  return analyse(campaign_, phases, channel);
-}
-
-Results SimulatedMachine::results() {
-  Results found = verdicts();
-  explain_interactions(found, phases);
-  return found;
-}
+void SimulatedMachine::begin_phase() { phase_offset_w_ = model_.phase_sd_w * normal_(random_); }
 
 void SimulatedMachine::wait_until(Instant time) {
   if (now_ >= model_.stop_at) {
@@ -115,84 +135,62 @@ std::vector<Reading> SimulatedMachine::readings_since(Instant time) {
 
 Surroundings SimulatedMachine::end_watch() {
   const bool was_disturbed = model_.intruder.start < now_ && watched_from_ < model_.intruder.end;
-  const bool is_throttled = runs_pair() && model_.throttled_w != 0;
+  const bool is_throttled = model_.throttles && runs_cpu_and_memory();
+  constexpr double usual_reactive_var = 25;
   return {.other_cores = was_disturbed ? 1 : 0,
           .temperature_c = 40 + rise_w() / 3 + normal_(random_),
           .clock_hz = (is_throttled ? 2.6e9 : 3e9) * (1 + 0.01 * normal_(random_)),
-          .apparent_va = std::hypot(
-              model_.idle_w + rise_w() + phase_offset_w_ + warmed_w_ +
-                  (model_.drifts ? 1.5 * (1 - std::exp(-to_seconds(now_.time_since_epoch()) / 600)) : 0),
-              model_.reactive_var > 0 ? model_.reactive_var : 25)};
-}
-
-std::unique_ptr<Load> SimulatedMachine::prepare(const std::string& load, std::uint32_t /*seed*/,
-                                                Nanoseconds /*duration*/) {
-  wait_until(now_ + overhead_);
-  return std::make_unique<SimulatedLoad>(*this, load);
-}
-
-void SimulatedMachine::phase_begins(Phase& /*phase*/) {
-  phase_offset_w_ = model_.phase_sd_w * normal_(random_);
-}
-
-void SimulatedMachine::block_ended(int block, double alpha) {
-  campaign_.finished_blocks = block;
-  campaign_.alpha = alpha;
-}
-
-bool SimulatedMachine::runs_pair() const {
-  return !model_.pair.empty() && std::ranges::all_of(model_.pair, [this](const std::string& load) {
-    return running_w_.contains(load);
-  });
-}
-
-double SimulatedMachine::work_share(const std::string& load) const {
-  return runs_pair() && load == *model_.pair.begin() ? 1 - model_.lost_share : 1;
+          .apparent_va = std::hypot(model_.power.idle_w + rise_w() + phase_offset_w_ + drift_w(),
+                                    model_.reactive_var > 0 ? model_.reactive_var : usual_reactive_var)};
 }
 
 double SimulatedMachine::rise_w() const {
-  double sum_w = 0;
-  for (const auto& [load, watts] : running_w_) {
-    sum_w += watts * work_share(load);
-  }
-  sum_w += model_.curvature_per_w / 2 * sum_w * sum_w;
-  return sum_w + (running_w_.empty() ? 0 : model_.waking_w) +
-         (runs_pair() ? model_.interaction_w + model_.throttled_w : 0);
+  Utilisation activity = activity_;
+  activity.cpu_share *= runs_cpu_and_memory() ? 1 - model_.lost_share : 1;
+  const double linear_w = model_.power.true_watts(activity) - model_.power.idle_w;
+  return linear_w + model_.curvature_per_w / 2 * linear_w * linear_w +
+         (running_loads_ > 0 ? model_.waking_w : 0);
 }
 
-/// To the next tick, the end of a window, or the arrival of a reading, whichever is first.
+double SimulatedMachine::drift_w() const {
+  return model_.drifts ? warmed_w_ + 1.5 * (1 - std::exp(-to_seconds(now_.time_since_epoch()) / 600)) : 0;
+}
+
+/// Advances to the limit, the end of the meter's window or the arrival of a reading, whichever comes first.
 void SimulatedMachine::step(Instant limit) {
-  const Instant next_tick = Instant((now_.time_since_epoch() / tick + 1) * tick);
-  const Instant until =
-      std::min({limit, next_tick, window_end_, on_its_way_ ? on_its_way_->reported : Instant::max()});
+  const Instant until = std::min({limit, window_end_, unsent_ ? unsent_->reported : Instant::max()});
   const double step_s = to_seconds(until - now_);
   const double rise = rise_w();
-  gpu_asleep_ = running_w_.contains("gpu") ? until + model_.gpu_tail : gpu_asleep_;
-  double watts = model_.idle_w + rise + phase_offset_w_ + noise_w_;
-  watts += !running_w_.contains("gpu") && now_ < gpu_asleep_ ? 40 : 0;
-  watts += model_.intruder.contains({now_, until}) ? 20 : 0;
-  if (model_.drifts) {
-    warmed_w_ += (0.02 * rise - warmed_w_) * step_s / 60;
-    watts += warmed_w_ + 1.5 * (1 - std::exp(-to_seconds(now_.time_since_epoch()) / 600));
+  double watts = model_.power.idle_w + rise + phase_offset_w_ + wander_w_ + drift_w();
+  if (activity_.gpu_share > 0) {
+    gpu_asleep_ = until + model_.gpu_tail;
+  } else if (now_ < gpu_asleep_) {
+    watts += 40;
   }
+  watts += model_.intruder.contains({now_, until}) ? 20 : 0;
+  warmed_w_ += (0.02 * rise - warmed_w_) * step_s / 60;
   window_joules_ += std::hypot(watts, model_.reactive_var) * step_s;
   now_ = until;
-  if (now_ == next_tick) {
-    const double memory = std::exp(-0.1);
-    noise_w_ = memory * noise_w_ + model_.noise_w * std::sqrt(1 - memory * memory) * normal_(random_);
-  }
-  if (on_its_way_ && now_ == on_its_way_->reported) {
-    if (!model_.silence.contains({now_, now_}) && now_ > Instant(model_.period)) {
-      on_its_way_->value = now_ < model_.freezes_at ? on_its_way_->value : readings_.back().value;
-      readings_.push_back(*on_its_way_);
+  if (unsent_ && now_ == unsent_->reported) {
+    if (!model_.silence.contains({now_, now_})) {
+      unsent_->value = now_ < model_.freezes_at ? unsent_->value : readings_.back().value;
+      readings_.push_back(*unsent_);
     }
-    on_its_way_.reset();
+    unsent_.reset();
   }
   if (now_ == window_end_) {
-    on_its_way_ = {now_ + timing_.lag,
-                   std::floor(std::exchange(window_joules_, 0) / to_seconds(model_.period) + 0.5), true};
-    window_end_ += model_.period;
+    end_window();
   }
+}
+
+void SimulatedMachine::end_window() {
+  const double period_s = to_seconds(meter_.period);
+  const double measured_w = model_.power.with_noise(std::exchange(window_joules_, 0) / period_s, random_);
+  unsent_ = {now_ + meter_.lag, static_cast<double>(whole_watts(measured_w)), true};
+  window_end_ += meter_.period;
+  const double correlation = std::exp(-period_s);
+  wander_w_ =
+      correlation * wander_w_ + model_.wander_w * std::sqrt(1 - correlation * correlation) * normal_(random_);
 }
 
 }  // namespace wattbench::test

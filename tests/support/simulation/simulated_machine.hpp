@@ -1,79 +1,82 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
+#include <memory>
+#include <optional>
 #include <random>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "engine/run/runner.hpp"
+#include "firmware-bridge/virtual/model.hpp"
+#include "workloads/loads/driver.hpp"
 
 namespace wattbench::test {
 
-/// The defaults are the reference desktop of docs/error-rates.md, whose loads add up.
+/// A machine whose true power is known. The defaults are the reference desktop of docs/error-rates.md, whose
+/// loads add up.
 struct MachineModel {
-  double idle_w = 45;
-  std::map<std::string, double> rises_w{{"cpu", 32}, {"memory", 12}, {"disk", 5}, {"net", 3.5}, {"gpu", 60}};
-  /// Drawn once a phase: for the machine, and as a share of each load's rise.
-  double phase_sd_w = 0.15;
-  double rise_sd = 0.005;
-  double noise_w = 0.6;
-  bool drifts = true;
-  Nanoseconds period = 500ms;
+  /// The virtual meter's model of power and noise. At their default levels, `cpu` adds 32 W, `memory` 12 W,
+  /// `disk` 5 W, `net.loopback` 3.5 W and `gpu` 60 W.
+  ChannelModel power{.cpu_w = 32 / 0.3, .disk_w_per_100_mb_s = 2.5, .gpu_w = 150};
 
-  /// What is planted in this pair: watts with no trace, a share of its first load's work, or watts with a
-  /// lower clock.
-  std::set<std::string> pair;
-  double interaction_w = 0;
+  // A real machine also varies in the following ways, which the virtual meter leaves out.
+
+  /// The standard deviation of an offset that is drawn once for each phase.
+  double phase_sd_w = 0.15;
+  /// The standard deviation of each load's power from phase to phase, as a share of that power.
+  double load_sd_share = 0.005;
+  /// The standard deviation of a fluctuation that is correlated over one second.
+  double wander_w = 0.6;
+  /// Whether the power rises as the machine and its components warm up.
+  bool drifts = true;
+  Nanoseconds load_preparation = 400ms;
+
+  // Causes of an interaction, besides those that are planted in `power`.
+
+  /// The share of its work that `cpu` loses while `memory` runs.
   double lost_share = 0;
-  double throttled_w = 0;
-  /// What is planted everywhere. A pair's interaction is `curvature` times the product of its rises.
+  /// Whether the processor's clock drops while `cpu` and `memory` run together.
+  bool throttles = false;
+  /// The watts that are added while any load runs.
   double waking_w = 0;
+  /// The interaction of each pair is this times the product of its loads' rises.
   double curvature_per_w = 0;
-  /// The meter reads volt-amperes, of which these are reactive.
+  /// If this is not zero, the meter reads apparent power, and this is the reactive part.
   double reactive_var = 0;
 
-  /// A GPU keeps 40 W for this long after its load.
+  // Faults.
+
+  /// The GPU draws 40 W for this long after its load has ended.
   Nanoseconds gpu_tail{};
+  /// The number of times that the disk load dies.
   int disk_deaths = 0;
+  /// The meter sends nothing during this time.
   TimeSpan silence;
-  /// From then on, the meter repeats its last value.
+  /// From this time on, the meter repeats its last value.
   Instant freezes_at = Instant::max();
-  /// Another program takes a core, and 20 W.
+  /// During this time, another program takes a core and 20 W.
   TimeSpan intruder;
+  /// The user stops the campaign at this time.
   Instant stop_at = Instant::max();
 };
 
-struct SimulatedPlan {
-  StoppingRule rule{StoppingRule::Kind::until_decided, 14};
-  Nanoseconds phase = 4s;
-  bool awake = false;
-  bool awaits_rest = false;
-  bool repeat_disturbed = true;
-  /// Preparing a load takes this long.
-  Nanoseconds overhead{};
-  /// Whether all the loads also run together, besides each pair.
-  bool runs_all_together = false;
-};
-
-/// A simulated machine, meter and clock whose truth is known, around the real planner, runner and analysis.
-class SimulatedMachine final : private Bench, private LoadLauncher, private PhaseLog {
+/// Stands in for a campaign's hardware: the clock, the loads and the meter. Its time starts at zero, and
+/// passes only while the campaign waits.
+class SimulatedMachine final : public Bench {
  public:
   SimulatedMachine(MachineModel model, std::uint32_t seed);
 
-  /// Goes on after the blocks that it has run already.
-  Results run(const SimulatedPlan& plan);
-  /// With their causes.
-  Results results();
+  std::unique_ptr<LoadDriver> make_driver(const LoadSpec& load);
+  /// Draws the offset of the next phase.
+  void begin_phase();
+
+  /// The meter has the virtual meter's default period and lag.
+  [[nodiscard]] const MeterModel& meter() const { return meter_; }
+  [[nodiscard]] const std::vector<Reading>& readings() const { return readings_; }
 
   [[nodiscard]] Instant now() const override { return now_; }
-
-  std::vector<Phase> phases;
-  Warnings warnings;
-
- private:
-  class SimulatedLoad;
-
   void wait_until(Instant time) override;
   bool await_reading(Instant after, Instant deadline) override;
   std::vector<Reading> readings_since(Instant time) override;
@@ -82,36 +85,36 @@ class SimulatedMachine final : private Bench, private LoadLauncher, private Phas
   }
   void begin_watch() override { watched_from_ = now_; }
   Surroundings end_watch() override;
-  std::unique_ptr<Load> prepare(const std::string& load, std::uint32_t seed, Nanoseconds duration) override;
-  void phase_begins(Phase& phase) override;
-  void phase_ended(Phase& phase) override { phases.push_back(phase); }
-  void block_ended(int block, double alpha) override;
-  Results verdicts() override;
-  void warn(const Warning& warning) override { warnings.push_back(warning); }
 
-  [[nodiscard]] bool runs_pair() const;
-  [[nodiscard]] double work_share(const std::string& load) const;
+ private:
+  class Driver;
+  class RunningLoad;
+
+  [[nodiscard]] bool runs_cpu_and_memory() const {
+    return activity_.cpu_share > 0 && activity_.memory_bytes_per_s > 0;
+  }
+  /// The power above idle, without its random terms.
   [[nodiscard]] double rise_w() const;
+  [[nodiscard]] double drift_w() const;
   void step(Instant limit);
+  void end_window();
 
   MachineModel model_;
-  MeterTiming timing_;
-  std::uint32_t seed_;
+  MeterModel meter_;
   std::mt19937 random_;
   std::normal_distribution<double> normal_;
-  Campaign campaign_{.finished_blocks = 0};
-  Nanoseconds overhead_{};
   Instant now_;
   Instant watched_from_;
   Instant gpu_asleep_;
-  Instant window_end_{200ms};
-  /// Each running load's rise in this phase.
-  std::map<std::string, double> running_w_;
+  Instant window_end_{meter_.period};
+  Utilisation activity_;
+  int running_loads_ = 0;
   double phase_offset_w_ = 0;
-  double noise_w_ = 0;
+  double wander_w_ = 0;
   double warmed_w_ = 0;
   double window_joules_ = 0;
-  std::optional<Reading> on_its_way_;
+  /// The reading of the last window, during the meter's lag.
+  std::optional<Reading> unsent_;
   std::vector<Reading> readings_;
 };
 

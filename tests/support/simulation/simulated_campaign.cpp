@@ -1,0 +1,62 @@
+#include "tests/support/simulation/simulated_campaign.hpp"
+
+#include <utility>
+
+#include "analysis/phases/analysis.hpp"
+#include "analysis/superposition/causes.hpp"
+#include "base/text/quantity.hpp"
+#include "engine/session/campaign_run.hpp"
+#include "engine/session/resuming.hpp"
+#include "tests/support/listed_channel.hpp"
+
+namespace wattbench::test {
+
+SimulatedCampaign::SimulatedCampaign(MachineModel model, const Json& plan, std::uint32_t seed)
+    : machine_(std::move(model), seed) {
+  Json settings{{"loads", "cpu,memory,disk,net.loopback,gpu"},
+                {"seed", seed},
+                {"window", format_duration(machine_.meter().period)},
+                {"lag", format_duration(machine_.meter().lag)}};
+  settings.update(plan);
+  Plan parsed;
+  apply_plan_settings(parse_json_settings(settings.dump(), "the plan"), parsed, "/");
+  describe_campaign(parsed, campaign_);
+  meter_.channel = {"simulated", {"P1"}};
+  meter_.timing = timing_for({"P1", "W"}, machine_.meter().period, parsed.timing);
+  machine_.await_reading(machine_.now(), Instant::max());
+  meter_.resting_w = machine_.readings().back().value;
+}
+
+Results SimulatedCampaign::run() {
+  CampaignRun run(stored_plan(campaign_), {},
+                  [this](const LoadSpec& load, const Site& /*site*/) { return machine_.make_driver(load); });
+  run.settle_design(campaign_, meter_.timing, {}, [](const std::string& /*notice*/) {}, {});
+  campaign_.channel = meter_.channel;
+  run.measure(campaign_, meter_, 0s, 0, machine_, *this);
+  return results();
+}
+
+Results SimulatedCampaign::resume() {
+  extend_campaign(campaign_, verdicts(), std::nullopt);
+  return run();
+}
+
+Results SimulatedCampaign::results() {
+  Results found = verdicts();
+  explain_interactions(found, phases);
+  return found;
+}
+
+void SimulatedCampaign::block_ended(int block, double alpha) {
+  campaign_.finished_blocks = block;
+  campaign_.alpha = alpha;
+}
+
+Results SimulatedCampaign::verdicts() {
+  ListedChannel channel(meter_.timing, [this](const Phase& /*phase*/) -> const std::vector<Reading>& {
+    return machine_.readings();
+  });
+  return analyse(campaign_, phases, channel);
+}
+
+}  // namespace wattbench::test

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/text/json.hpp"
+#include "engine/calibration/meter_choice.hpp"
+#include "tests/support/simulation/simulated_machine.hpp"
+
+namespace wattbench::test {
+
+/// Runs a user's plan on a simulated machine, through the CampaignRun that `wattbench run` uses. The phases
+/// and readings stay in memory, because a database would make thousands of campaigns too slow.
+class SimulatedCampaign final : private PhaseLog {
+ public:
+  /// `plan` has the keys of a plan file, so a simulation can choose nothing that a user cannot. Unless it
+  /// says otherwise, it has one load for each component, this seed, and the meter's true window and lag.
+  SimulatedCampaign(MachineModel model, const Json& plan, std::uint32_t seed);
+
+  /// Runs the blocks that the campaign lacks. Throws what ends a campaign early.
+  Results run();
+  /// Adds blocks to a finished campaign, as `wattbench resume` does, and runs them.
+  Results resume();
+  /// Returns the results so far, with the causes of any interactions.
+  Results results();
+
+  [[nodiscard]] Nanoseconds elapsed() const { return machine_.now().time_since_epoch(); }
+
+  std::vector<Phase> phases;
+  Warnings warnings;
+
+ private:
+  void phase_begins(Phase& /*phase*/) override { machine_.begin_phase(); }
+  void phase_ended(Phase& phase) override { phases.push_back(phase); }
+  void block_ended(int block, double alpha) override;
+  Results verdicts() override;
+  void warn(const Warning& warning) override { warnings.push_back(warning); }
+
+  SimulatedMachine machine_;
+  Meter meter_;
+  Campaign campaign_;
+};
+
+}  // namespace wattbench::test
