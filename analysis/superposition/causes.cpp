@@ -163,14 +163,23 @@ std::optional<Pattern> pattern_in(const std::vector<const Account*>& accounts, d
 }
 
 /// The other combinations must show the pattern by themselves, or one large interaction would pass for it.
+/// A combination that contains this one repeats its interaction, and so is no evidence.
 std::optional<Pattern> pattern_for(const Account& account, const std::vector<Account>& all,
                                    double Account::* size) {
   std::vector<const Account*> peers;
   for (const Account& other : all) {
-    if (other.row->baseline == account.row->baseline && other.row->condition != account.row->condition &&
+    const auto is_in_other = [&](const std::string& load) {
+      return std::ranges::count(other.loads, load) > 0;
+    };
+    if (other.row->baseline == account.row->baseline && !std::ranges::all_of(account.loads, is_in_other) &&
         !other.throttling) {
       peers.push_back(&other);
     }
+  }
+  // A larger combination also repeats its pairs' interactions, so the pattern must hold without the largest.
+  if (account.loads.size() > 2 && !peers.empty()) {
+    peers.erase(
+        std::ranges::max_element(peers, {}, [](const Account* peer) { return std::abs(peer->rest_w); }));
   }
   const auto predicted = peers.size() >= least_other_pairs ? pattern_in(peers, size) : std::nullopt;
   if (!predicted) {
