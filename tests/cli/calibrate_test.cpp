@@ -2,6 +2,7 @@
 
 #include "tests/support/meters/fake_sysfs.hpp"
 #include "tests/support/service_rig.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -62,8 +63,8 @@ TEST_F(CalibrateAlone, ARunCalibratesByItselfStopsOnceDecidedAndCanBeLengthened)
   const Json longer = json_of({"resume", "--blocks", "1"});
   EXPECT_EQ(longer["blocks"], results["blocks"].get<int>() + 1);
   EXPECT_EQ(longer["alpha"], 0.01);
-  EXPECT_THAT(longer["warnings"].dump(),
-              testing::AllOf(HasSubstr("Blocks were added"), Not(HasSubstr("interrupted"))));
+  EXPECT_THAT(warning_codes(longer),
+              testing::AllOf(testing::Contains("blocks_added"), Not(testing::Contains("block_repeated"))));
 }
 
 using CalibratePaced = CalibrateAlone;

@@ -4,6 +4,7 @@
 
 #include "base/os/child_process.hpp"
 #include "tests/support/meters/mosquitto.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -131,7 +132,7 @@ TEST_F(CampaignPaced, CtrlCKeepsTheFinishedBlocksAndResumeRunsTheRest) {
   const Json resumed = json_of({"resume"});
   EXPECT_EQ(resumed["status"], "done");
   EXPECT_EQ(row_of(resumed["profile"], "cpu")["runs"], 4);
-  EXPECT_THAT(resumed["warnings"].dump(), HasSubstr("repeated"));
+  EXPECT_THAT(warning_codes(resumed), testing::Contains("block_repeated"));
   expect_refusal({"resume", "1"}, {"done"});
 }
 

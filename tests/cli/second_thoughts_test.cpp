@@ -81,8 +81,8 @@ TEST_F(Afterwards, TwoCampaignsAreComparedWithIntervals) {
 TEST_F(Afterwards, AComparisonKeepsTheOtherCampaignsWarnings) {
   json_of({"import", write("bare.csv", "1,40\n2,41\n3,40\n")});
   import_blocks({{"all", 40}});
-  EXPECT_THAT(json_of({"results", "2", "--against", "1"})["against"]["warnings"].dump(),
-              HasSubstr("taken as watts"));
+  EXPECT_THAT(warning_codes(json_of({"results", "2", "--against", "1"})["against"]),
+              testing::Contains("unit_assumed"));
 }
 
 TEST_F(Afterwards, ASupplysCurveIsFoundGivenOrFitted) {

@@ -5,6 +5,7 @@
 
 #include "base/text/text.hpp"
 #include "tests/support/lab.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -192,7 +193,7 @@ TEST_F(FleetPaced, OneRunAndOneReportRecoverFourMachinesThoughOneIsKilled) {
   for (std::size_t index = 0; index < machines.size(); ++index) {
     machines[index].expect_in(study["hosts"][index]["results"]);
   }
-  EXPECT_THAT(study["hosts"][2]["results"]["warnings"].dump(), HasSubstr("Block 3 was interrupted"));
+  EXPECT_EQ(warning_of(study["hosts"][2]["results"], "block_repeated")["block"], 3);
   EXPECT_EQ(number("SELECT count(*) FROM campaigns"), 4);
 
   const Outcome report = run({"report", "-o", "-"});

@@ -13,6 +13,7 @@
 #include "machine/unattended.hpp"
 #include "tests/support/fault_shim.hpp"
 #include "tests/support/service_rig.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -81,7 +82,7 @@ TEST_F(Faults, APowerCutKeepsEveryFinishedPhaseAndNoSyncFallsInsideOne) {
   EXPECT_EQ(rows("SELECT phase_id, start_s, end_s FROM phases WHERE status = 'done'"), finished);
   const Json resumed = json_of({"resume", "1"});
   EXPECT_EQ(row_of(resumed["profile"], "idle")["runs"], 3);
-  EXPECT_THAT(resumed["warnings"].dump(), HasSubstr("Block 3 was interrupted"));
+  EXPECT_EQ(warning_of(resumed, "block_repeated")["block"], 3);
   EXPECT_EQ(number("SELECT count(*) FROM phases WHERE status = 'repeated'"), 1);
 }
 
@@ -89,7 +90,7 @@ TEST_F(Faults, AStepOfTheWallClockIsWarnedOfAndMovesNoFigure) {
   ClockFaults& clocks = start_with_shim();
   run_into_second_block();
   clocks.stepped_s = -3600;
-  EXPECT_THAT(finished_results()["warnings"].dump(), HasSubstr("wall clock stepped by -3600"));
+  EXPECT_NEAR(warning_of(finished_results(), "clock_stepped").at("step_s"), -3600, 1);
   // stress-ng times itself by the wall clock, so its phase may have had to run again.
   EXPECT_EQ(number("SELECT count(*) FROM phases WHERE status = 'done' AND abs(end_s - start_s - 2) < 1"), 4);
   EXPECT_NEAR(number(R"(SELECT max(abs(watts - (SELECT avg(value) FROM readings r
@@ -104,7 +105,7 @@ TEST_F(Faults, ASuspendIsAGapAndItsPhaseRunsAgain) {
   ClockFaults& clocks = start_with_shim();
   run_into_second_block();
   clocks.suspended_s = 600;
-  EXPECT_THAT(finished_results()["warnings"].dump(), HasSubstr("suspended"));
+  EXPECT_THAT(warning_of(finished_results(), "phase_failed").value("reason", ""), HasSubstr("suspended"));
   EXPECT_NEAR(number("SELECT end_s - start_s FROM gaps WHERE reason LIKE '%suspended%'"), 600, 5);
   EXPECT_EQ(number("SELECT count(*) FROM phases WHERE status = 'done' AND end_s - start_s > 100"), 0);
 }
@@ -119,7 +120,7 @@ TEST_F(Faults, AnUnpluggedMeterIsAGapThatACampaignWaitsOut) {
   EXPECT_THAT(run({"status"}).out, HasSubstr("unplugged"));
   port.plug();
   start_sending();
-  EXPECT_THAT(finished_results()["warnings"].dump(), HasSubstr("unplugged"));
+  EXPECT_THAT(warning_of(finished_results(), "phase_failed").value("reason", ""), HasSubstr("unplugged"));
   EXPECT_EQ(number("SELECT count(*) FROM gaps WHERE reason LIKE '%unplugged%' AND end_s > start_s"), 1);
 }
 

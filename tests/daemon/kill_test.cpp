@@ -5,6 +5,7 @@
 #include <random>
 
 #include "tests/support/service_rig.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -39,7 +40,7 @@ class KilledRig : public ServiceRig {
     const Json results = json_of({"results", "1"});
     EXPECT_GT(results["blocks"], 0);
     EXPECT_EQ(row_of(results["profile"], "cpu@2%")["runs"], results["blocks"]);
-    EXPECT_THAT(results["warnings"].dump(), HasSubstr("was repeated"));
+    EXPECT_THAT(warning_codes(results), testing::Contains("block_repeated"));
     stop_service();
   }
 

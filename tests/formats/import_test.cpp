@@ -234,7 +234,8 @@ TEST_F(Import, RowsOfSeveralMetersAreNotAveragedAsOne) {
 TEST_F(Import, AChosenColumnOfUnknownUnitIsWarnedOf) {
   const auto file = write(
       "r.csv", "time,draw,fan\n" + table([](int s, double w) { return fmt::format("{},{},7\n", s, w); }));
-  EXPECT_THAT(json_of({"import", file, "--channel", "draw"})["warnings"].dump(), HasSubstr("taken as watts"));
+  EXPECT_THAT(warning_codes(json_of({"import", file, "--channel", "draw"})),
+              testing::Contains("unit_assumed"));
 }
 
 TEST_F(Import, ASimulatedMarkIsKeptHoweverItIsWritten) {

@@ -72,7 +72,7 @@ TEST_F(BadReadings, ALastNumberThatWasCutIsLeftOutAndAWholeOneCounts) {
   const std::string log = "time_s,power_w\n1,180\n2,181\n3,179\n4,";
   const Json cut = import(log + "18");
   EXPECT_EQ(watts_of(cut), 180);
-  EXPECT_THAT(cut["warnings"].dump(), HasSubstr("leave out 1 reading: the file ends inside the number"));
+  EXPECT_EQ(warning_of(cut, "readings_left_out")["reading_count"], 1);
   EXPECT_EQ(rows("SELECT value FROM left_out_readings"), Json::parse("[[18]]"));
   EXPECT_EQ(watts_of(import(log + "184")), 181);
   EXPECT_EQ(watts_of(import(log + "20\n")), 140);
@@ -88,7 +88,8 @@ TEST_F(BadReadings, DamagedPtdaemonLinesAreCounted) {
     return text;
   };
   expect_refusal({"import", write("spl.txt", damaged_from(30))}, {"29 of the 59 lines", "line 31"});
-  EXPECT_THAT(import(damaged_from(58))["warnings"].dump(), HasSubstr("1 of the 59 lines"));
+  EXPECT_THAT(warning_of(import(damaged_from(58)), "file_caveat").value("text", ""),
+              HasSubstr("1 of the 59 lines"));
 }
 
 TEST_F(BadReadings, PhasesInAnotherTimeZoneAreRefusedWithTheOffsetThatFits) {

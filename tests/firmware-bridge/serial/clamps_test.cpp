@@ -54,14 +54,18 @@ TEST_F(Clamps, NegativeWattsAreWarnedOf) {
 }
 
 TEST_F(Clamps, ApparentPowerIsWarnedOf) {
-  const auto warnings = [&](const std::string& keys, const std::string& banner = "") {
-    return results_for("", keys, "P1", banner)["warnings"].dump();
-  };
-  EXPECT_THAT(warnings("Vrms:230.00,P1:64"), HasSubstr("apparent power"));
-  EXPECT_THAT(warnings("V1:230.00,P1:64"), HasSubstr("apparent power"));
-  EXPECT_THAT(warnings("Vrms:3.31,P1:64"), HasSubstr("apparent power"));
-  EXPECT_THAT(warnings("P1:64", "AC missing - Apparent Power calc enabled\r\n"), HasSubstr("apparent power"));
-  EXPECT_THAT(warnings("Vrms:231.07,P1:64"), Not(HasSubstr("apparent power")));
+  // The results find a voltage that never moves. The decoder finds the other signs, and gives the channel a
+  // caveat.
+  for (const char* keys : {"Vrms:230.00,P1:64", "V1:230.00,P1:64"}) {
+    EXPECT_EQ(warning_of(results_for("", keys, "P1"), "assumed_voltage")["voltage_v"], 230) << keys;
+  }
+  for (const auto& [keys, banner] :
+       {std::pair{"Vrms:3.31,P1:64", ""}, {"P1:64", "AC missing - Apparent Power calc enabled\r\n"}}) {
+    EXPECT_THAT(warning_of(results_for("", keys, "P1", banner), "channel_caveat").value("text", ""),
+                HasSubstr("apparent power"));
+  }
+  EXPECT_THAT(warning_codes(results_for("", "Vrms:231.07,P1:64", "P1")),
+              Not(testing::Contains(testing::AnyOf("assumed_voltage", "channel_caveat"))));
 }
 
 TEST_F(Clamps, ALoadTooSmallForItsClampIsWarnedOf) {
@@ -72,8 +76,9 @@ TEST_F(Clamps, ALoadTooSmallForItsClampIsWarnedOf) {
               testing::Contains("below_clamp_range"));
   EXPECT_THAT(warning_codes(results_for("?P1.rating=50A&P1.turns=5", "P1:320", "P1")),
               Not(testing::Contains("below_clamp_range")));
-  EXPECT_THAT(results_for("?P1.rating=20A", "P1:320", "P1", banner)["warnings"].dump(),
-              HasSubstr("P1.gain=0.2"));
+  EXPECT_THAT(
+      warning_of(results_for("?P1.rating=20A", "P1:320", "P1", banner), "channel_caveat").value("text", ""),
+      HasSubstr("P1.gain=0.2"));
 }
 
 TEST_F(Clamps, BadOptionsAreRefused) {
