@@ -40,12 +40,12 @@ add_library(fake-nvml SHARED support/meters/fake_nvml.cpp)
 set_target_properties(fake-nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY fake-nvml)
 
 # It is loaded into load tools too, which have no sanitizer.
-add_library(fault-shim SHARED support/fault_shim.cpp)
+add_library(fault-shim SHARED support/service/fault_shim.cpp)
 target_compile_options(fault-shim PRIVATE -fno-sanitize=all)
 target_link_options(fault-shim PRIVATE -fno-sanitize=all)
 
 pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
-add_executable(under-unit support/under_unit.cpp)
+add_executable(under-unit support/service/under_unit.cpp)
 target_link_libraries(under-unit PRIVATE workloads PkgConfig::seccomp)
 
 find_sources(sources *_test.cpp)

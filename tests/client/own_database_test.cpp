@@ -1,8 +1,8 @@
 #include <unistd.h>
 
 #include "base/os/identity.hpp"
-#include "tests/support/fault_shim.hpp"
 #include "tests/support/sandbox.hpp"
+#include "tests/support/service/fault_shim.hpp"
 
 namespace wattbench::test {
 namespace {

@@ -11,7 +11,7 @@
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "machine/unattended.hpp"
-#include "tests/support/fault_shim.hpp"
+#include "tests/support/service/fault_shim.hpp"
 #include "tests/support/service_rig.hpp"
 #include "tests/support/warnings.hpp"
 

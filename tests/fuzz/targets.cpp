@@ -18,7 +18,7 @@
 #include "formats/logs/readings_file.hpp"
 #include "formats/logs/supply_file.hpp"
 #include "opencl/map/data/training_table.hpp"
-#include "tests/support/collector.hpp"
+#include "tests/support/meters/collector.hpp"
 
 namespace wattbench::test {
 namespace {

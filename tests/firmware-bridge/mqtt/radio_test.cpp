@@ -3,7 +3,7 @@
 #include <rapidcheck/gtest.h>
 
 #include "firmware-bridge/decoders/serial/oem_keys.hpp"
-#include "tests/support/collector.hpp"
+#include "tests/support/meters/collector.hpp"
 
 namespace wattbench::test {
 namespace {

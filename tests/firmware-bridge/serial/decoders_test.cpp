@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
-#include "tests/support/collector.hpp"
+#include "tests/support/meters/collector.hpp"
 
 namespace wattbench::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "firmware-bridge/decoders/mqtt/mqtt_decoder.hpp"
-#include "tests/support/collector.hpp"
+#include "tests/support/meters/collector.hpp"
 
 namespace wattbench::test {
 

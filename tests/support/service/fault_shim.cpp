@@ -1,7 +1,7 @@
 // Preloaded into the service to simulate what a test cannot do to its own machine. It moves the clocks, and
 // at each sync it notes the time in "syncs" and copies the file to "drive/", which thus holds what a power
 // cut would leave. A folder that has a file named ".nfs" appears to be on NFS.
-#include "tests/support/fault_shim.hpp"
+#include "tests/support/service/fault_shim.hpp"
 
 #include <fcntl.h>
 #include <linux/magic.h>
