@@ -19,9 +19,6 @@ class CampaignRun {
 
   /// Prepares to run the blocks that `campaign` lacks. This object must outlive the result.
   PreparedCampaign prepare(const CampaignHost& outer_host, Campaign& campaign);
-  Results run(const CampaignHost& host, Campaign campaign) {
-    return run_campaign(host, std::move(campaign), std::bind_front(&CampaignRun::prepare, this)).results;
-  }
 
   // `prepare` takes these two steps with a real meter and a database. A simulation supplies its own.
 
