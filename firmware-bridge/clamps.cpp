@@ -13,7 +13,7 @@ namespace wattbench {
 namespace {
 
 constexpr double nominal_mains_v = 230;
-/// By then a hub's first, partial report is past, and each node of a receiver has had its turn.
+/// After this many frames, a hub's first partial report is past, and each node of a receiver has reported.
 constexpr std::size_t frames_to_see_every_key = 8;
 
 struct Clamp {
@@ -186,7 +186,7 @@ class ClampedSource final : public Source, private ForwardingSink {
   /// The frame that is being handed on, as it came.
   std::optional<Frame> printed_;
   std::size_t frames_ = 0;
-  /// Last, so that its threads end before the rest is destroyed.
+  /// It is declared last, so that its threads end before the other members are destroyed.
   std::unique_ptr<Source> source_;
 };
 

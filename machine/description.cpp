@@ -76,7 +76,7 @@ Json links() {
   return cards.empty() ? others : cards;
 }
 
-/// From systemd's hardware database, which may be absent or older than the card.
+/// Looks a card up in systemd's hardware database, which may be absent or older than the card.
 std::string pci_name(const fs::path& device) {
   sd_hwdb* opened = nullptr;
   sd_hwdb_new(&opened);
@@ -89,7 +89,7 @@ std::string pci_name(const fs::path& device) {
   return "PCI " + field_of(word_in(device / "uevent"), "PCI_ID").value_or(device.filename());
 }
 
-/// From what the kernel noted at boot: asking a driver would wake the card.
+/// Lists the GPUs from what the kernel noted at boot, because asking a driver would wake the card.
 Json gpus() {
   Json found = Json::array();
   for (const GraphicsCard& card : graphics_cards()) {

@@ -52,7 +52,7 @@ std::optional<std::string> hot_zone(const fs::path& zone) {
   return std::nullopt;
 }
 
-/// In microwatt-hours, or nothing if the gauge does not say.
+/// A battery's capacity in microwatt-hours, if its gauge gives that.
 std::optional<double> full_energy_of(const fs::path& battery) {
   if (const auto energy_uwh = number_in(battery / "energy_full"); energy_uwh > 0) {
     return energy_uwh;

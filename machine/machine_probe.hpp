@@ -21,7 +21,7 @@ class MachineProbe {
   [[nodiscard]] Surroundings since_begin() const;
 
  private:
-  /// By PCI address.
+  /// The key is the card's PCI address.
   std::map<std::string, NvmlDevice> gpus_;
   Instant began_;
   Seconds others_before_{};

@@ -12,7 +12,8 @@
 namespace wattbench {
 namespace {
 
-/// Sensors give no event. This often is soon enough for heat, and costs too little to show in the watts.
+/// Sensors must be polled. This interval is short enough to catch overheating, and its cost does not show in
+/// the watts.
 constexpr Nanoseconds check_interval = 3s;
 
 /// Suspend is held off while the descriptor stays open. Without logind, nothing suspends a machine by itself.

@@ -19,7 +19,7 @@ class Unattended {
   /// Throws Failure if there is a hazard already.
   Unattended(const std::stop_token& outer, const Notice& notice);
 
-  /// Requested at a hazard, and whenever the outer one is.
+  /// This stop is requested at a hazard, and whenever the outer stop is.
   [[nodiscard]] std::stop_token stop() const { return stop_.get_token(); }
   [[nodiscard]] std::optional<std::string> hazard() const;
 

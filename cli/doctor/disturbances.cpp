@@ -55,7 +55,7 @@ void examine_batteries(Findings& findings) {
   }
 }
 
-/// Nothing where it cannot be found out, and zero for never.
+/// The time until the screen is blanked, if that can be found out. Zero means never.
 std::optional<Nanoseconds> screen_timeout() {
   if (const auto console_s = number_in(sysfs_root() / "module/kernel/parameters/consoleblank");
       console_s > 0) {

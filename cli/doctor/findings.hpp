@@ -30,7 +30,7 @@ using Findings = std::vector<Finding>;
 /// A source that gave watts just now.
 struct WorkingMeter {
   std::string url;
-  /// Empty where a campaign needs none.
+  /// The value for --channel. It is empty if a campaign needs none.
   std::string channel;
   SourceInfo info;
 };
@@ -48,7 +48,7 @@ struct WorkingTools {
 
 WorkingTools examine_tools(Findings& findings);
 
-/// Whatever would spoil a measurement.
+/// Looks for anything on the machine that would spoil a measurement.
 void examine_disturbances(Findings& findings, const std::stop_token& stop);
 
 }  // namespace wattbench

@@ -1,10 +1,11 @@
+#include <algorithm>
+
 #include "base/config/build_options.hpp"
 #include "base/os/child_process.hpp"
 #include "base/text/error.hpp"
 #include "base/text/text.hpp"
 #include "cli/doctor/findings.hpp"
 #include "workloads/loads/catalogue.hpp"
-#include "workloads/loads/drivers/own_kernels.hpp"
 
 namespace wattbench {
 namespace {
@@ -46,6 +47,7 @@ void examine_kernel_reader(Findings& findings) {
 }  // namespace
 
 WorkingTools examine_tools(Findings& findings) {
+  std::vector<std::string> without_program;
   for (const LoadProgram& tool : load_programs()) {
     try {
       const std::string version = output_of(find_program(tool.name, tool.package), {"--version"});
@@ -59,6 +61,7 @@ WorkingTools examine_tools(Findings& findings) {
           {"tool", Health::warning,
            fmt::format("{} is missing, so there are no {} loads", tool.name, join(tool.needed_by)),
            fmt::format("sudo apt install {}", tool.package)});
+      without_program.insert(without_program.end(), tool.needed_by.begin(), tool.needed_by.end());
     }
   }
   std::vector<OpenClDevice> devices;
@@ -74,15 +77,18 @@ WorkingTools examine_tools(Findings& findings) {
   }
 
   const Site here{.disks = {{Site::default_name, std::filesystem::current_path()}}};
-  const DefaultLoads found = default_loads(here);
-  for (const std::string& omission : found.omissions) {
-    if (omission.starts_with("disk") && omission.find("apt install") == std::string::npos) {
+  for (const LoadSpec& load : usual_loads(here)) {
+    try {
+      if (load.component == "disk" && std::ranges::count(without_program, load.component) == 0) {
+        make_driver(load, here);
+      }
+    } catch (const Failure& failure) {
       findings.push_back(
-          {"tool", Health::warning, omission,
+          {"tool", Health::warning, fmt::format("{} is left out: {}.", load.name, failure.what()),
            "run from a folder on a real drive that you may write to, or name one with --disk"});
     }
   }
-  return {load_names(found.loads), devices};
+  return {load_names(default_loads(here).loads), devices};
 }
 
 }  // namespace wattbench

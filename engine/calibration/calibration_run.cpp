@@ -18,7 +18,7 @@ namespace {
 
 /// Points taken further apart than this may be of another clamp or another wiring.
 constexpr Nanoseconds longest_series_pause = 12h;
-/// References this close are one point, measured again.
+/// Two references that differ by less than this share count as one point that was measured again.
 constexpr double same_point_share = 0.05;
 constexpr double most_unsteadiness = 0.02;
 

@@ -10,7 +10,7 @@ namespace wattbench {
 
 struct CalibrationRequest {
   std::string channel;
-  /// What the channel truly carries now. Without it, a load pattern is driven.
+  /// The true power that the channel carries now. If it is not given, a load pattern is driven instead.
   std::optional<double> reference_w;
   /// Begins a new series of reference points.
   bool forgets = false;
@@ -18,7 +18,7 @@ struct CalibrationRequest {
   std::optional<Nanoseconds> duration;
 };
 
-/// `channel`, `reference`, `forget`, `load` and `for`
+/// The readers of the settings `channel`, `reference`, `forget`, `load` and `for`.
 SettingReaders calibration_readers(CalibrationRequest& request);
 
 /// Calibrates the meter. The life cycle stores what was found as a campaign without phases, which later

@@ -24,7 +24,8 @@ constexpr Nanoseconds least_stretch = 250ms;
 constexpr int periods_needed = 36;
 constexpr Nanoseconds least_duration = 15s;
 
-/// Off comes first and last. Some stretches are long, so that a long window also sees both levels whole.
+/// The load is off at the start and at the end. Some stretches are long, so that a long window also sees both
+/// levels whole.
 std::vector<Instant> switch_at_random(Load& load, Nanoseconds period, Nanoseconds duration,
                                       const std::stop_token& stop) {
   const Nanoseconds unit = std::max(period, least_stretch);
@@ -56,8 +57,6 @@ std::string pattern_load_for(const ChannelChoice& channel, const LoadSpecs& load
   return channel.info.sees_cpu() ? cpu_pattern_load : gpu_pattern_load(gpu_measured_by(channel, loads));
 }
 
-Nanoseconds pattern_duration(Nanoseconds period) { return std::max(least_duration, periods_needed * period); }
-
 double rise_under(const CampaignHost& host, const ChannelChoice& channel, const MeterTiming& timing,
                   const std::string& load) {
   const Nanoseconds stretch = std::max<Nanoseconds>(1s, shortest_phase(timing));
@@ -87,7 +86,7 @@ PatternFits fit_to_pattern(const CampaignHost& host, const std::vector<SourceSta
     throw InputError("{} holds too few of the meter's reports; calibrate for at least {}",
                      format_duration(*duration), format_duration(least_periods * period));
   }
-  duration = duration.value_or(pattern_duration(period));
+  duration = duration.value_or(std::max(least_duration, periods_needed * period));
   host.notice(fmt::format("Calibrating: {} goes on and off for {}.", load, format_duration(*duration)));
   LoadSet loads({parse_load(load)}, {});
   loads.size({}, host.stop);

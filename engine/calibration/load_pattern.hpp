@@ -11,7 +11,7 @@
 namespace wattbench {
 
 struct PatternFits {
-  /// For every power channel of the sources.
+  /// A fit for every power channel of the sources.
   std::vector<ChannelFit> fits;
   /// When the load went off and on, in turn.
   std::vector<Instant> switches;
@@ -22,8 +22,6 @@ std::string gpu_pattern_load(const std::string& index);
 
 /// The load that a channel is sure to see: its own card's for a GPU's sensor, and otherwise the CPU's.
 std::string pattern_load_for(const ChannelChoice& channel, const LoadSpecs& loads);
-
-Nanoseconds pattern_duration(Nanoseconds period);
 
 /// The watts that a load adds in one short stretch, or zero if the readings do not say.
 double rise_under(const CampaignHost& host, const ChannelChoice& channel, const MeterTiming& timing,

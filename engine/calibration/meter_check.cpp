@@ -22,7 +22,8 @@ namespace {
 constexpr Nanoseconds cadence_timeout = 4 * (default_plug_period + 10s);
 constexpr Nanoseconds slowest_node = 11s;
 
-/// One interval will do where jitter is small beside it.
+/// Whether a source's period is known. One interval is enough for a slow meter, whose jitter is small beside
+/// it.
 bool is_known(const SourceStatus& source) {
   if (source.cadence || std::ranges::any_of(source.channels, &ChannelTraits::on_change)) {
     return source.latest_change && !source.awaits_cadence();
@@ -30,13 +31,13 @@ bool is_known(const SourceStatus& source) {
   return source.period && (source.period > 5s || source.intervals >= (source.period > 300ms ? 3U : 9U));
 }
 
-/// Such as a radio thermometer, which may speak only once a minute.
+/// Whether this is a node without watts, such as a radio thermometer, which may report only once a minute.
 bool is_bystander(const SourceStatus& source) {
   return source.url != source.given_url &&
          std::ranges::count(source.channels, "W", &ChannelTraits::unit) == 0;
 }
 
-/// A quick node is known long before a slow one has spoken, which may be the one wanted.
+/// Whether the wanted channel may belong to a slow node that has not reported yet.
 bool may_await_node(const std::vector<SourceStatus>& sources, const std::string& channel) {
   return std::ranges::any_of(sources,
                              [](const SourceStatus& source) { return source.url != source.given_url; }) &&

@@ -18,10 +18,10 @@ Diagnosis diagnose_silence(const SourceStatus& source);
 /// the wanted channel.
 bool are_known(const std::vector<SourceStatus>& sources, const std::string& channel);
 
-/// Waits for that. Throws Failure if it does not come about.
+/// Waits until the sources are known. Throws Failure after a timeout.
 std::vector<SourceStatus> await_sources(const CampaignHost& host, const std::string& channel);
 
-/// The power before any load runs. Throws InputError if the channel stays at zero.
+/// Measures the idle power before any load runs. Throws InputError if the channel stays at zero.
 double listen_at_rest(const CampaignHost& host, Bench& bench, const Meter& meter);
 
 /// Stores the campaign as running, and gives it what every source records from `from` on. `store_more` joins
@@ -30,7 +30,7 @@ void begin_campaign(
     const CampaignHost& host, Campaign& campaign, const Meter& meter, Instant from,
     const std::function<void()>& store_more = [] {});
 
-/// Ten seconds, or longer if that is needed to hold two whole readings, or for a plug to follow.
+/// The default length of a phase: ten seconds, or longer if two whole readings or a smart plug need more.
 Nanoseconds default_phase(const MeterTiming& timing);
 
 }  // namespace wattbench

@@ -14,8 +14,7 @@
 namespace wattbench {
 namespace {
 
-/// A channel that follows the load this much less closely than the best one has only felt it through the
-/// mains.
+/// A channel whose fit is below this share of the best one's only senses the load through the mains voltage.
 constexpr double least_share_of_best = 0.7;
 /// An input that rises by less than this share of another's rise only picks up crosstalk from it.
 constexpr double most_crosstalk = 0.05;
@@ -33,7 +32,7 @@ std::optional<TimingFit> fit_of(const std::vector<ChannelFit>& fits, const std::
   return found == fits.end() ? std::nullopt : std::optional(found->fit);
 }
 
-/// The channels of one report share their timing, and a neighbour's load can only seem to follow at another.
+/// The channels of one report share their timing, so a fit with another timing comes from a neighbour's load.
 bool keeps_step_with(const TimingFit& fit, const TimingFit& best) {
   const Nanoseconds apart = fit.lag + fit.window / 2 - best.lag - best.window / 2;
   return fit.r_squared >= least_share_of_best * best.r_squared &&

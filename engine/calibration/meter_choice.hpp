@@ -13,21 +13,21 @@ namespace wattbench {
 struct Meter {
   ChannelChoice channel;
   MeterTiming timing;
-  /// By key, for each of the source's channels, so that a second look at one has its timing too.
+  /// The timing of each of the source's channels by key, so that any of them can be analysed later.
   std::map<std::string, MeterTiming> timings;
   bool simulated = false;
-  /// The source's, and the pattern if that was driven just now.
+  /// The source's fits, with the load pattern if it was driven just now.
   PatternFits calibration;
-  /// Its timing is neither given, nor fitted, nor known exactly.
+  /// Whether the timing is neither given, nor fitted, nor known exactly.
   bool lacks_timing = false;
-  /// For a meter at the wall that was calibrated, what the pattern's load added then.
+  /// The watts that the pattern's load added when this meter was calibrated. Only a wall meter has it.
   std::optional<double> calibrated_rise_w;
-  /// Set once it has been listened to.
+  /// The idle power, once it has been measured.
   double resting_w = 0;
 };
 
-/// The plan's channel, else the only one, else the one that calibration has found, with all that is known of
-/// it. Nothing if there are several and calibrating could choose. Throws InputError for an unknown channel.
+/// Takes the plan's channel, else the only one, else the one that a calibration found. The result is empty if
+/// there are several and a new calibration could choose. Throws InputError for an unknown channel.
 std::optional<Meter> find_meter(Database& database, const std::vector<SourceStatus>& sources,
                                 const Plan& plan);
 
@@ -37,7 +37,7 @@ Meter calibrate_meter(const CampaignHost& host, const std::vector<SourceStatus>&
                       std::optional<std::string> load = std::nullopt,
                       std::optional<Nanoseconds> duration = std::nullopt);
 
-/// The channels of one source that follow this machine by these fits. Nothing if none does.
+/// The channels of one source that, according to these fits, follow this machine's power, if any do.
 std::optional<ChannelChoice> responding_channels(const std::vector<SourceChannels>& seen,
                                                  const std::vector<ChannelFit>& fits);
 

@@ -13,7 +13,7 @@ namespace wattbench {
 class Backlog {
  public:
   struct Outcome {
-    /// In order. Those that piled up have their true times, or else are left out.
+    /// The frames, in order. Those that piled up have their true times, or else their values are left out.
     std::vector<Frame> frames;
     bool has_undated_frames = false;
   };

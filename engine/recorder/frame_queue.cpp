@@ -16,10 +16,9 @@ FrameQueue::FrameQueue(Recorder& recorder)
         arrived_.notify_one();
       })) {}
 
-std::optional<HeardFrame> FrameQueue::next(Nanoseconds patience, const std::stop_token& stop) {
+std::optional<HeardFrame> FrameQueue::next(Nanoseconds timeout, const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  if (!arrived_.wait_for(lock, stop, patience, [this] { return !frames_.empty(); }) ||
-      stop.stop_requested()) {
+  if (!arrived_.wait_for(lock, stop, timeout, [this] { return !frames_.empty(); }) || stop.stop_requested()) {
     return std::nullopt;
   }
   HeardFrame heard = std::move(frames_.front());

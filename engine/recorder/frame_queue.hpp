@@ -19,8 +19,8 @@ class FrameQueue {
  public:
   explicit FrameQueue(Recorder& recorder);
 
-  /// Nothing if none came in that time, or a stop was requested.
-  std::optional<HeardFrame> next(Nanoseconds patience, const std::stop_token& stop);
+  /// Returns no frame after the timeout, or once a stop is requested.
+  std::optional<HeardFrame> next(Nanoseconds timeout, const std::stop_token& stop);
 
  private:
   std::mutex mutex_;

@@ -14,7 +14,7 @@ namespace wattbench {
 /// only what the database stores of a frame.
 class FrameSpool {
  public:
-  /// False if there is no room.
+  /// Returns false if there is no room.
   bool push(std::size_t recording, const Frame& frame);
   /// The oldest frame, if there is one.
   std::optional<RecordingEvent> pop();

@@ -10,10 +10,10 @@ namespace wattbench {
 /// Follows a meter's period from its arrivals, and says when a new row of timing is due.
 class PeriodTracker {
  public:
-  /// The first estimates hold from `start`.
+  /// The first estimates of the period apply from `start`.
   explicit PeriodTracker(Instant start) : start_(start) {}
 
-  /// If the period is to be stated anew, the time from which it holds.
+  /// Adds an interval. If a new timing must be stored, returns the time from which it applies.
   std::optional<Instant> add(const Frame& previous, const Frame& frame);
 
   [[nodiscard]] Instant start() const { return start_; }

@@ -31,12 +31,12 @@ std::vector<NamedSource> open_sources(const std::vector<std::string>& urls);
 /// slow disk cannot shift a time; one more thread commits. Every method may be called from any thread.
 class Recorder {
  public:
-  /// Called under the recorder's lock, so it must be quick and must not call back.
+  /// A listener is called under the recorder's lock, so it must be quick and must not call the recorder.
   using Listener = std::function<void(const SourceStatus&)>;
   /// Listening ends when this is destroyed.
   using Subscription = std::shared_ptr<void>;
 
-  /// With no file, nothing is stored.
+  /// Without a file, nothing is stored.
   Recorder(const std::optional<std::filesystem::path>& file, Notice notice);
   /// Only queues what its sources send, until `store_in` is called. Opening a database takes a while, and the
   /// reports that waited in a port meanwhile would all be stamped late.
@@ -47,7 +47,7 @@ class Recorder {
 
   void add(NamedSource source, const GivenTiming& timing = {});
   void remove(const std::string& url);
-  /// Gives `status` this order, by which a channel's name may number its source.
+  /// Sets the order of the sources, which gives them their numbers, as in the channel name "2:P1".
   void put_in_order(const std::vector<std::string>& urls);
   /// Ends every recording, with a gap until the next if there is a reason. Waits for a database that is
   /// locked or full, and throws Failure if the last readings could not be stored anywhere.
@@ -55,12 +55,13 @@ class Recorder {
 
   [[nodiscard]] std::vector<SourceStatus> status() const;
   [[nodiscard]] std::optional<std::string> store_fault() const;
-  /// Hears of each new frame, as its source's `latest`.
+  /// Calls the listener for each new frame, which it finds in its source's `latest`.
   [[nodiscard]] Subscription subscribe(Listener listener);
 
   /// Returns once everything heard so far is committed. Throws Failure if it could not be.
   void flush();
-  /// Inside a measured window the drive is never waited for, and a step of the wall clock is noted later.
+  /// While a phase is measured, the recorder never syncs the drive, and puts off noting a step of the wall
+  /// clock.
   void set_measuring(bool is_measuring);
 
  private:

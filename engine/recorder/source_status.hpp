@@ -9,15 +9,15 @@
 
 namespace wattbench {
 
-/// One meter as it stands. Its values have their gain applied.
+/// The current state of one meter. Its values have their gain applied.
 struct SourceStatus {
   std::string url;
-  /// The URL that was given, which lacks the node where it carries several meters.
+  /// The URL that the user gave. Unlike `url`, it does not name the node of a source with several meters.
   std::string given_url;
   std::string recording_uuid;
   GivenTiming given;
   std::vector<ChannelTraits> channels;
-  /// Without the values that were left out.
+  /// The latest frame, without the values that were left out.
   std::optional<Frame> latest;
   /// The values that were left out of `latest`, as printed.
   std::vector<Sample> latest_left_out;
@@ -25,7 +25,7 @@ struct SourceStatus {
   /// keep their earlier values here. A gap clears the frame.
   std::optional<Frame> latest_change;
   std::optional<Nanoseconds> period;
-  /// How many intervals the period rests on.
+  /// The number of intervals from which the period was estimated.
   std::size_t intervals = 0;
   /// How a plug reports, where that has to be found from its messages. Its period is then not tracked.
   std::optional<Cadence> cadence;
@@ -35,9 +35,9 @@ struct SourceStatus {
   std::size_t missed = 0;
   std::size_t restarts = 0;
   std::size_t gaps = 0;
-  /// Open while it has no end.
+  /// The latest gap, which is open while it has no end.
   std::optional<Gap> last_gap;
-  /// The last gap that was more than a silence, which frames that were only late can explain.
+  /// The latest gap with a known cause. A mere silence does not count, because late frames may still fill it.
   std::optional<Gap> last_outage;
   /// The last error that the driver threw.
   std::optional<Diagnosis> last_error;

@@ -16,9 +16,9 @@ namespace {
 
 /// Until a meter's period is known, it may be the stock one.
 constexpr Nanoseconds stock_period = 9800ms;
-/// Advice can quote what a meter sent, so there is no end to the different texts.
+/// The number of messages is limited, because advice can quote whatever a meter sent.
 constexpr std::size_t most_advice = 32;
-/// A period that rests on fewer intervals is too unsure to date a backlog by.
+/// A period that was estimated from fewer intervals is too uncertain for dating a backlog.
 constexpr std::size_t intervals_to_date_by = 3;
 
 }  // namespace
@@ -145,7 +145,7 @@ void SourceTracker::note_break_before(const Frame& frame) {
   } else if (step > 1) {
     status_.missed += static_cast<std::size_t>(step - 1);
     if (!status_.in_gap()) {
-      // Not an outage: a phase can do without a report or two.
+      // This is not an outage, because a phase can do without a report or two.
       ++status_.gaps;
       status_.last_gap = Gap{status_.latest->arrived, frame.arrived,
                              count_of(static_cast<std::size_t>(step - 1), "report") + " went missing"};

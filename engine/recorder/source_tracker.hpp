@@ -18,7 +18,7 @@ namespace wattbench {
 class SourceTracker {
  public:
   using Emit = std::function<void(decltype(RecordingEvent::what))>;
-  /// Told of each frame, as the status's `latest`, which holds only its sound values.
+  /// Receives each frame as the status's `latest`, which holds only its sound values.
   using Show = std::function<void(const SourceStatus&)>;
 
   /// `names` has the URLs and the given timing.
@@ -33,11 +33,11 @@ class SourceTracker {
   /// Opens a gap for an error of the driver.
   void fail(const Diagnosis& error);
   void state_cadence(Cadence cadence);
-  /// Does what is due, and says when a silence would next count as a gap.
+  /// Handles the deadlines that have passed, and returns the next one.
   std::optional<Instant> review(Instant now);
-  /// With a reason, it leaves a gap open until this source is next recorded.
+  /// Ends the recording. If a reason is given, a gap stays open until this source is next recorded.
   void end(Instant now, const std::string& reason);
-  /// Only before the first frame.
+  /// Changes the URL. This is allowed only before the first frame.
   void rename(std::string url, Instant now);
 
   [[nodiscard]] const SourceStatus& status() const { return status_; }

@@ -35,11 +35,11 @@ class FrameSink {
 
   virtual void accept(Frame frame) = 0;
   /// Counts a piece of input that gives no reading.
-  virtual void reject(std::string_view reason) = 0;
+  virtual void reject(std::string_view /*reason*/) {}
   /// Rejects input that is past one of the limits. A recorder also tells the user.
   virtual void reject_past_limit(std::string_view reason) { reject(reason); }
   /// Tells the user something, as a clause. The same advice is shown only once.
-  virtual void advise(const std::string& advice) = 0;
+  virtual void advise(const std::string& /*advice*/) {}
   /// Says that one meter's power is unknown from `since` until its next sound reading.
   virtual void lose_node(const std::string& /*node*/, const std::string& /*reason*/, Instant /*since*/) {}
   /// Says how a plug reports. This overrides its channels' traits, and the spacing of its frames.

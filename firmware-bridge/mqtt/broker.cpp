@@ -121,8 +121,8 @@ void Broker::connect(const std::stop_token& stop) {
     options.set_password(password_);
   }
   if (uses_tls_) {
-    // The first checks the chain, against the system's authorities if no file is given. Only the second
-    // checks the name.
+    // The first setting checks the chain, by default against the system's authorities. Only the second checks
+    // the host's name.
     mqtt::ssl_options tls;
     tls.set_enable_server_cert_auth(true);
     tls.set_verify(true);

@@ -17,7 +17,7 @@ enum class QualityOfService : std::uint8_t { at_most_once, at_least_once, exactl
 /// second, so they start only with `connect`.
 class Broker {
  public:
-  /// Both run on Paho's thread, so they must not wait on the broker.
+  /// Both handlers run on Paho's thread, so they must not wait for the broker.
   struct Handlers {
     std::function<void(std::string_view topic, std::string_view payload, bool retained)> on_message;
     std::function<void()> on_loss;
@@ -27,7 +27,7 @@ class Broker {
   explicit Broker(const SourceUrl& url, Handlers handlers = {}, SettingReaders other_options = {});
   ~Broker();
 
-  /// Empty for /#, which is every topic.
+  /// The URL's topic. It is empty for /#, which means every topic.
   [[nodiscard]] const std::string& topic() const { return topic_; }
   [[nodiscard]] std::string address() const { return address_; }
   /// Throws InputError if there is no topic to publish under.
@@ -35,16 +35,17 @@ class Broker {
 
   /// Throws InputError if the password or a certificate cannot be read.
   void load_credentials();
-  /// The rest throw Failure, and those that take a token also Stopped.
+  /// The methods from here on throw Failure. Those that take a stop token may also throw Stopped.
   void connect(const std::stop_token& stop);
   /// TCP already delivers in order, and a session keeps nothing, so acknowledgements would only delay a
   /// reader.
   void subscribe(const std::string& filter, const std::stop_token& stop,
                  QualityOfService quality = QualityOfService::at_most_once);
-  /// Only queues it, so a handler may call this.
+  /// Queues a message without waiting, so a handler may call this.
   void send(const std::string& topic, std::string_view payload);
 
-  /// Queues it and counts it, waiting only if many are unconfirmed. These three are for one thread.
+  /// Queues a message, and waits only if many are unconfirmed. Only one thread may use the next three
+  /// methods.
   void publish(const std::string& topic, std::string_view payload, QualityOfService quality,
                const std::stop_token& stop);
   /// How many of the latest messages published on this connection the broker has yet to confirm.

@@ -15,7 +15,7 @@ namespace wattbench {
 /// again.
 class FrameBuffer {
  public:
-  /// Fourteen hours at a period of half a second.
+  /// This holds fourteen hours of frames at a period of half a second.
   static constexpr std::size_t most_frames = 100'000;
   /// How long a frame is kept after it was sent.
   static constexpr Nanoseconds memory = 30min;
@@ -26,17 +26,17 @@ class FrameBuffer {
     std::int64_t sequence = 0;
     std::string topic;
     Frame frame;
-    /// Nothing until it has been taken once.
+    /// When the frame was last taken for sending, if it has been.
     std::optional<Instant> sent;
   };
 
-  /// False if the oldest unsent frame had to make room.
+  /// Returns false if the oldest unsent frame had to be dropped to make room.
   bool add(const std::string& topic, Frame frame);
   void resend(const std::string& topic, std::int64_t from, std::int64_t until);
 
   [[nodiscard]] bool has_next() const { return !requested_.empty() || next_ < end(); }
   [[nodiscard]] std::int64_t unsent() const { return end() - next_; }
-  /// What was asked for again comes first.
+  /// Takes the next frame to send. Frames that a receiver asked for again come first.
   std::optional<Entry> take_next(Instant now);
   /// The frames from this position on are to be sent again.
   void rewind(std::int64_t position) { next_ = std::max(first_, std::min(next_, position)); }

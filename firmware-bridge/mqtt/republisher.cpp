@@ -13,7 +13,7 @@ constexpr Nanoseconds retry_pause = 500ms;
 constexpr Nanoseconds subscribers_return = 3s;
 /// A key's topic carries no time, so emoncms would log a late value at the wrong one.
 constexpr Nanoseconds oldest_for_keys = 2s;
-constexpr Nanoseconds finishing_patience = 2s;
+constexpr Nanoseconds finishing_timeout = 2s;
 
 }  // namespace
 
@@ -46,7 +46,7 @@ std::int64_t Republisher::finish() {
   std::unique_lock lock(mutex_);
   is_finishing_ = true;
   changed_.notify_all();
-  changed_.wait_for(lock, finishing_patience, [this] { return is_drained_; });
+  changed_.wait_for(lock, finishing_timeout, [this] { return is_drained_; });
   lock.unlock();
   thread_.request_stop();
   thread_.join();

@@ -22,14 +22,12 @@ struct BridgeSettings {
 /// Publishes frames on a thread of its own, and holds on to them while the broker is away.
 class Republisher {
  public:
-  using Notice = std::function<void(const std::string&)>;
-
   /// Throws InputError for a fault in the settings. The broker need not be there yet.
   Republisher(const BridgeSettings& settings, Notice notice);
 
-  /// Never waits for the broker. A radio node's frames go to the topic with _NODE added.
+  /// Queues a frame without waiting for the broker. A radio node's frames go to the topic with _NODE added.
   void add(const Frame& frame);
-  /// Sends what is left, if that is quick. Returns how many frames the broker never confirmed.
+  /// Sends the remaining frames, with a short timeout. Returns how many frames the broker never confirmed.
   std::int64_t finish();
 
  private:

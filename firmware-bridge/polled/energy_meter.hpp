@@ -9,15 +9,15 @@
 
 namespace wattbench {
 
-/// The mean power between two looks at a file that counts microjoules.
+/// Gives the mean power between two readings of a file that counts microjoules.
 class EnergyMeter {
  public:
   /// Without a range, a count that falls has been reset.
   EnergyMeter(std::filesystem::path file, std::optional<double> range_uj)
       : file_(std::move(file)), range_uj_(range_uj) {}
 
-  /// Nothing at the first look, or after a wait longer than `longest`, in which a suspend may have reset the
-  /// count.
+  /// Reads the counter. There is no result the first time, or after a wait longer than `longest`, in which a
+  /// suspend may have reset the count.
   std::optional<double> watts(Nanoseconds longest) {
     const auto count_uj = number_in(file_);
     const Instant now = BootClock::now();
@@ -33,7 +33,7 @@ class EnergyMeter {
     return watts >= 0 && watts < most_w ? std::optional(watts) : std::nullopt;
   }
 
-  /// Whether the count has changed since `watts` last looked.
+  /// Whether the count has changed since `watts` last read it.
   [[nodiscard]] bool has_moved() const { return number_in(file_) != count_uj_; }
 
  private:

@@ -15,7 +15,7 @@ constexpr Nanoseconds gauge_window = 5s;
 /// phase's power far into the next; each of its values is instead the mean since the one before.
 class GaugeRefresh {
  public:
-  /// Takes one look at the gauge, and returns whether that shows a new measurement.
+  /// Takes one polled value, and returns whether it is a new measurement.
   bool add(Instant now, double watts);
 
   [[nodiscard]] Cadence cadence() const;

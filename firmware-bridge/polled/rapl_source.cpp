@@ -11,7 +11,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A counter gives exact means at any rate, so this only has to fit several readings into a short phase.
+/// A counter gives exact means at any rate, so the period only has to fit several readings into a short
+/// phase.
 constexpr Nanoseconds period = 250ms;
 constexpr const char* total_key = "total";
 constexpr const char* platform_key = "psys";
@@ -69,7 +70,8 @@ std::map<fs::path, std::string> top_zone_names(const std::vector<fs::path>& foun
 
 struct Domain {
   ChannelTraits traits;
-  /// A package, or memory, which lies outside the package under which it is listed.
+  /// Packages count toward the total. So does memory, which is not part of the package that it is listed
+  /// under.
   bool is_in_total = false;
   EnergyMeter meter;
 };

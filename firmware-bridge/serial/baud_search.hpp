@@ -6,14 +6,14 @@
 #include <string_view>
 
 #include "base/text/time.hpp"
-#include "firmware-bridge/decoders/serial/oem_line.hpp"
+#include "firmware-bridge/decoders/serial/line_formats.hpp"
 
 namespace wattbench {
 
 /// Finds a board's baud rate by listening: at a wrong one its lines come as noise.
 class BaudSearch {
  public:
-  /// Those of OpenEnergyMonitor's boards, the commonest first.
+  /// The baud rates of OpenEnergyMonitor's boards, the commonest first.
   static constexpr std::array<unsigned, 3> rates{115'200, 38'400, 9600};
 
   /// A rate that is given is never changed.
@@ -22,7 +22,7 @@ class BaudSearch {
 
   [[nodiscard]] unsigned baud() const { return baud_; }
 
-  /// True if the port must now be set to a new `baud()`.
+  /// Returns true if the port must now be set to a new `baud()`.
   bool hear(std::string_view bytes, Instant arrived) {
     for (const char byte : is_found_ ? std::string_view{} : bytes) {
       is_found_ |= byte == '\n' && text_run_ >= least_line_bytes;

@@ -5,10 +5,33 @@
 #include <optional>
 #include <string>
 
+#include <filesystem>
+#include "base/text/time.hpp"
 #include "firmware-bridge/decoders/serial/board_pace.hpp"
-#include "firmware-bridge/serial/period_note.hpp"
 
 namespace wattbench {
+
+/// A file that records a board's own period while wattbench has it at another, so that the next run can
+/// restore the period if this one is killed.
+class PeriodNote {
+ public:
+  struct Periods {
+    Nanoseconds original{};
+    Nanoseconds asked{};
+  };
+
+  /// The file lies in the systemd unit's state directory, or else in the user's.
+  explicit PeriodNote(const std::string& port);
+
+  [[nodiscard]] std::optional<Periods> read() const;
+  /// Returns false if the file could not be written.
+  [[nodiscard]] bool write(Periods periods) const;
+  void remove() const;
+  [[nodiscard]] const std::filesystem::path& file() const { return file_; }
+
+ private:
+  std::filesystem::path file_;
+};
 
 /// Shortens an identified board's period for as long as it is read.
 ///
@@ -19,7 +42,7 @@ class BoardControl {
  public:
   using Say = std::function<void(const std::string&)>;
 
-  /// With no period, it asks for the board's shortest.
+  /// If no period is given, the board is asked for its shortest.
   BoardControl(std::optional<Nanoseconds> period, Say send, Say advise)
       : period_(period), send_(std::move(send)), advise_(std::move(advise)) {}
 
@@ -35,11 +58,6 @@ class BoardControl {
 
  private:
   enum class State : std::uint8_t { unasked, listing, asked, settled };
-
-  struct Report {
-    Instant arrived;
-    std::int64_t counter = 0;
-  };
 
   void begin(BoardPace& pace);
   void ask(BoardPace& pace);
@@ -58,7 +76,7 @@ class BoardControl {
   std::optional<Nanoseconds> original_;
   int requests_ = 0;
   int reports_since_request_ = 0;
-  std::optional<Report> previous_;
+  std::optional<BoardPace::Report> previous_;
 };
 
 }  // namespace wattbench

@@ -73,8 +73,6 @@ class PortListener final : private FrameSink {
     }
   }
 
-  void advise(const std::string& /*advice*/) override {}
-
   PortReport& report_;
   MeterSearch::Proof proof_;
   std::function<void()> on_banner_;

@@ -16,10 +16,10 @@ struct PortReport {
   /// Why the port could not be read.
   std::optional<Diagnosis> fault;
   unsigned baud = 0;
-  /// Nothing if no report was heard.
+  /// The first report with watts, if one was heard.
   std::optional<Frame> frame;
   std::vector<ChannelTraits> channels;
-  /// Empty if the meter is no known board.
+  /// The board's name. It is empty if the meter is not a known board.
   std::string board;
 
   [[nodiscard]] bool is_meter() const { return frame || !board.empty(); }

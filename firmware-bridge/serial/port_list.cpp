@@ -12,7 +12,9 @@
 #include <filesystem>
 #include <span>
 
+#include <system_error>
 #include "base/os/process_stat.hpp"
+#include "base/os/sysfs.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 
@@ -21,13 +23,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Empty if it does not exist.
+/// The file that a path leads to. The result is empty if there is none.
 fs::path device_behind(const fs::path& path) {
   std::error_code absent;
   return fs::canonical(path, absent);
 }
 
-/// By the adapter's serial number, or else by the socket that it is in.
+/// A name for the port that follows the adapter's serial number, or else the socket that it is in.
 std::string stable_name(const fs::path& device) {
   for (const char* folder : {"/dev/serial/by-id", "/dev/serial/by-path"}) {
     for (const fs::path& link : entries_of(folder)) {
@@ -55,6 +57,21 @@ std::vector<PortEntry> ports_matching(const std::string& pattern) {
   }
   globfree(&found);
   return entries;
+}
+
+/// Some adapters all leave the factory with one short number, such as the CP2102's 0001.
+constexpr std::size_t least_serial_length = 6;
+
+/// The folder in /sys of the USB interface that provides a port. Empty for any other port.
+fs::path usb_interface_of(const fs::path& device) {
+  std::error_code absent;
+  for (auto folder = device_behind(sysfs_root() / "class/tty" / device.filename() / "device");
+       folder.has_relative_path(); folder = folder.parent_path()) {
+    if (fs::exists(folder / "bInterfaceNumber", absent)) {
+      return folder;
+    }
+  }
+  return {};
 }
 
 }  // namespace
@@ -118,6 +135,24 @@ std::string remedy_for_denied_port(const std::string& path) {
   }
   return fmt::format("join the port's group (sudo usermod -aG {} $USER) and log in again",
                      found != nullptr ? found->gr_name : "dialout");
+}
+
+PortIdentity identity_of_port(const std::string& path) {
+  std::error_code absent;
+  const fs::path device = device_behind(path);
+  const fs::path interface = usb_interface_of(device);
+  if (interface.empty()) {
+    // A pseudo-terminal gets whichever number is free, so the link to it is what lasts.
+    return {.location = is_hardware_port(path) ? device : fs::absolute(path, absent).lexically_normal()};
+  }
+  PortIdentity identity{.location = "usb " + interface.filename().string()};
+  const fs::path adapter = interface.parent_path();
+  if (const std::string serial = word_in(adapter / "serial"); serial.size() >= least_serial_length) {
+    identity.usb_serial =
+        fmt::format("usb {}:{} {} interface {}", word_in(adapter / "idVendor"),
+                    word_in(adapter / "idProduct"), serial, word_in(interface / "bInterfaceNumber"));
+  }
+  return identity;
 }
 
 }  // namespace wattbench

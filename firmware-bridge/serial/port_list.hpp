@@ -18,12 +18,25 @@ struct PortEntry {
 /// instead.
 std::vector<PortEntry> candidate_ports(const std::string& pattern = "");
 
-/// A device, and not a pseudo-terminal.
+/// Whether the port is a device, and not a pseudo-terminal.
 bool is_hardware_port(const std::string& path);
 
 /// "emonhub (process 312)" for each other process that has it open, as far as this user may see.
 std::vector<std::string> holders_of(const std::string& path);
 
 std::string remedy_for_denied_port(const std::string& path);
+
+/// Identifies the device behind a serial port, whichever of the port's names is used.
+struct PortIdentity {
+  /// The maker's, product's and serial numbers of a USB device. Empty unless it has a serial number of its
+  /// own.
+  std::string usb_serial;
+  /// The USB socket that it is in, or else the port's path.
+  std::string location;
+
+  [[nodiscard]] const std::string& text() const { return usb_serial.empty() ? location : usb_serial; }
+};
+
+PortIdentity identity_of_port(const std::string& path);
 
 }  // namespace wattbench

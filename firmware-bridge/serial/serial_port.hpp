@@ -11,12 +11,12 @@ namespace wattbench {
 /// An open port in raw 8N1 mode, which no other wattbench can open meanwhile.
 class SerialPort {
  public:
-  /// Throws InputError, with the remedy.
+  /// Throws InputError if the port cannot be opened.
   SerialPort(std::string path, unsigned baud);
   ~SerialPort();
 
   void set_baud(unsigned baud);
-  /// Never waits. What a port will not take is dropped.
+  /// Writes without waiting. Bytes that the port will not take are dropped.
   void send(std::string_view bytes);
   /// Hands on bytes as they come, until asked to stop. Throws Failure if the port is lost.
   void listen(const std::function<void(std::string_view)>& take, const std::stop_token& stop);

@@ -9,7 +9,7 @@
 #include "firmware-bridge/serial/baud_search.hpp"
 #include "firmware-bridge/serial/board_control.hpp"
 #include "firmware-bridge/serial/meter_search.hpp"
-#include "firmware-bridge/serial/port_identity.hpp"
+#include "firmware-bridge/serial/port_list.hpp"
 #include "firmware-bridge/serial/serial_port.hpp"
 
 namespace wattbench {
@@ -169,7 +169,7 @@ class SerialSource final : public Source, private ForwardingSink {
   }
 
   std::function<Instant()> clock_;
-  /// Empty until serial:auto has found its meter.
+  /// The port's path. It is empty until serial:auto has found its meter.
   std::string path_;
   PortIdentity identity_;
   std::string among_;

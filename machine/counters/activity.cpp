@@ -4,9 +4,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
-#include <sstream>
+#include <utility>
 
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
@@ -33,29 +32,6 @@ Processes processes_under(std::optional<int> root_pid, const Processes& all) {
     }
   }
   return watched;
-}
-
-template <std::size_t count>
-std::array<double, count> leading_numbers(const std::string& text) {
-  std::istringstream stream(text);
-  std::array<double, count> numbers{};
-  for (double& number : numbers) {
-    stream >> number;
-  }
-  return numbers;
-}
-
-double machine_disk_bytes() {
-  constexpr double sector_bytes = 512;
-  double bytes = 0;
-  for (const fs::path& disk : entries_of("/sys/block")) {
-    // Loop, RAID and mapper devices have no hardware, and would count a drive's traffic twice.
-    if (fs::exists(disk / "device")) {
-      const auto counters = leading_numbers<7>(read_text(disk / "stat").value_or(""));
-      bytes += (counters[2] + counters[6]) * sector_bytes;
-    }
-  }
-  return bytes;
 }
 
 bool is_network_load(int pid, const ProcessStat& stat) {
@@ -100,7 +76,7 @@ Utilisation ActivityProbe::sample(const Processes& all) {
   const Instant now = BootClock::now();
   if (!root_pid_) {
     cpu_s = machine_cpu_time().count();
-    disk_bytes = machine_disk_bytes();
+    disk_bytes = drives_.read_bytes() + drives_.written_bytes();
   }
   const LoadTotals work = new_work(kernel_loads);
   const double elapsed_s = to_seconds(now - std::exchange(sampled_, now));

@@ -7,6 +7,7 @@
 #include "base/os/file_descriptor.hpp"
 #include "base/os/process_stat.hpp"
 #include "base/text/time.hpp"
+#include "machine/counters/drive_traffic.hpp"
 
 namespace wattbench {
 
@@ -14,12 +15,12 @@ using Processes = std::map<int, ProcessStat>;
 
 /// How hard each component works.
 struct Utilisation {
-  /// Of all cores' time.
+  /// The share of all the cores' time.
   double cpu_share = 0;
   double memory_bytes_per_s = 0;
   double disk_bytes_per_s = 0;
   double net_bits_per_s = 0;
-  /// Of the GPU's maximum.
+  /// The share of the GPU's maximum rate.
   double gpu_share = 0;
 };
 
@@ -43,7 +44,7 @@ class ActivityProbe {
   };
 
   struct WatchedLoad {
-    /// Kept open, so that a load's last work still counts after it has ended.
+    /// The file is kept open, so that a load's last work still counts after it has ended.
     FileDescriptor live_counts;
     LoadTotals counted;
   };
@@ -52,6 +53,7 @@ class ActivityProbe {
   double new_traffic_bits(const std::set<int>& network_loads);
 
   std::optional<int> root_pid_;
+  DriveTraffic drives_{"/sys"};
   Instant sampled_;
   double cpu_s_ = 0;
   double disk_bytes_ = 0;

@@ -84,18 +84,10 @@ bool DriveTraffic::counts_every_drive() const {
              at_start_, [](const auto& drive) { return word_in(drive.first / "queue/iostats") == "0"; });
 }
 
-double DriveTraffic::read_bytes() const {
+double DriveTraffic::total_of(double Counts::* direction) const {
   double bytes = 0;
   for (const auto& [drive, counts] : counts_since(at_start_)) {
-    bytes += counts.read_bytes;
-  }
-  return bytes;
-}
-
-double DriveTraffic::written_bytes() const {
-  double bytes = 0;
-  for (const auto& [drive, counts] : counts_since(at_start_)) {
-    bytes += counts.written_bytes;
+    bytes += counts.*direction;
   }
   return bytes;
 }

@@ -19,8 +19,8 @@ class DriveTraffic {
   /// False if a drive's traffic could go uncounted, because a sandbox hides the counters or they are turned
   /// off.
   [[nodiscard]] bool counts_every_drive() const;
-  [[nodiscard]] double read_bytes() const;
-  [[nodiscard]] double written_bytes() const;
+  [[nodiscard]] double read_bytes() const { return total_of(&Counts::read_bytes); }
+  [[nodiscard]] double written_bytes() const { return total_of(&Counts::written_bytes); }
   /// The most that the drives that have been read, and their controllers, are expected to cache.
   [[nodiscard]] std::uint64_t cache_bytes() const;
 
@@ -33,6 +33,7 @@ class DriveTraffic {
   using CountsByDrive = std::map<std::filesystem::path, Counts>;
 
   [[nodiscard]] CountsByDrive counts_since(const CountsByDrive& earlier) const;
+  [[nodiscard]] double total_of(double Counts::* direction) const;
 
   std::filesystem::path sysfs_;
   CountsByDrive at_start_;

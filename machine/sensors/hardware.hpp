@@ -21,7 +21,7 @@ struct GraphicsCard {
   /// Its folder in /sys/bus/pci/devices.
   std::filesystem::path folder;
   std::string pci_address;
-  /// Empty if no driver is bound to it.
+  /// The kernel driver's name. It is empty if none is bound to the card.
   std::string driver;
   bool is_asleep = false;
   /// Runtime power management is allowed to suspend it while it is not in use.

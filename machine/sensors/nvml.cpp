@@ -14,7 +14,7 @@ namespace {
 constexpr int function_not_found = 13;
 constexpr double milliwatts_per_watt = 1000;
 
-/// Never unloaded: the driver keeps threads of its own.
+/// The library is never unloaded, because the driver keeps threads of its own.
 void* library() {
   static void* const handle = dlopen("libnvidia-ml.so.1", RTLD_NOW);
   return handle;
@@ -24,6 +24,13 @@ template <typename... Args>
 int call(const char* name, Args... args) {
   void* function = library() != nullptr ? dlsym(library(), name) : nullptr;
   return function != nullptr ? reinterpret_cast<int (*)(Args...)>(function)(args...) : function_not_found;
+}
+
+/// Calls a function whose last argument receives a value. The result is empty if the call fails.
+template <typename Value, typename... Args>
+std::optional<Value> query(const char* name, Args... args) {
+  Value value{};
+  return call(name, args..., &value) == nvml::success ? std::optional(value) : std::nullopt;
 }
 
 std::string status_text(int status) {
@@ -57,10 +64,7 @@ void* handle_of(const char* function_name, Identifier card) {
 }  // namespace
 
 unsigned NvmlDevice::count() {
-  unsigned devices = 0;
-  return call("nvmlInit_v2") == nvml::success && call("nvmlDeviceGetCount_v2", &devices) == nvml::success
-             ? devices
-             : 0;
+  return call("nvmlInit_v2") == nvml::success ? query<unsigned>("nvmlDeviceGetCount_v2").value_or(0) : 0;
 }
 
 NvmlDevice::NvmlDevice(unsigned index) : handle_(handle_of("nvmlDeviceGetHandleByIndex_v2", index)) {}
@@ -69,11 +73,9 @@ NvmlDevice::NvmlDevice(const std::string& address)
     : handle_(handle_of("nvmlDeviceGetHandleByPciBusId_v2", address.c_str())) {}
 
 std::string NvmlDevice::address() const {
-  nvml::PciInfo pci;
+  const auto pci = query<nvml::PciInfo>("nvmlDeviceGetPciInfo_v3", handle_);
   // An NVIDIA GPU is always function 0 of its card.
-  return call("nvmlDeviceGetPciInfo_v3", handle_, &pci) == nvml::success
-             ? pci_address(pci.domain, pci.bus, pci.device, 0)
-             : "";
+  return pci ? pci_address(pci->domain, pci->bus, pci->device, 0) : "";
 }
 
 std::string NvmlDevice::name() const {
@@ -100,25 +102,17 @@ std::optional<double> NvmlDevice::instant_w() const {
 }
 
 std::optional<double> NvmlDevice::clock_hz() const {
-  unsigned megahertz = 0;
-  return call("nvmlDeviceGetClockInfo", handle_, nvml::multiprocessor_clock, &megahertz) == nvml::success
-             ? std::optional(megahertz * 1e6)
-             : std::nullopt;
+  const auto megahertz = query<unsigned>("nvmlDeviceGetClockInfo", handle_, nvml::multiprocessor_clock);
+  return megahertz ? std::optional(*megahertz * 1e6) : std::nullopt;
 }
 
 std::optional<bool> NvmlDevice::is_throttled() const {
-  unsigned long long reasons = 0;
-  return call("nvmlDeviceGetCurrentClocksThrottleReasons", handle_, &reasons) == nvml::success
-             ? std::optional((reasons & nvml::throttling_reasons) != 0)
-             : std::nullopt;
+  const auto reasons = query<unsigned long long>("nvmlDeviceGetCurrentClocksThrottleReasons", handle_);
+  return reasons ? std::optional((*reasons & nvml::throttling_reasons) != 0) : std::nullopt;
 }
 
 std::optional<double> NvmlDevice::temperature_c() const {
-  unsigned celsius = 0;
-  if (call("nvmlDeviceGetTemperature", handle_, nvml::core_temperature_sensor, &celsius) != nvml::success) {
-    return std::nullopt;
-  }
-  return celsius;
+  return query<unsigned>("nvmlDeviceGetTemperature", handle_, nvml::core_temperature_sensor);
 }
 
 }  // namespace wattbench

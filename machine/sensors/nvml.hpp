@@ -13,23 +13,23 @@ constexpr std::string_view nvidia_driver = "nvidia";
 /// runs where there is none. Only queries are made.
 class NvmlDevice {
  public:
-  /// Zero where there is no driver.
+  /// The number of cards, which is zero if there is no driver.
   static unsigned count();
 
-  /// By NVML's own index, or by PCI address. Both throw InputError.
+  /// These open a card by NVML's own index or by PCI address, and throw InputError if they cannot.
   explicit NvmlDevice(unsigned index);
   explicit NvmlDevice(const std::string& address);
 
   [[nodiscard]] std::string name() const;
-  /// Empty if the driver does not say.
+  /// The card's PCI address, or an empty string if the driver does not say.
   [[nodiscard]] std::string address() const;
   /// Throws Failure.
   [[nodiscard]] double average_w() const;
-  /// Nothing on a card or driver that lacks them.
+  /// The methods from here on return nothing if the card or the driver lacks the value.
   [[nodiscard]] std::optional<double> instant_w() const;
   [[nodiscard]] std::optional<double> temperature_c() const;
   [[nodiscard]] std::optional<double> clock_hz() const;
-  /// For heat or power, and not for want of work.
+  /// Whether the clock is held down by heat or power. A card that slows down when idle does not count.
   [[nodiscard]] std::optional<bool> is_throttled() const;
 
  private:

@@ -15,7 +15,7 @@
 namespace wattbench {
 namespace {
 
-/// Nothing if the service is not running or records nothing. Otherwise the command that uses its meter.
+/// Returns the command that uses the service's meter, if the service is running and recording.
 std::optional<std::string> examine_service(const CommonOptions& options, Findings& findings) {
   try {
     const auto backend = backend_for(options);
@@ -69,7 +69,7 @@ bool keeps_a_card_awake(const WorkingMeter& meter) {
 
 /// A campaign that works on this machine, if any does.
 std::optional<std::string> campaign_command(std::vector<WorkingMeter> meters, const WorkingTools& tools) {
-  // The one that sees most goes first, and the built-in ones are recorded beside it.
+  // The meter that sees the most loads goes first, and the built-in sensors are recorded beside it.
   std::ranges::stable_sort(meters, {}, [&](const WorkingMeter& meter) {
     return std::pair(meter.info.is_built_in(), -std::ssize(loads_seen_by(meter, tools)));
   });
@@ -120,7 +120,7 @@ void print_findings(const Findings& findings, const std::optional<std::string>& 
 int doctor(const CommonOptions& options) {
   const Interrupt interrupt;
   Findings findings;
-  // First, since looking at the rest makes the machine busy.
+  // This check comes first, because the others make the machine busy.
   Findings disturbances;
   examine_disturbances(disturbances, interrupt.token());
   const auto through_service = examine_service(options, findings);

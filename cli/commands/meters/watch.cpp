@@ -85,18 +85,18 @@ class FramePrinter {
     }
   }
 
-  /// A source that turns out to carry named nodes gives way to them.
+  /// Adds a source to those seen. A node replaces the source that carries it.
   void admit(const std::string& url) {
     if (std::ranges::count(seen_, url, &SourceChannels::source) == 0) {
       const auto carrier = std::ranges::find_if(seen_, [&](const SourceChannels& other) {
         return other.channels.empty() && url.starts_with(node_url(other.source, ""));
       });
-      // In its place, which keeps the other sources' numbers.
+      // The node takes its carrier's position, so that the other sources keep their numbers.
       (carrier == seen_.end() ? seen_.emplace_back() : *carrier).source = url;
     }
   }
 
-  /// Leaves only the wanted channel in the frame. False if the frame lacks it.
+  /// Leaves only the wanted channel in the frame. Returns false if the frame lacks it.
   bool keep_wanted(Json& frame) {
     const auto source =
         std::ranges::find(seen_, frame.at("source").get<std::string>(), &SourceChannels::source);

@@ -18,7 +18,7 @@ class BridgeClock {
 
   /// True while messages come so late that either the link or the clock must have stalled.
   [[nodiscard]] bool is_in_doubt() const { return is_in_doubt_; }
-  /// Our time for one of the bridge's.
+  /// Converts a time on the bridge's clock to ours.
   [[nodiscard]] Instant to_ours(Instant stamp) const { return stamp + offset_.value_or(0s); }
   /// False for a time that may lie before a pause of the clock.
   [[nodiscard]] bool can_date(Instant stamp) const { return stamp >= valid_from_; }

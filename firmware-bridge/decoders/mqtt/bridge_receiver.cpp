@@ -8,9 +8,9 @@
 namespace wattbench {
 namespace {
 
-constexpr Nanoseconds resend_patience = 2s;
+constexpr Nanoseconds resend_timeout = 2s;
 constexpr int most_requests = 3;
-/// As many as a bridge keeps.
+/// The receiver holds as many frames as a bridge keeps.
 constexpr std::size_t most_waiting = 100'000;
 
 }  // namespace
@@ -39,7 +39,7 @@ void BridgeReceiver::add(const BridgeFrame& message, Instant arrived) {
   const bool is_progress = message.sequence == next_;
   release_ready();
   if (is_progress && deadline_ && !waiting_.empty()) {
-    deadline_ = arrived + resend_patience;
+    deadline_ = arrived + resend_timeout;
     requests_ = 0;
   } else if (!deadline_ || waiting_.empty()) {
     await_missing(arrived);
@@ -96,7 +96,7 @@ void BridgeReceiver::await_missing(Instant now) {
     return;
   }
   ++requests_;
-  deadline_ = now + resend_patience;
+  deadline_ = now + resend_timeout;
   ask_({boot_id_, next_, waiting_.begin()->first});
 }
 

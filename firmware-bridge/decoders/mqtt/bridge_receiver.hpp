@@ -22,7 +22,7 @@ class BridgeReceiver {
 
   void add(const BridgeFrame& message, Instant arrived);
 
-  /// When to call `expire`. Nothing while no frame is missing.
+  /// The time at which to call `expire`, if a frame is missing.
   [[nodiscard]] std::optional<Instant> deadline() const { return deadline_; }
   /// Asks once more, or else goes on without the missing frames.
   void expire(Instant now);
@@ -44,7 +44,7 @@ class BridgeReceiver {
   bool follows_on_ = false;
   std::optional<Instant> last_time_;
   std::map<std::int64_t, Frame> waiting_;
-  /// In order, and waiting only for the bridge's clock to be certain.
+  /// Frames that are in order, and wait only for the offset of the bridge's clock to be certain.
   std::vector<Frame> undated_;
   std::optional<Instant> deadline_;
   int requests_ = 0;

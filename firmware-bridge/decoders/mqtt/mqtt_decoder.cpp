@@ -18,7 +18,7 @@ namespace {
 constexpr Nanoseconds backlog_delivery = 500ms;
 /// emonHub publishes a line 0.2 to 0.4 s after the board has printed it.
 constexpr Nanoseconds longest_hub_lag = 400ms;
-/// EmonESP's figures about itself.
+/// The values that EmonESP publishes about itself.
 constexpr std::array<std::string_view, 4> housekeeping_keys{"freeram", "srssi", "psent", "psuccess"};
 
 std::optional<int> node_number(std::string_view level) {

@@ -16,7 +16,8 @@ struct MqttFormat {
   std::string topic;
   /// If there are any, only these fields of JSON payloads are read, as watts.
   std::vector<std::string> pointers;
-  /// Otherwise that is found from the kind of meter, and from the times of its messages.
+  /// Whether the meter reports on change. By default that is found from its kind and the times of its
+  /// messages.
   std::optional<bool> on_change;
   NodeTables tables;
 
@@ -40,7 +41,7 @@ class MqttDecoder {
   [[nodiscard]] bool has_plugs() const;
   /// This process did not run between these times. Plugs' messages have no count by which to date them.
   void note_stall(TimeSpan stall);
-  /// For a lost connection, after which a bridge can still fill in what is missing.
+  /// Ends the open frames when the connection is lost. A bridge can still fill in what is missing afterwards.
   void close_bursts();
   /// Hands on whatever is waiting for more.
   void flush();
@@ -48,7 +49,7 @@ class MqttDecoder {
   [[nodiscard]] ChannelTraits traits_of(const std::string& key, const Frame& frame) const;
 
  private:
-  /// These throw Failure, with the reason to reject the message.
+  /// The decoding methods throw Failure with the reason to reject the message.
   void decode(std::string_view topic, std::string_view payload, Instant arrived);
   void decode_bridged(std::string_view topic, std::string_view payload, Instant arrived);
   void decode_values(const std::vector<std::string>& levels, std::string_view payload, Instant arrived);
@@ -59,7 +60,7 @@ class MqttDecoder {
   FrameSink& sink_;
   MqttFormat format_;
   Publish publish_;
-  /// By the part of their topic that follows the source's.
+  /// The key is the part of a node's topic that follows the source's topic.
   std::map<std::string, MqttNode, std::less<>> nodes_;
 };
 

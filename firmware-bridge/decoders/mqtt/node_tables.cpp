@@ -75,7 +75,8 @@ NodeLayout layout_named(const Setting& option) {
   return {};
 }
 
-/// Zero for an unknown code. The code 0 is for a value that needs no decoding.
+/// The size of a field in bytes, or zero for an unknown code. The code 0 is for a value that needs no
+/// decoding.
 std::size_t size_of(char datacode) {
   constexpr std::array<std::string_view, 4> by_size{"bB0", "hH", "iIlLf", "qQd"};
   for (std::size_t power = 0; power < by_size.size(); ++power) {

@@ -38,7 +38,7 @@ class NodeTables {
   /// Names and scales the numbers that a node printed.
   [[nodiscard]] std::vector<Sample> name_printed(int node,
                                                  std::span<const std::optional<double>> values) const;
-  /// Names those that a hub has scaled and added to. Throws Misfit if two tables fit.
+  /// Names the values that a hub has scaled and added to. Throws Misfit if two tables fit.
   [[nodiscard]] std::vector<Sample> name_published(int node,
                                                    std::span<const std::optional<double>> values) const;
 
@@ -48,7 +48,8 @@ class NodeTables {
 
  private:
   struct Given {
-    /// Nothing leaves the choice to the stock tables. Empty means fields that are all `repeated_datacode`.
+    /// If this is absent, the stock tables apply. An empty layout means that every field is
+    /// `repeated_datacode`.
     std::optional<NodeLayout> layout;
     char repeated_datacode = 'h';
     std::vector<std::string> names;
@@ -58,7 +59,7 @@ class NodeTables {
 
   static void read_option(const std::string& attribute, const Setting& option, Given& given);
   [[nodiscard]] Given given_for(int node) const;
-  /// None where any length will do.
+  /// The layouts that a node may use. The list is empty if any length will do.
   [[nodiscard]] std::vector<NodeLayout> layouts_of(int node) const;
 
   std::map<int, Given> given_;

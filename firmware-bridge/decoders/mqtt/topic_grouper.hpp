@@ -20,7 +20,7 @@ class TopicGrouper {
   /// The payload is a number, or a word for a missing one.
   void add(std::string_view key, std::string_view payload, Instant arrived);
 
-  /// When to call `close`, if nothing more comes. Nothing while no frame is open.
+  /// The time at which to call `close` if nothing more comes, provided that a frame is open.
   [[nodiscard]] std::optional<Instant> deadline() const;
   void close();
   /// Drops the open frame, which has come whole in another way.

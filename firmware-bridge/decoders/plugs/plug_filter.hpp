@@ -47,7 +47,7 @@ class PlugFilter {
   PlugMake make_;
   std::optional<bool> on_change_;
   FrameSink& sink_;
-  /// Nothing for a plug that is known to report on change.
+  /// It is absent for a plug that is known to report on change.
   std::optional<PlugCadence> cadence_;
   std::optional<Cadence> stated_;
   std::string pace_key_;

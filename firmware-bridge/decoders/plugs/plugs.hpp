@@ -18,7 +18,7 @@ struct PlugMessage {
   PlugMake make = PlugMake::shelly;
   /// The part of the topic that names the plug.
   std::string device;
-  /// None for a message of the plug's that holds no reading.
+  /// It is empty for a plug's message that holds no reading.
   std::vector<Sample> samples;
   /// The plug says that its power sensor has no value.
   bool lacks_power = false;
@@ -38,10 +38,14 @@ std::optional<OfflineNotice> parse_offline_notice(const std::vector<std::string>
 /// The topics outside a source's own on which its plug may be declared offline.
 std::vector<std::string> outer_will_topics(const std::string& topic);
 
-/// Nothing unless the topic and payload are a plug's. `json` is the payload, if that is an object.
+/// Returns nothing unless the topic and payload are a plug's. `json` is the payload, if that is an object.
 std::optional<PlugMessage> parse_plug_message(const std::vector<std::string>& levels,
                                               std::string_view payload, const Json& json);
 
 std::string_view plug_unit(const std::string& key, const std::string& device = "");
+
+/// The unit of an ESPHome sensor, whose messages carry only the name that its owner gave it. Empty if the
+/// name does not say. `device` is the topic of the sensor's device.
+std::string_view unit_of_sensor(const std::string& name, const std::string& device);
 
 }  // namespace wattbench

@@ -25,6 +25,11 @@ class BoardPace {
     overrun
   };
 
+  struct Report {
+    Instant arrived;
+    std::int64_t counter = 0;
+  };
+
   /// The board has stated this period, or has been asked for it.
   void set_period(Nanoseconds period);
   /// `is_timed` is false for a capture without times.
@@ -39,11 +44,6 @@ class BoardPace {
 
  private:
   static constexpr std::size_t intervals_kept = 5;
-
-  struct Report {
-    Instant arrived;
-    std::int64_t counter = 0;
-  };
 
   void restart();
   void judge(const Board& board, Verdict presumed);

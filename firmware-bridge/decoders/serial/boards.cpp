@@ -9,9 +9,16 @@
 namespace wattbench {
 namespace {
 
-/// Clamp, voltage sensor and reference together.
+/// The stated error of the clamp, the voltage sensor and the reference together.
 constexpr double twelve_bit_accuracy = 0.012;
-constexpr double emontx3_accuracy = 0.117;
+
+/// Adds the facts that hold for an emonTx3 whichever firmware it runs.
+constexpr Board emontx3(Board board) {
+  board.clamps = 4;
+  board.accuracy = std::optional(0.117);
+  board.has_ten_bits = true;
+  return board;
+}
 
 // The first whose keys all appear is taken, so a board comes before those whose keys it also has. Of
 // the banners that fit, the last is taken.
@@ -42,52 +49,31 @@ constexpr std::array boards{
           .longest_lag = 220ms,
           .lists_settings = true,
           .accuracy = twelve_bit_accuracy},
-    Board{.name = "emonTx3, continuous",
-          .banners = "emonTx V3.4 Continuous|emonTx V3.4 EmonLibCM",
-          .keys = "MSG Vrms pulse",
-          .stock_period = 9850ms,
-          .longest_lag = 210ms,
-          .clamps = 4,
-          .accuracy = emontx3_accuracy,
-          .has_ten_bits = true},
+    emontx3({.name = "emonTx3, continuous",
+             .banners = "emonTx V3.4 Continuous|emonTx V3.4 EmonLibCM",
+             .keys = "MSG Vrms pulse",
+             .stock_period = 9850ms,
+             .longest_lag = 210ms}),
     // On later firmware, which prints the same keys, `p` sets the radio's power.
-    Board{.name = "emonTx3, continuous, up to version 2.3",
-          .banners = "V3.4 EmonLibCM Continuous Monitoring V1.|V3.4 EmonLibCM Continuous Monitoring V2.0|"
-                     "V3.4 EmonLibCM Continuous Monitoring V2.1|V3.4 EmonLibCM Continuous Monitoring V2.2|"
-                     "V3.4 EmonLibCM Continuous Monitoring V2.3",
-          .stock_period = 9960ms,
-          .shortest_period = 200ms,
-          .period_command = 'p',
-          .longest_lag = 90ms,
-          .clamps = 4,
-          .accuracy = emontx3_accuracy,
-          .has_ten_bits = true},
-    Board{.name = "emonTx3, discrete",
-          .banners = "emonTx V3.4 Discrete",
-          .keys = "ct1 vrms pulse",
-          .stock_period = 9900ms,
-          .longest_lag = 30ms,
-          .snapshot = 300ms,
-          .clamps = 4,
-          .accuracy = emontx3_accuracy,
-          .has_ten_bits = true},
-    Board{.name = "emonTx3, discrete",
-          .keys = "power1 power4 vrms pulse",
-          .stock_period = 9900ms,
-          .snapshot = 300ms,
-          .clamps = 4,
-          .accuracy = emontx3_accuracy,
-          .has_ten_bits = true},
-    Board{.name = "emonTx3, three-phase",
-          .keys = "ct1 vrms pulses",
-          .clamps = 4,
-          .accuracy = emontx3_accuracy,
-          .has_ten_bits = true},
-    Board{.name = "emonTx3, three-phase",
-          .keys = "powerL1 powerL3 Vrms",
-          .clamps = 4,
-          .accuracy = emontx3_accuracy,
-          .has_ten_bits = true},
+    emontx3({.name = "emonTx3, continuous, up to version 2.3",
+             .banners = "V3.4 EmonLibCM Continuous Monitoring V1.|V3.4 EmonLibCM Continuous Monitoring V2.0|"
+                        "V3.4 EmonLibCM Continuous Monitoring V2.1|V3.4 EmonLibCM Continuous Monitoring V2.2|"
+                        "V3.4 EmonLibCM Continuous Monitoring V2.3",
+             .stock_period = 9960ms,
+             .shortest_period = 200ms,
+             .period_command = 'p',
+             .longest_lag = 90ms}),
+    emontx3({.name = "emonTx3, discrete",
+             .banners = "emonTx V3.4 Discrete",
+             .keys = "ct1 vrms pulse",
+             .stock_period = 9900ms,
+             .longest_lag = 30ms,
+             .snapshot = 300ms}),
+    emontx3({.name = "emonTx3, discrete",
+             .keys = "power1 power4 vrms pulse",
+             .stock_period = 9900ms,
+             .snapshot = 300ms}),
+    emontx3({.name = "emonTx3, three-phase", .keys = "ct1 vrms pulses|powerL1 powerL3 Vrms"}),
     Board{.name = "emonPi 1, continuous",
           .keys = "Msg power1pluspower2",
           .stock_period = 9850ms,

@@ -23,23 +23,24 @@ struct Board {
   char period_command = 'd';
   /// The longest time from the end of a window to its line. The radio takes nearly all of a long one.
   Nanoseconds longest_lag{};
-  /// It answers `l` with its settings.
+  /// Whether the board answers the command `l` with its settings.
   bool lists_settings = false;
   /// A board that samples takes a snapshot of each of its clamps in turn, and then reports.
   std::optional<Nanoseconds> snapshot;
   int clamps = 0;
-  /// As its maker states, before any calibration.
+  /// The error that the board's maker states, before any calibration.
   std::optional<double> accuracy;
   bool has_ten_bits = false;
 };
 
-/// By its keys alone, which survive a radio link, a hub and a bridge. Null if they are no known board's.
+/// Recognises a board by its keys, which survive a radio link, a hub and a bridge. Returns null for an
+/// unknown one.
 const Board* board_of(const Frame& frame);
 
 /// What a board has said about itself in prose.
 struct Banner {
   const Board* board = nullptr;
-  /// By clamp number.
+  /// The rating of each clamp, by its number.
   std::map<int, double> ratings_a;
   bool has_no_voltage_sensor = false;
   bool has_radio_off = false;

@@ -205,8 +205,6 @@ class CaptureReader final : private FrameSink {
 
 struct FrameCount final : FrameSink {
   void accept(Frame /*frame*/) override { ++frames; }
-  void reject(std::string_view /*reason*/) override {}
-  void advise(const std::string& /*advice*/) override {}
 
   int frames = 0;
 };

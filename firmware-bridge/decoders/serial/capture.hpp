@@ -12,11 +12,11 @@
 namespace wattbench {
 
 struct CaptureOptions {
-  /// As they follow the ? of a serial source.
+  /// The decoding options, written as they follow the ? of a serial source.
   std::string decoding;
-  /// Between reports. Otherwise it is the banner's.
+  /// The time between reports. By default it is the period that the banner states.
   std::optional<Nanoseconds> period;
-  /// Of the dates that have none.
+  /// The time zone of the dates that name none.
   std::optional<TimeZone> zone;
   /// Phases depend on the times, so those may not be guessed.
   bool needs_true_times = false;

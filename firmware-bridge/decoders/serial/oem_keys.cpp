@@ -63,7 +63,7 @@ bool has_key(const std::vector<Sample>& samples, std::string_view key) {
   return std::ranges::find(samples, key, &Sample::key) != samples.end();
 }
 
-/// No sensor, out of range, read failed.
+/// Boards print these three values for a missing sensor, a value out of range, and a failed read.
 bool is_temperature_sentinel(const Sample& sample) {
   return (sample.value == 300 || sample.value == 302 || sample.value == 304) && unit_of(sample.key) == "degC";
 }

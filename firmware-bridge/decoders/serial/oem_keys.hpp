@@ -21,10 +21,10 @@ bool is_missing_value(std::string_view text);
 /// A frame from the numbers as printed: the counter noted, sentinels dropped, scales applied.
 Frame make_oem_frame(Instant arrived, std::vector<Sample> printed);
 
-/// The other way, less the sentinels.
+/// The inverse of `make_oem_frame`, except that the sentinels are gone.
 std::vector<Sample> as_printed(const Frame& frame);
 
-/// Makes it a radio node's frame, with the node's number among its values.
+/// Marks a frame as a radio node's, with the node's number among its values.
 void set_node(Frame& frame, int node);
 
 /// Marks the values that are means over the report's window. Counters and temperatures stay sound.

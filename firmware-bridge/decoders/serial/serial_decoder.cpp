@@ -7,7 +7,6 @@
 #include "base/text/text.hpp"
 #include "domain/campaign/enum_names.hpp"
 #include "firmware-bridge/decoders/serial/oem_keys.hpp"
-#include "firmware-bridge/decoders/serial/oem_line.hpp"
 
 namespace wattbench {
 namespace {

@@ -7,13 +7,13 @@
 
 #include "firmware-bridge/decoders/frame_sink.hpp"
 #include "firmware-bridge/decoders/serial/board_pace.hpp"
-#include "firmware-bridge/decoders/serial/numbers_line.hpp"
+#include "firmware-bridge/decoders/serial/line_formats.hpp"
 
 namespace wattbench {
 
 /// What the user says about a port's lines.
 struct SerialFormat {
-  /// Otherwise each line is taken for whatever it is sure to be.
+  /// The format of the lines. By default each line is read in the format that it is certain to have.
   std::optional<LineFormat> lines;
   NodeTables tables;
 
@@ -61,7 +61,7 @@ class SerialDecoder {
   static Shape shape_of(const Line& line);
   void decode(std::string_view text, Instant arrived);
   void decode_numbers(std::string_view text, Instant arrived);
-  /// Otherwise rejects the line, and says which format would fit.
+  /// Whether lines may have this format. If not, it rejects the line and says which format would fit.
   bool admits(LineFormat format);
   void offer(Line line, bool is_whole);
   [[nodiscard]] bool looks_whole(const Line& line) const;

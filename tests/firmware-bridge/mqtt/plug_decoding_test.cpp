@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "firmware-bridge/decoders/mqtt/sensor_names.hpp"
+#include "firmware-bridge/decoders/plugs/plugs.hpp"
 #include "tests/support/meters/mqtt_listener.hpp"
 
 namespace wattbench::test {
