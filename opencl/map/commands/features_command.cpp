@@ -12,7 +12,7 @@
 namespace wattbench {
 namespace {
 
-/// Past this, a double no longer holds every whole number.
+/// Above this value, a double no longer holds every whole number.
 constexpr double largest_exact_count = 0x1p53;
 
 std::vector<KernelFeatures> features_of_all_kernels(const KernelLaunch& launch) {

@@ -10,6 +10,7 @@
 #include "opencl/map/ranking/feature_extraction.hpp"
 #include "opencl/map/ranking/loaded_model.hpp"
 #include "opencl/map/report/views.hpp"
+#include "opencl/sweep/description/formula.hpp"
 #include "report/terminal/console.hpp"
 
 namespace wattbench {

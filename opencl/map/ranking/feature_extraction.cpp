@@ -8,7 +8,7 @@
 namespace wattbench {
 namespace {
 
-/// A few macros can expand without practical end. Real kernels take a second or less.
+/// A few nested macros can take practically forever to expand. Real kernels take a second or less.
 constexpr auto compiler_timeout = 1min;
 
 std::filesystem::path features_program() {

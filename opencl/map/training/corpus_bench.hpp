@@ -19,7 +19,7 @@ std::vector<std::string> arguments_for(const corpus::Order& order);
 /// A wattbench-load process that keeps one processor open, and its kernels built, from launch to launch.
 class CorpusWorker {
  public:
-  /// Throws InputError if the processor cannot be opened, and Stopped.
+  /// Throws InputError if the processor cannot be opened, or Stopped if a stop is requested.
   CorpusWorker(corpus::Order order, const std::stop_token& stop);
 
   /// Serves as a `Task::perform`. After a failure, the next launch gets a new process.

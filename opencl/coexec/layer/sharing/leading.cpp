@@ -24,8 +24,7 @@ bool is_cpu_for_gpu(const Launch& launch, const Device& helper) {
   return helper.facts.is_cpu && !launch.queue->facts.is_cpu;
 }
 
-/// Watching costs a GPU half a millisecond, and a CPU could help with so few groups only if they were very
-/// long.
+/// Watching costs a GPU half a millisecond, and a CPU can seldom help with so few groups.
 bool is_too_short_to_watch_at_first(const Launch& launch) {
   return launch.groups() < waves_to_spare * launch.width_on(launch.queue->facts) &&
          std::ranges::all_of(
