@@ -121,7 +121,8 @@ PreparedCampaign CampaignRun::prepare(const CampaignHost& outer_host, Campaign& 
   const auto bench = std::make_shared<LiveBench>(host.recorder, meter.channel, host.stop,
                                                  cards_behind(meter.channel, designer_.plan().loads));
   const bool is_resumed = !campaign.channel.keys.empty();
-  settle_design(campaign, meter.timing, load_load_sizes(host.database, campaign.id), host.notice, host.stop);
+  settle_design(campaign, meter.timing, stored_load_sizes(host.database, campaign.id), host.notice,
+                host.stop);
   if (!is_resumed) {
     campaign.machine = describe_machine(designer_.loads().tool_versions(),
                                         std::ranges::any_of(designer_.plan().loads, &LoadSpec::is_on_gpu));

@@ -16,7 +16,7 @@
 #include "machine/description.hpp"
 #include "machine/sensors/hardware.hpp"
 #include "store/campaigns/campaigns.hpp"
-#include "store/campaigns/tasks.hpp"
+#include "store/campaigns/conditions.hpp"
 
 namespace wattbench {
 namespace {

@@ -9,7 +9,7 @@
 namespace wattbench {
 namespace {
 
-/// The rows that `rest` chooses, with `kind` in place of their own.
+/// Selects the campaigns that the SQL clauses `rest` choose. The SQL expression `kind` gives their kind.
 std::string campaigns_query(const std::string& kind, const std::string& rest) {
   return fmt::format(R"(
     SELECT campaign_id, uuid, {}, label, notes, host, started_utc_ns, status, reason, simulated, source, baseline,
@@ -19,14 +19,10 @@ std::string campaigns_query(const std::string& kind, const std::string& rest) {
                      kind, rest);
 }
 
-/// A later wattbench may add kinds of campaign without changing the format.
-std::string is_known_kind() {
-  const auto kinds = names_of(CampaignKind{});
-  return fmt::format("kind IN ('{}')", join({kinds.begin(), kinds.end()}, "', '"));
-}
-
+/// A later wattbench may add kinds of campaign without changing the format, so unknown kinds are passed over.
 std::string known_campaigns_where(const std::string& rest) {
-  return campaigns_query("kind", fmt::format("WHERE {} AND {}", is_known_kind(), rest));
+  return campaigns_query(
+      "kind", fmt::format("WHERE kind IN ('{}') AND {}", fmt::join(names_of(CampaignKind{}), "', '"), rest));
 }
 
 Campaign take_campaign(Query& row) {
@@ -99,11 +95,7 @@ std::optional<Campaign> last_ended_campaign(Database& database) {
 std::vector<Campaign> load_campaigns(Database& database, std::optional<CampaignStatus> status) {
   Query rows(database,
              known_campaigns_where("(?1 IS NULL OR (status = ?1 AND NOT is_copy)) ORDER BY campaign_id"));
-  std::vector<Campaign> campaigns;
-  for (rows.with(status); rows.next();) {
-    campaigns.push_back(take_campaign(rows));
-  }
-  return campaigns;
+  return rows.with(status).all(take_campaign);
 }
 
 Json campaign_listing(Database& database) {
@@ -117,10 +109,20 @@ Json campaign_listing(Database& database) {
   return listing;
 }
 
+std::vector<std::int64_t> campaigns_of_study(Database& database, std::int64_t campaign_id) {
+  Query rows(database, R"(
+    WITH members AS (
+      SELECT campaign_id, host, started_utc_ns, json_extract(plan, '$.study') AS study
+      FROM campaign_records WHERE kind = 'run' AND status != 'queued' AND json_valid(plan))
+    SELECT campaign_id FROM members WHERE study = (SELECT study FROM members WHERE campaign_id = ?)
+    ORDER BY host, started_utc_ns)");
+  const auto ids = rows.with(campaign_id).all<std::int64_t>();
+  return ids.empty() ? std::vector{campaign_id} : ids;
+}
+
 void attach_recording(Database& database, std::int64_t campaign, const std::string& recording_uuid,
                       Instant from) {
-  Query(database,
-        R"(
+  Query(database, R"(
     INSERT INTO campaign_recordings (campaign_id, recording_id, from_ns)
     SELECT ?1, recording_id, max(?2, coalesce(
       (SELECT max(until_ns) + 1 FROM campaign_recordings l WHERE campaign_id = ?1 AND l.recording_id = r.recording_id), ?2))
@@ -143,15 +145,14 @@ void detach_recordings(Database& database, std::int64_t campaign, Instant until)
 
 void save_load_sizes(Database& database, std::int64_t campaign,
                      const std::map<std::string, LoadSize>& sizes) {
-  Query insert(database, R"(
-    INSERT OR REPLACE INTO campaign_loads (campaign_id, load, rate, maximum, workers, cpu_share)
-    VALUES (?, ?, ?, ?, ?, ?))");
+  Query insert(database, insert_sql("campaign_loads", "campaign_id, load, rate, maximum, workers, cpu_share",
+                                    "REPLACE"));
   for (const auto& [load, size] : sizes) {
     insert.run(campaign, load, size.rate, size.maximum, size.workers, size.cpu_share);
   }
 }
 
-std::map<std::string, LoadSize> load_load_sizes(Database& database, std::int64_t campaign) {
+std::map<std::string, LoadSize> stored_load_sizes(Database& database, std::int64_t campaign) {
   Query rows(database,
              "SELECT load, rate, maximum, workers, cpu_share FROM campaign_loads WHERE campaign_id = ?");
   std::map<std::string, LoadSize> sizes;

@@ -13,24 +13,28 @@
 
 namespace wattbench {
 
-/// A campaign of this host that starts now, not yet stored.
+/// Makes a campaign of this host that starts now. It is not stored yet.
 Campaign new_campaign(CampaignKind kind);
 
-/// Adds it and sets its id if it has none; otherwise updates it.
+/// Updates the campaign or, if it has no id, adds it and sets its id.
 void save_campaign(Database& database, Campaign& campaign);
 
-/// With no id, the latest that is not queued, and if there is any other, no calibration. Throws NotFound if
-/// there is none.
+/// With no id, this gives the latest campaign that is not queued, and a calibration only if there is no other
+/// kind. Throws NotFound if there is none.
 Campaign load_campaign(Database& database, std::optional<std::int64_t> id);
 
 std::optional<Campaign> last_ended_campaign(Database& database);
 
-/// Oldest first. With a status, only this database's own: a copy of a running campaign runs elsewhere.
+/// Lists campaigns, oldest first. With a status, copies are left out, since a running one runs elsewhere.
 std::vector<Campaign> load_campaigns(Database& database, std::optional<CampaignStatus> status = std::nullopt);
 
 /// Every campaign, as `list --json` prints them. Unlike the functions above, it includes campaigns of kinds
 /// that this program does not know.
 Json campaign_listing(Database& database);
+
+/// A study is the runs that were started together on several machines. This lists the runs of a campaign's
+/// study, by host and then oldest first, or just the campaign if it belongs to none.
+std::vector<std::int64_t> campaigns_of_study(Database& database, std::int64_t campaign_id);
 
 /// From `from` until `detach_recordings`, the recording's frames belong to the campaign. If an earlier part
 /// of the campaign has some of them already, this part begins where that one ended. The campaign's first
@@ -40,7 +44,7 @@ void attach_recording(Database& database, std::int64_t campaign, const std::stri
 void detach_recordings(Database& database, std::int64_t campaign, Instant until);
 
 void save_load_sizes(Database& database, std::int64_t campaign, const std::map<std::string, LoadSize>& sizes);
-std::map<std::string, LoadSize> load_load_sizes(Database& database, std::int64_t campaign);
+std::map<std::string, LoadSize> stored_load_sizes(Database& database, std::int64_t campaign);
 
 /// Something that readers of the results must know, and that the readings do not show.
 void add_warning(Database& database, std::int64_t campaign, const Warning& warning);

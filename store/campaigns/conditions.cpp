@@ -1,14 +1,15 @@
 #include "store/campaigns/conditions.hpp"
 
+#include "base/text/json.hpp"
 #include "store/connection/query.hpp"
 
 namespace wattbench {
 
 void save_condition(Database& database, std::int64_t campaign, const Condition& condition) {
-  Query insert(database, R"(
-    INSERT OR IGNORE INTO condition_load_records (campaign_id, condition, position, load, component, kind, device,
-      family, title, note, part, waking_baseline, share, is_flat_out, rate, rate_unit)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))");
+  Query insert(database, insert_sql("condition_load_records", R"(
+    campaign_id, condition, position, load, component, kind, device, family, title, note, part, waking_baseline, share,
+    is_flat_out, rate, rate_unit)",
+                                    "INSERT OR IGNORE"));
   int position = 0;
   for (const LoadSpec& load : condition.loads) {
     const std::optional<Rate>& rate = load.level.rate;
@@ -35,6 +36,24 @@ std::map<std::string, LoadSpecs> load_conditions(Database& database, std::int64_
     }
   }
   return conditions;
+}
+
+void add_task(Database& database, std::int64_t campaign, const TaskName& task) {
+  Query(database, R"(
+    INSERT OR REPLACE INTO campaign_tasks (campaign_id, condition, against, parameters)
+    VALUES (?, ?, nullif(?, ''), ?))")
+      .run(campaign, task.condition, task.against, to_text(task.parameters));
+}
+
+std::vector<TaskName> load_tasks(Database& database, std::int64_t campaign) {
+  Query rows(database, R"(
+    SELECT condition, against, parameters FROM campaign_tasks WHERE campaign_id = ? ORDER BY rowid)");
+  return rows.with(campaign).all([](Query& row) {
+    TaskName task;
+    row.into(task.condition, task.against);
+    task.parameters = Json::parse(row.take<std::string>());
+    return task;
+  });
 }
 
 }  // namespace wattbench

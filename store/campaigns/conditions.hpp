@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "domain/campaign/condition.hpp"
+#include "domain/results/work_results.hpp"
 #include "store/connection/database.hpp"
 
 namespace wattbench {
@@ -14,5 +16,10 @@ void save_condition(Database& database, std::int64_t campaign, const Condition& 
 
 /// The loads of each of the campaign's conditions that has rows, by the condition's name.
 std::map<std::string, LoadSpecs> load_conditions(Database& database, std::int64_t campaign);
+
+/// A task is a condition that runs to its end. This adds one after those that the campaign has.
+void add_task(Database& database, std::int64_t campaign, const TaskName& task);
+
+std::vector<TaskName> load_tasks(Database& database, std::int64_t campaign);
 
 }  // namespace wattbench

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <ranges>
 
 #include "store/campaigns/conditions.hpp"
 #include "store/connection/query.hpp"
-#include "store/readings/clocks.hpp"
+#include "store/readings/recording_log.hpp"
 
 namespace wattbench {
 namespace {
@@ -28,9 +29,7 @@ constexpr std::array surroundings_fields{
 };
 
 void save_surroundings(Database& database, std::int64_t phase_id, const Surroundings& surroundings) {
-  Query insert(database, R"(
-    INSERT OR REPLACE INTO phase_states (phase_id, metric, unit, value)
-    VALUES (?, ?, ?, ?))");
+  Query insert(database, insert_sql("phase_states", "phase_id, metric, unit, value", "REPLACE"));
   for (const SurroundingsField& field : surroundings_fields) {
     if (const auto value = surroundings.*field.value) {
       insert.run(phase_id, field.metric, field.unit, *value);
@@ -39,13 +38,10 @@ void save_surroundings(Database& database, std::int64_t phase_id, const Surround
 }
 
 void load_surroundings(Database& database, std::int64_t campaign, std::map<std::int64_t, Phase>& phases) {
-  Query rows(database,
-             "SELECT phase_id, metric, value FROM phase_records JOIN phase_states USING (phase_id) WHERE "
-             "campaign_id = ?");
-  for (rows.with(campaign); rows.next();) {
-    Surroundings& surroundings = phases.at(rows.take<std::int64_t>()).surroundings;
-    const auto metric = rows.take<std::string>();
-    set_named_value(surroundings, metric, rows.take<double>());
+  Query rows(database, R"(
+    SELECT phase_id, metric, value FROM phase_records JOIN phase_states USING (phase_id) WHERE campaign_id = ?)");
+  for (const auto& [id, metric, value] : rows.with(campaign).tuples<std::int64_t, std::string, double>()) {
+    set_named_value(phases.at(id).surroundings, metric, value);
   }
 }
 
@@ -132,9 +128,7 @@ void save_phase(Database& database, std::int64_t campaign, const ClockName& cloc
     for (const LoadReport& report : phase.loads) {
       save_metrics(database, id, metrics_of(report));
       if (report.span) {
-        Query(
-            database,
-            "INSERT OR REPLACE INTO load_span_records (phase_id, load, start_ns, end_ns) VALUES (?, ?, ?, ?)")
+        Query(database, insert_sql("load_span_records", "phase_id, load, start_ns, end_ns", "REPLACE"))
             .run(id, report.load, report.span->start, report.span->end);
       }
     }
@@ -145,18 +139,15 @@ void save_phase(Database& database, std::int64_t campaign, const ClockName& cloc
 }
 
 void save_metrics(Database& database, std::int64_t phase_id, const std::vector<Metric>& metrics) {
-  Query insert(database, R"(
-    INSERT OR REPLACE INTO phase_metrics (phase_id, load, metric, unit, value)
-    VALUES (?, ?, ?, ?, ?))");
+  Query insert(database, insert_sql("phase_metrics", "phase_id, load, metric, unit, value", "REPLACE"));
   for (const Metric& metric : metrics) {
     insert.run(phase_id, metric.load, metric.name, metric.unit, metric.value);
   }
 }
 
 void interrupt_running_phases(Database& database, std::int64_t campaign) {
-  Query(database,
-        "UPDATE phase_records SET status = 'interrupted', end_ns = start_ns WHERE campaign_id = ? AND status "
-        "= 'running'")
+  Query(database, R"(
+    UPDATE phase_records SET status = 'interrupted', end_ns = start_ns WHERE campaign_id = ? AND status = 'running')")
       .run(campaign);
 }
 
@@ -190,12 +181,8 @@ std::vector<Phase> load_phases(Database& database, std::int64_t campaign) {
   load_reports(database, campaign, by_id);
   load_other_metrics(database, campaign, by_id);
   load_surroundings(database, campaign, by_id);
-  std::vector<Phase> phases;
-  phases.reserve(by_id.size());
-  for (auto& [id, phase] : by_id) {
-    phases.push_back(std::move(phase));
-  }
-  return phases;
+  const auto phases = std::views::values(by_id);
+  return {phases.begin(), phases.end()};
 }
 
 bool set_aside_block(Database& database, std::int64_t campaign, int block) {

@@ -19,18 +19,15 @@ std::optional<double> high(const std::optional<Interval>& range) {
 void cache_power(Database& database, std::int64_t campaign, const OtherMeter& meter) {
   const std::string& source = meter.channel.source;
   const std::string channel = meter.channel.name();
-  Query phase(database, R"(
-    INSERT INTO cached_phase_power (phase_id, source, channel, watts, whole_phase_w, readings_used, used_from_ns,
-      settled)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?))");
+  Query phase(database, insert_sql("cached_phase_power", R"(
+    phase_id, source, channel, watts, whole_phase_w, readings_used, used_from_ns, settled)"));
   for (const PhasePower& row : meter.phases) {
     phase.run(row.phase_id, source, channel, row.watts, row.whole_phase_w, row.readings_used, row.used_from,
               row.has_settled);
   }
-  Query profile(database, R"(
-    INSERT INTO cached_profile (campaign_id, source, channel, condition, watts, low_w, high_w, whole_phase_w,
-      rise_w, rise_low_w, rise_high_w, meter_uncertainty_w, runs)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))");
+  Query profile(database, insert_sql("cached_profile", R"(
+    campaign_id, source, channel, condition, watts, low_w, high_w, whole_phase_w, rise_w, rise_low_w, rise_high_w,
+    meter_uncertainty_w, runs)"));
   for (const ProfileRow& row : meter.profile) {
     profile.run(campaign, source, channel, row.condition, row.watts, low(row.interval), high(row.interval),
                 row.whole_phase_w, row.rise_w, low(row.rise_interval), high(row.rise_interval),
@@ -53,16 +50,13 @@ void cache_runs(Database& database, const OtherMeter& meter) {
 }
 
 void cache_work(Database& database, std::int64_t campaign, const WorkResults& work) {
-  Query phase(database, R"(
-    INSERT INTO cached_phase_energy (phase_id, joules, readings_used, before_w, after_w)
-    VALUES (?, ?, ?, ?, ?))");
+  Query phase(database,
+              insert_sql("cached_phase_energy", "phase_id, joules, readings_used, before_w, after_w"));
   for (const PhaseEnergy& row : work.phases) {
     phase.run(row.phase_id, row.joules, row.readings_used, row.before_w, row.after_w);
   }
-  Query insert(database, R"(
-    INSERT INTO cached_task_figures (campaign_id, condition, figure, unit, value, low, high, ratio, ratio_low,
-      ratio_high, runs)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))");
+  Query insert(database, insert_sql("cached_task_figures", R"(
+    campaign_id, condition, figure, unit, value, low, high, ratio, ratio_low, ratio_high, runs)"));
   for (const TaskRow& row : work.tasks) {
     std::vector<TaskFigure> figures = row.figures;
     if (row.failed_runs > 0) {
@@ -89,7 +83,7 @@ void cache_results(Database& database, const Results& results) {
       Query(database, fmt::format("DELETE FROM {} {}", table.name, table.rows_of("main", "?"))).run(campaign);
     }
   }
-  Query(database, "INSERT INTO cached_analyses (campaign_id, analysis_version) VALUES (?, ?)")
+  Query(database, insert_sql("cached_analyses", "campaign_id, analysis_version"))
       .run(campaign, analysis_version);
 
   for (const ProfileRow& row : results.profile) {
@@ -103,11 +97,9 @@ void cache_results(Database& database, const Results& results) {
     cache_runs(database, meter);
   }
   cache_work(database, campaign, results.work);
-  Query verdict(database,
-                R"(
-    INSERT INTO cached_superposition (campaign_id, source, channel, condition, baseline, predicted_w, measured_w,
-      interaction_w, low_w, high_w, decision_low_w, decision_high_w, margin_w, verdict, trivial, causes, lost_work)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))");
+  Query verdict(database, insert_sql("cached_superposition", R"(
+    campaign_id, source, channel, condition, baseline, predicted_w, measured_w, interaction_w, low_w, high_w,
+    decision_low_w, decision_high_w, margin_w, verdict, trivial, causes, lost_work)"));
   for (const SuperpositionRow& row : results.superposition) {
     verdict.run(campaign, source, channel, row.condition, row.baseline, row.predicted_w, row.measured_w,
                 row.interaction_w, low(row.interval), high(row.interval), low(row.decision_interval),

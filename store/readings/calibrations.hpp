@@ -23,8 +23,8 @@ struct StoredFit {
   std::size_t chosen_channels = 0;
 };
 
-/// The fit of the channel with this identity, from the last time that this host drove a load and some channel
-/// of the same meter responded.
+/// The timing fit of the channel with this identity, from the last time that this host drove a load and some
+/// channel of the same meter responded.
 std::optional<StoredFit> latest_fit(Database& database, const std::string& identity);
 
 void save_reference(Database& database, std::int64_t campaign, const Reference& reference);

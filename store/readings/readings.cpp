@@ -53,11 +53,7 @@ std::vector<double> first_values(Database& database, std::int64_t campaign, cons
     WHERE l.campaign_id = ? AND r.source = ? AND c.key = ? AND f.reported_ns BETWEEN l.from_ns AND coalesce(l.until_ns, ?)
       AND NOT f.simulated
     LIMIT 200)");
-  std::vector<double> values;
-  for (rows.with(campaign, source, key, end_of_time); rows.next();) {
-    values.push_back(rows.take<double>());
-  }
-  return values;
+  return rows.with(campaign, source, key, end_of_time).all<double>();
 }
 
 std::vector<std::vector<CountedArrival>> load_counted_arrivals(Database& database, std::int64_t campaign) {
@@ -67,15 +63,10 @@ std::vector<std::vector<CountedArrival>> load_counted_arrivals(Database& databas
     SELECT frame_id, counter, arrived_ns FROM frames
     WHERE recording_id = ? AND reported_ns BETWEEN ? AND ? AND counter IS NOT NULL ORDER BY frame_id)");
   std::vector<std::vector<CountedArrival>> all;
-  for (stretches.with(campaign); stretches.next();) {
-    const auto recording_id = stretches.take<std::int64_t>();
-    const auto from = stretches.take<Instant>();
-    auto& arrivals = all.emplace_back();
-    for (frames.with(recording_id, from, stretches.take<std::optional<Instant>>().value_or(end_of_time));
-         frames.next();) {
-      CountedArrival& arrival = arrivals.emplace_back();
-      frames.into(arrival.frame_id, arrival.counter, arrival.arrived);
-    }
+  for (const auto& [recording_id, from, until] :
+       stretches.with(campaign).tuples<std::int64_t, Instant, std::optional<Instant>>()) {
+    frames.with(recording_id, from, until.value_or(end_of_time));
+    all.push_back(frames.all<CountedArrival, std::int64_t, std::int64_t, Instant>());
   }
   return all;
 }
@@ -85,6 +76,30 @@ void save_delays(Database& database, std::span<const FrameDelay> delays) {
   for (const FrameDelay& delay : delays) {
     update.run(delay.delay, delay.frame_id);
   }
+}
+
+std::map<std::string, std::size_t> count_left_out_samples(Database& database, std::int64_t campaign,
+                                                          const ChannelChoice& channel) {
+  Query rows(database, R"(
+    SELECT s.reason, count(DISTINCT s.frame_id)
+    FROM (SELECT clock_id, min(start_ns) AS start_ns, max(end_ns) AS end_ns FROM phase_records
+          WHERE campaign_id = ?1 GROUP BY clock_id) p
+    CROSS JOIN campaign_recordings l ON l.campaign_id = ?1
+    CROSS JOIN recordings r ON r.recording_id = l.recording_id AND r.clock_id = p.clock_id AND r.source = ?2
+    CROSS JOIN channels c ON c.recording_id = r.recording_id AND c.key = ?3
+    CROSS JOIN left_out_samples s ON s.channel_id = c.channel_id
+    CROSS JOIN frames f ON f.frame_id = s.frame_id
+    WHERE f.reported_ns BETWEEN p.start_ns AND p.end_ns
+      OR (SELECT kind FROM campaign_records WHERE campaign_id = ?1) = 'import'
+    GROUP BY s.reason)");
+  std::map<std::string, std::size_t> counts;
+  for (const std::string& key : channel.keys) {
+    for (const auto& [reason, count] :
+         rows.with(campaign, channel.source, key).tuples<std::string, std::size_t>()) {
+      counts[reason] += count;
+    }
+  }
+  return counts;
 }
 
 }  // namespace wattbench

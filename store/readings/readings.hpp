@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
-
+#include <map>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "domain/campaign/phase.hpp"
@@ -11,7 +12,7 @@
 
 namespace wattbench {
 
-/// What was recorded during a campaign, source by source. A silent one is listed too: it has a number.
+/// The channels that a campaign recorded, by source. A silent source is listed too, because it has a number.
 std::vector<SourceChannels> load_channels(Database& database, std::int64_t campaign);
 
 /// Enough of a channel's values in a campaign, as printed, to see whether they vary. The virtual meter's
@@ -22,5 +23,10 @@ std::vector<double> first_values(Database& database, std::int64_t campaign, cons
 /// The numbered frames of each stretch of recording in a campaign, in order of arrival.
 std::vector<std::vector<CountedArrival>> load_counted_arrivals(Database& database, std::int64_t campaign);
 void save_delays(Database& database, std::span<const FrameDelay> delays);
+
+/// Counts, for each reason, the values of a channel that their source marked as false during a campaign's
+/// phases, or anywhere in an imported file.
+std::map<std::string, std::size_t> count_left_out_samples(Database& database, std::int64_t campaign,
+                                                          const ChannelChoice& channel);
 
 }  // namespace wattbench

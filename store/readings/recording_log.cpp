@@ -19,7 +19,7 @@ class RecordingLog::Writer {
   Writer(Database& database, ClockName clock) : database_(database), clock_(std::move(clock)) {}
 
   void write(std::span<const RecordingEvent> events) {
-    // Ids given out in a transaction that fails are void. Only a recording or a channel takes one.
+    // The ids of new recordings and channels must be forgotten if the transaction fails.
     const bool takes_ids = std::ranges::any_of(events, [](const RecordingEvent& event) {
       return std::holds_alternative<RecordingBegan>(event.what) ||
              std::holds_alternative<ChannelTraits>(event.what);
@@ -53,17 +53,14 @@ class RecordingLog::Writer {
     std::unordered_map<std::string, std::int64_t> channels;
   };
 
-  /// What is tied to the file, and so is made again after a rescue.
+  /// These are tied to the file, and so are made again after a rescue.
   struct Inserts {
     explicit Inserts(Database& database)
         : file(database.file()),
           presence(announce_recorder(database)),
-          frame(database,
-                "INSERT INTO frames (recording_id, arrived_ns, counter, simulated) VALUES (?, ?, ?, ?)"),
-          sample(database, "INSERT INTO samples (frame_id, channel_id, value) VALUES (?, ?, ?)"),
-          left_out(database,
-                   "INSERT INTO left_out_samples (frame_id, channel_id, value, reason) VALUES (?, ?, ?, ?)") {
-    }
+          frame(database, insert_sql("frames", "recording_id, arrived_ns, counter, simulated")),
+          sample(database, insert_sql("samples", "frame_id, channel_id, value")),
+          left_out(database, insert_sql("left_out_samples", "frame_id, channel_id, value, reason")) {}
 
     std::filesystem::path file;
     FileDescriptor presence;
@@ -87,9 +84,7 @@ class RecordingLog::Writer {
 
   void apply(Ids& ids, const RecordingBegan& began) {
     const std::int64_t clock_id = clock_id_of(database_, clock_);
-    Query(database_,
-          "INSERT INTO recordings (uuid, clock_id, source, pid, process_start_ticks, started_ns) VALUES (?, "
-          "?, ?, ?, ?, ?)")
+    Query(database_, insert_sql("recordings", "uuid, clock_id, source, pid, process_start_ticks, started_ns"))
         .run(began.uuid, clock_id, began.source, getpid(), stat_of(getpid()).value().start_ticks, began.at);
     ids.recording = database_.sql().getLastInsertRowid();
     end_inherited_gaps(clock_id, began.source, began.at);
@@ -119,10 +114,8 @@ class RecordingLog::Writer {
   }
 
   void apply(Ids& ids, const ChannelTraits& channel) {
-    Query(database_, R"(
-    INSERT INTO channels (recording_id, key, unit, is_main, covers, part_of, caveat, least_w, is_apparent, scope, device,
-      identity, is_shared)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))")
+    Query(database_, insert_sql("channels", R"(
+    recording_id, key, unit, is_main, covers, part_of, caveat, least_w, is_apparent, scope, device, identity, is_shared)"))
         .run(ids.recording, channel.key, channel.unit, channel.is_main, channel.covers,
              to_text(channel.part_of), channel.caveat.value_or(Diagnosis{}).text(), channel.least_w,
              channel.is_apparent, channel.info.scope, channel.info.device, channel.info.identity,
@@ -131,9 +124,7 @@ class RecordingLog::Writer {
   }
 
   void apply(Ids& ids, const Gap& gap) {
-    Query(database_, R"(
-    INSERT OR REPLACE INTO recording_gaps (recording_id, start_ns, end_ns, reason)
-    VALUES (?, ?, ?, ?))")
+    Query(database_, insert_sql("recording_gaps", "recording_id, start_ns, end_ns, reason", "REPLACE"))
         .run(ids.recording, gap.start, gap.end, gap.reason);
   }
 
@@ -156,8 +147,16 @@ class RecordingLog::Writer {
         .run(ended.at, ids.recording);
   }
 
+  /// A clock's first anchor covers all its past. A later one is kept only if the wall clock has stepped.
   void apply(Ids& /*ids*/, const Anchor& anchor) {
-    add_anchor(database_, clock_id_of(database_, clock_), anchor);
+    const std::int64_t clock_id = clock_id_of(database_, clock_);
+    Query anchors(database_,
+                  "SELECT utc_offset_ns FROM clock_anchors WHERE clock_id = ? ORDER BY from_ns DESC");
+    const auto latest = anchors.with(clock_id).only<Nanoseconds>();
+    if (!latest || std::chrono::abs(*latest - anchor.utc_offset) > clock_step_threshold) {
+      Query(database_, insert_sql("clock_anchors", "clock_id, from_ns, utc_offset_ns", "REPLACE"))
+          .run(clock_id, latest ? anchor.from : dawn_of_time, anchor.utc_offset);
+    }
   }
 
   Database& database_;
@@ -172,5 +171,14 @@ RecordingLog::RecordingLog(Database& database, ClockName clock)
 RecordingLog::~RecordingLog() = default;
 
 void RecordingLog::write(std::span<const RecordingEvent> events) { writer_->write(events); }
+
+std::int64_t clock_id_of(Database& database, const ClockName& clock) {
+  Query find(database, "SELECT clock_id FROM clocks WHERE host = ? AND boot_id = ?");
+  if (const auto id = find.with(clock.host, clock.boot_id).only<std::int64_t>()) {
+    return *id;
+  }
+  Query(database, insert_sql("clocks", "host, boot_id")).run(clock.host, clock.boot_id);
+  return database.sql().getLastInsertRowid();
+}
 
 }  // namespace wattbench

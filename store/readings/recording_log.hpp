@@ -7,10 +7,20 @@
 #include <string>
 #include <variant>
 
+#include "base/os/identity.hpp"
 #include "domain/meter/reading.hpp"
-#include "store/readings/clocks.hpp"
+#include "store/connection/database.hpp"
 
 namespace wattbench {
+
+/// From `from` on, Unix time is an instant plus `utc_offset`.
+struct Anchor {
+  Instant from;
+  Nanoseconds utc_offset{};
+};
+
+/// Returns the clock's id, and adds the clock if it is new.
+std::int64_t clock_id_of(Database& database, const ClockName& clock);
 
 struct RecordingBegan {
   std::string uuid;
@@ -31,7 +41,7 @@ struct RecordingNumbered {
   int number = 0;
 };
 
-/// Sent again, with the same start, when the gap ends or its reason becomes known.
+/// A gap is sent again, with the same start, when the gap ends or its reason becomes known.
 struct Gap {
   Instant start;
   std::optional<Instant> end;
@@ -73,7 +83,7 @@ class RecordingLog {
   RecordingLog(Database& database, ClockName clock);
   ~RecordingLog();
 
-  /// In one transaction. If that fails, the same events can be offered again.
+  /// Writes the events in one transaction. If that fails, the same events can be offered again.
   void write(std::span<const RecordingEvent> events);
 
  private:

@@ -14,7 +14,6 @@
 #include "report/json/results_json.hpp"
 #include "report/terminal/console.hpp"
 #include "store/campaigns/campaigns.hpp"
-#include "store/campaigns/studies.hpp"
 
 namespace wattbench {
 namespace {
