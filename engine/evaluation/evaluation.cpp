@@ -151,7 +151,7 @@ void explain(Database& database, Results& results, std::span<Phase> phases,
   }
   const ChannelChoice& channel = results.campaign.channel;
   const SourceChannels& source = *std::ranges::find(seen, channel.source, &SourceChannels::source);
-  read_side_channels(database, source, channel, phases, results.campaign.kind == CampaignKind::import);
+  read_side_channels(database, source, channel, phases, results.campaign.traits().is_imported);
   const bool is_apparent = reads_apparent_power(database, results.campaign, source);
   explain_interactions(
       results, phases,
