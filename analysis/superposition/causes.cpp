@@ -179,7 +179,7 @@ std::optional<Pattern> pattern_for(const Account& account, const std::vector<Acc
   // A larger combination also repeats its pairs' interactions, so the pattern must hold without the largest.
   if (account.loads.size() > 2 && !peers.empty()) {
     peers.erase(
-        std::ranges::max_element(peers, {}, [](const Account* peer) { return std::abs(peer->rest_w); }));
+        std::ranges::max_element(peers, {}, [](const Account* peer) { return std::abs(peer->remainder_w); }));
   }
   const auto predicted = peers.size() >= least_other_pairs ? pattern_in(peers, size) : std::nullopt;
   if (!predicted) {
