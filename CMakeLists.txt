@@ -35,7 +35,6 @@ include(cmake/sources.cmake)
 foreach(folder base domain machine firmware-bridge workloads schema store formats analysis report engine daemon client cli)
   add_subdirectory(${folder})
 endforeach()
-include(cmake/exceptions.cmake)
 
 add_custom_target(programs DEPENDS wattbench wattbenchd wattbench-load wattbench-pacing reference)
 

@@ -52,9 +52,6 @@ SQLite::Database empty_database(int format) {
 /// An empty database with the newest tables and views.
 SQLite::Database newest_schema() {
   SQLite::Database sql = empty_database(newest_format);
-  for (const SchemaEntry& view : schema_entries(sql, "view")) {
-    sql.exec("DROP VIEW " + view.name);
-  }
   sql.exec(view_definitions);
   return sql;
 }
