@@ -36,6 +36,9 @@ foreach(folder base domain machine firmware-bridge workloads schema store format
   add_subdirectory(${folder})
 endforeach()
 
+precompile_common_headers(domain USERS machine decoders firmware-bridge workloads store formats analysis report engine
+  api-messages daemon client cli-options cli)
+
 add_custom_target(programs DEPENDS wattbench wattbenchd wattbench-load wattbench-pacing reference)
 
 # Only the main functions of these programs include opencl/.

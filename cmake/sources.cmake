@@ -31,3 +31,18 @@ function(compile_folders_together directory)
     compile_folders_together(${subdirectory})
   endforeach()
 endfunction()
+
+# Precompiles the headers that nearly every file includes, and any others in HEADERS, once for the target `owner`.
+# The targets in USERS share the result, so they must be compiled with the same options as the owner.
+function(precompile_common_headers owner)
+  cmake_parse_arguments(PARSE_ARGV 1 shared "" "" "HEADERS;USERS")
+  if(NOT WATTBENCH_UNITY)
+    return()
+  endif()
+  target_precompile_headers(${owner} PRIVATE <algorithm> <chrono> <condition_variable> <filesystem> <fstream> <functional>
+    <map> <memory> <mutex> <optional> <ranges> <set> <span> <thread> <variant> <vector> <fmt/format.h> <nlohmann/json.hpp>
+    ${shared_HEADERS})
+  foreach(target ${shared_USERS})
+    target_precompile_headers(${target} REUSE_FROM ${owner})
+  endforeach()
+endfunction()

@@ -47,7 +47,7 @@ install_llvm_packages() { install_packages libclang-19-dev libclang-common-19-de
 install_test_packages() {
   install_llvm_packages
   install_packages libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev libseccomp-dev mosquitto \
-    mosquitto-clients ansible-core chromium chromium-driver curl iproute2 openssh-server openssl pocl-opencl-icd \
+    mosquitto-clients ansible-core chromium chromium-driver curl iproute2 jq openssh-server openssl pocl-opencl-icd \
     python3-pandas r-cran-rsqlite sqlite3 systemd
 }
 

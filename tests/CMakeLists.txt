@@ -63,6 +63,7 @@ target_compile_definitions(wattbench-tests PRIVATE
   TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data"
   SHARED_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
 add_dependencies(wattbench-tests fake-nvml fault-shim reference under-unit)
+precompile_common_headers(wattbench-tests HEADERS <gmock/gmock.h> <regex>)
 include(opencl/opencl.cmake)
 
 # Suites whose names end in Paced run light loads, which hold their rates beside each other but not beside a compiler.
