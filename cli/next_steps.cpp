@@ -5,7 +5,7 @@
 #include "cli/options/task_command.hpp"
 #include "client/interrupt.hpp"
 #include "domain/campaign/enum_names.hpp"
-#include "engine/design/stopping.hpp"
+#include "engine/design/planner.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/views/results_view.hpp"
 

@@ -22,7 +22,7 @@ Interrupt::Interrupt()
 
 std::jthread Interrupt::request_after(Nanoseconds time) {
   return std::jthread([this, time](const std::stop_token& cancelled) {
-    if (rest_for(time, cancelled)) {
+    if (try_sleep_for(time, cancelled)) {
       source_.request_stop();
     }
   });

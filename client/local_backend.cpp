@@ -12,7 +12,6 @@
 #include "engine/session/conclusion.hpp"
 #include "engine/session/local_recording.hpp"
 #include "engine/session/marks.hpp"
-#include "engine/session/resuming.hpp"
 #include "machine/campaign_lock.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/readings/recordings.hpp"

@@ -59,7 +59,7 @@ std::jthread feed_watchdog(const Service& service) {
           const char* activity = status.running ? "Running a campaign" : "Recording";
           sd_notifyf(0, "WATCHDOG=1\nSTATUS=%s",
                      status.warnings.empty() ? activity : "Needs attention: see wattbench status");
-        } while (rest_for(interval, stop));
+        } while (try_sleep_for(interval, stop));
       });
 }
 

@@ -8,7 +8,6 @@
 #include "daemon/api/control_api.hpp"
 #include "engine/session/campaign_run.hpp"
 #include "engine/session/conclusion.hpp"
-#include "engine/session/resuming.hpp"
 #include "machine/campaign_lock.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/readings/recordings.hpp"

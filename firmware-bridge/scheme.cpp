@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "base/net/endpoint.hpp"
+#include "base/net/sockets.hpp"
 #include "base/text/text.hpp"
 #include "firmware-bridge/clamps.hpp"
 #include "firmware-bridge/serial/port_list.hpp"

@@ -36,7 +36,7 @@ Json contents_of(const fs::path& file) {
 /// A board without DMI, such as a Raspberry Pi, names itself in its device tree.
 Json product() {
   for (const char* file : {"class/dmi/id/product_name", "firmware/devicetree/base/model"}) {
-    if (std::string name = word_in(sysfs_root() / file); !name.empty()) {
+    if (std::string name = attribute_text(sysfs_root() / file); !name.empty()) {
       std::erase(name, '\0');
       return name;
     }
@@ -49,10 +49,10 @@ Json disks() {
   constexpr double sector_bytes = 512;
   Json found = Json::array();
   for (const fs::path& disk : devices_of("block")) {
-    if (const double sectors = number_in(disk / "size").value_or(0);
-        sectors > 0 && is_present(disk / "device") && word_in(disk / "hidden") != "1") {
+    if (const double sectors = attribute_number(disk / "size").value_or(0);
+        sectors > 0 && is_present(disk / "device") && attribute_text(disk / "hidden") != "1") {
       found.push_back({{"name", disk.filename().string()},
-                       {"model", word_in(disk / "device/model")},
+                       {"model", attribute_text(disk / "device/model")},
                        {"bytes", static_cast<std::int64_t>(sectors * sector_bytes)}});
     }
   }
@@ -64,8 +64,8 @@ Json links() {
   Json cards = Json::array();
   Json others = Json::array();
   for (const fs::path& link : devices_of("net")) {
-    if (word_in(link / "operstate") == "up") {
-      const double megabits = number_in(link / "speed").value_or(0);
+    if (attribute_text(link / "operstate") == "up") {
+      const double megabits = attribute_number(link / "speed").value_or(0);
       (is_present(link / "device") ? cards : others)
           .push_back(
               {{"name", link.filename().string()},
@@ -82,11 +82,11 @@ std::string pci_name(const fs::path& device) {
   sd_hwdb_new(&opened);
   const std::unique_ptr<sd_hwdb, decltype(&sd_hwdb_unref)> names(opened, sd_hwdb_unref);
   const char* model = nullptr;
-  if (names &&
-      sd_hwdb_get(names.get(), word_in(device / "modalias").c_str(), "ID_MODEL_FROM_DATABASE", &model) >= 0) {
+  if (names && sd_hwdb_get(names.get(), attribute_text(device / "modalias").c_str(), "ID_MODEL_FROM_DATABASE",
+                           &model) >= 0) {
     return model;
   }
-  return "PCI " + field_of(word_in(device / "uevent"), "PCI_ID").value_or(device.filename());
+  return "PCI " + field_of(attribute_text(device / "uevent"), "PCI_ID").value_or(device.filename());
 }
 
 /// Lists the GPUs from what the kernel noted at boot, because asking a driver would wake the card.

@@ -26,7 +26,7 @@ fs::path sibling(const fs::path& file, std::string_view new_ending) {
   return file.parent_path() / name.substr(0, name.rfind('_') + 1).append(new_ending);
 }
 
-double celsius_in(const fs::path& file) { return number_in(file).value_or(0) / 1000; }
+double celsius_in(const fs::path& file) { return attribute_number(file).value_or(0) / 1000; }
 
 std::optional<std::string> too_hot(const std::string& sensor, double current_c, double critical_c) {
   // Sensors without a limit report zero or nonsense for it.
@@ -45,8 +45,9 @@ bool has_risen(double first_c, double current_c, double critical_c) {
 std::optional<std::string> hot_zone(const fs::path& zone) {
   for (const fs::path& file : entries_of(zone)) {
     if (file.filename().string().starts_with("trip_point_") && file.string().ends_with("_type") &&
-        word_in(file) == "critical" && !is_disturbed_by_reading(zone)) {
-      return too_hot(word_in(zone / "type"), celsius_in(zone / "temp"), celsius_in(sibling(file, "temp")));
+        attribute_text(file) == "critical" && !is_disturbed_by_reading(zone)) {
+      return too_hot(attribute_text(zone / "type"), celsius_in(zone / "temp"),
+                     celsius_in(sibling(file, "temp")));
     }
   }
   return std::nullopt;
@@ -54,22 +55,23 @@ std::optional<std::string> hot_zone(const fs::path& zone) {
 
 /// A battery's capacity in microwatt-hours, if its gauge gives that.
 std::optional<double> full_energy_of(const fs::path& battery) {
-  if (const auto energy_uwh = number_in(battery / "energy_full"); energy_uwh > 0) {
+  if (const auto energy_uwh = attribute_number(battery / "energy_full"); energy_uwh > 0) {
     return energy_uwh;
   }
-  const double energy_uwh =
-      number_in(battery / "charge_full").value_or(0) * number_in(battery / "voltage_now").value_or(0) / 1e6;
+  const double energy_uwh = attribute_number(battery / "charge_full").value_or(0) *
+                            attribute_number(battery / "voltage_now").value_or(0) / 1e6;
   return energy_uwh > 0 ? std::optional(energy_uwh) : std::nullopt;
 }
 
 /// A laptop with two batteries empties one and then the other, so only their joint charge matters.
 std::optional<std::string> low_batteries(std::vector<fs::path> batteries) {
   std::erase_if(batteries, [](const fs::path& supply) {
-    return !is_system_battery(supply) || word_in(supply / "present") == "0" ||
-           !number_in(supply / "capacity");
+    return !is_system_battery(supply) || attribute_text(supply / "present") == "0" ||
+           !attribute_number(supply / "capacity");
   });
-  if (std::ranges::none_of(
-          batteries, [](const fs::path& battery) { return word_in(battery / "status") == "Discharging"; })) {
+  if (std::ranges::none_of(batteries, [](const fs::path& battery) {
+        return attribute_text(battery / "status") == "Discharging";
+      })) {
     return std::nullopt;
   }
   const bool are_sizes_known = std::ranges::all_of(
@@ -78,7 +80,7 @@ std::optional<std::string> low_batteries(std::vector<fs::path> batteries) {
   double total_size = 0;
   for (const fs::path& battery : batteries) {
     const double size = are_sizes_known ? full_energy_of(battery).value_or(1) : 1;
-    weighted_percent += size * number_in(battery / "capacity").value_or(0);
+    weighted_percent += size * attribute_number(battery / "capacity").value_or(0);
     total_size += size;
   }
   const double percent = weighted_percent / total_size;
@@ -93,13 +95,13 @@ std::optional<std::string> low_batteries(std::vector<fs::path> batteries) {
 
 std::optional<std::string> HazardCheck::hot_chip(const fs::path& chip) {
   // Drives have power states that the kernel does not show. Like GPUs, they throttle themselves.
-  const std::string name = word_in(chip / "name");
+  const std::string name = attribute_text(chip / "name");
   if (name == "nvme" || name == "drivetemp" || is_disturbed_by_reading(chip)) {
     return std::nullopt;
   }
   for (const fs::path& file : entries_of(chip)) {
     if (!file.filename().string().starts_with("temp") || !file.string().ends_with("_crit") ||
-        word_in(sibling(file, "fault")) == "1") {
+        attribute_text(sibling(file, "fault")) == "1") {
       continue;
     }
     const double current_c = celsius_in(sibling(file, "input"));

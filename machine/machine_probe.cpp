@@ -26,7 +26,7 @@ std::optional<double> throttle_count() {
   for (const fs::path& core : cores()) {
     for (const char* counter :
          {"thermal_throttle/core_throttle_count", "thermal_throttle/package_throttle_count"}) {
-      if (const auto count = number_in(core / counter)) {
+      if (const auto count = attribute_number(core / counter)) {
         total = total.value_or(0) + *count;
       }
     }
@@ -38,12 +38,12 @@ std::optional<double> processor_temperature_c() {
   std::optional<double> hottest_c;
   for (const fs::path& chip : devices_of("hwmon")) {
     if (is_processor_chip(chip)) {
-      raise_to(hottest_c, number_in(chip / "temp1_input"), 1e-3);
+      raise_to(hottest_c, attribute_number(chip / "temp1_input"), 1e-3);
     }
   }
   for (const fs::path& zone : hottest_c ? std::vector<fs::path>{} : devices_of("thermal")) {
     if (!is_disturbed_by_reading(zone)) {
-      raise_to(hottest_c, number_in(zone / "temp"), 1e-3);
+      raise_to(hottest_c, attribute_number(zone / "temp"), 1e-3);
     }
   }
   return hottest_c;
@@ -86,13 +86,14 @@ Surroundings MachineProbe::since_begin() const {
       .temperature_c = processor_temperature_c()};
   // Idle cores slow down by choice, so only the quickest says what the processor allows.
   for (const fs::path& core : cores()) {
-    raise_to(found.clock_hz, number_in(core / "cpufreq/scaling_cur_freq"), 1e3);
+    raise_to(found.clock_hz, attribute_number(core / "cpufreq/scaling_cur_freq"), 1e3);
   }
   if (throttles_before_) {
     found.throttled = throttle_count() > throttles_before_ ? 1 : 0;
   }
   // A Raspberry Pi's firmware gives its present state in the last hexadecimal digit.
-  if (const std::string flags = word_in(sysfs_root() / "devices/platform/soc/soc:firmware/get_throttled");
+  if (const std::string flags =
+          attribute_text(sysfs_root() / "devices/platform/soc/soc:firmware/get_throttled");
       !flags.empty()) {
     raise_to(found.throttled, flags.back() != '0' ? 1 : 0);
   }

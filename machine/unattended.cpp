@@ -53,7 +53,7 @@ Unattended::Unattended(const std::stop_token& outer, const Notice& notice)
     throw Failure("no load is started, because {}", *hazard);
   }
   watcher_ = std::jthread([this](const std::stop_token& finished) {
-    while (rest_for(check_interval, finished)) {
+    while (try_sleep_for(check_interval, finished)) {
       if (auto hazard = check_.find()) {
         std::unique_lock lock(mutex_);
         hazard_ = std::move(hazard);

@@ -8,7 +8,7 @@
 #include "base/text/json.hpp"
 #include "domain/results/results.hpp"
 #include "report/html/html.hpp"
-#include "report/terminal/page.hpp"
+#include "report/terminal/table.hpp"
 
 namespace wattbench {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "analysis/energy/energy_scan.hpp"
-#include "analysis/meter/losses.hpp"
 #include "analysis/phases/slices.hpp"
+#include "analysis/phases/warnings.hpp"
 #include "domain/campaign/condition.hpp"
 
 namespace wattbench {

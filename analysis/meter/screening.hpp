@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "domain/meter/phase_channel.hpp"
-#include "domain/meter/reading_run.hpp"
 
 // Finds the readings that cannot be true. The stored values are never changed.
 namespace wattbench {

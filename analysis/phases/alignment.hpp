@@ -56,4 +56,10 @@ Nanoseconds allowed_silence(std::span<const Reading> readings, std::size_t index
 /// Returns the length of the shortest phase that is sure to hold a whole reading.
 Nanoseconds shortest_phase(const MeterTiming& timing);
 
+/// Finds the frames that were delayed on their way from a meter that numbers its reports.
+///
+/// A report was made no later than the arrival of a later report, less the periods between the two. A delay
+/// is therefore only concluded from the catching up that follows it, and a meter that pauses is left alone.
+std::vector<FrameDelay> find_delays(std::span<const CountedArrival> arrivals);
+
 }  // namespace wattbench

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <map>
 
-#include "analysis/meter/losses.hpp"
 #include "analysis/phases/observations.hpp"
 #include "analysis/phases/profile.hpp"
 #include "analysis/phases/slices.hpp"

@@ -7,10 +7,11 @@
 #include "base/text/error.hpp"
 #include "base/text/text.hpp"
 
-// Slow to compile: include it only where there is a `main`.
+// CLI11 is slow to compile, so include this header only in a file that has a `main`.
 namespace wattbench {
 
-/// Throws the parser's complaint, with the word that was probably meant or else where the help is.
+/// Throws the parser's error, and adds either the word that was probably meant or the command that shows
+/// help.
 [[noreturn]] inline void refuse_usage(const CLI::App& app, const CLI::ParseError& error) {
   const CLI::App* chosen = &app;
   std::string command = app.get_name();
@@ -33,8 +34,8 @@ namespace wattbench {
   throw InputError("{}. See `{} --help`", printable(error.what()), command);
 }
 
-/// The frame of each program. `body` declares its options, calls `parse`, and returns the exit status. An
-/// error becomes one line on standard error, with status 2 for bad usage or input and otherwise 1.
+/// Runs a program. `body` declares its options, calls `parse`, and returns the exit status. An exception
+/// becomes one line on standard error, with status 2 for bad usage or input and otherwise 1.
 template <typename Body>
 int run_program(const char* name, const char* description, int argc, char** argv, Body body) noexcept {
   constexpr int bad_input = 2;

@@ -18,7 +18,7 @@ struct Setting {
 
   Shape shape = Shape::table;
   std::string key;
-  /// "plan.toml line 3: blocks", or "--blocks"
+  /// Where the value was written, such as "plan.toml line 3: blocks" or "--blocks".
   std::string origin;
   std::string scalar;
   std::vector<Setting> children;
@@ -28,11 +28,11 @@ struct Setting {
 
   [[nodiscard]] const std::string& text() const;
   [[nodiscard]] bool flag() const;
-  /// A list's elements; anything else counts as a list of one.
+  /// Returns the elements of a list. Any other value counts as a list of one.
   [[nodiscard]] std::vector<Setting> elements() const;
   [[nodiscard]] const std::vector<Setting>& entries() const;
 
-  /// `parse(text(), ...)`, with the origin added to its complaint.
+  /// Returns `parse(text(), args...)`. If that throws InputError, the origin is added to the message.
   template <typename Parser, typename... Args>
   [[nodiscard]] auto as(Parser parse, Args... args) const {
     const std::string& value = text();

@@ -6,7 +6,7 @@
 namespace wattbench {
 namespace {
 
-// The sorted kind: the ordered one takes quadratic time over an object with many keys.
+// The type that keeps keys in order takes quadratic time to parse an object, so this one sorts them.
 using Document = nlohmann::json;
 
 Setting convert(const Document& json, const std::string& key, std::string_view document) {
@@ -30,7 +30,8 @@ Setting convert(const Document& json, const std::string& key, std::string_view d
   return setting;
 }
 
-/// Outside strings, brackets are the nesting. The parser's own callback would do, but takes quadratic time.
+/// Refuses deep nesting by counting the brackets outside strings. The parser's callback could do that, but it
+/// takes quadratic time.
 void check_depth(std::string_view text, std::string_view origin) {
   int depth = 0;
   bool in_string = false;

@@ -14,7 +14,7 @@ namespace {
   throw InputError("{}: nested deeper than the limit of {} levels", place, limits::nesting_levels);
 }
 
-/// Where the string that opens at `start` ends.
+/// Returns the offset of the last quotation mark of the string that opens at `start`.
 std::size_t skip_string(std::string_view text, std::size_t start) {
   const char mark = text[start];
   const std::string triple(3, mark);
@@ -26,7 +26,7 @@ std::size_t skip_string(std::string_view text, std::size_t start) {
   return closer.size() == 1 ? at : std::min(text.find_first_not_of(mark, at), text.size()) - 1;
 }
 
-/// Before parsing, because toml++ recurses through a dotted key of any length until the stack runs out.
+/// Refuses deep nesting before parsing, because a long dotted key makes toml++ overflow the stack.
 void check_depth(std::string_view text, const std::string& file) {
   int dots = 0;
   int brackets = 0;

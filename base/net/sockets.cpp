@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <grp.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 
@@ -10,8 +9,11 @@
 #include <boost/asio/ip/tcp.hpp>
 #include <cstddef>
 #include <cstdlib>
+#include <regex>
 
 #include "base/text/error.hpp"
+#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
 
 namespace wattbench {
 namespace {
@@ -29,6 +31,29 @@ sockaddr_un address_of(const std::filesystem::path& path) {
 FileDescriptor new_unix_socket() { return FileDescriptor(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)); }
 
 }  // namespace
+
+std::string Endpoint::text() const {
+  return host.find(':') == std::string::npos ? fmt::format("{}:{}", host, port)
+                                             : fmt::format("[{}]:{}", host, port);
+}
+
+bool Endpoint::is_loopback() const {
+  return host == "localhost" || host == "::1" || host.starts_with("127.");
+}
+
+Endpoint parse_endpoint(std::string_view text, std::uint16_t default_port) {
+  constexpr std::size_t longest_name = 260;
+  const std::string address(trim(text));
+  // The pattern is compiled once, because compiling on two threads races on a cache in the standard library.
+  static const std::regex pattern(R"((?:(\w[\w.-]*)|\[([\w:.%]+)\])(?::(\d+))?)");
+  std::smatch parts;
+  if (address.size() > longest_name || !std::regex_match(address, parts, pattern)) {
+    throw InputError("{} is not an address; write HOST, HOST:PORT or [IPV6]:PORT", quote(text));
+  }
+  return {
+      parts[parts[1].matched ? 1 : 2],
+      parts[3].matched ? static_cast<std::uint16_t>(parse_integer(parts[3].str(), 1, 65535)) : default_port};
+}
 
 std::filesystem::path service_socket_path() {
   const char* path = secure_getenv("WATTBENCH_SOCKET");
@@ -62,7 +87,7 @@ FileDescriptor listen_on(const std::filesystem::path& path) {
   }
   const sockaddr_un address = address_of(path);
   FileDescriptor socket = new_unix_socket();
-  // Nobody can connect before `listen`, so the mode is right by then.
+  // Nobody can connect before `listen`, so the mode is set in time.
   if (bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
       chmod(path.c_str(), 0660) != 0 || listen(socket.get(), SOMAXCONN) != 0) {
     throw Failure("cannot listen on {}: {}", path.string(), errno_text());

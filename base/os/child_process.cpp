@@ -27,7 +27,7 @@ namespace {
 
 namespace process = boost::process::v2;
 
-/// Runs in the child, between fork and exec.
+/// Prepares the child process, between fork and exec.
 struct ChildSetup {
   int input;
   int output;
@@ -68,7 +68,7 @@ struct ChildSetup {
   }
 };
 
-/// Leaves the child unreaped, so that its id stays ours to signal.
+/// Returns how a child ended. The child is not reaped, so no other process can take its id.
 siginfo_t exit_of(int pid) {
   siginfo_t exit{};
   waitid(P_PID, static_cast<id_t>(pid), &exit, WEXITED | WNOHANG | WNOWAIT);
@@ -102,7 +102,7 @@ std::filesystem::path find_on_path(const std::string& name) {
   return process::environment::find_executable(name);
 }
 
-void await_end_or_halt(int pid) {
+void await_exit_or_suspension(int pid) {
   siginfo_t change{};
   TEMP_FAILURE_RETRY(waitid(P_PID, static_cast<id_t>(pid), &change, WEXITED | WSTOPPED | WNOWAIT));
 }
@@ -169,7 +169,7 @@ ChildProcess::~ChildProcess() {
 int ChildProcess::pid() const { return handle_->child->id(); }
 
 void ChildProcess::send(std::string_view text) const {
-  // A dead child shows when its answer does not come.
+  // A failure is ignored here, because the caller notices a dead child when its answer does not come.
   ::send(link_.get(), text.data(), text.size(), MSG_NOSIGNAL);
 }
 
@@ -189,8 +189,8 @@ bool ChildProcess::read_some(Instant deadline) {
   return count > 0;
 }
 
-bool ChildProcess::await_output(std::string_view text, Nanoseconds patience) {
-  const Instant deadline = BootClock::now() + patience;
+bool ChildProcess::await_output(std::string_view text, Nanoseconds timeout) {
+  const Instant deadline = BootClock::now() + timeout;
   while (output_.find(text) == std::string::npos) {
     if (!read_some(deadline)) {
       return false;
@@ -199,15 +199,15 @@ bool ChildProcess::await_output(std::string_view text, Nanoseconds patience) {
   return true;
 }
 
-std::string ChildProcess::take_output(Nanoseconds patience) {
+std::string ChildProcess::take_output(Nanoseconds timeout) {
   if (output_.empty()) {
-    read_some(BootClock::now() + patience);
+    read_some(BootClock::now() + timeout);
   }
   return std::exchange(output_, {});
 }
 
-void ChildProcess::await_exit(Nanoseconds patience) {
-  const Instant deadline = BootClock::now() + patience;
+void ChildProcess::await_exit(Nanoseconds timeout) {
+  const Instant deadline = BootClock::now() + timeout;
   while (read_some(deadline)) {
   }
   // The output closes a moment before the process is gone.
@@ -246,7 +246,7 @@ Seconds ChildProcess::cpu_time() const {
   return std::chrono::seconds(time.tv_sec) + Nanoseconds(time.tv_nsec);
 }
 
-std::string ChildProcess::last_words() const {
+std::string ChildProcess::exit_description() const {
   std::string ending;
   if (const siginfo_t exit = exit_of(pid()); exit.si_pid != 0) {
     ending = fmt::format(" ({} {})", exit.si_code == CLD_EXITED ? "exit status" : "signal", exit.si_status);
@@ -256,7 +256,7 @@ std::string ChildProcess::last_words() const {
 }
 
 void ChildProcess::fail(std::string_view what_happened) const {
-  throw Failure("{} {}{}", name_, what_happened, last_words());
+  throw Failure("{} {}{}", name_, what_happened, exit_description());
 }
 
 std::string output_of(const std::filesystem::path& program, const std::vector<std::string>& arguments) {

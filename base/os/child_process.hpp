@@ -13,36 +13,36 @@
 
 namespace wattbench {
 
-/// Ours with those added, each as NAME=VALUE.
+/// Returns the environment of this process with `variables` added, each entry as NAME=VALUE.
 std::vector<std::string> environment_with(const std::map<std::string, std::string>& variables);
 
-/// Empty if it is not there.
+/// Returns the path of a program on PATH, or an empty path if there is none.
 std::filesystem::path find_on_path(const std::string& name);
 
-/// Looks beside this program, then along PATH. Throws InputError, naming the package to install.
+/// Finds a program beside this one, or else on PATH. If there is none, an InputError names the package.
 std::filesystem::path find_program(const std::string& name, std::string_view package);
 
-/// A file in memory. What a load writes there causes no disk traffic and is never left behind.
+/// Creates a file in memory. What a load writes there causes no disk traffic and is never left behind.
 FileDescriptor make_memory_file();
 
-/// The path by which a process reaches one of its own descriptors.
+/// Returns the path by which a process can open one of its own descriptors.
 std::string path_of(const FileDescriptor& file);
 
 struct ChildOptions {
   /// The child can open `path_of(*shared_file)`.
   const FileDescriptor* shared_file = nullptr;
-  /// Added to its environment.
+  /// These are added to the child's environment.
   std::map<std::string, std::string> variables;
-  /// Takes its standard output. It then has no input, and cannot be talked to.
+  /// This file receives the child's standard output. The child then has no input, so `send` has no effect.
   const FileDescriptor* output = nullptr;
   bool errors_join_output = false;
 };
 
-/// Returns once that child has ended or has been suspended, and leaves it unreaped.
-void await_end_or_halt(int pid);
+/// Waits until a child has ended or has been suspended. The child is not reaped.
+void await_exit_or_suspension(int pid);
 
-/// A program in a process group of its own, so that Ctrl-C reaches only us. It is killed when the thread
-/// that started it ends. So is its whole group, when this process ends or this object is destroyed.
+/// Runs a program in its own process group, so that Ctrl-C does not reach it. The program is killed when the
+/// thread that started it ends. Its whole group is killed when this process ends or this object is destroyed.
 class ChildProcess {
  public:
   ChildProcess(const std::filesystem::path& program, const std::vector<std::string>& arguments,
@@ -54,38 +54,38 @@ class ChildProcess {
 
   [[nodiscard]] int pid() const;
   void send(std::string_view text) const;
-  /// It then reads the end of its input.
+  /// Makes the child read the end of its input.
   void close_input() const;
   void signal(int number) const;
 
-  /// False if the program ended, or the time ran out, before it printed the text.
-  bool await_output(std::string_view text, Nanoseconds patience);
-  /// Hands over the output so far, waiting for some if there is none. Empty at its end, or if the time ran
-  /// out.
-  std::string take_output(Nanoseconds patience);
-  /// Throws Failure if it is still running after that long.
-  void await_exit(Nanoseconds patience);
+  /// Waits for the program to print the text. Returns false if the program ends or the timeout passes first.
+  bool await_output(std::string_view text, Nanoseconds timeout);
+  /// Removes and returns the output so far, and waits if there is none. The result is empty at the end of the
+  /// output, or after the timeout.
+  std::string take_output(Nanoseconds timeout);
+  /// Throws Failure if the program is still running after the timeout.
+  void await_exit(Nanoseconds timeout);
 
   [[nodiscard]] bool has_exited() const;
-  /// Nothing if it is running, or a signal ended it.
+  /// The status is empty while the program runs, and if a signal ended it.
   [[nodiscard]] std::optional<int> exit_status() const;
   [[nodiscard]] bool has_succeeded() const { return exit_status() == 0; }
   [[nodiscard]] const std::string& output() const { return output_; }
-  /// The last 64 KiB.
+  /// Returns the last 64 KiB of the program's standard error.
   [[nodiscard]] std::string errors() const;
-  /// Frees the memory of any before those.
+  /// Frees the memory that holds the earlier part of standard error.
   void forget_old_errors() const;
   [[nodiscard]] Seconds cpu_time() const;
 
-  /// " (exit status 1): its last line of errors", as far as there are such.
-  [[nodiscard]] std::string last_words() const;
-  /// Throws a Failure that ends with those.
+  /// Returns " (exit status 1): the last line of standard error", without any part that is missing.
+  [[nodiscard]] std::string exit_description() const;
+  /// Throws a Failure with the program's name, what happened, and `exit_description()`.
   [[noreturn]] void fail(std::string_view what_happened) const;
 
  private:
   struct Handle;
 
-  /// False at the end of the output, or at the deadline.
+  /// Appends to `output_`. Returns false at the end of the output, or at the deadline.
   bool read_some(Instant deadline);
 
   std::string name_;

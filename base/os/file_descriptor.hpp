@@ -6,7 +6,7 @@
 
 namespace wattbench {
 
-/// Owns a descriptor, or the -1 of a failed call.
+/// Owns a file descriptor, which is -1 if the call that should have opened it failed.
 class FileDescriptor {
  public:
   FileDescriptor() = default;

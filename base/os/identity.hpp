@@ -5,7 +5,7 @@
 
 namespace wattbench {
 
-/// Instants compare only on one clock: one boot of one host.
+/// Names the clock of one boot of one machine. Two instants can be compared only if they are on one clock.
 struct ClockName {
   std::string host;
   std::string boot_id;
@@ -17,7 +17,7 @@ ClockName this_clock();
 
 std::string new_uuid();
 
-/// A UUID that depends only on an earlier one, which may be empty, and these bytes.
+/// Returns a UUID that depends only on an earlier one, which may be empty, and on these bytes.
 std::string derived_uuid(const std::string& earlier, std::string_view bytes);
 
 }  // namespace wattbench

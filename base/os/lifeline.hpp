@@ -11,10 +11,10 @@
 
 namespace wattbench {
 
-/// Has the kernel kill a process group when this process ends, however it does. A parent-death signal reaches
-/// only our own children, and not a tool's workers or a shell's commands.
+/// Makes the kernel kill a process group when this process ends, even by a crash. A parent-death signal would
+/// reach only this process's own children, and not a tool's workers or a shell's commands.
 ///
-/// It is a pipe of which we hold both ends. Closing one signals the owner of the other.
+/// This process holds both ends of a pipe. When one end closes, the kernel signals the owner of the other.
 class Lifeline {
  public:
   Lifeline() {
@@ -25,7 +25,7 @@ class Lifeline {
     ends_ = {FileDescriptor(ends[0]), FileDescriptor(ends[1])};
   }
 
-  /// Safe between fork and exec.
+  /// This function is safe to call between fork and exec.
   void tie_to(int group) const {
     for (const FileDescriptor& end : ends_) {
       fcntl(end.get(), F_SETOWN, -group);

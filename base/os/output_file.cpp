@@ -36,7 +36,7 @@ void OutputFile::open_draft() {
     refuse_to_replace();
   }
   target_ = fs::weakly_canonical(fs::absolute(name_));
-  // What replaces a private file stays private.
+  // A file that replaces a private file stays private.
   constexpr fs::perms anyone_reads_and_writes{0666};
   draft_.emplace(target_.parent_path(), fs::exists(target_)
                                             ? fs::status(target_).permissions() | fs::perms::owner_write

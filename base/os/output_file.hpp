@@ -14,18 +14,18 @@
 
 namespace wattbench {
 
-/// A file that appears whole, at `commit`, or not at all. `-` is standard output, which like a pipe or a
-/// device gets the bytes as they come.
+/// Writes a file that appears whole at `commit`, or not at all. The name `-` means standard output, which
+/// receives the bytes as they are written, as a pipe or a device does.
 class OutputFile {
  public:
   enum class IfExists : std::uint8_t { refuse, replace };
 
-  /// Throws InputError if the file cannot be made, or exists and may not be replaced. The message then
-  /// advises --force. Make it before the work, so that a refusal comes at once.
+  /// Throws InputError if the file cannot be created, or if it exists and may not be replaced. Construct the
+  /// object before any slow work, so that a refusal comes at once.
   OutputFile(std::string name, IfExists if_exists);
 
   void write(std::string_view bytes);
-  /// In place of `write`, for a library that wants a path. It is given an empty file.
+  /// Takes the place of `write` for a library that needs a path. `fill` is given an empty file.
   void write_through_path(const std::function<void(const std::filesystem::path&)>& fill);
   void commit();
 
@@ -37,9 +37,9 @@ class OutputFile {
 
   std::string name_;
   IfExists if_exists_;
-  /// With links followed.
+  /// The final path, with symbolic links resolved.
   std::filesystem::path target_;
-  /// Beside the target, since only a rename within a file system is atomic.
+  /// The draft lies beside the target, because a rename is atomic only within one file system.
   std::optional<TemporaryFile> draft_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream_{stdout, [](std::FILE*) { return 0; }};
 };

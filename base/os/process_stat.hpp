@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,14 +10,34 @@
 
 namespace wattbench {
 
-/// From /proc/PID/stat.
+/// Adds up the CPU time of all the machine's processes.
+///
+/// The scheduler times every task exactly, and cgroups publish the sums. /proc/stat is partly sampled at the
+/// kernel's tick, and so misjudges a program that wakes in step with it. It is used only where the cgroups do
+/// not cover the machine, as in a container.
+class CpuUsage {
+ public:
+  /// The argument is the folder where cgroups are mounted.
+  explicit CpuUsage(std::filesystem::path cgroups);
+
+  /// Returns a running total with an arbitrary origin, so only differences between two calls are meaningful.
+  Seconds total();
+
+ private:
+  std::filesystem::path cgroups_;
+  /// The last value of each counter. A cgroup or process may go away, and its time must stay in the total.
+  std::map<std::string, Seconds> counters_;
+  Seconds total_{};
+};
+
+/// The fields of /proc/PID/stat that wattbench uses.
 struct ProcessStat {
   std::string name;
   bool is_zombie = false;
   int parent = 0;
-  /// Its own, and that of the children it has reaped.
+  /// The CPU time of the process and of the children that it has reaped.
   Seconds cpu_time{};
-  /// Tells a process from a later one with the same id.
+  /// The start time distinguishes a process from a later one with the same id.
   std::int64_t start_ticks = 0;
 };
 
@@ -24,15 +45,15 @@ std::optional<ProcessStat> stat_of(int pid);
 
 std::map<int, ProcessStat> all_processes();
 
-/// The time that all the cores together have not been idle. Only its differences mean anything.
+/// Returns the busy time of all cores together. Only differences between two calls are meaningful.
 Seconds machine_cpu_time();
 
-/// What reached a drive, or what passed through read and write calls of any kind, sockets included.
+/// `storage` counts bytes that reached a drive. `calls` counts those of any read or write call, sockets too.
 enum class IoCount : std::uint8_t { storage, calls };
 
-/// Bytes in both directions, from /proc/PID/io. Zero where that cannot be read.
+/// Returns the bytes that a process has read and written, or zero if /proc/PID/io cannot be read.
 double io_bytes(int pid, IoCount count);
-/// The same, without the main thread's.
+/// Returns the same count without the main thread's bytes.
 double worker_io_bytes(int pid, IoCount count);
 
 }  // namespace wattbench

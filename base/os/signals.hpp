@@ -7,10 +7,11 @@
 
 namespace wattbench {
 
-/// Keeps these signals for `sigwait`. Call it before any thread starts, so that they all inherit the mask.
+/// Blocks these signals so that `sigwait` can take them. Call it before any thread starts, so that all
+/// threads inherit the mask.
 sigset_t block_signals(std::initializer_list<int> signals);
 
-/// Hands signals to a function on a thread of its own. Make it before any other thread.
+/// Calls a function for each signal, on a thread of its own. Construct it before any other thread.
 class SignalThread {
  public:
   SignalThread(std::initializer_list<int> signals, std::function<void(int)> handle);

@@ -21,12 +21,12 @@ std::vector<fs::path> devices_of(const std::string& class_name) {
   return devices;
 }
 
-std::string word_in(const fs::path& file) { return std::string(trim(read_text(file).value_or(""))); }
+std::string attribute_text(const fs::path& file) { return std::string(trim(read_text(file).value_or(""))); }
 
-std::optional<double> number_in(const fs::path& file) { return to_number(word_in(file)); }
+std::optional<double> attribute_number(const fs::path& file) { return to_number(attribute_text(file)); }
 
 bool is_system_battery(const fs::path& supply) {
-  return word_in(supply / "type") == "Battery" && word_in(supply / "scope") != "Device";
+  return attribute_text(supply / "type") == "Battery" && attribute_text(supply / "scope") != "Device";
 }
 
 }  // namespace wattbench

@@ -11,8 +11,8 @@
 namespace wattbench {
 namespace {
 
-/// A signal handler may take no lock. A command has two or three files at once; the service may have more,
-/// but it takes its signals itself.
+/// This array has a fixed size because a signal handler may take no lock. A command has two or three files at
+/// once. The service may have more, but it handles its signals itself.
 std::array<std::atomic<const char*>, 64> paths_in_use;
 
 void swap_one_path(const char* old_path, const char* new_path) {
@@ -33,7 +33,7 @@ void remove_all_and_die(int signal) {
   std::raise(signal);
 }
 
-/// A signal that the program ignores or handles is left to it.
+/// Installs the handler for each fatal signal that the program neither ignores nor handles itself.
 void catch_fatal_signals() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXFSZ}) {
     struct sigaction action{};

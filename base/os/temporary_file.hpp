@@ -8,10 +8,10 @@
 
 namespace wattbench {
 
-/// An empty file, removed with this object, or when a signal such as Ctrl-C ends the program.
+/// Creates an empty file. It is removed with this object, or when a signal such as Ctrl-C ends the program.
 class TemporaryFile {
  public:
-  /// One that only this user can read.
+  /// Creates a file that only this user can read.
   TemporaryFile();
   /// The umask applies to the permissions. Throws std::system_error.
   TemporaryFile(const std::filesystem::path& folder, std::filesystem::perms permissions);
@@ -25,7 +25,7 @@ class TemporaryFile {
   std::filesystem::path path_;
 };
 
-/// A folder that only this user can enter, removed with this object.
+/// Creates a folder that only this user can enter. It is removed with this object.
 class TemporaryFolder {
  public:
   TemporaryFolder() {

@@ -7,7 +7,7 @@
 
 namespace wattbench {
 
-bool rest_for(Nanoseconds duration, const std::stop_token& stop) {
+bool try_sleep_for(Nanoseconds duration, const std::stop_token& stop) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any().wait_for(lock, stop, duration, [] { return false; });
@@ -15,7 +15,7 @@ bool rest_for(Nanoseconds duration, const std::stop_token& stop) {
 }
 
 void sleep_for(Nanoseconds duration, const std::stop_token& stop) {
-  if (!rest_for(duration, stop)) {
+  if (!try_sleep_for(duration, stop)) {
     throw Stopped();
   }
 }

@@ -6,10 +6,10 @@
 
 namespace wattbench {
 
-/// Sleeps. Throws Stopped as soon as a stop is requested.
+/// Sleeps for the duration, or throws Stopped as soon as a stop is requested.
 void sleep_for(Nanoseconds duration, const std::stop_token& stop);
 
-/// Sleeps. False if a stop was requested.
-bool rest_for(Nanoseconds duration, const std::stop_token& stop);
+/// Sleeps for the duration, or returns false as soon as a stop is requested.
+bool try_sleep_for(Nanoseconds duration, const std::stop_token& stop);
 
 }  // namespace wattbench

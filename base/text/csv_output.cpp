@@ -6,7 +6,7 @@
 namespace wattbench {
 namespace {
 
-/// Some spreadsheets drop the blanks before they look.
+/// Leading blanks do not make a cell safe, because some spreadsheets drop them.
 bool looks_like_formula(std::string_view text) {
   return text.find_first_of("\t\r") == 0 || trim(text).find_first_of("=+-@") == 0;
 }

@@ -11,7 +11,7 @@
 
 namespace wattbench {
 
-/// Something went wrong while working. Exit status 1.
+/// An operation failed. The program exits with status 1.
 class Failure : public std::runtime_error {
  public:
   template <typename... Args>
@@ -19,7 +19,7 @@ class Failure : public std::runtime_error {
       : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
 };
 
-/// The user asked for something that cannot be done. The message gives the remedy. Exit status 2.
+/// The user asked for something that cannot be done. The message gives the remedy, and the exit status is 2.
 class InputError : public Failure {
  public:
   using Failure::Failure;
@@ -30,7 +30,7 @@ class NotFound : public InputError {
   using InputError::InputError;
 };
 
-/// A stop was requested while waiting.
+/// A wait throws this when a stop is requested.
 class Stopped : public std::runtime_error {
  public:
   Stopped() : std::runtime_error("stopped on request") {}
@@ -38,7 +38,7 @@ class Stopped : public std::runtime_error {
 
 inline std::string errno_text(int code = errno) { return std::generic_category().message(code); }
 
-/// Tells the user something while work goes on: standard error in the CLI, the journal in the service.
+/// Gives the user a message during a long operation. The CLI prints it, and the service logs it.
 using Notice = std::function<void(const std::string&)>;
 
 }  // namespace wattbench

@@ -4,12 +4,12 @@
 #include <optional>
 #include <string>
 
-// Slow to compile: include it from source files only.
+// The JSON library is slow to compile, so include this header only from source files.
 namespace wattbench {
 
 using Json = nlohmann::ordered_json;
 
-/// Names come from meters and users, so bytes that are not UTF-8 must not stop the output.
+/// Serialises JSON. Invalid UTF-8 is replaced, because names come from meters and users.
 inline std::string to_text(const Json& json, int indent = -1) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }

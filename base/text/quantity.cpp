@@ -28,7 +28,7 @@ constexpr std::array<Multiple, 9> prefixes{{{"", 1},
                                             {"Ti", 0x1p40}}};
 constexpr std::size_t decimal_prefixes = 5;
 
-/// An amount that is not negative, and whatever follows it.
+/// A number that is not negative, and the text that follows it.
 struct Amount {
   std::optional<double> value;
   std::string_view unit;

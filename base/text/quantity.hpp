@@ -9,7 +9,7 @@
 
 #include "base/text/time.hpp"
 
-// Numbers with units, as users type them and read them. The parsers throw InputError.
+// These functions parse and format numbers with units. The parsers throw InputError.
 namespace wattbench {
 
 enum class RateUnit : std::uint8_t {
@@ -25,7 +25,7 @@ struct Rate {
   RateUnit unit = RateUnit::bytes_per_second;
 };
 
-/// A finite decimal number and nothing else, whatever the locale.
+/// Parses a text that is exactly one finite decimal number, in any locale.
 std::optional<double> to_number(std::string_view text);
 
 double parse_number(std::string_view text);
@@ -34,22 +34,21 @@ Nanoseconds parse_duration(std::string_view text);
 double parse_bytes(std::string_view text);
 double parse_watts(std::string_view text);
 double parse_amperes(std::string_view text);
-/// "40%" gives 0.4.
+/// Parses a percentage into a fraction, so that "40%" gives 0.4.
 double parse_share(std::string_view text);
 Rate parse_rate(std::string_view text);
 
-/// The rate's value in another unit, if the two measure the same thing.
+/// Returns the rate's value in another unit, if the two units measure the same quantity.
 std::optional<double> convert(Rate rate, RateUnit unit);
 
 std::string_view symbol_of(RateUnit unit);
 std::string format_duration(Nanoseconds duration);
-/// Three significant digits: "2.5 GB/s"
+/// Formats a value to three significant digits with an SI prefix, as in "2.5 GB/s".
 std::string format_with_prefix(double value, std::string_view base);
 std::string format_bytes(double bytes);
 std::string format_rate(Rate rate);
 
-/// The decimals that show a number of this size to that many significant digits. None for zero, and at most
-/// nine.
+/// Returns how many decimals, at most nine, show a number of this size to that many significant digits.
 inline int decimals_for(double size, int digits) {
   return size == 0 ? 0
                    : std::clamp(digits - 1 - static_cast<int>(std::floor(std::log10(std::abs(size)))), 0, 9);

@@ -69,23 +69,23 @@ std::string printable(const std::string& text) {
 }
 
 std::optional<std::string> likely_meant(std::string_view typed, const std::vector<std::string>& known) {
-  // Levenshtein's distance, a row at a time.
-  const auto slips_from = [&](const std::string& word) {
+  // This computes Levenshtein's edit distance, one row of its table at a time.
+  const auto distance_to = [&](const std::string& word) {
     std::vector<std::size_t> row(word.size() + 1);
     std::iota(row.begin(), row.end(), 0);
     for (const char letter : to_lower(typed)) {
       std::size_t diagonal = row[0]++;
-      for (std::size_t place = 1; place < row.size(); ++place) {
-        const std::size_t replaced = diagonal + (letter == word[place - 1] ? 0 : 1);
-        diagonal = std::exchange(row[place], std::min({replaced, row[place] + 1, row[place - 1] + 1}));
+      for (std::size_t index = 1; index < row.size(); ++index) {
+        const std::size_t replaced = diagonal + (letter == word[index - 1] ? 0 : 1);
+        diagonal = std::exchange(row[index], std::min({replaced, row[index] + 1, row[index - 1] + 1}));
       }
     }
     return row.back();
   };
-  const std::size_t most_slips = typed.size() > 5 ? 2 : 1;
-  const auto nearest = std::ranges::min_element(known, {}, slips_from);
-  return nearest != known.end() && slips_from(*nearest) <= most_slips ? std::optional(*nearest)
-                                                                      : std::nullopt;
+  const std::size_t most_edits = typed.size() > 5 ? 2 : 1;
+  const auto nearest = std::ranges::min_element(known, {}, distance_to);
+  return nearest != known.end() && distance_to(*nearest) <= most_edits ? std::optional(*nearest)
+                                                                       : std::nullopt;
 }
 
 std::string count_of(std::size_t count, std::string_view noun) {

@@ -12,32 +12,32 @@ std::string_view trim(std::string_view text);
 std::string to_lower(std::string_view text);
 bool equal_ignoring_case(std::string_view left, std::string_view right);
 
-/// The trimmed pieces between separators, empty ones included.
+/// Returns the trimmed pieces between the separators, including empty ones.
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator = ", ");
 
-/// Outside text made safe for a message: quoted, shortened, control and invalid bytes escaped.
+/// Quotes and shortens untrusted text for a message, and escapes its control characters and invalid bytes.
 std::string quote(std::string_view text);
 
-/// Outside text whole, with the control characters that would drive a terminal made visible.
+/// Escapes the control characters in untrusted text, so that it is safe to print on a terminal.
 std::string printable(const std::string& text);
 
-/// The known word that is fewest slips of the keys away, if it is near enough to have been meant.
+/// Returns the known word with the smallest edit distance, if it is close enough to suggest a typing error.
 std::optional<std::string> likely_meant(std::string_view typed, const std::vector<std::string>& known);
 
-/// "1 block", "3 blocks"
+/// Formats a count with its noun, as in "1 block" or "3 blocks".
 std::string count_of(std::size_t count, std::string_view noun);
 
-/// A small file whole, as found in /proc and /sys. Nothing if it cannot be read.
+/// Reads the whole of a small file, such as one in /proc or /sys. The result is empty if that fails.
 std::optional<std::string> read_text(const std::filesystem::path& path);
 
-/// A folder of /proc or /sys, whose entries may come and go while they are listed.
+/// Lists a folder of /proc or /sys, whose entries may come and go meanwhile.
 std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder);
 
-/// The value of the first "key: value" or "key=value" line.
+/// Returns the value of the first line of the form "key: value" or "key=value".
 std::optional<std::string> field_of(std::string_view lines, std::string_view key);
 
-/// The text as one word for sh, quoted if it needs to be.
+/// Returns the text as one word for sh, with quotes if it needs them.
 inline std::string shell_word(const std::string& text) {
   if (!text.empty() &&
       text.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/@=") ==
@@ -54,10 +54,10 @@ inline std::string shell_word(const std::string& text) {
 // Systems spell an accented letter as one code point or as two, and both must give the same name. These
 // functions return text that is not UTF-8 unchanged.
 
-/// The text in Unicode's composed form, NFC.
+/// Returns the text in Unicode's composed form, NFC.
 std::string composed(std::string_view text);
 
-/// A key that is the same for texts that differ only in letter case or in how their accents are spelt.
+/// Returns a key that is equal for texts that differ only in letter case or in the form of their accents.
 std::string folded(std::string_view text);
 
 }  // namespace wattbench

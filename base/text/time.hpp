@@ -11,7 +11,7 @@ using Nanoseconds = std::chrono::nanoseconds;
 using Seconds = std::chrono::duration<double>;
 using UtcTime = std::chrono::sys_time<Nanoseconds>;
 
-/// CLOCK_BOOTTIME: never steps, and keeps counting through a suspend, which therefore shows as a gap.
+/// This clock is CLOCK_BOOTTIME. It never steps, and it counts through a suspend, which thus shows as a gap.
 struct BootClock {
   using duration = Nanoseconds;
   using rep = duration::rep;
@@ -38,16 +38,16 @@ constexpr Nanoseconds from_seconds(double seconds) {
   return std::chrono::round<Nanoseconds>(Seconds(seconds));
 }
 
-/// What to add to an Instant to get Unix time, as the wall clock stands now.
+/// Returns the offset that converts an Instant to Unix time, according to the wall clock now.
 Nanoseconds utc_offset_now();
 
 /// The wall clock has stepped if its offset has moved by more than this. Slewing moves both clocks alike.
 constexpr Nanoseconds clock_step_threshold = 20ms;
 
-/// How long the machine has been suspended since it booted.
+/// Returns how long the machine has been suspended since it booted.
 Nanoseconds time_suspended();
 
-/// "2026-03-01T14:05:09Z"
+/// Formats a time as in "2026-03-01T14:05:09Z".
 std::string format_utc(UtcTime time);
 
 }  // namespace wattbench

@@ -46,7 +46,7 @@ void examine_other_programs(Findings& findings, const std::stop_token& stop) {
 
 void examine_batteries(Findings& findings) {
   for (const fs::path& supply : devices_of("power_supply")) {
-    if (is_system_battery(supply) && word_in(supply / "status") == "Charging") {
+    if (is_system_battery(supply) && attribute_text(supply / "status") == "Charging") {
       findings.push_back({area, Health::warning,
                           fmt::format("battery {} is charging, which adds a changing load at the wall",
                                       supply.filename().string()),
@@ -57,7 +57,7 @@ void examine_batteries(Findings& findings) {
 
 /// The time until the screen is blanked, if that can be found out. Zero means never.
 std::optional<Nanoseconds> screen_timeout() {
-  if (const auto console_s = number_in(sysfs_root() / "module/kernel/parameters/consoleblank");
+  if (const auto console_s = attribute_number(sysfs_root() / "module/kernel/parameters/consoleblank");
       console_s > 0) {
     return from_seconds(*console_s);
   }
@@ -75,7 +75,8 @@ std::optional<Nanoseconds> screen_timeout() {
 
 void examine_backlight(Findings& findings) {
   const auto is_lit = [](const fs::path& light) {
-    return number_in(light / "brightness") > 0 && number_in(light / "bl_power").value_or(0) == 0;
+    return attribute_number(light / "brightness") > 0 &&
+           attribute_number(light / "bl_power").value_or(0) == 0;
   };
   if (std::ranges::none_of(devices_of("backlight"), is_lit)) {
     return;

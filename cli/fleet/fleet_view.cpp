@@ -14,7 +14,7 @@
 #include "engine/evaluation/evaluation.hpp"
 #include "report/json/results_json.hpp"
 #include "report/terminal/console.hpp"
-#include "report/terminal/page.hpp"
+#include "report/terminal/table.hpp"
 #include "report/terminal/views/results_view.hpp"
 #include "report/warnings.hpp"
 
@@ -74,7 +74,7 @@ FleetView::FleetView(std::vector<std::string> hosts) : hosts_(std::move(hosts)),
       if (changed_.wait(lock, stop, [this] { return is_stale_; })) {
         draw();
       }
-    } while (rest_for(500ms, stop));
+    } while (try_sleep_for(500ms, stop));
   });
 }
 

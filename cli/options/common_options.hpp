@@ -1,5 +1,9 @@
 #pragma once
 
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "cli/options/command.hpp"
 #include "engine/design/plan.hpp"
 
@@ -36,5 +40,11 @@ Choice parse_either(std::string_view text, std::string_view first, std::string_v
 
 /// Lays the options that were given over a plan.
 void apply_options(const CommonOptions& options, Plan& plan);
+
+/// Throws InputError if a file's extension names a well-known format other than the `format` that will be
+/// written. The first of that format's `extensions` is the usual one. Any other name is accepted, such as
+/// `-`, /dev/stdout or one from mktemp.
+void check_extension(const std::string& name, std::string_view format,
+                     const std::vector<std::string>& extensions);
 
 }  // namespace wattbench

@@ -2,7 +2,7 @@
 #include "base/text/text.hpp"
 #include "daemon/api/control_api.hpp"
 #include "domain/campaign/enum_names.hpp"
-#include "engine/session/resuming.hpp"
+#include "engine/session/campaign_run.hpp"
 #include "store/campaigns/phases.hpp"
 
 namespace wattbench {

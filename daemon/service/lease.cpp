@@ -61,7 +61,7 @@ CampaignEnd Lease::hold(const CampaignHost& host, Campaign& campaign, const Task
   lock.unlock();
 
   // The last whole reading is still on its way.
-  rest_for(meter.timing.lag + std::min<Nanoseconds>(meter.timing.period, 1s) + 200ms, host.stop);
+  try_sleep_for(meter.timing.lag + std::min<Nanoseconds>(meter.timing.period, 1s) + 200ms, host.stop);
   return end;
 }
 

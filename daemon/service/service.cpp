@@ -9,7 +9,6 @@
 #include "engine/design/designer.hpp"
 #include "engine/session/campaign_run.hpp"
 #include "engine/session/conclusion.hpp"
-#include "engine/session/resuming.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/connection/file_guard.hpp"
 #include "store/readings/retention.hpp"

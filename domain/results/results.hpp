@@ -10,8 +10,8 @@
 #include "domain/campaign/campaign.hpp"
 #include "domain/campaign/condition.hpp"
 #include "domain/meter/calibration.hpp"
+#include "domain/meter/phase_channel.hpp"
 #include "domain/meter/reading.hpp"
-#include "domain/meter/reading_run.hpp"
 #include "domain/results/warning.hpp"
 #include "domain/results/work_results.hpp"
 

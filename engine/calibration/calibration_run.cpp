@@ -9,7 +9,7 @@
 #include "base/text/quantity.hpp"
 #include "domain/campaign/condition.hpp"
 #include "engine/calibration/meter_check.hpp"
-#include "engine/run/live_bench.hpp"
+#include "engine/run/heard_bench.hpp"
 #include "store/readings/calibrations.hpp"
 #include "workloads/loads/catalogue.hpp"
 

@@ -13,7 +13,7 @@
 #include "base/text/quantity.hpp"
 #include "domain/meter/channel_choice.hpp"
 #include "engine/calibration/sensor_match.hpp"
-#include "engine/run/live_bench.hpp"
+#include "engine/run/heard_bench.hpp"
 #include "workloads/loads/load_set.hpp"
 
 namespace wattbench {

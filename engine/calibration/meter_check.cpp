@@ -118,8 +118,9 @@ std::vector<SourceStatus> await_sources(const CampaignHost& host, const std::str
       start = BootClock::now();
     }
     const Nanoseconds waited = BootClock::now() - start;
-    const Nanoseconds timeout = std::max(
-        unknown.cadence ? cadence_timeout : scheme_of(unknown.url).first_readings_timeout, host.patience);
+    const Nanoseconds timeout =
+        std::max(unknown.cadence ? cadence_timeout : scheme_of(unknown.url).first_readings_timeout,
+                 host.meter_timeout);
     if (waited > timeout) {
       throw Failure("{}", why_still_unknown(unknown));
     }
@@ -138,7 +139,8 @@ double listen_at_rest(const CampaignHost& host, Bench& bench, const Meter& meter
   const Instant start = bench.now();
   const Nanoseconds period = meter.timing.period;
   bench.wait_until(start + 500ms);
-  if (!bench.await_reading(start - meter.timing.lookback(), start + silence_limit(period) + host.patience)) {
+  if (!bench.await_reading(start - meter.timing.lookback(),
+                           start + silence_limit(period) + host.meter_timeout)) {
     throw Failure("channel {} has stopped reporting", meter.channel.name());
   }
   const auto rest_w = [&] {

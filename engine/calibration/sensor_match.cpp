@@ -6,7 +6,7 @@
 #include "base/config/build_options.hpp"
 #include "base/text/error.hpp"
 #include "domain/campaign/condition.hpp"
-#include "domain/results/task_processor.hpp"
+#include "domain/results/work_results.hpp"
 #include "firmware-bridge/scheme.hpp"
 #include "machine/sensors/hardware.hpp"
 #include "store/readings/readings.hpp"

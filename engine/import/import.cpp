@@ -8,7 +8,6 @@
 #include "base/text/text.hpp"
 #include "domain/campaign/condition.hpp"
 #include "domain/campaign/enum_names.hpp"
-#include "engine/evaluation/imported_timing.hpp"
 #include "engine/import/spacing.hpp"
 #include "engine/import/zone_check.hpp"
 #include "firmware-bridge/decoders/serial/capture.hpp"

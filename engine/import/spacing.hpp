@@ -1,10 +1,14 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
+#include "domain/campaign/phase.hpp"
 #include "domain/meter/reading.hpp"
 #include "domain/meter/stored_series.hpp"
+#include "domain/results/results.hpp"
+#include "store/connection/database.hpp"
 
 // Works out how a file was recorded from the times of its rows.
 namespace wattbench {
@@ -19,5 +23,8 @@ std::vector<TimeSpan> silent_spans(const StoredSeries& series, const MeterTiming
 /// The gaps of a log of changes. Each runs from a row without a value to the next value, or else to `end`.
 std::vector<TimeSpan> unavailable_spans(const StoredSeries& series, std::vector<Instant> empty_rows,
                                         Instant end);
+
+/// Fits the timing of an imported campaign's power channels to its phases, and stores the fits.
+void fit_timing_from_phases(Database& database, const Campaign& campaign, std::span<const Phase> phases);
 
 }  // namespace wattbench

@@ -138,7 +138,7 @@ class Recorder::Input final : public FrameSink {
         }
       }
       pause = BootClock::now() - tried > slowest_retry ? first_retry : std::min(2 * pause, slowest_retry);
-    } while (rest_for(pause, stop));
+    } while (try_sleep_for(pause, stop));
   }
 
   Recorder& recorder_;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <sys/types.h>
+
+#include <cstddef>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -7,11 +10,27 @@
 #include <string>
 #include <vector>
 
+#include "base/os/file_descriptor.hpp"
 #include "base/text/error.hpp"
-#include "engine/recorder/frame_spool.hpp"
 #include "store/readings/recording_log.hpp"
 
 namespace wattbench {
+
+/// A queue of frames that wait for the database, in a file without a name in $TMPDIR or /var/tmp. It keeps
+/// only what the database stores of a frame.
+class FrameSpool {
+ public:
+  /// Returns false if there is no room.
+  bool push(std::size_t recording, const Frame& frame);
+  /// The oldest frame, if there is one.
+  std::optional<RecordingEvent> pop();
+  [[nodiscard]] bool is_empty() const { return start_ == end_; }
+
+ private:
+  FileDescriptor file_;
+  off_t start_ = 0;
+  off_t end_ = 0;
+};
 
 /// Gets a recorder's events into the database, holding on to them while it is locked or its disk is full.
 class StoreWriter {
@@ -25,9 +44,9 @@ class StoreWriter {
   /// Takes the events. A checkpoint waits for the drive, so it is not made inside a measured window.
   void write(std::vector<RecordingEvent>& events, bool may_checkpoint);
 
-  /// Waits until the events that it holds can be written. After `patience` it saves the recordings to a new
+  /// Waits until the events that it holds can be written. After `timeout` it saves the recordings to a new
   /// file instead. If that fails too, `fault` remains.
-  void finish(Nanoseconds patience = 1min);
+  void finish(Nanoseconds timeout = 1min);
 
   /// Why the last write failed, if it did.
   [[nodiscard]] const std::optional<std::string>& fault() const { return fault_; }

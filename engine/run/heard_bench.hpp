@@ -6,6 +6,7 @@
 #include <stop_token>
 
 #include "domain/meter/channel_choice.hpp"
+#include "engine/recorder/recorder.hpp"
 #include "engine/run/runner.hpp"
 #include "machine/machine_probe.hpp"
 
@@ -44,6 +45,20 @@ class HeardBench : public Bench {
   std::condition_variable_any arrived_;
   std::deque<Heard> heard_;
   std::optional<double> mains_v_;
+};
+
+/// A bench that follows one channel of this process's recorder.
+class LiveBench final : public HeardBench {
+ public:
+  LiveBench(Recorder& recorder, const ChannelChoice& channel, std::stop_token stop,
+            const std::vector<std::string>& cards = {});
+
+  [[nodiscard]] std::optional<std::string> outage_since(Instant time) const override;
+
+ private:
+  Recorder& recorder_;
+  std::string source_;
+  Recorder::Subscription subscription_;
 };
 
 }  // namespace wattbench

@@ -18,7 +18,7 @@ struct CampaignHost {
   std::function<void(const Progress&)> progress;
   /// How long to wait for a lost meter, or for a database that cannot be written. The database always gets
   /// at least ten minutes.
-  Nanoseconds patience{};
+  Nanoseconds meter_timeout{};
   std::stop_token stop;
   /// Why the stop was requested, if it was not by the user.
   std::function<std::string()> stop_reason = [] { return ""; };

@@ -5,8 +5,10 @@
 
 #include "engine/calibration/meter_check.hpp"
 #include "engine/design/designer.hpp"
+#include "engine/design/plan.hpp"
 #include "engine/run/stored_log.hpp"
 #include "engine/session/life_cycle.hpp"
+#include "store/connection/database.hpp"
 
 namespace wattbench {
 
@@ -40,5 +42,13 @@ class CampaignRun {
 
 /// Checks the plan at once, as CampaignRun does, and returns the preparation of its campaign.
 Preparation plan_run(Plan plan, const Site& site);
+
+/// Lengthens a finished campaign's plan by `more_blocks`, or by as many as should settle its verdicts.
+void extend_campaign(Campaign& campaign, const Results& results, std::optional<int> more_blocks);
+
+/// Returns the campaign to resume, extended if it was finished. With no id, that is the latest run that was
+/// cut short, or else the latest run. Throws InputError.
+Campaign campaign_to_resume(Database& database, std::optional<std::int64_t> id,
+                            std::optional<int> more_blocks);
 
 }  // namespace wattbench

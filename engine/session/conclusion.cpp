@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "analysis/meter/delay.hpp"
+#include "analysis/phases/alignment.hpp"
 #include "base/text/error.hpp"
 #include "engine/calibration/stored_calibration.hpp"
 #include "engine/evaluation/evaluation.hpp"

@@ -10,7 +10,7 @@
 #include "domain/campaign/condition.hpp"
 #include "engine/calibration/meter_check.hpp"
 #include "engine/calibration/sensor_match.hpp"
-#include "engine/run/live_bench.hpp"
+#include "engine/run/heard_bench.hpp"
 #include "engine/run/stored_log.hpp"
 #include "engine/run/task_activity.hpp"
 #include "machine/description.hpp"

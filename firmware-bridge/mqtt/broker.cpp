@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <deque>
 
-#include "base/net/endpoint.hpp"
+#include "base/net/sockets.hpp"
 #include "base/os/identity.hpp"
 #include "base/text/text.hpp"
 #include "base/text/time.hpp"

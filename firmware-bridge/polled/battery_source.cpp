@@ -24,11 +24,11 @@ std::vector<fs::path> batteries(const std::string& name) {
 
 /// Drivers differ on the sign, and some give only current and voltage.
 std::optional<double> discharge_w(const fs::path& battery) {
-  if (const auto power_uw = number_in(battery / "power_now")) {
+  if (const auto power_uw = attribute_number(battery / "power_now")) {
     return std::abs(*power_uw) / 1e6;
   }
-  const auto current_ua = number_in(battery / "current_now");
-  const auto voltage_uv = number_in(battery / "voltage_now");
+  const auto current_ua = attribute_number(battery / "current_now");
+  const auto voltage_uv = attribute_number(battery / "voltage_now");
   return current_ua && voltage_uv ? std::optional(std::abs(*current_ua * *voltage_uv) / 1e12) : std::nullopt;
 }
 
@@ -59,11 +59,11 @@ class BatterySource final : public PolledSource {
   /// With a charger plugged in, a battery gives at most a part of the power.
   [[nodiscard]] double total_w() const {
     const auto is_feeding = [](const fs::path& supply) {
-      return word_in(supply / "type") != "Battery" && word_in(supply / "scope") != "Device" &&
-             word_in(supply / "online") == "1";
+      return attribute_text(supply / "type") != "Battery" && attribute_text(supply / "scope") != "Device" &&
+             attribute_text(supply / "online") == "1";
     };
     const auto is_discharging = [](const fs::path& battery) {
-      return word_in(battery / "status") == "Discharging";
+      return attribute_text(battery / "status") == "Discharging";
     };
     if (std::ranges::any_of(devices_of("power_supply"), is_feeding) ||
         std::ranges::none_of(batteries_, is_discharging)) {

@@ -37,7 +37,7 @@ std::vector<Input> inputs_of(const PowerChip& chip) {
       inputs.push_back(
           {key, file,
            key.starts_with("energy") ? std::optional(EnergyMeter(file, std::nullopt)) : std::nullopt});
-    } else if (!known->counter && !number_in(known->file) && number_in(file)) {
+    } else if (!known->counter && !attribute_number(known->file) && attribute_number(file)) {
       known->file = file;
     }
   }
@@ -61,7 +61,7 @@ std::string coverage_of(const PowerChip& chip, const Input& input) {
   if (chip.info.scope == MeterScope::cpu_and_gpu) {
     return "the whole APU, with its CPU cores as well as its GPU, as the chip estimates it";
   }
-  const std::string label = word_in(input.file.parent_path() / (input.key + "_label"));
+  const std::string label = attribute_text(input.file.parent_path() / (input.key + "_label"));
   return fmt::format("only what the {} chip's input {} is wired to", chip.shortest_name,
                      label.empty() ? input.key : label);
 }
@@ -79,7 +79,7 @@ class HwmonSource final : public PolledSource {
               {},
               {"hwmon:" + name_ + " reads zero or no value",
                "its sensor may be unwired, or switched off in the firmware's setup, so use another source"}};
-    if (const auto interval_ms = number_in(chip.folder / "update_interval")) {
+    if (const auto interval_ms = attribute_number(chip.folder / "update_interval")) {
       layout.period = from_seconds(std::clamp(*interval_ms / 1000, to_seconds(shortest_period), 60.0));
     }
     for (const Input& input : inputs_) {
@@ -87,7 +87,7 @@ class HwmonSource final : public PolledSource {
       ChannelTraits traits{
           .key = input.key, .unit = "W", .covers = coverage_of(chip, input), .info = chip.info};
       traits.info.identity = "hwmon:" + chip.full_name;
-      if (const auto window_ms = number_in(input.file.string() + "_interval");
+      if (const auto window_ms = attribute_number(input.file.string() + "_interval");
           window_ms > 0 && window_ms < 1e9) {
         traits.window = from_seconds(*window_ms / 1000);
       }
@@ -101,7 +101,7 @@ class HwmonSource final : public PolledSource {
     bool has_counter = false;
     for (Input& input : inputs_) {
       has_counter |= input.counter.has_value();
-      const double watts = input.counter ? counted_w(input) : number_in(input.file).value_or(-1) / 1e6;
+      const double watts = input.counter ? counted_w(input) : attribute_number(input.file).value_or(-1) / 1e6;
       if (watts >= 0 && watts < least_placeholder_w) {
         samples.push_back({input.key, watts});
       }

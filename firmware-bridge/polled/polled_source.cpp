@@ -31,7 +31,7 @@ void PolledSource::read(FrameSink& sink, const std::stop_token& stop) {
       throw MeterError(layout.on_zeros.problem, layout.on_zeros.remedy);
     }
     due = std::max(due + layout.period, BootClock::now() + layout.period / 2);
-  } while (rest_for(due - BootClock::now(), stop));
+  } while (try_sleep_for(due - BootClock::now(), stop));
 }
 
 ChannelTraits PolledSource::traits_of(const std::string& key, const Frame& /*frame*/) const {

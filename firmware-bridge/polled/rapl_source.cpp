@@ -28,7 +28,7 @@ std::vector<fs::path> zones() {
 /// The kernel's number for the processor's maker, in hexadecimal. Empty where /sys does not show it.
 std::string vendor_code() {
   constexpr std::string_view prefix = "cpu:type:x86,ven";
-  const std::string alias = word_in(sysfs_root() / "devices/system/cpu/modalias");
+  const std::string alias = attribute_text(sysfs_root() / "devices/system/cpu/modalias");
   return alias.starts_with(prefix) ? alias.substr(prefix.size(), 4) : "";
 }
 
@@ -41,11 +41,11 @@ bool share_counter(const fs::path& die, const fs::path& other_die) {
     return is_amd();
   }
   constexpr Nanoseconds pause = 30ms;
-  const auto before_uj = number_in(die / "energy_uj");
-  rest_for(pause, {});
-  const auto other_uj = number_in(other_die / "energy_uj");
-  rest_for(pause, {});
-  return before_uj <= other_uj && other_uj <= number_in(die / "energy_uj");
+  const auto before_uj = attribute_number(die / "energy_uj");
+  try_sleep_for(pause, {});
+  const auto other_uj = attribute_number(other_die / "energy_uj");
+  try_sleep_for(pause, {});
+  return before_uj <= other_uj && other_uj <= attribute_number(die / "energy_uj");
 }
 
 /// The name of each top-level zone, without the zones that only repeat another die's counter.
@@ -56,7 +56,7 @@ std::map<fs::path, std::string> top_zone_names(const std::vector<fs::path>& foun
     if (std::ranges::count(zone.filename().string(), ':') > 1) {
       continue;
     }
-    const std::string name = word_in(zone / "name");
+    const std::string name = attribute_text(zone / "name");
     const std::string package = name.substr(0, name.find("-die-"));
     const auto [first, is_first] = first_dies.try_emplace(package, zone);
     if (!is_first && package != name && share_counter(first->second, zone)) {
@@ -86,14 +86,14 @@ fs::path top_zone_of(const fs::path& zone) {
 Domain domain_of(const fs::path& zone, const std::string& top_name) {
   constexpr std::string_view package = "package";
   const bool is_top = zone == top_zone_of(zone);
-  const std::string name = is_top ? top_name : word_in(zone / "name");
+  const std::string name = is_top ? top_name : attribute_text(zone / "name");
   Domain domain{{.key = name,
                  .unit = "W",
                  .window = period,
                  .part_of = {total_key, platform_key},
                  .has_exact_window = true},
                 name.starts_with(package) || name == "dram",
-                {zone / "energy_uj", number_in(zone / "max_energy_range_uj")}};
+                {zone / "energy_uj", attribute_number(zone / "max_energy_range_uj")}};
   ChannelTraits& traits = domain.traits;
   if (name.starts_with(platform_key)) {
     traits.covers = "the board's main supply, as its maker has wired it, without the power supply's losses";
@@ -156,8 +156,9 @@ class RaplSource final : public PolledSource {
                                has_memory ? " and memory" : ""),
          .part_of = {platform_key},
          .has_exact_window = true});
-    const auto is_zero = [](const fs::path& zone) { return number_in(zone / "energy_uj") == 0.0; };
-    if (std::ranges::all_of(found, is_zero) && rest_for(period, {}) && std::ranges::all_of(found, is_zero)) {
+    const auto is_zero = [](const fs::path& zone) { return attribute_number(zone / "energy_uj") == 0.0; };
+    if (std::ranges::all_of(found, is_zero) && try_sleep_for(period, {}) &&
+        std::ranges::all_of(found, is_zero)) {
       throw MeterError(layout.on_zeros.problem, layout.on_zeros.remedy);
     }
   }

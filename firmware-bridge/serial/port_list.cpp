@@ -147,10 +147,10 @@ PortIdentity identity_of_port(const std::string& path) {
   }
   PortIdentity identity{.location = "usb " + interface.filename().string()};
   const fs::path adapter = interface.parent_path();
-  if (const std::string serial = word_in(adapter / "serial"); serial.size() >= least_serial_length) {
-    identity.usb_serial =
-        fmt::format("usb {}:{} {} interface {}", word_in(adapter / "idVendor"),
-                    word_in(adapter / "idProduct"), serial, word_in(interface / "bInterfaceNumber"));
+  if (const std::string serial = attribute_text(adapter / "serial"); serial.size() >= least_serial_length) {
+    identity.usb_serial = fmt::format("usb {}:{} {} interface {}", attribute_text(adapter / "idVendor"),
+                                      attribute_text(adapter / "idProduct"), serial,
+                                      attribute_text(interface / "bInterfaceNumber"));
   }
   return identity;
 }

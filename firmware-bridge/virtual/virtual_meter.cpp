@@ -57,12 +57,12 @@ class VirtualBoard {
   /// Sleeps until `end`, but keeps counting any network traffic. Returns false if a stop was requested.
   bool watch_until(Instant end, const std::stop_token& stop) {
     while (std::ranges::any_of(probes_ | std::views::values, &ActivityProbe::sees_network_load) &&
-           BootClock::now() + traffic_interval < end && rest_for(traffic_interval, stop)) {
+           BootClock::now() + traffic_interval < end && try_sleep_for(traffic_interval, stop)) {
       for (auto& [watched_pid, probe] : probes_) {
         probe.count_traffic();
       }
     }
-    return rest_for(end - BootClock::now(), stop);
+    return try_sleep_for(end - BootClock::now(), stop);
   }
 
  private:

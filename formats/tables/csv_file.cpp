@@ -4,15 +4,16 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
 
-#include "base/text/error.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "formats/tables/time_column.hpp"
 
 namespace wattbench {
 namespace {
+
+constexpr std::size_t chunk_bytes = 1U << 18U;
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 constexpr std::size_t longest_row_bytes = 1U << 20U;
 
@@ -168,6 +169,37 @@ std::optional<DateOrder> date_order_of(const std::vector<CsvRow>& rows) {
 }
 
 }  // namespace
+
+InputFile::InputFile(const std::filesystem::path& path)
+    : name_(path.string()), stream_(path, std::ios::binary) {
+  fill();
+  if (chunk_.starts_with(byte_order_mark)) {
+    chunk_.erase(0, byte_order_mark.size());
+  }
+}
+
+void InputFile::fill() {
+  chunk_.resize(chunk_bytes);
+  if (!stream_.is_open() || stream_.read(chunk_.data(), std::ssize(chunk_)).bad()) {
+    throw InputError("cannot read {}: {}", name_, errno_text());
+  }
+  chunk_.resize(static_cast<std::size_t>(stream_.gcount()));
+}
+
+std::string_view InputFile::next_chunk() {
+  if (std::exchange(is_chunk_taken_, true)) {
+    fill();
+  }
+  return chunk_;
+}
+
+InputFile::int_type InputFile::underflow() {
+  if (next_chunk().empty()) {
+    return traits_type::eof();
+  }
+  setg(chunk_.data(), chunk_.data(), chunk_.data() + chunk_.size());
+  return traits_type::to_int_type(chunk_.front());
+}
 
 bool is_blank_value(std::string_view text) {
   constexpr std::array<std::string_view, 11> words{"",    "-",    "null",  "nan",         "none",   "na",

@@ -7,7 +7,7 @@
 #include "base/os/file_descriptor.hpp"
 #include "base/os/process_stat.hpp"
 #include "base/text/time.hpp"
-#include "machine/counters/drive_traffic.hpp"
+#include "machine/counters/traffic.hpp"
 
 namespace wattbench {
 

@@ -18,7 +18,7 @@ fs::path power_folder_of(const fs::path& device) {
   std::error_code absent;
   for (fs::path folder = fs::canonical(device, absent); folder.has_relative_path();
        folder = folder.parent_path()) {
-    if (const std::string status = word_in(folder / "power/runtime_status");
+    if (const std::string status = attribute_text(folder / "power/runtime_status");
         !status.empty() && status != "unsupported") {
       return folder / "power";
     }
@@ -27,7 +27,7 @@ fs::path power_folder_of(const fs::path& device) {
 }
 
 bool is_suspended(const fs::path& power_folder) {
-  return !power_folder.empty() && word_in(power_folder / "runtime_status").starts_with("suspend");
+  return !power_folder.empty() && attribute_text(power_folder / "runtime_status").starts_with("suspend");
 }
 
 }  // namespace
@@ -42,14 +42,14 @@ fs::path hardware_path_of(const fs::path& entry) {
 bool is_disturbed_by_reading(const fs::path& entry) {
   const fs::path power = power_folder_of(entry / "device");
   // The delay can be read only if the driver suspends the device after some time without use.
-  return is_suspended(power) || (!power.empty() && word_in(power / "control") == "auto" &&
-                                 number_in(power / "autosuspend_delay_ms") >= 0);
+  return is_suspended(power) || (!power.empty() && attribute_text(power / "control") == "auto" &&
+                                 attribute_number(power / "autosuspend_delay_ms") >= 0);
 }
 
 bool is_processor_chip(const fs::path& chip) {
   constexpr std::array<std::string_view, 7> names{"coretemp",   "k10temp", "zenpower",    "cpu_thermal",
                                                   "amd_energy", "zenergy", "fam15h_power"};
-  return std::ranges::count(names, word_in(chip / "name")) > 0;
+  return std::ranges::count(names, attribute_text(chip / "name")) > 0;
 }
 
 std::vector<GraphicsCard> graphics_cards() {
@@ -58,9 +58,10 @@ std::vector<GraphicsCard> graphics_cards() {
   std::ranges::sort(devices);
   std::vector<GraphicsCard> cards;
   for (const fs::path& device : devices) {
-    if (word_in(device / "class").starts_with(display_class)) {
-      cards.push_back({device, device.filename(), field_of(word_in(device / "uevent"), "DRIVER").value_or(""),
-                       is_suspended(device / "power"), word_in(device / "power/control") == "auto"});
+    if (attribute_text(device / "class").starts_with(display_class)) {
+      cards.push_back({device, device.filename(),
+                       field_of(attribute_text(device / "uevent"), "DRIVER").value_or(""),
+                       is_suspended(device / "power"), attribute_text(device / "power/control") == "auto"});
     }
   }
   return cards;

@@ -35,7 +35,7 @@ std::vector<fs::path> input_files_of(const fs::path& folder) {
 }
 
 std::string chip_name_of(const fs::path& folder) {
-  return word_in(fs::exists(folder / "name") ? folder / "name" : folder / "device/name");
+  return attribute_text(fs::exists(folder / "name") ? folder / "name" : folder / "device/name");
 }
 
 /// The kernel also lists a battery in hwmon, under the battery's name, and gives its power without a sign.
@@ -43,7 +43,7 @@ bool is_battery_chip(const fs::path& folder) {
   return std::ranges::any_of(devices_of("power_supply"), [&](const fs::path& supply) {
     std::string name = supply.filename();
     std::ranges::replace(name, '-', '_');
-    return name == chip_name_of(folder) && word_in(supply / "type") == "Battery";
+    return name == chip_name_of(folder) && attribute_text(supply / "type") == "Battery";
   });
 }
 
@@ -55,7 +55,7 @@ SourceInfo info_of_chip(const fs::path& folder) {
     return {is_processor_chip(folder) ? MeterScope::cpu : MeterScope::part};
   }
   // Only on an APU does amdgpu list the northbridge's voltage, and there its power is the whole chip's.
-  const bool is_apu = word_in(folder / "in1_label") == "vddnb";
+  const bool is_apu = attribute_text(folder / "in1_label") == "vddnb";
   return {is_apu ? MeterScope::cpu_and_gpu : MeterScope::gpu, hardware_path_of(folder).filename()};
 }
 
@@ -72,7 +72,7 @@ std::string pinned_name_of(const std::string& wanted, const std::vector<PowerChi
   }
   // Hosts may share a home folder.
   const fs::path note = state_folder() / fmt::format("hwmon-{}-{}", this_clock().host, wanted);
-  if (std::string pinned = word_in(note); !pinned.empty()) {
+  if (std::string pinned = attribute_text(note); !pinned.empty()) {
     return pinned;
   }
   const auto chip = std::ranges::find(chips, wanted, numbered_name_of);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "domain/results/task_processor.hpp"
+#include "domain/results/work_results.hpp"
 
 // The names under which a sweep stores its points. The findings are derived from these values alone.
 namespace wattbench::sweep {

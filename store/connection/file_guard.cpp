@@ -139,7 +139,7 @@ void FileGuard::watch_until(const std::stop_token& stop) {
       check();
     } catch (const std::runtime_error&) {
       // The next write tries the rescue again, and reports why it fails.
-      rest_for(10s, stop);
+      try_sleep_for(10s, stop);
     }
     std::unique_lock lock(state_mutex_);
     if (watch_->take_closing() && !loss_) {

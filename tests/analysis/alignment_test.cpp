@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
-#include "analysis/meter/delay.hpp"
 #include "analysis/phases/phase_scan.hpp"
 #include "analysis/phases/settling.hpp"
 

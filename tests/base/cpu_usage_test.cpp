@@ -1,4 +1,3 @@
-#include "base/os/cpu_usage.hpp"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "base/net/endpoint.hpp"
+#include "base/net/sockets.hpp"
 #include "base/text/error.hpp"
 #include "base/text/quantity.hpp"
 #include "domain/campaign/condition.hpp"

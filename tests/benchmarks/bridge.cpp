@@ -63,7 +63,7 @@ class Rig : public Workspace {
   Delivery deliver(int count) {
     const std::string text = next_lines(count);
     const Instant written = BootClock::now();
-    port.send(text, patience);
+    port.send(text, test_timeout);
     std::optional<Instant> first;
     Instant last;
     const bool has_all = eventually([&] {

@@ -67,7 +67,7 @@ void serial_to_rows(benchmark::State& state) {
       bytes += meter_line(++lines) + "\r\n";
     }
     const Instant start = BootClock::now();
-    rig.port.send(bytes, patience);
+    rig.port.send(bytes, test_timeout);
     // The last of all must be stored, not just read.
     if (lines == millions * lines_per_million &&
         !rig.await_rows(fmt::format("frames WHERE frame_id = {}", lines))) {

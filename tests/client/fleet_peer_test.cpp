@@ -4,7 +4,7 @@
 #include "tests/support/sandbox.hpp"
 #include "workloads/loads/load_set.hpp"
 #include "workloads/peer/network_link.hpp"
-#include "workloads/peer/peer_limit.hpp"
+#include "workloads/peer/peer_turn.hpp"
 
 namespace wattbench::test {
 namespace {

@@ -47,7 +47,7 @@ class ControlApi : public ServiceTest {
 
   /// The route of the lease that this client was granted.
   static std::string await_lease(Program& holder) {
-    EXPECT_TRUE(holder.await_output("\"lease\":", patience));
+    EXPECT_TRUE(holder.await_output("\"lease\":", test_timeout));
     return "/v1/leases/" + Json::parse(split(trim(holder.output()), '\n').back())["lease"].get<std::string>();
   }
 
@@ -171,7 +171,7 @@ TEST_F(ControlApi, TheQueueSurvivesARestart) {
 
 TEST_F(ControlApi, WatchAndMarkUseTheService) {
   const auto watcher = start({"watch", "--channel", "P1"});
-  EXPECT_TRUE(watcher->await_output("P1 50 W  SIMULATED", patience));
+  EXPECT_TRUE(watcher->await_output("P1 50 W  SIMULATED", test_timeout));
   EXPECT_EQ(watcher->interrupt().status, 0);
   json_of({"mark", "lunch"});
   ASSERT_TRUE(await_frames(10));
@@ -210,7 +210,7 @@ TEST_F(ControlApi, AHolderThatDiesLosesItsLease) {
   const auto holder = curl({"-X", "POST"}, "/v1/leases");
   call("POST " + await_lease(*holder) + "/marks", {{"condition", "solver"}});
   auto waiter = curl({"-X", "POST"}, "/v1/leases");
-  ASSERT_TRUE(waiter->await_output("\"ahead\":1", patience));
+  ASSERT_TRUE(waiter->await_output("\"ahead\":1", test_timeout));
   waiter.reset();
   ASSERT_TRUE(await_status([](const Json& status) { return status["queued"].empty(); }));
 

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "engine/design/stopping.hpp"
+#include "engine/design/planner.hpp"
 #include "tests/support/simulation/simulated_campaign.hpp"
 #include "tests/support/warnings.hpp"
 

@@ -65,7 +65,7 @@ TEST_F(Serial, WatchShowsLiveWattsAndStoresNothing) {
   const auto watcher = start({"watch", "--source", source(), "--channel", "P1+P2"});
   const auto meter =
       send_every(port, 50ms, [](int number) { return fmt::format("MSG:{},P1:40,P2:2", number); });
-  EXPECT_TRUE(watcher->await_output("P1+P2 42 W", patience));
+  EXPECT_TRUE(watcher->await_output("P1+P2 42 W", test_timeout));
   EXPECT_EQ(watcher->interrupt().status, 0);
   EXPECT_FALSE(std::filesystem::exists(path(database)));
   expect_refusal({"watch", "--source", source(), "--channel", "p1"}, {"MSG, P1, P2"});
@@ -143,7 +143,7 @@ TEST_F(Mqtt, TlsNeedsATrustedCertificateForTheRightName) {
   };
   const auto meter = start_meter("period = '100ms'", {"--to", url("localhost", "?ca_file=ca.pem")});
   EXPECT_TRUE(
-      start({"watch", "--source", url("localhost", "?ca_file=ca.pem")})->await_output("P1 ", patience));
+      start({"watch", "--source", url("localhost", "?ca_file=ca.pem")})->await_output("P1 ", test_timeout));
   for (const std::string& untrusted : {url("localhost", ""), url("127.0.0.1", "?ca_file=ca.pem")}) {
     const auto watcher = start({"watch", "--source", untrusted});
     EXPECT_TRUE(watcher->has_said("not trusted")) << untrusted;

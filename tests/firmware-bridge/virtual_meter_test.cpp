@@ -41,7 +41,7 @@ using VirtualMeterPaced = Sandbox;
 TEST_F(VirtualMeterPaced, CountsTheTrafficOfALoadThatEndsBetweenReports) {
   const std::string port = fmt::format("--port={}", free_loopback_port());
   const auto server = launch("iperf3", {"--server", "--bind=127.0.0.1", port, "--forceflush"});
-  ASSERT_TRUE(server->await_output("listening", patience));
+  ASSERT_TRUE(server->await_output("listening", test_timeout));
   const auto meter = start_meter(fmt::format(R"(
     period = "1.5s"
     watch = {}

@@ -121,12 +121,12 @@ TEST_F(Output, WatchDrawsATraceOnlyOnATerminal) {
   const auto meter = start_meter("period = '100ms'");
   environment.emplace_back("TERM=xterm");
   const auto piped = start({"watch", "--source", source()});
-  ASSERT_TRUE(piped->await_output("SIMULATED\n", patience));
+  ASSERT_TRUE(piped->await_output("SIMULATED\n", test_timeout));
   const Outcome plain = piped->interrupt();
   EXPECT_THAT(plain.out + plain.err, Not(testing::AnyOf(HasSubstr("\x1b"), HasSubstr("▁"))));
 
   const auto shown = launch("script", {"-qec", "exec wattbench watch --source serial:meter", "/dev/null"});
-  EXPECT_TRUE(shown->await_output("▁", patience)) << shown->output();
+  EXPECT_TRUE(shown->await_output("▁", test_timeout)) << shown->output();
 
   Trace trace;
   for (const double watts : {99, 40, 50, 47, 40, 43}) {

@@ -54,7 +54,7 @@ void Browser::open(const std::filesystem::path& page) {
 
 Json Browser::next_message() {
   while (unread_.find('\0') == std::string::npos) {
-    const std::string more = chromium_->take_output(2 * patience);
+    const std::string more = chromium_->take_output(2 * test_timeout);
     if (more.empty()) {
       chromium_->fail("did not answer");
     }

@@ -127,7 +127,7 @@ std::unique_ptr<Program> Lab::start(Words arguments) const {
 void Lab::tell(Program& shell, const std::string& command) {
   const std::string reply = fmt::format("command {} ", ++commands_);
   shell.send(fmt::format("{} && echo {}succeeded. || echo {}failed.\n", command, reply, reply));
-  if (!shell.await_output(reply, patience) || !shell.await_output(reply + "succeeded.", 1s)) {
+  if (!shell.await_output(reply, test_timeout) || !shell.await_output(reply + "succeeded.", 1s)) {
     throw Failure("{} failed: {}", command, shell.errors());
   }
 }

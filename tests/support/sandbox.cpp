@@ -17,7 +17,7 @@ namespace wattbench::test {
 namespace fs = std::filesystem;
 
 bool eventually(const std::function<bool()>& holds) {
-  const Instant deadline = BootClock::now() + patience;
+  const Instant deadline = BootClock::now() + test_timeout;
   const auto holds_yet = [&] {
     try {
       return holds();
@@ -154,7 +154,7 @@ std::unique_ptr<Program> Workspace::start_meter(const std::string& model, const 
   const Words& outlet = options.empty() ? link : options;
   line.insert(line.end(), outlet.begin(), outlet.end());
   auto meter = start(line);
-  EXPECT_TRUE(meter->await_output("\n", patience)) << meter->errors();
+  EXPECT_TRUE(meter->await_output("\n", test_timeout)) << meter->errors();
   return meter;
 }
 

@@ -19,7 +19,7 @@ using testing::Not;
 using Words = std::vector<std::string>;
 
 /// The timeout of every wait for an event. A test that waits this long has failed, however slow the machine.
-constexpr Nanoseconds patience = 60s;
+constexpr Nanoseconds test_timeout = 60s;
 
 /// A query throws this if its database, table or value is missing, so that no comparison can pass on nothing.
 struct NotStored : std::runtime_error {
@@ -45,7 +45,7 @@ class Program : public ChildProcess {
   using ChildProcess::ChildProcess;
 
   /// Waits for the program to end, and throws if it does not.
-  Outcome wait(Nanoseconds limit = 5 * patience);
+  Outcome wait(Nanoseconds limit = 5 * test_timeout);
   /// Sends SIGINT, and then waits for the program to end.
   Outcome interrupt();
   /// Waits for this text on standard error. Returns false if the program ends without printing it.

@@ -14,7 +14,7 @@ class RegionMarks : public Sandbox {
     Words line{"measure", "--source", source(),     "--channel", "P1",     "--window", "50ms",
                "--lag",   "30ms",     "--at-least", "100ms",     "--runs", "1",        "--json"};
     line.insert(line.end(), commands.begin(), commands.end());
-    return start(line)->wait(patience).json()["tasks"];
+    return start(line)->wait(test_timeout).json()["tasks"];
   }
 
   void expect_each_to_fail(const Words& commands) const {

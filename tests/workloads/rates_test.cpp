@@ -34,7 +34,7 @@ class LoadRateAlone : public Sandbox {
   [[nodiscard]] Observation observe(const std::string& name) const {
     const std::uint16_t port = free_loopback_port();
     const auto peer = launch("iperf3", {"-s", "-B", "127.0.0.1", "-p", std::to_string(port), "--forceflush"});
-    EXPECT_TRUE(peer->await_output("listening", patience));
+    EXPECT_TRUE(peer->await_output("listening", test_timeout));
     LoadSet loads({parse_load(name)},
                   {.disks = {{"scratch", folder}}, .peers = {{"near", {"127.0.0.1", port}}}});
     loads.size({}, {});

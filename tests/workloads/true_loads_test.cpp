@@ -9,8 +9,7 @@
 
 #include "base/text/text.hpp"
 #include "machine/cores.hpp"
-#include "machine/counters/drive_traffic.hpp"
-#include "machine/counters/nic_traffic.hpp"
+#include "machine/counters/traffic.hpp"
 #include "tests/support/sandbox.hpp"
 #include "workloads/loads/drivers/scratch_file.hpp"
 #include "workloads/loads/load_cores.hpp"

@@ -33,7 +33,7 @@ bool is_listed(const std::string& list, std::size_t cpu) {
 /// Removes the CPUs that are much slower than the fastest, going by one of their attributes.
 void keep_fastest(std::vector<std::size_t>& cpus, const std::filesystem::path& sysfs, const char* attribute) {
   const auto speed_of = [&](std::size_t cpu) {
-    return number_in(sysfs / fmt::format("devices/system/cpu/cpu{}", cpu) / attribute).value_or(0);
+    return attribute_number(sysfs / fmt::format("devices/system/cpu/cpu{}", cpu) / attribute).value_or(0);
   };
   const double top_speed = speed_of(std::ranges::max(cpus, {}, speed_of));
   std::erase_if(cpus, [&](std::size_t cpu) { return speed_of(cpu) < least_performance_share * top_speed; });
@@ -42,7 +42,7 @@ void keep_fastest(std::vector<std::size_t>& cpus, const std::filesystem::path& s
 std::vector<std::size_t> performance_cores(const cpu_set_t& allowed, const std::filesystem::path& sysfs) {
   // Intel lists its efficiency cores. Arm gives each core a capacity. AMD's compact cores have a lower top
   // clock.
-  const std::string intel_efficiency_cores = word_in(sysfs / "devices/cpu_atom/cpus");
+  const std::string intel_efficiency_cores = attribute_text(sysfs / "devices/cpu_atom/cpus");
   std::vector<std::size_t> cpus;
   std::vector<std::size_t> efficient;
   for (std::size_t cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
@@ -60,9 +60,10 @@ std::vector<std::size_t> performance_cores(const cpu_set_t& allowed, const std::
 
 /// The quota that one cgroup sets, in cores. Version 2 writes "max" for none, and version 1 writes -1.
 double quota_of_group(const std::filesystem::path& group) {
-  std::vector<std::string> quota_and_period = split(word_in(group / "cpu.max"), ' ');
+  std::vector<std::string> quota_and_period = split(attribute_text(group / "cpu.max"), ' ');
   if (quota_and_period.size() != 2) {
-    quota_and_period = {word_in(group / "cpu.cfs_quota_us"), word_in(group / "cpu.cfs_period_us")};
+    quota_and_period = {attribute_text(group / "cpu.cfs_quota_us"),
+                        attribute_text(group / "cpu.cfs_period_us")};
   }
   const double cores =
       to_number(quota_and_period[0]).value_or(-1) / to_number(quota_and_period[1]).value_or(1);
@@ -72,7 +73,7 @@ double quota_of_group(const std::filesystem::path& group) {
 /// The tightest quota of this process's cgroup and its ancestors, in cores.
 double quota_cores(const std::filesystem::path& sysfs) {
   double cores = HUGE_VAL;
-  for (const std::string& line : split(word_in("/proc/self/cgroup"), '\n')) {
+  for (const std::string& line : split(attribute_text("/proc/self/cgroup"), '\n')) {
     // A line is NUMBER:CONTROLLERS:PATH, and version 2 names no controllers.
     const std::vector<std::string> fields = split(line, ':');
     if (fields.size() < 3 || (!fields[1].empty() && std::ranges::count(split(fields[1], ','), "cpu") == 0)) {

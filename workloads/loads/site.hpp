@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "base/net/endpoint.hpp"
+#include "base/net/sockets.hpp"
 
 namespace wattbench {
 

@@ -123,7 +123,7 @@ std::string address_of(int socket) {
 
 std::optional<double> link_bits_per_s(const std::string& address) {
   const double megabits_per_s =
-      number_in(sysfs_root() / "class/net" / interfaces_by_address()[address] / "speed").value_or(0);
+      attribute_number(sysfs_root() / "class/net" / interfaces_by_address()[address] / "speed").value_or(0);
   return megabits_per_s > 0 ? std::optional(1e6 * megabits_per_s) : std::nullopt;
 }
 

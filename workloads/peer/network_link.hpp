@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/net/endpoint.hpp"
+#include "base/net/sockets.hpp"
 #include "base/os/file_descriptor.hpp"
 
 // This machine's network addresses and links. Every address is numeric, and held as text.

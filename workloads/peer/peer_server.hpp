@@ -2,7 +2,7 @@
 
 #include <stop_token>
 
-#include "base/net/endpoint.hpp"
+#include "base/net/sockets.hpp"
 #include "base/text/error.hpp"
 
 namespace wattbench {

@@ -4,9 +4,10 @@
 #include <string>
 #include <string_view>
 
-#include "base/net/endpoint.hpp"
+#include "base/net/sockets.hpp"
 #include "base/os/file_descriptor.hpp"
 #include "base/text/error.hpp"
+#include "domain/campaign/phase.hpp"
 #include "workloads/loads/driver.hpp"
 
 namespace wattbench {
@@ -62,5 +63,19 @@ class PeerTurn {
 
 /// The error for a peer that cannot be used, with advice.
 Failure unusable_peer(const Endpoint& peer, std::string_view reason);
+
+/// One run of a network load against a peer.
+struct PeerRun {
+  PeerPath path;
+  /// This is empty for a load that runs without pacing.
+  std::optional<double> asked_bits_per_s;
+  LoadReport report;
+  std::optional<Seconds> peer_cpu_time;
+  /// If other loads ran too, they may be the cause of a shortfall.
+  bool was_alone = false;
+};
+
+/// Names any bottleneck outside this machine, as in "the peer's link of 100 Mbit/s".
+std::optional<std::string> limit_of_peer(const PeerRun& run);
 
 }  // namespace wattbench

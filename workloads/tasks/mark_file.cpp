@@ -6,6 +6,8 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 
+#include <cstdlib>
+#include <fstream>
 #include <utility>
 
 #include "base/text/error.hpp"
@@ -13,12 +15,24 @@
 namespace wattbench {
 namespace {
 
+Nanoseconds read_mark(const char* variable) {
+  double seconds = 0;
+  if (const char* path = std::getenv(variable)) {
+    std::ifstream(path) >> seconds;
+  }
+  return from_seconds(seconds);
+}
+
 bool await_input(const FileDescriptor& file, int timeout_ms) {
   pollfd watched{.fd = file.get(), .events = POLLIN};
   return TEMP_FAILURE_RETRY(poll(&watched, 1, timeout_ms)) > 0;
 }
 
 }  // namespace
+
+Nanoseconds begin_region() { return read_mark(region_start_variable); }
+
+void end_region() { read_mark(region_stop_variable); }
 
 MarkFile::MarkFile(const std::filesystem::path& path, std::function<void()> on_use)
     : uses_(inotify_init1(IN_CLOEXEC)) {

@@ -7,8 +7,8 @@
 
 #include "base/os/child_process.hpp"
 #include "base/text/text.hpp"
-#include "workloads/tasks/region_marks.hpp"
-#include "workloads/tasks/task_metrics.hpp"
+#include "workloads/tasks/mark_file.hpp"
+#include "workloads/tasks/task.hpp"
 
 namespace wattbench {
 namespace {
@@ -67,7 +67,7 @@ Execution TaskExecutor::execute(const Task& task, const RegionEdges& edges) {
                               {metrics_variable, metrics_file}});
     const ChildProcess child(task.program, task.arguments, options);
     watcher = std::jthread([this, pid = child.pid()] {
-      await_end_or_halt(pid);
+      await_exit_or_suspension(pid);
       post(Happening::exit);
     });
     std::optional<Event> event;
@@ -89,7 +89,7 @@ Execution TaskExecutor::execute(const Task& task, const RegionEdges& edges) {
     }
     if (!child.has_succeeded() && !(task.ignores_exit_status && child.exit_status())) {
       last_errors_ = child.errors();
-      throw TaskFailure("it ended{}", child.last_words());
+      throw TaskFailure("it ended{}", child.exit_description());
     }
   }
   execution.cpu_time = reaped_cpu_time() - cpu_before;

@@ -3,7 +3,7 @@
 #include "cli/next_steps.hpp"
 #include "cli/options/common_options.hpp"
 #include "cli/options/task_command.hpp"
-#include "report/terminal/page.hpp"
+#include "report/terminal/table.hpp"
 
 namespace wattbench {
 namespace {

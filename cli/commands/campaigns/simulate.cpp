@@ -34,7 +34,7 @@ int simulate(const SimulateOptions& options) {
       "The virtual meter is running, and its data is marked as simulated. Read it with --source {}",
       outlet->source()));
   const VirtualMeter meter(model, *outlet);
-  rest_for(duration, interrupt.token());
+  try_sleep_for(duration, interrupt.token());
   return EXIT_SUCCESS;
 }
 

@@ -7,7 +7,7 @@
 #include "cli/options/task_command.hpp"
 #include "domain/campaign/enum_names.hpp"
 #include "report/terminal/console.hpp"
-#include "report/terminal/page.hpp"
+#include "report/terminal/table.hpp"
 #include "report/warnings.hpp"
 
 namespace wattbench {

@@ -59,7 +59,7 @@ int run_bridge(const BridgeOptions& options) {
       republisher.add(frame);
     });
     recorder.add({bridge.source, make_source(bridge.source)});
-    rest_for(duration, interrupt.token());
+    try_sleep_for(duration, interrupt.token());
     recorder.finish();
   }
   if (const std::int64_t left = republisher.finish(); left > 0) {

@@ -7,7 +7,7 @@
 #include "engine/calibration/meter_check.hpp"
 #include "engine/session/local_recording.hpp"
 #include "report/terminal/console.hpp"
-#include "report/terminal/page.hpp"
+#include "report/terminal/table.hpp"
 
 namespace wattbench {
 namespace {
@@ -63,7 +63,7 @@ int record(const CommonOptions& options) {
   if (const auto& channel = options.channel) {
     check_channel(recorder, *channel, end, interrupt.token());
   }
-  rest_for(end - BootClock::now(), interrupt.token());
+  try_sleep_for(end - BootClock::now(), interrupt.token());
   const std::vector<SourceStatus> ended = recorder.finish();
   // This also ends a stretch that `mark` left open.
   recover(*database);

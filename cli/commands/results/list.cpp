@@ -1,7 +1,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "cli/options/task_command.hpp"
-#include "report/terminal/page.hpp"
+#include "report/terminal/table.hpp"
 
 namespace wattbench {
 namespace {

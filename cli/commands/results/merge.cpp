@@ -10,7 +10,7 @@
 #include "engine/session/conclusion.hpp"
 #include "report/json/results_json.hpp"
 #include "report/terminal/console.hpp"
-#include "report/terminal/page.hpp"
+#include "report/terminal/table.hpp"
 #include "store/training/training_sets.hpp"
 
 namespace wattbench {

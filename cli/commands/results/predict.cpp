@@ -10,7 +10,7 @@
 #include "domain/campaign/enum_names.hpp"
 #include "report/json/results_json.hpp"
 #include "report/terminal/console.hpp"
-#include "report/terminal/page.hpp"
+#include "report/terminal/table.hpp"
 #include "report/terminal/views/results_view.hpp"
 #include "report/terminal/watt_format.hpp"
 #include "report/warnings.hpp"

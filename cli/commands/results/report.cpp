@@ -6,7 +6,6 @@
 #include "base/text/text.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
-#include "cli/options/output_name.hpp"
 #include "cli/options/task_command.hpp"
 #include "client/own_database.hpp"
 #include "engine/evaluation/timeline.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/net/endpoint.hpp"
+#include "base/net/sockets.hpp"
 #include "base/os/identity.hpp"
 #include "domain/results/json.hpp"
 #include "engine/run/host.hpp"

@@ -6,7 +6,6 @@
 #include "cli/options/task_command.hpp"
 #include "machine/cores.hpp"
 #include "opencl/coexec/command/launcher.hpp"
-#include "opencl/coexec/command/ranking_server.hpp"
 #include "opencl/coexec/command/statistics_view.hpp"
 #include "opencl/commands.hpp"
 #include "opencl/map/commands/map_options.hpp"

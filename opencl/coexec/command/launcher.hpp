@@ -3,11 +3,13 @@
 #include <csignal>
 #include <map>
 #include <optional>
+#include <thread>
 
 #include "base/os/child_process.hpp"
 #include "base/os/temporary_file.hpp"
 #include "opencl/coexec/settings.hpp"
 #include "opencl/coexec/statistics.hpp"
+#include "opencl/map/ranking/loaded_model.hpp"
 #include "workloads/loads/drivers/own_kernels.hpp"
 #include "workloads/tasks/task.hpp"
 
@@ -62,5 +64,10 @@ class Foreground {
 
 /// Finds a program as a shell would. Throws InputError if it is missing or cannot be run.
 std::filesystem::path find_user_program(const std::string& name);
+
+/// Answers the layer's requests for rankings, one at a time, until the returned thread is destroyed. Busy
+/// processors are left out of every answer, unless all of them are busy.
+std::jthread serve_rankings(const std::filesystem::path& socket, const LoadedModel& model,
+                            const std::vector<bool>& is_busy);
 
 }  // namespace wattbench::coexec

@@ -6,10 +6,10 @@
 #include <optional>
 #include <string>
 
+#include "opencl/coexec/division.hpp"
 #include "opencl/coexec/geometry.hpp"
 #include "opencl/coexec/layer/driver.hpp"
 #include "opencl/coexec/layer/worker.hpp"
-#include "opencl/coexec/payoff.hpp"
 #include "opencl/coexec/settings.hpp"
 
 namespace wattbench::coexec {

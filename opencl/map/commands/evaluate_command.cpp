@@ -7,7 +7,7 @@
 #include "opencl/map/commands/map_options.hpp"
 #include "opencl/map/report/views.hpp"
 #include "report/terminal/console.hpp"
-#include "report/terminal/page.hpp"
+#include "report/terminal/table.hpp"
 
 namespace wattbench {
 namespace {

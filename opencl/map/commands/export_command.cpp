@@ -1,6 +1,5 @@
 #include "base/text/text.hpp"
 #include "cli/options/common_options.hpp"
-#include "cli/options/output_name.hpp"
 #include "opencl/map/commands/map_options.hpp"
 #include "opencl/map/data/training_table.hpp"
 #include "report/terminal/console.hpp"

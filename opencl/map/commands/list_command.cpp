@@ -4,7 +4,7 @@
 #include "domain/campaign/enum_names.hpp"
 #include "opencl/map/commands/map_options.hpp"
 #include "opencl/map/report/views.hpp"
-#include "report/terminal/page.hpp"
+#include "report/terminal/table.hpp"
 #include "store/training/training_sets.hpp"
 
 namespace wattbench {

@@ -10,7 +10,7 @@
 #include "opencl/map/training/corpus_bench.hpp"
 #include "opencl/map/training/training.hpp"
 #include "report/terminal/console.hpp"
-#include "report/terminal/page.hpp"
+#include "report/terminal/table.hpp"
 #include "store/training/training_sets.hpp"
 
 namespace wattbench {

@@ -14,7 +14,7 @@
 #include "opencl/sweep/runners/device_runner.hpp"
 #include "opencl/sweep/runners/runner.hpp"
 #include "opencl/sweep/runners/values.hpp"
-#include "workloads/tasks/region_marks.hpp"
+#include "workloads/tasks/mark_file.hpp"
 
 namespace wattbench::corpus {
 namespace {
@@ -33,7 +33,7 @@ struct Timing {
 /// Ends the process after `limit`, unless the thread is destroyed first. OpenCL cannot cancel a kernel.
 std::jthread deadline_in(Nanoseconds limit) {
   return std::jthread([limit](const std::stop_token& stop) {
-    if (rest_for(limit, stop)) {
+    if (try_sleep_for(limit, stop)) {
       std::cerr << "\ngiven up after " << format_duration(limit) << "; --limit allows longer\n";
       std::_Exit(EXIT_FAILURE);
     }

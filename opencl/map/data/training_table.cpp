@@ -212,7 +212,7 @@ class TrainingTable {
         read_devices(row, text_of_cell(cell));
         break;
       case ColumnRole::feature:
-        added.features[column.index] = number_in(row, column, cell);
+        added.features[column.index] = attribute_number(row, column, cell);
         break;
       case ColumnRole::time:
         added.costs[column.index].time = Seconds(cost_in(row, column, cell).value_or(0));
@@ -234,8 +234,8 @@ class TrainingTable {
     set_.devices = devices;
   }
 
-  [[nodiscard]] double number_in(const CsvRow& row, const TrainingColumn& column,
-                                 std::string_view cell) const {
+  [[nodiscard]] double attribute_number(const CsvRow& row, const TrainingColumn& column,
+                                        std::string_view cell) const {
     const auto number = file_.number(row, cell);
     if (!number) {
       file_.refuse(row,
@@ -250,7 +250,7 @@ class TrainingTable {
     if (is_blank_value(cell)) {
       return std::nullopt;
     }
-    const double cost = number_in(row, column, cell) / column.per_unit;
+    const double cost = attribute_number(row, column, cell) / column.per_unit;
     if (cost <= 0) {
       file_.refuse(
           row, fmt::format("{} in column {} is not above zero; leave the cell empty if it was not measured",

@@ -41,7 +41,7 @@ void add_replies(std::span<const KernelLaunch> launches, std::vector<FeatureRepl
         std::string what_happened = " within " + std::to_string(compiler_timeout.count()) + " min";
         if (BootClock::now() < deadline) {
           child.await_exit(compiler_timeout);
-          what_happened = child.last_words();
+          what_happened = child.exit_description();
         }
         replies.push_back({.refusal = fmt::format("wattbench-features could not read {}{}",
                                                   launch.file.string(), what_happened)});

@@ -6,7 +6,7 @@
 #include "domain/campaign/enum_names.hpp"
 #include "opencl/map/model/lists.hpp"
 #include "opencl/map/report/views.hpp"
-#include "report/terminal/page.hpp"
+#include "report/terminal/table.hpp"
 
 namespace wattbench {
 namespace {

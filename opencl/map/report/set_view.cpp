@@ -9,7 +9,7 @@
 #include "opencl/map/model/lists.hpp"
 #include "opencl/map/ranking/machine_devices.hpp"
 #include "opencl/map/report/views.hpp"
-#include "report/terminal/page.hpp"
+#include "report/terminal/table.hpp"
 
 namespace wattbench {
 namespace {

@@ -57,7 +57,7 @@ std::string CorpusWorker::await_answer(const std::stop_token& stop) {
       return output.substr(first, end - first);
     }
     if (more.empty() && child_->has_exited()) {
-      const std::string last_words = child_->last_words();
+      const std::string last_words = child_->exit_description();
       child_.reset();
       throw TaskFailure("it ended{}", last_words);
     }

@@ -14,7 +14,7 @@
 #include "opencl/map/ranking/machine_devices.hpp"
 #include "opencl/map/report/views.hpp"
 #include "report/terminal/console.hpp"
-#include "report/terminal/page.hpp"
+#include "report/terminal/table.hpp"
 #include "store/training/training_sets.hpp"
 
 namespace wattbench {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "opencl/npb/run/run.hpp"
-#include "workloads/tasks/region_marks.hpp"
+#include "workloads/tasks/mark_file.hpp"
 
 namespace wattbench::npb {
 namespace {

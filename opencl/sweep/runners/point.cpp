@@ -9,8 +9,8 @@
 #include "opencl/sweep/runners/runner.hpp"
 #include "opencl/sweep/runners/values.hpp"
 #include "opencl/sweep/sweep_names.hpp"
-#include "workloads/tasks/region_marks.hpp"
-#include "workloads/tasks/task_metrics.hpp"
+#include "workloads/tasks/mark_file.hpp"
+#include "workloads/tasks/task.hpp"
 
 namespace wattbench::sweep {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "base/text/json.hpp"
 #include "domain/results/results.hpp"
-#include "report/terminal/page.hpp"
+#include "report/terminal/table.hpp"
 
 namespace wattbench {
 

@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "firmware-bridge/mqtt/frame_buffer.hpp"
+#include "firmware-bridge/mqtt/republisher.hpp"
 #include "tests/support/meters/fake_port.hpp"
 #include "tests/support/meters/mqtt_client.hpp"
 

@@ -45,7 +45,7 @@ TEST_F(Clamps, NamesAndScalesApplyWhenReadingAndLeaveTheValuesAsPrinted) {
   const auto watcher = start({"watch", "--source", source() + "?P1.turns=4&P1.name=rig&p2.gain=2"});
   const auto meter =
       send_every(port, 50ms, [](int count) { return fmt::format("MSG:{},P1:250,P2:0", count); });
-  EXPECT_TRUE(watcher->await_output("rig 62.5 W", patience));
+  EXPECT_TRUE(watcher->await_output("rig 62.5 W", test_timeout));
   EXPECT_TRUE(watcher->has_said("options for p2 have had no effect, because the keys are MSG, P1, P2"));
 }
 
@@ -110,7 +110,7 @@ TEST_F(Clamps, EachRadioNodeIsASourceOfItsOwn) {
   expect_refusal({"results", "--channel", "power1"}, {"several sources", "/power1"});
 
   const auto watcher = start({"watch", "--source", source() + "?node=6", "--channel", "power1"});
-  EXPECT_TRUE(watcher->await_output("power1 61 W", patience));
+  EXPECT_TRUE(watcher->await_output("power1 61 W", test_timeout));
   EXPECT_THAT(watcher->interrupt().out, Not(HasSubstr("17 W")));
 }
 

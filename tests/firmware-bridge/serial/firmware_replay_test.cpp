@@ -89,7 +89,7 @@ class FirmwareReplay final : private FrameSink {
         now_ = time;
         is_line_waiting_ = true;
         port_.send(line);
-        EXPECT_TRUE(line_read_.wait_for(lock, patience, [this] { return !is_line_waiting_; }));
+        EXPECT_TRUE(line_read_.wait_for(lock, test_timeout, [this] { return !is_line_waiting_; }));
       }
     }
     tracker_->end(now_, "");

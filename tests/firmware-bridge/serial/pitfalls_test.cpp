@@ -100,7 +100,7 @@ TEST_F(SerialPitfall, FiftyReopeningsJoinNoHalfLinesAndLeakNothing) {
   for (int round = 1; round <= 50; ++round) {
     ASSERT_TRUE(port.await_reader());
     port.send("99,pulse:0\r\n" + report(round, 100 + round) + "MSG:77,V1:229.84,P1:9");
-    ASSERT_TRUE(recorder->await_output(fmt::format("P1 {} W", 100 + round), patience));
+    ASSERT_TRUE(recorder->await_output(fmt::format("P1 {} W", 100 + round), test_timeout));
     at_first = round == 1 ? descriptors() : at_first;
     EXPECT_EQ(descriptors(), at_first);
     port.unplug();

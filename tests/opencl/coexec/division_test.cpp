@@ -7,7 +7,6 @@
 #include <functional>
 
 #include "opencl/coexec/patch.hpp"
-#include "opencl/coexec/payoff.hpp"
 
 namespace wattbench::coexec {
 namespace {

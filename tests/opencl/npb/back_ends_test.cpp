@@ -98,7 +98,7 @@ TEST_F(NpbProgram, OpenMpBindingDoesNotPutALoadOnOneCore) {
   environment.emplace_back("OMP_PROC_BIND=true");
   for (const std::string kernel : {"fma", "npb-is"}) {
     const auto load = launch("wattbench-load", {"run", kernel, "--threads=2"});
-    ASSERT_TRUE(load->await_output("ready", patience));
+    ASSERT_TRUE(load->await_output("ready", test_timeout));
     for (const fs::path& thread : entries_of("/proc/" + std::to_string(load->pid()) + "/task")) {
       cpu_set_t allowed;
       ASSERT_EQ(sched_getaffinity(std::stoi(thread.filename()), sizeof allowed, &allowed), 0);

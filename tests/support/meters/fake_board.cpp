@@ -16,14 +16,14 @@ FakeBoard::FakeBoard(const std::filesystem::path& link, BoardBehaviour behaviour
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 void FakeBoard::run(const std::stop_token& stop) {
-  while (!port_.has_new_reader() && rest_for(10ms, stop)) {
+  while (!port_.has_new_reader() && try_sleep_for(10ms, stop)) {
   }
   // Opening the port resets a real board, which then takes a while to boot.
-  rest_for(300ms, stop);
+  try_sleep_for(300ms, stop);
   std::string command;
   std::size_t bytes_read = 0;
   int count = 0;
-  for (Instant began = BootClock::now(); rest_for(10ms, stop);) {
+  for (Instant began = BootClock::now(); try_sleep_for(10ms, stop);) {
     if (is_reset_due_.exchange(false)) {
       period_ = behaviour_.saved_period;
       began = BootClock::now();

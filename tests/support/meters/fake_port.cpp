@@ -83,7 +83,7 @@ void FakePort::read_packets() const {
 std::jthread send_every(const FakePort& port, Nanoseconds period, std::function<std::string(int)> line) {
   return std::jthread([&port, period, line = std::move(line)](const std::stop_token& stop) {
     const Instant start = BootClock::now();
-    for (int number = 1; rest_for(start + number * period - BootClock::now(), stop); ++number) {
+    for (int number = 1; try_sleep_for(start + number * period - BootClock::now(), stop); ++number) {
       port.send(line(number) + "\r\n");
     }
   });

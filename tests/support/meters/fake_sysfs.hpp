@@ -44,7 +44,7 @@ class FakeSysfs : public Sandbox {
     }
     advance();
     return std::jthread([advance](const std::stop_token& stop) {
-      while (rest_for(3ms, stop)) {
+      while (try_sleep_for(3ms, stop)) {
         advance();
       }
     });

@@ -5,7 +5,7 @@
 #include <functional>
 #include <stdexcept>
 
-#include "engine/design/stopping.hpp"
+#include "engine/design/planner.hpp"
 
 namespace wattbench::test {
 namespace {

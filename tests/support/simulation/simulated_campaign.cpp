@@ -6,7 +6,6 @@
 #include "analysis/superposition/causes.hpp"
 #include "base/text/quantity.hpp"
 #include "engine/session/campaign_run.hpp"
-#include "engine/session/resuming.hpp"
 #include "tests/support/listed_channel.hpp"
 
 namespace wattbench::test {

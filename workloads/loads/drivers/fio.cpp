@@ -7,7 +7,7 @@
 #include "base/os/process_stat.hpp"
 #include "base/text/error.hpp"
 #include "base/text/json.hpp"
-#include "machine/counters/drive_traffic.hpp"
+#include "machine/counters/traffic.hpp"
 #include "workloads/loads/driver.hpp"
 #include "workloads/loads/drivers/scratch_file.hpp"
 #include "workloads/loads/tool_load.hpp"

@@ -6,13 +6,13 @@
 #include "base/os/process_stat.hpp"
 #include "base/text/error.hpp"
 #include "base/text/json.hpp"
-#include "machine/counters/nic_traffic.hpp"
+#include "machine/counters/traffic.hpp"
 #include "workloads/loads/driver.hpp"
 #include "workloads/loads/load_cores.hpp"
 #include "workloads/loads/preload/iperf_writes.hpp"
 #include "workloads/loads/tool_load.hpp"
 #include "workloads/peer/network_link.hpp"
-#include "workloads/peer/peer_limit.hpp"
+#include "workloads/peer/peer_turn.hpp"
 
 namespace wattbench {
 namespace {

@@ -20,7 +20,7 @@
 #include "base/os/process_stat.hpp"
 #include "base/text/error.hpp"
 #include "base/text/quantity.hpp"
-#include "machine/counters/drive_traffic.hpp"
+#include "machine/counters/traffic.hpp"
 
 namespace wattbench {
 namespace {

@@ -62,7 +62,7 @@ bool has_constant_step(const llvm::PHINode& variable, const llvm::Loop& loop) {
   });
 }
 
-const llvm::APInt* number_in(const llvm::Constant* constant) {
+const llvm::APInt* attribute_number(const llvm::Constant* constant) {
   const auto* integer = llvm::dyn_cast_or_null<llvm::ConstantInt>(constant);
   return integer ? &integer->getValue() : nullptr;
 }
@@ -83,8 +83,8 @@ llvm::Constant* Evaluator::carried(const llvm::PHINode& variable, Scope& scope) 
   if (iteration <= most_followed_iterations) {
     return after(iteration - 1);
   }
-  const llvm::APInt* second = has_constant_step(variable, *scope.loop) ? number_in(after(0)) : nullptr;
-  const llvm::APInt* third = second ? number_in(after(1)) : nullptr;
+  const llvm::APInt* second = has_constant_step(variable, *scope.loop) ? attribute_number(after(0)) : nullptr;
+  const llvm::APInt* third = second ? attribute_number(after(1)) : nullptr;
   return third ? llvm::ConstantInt::get(variable.getContext(), *second + (*third - *second) * (iteration - 1))
                : nullptr;
 }
@@ -115,8 +115,8 @@ std::vector<std::uint64_t> Evaluator::likely_last_iterations(const llvm::Loop& l
   }
   const auto gap_of = [&](const llvm::Instruction& comparison, std::uint64_t iteration) {
     Scope& scope = outer.enter(loop, iteration);
-    const llvm::APInt* left = number_in(value_in(*comparison.getOperand(0), scope));
-    const llvm::APInt* right = number_in(value_in(*comparison.getOperand(1), scope));
+    const llvm::APInt* left = attribute_number(value_in(*comparison.getOperand(0), scope));
+    const llvm::APInt* right = attribute_number(value_in(*comparison.getOperand(1), scope));
     return left && right ? (*left - *right).signedRoundToDouble() : std::nan("");
   };
   for (const llvm::BasicBlock* block : loop.blocks()) {

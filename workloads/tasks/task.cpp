@@ -1,12 +1,10 @@
-#include "workloads/tasks/task_metrics.hpp"
+#include "workloads/tasks/task.hpp"
 
 #include <array>
 #include <sstream>
 
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
-#include "domain/results/work_results.hpp"
-#include "workloads/tasks/task.hpp"
 
 namespace wattbench {
 namespace {

@@ -1,4 +1,4 @@
-#include "machine/counters/drive_traffic.hpp"
+#include "machine/counters/traffic.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,6 @@
 #include <string_view>
 #include <utility>
 
-#include "base/os/sysfs.hpp"
 #include "base/text/text.hpp"
 
 namespace wattbench {
@@ -42,12 +41,18 @@ bool is_behind_raid_controller(const std::filesystem::path& drive) {
 /// not say.
 bool is_hard_disk(const std::filesystem::path& drive) {
   constexpr std::array<std::string_view, 5> hypervisors{"QEMU", "VMware", "VBOX", "Virtual", "Google"};
-  const std::string product = word_in(drive / "device/vendor") + word_in(drive / "device/model");
-  return drive.filename().string().starts_with("sd") && word_in(drive / "queue/rotational") == "1" &&
-         word_in(drive / "removable") != "1" && std::ranges::none_of(hypervisors, [&](std::string_view name) {
-           return product.find(name) != std::string::npos;
-         });
+  const std::string product =
+      attribute_text(drive / "device/vendor") + attribute_text(drive / "device/model");
+  return drive.filename().string().starts_with("sd") && attribute_text(drive / "queue/rotational") == "1" &&
+         attribute_text(drive / "removable") != "1" &&
+         std::ranges::none_of(hypervisors,
+                              [&](std::string_view name) { return product.find(name) != std::string::npos; });
 }
+
+/// Some drivers refresh their counters only every two seconds. After this long they show at least half.
+constexpr Seconds least_time_to_count = 4s;
+/// Interfaces that counted less than this share of the traffic did not carry it.
+constexpr double least_carried_share = 0.25;
 
 }  // namespace
 
@@ -63,7 +68,7 @@ DriveTraffic::CountsByDrive DriveTraffic::counts_since(const CountsByDrive& earl
     if (unplugged || !is_local_drive(drive)) {
       continue;
     }
-    std::istringstream line(word_in(drive / "stat"));
+    std::istringstream line(attribute_text(drive / "stat"));
     std::array<double, 7> fields{};
     for (double& field : fields) {
       line >> field;
@@ -77,11 +82,12 @@ DriveTraffic::CountsByDrive DriveTraffic::counts_since(const CountsByDrive& earl
 
 bool DriveTraffic::counts_every_drive() const {
   const auto has_counted = [](const std::filesystem::path& device) {
-    return word_in(device / "stat").find_first_of("123456789") != std::string::npos;
+    return attribute_text(device / "stat").find_first_of("123456789") != std::string::npos;
   };
   return std::ranges::any_of(entries_of(sysfs_ / "block"), has_counted) &&
-         std::ranges::none_of(
-             at_start_, [](const auto& drive) { return word_in(drive.first / "queue/iostats") == "0"; });
+         std::ranges::none_of(at_start_, [](const auto& drive) {
+           return attribute_text(drive.first / "queue/iostats") == "0";
+         });
 }
 
 double DriveTraffic::total_of(double Counts::* direction) const {
@@ -104,6 +110,30 @@ std::uint64_t DriveTraffic::cache_bytes() const {
     bytes += is_hard_disk(drive) ? hard_disk_cache_bytes : 0;
   }
   return bytes;
+}
+
+NicTraffic::NicTraffic(std::filesystem::path sysfs) : sysfs_(std::move(sysfs)), at_start_(count()) {}
+
+NicTraffic::Counts NicTraffic::count() const {
+  Counts counts;
+  for (const std::filesystem::path& link : entries_of(sysfs_ / "class/net")) {
+    const double bytes = attribute_number(link / "statistics/tx_bytes").value_or(0) +
+                         attribute_number(link / "statistics/rx_bytes").value_or(0);
+    if (std::error_code hidden; std::filesystem::exists(link / "device", hidden)) {
+      counts.nic_bytes = counts.nic_bytes.value_or(0) + bytes;
+    } else if (std::filesystem::exists(link / "bridge", hidden)) {
+      counts.bridge_bytes += bytes;
+    }
+  }
+  return counts;
+}
+
+bool NicTraffic::has_bypassed_nics(double bytes, Seconds elapsed) const {
+  const Counts now = count();
+  const double least_bytes = least_carried_share * bytes;
+  return elapsed >= least_time_to_count && now.nic_bytes && at_start_.nic_bytes &&
+         *now.nic_bytes - *at_start_.nic_bytes < least_bytes &&
+         now.bridge_bytes - at_start_.bridge_bytes > least_bytes;
 }
 
 }  // namespace wattbench
