@@ -15,7 +15,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 option(WATTBENCH_WERROR "Treat compiler warnings as errors" OFF)
 option(WATTBENCH_OPENCL "Build the OpenCL tools, and the GPU and NAS loads" ON)
 option(WATTBENCH_FEATURES "Build wattbench-features, if Clang and LLVM are there" ON)
-option(WATTBENCH_UNITY "Compile each folder as one file, which is quicker but takes more memory" ON)
+option(WATTBENCH_UNITY "Compile each layer or folder as one file, which is quicker but takes more memory" ON)
 option(BUILD_TESTING "Configure the tests and benchmarks" OFF)
 
 # Designated initializers leave fields at their defaults on purpose.

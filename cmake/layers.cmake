@@ -25,5 +25,7 @@ function(add_layer name)
   cmake_path(RELATIVE_PATH CMAKE_CURRENT_SOURCE_DIR BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE folder)
   add_headers(${name}-headers ${folder})
   add_library(${name} STATIC ${sources})
+  # Most of a compiler's time goes to the templates that a layer's files share, so the layer is compiled as one file.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${WATTBENCH_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(${name} PUBLIC ${name}-headers ${layer_USES} PRIVATE ${layer_PRIVATE})
 endfunction()

@@ -5,7 +5,7 @@ function(find_sources variable)
 endfunction()
 
 # Compiles each folder of a target as one file, since most of a compiler's time goes to the headers that its files share.
-# It covers the targets of `directory` and below, except those that have set UNITY_BUILD themselves.
+# It covers the targets of `directory` and below, except those that have set UNITY_BUILD themselves, as the layers do.
 function(compile_folders_together directory)
   get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
   foreach(target ${targets})

@@ -9,40 +9,40 @@
 namespace wattbench {
 namespace {
 
-struct Spellings {
+struct UnitSpellings {
   std::array<std::string_view, 4> texts;
   ColumnUnit unit;
 };
 
 // "mw" is milliwatts in any case, and likewise "mj" and "mwh": nothing that this measures draws megawatts.
 constexpr std::array units{
-    Spellings{{"w", "watt", "watts"}, {"W"}},
-    Spellings{{"kw", "kilowatts"}, {"W", 1e3}},
-    Spellings{{"mw", "milliwatts"}, {"W", 1e-3}},
-    Spellings{{"uw", "µw"}, {"W", 1e-6}},
-    Spellings{{"va"}, {"VA"}},
-    Spellings{{"kva"}, {"VA", 1e3}},
-    Spellings{{"j", "joule", "joules"}, {"J"}},
-    Spellings{{"kj"}, {"J", 1e3}},
-    Spellings{{"mj"}, {"J", 1e-3}},
-    Spellings{{"uj", "µj"}, {"J", 1e-6}},
-    Spellings{{"wh"}, {"Wh"}},
-    Spellings{{"kwh"}, {"Wh", 1e3}},
-    Spellings{{"mwh"}, {"Wh", 1e-3}},
-    Spellings{{"uwh"}, {"Wh", 1e-6}},
-    Spellings{{"v"}, {"V"}},
-    Spellings{{"a"}, {"A"}},
-    Spellings{{"ma"}, {"A", 1e-3}},
-    Spellings{{"hz"}, {"Hz"}},
-    Spellings{{"mhz"}, {"Hz", 1e6}},
-    Spellings{{"c", "°c", "degc"}, {"degC"}},
-    Spellings{{"%"}, {"%"}},
-    Spellings{{"s", "sec", "secs", "seconds"}, {"s"}},
-    Spellings{{"ms", "millis", "milliseconds"}, {"s", 1e-3}},
-    Spellings{{"us", "µs"}, {"s", 1e-6}},
-    Spellings{{"ns"}, {"s", 1e-9}},
-    Spellings{{"min", "mins", "minutes"}, {"s", 60}},
-    Spellings{{"h", "hours"}, {"s", 3600}},
+    UnitSpellings{{"w", "watt", "watts"}, {"W"}},
+    UnitSpellings{{"kw", "kilowatts"}, {"W", 1e3}},
+    UnitSpellings{{"mw", "milliwatts"}, {"W", 1e-3}},
+    UnitSpellings{{"uw", "µw"}, {"W", 1e-6}},
+    UnitSpellings{{"va"}, {"VA"}},
+    UnitSpellings{{"kva"}, {"VA", 1e3}},
+    UnitSpellings{{"j", "joule", "joules"}, {"J"}},
+    UnitSpellings{{"kj"}, {"J", 1e3}},
+    UnitSpellings{{"mj"}, {"J", 1e-3}},
+    UnitSpellings{{"uj", "µj"}, {"J", 1e-6}},
+    UnitSpellings{{"wh"}, {"Wh"}},
+    UnitSpellings{{"kwh"}, {"Wh", 1e3}},
+    UnitSpellings{{"mwh"}, {"Wh", 1e-3}},
+    UnitSpellings{{"uwh"}, {"Wh", 1e-6}},
+    UnitSpellings{{"v"}, {"V"}},
+    UnitSpellings{{"a"}, {"A"}},
+    UnitSpellings{{"ma"}, {"A", 1e-3}},
+    UnitSpellings{{"hz"}, {"Hz"}},
+    UnitSpellings{{"mhz"}, {"Hz", 1e6}},
+    UnitSpellings{{"c", "°c", "degc"}, {"degC"}},
+    UnitSpellings{{"%"}, {"%"}},
+    UnitSpellings{{"s", "sec", "secs", "seconds"}, {"s"}},
+    UnitSpellings{{"ms", "millis", "milliseconds"}, {"s", 1e-3}},
+    UnitSpellings{{"us", "µs"}, {"s", 1e-6}},
+    UnitSpellings{{"ns"}, {"s", 1e-9}},
+    UnitSpellings{{"min", "mins", "minutes"}, {"s", 60}},
+    UnitSpellings{{"h", "hours"}, {"s", 3600}},
 };
 
 /// Finds a unit of power or energy inside a title, as in "Power (kW) total", "power_kw_avg" or
@@ -71,7 +71,7 @@ std::optional<ColumnUnit> unit_named(std::string_view text) {
   if (text.size() > 2 && (text.starts_with('(') || text.starts_with('['))) {
     text = text.substr(1, text.size() - 2);
   }
-  const auto* found = std::ranges::find_if(units, [name = to_lower(text)](const Spellings& known) {
+  const auto* found = std::ranges::find_if(units, [name = to_lower(text)](const UnitSpellings& known) {
     return std::ranges::count(known.texts, name) > 0;
   });
   return text.empty() || found == units.end() ? std::nullopt : std::optional(found->unit);
