@@ -48,8 +48,8 @@ std::optional<int> private_service_of(Database& database, std::int64_t campaign)
 }
 
 /// A private service holds the campaign lock and the meters until it exits, a moment after its campaign ends.
-void await_exit_of(int pid) {
-  while (!stat_of(pid).value_or(ProcessStat{.is_zombie = true}).is_zombie) {
+void await_exit_of(int pid, Instant deadline = Instant::max()) {
+  while (!stat_of(pid).value_or(ProcessStat{.is_zombie = true}).is_zombie && BootClock::now() < deadline) {
     std::this_thread::sleep_for(20ms);
   }
 }
@@ -141,7 +141,8 @@ class LocalBackend final : public MachineBackend {
       }
     }
     if (const auto pid = status.latest ? private_service_of(*database, status.latest->id) : std::nullopt) {
-      await_exit_of(*pid);
+      // The wait is bounded, because this service may instead be about to resume that campaign.
+      await_exit_of(*pid, BootClock::now() + 5s);
     }
     return status;
   }

@@ -145,6 +145,10 @@ class ServiceBackend final : public MachineBackend {
       download(campaign_route(*given.begin()) + part, file, stop);
       return;
     }
+    // The file must be a database even if the service has no campaigns.
+    {
+      const Database empty(file, Database::Access::scratch);
+    }
     std::set<CampaignId> ids = given;
     const Json all = given.empty() ? listing().at("campaigns") : Json::array();
     for (const Json& campaign : all) {

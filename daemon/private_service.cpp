@@ -17,7 +17,7 @@ namespace {
 
 void run_one_campaign(const std::filesystem::path& file, const Notice& notice) {
   std::stop_source stop;
-  const SignalThread signals({SIGTERM, SIGINT}, [&](int /*signal*/) { stop.request_stop(); });
+  const SignalThread signals({SIGTERM, SIGINT, SIGHUP}, [&](int /*signal*/) { stop.request_stop(); });
   Campaign campaign = unpack_results(Json::parse(std::cin)).campaign;
   const Plan plan = stored_plan(campaign);
   const CampaignLock lock = CampaignLock::take();

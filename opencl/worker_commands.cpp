@@ -76,26 +76,22 @@ CLI::App& add_corpus_options(CLI::App& app, corpus::Order& order) {
 struct KernelOptions {
   /// The GPU kernels use only its `device`.
   npb::Request benchmark{.size = npb::Class::w, .back_end = npb::BackEnd::serial};
-  std::optional<double> full_rate;
   std::optional<std::size_t> held_device;
   /// This kernel never runs. It only keeps `held_device` open.
   std::unique_ptr<Kernel> holder;
-
-  void count_gpu_time(PacedJob& job, LiveCounts& live) const {
-    if (full_rate) {
-      job.count_work = [&live, rate = *full_rate](double work) {
-        live.gpu_busy_ns += static_cast<std::uint64_t>(1e9 * work / rate);
-      };
-    }
-  }
 };
+
+void count_gpu_time(PacedJob& job, LiveCounts& live) {
+  if (job.full_rate) {
+    job.count_work = [&live, rate = *job.full_rate](double work) {
+      live.gpu_busy_ns += static_cast<std::uint64_t>(1e9 * work / rate);
+    };
+  }
+}
 
 void add_kernels(WorkerProgram& program) {
   const auto options = std::make_shared<KernelOptions>();
   CLI::App& run = program.run;
-  run.add_option("--full-rate", options->full_rate,
-                 "The GPU's maximum rate, from which its busy time is counted")
-      ->check(CLI::PositiveNumber);
   run.add_option("--device", options->benchmark.device, "OpenCL device");
   run.add_option("--hold-device", options->held_device, "Keep this OpenCL device open and unused");
   add_choice(run, "--class", options->benchmark.size, "A benchmark's problem size");
@@ -110,7 +106,7 @@ void add_kernels(WorkerProgram& program) {
   const auto add_gpu_kernel = [&](const char* name, std::unique_ptr<Kernel> (*make)(std::size_t)) {
     program.kernels[name] = [options, make](PacedJob& job, LiveCounts& live) {
       job.make_kernel = [make, device = options->benchmark.device] { return make(device); };
-      options->count_gpu_time(job, live);
+      count_gpu_time(job, live);
     };
   };
   add_gpu_kernel("gpu-compute", make_gpu_compute_kernel);
@@ -120,7 +116,7 @@ void add_kernels(WorkerProgram& program) {
       options->benchmark.benchmark = name;
       job.make_kernel = [options] { return npb::make_load(options->benchmark); };
       if (options->benchmark.back_end == npb::BackEnd::opencl) {
-        options->count_gpu_time(job, live);
+        count_gpu_time(job, live);
       }
     };
   }

@@ -1,6 +1,12 @@
 #include "base/text/dates.hpp"
 
+// g++ 12 warns of a variable in this library that is always set before it is used.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <date/tz.h>
+#pragma GCC diagnostic pop
 
 #include <algorithm>
 #include <sstream>

@@ -36,5 +36,15 @@ TEST_F(BackgroundPaced, OneKilledWhileGettingReadyCanBeResumed) {
   EXPECT_THAT(followed.out, HasSubstr("Last: campaign 1 (SIMULATED), done"));
 }
 
+TEST_F(BackgroundPaced, AHangUpStopsTheCampaignCleanly) {
+  const auto meter = start_meter("period = '100ms'");
+  json_of({"run", "--detach", "--source", source(), "--channel", "P1", "--lag", "30ms", "--loads", "cpu@2%"});
+  Database file(path(database), Database::Access::read_only);
+  const int pid = pid_behind(file, 1).value();
+  kill(pid, SIGHUP);
+  ASSERT_TRUE(eventually([pid] { return !is_running(pid); }));
+  EXPECT_EQ(json_of({"status"})["latest"]["status"], "stopped");
+}
+
 }  // namespace
 }  // namespace wattbench::test

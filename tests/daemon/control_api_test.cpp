@@ -169,6 +169,12 @@ TEST_F(ControlApi, TheQueueSurvivesARestart) {
   EXPECT_EQ(number("SELECT count(*) FROM gaps WHERE reason LIKE '%not running%' AND end_s > start_s"), 1);
 }
 
+TEST_F(ControlApi, AnExportOfNoCampaignsHasOnlyItsHeading) {
+  const Outcome exported = run({"export", "--all", "--table", "profile", "-o", "-"});
+  EXPECT_EQ(exported.status, 0) << exported.err;
+  EXPECT_THAT(split(trim(exported.out), '\n'), testing::ElementsAre(HasSubstr("condition")));
+}
+
 TEST_F(ControlApi, WatchAndMarkUseTheService) {
   const auto watcher = start({"watch", "--channel", "P1"});
   EXPECT_TRUE(watcher->await_output("P1 50 W  SIMULATED", test_timeout));

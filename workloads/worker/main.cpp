@@ -4,11 +4,11 @@
 #include "base/config/build_options.hpp"
 #include "base/config/program.hpp"
 #include "base/text/error.hpp"
+#include "workloads/worker/kernel.hpp"
 #include "workloads/worker/worker_program.hpp"
 
 #if WATTBENCH_OPENCL
 #include "opencl/worker_commands.hpp"
-#include "workloads/worker/kernel.hpp"
 #endif
 
 namespace wattbench {
@@ -41,6 +41,7 @@ int dispatch(CLI::App& app, const std::function<void()>& parse) {
   CLI::Option& kernel_option = *run.add_option("kernel", kernel)->required();
   run.add_option("--rate", job.rate, "FLOP, bytes or operations a second; otherwise flat out")
       ->check(CLI::PositiveNumber);
+  run.add_option("--full-rate", job.full_rate, "The rate without pacing")->check(CLI::PositiveNumber);
   run.add_option("--threads", job.threads, "Threads that share the rate")->check(CLI::Range(1, 4096));
   run.add_option("--seed", job.seed, "Seed of the pacing");
 

@@ -16,6 +16,8 @@ struct PacedJob {
   int threads = 1;
   /// The work per second of all threads together. Without a rate, the kernel is not paced.
   std::optional<double> rate;
+  /// The work per second without pacing, if it has been measured.
+  std::optional<double> full_rate;
   std::uint64_t seed = 0;
 };
 
