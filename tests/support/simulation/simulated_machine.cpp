@@ -7,7 +7,6 @@
 #include "base/text/error.hpp"
 
 namespace wattbench::test {
-namespace {
 
 /// What one component of the machine can do.
 struct Capacity {
@@ -17,6 +16,8 @@ struct Capacity {
   double most_rate = 1e9;
   double activity_per_rate = 1;
 };
+
+namespace {
 
 Capacity capacity_of(const std::string& component) {
   static const std::map<std::string, Capacity> capacities{
