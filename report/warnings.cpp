@@ -149,8 +149,7 @@ WarningWords wording_of(WarningCode code) {
           "See `wattbench doctor`."};
     case disturbed:
       return {"Other programs disturbed {subject} in block {block}[, after {attempts}].",
-              "A disturbed phase may read high. Close those programs, or leave its block out with `results "
-              "--without-block`."};
+              "A disturbed phase may read high. Close those programs, and measure again."};
     case not_at_rest:
       return {
           "Power had not always fallen back to idle after a wait as long as one phase, so the phases that "

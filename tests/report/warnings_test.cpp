@@ -57,7 +57,7 @@ TEST(WarningWording, GroupsByCodeButKeepsNotesApart) {
       groups[2].message,
       "Other programs disturbed cpu in block 1. Other programs disturbed cpu in block 2. Other programs "
       "disturbed cpu in block 3. There are 63 more like these. A disturbed phase may read high. Close those "
-      "programs, or leave its block out with `results --without-block`.");
+      "programs, and measure again.");
   EXPECT_EQ(groups[2].omitted.back(), "Other programs disturbed cpu in block 66.");
 }
 

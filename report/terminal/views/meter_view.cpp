@@ -47,11 +47,11 @@ void print_calibration(const Results& results, const Page& page) {
   }
   if (const auto& reference = results.reference) {
     const Scale& scale = reference->scale;
-    page.note(fmt::format("\n{} printed {:.5g} for {:g} W. From {}: watts = {:.5g} x{}{}", reference->key,
-                          reference->printed, reference->true_w, count_of(reference->points, "measurement"),
-                          scale.gain,
-                          scale.zero_offset != 0 ? fmt::format(" {:+.4g}", scale.zero_offset) : "",
-                          scale.curvature != 0 ? fmt::format(" {:+.4g} x^2", scale.curvature) : ""));
+    page.note(fmt::format(
+        "\n{} printed {:.5g} for {:g} W. From {}: watts = {:.5g} x{}{}, where x is what the meter prints",
+        reference->key, reference->printed, reference->true_w, count_of(reference->points, "measurement"),
+        scale.gain, scale.zero_offset != 0 ? fmt::format(" {:+.4g}", scale.zero_offset) : "",
+        scale.curvature != 0 ? fmt::format(" {:+.4g} x^2", scale.curvature) : ""));
   }
 }
 
