@@ -7,7 +7,7 @@
 #include "base/text/time.hpp"
 
 namespace date {
-class time_zone;
+class time_zone;  // NOLINT(readability-identifier-naming): the library's name
 }
 
 // Reads the dates and times of day that files hold, and converts them to UTC.

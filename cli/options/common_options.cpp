@@ -100,7 +100,7 @@ void apply_options(const CommonOptions& options, Plan& plan) {
   apply_plan_settings(settings, plan, ".");
   const auto lay_over = [](auto& field, const auto& given) {
     if (given) {
-      field = *given;
+      field = *given;  // NOLINT(bugprone-optional-value-conversion): only some of the fields are optional
     }
   };
   lay_over(plan.channel, options.channel);

@@ -35,6 +35,7 @@ struct ChannelModel {
 };
 
 /// Rounds as the firmware does, which adds a half and truncates.
+// NOLINTNEXTLINE(bugprone-incorrect-roundings): it imitates that rounding
 constexpr long long whole_watts(double watts) { return static_cast<long long>(watts + 0.5); }
 
 struct MeterModel {

@@ -147,10 +147,13 @@ TEST_F(ServiceLife, OpensNoTcpPortUnlessPrometheusIsAskedFor) {
 TEST_F(ServiceLife, OldReadingsArePrunedButNeverACampaigns) {
   start_service("retention = '2s'");
   start_sending();
-  ASSERT_TRUE(await_rows("readings", 40));
+  ASSERT_TRUE(await_rows("readings"));
   const double first_s = number("SELECT min(arrived_s) FROM readings");
+  // A campaign keeps the 64 periods before it and the 16 after it, because its analysis reads them.
+  ASSERT_TRUE(await_frames(100));
   const Json before =
       json_of({"run", "--loads", "cpu@2%", "--no-awake", "--phase", "300ms", "--blocks", "2"});
+  ASSERT_TRUE(await_frames(30));
   const double now_s = to_seconds(std::chrono::system_clock::now().time_since_epoch());
   const std::string just_after =
       fmt::format("readings WHERE arrived_s BETWEEN {:.3f} AND {:.3f}", now_s, now_s + 0.5);

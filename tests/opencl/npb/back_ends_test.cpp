@@ -110,8 +110,9 @@ TEST_F(NpbProgram, OpenMpBindingDoesNotPutALoadOnOneCore) {
 using NpbLoadAlone = Sandbox;
 
 TEST_F(NpbLoadAlone, HoldsItsRateInOperations) {
-  constexpr double asked_per_second = 1e8;
-  for (const std::string name : {"cpu.npb-cg@100Mop/s", "gpu.npb-cg@100Mop/s"}) {
+  // The load runs whole steps of 28 Mop. At this rate, one step is 3 % of the work of the test.
+  constexpr double asked_per_second = 3e8;
+  for (const std::string name : {"cpu.npb-cg@300Mop/s", "gpu.npb-cg@300Mop/s"}) {
     LoadSet loads({parse_load(name)}, {});
     loads.size({{name, {.rate = asked_per_second}}}, {});
     const auto load = loads.prepare(name, 7, 3s);
