@@ -59,7 +59,7 @@ void ServiceClient::stream(std::string_view request, const std::string& body,
   message.body() = body;
   message.prepare_payload();
   // If the write fails, the service's reply may still say why.
-  link.await([&](auto& stream, auto done) { http::async_write(stream, message, done); });
+  std::ignore = link.await([&](auto& stream, auto done) { http::async_write(stream, message, done); });
 
   boost::beast::flat_buffer buffer;
   buffer.reserve(piece_bytes);

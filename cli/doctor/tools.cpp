@@ -54,12 +54,12 @@ WorkingTools examine_tools(Findings& findings) {
       findings.push_back(
           {"tool", Health::ok,
            fmt::format("{}, for {} loads", trim(version.substr(0, version.find_first_of("\n("))),
-                       join(tool.needed_by)),
+                       join(tool.needed_by, " loads, ")),
            ""});
     } catch (const Failure&) {
       findings.push_back(
           {"tool", Health::warning,
-           fmt::format("{} is missing, so there are no {} loads", tool.name, join(tool.needed_by)),
+           fmt::format("{} is missing. It runs {} loads", tool.name, join(tool.needed_by, " loads and ")),
            fmt::format("sudo apt install {}", tool.package)});
       without_program.insert(without_program.end(), tool.needed_by.begin(), tool.needed_by.end());
     }

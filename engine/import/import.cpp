@@ -154,6 +154,10 @@ std::string uuid_of(const Campaign& campaign, const StoredReadings& stored, cons
                   campaign.margin.share, campaign.margin.least_w, timing.window.count(), timing.lag.count(),
                   name_of(timing.origin), timing.accuracy.value_or(0));
   description += campaign.supply_curve;
+  // In a log of changes, a row without a value ends the value before it.
+  for (const Instant row : timing.on_change ? stored.summary.empty_rows : std::vector<Instant>{}) {
+    description += fmt::format("{}\n", row.time_since_epoch().count());
+  }
   for (const Phase& phase : phases) {
     description += fmt::format("{} {} {} {}\n", phase.span.start.time_since_epoch().count(),
                                phase.span.end.time_since_epoch().count(),

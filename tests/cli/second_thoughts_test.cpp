@@ -208,7 +208,8 @@ TEST_F(Afterwards, PredictionsAndComparisonsKeepTheirCaveats) {
                 [](const std::string& /*condition*/, double /*watts*/) { return ",7"; });
   EXPECT_THAT(run({"predict", "a"}).err, HasSubstr("negative"));
   EXPECT_THAT(run({"results", "--against", "1"}).err, HasSubstr("different meters"));
-  EXPECT_THAT(run({"results", "--channel", "other_w"}).err, HasSubstr("given at the import, for channel power_w"));
+  EXPECT_THAT(run({"results", "--channel", "other_w"}).err,
+              HasSubstr("given at the import, for channel power_w"));
 }
 
 TEST_F(Afterwards, AMixIsPredictedFromCurvesAndInteractions) {

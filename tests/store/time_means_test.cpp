@@ -48,6 +48,16 @@ TEST_F(TimeMeans, NoValueHoldsWhileTheSensorIsUnavailable) {
   EXPECT_EQ(number("SELECT end_s - start_s FROM gaps"), 300);
 }
 
+TEST_F(TimeMeans, LogsThatDifferOnlyInWhenTheyWereUnavailableAreTwoImports) {
+  const auto watts_if_unavailable_from = [&](const std::string& time) {
+    return watts_of(import(
+        "entity_id,state,last_changed\nsensor.p,100,2026-03-14T09:00:00Z\nsensor.p,unavailable,2026-03-14T" +
+        time + "Z\nsensor.p,20,2026-03-14T09:15:00Z\nsensor.p,21,2026-03-14T09:55:00Z\n"));
+  };
+  EXPECT_NEAR(watts_if_unavailable_from("09:10:00"), (10 * 100 + 40 * 20) / 50.0, 1e-6);
+  EXPECT_NEAR(watts_if_unavailable_from("09:12:00"), (12 * 100 + 40 * 20) / 52.0, 1e-6);
+}
+
 TEST_F(TimeMeans, FasterPollingUnderLoadDoesNotRaiseTheMean) {
   EXPECT_NEAR(watts_of(import_case("02-uneven-polling")), 200, 0.01);
 }

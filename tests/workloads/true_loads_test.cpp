@@ -100,7 +100,8 @@ TEST_F(TrueLoadPaced, ADiskLoadRunsWhereTheDrivesCountersAreHidden) {
 using TrueLoadAlone = TrueLoadPaced;
 
 TEST_F(TrueLoadAlone, AToolThatSpinsAllTheSameIsRefused) {
-  wrap("fio", R"(echo 3000000 >/proc/$$/timerslack_ns; LD_PRELOAD= exec $real "$@")");
+  // With a timer slack of 30 ms, fio concludes that it must spin through every pause.
+  wrap("fio", R"(echo 30000000 >/proc/$$/timerslack_ns; LD_PRELOAD= exec $real "$@")");
   const Outcome outcome = run(campaign("disk@20MB/s"));
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("fio busy-waited"));

@@ -57,12 +57,13 @@ constexpr std::string_view npb_kinds = "npb-ep npb-is npb-cg npb-mg npb-ft npb-b
 }  // namespace
 
 // Declares a driver's factory and gives its address, so that a driver needs no header.
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is the name that is being declared
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is the name that is being declared
 #define DRIVER(factory)    \
   [] {                     \
     DriverFactory factory; \
     return &factory;       \
   }()
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// The first kind on a component's first line is its default. This function is outside the anonymous
 /// namespace because the factories that it declares are.

@@ -81,7 +81,7 @@ void set_timeout(const ClientPointer& client, Nanoseconds timeout) {
   client->timer.expires_after(timeout);
   client->timer.async_wait([client](error_code error) {
     if (!error) {
-      client->socket.shutdown(tcp::socket::shutdown_receive, error);
+      std::ignore = client->socket.shutdown(tcp::socket::shutdown_receive, error);
     }
   });
 }
@@ -145,7 +145,7 @@ class PeerServer {
     }
     client->timer.cancel();
     error_code already_closed;
-    client->socket.close(already_closed);
+    std::ignore = client->socket.close(already_closed);
     clients_.remove(client);
   }
 
