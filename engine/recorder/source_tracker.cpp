@@ -121,10 +121,7 @@ void SourceTracker::note_reading(const Frame& frame, bool is_whole) {
     notice_(
         fmt::format("{}: readings are coming in{}.", status_.url, is_filled ? ", and none was lost" : ""));
     if (is_filled) {
-      emit_(GapFilled{status_.last_gap->start});
-      status_.last_outage = is_silence_ ? status_.last_outage : std::nullopt;
-      status_.last_gap.reset();
-      --status_.gaps;
+      withdraw_gap();
     }
   }
   note_break_before(frame);
@@ -215,6 +212,10 @@ void SourceTracker::state_cadence(Cadence cadence) {
     apply_cadence(channel);
     state_timing(channel, *status_.period, cadence.since);
   }
+  // A pause that was too long for the period that the plug seemed to have is normal if it reports on change.
+  if (reports_on_change_ && status_.in_gap() && is_silence_ && status_.last_gap->start >= cadence.since) {
+    withdraw_gap();
+  }
 }
 
 void SourceTracker::apply_cadence(ChannelTraits& channel) const {
@@ -285,6 +286,13 @@ void SourceTracker::open_gap(const std::optional<std::string>& reason, std::opti
 void SourceTracker::close_gap(Instant end) {
   status_.last_gap->end = std::max(end, status_.last_gap->start);
   state_gap();
+}
+
+void SourceTracker::withdraw_gap() {
+  emit_(GapFilled{status_.last_gap->start});
+  status_.last_outage = is_silence_ ? status_.last_outage : std::nullopt;
+  status_.last_gap.reset();
+  --status_.gaps;
 }
 
 void SourceTracker::state_gap() {

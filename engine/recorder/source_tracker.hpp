@@ -59,6 +59,8 @@ class SourceTracker {
   /// A gap without a reason is a silence.
   void open_gap(const std::optional<std::string>& reason, std::optional<Instant> since = std::nullopt);
   void close_gap(Instant end);
+  /// Takes back the latest gap, because no reading was missing after all.
+  void withdraw_gap();
   void state_gap();
   void admit_channels(Frame& frame);
   void admit(ChannelTraits channel);

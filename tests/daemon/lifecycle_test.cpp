@@ -228,19 +228,20 @@ TEST_F(CampaignLife, TheServiceStoresWhatLocalWorkDoes) {
   // Each query leaves out measured values, and the phases that a busy machine made the runner try again.
   const std::string kept = "(status = 'done' OR condition = 'exit 3')";
   const Words queries{
-      "SELECT campaign_id, kind, status, reason, simulated, source, channel_keys, finished_blocks, alpha, "
-      "json_remove(plan, '$.sources', '$.disks') FROM campaign_records",
+      R"(SELECT campaign_id, kind, status, reason, simulated, source, channel_keys, finished_blocks, alpha,
+           json_remove(plan, '$.sources', '$.disks') FROM campaign_records)",
       "SELECT campaign, block, condition, status FROM phases WHERE " + kept + " ORDER BY phase_id",
-      "SELECT phases.campaign, block, condition, metric, unit, iif(metric = 'other_cpu', 0, value) FROM "
-      "phase_surroundings JOIN phases USING (phase_id) WHERE " +
+      R"(SELECT phases.campaign, block, condition, metric, unit, iif(metric = 'other_cpu', 0, value)
+         FROM phase_surroundings JOIN phases USING (phase_id) WHERE )" +
           kept + " ORDER BY 1, 2, 3, 4",
-      "SELECT campaign_id, block, load, metric, unit FROM phase_metrics JOIN phase_records USING (phase_id) "
-      "WHERE " +
+      R"(SELECT campaign_id, block, load, metric, unit
+         FROM phase_metrics JOIN phase_records USING (phase_id) WHERE )" +
           kept + " ORDER BY 1, 2, 3, 4",
       // Every frame has the counter that the meter printed, and they arrived in that order.
-      "SELECT DISTINCT counter = value, arrived_ns >= coalesce(lag(arrived_ns) OVER (PARTITION BY "
-      "recording_id ORDER BY counter), 1) FROM frames JOIN samples USING (frame_id) JOIN channels USING "
-      "(channel_id, recording_id) WHERE key = 'MSG'"};
+      R"(SELECT DISTINCT counter = value,
+           arrived_ns >= coalesce(lag(arrived_ns) OVER (PARTITION BY recording_id ORDER BY counter), 1)
+         FROM frames JOIN samples USING (frame_id) JOIN channels USING (channel_id, recording_id)
+         WHERE key = 'MSG')"};
   const auto stored_by = [&](const Words& venue) {
     for (Words line : commands) {
       line.insert(line.end(), {"--seed", "7", "--channel", "P1", "--lag", "0s"});

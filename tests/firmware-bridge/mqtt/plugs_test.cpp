@@ -87,6 +87,19 @@ TEST_F(Plugs, AZeroWhileCurrentFlowsIsLeftOut) {
       Json::parse(R"([[0, "the plug reports no power while current flows"]])"));
 }
 
+TEST_F(Plugs, ThreeChangesThatAreEvenlySpacedByChanceLeaveNoGap) {
+  record("home/zigbee");
+  for (const double watts : {46.2, 46.0, 0.0}) {
+    publish_zigbee(watts, 0.2);
+    std::this_thread::sleep_for(700ms);
+  }
+  std::this_thread::sleep_for(2300ms);
+  publish_zigbee(46, 0.2);
+  ASSERT_TRUE(await_rows("frames", 4));
+  EXPECT_EQ(recorder->interrupt().status, 0);
+  EXPECT_EQ(number("SELECT count(*) FROM gaps"), 0);
+}
+
 TEST_F(Plugs, MeansOfPastIntervalsGiveTheTrueRise) {
   constexpr Nanoseconds period = 3s;
   record("home");
