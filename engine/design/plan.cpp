@@ -9,7 +9,7 @@
 #include "base/text/text.hpp"
 #include "engine/design/standard_plans.hpp"
 #include "engine/evaluation/supply.hpp"
-#include "firmware-bridge/source.hpp"
+#include "firmware-bridge/scheme.hpp"
 #include "workloads/loads/catalogue.hpp"
 
 namespace wattbench {

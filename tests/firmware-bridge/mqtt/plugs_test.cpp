@@ -2,6 +2,7 @@
 // short.
 #include <fmt/core.h>
 
+#include <thread>
 #include <utility>
 
 #include "base/text/text.hpp"
