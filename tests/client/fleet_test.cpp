@@ -66,12 +66,16 @@ class FleetPaced : public Sandbox {
                                    broker, blocks));
   }
 
-  /// Until a host's own database has a phase that ended so.
-  [[nodiscard]] bool await_phase_in(const std::string& file, std::string_view status = "done") {
+  /// Waits until a host's own database has such a row.
+  [[nodiscard]] bool await_row_in(const std::string& file, const std::string& from_where) {
     const std::string own = std::exchange(database, file);
-    const bool has_come = await_rows(fmt::format("phases WHERE status = '{}'", status));
+    const bool has_come = await_rows(from_where);
     database = own;
     return has_come;
+  }
+
+  [[nodiscard]] bool await_phase_in(const std::string& file) {
+    return await_row_in(file, "phases WHERE status = 'done'");
   }
 
   const std::string broker = fmt::format("mqtt://{}/emon/lab", Lab::switch_address);
@@ -257,7 +261,9 @@ TEST_F(FleetPaced, AStudyOutlastsItsBroker) {
   ASSERT_TRUE(await_phase_in("a/wattbench-a.db") && await_phase_in("b/wattbench-b.db"));
   mosquitto->signal(SIGKILL);
   mosquitto->wait();
-  ASSERT_TRUE(await_phase_in("a/wattbench-a.db", "failed") && await_phase_in("b/wattbench-b.db", "failed"));
+  // A host that was between two phases has no phase to fail, but each host records the outage.
+  const std::string outage = "gaps WHERE end_s IS NULL";
+  ASSERT_TRUE(await_row_in("a/wattbench-a.db", outage) && await_row_in("b/wattbench-b.db", outage));
   start_broker();
 
   const Outcome outcome = laptop->wait();
@@ -266,6 +272,11 @@ TEST_F(FleetPaced, AStudyOutlastsItsBroker) {
   EXPECT_NEAR(row_of(hosts[0]["results"]["profile"], "idle")["watts"], 30, 2);
   EXPECT_NEAR(row_of(hosts[1]["results"]["profile"], "idle")["watts"], 70, 2);
   EXPECT_EQ(number("SELECT count(*) FROM phases WHERE status = 'done'"), 12);
+  // No phase that counts began before an outage ended and went on well into it.
+  EXPECT_EQ(number(R"(
+    SELECT count(*) FROM phases p JOIN campaigns c USING (campaign) JOIN gaps g ON g.host = c.host
+    WHERE p.status = 'done' AND p.start_s < g.end_s AND p.end_s > g.start_s + 0.5)"),
+            0);
 }
 
 TEST_F(FleetPaced, AStudyCanBeDetachedWatchedAndStopped) {
