@@ -186,7 +186,7 @@ class ClampedSource final : public Source, private ForwardingSink {
   /// The frame that is being handed on, as it came.
   std::optional<Frame> printed_;
   std::size_t frames_ = 0;
-  /// It is declared last, so that its threads end before the other members are destroyed.
+  /// The wrapped source is declared last, so that its threads end before the other members are destroyed.
   std::unique_ptr<Source> source_;
 };
 

@@ -55,7 +55,7 @@ SourceInfo source_info(std::string_view url);
 /// Checks the URL and makes its driver, without opening the meter.
 std::unique_ptr<Source> make_source(const std::string& url);
 
-/// The same, for a driver that must change none of its meter's settings.
+/// Checks the URL and makes a driver that changes none of its meter's settings.
 std::unique_ptr<Source> make_listening_source(const std::string& url);
 
 /// An example of each scheme's URL, as a list for a message.

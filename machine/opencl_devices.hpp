@@ -12,7 +12,7 @@ struct OpenClDevice {
   bool is_cpu = false;
   std::size_t compute_units = 0;
   bool can_be_divided = false;
-  /// It is empty if the driver does not say.
+  /// The PCI address is empty if the driver does not report it.
   std::string pci_address;
 };
 

@@ -102,7 +102,7 @@ struct Campaign {
   /// The reason why the campaign ended early, if it did.
   std::string reason;
   bool simulated = false;
-  /// Its keys are empty until a channel has been chosen.
+  /// The channel to analyse. Its keys are empty until one has been chosen.
   ChannelChoice channel;
   std::string baseline = "idle";
   Margin margin;

@@ -24,7 +24,7 @@ struct LocalRecording {
     recorder.store_in(database->file());
   }
 
-  /// It is declared first so that its connection, which syncs the file, is the last to close.
+  /// The database is declared first so that its connection, which syncs the file, is the last to close.
   std::optional<Database> database;
   Recorder recorder;
 };

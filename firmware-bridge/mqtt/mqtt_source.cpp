@@ -135,7 +135,7 @@ class MqttSource final : public Source {
   MqttFormat format_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  /// It is null except during `read`.
+  /// The sink is null except during `read`.
   FrameSink* sink_ = nullptr;
   std::optional<MqttDecoder> decoder_;
   bool is_lost_ = false;
@@ -143,7 +143,7 @@ class MqttSource final : public Source {
   std::optional<Instant> awake_at_;
   /// When our thread is to run next.
   Instant wake_at_;
-  /// It is declared last, so that its callbacks end before the other members are destroyed.
+  /// The broker is declared last, so that its callbacks end before the other members are destroyed.
   Broker broker_;
 };
 

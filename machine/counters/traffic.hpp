@@ -53,7 +53,7 @@ class NicTraffic {
  private:
   /// Bytes in both directions.
   struct Counts {
-    /// Nothing if no NIC is visible.
+    /// The NICs' byte count is empty if no NIC is visible.
     std::optional<double> nic_bytes;
     double bridge_bytes = 0;
   };

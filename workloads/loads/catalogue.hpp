@@ -37,7 +37,7 @@ std::unique_ptr<LoadDriver> make_driver(const LoadSpec& load, const Site& site);
 /// driver cannot hold such a rate.
 Level level_to_run(const LoadSpec& load, RateUnit unit);
 
-/// The same load at another level, such as "25%".
+/// Returns a copy of the load at another level, such as "25%".
 LoadSpec at_level(const LoadSpec& load, std::string_view level);
 
 /// The load at a multiple of the rate that the named plan equal-work gives its component.

@@ -47,7 +47,7 @@ class PlugFilter {
   PlugMake make_;
   std::optional<bool> on_change_;
   FrameSink& sink_;
-  /// It is absent for a plug that is known to report on change.
+  /// The cadence is not tracked for a plug that is known to report on change.
   std::optional<PlugCadence> cadence_;
   std::optional<Cadence> stated_;
   std::string pace_key_;

@@ -18,7 +18,7 @@ struct PlugMessage {
   PlugMake make = PlugMake::shelly;
   /// The part of the topic that names the plug.
   std::string device;
-  /// It is empty for a plug's message that holds no reading.
+  /// There are no samples in a plug's message that holds no reading.
   std::vector<Sample> samples;
   /// The plug says that its power sensor has no value.
   bool lacks_power = false;

@@ -45,7 +45,7 @@ bool is_printed_number(std::string_view text);
 /// The numbers in `key:value,key:value`, as printed. Nothing unless the whole line is well formed.
 std::optional<std::vector<Sample>> parse_pairs_line(std::string_view line);
 
-/// The same for one flat JSON object.
+/// Parses the samples of a line that holds one flat JSON object.
 std::optional<std::vector<Sample>> parse_json_line(std::string_view line);
 
 }  // namespace wattbench

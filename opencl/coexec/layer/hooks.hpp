@@ -13,7 +13,7 @@ namespace wattbench::coexec {
 template <typename Handle, typename Record>
 class Registry {
  public:
-  /// It is never destroyed, because a program may call OpenCL from its own destructors.
+  /// The registry is never destroyed, because a program may call OpenCL from its own destructors.
   static Registry& instance() {
     static auto* const registry = new Registry;
     return *registry;
