@@ -1,9 +1,9 @@
 #include <thread>
 
 #include "base/text/error.hpp"
+#include "tests/support/ports.hpp"
 #include "tests/support/sandbox.hpp"
 #include "workloads/loads/load_set.hpp"
-#include "workloads/peer/network_link.hpp"
 #include "workloads/peer/peer_turn.hpp"
 
 namespace wattbench::test {
@@ -21,8 +21,7 @@ class PeerPaced : public Sandbox {
  protected:
   void SetUp() override {
     environment.push_back("WATTBENCH_SYSFS=" + path("sys").string());
-    // The kernel gives listeners odd ports, so none has the next one up.
-    site.peers["near"] = {"127.0.0.1", free_loopback_port()};
+    site.peers["near"] = {"127.0.0.1", reserved_port()};
     peer = start({"peer", "--for", "5min", "--listen", site.peers["near"].text()});
     ASSERT_TRUE(peer->has_said("Serving"));
   }

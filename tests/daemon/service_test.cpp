@@ -7,8 +7,8 @@
 
 #include "base/text/text.hpp"
 #include "tests/support/meters/mosquitto.hpp"
+#include "tests/support/ports.hpp"
 #include "tests/support/service_rig.hpp"
-#include "workloads/peer/network_link.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -120,7 +120,7 @@ TEST_F(ServiceLife, OpensNoTcpPortUnlessPrometheusIsAskedFor) {
   ASSERT_TRUE(await_frames(3));
   EXPECT_FALSE(has_tcp_socket());
 
-  const std::uint16_t metrics_port = free_loopback_port();
+  const std::uint16_t metrics_port = reserved_port();
   configure(fmt::format("prometheus = {}", metrics_port));
   service->signal(SIGHUP);
   ASSERT_TRUE(service->has_said("reloaded"));

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "firmware-bridge/virtual/model.hpp"
+#include "tests/support/ports.hpp"
 #include "tests/support/sandbox.hpp"
-#include "workloads/peer/network_link.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -39,7 +39,7 @@ TEST_F(VirtualMeterModel, AMistakeIsNamedWithItsLine) {
 using VirtualMeterPaced = Sandbox;
 
 TEST_F(VirtualMeterPaced, CountsTheTrafficOfALoadThatEndsBetweenReports) {
-  const std::string port = fmt::format("--port={}", free_loopback_port());
+  const std::string port = fmt::format("--port={}", reserved_port());
   const auto server = launch("iperf3", {"--server", "--bind=127.0.0.1", port, "--forceflush"});
   ASSERT_TRUE(server->await_output("listening", test_timeout));
   const auto meter = start_meter(fmt::format(R"(

@@ -7,9 +7,9 @@
 
 #include "base/os/process_stat.hpp"
 #include "base/text/error.hpp"
+#include "tests/support/ports.hpp"
 #include "tests/support/sandbox.hpp"
 #include "workloads/loads/load_set.hpp"
-#include "workloads/peer/network_link.hpp"
 #include "workloads/worker/pacer.hpp"
 
 namespace wattbench::test {
@@ -35,7 +35,7 @@ class LoadPaced : public Sandbox, public testing::WithParamInterface<const char*
  protected:
   LoadPaced() {
     site.disks["scratch"] = folder;
-    site.peers["near"] = {"127.0.0.1", free_loopback_port()};
+    site.peers["near"] = {"127.0.0.1", reserved_port()};
   }
 
   Site site;

@@ -7,10 +7,10 @@
 
 #include "machine/cores.hpp"
 #include "machine/counters/activity.hpp"
+#include "tests/support/ports.hpp"
 #include "tests/support/sandbox.hpp"
 #include "workloads/loads/load_cores.hpp"
 #include "workloads/loads/load_set.hpp"
-#include "workloads/peer/network_link.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -32,7 +32,7 @@ class LoadRateAlone : public Sandbox {
  protected:
   /// Runs a load for 2 s, and checks that it leaves no file or process behind.
   [[nodiscard]] Observation observe(const std::string& name) const {
-    const std::uint16_t port = free_loopback_port();
+    const std::uint16_t port = reserved_port();
     const auto peer = launch("iperf3", {"-s", "-B", "127.0.0.1", "-p", std::to_string(port), "--forceflush"});
     EXPECT_TRUE(peer->await_output("listening", test_timeout));
     LoadSet loads({parse_load(name)},

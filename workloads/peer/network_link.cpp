@@ -127,9 +127,12 @@ std::optional<double> link_bits_per_s(const std::string& address) {
   return megabits_per_s > 0 ? std::optional(1e6 * megabits_per_s) : std::nullopt;
 }
 
-std::uint16_t free_loopback_port() {
+ReservedPort reserve_loopback_port(std::uint16_t number) {
   boost::asio::io_context context;
-  return tcp::acceptor(context, {boost::asio::ip::address_v4::loopback(), 0}).local_endpoint().port();
+  tcp::socket socket(context, {boost::asio::ip::address_v4::loopback(), number});
+  // The option is set after the bind, so that the bind itself shares no port with an earlier socket.
+  socket.set_option(tcp::socket::reuse_address(true));
+  return {socket.local_endpoint().port(), FileDescriptor(socket.release())};
 }
 
 }  // namespace wattbench

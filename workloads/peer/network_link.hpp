@@ -31,7 +31,14 @@ std::string address_of(int socket);
 /// The speed of the interface that has this address. Wireless and most virtual interfaces state none.
 std::optional<double> link_bits_per_s(const std::string& address);
 
-/// A TCP port on 127.0.0.1 that is free now.
-std::uint16_t free_loopback_port();
+/// A TCP port on 127.0.0.1 that the kernel gives to no other socket while this object lives. A server that
+/// names the port and sets SO_REUSEADDR can still listen on it.
+struct ReservedPort {
+  std::uint16_t number = 0;
+  FileDescriptor socket;
+};
+
+/// Reserves the port with this number, or any free port. Throws if the port is in use.
+ReservedPort reserve_loopback_port(std::uint16_t number = 0);
 
 }  // namespace wattbench

@@ -1,12 +1,11 @@
 #include "tests/support/meters/mosquitto.hpp"
 
 #include "base/text/text.hpp"
-#include "workloads/peer/network_link.hpp"
+#include "tests/support/ports.hpp"
 
 namespace wattbench::test {
 
-Mosquitto::Mosquitto(const Workspace& sandbox)
-    : sandbox_(sandbox), port_(std::to_string(free_loopback_port())) {}
+Mosquitto::Mosquitto(const Workspace& sandbox) : sandbox_(sandbox), port_(std::to_string(reserved_port())) {}
 
 void Mosquitto::require_login(const std::string& user, const std::string& password) {
   EXPECT_EQ(sandbox_.launch("mosquitto_passwd", {"-b", "-c", "broker-users", user, password})->wait().status,

@@ -45,7 +45,8 @@ class IperfLoad final : public ToolLoad {
       std::filesystem::path program, const Route& route, Drive drive,
       std::function<void(const LoadReport&)> on_report = [](const LoadReport& /*report*/) {})
       : program_(std::move(program)),
-        peer_(route.peer ? *route.peer : Endpoint{"127.0.0.1", free_loopback_port()}),
+        own_port_(route.peer ? ReservedPort{} : reserve_loopback_port()),
+        peer_(route.peer.value_or(Endpoint{"127.0.0.1", own_port_.number})),
         receives_(route.receives),
         is_paced_by_library_(route.is_paced_by_library && drive.size.rate.has_value()),
         drive_(std::move(drive)),
@@ -145,6 +146,7 @@ class IperfLoad final : public ToolLoad {
   }
 
   std::filesystem::path program_;
+  ReservedPort own_port_;
   Endpoint peer_;
   bool receives_;
   bool is_paced_by_library_;
