@@ -39,8 +39,13 @@ bool is_above_rest(std::span<const Reading> readings, const MeterTiming& timing,
 
 bool has_stopped_falling(std::span<const Reading> readings, const MeterTiming& timing,
                          std::optional<double> resting_w) {
+  const auto latest_w = level_w(readings, timing, 1);
+  // Power that is back at its lowest level has no further to fall, so one stretch is enough to show that.
+  if (latest_w && resting_w && !exceeds(*latest_w, std::abs(*resting_w), steady_share)) {
+    return true;
+  }
   const auto earlier_w = level_w(readings, timing, 2);
-  return earlier_w && !exceeds(*earlier_w, *level_w(readings, timing, 1), steady_share) &&
+  return earlier_w && !exceeds(*earlier_w, *latest_w, steady_share) &&
          !is_above_rest(readings, timing, resting_w);
 }
 

@@ -54,10 +54,10 @@ Nanoseconds overhead_of(const Condition& condition) {
 
 Nanoseconds expected_block_time(const Plan& plan, const MeterTiming& timing) {
   const Nanoseconds phase = plan.phase.value_or(default_phase(timing));
-  const Nanoseconds wait_for_rest = std::min(phase, timing.window + 2 * timing.period + 500ms);
-  Nanoseconds time = wait_for_rest;
+  const Nanoseconds wait_for_rest = std::min(phase, timing.window + timing.period + 250ms);
+  Nanoseconds time{};
   for (const Condition& condition : conditions_of(plan)) {
-    time += phase + timing.lag + overhead_of(condition);
+    time += wait_for_rest + phase + timing.lag + overhead_of(condition);
   }
   return time;
 }

@@ -17,25 +17,9 @@ std::uint32_t seed_for(const std::string& load, std::uint32_t block_seed) {
   return static_cast<std::uint32_t>(std::mt19937(letters)()) ^ block_seed;
 }
 
-std::set<std::string> gpus_held_by(const Condition& condition) {
-  std::set<std::string> gpus;
-  for (const LoadSpec& load : condition.loads) {
-    if (load.is_on_gpu()) {
-      gpus.insert(load.device);
-    }
-  }
-  return gpus;
-}
-
 }  // namespace
 
-Activity::Manner LoadActivity::manner_of(const Condition& condition) const {
-  // A GPU stays awake for seconds after it is closed, which would raise the power of the next phase.
-  return {.needs_rest = !gpus_held_ || !std::ranges::includes(gpus_held_by(condition), *gpus_held_)};
-}
-
 void LoadActivity::run(Phase& phase, std::uint32_t block_seed) {
-  gpus_held_ = gpus_held_by(phase.condition);
   std::vector<std::unique_ptr<Load>> loads;
   for (const LoadSpec& load : phase.condition.loads) {
     loads.push_back(load_set_.prepare(load.name, seed_for(load.name, block_seed), length_));

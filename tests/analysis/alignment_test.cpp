@@ -112,6 +112,8 @@ TEST(Settling, WaitsOutAFallAndAPlateauAboveRest) {
   EXPECT_FALSE(has_stopped_falling(every_period({120, 90}), meter, std::nullopt));
   EXPECT_TRUE(has_stopped_falling(every_period({120, 79, 78}), meter, 78));
   EXPECT_FALSE(has_stopped_falling(every_period({120, 120, 120}), meter, 78));
+  EXPECT_TRUE(has_stopped_falling(every_period({78.5}), meter, 78));
+  EXPECT_FALSE(has_stopped_falling(every_period({81}), meter, 78));
 }
 
 TEST(Alignment, ASnapshotMustBeInsideWhereverItLay) {

@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include "analysis/stats/statistics.hpp"
 #include "domain/campaign/enum_names.hpp"
 
 namespace wattbench::test {
@@ -19,6 +20,24 @@ TEST(ErrorRates, TheDefaultPlanDecidesTheReferenceDesktopWithinAboutAnHour) {
   const Rates rates = study_nothing_planted(20, default_plan());
   EXPECT_GE(rates.at("all_additive"), 0.9);
   EXPECT_LE(rates.at("minutes"), 75);
+}
+
+// A machine cools while it waits, so a longer wait before one condition would bias every interaction.
+TEST(ErrorRates, TheWaitBeforeAPhaseDoesNotDependOnItsCondition) {
+  SimulatedCampaign campaign({}, {{"blocks", 60}}, 1);
+  campaign.run();
+  std::vector<double> before_idle_s;
+  std::vector<double> before_loads_s;
+  for (std::size_t index = 1; index < campaign.phases.size(); ++index) {
+    const Phase& previous = campaign.phases[index - 1];
+    const Phase& phase = campaign.phases[index];
+    // The time to prepare a load is left out, since the machine is not at rest then.
+    const Instant start = phase.span.start - 400ms * static_cast<int>(phase.loads.size());
+    if (!previous.loads.empty()) {
+      (phase.loads.empty() ? before_idle_s : before_loads_s).push_back(to_seconds(start - previous.span.end));
+    }
+  }
+  EXPECT_NEAR(mean_by(before_idle_s, std::identity()), mean_by(before_loads_s, std::identity()), 0.5);
 }
 
 TEST(ErrorRates, ASteadySmallBoardGetsNoFalseVerdict) {

@@ -26,10 +26,10 @@ TEST(Budget, CapsTheBlocksAndRefusesOneThatCouldDecideNothing) {
   const MeterTiming meter{.period = 500ms, .window = 500ms};
   EXPECT_EQ(blocks_within_budget(plan, meter), 30);
   plan.budget = 10min;
-  EXPECT_EQ(blocks_within_budget(plan, meter), 11);
+  EXPECT_EQ(blocks_within_budget(plan, meter), 10);
   plan.budget = 1min;
   EXPECT_THAT([&] { blocks_within_budget(plan, meter); },
-              testing::ThrowsMessage<InputError>(testing::HasSubstr("2 blocks of 5 conditions need 108 s")));
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("2 blocks of 5 conditions need 117 s")));
 }
 
 TEST(NamedPlans, KeepTheirLoadsAndLevels) {

@@ -54,7 +54,7 @@ int demo(const CommonOptions& options) {
             .timing = {model.period, model.lag},
             .blocks = 5,
             .repeat_disturbed = false,
-            .phase = 1500ms};
+            .phase = 1200ms};
   plan.site.disks[Site::default_name] = std::filesystem::current_path();
   plan.loads = demo_loads(plan.site);
   const auto backend = make_local_backend({options.database});
