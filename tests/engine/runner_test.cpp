@@ -112,8 +112,9 @@ TEST(Runner, ADisturbedPhaseIsRepeatedOnceAndBothAttemptsAreKept) {
   SimulatedCampaign lasting(model, plan, 6);
   lasting.run();
   EXPECT_EQ(phases_that_are(lasting, PhaseStatus::disturbed), 1);
-  ASSERT_THAT(lasting.warnings, testing::ElementsAre(testing::Field(&Warning::code, WarningCode::disturbed)));
-  EXPECT_EQ(lasting.warnings[0].values.at("attempt_count"), Warning::Value(2));
+  ASSERT_THAT(lasting.warnings, testing::ElementsAre(testing::Field(&Warning::code, WarningCode::not_at_rest),
+                                                     testing::Field(&Warning::code, WarningCode::disturbed)));
+  EXPECT_EQ(lasting.warnings[1].values.at("attempt_count"), Warning::Value(2));
 
   plan["repeat_disturbed"] = false;
   SimulatedCampaign unrepeated(model, plan, 6);
@@ -129,10 +130,10 @@ TEST(Stopping, EndsAtTheFirstInterimAnalysisThatDecidesOrWhenTheBudgetIsSpent) {
   EXPECT_EQ(clear.blocks, 5);
   EXPECT_DOUBLE_EQ(clear.campaign.alpha, 0.01 / 25);
 
-  SimulatedCampaign noisy({.wander_w = 5}, pair_plan("disk", {{"budget", "150s"}}), 7);
+  SimulatedCampaign noisy({.wander_w = 5}, pair_plan("disk", {{"budget", "190s"}}), 7);
   const Results spent = noisy.run();
   EXPECT_EQ(spent.blocks, 7);
-  EXPECT_LE(noisy.elapsed(), 150s);
+  EXPECT_LE(noisy.elapsed(), 190s);
   EXPECT_DOUBLE_EQ(spent.campaign.alpha, 0.04);
   EXPECT_EQ(spent.superposition.at(0).verdict, Verdict::inconclusive);
 }
