@@ -81,10 +81,10 @@ TEST_F(CampaignPaced, RecoversPlantedWattsAndVerdictsOverSerial) {
   EXPECT_EQ(
       rows("SELECT DISTINCT value FROM phase_loads WHERE load = 'disk@20MB/s' AND metric = 'asked_rate'"),
       Json::parse("[[2e7]]"));
+  // A mean over rows would differ whenever the machine stalls and the meter drops a frame.
   EXPECT_NEAR(
-      number(
-          R"(SELECT max(abs(watts - (SELECT avg(value) FROM readings r WHERE channel = 'P1' AND r.phase_id = p.phase_id
-                          AND r.start_s > p.used_from_s - 1e-6)))
+      number(R"(SELECT max(abs(watts - (SELECT sum(value * weight_s) / sum(weight_s) FROM weighted_readings r
+                          WHERE channel = 'P1' AND r.phase_id = p.phase_id)))
                         FROM phase_power p)"),
       0, 1e-9);
 }

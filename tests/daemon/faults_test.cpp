@@ -93,7 +93,8 @@ TEST_F(Faults, AStepOfTheWallClockIsWarnedOfAndMovesNoFigure) {
   EXPECT_NEAR(warning_of(finished_results(), "clock_stepped").at("step_s"), -3600, 1);
   // stress-ng times itself by the wall clock, so its phase may have had to run again.
   EXPECT_EQ(number("SELECT count(*) FROM phases WHERE status = 'done' AND abs(end_s - start_s - 2) < 1"), 4);
-  EXPECT_NEAR(number(R"(SELECT max(abs(watts - (SELECT avg(value) FROM readings r
+  EXPECT_NEAR(number(R"(SELECT max(abs(watts - (SELECT sum(r.value * weight_s) / sum(weight_s)
+                          FROM readings r JOIN weighted_readings USING (channel, arrived_s)
                           WHERE channel = 'P1' AND r.start_s >= p.start_s AND r.end_s <= p.end_s)))
                         FROM phase_power JOIN phases p USING (phase_id))"),
               0, 1e-9);
