@@ -146,7 +146,9 @@ TEST_F(CampaignPaced, StatusAndStopWorkWithoutTheService) {
   expect_refusal({"run", "--detach"}, {"needs the service"});
 }
 
-TEST_F(CampaignPaced, LoadsDieWithTheirParentAndLeaveNoFile) {
+using DiskCampaignAlone = CampaignPaced;
+
+TEST_F(DiskCampaignAlone, LoadsDieWithTheirParentAndLeaveNoFile) {
   const auto meter = start_meter(model());
   const auto campaign =
       start(short_run({"--loads", "cpu,memory@200MB/s,disk@5MB/s,net.loopback@20Mbit/s", "--phase", "1s",
@@ -208,7 +210,7 @@ TEST_F(CampaignPaced, AMeterThatFallsSilentStopsItAfterThreeAttempts) {
             0);
 }
 
-TEST_F(CampaignPaced, APhaseAwaitsAToolThatIsSlowToStart) {
+TEST_F(DiskCampaignAlone, APhaseAwaitsAToolThatIsSlowToStart) {
   ASSERT_EQ(launch("mkfifo", {"silent"})->wait().status, 0);
   for (const char* tool : {"stress-ng", "fio", "iperf3"}) {
     // It waits without a child, which would be taken for a worker.

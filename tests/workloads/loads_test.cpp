@@ -47,7 +47,9 @@ std::string name_of_load(const testing::TestParamInfo<const char*>& info) {
   return name;
 }
 
-TEST_F(LoadPaced, OneThatDiesIsAFailure) {
+using DiskLoadAlone = LoadPaced;
+
+TEST_F(DiskLoadAlone, OneThatDiesIsAFailure) {
   for (const auto& [name, program] : {std::pair{"cpu", "stress-ng"},
                                       {"memory@200MB/s", "wattbench-load"},
                                       {"disk@5MB/s", "fio"},

@@ -58,7 +58,9 @@ class TrueLoadPaced : public Sandbox {
   std::unique_ptr<Program> meter = start_meter(fmt::format("period = '100ms'\nwatch = {}\n", getpid()));
 };
 
-TEST_F(TrueLoadPaced, AllLevelsOfALoadAreSharesOfOneMaximum) {
+using TrueLoadAlone = TrueLoadPaced;
+
+TEST_F(TrueLoadAlone, AllLevelsOfALoadAreSharesOfOneMaximum) {
   json_of(campaign("memory@2%,memory@4%,disk@2%,disk.read@6%"));
   EXPECT_NEAR(metric("memory@4%", "asked_rate") / metric("memory@2%", "asked_rate"), 2, 1e-9);
   EXPECT_NEAR(metric("disk.read@6%", "asked_rate") / metric("disk@2%", "asked_rate"), 3, 1e-9);
@@ -73,7 +75,7 @@ TEST_F(TrueLoadPaced, StressNgIsPacedAlikeAloneAndInCompany) {
   EXPECT_EQ(slices[2], slices[3]);
 }
 
-TEST_F(TrueLoadPaced, FioDoesNotSpinAfterALateWakeUpAtItsStart) {
+TEST_F(TrueLoadAlone, FioDoesNotSpinAfterALateWakeUpAtItsStart) {
   // This much timer slack makes fio's first sleeps late, as a busy moment does by chance.
   wrap("fio", R"(echo 3000000 >/proc/$$/timerslack_ns; exec $real "$@")");
   json_of(campaign("disk@20MB/s"));
@@ -91,13 +93,11 @@ TEST_F(TrueLoadPaced, AnIperfThatWouldSpinIsPacedBelowItsOwnLimit) {
   EXPECT_LT(cores_used_by("net.loopback@100Mbit/s"), 0.2);
 }
 
-TEST_F(TrueLoadPaced, ADiskLoadRunsWhereTheDrivesCountersAreHidden) {
+TEST_F(TrueLoadAlone, ADiskLoadRunsWhereTheDrivesCountersAreHidden) {
   environment.push_back("WATTBENCH_SYSFS=" + path("empty").string());
   json_of(campaign("disk@5MB/s"));
   EXPECT_NEAR(metric("disk@5MB/s", "rate"), 5e6, 1e6);
 }
-
-using TrueLoadAlone = TrueLoadPaced;
 
 TEST_F(TrueLoadAlone, AToolThatSpinsAllTheSameIsRefused) {
   // With a timer slack of 30 ms, fio concludes that it must spin through every pause.
@@ -165,7 +165,7 @@ std::size_t first_allowed_cpu() {
   return cpu;
 }
 
-TEST_F(TrueLoadPaced, EveryToolKeepsToThePerformanceCores) {
+TEST_F(TrueLoadAlone, EveryToolKeepsToThePerformanceCores) {
   const std::size_t fast = first_allowed_cpu();
   write("sys/devices/cpu_atom/cpus", fmt::format("{}-1023\n", fast + 1));
   environment.push_back("WATTBENCH_SYSFS=" + path("sys").string());
@@ -248,7 +248,7 @@ TEST_F(DrivesInSysfs, TheCachesOfTheDrivesThatAnswerAddUp) {
   EXPECT_EQ(after_traffic_on({"pci0/raid/host0/block/sdd"}).cache_bytes(), 8ULL << 30U);
 }
 
-TEST_F(TrueLoadPaced, ASlowDiskLoadDoesNotReadTheSameBytesInEachPhase) {
+TEST_F(TrueLoadAlone, ASlowDiskLoadDoesNotReadTheSameBytesInEachPhase) {
   wrap("fio",
        R"([ $1 = --version ] || echo $(printf '%s\n' "$@" | grep -- --offset) . >>offsets; exec $real "$@")");
   json_of(campaign("disk@5MB/s", "blocks = 2"));
