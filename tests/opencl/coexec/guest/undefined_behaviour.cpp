@@ -1,5 +1,7 @@
 // Scenes that OpenCL leaves undefined, and that work on one device all the same.
 #include <iostream>
+#include <string>
+#include <string_view>
 
 #include "tests/opencl/coexec/guest/bench.hpp"
 
@@ -51,7 +53,10 @@ void race_between_groups(const Bench& bench) {
     for (int turn = 0; turn < 2; ++turn) {
       launch_over(bench, program, name, buffer);
       bench.queue.enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof word, &word);
-      std::cout << name << ' ' << word << '\n';
+      // OpenCL leaves the order of work-groups open, so either value may be written last. A mix of their
+      // bytes could never arise on one device.
+      const bool is_either_value = std::string_view(name) == "mix_bytes" && (word == 0x100 || word == 0x1);
+      std::cout << name << ' ' << (is_either_value ? "whole" : std::to_string(word)) << '\n';
     }
   }
 }
