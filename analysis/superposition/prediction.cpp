@@ -185,7 +185,7 @@ Placement place(const LoadSpec& load, const std::vector<const ProfileRow*>& alon
   return placement;
 }
 
-PowerModel::PowerModel(const Results& results) : results_(results) {
+MixPredictor::MixPredictor(const Results& results) : results_(results) {
   if (results.find(results.campaign.baseline) == nullptr) {
     throw InputError("campaign {} has no figure for {}, so nothing can be predicted from it",
                      results.campaign.id, results.campaign.baseline);
@@ -205,7 +205,7 @@ PowerModel::PowerModel(const Results& results) : results_(results) {
   }
 }
 
-std::optional<double> PowerModel::held_out_error() const {
+std::optional<double> MixPredictor::held_out_error() const {
   if (held_out_.empty()) {
     return std::nullopt;
   }
@@ -213,7 +213,7 @@ std::optional<double> PowerModel::held_out_error() const {
       held_out_, [](const HeldOut& held) { return std::pow(held.predicted_w / held.measured_w - 1, 2); }));
 }
 
-Prediction PowerModel::predict(const Condition& mix) const {
+Prediction MixPredictor::predict(const Condition& mix) const {
   const LoadSpecs& loads = mix.loads;
   if (const ProfileRow* row = results_.find(mix.name);
       row != nullptr && (is_baseline(loads) || mix.name == results_.campaign.baseline)) {

@@ -44,10 +44,10 @@ struct Prediction {
 
 /// Predicts the watts of any mix of a campaign's loads. It adds up a line through each load's levels, one
 /// cost of waking, and for each pair of loads an interaction in proportion to both their rises.
-class PowerModel {
+class MixPredictor {
  public:
   /// The results must outlive the model. Throws InputError if they have no baseline.
-  explicit PowerModel(const Results& results);
+  explicit MixPredictor(const Results& results);
 
   /// Throws InputError for a load that was not measured.
   [[nodiscard]] Prediction predict(const Condition& mix) const;

@@ -144,7 +144,7 @@ class Consistency : public testing::Test {
 TEST_F(Consistency, WattsAndPredictionsHavePositiveIntervals) {
   const Results results = explained({{"idle", {4, 6}}, {"cpu@50%", {20, 32}}});
   EXPECT_GT(results.find("idle")->interval.value().low, 0);
-  EXPECT_GT(PowerModel(results).predict(recognise_condition("cpu@25%")).interval.value().low, 0);
+  EXPECT_GT(MixPredictor(results).predict(recognise_condition("cpu@25%")).interval.value().low, 0);
   // A rise is a difference, and may be negative.
   EXPECT_LT(results.find("cpu@50%")->rise_interval.value().low, 0);
 }
@@ -152,7 +152,7 @@ TEST_F(Consistency, WattsAndPredictionsHavePositiveIntervals) {
 TEST_F(Consistency, BlocksThatAgreeExactlyGiveDriftAndPredictionsSomeWidth) {
   const Results results = explained({{"idle", {40, 40, 40}}, {"cpu@50%", {60, 60, 60}}});
   for (const auto& range : {results.drift.value().interval,
-                            PowerModel(results).predict(recognise_condition("cpu@25%")).interval}) {
+                            MixPredictor(results).predict(recognise_condition("cpu@25%")).interval}) {
     EXPECT_GE(range.value().high - range->low, 0.99 * results.resolution_w);
   }
 }

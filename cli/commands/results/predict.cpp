@@ -33,7 +33,7 @@ Json json_of(const Prediction& prediction) {
           {"extrapolations", prediction.extrapolations}};
 }
 
-void print_predictions_as_json(const LocatedResults& located, const PowerModel& model,
+void print_predictions_as_json(const LocatedResults& located, const MixPredictor& model,
                                const std::vector<Prediction>& predictions) {
   Json json = to_json(located.results.campaign);
   json["database"] = located.database;
@@ -48,7 +48,7 @@ void print_predictions_as_json(const LocatedResults& located, const PowerModel& 
   fmt::print("{}\n", to_text(json, 2));
 }
 
-void print_predictions(const LocatedResults& located, const PowerModel& model,
+void print_predictions(const LocatedResults& located, const MixPredictor& model,
                        const std::vector<Prediction>& predictions) {
   const WattFormat watts(located.results);
   print_heading(located.results, located.database);
@@ -85,7 +85,7 @@ struct Forecast {
 
 Forecast forecast_from(const PredictOptions& options, std::optional<std::int64_t> id) {
   Forecast forecast{backend_for(options)->results(id, SecondLook{.channel = options.channel.value_or("")})};
-  const PowerModel model(forecast.located.results);
+  const MixPredictor model(forecast.located.results);
   for (const std::string& mix : options.mixes) {
     forecast.predictions.push_back(model.predict(recognise_condition(mix)));
   }
@@ -130,7 +130,7 @@ int predict(const PredictOptions& options) {
   }
   const auto [located, predictions] =
       options.campaign ? forecast_from(options, options.campaign) : forecast_from_latest(options);
-  const PowerModel model(located.results);
+  const MixPredictor model(located.results);
   (options.json ? print_predictions_as_json : print_predictions)(located, model, predictions);
   return EXIT_SUCCESS;
 }

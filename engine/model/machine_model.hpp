@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "base/text/error.hpp"
+#include "domain/activity/power_model.hpp"
+
+namespace wattbench {
+
+/// Extracts the hardware from a machine's description, which is the JSON text that a campaign stores.
+Hardware hardware_in(const std::string& machine_description);
+
+/// Reads the model in `file`, and throws InputError if it is of other hardware than this machine's.
+PowerModel model_of_this_machine(const std::filesystem::path& file);
+
+/// Returns the model that the user last fitted on this machine, if there is one. A model that no longer suits
+/// the hardware is left out, with a notice.
+std::optional<PowerModel> latest_model(const Notice& notice);
+
+/// Makes this the latest model, if it is of this machine. Returns the file that holds it.
+std::optional<std::filesystem::path> keep_as_latest(const PowerModel& model);
+
+}  // namespace wattbench

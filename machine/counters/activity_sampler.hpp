@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "domain/activity/activity.hpp"
+
+namespace wattbench {
+
+/// A family of counters that this machine lacks, or that this user may not read.
+struct MissingCounters {
+  std::string name;
+  std::string reason;
+  /// What a power model cannot do without them, as a sentence.
+  std::string cost;
+};
+
+/// Reads the activity counters of the whole machine. It needs no privileges, and wakes no sleeping device.
+class ActivitySampler {
+ public:
+  ActivitySampler();
+  ~ActivitySampler();
+
+  /// Returns the means since the previous call, or since the sampler was made.
+  ActivitySample sample();
+
+  [[nodiscard]] std::vector<MissingCounters> missing() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace wattbench
