@@ -4,6 +4,7 @@
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "engine/design/plan.hpp"
+#include "firmware-bridge/decoders/source_url.hpp"
 
 namespace wattbench {
 namespace {
@@ -43,6 +44,7 @@ Config read_config(const std::filesystem::path& file, IfAbsent if_absent) {
       {"database", [&](const Setting& value) { config.database = (base / value.text()).lexically_normal(); }},
       {"socket", [&](const Setting& value) { config.socket = (base / value.text()).lexically_normal(); }},
       {"channel", [&](const Setting& value) { config.channel = value.text(); }},
+      {"model", [&](const Setting& value) { config.model = (base / value.text()).lexically_normal(); }},
       {"retention", [&](const Setting& value) { config.retention = read_retention(value); }},
       {"patience", [&](const Setting& value) { config.meter_timeout = value.as(parse_duration); }},
       {"prometheus", [&](const Setting& value) { config.prometheus = read_prometheus(value); }}};
@@ -50,6 +52,11 @@ Config read_config(const std::filesystem::path& file, IfAbsent if_absent) {
   readers.merge(site_readers(config.sources, config.site, base));
   if (if_absent == IfAbsent::refuse || std::filesystem::exists(file)) {
     read_entries(read_toml(file), readers);
+  }
+  for (const std::string& url : config.sources) {
+    if (const SourceUrl parts = split_source_url(url); !config.model && parts.scheme == "model") {
+      config.model = parts.target;
+    }
   }
   if (config.site.disks.empty()) {
     config.site.disks[Site::default_name] = config.database.parent_path();

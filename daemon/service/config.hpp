@@ -24,6 +24,9 @@ struct Config {
   /// How long a campaign waits for a lost meter, or a database that cannot be written.
   Nanoseconds meter_timeout = 10min;
   std::optional<Endpoint> prometheus;
+  /// The file of this machine's power model: the one that the key `model` names, or else that of the first
+  /// model source.
+  std::optional<std::filesystem::path> model;
 
   [[nodiscard]] std::string advice_on_no_source() const;
 };
