@@ -185,6 +185,24 @@ WarningWords wording_of(WarningCode code) {
     case unknown_gpu:
       return {"This machine has several GPUs, and the PCI address of {subject} was not stored.",
               "Joules are given only for work that raised its power above idle in every run."};
+    case counters_missing:
+      return {
+          "In {runs} of {quoted_subjects}, there are no usable samples of activity counters that the model "
+          "needs: {counters}. Such runs are not split into components.",
+          "`wattbench doctor` lists the counters that this machine lacks."};
+    case task_beyond_model:
+      return {
+          "For {beyond_percent:.0f} % of its time, {quoted_subjects} took these counters beyond what the "
+          "model has seen: {counters}.",
+          "The model's stated error does not hold for such work. Fit the model again, with this campaign "
+          "among its data."};
+    case energy_unexplained:
+      return {
+          "The model misses the joules of {quoted_subjects} by {missed_percent:.1f} %, which is more than "
+          "its "
+          "stated error of {stated_percent:.1f} %.",
+          "The joules of the components may be wrong by as much. Fit the model again, with this campaign "
+          "among its data."};
     case unequal_rates:
       return {"{subject} ran at {rate} in one campaign and at {other_rate} in the other.",
               "The difference therefore compares unequal work. The plan equal-work has the same rates "

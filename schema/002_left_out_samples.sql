@@ -107,3 +107,39 @@ CREATE TABLE load_span_records (
 
 -- Whether blocks were added after the campaign had ended. If it is null, the plan's key "extended" says, as in format 1.
 ALTER TABLE campaign_records ADD COLUMN is_extended INTEGER;
+
+-- The text of the model file that splits the joules of a campaign's tasks.
+CREATE TABLE campaign_model_records (
+  campaign_id INTEGER PRIMARY KEY REFERENCES campaign_records,
+  model TEXT NOT NULL
+);
+
+-- A campaign's watts by component, at the operating point that condition names. is_measured is 0 if its loads never ran
+-- all together.
+CREATE TABLE cached_components (
+  campaign_id INTEGER NOT NULL REFERENCES campaign_records,
+  source TEXT NOT NULL,
+  channel TEXT NOT NULL,
+  condition TEXT NOT NULL,
+  is_measured INTEGER NOT NULL,
+  component TEXT NOT NULL,
+  own_w REAL NOT NULL,
+  low_w REAL,
+  high_w REAL,
+  share REAL NOT NULL,
+  UNIQUE (campaign_id, component)
+);
+
+-- The joules of one execution of a task, by component. is_model_simulated is 1 for a model of the virtual meter.
+CREATE TABLE cached_task_components (
+  campaign_id INTEGER NOT NULL REFERENCES campaign_records,
+  condition TEXT NOT NULL,
+  component TEXT NOT NULL,
+  joules REAL NOT NULL,
+  low_j REAL,
+  high_j REAL,
+  share REAL NOT NULL,
+  model_error REAL NOT NULL,
+  is_model_simulated INTEGER NOT NULL,
+  UNIQUE (campaign_id, condition, component)
+);

@@ -175,6 +175,19 @@ SELECT c.campaign_id AS campaign, c.host, s.source, s.channel, c.simulated, s.co
   s.trivial, s.causes, s.lost_work
 FROM cached_superposition s JOIN campaign_records c USING (campaign_id);
 
+CREATE VIEW components AS
+SELECT c.campaign_id AS campaign, c.host, p.source, p.channel, c.simulated, p.condition, p.is_measured AS measured,
+  p.component, p.own_w, p.low_w, p.high_w, p.share
+FROM cached_components p JOIN campaign_records c USING (campaign_id);
+
+CREATE VIEW campaign_models AS
+SELECT campaign_id AS campaign, model FROM campaign_model_records;
+
+CREATE VIEW task_components AS
+SELECT c.campaign_id AS campaign, c.host, c.simulated OR t.is_model_simulated AS simulated, t.condition, t.component,
+  t.joules, t.low_j, t.high_j, t.share, t.model_error
+FROM cached_task_components t JOIN campaign_records c USING (campaign_id);
+
 CREATE VIEW tasks AS
 SELECT t.campaign_id AS campaign, t.condition, t.against, t.parameters, c.simulated
 FROM campaign_tasks t JOIN campaign_records c USING (campaign_id);

@@ -52,15 +52,20 @@ WATTBENCH_FIELDS(VerdictBehindSupply, interaction_w, decision_interval, margin_w
 WATTBENCH_FIELDS(SuperpositionRow, condition, baseline, predicted_w, measured_w, interaction_w, interval,
                  decision_interval, margin_w, verdict, trivial, more_blocks, needs_finer_meter, block_w,
                  rounding_w, lost_work, causes, behind_supply)
+WATTBENCH_FIELDS(BreakdownRow, component, amount, share, loads)
+WATTBENCH_FIELDS(OperatingPoint, condition, is_measured, watts, cpu_time_from, is_waking_measured, components)
+WATTBENCH_FIELDS(ModelSummary, host, mean_error, stated_error, simulated)
 WATTBENCH_FIELDS(OtherMeter, channel, covers, phases, profile, reading_runs)
 WATTBENCH_FIELDS(TaskName, condition, against, parameters)
 WATTBENCH_FIELDS(TaskFigure, name, unit, mean, ratio)
-WATTBENCH_FIELDS(TaskRow, task, runs, repeats, failed_runs, failures, figures, meter_uncertainty_j)
+WATTBENCH_FIELDS(TaskRow, task, runs, repeats, failed_runs, failures, figures, meter_uncertainty_j,
+                 components)
 WATTBENCH_FIELDS(PhaseEnergy, phase_id, joules, readings_used, before_w, after_w)
-WATTBENCH_FIELDS(WorkResults, tasks, phases)
+WATTBENCH_FIELDS(WorkResults, tasks, phases, model)
 WATTBENCH_FIELDS(Warning, code, subjects, values)
 WATTBENCH_FIELDS(Results, campaign, blocks, meter, covers, resolution_w, channel_is_dead, phases, profile,
-                 superposition, beside, reading_runs, work, drift, supply, fits, reference, changes, warnings)
+                 superposition, operating_point, beside, reading_runs, work, drift, supply, fits, reference,
+                 changes, warnings)
 
 #undef WATTBENCH_FIELDS
 

@@ -12,6 +12,7 @@
 #include "domain/meter/calibration.hpp"
 #include "domain/meter/phase_channel.hpp"
 #include "domain/meter/reading.hpp"
+#include "domain/results/breakdown.hpp"
 #include "domain/results/warning.hpp"
 #include "domain/results/work_results.hpp"
 
@@ -46,8 +47,9 @@ struct ProfileRow {
   std::string rate_unit;
   /// The level that was asked for, as a share of the component's maximum.
   std::optional<double> share;
+  /// The hardware threads that a load's own processes kept busy when it ran alone.
   std::optional<double> cpu_cores;
-  /// The part of the rise that is explained by the load's use of the CPU.
+  /// The part of the rise that is explained by waking and by the load's use of the CPU.
   std::optional<double> cpu_share_w;
   /// This is false if any of the condition's phases never settled.
   std::optional<bool> has_settled;
@@ -132,6 +134,8 @@ struct Results {
   std::vector<PhasePower> phases;
   std::vector<ProfileRow> profile;
   std::vector<SuperpositionRow> superposition;
+  /// The watts by component. It is empty unless the campaign measured a baseline and a load.
+  std::optional<OperatingPoint> operating_point;
   std::vector<OtherMeter> beside;
   /// The weight of each reading in `phases`, and the readings that could not be true.
   std::vector<ReadingRun> reading_runs;

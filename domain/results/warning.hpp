@@ -34,7 +34,7 @@ WATTBENCH_WARNING_CODES(
     busy_machine, disturbed, not_at_rest, clock_stepped,
     // Tasks.
     task_failed, task_too_short, untimed_work, energy_below_noise, processor_not_metered, too_many_cores,
-    unknown_gpu,
+    unknown_gpu, counters_missing, task_beyond_model, energy_unexplained,
     // A comparison of two campaigns.
     unequal_rates, unmatched_conditions, different_meters, one_simulated, between_campaigns,
     // A study, and the service.

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "domain/results/breakdown.hpp"
 #include "domain/results/interval.hpp"
 
 // A task is work that runs to its end: a command, a benchmark, or a point of a sweep.
@@ -61,6 +62,8 @@ struct TaskRow {
   std::vector<TaskFigure> figures;
   /// The error in the joules that follows from the meter's stated accuracy.
   std::optional<double> meter_uncertainty_j;
+  /// The joules by component. This is empty without a power model, or without the counters that it needs.
+  std::vector<BreakdownRow> components;
 
   /// Returns null if the task has no such result.
   [[nodiscard]] const TaskFigure* find(std::string_view name) const {
@@ -83,6 +86,7 @@ struct PhaseEnergy {
 struct WorkResults {
   std::vector<TaskRow> tasks;
   std::vector<PhaseEnergy> phases;
+  std::optional<ModelSummary> model;
 };
 
 // The metrics of a task that mean something to wattbench.

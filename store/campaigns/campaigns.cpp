@@ -163,6 +163,16 @@ std::map<std::string, LoadSize> stored_load_sizes(Database& database, std::int64
   return sizes;
 }
 
+void save_model_text(Database& database, std::int64_t campaign, const std::string& text) {
+  Query(database, insert_sql("campaign_model_records", "campaign_id, model", "REPLACE")).run(campaign, text);
+}
+
+std::optional<std::string> stored_model_text(Database& database, std::int64_t campaign) {
+  return Query(database, "SELECT model FROM campaign_model_records WHERE campaign_id = ?")
+      .with(campaign)
+      .only<std::string>();
+}
+
 void add_warning(Database& database, std::int64_t campaign, const Warning& warning) {
   Query(database, "INSERT OR IGNORE INTO campaign_warnings (campaign_id, warning) VALUES (?, ?)")
       .run(campaign, to_text(pack_warning(warning)));

@@ -46,6 +46,10 @@ void detach_recordings(Database& database, std::int64_t campaign, Instant until)
 void save_load_sizes(Database& database, std::int64_t campaign, const std::map<std::string, LoadSize>& sizes);
 std::map<std::string, LoadSize> stored_load_sizes(Database& database, std::int64_t campaign);
 
+/// The text of the model file that splits the joules of the campaign's tasks.
+void save_model_text(Database& database, std::int64_t campaign, const std::string& text);
+std::optional<std::string> stored_model_text(Database& database, std::int64_t campaign);
+
 /// Something that readers of the results must know, and that the readings do not show.
 void add_warning(Database& database, std::int64_t campaign, const Warning& warning);
 Warnings load_warnings(Database& database, std::int64_t campaign);

@@ -72,6 +72,30 @@ void cache_work(Database& database, std::int64_t campaign, const WorkResults& wo
   }
 }
 
+void cache_breakdowns(Database& database, const Results& results) {
+  const Campaign& campaign = results.campaign;
+  if (const auto& point = results.operating_point) {
+    Query insert(database, insert_sql("cached_components", R"(
+      campaign_id, source, channel, condition, is_measured, component, own_w, low_w, high_w, share)"));
+    for (const BreakdownRow& row : point->components) {
+      insert.run(campaign.id, campaign.channel.source, campaign.channel.name(), point->condition,
+                 point->is_measured, row.component, row.amount.value, low(row.amount.interval),
+                 high(row.amount.interval), row.share);
+    }
+  }
+  if (const auto& model = results.work.model) {
+    Query insert(database, insert_sql("cached_task_components", R"(
+      campaign_id, condition, component, joules, low_j, high_j, share, model_error, is_model_simulated)"));
+    for (const TaskRow& task : results.work.tasks) {
+      for (const BreakdownRow& row : task.components) {
+        insert.run(campaign.id, task.task.condition, row.component, row.amount.value,
+                   low(row.amount.interval), high(row.amount.interval), row.share, model->stated_error,
+                   model->simulated);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 void cache_results(Database& database, const Results& results) {
@@ -97,6 +121,7 @@ void cache_results(Database& database, const Results& results) {
     cache_runs(database, meter);
   }
   cache_work(database, campaign, results.work);
+  cache_breakdowns(database, results);
   Query verdict(database, insert_sql("cached_superposition", R"(
     campaign_id, source, channel, condition, baseline, predicted_w, measured_w, interaction_w, low_w, high_w,
     decision_low_w, decision_high_w, margin_w, verdict, trivial, causes, lost_work)"));

@@ -12,9 +12,9 @@
 namespace wattbench {
 namespace {
 
-constexpr std::array flag_columns{"simulated", "settled", "trivial"};
-constexpr std::array json_columns{"plan",       "machine", "causes",     "lost_work",
-                                  "parameters", "devices", "processors", "features"};
+constexpr std::array flag_columns{"simulated", "settled", "trivial", "measured"};
+constexpr std::array json_columns{"plan",    "machine",    "causes",   "lost_work", "parameters",
+                                  "devices", "processors", "features", "model"};
 
 std::string tidy_query(Database& database, const std::string& view) {
   if (view == "gaps") {
@@ -74,26 +74,13 @@ Json as_json(const SQLite::Column& value, const std::string& column) {
 }  // namespace
 
 const std::vector<std::string>& public_views() {
-  static const std::vector<std::string> views{"campaigns",
-                                              "profile",
-                                              "superposition",
-                                              "tasks",
-                                              "task_figures",
-                                              "phases",
-                                              "phase_power",
-                                              "phase_energy",
-                                              "phase_loads",
-                                              "condition_loads",
-                                              "load_spans",
-                                              "phase_surroundings",
-                                              "gaps",
-                                              "readings",
-                                              "phase_readings",
-                                              "weighted_readings",
-                                              "left_out_readings",
-                                              "map_costs",
-                                              "map_features",
-                                              "map_models"};
+  static const std::vector<std::string> views{
+      "campaigns",       "profile",        "superposition",      "components",
+      "tasks",           "task_figures",   "task_components",    "campaign_models",
+      "phases",          "phase_power",    "phase_energy",       "phase_loads",
+      "condition_loads", "load_spans",     "phase_surroundings", "gaps",
+      "readings",        "phase_readings", "weighted_readings",  "left_out_readings",
+      "map_costs",       "map_features",   "map_models"};
   return views;
 }
 
