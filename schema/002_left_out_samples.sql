@@ -143,3 +143,33 @@ CREATE TABLE cached_task_components (
   is_model_simulated INTEGER NOT NULL,
   UNIQUE (campaign_id, condition, component)
 );
+
+-- The names of the activity counters that a sample holds, as a JSON array.
+CREATE TABLE activity_layouts (
+  layout_id INTEGER PRIMARY KEY,
+  counters TEXT NOT NULL UNIQUE
+);
+
+-- means is a JSON array of each counter's mean from start_ns to end_ns, in the layout's order. is_detailed is 1 for the
+-- frequent samples that a process takes while it runs a campaign.
+CREATE TABLE activity_samples (
+  clock_id INTEGER NOT NULL REFERENCES clocks,
+  end_ns INTEGER NOT NULL,
+  start_ns INTEGER NOT NULL,
+  is_detailed INTEGER NOT NULL,
+  layout_id INTEGER NOT NULL REFERENCES activity_layouts,
+  means TEXT NOT NULL,
+  PRIMARY KEY (clock_id, end_ns)
+) WITHOUT ROWID;
+
+-- No two samples of one clock overlap, although several processes or merged files may have sampled the same time. A
+-- detailed sample replaces the others that it overlaps. In every other case the sample that was stored first stays.
+CREATE TRIGGER keep_activity_samples_apart BEFORE INSERT ON activity_samples BEGIN
+  SELECT RAISE(IGNORE) FROM activity_samples
+  WHERE is_detailed >= NEW.is_detailed
+    AND clock_id = NEW.clock_id AND end_ns > NEW.start_ns AND start_ns < NEW.end_ns AND end_ns <= coalesce(
+      (SELECT min(end_ns) FROM activity_samples WHERE clock_id = NEW.clock_id AND end_ns >= NEW.end_ns), NEW.end_ns);
+  DELETE FROM activity_samples
+  WHERE clock_id = NEW.clock_id AND end_ns > NEW.start_ns AND start_ns < NEW.end_ns AND end_ns <= coalesce(
+    (SELECT min(end_ns) FROM activity_samples WHERE clock_id = NEW.clock_id AND end_ns >= NEW.end_ns), NEW.end_ns);
+END;

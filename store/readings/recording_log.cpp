@@ -9,6 +9,7 @@
 #include "base/os/process_stat.hpp"
 #include "base/text/json.hpp"
 #include "store/connection/query.hpp"
+#include "store/readings/activity_rows.hpp"
 #include "store/readings/recordings.hpp"
 #include "store/readings/timings.hpp"
 
@@ -26,7 +27,9 @@ class RecordingLog::Writer {
     });
     auto before = takes_ids ? std::optional(recordings_) : std::nullopt;
     const bool has_only_readings = std::ranges::all_of(events, [](const RecordingEvent& event) {
-      return std::holds_alternative<Frame>(event.what) || std::holds_alternative<InputsRejected>(event.what);
+      return std::holds_alternative<Frame>(event.what) ||
+             std::holds_alternative<InputsRejected>(event.what) ||
+             std::holds_alternative<ActivitySampled>(event.what);
     });
     try {
       database_.transaction(
@@ -60,13 +63,15 @@ class RecordingLog::Writer {
           presence(announce_recorder(database)),
           frame(database, insert_sql("frames", "recording_id, arrived_ns, counter, simulated")),
           sample(database, insert_sql("samples", "frame_id, channel_id, value")),
-          left_out(database, insert_sql("left_out_samples", "frame_id, channel_id, value, reason")) {}
+          left_out(database, insert_sql("left_out_samples", "frame_id, channel_id, value, reason")),
+          activity(database) {}
 
     std::filesystem::path file;
     FileDescriptor presence;
     Query frame;
     Query sample;
     Query left_out;
+    ActivityInserts activity;
   };
 
   void apply(Ids& ids, const Frame& frame) {
@@ -80,6 +85,10 @@ class RecordingLog::Writer {
         inserts_->left_out.run(frame_id, channel_id, sample.value, sample.left_out);
       }
     }
+  }
+
+  void apply(Ids& /*ids*/, const ActivitySampled& activity) {
+    inserts_->activity.add(clock_, activity.sample, activity.is_detailed);
   }
 
   void apply(Ids& ids, const RecordingBegan& began) {

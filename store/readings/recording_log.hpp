@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "base/os/identity.hpp"
+#include "domain/activity/activity.hpp"
 #include "domain/meter/reading.hpp"
 #include "store/connection/database.hpp"
 
@@ -67,13 +68,20 @@ struct RecordingEnded {
   Instant at;
 };
 
+/// The machine's activity, which belongs to the clock and not to one recording.
+struct ActivitySampled {
+  ActivitySample sample;
+  /// The process was running a campaign, so this sample takes precedence over those of other processes.
+  bool is_detailed = false;
+};
+
 /// A recording begins before anything else happens to it, and a channel's traits come before its first
 /// sample.
 struct RecordingEvent {
   /// The writer's own number for the recording.
   std::size_t recording = 0;
   std::variant<Frame, RecordingBegan, RecordingRenamed, RecordingNumbered, ChannelTraits, Gap, GapFilled,
-               TimingFound, InputsRejected, RecordingEnded, Anchor>
+               TimingFound, InputsRejected, RecordingEnded, Anchor, ActivitySampled>
       what;
 };
 
