@@ -14,6 +14,8 @@ struct MissingCounters {
   std::string reason;
   /// What a power model cannot do without them, as a sentence.
   std::string cost;
+  /// This is empty if nothing can be done.
+  std::string remedy;
 };
 
 /// Reads the activity counters of the whole machine. It needs no privileges, and wakes no sleeping device.
@@ -22,7 +24,8 @@ class ActivitySampler {
   ActivitySampler();
   ~ActivitySampler();
 
-  /// Returns the means since the previous call, or since the sampler was made.
+  /// Returns the means since the previous call, or since the sampler was made. A sample has no values if the
+  /// machine was suspended during it, and it lacks a counter that was reset.
   ActivitySample sample();
 
   [[nodiscard]] std::vector<MissingCounters> missing() const;

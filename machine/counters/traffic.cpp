@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <sstream>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "base/text/text.hpp"
+#include "machine/sensors/kernel_file.hpp"
 
 namespace wattbench {
 namespace {
@@ -15,13 +15,6 @@ namespace {
 // The kernel does not report the size of a cache, so these are generous values for each kind of hardware.
 constexpr std::uint64_t hard_disk_cache_bytes = 512ULL << 20U;
 constexpr std::uint64_t raid_controller_cache_bytes = 8ULL << 30U;
-
-bool is_local_drive(const std::filesystem::path& drive) {
-  // These mark stacked and memory devices and NVMe over fabrics, then iSCSI, then Ceph.
-  constexpr std::array<std::string_view, 3> elsewhere{"/devices/virtual/", "/session", "/rbd/"};
-  return std::ranges::none_of(
-      elsewhere, [&](std::string_view mark) { return drive.string().find(mark) != std::string::npos; });
-}
 
 bool is_behind_raid_controller(const std::filesystem::path& drive) {
   constexpr std::array<std::string_view, 6> drivers{"megaraid_sas", "mpi3mr",  "hpsa",
@@ -56,11 +49,36 @@ constexpr double least_carried_share = 0.25;
 
 }  // namespace
 
+bool is_local_drive(const std::filesystem::path& drive) {
+  // These mark stacked and memory devices and NVMe over fabrics, then iSCSI, then Ceph.
+  constexpr std::array<std::string_view, 3> elsewhere{"/devices/virtual/", "/session", "/rbd/"};
+  return std::ranges::none_of(
+      elsewhere, [&](std::string_view mark) { return drive.string().find(mark) != std::string::npos; });
+}
+
+bool is_physical_nic(const std::filesystem::path& link) {
+  std::error_code hidden;
+  return std::filesystem::exists(link / "device", hidden);
+}
+
+std::optional<DriveCounts> drive_counts_in(std::string_view stat) {
+  constexpr double sector_bytes = 512;
+  // The columns are the requests, merged requests, sectors and milliseconds of reads, and then of writes.
+  std::array<double, 7> columns{};
+  for (double& column : columns) {
+    const auto count = take_count(stat);
+    if (!count) {
+      return std::nullopt;
+    }
+    column = *count;
+  }
+  return DriveCounts{columns[2] * sector_bytes, columns[6] * sector_bytes, columns[0] + columns[4]};
+}
+
 DriveTraffic::DriveTraffic(std::filesystem::path sysfs)
     : sysfs_(std::move(sysfs)), at_start_(counts_since({})) {}
 
 DriveTraffic::CountsByDrive DriveTraffic::counts_since(const CountsByDrive& earlier) const {
-  constexpr double sector_bytes = 512;
   CountsByDrive counts;
   for (const std::filesystem::path& link : entries_of(sysfs_ / "block")) {
     std::error_code unplugged;
@@ -68,14 +86,10 @@ DriveTraffic::CountsByDrive DriveTraffic::counts_since(const CountsByDrive& earl
     if (unplugged || !is_local_drive(drive)) {
       continue;
     }
-    std::istringstream line(attribute_text(drive / "stat"));
-    std::array<double, 7> fields{};
-    for (double& field : fields) {
-      line >> field;
-    }
-    const Counts before = earlier.contains(drive) ? earlier.at(drive) : Counts{};
-    counts[drive] = {.read_bytes = fields[2] * sector_bytes - before.read_bytes,
-                     .written_bytes = fields[6] * sector_bytes - before.written_bytes};
+    const DriveCounts now = drive_counts_in(attribute_text(drive / "stat")).value_or(DriveCounts{});
+    const DriveCounts before = earlier.contains(drive) ? earlier.at(drive) : DriveCounts{};
+    counts[drive] = {now.read_bytes - before.read_bytes, now.written_bytes - before.written_bytes,
+                     now.requests - before.requests};
   }
   return counts;
 }
@@ -90,7 +104,7 @@ bool DriveTraffic::counts_every_drive() const {
          });
 }
 
-double DriveTraffic::total_of(double Counts::* direction) const {
+double DriveTraffic::total_of(double DriveCounts::* direction) const {
   double bytes = 0;
   for (const auto& [drive, counts] : counts_since(at_start_)) {
     bytes += counts.*direction;
@@ -119,9 +133,9 @@ NicTraffic::Counts NicTraffic::count() const {
   for (const std::filesystem::path& link : entries_of(sysfs_ / "class/net")) {
     const double bytes = attribute_number(link / "statistics/tx_bytes").value_or(0) +
                          attribute_number(link / "statistics/rx_bytes").value_or(0);
-    if (std::error_code hidden; std::filesystem::exists(link / "device", hidden)) {
+    if (is_physical_nic(link)) {
       counts.nic_bytes = counts.nic_bytes.value_or(0) + bytes;
-    } else if (std::filesystem::exists(link / "bridge", hidden)) {
+    } else if (std::error_code hidden; std::filesystem::exists(link / "bridge", hidden)) {
       counts.bridge_bytes += bytes;
     }
   }

@@ -4,11 +4,27 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <string_view>
 
 #include "base/os/sysfs.hpp"
 #include "base/text/time.hpp"
 
 namespace wattbench {
+
+/// Whether a folder under /sys/devices is that of a drive in this machine.
+bool is_local_drive(const std::filesystem::path& drive);
+/// Whether an entry of /sys/class/net is hardware, as opposed to a bridge, a tunnel or the like.
+bool is_physical_nic(const std::filesystem::path& link);
+
+struct DriveCounts {
+  double read_bytes = 0;
+  double written_bytes = 0;
+  /// The reads and writes that have been completed.
+  double requests = 0;
+};
+
+/// Parses the file `stat` of a drive.
+std::optional<DriveCounts> drive_counts_in(std::string_view stat);
 
 /// The kernel's count of the bytes that this machine's own drives transfer, from the moment of construction.
 ///
@@ -21,21 +37,17 @@ class DriveTraffic {
   /// False if a drive's traffic could go uncounted, because a sandbox hides the counters or they are turned
   /// off.
   [[nodiscard]] bool counts_every_drive() const;
-  [[nodiscard]] double read_bytes() const { return total_of(&Counts::read_bytes); }
-  [[nodiscard]] double written_bytes() const { return total_of(&Counts::written_bytes); }
+  [[nodiscard]] double read_bytes() const { return total_of(&DriveCounts::read_bytes); }
+  [[nodiscard]] double written_bytes() const { return total_of(&DriveCounts::written_bytes); }
   /// The most that the drives that have been read, and their controllers, are expected to cache.
   [[nodiscard]] std::uint64_t cache_bytes() const;
 
  private:
-  struct Counts {
-    double read_bytes = 0;
-    double written_bytes = 0;
-  };
   /// The key is the drive's folder under /sys/devices.
-  using CountsByDrive = std::map<std::filesystem::path, Counts>;
+  using CountsByDrive = std::map<std::filesystem::path, DriveCounts>;
 
   [[nodiscard]] CountsByDrive counts_since(const CountsByDrive& earlier) const;
-  [[nodiscard]] double total_of(double Counts::* direction) const;
+  [[nodiscard]] double total_of(double DriveCounts::* direction) const;
 
   std::filesystem::path sysfs_;
   CountsByDrive at_start_;
