@@ -1,10 +1,11 @@
 #include "engine/recorder/recorder.hpp"
 
 #include <algorithm>
-#include <set>
-
+#include <iterator>
 #include <map>
+#include <set>
 #include <utility>
+
 #include "base/os/wait.hpp"
 #include "base/text/error.hpp"
 #include "base/text/limits.hpp"
@@ -17,6 +18,10 @@ namespace {
 /// With the commit itself, and the time that grouping topics takes, a kill loses under a second of readings.
 constexpr Nanoseconds commit_interval = 820ms;
 constexpr Nanoseconds least_suspend = 100ms;
+/// A sample of activity that is shorter than this is taken only to end a phase.
+constexpr Nanoseconds shortest_activity_sample = 20ms;
+/// While no readings come, samples of activity get a commit of their own once this many are waiting.
+constexpr std::size_t most_waiting_activity = 16;
 
 }  // namespace
 
@@ -186,6 +191,9 @@ void Recorder::store_in(const std::optional<std::filesystem::path>& file) {
     writer_.emplace(*file, notice_);
   }
   committer_ = std::jthread([this](const std::stop_token& stop) { commit_until_stopped(stop); });
+  const std::lock_guard lock(mutex_);
+  is_storing_ = file.has_value();
+  update_activity_feed();
 }
 
 Recorder::~Recorder() {
@@ -196,6 +204,7 @@ void Recorder::add(NamedSource source, const GivenTiming& timing) {
   const std::lock_guard lock(mutex_);
   inputs_.emplace_back(*this, std::move(source), timing);
   store_source_numbers();
+  update_activity_feed();
 }
 
 void Recorder::remove(const std::string& url) {
@@ -211,6 +220,7 @@ void Recorder::put_in_order(const std::vector<std::string>& urls) {
 }
 
 std::vector<SourceStatus> Recorder::finish(const std::string& gap_reason) {
+  activity_.catch_up(0s);
   auto ended = end_inputs([](const Input& /*input*/) { return true; }, gap_reason);
   {
     const std::lock_guard lock(mutex_);
@@ -230,6 +240,7 @@ std::vector<SourceStatus> Recorder::end_inputs(const std::function<bool(const In
     }
   }
   store_source_numbers();
+  update_activity_feed();
   std::vector<SourceStatus> ended;
   for (Input& input : ending) {
     lock.unlock();
@@ -269,7 +280,53 @@ Recorder::Subscription Recorder::subscribe(Listener listener) {
           }};
 }
 
+Recorder::Subscription Recorder::subscribe_to_activity(ActivityListener listener) {
+  const std::lock_guard lock(mutex_);
+  const auto entry = activity_listeners_.insert(activity_listeners_.end(), std::move(listener));
+  update_activity_feed();
+  return {this, [entry](Recorder* self) {
+            const std::lock_guard held(self->mutex_);
+            self->activity_listeners_.erase(entry);
+            self->update_activity_feed();
+          }};
+}
+
+void Recorder::set_counters_enabled(bool is_enabled) {
+  const std::lock_guard lock(mutex_);
+  are_counters_enabled_ = is_enabled;
+  update_activity_feed();
+}
+
+Recorder::Subscription Recorder::sample_in_detail() {
+  activity_.set_detailed(true);
+  return {this, [](Recorder* self) { self->activity_.set_detailed(false); }};
+}
+
+void Recorder::update_activity_feed() {
+  activity_.set_on(are_counters_enabled_ &&
+                   ((is_storing_ && !inputs_.empty()) || !activity_listeners_.empty()));
+}
+
+void Recorder::accept_activity(ActivitySample sample, bool is_detailed) {
+  const std::lock_guard lock(mutex_);
+  if (!are_counters_enabled_) {
+    return;
+  }
+  for (const ActivityListener& listener : activity_listeners_) {
+    listener(sample);
+  }
+  if (!is_storing_ || inputs_.empty()) {
+    return;
+  }
+  waiting_activity_.push_back({0, ActivitySampled{std::move(sample), is_detailed}});
+  if (waiting_activity_.size() == most_waiting_activity) {
+    is_urgent_ = true;
+    work_waiting_.notify_one();
+  }
+}
+
 void Recorder::flush() {
+  activity_.catch_up(shortest_activity_sample);
   std::unique_lock lock(mutex_);
   is_urgent_ = true;
   work_waiting_.notify_one();
@@ -280,6 +337,7 @@ void Recorder::flush() {
 }
 
 void Recorder::set_measuring(bool is_measuring) {
+  activity_.catch_up(is_measuring ? shortest_activity_sample : 0s);
   const std::lock_guard lock(mutex_);
   watch_clocks();
   is_measuring_ = is_measuring;
@@ -345,6 +403,9 @@ void Recorder::commit_until_stopped(const std::stop_token& stop) {
     const auto next_review = review();
     const bool had_work = !queue_.empty() || store_fault_;
     batch.swap(queue_);
+    if (had_work || is_urgent_ || is_last) {
+      std::ranges::move(std::exchange(waiting_activity_, {}), std::back_inserter(batch));
+    }
     is_urgent_ = false;
     ++rounds_begun_;
     const bool may_checkpoint = !is_measuring_;

@@ -9,8 +9,10 @@
 #include <optional>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
+#include "engine/recorder/activity_feed.hpp"
 #include "engine/recorder/source_tracker.hpp"
 #include "engine/recorder/store_writer.hpp"
 #include "firmware-bridge/scheme.hpp"
@@ -28,11 +30,13 @@ std::vector<NamedSource> make_sources(const std::vector<std::string>& urls);
 std::vector<NamedSource> open_sources(const std::vector<std::string>& urls);
 
 /// Listens to sources and stores what they say. Each source has a thread that only stamps and queues, so a
-/// slow disk cannot shift a time; one more thread commits. Every method may be called from any thread.
+/// slow disk cannot shift a time; one more thread commits. While it stores any source, it also stores the
+/// machine's activity counters. Every method may be called from any thread.
 class Recorder {
  public:
   /// A listener is called under the recorder's lock, so it must be quick and must not call the recorder.
   using Listener = std::function<void(const SourceStatus&)>;
+  using ActivityListener = std::function<void(const ActivitySample&)>;
   /// Listening ends when this is destroyed.
   using Subscription = std::shared_ptr<void>;
 
@@ -57,11 +61,19 @@ class Recorder {
   [[nodiscard]] std::optional<std::string> store_fault() const;
   /// Calls the listener for each new frame, which it finds in its source's `latest`.
   [[nodiscard]] Subscription subscribe(Listener listener);
+  /// Calls the listener, under the recorder's lock, for each new sample of the activity counters. Samples
+  /// last from a few milliseconds to 30 s, so weight them by their length.
+  [[nodiscard]] Subscription subscribe_to_activity(ActivityListener listener);
+
+  /// Counters are on by default. While they are off, no sample is stored or given to a listener.
+  void set_counters_enabled(bool is_enabled);
+  /// Samples the counters several times a second, until the result is destroyed.
+  [[nodiscard]] Subscription sample_in_detail();
 
   /// Returns once everything heard so far is committed. Throws Failure if it could not be.
   void flush();
   /// While a phase is measured, the recorder never syncs the drive, and puts off noting a step of the wall
-  /// clock.
+  /// clock. Each call also ends a sample of activity, so that the samples line up with the phase.
   void set_measuring(bool is_measuring);
 
  private:
@@ -71,6 +83,8 @@ class Recorder {
   static constexpr std::size_t batch_events = 1024;
 
   void enqueue(RecordingEvent event);
+  void accept_activity(ActivitySample sample, bool is_detailed);
+  void update_activity_feed();
   void watch_clocks();
   void store_source_numbers();
   std::optional<Instant> review();
@@ -86,7 +100,10 @@ class Recorder {
   std::condition_variable_any committed_;
   std::list<Input> inputs_;
   std::list<Listener> listeners_;
+  std::list<ActivityListener> activity_listeners_;
   std::vector<RecordingEvent> queue_;
+  /// These samples wait for a commit that is made anyway.
+  std::vector<RecordingEvent> waiting_activity_;
   std::size_t next_recording_ = 1;
   std::uint64_t rounds_begun_ = 0;
   std::uint64_t rounds_done_ = 0;
@@ -94,11 +111,15 @@ class Recorder {
   bool is_dozing_ = false;
   bool is_measuring_ = false;
   bool is_finishing_ = false;
+  bool is_storing_ = false;
+  bool are_counters_enabled_ = true;
   std::optional<std::string> store_fault_;
   Nanoseconds utc_offset_ = utc_offset_now();
   Nanoseconds suspended_ = time_suspended();
 
   std::jthread committer_;
+  ActivityFeed activity_{
+      [this](ActivitySample sample, bool is_detailed) { accept_activity(std::move(sample), is_detailed); }};
 };
 
 }  // namespace wattbench

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <sys/statvfs.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <thread>
@@ -16,16 +17,44 @@
 namespace wattbench {
 namespace {
 
-/// SQLite's own default. A commit touches about three pages, and a page holds about 200 samples.
+/// SQLite's own default. A commit touches about three pages, and one more if it has activity. A page holds
+/// about 200 samples.
 constexpr std::size_t checkpoint_pages = 1000;
 constexpr std::size_t pages_per_commit = 3;
 constexpr std::size_t samples_per_page = 200;
 
+/// How many of a frame's samples would take as much memory as the event does.
+std::size_t samples_in_event(const RecordingEvent& event) {
+  if (const auto* activity = std::get_if<ActivitySampled>(&event.what)) {
+    return 2 * activity->sample.values.size();
+  }
+  const Frame* frame = std::get_if<Frame>(&event.what);
+  return frame != nullptr ? frame->samples.size() : 0;
+}
+
 }  // namespace
 
-// Each frame is its length, and then a CBOR array. Unlike JSON's text, that keeps every number and byte.
+// Each event is its length, and then a CBOR array for a frame or an object for activity. Unlike JSON's text,
+// that keeps every number and byte.
 
 bool FrameSpool::push(std::size_t recording, const Frame& frame) {
+  Json samples = Json::array();
+  for (const Sample& sample : frame.samples) {
+    samples.push_back(Json::array({sample.key, sample.value, sample.left_out}));
+  }
+  return append(Json::to_cbor(Json::array({recording, frame.arrived.time_since_epoch().count(),
+                                           or_null(frame.counter), frame.simulated, samples})));
+}
+
+bool FrameSpool::push(const ActivitySampled& activity) {
+  const auto& [span, values] = activity.sample;
+  return append(Json::to_cbor(Json{{"start", span.start.time_since_epoch().count()},
+                                   {"end", span.end.time_since_epoch().count()},
+                                   {"values", values},
+                                   {"is_detailed", activity.is_detailed}}));
+}
+
+bool FrameSpool::append(const std::vector<std::uint8_t>& bytes) {
   if (!file_.is_open()) {
     const char* folder = secure_getenv("TMPDIR");
     file_ =
@@ -37,13 +66,6 @@ bool FrameSpool::push(std::size_t recording, const Frame& frame) {
       std::uint64_t{disk.f_bavail} * disk.f_frsize < 2 * static_cast<std::uint64_t>(end_)) {
     return false;
   }
-  Json samples = Json::array();
-  for (const Sample& sample : frame.samples) {
-    samples.push_back(Json::array({sample.key, sample.value, sample.left_out}));
-  }
-  const std::vector<std::uint8_t> bytes =
-      Json::to_cbor(Json::array({recording, frame.arrived.time_since_epoch().count(), or_null(frame.counter),
-                                 frame.simulated, samples}));
   const auto length = static_cast<ssize_t>(bytes.size());
   constexpr ssize_t length_bytes = sizeof length;
   if (pwrite(file_.get(), &length, sizeof length, end_) != length_bytes ||
@@ -74,6 +96,14 @@ std::optional<RecordingEvent> FrameSpool::pop() {
   }
 
   const Json fields = Json::from_cbor(bytes);
+  if (fields.is_object()) {
+    const auto instant = [&](const char* key) {
+      return Instant(Nanoseconds(fields.at(key).get<std::int64_t>()));
+    };
+    return RecordingEvent{
+        0, ActivitySampled{{{instant("start"), instant("end")}, fields.at("values").get<CounterValues>()},
+                           fields.at("is_detailed").get<bool>()}};
+  }
   Frame frame{.arrived = Instant(Nanoseconds(fields[1].get<std::int64_t>())),
               .simulated = fields[3].get<bool>()};
   if (!fields[2].is_null()) {
@@ -105,7 +135,7 @@ void StoreWriter::write(std::vector<RecordingEvent>& events, bool may_checkpoint
   try {
     write_held();
     while (auto event = spool_.pop()) {
-      samples_held_ += std::get<Frame>(event->what).samples.size();
+      samples_held_ += samples_in_event(*event);
       held_.push_back(std::move(*event));
       if (samples_held_ >= most_samples_held || spool_.is_empty()) {
         write_held();
@@ -125,7 +155,10 @@ void StoreWriter::write(std::vector<RecordingEvent>& events, bool may_checkpoint
 
 void StoreWriter::write_held() {
   log_.write(held_);
-  pages_since_checkpoint_ += pages_per_commit + std::exchange(samples_held_, 0) / samples_per_page;
+  const bool has_activity = std::ranges::any_of(
+      held_, [](const RecordingEvent& event) { return std::holds_alternative<ActivitySampled>(event.what); });
+  pages_since_checkpoint_ +=
+      pages_per_commit + (has_activity ? 1 : 0) + std::exchange(samples_held_, 0) / samples_per_page;
   held_.clear();
   overflow_gaps_.clear();
 }
@@ -154,9 +187,16 @@ void StoreWriter::finish(Nanoseconds timeout) {
 
 void StoreWriter::hold(RecordingEvent event) {
   const Frame* frame = std::get_if<Frame>(&event.what);
-  if (frame == nullptr || !fault_ || (samples_held_ < most_samples_held && spool_.is_empty())) {
-    samples_held_ += frame != nullptr ? frame->samples.size() : 0;
+  const auto* activity = std::get_if<ActivitySampled>(&event.what);
+  if ((frame == nullptr && activity == nullptr) || !fault_ ||
+      (samples_held_ < most_samples_held && spool_.is_empty())) {
+    samples_held_ += samples_in_event(event);
     held_.push_back(std::move(event));
+    return;
+  }
+  if (activity != nullptr) {
+    // A sample that finds no room needs no gap, because each row of activity has its own span.
+    spool_.push(*activity);
     return;
   }
   if (spool_.push(event.recording, *frame)) {

@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -16,17 +17,20 @@
 
 namespace wattbench {
 
-/// A queue of frames that wait for the database, in a file without a name in $TMPDIR or /var/tmp. It keeps
-/// only what the database stores of a frame.
+/// A queue of frames and samples of activity that wait for the database, in a file without a name in $TMPDIR
+/// or /var/tmp. It keeps only what the database stores of a frame.
 class FrameSpool {
  public:
-  /// Returns false if there is no room.
+  /// These return false if there is no room.
   bool push(std::size_t recording, const Frame& frame);
-  /// The oldest frame, if there is one.
+  bool push(const ActivitySampled& activity);
+  /// The oldest event, if there is one.
   std::optional<RecordingEvent> pop();
   [[nodiscard]] bool is_empty() const { return start_ == end_; }
 
  private:
+  bool append(const std::vector<std::uint8_t>& bytes);
+
   FileDescriptor file_;
   off_t start_ = 0;
   off_t end_ = 0;

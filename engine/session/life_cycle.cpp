@@ -56,6 +56,7 @@ CampaignOutcome run_campaign(const CampaignHost& host, Campaign campaign, const 
       guarded.on_stored(campaign);
     }
     guarded.stop = unattended.emplace(host.stop, host.notice).stop();
+    const Recorder::Subscription detail = host.recorder.sample_in_detail();
     const Instant from = BootClock::now();
     prepared = prepare(guarded, campaign);
     begin_campaign(guarded, campaign, prepared.meter, from, prepared.store_design);
