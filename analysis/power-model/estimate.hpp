@@ -7,6 +7,12 @@
 
 namespace wattbench {
 
+/// The product of a term's inputs. The activity must lack none of them.
+double product_of(const std::vector<std::string>& inputs, const CounterValues& activity);
+
+/// The watts of a term's curve at a value of its input.
+double watts_at(const ModelTerm& term, double input);
+
 /// The counters that the model's terms use and `activity` lacks. No estimate can be made without them.
 std::vector<std::string> missing_inputs(const PowerModel& model, const CounterValues& activity);
 

@@ -1,5 +1,8 @@
 #include "base/config/setting.hpp"
 
+#include <fstream>
+
+#include "base/text/limits.hpp"
 #include "base/text/text.hpp"
 
 namespace wattbench {
@@ -46,6 +49,19 @@ void read_entries(const Setting& table, const SettingReaders& readers) {
     }
     reader->second(entry);
   }
+}
+
+std::string read_document(const std::filesystem::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  std::string text(limits::document_bytes + 1, '\0');
+  if (!stream.is_open() || stream.read(text.data(), std::ssize(text)).bad()) {
+    throw InputError("cannot read {}: {}", file.string(), errno_text());
+  }
+  text.resize(static_cast<std::size_t>(stream.gcount()));
+  if (text.size() > limits::document_bytes) {
+    throw InputError("{} is larger than the limit of 1 MiB", file.string());
+  }
+  return text;
 }
 
 }  // namespace wattbench

@@ -49,6 +49,9 @@ using SettingReaders = std::map<std::string, std::function<void(const Setting&)>
 /// Hands each entry to the reader for its key, and refuses an unknown key with a list of the known ones.
 void read_entries(const Setting& table, const SettingReaders& readers);
 
+/// Reads a whole file. Throws InputError if that fails, or if the file is past the limit for a document.
+std::string read_document(const std::filesystem::path& file);
+
 Setting read_toml(const std::filesystem::path& file);
 Setting parse_json_settings(std::string_view text, std::string_view origin);
 

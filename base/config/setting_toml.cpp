@@ -1,7 +1,6 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "base/config/setting.hpp"
 #include "base/text/limits.hpp"
@@ -90,15 +89,7 @@ Setting convert(const toml::node& node, std::string_view key, const std::string&
 
 Setting read_toml(const std::filesystem::path& file) {
   const std::string name = file.string();
-  std::ifstream stream(file, std::ios::binary);
-  std::string text(limits::document_bytes + 1, '\0');
-  if (!stream.is_open() || stream.read(text.data(), std::ssize(text)).bad()) {
-    throw InputError("cannot read {}: {}", name, errno_text());
-  }
-  text.resize(static_cast<std::size_t>(stream.gcount()));
-  if (text.size() > limits::document_bytes) {
-    throw InputError("{} is larger than the limit of 1 MiB", name);
-  }
+  const std::string text = read_document(file);
   check_depth(text, name);
   try {
     Setting root = convert(toml::parse(text), "", name, 1);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,6 +41,8 @@ struct ModelTerm {
   /// The row of a breakdown that these watts go to: `waking`, a component such as "gpu", or components that
   /// the counters cannot tell apart, such as "cpu+memory".
   std::string component;
+  /// At least two knots, in rising order of their inputs. The curve is level before its first knot, and its
+  /// last segment goes on beyond the last.
   std::vector<Knot> curve;
 };
 
@@ -68,6 +71,11 @@ struct PowerModel {
   std::string covers;
   /// The meter of the fit was the virtual one.
   bool simulated = false;
+
+  /// The power limit that the fit ran into, if it ran into one. No estimate exceeds it.
+  std::optional<double> cap_w;
+  /// The workload that had the worst error.
+  std::string worst_group;
 };
 
 struct ComponentPower {
