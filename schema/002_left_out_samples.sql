@@ -105,6 +105,9 @@ CREATE TABLE load_span_records (
   PRIMARY KEY (phase_id, load)
 ) WITHOUT ROWID;
 
+-- What the trial of a command found, as JSON: how its work is counted, and whether it says when it is ready.
+ALTER TABLE campaign_loads ADD COLUMN findings TEXT NOT NULL DEFAULT '';
+
 -- Whether blocks were added after the campaign had ended. If it is null, the plan's key "extended" says, as in format 1.
 ALTER TABLE campaign_records ADD COLUMN is_extended INTEGER;
 

@@ -18,6 +18,8 @@ constexpr std::string_view idle_condition = "idle";
 constexpr std::string_view awake_condition = "awake";
 /// The name of the only phase of a file that was imported without phases.
 constexpr std::string_view whole_file_condition = "all";
+/// The kind of a load that is one of the user's commands. Such a load has no component.
+constexpr std::string_view command_load_kind = "command";
 
 /// How hard a load works: a share of its maximum, or an absolute rate.
 struct Level {
@@ -66,6 +68,7 @@ struct LoadSpec {
   std::string waking_baseline{awake_condition};
 
   [[nodiscard]] bool is_on_gpu() const { return part == LoadedPart::gpu; }
+  [[nodiscard]] bool is_command() const { return component.empty() && kind == command_load_kind; }
 };
 
 using LoadSpecs = std::vector<LoadSpec>;

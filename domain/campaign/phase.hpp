@@ -43,6 +43,8 @@ struct LoadSize {
   int workers = 1;
   /// The share of all cores' time that the load used at this level.
   double cpu_share = 0;
+  /// For a command: how its work is counted and whether it says when it is ready, as JSON for its driver.
+  std::string findings;
 };
 
 /// The state of the machine and of the mains during a phase. A value is empty if nothing reports it.

@@ -87,6 +87,13 @@ Campaign load_campaign(Database& database, std::optional<std::int64_t> id) {
   return take_campaign(row);
 }
 
+bool is_merged_copy(Database& database, std::int64_t campaign) {
+  return Query(database, "SELECT is_copy FROM campaign_records WHERE campaign_id = ?")
+      .with(campaign)
+      .only<bool>()
+      .value_or(false);
+}
+
 std::optional<Campaign> last_ended_campaign(Database& database) {
   Query row(database, known_campaigns_where("status NOT IN ('queued', 'running') ORDER BY campaign_id DESC"));
   return row.next() ? std::optional(take_campaign(row)) : std::nullopt;
@@ -145,20 +152,22 @@ void detach_recordings(Database& database, std::int64_t campaign, Instant until)
 
 void save_load_sizes(Database& database, std::int64_t campaign,
                      const std::map<std::string, LoadSize>& sizes) {
-  Query insert(database, insert_sql("campaign_loads", "campaign_id, load, rate, maximum, workers, cpu_share",
-                                    "REPLACE"));
+  Query insert(database,
+               insert_sql("campaign_loads", "campaign_id, load, rate, maximum, workers, cpu_share, findings",
+                          "REPLACE"));
   for (const auto& [load, size] : sizes) {
-    insert.run(campaign, load, size.rate, size.maximum, size.workers, size.cpu_share);
+    insert.run(campaign, load, size.rate, size.maximum, size.workers, size.cpu_share, size.findings);
   }
 }
 
 std::map<std::string, LoadSize> stored_load_sizes(Database& database, std::int64_t campaign) {
-  Query rows(database,
-             "SELECT load, rate, maximum, workers, cpu_share FROM campaign_loads WHERE campaign_id = ?");
+  Query rows(
+      database,
+      "SELECT load, rate, maximum, workers, cpu_share, findings FROM campaign_loads WHERE campaign_id = ?");
   std::map<std::string, LoadSize> sizes;
   for (rows.with(campaign); rows.next();) {
     LoadSize& size = sizes[rows.take<std::string>()];
-    rows.into(size.rate, size.maximum, size.workers, size.cpu_share);
+    rows.into(size.rate, size.maximum, size.workers, size.cpu_share, size.findings);
   }
   return sizes;
 }

@@ -23,6 +23,9 @@ void save_campaign(Database& database, Campaign& campaign);
 /// kind. Throws NotFound if there is none.
 Campaign load_campaign(Database& database, std::optional<std::int64_t> id);
 
+/// Whether the campaign came from another database.
+bool is_merged_copy(Database& database, std::int64_t campaign);
+
 std::optional<Campaign> last_ended_campaign(Database& database);
 
 /// Lists campaigns, oldest first. With a status, copies are left out, since a running one runs elsewhere.
