@@ -10,6 +10,7 @@
 #include "base/text/json.hpp"
 #include "base/text/text.hpp"
 #include "machine/cores.hpp"
+#include "machine/counters/counted_cards.hpp"
 #include "machine/opencl_devices.hpp"
 #include "machine/sensors/hardware.hpp"
 
@@ -117,6 +118,7 @@ std::string describe_machine(const std::map<std::string, std::string>& tool_vers
                {"disks", disks()},
                {"links", links()},
                {"gpus", gpus()},
+               {"gpu_counters", gpu_counter_numbers()},
                {"tools", tool_versions}};
   for (const OpenClDevice& device : with_gpus ? opencl_devices() : std::vector<OpenClDevice>{}) {
     machine["opencl_devices"].push_back({{"name", device.name},

@@ -48,6 +48,9 @@ struct WorkingTools {
 
 WorkingTools examine_tools(Findings& findings);
 
+/// Lists the activity counters that this user can read, and what the lack of each other one costs.
+void examine_counters(Findings& findings, const std::stop_token& stop);
+
 /// Looks for anything on the machine that would spoil a measurement.
 void examine_disturbances(Findings& findings, const std::stop_token& stop);
 

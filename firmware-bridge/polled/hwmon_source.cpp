@@ -1,8 +1,9 @@
 #include <algorithm>
 
+#include "base/os/sysfs.hpp"
 #include "base/text/text.hpp"
-#include "firmware-bridge/polled/energy_meter.hpp"
 #include "firmware-bridge/polled/polled_source.hpp"
+#include "machine/sensors/energy_meter.hpp"
 #include "machine/sensors/hwmon_chips.hpp"
 
 namespace wattbench {

@@ -4,7 +4,10 @@
 #include <utility>
 
 #include "base/os/sysfs.hpp"
-#include "machine/counters/families/family.hpp"
+#include "machine/counters/families/graphics_card.hpp"
+#include "machine/counters/families/hardware_events.hpp"
+#include "machine/sensors/hardware.hpp"
+#include "machine/sensors/nvml.hpp"
 
 namespace wattbench {
 
@@ -17,9 +20,19 @@ struct ActivitySampler::State {
 ActivitySampler::ActivitySampler() : state_(std::make_unique<State>()) {
   auto& families = state_->families;
   families.push_back(cpu_time_counters("/proc/stat", sysfs_root()));
+  families.push_back(perf_event_counters(hardware_events()));
+  families.push_back(rapl_counters());
   families.push_back(disk_counters(sysfs_root()));
   families.push_back(network_counters(sysfs_root()));
-  // Some families are slow to start, so all of them take their first counts again at one moment.
+  for (const CountedCard& card : counted_cards()) {
+    if (card.driver == nvidia_driver) {
+      families.push_back(nvidia_card_counters(card));
+    } else if (card.driver == amd_driver) {
+      families.push_back(amd_card_counters(card));
+    }
+  }
+  // The first read opens the cards, which can take seconds, so it is the second that starts the first sample.
+  sample();
   sample();
 }
 

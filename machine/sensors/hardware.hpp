@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 // What the kernel knows about a device without asking it, so that nothing here wakes one.
@@ -16,6 +17,8 @@ bool is_disturbed_by_reading(const std::filesystem::path& entry);
 
 /// Whether an entry of /sys/class/hwmon is a sensor inside the CPU.
 bool is_processor_chip(const std::filesystem::path& chip);
+
+constexpr std::string_view amd_driver = "amdgpu";
 
 struct GraphicsCard {
   /// Its folder in /sys/bus/pci/devices.

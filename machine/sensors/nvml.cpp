@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 
 #include <array>
+#include <cmath>
+#include <utility>
 
 #include "domain/meter/diagnosis.hpp"
 #include "domain/meter/source_info.hpp"
@@ -61,6 +63,15 @@ void* handle_of(const char* function_name, Identifier card) {
   return handle;
 }
 
+/// `function_name` names a function that lists the card's processes of one kind.
+std::optional<bool> has_processes(const char* function_name, void* card) {
+  unsigned room = 0;
+  const int status = call(function_name, card, &room, static_cast<void*>(nullptr));
+  return status == nvml::success || status == nvml::insufficient_size
+             ? std::optional(status == nvml::insufficient_size || room > 0)
+             : std::nullopt;
+}
+
 }  // namespace
 
 unsigned NvmlDevice::count() {
@@ -113,6 +124,61 @@ std::optional<bool> NvmlDevice::is_throttled() const {
 
 std::optional<double> NvmlDevice::temperature_c() const {
   return query<unsigned>("nvmlDeviceGetTemperature", handle_, nvml::core_temperature_sensor);
+}
+
+std::optional<nvml::Utilisation> NvmlDevice::utilisation() const {
+  return query<nvml::Utilisation>("nvmlDeviceGetUtilizationRates", handle_);
+}
+
+std::optional<bool> NvmlDevice::is_held_awake() const {
+  // The clock and the power stay up for a second or two after the last context closes.
+  const auto most_mhz = query<unsigned>("nvmlDeviceGetMaxClockInfo", handle_, nvml::multiprocessor_clock);
+  if (most_mhz > 0U && clock_hz() > *most_mhz * 1e6 / 2) {
+    return true;
+  }
+  const auto is_listed = has_processes("nvmlDeviceGetComputeRunningProcesses_v3", handle_);
+  const auto memory = query<nvml::Memory>("nvmlDeviceGetMemoryInfo_v2", handle_);
+  if (is_listed == true || !memory) {
+    return is_listed;
+  }
+  // A container is not told of the processes outside it, but their contexts take memory. So does a desktop.
+  constexpr unsigned long long least_context_bytes = 32ULL << 20U;
+  return memory->used_bytes >= least_context_bytes &&
+         has_processes("nvmlDeviceGetGraphicsRunningProcesses_v3", handle_) != true;
+}
+
+bool NvmlDevice::has_gpm() const {
+  const auto support = query<nvml::GpmSupport>("nvmlGpmQueryDeviceSupport", handle_);
+  return support && support->is_supported != 0;
+}
+
+NvmlGpm::NvmlGpm(const NvmlDevice& device) : device_(device.handle_) {}
+
+NvmlGpm::SampleBuffer NvmlGpm::allocate_sample() {
+  return {query<void*>("nvmlGpmSampleAlloc").value_or(nullptr),
+          [](void* sample) { call("nvmlGpmSampleFree", sample); }};
+}
+
+std::map<nvml::GpmMetricId, double> NvmlGpm::means(std::span<const nvml::GpmMetricId> ids) {
+  std::swap(earlier_, later_);
+  const bool had_sample =
+      std::exchange(has_sample_, later_ && call("nvmlGpmSampleGet", device_, later_.get()) == nvml::success);
+  if (!had_sample || !has_sample_ || ids.empty()) {
+    return {};
+  }
+  nvml::GpmMetricsRequest request{.earlier_sample = earlier_.get(), .later_sample = later_.get()};
+  for (const nvml::GpmMetricId id : ids) {
+    request.metrics.at(request.count++).id = id;
+  }
+  std::map<nvml::GpmMetricId, double> found;
+  if (call("nvmlGpmMetricsGet", &request) == nvml::success) {
+    for (const nvml::GpmMetric& metric : std::span(request.metrics).first(ids.size())) {
+      if (metric.status == nvml::success && std::isfinite(metric.value)) {
+        found[metric.id] = metric.value;
+      }
+    }
+  }
+  return found;
 }
 
 }  // namespace wattbench

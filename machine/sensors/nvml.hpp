@@ -1,8 +1,14 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+
+#include "base/text/time.hpp"
+#include "machine/sensors/nvml_abi.hpp"
 
 namespace wattbench {
 
@@ -31,9 +37,37 @@ class NvmlDevice {
   [[nodiscard]] std::optional<double> clock_hz() const;
   /// Whether the clock is held down by heat or power. A card that slows down when idle does not count.
   [[nodiscard]] std::optional<bool> is_throttled() const;
+  [[nodiscard]] std::optional<nvml::Utilisation> utilisation() const;
+  /// Whether the card is in the state that a program's open context puts it in, even if it has no work.
+  [[nodiscard]] std::optional<bool> is_held_awake() const;
+  [[nodiscard]] bool has_gpm() const;
 
  private:
+  friend class NvmlGpm;
+
   void* handle_ = nullptr;
+};
+
+/// The metrics of NVIDIA's GPU Performance Monitoring, which are exact means between two samples.
+class NvmlGpm {
+ public:
+  /// NVML refreshes its counts this often, so two samples must lie further apart.
+  static constexpr Nanoseconds least_interval = 110ms;
+
+  explicit NvmlGpm(const NvmlDevice& device);
+
+  /// Takes a sample, and returns the means since the previous one of the metrics that the card gives.
+  std::map<nvml::GpmMetricId, double> means(std::span<const nvml::GpmMetricId> ids);
+
+ private:
+  using SampleBuffer = std::unique_ptr<void, void (*)(void*)>;
+
+  static SampleBuffer allocate_sample();
+
+  void* device_;
+  SampleBuffer earlier_ = allocate_sample();
+  SampleBuffer later_ = allocate_sample();
+  bool has_sample_ = false;
 };
 
 }  // namespace wattbench

@@ -127,6 +127,7 @@ int doctor(const CommonOptions& options) {
   const auto meters = through_service ? std::vector<WorkingMeter>{}
                                       : examine_meters(options.sources, findings, interrupt.token());
   const WorkingTools tools = examine_tools(findings);
+  examine_counters(findings, interrupt.token());
   findings.insert(findings.end(), disturbances.begin(), disturbances.end());
   print_findings(findings, through_service ? through_service : campaign_command(meters, tools), options.json);
   return EXIT_SUCCESS;

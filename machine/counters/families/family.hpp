@@ -2,14 +2,15 @@
 
 #include <filesystem>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "machine/counters/activity_sampler.hpp"
 
 namespace wattbench {
 
-/// The activity counters that one interface of the kernel or of a driver provides. A family takes its first
-/// counts when it is made.
+/// The activity counters that one interface of the kernel or of a driver provides. The first read of a
+/// family may lack the counters that need two.
 class CounterFamily {
  public:
   CounterFamily() = default;
@@ -34,5 +35,6 @@ std::unique_ptr<CounterFamily> cpu_time_counters(const std::filesystem::path& st
                                                  const std::filesystem::path& sysfs);
 std::unique_ptr<CounterFamily> disk_counters(const std::filesystem::path& sysfs);
 std::unique_ptr<CounterFamily> network_counters(const std::filesystem::path& sysfs);
+std::unique_ptr<CounterFamily> rapl_counters();
 
 }  // namespace wattbench

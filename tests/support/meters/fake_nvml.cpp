@@ -1,7 +1,14 @@
 // Stands in for libnvidia-ml.so.1, with simulated cards whose values step by a watt at each 100 ms refresh.
 //   FAKE_NVML_CARDS=A,B   the cards' PCI addresses, each optionally followed by " denied" or " throttled"
+//   FAKE_NVML_STATE=FILE  lines of "KEY NUMBER" that give every card's present activity. A query whose key is
+//                         absent is not supported. The keys are busy_pct, memory_busy_pct, clock_mhz,
+//                         most_clock_mhz, used_mib, compute_processes, graphics_processes, and gpmN for the
+//                         GPM metric whose id is N.
+//   FAKE_NVML_LOG=FILE    gets a line when NVML starts, and one for each query of the activity
 #include <chrono>
 #include <cstdlib>
+#include <fstream>
+#include <optional>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -13,6 +20,7 @@ namespace {
 
 namespace nvml = wattbench::nvml;
 
+constexpr int not_supported = 3;
 constexpr int no_permission = 4;
 
 unsigned refreshes() {
@@ -40,12 +48,48 @@ int open_card(std::string& card, void** handle) {
 
 const std::string& card_of(void* handle) { return *static_cast<std::string*>(handle); }
 
+void log_call(const std::string& name) {
+  if (const char* file = secure_getenv("FAKE_NVML_LOG")) {
+    std::ofstream(file, std::ios::app) << name << '\n';
+  }
+}
+
+std::optional<double> state_of(const std::string& key) {
+  log_call(key);
+  const char* file = secure_getenv("FAKE_NVML_STATE");
+  std::ifstream lines(file != nullptr ? file : "");
+  std::string name;
+  for (double value = 0; lines >> name >> value;) {
+    if (name == key) {
+      return value;
+    }
+  }
+  return std::nullopt;
+}
+
+int give_state(const std::string& key, unsigned* value) {
+  const auto state = state_of(key);
+  *value = static_cast<unsigned>(state.value_or(0));
+  return state ? nvml::success : not_supported;
+}
+
+/// The caller has given no room for the list.
+int count_processes(const std::string& key, unsigned* count) {
+  const int status = give_state(key, count);
+  return *count > 0 ? nvml::insufficient_size : status;
+}
+
+using GpmSample = std::chrono::steady_clock::time_point;
+
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming): NVIDIA's names
 extern "C" {
 
-int nvmlInit_v2() { return 0; }
+int nvmlInit_v2() {
+  log_call("start");
+  return 0;
+}
 
 int nvmlDeviceGetCount_v2(unsigned* count) {
   *count = static_cast<unsigned>(cards().size());
@@ -89,6 +133,68 @@ int nvmlDeviceGetFieldValues(void* /*handle*/, int /*count*/, nvml::FieldValue* 
 
 int nvmlDeviceGetCurrentClocksThrottleReasons(void* handle, unsigned long long* reasons) {
   *reasons = card_of(handle).ends_with(" throttled") ? nvml::throttling_reasons : 0;
+  return 0;
+}
+
+int nvmlDeviceGetUtilizationRates(void* /*handle*/, nvml::Utilisation* rates) {
+  give_state("memory_busy_pct", &rates->memory_percent);
+  return give_state("busy_pct", &rates->gpu_percent);
+}
+
+int nvmlDeviceGetClockInfo(void* /*handle*/, int /*clock*/, unsigned* megahertz) {
+  return give_state("clock_mhz", megahertz);
+}
+
+int nvmlDeviceGetMaxClockInfo(void* /*handle*/, int /*clock*/, unsigned* megahertz) {
+  return give_state("most_clock_mhz", megahertz);
+}
+
+int nvmlDeviceGetMemoryInfo_v2(void* /*handle*/, nvml::Memory* memory) {
+  unsigned used_mib = 0;
+  const int status = give_state("used_mib", &used_mib);
+  memory->used_bytes = static_cast<unsigned long long>(used_mib) << 20U;
+  return memory->version == 0x02000028 ? status : nvml::invalid_argument;
+}
+
+int nvmlDeviceGetComputeRunningProcesses_v3(void* /*handle*/, unsigned* count, void* /*list*/) {
+  return count_processes("compute_processes", count);
+}
+
+int nvmlDeviceGetGraphicsRunningProcesses_v3(void* /*handle*/, unsigned* count, void* /*list*/) {
+  return count_processes("graphics_processes", count);
+}
+
+int nvmlGpmQueryDeviceSupport(void* /*handle*/, nvml::GpmSupport* support) {
+  support->is_supported = state_of("gpm2") ? 1 : 0;
+  return support->version == 1 ? nvml::success : nvml::invalid_argument;
+}
+
+int nvmlGpmSampleAlloc(void** sample) {
+  *sample = new GpmSample;
+  return 0;
+}
+
+int nvmlGpmSampleFree(void* sample) {
+  delete static_cast<GpmSample*>(sample);
+  return 0;
+}
+
+int nvmlGpmSampleGet(void* /*handle*/, void* sample) {
+  *static_cast<GpmSample*>(sample) = std::chrono::steady_clock::now();
+  return 0;
+}
+
+int nvmlGpmMetricsGet(nvml::GpmMetricsRequest* request) {
+  if (request->version != 1 ||
+      *static_cast<GpmSample*>(request->later_sample) <= *static_cast<GpmSample*>(request->earlier_sample)) {
+    return nvml::invalid_argument;
+  }
+  for (unsigned index = 0; index < request->count; ++index) {
+    nvml::GpmMetric& metric = request->metrics.at(index);
+    const auto value = state_of("gpm" + std::to_string(static_cast<unsigned>(metric.id)));
+    metric.status = value ? nvml::success : not_supported;
+    metric.value = value.value_or(-1);
+  }
   return 0;
 }
 }

@@ -4,8 +4,8 @@
 #include <optional>
 #include <utility>
 
-#include "base/os/sysfs.hpp"
 #include "base/text/time.hpp"
+#include "machine/sensors/kernel_file.hpp"
 
 namespace wattbench {
 
@@ -19,7 +19,7 @@ class EnergyMeter {
   /// Reads the counter. There is no result the first time, or after a wait longer than `longest`, in which a
   /// suspend may have reset the count.
   std::optional<double> watts(Nanoseconds longest) {
-    const auto count_uj = attribute_number(file_);
+    const auto count_uj = file_.number();
     const Instant now = BootClock::now();
     const auto previous_uj = std::exchange(count_uj_, count_uj);
     const Nanoseconds elapsed = now - std::exchange(looked_, now);
@@ -34,10 +34,10 @@ class EnergyMeter {
   }
 
   /// Whether the count has changed since `watts` last read it.
-  [[nodiscard]] bool has_moved() const { return attribute_number(file_) != count_uj_; }
+  [[nodiscard]] bool has_moved() { return file_.number() != count_uj_; }
 
  private:
-  std::filesystem::path file_;
+  KernelFile file_;
   std::optional<double> range_uj_;
   std::optional<double> count_uj_;
   Instant looked_;
