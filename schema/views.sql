@@ -118,6 +118,24 @@ UNION ALL
 SELECT c.host, j.source, j.channel, j.arrived_s, j.value, j.left_out, j.simulated, j.phase_id
 FROM judged_readings j JOIN campaign_records c ON c.campaign_id = j.campaign WHERE j.is_unsound;
 
+-- A sample's phase is the one that its middle lies in. The searches are those of `readings`.
+CREATE VIEW activity AS
+SELECT k.host, (x.start_ns + a.utc_offset_ns) / 1e9 AS start_s, (x.end_ns + a.utc_offset_ns) / 1e9 AS end_s,
+  c.value AS counter, CAST(json_extract(x.means, '$[' || c.key || ']') AS REAL) AS value,
+  coalesce(
+    (SELECT CASE WHEN p.start_ns <= (x.start_ns + x.end_ns) / 2 THEN p.phase_id END FROM phase_records p
+     WHERE p.clock_id = x.clock_id AND (p.block IS NULL) = 0 AND p.end_ns > (x.start_ns + x.end_ns) / 2
+     ORDER BY p.end_ns LIMIT 1),
+    (SELECT CASE WHEN p.start_ns <= (x.start_ns + x.end_ns) / 2 THEN p.phase_id END FROM phase_records p
+     WHERE p.clock_id = x.clock_id AND (p.block IS NULL) = 1 AND p.end_ns > (x.start_ns + x.end_ns) / 2
+     ORDER BY p.end_ns LIMIT 1)) AS phase_id
+FROM activity_samples x
+CROSS JOIN clocks k ON k.clock_id = x.clock_id
+LEFT JOIN clock_anchors a ON a.clock_id = x.clock_id AND a.from_ns = (
+  SELECT max(b.from_ns) FROM clock_anchors b WHERE b.clock_id = x.clock_id AND b.from_ns < x.end_ns)
+CROSS JOIN activity_layouts n ON n.layout_id = x.layout_id
+CROSS JOIN json_each(n.counters) c;
+
 CREATE VIEW gaps AS
 SELECT k.host, r.source,
   (g.start_ns + (SELECT a.utc_offset_ns FROM clock_anchors a WHERE a.clock_id = r.clock_id AND a.from_ns <= g.start_ns

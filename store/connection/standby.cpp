@@ -9,6 +9,7 @@
 #include "domain/meter/phase_channel.hpp"
 #include "store/connection/query.hpp"
 #include "store/connection/schema.hpp"
+#include "store/readings/activity_rows.hpp"
 #include "store/readings/retention.hpp"
 
 namespace wattbench {
@@ -24,6 +25,27 @@ std::string mirror_sql(Database& copy, const std::string& table, const std::stri
 }
 
 constexpr std::array frame_tables{"frames", "samples", "left_out_samples"};
+constexpr const char* named_clock_sql =
+    "(SELECT clock_id FROM original.clocks WHERE host = ? AND boot_id = ?)";
+
+std::string new_layouts_sql(Database& copy) {
+  return mirror_sql(copy, "activity_layouts",
+                    "WHERE layout_id > (SELECT coalesce(max(layout_id), 0) FROM main.activity_layouts)");
+}
+
+/// A resumed campaign has activity from before this copy was made. A campaign's samples may also be committed
+/// after a later one of another process, and then do not count as new.
+std::string phase_activity_sql(Database& copy) {
+  constexpr Nanoseconds margin = 10s;
+  return new_layouts_sql(copy) +
+         copy_sql(copy,
+                  {.table = "activity_samples",
+                   .rows = fmt::format("original.phase_records p CROSS JOIN original.activity_samples x "
+                                       "WHERE p.phase_id IN changed_phases AND {};",
+                                       activity_overlaps("original.activity_samples", "p.clock_id",
+                                                         fmt::format("p.start_ns - {}", margin.count()),
+                                                         fmt::format("p.end_ns + {}", margin.count())))});
+}
 
 /// SQL that copies everything but new frames. Its cost must not grow much with a campaign's length, so a
 /// phase is copied only while it changes. Results are left out, since they can be computed again.
@@ -83,6 +105,7 @@ std::string structure_sql(Database& copy) {
               table.in_order());
     }
   }
+  sql += phase_activity_sql(copy);
   // `map train` adds rows to a set between its campaigns.
   for (const char* table : {"training_sets", "training_rows"}) {
     sql += mirror_sql(copy, table, R"(WHERE set_id IN (
@@ -98,7 +121,13 @@ std::int64_t integer_from(Query& query) { return query.with().only<std::int64_t>
 
 Standby::Statements::Statements(Database& copy)
     : schema_version(copy, "PRAGMA original.schema_version"),
-      last_frame_id(copy, "SELECT max(frame_id) FROM original.frames") {
+      last_frame_id(copy, "SELECT max(frame_id) FROM original.frames"),
+      last_activity_ns(copy,
+                       fmt::format("SELECT max(end_ns) FROM original.activity_samples WHERE clock_id = {}",
+                                   named_clock_sql)),
+      copy_new_activity(copy, mirror_sql(copy, "activity_samples",
+                                         fmt::format("WHERE clock_id = {} AND end_ns > ?", named_clock_sql))),
+      copy_new_layouts(copy, new_layouts_sql(copy)) {
   for (const char* table : frame_tables) {
     // The unary plus makes SQLite search by the frame's id.
     copy_new_readings.emplace_back(copy, mirror_sql(copy, table, R"(WHERE frame_id IN (
@@ -126,6 +155,7 @@ void Standby::switch_to(const std::filesystem::path& file) {
   }
   schema_version_ = integer_from(statements_->schema_version);
   last_frame_id_ = integer_from(statements_->last_frame_id);
+  last_activity_ns_ = last_activity_ns();
 }
 
 bool Standby::was_original_restored() {
@@ -155,6 +185,7 @@ void Standby::update(Database::Changes changes) {
   is_structure_stale_ |= changes == Database::Changes::any;
   try {
     std::int64_t last_frame_id = last_frame_id_;
+    std::int64_t copied_activity_ns = last_activity_ns_;
     // A deferred transaction takes no write lock on the original.
     copy_.reading([&] {
       if (was_original_restored()) {
@@ -167,14 +198,29 @@ void Standby::update(Database::Changes changes) {
         copy_new.run(last_frame_id_);
       }
       last_frame_id = integer_from(statements_->last_frame_id);
+      copied_activity_ns = copy_new_activity();
       prune_if_due();
     });
     last_frame_id_ = last_frame_id;
+    last_activity_ns_ = copied_activity_ns;
     is_structure_stale_ = false;
   } catch (const SQLite::Exception&) {
     // Recording must not depend on its second copy.
     is_structure_stale_ = true;
   }
+}
+
+std::int64_t Standby::last_activity_ns() {
+  return statements_->last_activity_ns.with(clock_.host, clock_.boot_id).only<std::int64_t>().value_or(0);
+}
+
+std::int64_t Standby::copy_new_activity() {
+  const std::int64_t last_ns = last_activity_ns();
+  if (last_ns > last_activity_ns_) {
+    statements_->copy_new_layouts.run();
+    statements_->copy_new_activity.run(clock_.host, clock_.boot_id, last_activity_ns_);
+  }
+  return last_ns;
 }
 
 void Standby::prune_if_due() {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/os/identity.hpp"
 #include "store/connection/query.hpp"
 
 // Private to this folder.
@@ -36,8 +37,15 @@ class Standby {
     Query last_frame_id;
     /// Each takes the id of the last frame that has been copied.
     std::vector<Query> copy_new_readings;
+    /// These two take this host and its boot id. The second also takes the end of the last sample copied.
+    Query last_activity_ns;
+    Query copy_new_activity;
+    Query copy_new_layouts;
   };
 
+  /// Returns the end of the last sample that has been copied.
+  std::int64_t copy_new_activity();
+  std::int64_t last_activity_ns();
   void prune_if_due();
 
   Database copy_;
@@ -45,6 +53,8 @@ class Standby {
   std::string copy_structure_;
   std::optional<Statements> statements_;
   std::int64_t last_frame_id_ = 0;
+  ClockName clock_ = this_clock();
+  std::int64_t last_activity_ns_ = 0;
   std::int64_t schema_version_ = 0;
   bool is_structure_stale_ = true;
   Instant last_pruned_ = BootClock::now();

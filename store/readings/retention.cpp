@@ -11,10 +11,10 @@ namespace wattbench {
 namespace {
 
 /// A batch of this size holds the write lock for some tens of milliseconds.
-constexpr int frames_per_batch = 2000;
+constexpr int rows_per_batch = 2000;
 
 struct Cutoff {
-  std::int64_t recording_id = 0;
+  std::int64_t clock_id = 0;
   Instant before;
 };
 
@@ -31,15 +31,12 @@ std::vector<Cutoff> cutoffs(Database& database, Nanoseconds retention) {
   clocks.with(own.boot_id, own.host);
   const Instant now = BootClock::now();
   Nanoseconds run_since = now.time_since_epoch();
-  Query recordings(database, "SELECT recording_id FROM recordings WHERE clock_id = ?");
   std::vector<Cutoff> all;
   for (const auto& [clock_id, is_this_boot, was_recorded_here, first, last, utc_offset] :
        clocks.tuples<std::int64_t, bool, bool, Instant, Instant, Nanoseconds>()) {
     const Instant its_now =
         is_this_boot ? now : std::min(now + utc_offset_now() - utc_offset, last + run_since);
-    for (recordings.with(clock_id); recordings.next();) {
-      all.push_back({recordings.take<std::int64_t>(), its_now - retention});
-    }
+    all.push_back({clock_id, its_now - retention});
     // Only the boots in which this host recorded into this very file show how long it has run.
     if (was_recorded_here && !is_this_boot) {
       run_since += last - first;
@@ -48,18 +45,26 @@ std::vector<Cutoff> cutoffs(Database& database, Nanoseconds retention) {
   return all;
 }
 
-/// The spans before the cutoff that no campaign's analysis reads. Their ends are not part of them.
-std::vector<TimeSpan> unclaimed(Database& database, const Cutoff& cutoff) {
-  Query claims(database, R"(
-    SELECT from_ns - ?2, coalesce(until_ns + ?3, ?4) FROM campaign_recordings WHERE recording_id = ?1 ORDER BY from_ns)");
-  const Margins margins = analysis_margins(database, cutoff.recording_id);
+/// The spans of a recording that the analyses of campaigns read.
+std::vector<TimeSpan> claims_on(Database& database, std::int64_t recording_id) {
+  Query claims(
+      database,
+      "SELECT from_ns - ?2, coalesce(until_ns + ?3, ?4) FROM campaign_recordings WHERE recording_id = ?1");
+  const Margins margins = analysis_margins(database, recording_id);
+  return claims.with(recording_id, margins.before, margins.after, end_of_time)
+      .all<TimeSpan, Instant, Instant>();
+}
+
+/// The spans before the cutoff that lie outside every claim. Their ends are not part of them.
+std::vector<TimeSpan> unclaimed(std::vector<TimeSpan> claims, Instant before) {
+  std::ranges::sort(claims, {}, &TimeSpan::start);
   std::vector<TimeSpan> spans;
   Instant free_from = dawn_of_time;
-  for (claims.with(cutoff.recording_id, margins.before, margins.after, end_of_time); claims.next();) {
-    spans.push_back({free_from, std::min(claims.take<Instant>(), cutoff.before)});
-    free_from = std::max(free_from, claims.take<Instant>());
+  for (const TimeSpan& claim : claims) {
+    spans.push_back({free_from, std::min(claim.start, before)});
+    free_from = std::max(free_from, claim.end);
   }
-  spans.push_back({free_from, cutoff.before});
+  spans.push_back({free_from, before});
   std::erase_if(spans, [](const TimeSpan& span) { return span.end <= span.start; });
   return spans;
 }
@@ -69,22 +74,39 @@ std::vector<TimeSpan> unclaimed(Database& database, const Cutoff& cutoff) {
 Pruned prune_some(Database& database, Nanoseconds retention) {
   const std::string old_frames = R"( WHERE frame_id IN (
     SELECT frame_id FROM frames WHERE recording_id = ? AND reported_ns > ? AND reported_ns < ? ORDER BY reported_ns, frame_id LIMIT ?))";
-  int room = frames_per_batch;
+  int room = rows_per_batch;
+  int activity_room = rows_per_batch;
   database.transaction([&] {
+    Query recordings(database, "SELECT recording_id FROM recordings WHERE clock_id = ?");
     Query samples(database, "DELETE FROM samples" + old_frames);
     Query left_out(database, "DELETE FROM left_out_samples" + old_frames);
     Query frames(database, "DELETE FROM frames" + old_frames);
     Query gaps(database, "DELETE FROM recording_gaps WHERE recording_id = ? AND start_ns > ? AND end_ns < ?");
-    for (const Cutoff& cutoff : cutoffs(database, retention)) {
-      for (const TimeSpan& span : room > 0 ? unclaimed(database, cutoff) : std::vector<TimeSpan>{}) {
-        samples.run(cutoff.recording_id, span.start, span.end, room);
-        left_out.run(cutoff.recording_id, span.start, span.end, room);
-        room -= frames.run(cutoff.recording_id, span.start, span.end, room);
-        gaps.run(cutoff.recording_id, span.start, span.end);
+    Query activity(database, R"(
+      DELETE FROM activity_samples WHERE clock_id = ?1 AND end_ns IN (
+        SELECT end_ns FROM activity_samples WHERE clock_id = ?1 AND end_ns > ?2 AND start_ns >= ?2 AND end_ns <= ?3 LIMIT ?4))");
+    for (const auto& [clock_id, before] : cutoffs(database, retention)) {
+      // Activity belongs to the machine, so a claim on any of the clock's recordings keeps it.
+      std::vector<TimeSpan> clock_claims;
+      for (const std::int64_t recording_id : recordings.with(clock_id).all<std::int64_t>()) {
+        if (room == 0) {
+          return;
+        }
+        const std::vector<TimeSpan> claims = claims_on(database, recording_id);
+        clock_claims.insert(clock_claims.end(), claims.begin(), claims.end());
+        for (const TimeSpan& span : unclaimed(claims, before)) {
+          samples.run(recording_id, span.start, span.end, room);
+          left_out.run(recording_id, span.start, span.end, room);
+          room -= frames.run(recording_id, span.start, span.end, room);
+          gaps.run(recording_id, span.start, span.end);
+        }
+      }
+      for (const TimeSpan& span : unclaimed(clock_claims, before)) {
+        activity_room -= activity.run(clock_id, span.start, span.end, activity_room);
       }
     }
   });
-  return {static_cast<std::size_t>(frames_per_batch - room), room == 0};
+  return {static_cast<std::size_t>(rows_per_batch - room), room == 0 || activity_room == 0};
 }
 
 }  // namespace wattbench

@@ -160,6 +160,23 @@ void merge_gaps(Database& database) {
     WHERE end_ns IS NULL AND excluded.end_ns IS NOT NULL)");
 }
 
+/// The table's trigger leaves out the samples that we have already, and settles any other overlap.
+void merge_activity(Database& database) {
+  database.sql().exec(copy_sql(
+      database,
+      {.table = "activity_layouts",
+       .from_schema = "theirs",
+       .rows =
+           "theirs.activity_layouts x WHERE x.counters NOT IN (SELECT counters FROM main.activity_layouts)",
+       .replaced = {{"layout_id", "NULL"}}}));
+  database.sql().exec(
+      copy_sql(database, {.table = "activity_samples",
+                          .from_schema = "theirs",
+                          .rows = R"(theirs.activity_samples x CROSS JOIN clock_ids k ON k.theirs = x.clock_id
+    CROSS JOIN theirs.activity_layouts t ON t.layout_id = x.layout_id CROSS JOIN main.activity_layouts n ON n.counters = t.counters)",
+                          .replaced = {{"clock_id", "k.ours"}, {"layout_id", "n.layout_id"}}}));
+}
+
 }  // namespace
 
 void copy_rows(Database& database, const std::string& table, const std::string& rest,
@@ -188,6 +205,7 @@ void merge_raw_data(Database& database) {
   merge_channels(database);
   merge_frames(database, last_known_channel.value_or(0));
   merge_gaps(database);
+  merge_activity(database);
   database.sql().exec("DROP TABLE their_stretches");
 }
 

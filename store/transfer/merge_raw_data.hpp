@@ -14,8 +14,9 @@ namespace wattbench {
 void copy_rows(Database& database, const std::string& table, const std::string& rest,
                const std::string& our_frame_id = "x.frame_id");
 
-/// Adds the clocks, recordings, channels, readings and gaps that we lack. `campaign_ids` holds the campaigns
-/// that are being taken: where copies disagree, theirs is right about those and ours about the rest.
+/// Adds the clocks, recordings, channels, readings, gaps and activity that we lack. `campaign_ids` holds the
+/// campaigns that are being taken: where copies disagree, theirs is right about those and ours about the
+/// rest.
 void merge_raw_data(Database& database);
 
 }  // namespace wattbench

@@ -4,6 +4,7 @@
 
 #include "store/connection/query.hpp"
 #include "store/connection/schema.hpp"
+#include "store/readings/activity_rows.hpp"
 #include "store/readings/timings.hpp"
 
 namespace wattbench {
@@ -40,10 +41,16 @@ std::vector<Selection> selections(Database& database, bool has_readings) {
       where("training_rows", "WHERE set_id IN chosen_sets ORDER BY rowid"),
       where("training_models", "WHERE set_id IN chosen_sets")};
   if (has_readings) {
-    all.insert(all.end(), {{"frames", R"(stretches l CROSS JOIN frames x USING (recording_id)
+    all.insert(
+        all.end(),
+        {{"frames", R"(stretches l CROSS JOIN frames x USING (recording_id)
                              WHERE x.reported_ns BETWEEN l.from_ns AND l.until_ns)"},
-                           in_stretches("samples"),
-                           in_stretches("left_out_samples")});
+         in_stretches("samples"),
+         in_stretches("left_out_samples"),
+         where("activity_layouts", "WHERE true"),
+         {"activity_samples",
+          "stretches l CROSS JOIN recordings r USING (recording_id) CROSS JOIN activity_samples x WHERE " +
+              activity_overlaps("activity_samples", "r.clock_id", "l.from_ns", "l.until_ns")}});
   } else {
     // One frame of each recording shows whether its gaps are those of a simulated meter.
     all.push_back(where("frames", R"(WHERE frame_id IN (SELECT (SELECT f.frame_id FROM frames f

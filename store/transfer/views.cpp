@@ -80,7 +80,7 @@ const std::vector<std::string>& public_views() {
       "phases",          "phase_power",    "phase_energy",       "phase_loads",
       "condition_loads", "load_spans",     "phase_surroundings", "gaps",
       "readings",        "phase_readings", "weighted_readings",  "left_out_readings",
-      "map_costs",       "map_features",   "map_models"};
+      "activity",        "map_costs",      "map_features",       "map_models"};
   return views;
 }
 

@@ -105,7 +105,7 @@ std::vector<Campaign> save_complete_snapshot(Backend& backend, const std::set<Ca
   return campaigns;
 }
 
-bool lists_readings(const std::string& view) { return view.ends_with("readings"); }
+bool lists_raw_data(const std::string& view) { return view.ends_with("readings") || view == "activity"; }
 
 /// This function and the next return a description of what they wrote.
 std::string write_csv(Database& snapshot, const std::vector<Campaign>& campaigns,
@@ -183,7 +183,7 @@ int export_campaigns(const ExportOptions& options) {
   } else {
     // A slow reader of the output must not hold up the live database's log.
     const TemporaryFile file;
-    if (views.empty() || std::ranges::any_of(views, lists_readings)) {
+    if (views.empty() || std::ranges::any_of(views, lists_raw_data)) {
       save_complete_snapshot(*backend, ids, file.path());
     } else {
       backend->save_derived_tables(ids, file.path());
