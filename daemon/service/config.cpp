@@ -45,6 +45,7 @@ Config read_config(const std::filesystem::path& file, IfAbsent if_absent) {
       {"socket", [&](const Setting& value) { config.socket = (base / value.text()).lexically_normal(); }},
       {"channel", [&](const Setting& value) { config.channel = value.text(); }},
       {"model", [&](const Setting& value) { config.model = (base / value.text()).lexically_normal(); }},
+      {"counters", [&](const Setting& value) { config.has_counters = value.flag(); }},
       {"retention", [&](const Setting& value) { config.retention = read_retention(value); }},
       {"patience", [&](const Setting& value) { config.meter_timeout = value.as(parse_duration); }},
       {"prometheus", [&](const Setting& value) { config.prometheus = read_prometheus(value); }}};

@@ -19,6 +19,8 @@ struct Config {
   /// The timing of the first source.
   GivenTiming timing;
   Site site;
+  /// Whether the activity counters are sampled.
+  bool has_counters = true;
   /// How long readings outside campaigns are kept. Without a value, they are kept for ever.
   std::optional<Nanoseconds> retention = std::chrono::days(30);
   /// How long a campaign waits for a lost meter, or a database that cannot be written.

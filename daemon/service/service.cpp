@@ -215,6 +215,7 @@ void Service::requeue(Database& database) {
 }
 
 void Service::apply_sources(const Config& config) {
+  recorder_.set_counters_enabled(config.has_counters);
   const auto timing_of = [&](const std::string& url) {
     return url == config.sources.front() ? config.timing : GivenTiming{};
   };

@@ -1,5 +1,5 @@
 // What the service costs while it records six channels at 2 Hz, from serial and from MQTT, side by side with
-// a peer.
+// a peer. A third service has `counters = false`, which shows what the activity counters add.
 //
 // The arguments after Google Benchmark's own are the peer's command. It finds the port to read in METER_PORT,
 // and a broker on 127.0.0.1 in BROKER_PORT. The figures are for that one process, so a wrapper must exec it.
@@ -21,10 +21,13 @@ struct Contenders {
   explicit Contenders(const Words& peer_command) {
     broker.start();
     serial.start_service();
+    without_counters.start_service("counters = false");
     mqtt.service = mqtt.launch(
         "wattbenchd", {"--config", mqtt.write("service.toml", fmt::format("database = '{}'\nsources = '{}'",
                                                                           mqtt.database, broker.url()))});
-    programs = {{"serial", serial.service.get()}, {"mqtt", mqtt.service.get()}};
+    programs = {{"serial", serial.service.get()},
+                {"mqtt", mqtt.service.get()},
+                {"without_counters", without_counters.service.get()}};
     if (!peer_command.empty()) {
       peer.environment = {"METER_PORT=" + peer.path("meter").string(), "BROKER_PORT=" + broker.port()};
       peer.service = peer.launch(peer_command.front(), {peer_command.begin() + 1, peer_command.end()});
@@ -35,6 +38,7 @@ struct Contenders {
       if (peer.service) {
         peer.port.send(meter_line(number) + "\r\n");
       }
+      without_counters.port.send(meter_line(number) + "\r\n");
       publisher->print_report(meter_line(number), {});
       return meter_line(number);
     });
@@ -42,6 +46,7 @@ struct Contenders {
   }
 
   ServiceRig serial;
+  ServiceRig without_counters;
   ServiceRig mqtt;
   ServiceRig peer;
   Mosquitto broker{mqtt};
@@ -61,9 +66,14 @@ void record_at_2_hz(benchmark::State& state, Contenders* contenders) {
       state.counters[name + "_cpu_%"] = 100 * (program->cpu_time() - before[name]) / round_time;
       state.counters[name + "_MB"] = resident_mb(program->pid());
     }
+    state.counters["added_by_counters_cpu_%"] =
+        state.counters["serial_cpu_%"] - state.counters["without_counters_cpu_%"];
   }
   // A cheap recorder that records nothing proves nothing.
   state.counters["serial_frames"] = contenders->serial.number("SELECT count(*) FROM frames");
+  state.counters["without_counters_frames"] =
+      contenders->without_counters.number("SELECT count(*) FROM frames");
+  state.counters["activity_samples"] = contenders->serial.number("SELECT count(*) FROM activity_samples");
   state.counters["mqtt_frames"] = contenders->mqtt.number("SELECT count(*) FROM frames");
 }
 

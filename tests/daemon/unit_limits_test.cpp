@@ -1,5 +1,8 @@
 // The service and the peer run under the socket and system-call limits of their own systemd units.
 #include <fmt/core.h>
+#include <sys/syscall.h>
+
+#include <cerrno>
 
 #include "base/text/text.hpp"
 #include "tests/support/lab.hpp"
@@ -25,6 +28,19 @@ TEST_F(UnitLimits, TheStandInForSystemdEnforcesBothKindsOfLimit) {
   EXPECT_THAT(under(without_netlink, "ip link").err, HasSubstr("Address family not supported"));
 }
 
+TEST_F(UnitLimits, TheServiceMayAskForHardwareCounters) {
+  // With no attributes to read, the call fails with EFAULT or EACCES if it reaches the kernel.
+  const std::string script = fmt::format(
+      "import ctypes; ctypes.CDLL(None, use_errno=True).syscall({}, None, 0, 0, -1, 0); "
+      "print(ctypes.get_errno())",
+      SYS_perf_event_open);
+  const auto error_under = [&](const std::string& unit) {
+    return launch("env", {UNDER_UNIT, unit_file(unit), "/usr/bin/python3", "-c", script})->wait().out;
+  };
+  EXPECT_EQ(error_under("wattbenchd"), launch("/usr/bin/python3", {"-c", script})->wait().out);
+  EXPECT_EQ(error_under("wattbench-peer"), fmt::format("{}\n", EPERM));
+}
+
 TEST_F(UnitLimitsPaced, TheServiceRunsACampaignWithAPeer) {
   if (const auto obstacle = Lab::obstacle(*this)) {
     GTEST_SKIP() << "this machine cannot make namespaces: " << *obstacle;
@@ -48,6 +64,9 @@ TEST_F(UnitLimitsPaced, TheServiceRunsACampaignWithAPeer) {
       {"run", "--loads", "net@20Mbit/s", "--blocks", "1", "--phase", "1s", "--no-awake", "--no-repeat"});
   EXPECT_EQ(results["status"], "done");
   EXPECT_NEAR(row_of(results["profile"], "net@20Mbit/s")["rate"], 20e6, 5e6);
+  database = "rig/service.db";
+  EXPECT_GT(number("SELECT count(*) FROM activity WHERE counter = 'cpu.busy_threads' AND phase_id NOT NULL"),
+            0);
 }
 
 }  // namespace

@@ -128,6 +128,10 @@ second_boot() {
          and any(.warnings[]; contains("Block 2 was interrupted"))' /tmp/before.json
   [ "$(pgrep -c -u wattbenchd)" = 1 ]
 
+  echo "The service stores activity from inside its sandbox"
+  holds "max(value) > 0 FROM activity JOIN phases USING (phase_id) WHERE counter = 'cpu.busy_threads' AND condition = 'cpu'"
+  holds "max(value) > 0 FROM activity WHERE counter LIKE 'disk.%.written_bytes_per_s'"
+
   echo "An upgrade keeps the configuration and the data"
   dpkg -i /root/upgrade.deb >/dev/null
   await status_is '.sources[0].state == "recording"'
