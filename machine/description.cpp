@@ -7,12 +7,14 @@
 #include <memory>
 
 #include "base/os/sysfs.hpp"
+#include "base/text/error.hpp"
 #include "base/text/json.hpp"
 #include "base/text/text.hpp"
 #include "machine/cores.hpp"
 #include "machine/counters/counted_cards.hpp"
 #include "machine/opencl_devices.hpp"
 #include "machine/sensors/hardware.hpp"
+#include "machine/sensors/nvml.hpp"
 
 namespace wattbench {
 namespace {
@@ -54,7 +56,9 @@ Json disks() {
         sectors > 0 && is_present(disk / "device") && attribute_text(disk / "hidden") != "1") {
       found.push_back({{"name", disk.filename().string()},
                        {"model", attribute_text(disk / "device/model")},
-                       {"bytes", static_cast<std::int64_t>(sectors * sector_bytes)}});
+                       {"bytes", static_cast<std::int64_t>(sectors * sector_bytes)},
+                       {"external", attribute_text(disk / "removable") == "1" ||
+                                        hardware_path_of(disk).string().find("/usb") != std::string::npos}});
     }
   }
   return found;
@@ -90,13 +94,30 @@ std::string pci_name(const fs::path& device) {
   return "PCI " + field_of(attribute_text(device / "uevent"), "PCI_ID").value_or(device.filename());
 }
 
+/// A sandboxed container can use NVIDIA cards on a PCI bus that it cannot see.
+Json gpus_by_nvml() {
+  Json found = Json::array();
+  for (unsigned index = 0, count = NvmlDevice::count(); index < count; ++index) {
+    try {
+      const NvmlDevice card(index);
+      found.push_back({{"name", card.name()}, {"driver", nvidia_driver}, {"pci_address", card.address()}});
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): this user may not use that card
+    }
+  }
+  return found;
+}
+
 /// Lists the GPUs from what the kernel noted at boot, because asking a driver would wake the card.
 Json gpus() {
+  if (entries_of(sysfs_root() / "bus/pci/devices").empty()) {
+    return gpus_by_nvml();
+  }
   Json found = Json::array();
   for (const GraphicsCard& card : graphics_cards()) {
     found.push_back({{"name", pci_name(card.folder)},
                      {"driver", card.driver.empty() ? Json(nullptr) : Json(card.driver)},
-                     {"pci_address", card.pci_address}});
+                     {"pci_address", card.pci_address},
+                     {"pci_id", or_null(field_of(attribute_text(card.folder / "uevent"), "PCI_ID"))}});
   }
   return found;
 }
@@ -113,6 +134,7 @@ std::string describe_machine(const std::map<std::string, std::string>& tool_vers
                {"architecture", std::string(system.machine)},
                {"cpu", field_in("/proc/cpuinfo", "model name")},
                {"cores", usable_cores()},
+               {"threads", sysconf(_SC_NPROCESSORS_ONLN)},
                {"governor", contents_of(sysfs_root() / "devices/system/cpu/cpu0/cpufreq/scaling_governor")},
                {"memory_bytes", std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE)},
                {"disks", disks()},

@@ -216,6 +216,16 @@ WarningWords wording_of(WarningCode code) {
           "Use `calibrate --reference` on each."};
     case one_simulated:
       return {"One of the campaigns is simulated, and the other is not."};
+    case one_estimated:
+      return {"The watts of one campaign were estimated by a model, and those of the other were measured."};
+    case watts_estimated:
+      return {
+          "A power model estimated these watts[, with a stated error of {error_percent:.2g} %]. They give no "
+          "verdicts, because they would only repeat what the model assumes.",
+          "Use a meter to test whether loads add up."};
+    case beyond_model:
+      return {"In {readings} of {source}, activity lay beyond what the model has seen of {subjects}.",
+              "The model's stated error does not hold there. Fit it again, with work of this kind."};
     case between_campaigns:
       return {
           "The intervals cover the spread between blocks. They do not cover anything else that changed "
@@ -233,6 +243,7 @@ WarningWords wording_of(WarningCode code) {
     case limited_by_peer:
     case database_unwritable:
     case database_rescued:
+    case model_drift:
     case no_source:
     case reload_failed:
     case service_refused:

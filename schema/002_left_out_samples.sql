@@ -39,6 +39,11 @@ ALTER TABLE channels ADD COLUMN device TEXT NOT NULL DEFAULT '';
 ALTER TABLE channels ADD COLUMN is_shared INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE channels ADD COLUMN identity TEXT NOT NULL DEFAULT '';
 
+-- These are 1 for watts and joules that a power model estimated. A channel's timings hold the model's stated error, as
+-- their accuracy.
+ALTER TABLE channels ADD COLUMN is_estimated INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE training_rows ADD COLUMN estimated INTEGER NOT NULL DEFAULT 0;
+
 -- The product of the channel's options gain, turns and reversed when the point was taken.
 ALTER TABLE reference_points ADD COLUMN given_gain REAL NOT NULL DEFAULT 1;
 

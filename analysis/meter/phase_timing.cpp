@@ -54,7 +54,7 @@ std::optional<TimingFit> fit_timing_to_phases(std::span<const Phase> phases, Pha
   std::vector<ConditionStretch> stretches = stretches_of(phases);
   const auto assumed = stretches.size() < least_phases ? std::nullopt : first_timing(phases, channel);
   // The times in a log of changes, or of a counter, are exact.
-  if (!assumed || assumed->on_change || assumed->origin == TimingOrigin::counter) {
+  if (!assumed || assumed->on_change || assumed->is_computed()) {
     return std::nullopt;
   }
   TimingLimits limits = TimingLimits::around(*assumed);

@@ -257,8 +257,9 @@ bool should_have_moved(std::span<const PhaseLevel> plateau,
 std::vector<LeftOut> screen(std::span<const Reading> readings, const MeterTiming& timing,
                             std::optional<Freeze>& freeze) {
   Screen found(readings, timing);
-  // The steps of a counter come as zeros and bursts, and only all of them together give its energy.
-  if (timing.origin != TimingOrigin::counter) {
+  // The steps of a counter come as zeros and bursts, and only all of them together give its energy. A
+  // model's estimates stay on one value for as long as the activity does.
+  if (!timing.is_computed()) {
     found.find_spikes_and_dropouts();
     if (!timing.on_change) {
       found.find_freezes(freeze);

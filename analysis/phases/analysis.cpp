@@ -49,7 +49,7 @@ class PhaseReader {
       return;
     }
     const auto& counts = measured.values.counts();
-    const bool is_flat = counts.size() == 1 && !timing->on_change && timing->origin != TimingOrigin::counter;
+    const bool is_flat = counts.size() == 1 && !timing->on_change && !timing->is_computed();
     levels_.push_back({phase.condition.name, is_flat ? counts.begin()->first : measured.power.watts,
                        measured.power.readings_used, is_flat ? 1 : std::max<std::size_t>(2, counts.size())});
     step_w_ = std::min(step_w_, measured.resolution_w);

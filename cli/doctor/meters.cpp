@@ -10,6 +10,7 @@
 #include "firmware-bridge/serial/meter_search.hpp"
 #include "firmware-bridge/serial/serial_source.hpp"
 #include "report/terminal/console.hpp"
+#include "report/terminal/watt_format.hpp"
 #include "report/warnings.hpp"
 
 namespace wattbench {
@@ -71,7 +72,8 @@ std::optional<WorkingMeter> describe(const Heard& heard, Findings& findings) {
       "{}{}: {}{}{}", heard.source.source, heard.description.empty() ? "" : " (" + heard.description + ")",
       readings.empty() ? "no watts" : join(readings),
       is_built_in ? "; covers " + traits_of({heard.source}, candidates.front()).coverage() : "",
-      heard.frame.simulated ? " (SIMULATED)" : "");
+      heard.frame.provenance().tag() +
+          remarks_on_estimate(heard.frame.model_error, counters_beyond_seen(heard.frame.samples)));
   if (live.empty()) {
     findings.push_back({area, Health::warning, what,
                         advice_on_dead_channel(candidates.empty() ? "P1" : candidates.front().name())});

@@ -40,6 +40,7 @@ Json member_json(const Member& member, Database* database) {
                    {"status", name_of(run->campaign.status)},
                    {"reason", run->campaign.reason},
                    {"simulated", run->campaign.simulated},
+                   {"estimated", run->campaign.provenance().estimated},
                    {"progress", run->progress ? to_json(*run->progress) : Json(nullptr)}};
   }
   return json;
@@ -50,8 +51,7 @@ std::vector<std::string> row_for(const Member& member) {
   const std::string absence = member.fault.empty() ? "not started" : "left out: " + member.fault;
   return {member.host.name(), member.collected ? std::to_string(member.collected->id) : "",
           member.collected ? member.collected->channel.name() : "",
-          run != nullptr && run->campaign.simulated ? "SIMULATED" : "",
-          run != nullptr ? describe(*run) : absence};
+          run != nullptr ? run->campaign.provenance().mark() : "", run != nullptr ? describe(*run) : absence};
 }
 
 }  // namespace

@@ -49,9 +49,10 @@ void serve_metrics(Exchange& exchange, const Status& status) {
   out.family("power_watts", "gauge", "The latest reading. Absent during a gap.");
   for (const SourceSummary& source : status.sources) {
     for (const Sample& sample : source.watts()) {
-      out.sample(fmt::format("source={},channel={},simulated=\"{}\"", label(source.url), label(sample.key),
-                             source.simulated),
-                 sample.value);
+      out.sample(
+          fmt::format("source={},channel={},simulated=\"{}\"{}", label(source.url), label(sample.key),
+                      source.provenance.simulated, source.provenance.estimated ? R"(,estimated="true")" : ""),
+          sample.value);
     }
   }
   out.family("source_up", "gauge", "Whether readings are coming in.");

@@ -28,6 +28,7 @@ std::string grant_for(const Campaign& campaign, const TaskMeter& meter, const Re
                   {"campaign", campaign.id},
                   {"channel", meter.channel.name()},
                   {"simulated", meter.simulated},
+                  {"estimated", meter.channel.info.is_estimated},
                   {"period_s", to_seconds(meter.timing.period)},
                   {"window_s", to_seconds(meter.timing.window)},
                   {"lag_s", to_seconds(meter.timing.lag)},

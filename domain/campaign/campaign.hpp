@@ -119,6 +119,7 @@ struct Campaign {
   std::string machine = "{}";
 
   [[nodiscard]] KindTraits traits() const { return traits_of(kind); }
+  [[nodiscard]] Provenance provenance() const { return {simulated, channel.info.is_estimated}; }
   /// Marked phases have no results until a channel is chosen for them.
   [[nodiscard]] bool has_figures() const { return !channel.keys.empty() || runs_tasks(kind); }
 };

@@ -13,7 +13,7 @@
 namespace wattbench {
 
 constexpr auto names_of(TimingOrigin /*tag*/) {
-  return std::array{"period", "device", "given", "fitted", "counter"};
+  return std::array{"period", "device", "given", "fitted", "counter", "model"};
 }
 constexpr auto names_of(LeftOut /*tag*/) {
   return std::array{"", "the load was warming up", "the value is an impossible spike",

@@ -112,12 +112,17 @@ std::vector<ChannelChoice> default_channels(const SourceChannels& source) {
 std::vector<ChannelChoice> candidate_channels(const std::vector<SourceChannels>& seen) {
   std::vector<ChannelChoice> external;
   std::vector<ChannelChoice> built_in;
+  std::vector<ChannelChoice> estimated;
   for (const SourceChannels& source : seen) {
     for (const ChannelChoice& channel : default_channels(source)) {
-      (channel.info.is_built_in() ? built_in : external).push_back(channel);
+      std::vector<ChannelChoice>& measured = channel.info.is_built_in() ? built_in : external;
+      (channel.info.is_estimated ? estimated : measured).push_back(channel);
     }
   }
-  return external.empty() ? built_in : external;
+  if (!external.empty()) {
+    return external;
+  }
+  return built_in.empty() ? estimated : built_in;
 }
 
 std::string full_name(const std::vector<SourceChannels>& seen, const ChannelChoice& channel) {

@@ -26,8 +26,8 @@ bool is_node_url(const std::string& source);
 struct ChannelChoice {
   std::string source;
   std::vector<std::string> keys;
-  /// Describes the first key's channel. It is stored with the channel, so a campaign has it only once
-  /// evaluated.
+  /// Describes the first key's channel. It is stored with the channel, so until a campaign is evaluated it
+  /// has only `is_estimated`.
   SourceInfo info;
 
   /// A name such as "P1" or "P4+P5".
@@ -47,8 +47,8 @@ ChannelChoice find_channel(const std::vector<SourceChannels>& seen, std::string_
 /// A source's main power channel or, if it has none, all its power channels.
 std::vector<ChannelChoice> default_channels(const SourceChannels& source);
 
-/// The channels that a campaign may take if the user names none: each source's default channels, leaving out
-/// the built-in sensors if there is another meter.
+/// The channels that a campaign may take if the user names none: the default channels of the external meters,
+/// or else of the built-in sensors, or else of the power models.
 std::vector<ChannelChoice> candidate_channels(const std::vector<SourceChannels>& seen);
 
 /// As `find_channel`, but the channel must hold power. If `wanted` is empty, there must be just one

@@ -11,12 +11,27 @@ std::optional<double> Frame::value(std::string_view key) const {
   return sample == samples.end() ? std::nullopt : std::optional(sample->value);
 }
 
+std::vector<std::string> counters_beyond_seen(const std::vector<Sample>& samples) {
+  std::vector<std::string> counters;
+  for (const Sample& sample : samples) {
+    if (sample.key.starts_with(beyond_seen_prefix)) {
+      counters.push_back(sample.key.substr(beyond_seen_prefix.size()));
+    }
+  }
+  return counters;
+}
+
 Nanoseconds MeterTiming::longest_silence() const {
   // With nothing to report, a stock Tasmota plug still speaks every five minutes.
   return on_change ? std::max<Nanoseconds>(6min, period) : silence_limit(period);
 }
 
 MeterTiming GivenTiming::applied_to(MeterTiming timing) const {
+  // What the user says about a meter does not describe a model that is recorded beside it, or in its place.
+  if (timing.origin == TimingOrigin::model) {
+    timing.accuracy = timing.accuracy ? timing.accuracy : accuracy;
+    return timing;
+  }
   timing.window = window.value_or(timing.window);
   timing.lag = lag.value_or(timing.lag);
   timing.slack = lag ? 0s : timing.slack;
@@ -40,10 +55,11 @@ std::string ChannelTraits::coverage() const {
 }
 
 MeterTiming timing_for(const ChannelTraits& channel, Nanoseconds period, const GivenTiming& given) {
+  const TimingOrigin origin = channel.window ? TimingOrigin::device : TimingOrigin::period;
   return given.applied_to({.period = period,
                            .window = channel.window.value_or(period),
                            .slack = channel.slack,
-                           .origin = channel.window ? TimingOrigin::device : TimingOrigin::period,
+                           .origin = channel.info.is_estimated ? TimingOrigin::model : origin,
                            .on_change = channel.on_change,
                            .accuracy = channel.accuracy,
                            .scale = channel.scale});

@@ -10,6 +10,7 @@
 
 #include "base/text/time.hpp"
 #include "domain/meter/diagnosis.hpp"
+#include "domain/meter/provenance.hpp"
 #include "domain/meter/source_info.hpp"
 
 namespace wattbench {
@@ -35,9 +36,22 @@ struct Frame {
   std::optional<Nanoseconds> odd_window;
   /// The sender guarantees that no frame is missing before this one, however late it comes.
   bool follows_on = false;
+  /// If a power model estimated the watts, this is its stated error, as a share of them. It is zero if an
+  /// imported file does not give it.
+  std::optional<double> model_error;
 
   [[nodiscard]] std::optional<double> value(std::string_view key) const;
+  [[nodiscard]] Provenance provenance() const { return {simulated, model_error.has_value()}; }
 };
+
+/// The channel that holds a power model's watts.
+constexpr std::string_view estimate_key = "estimated_w";
+/// For each counter that lies beyond what a model has seen, its frame has a sample of 1 whose key is this
+/// prefix and the counter's name.
+constexpr std::string_view beyond_seen_prefix = "beyond_seen.";
+
+/// Returns the names of the counters that these samples flag as beyond what their model has seen.
+std::vector<std::string> counters_beyond_seen(const std::vector<Sample>& samples);
 
 /// One channel's value in one frame.
 struct Reading {
@@ -59,7 +73,8 @@ struct FrameDelay {
 };
 
 /// With `counter`, each reading was derived from an energy counter, and is the mean since the one before.
-enum class TimingOrigin : std::uint8_t { period, device, given, fitted, counter };
+/// With `model`, each is a power model's estimate from the activity since the one before.
+enum class TimingOrigin : std::uint8_t { period, device, given, fitted, counter, model };
 
 /// Converts the number that a meter prints to the true value.
 struct Scale {
@@ -86,11 +101,16 @@ struct MeterTiming {
   TimingOrigin origin = TimingOrigin::period;
   /// The meter reports only when its value changes, so a value holds until the next report.
   bool on_change = false;
-  /// The maker's stated error, as a share of the reading.
+  /// The stated error of the meter or the model, as a share of the reading.
   std::optional<double> accuracy;
   Scale scale;
   bool scale_verified = false;
 
+  /// Whether the readings were computed from counters. Their windows are then exact, and a value that repeats
+  /// or jumps is no fault of a meter.
+  [[nodiscard]] bool is_computed() const {
+    return origin == TimingOrigin::counter || origin == TimingOrigin::model;
+  }
   /// The span that holds every position which the window of a reading may have had.
   [[nodiscard]] TimeSpan window_of(Instant reported) const {
     return {reported - lag - window - slack, reported - lag};
@@ -140,6 +160,11 @@ struct ChannelTraits {
   bool has_exact_window = false;
   SourceInfo info;
 
+  /// Notes that the channel's values come from a power model with this stated error.
+  void mark_as_estimated(double model_error) {
+    info.is_estimated = true;
+    accuracy = model_error > 0 ? std::optional(model_error) : std::nullopt;
+  }
   /// What the channel measures, in words: `covers`, or else the usual words for its scope.
   [[nodiscard]] std::string coverage() const;
 };

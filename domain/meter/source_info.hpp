@@ -37,6 +37,8 @@ struct SourceInfo {
   std::string identity;
   /// Whether other hosts can read the same meter, because it is reached over the network.
   bool is_shared = false;
+  /// Whether there is no meter, and a power model estimates what one of this scope would read.
+  bool is_estimated = false;
 
   [[nodiscard]] bool is_built_in() const { return scope != MeterScope::wall && scope != MeterScope::unknown; }
   /// Whether the channel is known to miss the power of everything but some processors.

@@ -28,7 +28,7 @@ WATTBENCH_FIELDS(Interval, low, high)
 WATTBENCH_FIELDS(Mean, value, interval)
 WATTBENCH_FIELDS(Margin, share, least_w)
 WATTBENCH_FIELDS(Scale, gain, zero_offset, curvature, curved_until)
-WATTBENCH_FIELDS(SourceInfo, scope, device, identity, is_shared)
+WATTBENCH_FIELDS(SourceInfo, scope, device, identity, is_shared, is_estimated)
 WATTBENCH_FIELDS(ChannelChoice, source, keys, info)
 WATTBENCH_FIELDS(MeterTiming, period, window, lag, slack, origin, on_change, accuracy, scale, scale_verified)
 WATTBENCH_FIELDS(TimingFit, period, window, lag, slack, window_range, lag_range, r_squared, noise_w, rise_w,
@@ -213,6 +213,10 @@ Warning warning_of_sentence(const std::string& text) {
 
 }  // namespace
 
+Provenance provenance_in(const Json& object) {
+  return {object.at("simulated").get<bool>(), object.value("estimated", false)};
+}
+
 Json to_json(const Campaign& campaign) {
   const Json plan = Json::parse(campaign.plan, nullptr, false);
   return {{"campaign", campaign.id},
@@ -228,7 +232,8 @@ Json to_json(const Campaign& campaign) {
           {"reason", campaign.reason},
           {"source", campaign.channel.source},
           {"channel", campaign.channel.name()},
-          {"simulated", campaign.simulated}};
+          {"simulated", campaign.simulated},
+          {"estimated", campaign.provenance().estimated}};
 }
 
 Json to_json(const std::vector<Cause>& causes) { return packed(causes); }

@@ -10,6 +10,9 @@
 // The JSON that the store and the API's messages need. The rest of what users see is made in report/json.
 namespace wattbench {
 
+/// Reads the fields `simulated` and `estimated` of an object.
+Provenance provenance_in(const Json& object);
+
 /// The fields that identify a campaign.
 Json to_json(const Campaign& campaign);
 Json to_json(const std::vector<Cause>& causes);

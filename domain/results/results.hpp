@@ -150,6 +150,16 @@ struct Results {
   std::vector<std::string> changes;
   Warnings warnings;
 
+  [[nodiscard]] Provenance provenance() const { return campaign.provenance(); }
+  [[nodiscard]] Provenance provenance_of(const OtherMeter& other) const {
+    return {campaign.simulated, other.channel.info.is_estimated};
+  }
+
+  /// The stated error of the model that estimated the watts, as a share of them. It is zero for a meter.
+  [[nodiscard]] double model_error() const {
+    return campaign.provenance().estimated ? meter.accuracy.value_or(0) : 0;
+  }
+
   /// The most that rounding can move a mean. Each channel of a sum is rounded by itself.
   [[nodiscard]] double half_step_w() const {
     return static_cast<double>(std::max<std::size_t>(1, campaign.channel.keys.size())) * resolution_w / 2;

@@ -41,6 +41,7 @@ struct ChannelTrace {
   Seconds covered{};
   double joules = 0;
 
+  [[nodiscard]] Provenance provenance() const { return {simulated, channel.info.is_estimated}; }
   /// The mean power over the covered time.
   [[nodiscard]] double mean_w() const {
     return covered > 0s ? joules / covered.count() : points.front().mean_w;
@@ -79,7 +80,8 @@ struct Timeline {
   /// The name of a trace's channel, followed by its source if that differs from the first trace's.
   [[nodiscard]] std::string name_of(const ChannelTrace& trace) const {
     const ChannelChoice& channel = trace.channel;
-    return channel.name() + (channel.source == traces.front().channel.source ? "" : " of " + channel.source);
+    return channel.name() + (channel.source == traces.front().channel.source ? "" : " of " + channel.source) +
+           Provenance{.estimated = channel.info.is_estimated}.tag();
   }
 };
 

@@ -26,6 +26,8 @@ WATTBENCH_WARNING_CODES(
     value_carried_over, dead_channel, negative_watts, no_response, assumed_voltage, below_clamp_range,
     channel_caveat, step_suspected, readings_stuck, readings_left_out, readings_missing, readings_late,
     unit_assumed, file_caveat, no_channel, other_meter_unusable, supply_curve_fitted, supply_curve_unusable,
+    // A power model in place of a meter, or beside one.
+    watts_estimated, beyond_model, one_estimated, model_drift,
     // The campaign and its phases.
     campaign_incomplete, reanalysed, blocks_added, block_repeated, single_block, incomplete_blocks,
     no_baseline, no_verdict, phase_failed, phase_not_recorded, never_settled, drift, rate_missed, lost_work,

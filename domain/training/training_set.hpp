@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -9,6 +8,7 @@
 #include <vector>
 
 #include "base/text/time.hpp"
+#include "domain/meter/provenance.hpp"
 
 // The measurements from which the ranking of processors is learnt, and the model that is fitted to them.
 namespace wattbench {
@@ -39,6 +39,10 @@ struct TrainingRow {
   bool simulated = false;
   /// The UUID of the campaign that measured the row, if any. That campaign may be in the service's database.
   std::string campaign;
+  /// Whether a power model estimated the joules.
+  bool estimated = false;
+
+  [[nodiscard]] Provenance provenance() const { return {simulated, estimated}; }
 };
 
 struct TrainingSet {
@@ -54,7 +58,7 @@ struct TrainingSet {
   std::vector<std::string> feature_names;
   std::vector<TrainingRow> rows;
 
-  [[nodiscard]] bool is_simulated() const { return std::ranges::any_of(rows, &TrainingRow::simulated); }
+  [[nodiscard]] Provenance provenance() const { return provenance_of_all(rows); }
 };
 
 /// The last step of feature selection whose result was kept.

@@ -91,7 +91,9 @@ std::vector<SourceChannels> recorded_channels(Database& database, std::int64_t c
   std::vector<SourceChannels> sources = load_channels(database, campaign);
   for (SourceChannels& source : sources) {
     for (ChannelTraits& channel : source.channels) {
-      channel.info = channel.info.scope == MeterScope::unknown ? source_info(source.source) : channel.info;
+      if (channel.info.scope == MeterScope::unknown && !channel.info.is_estimated) {
+        channel.info = source_info(source.source);
+      }
     }
   }
   return sources;

@@ -47,9 +47,7 @@ std::vector<ChannelChoice> channels_to_draw(const std::vector<Stretch>& stretche
   }
   if (channels.empty() || campaign.traits().labels_a_recording) {
     for (const Stretch& stretch : stretches) {
-      for (const std::string& key : stretch.power_keys) {
-        add({stretch.source, {key}});
-      }
+      std::ranges::for_each(stretch.power_channels, add);
     }
   }
   return channels;
@@ -158,6 +156,11 @@ void add_timeline(Database& database, const std::vector<Stretch>& stretches, Res
                   std::size_t most_points) {
   read.timeline = read_timeline(database, stretches, read.results, most_points);
   read.results.campaign.simulated |= std::ranges::any_of(read.timeline.traces, &ChannelTrace::simulated);
+  if (const auto& traces = read.timeline.traces;
+      read.results.campaign.channel.keys.empty() && !traces.empty()) {
+    read.results.campaign.channel.info.is_estimated =
+        std::ranges::all_of(traces, [](const ChannelTrace& trace) { return trace.provenance().estimated; });
+  }
 }
 
 }  // namespace

@@ -80,7 +80,8 @@ std::optional<MeterTiming> implied_timing(const StoredSeries& series, const Read
   MeterTiming timing = timing_for(channel, typical_interval(intervals), {});
   if (channel.has_exact_window) {
     timing.origin = TimingOrigin::counter;
-  } else if (file.reports_on_change.value_or(looks_like_changes(intervals, changes_w))) {
+  } else if (!timing.is_computed() &&
+             file.reports_on_change.value_or(looks_like_changes(intervals, changes_w))) {
     timing = {.origin = TimingOrigin::device, .on_change = true};
     visit_intervals(series,
                     [&](TimeSpan interval) { timing.period = std::max(timing.period, interval.length()); });

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/text/error.hpp"
 #include "domain/activity/power_model.hpp"
@@ -12,7 +13,11 @@ namespace wattbench {
 /// Extracts the hardware from a machine's description, which is the JSON text that a campaign stores.
 Hardware hardware_in(const std::string& machine_description);
 
-/// Reads the model in `file`, and throws InputError if it is of other hardware than this machine's.
+/// Describes each part that the model's scope covers and that differs in `present`, as a clause.
+std::vector<std::string> hardware_differences(const PowerModel& model, const Hardware& present);
+
+/// Reads the model in `file`, and throws InputError if it is of other hardware than this machine's. A model
+/// of unknown hardware is accepted if this machine's counters supply its inputs.
 PowerModel model_of_this_machine(const std::filesystem::path& file);
 
 /// Returns the model that the user last fitted on this machine, if there is one. A model that no longer suits

@@ -173,6 +173,7 @@ class ReadingsParser {
     mixed_rows_.add_row(frame.arrived);
     for (Column& column : columns_) {
       frame.simulated |= column.marks_simulated && file_.is_true(row, row.cell(column.index));
+      note_estimate(row, column, frame);
       if (const auto value = value_in(row, column)) {
         frame.samples.push_back(
             {column.key, *value, is_cut(row, column, *value) ? "the file ends inside the number" : ""});
@@ -189,6 +190,18 @@ class ReadingsParser {
     } else {
       has_values_ = true;
       visitor_.on_frame(std::move(frame));
+    }
+  }
+
+  /// Reads the columns with which an export marks a model's watts. A user's own column called "estimated" may
+  /// hold watts, so only 1 and true count as the mark.
+  void note_estimate(const CsvRow& row, const Column& column, Frame& frame) {
+    const std::string_view text = row.cell(column.index);
+    if (equal_ignoring_case(column.key, "estimated") &&
+        (text == "1" || equal_ignoring_case(text, "true") || equal_ignoring_case(text, "yes"))) {
+      frame.model_error = frame.model_error.value_or(0);
+    } else if (frame.model_error && equal_ignoring_case(column.key, "model_error")) {
+      frame.model_error = std::clamp(file_.number(row, text).value_or(0), 0.0, 1.0);
     }
   }
 

@@ -81,27 +81,36 @@ Html warnings(Subjects subjects) {
   return items.empty() ? html("<p>There are none.</p>") : html("<ul>{}</ul>", items);
 }
 
+/// Says which subjects have this flag of their provenance set, if any has. `origin` ends the sentence.
+Html banner_for(Subjects subjects, bool Provenance::* flag, const char* origin) {
+  Provenance only;
+  only.*flag = true;
+  std::vector<std::string> names;
+  for (const Subject& subject : subjects) {
+    if (subject.provenance().*flag) {
+      names.push_back(subject.name);
+    }
+  }
+  return names.empty()
+             ? Html{}
+             : html(R"(<p class="simulated"><strong>{}.</strong> The watts{} come from {}.</p>)", only.mark(),
+                    names.size() == subjects.size() ? "" : " of " + list_of(names), origin);
+}
+
 Html header_of(Subjects subjects, const std::vector<Section>& sections) {
-  std::vector<std::string> simulated;
   UtcTime earliest = UtcTime::max();
   for (const Subject& subject : subjects) {
     // An import with no dates of its own is stored under the day of the import.
     if (subject.timeline.start || !subject.campaign().traits().is_imported) {
       earliest = std::min(earliest, subject.campaign().started);
     }
-    if (subject.is_simulated()) {
-      simulated.push_back(subject.name);
-    }
   }
   Html header = html(R"(<h1>{}</h1><p class="note">A wattbench report on {}{}</p>)", title_of(subjects),
                      subjects.front().is_campaign() ? count_of(subjects.size(), "campaign") : "a recording",
                      earliest == UtcTime::max() ? "" : " from " + date_of(earliest));
-  if (!simulated.empty()) {
-    header +=
-        html(R"(<p class="simulated"><strong>SIMULATED.</strong> The watts{} come from a model, not from a )"
-             "measurement.</p>",
-             simulated.size() == subjects.size() ? "" : " of " + list_of(simulated));
-  }
+  header += banner_for(subjects, &Provenance::simulated, "a model, not from a measurement");
+  header +=
+      banner_for(subjects, &Provenance::estimated, "a power model and activity counters, not from a meter");
   Html links;
   for (const Section& section : sections) {
     links += html(R"(<a href="#{}">{}</a> )", section.id, section.title);

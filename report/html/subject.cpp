@@ -9,16 +9,16 @@ namespace wattbench::report {
 
 std::vector<std::string> csv_heading(std::vector<std::string> titles) {
   titles.insert(titles.begin(), {"campaign", "host", "label", "simulated"});
+  titles.emplace_back("estimated");
   return titles;
 }
 
-std::vector<std::string> Subject::csv_row(std::vector<std::string> cells) const {
+std::vector<std::string> Subject::csv_row(std::vector<std::string> cells, Provenance of_row) const {
   cells.insert(cells.begin(), {is_campaign() ? std::to_string(campaign().id) : "", campaign().host,
-                               campaign().label, is_simulated() ? "1" : "0"});
+                               campaign().label, of_row.simulated ? "1" : "0"});
+  cells.emplace_back(of_row.estimated ? "1" : "0");
   return cells;
 }
-
-bool any_simulated(Subjects subjects) { return std::ranges::any_of(subjects, &Subject::is_simulated); }
 
 void name_subjects(std::span<Subject> subjects) {
   std::map<std::string, int> hosts;

@@ -17,17 +17,18 @@ struct Subject : ResultsWithTimeline {
 
   [[nodiscard]] const Campaign& campaign() const { return results.campaign; }
   [[nodiscard]] bool is_campaign() const { return campaign().id != 0; }
-  [[nodiscard]] bool is_simulated() const { return campaign().simulated; }
+  [[nodiscard]] Provenance provenance() const { return campaign().provenance(); }
   /// Without steady phases, the mean and energy of the whole recording are results too.
   [[nodiscard]] bool is_summarised_whole() const { return campaign().traits().has_unsteady_phases; }
 
-  /// Prepends the cells that identify the campaign, to match `csv_heading`.
-  [[nodiscard]] std::vector<std::string> csv_row(std::vector<std::string> cells) const;
+  /// Adds the cells that identify the campaign and mark its watts, to match `csv_heading`.
+  [[nodiscard]] std::vector<std::string> csv_row(std::vector<std::string> cells, Provenance of_row) const;
+  [[nodiscard]] std::vector<std::string> csv_row(std::vector<std::string> cells) const {
+    return csv_row(std::move(cells), provenance());
+  }
 };
 
 using Subjects = std::span<const Subject>;
-
-bool any_simulated(Subjects subjects);
 
 std::vector<std::string> csv_heading(std::vector<std::string> titles);
 

@@ -74,8 +74,9 @@ Html render(const Table& table) {
   }
   return html(R"(<figure class="table" data-name="{}" data-csv="{}"><figcaption><span>{}</span>)"
               R"(<button type="button" data-save="csv">Save CSV</button></figcaption>{}{}</figure>)",
-              table.name, csv, table.caption + (table.is_simulated ? " SIMULATED." : ""), parts,
-              optional_html(R"(<p class="note">{}</p>)", table.footnote));
+              table.name, csv,
+              table.caption + (table.provenance.is_measured() ? "" : " " + table.provenance.mark() + "."),
+              parts, optional_html(R"(<p class="note">{}</p>)", table.footnote));
 }
 
 std::string exact(std::optional<double> value) { return value ? fmt::format("{:.12g}", *value) : ""; }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "domain/meter/provenance.hpp"
 #include "domain/results/results.hpp"
 #include "report/html/html.hpp"
 #include "report/terminal/table.hpp"
@@ -31,7 +32,7 @@ struct Table {
   std::vector<std::vector<std::string>> csv;
   /// Whether columns that would not fit on a printed page continue below, under the same row headings.
   bool may_split = false;
-  bool is_simulated = false;
+  Provenance provenance;
 };
 
 /// Returns no markup for a table without rows.

@@ -26,6 +26,7 @@ Json other_meter_json(const OtherMeter& other) {
   return {{"source", other.channel.source},
           {"channel", other.channel.name()},
           {"covers", other.covers},
+          {"estimated", other.channel.info.is_estimated},
           {"profile", json_array(other.profile, profile_row_json)}};
 }
 
@@ -156,6 +157,7 @@ Json to_json(const std::vector<Campaign>& campaigns, const std::string& database
 
 Json to_json(const Results& results) {
   Json json = to_json(results.campaign);
+  json["model_error"] = results.model_error() > 0 ? Json(results.model_error()) : Json(nullptr);
   json["blocks"] = results.blocks;
   json["meter"] = meter_json(results);
   json["profile"] = json_array(results.profile, profile_row_json);

@@ -4,7 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <string>
+#include <vector>
 
+#include "base/text/text.hpp"
 #include "domain/results/results.hpp"
 #include "domain/results/work_results.hpp"
 
@@ -36,8 +40,20 @@ class WattFormat {
   int decimals_;
 };
 
-inline std::string simulated_tag(const Results& results) {
-  return results.campaign.simulated ? " (SIMULATED)" : "";
+/// Says where a model's watts come from and how far they may be off, as a clause.
+inline std::string statement_on_estimates(const Results& results) {
+  return "a power model estimated the watts from activity counters" +
+         (results.model_error() > 0
+              ? fmt::format(", and its stated error of {:.2g} % is included in the intervals",
+                            100 * results.model_error())
+              : "");
+}
+
+/// Returns the words that follow a live estimate, which are empty for a meter's reading.
+inline std::string remarks_on_estimate(std::optional<double> model_error,
+                                       const std::vector<std::string>& beyond_seen) {
+  return (model_error > 0 ? fmt::format(" +-{:.2g} %", 100 * *model_error) : "") +
+         (beyond_seen.empty() ? "" : ", beyond what the model has seen of " + join(beyond_seen));
 }
 
 }  // namespace wattbench

@@ -14,8 +14,8 @@ std::string campaigns_query(const std::string& kind, const std::string& rest) {
   return fmt::format(R"(
     SELECT campaign_id, uuid, {}, label, notes, host, started_utc_ns, status, reason, simulated, source, baseline,
       margin_share, margin_least_w, finished_blocks, plan, machine, alpha, supply_curve,
-      coalesce(is_extended, iif(json_valid(plan), json_extract(plan, '$.extended'), 0)), channel_keys, kind
-    FROM campaign_records {})",
+      coalesce(is_extended, iif(json_valid(plan), json_extract(plan, '$.extended'), 0)), estimated, channel_keys, kind
+    FROM marked_campaigns {})",
                      kind, rest);
 }
 
@@ -29,7 +29,7 @@ Campaign take_campaign(Query& row) {
   Campaign c;
   row.into(c.id, c.uuid, c.kind, c.label, c.notes, c.host, c.started, c.status, c.reason, c.simulated,
            c.channel.source, c.baseline, c.margin.share, c.margin.least_w, c.finished_blocks, c.plan,
-           c.machine, c.alpha, c.supply_curve, c.is_extended);
+           c.machine, c.alpha, c.supply_curve, c.is_extended, c.channel.info.is_estimated);
   c.channel.keys = Json::parse(row.take<std::string>()).get<std::vector<std::string>>();
   return c;
 }

@@ -33,6 +33,10 @@ class FrameStore {
       widen(stored_.span, frame.arrived);
     }
     digest(frame.arrived);
+    if (frame.model_error) {
+      model_error_ = std::max(model_error_, frame.model_error);
+      digest(*frame.model_error);
+    }
     for (const Sample& sample : frame.samples) {
       if (!std::isfinite(sample.value)) {
         throw InputError("a value of {} is too large to be a reading", sample.key);
@@ -53,6 +57,9 @@ class FrameStore {
     write();
     return digest_;
   }
+
+  /// The largest stated error of any frame that a power model estimated, if there is such a frame.
+  [[nodiscard]] std::optional<double> model_error() const { return model_error_; }
 
  private:
   static void widen(TimeSpan& span, Instant time) {
@@ -88,8 +95,19 @@ class FrameStore {
   RecordingLog log_;
   std::string digest_;
   std::string undigested_;
+  std::optional<double> model_error_;
   std::vector<RecordingEvent> events_;
 };
+
+/// A file marks rows as estimated, whereas the database marks channels. One such row marks them all.
+void mark_file_as_estimated(Database& database, StoredReadings& stored, double model_error) {
+  Query(database, R"(
+    UPDATE channels SET is_estimated = 1 WHERE recording_id = (SELECT recording_id FROM recordings WHERE uuid = ?))")
+      .run(stored.recording_uuid);
+  for (ChannelTraits& channel : stored.channels.channels) {
+    channel.mark_as_estimated(model_error);
+  }
+}
 
 }  // namespace
 
@@ -103,7 +121,11 @@ StoredReadings store_readings(Database& database, const std::string& host, const
     FrameStore store(database, stored);
     stored.summary = read({[&](const ChannelTraits& channel) { store.add(channel); },
                            [&](Frame frame) { store.add(std::move(frame)); }});
-    stored.clock.boot_id = stored.recording_uuid = store.finish();
+    const std::string digest = store.finish();
+    if (const auto model_error = store.model_error()) {
+      mark_file_as_estimated(database, stored, *model_error);
+    }
+    stored.clock.boot_id = stored.recording_uuid = digest;
   }
   if (const auto earlier = Query(database, "SELECT source FROM recordings WHERE uuid = ?")
                                .with(stored.recording_uuid)
@@ -141,11 +163,15 @@ StoredSeries stored_series(Database& database, const StoredReadings& stored, std
 
 void store_derived_watts(Database& database, StoredReadings& stored, const std::string& key,
                          const std::function<void(const DerivedValueSink&)>& derive) {
-  stored.channels.channels.push_back({.key = key, .unit = "W", .has_exact_window = true});
+  ChannelTraits derived{.key = key, .unit = "W", .has_exact_window = true};
+  if (const ChannelTraits& sibling = stored.channels.channels.front(); sibling.info.is_estimated) {
+    derived.mark_as_estimated(sibling.accuracy.value_or(0));
+  }
+  stored.channels.channels.push_back(derived);
   Query add_channel(database, R"(
-    INSERT OR IGNORE INTO channels (recording_id, key, unit, is_main, covers, part_of, caveat, is_apparent)
-    SELECT recording_id, ?, 'W', 0, '', '[]', '', 0 FROM recordings WHERE uuid = ?)");
-  if (add_channel.run(key, stored.recording_uuid) == 0) {
+    INSERT OR IGNORE INTO channels (recording_id, key, unit, is_main, covers, part_of, caveat, is_apparent, is_estimated)
+    SELECT recording_id, ?, 'W', 0, '', '[]', '', 0, ? FROM recordings WHERE uuid = ?)");
+  if (add_channel.run(key, derived.info.is_estimated, stored.recording_uuid) == 0) {
     return;
   }
   const std::int64_t channel_id = database.sql().getLastInsertRowid();

@@ -16,7 +16,7 @@ std::vector<SourceChannels> load_channels(Database& database, std::int64_t campa
       LEFT JOIN campaign_sources s ON s.campaign_id = l.campaign_id AND s.recording_uuid = r.uuid
       WHERE l.campaign_id = ?)
     SELECT source, number, key, unit, is_main, covers, least_w, is_apparent, scope, device, identity, is_shared,
-      nullif(caveat, ''), part_of
+      is_estimated, nullif(caveat, ''), part_of
     FROM attached LEFT JOIN channels USING (recording_id)
     GROUP BY source, key ORDER BY number NULLS LAST, min(recording_id), min(channel_id))");
   // The nodes that share a number were given as one URL. The first of them stands for it.
@@ -34,7 +34,8 @@ std::vector<SourceChannels> load_channels(Database& database, std::int64_t campa
       ChannelTraits& channel = source->channels.emplace_back();
       channel.key = std::move(*key);
       rows.into(channel.unit, channel.is_main, channel.covers, channel.least_w, channel.is_apparent,
-                channel.info.scope, channel.info.device, channel.info.identity, channel.info.is_shared);
+                channel.info.scope, channel.info.device, channel.info.identity, channel.info.is_shared,
+                channel.info.is_estimated);
       if (auto caveat = rows.take<std::optional<std::string>>()) {
         channel.caveat = {std::move(*caveat)};
       }

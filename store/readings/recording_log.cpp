@@ -124,11 +124,12 @@ class RecordingLog::Writer {
 
   void apply(Ids& ids, const ChannelTraits& channel) {
     Query(database_, insert_sql("channels", R"(
-    recording_id, key, unit, is_main, covers, part_of, caveat, least_w, is_apparent, scope, device, identity, is_shared)"))
+    recording_id, key, unit, is_main, covers, part_of, caveat, least_w, is_apparent, scope, device, identity, is_shared,
+    is_estimated)"))
         .run(ids.recording, channel.key, channel.unit, channel.is_main, channel.covers,
              to_text(channel.part_of), channel.caveat.value_or(Diagnosis{}).text(), channel.least_w,
              channel.is_apparent, channel.info.scope, channel.info.device, channel.info.identity,
-             channel.info.is_shared);
+             channel.info.is_shared, channel.info.is_estimated);
     ids.channels[channel.key] = database_.sql().getLastInsertRowid();
   }
 

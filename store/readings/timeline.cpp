@@ -18,8 +18,10 @@ void add_contents(Database& database, Stretch& stretch) {
           .only<std::size_t>()
           .value_or(0);
   Query keys(database, R"(
-    SELECT key FROM channels WHERE recording_id = ? AND (unit = 'W' OR is_main) ORDER BY channel_id)");
-  stretch.power_keys = keys.with(stretch.recording_id).all<std::string>();
+    SELECT key, is_estimated FROM channels WHERE recording_id = ? AND (unit = 'W' OR is_main) ORDER BY channel_id)");
+  for (const auto& [key, is_estimated] : keys.with(stretch.recording_id).tuples<std::string, bool>()) {
+    stretch.power_channels.push_back({stretch.source, {key}, {.is_estimated = is_estimated}});
+  }
   for (const Gap& gap :
        load_gaps(database, stretch.campaign, stretch.recording_id, {start + 1ns, end - 1ns})) {
     stretch.gaps.push_back({std::max(gap.start, start), std::min(gap.end.value_or(end), end), gap.reason});

@@ -25,7 +25,7 @@ struct Stretch {
   /// The clock's offset from UTC at the start of the span.
   Nanoseconds utc_offset{};
   std::size_t frames = 0;
-  std::vector<std::string> power_keys;
+  std::vector<ChannelChoice> power_channels;
   /// The gaps are in order, and are cut to the span.
   std::vector<Gap> gaps;
 };

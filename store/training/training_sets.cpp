@@ -40,7 +40,7 @@ TrainingSet set_without_rows(Database& database, std::int64_t id) {
 
 TrainingRow take_training_row(Query& query) {
   TrainingRow row;
-  query.into(row.program, row.kernel, row.size, row.simulated, row.campaign);
+  query.into(row.program, row.kernel, row.size, row.simulated, row.estimated, row.campaign);
   row.features = take_list<double>(query);
   const auto seconds = take_list<double>(query);
   const auto joules = take_list<Json>(query);
@@ -58,8 +58,8 @@ void save_training_rows(Database& database, std::int64_t id, const std::vector<T
   const TrainingSet set = set_without_rows(database, id);
   Query insert(database, R"(
     INSERT OR REPLACE INTO training_rows (set_id, program, kernel, size, features, seconds, joules, simulated,
-      campaign_uuid, saved_utc_ns)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?))");
+      estimated, campaign_uuid, saved_utc_ns)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))");
   for (const TrainingRow& row : rows) {
     check_row(set, row);
     Json seconds = Json::array();
@@ -69,7 +69,8 @@ void save_training_rows(Database& database, std::int64_t id, const std::vector<T
       joules.push_back(or_null(cost.joules));
     }
     insert.run(id, row.program, row.kernel, row.size, to_text(row.features), to_text(seconds),
-               to_text(joules), row.simulated, row.campaign, UtcTime(std::chrono::system_clock::now()));
+               to_text(joules), row.simulated, row.estimated, row.campaign,
+               UtcTime(std::chrono::system_clock::now()));
   }
 }
 
@@ -100,7 +101,7 @@ TrainingSet resume_training_set(Database& database, const TrainingSet& wanted) {
 TrainingSet load_training_set(Database& database, std::int64_t set) {
   TrainingSet loaded = set_without_rows(database, set);
   Query rows(database, R"(
-    SELECT program, kernel, size, simulated, campaign_uuid, features, seconds, joules FROM training_rows
+    SELECT program, kernel, size, simulated, estimated, campaign_uuid, features, seconds, joules FROM training_rows
     WHERE set_id = ? ORDER BY rowid)");
   for (rows.with(set); rows.next();) {
     check_row(loaded, loaded.rows.emplace_back(take_training_row(rows)));

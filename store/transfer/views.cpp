@@ -12,7 +12,7 @@
 namespace wattbench {
 namespace {
 
-constexpr std::array flag_columns{"simulated", "settled", "trivial", "measured"};
+constexpr std::array flag_columns{"simulated", "estimated", "settled", "trivial", "measured"};
 constexpr std::array json_columns{"plan",    "machine",    "causes",   "lost_work", "parameters",
                                   "devices", "processors", "features", "model"};
 
@@ -20,7 +20,9 @@ std::string tidy_query(Database& database, const std::string& view) {
   if (view == "gaps") {
     return R"(
       SELECT v.*, coalesce((SELECT max((SELECT simulated FROM frames f WHERE f.recording_id = r.recording_id))
-        FROM recordings r JOIN clocks k USING (clock_id) WHERE r.source = v.source AND k.host = v.host), 0) AS simulated
+        FROM recordings r JOIN clocks k USING (clock_id) WHERE r.source = v.source AND k.host = v.host), 0) AS simulated,
+        EXISTS (SELECT 1 FROM recordings r JOIN clocks k USING (clock_id) JOIN channels c USING (recording_id)
+                WHERE r.source = v.source AND k.host = v.host AND c.is_estimated) AS estimated
       FROM gaps v)";
   }
   if (view.starts_with("map_")) {
@@ -33,14 +35,14 @@ std::string tidy_query(Database& database, const std::string& view) {
   };
   std::string added = unless_there("campaign", "c.campaign_id") + unless_there("host", "c.host") +
                       unless_there("label", "c.label");
-  std::string joins = "JOIN campaign_records c ON c.campaign_id = v.campaign";
+  std::string joins = "JOIN marked_campaigns c ON c.campaign_id = v.campaign";
   if (has("phase_id")) {
     added += unless_there("block", "p.block") + unless_there("condition", "p.condition");
     joins = R"(LEFT JOIN phase_records p ON p.phase_id = v.phase_id
-               LEFT JOIN campaign_records c ON c.campaign_id = p.campaign_id)";
+               LEFT JOIN marked_campaigns c ON c.campaign_id = p.campaign_id)";
   }
-  return fmt::format("SELECT v.*{}{} FROM {} v {}", added, unless_there("simulated", "c.simulated"), view,
-                     joins);
+  added += unless_there("simulated", "c.simulated") + unless_there("estimated", "c.estimated");
+  return fmt::format("SELECT v.*{} FROM {} v {}", added, view, joins);
 }
 
 std::vector<std::string> column_names(const SQLite::Statement& rows) {

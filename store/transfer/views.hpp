@@ -7,7 +7,7 @@
 #include "store/connection/database.hpp"
 
 // Streams the public views as tidy tables. Each row gains any of the columns campaign, host, label, block,
-// condition and simulated that its view lacks.
+// condition, simulated and estimated that its view lacks.
 namespace wattbench {
 
 /// The names of the views that the manual documents.

@@ -8,6 +8,7 @@
 #include "domain/campaign/enum_names.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/table.hpp"
+#include "report/terminal/watt_format.hpp"
 #include "report/warnings.hpp"
 
 namespace wattbench {
@@ -25,13 +26,14 @@ std::string state_of(const SourceSummary& source) {
   for (const Sample& sample : source.watts()) {
     powers.push_back(fmt::format("{} {:.8g} W", sample.key, sample.value));
   }
-  return (powers.empty() ? "recording" : join(powers)) + (source.simulated ? " (SIMULATED)" : "");
+  return (powers.empty() ? "recording" : join(powers)) + source.provenance.tag() +
+         remarks_on_estimate(source.model_error, counters_beyond_seen(source.values));
 }
 
 void print_campaign(std::string_view heading, const Campaign& campaign, const std::string& state) {
   print_note("{}: campaign {}{}{}{}{}", heading, campaign.id,
-             campaign.label.empty() ? "" : " " + quote(campaign.label),
-             campaign.simulated ? " (SIMULATED)" : "", state.empty() ? "" : ", " + printable(state),
+             campaign.label.empty() ? "" : " " + quote(campaign.label), campaign.provenance().tag(),
+             state.empty() ? "" : ", " + printable(state),
              campaign.reason.empty() ? "" : ": " + printable(campaign.reason));
 }
 

@@ -20,7 +20,7 @@ void print_summary(const std::vector<SourceStatus>& sources, const std::string& 
     entry["state"] = "ended";
     rows.push_back({source.url, std::to_string(source.frames), std::to_string(source.channels.size()),
                     std::to_string(source.rejected), std::to_string(source.gaps),
-                    entry.at("simulated") ? "SIMULATED" : ""});
+                    provenance_in(entry).mark()});
     if (source.frames == 0) {
       say("warning: " + diagnose_silence(source).text() + ".");
     }

@@ -6,9 +6,11 @@
 #include "cli/options/common_options.hpp"
 #include "cli/options/task_command.hpp"
 #include "client/interrupt.hpp"
+#include "daemon/api/messages/streams.hpp"
 #include "engine/calibration/meter_check.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/terminal.hpp"
+#include "report/terminal/watt_format.hpp"
 
 namespace wattbench {
 namespace {
@@ -138,7 +140,9 @@ class FramePrinter {
         line += fmt::format("  {} {:.8g}{}{}", key, value.get<double>(), unit.empty() ? "" : " ", unit);
       }
     }
-    return line + (frame.at("simulated") ? "  SIMULATED" : "");
+    const Frame heard = frame_from(frame);
+    return line + (heard.provenance().is_measured() ? "" : "  ") + heard.provenance().mark() +
+           remarks_on_estimate(heard.model_error, frame.value("beyond_seen", std::vector<std::string>{}));
   }
 
   std::optional<std::string> wanted_;

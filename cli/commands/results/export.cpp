@@ -120,8 +120,9 @@ std::string write_csv(Database& snapshot, const std::vector<Campaign>& campaigns
 
 std::string write_json(Database& snapshot, const std::vector<Campaign>& campaigns,
                        std::vector<std::string> views, const std::string& database, OutputFile& output) {
-  output.write(fmt::format(R"({{"database":{},"simulated":{})", to_text(database),
-                           std::ranges::any_of(campaigns, &Campaign::simulated)));
+  const Provenance provenance = provenance_of_all(campaigns);
+  output.write(fmt::format(R"({{"database":{},"simulated":{},"estimated":{})", to_text(database),
+                           provenance.simulated, provenance.estimated));
   if (views.empty()) {
     views = public_views();
     std::erase(views, "phase_readings");
@@ -203,8 +204,7 @@ int export_campaigns(const ExportOptions& options) {
     say(fmt::format("Exported {} of {} to {}: {}.{}",
                     campaigns.size() == 1 ? fmt::format("campaign {}", campaigns.front().id)
                                           : count_of(campaigns.size(), "campaign"),
-                    database, name, content,
-                    std::ranges::any_of(campaigns, &Campaign::simulated) ? " It holds SIMULATED data." : ""));
+                    database, name, content, provenance_of_all(campaigns).remark_on_file()));
   }
   return EXIT_SUCCESS;
 }

@@ -16,7 +16,7 @@ int list(const CommonOptions& options) {
   for (const Json& campaign : listing.at("campaigns")) {
     rows.push_back({campaign.at("campaign").dump(), campaign.at("started"), campaign.at("kind"),
                     campaign.at("status"), campaign.at("host"), campaign.at("channel"),
-                    campaign.at("simulated") ? "SIMULATED" : "", campaign.at("label")});
+                    provenance_in(campaign).mark(), campaign.at("label")});
   }
   print_note("{} in {}", rows.empty() ? "No campaigns" : "Campaigns",
              listing.at("database").get<std::string>());

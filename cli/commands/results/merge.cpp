@@ -84,7 +84,7 @@ void print_text(const Tally& tally, const Database& database) {
   for (const auto& [file, merged] : tally.campaigns) {
     if (const Campaign& c = merged.campaign; merged.outcome != MergeOutcome::kept) {
       rows.push_back({std::to_string(c.id), outcome_name(merged.outcome), c.host, name_of(c.kind),
-                      name_of(c.status), c.simulated ? "SIMULATED" : "", c.label, file});
+                      name_of(c.status), c.provenance().mark(), c.label, file});
     }
   }
   if (!rows.empty()) {

@@ -58,7 +58,7 @@ void print_predictions(const LocatedResults& located, const MixPredictor& model,
     rows.push_back({prediction.mix, watts(prediction.watts), watts(prediction.interval),
                     prediction.extrapolations.empty() ? "" : "extrapolated"});
   }
-  print_note("\nPredicted watts{}", simulated_tag(located.results));
+  print_note("\nPredicted watts{}", located.results.provenance().tag());
   print_table({{"mix"}, {"watts", true}, interval_column(), {"note"}}, rows);
   if (const auto error = model.held_out_error()) {
     const HeldOut& worst = *std::ranges::max_element(model.held_out(), {}, error_of);

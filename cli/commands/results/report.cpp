@@ -100,8 +100,7 @@ void tell_of(const std::vector<Subject>& subjects, const std::string& database, 
                                                     : count_of(campaigns.size(), "campaign");
   say(fmt::format("Wrote {}, on {} of {}, with {}.{}", file,
                   campaigns.empty() ? "the latest recording" : counted, database,
-                  count_of(warnings, "warning"),
-                  report::any_simulated(subjects) ? " It holds SIMULATED data." : ""));
+                  count_of(warnings, "warning"), provenance_of_all(subjects).remark_on_file()));
 }
 
 int write_report(const ReportOptions& options) {

@@ -18,7 +18,9 @@ struct SourceSummary {
   bool is_recording = false;
   /// Set while the source is in a gap.
   std::optional<std::string> gap_reason;
-  bool simulated = false;
+  Provenance provenance;
+  /// The stated error of the model that estimates the watts, as a share of them.
+  std::optional<double> model_error;
   std::optional<double> period_s;
   std::size_t frames = 0;
   std::size_t rejected = 0;

@@ -62,6 +62,9 @@ Json to_json(const HeardFrame& heard) {
   return {{"source", heard.source},
           {"arrived_s", unix_s(heard.frame.arrived)},
           {"simulated", heard.frame.simulated},
+          {"estimated", heard.frame.provenance().estimated},
+          {"model_error", or_null(heard.frame.model_error)},
+          {"beyond_seen", counters_beyond_seen(heard.frame.samples)},
           {"values", values_json(heard.frame.samples)},
           {"units", units_json(heard.channels)},
           {"counter", or_null(heard.frame.counter)},
@@ -76,6 +79,9 @@ Frame frame_from(const Json& heard) {
               .simulated = heard.at("simulated")};
   if (!heard.at("counter").is_null()) {
     frame.counter = heard.at("counter").get<std::int64_t>();
+  }
+  if (heard.value("estimated", false)) {
+    frame.model_error = heard.at("model_error").get<double>();
   }
   return frame;
 }

@@ -21,6 +21,7 @@ constexpr std::array families{
     Family{"power", "W"},
     Family{"powerl", "W"},
     Family{"power1pluspower", "W"},
+    Family{estimate_key, "W"},
     Family{"e", "Wh"},
     Family{"v", "V"},
     Family{"vrms", "V"},
@@ -120,6 +121,10 @@ Frame make_oem_frame(Instant arrived, std::vector<Sample> printed) {
   }
   frame.simulated =
       std::erase_if(frame.samples, [](const Sample& sample) { return sample.key == simulated_key; }) > 0;
+  if (frame.value(estimate_key)) {
+    frame.model_error = std::clamp(frame.value(model_error_key).value_or(0), 0.0, 1.0);
+    std::erase_if(frame.samples, [](const Sample& sample) { return sample.key == model_error_key; });
+  }
   std::erase_if(frame.samples, is_temperature_sentinel);
   const auto counter = std::ranges::find_if(frame.samples, is_counter_key, &Sample::key);
   if (counter != frame.samples.end() && std::abs(counter->value) <= largest_counter) {
@@ -137,6 +142,9 @@ std::vector<Sample> as_printed(const Frame& frame) {
   }
   if (frame.simulated) {
     printed.push_back({std::string(simulated_key), 1});
+  }
+  if (frame.model_error) {
+    printed.push_back({std::string(model_error_key), *frame.model_error});
   }
   return printed;
 }
@@ -175,6 +183,13 @@ ChannelTraits oem_traits(const std::string& key, const Frame& frame, const Banne
     traits.unit = "cV";
   }
   if (traits.unit != "W") {
+    return traits;
+  }
+  if (key == estimate_key) {
+    traits.is_main = true;
+    traits.covers = "what the power model on the bridge's machine covers";
+    traits.info.scope = MeterScope::part;
+    traits.mark_as_estimated(frame.model_error.value_or(0));
     return traits;
   }
   const Board* board = banner.board != nullptr ? banner.board : board_of(frame);

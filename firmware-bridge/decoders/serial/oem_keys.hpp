@@ -12,6 +12,8 @@ namespace wattbench {
 
 /// The virtual meter adds this key to every report, so that its data is known even through a hub.
 constexpr std::string_view simulated_key = "sim";
+/// A bridge adds this key to every estimate of a power model. Its value is the model's stated error.
+constexpr std::string_view model_error_key = "model_error";
 
 bool is_counter_key(std::string_view key);
 

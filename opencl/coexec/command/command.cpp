@@ -119,8 +119,8 @@ int run_once(const CoexecOptions& options, const std::filesystem::path& program,
   std::optional<LoadedModel> model;
   if (options.maps) {
     model = load_model(options.database_file(), options.by, ModelUse::launches);
-    if (model->set.is_simulated()) {
-      say("SIMULATED: the model was trained on the virtual meter's joules.");
+    if (const Provenance provenance = model->set.provenance(); !provenance.is_measured()) {
+      say(provenance.mark() + ": the model was trained on joules that no real meter measured.");
     }
   }
   const Foreground foreground;

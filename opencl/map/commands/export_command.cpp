@@ -20,7 +20,7 @@ int export_set(const MapOptions& options) {
   output.commit();
   if (name != "-") {
     say(fmt::format("Exported {} of training set {} to {}.{}", count_of(set.rows.size(), "row"), set.id, name,
-                    set.is_simulated() ? " It holds SIMULATED data." : ""));
+                    set.provenance().remark_on_file()));
   }
   return EXIT_SUCCESS;
 }

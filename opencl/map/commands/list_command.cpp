@@ -28,8 +28,7 @@ int list_sets(const MapOptions& options) {
     }
     json["training_sets"].emplace_back(set_json(set, file))["models"] = by;
     rows.push_back({std::to_string(set.id), set.host, set.file, join(set.processors, ","),
-                    std::to_string(set.rows.size()), join(by), trained,
-                    set.is_simulated() ? "SIMULATED" : ""});
+                    std::to_string(set.rows.size()), join(by), trained, set.provenance().mark()});
   }
   if (options.json) {
     fmt::print("{}\n", to_text(json, 2));

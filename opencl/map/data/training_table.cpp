@@ -25,6 +25,7 @@ enum class ColumnRole : std::uint8_t {
   kernel,
   size,
   simulated,
+  estimated,
   devices,
   feature,
   time,
@@ -64,11 +65,12 @@ std::string text_of_cell(std::string_view cell) {
 
 TrainingColumn column_titled(const std::string& cell) {
   static const std::map<std::string, ColumnRole> roles{
-      {"program", ColumnRole::program},   {"application", ColumnRole::program},
-      {"benchmark", ColumnRole::program}, {"kernel", ColumnRole::kernel},
-      {"size", ColumnRole::size},         {"simulated", ColumnRole::simulated},
-      {"devices", ColumnRole::devices},   {"notes", ColumnRole::ignored},
-      {"", ColumnRole::ignored},          {"unnamed: 0", ColumnRole::ignored}};
+      {"program", ColumnRole::program},     {"application", ColumnRole::program},
+      {"benchmark", ColumnRole::program},   {"kernel", ColumnRole::kernel},
+      {"size", ColumnRole::size},           {"simulated", ColumnRole::simulated},
+      {"estimated", ColumnRole::estimated}, {"devices", ColumnRole::devices},
+      {"notes", ColumnRole::ignored},       {"", ColumnRole::ignored},
+      {"unnamed: 0", ColumnRole::ignored}};
   const std::string title = text_of_cell(cell);
   const std::string lower = to_lower(title);
   if (const auto found = roles.find(lower); found != roles.end()) {
@@ -208,6 +210,9 @@ class TrainingTable {
       case ColumnRole::simulated:
         added.simulated = file_.is_true(row, cell);
         break;
+      case ColumnRole::estimated:
+        added.estimated = file_.is_true(row, cell);
+        break;
       case ColumnRole::devices:
         read_devices(row, text_of_cell(cell));
         break;
@@ -282,14 +287,19 @@ std::vector<TrainingRow> read_feature_table(const std::filesystem::path& path,
 }
 
 void write_training_table(const TrainingSet& set, OutputFile& output) {
-  std::vector<std::string> cells{"program", "kernel", "size", "simulated", "devices"};
+  std::vector<std::string> cells{"program", "kernel", "size", "simulated", "estimated", "devices"};
   cells.insert(cells.end(), set.feature_names.begin(), set.feature_names.end());
   for (const std::string& processor : set.processors) {
     cells.insert(cells.end(), {"s_" + processor, "j_" + processor});
   }
   output.write(csv_row(cells));
   for (const TrainingRow& row : set.rows) {
-    cells = {row.program, row.kernel, row.size, row.simulated ? "1" : "0", join(set.devices, "; ")};
+    cells = {row.program,
+             row.kernel,
+             row.size,
+             row.simulated ? "1" : "0",
+             row.estimated ? "1" : "0",
+             join(set.devices, "; ")};
     for (const double feature : row.features) {
       cells.push_back(fmt::format("{}", feature));
     }

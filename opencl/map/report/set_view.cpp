@@ -61,16 +61,21 @@ void print_set_heading(const TrainingSet& set, const std::string& database) {
   } else {
     print_note("Training set {} in {}: {}, {}", set.id, printable(database), rows, origin);
   }
-  if (set.is_simulated()) {
-    print_note("SIMULATED: some of its costs were not measured on real hardware.");
+  if (!set.provenance().is_measured()) {
+    print_note("{}: some of its costs were not measured on real hardware.", set.provenance().mark());
   }
 }
 
 Json set_json(const TrainingSet& set, const std::string& database) {
-  return {{"database", text_or_null(database)}, {"training_set", set.id == 0 ? Json(nullptr) : Json(set.id)},
-          {"host", text_or_null(set.host)},     {"file", text_or_null(set.file)},
-          {"simulated", set.is_simulated()},    {"rows", set.rows.size()},
-          {"programs", programs_in(set)},       {"devices", set.processors}};
+  return {{"database", text_or_null(database)},
+          {"training_set", set.id == 0 ? Json(nullptr) : Json(set.id)},
+          {"host", text_or_null(set.host)},
+          {"file", text_or_null(set.file)},
+          {"simulated", set.provenance().simulated},
+          {"estimated", set.provenance().estimated},
+          {"rows", set.rows.size()},
+          {"programs", programs_in(set)},
+          {"devices", set.processors}};
 }
 
 void print_standings(const TrainingSet& set, const mapping::Examples& examples) {

@@ -20,7 +20,8 @@ std::string processor_in_words(const TrainingSet& set, std::size_t processor);
 /// Returns text such as "83.3 %".
 std::string percent_text(double share, int decimals = 1);
 
-/// These say where the rows came from, and whether any is simulated. `database` is empty for a plain table.
+/// These say where the rows came from, and whether any is simulated or estimated. `database` is empty for a
+/// plain table.
 void print_set_heading(const TrainingSet& set, const std::string& database);
 nlohmann::ordered_json set_json(const TrainingSet& set, const std::string& database);
 

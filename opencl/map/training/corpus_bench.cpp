@@ -81,6 +81,7 @@ MeasuredBatch CorpusBench::measure(std::span<const CorpusEntry> entries,
     const auto tasks = std::span(results.work.tasks).subspan(index * orders_.size(), orders_.size());
     TrainingRow row = entries[index].row;
     row.simulated = results.campaign.simulated;
+    row.estimated = results.provenance().estimated;
     row.campaign = results.campaign.uuid;
     for (const TaskRow& task : tasks) {
       if (const auto cost = cost_in(task)) {

@@ -67,7 +67,7 @@ void print_benchmarks(const Results& results, const Page& page) {
               {"transfers", true}},
              speeds);
   if (!energies.empty()) {
-    page.table("Energy of one run" + simulated_tag(results),
+    page.table("Energy of one run" + results.provenance().tag(),
                {{"benchmark"}, {"watts", true}, {"joules", true}, {"Mop/J", true}, {"ratio", true}},
                energies);
   }

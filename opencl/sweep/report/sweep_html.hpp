@@ -16,7 +16,7 @@ struct LogPlot {
   /// The name of the file that the plot is saved as.
   std::string name;
   std::string title;
-  bool is_simulated = false;
+  Provenance provenance;
   std::string x_title;
   std::string y_unit;
   std::vector<Curve> curves;

@@ -88,7 +88,7 @@ Html draw_log_plot(const LogPlot& plot) {
   Html panels;
   for (std::size_t first = 0; xs.size() > 1 && first < plot.curves.size(); first += series_styles) {
     Svg svg(first == 0 ? plot.name : fmt::format("{}-{}", plot.name, first / series_styles + 1), plot.title,
-            plot.is_simulated);
+            plot.provenance);
     const LogScale x = draw_x_axis(svg, xs, plot.x_title);
     const LogScale y = draw_y_axis(svg, ys, plot.y_unit);
     std::vector<std::pair<Style, std::string>> legend;

@@ -67,7 +67,7 @@ Html panels_of(const KernelSweep& kernel, const Subject& subject) {
     std::erase_if(curves, [](const Curve& curve) { return curve.points.empty(); });
     panels += draw_log_plot({fmt::format("{}-{}-by-{}-{}", kernel.kernel, what, against, subject.name),
                              fmt::format("{}: {}", kernel.kernel, what),
-                             subject.is_simulated() && *unit == 'J', against, unit, curves});
+                             *unit == 'J' ? subject.provenance() : Provenance{}, against, unit, curves});
   };
   std::vector<Curve> times;
   std::vector<Curve> energies;

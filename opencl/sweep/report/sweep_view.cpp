@@ -53,7 +53,7 @@ void print_points(const KernelSweep& sweep, const Findings& findings, const Resu
   }
   const std::string title =
       fmt::format("One execution of {}{}{}", sweep.kernel, results.blocks > 1 ? ", with 95 % intervals" : "",
-                  simulated_tag(results));
+                  results.provenance().tag());
   page.table(title,
              {{"global", true},
               {"configuration", false, Tie::to_every_part},
@@ -105,7 +105,7 @@ void print_sweep(const Results& results, const Page& page) {
   }
   if (!results.profile.empty() && !results.work.phases.empty()) {
     page.note(fmt::format("\nThe watts and joules include idle, which is {} W{}.",
-                          WattFormat(results)(results.profile.front().watts), simulated_tag(results)));
+                          WattFormat(results)(results.profile.front().watts), results.provenance().tag()));
   }
 }
 

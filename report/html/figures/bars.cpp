@@ -24,7 +24,7 @@ std::span<const Bar> shown(const BarPanel& panel) {
 }
 
 Html draw(const BarPanel& panel, const Layout& layout) {
-  Svg svg(panel.name, panel.title, panel.is_simulated);
+  Svg svg(panel.name, panel.title, panel.provenance);
   const Axis axis(layout.values, layout.label_width + 10, Svg::width - layout.text_width - 16);
   double bottom = Svg::top + Svg::row_height * static_cast<double>(shown(panel).size()) + 4;
   svg.bottom_axis(axis, bottom, panel.axis_title);

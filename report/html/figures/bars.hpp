@@ -20,7 +20,7 @@ struct BarPanel {
   /// The name of the file that the panel is saved as.
   std::string name;
   std::string title;
-  bool is_simulated = false;
+  Provenance provenance;
   std::string axis_title;
   std::vector<Bar> bars;
 };

@@ -75,10 +75,10 @@ void draw_curve(Svg& svg, LoadCurve curve, const Axis& across, const Axis& up, d
 Html draw(const LevelPanel& panel) {
   Interval levels;
   Interval rises;
-  bool is_simulated = false;
+  Provenance provenance;
   std::vector<std::pair<Style, std::string>> legend;
   for (const LoadCurve& curve : panel.curves) {
-    is_simulated |= curve.subject->is_simulated();
+    provenance |= curve.subject->provenance();
     legend.emplace_back(series_style(curve.index), curve.subject->name);
     for (const RiseAtLevel& point : curve.points) {
       levels.include(point.level);
@@ -90,7 +90,7 @@ Html draw(const LevelPanel& panel) {
   const ProfileRow& example = *panel.curves.front().points.front().row;
   const std::string component = component_of(example, panel.curves.front().subject->campaign());
   const bool is_plain = !component.empty() && panel.family == example.loads.front().component;
-  Svg svg("level-" + panel.family, is_plain ? component : panel.family + note_on(example), is_simulated);
+  Svg svg("level-" + panel.family, is_plain ? component : panel.family + note_on(example), provenance);
   constexpr double bottom = 210;
   const Axis across({0, levels.high / unit.factor}, 52, Svg::width - 16);
   const Axis up(rises, bottom, Svg::top);
@@ -115,7 +115,7 @@ Html rises_figure(Subjects subjects) {
     BarPanel& panel = panels.emplace_back(
         BarPanel{"rises-" + subject.name,
                  fmt::format("{}: {} W at {}", subject.name, format(base->watts), base->condition),
-                 subject.is_simulated(), fmt::format("Rise over {} (W)", base->condition)});
+                 subject.provenance(), fmt::format("Rise over {} (W)", base->condition)});
     for (const ProfileRow* row : largest_rises(subject.results)) {
       panel.bars.push_back({load_label(*row), *row->rise_w, row->rise_interval, format(row->rise_w)});
     }

@@ -74,7 +74,7 @@ Html predicted_against_measured(const Subject& subject) {
   if (rows.empty()) {
     return {};
   }
-  Svg svg("predicted-" + subject.name, subject.name + ": predicted against measured", subject.is_simulated());
+  Svg svg("predicted-" + subject.name, subject.name + ": predicted against measured", subject.provenance());
   constexpr double bottom = 270;
   const Axis up(watts, bottom, Svg::top);
   const Axis across = up.along(52, Svg::width - 16);
@@ -102,7 +102,7 @@ Html interactions(const Subject& subject, std::span<const SuperpositionRow> rows
     watts.include(row.decision_interval);
     label_width = std::clamp(Svg::width_of(label(row)), label_width, Svg::width * 0.48);
   }
-  Svg svg("interactions-" + subject.name, subject.name + ": interactions", subject.is_simulated());
+  Svg svg("interactions-" + subject.name, subject.name + ": interactions", subject.provenance());
   const Axis axis(watts, label_width + 14, Svg::width - 16);
   const double bottom = Svg::top + Svg::row_height * static_cast<double>(rows.size()) + 4;
   svg.bottom_axis(axis, bottom, "Measured less predicted (W)");

@@ -107,12 +107,12 @@ Style verdict_style(Verdict verdict) {
   return styles.at(static_cast<std::size_t>(verdict));
 }
 
-Svg::Svg(std::string name, const std::string& title, bool is_simulated)
-    : name_(std::move(name)), title_(title + (is_simulated ? " (SIMULATED)" : "")) {
+Svg::Svg(std::string name, const std::string& title, Provenance provenance)
+    : name_(std::move(name)), title_(title + provenance.tag()) {
   body_ = html(R"(<text x="2" y="16" font-weight="bold" fill="{}">{}</text>)", ink,
-               shortened(title, width - (is_simulated ? 120 : 40)));
-  if (is_simulated) {
-    text({width - 2, 16}, "SIMULATED", Align::end, vermilion);
+               shortened(title, width - 40 - 9 * static_cast<double>(provenance.mark().size())));
+  if (!provenance.is_measured()) {
+    text({width - 2, 16}, provenance.mark(), Align::end, vermilion);
   }
 }
 

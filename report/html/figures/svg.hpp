@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "domain/meter/provenance.hpp"
 #include "domain/results/results.hpp"
 #include "report/html/html.hpp"
 
@@ -68,7 +69,7 @@ class Svg {
   static constexpr double row_height = 19;
 
   /// `name` is that of the saved file.
-  Svg(std::string name, const std::string& title, bool is_simulated);
+  Svg(std::string name, const std::string& title, Provenance provenance);
 
   void text(Position at, const std::string& text, Align anchor = Align::start, const char* colour = ink);
   void line(Position from, Position to, const char* colour, double thickness = 1,

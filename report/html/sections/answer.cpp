@@ -56,8 +56,8 @@ std::string headline(Subjects subjects) {
   }
   if (idle.size() > 1) {
     const auto stated = [](const std::pair<const Subject*, double>& machine) {
-      return fmt::format("{} W on {}", WattFormat(machine.first->results)(machine.second),
-                         machine.first->name);
+      return fmt::format("{}{} W on {}", machine.first->provenance().estimated ? "an estimated " : "",
+                         WattFormat(machine.first->results)(machine.second), machine.first->name);
     };
     const auto [least, most] = std::ranges::minmax(idle, {}, &std::pair<const Subject*, double>::second);
     sentences.push_back(fmt::format("Idle power ranges from {} to {}.", stated(least), stated(most)));
@@ -215,8 +215,8 @@ Html answer(Subjects subjects) {
   Html text = optional_html(R"(<p class="headline">{}</p>)", headline(subjects));
   std::size_t warnings = 0;
   for (const Subject& subject : subjects) {
-    text += html("<p><strong>{}{}.</strong> {}</p>\n", subject.name,
-                 subject.is_simulated() ? " (simulated)" : "", paragraph_on(subject));
+    text += html("<p><strong>{}{}.</strong> {}</p>\n", subject.name, to_lower(subject.provenance().tag()),
+                 paragraph_on(subject));
     warnings += subject.results.warnings.size();
   }
   if (warnings > 0) {

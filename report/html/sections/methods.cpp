@@ -7,6 +7,7 @@
 #include "report/html/loads.hpp"
 #include "report/html/sections/sections.hpp"
 #include "report/html/words.hpp"
+#include "report/terminal/watt_format.hpp"
 
 namespace wattbench::report {
 namespace {
@@ -35,7 +36,11 @@ std::string software(const Subject& subject) {
 }
 
 std::string simulation(const Subject& subject) {
-  return subject.is_simulated() ? "the power readings were simulated, and are not measurements" : "";
+  return subject.provenance().simulated ? "the power readings were simulated, and are not measurements" : "";
+}
+
+std::string estimation(const Subject& subject) {
+  return subject.provenance().estimated ? statement_on_estimates(subject.results) : "";
 }
 
 std::string meter(const Subject& subject) {
@@ -51,9 +56,12 @@ std::string meter(const Subject& subject) {
 }
 
 std::string timing(const Subject& subject) {
-  constexpr std::array origins{"assumed from the meter's period", "as known for the device", "as given",
+  constexpr std::array origins{"assumed from the meter's period",
+                               "as known for the device",
+                               "as given",
                                "fitted to a known pattern of loads",
-                               "as the energy counter's rows give them"};
+                               "as the energy counter's rows give them",
+                               "as the activity counters were sampled"};
   const MeterTiming& used = subject.results.meter;
   return is_metered(subject)
              ? fmt::format("a reading was taken as the mean over {}, ending {} before it arrived ({})",
@@ -64,7 +72,7 @@ std::string timing(const Subject& subject) {
 
 std::string scale(const Subject& subject) {
   const MeterTiming& used = subject.results.meter;
-  if (!is_metered(subject)) {
+  if (!is_metered(subject) || subject.provenance().estimated) {
     return "";
   }
   return fmt::format(
@@ -258,8 +266,8 @@ std::vector<std::string> sentences_on(std::string (*topic)(const Subject&), Subj
 Html methods(Subjects subjects) {
   std::vector<std::string> sentences;
   for (const auto topic :
-       {software, simulation, meter, timing, scale, design, task_design, tools, loopback, alignment, energy,
-        recording, exclusions, intervals, test, margin, level, changes}) {
+       {software, simulation, estimation, meter, timing, scale, design, task_design, tools, loopback,
+        alignment, energy, recording, exclusions, intervals, test, margin, level, changes}) {
     std::ranges::move(sentences_on(topic, subjects), std::back_inserter(sentences));
   }
   return html(R"(<p class="methods">{}</p>)", join(sentences, " "));

@@ -205,7 +205,7 @@ Html rises_table(Subjects subjects) {
                                    "rise_low_w", "rise_high_w", "meter_uncertainty_w", "cpu_share_w", "level",
                                    "level_unit", "runs", "levels_may_differ", "within_uncertainty_of"})},
               .may_split = true,
-              .is_simulated = any_simulated(subjects)};
+              .provenance = provenance_of_all(subjects)};
   for (const Subject& subject : subjects) {
     table.columns.push_back({subject.name, true});
   }
@@ -239,11 +239,12 @@ Html other_meters_table(Subjects subjects) {
               .columns = {{"meter"}, {"condition"}, {"mean", true}, {"rise", true}},
               .csv = {csv_heading({"source", "channel", "covers", "condition", "watts", "low_w", "high_w",
                                    "rise_w", "rise_low_w", "rise_high_w"})},
-              .is_simulated = any_simulated(subjects)};
+              .provenance = {.simulated = provenance_of_all(subjects).simulated}};
   for (const Subject& subject : subjects) {
     const WattFormat format(subject.results);
     for (const OtherMeter& meter : subject.results.beside) {
-      Cell heading{fmt::format("{} of {}", meter.channel.name(), meter.channel.source),
+      Cell heading{fmt::format("{} of {}{}", meter.channel.name(), meter.channel.source,
+                               Provenance{.estimated = meter.channel.info.is_estimated}.tag()),
                    {fmt::format("on {}; covers {}", subject.name, meter.covers)}};
       for (const ProfileRow& row : meter.profile) {
         const bool is_rise = row.rise_w && row.condition != subject.campaign().baseline;
@@ -252,10 +253,11 @@ Html other_meters_table(Subjects subjects) {
              {load_label(row)},
              {format(row.watts), {format(row.interval)}},
              is_rise ? Cell{signed_watts(format, *row.rise_w), {format(row.rise_interval)}} : Cell{}});
-        table.csv.push_back(subject.csv_row({meter.channel.source, meter.channel.name(), meter.covers,
-                                             row.condition, exact(row.watts), exact_low(row.interval),
-                                             exact_high(row.interval), exact(row.rise_w),
-                                             exact_low(row.rise_interval), exact_high(row.rise_interval)}));
+        table.csv.push_back(
+            subject.csv_row({meter.channel.source, meter.channel.name(), meter.covers, row.condition,
+                             exact(row.watts), exact_low(row.interval), exact_high(row.interval),
+                             exact(row.rise_w), exact_low(row.rise_interval), exact_high(row.rise_interval)},
+                            subject.results.provenance_of(meter)));
       }
     }
   }

@@ -47,7 +47,7 @@ Html verdicts_side_by_side(Subjects subjects) {
               .columns = {{""}},
               .csv = {verdict_heading()},
               .may_split = true,
-              .is_simulated = any_simulated(subjects)};
+              .provenance = provenance_of_all(subjects)};
   std::map<std::string, std::size_t> row_of;
   for (const Subject& subject : subjects) {
     const WattFormat format(subject.results);
@@ -87,7 +87,7 @@ Html verdicts_of(const Subject& subject) {
               .footnote = "Under each interaction is the interval that its verdict rests on. " +
                           (results.supply ? describe(*results.supply) : ""),
               .csv = {verdict_heading()},
-              .is_simulated = subject.is_simulated()};
+              .provenance = subject.provenance()};
   for (const SuperpositionRow& row : results.superposition) {
     table.rows.push_back({row.baseline == subject.campaign().baseline
                               ? Cell{row.condition}

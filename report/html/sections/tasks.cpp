@@ -117,7 +117,7 @@ Html tasks_table(const Subject& subject) {
               .csv = {csv_heading({"task", "against", "runs", "failed_runs", "failures", "figure", "unit",
                                    "value", "low", "high", "ratio", "ratio_low", "ratio_high"})},
               .may_split = true,
-              .is_simulated = subject.is_simulated()};
+              .provenance = subject.provenance()};
   for (const std::string& name : names) {
     table.columns.push_back({title_of(name), true});
   }
@@ -164,7 +164,7 @@ BarPanel panel_of(const Subject& subject, std::string_view name) {
   const auto [factor, shown_unit] = prefixed(largest, unit);
   BarPanel panel{fmt::format("{}-{}", name, subject.name),
                  fmt::format("{}: {}", subject.name, title_of(name)),
-                 subject.is_simulated() && name != figure::seconds && name != figure::speed,
+                 name == figure::seconds || name == figure::speed ? Provenance{} : subject.provenance(),
                  fmt::format("{} ({})", capitalised(title_of(name)), shown_unit)};
   for (const auto& [row, mean] : means) {
     Bar& bar = panel.bars.emplace_back(

@@ -64,7 +64,7 @@ std::string data_of(const Subject& subject) {
   const auto named_trace = [&](const ChannelTrace& trace) {
     return trace_json(trace, timeline.name_of(trace));
   };
-  return to_text({{"title", subject.name + (subject.is_simulated() ? " (SIMULATED)" : "")},
+  return to_text({{"title", subject.name + subject.provenance().tag()},
                   {"start", timeline.start ? date_of(*timeline.start) : "the first reading"},
                   {"analysed", timeline.first_is_analysed},
                   {"traces", json_array(timeline.traces, named_trace)},
@@ -121,7 +121,7 @@ Html channels_table(const Subject& subject) {
                   {"gaps", true}},
       .csv = {csv_heading({"source", "channel", "mean_w", "lowest_w", "highest_w", "joules", "covered_s",
                            "readings", "gaps"})},
-      .is_simulated = subject.is_simulated()};
+      .provenance = subject.provenance()};
   for (const ChannelTrace& trace : subject.timeline.traces) {
     const auto watts = [](double value) { return Cell{fmt::format("{:.1f}", value)}; };
     const std::string readings = std::to_string(trace.readings);
@@ -134,9 +134,10 @@ Html channels_table(const Subject& subject) {
                           {duration_text(trace.covered.count())},
                           {readings},
                           {gaps}});
-    table.csv.push_back(subject.csv_row({trace.channel.source, trace.channel.name(), exact(trace.mean_w()),
-                                         exact(trace.low_w), exact(trace.high_w), exact(trace.joules),
-                                         exact(trace.covered.count()), readings, gaps}));
+    table.csv.push_back(subject.csv_row(
+        {trace.channel.source, trace.channel.name(), exact(trace.mean_w()), exact(trace.low_w),
+         exact(trace.high_w), exact(trace.joules), exact(trace.covered.count()), readings, gaps},
+        {subject.provenance().simulated, trace.provenance().estimated}));
   }
   return render(table);
 }

@@ -35,6 +35,8 @@ Json comparison_json(const Comparison& comparison, const Results& other) {
 void print_tables(const Comparison& comparison, const Results& first, const Results& second,
                   const Page& page) {
   const WattFormat watts(first);
+  Provenance provenance = first.provenance();
+  provenance |= second.provenance();
   TableRows rows;
   rows.reserve(comparison.profile.size());
   for (const auto& row : comparison.profile) {
@@ -42,7 +44,7 @@ void print_tables(const Comparison& comparison, const Results& first, const Resu
                     row.rise ? watts(row.rise->value) : "", row.rise ? watts(row.rise->interval) : ""});
   }
   page.table(fmt::format("Campaign {} less campaign {}, in watts{}", first.campaign.id, second.campaign.id,
-                         simulated_tag(first.campaign.simulated ? first : second)),
+                         provenance.tag()),
              {{"condition"}, {"mean", true}, interval_column(), {"rise", true}, interval_column()}, rows);
   rows.clear();
   for (const auto& row : comparison.superposition) {
@@ -50,7 +52,7 @@ void print_tables(const Comparison& comparison, const Results& first, const Resu
                     name_of(row.verdict), name_of(row.other_verdict)});
   }
   if (!rows.empty()) {
-    page.table("Their interactions, likewise" + simulated_tag(first.campaign.simulated ? first : second),
+    page.table("Their interactions, likewise" + provenance.tag(),
                {{"loads"},
                 {"baseline", false, Tie::to_every_part},
                 {"interaction", true},

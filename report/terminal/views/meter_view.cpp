@@ -27,7 +27,7 @@ void print_fits(const Results& results, const Page& page) {
       row[7] = fit.is_used ? "" : "too unsure to replace the meter's own timing";
     }
   }
-  page.table("How each channel follows this machine" + simulated_tag(results),
+  page.table("How each channel follows this machine" + results.provenance().tag(),
              {{"channel"},
               {"responds"},
               {"explained", true},

@@ -34,11 +34,11 @@ void print_profile(const Results& results, const Page& page) {
                     is_base ? "" : watts(row.rise_w), is_base ? "" : watts(row.rise_interval),
                     row.rate ? format_with_prefix(*row.rate, row.rate_unit) : "", settling_text(row)});
   }
-  page.table("Power in watts" + simulated_tag(results),
+  page.table("Power in watts" + results.provenance().tag(),
              {{"condition"},
               {"mean", true},
               interval_column(),
-              {"meter's error", true},
+              {results.provenance().estimated ? "model's error" : "meter's error", true},
               {"rise", true},
               interval_column(),
               {"rate held", true},
@@ -66,7 +66,8 @@ void print_side_by_side(const Results& results, const Page& page) {
   meters.insert(meters.end(), results.beside.begin(), results.beside.end());
   std::vector<TableColumn> columns{{"condition"}};
   for (const OtherMeter& meter : meters) {
-    columns.push_back({meter.channel.name(), true});
+    columns.push_back(
+        {meter.channel.name() + Provenance{.estimated = meter.channel.info.is_estimated}.tag(), true});
     columns.push_back({"rise", true, Tie::to_previous});
   }
   TableRows rows;
@@ -79,7 +80,8 @@ void print_side_by_side(const Results& results, const Page& page) {
       cells.push_back(is_there && own.condition != results.campaign.baseline ? watts(row->rise_w) : "");
     }
   }
-  page.table("Side by side, in watts" + simulated_tag(results), columns, rows);
+  page.table("Side by side, in watts" + Provenance{.simulated = results.campaign.simulated}.tag(), columns,
+             rows);
   for (const OtherMeter& meter : results.beside) {
     page.note(fmt::format("{} of {} covers {}.", meter.channel.name(), meter.channel.source, meter.covers));
   }
@@ -106,6 +108,9 @@ void print_heading(const Results& results, const std::string& database, const Pa
   }
   if (campaign.simulated) {
     page.note("SIMULATED: these watts come from the virtual meter's model, not from a measurement.");
+  }
+  if (results.provenance().estimated) {
+    page.note("ESTIMATED: " + statement_on_estimates(results) + ".");
   }
 }
 

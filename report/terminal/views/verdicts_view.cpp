@@ -40,7 +40,7 @@ void print_verdicts(const Results& results, const Page& page) {
                                                     watts(row.behind_supply->interaction_w))
                                       : ""});
   }
-  page.table("Do the watts add up?" + simulated_tag(results),
+  page.table("Do the watts add up?" + results.provenance().tag(),
              {{"loads"},
               {"baseline", false, Tie::to_every_part},
               {"predicted", true},

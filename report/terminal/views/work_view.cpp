@@ -28,7 +28,7 @@ std::string title_of(const TaskFigure& figure) {
 }
 
 void print_task(const TaskRow& row, const Results& results, const Page& page) {
-  const std::string caption = row.task.condition + simulated_tag(results);
+  const std::string caption = row.task.condition + results.provenance().tag();
   TableRows rows;
   for (const TaskFigure& figure : row.figures) {
     const auto mean = texts_of(figure.mean);
@@ -47,7 +47,9 @@ void print_task(const TaskRow& row, const Results& results, const Page& page) {
     page.note("\n" + caption);
   }
   if (row.meter_uncertainty_j) {
-    page.note(fmt::format("The meter's stated error is +-{} J.", texts_of({*row.meter_uncertainty_j})[0]));
+    page.note(fmt::format("The {}'s stated error is +-{} J.",
+                          results.provenance().estimated ? "model" : "meter",
+                          texts_of({*row.meter_uncertainty_j})[0]));
   }
   for (const std::string& failure : row.failures) {
     page.note(fmt::format("FAILED: {}", failure));
@@ -76,7 +78,7 @@ void print_overview(const Results& results, const Page& page) {
     bars.values.push_back(drawn != nullptr ? std::optional(drawn->mean.value) : std::nullopt);
   }
   columns.push_back({"FAILED", true});
-  page.table("Means, side by side" + simulated_tag(results), columns, rows, bars);
+  page.table("Means, side by side" + results.provenance().tag(), columns, rows, bars);
 }
 
 /// Describes a ratio in words, if it has an interval.
@@ -111,7 +113,8 @@ void print_tasks(const Results& results, const Page& page) {
     const WattFormat watts(results);
     const ProfileRow& idle = results.profile.front();
     page.note(fmt::format("\nIdle: {} W{}{}", watts(idle.watts),
-                          idle.interval ? " (" + watts(idle.interval) + ")" : "", simulated_tag(results)));
+                          idle.interval ? " (" + watts(idle.interval) + ")" : "",
+                          results.provenance().tag()));
   }
 }
 
