@@ -5,12 +5,17 @@
 #include "cli/options/task_command.hpp"
 #include "client/interrupt.hpp"
 #include "domain/campaign/enum_names.hpp"
+#include "engine/design/commands.hpp"
 #include "engine/design/planner.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/views/results_view.hpp"
 
 namespace wattbench {
 namespace {
+
+bool can_be_resumed(const Campaign& campaign, const MachineBackend& backend) {
+  return backend.own_file() || !runs_commands(campaign);
+}
 
 int exit_status_for(const Results& results, const MachineBackend& backend) {
   const Campaign& campaign = results.campaign;
@@ -21,9 +26,11 @@ int exit_status_for(const Results& results, const MachineBackend& backend) {
   if (campaign.kind == CampaignKind::calibration) {
     throw Failure("the calibration {}: {}", name_of(campaign.status), campaign.reason);
   }
-  say(fmt::format("wattbench: campaign {} {}{}. Any finished blocks are kept; {} runs the rest.", campaign.id,
+  say(fmt::format("wattbench: campaign {} {}{}. Any finished blocks are kept{}.", campaign.id,
                   name_of(campaign.status), campaign.reason.empty() ? "" : ": " + campaign.reason,
-                  command_on("resume", campaign.id, backend)));
+                  can_be_resumed(campaign, backend)
+                      ? "; " + command_on("resume", campaign.id, backend) + " runs the rest"
+                      : ""));
   return EXIT_FAILURE;
 }
 
@@ -38,7 +45,7 @@ std::string command_on(std::string_view command, CampaignId campaign, const Mach
 void suggest_more_blocks(const Results& results, const MachineBackend& backend) {
   const Campaign& campaign = results.campaign;
   if (campaign.kind == CampaignKind::run && campaign.status == CampaignStatus::done &&
-      blocks_to_add(results, INT32_MAX) > 0) {
+      can_be_resumed(campaign, backend) && blocks_to_add(results, INT32_MAX) > 0) {
     say(command_on("resume", campaign.id, backend) + " adds blocks to settle what is inconclusive.");
   }
 }

@@ -6,10 +6,14 @@
 #include "domain/campaign/enum_names.hpp"
 #include "domain/results/json.hpp"
 #include "engine/run/heard_bench.hpp"
+#include "engine/session/campaign_run.hpp"
 #include "store/campaigns/phases.hpp"
 
 namespace wattbench {
 namespace {
+
+/// Someone is at the terminal, so a lost meter is reported soon.
+constexpr Nanoseconds leased_meter_timeout = 5s;
 
 std::string request_for(const TaskPlan& plan) {
   const Json whole = Json::parse(plan_to_json(plan.plan));
@@ -47,30 +51,68 @@ class LeaseLog final : public PhaseLog {
   }
 
   void phase_ended(Phase& phase) override {
-    std::vector<Metric> metrics = phase.metrics;
+    Json loads = Json::array();
     for (const LoadReport& report : phase.loads) {
-      std::ranges::copy(metrics_of(report), std::back_inserter(metrics));
+      loads.push_back(json_of(report));
     }
     Json list = Json::array();
-    for (const Metric& metric : metrics) {
+    for (const Metric& metric : phase.metrics) {
       list.push_back(
           {{"load", metric.load}, {"metric", metric.name}, {"unit", metric.unit}, {"value", metric.value}});
     }
     post("/marks", {{"status", name_of(phase.status)},
                     {"reason", phase.reason},
+                    {"loads", loads},
                     {"metrics", list},
                     {"surroundings", named_values(phase.surroundings)},
                     {"after_s", to_seconds(phase.span.start - marked_)},
                     {"for_s", to_seconds(phase.span.length())}});
   }
 
-  void block_ended(int block, double /*alpha*/) override { post("/marks", {{"finished_block", block}}); }
-  Results verdicts() override { return {}; }
+  void block_ended(int block, double alpha) override {
+    post("/marks", {{"finished_block", block}, {"alpha", alpha}});
+  }
+  Results verdicts() override {
+    return unpack_results(Json::parse(service_.call("GET " + route_ + "/verdicts")));
+  }
   void warn(const Warning& warning) override {
     post("/warnings", {{"warning", to_text(pack_warning(warning))}});
   }
 
+  void store_design(const SettledRun& run) const {
+    Json sizes = Json::object();
+    for (const auto& [load, size] : run.sizes) {
+      sizes[load] = {{"rate", or_null(size.rate)},
+                     {"maximum", or_null(size.maximum)},
+                     {"workers", size.workers},
+                     {"cpu_share", size.cpu_share},
+                     {"findings", size.findings}};
+    }
+    post("/design", {{"run", Json::parse(plan_to_json(run.plan))},
+                     {"sizes", sizes},
+                     {"tools", run.tool_versions},
+                     {"phases", run.progress.phases},
+                     {"time_left_s", to_seconds(run.progress.time_left)}});
+  }
+
  private:
+  [[nodiscard]] Json json_of(const LoadReport& report) const {
+    Json json{{"load", report.load},
+              {"rate_unit", report.rate_unit},
+              {"asked_rate", or_null(report.asked_rate)},
+              {"asked_share", or_null(report.asked_share)},
+              {"rate", report.rate},
+              {"work_unit", report.work_unit},
+              {"work", report.work},
+              {"elapsed_s", report.elapsed.count()},
+              {"cpu_time_s", report.cpu_time.count()}};
+    if (report.span) {
+      json["from_s"] = to_seconds(report.span->start - marked_);
+      json["until_s"] = to_seconds(report.span->end - marked_);
+    }
+    return json;
+  }
+
   void post(const char* what, const Json& body) const {
     service_.call("POST " + route_ + what, to_text(body));
   }
@@ -92,7 +134,11 @@ void hear_readings(const ServiceClient& service, HeardBench& bench, const Notice
   }
 }
 
-void use_lease(const ServiceClient& service, const TaskPlan& plan, const Json& grant, const Notice& notice,
+/// The half of a campaign that runs in this process. It throws Stopped or Failure if it ends early.
+using LeasedWork =
+    std::function<void(const TaskMeter&, Bench&, LeaseLog&, const Notice&, const std::stop_token&)>;
+
+void use_lease(const ServiceClient& service, const LeasedWork& work, const Json& grant, const Notice& notice,
                const std::stop_token& stop) {
   const std::string route = "/v1/leases/" + grant.at("lease").get<std::string>();
   const TaskMeter meter = meter_in(grant);
@@ -105,7 +151,7 @@ void use_lease(const ServiceClient& service, const TaskPlan& plan, const Json& g
   LeaseLog log(service, route);
   CampaignEnd end;
   try {
-    run_tasks(plan, meter, bench, log, notice, stop);
+    work(meter, bench, log, notice, stop);
   } catch (const std::exception& error) {
     end = end_after(error);
   }
@@ -115,30 +161,28 @@ void use_lease(const ServiceClient& service, const TaskPlan& plan, const Json& g
   }
 }
 
-}  // namespace
-
-Campaign run_leased(const ServiceClient& service, const TaskPlan& plan, const EventHandler& on_event,
-                    const std::stop_token& stop) {
+Campaign work_under_lease(const ServiceClient& service, const std::string& request, const LeasedWork& work,
+                          const EventHandler& on_event, const std::stop_token& stop) {
   const Notice notice = [&](const std::string& message) { on_event(NoticeEvent{message}); };
-  // The tasks stop when the user says so, and when the lease ends under them.
-  std::stop_source stop_tasks;
+  // The work stops when the user says so, and when the lease ends under it.
+  std::stop_source stop_work;
   std::stop_source give_up;
   std::atomic<bool> is_granted = false;
-  const std::stop_callback on_stop(stop, [&] { (is_granted ? stop_tasks : give_up).request_stop(); });
+  const std::stop_callback on_stop(stop, [&] { (is_granted ? stop_work : give_up).request_stop(); });
   const auto run_under = [&](const Json& grant) {
     try {
-      use_lease(service, plan, grant, notice, stop_tasks.get_token());
+      use_lease(service, work, grant, notice, stop_work.get_token());
     } catch (...) {
       give_up.request_stop();
       throw;
     }
   };
-  std::future<void> tasks;
+  std::future<void> working;
   std::optional<EndedEvent> ended;
   const auto on_line = [&](const Json& line) {
     if (line.at("event") == "granted") {
       is_granted = true;
-      tasks = std::async(std::launch::async, run_under, line);
+      working = std::async(std::launch::async, run_under, line);
     } else if (const auto event = event_from(line); event && std::holds_alternative<EndedEvent>(*event)) {
       ended = std::get<EndedEvent>(*event);
     } else if (event) {
@@ -146,14 +190,14 @@ Campaign run_leased(const ServiceClient& service, const TaskPlan& plan, const Ev
     }
   };
   try {
-    service.stream_lines("POST /v1/leases", request_for(plan), on_line, give_up.get_token());
+    service.stream_lines("POST /v1/leases", request, on_line, give_up.get_token());
   } catch (...) {
-    stop_tasks.request_stop();
+    stop_work.request_stop();
     throw;
   }
-  stop_tasks.request_stop();
-  if (tasks.valid()) {
-    tasks.get();
+  stop_work.request_stop();
+  if (working.valid()) {
+    working.get();
   }
   if (!ended) {
     throw Stopped();
@@ -167,6 +211,31 @@ Campaign run_leased(const ServiceClient& service, const TaskPlan& plan, const Ev
                   reason.empty() ? "the campaign was stopped" : reason);
   }
   return ended->campaign;
+}
+
+}  // namespace
+
+Campaign run_leased(const ServiceClient& service, const TaskPlan& plan, const EventHandler& on_event,
+                    const std::stop_token& stop) {
+  return work_under_lease(service, request_for(plan), std::bind_front(run_tasks, std::cref(plan)), on_event,
+                          stop);
+}
+
+Campaign run_leased(const ServiceClient& service, const Plan& plan, const EventHandler& on_event,
+                    const std::stop_token& stop) {
+  // Checking the loads would disturb another campaign, so behind one it waits for the lease.
+  std::optional<CampaignRun> run;
+  if (!service.status().running) {
+    run.emplace(plan, plan.site);
+  }
+  const auto work = [&](const TaskMeter& meter, Bench& bench, LeaseLog& log, const Notice& notice,
+                        const std::stop_token& stop_work) {
+    (run ? *run : run.emplace(plan, plan.site))
+        .run_on_lease({.channel = meter.channel, .timing = meter.timing, .resting_w = *meter.resting_w},
+                      leased_meter_timeout, bench, log, std::bind_front(&LeaseLog::store_design, &log),
+                      notice, stop_work);
+  };
+  return work_under_lease(service, to_text({{"run", Json::parse(plan_to_json(plan))}}), work, on_event, stop);
 }
 
 }  // namespace wattbench

@@ -9,4 +9,8 @@ namespace wattbench {
 Campaign run_leased(const ServiceClient& service, const TaskPlan& plan, const EventHandler& on_event,
                     const std::stop_token& stop);
 
+/// Does the same for a campaign of loads. The service calibrates its meter first, if that is needed.
+Campaign run_leased(const ServiceClient& service, const Plan& plan, const EventHandler& on_event,
+                    const std::stop_token& stop);
+
 }  // namespace wattbench

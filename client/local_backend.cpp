@@ -5,6 +5,7 @@
 #include "base/os/process_stat.hpp"
 #include "client/backend.hpp"
 #include "client/http_client.hpp"
+#include "client/own_commands.hpp"
 #include "client/own_database.hpp"
 #include "engine/calibration/calibration_run.hpp"
 #include "engine/calibration/meter_check.hpp"
@@ -67,13 +68,24 @@ class LocalBackend final : public MachineBackend {
   explicit LocalBackend(OwnResources own) : own_(std::move(own)) {}
 
   Campaign submit(const Plan& plan, const EventHandler& on_event, const std::stop_token& stop) override {
-    return run_plan(plan, new_campaign(CampaignKind::run), on_event, stop);
+    require_foreground(plan, on_event != nullptr);
+    const Campaign campaign = new_campaign(CampaignKind::run);
+    if (!plan.site.commands.empty() && !note_own_commands(campaign, plan)) {
+      on_event(
+          NoticeEvent{"Your state folder cannot be written, so this campaign's commands cannot be resumed."});
+    }
+    return run_plan(plan, campaign, on_event, stop);
   }
 
   Campaign resume(CampaignId id, std::optional<int> more_blocks, const EventHandler& on_event,
                   const std::stop_token& stop) override {
     const Campaign campaign = campaign_to_resume(*open_own_database(file_), id, more_blocks);
-    return run_plan(stored_plan(campaign), campaign, on_event, stop);
+    const Plan plan = stored_plan(campaign);
+    if (!plan.site.commands.empty()) {
+      require_own_commands(*open_own_database(file_), campaign, plan);
+    }
+    require_foreground(plan, on_event != nullptr);
+    return run_plan(plan, campaign, on_event, stop);
   }
 
   void follow(CampaignId id, const EventHandler& on_event, const std::stop_token& stop) override {

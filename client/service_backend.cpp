@@ -5,6 +5,7 @@
 #include "client/backend.hpp"
 #include "client/http_client.hpp"
 #include "client/leased.hpp"
+#include "client/own_commands.hpp"
 #include "engine/calibration/calibration_run.hpp"
 #include "engine/design/peers.hpp"
 #include "store/transfer/snapshot.hpp"
@@ -30,6 +31,9 @@ Json analysis_request(const SecondLook& look) {
 class ServiceBackend final : public MachineBackend {
  public:
   Campaign submit(const Plan& given, const EventHandler& on_event, const std::stop_token& stop) override {
+    if (!given.site.commands.empty()) {
+      return run_with_commands(given, on_event, stop);
+    }
     // A request cannot name a host, so a peer may be given only if the service would use it anyway.
     Plan plan = given;
     if (!plan.site.peers.empty() &&
@@ -119,6 +123,18 @@ class ServiceBackend final : public MachineBackend {
   }
 
  private:
+  /// All the loads run in this process, so they use the user's folders, and any peer.
+  Campaign run_with_commands(Plan plan, const EventHandler& on_event, const std::stop_token& stop) {
+    require_foreground(plan, on_event != nullptr);
+    if (plan.site.disks.empty()) {
+      plan.site.disks[Site::default_name] = std::filesystem::current_path();
+    }
+    if (plan.site.peers.empty()) {
+      plan.site.peers = status().peers;
+    }
+    return run_leased(service_, plan, on_event, stop);
+  }
+
   Json call(const std::string& request, const Json& body = Json::object()) const {
     return Json::parse(service_.call(request, to_text(body)));
   }

@@ -6,6 +6,7 @@
 
 #include "base/os/signals.hpp"
 #include "daemon/api/control_api.hpp"
+#include "engine/design/commands.hpp"
 #include "engine/session/campaign_run.hpp"
 #include "engine/session/conclusion.hpp"
 #include "machine/campaign_lock.hpp"
@@ -19,6 +20,9 @@ void run_one_campaign(const std::filesystem::path& file, const Notice& notice) {
   std::stop_source stop;
   const SignalThread signals({SIGTERM, SIGINT, SIGHUP}, [&](int /*signal*/) { stop.request_stop(); });
   Campaign campaign = unpack_results(Json::parse(std::cin)).campaign;
+  if (runs_commands(campaign)) {
+    throw InputError("{}", no_commands_in_service);
+  }
   const Plan plan = stored_plan(campaign);
   const CampaignLock lock = CampaignLock::take();
   FileDescriptor socket = lock.listen();

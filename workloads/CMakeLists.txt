@@ -1,4 +1,7 @@
-add_layer(workloads EXCEPT "worker/|loads/preload/" USES machine PRIVATE Boost::headers)
+add_layer(workloads EXCEPT "worker/|loads/preload/|commands/main.cpp" USES machine PRIVATE Boost::headers)
+
+add_executable(wattbench-keeper commands/main.cpp)
+target_link_libraries(wattbench-keeper PRIVATE workloads)
 
 # This library is preloaded into fio and iperf3, which have no sanitizer.
 find_sources(sources loads/preload/*.cpp)

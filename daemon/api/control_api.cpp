@@ -5,6 +5,7 @@
 #include "base/text/text.hpp"
 #include "daemon/api/messages/streams.hpp"
 #include "engine/calibration/calibration_run.hpp"
+#include "engine/design/commands.hpp"
 #include "engine/evaluation/evaluation.hpp"
 #include "engine/evaluation/supply.hpp"
 #include "engine/session/conclusion.hpp"
@@ -71,7 +72,7 @@ void list_campaigns(const ApiCall& call) { call.reply(campaign_listing(*call.ser
 
 void submit_campaign(const ApiCall& call) {
   Plan plan;
-  read_entries(call.body(), plan_readers(plan));
+  read_entries(call.body_without_commands(), plan_readers(plan));
   call.reply(to_json(call.service.submit(plan)->campaign()), HttpStatus::accepted);
 }
 
@@ -139,7 +140,8 @@ void stop_campaign(const ApiCall& call) {
 
 void resume_campaign(const ApiCall& call) {
   std::optional<int> more_blocks;
-  read_entries(call.body(), {{"blocks", [&](const Setting& value) { more_blocks = read_blocks(value); }}});
+  read_entries(call.body_without_commands(),
+               {{"blocks", [&](const Setting& value) { more_blocks = read_blocks(value); }}});
   call.reply(to_json(call.service.resume(call.id(), more_blocks)->campaign()), HttpStatus::accepted);
 }
 
@@ -197,6 +199,14 @@ std::vector<Route> all_routes() {
 
 Setting ApiCall::body() const {
   return parse_json_settings(trim(exchange.body).empty() ? "{}" : exchange.body, "the request");
+}
+
+Setting ApiCall::body_without_commands() const {
+  Setting settings = body();
+  if (std::ranges::count(settings.children, "commands", &Setting::key) > 0) {
+    throw InputError("{}", no_commands_in_service);
+  }
+  return settings;
 }
 
 std::optional<std::int64_t> ApiCall::id() const {

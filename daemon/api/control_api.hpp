@@ -16,6 +16,8 @@ struct ApiCall {
 
   /// The request's JSON object. An empty body counts as an empty object.
   [[nodiscard]] Setting body() const;
+  /// Like `body`, but refuses the key `commands` with the reason.
+  [[nodiscard]] Setting body_without_commands() const;
   /// The campaign that `name` stands for, or nothing for "latest".
   [[nodiscard]] std::optional<std::int64_t> id() const;
   void reply(const Json& json = Json::object(), HttpStatus status = HttpStatus::ok) const;

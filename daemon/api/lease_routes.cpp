@@ -2,7 +2,10 @@
 #include "base/text/text.hpp"
 #include "daemon/api/control_api.hpp"
 #include "domain/campaign/enum_names.hpp"
+#include "domain/results/json.hpp"
+#include "engine/design/commands.hpp"
 #include "engine/session/campaign_run.hpp"
+#include "machine/description.hpp"
 #include "store/campaigns/phases.hpp"
 
 namespace wattbench {
@@ -75,6 +78,64 @@ TaskName task_in(const Setting& table) {
   return task;
 }
 
+LoadReport load_report_in(const Setting& table) {
+  LoadReport report;
+  const auto span = [&]() -> TimeSpan& { return report.span ? *report.span : report.span.emplace(); };
+  read_entries(table,
+               {{"load", [&](const Setting& value) { report.load = name_in(value); }},
+                {"rate_unit", [&](const Setting& value) { report.rate_unit = name_in(value); }},
+                {"asked_rate", [&](const Setting& value) { report.asked_rate = value.as(parse_number); }},
+                {"asked_share", [&](const Setting& value) { report.asked_share = value.as(parse_number); }},
+                {"rate", [&](const Setting& value) { report.rate = value.as(parse_number); }},
+                {"work_unit", [&](const Setting& value) { report.work_unit = name_in(value); }},
+                {"work", [&](const Setting& value) { report.work = value.as(parse_number); }},
+                {"elapsed_s", [&](const Setting& value) { report.elapsed = seconds_in(value); }},
+                {"cpu_time_s", [&](const Setting& value) { report.cpu_time = seconds_in(value); }},
+                {"from_s", [&](const Setting& value) { span().start = Instant(seconds_in(value)); }},
+                {"until_s", [&](const Setting& value) { span().end = Instant(seconds_in(value)); }}});
+  if (report.load.empty() || report.span.value_or(TimeSpan{}).length() < 0s) {
+    throw InputError("a load needs a name, and must not stop before it starts");
+  }
+  return report;
+}
+
+LoadSize load_size_in(const Setting& table) {
+  LoadSize size;
+  read_entries(table, {{"rate", [&](const Setting& value) { size.rate = value.as(parse_number); }},
+                       {"maximum", [&](const Setting& value) { size.maximum = value.as(parse_number); }},
+                       {"workers", [&](const Setting& value) { size.workers = integer_in(value, 0); }},
+                       {"cpu_share", [&](const Setting& value) { size.cpu_share = value.as(parse_number); }},
+                       {"findings", [&](const Setting& value) { size.findings = name_in(value); }}});
+  return size;
+}
+
+/// Reads the plan of a run whose loads the client runs. Its commands, disks and peers are only stored.
+Plan leased_run_in(const Setting& table) {
+  for (const Setting& entry : table.entries()) {
+    if (entry.key == "source" || entry.key == "sources") {
+      entry.refuse("a lease is of the service's own meters");
+    }
+  }
+  Plan plan;
+  apply_plan_settings(table, plan, "/");
+  if (plan.site.commands.empty()) {
+    table.refuse("a run without commands needs no lease; send it to /v1/campaigns");
+  }
+  use_commands(plan);
+  check_design(plan);
+  return plan;
+}
+
+/// Prepares the half of a run that has the meter, as `prepare_metered_tasks` does for tasks.
+PreparedCampaign prepare_metered_run(const CampaignHost& host, Campaign& campaign,
+                                     const std::function<CampaignEnd(const TaskMeter&)>& other_half) {
+  const Meter meter = prepare_run_meter(host, campaign, stored_plan(campaign));
+  campaign.finished_blocks = 0;
+  campaign.machine = describe_machine({}, false);
+  const TaskMeter known{meter.channel, meter.timing, meter.simulated, meter.resting_w};
+  return {.meter = meter, .run = [other_half, known] { return other_half(known); }};
+}
+
 void hold_lease(const ApiCall& call) {
   Plan plan;
   SettingReaders readers = plan_readers(plan);
@@ -90,14 +151,21 @@ void hold_lease(const ApiCall& call) {
   readers["tasks"] = [&](const Setting& value) {
     std::ranges::transform(value.elements(), std::back_inserter(tasks), task_in);
   };
-  read_entries(call.body(), readers);
+  readers["run"] = [&](const Setting& value) {
+    if (call.body().entries().size() > 1) {
+      value.refuse("this holds the whole plan, so the request takes no other key");
+    }
+    kind = CampaignKind::run;
+    plan = leased_run_in(value);
+  };
+  read_entries(call.body_without_commands(), readers);
   if (runs_tasks(kind) == tasks.empty()) {
     throw InputError("a lease has tasks if, and only if, it has a kind that runs them");
   }
   check_tasks(tasks, plan.last_block());
-  plan.calibrate = false;
+  plan.calibrate &= kind == CampaignKind::run;
 
-  const auto lease = std::make_shared<Lease>();
+  const auto lease = std::make_shared<Lease>(plan.loads);
   const std::string token = call.service.leases().add(lease);
   JobQueue& queue = call.service.queue();
   const auto job =
@@ -106,6 +174,9 @@ void hold_lease(const ApiCall& call) {
           return lease->hold(host, campaign, meter,
                              [&](const std::string& grant) { queue.find(campaign.id)->announce(grant); });
         };
+        if (campaign.kind == CampaignKind::run) {
+          return prepare_metered_run(host, campaign, hold);
+        }
         return prepare_metered_tasks(host, campaign, stored_plan(campaign), tasks, hold);
       });
   // The lease lasts as long as this connection, however that ends.
@@ -143,7 +214,8 @@ void post_lease_mark(const ApiCall& call) {
        {"attempt", [&](const Setting& value) { next.attempt = integer_in(value, 1); }},
        {"status",
         [&](const Setting& value) {
-          outcome.status = one_of(value, {PhaseStatus::done, PhaseStatus::failed, PhaseStatus::interrupted});
+          outcome.status = one_of(value, {PhaseStatus::done, PhaseStatus::failed, PhaseStatus::interrupted,
+                                          PhaseStatus::disturbed});
         }},
        {"reason", [&](const Setting& value) { outcome.reason = value.text(); }},
        {"surroundings", [&](const Setting& value) { outcome.surroundings = surroundings_in(value); }},
@@ -151,11 +223,58 @@ void post_lease_mark(const ApiCall& call) {
         [&](const Setting& value) {
           std::ranges::transform(value.elements(), std::back_inserter(outcome.metrics), metric_in);
         }},
+       {"loads",
+        [&](const Setting& value) {
+          std::ranges::transform(value.elements(), std::back_inserter(outcome.loads), load_report_in);
+        }},
+       {"alpha",
+        [&](const Setting& value) {
+          outcome.alpha = value.as(parse_number);
+          if (outcome.alpha <= 0 || outcome.alpha > single_look_alpha) {
+            value.refuse("must be above 0, and at most 0.05");
+          }
+        }},
        {"finished_block", [&](const Setting& value) { outcome.finished_block = read_blocks(value); }},
        {"after_s", [&](const Setting& value) { outcome.began_after = seconds_in(value); }},
        {"for_s", [&](const Setting& value) { outcome.length = seconds_in(value); }}});
   call.service.leases().find(call.name)->mark(outcome, next);
   call.reply();
+}
+
+void post_lease_design(const ApiCall& call) {
+  SettledRun run;
+  Progress& progress = run.progress;
+  read_entries(
+      call.body(),
+      {{"run", [&](const Setting& value) { run.plan = leased_run_in(value); }},
+       {"sizes",
+        [&](const Setting& sizes) {
+          for (const Setting& size : sizes.entries()) {
+            run.sizes[size.key] = load_size_in(size);
+          }
+        }},
+       {"tools",
+        [&](const Setting& tools) {
+          for (const Setting& tool : tools.entries()) {
+            run.tool_versions[tool.key] = name_in(tool);
+          }
+        }},
+       {"phases",
+        [&](const Setting& value) { progress.phases = static_cast<std::size_t>(integer_in(value, 0)); }},
+       {"time_left_s", [&](const Setting& value) { progress.time_left = seconds_in(value); }}});
+  if (run.plan.loads.empty()) {
+    throw InputError("a design needs its plan, as `run`");
+  }
+  progress.blocks = run.plan.last_block();
+  call.service.leases().find(call.name)->settle(std::move(run));
+  call.reply();
+}
+
+void get_lease_verdicts(const ApiCall& call) {
+  Results results = call.service.leases().find(call.name)->verdicts();
+  // Only the store uses the weights of single readings, and they grow with the raw data.
+  results.reading_runs.clear();
+  call.reply(pack_results(results));
 }
 
 void post_lease_metric(const ApiCall& call) {
@@ -189,6 +308,8 @@ void release_lease(const ApiCall& call) {
 
 std::vector<Route> lease_routes() {
   return {{"POST", "/v1/leases", hold_lease},
+          {"POST", "/v1/leases/*/design", post_lease_design},
+          {"GET", "/v1/leases/*/verdicts", get_lease_verdicts},
           {"POST", "/v1/leases/*/marks", post_lease_mark},
           {"POST", "/v1/leases/*/metrics", post_lease_metric},
           {"POST", "/v1/leases/*/warnings", post_lease_warning},

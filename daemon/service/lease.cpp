@@ -1,5 +1,7 @@
 #include "daemon/service/lease.hpp"
 
+#include <algorithm>
+
 #include "base/os/identity.hpp"
 #include "base/os/wait.hpp"
 #include "base/text/json.hpp"
@@ -10,13 +12,15 @@
 #include "engine/calibration/sensor_match.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/campaigns/phases.hpp"
+#include "workloads/loads/catalogue.hpp"
 
 namespace wattbench {
 namespace {
 
 constexpr std::size_t most_metrics_per_phase = 1000;
 
-std::string grant_for(const Campaign& campaign, const TaskMeter& meter, const Recorder& recorder) {
+std::string grant_for(const Campaign& campaign, const TaskMeter& meter, const Recorder& recorder,
+                      const LoadSpecs& loads) {
   // A plug that reports on change may stay silent for long, so the client needs the value that still holds.
   Json standing_frame;
   for (const SourceStatus& source : recorder.status()) {
@@ -36,7 +40,7 @@ std::string grant_for(const Campaign& campaign, const TaskMeter& meter, const Re
                   {"reports_on_change", meter.timing.on_change},
                   {"source", meter.channel.source},
                   {"keys", meter.channel.keys},
-                  {"gpus", cards_behind(meter.channel, {})},
+                  {"gpus", cards_behind(meter.channel, loads)},
                   {"resting_w", or_null(meter.resting_w)},
                   {"standing_frame", standing_frame}});
 }
@@ -47,9 +51,9 @@ CampaignEnd Lease::hold(const CampaignHost& host, Campaign& campaign, const Task
                         const std::function<void(const std::string&)>& on_grant) {
   std::unique_lock lock(mutex_);
   host_ = &host;
-  campaign_id_ = campaign.id;
+  campaign_ = &campaign;
   log_.emplace(host, campaign, meter.progress);
-  on_grant(grant_for(campaign, meter, host.recorder));
+  on_grant(grant_for(campaign, meter, host.recorder, loads_));
   released_.wait(lock, host.stop, [this] { return released_as_.has_value(); });
   CampaignEnd end = released_as_.value_or(CampaignEnd{CampaignStatus::interrupted, host.stop_reason()});
   try {
@@ -66,6 +70,45 @@ CampaignEnd Lease::hold(const CampaignHost& host, Campaign& campaign, const Task
   return end;
 }
 
+void Lease::settle(SettledRun run) {
+  const std::lock_guard lock(mutex_);
+  require_held();
+  if (campaign_->kind != CampaignKind::run || phase_) {
+    throw Refusal(HttpStatus::conflict,
+                  "only the lease of a run has a design, which comes before its first mark");
+  }
+  // The service may have chosen the channel.
+  run.plan.channel = stored_plan(*campaign_).channel;
+  loads_ = run.plan.loads;
+  describe_campaign(run.plan, *campaign_);
+  campaign_->machine = describe_run_machine(run.plan, run.tool_versions);
+  host_->store([&] {
+    save_campaign(host_->database, *campaign_);
+    save_load_sizes(host_->database, campaign_->id, run.sizes);
+  });
+  host_->on_stored(*campaign_);
+  log_.emplace(*host_, *campaign_, run.progress);
+}
+
+Results Lease::verdicts() {
+  const std::lock_guard lock(mutex_);
+  require_held();
+  return log_->verdicts();
+}
+
+Condition Lease::condition_named(const std::string& name) const {
+  if (campaign_->kind != CampaignKind::run) {
+    return {name};
+  }
+  Condition condition = recognise_condition(name);
+  for (LoadSpec& load : condition.loads) {
+    if (const auto planned = std::ranges::find(loads_, load.name, &LoadSpec::name); planned != loads_.end()) {
+      load = *planned;
+    }
+  }
+  return condition;
+}
+
 void Lease::mark(const Outcome& outcome, Phase next) {
   const std::lock_guard lock(mutex_);
   require_held();
@@ -75,7 +118,7 @@ void Lease::mark(const Outcome& outcome, Phase next) {
   end_phase(outcome);
   save_metrics();
   if (outcome.finished_block) {
-    log_->block_ended(*outcome.finished_block, single_look_alpha);
+    log_->block_ended(*outcome.finished_block, outcome.alpha);
   }
   if (next.condition.name.empty()) {
     return;
@@ -83,6 +126,7 @@ void Lease::mark(const Outcome& outcome, Phase next) {
   if (++phases_ > limits::phases_per_campaign) {
     throw InputError("this is past the limit of 100,000 phases for a campaign");
   }
+  next.condition = condition_named(next.condition.name);
   next.span.start = next.span.end = BootClock::now();
   log_->phase_begins(next);
   // The phase starts after the commit, whose wait for the drive belongs to no phase.
@@ -112,7 +156,7 @@ void Lease::keep_metric(const Metric& metric) {
 void Lease::warn(const std::string& warning) {
   const std::lock_guard lock(mutex_);
   require_held();
-  host_->store([&] { add_warning(host_->database, campaign_id_, read_stored_warning(warning)); });
+  host_->store([&] { add_warning(host_->database, campaign_->id, read_stored_warning(warning)); });
 }
 
 void Lease::release(const CampaignEnd& end) {
@@ -136,6 +180,13 @@ void Lease::end_phase(const Outcome& outcome) {
     const Instant end = outcome.length ? start + *outcome.length : now;
     if (end < start || end > now) {
       throw InputError("a phase must lie between the mark that began it and the one that ends it");
+    }
+    phase_->loads = outcome.loads;
+    for (LoadReport& report : phase_->loads) {
+      if (report.span) {
+        const Nanoseconds marked = phase_->span.start.time_since_epoch();
+        report.span = {report.span->start + marked, report.span->end + marked};
+      }
     }
     phase_->span = {start, end};
     phase_->status = outcome.status;

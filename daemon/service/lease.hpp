@@ -8,6 +8,7 @@
 #include <string>
 
 #include "engine/run/stored_log.hpp"
+#include "engine/session/campaign_run.hpp"
 #include "engine/session/task_campaign.hpp"
 
 namespace wattbench {
@@ -15,6 +16,9 @@ namespace wattbench {
 /// A turn in the queue, lent to a client that runs its own programs and marks their phases. Thread-safe.
 class Lease {
  public:
+  /// `loads` are those of a campaign of the kind `run`. They only label its phases.
+  explicit Lease(LoadSpecs loads = {}) : loads_(std::move(loads)) {}
+
   /// Runs a campaign that has begun. It passes the event `granted` to `on_grant`, and then holds the turn
   /// until the client releases the lease or the host requests a stop.
   CampaignEnd hold(const CampaignHost& host, Campaign& campaign, const TaskMeter& meter,
@@ -29,10 +33,18 @@ class Lease {
     std::optional<Nanoseconds> length;
     Surroundings surroundings;
     std::vector<Metric> metrics;
+    /// Their spans count from the reply to the phase's mark, as if that were the clock's origin.
+    std::vector<LoadReport> loads;
     /// The block that is now complete.
     std::optional<int> finished_block;
+    /// The significance level at which the verdicts so far are to be tested.
+    double alpha = single_look_alpha;
   };
 
+  /// Stores the design of a run, before its first phase.
+  void settle(SettledRun run);
+  /// Analyses the blocks that have ended.
+  Results verdicts();
   /// Ends the open phase and, if `next` has a condition, begins that phase as the call returns.
   void mark(const Outcome& outcome, Phase next);
   /// Adds a metric to the open phase or, if none is open, to the last one.
@@ -41,7 +53,8 @@ class Lease {
   void release(const CampaignEnd& end);
 
  private:
-  /// The caller of these four must hold the mutex.
+  /// The caller of these must hold the mutex.
+  [[nodiscard]] Condition condition_named(const std::string& name) const;
   void require_held() const;
   void end_phase(const Outcome& outcome);
   void keep_metric(const Metric& metric);
@@ -50,7 +63,8 @@ class Lease {
   std::mutex mutex_;
   std::condition_variable_any released_;
   std::optional<CampaignEnd> released_as_;
-  std::int64_t campaign_id_ = 0;
+  LoadSpecs loads_;
+  Campaign* campaign_ = nullptr;
   const CampaignHost* host_ = nullptr;
   std::optional<StoredLog> log_;
   std::optional<Phase> phase_;

@@ -6,6 +6,7 @@
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "daemon/api/prometheus.hpp"
+#include "engine/design/commands.hpp"
 #include "engine/design/designer.hpp"
 #include "engine/session/campaign_run.hpp"
 #include "engine/session/conclusion.hpp"
@@ -167,7 +168,8 @@ std::shared_ptr<Job> Service::submit(Plan plan) { return submit(CampaignKind::ru
 
 std::shared_ptr<Job> Service::submit(CampaignKind kind, Plan& plan, Preparation prepare) {
   const std::lock_guard lock(admission_);
-  check(plan, kind == CampaignKind::run);
+  // The loads of a run with commands are for the client that leases the meter to check.
+  check(plan, kind == CampaignKind::run && plan.site.commands.empty());
   Campaign campaign = new_campaign(kind);
   describe_campaign(plan, campaign);
   return enqueue(*open_database(), campaign, std::move(prepare));
@@ -177,6 +179,13 @@ std::shared_ptr<Job> Service::resume(std::optional<std::int64_t> id, std::option
   const std::lock_guard lock(admission_);
   const auto database = open_database();
   const Campaign campaign = campaign_to_resume(*database, id, more_blocks);
+  if (runs_commands(campaign)) {
+    throw InputError(
+        "campaign {} has commands, and the service never runs a command. Any of the service's users could "
+        "have "
+        "stored them, so it cannot be resumed; start a new campaign with `wattbench run`",
+        campaign.id);
+  }
   Plan plan = stored_plan(campaign);
   check(plan, true);
   return enqueue(*database, campaign, stored_run());
@@ -197,14 +206,15 @@ std::shared_ptr<Job> Service::enqueue(Database& database, Campaign campaign, Pre
 
 Preparation Service::stored_run() const {
   return [this](const CampaignHost& host, Campaign& campaign) {
-    // Only the configuration names disks and peers, whatever a stored plan may hold.
+    // Only the configuration names disks and peers, and it names no commands, whatever a stored plan may
+    // hold.
     return plan_run(stored_plan(campaign), config().site)(host, campaign);
   };
 }
 
 void Service::requeue(Database& database) {
   for (Campaign& campaign : load_campaigns(database, CampaignStatus::queued)) {
-    if (campaign.kind == CampaignKind::run) {
+    if (campaign.kind == CampaignKind::run && !runs_commands(campaign)) {
       queue_.add(std::make_shared<Job>(campaign, stored_run()));
     } else {
       campaign.status = CampaignStatus::interrupted;

@@ -10,6 +10,7 @@
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "engine/calibration/meter_check.hpp"
+#include "engine/design/commands.hpp"
 #include "engine/design/peers.hpp"
 #include "engine/design/standard_plans.hpp"
 
@@ -195,8 +196,9 @@ Design Designer::resolve(const MeterTiming& timing, const std::optional<RunState
     notice(fmt::format("Writing {} of scratch files{}.", format_bytes(loads_.setup_bytes()),
                        wears ? ", and up to 2 s of trial writes for each load that writes" : ""));
   }
+  show_commands(plan_, known_sizes.empty(), notice);
   notice("Trying each load briefly, to find its level.");
-  loads_.size(known_sizes, stop);
+  loads_.size(known_sizes, stop, *plan_.phase);
   if (!plan_.combinations) {
     choose_combinations(notice);
   }

@@ -7,6 +7,7 @@
 #include "base/text/limits.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
+#include "engine/design/commands.hpp"
 #include "engine/design/standard_plans.hpp"
 #include "engine/evaluation/supply.hpp"
 #include "firmware-bridge/scheme.hpp"
@@ -28,7 +29,7 @@ std::vector<std::string> names_in(const Setting& list) {
   return names;
 }
 
-LoadSpec read_load(const std::string& name, const Setting& place) {
+LoadSpec read_load(const std::string& name, const Setting& place, const Site& site) {
   if (name.find('+') != std::string::npos) {
     place.refuse(fmt::format("{} is a combination; separate the loads with commas, and every pair is run",
                              quote(name)));
@@ -37,7 +38,7 @@ LoadSpec read_load(const std::string& name, const Setting& place) {
     place.refuse(fmt::format("{} is a baseline, which every campaign has; leave it out of the loads", name));
   }
   try {
-    return parse_load(name);
+    return parse_load_or_command(name, site);
   } catch (const InputError& error) {
     place.refuse(fmt::format("{}: {}", quote(name), error.what()));
   }
@@ -47,7 +48,7 @@ void read_loads(const Setting& list, Plan& plan) {
   plan.loads.clear();
   for (const Setting& element : list.elements()) {
     for (const std::string& name : names_in(element)) {
-      plan.loads.push_back(read_load(name, element));
+      plan.loads.push_back(read_load(name, element, plan.site));
       plan.load_origins[name] = element.origin;
     }
   }
@@ -198,7 +199,12 @@ SettingReaders site_readers(std::vector<std::string>& sources, Site& site,
 void apply_plan_settings(const Setting& settings, Plan& plan, const std::filesystem::path& base) {
   SettingReaders readers = plan_readers(plan);
   readers.merge(site_readers(plan.sources, plan.site, base));
-  read_entries(settings, readers);
+  readers.merge(command_readers(plan.site, base));
+  // The commands are read first, because other keys name them.
+  Setting ordered = settings;
+  std::ranges::stable_partition(ordered.children,
+                                [](const Setting& entry) { return entry.key == "commands"; });
+  read_entries(ordered, readers);
 }
 
 std::string plan_to_json(const Plan& plan) {
@@ -232,6 +238,11 @@ std::string plan_to_json(const Plan& plan) {
   }
   for (const auto& [name, peer] : plan.site.peers) {
     json["peers"][name] = peer.text();
+  }
+  for (const UserCommand& command : plan.site.commands) {
+    json["commands"][command.name] = command.text;
+    json["command_folders"][command.name] = command.folder.string();
+    json["ready_timeout"] = duration_json(plan.site.ready_timeout);
   }
   return to_text(json);
 }

@@ -41,7 +41,9 @@ void LoadActivity::run(Phase& phase, std::uint32_t block_seed) {
   for (std::size_t index = 0; index < loads.size(); ++index) {
     LoadReport& report = phase.loads.emplace_back(loads[index]->finish());
     report.span = spans[index];
-    if (report.work <= 0 || report.elapsed < least_share_worked * phase.span.length()) {
+    // A user's command may only wait.
+    const bool has_worked = report.work > 0 || phase.condition.loads[index].is_command();
+    if (!has_worked || report.elapsed < least_share_worked * phase.span.length()) {
       throw Failure("{} did not work throughout", report.load);
     }
     if (auto& cores = phase.surroundings.other_cores) {

@@ -65,8 +65,11 @@ Preparation plan_run(Plan plan, const Site& site) {
   };
 }
 
-Meter CampaignRun::prepare_meter(const CampaignHost& host, const Campaign& campaign) const {
-  Plan plan = designer_.plan();
+std::string describe_run_machine(const Plan& plan, const std::map<std::string, std::string>& tool_versions) {
+  return describe_machine(tool_versions, std::ranges::any_of(plan.loads, &LoadSpec::is_on_gpu));
+}
+
+Meter prepare_run_meter(const CampaignHost& host, const Campaign& campaign, Plan plan) {
   const std::vector<SourceStatus> sources = await_sources(host, plan.channel);
   // The sources may have been renumbered since the plan named the channel.
   if (!campaign.channel.keys.empty()) {
@@ -127,29 +130,18 @@ PreparedCampaign CampaignRun::prepare(const CampaignHost& outer_host, Campaign& 
   at_rest.begin();
   sleep_for(500ms, host.stop);
   const double resting_cores = *at_rest.since_begin().other_cores;
-  const Meter meter = prepare_meter(host, campaign);
+  const Meter meter = prepare_run_meter(host, campaign, designer_.plan());
   const auto bench = std::make_shared<LiveBench>(host.recorder, meter.channel, host.stop,
                                                  cards_behind(meter.channel, designer_.plan().loads));
   const bool is_resumed = !campaign.channel.keys.empty();
   settle_design(campaign, meter.timing, stored_load_sizes(host.database, campaign.id), host.notice,
                 host.stop);
   if (!is_resumed) {
-    campaign.machine = describe_machine(designer_.loads().tool_versions(),
-                                        std::ranges::any_of(designer_.plan().loads, &LoadSpec::is_on_gpu));
+    campaign.machine = describe_run_machine(designer_.plan(), designer_.loads().tool_versions());
   }
 
   const auto run = [=, this, &campaign] {
-    const auto phases_in = [&](int blocks) {
-      return design_.conditions.size() * static_cast<std::size_t>(blocks);
-    };
-    StoredLog log(host, campaign,
-                  {.blocks = design_.rule.last_block,
-                   .phases_done = phases_in(*campaign.finished_blocks),
-                   .phases = phases_in(design_.rule.last_block),
-                   .time_left = designer_.expected_time()});
-    if (constexpr double busy_cores = 0.5; resting_cores > busy_cores) {
-      log.warn({WarningCode::busy_machine, {}, {{"core_share", resting_cores}}});
-    }
+    StoredLog log(host, campaign, first_progress(campaign));
     measure(campaign, meter, host.meter_timeout, resting_cores, *bench, log);
     return CampaignEnd{};
   };
@@ -159,6 +151,44 @@ PreparedCampaign CampaignRun::prepare(const CampaignHost& outer_host, Campaign& 
           .run = run,
           // A peer's limit may have shown only in a phase.
           .final_warnings = [this] { return designer_.loads().caveats(); }};
+}
+
+void CampaignRun::run_on_lease(const Meter& meter, Nanoseconds meter_timeout, Bench& bench, PhaseLog& log,
+                               const std::function<void(const SettledRun&)>& store, const Notice& notice,
+                               const std::stop_token& stop) {
+  LoadSet& loads = designer_.loads();
+  loads.set_waiting(stop, [](bool /*is_waiting*/) {});
+  bench.begin_watch();
+  bench.wait_until(bench.now() + 500ms);
+  const double resting_cores = bench.end_watch().other_cores.value_or(0);
+  Campaign campaign;
+  settle_design(campaign, meter.timing, {}, notice, stop);
+  store({designer_.plan(), loads.sizes(), loads.tool_versions(), first_progress(campaign)});
+  for (const Warning& warning : design_warnings()) {
+    log.warn(warning);
+  }
+  measure(campaign, meter, meter_timeout, resting_cores, bench, log);
+  for (const Warning& caveat : loads.caveats()) {
+    log.warn(caveat);
+  }
+}
+
+Progress CampaignRun::first_progress(const Campaign& campaign) const {
+  const auto phases_in = [&](int blocks) {
+    return design_.conditions.size() * static_cast<std::size_t>(blocks);
+  };
+  return {.blocks = design_.rule.last_block,
+          .phases_done = phases_in(*campaign.finished_blocks),
+          .phases = phases_in(design_.rule.last_block),
+          .time_left = designer_.expected_time()};
+}
+
+Warnings CampaignRun::design_warnings() {
+  Warnings warnings = designer_.loads().caveats();
+  for (const std::string& omission : designer_.omissions()) {
+    warnings.push_back(text_warning(WarningCode::plan_adjusted, omission));
+  }
+  return warnings;
 }
 
 void CampaignRun::settle_design(Campaign& campaign, const MeterTiming& timing,
@@ -173,6 +203,9 @@ void CampaignRun::settle_design(Campaign& campaign, const MeterTiming& timing,
 
 void CampaignRun::measure(const Campaign& campaign, const Meter& meter, Nanoseconds meter_timeout,
                           double resting_cores, Bench& bench, PhaseLog& log) {
+  if (constexpr double busy_cores = 0.5; resting_cores > busy_cores) {
+    log.warn({WarningCode::busy_machine, {}, {{"core_share", resting_cores}}});
+  }
   const Plan& plan = designer_.plan();
   CompleteBlocks planner(design_, *campaign.finished_blocks);
   LoadActivity loads(designer_.loads(), bench, *plan.phase);
@@ -188,11 +221,8 @@ void CampaignRun::measure(const Campaign& campaign, const Meter& meter, Nanoseco
 
 void CampaignRun::store_design(Database& database, const Campaign& campaign, bool is_resumed) {
   save_load_sizes(database, campaign.id, designer_.loads().sizes());
-  for (const Warning& caveat : designer_.loads().caveats()) {
-    add_warning(database, campaign.id, caveat);
-  }
-  for (const std::string& omission : designer_.omissions()) {
-    add_warning(database, campaign.id, text_warning(WarningCode::plan_adjusted, omission));
+  for (const Warning& warning : design_warnings()) {
+    add_warning(database, campaign.id, warning);
   }
   if (campaign.is_extended) {
     add_warning(database, campaign.id, {WarningCode::blocks_added});

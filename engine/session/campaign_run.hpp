@@ -12,6 +12,15 @@
 
 namespace wattbench {
 
+/// What is stored about a campaign of loads once its loads have been tried.
+struct SettledRun {
+  Plan plan;
+  std::map<std::string, LoadSize> sizes;
+  std::map<std::string, std::string> tool_versions;
+  /// Where the campaign stands before its first phase.
+  Progress progress;
+};
+
 /// A campaign of loads, which has the kind `run`.
 class CampaignRun {
  public:
@@ -21,6 +30,12 @@ class CampaignRun {
 
   /// Prepares to run the blocks that `campaign` lacks. This object must outlive the result.
   PreparedCampaign prepare(const CampaignHost& outer_host, Campaign& campaign);
+
+  /// Tries the loads and runs the blocks of a new campaign, whose meter and database belong to another
+  /// process. That process has called `prepare_run_meter`, and is given the design through `store`.
+  void run_on_lease(const Meter& meter, Nanoseconds meter_timeout, Bench& bench, PhaseLog& log,
+                    const std::function<void(const SettledRun&)>& store, const Notice& notice,
+                    const std::stop_token& stop);
 
   // `prepare` takes these two steps with a real meter and a database. A simulation supplies its own.
 
@@ -33,12 +48,20 @@ class CampaignRun {
                Bench& bench, PhaseLog& log);
 
  private:
-  [[nodiscard]] Meter prepare_meter(const CampaignHost& host, const Campaign& campaign) const;
+  [[nodiscard]] Progress first_progress(const Campaign& campaign) const;
+  Warnings design_warnings();
   void store_design(Database& database, const Campaign& campaign, bool is_resumed);
 
   Designer designer_;
   Design design_;
 };
+
+/// Finds the meter for a campaign of loads, calibrates it if it needs that, and measures the idle power. It
+/// runs none of the plan's loads.
+Meter prepare_run_meter(const CampaignHost& host, const Campaign& campaign, Plan plan);
+
+/// The description of this machine that a campaign of these loads stores.
+std::string describe_run_machine(const Plan& plan, const std::map<std::string, std::string>& tool_versions);
 
 /// Checks the plan at once, as CampaignRun does, and returns the preparation of its campaign.
 Preparation plan_run(Plan plan, const Site& site);

@@ -88,6 +88,10 @@ Configuration configuration_of(const Campaign& campaign) {
       configuration.tools.emplace_back(trim(line.substr(0, line.find(" ("))));
     }
   }
+  const Json commands = field(plan, "commands");
+  for (const auto& command : commands.items()) {
+    configuration.commands.push_back(command.key() + ": " + text_of(commands, command.key().c_str()));
+  }
   return configuration;
 }
 

@@ -21,6 +21,8 @@ struct Configuration {
   std::string kernel;
   std::string wattbench_version;
   std::vector<std::string> tools;
+  /// Each is written as NAME: COMMAND.
+  std::vector<std::string> commands;
   std::string plan_name;
   std::string seed;
 };

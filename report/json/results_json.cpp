@@ -158,6 +158,8 @@ Json to_json(const std::vector<Campaign>& campaigns, const std::string& database
 Json to_json(const Results& results) {
   Json json = to_json(results.campaign);
   json["model_error"] = results.model_error() > 0 ? Json(results.model_error()) : Json(nullptr);
+  const Json plan = Json::parse(results.campaign.plan, nullptr, false);
+  json["commands"] = plan.contains("commands") ? plan["commands"] : Json::object();
   json["blocks"] = results.blocks;
   json["meter"] = meter_json(results);
   json["profile"] = json_array(results.profile, profile_row_json);

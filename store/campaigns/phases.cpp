@@ -76,8 +76,7 @@ void load_other_metrics(Database& database, std::int64_t campaign, std::map<std:
   }
 }
 
-}  // namespace
-
+/// The metrics as which a load's report is stored.
 std::vector<Metric> metrics_of(const LoadReport& report) {
   std::vector<Metric> metrics{{report.load, "rate", report.rate_unit, report.rate},
                               {report.load, "work", report.work_unit, report.work},
@@ -91,6 +90,8 @@ std::vector<Metric> metrics_of(const LoadReport& report) {
   }
   return metrics;
 }
+
+}  // namespace
 
 std::map<std::string, double> named_values(const Surroundings& surroundings) {
   std::map<std::string, double> values;

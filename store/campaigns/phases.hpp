@@ -14,9 +14,6 @@ namespace wattbench {
 /// Updates the phase or, if it has no id, adds it and sets its id. A running phase is stored with no end.
 void save_phase(Database& database, std::int64_t campaign, const ClockName& clock, Phase& phase);
 
-/// The metrics as which a load's report is stored.
-std::vector<Metric> metrics_of(const LoadReport& report);
-
 /// The values that are known, by their names in the view `phase_surroundings`.
 std::map<std::string, double> named_values(const Surroundings& surroundings);
 

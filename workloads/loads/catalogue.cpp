@@ -6,6 +6,7 @@
 
 #include "base/text/error.hpp"
 #include "base/text/text.hpp"
+#include "workloads/loads/drivers/command.hpp"
 #include "workloads/loads/drivers/own_kernels.hpp"
 
 namespace wattbench {
@@ -233,6 +234,19 @@ LoadSpec parse_load(const std::string& name) {
   return load;
 }
 
+LoadSpec parse_load_or_command(const std::string& name, const Site& site) {
+  if (const auto command = parse_command_load(name, site.commands)) {
+    return *command;
+  }
+  if (!site.commands.empty() && first_entry(split_name(name).component) == nullptr) {
+    std::vector<std::string> names;
+    std::ranges::transform(site.commands, std::back_inserter(names), &UserCommand::name);
+    throw InputError("unknown load; the commands are {}, and the other loads are {}", join(names),
+                     known_loads());
+  }
+  return parse_load(name);
+}
+
 Condition recognise_condition(const std::string& name) {
   Condition condition{name};
   if (!condition.is_idle()) {
@@ -242,14 +256,21 @@ Condition recognise_condition(const std::string& name) {
 }
 
 LoadBehaviour behaviour_of(const LoadSpec& load) {
+  if (load.is_command()) {
+    // A command may use disks and networks, so the kernel may do some of its work.
+    return {.kernel_share = 0.25};
+  }
   return load.component.empty() ? LoadBehaviour{} : entry_of(load).component.behaviour;
 }
 
 std::unique_ptr<LoadDriver> make_driver(const LoadSpec& load, const Site& site) {
-  return entry_of(load).make(load, site);
+  return load.is_command() ? make_command(load, site) : entry_of(load).make(load, site);
 }
 
 Level level_to_run(const LoadSpec& load, RateUnit unit) {
+  if (load.is_command()) {
+    return {.share = load.level.share.value_or(1)};
+  }
   if (!load.level.rate) {
     return load.level.is_given() ? load.level : Level{.share = entry_of(load).default_share};
   }

@@ -15,6 +15,9 @@ namespace wattbench {
 /// this machine can run the load is checked by `make_driver`.
 LoadSpec parse_load(const std::string& name);
 
+/// Like `parse_load`, but the name may also be that of one of the site's commands.
+LoadSpec parse_load_or_command(const std::string& name, const Site& site);
+
 /// Interprets the name of a phase that another program ran, or that was stored before conditions had rows.
 /// Such names may use the catalogue's notation. Any other name becomes work that has no component.
 Condition recognise_condition(const std::string& name);

@@ -25,6 +25,20 @@ std::string LoadDriver::caveat_at(const LoadSize& size) const {
   return found == found_caveats_.end() ? facts_.caveat : found->second;
 }
 
+std::string LoadDriver::describe(const LoadSize& size) const {
+  const RateUnit unit = facts_.unit;
+  if (unit == RateUnit::percent_busy) {
+    return fmt::format("{} of all cores' time", format_rate({*size.rate, unit}));
+  }
+  if (!size.rate) {
+    return fmt::format("flat out, about {}", format_rate({*size.maximum, unit}));
+  }
+  return format_rate({*size.rate, unit}) +
+         (size.maximum ? fmt::format(" ({:.3g} % of {})", 100 * *size.rate / *size.maximum,
+                                     format_rate({*size.maximum, unit}))
+                       : "");
+}
+
 LoadReport LoadDriver::trial(const LoadSize& size, const std::stop_token& stop) {
   const auto load =
       prepare({.size = size, .seed = 1, .duration = trial_duration, .stop = stop, .is_trial = true});

@@ -40,6 +40,8 @@ struct DriverFacts {
   bool writes = false;
   /// What readers of the results must know about this load.
   std::string caveat;
+  /// A user's command is asked for a share of the time, and not for a rate. It reports in a unit of its own.
+  bool is_command = false;
 };
 
 /// Runs one kind of load at any level. A driver's constructor checks everything that can be checked without
@@ -50,18 +52,24 @@ class LoadDriver {
 
   [[nodiscard]] const DriverFacts& facts() const { return facts_; }
 
+  /// Call this before `size`, for a driver whose trial must be as long as a phase.
+  void expect_phases_of(Nanoseconds length) { phase_length_ = length; }
   /// Turns a level into an absolute rate, by short trials.
   virtual LoadSize size(const Level& level, const std::stop_token& stop);
   virtual std::unique_ptr<Load> prepare(const Drive& drive) = 0;
 
   /// What readers of the results must know about the load at that size. Empty if there is nothing.
-  [[nodiscard]] std::string caveat_at(const LoadSize& size) const;
+  [[nodiscard]] virtual std::string caveat_at(const LoadSize& size) const;
+  /// Describes a level, as in "2.5 GB/s (20 % of 12.5 GB/s)".
+  [[nodiscard]] virtual std::string describe(const LoadSize& size) const;
 
   /// The work done in trials so far.
   [[nodiscard]] double trial_work() const { return trial_work_; }
 
  protected:
   explicit LoadDriver(DriverFacts facts) : facts_(std::move(facts)) {}
+
+  [[nodiscard]] Nanoseconds phase_length() const { return phase_length_; }
 
   /// Records a caveat found while the load ran at that rate, or without pacing. Only the first at each rate
   /// is kept.
@@ -80,6 +88,7 @@ class LoadDriver {
   const LoadReport& flat_out(int workers, const std::stop_token& stop);
 
   DriverFacts facts_;
+  Nanoseconds phase_length_{};
   double trial_work_ = 0;
   std::optional<LoadReport> flat_out_;
   std::map<std::optional<double>, std::string> found_caveats_;

@@ -25,8 +25,8 @@ std::optional<double> share_of(const LoadSize& size) {
 /// Adds the load's name and requested rate to its report.
 class AskedLoad final : public Load {
  public:
-  AskedLoad(std::unique_ptr<Load> load, std::string name, RateUnit unit, const LoadSize& size)
-      : load_(std::move(load)), name_(std::move(name)), unit_(unit), size_(size) {}
+  AskedLoad(std::unique_ptr<Load> load, std::string name, const DriverFacts& facts, LoadSize size)
+      : load_(std::move(load)), name_(std::move(name)), facts_(facts), size_(std::move(size)) {}
 
   void start() override { load_->start(); }
   void pause(bool is_paused) override { load_->pause(is_paused); }
@@ -34,8 +34,10 @@ class AskedLoad final : public Load {
   LoadReport finish() override {
     LoadReport report = load_->finish();
     report.load = name_;
-    report.rate_unit = symbol_of(unit_);
-    report.asked_rate = size_.rate;
+    if (!facts_.is_command) {
+      report.rate_unit = symbol_of(facts_.unit);
+      report.asked_rate = size_.rate;
+    }
     report.asked_share = share_of(size_);
     return report;
   }
@@ -43,7 +45,7 @@ class AskedLoad final : public Load {
  private:
   std::unique_ptr<Load> load_;
   std::string name_;
-  RateUnit unit_;
+  const DriverFacts& facts_;
   LoadSize size_;
 };
 
@@ -66,8 +68,10 @@ LoadSet::LoadSet(const LoadSpecs& loads, const Site& site, const std::map<std::s
   }
 }
 
-void LoadSet::size(const std::map<std::string, LoadSize>& known, const std::stop_token& stop) {
+void LoadSet::size(const std::map<std::string, LoadSize>& known, const std::stop_token& stop,
+                   Nanoseconds phase) {
   for (auto& [name, load] : loads_) {
+    load.driver->expect_phases_of(phase);
     try {
       sizes_[name] = known.contains(name) ? known.at(name) : load.driver->size(load.level, stop);
     } catch (const Failure& error) {
@@ -116,18 +120,7 @@ double LoadSet::write_rate(const std::string& load) const {
 }
 
 std::string LoadSet::describe(const std::string& load) const {
-  const LoadSize& size = sizes_.at(load);
-  const RateUnit unit = loads_.at(load).driver->facts().unit;
-  if (unit == RateUnit::percent_busy) {
-    return fmt::format("{} of all cores' time", format_rate({*size.rate, unit}));
-  }
-  if (!size.rate) {
-    return fmt::format("flat out, about {}", format_rate({*size.maximum, unit}));
-  }
-  return format_rate({*size.rate, unit}) +
-         (size.maximum
-              ? fmt::format(" ({:.3g} % of {})", 100 * *share_of(size), format_rate({*size.maximum, unit}))
-              : "");
+  return loads_.at(load).driver->describe(sizes_.at(load));
 }
 
 Warnings LoadSet::caveats() const {
@@ -135,9 +128,10 @@ Warnings LoadSet::caveats() const {
   for (const auto& [name, load] : loads_) {
     const LoadSize size = sizes_.contains(name) ? sizes_.at(name) : LoadSize{};
     if (const std::string caveat = load.driver->caveat_at(size); !caveat.empty()) {
-      // The only caveat that a driver finds by running its load is the limit of a peer.
-      const auto code =
-          caveat == load.driver->facts().caveat ? WarningCode::load_caveat : WarningCode::limited_by_peer;
+      // The only caveat that a driver finds by running one of wattbench's loads is the limit of a peer.
+      const DriverFacts& facts = load.driver->facts();
+      const auto code = facts.is_command || caveat == facts.caveat ? WarningCode::load_caveat
+                                                                   : WarningCode::limited_by_peer;
       caveats.push_back(text_warning(code, fmt::format("{} {}.", name, caveat), {name}));
     }
   }
@@ -148,6 +142,9 @@ std::map<std::string, std::string> LoadSet::tool_versions() const {
   std::map<std::string, std::string> versions;
   for (const auto& [name, load] : loads_) {
     const std::filesystem::path& program = load.driver->facts().program;
+    if (load.driver->facts().is_command) {
+      continue;
+    }
     if (std::string& version = versions[program.filename()]; version.empty()) {
       version = split(output_of(program, {"--version"}), '\n').front();
     }
@@ -164,7 +161,7 @@ std::unique_ptr<Load> LoadSet::prepare(const std::string& load, std::uint32_t se
   LoadDriver& driver = *loads_.at(load).driver;
   const LoadSize& size = sizes_.at(load);
   return std::make_unique<AskedLoad>(driver.prepare({size, seed, duration, drive_.stop, drive_.on_wait}),
-                                     load, driver.facts().unit, size);
+                                     load, driver.facts(), size);
 }
 
 }  // namespace wattbench

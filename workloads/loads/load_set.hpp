@@ -19,8 +19,10 @@ class LoadSet {
   LoadSet(const LoadSpecs& loads, const Site& site, const std::map<std::string, std::string>& origins = {},
           const std::function<DriverFactory>& make = make_driver);
 
-  /// Finds each load's level by trials. A load in `known` keeps the size it has there.
-  void size(const std::map<std::string, LoadSize>& known, const std::stop_token& stop);
+  /// Finds each load's level by trials. A load in `known` keeps the size it has there. A command's trial
+  /// lasts for one `phase`.
+  void size(const std::map<std::string, LoadSize>& known, const std::stop_token& stop,
+            Nanoseconds phase = 1s);
   [[nodiscard]] const std::map<std::string, LoadSize>& sizes() const { return sizes_; }
 
   /// Whether these sized loads, run together, leave the cores and each device below saturation.

@@ -1,5 +1,7 @@
 #include "workloads/tasks/task.hpp"
 
+#include <sys/resource.h>
+
 #include <array>
 #include <sstream>
 
@@ -17,6 +19,15 @@ constexpr std::array<std::string_view, 12> taken_names{
     figure::speed, figure::efficiency, "failed_runs",
     "rate",        "asked_rate",       "asked_share",
     "work",        "elapsed",          "cpu_time"};
+
+}  // namespace
+
+Seconds reaped_cpu_time() {
+  rusage usage{};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  return std::chrono::seconds(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+         std::chrono::microseconds(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+}
 
 Metric parse_metric(const std::string& line) {
   Metric metric;
@@ -36,8 +47,6 @@ Metric parse_metric(const std::string& line) {
   metric.value = *value;
   return metric;
 }
-
-}  // namespace
 
 std::vector<Metric> take_metrics(const std::filesystem::path& file) {
   std::error_code absent;

@@ -45,8 +45,14 @@ inline Task shell_task(const std::string& command) {
   return {.program = "/bin/sh", .arguments = {"-c", "--", command}};
 }
 
+/// The CPU time of the children that this process has reaped, with that of their own reaped children.
+Seconds reaped_cpu_time();
+
 /// A measured program may write lines of `NAME VALUE [UNIT]` to the file that this variable names.
 constexpr const char* metrics_variable = "WATTBENCH_METRICS";
+
+/// Parses one such line. Throws TaskFailure.
+Metric parse_metric(const std::string& line);
 
 /// Reads the file, if there is one, and removes it. Throws TaskFailure.
 std::vector<Metric> take_metrics(const std::filesystem::path& file);

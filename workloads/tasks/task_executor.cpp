@@ -1,7 +1,6 @@
 #include "workloads/tasks/task_executor.hpp"
 
 #include <fcntl.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 
@@ -16,13 +15,6 @@ namespace {
 constexpr const char* misused_mark =
     "it wrote to, touched or opened a mark's file and did not read it, so it was not held at the edge of its "
     "region; read the file instead, as in: cat \"$WATTBENCH_START\"";
-
-Seconds reaped_cpu_time() {
-  rusage usage{};
-  getrusage(RUSAGE_CHILDREN, &usage);
-  return std::chrono::seconds(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-         std::chrono::microseconds(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
-}
 
 FileDescriptor output_for(const Task& task) {
   if (task.read_output) {

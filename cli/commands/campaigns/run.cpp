@@ -7,6 +7,7 @@
 #include "cli/fleet/study.hpp"
 #include "cli/next_steps.hpp"
 #include "cli/options/common_options.hpp"
+#include "engine/design/commands.hpp"
 #include "engine/design/standard_plans.hpp"
 #include "report/terminal/console.hpp"
 
@@ -46,8 +47,13 @@ Setting read_standard_input() {
   return parse_json_settings(text, "the plan");
 }
 
-PlanFile read_plan_file(const std::optional<std::string>& given) {
+PlanFile read_plan_file(const RunOptions& options) {
+  const std::optional<std::string>& given = options.plan;
   PlanFile file;
+  // The file's loads may name a command that only an option gives.
+  Setting commands = options.settings;
+  std::erase_if(commands.children, [](const Setting& entry) { return entry.key != "commands"; });
+  apply_plan_settings(commands, file.for_every_host, ".");
   if (!given) {
     return file;
   }
@@ -88,11 +94,17 @@ Plan plan_from(const RunOptions& options, const PlanFile& file, const std::strin
   plan.awake &= !options.no_awake;
   plan.calibrate &= !options.no_calibrate;
   plan.repeat_disturbed &= !options.no_repeat;
+  if (!plan.site.commands.empty() && !options.hosts.empty()) {
+    throw InputError(
+        "with --hosts each campaign runs in a service, and no service runs commands; run wattbench on each "
+        "machine with the same --study, and merge the databases");
+  }
+  use_commands(plan);
   return plan;
 }
 
 int run(const RunOptions& options) {
-  const PlanFile file = read_plan_file(options.plan);
+  const PlanFile file = read_plan_file(options);
   if (is_for_hosts(options)) {
     return run_on_hosts(options, [&](const std::string& host) { return plan_from(options, file, host); });
   }
@@ -114,8 +126,13 @@ Command run_command() {
                 &RunOptions::plan},
                source_option(),
                channel_option(),
-               {"loads", "LIST", "COMPONENT[.KIND][:DEVICE][@LEVEL],... (whatever this machine has)",
+               {"loads", "LIST",
+                "COMPONENT[.KIND][:DEVICE][@LEVEL],... (the commands, or whatever this machine has)",
                 Field::setting("loads"), true},
+               {"command", "NAME=COMMAND", "A command for sh, to run as the load NAME[@LEVEL]",
+                Field::setting("commands"), true},
+               {"ready-timeout", "TIME", "How long a command may take to say that it is ready (20s)",
+                Field::setting("ready_timeout")},
                {"combinations", "LIST", "As in cpu+disk (every pair, and all together where that fits)",
                 Field::setting("combinations"), true},
                {"blocks", "N",

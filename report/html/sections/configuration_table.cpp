@@ -53,7 +53,8 @@ std::vector<Fact> facts_of(const Subject& subject) {
                           {"Channel", "channel", {campaign.channel.name(), campaign.channel.source}},
                           {"Meter", "meter", meter_lines(subject.results)},
                           {"Campaign", "design", campaign_lines(subject, stored)},
-                          {"Notes", "notes", {campaign.notes}}};
+                          {"Notes", "notes", {campaign.notes}},
+                          {"Commands", "commands", stored.commands}};
   for (Fact& fact : facts) {
     std::erase(fact.lines, "");
   }
@@ -65,7 +66,8 @@ Cell cell_of(const Fact& fact) {
   if (fact.lines.empty()) {
     return {"", {"not recorded"}};
   }
-  if (const std::string_view key = fact.key; key == "disks" || key == "links" || key == "gpus") {
+  if (const std::string_view key = fact.key;
+      key == "disks" || key == "links" || key == "gpus" || key == "commands") {
     return {join(fact.lines, "; ")};
   }
   return {fact.lines.front(), {join({fact.lines.begin() + 1, fact.lines.end()})}};

@@ -141,6 +141,14 @@ std::string tools(const Subject& subject) {
   return versions.empty() ? "" : "the loads were made by " + list_of(versions);
 }
 
+std::string user_commands(const Subject& subject) {
+  return configuration_of(subject.campaign()).commands.empty()
+             ? ""
+             : "each command in the configuration was started afresh for each phase, and again whenever it "
+               "ended, "
+               "and any level below 100 % was held by suspending it in slots of random length";
+}
+
 std::string loopback(const Subject& subject) {
   return std::ranges::any_of(subject.results.profile,
                              [](const ProfileRow& row) {
@@ -265,9 +273,9 @@ std::vector<std::string> sentences_on(std::string (*topic)(const Subject&), Subj
 
 Html methods(Subjects subjects) {
   std::vector<std::string> sentences;
-  for (const auto topic :
-       {software, simulation, estimation, meter, timing, scale, design, task_design, tools, loopback,
-        alignment, energy, recording, exclusions, intervals, test, margin, level, changes}) {
+  for (const auto topic : {software,    simulation, estimation,    meter,    timing,    scale,  design,
+                           task_design, tools,      user_commands, loopback, alignment, energy, recording,
+                           exclusions,  intervals,  test,          margin,   level,     changes}) {
     std::ranges::move(sentences_on(topic, subjects), std::back_inserter(sentences));
   }
   return html(R"(<p class="methods">{}</p>)", join(sentences, " "));
