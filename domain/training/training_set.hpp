@@ -25,7 +25,7 @@ struct LaunchCost {
 };
 
 /// One kernel at one size, measured on every processor of its set.
-struct TrainingRow {
+struct KernelRow {
   /// Variants of one kernel belong to the same program, and are held out together.
   std::string program;
   std::string kernel;
@@ -56,7 +56,7 @@ struct TrainingSet {
   /// These are written as `INDEX[:CORES]` or, if the machine is unknown, as in the table.
   std::vector<std::string> processors;
   std::vector<std::string> feature_names;
-  std::vector<TrainingRow> rows;
+  std::vector<KernelRow> rows;
 
   [[nodiscard]] Provenance provenance() const { return provenance_of_all(rows); }
 };

@@ -16,7 +16,7 @@ std::vector<Item> take_list(Query& row) {
 
 bool is_cost(double value) { return std::isfinite(value) && value > 0; }
 
-void check_row(const TrainingSet& set, const TrainingRow& row) {
+void check_row(const TrainingSet& set, const KernelRow& row) {
   const bool has_sound_costs = std::ranges::all_of(row.costs, [](const LaunchCost& cost) {
     return is_cost(cost.time.count()) && is_cost(cost.joules.value_or(1));
   });
@@ -38,8 +38,8 @@ TrainingSet set_without_rows(Database& database, std::int64_t id) {
                  database.file().string());
 }
 
-TrainingRow take_training_row(Query& query) {
-  TrainingRow row;
+KernelRow take_training_row(Query& query) {
+  KernelRow row;
   query.into(row.program, row.kernel, row.size, row.simulated, row.estimated, row.campaign);
   row.features = take_list<double>(query);
   const auto seconds = take_list<double>(query);
@@ -54,13 +54,13 @@ TrainingRow take_training_row(Query& query) {
 
 }  // namespace
 
-void save_training_rows(Database& database, std::int64_t id, const std::vector<TrainingRow>& rows) {
+void save_training_rows(Database& database, std::int64_t id, const std::vector<KernelRow>& rows) {
   const TrainingSet set = set_without_rows(database, id);
   Query insert(database, R"(
     INSERT OR REPLACE INTO training_rows (set_id, program, kernel, size, features, seconds, joules, simulated,
       estimated, campaign_uuid, saved_utc_ns)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))");
-  for (const TrainingRow& row : rows) {
+  for (const KernelRow& row : rows) {
     check_row(set, row);
     Json seconds = Json::array();
     Json joules = Json::array();

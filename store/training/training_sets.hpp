@@ -16,7 +16,7 @@ std::int64_t add_training_set(Database& database, const TrainingSet& set);
 TrainingSet resume_training_set(Database& database, const TrainingSet& wanted);
 
 /// Each row replaces any stored row with the same program, kernel and size.
-void save_training_rows(Database& database, std::int64_t id, const std::vector<TrainingRow>& rows);
+void save_training_rows(Database& database, std::int64_t id, const std::vector<KernelRow>& rows);
 
 /// Returns the set with its rows. Throws NotFound if there is no such set.
 TrainingSet load_training_set(Database& database, std::int64_t set);

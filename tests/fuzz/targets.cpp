@@ -192,7 +192,7 @@ std::size_t fuzz_training_table(std::string_view bytes) {
   } catch (const InputError&) {
     return 0;
   }
-  for (const TrainingRow& row : set.rows) {
+  for (const KernelRow& row : set.rows) {
     require(row.features.size() == set.feature_names.size(), "a row has every feature");
     require(std::ranges::all_of(row.features, [](double value) { return std::isfinite(value); }),
             "a feature is finite");

@@ -23,7 +23,7 @@ Examples examples_of(const TrainingSet& set, RankBy by) {
   std::map<std::string, std::size_t> programs;
   Examples examples;
   for (std::size_t index = 0; index < set.rows.size(); ++index) {
-    const TrainingRow& row = set.rows[index];
+    const KernelRow& row = set.rows[index];
     std::vector<double> logs;
     for (const LaunchCost& cost : row.costs) {
       if (const double value = by == RankBy::time ? cost.time.count() : cost.joules.value_or(0); value > 0) {

@@ -151,11 +151,11 @@ std::vector<bool> given_busy(const TrainingSet& set, const MapOptions& options) 
 TrainingSet with_given_processors(TrainingSet set, const MapOptions& options) {
   if (const std::vector<std::size_t> indices = given_processors(set, options); !indices.empty()) {
     set.processors = items_at(set.processors, indices);
-    for (TrainingRow& row : set.rows) {
+    for (KernelRow& row : set.rows) {
       row.costs = items_at(row.costs, indices);
     }
   }
-  const std::size_t left_out = std::erase_if(set.rows, [](const TrainingRow& row) {
+  const std::size_t left_out = std::erase_if(set.rows, [](const KernelRow& row) {
     return std::ranges::count(row.costs, Seconds::zero(), &LaunchCost::time) > 0;
   });
   if (left_out > 0) {

@@ -21,7 +21,7 @@ void rank_table(const std::filesystem::path& file, const LaunchOptions& options)
       load_model(options.database_file(), options.by, ModelUse::known_features, options.set);
   const std::vector<bool> is_busy = given_busy(model.set, options);
   std::vector<Advice> advice;
-  for (const TrainingRow& row : read_feature_table(file, options.decimal, model.set.feature_names)) {
+  for (const KernelRow& row : read_feature_table(file, options.decimal, model.set.feature_names)) {
     advice.push_back(advise(model, row, model.predictor.rank(row.features), is_busy));
   }
   if (advice.empty()) {
@@ -37,7 +37,7 @@ std::optional<double> usual_bytes_per_item(const TrainingSet& set) {
   if (std::max(bytes, items) == set.feature_names.size()) {
     return std::nullopt;
   }
-  std::vector<double> ratios = transformed(set.rows, [&](const TrainingRow& row) {
+  std::vector<double> ratios = transformed(set.rows, [&](const KernelRow& row) {
     return row.features[bytes] / std::max(row.features[items], 1.0);
   });
   std::ranges::sort(ratios);

@@ -67,8 +67,8 @@ std::vector<ProcessorName> processors_to_train(const TrainOptions& options,
 }
 
 /// A row with different features is of a kernel that has been edited since it was measured.
-bool is_measured(const TrainingRow& wanted, const TrainingSet& set, bool needs_joules) {
-  return std::ranges::any_of(set.rows, [&](const TrainingRow& row) {
+bool is_measured(const KernelRow& wanted, const TrainingSet& set, bool needs_joules) {
+  return std::ranges::any_of(set.rows, [&](const KernelRow& row) {
     const auto has_joules = [](const LaunchCost& cost) { return cost.joules.has_value(); };
     return is_same_launch(row, wanted) && row.features == wanted.features &&
            (!needs_joules || std::ranges::any_of(row.costs, has_joules));
@@ -136,13 +136,13 @@ class Training {
     try {
       CorpusBench bench(venue_, orders_, devices_, interrupt_.token());
       return run_corpus(bench, entries, deadline_,
-                        [&](const std::vector<TrainingRow>& rows) { keep(rows, database); });
+                        [&](const std::vector<KernelRow>& rows) { keep(rows, database); });
     } catch (const Stopped&) {
       return {};
     }
   }
 
-  void keep(const std::vector<TrainingRow>& rows, Database& database) {
+  void keep(const std::vector<KernelRow>& rows, Database& database) {
     if (rows.empty()) {
       return;
     }
@@ -185,10 +185,10 @@ void add_features_and_fit(const TrainOptions& options) {
   TrainingSet set = load_training_set(database, bare->id);
   std::vector<corpus::Ladder> ladders = chosen_ladders(options.files, options.programs);
   std::erase_if(ladders, [&](const corpus::Ladder& ladder) {
-    return std::ranges::count(set.rows, ladder.front().program, &TrainingRow::program) == 0;
+    return std::ranges::count(set.rows, ladder.front().program, &KernelRow::program) == 0;
   });
   const std::vector<CorpusEntry> entries = entries_for(ladders, true);
-  for (TrainingRow& row : set.rows) {
+  for (KernelRow& row : set.rows) {
     const auto entry =
         std::ranges::find_if(entries, [&](const CorpusEntry& each) { return is_same_launch(each.row, row); });
     if (entry == entries.end()) {

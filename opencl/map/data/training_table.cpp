@@ -178,9 +178,9 @@ class TrainingTable {
     if (set_.rows.size() == most_training_rows) {
       file_.refuse(row, fmt::format("the limit is {} rows", most_training_rows));
     }
-    TrainingRow& added =
-        set_.rows.emplace_back(TrainingRow{.features = std::vector<double>(set_.feature_names.size()),
-                                           .costs = std::vector<LaunchCost>(set_.processors.size())});
+    KernelRow& added =
+        set_.rows.emplace_back(KernelRow{.features = std::vector<double>(set_.feature_names.size()),
+                                         .costs = std::vector<LaunchCost>(set_.processors.size())});
     for (std::size_t index = 0; index < columns_.size(); ++index) {
       read_cell(row, columns_[index], row.cell(index), added);
     }
@@ -194,7 +194,7 @@ class TrainingTable {
     }
   }
 
-  void read_cell(const CsvRow& row, const TrainingColumn& column, std::string_view cell, TrainingRow& added) {
+  void read_cell(const CsvRow& row, const TrainingColumn& column, std::string_view cell, KernelRow& added) {
     switch (column.role) {
       case ColumnRole::ignored:
         break;
@@ -280,9 +280,8 @@ TrainingSet read_training_table(const std::filesystem::path& path, std::optional
   return TrainingTable(path, mark, {.file = path.string()}).read();
 }
 
-std::vector<TrainingRow> read_feature_table(const std::filesystem::path& path,
-                                            std::optional<DecimalMark> mark,
-                                            const std::vector<std::string>& features) {
+std::vector<KernelRow> read_feature_table(const std::filesystem::path& path, std::optional<DecimalMark> mark,
+                                          const std::vector<std::string>& features) {
   return TrainingTable(path, mark, {.feature_names = features}).read().rows;
 }
 
@@ -293,7 +292,7 @@ void write_training_table(const TrainingSet& set, OutputFile& output) {
     cells.insert(cells.end(), {"s_" + processor, "j_" + processor});
   }
   output.write(csv_row(cells));
-  for (const TrainingRow& row : set.rows) {
+  for (const KernelRow& row : set.rows) {
     cells = {row.program,
              row.kernel,
              row.size,

@@ -16,9 +16,8 @@ namespace wattbench {
 TrainingSet read_training_table(const std::filesystem::path& path, std::optional<DecimalMark> mark);
 
 /// Reads only these features, in this order, and no costs.
-std::vector<TrainingRow> read_feature_table(const std::filesystem::path& path,
-                                            std::optional<DecimalMark> mark,
-                                            const std::vector<std::string>& features);
+std::vector<KernelRow> read_feature_table(const std::filesystem::path& path, std::optional<DecimalMark> mark,
+                                          const std::vector<std::string>& features);
 
 /// Writes a table that `read_training_table` reads back.
 void write_training_table(const TrainingSet& set, OutputFile& output);

@@ -116,7 +116,7 @@ LoadedModel load_model(const std::filesystem::path& file, RankBy by, ModelUse us
   refuse_untrained(*database, set ? set : suitable, by);
 }
 
-Advice advise(const LoadedModel& model, TrainingRow launch, mapping::ProcessorRanking ranking,
+Advice advise(const LoadedModel& model, KernelRow launch, mapping::ProcessorRanking ranking,
               std::vector<bool> is_busy) {
   Advice advice{std::move(launch), std::move(ranking), std::move(is_busy)};
   std::vector<std::size_t> all(advice.is_busy.size());

@@ -41,7 +41,7 @@ LoadedModel load_model(const std::filesystem::path& file, RankBy by, ModelUse us
 /// A ranking, and the choice that follows from it when some processors are busy.
 struct Advice {
   /// Only the program, kernel and size of this row are used.
-  TrainingRow launch;
+  KernelRow launch;
   mapping::ProcessorRanking ranking;
   /// These two have an element for each processor.
   std::vector<bool> is_busy;
@@ -51,7 +51,7 @@ struct Advice {
   std::optional<double> confidence;
 };
 
-Advice advise(const LoadedModel& model, TrainingRow launch, mapping::ProcessorRanking ranking,
+Advice advise(const LoadedModel& model, KernelRow launch, mapping::ProcessorRanking ranking,
               std::vector<bool> is_busy);
 
 }  // namespace wattbench

@@ -49,7 +49,7 @@ Json advice_json(const LoadedModel& model, const Advice& advice) {
                                   {"busy", static_cast<bool>(advice.is_busy[processor])}});
   }
   for (const mapping::Neighbour& neighbour : ranking.neighbours) {
-    const TrainingRow& row = set.rows[neighbour.row];
+    const KernelRow& row = set.rows[neighbour.row];
     json["neighbours"].push_back({{"program", row.program},
                                   {"kernel", row.kernel},
                                   {"size", row.size},
@@ -98,7 +98,7 @@ void print_choice(const LoadedModel& model, const Advice& advice) {
 void print_neighbours(const LoadedModel& model, const mapping::ProcessorRanking& ranking) {
   TableRows rows;
   for (const mapping::Neighbour& neighbour : ranking.neighbours) {
-    const TrainingRow& row = model.set.rows[neighbour.row];
+    const KernelRow& row = model.set.rows[neighbour.row];
     rows.push_back({row.program, row.kernel, row.size, fmt::format("{:.2f}", neighbour.distance),
                     percent_text(neighbour.weight, 0), join(measured_sequence(model, neighbour), " < ")});
   }

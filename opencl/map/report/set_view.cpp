@@ -15,7 +15,7 @@ namespace wattbench {
 namespace {
 
 std::size_t programs_in(const TrainingSet& set) {
-  const auto programs = transformed(set.rows, &TrainingRow::program);
+  const auto programs = transformed(set.rows, &KernelRow::program);
   return std::set(programs.begin(), programs.end()).size();
 }
 

@@ -79,7 +79,7 @@ MeasuredBatch CorpusBench::measure(std::span<const CorpusEntry> entries,
   // The results keep the plan's order. A campaign that was stopped before it began has none.
   for (std::size_t index = 0; index < results.work.tasks.size() / orders_.size(); ++index) {
     const auto tasks = std::span(results.work.tasks).subspan(index * orders_.size(), orders_.size());
-    TrainingRow row = entries[index].row;
+    KernelRow row = entries[index].row;
     row.simulated = results.campaign.simulated;
     row.estimated = results.provenance().estimated;
     row.campaign = results.campaign.uuid;

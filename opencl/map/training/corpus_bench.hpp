@@ -36,7 +36,7 @@ class CorpusWorker {
 struct MeasuredBatch {
   Campaign campaign;
   /// There is a row for each launch that every processor finished.
-  std::vector<TrainingRow> rows;
+  std::vector<KernelRow> rows;
   /// The number of launches that some processor could not run.
   std::size_t failures = 0;
 };
@@ -73,6 +73,6 @@ struct CorpusTally {
 /// Measures the entries in order, and passes each campaign's rows to `keep`. It returns when they are done or
 /// the bench is stopped, which should happen by the deadline. Throws Failure if the meter is lost.
 CorpusTally run_corpus(CorpusBench& bench, std::span<const CorpusEntry> entries, Instant deadline,
-                       const std::function<void(const std::vector<TrainingRow>&)>& keep);
+                       const std::function<void(const std::vector<KernelRow>&)>& keep);
 
 }  // namespace wattbench

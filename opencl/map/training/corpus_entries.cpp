@@ -98,13 +98,13 @@ std::vector<CorpusEntry> entries_for(const std::vector<corpus::Ladder>& ladders,
   }
   std::vector<CorpusEntry> entries;
   for (corpus::Launch& launch : corpus::in_balanced_order(ladders)) {
-    TrainingRow row{launch.program, launch.kernel, launch.size(), features[launch.name()]};
+    KernelRow row{launch.program, launch.kernel, launch.size(), features[launch.name()]};
     entries.push_back({std::move(launch), std::move(row)});
   }
   return entries;
 }
 
-bool is_same_launch(const TrainingRow& one, const TrainingRow& other) {
+bool is_same_launch(const KernelRow& one, const KernelRow& other) {
   return one.program == other.program && one.kernel == other.kernel && one.size == other.size;
 }
 

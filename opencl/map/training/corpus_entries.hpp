@@ -10,7 +10,7 @@ namespace wattbench {
 /// A launch, and its row, which has no costs until it is measured.
 struct CorpusEntry {
   corpus::Launch launch;
-  TrainingRow row;
+  KernelRow row;
 };
 
 /// Returns the kernels in the user's files, and then the built-in ones that --programs selects.
@@ -23,6 +23,6 @@ void print_corpus(const std::vector<corpus::Ladder>& ladders, bool as_json);
 std::vector<CorpusEntry> entries_for(const std::vector<corpus::Ladder>& ladders, bool with_features);
 
 /// Whether the two rows have the same program, kernel and size.
-bool is_same_launch(const TrainingRow& one, const TrainingRow& other);
+bool is_same_launch(const KernelRow& one, const KernelRow& other);
 
 }  // namespace wattbench

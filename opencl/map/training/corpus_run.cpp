@@ -57,7 +57,7 @@ class CorpusProgress {
 }  // namespace
 
 CorpusTally run_corpus(CorpusBench& bench, std::span<const CorpusEntry> entries, Instant deadline,
-                       const std::function<void(const std::vector<TrainingRow>&)>& keep) {
+                       const std::function<void(const std::vector<KernelRow>&)>& keep) {
   CorpusProgress progress(entries, deadline);
   CorpusTally tally;
   for (std::size_t done = 0; done < entries.size() && BootClock::now() < deadline;) {

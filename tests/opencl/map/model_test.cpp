@@ -83,7 +83,7 @@ TEST_F(MapModel, RanksAKernelByItsSizeByEnergyAndAmongTheFree) {
 TEST_F(MapModel, AssumesTheUsualTransferAndGroupWhereNoneIsGiven) {
   TrainingSet set = of_kernels();
   set.feature_names.insert(set.feature_names.end(), {"transfer_bytes", "group_size"});
-  for (TrainingRow& row : set.rows) {
+  for (KernelRow& row : set.rows) {
     row.features.insert(row.features.end(), {8 * row.features[0], 64});
   }
   json_of({"map", "train", table(set)});
@@ -98,7 +98,7 @@ TEST_F(MapModel, TakesTheSharersOfABusyDeviceForBusy) {
   TrainingSet set = of_kernels();
   set.devices = {"a GPU", "a CPU"};
   set.processors = {"0", "1", "1:2", "1:4"};
-  for (TrainingRow& row : set.rows) {
+  for (KernelRow& row : set.rows) {
     row.costs = {{4s}, {1s}, {3s}, {2s}};
   }
   json_of({"map", "train", table(set)});
@@ -124,7 +124,7 @@ TEST_F(MapModel, RefusesAnUntrainedMachineChangedDevicesAndTooFewRows) {
   expect_refusal(rank("64"), {"not trained", "wattbench map train"});
 
   set = of_kernels();
-  for (TrainingRow& row : set.rows) {
+  for (KernelRow& row : set.rows) {
     row.costs.back().joules.reset();
   }
   json_of({"map", "train", table(set)});
@@ -215,9 +215,9 @@ TEST_F(MapModel, CarriesSetsThroughExportAndMergeAndResumesThem) {
   StoredRig rig(path(database), {"rig", "boot"});
   TrainingSet measured = of_kernels();
   measured.host = "rig";
-  const std::vector<TrainingRow> all = std::exchange(measured.rows, {});
+  const std::vector<KernelRow> all = std::exchange(measured.rows, {});
   const std::int64_t id = resume_training_set(rig.database, measured).id;
-  TrainingRow first = all.front();
+  KernelRow first = all.front();
   first.campaign = rig.run_whole().uuid;
   save_training_rows(rig.database, id, {first});
   EXPECT_EQ(resume_training_set(rig.database, measured).rows.size(), 1);

@@ -33,7 +33,7 @@ TrainingSet latest_set(const Workspace& index) {
   return load_training_set(database, list_training_sets(database).at(0).id);
 }
 
-double feature_of(const TrainingRow& row, std::string_view name) {
+double feature_of(const KernelRow& row, std::string_view name) {
   return KernelFeatures{"", row.features}.at(name);
 }
 
@@ -63,7 +63,7 @@ TEST_F(MapTrainAlone, MeasuresWhatIsMissingOrEditedAndThenRanks) {
   const TrainingSet set = latest_set(*this);
   EXPECT_EQ(set.processors, (Words{"0", "1"}));
   ASSERT_EQ(set.rows.size(), 10);
-  for (const TrainingRow& row : set.rows) {
+  for (const KernelRow& row : set.rows) {
     EXPECT_EQ(feature_of(row, "transfer_bytes"), 2 * 4 * std::stod(row.size));
     EXPECT_FALSE(row.simulated);
     EXPECT_FALSE(row.costs.at(1).joules);
@@ -142,7 +142,7 @@ TEST_F(MapTrainAlone, AddsJoulesFromAMeterToRowsThatHadOnlyTimes) {
       "= 0");
   json_of(training({"one.toml", "--measure-only"}));
   json_of(training({"one.toml", "--measure-only", "--channel=P1", "--at-least=400ms", "--source", source()}));
-  const TrainingRow row = latest_set(*this).rows.at(0);
+  const KernelRow row = latest_set(*this).rows.at(0);
   EXPECT_TRUE(row.simulated);
   const Json task = row_of(json_of({"results"})["tasks"], "scale.cl one 64/64 on 1");
   EXPECT_GT(task["repeats"], 1);
@@ -159,7 +159,7 @@ TEST_F(MapTrainByLeaseAlone, KeepsItsRowsInTheUsersOwnDatabase) {
   database = "wattbench.db";
   const Json stored = json_of(training({"one.toml", "--measure-only", "--at-least=300ms"}));
   EXPECT_NE(stored["database"], json_of({"results"})["database"]);
-  const TrainingRow row = latest_set(*this).rows.at(0);
+  const KernelRow row = latest_set(*this).rows.at(0);
   EXPECT_EQ(json_of({"results"})["uuid"].get<std::string>(), row.campaign);
   EXPECT_TRUE(row.costs.at(0).joules && row.costs.at(1).joules);
   EXPECT_EQ(number("SELECT count(*) FROM campaigns"), 0);
