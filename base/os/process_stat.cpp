@@ -1,14 +1,18 @@
 #include "base/os/process_stat.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <ctime>
 #include <mutex>
 #include <utility>
 #include <vector>
 
+#include "base/os/file_descriptor.hpp"
 #include "base/os/sysfs.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
@@ -31,10 +35,8 @@ CpuCounters counters_below_root(const std::filesystem::path& root) {
   }
   for (const std::string& line : split(attribute_text(root / "cgroup.procs"), '\n')) {
     const auto pid = static_cast<pid_t>(to_number(line).value_or(0));
-    clockid_t clock{};
-    timespec time{};
-    if (pid > 0 && clock_getcpuclockid(pid, &clock) == 0 && clock_gettime(clock, &time) == 0) {
-      counters[line] = std::chrono::seconds(time.tv_sec) + Nanoseconds(time.tv_nsec);
+    if (const auto time = pid > 0 ? own_cpu_time_of(pid) : std::nullopt) {
+      counters[line] = *time;
     }
   }
   return counters;
@@ -88,23 +90,46 @@ Seconds CpuUsage::total() {
   return total_;
 }
 
+std::optional<Nanoseconds> own_cpu_time_of(int pid) {
+  clockid_t clock{};
+  timespec time{};
+  if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &time) != 0) {
+    return std::nullopt;
+  }
+  return std::chrono::seconds(time.tv_sec) + Nanoseconds(time.tv_nsec);
+}
+
+std::string process_file(int pid, std::string_view name) {
+  const FileDescriptor file(open(fmt::format("/proc/{}/{}", pid, name).c_str(), O_RDONLY | O_CLOEXEC));
+  std::array<char, 8192> buffer;
+  const ssize_t length = file.is_open() ? read(file.get(), buffer.data(), buffer.size()) : 0;
+  return {buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(length, 0))};
+}
+
 std::optional<ProcessStat> stat_of(int pid) {
-  const std::string text = read_text(fmt::format("/proc/{}/stat", pid)).value_or("");
+  const std::string text = process_file(pid, "stat");
   // The name may itself hold spaces and brackets.
   const auto name_start = text.find('(') + 1;
   const auto name_end = text.rfind(')');
   if (name_end == std::string::npos) {
     return std::nullopt;
   }
-  const auto fields = split(trim(std::string_view(text).substr(name_end + 1)), ' ');
-  // The fields are numbered as in proc(5).
-  const auto field = [&](std::size_t number) { return std::stoll(fields.at(number - 3)); };
-  const auto ticks = static_cast<double>(field(14) + field(15) + field(16) + field(17));
+  // The fields are numbered as in proc(5). The third, which is the state, follows the name and a space.
+  std::array<std::int64_t, 23> fields{};
+  std::size_t space = name_end + 1;
+  for (std::size_t number = 3; number < fields.size() && space < text.size(); ++number) {
+    std::from_chars(text.data() + space + 1, text.data() + text.size(), fields.at(number));
+    space = text.find(' ', space + 1);
+  }
+  const auto seconds = [](std::int64_t ticks) {
+    return Seconds(static_cast<double>(ticks) / static_cast<double>(sysconf(_SC_CLK_TCK)));
+  };
   return ProcessStat{.name = text.substr(name_start, name_end - name_start),
-                     .is_zombie = fields.at(0) == "Z",
-                     .parent = static_cast<int>(field(4)),
-                     .cpu_time = Seconds(ticks / static_cast<double>(sysconf(_SC_CLK_TCK))),
-                     .start_ticks = field(22)};
+                     .is_zombie = text.compare(name_end, 3, ") Z") == 0,
+                     .parent = static_cast<int>(fields[4]),
+                     .cpu_time = seconds(fields[14] + fields[15] + fields[16] + fields[17]),
+                     .start_ticks = fields[22],
+                     .children_cpu_time = seconds(fields[16] + fields[17])};
 }
 
 std::map<int, ProcessStat> all_processes() {

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "base/text/time.hpp"
 
@@ -39,11 +40,20 @@ struct ProcessStat {
   Seconds cpu_time{};
   /// The start time distinguishes a process from a later one with the same id.
   std::int64_t start_ticks = 0;
+  /// The part of `cpu_time` that comes from the children.
+  Seconds children_cpu_time{};
 };
 
 std::optional<ProcessStat> stat_of(int pid);
 
 std::map<int, ProcessStat> all_processes();
+
+/// Reads the exact CPU time of a process's own threads, which costs far less than its `stat`. Any user may
+/// read it. The result is empty if there is no such process.
+std::optional<Nanoseconds> own_cpu_time_of(int pid);
+
+/// Returns the text of a short file in /proc/PID, which is empty if the file cannot be read.
+std::string process_file(int pid, std::string_view name);
 
 /// Returns the busy time of all cores together. Only differences between two calls are meaningful.
 Seconds machine_cpu_time();
