@@ -19,6 +19,12 @@ char lower(char letter) {
   return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
 }
 
+/// These are the two ranges of control characters, and the marks that break a line or reverse its direction.
+bool steers_a_terminal(utf8proc_int32_t letter) {
+  return letter < 0x20 || (letter >= 0x7f && letter < 0xa0) || (letter >= 0x2028 && letter <= 0x202e) ||
+         (letter >= 0x2066 && letter <= 0x2069);
+}
+
 }  // namespace
 
 std::string_view trim(std::string_view text) {
@@ -61,9 +67,15 @@ std::string quote(std::string_view text) {
 
 std::string printable(const std::string& text) {
   std::string shown;
-  for (const char letter : text) {
-    const bool is_control = static_cast<unsigned char>(letter) < 0x20 || letter == '\x7f';
-    shown += is_control ? fmt::format("\\x{:02x}", static_cast<int>(letter)) : std::string(1, letter);
+  for (std::string_view rest = text; !rest.empty();) {
+    utf8proc_int32_t letter = 0;
+    const utf8proc_ssize_t length =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(rest.data()), std::ssize(rest), &letter);
+    const bool is_safe = length > 0 && !steers_a_terminal(letter);
+    const std::string_view bytes = rest.substr(0, is_safe ? static_cast<std::size_t>(length) : 1);
+    shown +=
+        is_safe ? std::string(bytes) : fmt::format("\\x{:02x}", static_cast<unsigned char>(bytes.front()));
+    rest.remove_prefix(bytes.size());
   }
   return shown;
 }
