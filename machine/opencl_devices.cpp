@@ -23,7 +23,8 @@ std::vector<OpenClDevice> opencl_devices(const std::map<std::string, std::string
   const Json listing = Json::parse(split(trim(child.output()), '\n').back());
   for (const Json& device : listing.at("devices")) {
     devices.push_back({device.at("name"), device.at("driver"), device.at("type") == "cpu",
-                       device.at("compute_units"), device.at("can_be_divided"), device.at("pci_address")});
+                       device.at("compute_units"), device.at("can_be_divided"), device.at("pci_address"),
+                       device.at("has_double"), device.at("has_tensor_cores")});
   }
   return devices;
 }

@@ -14,6 +14,8 @@ struct OpenClDevice {
   bool can_be_divided = false;
   /// The PCI address is empty if the driver does not report it.
   std::string pci_address;
+  bool has_double = false;
+  bool has_tensor_cores = false;
 };
 
 /// Lists every platform's devices, GPUs first, so that `gpu:N` is the Nth. The drivers are loaded in a child

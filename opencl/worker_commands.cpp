@@ -100,17 +100,15 @@ void add_kernels(WorkerProgram& program) {
   program.prepare_run = [options] {
     npb::undo_openmp_binding();
     if (options->held_device) {
-      options->holder = make_gpu_compute_kernel(*options->held_device);
+      options->holder = gpu_kernels().at("compute")(*options->held_device);
     }
   };
-  const auto add_gpu_kernel = [&](const char* name, std::unique_ptr<Kernel> (*make)(std::size_t)) {
-    program.kernels[name] = [options, make](PacedJob& job, LiveCounts& live) {
+  for (const auto& [kind, factory] : gpu_kernels()) {
+    program.kernels["gpu-" + kind] = [options, make = factory](PacedJob& job, LiveCounts& live) {
       job.make_kernel = [make, device = options->benchmark.device] { return make(device); };
       count_gpu_time(job, live);
     };
-  };
-  add_gpu_kernel("gpu-compute", make_gpu_compute_kernel);
-  add_gpu_kernel("gpu-memory", make_gpu_memory_kernel);
+  }
   for (const char* name : npb::benchmark_names) {
     program.kernels[std::string("npb-") + name] = [options, name](PacedJob& job, LiveCounts& live) {
       options->benchmark.benchmark = name;

@@ -75,6 +75,16 @@ void forget_shared_addresses(Json& devices) {
   }
 }
 
+/// Whether the device runs the matrix instruction of the load `gpu.tensor`, as NVIDIA's do from Ampere on.
+bool has_tensor_cores(const cl::Device& device) {
+  constexpr cl_uint ampere_major_version = 8;
+  cl_uint major_version = 0;
+  // Any other maker's driver refuses the query, and leaves the version at zero.
+  clGetDeviceInfo(device(), CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof major_version, &major_version,
+                  nullptr);
+  return major_version >= ampere_major_version;
+}
+
 }  // namespace
 
 std::vector<cl::Device> all_devices() {
@@ -131,7 +141,9 @@ void print_devices(bool as_json) {
            {"compute_units", device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()},
            {"memory_bytes", device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()},
            {"can_be_divided", std::ranges::count(partitions, CL_DEVICE_PARTITION_BY_COUNTS) > 0},
-           {"pci_address", address_of(device)}});
+           {"pci_address", address_of(device)},
+           {"has_double", device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0},
+           {"has_tensor_cores", has_tensor_cores(device)}});
     }
   });
   if (as_json) {

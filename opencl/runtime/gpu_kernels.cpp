@@ -15,6 +15,10 @@ namespace {
 constexpr int steps_per_item = 512;
 constexpr int chains_per_item = 16;
 constexpr int reads_per_item = 8;
+constexpr int tensor_steps = 128;
+constexpr float chaotic_constant = -1.9F;
+/// A buffer of this size fits the last-level cache of a large GPU, and none of its first-level caches.
+constexpr cl_ulong cached_bytes = 16ULL << 20U;
 constexpr std::size_t widest_group = 256;
 /// A batch must be long enough to hide the gap between launches, yet not freeze a display or delay a stop.
 constexpr Nanoseconds least_batch_time = 5ms;
@@ -27,9 +31,9 @@ class GpuKernel : public Kernel {
   void run(std::uint64_t units) final {
     explaining_errors([&] {
       await_queue_of(most_launches_queued - 1);
-      before_launch(units);
-      queue.enqueueNDRangeKernel(kernel, cl::NullRange, static_cast<std::size_t>(units) * group_size,
-                                 group_size, nullptr, &queued_.emplace_back());
+      const auto groups = static_cast<std::size_t>(before_launch(units));
+      queue.enqueueNDRangeKernel(kernel, cl::NullRange, groups * group_size, group_size, nullptr,
+                                 &queued_.emplace_back());
       queue.flush();
     });
   }
@@ -60,15 +64,17 @@ class GpuKernel : public Kernel {
         queue(context, device),
         program(context, kernel_source("runtime/loads.cl")),
         sink_(context, CL_MEM_WRITE_ONLY, sizeof(cl_uint)) {
-    program.build(
-        fmt::format("-cl-mad-enable -DSTEPS={} -DREADS={}", steps_per_item, reads_per_item).c_str());
+    program.build(fmt::format("-cl-mad-enable -DSTEPS={} -DREADS={} -DTENSOR_STEPS={} -DWITH_{}",
+                              steps_per_item, reads_per_item, tensor_steps, name)
+                      .c_str());
     kernel = cl::Kernel(program, name);
     kernel.setArg(0, sink_);
     group_size =
         std::bit_floor(std::min(widest_group, kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device)));
   }
 
-  virtual void before_launch(std::uint64_t /*units*/) {}
+  /// Sets the arguments for so many units, and returns the number of work-groups to launch.
+  virtual std::uint64_t before_launch(std::uint64_t units) { return units; }
 
   cl::Device device;
   cl::Context context;
@@ -98,66 +104,119 @@ class GpuKernel : public Kernel {
   std::uint64_t batch_units_ = 1;
 };
 
+/// Runs chains of arithmetic in registers.
 class ComputeKernel final : public GpuKernel {
  public:
-  explicit ComputeKernel(std::size_t device_index) : GpuKernel(device_index, "compute") {
-    kernel.setArg(1, -1.9F);
+  ComputeKernel(std::size_t device_index, const char* name, int operations_per_step)
+      : GpuKernel(device_index, name), operations_per_step_(operations_per_step) {
+    kernel.setArg(1, chaotic_constant);
   }
 
   [[nodiscard]] double work_per_unit() const override {
-    return 2.0 * steps_per_item * chains_per_item * static_cast<double>(group_size);
+    return 1.0 * operations_per_step_ * steps_per_item * chains_per_item * static_cast<double>(group_size);
   }
+
+ private:
+  int operations_per_step_;
+};
+
+/// Runs in a single work-group, so a unit is one more round of its loop.
+class NarrowKernel final : public GpuKernel {
+ public:
+  explicit NarrowKernel(std::size_t device_index) : GpuKernel(device_index, "narrow") {
+    kernel.setArg(1, chaotic_constant);
+  }
+
+  [[nodiscard]] double work_per_unit() const override {
+    return 2.0 * steps_per_item * static_cast<double>(group_size);
+  }
+
+ private:
+  std::uint64_t before_launch(std::uint64_t units) override {
+    kernel.setArg(2, static_cast<cl_uint>(units));
+    return 1;
+  }
+};
+
+/// How a kernel that goes through the tiles of a buffer uses them.
+struct TileUse {
+  const char* kernel_name;
+  /// The work of one work-item, in bytes or FLOP.
+  double work_per_item;
+  bool is_cached = false;
+  /// The buffer's words are random in these bits, and hold `set_bits` in the others.
+  cl_uint random_bits = ~0U;
+  cl_uint set_bits = 0;
 };
 
 class StreamKernel final : public GpuKernel {
  public:
-  explicit StreamKernel(std::size_t device_index) : GpuKernel(device_index, "stream") {
+  StreamKernel(std::size_t device_index, const TileUse& use)
+      : GpuKernel(device_index, use.kernel_name), work_per_item_(use.work_per_item) {
+    const auto bytes =
+        static_cast<std::size_t>(std::min(use.is_cached ? cached_bytes : ~cl_ulong{0}, uncached_bytes()));
+    data_ = cl::Buffer(context, CL_MEM_READ_WRITE, bytes);
+    cl::Kernel fill(program, "fill");
+    fill.setArg(0, data_);
+    fill.setArg(1, use.random_bits);
+    fill.setArg(2, use.set_bits);
+    queue.enqueueNDRangeKernel(fill, cl::NullRange, bytes / sizeof(cl_uint));
+    queue.finish();
+    kernel.setArg(1, data_);
+    kernel.setArg(3, static_cast<cl_uint>(bytes / (group_size * reads_per_item * sizeof(cl_uint4)) - 1));
+  }
+
+  [[nodiscard]] double work_per_unit() const override {
+    return work_per_item_ * static_cast<double>(group_size);
+  }
+
+ private:
+  [[nodiscard]] cl_ulong uncached_bytes() const {
     // A large GPU's cache holds 50 MB, which must stay a small share of the buffer.
     const bool is_large =
         (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) == 0 && sizeof(std::size_t) == 8;
     const cl_ulong wanted_bytes = is_large ? 4ULL << 30U : 512ULL << 20U;
     const cl_ulong largest_buffer_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
     const cl_ulong memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
-    const cl_ulong allowed_bytes = std::min(largest_buffer_bytes, memory_bytes / 4);
-    const auto bytes = static_cast<std::size_t>(std::bit_floor(std::min(wanted_bytes, allowed_bytes)));
-    data_ = cl::Buffer(context, CL_MEM_READ_WRITE, bytes);
-    cl::Kernel fill(program, "fill");
-    fill.setArg(0, data_);
-    queue.enqueueNDRangeKernel(fill, cl::NullRange, bytes / sizeof(cl_uint));
-    queue.finish();
-    kernel.setArg(1, data_);
-    kernel.setArg(3, static_cast<cl_uint>(bytes / tile_bytes() - 1));
+    return std::bit_floor(std::min({wanted_bytes, largest_buffer_bytes, memory_bytes / 4}));
   }
 
-  [[nodiscard]] double work_per_unit() const override { return static_cast<double>(tile_bytes()); }
-
- private:
-  [[nodiscard]] std::size_t tile_bytes() const { return group_size * reads_per_item * sizeof(cl_uint4); }
-
-  void before_launch(std::uint64_t units) override {
+  std::uint64_t before_launch(std::uint64_t units) override {
     kernel.setArg(2, next_tile_);
     next_tile_ += static_cast<cl_uint>(units);
+    return units;
   }
 
+  double work_per_item_;
   cl::Buffer data_;
   cl_uint next_tile_ = 0;
 };
 
-template <typename Kind>
-std::unique_ptr<Kernel> make(std::size_t device_index) {
-  auto kernel = explaining_errors([&] { return std::make_unique<Kind>(device_index); });
-  kernel->find_batch();
-  return kernel;
+template <typename Kind, typename... Arguments>
+GpuKernelFactory factory_of(Arguments... arguments) {
+  return [=](std::size_t device_index) -> std::unique_ptr<Kernel> {
+    auto kernel = explaining_errors([&] { return std::make_unique<Kind>(device_index, arguments...); });
+    kernel->find_batch();
+    return kernel;
+  };
 }
 
 }  // namespace
 
-std::unique_ptr<Kernel> make_gpu_compute_kernel(std::size_t device_index) {
-  return make<ComputeKernel>(device_index);
-}
-
-std::unique_ptr<Kernel> make_gpu_memory_kernel(std::size_t device_index) {
-  return make<StreamKernel>(device_index);
+std::map<std::string, GpuKernelFactory> gpu_kernels() {
+  constexpr double read_bytes = reads_per_item * sizeof(cl_uint4);
+  // In each step, a warp of 32 items multiplies a 16 x 16 by a 16 x 8 matrix 16 times.
+  constexpr double tensor_flop = tensor_steps * 16 * (2.0 * 16 * 16 * 8) / 32;
+  // A word holds two halves, each with a random sign and a size between 0.5 and 2.
+  constexpr TileUse tensor{"tensor", tensor_flop, true, 0x87FF87FF, 0x38003800};
+  return {{"compute", factory_of<ComputeKernel>("compute", 2)},
+          {"double", factory_of<ComputeKernel>("compute_double", 2)},
+          {"integer", factory_of<ComputeKernel>("compute_integer", 3)},
+          {"narrow", factory_of<NarrowKernel>()},
+          {"memory", factory_of<StreamKernel>(TileUse{"stream", read_bytes})},
+          {"update", factory_of<StreamKernel>(TileUse{"update", 2 * read_bytes})},
+          {"cache", factory_of<StreamKernel>(TileUse{"stream", read_bytes, true})},
+          {"tensor", factory_of<StreamKernel>(tensor)}};
 }
 
 }  // namespace wattbench

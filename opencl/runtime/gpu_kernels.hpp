@@ -1,16 +1,18 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <map>
 #include <memory>
+#include <string>
 
 #include "workloads/worker/kernel.hpp"
 
 namespace wattbench {
 
-/// Makes a load of single-precision multiply-adds.
-std::unique_ptr<Kernel> make_gpu_compute_kernel(std::size_t device_index);
+using GpuKernelFactory = std::function<std::unique_ptr<Kernel>(std::size_t device_index)>;
 
-/// Makes a load that reads a buffer much larger than the device's caches.
-std::unique_ptr<Kernel> make_gpu_memory_kernel(std::size_t device_index);
+/// The kernels of the GPU loads, by the kind that the catalogue gives each.
+std::map<std::string, GpuKernelFactory> gpu_kernels();
 
 }  // namespace wattbench

@@ -7,6 +7,7 @@
 
 #include "base/os/process_stat.hpp"
 #include "base/text/error.hpp"
+#include "machine/opencl_devices.hpp"
 #include "tests/support/ports.hpp"
 #include "tests/support/sandbox.hpp"
 #include "workloads/loads/load_set.hpp"
@@ -93,6 +94,19 @@ TEST_F(Catalogue, WhatIsNotTheRealComponentSaysSo) {
       LoadSet({parse_load("gpu"), parse_load("net.loopback")}, {}).caveats(),
       testing::ElementsAre(testing::Property(&Warning::text, HasSubstr("runs on the CPU")),
                            testing::Property(&Warning::text, HasSubstr("does not exercise the NIC"))));
+}
+
+TEST_F(Catalogue, EachKindOfGpuWorkRunsOrSaysWhyItCannot) {
+  const OpenClDevice device = opencl_devices().at(0);
+  for (const std::string kind : {"double", "integer", "narrow", "update", "cache", "tensor"}) {
+    const LoadSpec load = parse_load("gpu." + kind + "@max");
+    if ((kind == "tensor" && !device.has_tensor_cores) || (kind == "double" && !device.has_double)) {
+      EXPECT_THAT([&] { make_driver(load, {}); }, ThrowsMessage<InputError>(HasSubstr(device.name)));
+    } else {
+      EXPECT_GT(make_driver(load, {})->size({.share = 1, .is_flat_out = true}, {}).maximum.value(), 0)
+          << kind;
+    }
+  }
 }
 
 using LoadAlone = LoadPaced;

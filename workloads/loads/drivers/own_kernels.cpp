@@ -119,18 +119,34 @@ class GpuDriver final : public KernelDriver {
   LoadSize size(const Level& level, const std::stop_token& stop) override {
     LoadSize size;
     try_out(size, stop);
+    // Pacing adds nothing that could fail, so the flat-out trial serves for every level.
     find_rate(size, level, stop);
-    if (size.rate) {
-      try_out(size, stop);
-    }
     return size;
   }
 };
 
+/// Listing the devices starts every driver, which can take a second. The loads of one plan share a listing.
+std::vector<OpenClDevice> recently_listed_devices() {
+  thread_local std::vector<OpenClDevice> devices;
+  thread_local Instant expiry;
+  if (BootClock::now() >= expiry) {
+    devices = opencl_devices();
+    expiry = BootClock::now() + 10s;
+  }
+  return devices;
+}
+
+RateUnit unit_of_gpu_kind(std::string_view kind) {
+  if (kind == "memory" || kind == "update" || kind == "cache") {
+    return RateUnit::bytes_per_second;
+  }
+  return kind == "integer" ? RateUnit::operations_per_second : RateUnit::flop_per_second;
+}
+
 /// The index and description of the device that a load names.
 std::pair<std::string, OpenClDevice> device_of(const LoadSpec& load) {
   require_opencl("a GPU load");
-  const std::vector<OpenClDevice> devices = opencl_devices();
+  const std::vector<OpenClDevice> devices = recently_listed_devices();
   if (devices.empty()) {
     throw InputError("there is no OpenCL device; install the OpenCL driver of this machine's GPU");
   }
@@ -165,11 +181,15 @@ std::unique_ptr<LoadDriver> make_memory(const LoadSpec& load, const Site& /*site
 
 std::unique_ptr<LoadDriver> make_gpu(const LoadSpec& load, const Site& /*site*/) {
   const auto [index, device] = device_of(load);
-  const bool is_memory = load.kind == "memory";
-  return std::make_unique<GpuDriver>(
-      is_memory ? RateUnit::bytes_per_second : RateUnit::flop_per_second, "gpu " + index,
-      std::vector<std::string>{is_memory ? "gpu-memory" : "gpu-compute", "--device=" + index},
-      caveat_of(device));
+  if (load.kind == "double" && !device.has_double) {
+    throw InputError("{} has no double precision", device.name);
+  }
+  if (load.kind == "tensor" && !device.has_tensor_cores) {
+    throw InputError("{} is not an NVIDIA card of the Ampere generation or later", device.name);
+  }
+  return std::make_unique<GpuDriver>(unit_of_gpu_kind(load.kind), "gpu " + index,
+                                     std::vector<std::string>{"gpu-" + load.kind, "--device=" + index},
+                                     caveat_of(device));
 }
 
 // A step must take only milliseconds, to be paced and stopped. That is class W on a core, and B on a GPU.
