@@ -7,6 +7,7 @@
 #include "domain/campaign/enum_names.hpp"
 #include "engine/design/commands.hpp"
 #include "engine/design/planner.hpp"
+#include "engine/design/standard_plans.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/views/results_view.hpp"
 
@@ -20,7 +21,7 @@ bool can_be_resumed(const Campaign& campaign, const MachineBackend& backend) {
 int exit_status_for(const Results& results, const MachineBackend& backend) {
   const Campaign& campaign = results.campaign;
   if (campaign.status == CampaignStatus::done) {
-    suggest_more_blocks(results, backend);
+    suggest_next_step(results, backend);
     return EXIT_SUCCESS;
   }
   if (campaign.kind == CampaignKind::calibration) {
@@ -42,10 +43,14 @@ std::string command_on(std::string_view command, CampaignId campaign, const Mach
                      file ? " --db " + shell_word(*file) : "");
 }
 
-void suggest_more_blocks(const Results& results, const MachineBackend& backend) {
+void suggest_next_step(const Results& results, const MachineBackend& backend) {
   const Campaign& campaign = results.campaign;
-  if (campaign.kind == CampaignKind::run && campaign.status == CampaignStatus::done &&
-      can_be_resumed(campaign, backend) && blocks_to_add(results, INT32_MAX) > 0) {
+  if (campaign.kind != CampaignKind::run || campaign.status != CampaignStatus::done) {
+    return;
+  }
+  if (stored_plan(campaign).name == model_plan) {
+    say(command_on("model fit", campaign.id, backend) + " fits a power model to this campaign.");
+  } else if (can_be_resumed(campaign, backend) && blocks_to_add(results, INT32_MAX) > 0) {
     say(command_on("resume", campaign.id, backend) + " adds blocks to settle what is inconclusive.");
   }
 }

@@ -9,8 +9,9 @@ namespace wattbench {
 /// Returns a command such as "`wattbench resume 3 --db lab.db`". Each database numbers its own campaigns.
 std::string command_on(std::string_view command, CampaignId campaign, const MachineBackend& backend);
 
-/// Suggests `resume` if more blocks would settle an inconclusive verdict.
-void suggest_more_blocks(const Results& results, const MachineBackend& backend);
+/// Suggests `model fit` after the plan model, or `resume` if more blocks would settle an inconclusive
+/// verdict.
+void suggest_next_step(const Results& results, const MachineBackend& backend);
 
 /// Starts a campaign, and prints its progress and results, or with --detach only its number. Returns the exit
 /// status, which is 1 if the campaign ended early.

@@ -10,6 +10,7 @@
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "engine/calibration/meter_check.hpp"
+#include "engine/calibration/sensor_match.hpp"
 #include "engine/design/commands.hpp"
 #include "engine/design/peers.hpp"
 #include "engine/design/standard_plans.hpp"
@@ -53,8 +54,12 @@ Nanoseconds overhead_of(const Condition& condition) {
   return overhead;
 }
 
+Nanoseconds phase_of(const Plan& plan, const MeterTiming& timing) {
+  return plan.phase.value_or(plan.name == model_plan ? model_phase(timing) : default_phase(timing));
+}
+
 Nanoseconds expected_block_time(const Plan& plan, const MeterTiming& timing) {
-  const Nanoseconds phase = plan.phase.value_or(default_phase(timing));
+  const Nanoseconds phase = phase_of(plan, timing);
   const Nanoseconds wait_for_rest = std::min(phase, timing.window + timing.period + 250ms);
   Nanoseconds time{};
   for (const Condition& condition : conditions_of(plan)) {
@@ -63,8 +68,19 @@ Nanoseconds expected_block_time(const Plan& plan, const MeterTiming& timing) {
   return time;
 }
 
+std::optional<std::string> why_it_cannot_run(const LoadSpec& load, const Site& site,
+                                             const std::function<DriverFactory>& make) {
+  try {
+    make(load, site);
+    return std::nullopt;
+  } catch (const InputError& error) {
+    return error.what();
+  }
+}
+
 /// Writes into the plan the loads that will really run, and adds a sentence to `omissions` for each surprise.
-Plan with_loads_chosen(Plan plan, const Site& site, std::vector<std::string>& omissions) {
+Plan with_loads_chosen(Plan plan, const Site& site, const std::function<DriverFactory>& make,
+                       std::vector<std::string>& omissions) {
   if (plan.loads.empty()) {
     DefaultLoads found = default_loads(site);
     plan.loads = std::move(found.loads);
@@ -76,6 +92,11 @@ Plan with_loads_chosen(Plan plan, const Site& site, std::vector<std::string>& om
   std::ranges::move(rename_loopback_loads(plan, site), std::back_inserter(omissions));
   if (!plan.name.empty()) {
     lay_out_named_plan(plan);
+  }
+  if (plan.name == model_plan) {
+    std::ranges::move(
+        leave_out_loads(plan, [&](const LoadSpec& load) { return why_it_cannot_run(load, site, make); }),
+        std::back_inserter(omissions));
   }
   if (plan.loads.size() < 2 || (plan.combinations && plan.combinations->empty())) {
     plan.most_blocks = std::min(plan.most_blocks, profile_blocks);
@@ -154,7 +175,7 @@ std::vector<Condition> conditions_of(const Plan& plan) {
 int blocks_within_budget(const Plan& plan, const MeterTiming& timing) {
   const Nanoseconds block_time = expected_block_time(plan, timing);
   const Nanoseconds budget = plan.budget.value_or(plan.blocks ? Nanoseconds::max() : Plan::default_budget);
-  const int needed = plan.blocks.value_or(least_deciding_blocks);
+  const int needed = plan.blocks.value_or(plan.name == model_plan ? 1 : least_deciding_blocks);
   if (budget / block_time < needed) {
     const auto time_for = [&](int blocks) {
       return format_duration(std::chrono::ceil<std::chrono::seconds>(blocks * block_time));
@@ -172,7 +193,7 @@ int blocks_within_budget(const Plan& plan, const MeterTiming& timing) {
 }
 
 Designer::Designer(Plan plan, const Site& site, const std::function<DriverFactory>& make)
-    : plan_(with_loads_chosen(std::move(plan), site, omissions_)),
+    : plan_(with_loads_chosen(std::move(plan), site, make, omissions_)),
       loads_(loads_needed(plan_), site, plan_.load_origins, make) {
   // A plan that is too long or writes too much for any meter is refused before one is even opened.
   blocks_within_budget(plan_, {});
@@ -182,10 +203,29 @@ Designer::Designer(Plan plan, const Site& site, const std::function<DriverFactor
   check_writes(may_be_resumed ? 1 : plan_.blocks.value_or(StoppingRule::first_analysis_block));
 }
 
+void Designer::suit_meter(const SourceInfo& meter) {
+  if (plan_.name != model_plan) {
+    return;
+  }
+  const LoadSpecs before = loads_needed(plan_);
+  // The user knows what the meter covers, so these omissions are no surprise and are not reported.
+  leave_out_loads(plan_, [&](const LoadSpec& load) {
+    return has_unseen_load(meter, {load}) ? std::optional<std::string>("the meter does not see it")
+                                          : std::nullopt;
+  });
+  const std::vector<std::string> kept = load_names(loads_needed(plan_));
+  for (const LoadSpec& load : before) {
+    if (std::ranges::count(kept, load.name) == 0) {
+      loads_.remove(load.name);
+    }
+  }
+}
+
 Design Designer::resolve(const MeterTiming& timing, const std::optional<RunState>& resumed,
                          const Notice& notice, const std::stop_token& stop) {
   const auto& [blocks_done, is_extended, known_sizes] = resumed.value_or(RunState{});
-  plan_.phase = plan_.phase.value_or(default_phase(timing));
+  plan_.phase = phase_of(plan_, timing);
+  const bool chooses_model_blocks = plan_.name == model_plan && !plan_.blocks;
   plan_.seed = plan_.seed.value_or(std::random_device()());
   std::ranges::for_each(omissions_, notice);
   const int sure_blocks = plan_.blocks ? *plan_.blocks - blocks_done : 1;
@@ -201,6 +241,12 @@ Design Designer::resolve(const MeterTiming& timing, const std::optional<RunState
   loads_.size(known_sizes, stop, *plan_.phase);
   if (!plan_.combinations) {
     choose_combinations(notice);
+  }
+  if (chooses_model_blocks) {
+    plan_.blocks = model_blocks(plan_, expected_block_time(plan_, timing));
+    while (*plan_.blocks > 1 && write_bytes(*plan_.blocks) > plan_.max_write_bytes) {
+      --*plan_.blocks;
+    }
   }
   // The error rate is shared among the interim analyses before the first one, so a resumed campaign keeps its
   // largest number of blocks.

@@ -44,6 +44,9 @@ class Designer {
   /// supply its own drivers.
   Designer(Plan plan, const Site& site, const std::function<DriverFactory>& make = make_driver);
 
+  /// Leaves out of the plan model the components that this meter cannot see.
+  void suit_meter(const SourceInfo& meter);
+
   /// Tries the loads, makes the remaining choices, and tells the user what will run.
   Design resolve(const MeterTiming& timing, const std::optional<RunState>& resumed, const Notice& notice,
                  const std::stop_token& stop);

@@ -85,7 +85,7 @@ std::string percent_text(double share) { return fmt::format("{:.9f}%", 100 * sha
 std::string read_plan_name(const Setting& setting) {
   const auto name = versioned_plan_name(setting.text());
   if (!name) {
-    setting.refuse("the named plans are standard and equal-work");
+    setting.refuse("the named plans are standard, equal-work and model");
   }
   return *name;
 }

@@ -131,6 +131,7 @@ PreparedCampaign CampaignRun::prepare(const CampaignHost& outer_host, Campaign& 
   sleep_for(500ms, host.stop);
   const double resting_cores = *at_rest.since_begin().other_cores;
   const Meter meter = prepare_run_meter(host, campaign, designer_.plan());
+  designer_.suit_meter(meter.channel.info);
   const auto bench = std::make_shared<LiveBench>(host.recorder, meter.channel, host.stop,
                                                  cards_behind(meter.channel, designer_.plan().loads));
   const bool is_resumed = !campaign.channel.keys.empty();

@@ -19,6 +19,9 @@ class LoadSet {
   LoadSet(const LoadSpecs& loads, const Site& site, const std::map<std::string, std::string>& origins = {},
           const std::function<DriverFactory>& make = make_driver);
 
+  /// Drops a load that has not been sized yet.
+  void remove(const std::string& load) { loads_.erase(load); }
+
   /// Finds each load's level by trials. A load in `known` keeps the size it has there. A command's trial
   /// lasts for one `phase`.
   void size(const std::map<std::string, LoadSize>& known, const std::stop_token& stop,

@@ -122,7 +122,8 @@ Command run_command() {
       with_fleet_options(
           with_timing_options(
               {{"PLAN", "",
-                "A TOML plan, standard, equal-work, or - for JSON on standard input; options override it",
+                "A TOML plan, standard, equal-work, model, or - for JSON on standard input; options override "
+                "it",
                 &RunOptions::plan},
                source_option(),
                channel_option(),

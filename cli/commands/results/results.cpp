@@ -62,7 +62,7 @@ int show_results(const ResultsOptions& options) {
     print_comparison(results, backend->results(other_id, std::nullopt).results, database, options.json, page);
   } else {
     print_results(results, database, options.json, page);
-    suggest_more_blocks(results, *backend);
+    suggest_next_step(results, *backend);
   }
   return EXIT_SUCCESS;
 }
