@@ -13,7 +13,7 @@
 namespace wattbench {
 
 FileDescriptor hold_descriptor(FileDescriptor descriptor) {
-  if (descriptor.get() < FD_SETSIZE / 2) {
+  if (descriptor.get() < FD_SETSIZE / 2 || descriptor.get() >= FD_SETSIZE) {
     return descriptor;
   }
   return FileDescriptor(fcntl(descriptor.get(), F_DUPFD_CLOEXEC, FD_SETSIZE));

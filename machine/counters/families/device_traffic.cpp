@@ -50,7 +50,8 @@ class DeviceTrafficCounters final : public CounterFamily {
         }
       }
     }
-    if (since_listing_ += elapsed; since_listing_ >= listing_interval) {
+    since_listing_ += elapsed;
+    if (since_listing_ >= listing_interval) {
       list_devices();
     }
   }

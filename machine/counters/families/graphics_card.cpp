@@ -41,8 +41,8 @@ void GraphicsCardCounters::read(Seconds elapsed, CounterValues& values) {
 CounterValues GraphicsCardCounters::quantities_over(Seconds elapsed) {
   const bool was_asked = std::exchange(was_asked_, false);
   const bool is_asleep = status_.text().starts_with("suspend");
-  const auto suspended_ms = can_sleep_ ? suspended_ms_.number() : std::nullopt;
-  if (const bool has_slept = suspended_ms != std::exchange(last_suspended_ms_, suspended_ms);
+  const double suspended_ms = can_sleep_ ? suspended_ms_.number().value_or(0) : 0;
+  if (const bool has_slept = suspended_ms > std::exchange(last_suspended_ms_, suspended_ms);
       has_slept || is_asleep) {
     idle_ = {};
     idle_limit_ = first_idle_limit;
@@ -55,7 +55,8 @@ CounterValues GraphicsCardCounters::quantities_over(Seconds elapsed) {
     return quantities;
   }
   if (can_sleep_ && idle_ >= idle_limit_) {
-    if (idle_ += elapsed; idle_ < idle_limit_ + rest) {
+    idle_ += elapsed;
+    if (idle_ < idle_limit_ + rest) {
       return {};
     }
     // Something else keeps the card awake, so the next rest can wait longer.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -39,8 +38,9 @@ class GraphicsCardCounters : public CounterFamily {
   KernelFile status_;
   KernelFile suspended_ms_;
   bool can_sleep_;
-  std::optional<double> last_suspended_ms_;
+  double last_suspended_ms_ = 0;
   bool was_asked_ = false;
+  /// How long the card has been idle. The part past `idle_limit_` is its rest so far.
   Seconds idle_{};
   Seconds idle_limit_ = first_idle_limit;
 };
