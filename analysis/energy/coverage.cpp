@@ -91,6 +91,14 @@ bool Coverage::sees(const TaskName& task) const {
   });
 }
 
+bool has_unseen_load(const SourceInfo& info, const LoadSpecs& loads) {
+  return info.is_tied_to_a_processor() && std::ranges::any_of(loads, [&](const LoadSpec& load) {
+           return load.is_on_gpu() ? !info.is_tied_to_a_card()
+                                   : load.part == LoadedPart::peripheral ||
+                                         (load.part != LoadedPart::unknown && !info.sees_cpu());
+         });
+}
+
 void withhold_unsound_runs(const Coverage& coverage, std::span<const TaskName> tasks,
                            std::map<std::string, TaskRuns>& runs, Results& results) {
   // A sweep explains point by point what failed, and what its meter misses.

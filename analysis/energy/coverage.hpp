@@ -25,4 +25,7 @@ class Coverage {
   bool may_be_another_card_ = false;
 };
 
+/// Whether a condition holds a load that is known to draw its power outside the channel's scope.
+bool has_unseen_load(const SourceInfo& info, const LoadSpecs& loads);
+
 }  // namespace wattbench

@@ -181,7 +181,6 @@ Results analyse(const Campaign& campaign, std::span<const Phase> phases, PhaseCh
   results.blocks = observations.blocks();
   results.resolution_w = observations.resolution_w();
   results.profile = profile_of(observations, results);
-  estimate_cpu_shares(results);
   results.drift = drift_of(results);
   results.superposition = superposition_of(results);
   for (SuperpositionRow& row : results.superposition) {

@@ -8,7 +8,7 @@
 namespace wattbench {
 
 /// Computes a campaign's watts and verdicts from its phases and readings. `explain_interactions` adds the
-/// causes.
+/// causes, and `split_watts` the components.
 Results analyse(const Campaign& campaign, std::span<const Phase> phases, PhaseChannel& channel);
 
 }  // namespace wattbench

@@ -11,10 +11,6 @@ namespace wattbench {
 /// blocks.
 std::vector<ProfileRow> profile_of(const Observations& observations, const Results& results);
 
-/// Every load also uses the CPU. This sets `cpu_share_w` of each other single load to the rise that a CPU
-/// load has for the same CPU time, interpolated between the CPU's levels.
-void estimate_cpu_shares(Results& results);
-
 /// Fits a straight line through each block's mean over all conditions. It needs at least three whole blocks.
 std::optional<Mean> drift_of(const Results& results);
 

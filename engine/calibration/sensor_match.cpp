@@ -79,14 +79,6 @@ std::vector<std::string> cards_behind(const ChannelChoice& channel, const LoadSp
   return cards;
 }
 
-bool has_unseen_load(const SourceInfo& info, const LoadSpecs& loads) {
-  return info.is_tied_to_a_processor() && std::ranges::any_of(loads, [&](const LoadSpec& load) {
-           return load.is_on_gpu() ? !info.is_tied_to_a_card()
-                                   : load.part == LoadedPart::peripheral ||
-                                         (load.part != LoadedPart::unknown && !info.sees_cpu());
-         });
-}
-
 std::vector<SourceChannels> recorded_channels(Database& database, std::int64_t campaign) {
   std::vector<SourceChannels> sources = load_channels(database, campaign);
   for (SourceChannels& source : sources) {

@@ -23,9 +23,6 @@ std::string gpu_measured_by(const ChannelChoice& channel, const LoadSpecs& loads
 /// The PCI addresses of the GPUs whose clocks and throttling can explain the channel's watts.
 std::vector<std::string> cards_behind(const ChannelChoice& channel, const LoadSpecs& loads);
 
-/// Whether a condition holds a load that is known to draw its power outside the channel's scope.
-bool has_unseen_load(const SourceInfo& info, const LoadSpecs& loads);
-
 /// The channels that a campaign recorded. Format 1 stored no SourceInfo, so there it comes from the URL.
 std::vector<SourceChannels> recorded_channels(Database& database, std::int64_t campaign);
 

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "analysis/components/machine_watts.hpp"
 #include "analysis/phases/analysis.hpp"
 #include "analysis/stats/statistics.hpp"
 #include "analysis/superposition/comparison.hpp"
@@ -162,7 +163,8 @@ TEST_F(Blocks, ALoadsOwnUseOfTheCpuIsReadFromTheCpusCurve) {
        std::map<std::string, double>{{"cpu@25%", 1}, {"cpu@50%", 2}, {"memory", 1.5}}) {
     reports[load] = {{.load = load, .work = 1, .elapsed = 4s, .cpu_time = cores * 4s}};
   }
-  const Results results = analyse_watts({{"idle", 40}, {"cpu@25%", 60}, {"cpu@50%", 70}, {"memory", 75}});
+  Results results = analyse_watts({{"idle", 40}, {"cpu@25%", 60}, {"cpu@50%", 70}, {"memory", 75}});
+  split_watts(results, {}, {});
   EXPECT_NEAR(results.find("memory")->cpu_share_w.value(), 25, 1e-9);
   EXPECT_FALSE(results.find("cpu@25%")->cpu_share_w);
 }

@@ -1,4 +1,5 @@
 // Each built-in sensor is read as what it is, whatever number the kernel gives it. The /sys is simulated.
+#include "analysis/energy/coverage.hpp"
 #include "engine/calibration/sensor_match.hpp"
 #include "firmware-bridge/scheme.hpp"
 #include "tests/support/meters/fake_port.hpp"

@@ -1,7 +1,9 @@
 #include "tests/support/simulation/simulated_campaign.hpp"
 
+#include <algorithm>
 #include <utility>
 
+#include "analysis/components/machine_watts.hpp"
 #include "analysis/phases/analysis.hpp"
 #include "analysis/superposition/causes.hpp"
 #include "base/text/quantity.hpp"
@@ -43,6 +45,19 @@ Results SimulatedCampaign::resume() {
 Results SimulatedCampaign::results() {
   Results found = verdicts();
   explain_interactions(found, phases);
+  return found;
+}
+
+Results SimulatedCampaign::results_by_component() {
+  Results found = verdicts();
+  split_watts(found, phases, [this](const Phase& /*phase*/, TimeSpan span) {
+    const std::vector<ActivitySample>& all = machine_.samples();
+    return std::vector<ActivitySample>(
+        std::ranges::partition_point(all,
+                                     [&](const ActivitySample& each) { return each.span.end <= span.start; }),
+        std::ranges::partition_point(all,
+                                     [&](const ActivitySample& each) { return each.span.start < span.end; }));
+  });
   return found;
 }
 

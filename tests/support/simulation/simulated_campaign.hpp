@@ -23,6 +23,8 @@ class SimulatedCampaign final : private PhaseLog {
   Results resume();
   /// Returns the results so far, with the causes of any interactions.
   Results results();
+  /// Returns the results so far, with their watts by component.
+  Results results_by_component();
 
   [[nodiscard]] Nanoseconds elapsed() const { return machine_.now().time_since_epoch(); }
 
@@ -31,7 +33,10 @@ class SimulatedCampaign final : private PhaseLog {
 
  private:
   void phase_begins(Phase& /*phase*/) override { machine_.begin_phase(); }
-  void phase_ended(Phase& phase) override { phases.push_back(phase); }
+  void phase_ended(Phase& phase) override {
+    phase.id = std::ssize(phases) + 1;
+    phases.push_back(phase);
+  }
   void block_ended(int block, double alpha) override;
   Results verdicts() override;
   void warn(const Warning& warning) override { warnings.push_back(warning); }

@@ -15,6 +15,7 @@ struct Capacity {
   RateUnit unit = RateUnit::flop_per_second;
   double most_rate = 1e9;
   double activity_per_rate = 1;
+  SideThreads side_threads;
 };
 
 namespace {
@@ -32,6 +33,15 @@ Capacity capacity_of(const std::string& component) {
 
 }  // namespace
 
+double MachineModel::cpu_w_at(double busy_threads) const {
+  if (cpu_curve_w.empty()) {
+    return power.cpu_w * busy_threads / threads;
+  }
+  const double steps = busy_threads / threads * static_cast<double>(cpu_curve_w.size() - 1);
+  const std::size_t low = std::min(static_cast<std::size_t>(steps), cpu_curve_w.size() - 2);
+  return std::lerp(cpu_curve_w[low], cpu_curve_w[low + 1], steps - static_cast<double>(low));
+}
+
 class SimulatedMachine::RunningLoad final : public Load {
  public:
   RunningLoad(SimulatedMachine& machine, Capacity capacity, double rate)
@@ -41,6 +51,7 @@ class SimulatedMachine::RunningLoad final : public Load {
   ~RunningLoad() override {
     if (started_) {
       --machine_.running_loads_;
+      machine_.side_threads_ -= capacity_.side_threads.own + capacity_.side_threads.in_kernel;
       set_activity(0);
     }
   }
@@ -48,6 +59,7 @@ class SimulatedMachine::RunningLoad final : public Load {
   void start() override {
     started_ = machine_.now_;
     ++machine_.running_loads_;
+    machine_.side_threads_ += capacity_.side_threads.own + capacity_.side_threads.in_kernel;
     set_activity(rate_ * capacity_.activity_per_rate * vary_by(machine_.model_.load_sd_share));
   }
 
@@ -63,7 +75,13 @@ class SimulatedMachine::RunningLoad final : public Load {
       throw Failure("disk died");
     }
     const Seconds elapsed = machine_.now_ - started_.value();
-    return {.rate = rate_, .work = rate_ * elapsed.count(), .elapsed = elapsed};
+    const double own_threads = capacity_.activity == &Utilisation::cpu_share
+                                   ? machine_.activity_.cpu_share * machine_.model_.threads
+                                   : capacity_.side_threads.own;
+    return {.rate = rate_,
+            .work = rate_ * elapsed.count(),
+            .elapsed = elapsed,
+            .cpu_time = own_threads * elapsed};
   }
 
  private:
@@ -87,7 +105,11 @@ class SimulatedMachine::Driver final : public LoadDriver {
   Driver(SimulatedMachine& machine, const std::string& component)
       : LoadDriver({.unit = capacity_of(component).unit, .device = component}),
         machine_(machine),
-        capacity_(capacity_of(component)) {}
+        capacity_(capacity_of(component)) {
+    if (machine.model_.side_threads.contains(component)) {
+      capacity_.side_threads = machine.model_.side_threads.at(component);
+    }
+  }
 
   LoadSize size(const Level& level, const std::stop_token& /*stop*/) override {
     const double rate = level.rate ? level.rate->value : level.share.value_or(1) * capacity_.most_rate;
@@ -145,10 +167,16 @@ Surroundings SimulatedMachine::end_watch() {
                                     model_.reactive_var > 0 ? model_.reactive_var : usual_reactive_var)};
 }
 
+double SimulatedMachine::busy_threads() const {
+  const double kept_share = runs_cpu_and_memory() ? 1 - model_.lost_share : 1;
+  return activity_.cpu_share * kept_share * model_.threads + side_threads_;
+}
+
 double SimulatedMachine::rise_w() const {
   Utilisation activity = activity_;
-  activity.cpu_share *= runs_cpu_and_memory() ? 1 - model_.lost_share : 1;
-  const double linear_w = model_.power.true_watts(activity) - model_.power.idle_w;
+  activity.cpu_share = busy_threads() / model_.threads;
+  const double bend_w = model_.cpu_w_at(busy_threads()) - model_.power.cpu_w * activity.cpu_share;
+  const double linear_w = model_.power.true_watts(activity) + bend_w - model_.power.idle_w;
   return linear_w + model_.curvature_per_w / 2 * linear_w * linear_w +
          (running_loads_ > 0 ? model_.waking_w : 0);
 }
@@ -171,6 +199,7 @@ void SimulatedMachine::step(Instant limit) {
   watts += model_.intruder.contains({now_, until}) ? 20 : 0;
   warmed_w_ += (0.02 * rise - warmed_w_) * step_s / 60;
   window_joules_ += std::hypot(watts, model_.reactive_var) * step_s;
+  window_thread_s_ += busy_threads() * step_s;
   now_ = until;
   if (unsent_ && now_ == unsent_->reported) {
     if (!model_.silence.contains({now_, now_})) {
@@ -188,6 +217,11 @@ void SimulatedMachine::end_window() {
   const double period_s = to_seconds(meter_.period);
   const double measured_w = model_.power.with_noise(std::exchange(window_joules_, 0) / period_s, random_);
   unsent_ = {now_ + meter_.lag, static_cast<double>(whole_watts(measured_w)), true};
+  if (const double thread_s = std::exchange(window_thread_s_, 0); model_.has_counters) {
+    constexpr double background_threads = 0.07;
+    samples_.push_back(
+        {{now_ - meter_.period, now_}, {{"cpu.busy_threads", background_threads + thread_s / period_s}}});
+  }
   window_end_ += meter_.period;
   const double correlation = std::exp(-period_s);
   wander_w_ =

@@ -8,11 +8,19 @@
 #include <string>
 #include <vector>
 
+#include "domain/activity/activity.hpp"
 #include "engine/run/runner.hpp"
 #include "firmware-bridge/virtual/model.hpp"
 #include "workloads/loads/driver.hpp"
 
 namespace wattbench::test {
+
+/// The hardware threads that a load of another component keeps busy.
+struct SideThreads {
+  double own = 0;
+  /// Only the machine's counters show the work that the kernel does for the load.
+  double in_kernel = 0;
+};
 
 /// A machine whose true power is known. The defaults are the reference desktop of docs/error-rates.md, whose
 /// loads add up.
@@ -32,6 +40,16 @@ struct MachineModel {
   /// Whether the power rises as the machine and its components warm up.
   bool drifts = true;
   Nanoseconds load_preparation = 400ms;
+
+  // The CPU's part in the other loads.
+
+  double threads = 8;
+  /// By component, including `awake`.
+  std::map<std::string, SideThreads> side_threads;
+  /// If this is not empty, it replaces `power.cpu_w`. It has the rise at evenly spaced shares from 0 to 100
+  /// %.
+  std::vector<double> cpu_curve_w;
+  bool has_counters = false;
 
   // Causes of an interaction, besides those that are planted in `power`.
 
@@ -60,6 +78,9 @@ struct MachineModel {
   TimeSpan intruder;
   /// The user stops the campaign at this time.
   Instant stop_at = Instant::max();
+
+  /// The true watts of the CPU while this many threads are busy.
+  [[nodiscard]] double cpu_w_at(double busy_threads) const;
 };
 
 /// Stands in for a campaign's hardware: the clock, the loads and the meter. Its time starts at zero, and
@@ -75,6 +96,8 @@ class SimulatedMachine final : public Bench {
   /// The meter has the virtual meter's default period and lag.
   [[nodiscard]] const MeterModel& meter() const { return meter_; }
   [[nodiscard]] const std::vector<Reading>& readings() const { return readings_; }
+  /// If the machine has counters, there is a sample of them for each of the meter's windows.
+  [[nodiscard]] const std::vector<ActivitySample>& samples() const { return samples_; }
 
   [[nodiscard]] Instant now() const override { return now_; }
   void wait_until(Instant time) override;
@@ -93,6 +116,7 @@ class SimulatedMachine final : public Bench {
   [[nodiscard]] bool runs_cpu_and_memory() const {
     return activity_.cpu_share > 0 && activity_.memory_bytes_per_s > 0;
   }
+  [[nodiscard]] double busy_threads() const;
   /// The power above idle, without its random terms.
   [[nodiscard]] double rise_w() const;
   [[nodiscard]] double drift_w() const;
@@ -109,6 +133,8 @@ class SimulatedMachine final : public Bench {
   Instant window_end_{meter_.period};
   Utilisation activity_;
   int running_loads_ = 0;
+  double side_threads_ = 0;
+  double window_thread_s_ = 0;
   double phase_offset_w_ = 0;
   double wander_w_ = 0;
   double warmed_w_ = 0;
@@ -116,6 +142,7 @@ class SimulatedMachine final : public Bench {
   /// The reading of the last window, during the meter's lag.
   std::optional<Reading> unsent_;
   std::vector<Reading> readings_;
+  std::vector<ActivitySample> samples_;
 };
 
 }  // namespace wattbench::test
