@@ -7,6 +7,7 @@
 #include "domain/results/json.hpp"
 #include "engine/run/heard_bench.hpp"
 #include "engine/session/campaign_run.hpp"
+#include "formats/models/model_file.hpp"
 #include "store/campaigns/phases.hpp"
 
 namespace wattbench {
@@ -25,6 +26,9 @@ std::string request_for(const TaskPlan& plan) {
     request["tasks"].push_back({{"condition", task.name.condition},
                                 {"against", task.name.against},
                                 {"parameters", task.name.parameters}});
+  }
+  if (plan.model) {
+    request[plan.model->is_optional ? "optional_model" : "model"] = model_to_text(plan.model->model);
   }
   return to_text(request);
 }

@@ -8,6 +8,7 @@
 #include "client/own_commands.hpp"
 #include "engine/calibration/calibration_run.hpp"
 #include "engine/design/peers.hpp"
+#include "formats/models/model_file.hpp"
 #include "store/transfer/snapshot.hpp"
 
 namespace wattbench {
@@ -17,14 +18,18 @@ namespace {
 Json analysis_request(const SecondLook& look) {
   const Json plan =
       Json::parse(plan_to_json({.timing = look.timing, .margin = look.margin.value_or(Margin{})}));
-  return {{"channel", look.channel},
-          {"window", plan.at("window")},
-          {"lag", plan.at("lag")},
-          {"accuracy", plan.at("accuracy")},
-          {"gain", or_null(look.timing.gain)},
-          {"margin", look.margin ? plan.at("margin") : Json(nullptr)},
-          {"without_blocks", look.without_blocks},
-          {"supply_curve", or_null(look.supply_curve)}};
+  Json request{{"channel", look.channel},
+               {"window", plan.at("window")},
+               {"lag", plan.at("lag")},
+               {"accuracy", plan.at("accuracy")},
+               {"gain", or_null(look.timing.gain)},
+               {"margin", look.margin ? plan.at("margin") : Json(nullptr)},
+               {"without_blocks", look.without_blocks},
+               {"supply_curve", or_null(look.supply_curve)}};
+  if (look.model) {
+    request["model"] = model_to_text(*look.model);
+  }
+  return request;
 }
 
 /// The service, through its socket.

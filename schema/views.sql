@@ -222,7 +222,7 @@ SELECT campaign_id AS campaign, model FROM campaign_model_records;
 
 CREATE VIEW task_components AS
 SELECT c.campaign_id AS campaign, c.host, c.simulated OR t.is_model_simulated AS simulated, t.condition, t.component,
-  t.joules, t.low_j, t.high_j, t.share, t.model_error, c.estimated
+  t.joules, t.low_j, t.high_j, t.share, t.model_error, 1 AS estimated
 FROM cached_task_components t JOIN marked_campaigns c USING (campaign_id);
 
 CREATE VIEW tasks AS

@@ -10,6 +10,7 @@
 #include "engine/evaluation/supply.hpp"
 #include "engine/session/conclusion.hpp"
 #include "engine/session/marks.hpp"
+#include "formats/models/model_file.hpp"
 #include "report/json/results_json.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/transfer/snapshot.hpp"
@@ -49,6 +50,7 @@ SecondLook second_look_in(const ApiCall& call) {
     static_cast<void>(value.as(parse_supply_curve));
     look.supply_curve = value.text();
   };
+  readers["model"] = [&](const Setting& value) { look.model = model_from_text(value.text(), value.origin); };
   read_entries(call.body(), readers);
   return look;
 }

@@ -5,6 +5,7 @@
 #include "domain/results/json.hpp"
 #include "engine/design/commands.hpp"
 #include "engine/session/campaign_run.hpp"
+#include "formats/models/model_file.hpp"
 #include "machine/description.hpp"
 #include "store/campaigns/phases.hpp"
 
@@ -158,7 +159,14 @@ void hold_lease(const ApiCall& call) {
     kind = CampaignKind::run;
     plan = leased_run_in(value);
   };
+  std::optional<TaskModel> model;
+  readers["model"] = readers["optional_model"] = [&](const Setting& value) {
+    model = {model_from_text(value.text(), value.origin), value.key == "optional_model"};
+  };
   read_entries(call.body_without_commands(), readers);
+  if (model && tasks.empty()) {
+    throw InputError("a model splits the joules of tasks, and this lease has none");
+  }
   if (runs_tasks(kind) == tasks.empty()) {
     throw InputError("a lease has tasks if, and only if, it has a kind that runs them");
   }
@@ -168,8 +176,8 @@ void hold_lease(const ApiCall& call) {
   const auto lease = std::make_shared<Lease>(plan.loads);
   const std::string token = call.service.leases().add(lease);
   JobQueue& queue = call.service.queue();
-  const auto job =
-      call.service.submit(kind, plan, [lease, tasks, &queue](const CampaignHost& host, Campaign& campaign) {
+  const auto job = call.service.submit(
+      kind, plan, [lease, tasks, model, &queue](const CampaignHost& host, Campaign& campaign) {
         const auto hold = [lease, &host, &campaign, &queue](const TaskMeter& meter) {
           return lease->hold(host, campaign, meter,
                              [&](const std::string& grant) { queue.find(campaign.id)->announce(grant); });
@@ -177,7 +185,7 @@ void hold_lease(const ApiCall& call) {
         if (campaign.kind == CampaignKind::run) {
           return prepare_metered_run(host, campaign, hold);
         }
-        return prepare_metered_tasks(host, campaign, stored_plan(campaign), tasks, hold);
+        return prepare_metered_tasks(host, campaign, stored_plan(campaign), tasks, model, hold);
       });
   // The lease lasts as long as this connection, however that ends.
   const auto give_up = [&] { queue.stop(job, "the client that held the lease went away"); };

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "analysis/components/machine_watts.hpp"
+#include "analysis/components/task_joules.hpp"
+#include "analysis/energy/coverage.hpp"
 #include "analysis/energy/task_figures.hpp"
 #include "analysis/meter/curves.hpp"
 #include "analysis/phases/analysis.hpp"
@@ -13,9 +16,13 @@
 #include "engine/evaluation/channel_notes.hpp"
 #include "engine/evaluation/side_channels.hpp"
 #include "engine/evaluation/supply.hpp"
+#include "engine/model/machine_model.hpp"
+#include "engine/model/task_model.hpp"
+#include "formats/models/model_file.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/campaigns/conditions.hpp"
 #include "store/campaigns/phases.hpp"
+#include "store/readings/activity.hpp"
 #include "store/readings/calibrations.hpp"
 #include "store/readings/channel_reader.hpp"
 #include "store/readings/readings.hpp"
@@ -71,6 +78,43 @@ Results analyse_channel(Database& database, const Campaign& campaign, std::span<
              : analyse(campaign, phases, reader);
 }
 
+ActivityReader activity_in(Database& database) {
+  return [&database](const Phase& phase, TimeSpan span) { return load_activity(database, phase, span); };
+}
+
+/// Returns the model that splits the joules of a campaign's tasks: the one given, or else the stored one. A
+/// stored model is of no use if another meter is being analysed than the one that it suited.
+std::optional<PowerModel> model_for(Database& database, const Campaign& campaign, const SecondLook& look) {
+  if (look.model) {
+    if (!runs_tasks(campaign.kind) || campaign.channel.keys.empty()) {
+      throw InputError("a model splits the joules of measured commands, and campaign {} has none",
+                       campaign.id);
+    }
+    if (const auto differences = hardware_differences(*look.model, hardware_in(campaign.machine));
+        !look.model->hardware.empty() && !differences.empty()) {
+      throw InputError("the model is of other hardware than campaign {}: {}", campaign.id,
+                       join(differences, "; "));
+    }
+    require_same_coverage(*look.model, campaign.channel);
+    return look.model;
+  }
+  const auto text = stored_model_text(database, campaign.id);
+  if (!text) {
+    return std::nullopt;
+  }
+  PowerModel model = model_from_text(*text, fmt::format("the model of campaign {}", campaign.id));
+  return coverage_difference(model, campaign.channel) ? std::nullopt : std::optional(std::move(model));
+}
+
+void add_breakdowns(Database& database, Results& results, std::span<const Phase> phases,
+                    const SecondLook& look) {
+  if (const auto model = model_for(database, results.campaign, look)) {
+    split_joules(results, phases, *model, activity_in(database));
+  } else if (results.campaign.traits().holds_conditions) {
+    split_watts(results, phases, activity_in(database));
+  }
+}
+
 /// Adds the results of each other source that has one main channel. If another channel is being analysed, the
 /// campaign's own channel is among them.
 void add_other_meters(Database& database, Results& results, std::span<const Phase> phases,
@@ -89,6 +133,7 @@ void add_other_meters(Database& database, Results& results, std::span<const Phas
     if (other.profile.empty()) {
       results.warnings.push_back({WarningCode::other_meter_unusable, {source.source}});
     } else {
+      split_watts(other, phases, activity_in(database));
       results.campaign.simulated |= other.campaign.simulated;
       results.beside.push_back({campaign.channel, coverage_of(seen, campaign.channel),
                                 std::move(other.phases), std::move(other.profile),
@@ -186,6 +231,7 @@ std::vector<std::string> changes_in(const SecondLook& look, const Campaign& own,
   note(look.timing.accuracy.has_value(),
        fmt::format("a stated accuracy of {:g} %", 100 * look.timing.accuracy.value_or(0)));
   note(look.supply_curve.has_value(), "the supply's curve " + look.supply_curve.value_or(""));
+  note(look.model.has_value(), "a power model that was chosen afterwards");
   for (const int block : look.without_blocks) {
     changes.push_back(fmt::format("without block {}", block));
   }
@@ -232,6 +278,7 @@ Results evaluate(Database& database, Campaign campaign, const SecondLook& look) 
     campaign.margin = look.margin.value_or(campaign.margin);
     campaign.supply_curve = look.supply_curve.value_or(campaign.supply_curve);
     results = analyse_channel(database, campaign, phases, look.timing);
+    add_breakdowns(database, results, phases, look);
     if (!results.profile.empty()) {
       results.covers = coverage_of(seen, campaign.channel);
       std::ranges::copy(channel_warnings(database, results, seen), std::back_inserter(results.warnings));

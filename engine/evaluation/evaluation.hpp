@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 
+#include "domain/activity/power_model.hpp"
 #include "domain/results/results.hpp"
 #include "store/connection/database.hpp"
 
@@ -16,6 +17,8 @@ struct SecondLook {
   std::optional<Margin> margin;
   std::set<int> without_blocks;
   std::optional<std::string> supply_curve;
+  /// This splits the joules of the tasks, in place of any model that was stored with the campaign.
+  std::optional<PowerModel> model;
 };
 
 /// Computes a campaign's results from its raw data.

@@ -24,10 +24,14 @@ namespace {
 constexpr std::size_t most_name_bytes = 1024;
 constexpr Nanoseconds meter_timeout = 5s;
 
-std::function<void()> task_storer(Database& database, const Campaign& campaign, std::vector<TaskName> tasks) {
-  return [&database, &campaign, tasks = std::move(tasks)] {
+std::function<void()> task_storer(Database& database, const Campaign& campaign, std::vector<TaskName> tasks,
+                                  std::optional<std::string> model_text = std::nullopt) {
+  return [&database, &campaign, tasks = std::move(tasks), model_text = std::move(model_text)] {
     for (const TaskName& task : tasks) {
       add_task(database, campaign.id, task);
+    }
+    if (model_text) {
+      save_model_text(database, campaign.id, *model_text);
     }
   };
 }
@@ -59,8 +63,10 @@ void check_tasks(const std::vector<TaskName>& tasks, int blocks) {
 
 PreparedCampaign prepare_metered_tasks(const CampaignHost& host, Campaign& campaign, const Plan& plan,
                                        const std::vector<TaskName>& tasks,
+                                       const std::optional<TaskModel>& model,
                                        const std::function<CampaignEnd(const TaskMeter&)>& other_half) {
   const Meter meter = find_meter(host.database, await_sources(host, plan.channel), plan).value();
+  const std::optional<std::string> model_text = model_text_for(model, meter.channel, host.notice);
   TaskMeter known{meter.channel, meter.timing, meter.simulated};
   if (!tasks.empty()) {
     LiveBench bench(host.recorder, meter.channel, host.stop);
@@ -72,7 +78,7 @@ PreparedCampaign prepare_metered_tasks(const CampaignHost& host, Campaign& campa
   }
   campaign.machine = describe_machine(
       {}, uses_opencl(tasks) || (meter.channel.info.is_tied_to_a_card() && !would_opencl_wake_a_card()));
-  return {meter, task_storer(host.database, campaign, tasks),
+  return {meter, task_storer(host.database, campaign, tasks, model_text),
           [other_half, known] { return other_half(known); }};
 }
 
@@ -122,7 +128,7 @@ Preparation plan_tasks(TaskPlan plan) {
       return CampaignEnd{};
     };
     if (plan.needs_meter) {
-      return prepare_metered_tasks(host, campaign, plan.plan, plan.names(), run);
+      return prepare_metered_tasks(host, campaign, plan.plan, plan.names(), plan.model, run);
     }
     campaign.machine = describe_machine({}, true);
     const int blocks = *plan.plan.blocks;

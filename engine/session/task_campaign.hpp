@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/design/plan.hpp"
+#include "engine/model/task_model.hpp"
 #include "engine/run/host.hpp"
 #include "engine/run/runner.hpp"
 #include "engine/session/life_cycle.hpp"
@@ -20,6 +21,7 @@ struct TaskPlan {
   bool needs_meter = true;
   /// A shorter task is repeated until it has lasted this long. The default is a few of the meter's windows.
   std::optional<Nanoseconds> least_span;
+  std::optional<TaskModel> model;
 
   [[nodiscard]] std::vector<TaskName> names() const;
 };
@@ -42,6 +44,7 @@ struct TaskMeter {
 /// `other_half` is called once the campaign has begun.
 PreparedCampaign prepare_metered_tasks(const CampaignHost& host, Campaign& campaign, const Plan& plan,
                                        const std::vector<TaskName>& tasks,
+                                       const std::optional<TaskModel>& model,
                                        const std::function<CampaignEnd(const TaskMeter&)>& other_half);
 
 /// Runs the tasks. With a meter, each block runs every task and `idle` once, in random order.

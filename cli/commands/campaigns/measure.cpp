@@ -1,9 +1,12 @@
+#include <optional>
 #include <set>
 
 #include "base/text/text.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options/task_command.hpp"
 #include "domain/campaign/condition.hpp"
+#include "engine/model/machine_model.hpp"
+#include "report/terminal/console.hpp"
 #include "workloads/tasks/parameters.hpp"
 
 namespace wattbench {
@@ -15,6 +18,8 @@ struct MeasureOptions : TaskOptions {
   std::vector<std::string> prepares;
   std::vector<std::string> parameters;
   bool ignores_failure = false;
+  std::optional<std::string> model;
+  bool wants_no_model = false;
 };
 
 constexpr int default_runs = 10;
@@ -85,8 +90,19 @@ std::vector<Task> tasks_in(const MeasureOptions& options) {
   return tasks;
 }
 
+std::optional<TaskModel> task_model_in(const MeasureOptions& options) {
+  if (options.model && options.wants_no_model) {
+    throw InputError("give --model or --no-model, not both");
+  }
+  if (options.model) {
+    return TaskModel{model_of_this_machine(*options.model)};
+  }
+  const auto latest = options.wants_no_model ? std::nullopt : latest_model(say);
+  return latest ? std::optional(TaskModel{*latest, true}) : std::nullopt;
+}
+
 int measure(const MeasureOptions& options) {
-  TaskPlan plan{.kind = CampaignKind::measure, .tasks = tasks_in(options)};
+  TaskPlan plan{.kind = CampaignKind::measure, .tasks = tasks_in(options), .model = task_model_in(options)};
   // A command may be given twice, to see how far apart two measurements of one thing come out.
   std::map<std::string, int> uses{{std::string(idle_condition), 1}};
   for (Task& task : plan.tasks) {
@@ -119,6 +135,9 @@ Command measure_command() {
             &MeasureOptions::prepares, true},
            {"parameter", "NAME=A,B", "Measure once for each value in place of {NAME}",
             &MeasureOptions::parameters, true},
+           {"model", "FILE.json", "Split the joules by component with this model (the machine's latest)",
+            &MeasureOptions::model},
+           {"no-model", "", "Do not split the joules", &MeasureOptions::wants_no_model},
            {"ignore-failure", "", "Take any exit status for success", &MeasureOptions::ignores_failure},
            {"show-output", "", "Pass the commands' output to standard error", &MeasureOptions::shows_output}},
           default_runs),

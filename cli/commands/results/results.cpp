@@ -5,6 +5,7 @@
 #include "cli/options/common_options.hpp"
 #include "cli/options/task_command.hpp"
 #include "engine/evaluation/evaluation.hpp"
+#include "formats/models/model_file.hpp"
 #include "report/terminal/views/results_view.hpp"
 
 namespace wattbench {
@@ -15,6 +16,7 @@ struct ResultsOptions : CommonOptions {
   std::vector<std::int64_t> without_blocks;
   std::optional<std::int64_t> against;
   std::optional<Setting> format;
+  std::optional<std::string> model;
 };
 
 SecondLook look_from(const ResultsOptions& options) {
@@ -28,6 +30,9 @@ SecondLook look_from(const ResultsOptions& options) {
   }
   for (const std::int64_t block : options.without_blocks) {
     look.without_blocks.insert(static_cast<int>(block));
+  }
+  if (options.model) {
+    look.model = read_model_file(*options.model);
   }
   return look;
 }
@@ -85,6 +90,8 @@ Command results_command() {
                 {&ResultsOptions::without_blocks, parse_integer, INT32_MIN, INT32_MAX},
                 true},
                supply_curve_option(),
+               {"model", "FILE.json", "Split the joules of measured commands with this model",
+                &ResultsOptions::model},
                {"against",
                 "ID",
                 "Show the differences from this campaign, as that was stored",
