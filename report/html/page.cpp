@@ -137,6 +137,7 @@ Html footer_of(Subjects subjects, const std::string& database) {
 std::string page_of(Subjects subjects, const std::string& database) {
   std::vector<Section> sections{{"answer", "The answer", answer(subjects)},
                                 {"tasks", "Time and energy", tasks(subjects)},
+                                {"components", "Where the watts go", components(subjects)},
                                 {"machines", subjects.size() > 1 ? "Machines side by side" : "The machine",
                                  html("{}{}{}{}", configuration_table(subjects), rises_figure(subjects),
                                       rises_table(subjects), other_meters_table(subjects))},

@@ -30,6 +30,43 @@ Json other_meter_json(const OtherMeter& other) {
           {"profile", json_array(other.profile, profile_row_json)}};
 }
 
+Json component_watts_json(const BreakdownRow& row) {
+  return {{"component", row.component},
+          {"own_w", row.amount.value},
+          {"interval_w", to_json(row.amount.interval)},
+          {"share", row.share},
+          {"loads", row.loads}};
+}
+
+Json operating_point_json(const std::optional<OperatingPoint>& point) {
+  if (!point) {
+    return nullptr;
+  }
+  return {{"condition", point->condition},
+          {"measured", point->is_measured},
+          {"watts", point->watts.value},
+          {"interval_w", to_json(point->watts.interval)},
+          {"waking_measured", point->is_waking_measured},
+          {"cpu_time_from", name_of(point->cpu_time_from)}};
+}
+
+Json component_joules_json(const BreakdownRow& row) {
+  return {{"component", row.component},
+          {"joules", row.amount.value},
+          {"interval_j", to_json(row.amount.interval)},
+          {"share", row.share}};
+}
+
+Json model_summary_json(const std::optional<ModelSummary>& model) {
+  if (!model) {
+    return nullptr;
+  }
+  return {{"host", model->host},
+          {"mean_error", model->mean_error},
+          {"stated_error", model->stated_error},
+          {"simulated", model->simulated}};
+}
+
 Json task_json(const TaskRow& row) {
   Json figures = Json::object();
   for (const TaskFigure& figure : row.figures) {
@@ -47,7 +84,8 @@ Json task_json(const TaskRow& row) {
           {"failed_runs", row.failed_runs},
           {"failures", row.failures},
           {"figures", figures},
-          {"meter_uncertainty_j", or_null(row.meter_uncertainty_j)}};
+          {"meter_uncertainty_j", or_null(row.meter_uncertainty_j)},
+          {"components", json_array(row.components, component_joules_json)}};
 }
 
 /// Flattens a benchmark's results into one object.
@@ -163,9 +201,13 @@ Json to_json(const Results& results) {
   json["blocks"] = results.blocks;
   json["meter"] = meter_json(results);
   json["profile"] = json_array(results.profile, profile_row_json);
+  json["operating_point"] = operating_point_json(results.operating_point);
+  json["components"] =
+      json_array(results.operating_point.value_or(OperatingPoint{}).components, component_watts_json);
   json["beside"] = json_array(results.beside, other_meter_json);
   json["superposition"] = json_array(results.superposition, verdict_json);
   json["tasks"] = json_array(results.work.tasks, task_json);
+  json["model"] = model_summary_json(results.work.model);
   if (results.campaign.traits().is_benchmark_suite && !results.work.tasks.empty()) {
     json["runs"] = json_array(results.work.tasks, npb_run_json);
   }

@@ -14,6 +14,12 @@
 
 namespace wattbench {
 
+inline std::string fixed_text(double value, int decimals) {
+  // Adding zero turns -0.0 into 0.0.
+  const double scale = std::pow(10.0, decimals);
+  return fmt::format("{:.{}f}", std::round(value * scale) / scale + 0.0, decimals);
+}
+
 /// Formats watts to one decimal, or to two for a machine that draws under 20 W.
 class WattFormat {
  public:
@@ -24,17 +30,14 @@ class WattFormat {
                       : 1) {}
 
   std::string operator()(std::optional<double> watts) const {
-    if (!watts) {
-      return "";
-    }
-    // Adding zero turns -0.0 into 0.0.
-    const double scale = std::pow(10.0, decimals_);
-    return fmt::format("{:.{}f}", std::round(*watts * scale) / scale + 0.0, decimals_);
+    return watts ? fixed_text(*watts, decimals_) : "";
   }
 
   std::string operator()(const std::optional<Interval>& range) const {
     return range ? interval_text(*range, decimals_) : "";
   }
+
+  [[nodiscard]] int decimals() const { return decimals_; }
 
  private:
   int decimals_;

@@ -211,6 +211,41 @@ std::string intervals(const Subject& subject) {
       results.campaign.baseline);
 }
 
+std::string own_watts(const Subject& subject) {
+  const auto& point = subject.results.operating_point;
+  if (!point) {
+    return "";
+  }
+  std::vector<std::string> deductions;
+  if (point->is_waking_measured) {
+    deductions.emplace_back(
+        "the cost of waking, found from a baseline that is awake and nearly without work");
+  }
+  if (point->cpu_time_from != CpuTimeFrom::none) {
+    deductions.push_back(fmt::format(
+        "the CPU's part, interpolated between the measured levels of the CPU load at {}",
+        point->cpu_time_from == CpuTimeFrom::counters ? "the whole machine's CPU time under that load"
+                                                      : "the load's own CPU time"));
+  }
+  return fmt::format(
+      "a component's own watts are the rise under its load alone{}{}; the unexplained rest is what the "
+      "largest "
+      "measured combination drew beyond the sum of its parts",
+      deductions.empty() ? "" : ", less ", join(deductions, ", and less "));
+}
+
+std::string task_components(const Subject& subject) {
+  const WorkResults& work = subject.results.work;
+  return std::ranges::all_of(work.tasks, [](const TaskRow& row) { return row.components.empty(); })
+             ? ""
+             : fmt::format(
+                   "a task's joules by component are estimates, made by integrating a power model{} over the "
+                   "machine's activity counters; the model's stated error on workloads held out of its fit "
+                   "is "
+                   "{:.1f} %, and the unexplained rest is the metered energy less the model's",
+                   work.model->simulated ? " of a simulated meter" : "", 100 * work.model->stated_error);
+}
+
 std::string test(const Subject& subject) {
   return subject.results.superposition.empty()
              ? ""
@@ -273,9 +308,10 @@ std::vector<std::string> sentences_on(std::string (*topic)(const Subject&), Subj
 
 Html methods(Subjects subjects) {
   std::vector<std::string> sentences;
-  for (const auto topic : {software,    simulation, estimation,    meter,    timing,    scale,  design,
-                           task_design, tools,      user_commands, loopback, alignment, energy, recording,
-                           exclusions,  intervals,  test,          margin,   level,     changes}) {
+  for (const auto topic :
+       {software,  simulation,      estimation, meter,     timing, scale,     design,     task_design,
+        tools,     user_commands,   loopback,   alignment, energy, recording, exclusions, intervals,
+        own_watts, task_components, test,       margin,    level,  changes}) {
     std::ranges::move(sentences_on(topic, subjects), std::back_inserter(sentences));
   }
   return html(R"(<p class="methods">{}</p>)", join(sentences, " "));

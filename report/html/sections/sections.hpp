@@ -7,6 +7,8 @@
 namespace wattbench::report {
 
 Html answer(Subjects subjects);
+/// Shows each machine's watts, and each task's joules, by component.
+Html components(Subjects subjects);
 Html configuration_table(Subjects subjects);
 /// Tabulates idle and each load's rise, and flags what makes machines hard to compare.
 Html rises_table(Subjects subjects);

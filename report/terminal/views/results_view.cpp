@@ -50,8 +50,11 @@ void print_profile(const Results& results, const Page& page) {
                                     ? fmt::format("of which about {} W is the CPU's", watts(row.cpu_share_w))
                                     : fmt::format("and may all be the CPU's, which draws {} W when as busy",
                                                   watts(row.cpu_share_w));
-      page.note(fmt::format("The rise under {} load ({}) is {} W, {}.", row.loads.front().component,
-                            row.condition, watts(row.rise_w), share));
+      const std::string& component = row.loads.front().component;
+      page.note(fmt::format(
+          "The rise under {} is {} W, {}.",
+          component.empty() ? row.condition : fmt::format("{} load ({})", component, row.condition),
+          watts(row.rise_w), share));
     }
   }
   if (results.drift) {
@@ -144,6 +147,10 @@ void print_results(const Results& results, const std::string& database, bool as_
   } else {
     print_profile(results, page);
   }
+  if (results.operating_point) {
+    print_components(results, page);
+  }
+  print_task_components(results, page);
   if (!results.beside.empty()) {
     print_side_by_side(results, page);
   }

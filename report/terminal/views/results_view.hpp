@@ -29,6 +29,12 @@ std::vector<std::string> verdict_flags(const SuperpositionRow& row);
 /// Prints the table of verdicts, and the causes under it.
 void print_verdicts(const Results& results, const Page& page);
 
+/// Prints the watts by component. The results must have an operating point.
+void print_components(const Results& results, const Page& page);
+
+/// Prints the joules by component of each task that has them.
+void print_task_components(const Results& results, const Page& page);
+
 /// Prints each task's results and ratios.
 void print_tasks(const Results& results, const Page& page);
 
