@@ -5,6 +5,7 @@
 #include "base/text/text.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
+#include "engine/model/model_source.hpp"
 #include "report/terminal/terminal.hpp"
 
 #if WATTBENCH_OPENCL
@@ -125,6 +126,7 @@ int dispatch(CLI::App& app, const std::function<void()>& parse, Words last_words
 int main(int argc, char** argv) {
   // Tables measure text by the locale, and all our text is UTF-8.
   std::setlocale(LC_CTYPE, "C.UTF-8");  // NOLINT(concurrency-mt-unsafe): no thread has started
+  wattbench::add_model_scheme();
   char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
   const wattbench::Words last_words(std::min(dashes + 1, argv + argc), argv + argc);
   std::vector<std::string> first_words = wattbench::guarded({argv, dashes});

@@ -7,6 +7,7 @@
 
 #include "base/text/text.hpp"
 #include "cli/commands/commands.hpp"
+#include "engine/model/model_source.hpp"
 
 #if WATTBENCH_OPENCL
 #include "opencl/commands.hpp"
@@ -169,6 +170,7 @@ std::string zsh_completions() {
 int main(int argc, char** argv) {
   using namespace wattbench;
   try {
+    add_model_scheme();
     const std::filesystem::path folder = argc > 1 ? argv[1] : ".";
     const bool written = (std::ofstream(folder / "wattbench.1") << manual_page()).flush() &&
                          (std::ofstream(folder / "wattbench.bash") << bash_completions()).flush() &&

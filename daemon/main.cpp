@@ -11,6 +11,7 @@
 #include "base/text/text.hpp"
 #include "daemon/api/control_api.hpp"
 #include "daemon/private_service.hpp"
+#include "engine/model/model_source.hpp"
 
 namespace wattbench {
 namespace {
@@ -125,6 +126,7 @@ int dispatch(CLI::App& app, const std::function<void()>& parse) {
 }  // namespace wattbench
 
 int main(int argc, char** argv) {
+  wattbench::add_model_scheme();
   return wattbench::run_program(
       "wattbenchd", "Records a machine's power all the time, and runs wattbench campaigns from a queue.",
       argc, argv, wattbench::dispatch);

@@ -18,8 +18,8 @@
 namespace wattbench {
 
 // This is outside the unnamed namespace, because the functions that it declares are defined in other files.
-static std::vector<Scheme> all_schemes() {
-  return {
+static std::vector<Scheme>& all_schemes() {
+  static std::vector<Scheme> schemes{
       WATTBENCH_SCHEME(serial),   // OpenEnergyMonitor boards and radio receivers
       WATTBENCH_SCHEME(mqtt),     // hubs, bridges and smart plugs
       WATTBENCH_SCHEME(mqtts),    // the same, over TLS
@@ -28,10 +28,23 @@ static std::vector<Scheme> all_schemes() {
       WATTBENCH_SCHEME(hwmon),    // the kernel's other power sensors
       WATTBENCH_SCHEME(battery),  // a laptop's discharge
   };
+  return schemes;
+}
+
+void add_scheme(const Scheme& scheme) { all_schemes().push_back(scheme); }
+
+std::string with_absolute_file(const std::string& url, const std::filesystem::path& base) {
+  const SourceUrl parts = split_source_url(url);
+  if (!scheme_of(url).names_a_file || parts.target.empty()) {
+    return url;
+  }
+  return fmt::format("{}:{}{}", parts.scheme,
+                     std::filesystem::absolute(base / parts.target).lexically_normal().string(),
+                     url.substr(std::min(url.find('?'), url.size())));
 }
 
 Scheme scheme_of(std::string_view url) {
-  const std::vector<Scheme> schemes = all_schemes();
+  const std::vector<Scheme>& schemes = all_schemes();
   const auto found =
       std::ranges::find_if(schemes, [name = split_source_url(url).scheme](const Scheme& scheme) {
         return split_source_url(scheme.example).scheme == name;

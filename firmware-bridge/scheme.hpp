@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -8,8 +9,8 @@
 #include "firmware-bridge/decoders/source_url.hpp"
 #include "firmware-bridge/source.hpp"
 
-// The kinds of meter. The table in scheme.cpp is the only list of them: the help, `doctor` and the choice of
-// a driver all follow from it.
+// The kinds of meter. The table in scheme.cpp, with what `add_scheme` adds, is the only list of them: the
+// help, `doctor` and the choice of a driver all follow from it.
 namespace wattbench {
 
 /// A built-in sensor that this machine has, or seems to have.
@@ -38,7 +39,15 @@ struct Scheme {
   Nanoseconds first_readings_timeout = 45s;
   /// The settings that the user should check if all of a meter's input is rejected.
   std::string_view settings_to_check = "source's options";
+  /// Whether the URL's target is the name of a file, which may be relative.
+  bool names_a_file = false;
 };
+
+/// Adds a scheme whose driver lives in a higher layer. Call it before any thread starts.
+void add_scheme(const Scheme& scheme);
+
+/// Returns the URL with an absolute name in place of a file's relative one, which starts from `base`.
+std::string with_absolute_file(const std::string& url, const std::filesystem::path& base);
 
 /// Serves as `Scheme::make` for a driver that is constructed from its URL.
 template <typename Driver>

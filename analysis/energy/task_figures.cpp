@@ -7,6 +7,7 @@
 #include "analysis/energy/energy_scan.hpp"
 #include "analysis/energy/task_runs.hpp"
 #include "analysis/phases/analysis.hpp"
+#include "analysis/power-model/model_error.hpp"
 #include "analysis/stats/statistics.hpp"
 #include "domain/campaign/condition.hpp"
 #include "domain/results/work_results.hpp"
@@ -267,6 +268,7 @@ Results analyse_tasks(const Campaign& campaign, std::span<const TaskName> tasks,
     results.blocks = std::max(results.blocks, row.runs);
     warn_about(row, own, results);
   }
+  include_model_error_in_tasks(results);
   return results;
 }
 

@@ -8,6 +8,7 @@
 #include "analysis/phases/profile.hpp"
 #include "analysis/phases/slices.hpp"
 #include "analysis/phases/warnings.hpp"
+#include "analysis/power-model/model_error.hpp"
 #include "analysis/superposition/superposition.hpp"
 
 namespace wattbench {
@@ -182,7 +183,11 @@ Results analyse(const Campaign& campaign, std::span<const Phase> phases, PhaseCh
   results.resolution_w = observations.resolution_w();
   results.profile = profile_of(observations, results);
   results.drift = drift_of(results);
-  results.superposition = superposition_of(results);
+  include_model_error_in_profile(results);
+  // A model's watts add up exactly as far as the model assumes, so they are no evidence.
+  if (!results.provenance().estimated) {
+    results.superposition = superposition_of(results);
+  }
   for (SuperpositionRow& row : results.superposition) {
     row.lost_work = lost_work_in(observations, row.condition);
   }

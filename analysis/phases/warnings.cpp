@@ -85,7 +85,7 @@ void check_design(const Results& results, const Observations& observations, Warn
     return;
   }
   for (const std::string& condition : conditions) {
-    if (observations.find(condition)->loads().size() > 1 &&
+    if (observations.find(condition)->loads().size() > 1 && !results.provenance().estimated &&
         std::ranges::count(results.superposition, condition, &SuperpositionRow::condition) == 0) {
       warnings.push_back({WarningCode::no_verdict, {condition}});
     }
@@ -121,9 +121,14 @@ Warnings warnings_about(const Results& results, const Observations& observations
   }
   if (!results.profile.empty()) {
     check_timing(results.meter, warnings);
-    check_meter(results, observations, warnings);
+    const bool has_meter = !results.provenance().estimated;
+    if (has_meter) {
+      check_meter(results, observations, warnings);
+    }
     check_settling(results, warnings);
-    check_response(results, warnings);
+    if (has_meter) {
+      check_response(results, warnings);
+    }
     check_design(results, observations, warnings);
     check_loads(results, observations, warnings);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/power-model/model_error.hpp"
 #include "analysis/stats/statistics.hpp"
 #include "analysis/superposition/superposition.hpp"
 #include "base/text/error.hpp"
@@ -41,6 +42,18 @@ std::optional<Mean> difference_of_rises(const Results& first, const Results& sec
                                                 2 * (first.half_step_w() + second.half_step_w())));
 }
 
+void include_model_errors(const Results& first, const Results& second, Comparison::Condition& difference) {
+  const auto error_w = [&](const ProfileRow* first_base, const ProfileRow* second_base) {
+    return std::hypot(model_error_w(first, *first.find(difference.condition), first_base),
+                      model_error_w(second, *second.find(difference.condition), second_base));
+  };
+  difference.watts.interval = widened_by(difference.watts.interval, error_w(nullptr, nullptr));
+  if (const std::string& baseline = first.campaign.baseline; difference.rise) {
+    difference.rise->interval =
+        widened_by(difference.rise->interval, error_w(first.find(baseline), second.find(baseline)));
+  }
+}
+
 void warn_of_meters(const Results& first, const Results& second, Warnings& warnings) {
   // Two machines can each have a P1 on /dev/ttyUSB0, and two files one name.
   const bool is_one_meter = first.campaign.channel == second.campaign.channel &&
@@ -51,6 +64,9 @@ void warn_of_meters(const Results& first, const Results& second, Warnings& warni
   }
   if (first.campaign.simulated != second.campaign.simulated) {
     warnings.push_back({WarningCode::one_simulated});
+  }
+  if (first.provenance().estimated != second.provenance().estimated) {
+    warnings.push_back({WarningCode::one_estimated});
   }
   warnings.push_back({WarningCode::between_campaigns});
 }
@@ -76,6 +92,7 @@ Comparison compare(const Results& first, const Results& second) {
         {row.condition,
          difference_between(row.block_w, other->block_w, row.rounding_w + other->rounding_w, half_steps_w),
          difference_of_rises(first, second, row.condition)});
+    include_model_errors(first, second, comparison.profile.back());
     if (row.rate && other->rate && std::abs(*row.rate / *other->rate - 1) > rate_tolerance) {
       comparison.warnings.push_back({WarningCode::unequal_rates,
                                      {row.condition},

@@ -1,5 +1,6 @@
 #include "daemon/api/prometheus.hpp"
 
+#include <algorithm>
 #include <functional>
 
 namespace wattbench {
@@ -74,6 +75,9 @@ void serve_metrics(Exchange& exchange, const Status& status) {
     out.family("campaign_phases", "gauge", "Phases that it will have. Zero for a lease.");
     out.sample(campaign, status.progress->phases);
   }
+  out.family("models_drifted", "gauge",
+             "Power models that differ from their meter by more than their stated error.");
+  out.sample("", std::ranges::count(status.warnings, WarningCode::model_drift, &Warning::code));
   out.family("warnings", "gauge", "Warnings shown by wattbench status.");
   out.sample("", status.warnings.size());
   exchange.reply(HttpStatus::ok, "text/plain; version=0.0.4; charset=utf-8", std::move(out.text));

@@ -47,6 +47,7 @@ Config read_config(const std::filesystem::path& file, IfAbsent if_absent) {
       {"model", [&](const Setting& value) { config.model = (base / value.text()).lexically_normal(); }},
       {"counters", [&](const Setting& value) { config.has_counters = value.flag(); }},
       {"retention", [&](const Setting& value) { config.retention = read_retention(value); }},
+      {"drift_window", [&](const Setting& value) { config.drift_window = value.as(parse_duration); }},
       {"patience", [&](const Setting& value) { config.meter_timeout = value.as(parse_duration); }},
       {"prometheus", [&](const Setting& value) { config.prometheus = read_prometheus(value); }}};
   readers.merge(timing_readers(config.timing));

@@ -29,6 +29,8 @@ struct Config {
   /// The file of this machine's power model: the one that the key `model` names, or else that of the first
   /// model source.
   std::optional<std::filesystem::path> model;
+  /// The time over which a model's mean power is compared with the meter's.
+  Nanoseconds drift_window = 2min;
 
   [[nodiscard]] std::string advice_on_no_source() const;
 };

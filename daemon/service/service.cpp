@@ -8,6 +8,7 @@
 #include "daemon/api/prometheus.hpp"
 #include "engine/design/commands.hpp"
 #include "engine/design/designer.hpp"
+#include "engine/model/model_source.hpp"
 #include "engine/session/campaign_run.hpp"
 #include "engine/session/conclusion.hpp"
 #include "store/campaigns/campaigns.hpp"
@@ -55,6 +56,7 @@ Service::Service(Config config, Notice notice, SingleCampaign single)
   }
   is_private_ ? queue_.add(single.job) : requeue(*open_database());
   apply_sources(config_);
+  watch_for_drift(config_);
   if (config_.sources.empty()) {
     notice_(config_.advice_on_no_source() + " " + advice_on_sources());
   }
@@ -81,6 +83,7 @@ void Service::reload(Config config) {
     config_ = std::move(config);
     reload_fault_.reset();
   }
+  watch_for_drift(this->config());
   queue_.request_housekeeping();
 }
 
@@ -130,6 +133,9 @@ Status Service::status() const {
   status.peers = config_.site.peers;
   if (config_.sources.empty()) {
     status.warnings.push_back(text_warning(WarningCode::no_source, config_.advice_on_no_source()));
+  }
+  if (drift_watch_) {
+    std::ranges::move(drift_watch_->warnings(), std::back_inserter(status.warnings));
   }
   if (reload_fault_) {
     status.warnings.push_back(text_warning(WarningCode::reload_failed, *reload_fault_));
@@ -231,7 +237,7 @@ void Service::apply_sources(const Config& config) {
   };
   for (const SourceStatus& source : recorder_.status()) {
     if (std::ranges::count(config.sources, source.given_url) == 0 ||
-        source.given != timing_of(source.given_url)) {
+        source.given != timing_of(source.given_url) || has_outdated_model(source)) {
       recorder_.remove(source.given_url);
       notice_(fmt::format("No longer recording {}.", source.url));
     }
@@ -244,6 +250,13 @@ void Service::apply_sources(const Config& config) {
     }
   }
   recorder_.put_in_order(config.sources);
+}
+
+void Service::watch_for_drift(const Config& config) {
+  // The old watch ends after the lock is released.
+  auto watch = config.model ? std::make_unique<DriftWatch>(recorder_, config, notice_) : nullptr;
+  const std::lock_guard lock(mutex_);
+  drift_watch_.swap(watch);
 }
 
 std::unique_ptr<HttpServer> Service::serve_prometheus(const Config& config) {

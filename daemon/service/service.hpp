@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "daemon/api/server.hpp"
+#include "daemon/service/drift_watch.hpp"
 #include "daemon/service/job_queue.hpp"
 #include "daemon/service/lease.hpp"
 #include "engine/design/plan.hpp"
@@ -52,6 +53,7 @@ class Service {
   [[nodiscard]] Preparation stored_run() const;
   void requeue(Database& database);
   void apply_sources(const Config& config);
+  void watch_for_drift(const Config& config);
   [[nodiscard]] std::unique_ptr<HttpServer> serve_prometheus(const Config& config);
   Nanoseconds do_housekeeping(Database& database);
   Nanoseconds prune(Database& database, Nanoseconds retention);
@@ -67,6 +69,8 @@ class Service {
   std::size_t frames_pruned_ = 0;
   LeaseTable leases_;
   Recorder recorder_;
+  /// This is null without a power model. `mutex_` guards the pointer.
+  std::unique_ptr<DriftWatch> drift_watch_;
   JobQueue queue_;
   std::unique_ptr<HttpServer> prometheus_;
 };

@@ -110,6 +110,13 @@ PreparedCampaign prepare_calibration(const CalibrationRequest& request, const Ca
   const Plan plan{.channel = request.channel};
   const std::vector<SourceStatus> sources = await_sources(host, plan.channel);
   std::optional<Meter> meter = find_meter(host.database, sources, plan);
+  if (meter && meter->channel.info.is_estimated) {
+    throw InputError(
+        "{} gives a power model's estimates, which have no window, lag or scale to calibrate; calibrate the "
+        "meter, "
+        "and then fit the model again",
+        meter->channel.source);
+  }
   if (meter && meter->timing.on_change && !request.reference_w) {
     throw InputError(
         "a meter that reports on change has no window or lag to fit; its scale can be set with --reference");

@@ -49,7 +49,7 @@ bool would_gain_from_fit(const Plan& plan, const SourceStatus& source, const Cha
   const bool needs_gpu = !channel.info.sees_cpu();
   const bool has_gpu_load = plan.loads.empty() || std::ranges::any_of(plan.loads, &LoadSpec::is_on_gpu);
   return plan.calibrate && !has_given_timing(plan, source) && !channel.on_change && !source.cadence &&
-         !channel.has_exact_window && (!needs_gpu || has_gpu_load);
+         !channel.has_exact_window && !channel.info.is_estimated && (!needs_gpu || has_gpu_load);
 }
 
 Meter meter_for(Database& database, const std::vector<SourceStatus>& sources, const Plan& plan,

@@ -227,6 +227,13 @@ Design Designer::resolve(const MeterTiming& timing, const std::optional<RunState
   plan_.phase = phase_of(plan_, timing);
   const bool chooses_model_blocks = plan_.name == model_plan && !plan_.blocks;
   plan_.seed = plan_.seed.value_or(std::random_device()());
+  if (timing.origin == TimingOrigin::model && !plan_.blocks) {
+    constexpr int blocks_without_verdicts = 3;
+    plan_.blocks = std::min(blocks_without_verdicts, blocks_within_budget(plan_, timing));
+    omissions_.push_back(fmt::format(
+        "A power model gives no verdicts to wait for, so the campaign has {}; --blocks sets another number.",
+        count_of(static_cast<std::size_t>(*plan_.blocks), "block")));
+  }
   std::ranges::for_each(omissions_, notice);
   const int sure_blocks = plan_.blocks ? *plan_.blocks - blocks_done : 1;
   check_writes(sure_blocks);

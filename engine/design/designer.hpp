@@ -55,7 +55,7 @@ class Designer {
   /// the plan that a campaign stores.
   [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] LoadSet& loads() { return loads_; }
-  /// Sentences that say why loads were left out or renamed.
+  /// Sentences that say why loads were left out or renamed, or why the number of blocks was fixed.
   [[nodiscard]] const std::vector<std::string>& omissions() const { return omissions_; }
   /// How long the blocks that are left should take. It is known after `resolve`.
   [[nodiscard]] Nanoseconds expected_time() const { return expected_time_; }

@@ -171,10 +171,10 @@ SettingReaders plan_readers(Plan& plan) {
 
 SettingReaders site_readers(std::vector<std::string>& sources, Site& site,
                             const std::filesystem::path& base) {
-  const auto read_sources = [&sources](const Setting& list) {
+  const auto read_sources = [&sources, base](const Setting& list) {
     sources.clear();
     for (const Setting& url : list.elements()) {
-      sources.emplace_back(trim(url.text()));
+      sources.push_back(with_absolute_file(std::string(trim(url.text())), base));
       if (std::ranges::count(sources, sources.back()) > 1) {
         url.refuse("this source is named twice");
       }

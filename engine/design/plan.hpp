@@ -52,7 +52,7 @@ struct Plan {
 
 /// The readers of the keys that name nothing outside wattbench, and so may come in a request to the service.
 SettingReaders plan_readers(Plan& plan);
-/// The readers of the keys `sources`, `disks` and `peers`. A relative folder starts from `base`.
+/// The readers of the keys `sources`, `disks` and `peers`. A relative file or folder starts from `base`.
 SettingReaders site_readers(std::vector<std::string>& sources, Site& site, const std::filesystem::path& base);
 /// The readers of the keys `window`, `lag` and `accuracy`.
 SettingReaders timing_readers(GivenTiming& timing);

@@ -46,6 +46,20 @@ Warnings channel_warnings(Database& database, const Results& results,
   return warnings;
 }
 
+Warnings warnings_about_estimates(Database& database, const Results& results) {
+  Warnings warnings;
+  if (results.provenance().estimated) {
+    warnings.push_back({WarningCode::watts_estimated});
+    if (results.model_error() > 0) {
+      warnings.back().values["error_share"] = results.model_error();
+    }
+  }
+  for (const auto& [source, count, counters] : find_estimates_beyond_seen(database, results.campaign.id)) {
+    warnings.push_back({WarningCode::beyond_model, counters, {{"source", source}, {"reading_count", count}}});
+  }
+  return warnings;
+}
+
 bool reads_apparent_power(Database& database, const Campaign& campaign, const SourceChannels& source) {
   return std::ranges::any_of(campaign.channel.keys,
                              [&](const std::string& key) { return source.find(key)->is_apparent; }) ||

@@ -18,4 +18,7 @@ bool reads_apparent_power(Database& database, const Campaign& campaign, const So
 
 std::string coverage_of(const std::vector<SourceChannels>& seen, const ChannelChoice& channel);
 
+/// Says that a model estimated the results, and where a model's activity lay beyond what it has seen.
+Warnings warnings_about_estimates(Database& database, const Results& results);
+
 }  // namespace wattbench

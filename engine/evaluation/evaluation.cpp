@@ -153,13 +153,19 @@ SupplyCurve fit_supply_to_sensor(Database& database, const Results& results, std
     output.channel = choose_power_channel(seen, named);
     inside = analyse_channel(database, output, phases, {}).profile;
     info = output.channel.info;
-  } else if (!results.beside.empty()) {
-    inside = results.beside.front().profile;
-    info = info_of(seen, results.beside.front().channel);
+  } else if (const auto sensor =
+                 std::ranges::find(results.beside, false,
+                                   [](const OtherMeter& other) { return other.channel.info.is_estimated; });
+             sensor != results.beside.end()) {
+    inside = sensor->profile;
+    info = info_of(seen, sensor->channel);
   } else {
     throw InputError(
         "a supply's curve is fitted against a built-in sensor; record one too, as with --source rapl:, or "
         "name a channel, as in fit:board_w");
+  }
+  if (info.is_estimated || results.provenance().estimated) {
+    throw InputError("a supply's curve is fitted to measurements, and a power model gives only estimates");
   }
   std::vector<Point> points;
   for (const ProfileRow& sensor : inside) {
@@ -244,6 +250,7 @@ Warnings warnings_about_run(Database& database, const Results& results) {
   if (campaign.status != CampaignStatus::done) {
     warnings.push_back(status_warning(campaign));
   }
+  std::ranges::move(warnings_about_estimates(database, results), std::back_inserter(warnings));
   std::ranges::move(load_warnings(database, campaign.id), std::back_inserter(warnings));
   for (const auto& [reason, count] : count_left_out_samples(database, campaign.id, campaign.channel)) {
     warnings.push_back({WarningCode::readings_left_out,

@@ -23,7 +23,9 @@ void PolledSource::read(FrameSink& sink, const std::stop_token& stop) {
     }
     if (std::ranges::any_of(samples, [](const Sample& sample) { return sample.value != 0; })) {
       zeros = 0;
-      sink.accept({.arrived = BootClock::now(), .samples = std::move(samples)});
+      Frame frame{.arrived = BootClock::now(), .samples = std::move(samples)};
+      mark(frame);
+      sink.accept(std::move(frame));
     } else if (!samples.empty()) {
       ++zeros;
     }

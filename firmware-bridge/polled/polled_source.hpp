@@ -30,6 +30,8 @@ class PolledSource : public Source {
   virtual std::vector<Sample> poll() = 0;
   /// How the meter reports, if it measures at a pace of its own. This is asked after each poll.
   [[nodiscard]] virtual std::optional<Cadence> cadence() const { return std::nullopt; }
+  /// Marks a frame whose values are not measurements.
+  virtual void mark(Frame& /*frame*/) const {}
   /// Throws MeterError with this remedy if the user may not read the file.
   static void require_access(const std::filesystem::path& file, const std::string& remedy);
 

@@ -196,8 +196,9 @@ std::unique_ptr<Source> make_clocked_serial_source(const SourceUrl& url, std::fu
 
 std::string checked_bridge_source(const std::string& url) {
   const SourceUrl parts = parse_source_url(url);
-  if (parts.scheme != "serial") {
-    throw InputError("a bridge republishes a serial meter, as in serial:auto or serial:/dev/ttyUSB0");
+  if (parts.scheme != "serial" && parts.scheme != "model") {
+    throw InputError(
+        "a bridge republishes a serial meter or a power model, as in serial:/dev/ttyUSB0 or model:FILE.json");
   }
   if (has_clamp_options(parts)) {
     throw InputError(

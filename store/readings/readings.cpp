@@ -103,4 +103,22 @@ std::map<std::string, std::size_t> count_left_out_samples(Database& database, st
   return counts;
 }
 
+std::vector<EstimatesBeyondSeen> find_estimates_beyond_seen(Database& database, std::int64_t campaign) {
+  Query rows(database, R"(
+    SELECT r.source, count(DISTINCT f.frame_id), json_group_array(DISTINCT substr(c.key, length(?2) + 1))
+    FROM (SELECT DISTINCT recording_id FROM campaign_recordings WHERE campaign_id = ?1) l
+    CROSS JOIN recordings r USING (recording_id)
+    CROSS JOIN channels c ON c.recording_id = r.recording_id AND instr(c.key, ?2) = 1
+    CROSS JOIN phase_records p ON p.campaign_id = ?1 AND p.clock_id = r.clock_id AND p.status = 'done'
+    CROSS JOIN frames f ON f.recording_id = r.recording_id AND f.reported_ns BETWEEN p.start_ns AND p.end_ns
+    CROSS JOIN samples s ON s.frame_id = f.frame_id AND s.channel_id = c.channel_id
+    GROUP BY r.source)");
+  std::vector<EstimatesBeyondSeen> found;
+  for (const auto& [source, count, counters] : rows.with(campaign, std::string(beyond_seen_prefix))
+                                                   .tuples<std::string, std::int64_t, std::string>()) {
+    found.push_back({source, count, Json::parse(counters).get<std::vector<std::string>>()});
+  }
+  return found;
+}
+
 }  // namespace wattbench

@@ -29,4 +29,14 @@ void save_delays(Database& database, std::span<const FrameDelay> delays);
 std::map<std::string, std::size_t> count_left_out_samples(Database& database, std::int64_t campaign,
                                                           const ChannelChoice& channel);
 
+/// The estimates of one model source, within a campaign's finished phases, whose activity lay beyond what the
+/// model has seen.
+struct EstimatesBeyondSeen {
+  std::string source;
+  std::int64_t count = 0;
+  std::vector<std::string> counters;
+};
+
+std::vector<EstimatesBeyondSeen> find_estimates_beyond_seen(Database& database, std::int64_t campaign);
+
 }  // namespace wattbench

@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <string>
 
+#include "engine/model/model_source.hpp"
+
 int main(int argc, char** argv) {
   // NOLINTBEGIN(concurrency-mt-unsafe): no thread has started
   setenv("PATH", (std::string(PROGRAM_FOLDER ":") + getenv("PATH")).c_str(), 1);
@@ -15,6 +17,7 @@ int main(int argc, char** argv) {
   // NOLINTEND(concurrency-mt-unsafe)
   // Under nohup SIGHUP is ignored, and the programs under test would inherit that.
   std::signal(SIGHUP, SIG_DFL);
+  wattbench::add_model_scheme();
   testing::InitGoogleMock(&argc, argv);
   return RUN_ALL_TESTS();
 }

@@ -4,6 +4,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/interrupt.hpp"
+#include "engine/model/model_source.hpp"
 #include "engine/recorder/recorder.hpp"
 #include "firmware-bridge/mqtt/republisher.hpp"
 #include "firmware-bridge/serial/serial_source.hpp"
@@ -23,8 +24,10 @@ struct Bridge {
 
 Bridge bridge_from(const BridgeOptions& options) {
   Bridge bridge;
+  std::filesystem::path base;
   const SettingReaders readers{
-      {"source", [&](const Setting& url) { bridge.source = url.as(checked_bridge_source); }},
+      {"source",
+       [&](const Setting& url) { bridge.source = with_absolute_file(url.as(checked_bridge_source), base); }},
       {"to", [&](const Setting& url) { bridge.settings.to = url.text(); }},
       {"qos",
        [&](const Setting& level) {
@@ -32,8 +35,10 @@ Bridge bridge_from(const BridgeOptions& options) {
        }},
       {"frames_only", [&](const Setting& flag) { bridge.settings.has_key_topics = !flag.flag(); }}};
   if (const auto& file = options.config) {
+    base = std::filesystem::path(*file).parent_path();
     read_entries(read_toml(*file), readers);
   }
+  base = ".";
   for (const std::string& url : options.sources) {
     readers.at("source")({Setting::Shape::scalar, "source", "--source", url});
   }
@@ -49,16 +54,20 @@ int run_bridge(const BridgeOptions& options) {
   const Interrupt interrupt;
   const Nanoseconds duration = options.duration;
   const Bridge bridge = bridge_from(options);
+  NamedSource named{bridge.source, make_source(bridge.source)};
+  // A meter that is missing at boot, or unplugged later, is waited for. Waiting would not fix a wrong model.
+  if (model_file_in(named.url)) {
+    named.source->open();
+  }
   Republisher republisher(bridge.settings, say);
   {
-    // A meter that is missing at boot, or unplugged later, is waited for.
     Recorder recorder(std::nullopt, say);
     const auto subscription = recorder.subscribe([&](const SourceStatus& source) {
       Frame frame = *source.latest;
       frame.samples.insert(frame.samples.end(), source.latest_left_out.begin(), source.latest_left_out.end());
       republisher.add(frame);
     });
-    recorder.add({bridge.source, make_source(bridge.source)});
+    recorder.add(std::move(named));
     try_sleep_for(duration, interrupt.token());
     recorder.finish();
   }
@@ -74,7 +83,7 @@ Command bridge_command() {
   return {"bridge",
           "Republish a serial meter to an MQTT broker, for several machines and emoncms",
           "wattbench bridge --source serial:auto --to mqtt://localhost/emon/lab",
-          {{"source", "URL", "The serial meter (serial:auto)", &BridgeOptions::sources},
+          {{"source", "URL", "The serial meter, or a power model (serial:auto)", &BridgeOptions::sources},
            {"to", "URL", "The broker and the node's topic: mqtt://HOST/emon/NODE", Field::setting("to")},
            {"qos", "0|1|2", "MQTT's quality of service (1)", Field::setting("qos")},
            {"frames-only", "", "Leave out emonHub's topics, one for each key", Field::setting("frames_only")},

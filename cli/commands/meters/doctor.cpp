@@ -69,9 +69,11 @@ bool keeps_a_card_awake(const WorkingMeter& meter) {
 
 /// A campaign that works on this machine, if any does.
 std::optional<std::string> campaign_command(std::vector<WorkingMeter> meters, const WorkingTools& tools) {
-  // The meter that sees the most loads goes first, and the built-in sensors are recorded beside it.
+  // The meter that sees the most loads goes first, and the built-in sensors and models are recorded beside
+  // it.
   std::ranges::stable_sort(meters, {}, [&](const WorkingMeter& meter) {
-    return std::pair(meter.info.is_built_in(), -std::ssize(loads_seen_by(meter, tools)));
+    return std::tuple(meter.info.is_estimated, meter.info.is_built_in(),
+                      -std::ssize(loads_seen_by(meter, tools)));
   });
   if (meters.empty() || loads_seen_by(meters.front(), tools).empty()) {
     return std::nullopt;
@@ -81,7 +83,8 @@ std::optional<std::string> campaign_command(std::vector<WorkingMeter> meters, co
   std::string command = "wattbench run --source " + shell_word(first.url);
   std::string number;
   for (const WorkingMeter& other : meters) {
-    if (other.info.is_built_in() && !first.info.is_built_in()) {
+    if (&other != &first &&
+        (other.info.is_estimated || (other.info.is_built_in() && !first.info.is_built_in()))) {
       command += " --source " + shell_word(other.url);
       number = "1:";
     }
