@@ -76,7 +76,9 @@ class ModelSource final : public PolledSource {
   std::vector<Sample> poll() override {
     const ActivitySample activity = sampler_->sample();
     // The first sample covers an unknown time, and one after a stall would be taken for a single period's.
-    if (std::exchange(is_first_poll_, false) || activity.span.length() > silence_limit(estimate_period)) {
+    // The recorder itself notes the gap of a suspend, whose sample is empty.
+    if (std::exchange(is_first_poll_, false) || activity.values.empty() ||
+        activity.span.length() > silence_limit(estimate_period)) {
       return {};
     }
     require_inputs(activity.values);
