@@ -141,11 +141,10 @@ std::optional<OperatingPoint> split_at(const LoadChoice& choice, const Results& 
   if (blocks.empty()) {
     return std::nullopt;
   }
-  const double half_step_w = results.half_step_w();
   const bool is_measured = choice.loads.size() == choice.largest->loads.size();
   OperatingPoint point{.condition = is_measured ? choice.largest->condition : condition_of(choice.loads).name,
                        .is_measured = is_measured,
-                       .watts = total.mean(blocks, half_step_w),
+                       .watts = total.mean(blocks, results),
                        .cpu_time_from = curve.time_from(),
                        .is_waking_measured = expected.is_waking_measured()};
   if (point.watts.value == 0) {
@@ -153,11 +152,10 @@ std::optional<OperatingPoint> split_at(const LoadChoice& choice, const Results& 
   }
   for (const ComponentSum& sum : expected.rows()) {
     point.components.push_back(
-        {.component = sum.component, .amount = sum.watts.mean(blocks, half_step_w), .loads = sum.loads});
+        {.component = sum.component, .amount = sum.watts.mean(blocks, results), .loads = sum.loads});
   }
   return_excess_cpu_parts(point.components, expected.rows());
-  point.components.push_back(
-      {std::string(breakdown_row::unexplained), unexplained.mean(blocks, half_step_w)});
+  point.components.push_back({std::string(breakdown_row::unexplained), unexplained.mean(blocks, results)});
   for (BreakdownRow& row : point.components) {
     row.share = row.amount.value / point.watts.value;
   }

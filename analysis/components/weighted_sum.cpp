@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "analysis/power-model/model_error.hpp"
 #include "analysis/stats/statistics.hpp"
 
 namespace wattbench {
@@ -39,24 +40,27 @@ ByBlock WeightedSum::in_blocks(const ByBlock& among) const {
   return sum_w;
 }
 
-Mean WeightedSum::mean(const ByBlock& among, double half_step_w) const {
+Mean WeightedSum::mean(const ByBlock& among, const Results& results) const {
   double net_weight = 0;
   double gross_weight = 0;
   double rounding_w = 0;
+  double error_w = 0;
   for (const auto& [row, weight] : weights_) {
     net_weight += weight;
     gross_weight += std::abs(weight);
     rounding_w += std::abs(weight) * row->rounding_w;
+    error_w = std::hypot(error_w, weight * model_error_w(results, *row));
   }
   constexpr double arithmetic_error = 1e-9;
   if (gross_weight < arithmetic_error) {
     return {};
   }
   const std::vector<double> values_w = values_of(in_blocks(among));
-  rounding_w = std::max(rounding_w, hidden_by_tie_w(values_w, gross_weight * half_step_w));
+  rounding_w = std::max(rounding_w, hidden_by_tie_w(values_w, gross_weight * results.half_step_w()));
   const bool is_difference = std::abs(net_weight) < arithmetic_error;
-  return {mean_of(values_w),
-          is_difference ? interval_95(values_w, rounding_w) : interval_of_amount(values_w, rounding_w)};
+  return {mean_of(values_w), widened_by(is_difference ? interval_95(values_w, rounding_w)
+                                                      : interval_of_amount(values_w, rounding_w),
+                                        error_w)};
 }
 
 }  // namespace wattbench

@@ -25,7 +25,7 @@ class WeightedSum {
   [[nodiscard]] ByBlock in_blocks(const ByBlock& among) const;
   /// Returns the mean over those blocks, of which there must be one. A sum whose weights all cancel is zero
   /// by definition, and has no interval.
-  [[nodiscard]] Mean mean(const ByBlock& among, double half_step_w) const;
+  [[nodiscard]] Mean mean(const ByBlock& among, const Results& results) const;
 
  private:
   std::map<const ProfileRow*, double> weights_;

@@ -6,6 +6,7 @@
 #include "cli/options/task_command.hpp"
 #include "domain/campaign/condition.hpp"
 #include "engine/model/machine_model.hpp"
+#include "engine/model/model_source.hpp"
 #include "report/terminal/console.hpp"
 #include "workloads/tasks/parameters.hpp"
 
@@ -97,7 +98,15 @@ std::optional<TaskModel> task_model_in(const MeasureOptions& options) {
   if (options.model) {
     return TaskModel{model_of_this_machine(*options.model)};
   }
-  const auto latest = options.wants_no_model ? std::nullopt : latest_model(say);
+  if (options.wants_no_model) {
+    return std::nullopt;
+  }
+  for (const std::string& url : options.sources) {
+    if (const auto file = model_file_in(url); file && !file->empty()) {
+      return TaskModel{model_of_this_machine(*file), true};
+    }
+  }
+  const auto latest = latest_model(say);
   return latest ? std::optional(TaskModel{*latest, true}) : std::nullopt;
 }
 
