@@ -1,0 +1,127 @@
+#include "analysis/power-model/attribution.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <utility>
+
+namespace wattbench {
+namespace {
+
+bool is_term_of_work(const ModelTerm& term) {
+  return term.component != breakdown_row::idle && term.component != breakdown_row::waking;
+}
+
+/// Returns the usage of the whole machine, in the consumers' terms.
+Usage usage_of_machine(const CounterValues& activity) {
+  Usage usage;
+  for (const auto& [name, value] : activity) {
+    const CounterInfo info = counter_info(name);
+    usage.busy_threads += info.quantity == "busy_threads" ? value : 0;
+    usage.read_bytes_per_s += info.quantity == "read_bytes_per_s" ? value : 0;
+    usage.written_bytes_per_s += info.quantity == "written_bytes_per_s" ? value : 0;
+  }
+  return usage;
+}
+
+/// Returns the part of a usage that stands for a counter. Nothing stands for the network's counters.
+double amount_toward(const CounterInfo& counter, const Usage& usage) {
+  if (counter.component == "cpu" || counter.component == "memory") {
+    return usage.busy_threads;
+  }
+  if (counter.component == "disk") {
+    return (counter.quantity == "written_bytes_per_s" ? 0 : usage.read_bytes_per_s) +
+           (counter.quantity == "read_bytes_per_s" ? 0 : usage.written_bytes_per_s);
+  }
+  const auto share = usage.gpu_shares.find(counter.device);
+  return counter.component == "gpu" && share != usage.gpu_shares.end() ? share->second : 0;
+}
+
+/// Adds each consumer's part of these watts to its row, and returns the watts that are left.
+double share_by_counter(double watts, const CounterInfo& counter, const Usage& machine,
+                        std::vector<ConsumerPower>& rows) {
+  double claimed = 0;
+  for (const ConsumerPower& row : rows) {
+    claimed += amount_toward(counter, row.consumer.usage);
+  }
+  if (claimed <= 0) {
+    return watts;
+  }
+  // The consumers can claim more than the machine counted, as when their writes are still in the page cache.
+  const double whole = std::max(claimed, counter.component == "gpu" ? 1 : amount_toward(counter, machine));
+  for (ConsumerPower& row : rows) {
+    row.watts += watts * amount_toward(counter, row.consumer.usage) / whole;
+  }
+  return watts * (1 - claimed / whole);
+}
+
+std::vector<NamedPower> sums_by_group(const std::vector<ConsumerPower>& rows) {
+  std::map<std::string, double> sums;
+  for (const ConsumerPower& row : rows) {
+    sums[row.consumer.group] += row.watts;
+  }
+  std::vector<NamedPower> groups;
+  groups.reserve(sums.size());
+  for (const auto& [name, watts] : sums) {
+    groups.push_back({name, watts});
+  }
+  std::ranges::stable_sort(groups, std::greater(), &NamedPower::watts);
+  return groups;
+}
+
+}  // namespace
+
+LivePower attribute_power(const PowerModel& model, const ActivitySample& sample,
+                          const PowerEstimate& estimate, std::vector<Consumer> consumers,
+                          const std::optional<MeteredPower>& meter) {
+  LivePower power{
+      .span = sample.span,
+      .watts = meter ? meter->watts : estimate.watts,
+      .meter = meter,
+      .provenance = {.simulated = model.simulated || (meter && meter->simulated), .estimated = !meter},
+      .beyond_seen = estimate.beyond_seen,
+      .components = estimate.components};
+  for (Consumer& consumer : consumers) {
+    power.consumers.push_back({std::move(consumer)});
+  }
+  const Usage machine = usage_of_machine(sample.values);
+  double unattributed_w = 0;
+  for (std::size_t index = 0; index < model.terms.size(); ++index) {
+    if (const ModelTerm& term = model.terms[index]; is_term_of_work(term)) {
+      // Each of the two inputs of a product decides about half of its watts.
+      const double input_w = estimate.term_w.at(index) / static_cast<double>(term.inputs.size());
+      for (const std::string& input : term.inputs) {
+        unattributed_w += share_by_counter(input_w, counter_info(input), machine, power.consumers);
+      }
+    }
+  }
+  std::ranges::stable_sort(power.consumers, std::greater(), &ConsumerPower::watts);
+  power.groups = sums_by_group(power.consumers);
+  for (const ComponentPower& row : estimate.components) {
+    if (row.component == breakdown_row::idle || row.component == breakdown_row::waking) {
+      power.rest.push_back({row.component, row.watts});
+    }
+  }
+  power.rest.push_back({std::string(unattributed_row), unattributed_w});
+  if (meter) {
+    power.components.push_back({std::string(breakdown_row::unexplained), meter->watts - estimate.watts});
+    power.rest.push_back({std::string(breakdown_row::unexplained), meter->watts - estimate.watts});
+  }
+  return power;
+}
+
+double card_work_w(const PowerModel& model, const PowerEstimate& estimate, const std::string& card) {
+  const auto is_of_card = [&](const std::string& input) {
+    const CounterInfo counter = counter_info(input);
+    return counter.component == "gpu" && counter.device == card;
+  };
+  double watts = 0;
+  for (std::size_t index = 0; index < model.terms.size(); ++index) {
+    const ModelTerm& term = model.terms[index];
+    watts +=
+        is_term_of_work(term) && std::ranges::any_of(term.inputs, is_of_card) ? estimate.term_w.at(index) : 0;
+  }
+  return watts;
+}
+
+}  // namespace wattbench

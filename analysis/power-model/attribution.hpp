@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "domain/activity/live_power.hpp"
+
+namespace wattbench {
+
+/// Shares each of the model's terms among the consumers, by their parts of the machine's own counters: CPU
+/// time for the CPU and the memory, bytes for the disks, and `gpu_shares` for a GPU. The part of a counter
+/// that the consumers do not account for is unattributed. `estimate` must be that of the sample.
+LivePower attribute_power(const PowerModel& model, const ActivitySample& sample,
+                          const PowerEstimate& estimate, std::vector<Consumer> consumers,
+                          const std::optional<MeteredPower>& meter);
+
+/// Returns the watts of one GPU's work, which leave out its idle power and the cost of waking it.
+double card_work_w(const PowerModel& model, const PowerEstimate& estimate, const std::string& card);
+
+}  // namespace wattbench
