@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
@@ -150,6 +151,16 @@ std::optional<bool> NvmlDevice::is_held_awake() const {
 bool NvmlDevice::has_gpm() const {
   const auto support = query<nvml::GpmSupport>("nvmlGpmQueryDeviceSupport", handle_);
   return support && support->is_supported != 0;
+}
+
+std::vector<nvml::ProcessUtilisation> NvmlDevice::process_utilisation(unsigned long long after_us) const {
+  // The driver keeps at most 100 samples of each engine, and a sample names one process. Asking for the size
+  // first would double the cost of this slow call.
+  unsigned count = 1024;
+  std::vector<nvml::ProcessUtilisation> processes(count);
+  const int status = call("nvmlDeviceGetProcessUtilization", handle_, processes.data(), &count, after_us);
+  processes.resize(status == nvml::success ? std::min<std::size_t>(count, processes.size()) : 0);
+  return processes;
 }
 
 NvmlGpm::NvmlGpm(const NvmlDevice& device) : device_(device.handle_) {}

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/text/time.hpp"
 #include "machine/sensors/nvml_abi.hpp"
@@ -41,6 +42,9 @@ class NvmlDevice {
   /// Whether the card is in the state that a program's open context puts it in, even if it has no work.
   [[nodiscard]] std::optional<bool> is_held_awake() const;
   [[nodiscard]] bool has_gpm() const;
+  /// Gives the processes that have used the card since a timestamp of an earlier answer. With zero, the
+  /// answer covers the last ten seconds or so.
+  [[nodiscard]] std::vector<nvml::ProcessUtilisation> process_utilisation(unsigned long long after_us) const;
 
  private:
   friend class NvmlGpm;

@@ -47,6 +47,17 @@ struct Utilisation {
   unsigned memory_percent = 0;
 };
 
+/// nvmlProcessUtilizationSample_t
+struct ProcessUtilisation {
+  unsigned pid = 0;
+  unsigned long long timestamp_us = 0;
+  unsigned multiprocessor_percent = 0;
+  unsigned memory_percent = 0;
+  unsigned encoder_percent = 0;
+  unsigned decoder_percent = 0;
+};
+static_assert(sizeof(void*) != 8 || sizeof(ProcessUtilisation) == 32);
+
 /// nvmlMemory_v2_t
 struct Memory {
   /// The structure's size, with its version in the top byte.

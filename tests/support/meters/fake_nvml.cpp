@@ -2,16 +2,19 @@
 //   FAKE_NVML_CARDS=A,B   the cards' PCI addresses, each optionally followed by " denied" or " throttled"
 //   FAKE_NVML_STATE=FILE  lines of "KEY NUMBER" that give every card's present activity. A query whose key is
 //                         absent is not supported. The keys are busy_pct, memory_busy_pct, clock_mhz,
-//                         most_clock_mhz, used_mib, compute_processes, graphics_processes, and gpmN for the
-//                         GPM metric whose id is N.
+//                         most_clock_mhz, used_mib, compute_processes, graphics_processes, gpmN for the GPM
+//                         metric whose id is N, and processN for the utilisation of the process whose id is
+//                         N.
 //   FAKE_NVML_LOG=FILE    gets a line when NVML starts, and one for each query of the activity
 #include <chrono>
 #include <cstdlib>
 #include <fstream>
+#include <map>
 #include <optional>
 #include <sstream>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "machine/sensors/nvml_abi.hpp"
@@ -54,17 +57,21 @@ void log_call(const std::string& name) {
   }
 }
 
-std::optional<double> state_of(const std::string& key) {
-  log_call(key);
+std::map<std::string, double> whole_state() {
+  std::map<std::string, double> state;
   const char* file = secure_getenv("FAKE_NVML_STATE");
   std::ifstream lines(file != nullptr ? file : "");
   std::string name;
   for (double value = 0; lines >> name >> value;) {
-    if (name == key) {
-      return value;
-    }
+    state.emplace(name, value);
   }
-  return std::nullopt;
+  return state;
+}
+
+std::optional<double> state_of(const std::string& key) {
+  log_call(key);
+  const std::map<std::string, double> state = whole_state();
+  return state.contains(key) ? std::optional(state.at(key)) : std::nullopt;
 }
 
 int give_state(const std::string& key, unsigned* value) {
@@ -162,6 +169,20 @@ int nvmlDeviceGetComputeRunningProcesses_v3(void* /*handle*/, unsigned* count, v
 
 int nvmlDeviceGetGraphicsRunningProcesses_v3(void* /*handle*/, unsigned* count, void* /*list*/) {
   return count_processes("graphics_processes", count);
+}
+
+int nvmlDeviceGetProcessUtilization(void* /*handle*/, nvml::ProcessUtilisation* processes, unsigned* count,
+                                    unsigned long long after_us) {
+  constexpr std::string_view prefix = "process";
+  const unsigned room = std::exchange(*count, 0);
+  for (const auto& [key, value] : whole_state()) {
+    if (key.starts_with(prefix) && *count < room) {
+      processes[(*count)++] = {.pid = static_cast<unsigned>(std::stoul(key.substr(prefix.size()))),
+                               .timestamp_us = after_us + 1,
+                               .multiprocessor_percent = static_cast<unsigned>(value)};
+    }
+  }
+  return *count > 0 ? nvml::success : nvml::not_found;
 }
 
 int nvmlGpmQueryDeviceSupport(void* /*handle*/, nvml::GpmSupport* support) {
