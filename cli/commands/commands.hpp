@@ -25,6 +25,7 @@ Command run_command();
 Command simulate_command();
 Command status_command();
 Command stop_command();
+Command top_command();
 Command watch_command();
 
 /// Stands in for the OpenCL tools in a build without them. Each command only says why it cannot run.
@@ -53,8 +54,8 @@ inline std::vector<Command> all_commands(const std::vector<Command>& tools) {
   commands.insert(commands.end(),
                   {results_command(), report_command(), predict_command(), list_command(), status_command(),
                    stop_command(), resume_command(), collect_command(), import_command(), export_command(),
-                   merge_command(), watch_command(), record_command(), mark_command(), bridge_command(),
-                   peer_command(), simulate_command()});
+                   merge_command(), top_command(), watch_command(), record_command(), mark_command(),
+                   bridge_command(), peer_command(), simulate_command()});
   return commands;
 }
 
