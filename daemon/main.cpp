@@ -12,6 +12,7 @@
 #include "daemon/api/control_api.hpp"
 #include "daemon/private_service.hpp"
 #include "engine/model/model_source.hpp"
+#include "engine/model/machine_model.hpp"
 
 namespace wattbench {
 namespace {
@@ -82,6 +83,9 @@ void serve(const Config& config, spdlog::logger& log, const Notice& notice) {
 }
 
 void check(const Config& config) {
+  if (config.model) {
+    static_cast<void>(model_of_this_machine(*config.model));
+  }
   for (const auto& [name, folder] : config.site.disks) {
     if (std::error_code denied;
         folder != config.database.parent_path() && !std::filesystem::is_directory(folder, denied)) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "domain/campaign/enum_names.hpp"
+
 namespace wattbench {
 namespace {
 
@@ -34,15 +36,47 @@ class Exposition {
     }
   }
 
+  /// `name_label` ends with the label that takes each series' name. It is empty if they have none.
+  void joules(std::string_view name, std::string_view help, const std::string& name_label,
+              const JoulesBySeries& totals) {
+    family(name, "counter", help);
+    for (const auto& [series, total] : totals) {
+      sample(fmt::format(R"({}estimated="{}",simulated="{}")",
+                         name_label.empty() ? "" : name_label + "=" + label(series.name) + ",",
+                         series.provenance.estimated, series.provenance.simulated),
+             total);
+    }
+  }
+
   std::string text;
 
  private:
   std::string_view name_;
 };
 
+void expose_energy(Exposition& out, const EnergyReport& energy) {
+  const EnergyTotals& totals = energy.totals;
+  out.joules("joules_total", "Energy of the machine, by its meter, or by the model while there is none.", "",
+             totals.machine);
+  out.joules("component_joules_total", "Energy of idle, waking and each component, by the model.",
+             "component", totals.components);
+  out.joules("unexplained_joules_total", "Energy that the meter read above or below the model.", "direction",
+             totals.unexplained);
+  if (totals.grouping != Grouping::process) {
+    out.joules("cgroup_joules_total", "Energy of each cgroup's work, by the model.",
+               fmt::format("by={},cgroup", label(name_of(totals.grouping))), totals.groups);
+  }
+  out.family("model_error_ratio", "gauge", "The stated error of the model's total.");
+  out.sample("", energy.model_error);
+  out.family("model_counters_beyond_seen", "gauge", "Counters that are well beyond what the model has seen.");
+  out.sample("", energy.beyond_seen.size());
+  out.family("model_counters_missing", "gauge", "Counters that the model needs and cannot read.");
+  out.sample("", energy.missing_inputs.size());
+}
+
 }  // namespace
 
-void serve_metrics(Exchange& exchange, const Status& status) {
+void serve_metrics(Exchange& exchange, const Status& status, const std::optional<EnergyReport>& energy) {
   if (exchange.method != "GET" || exchange.target.substr(0, exchange.target.find('?')) != "/metrics") {
     throw Refusal(HttpStatus::not_found, "this port serves only GET /metrics");
   }
@@ -80,6 +114,9 @@ void serve_metrics(Exchange& exchange, const Status& status) {
   out.sample("", std::ranges::count(status.warnings, WarningCode::model_drift, &Warning::code));
   out.family("warnings", "gauge", "Warnings shown by wattbench status.");
   out.sample("", status.warnings.size());
+  if (energy) {
+    expose_energy(out, *energy);
+  }
   exchange.reply(HttpStatus::ok, "text/plain; version=0.0.4; charset=utf-8", std::move(out.text));
 }
 

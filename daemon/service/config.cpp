@@ -1,5 +1,7 @@
 #include "daemon/service/config.hpp"
 
+#include <map>
+
 #include "base/net/sockets.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
@@ -28,6 +30,19 @@ std::optional<Endpoint> read_prometheus(const Setting& setting) {
   return setting.as(parse_endpoint, prometheus_port);
 }
 
+Grouping read_cgroups(const Setting& setting) {
+  const std::map<std::string, Grouping> choices{{"false", Grouping::process},
+                                                {"true", Grouping::unit},
+                                                {"unit", Grouping::unit},
+                                                {"container", Grouping::container},
+                                                {"job", Grouping::job}};
+  const auto choice = choices.find(to_lower(setting.text()));
+  if (choice == choices.end()) {
+    setting.refuse(R"(write "unit", "container", "job" or false)");
+  }
+  return choice->second;
+}
+
 }  // namespace
 
 std::string Config::advice_on_no_source() const {
@@ -46,6 +61,11 @@ Config read_config(const std::filesystem::path& file, IfAbsent if_absent) {
       {"channel", [&](const Setting& value) { config.channel = value.text(); }},
       {"model", [&](const Setting& value) { config.model = (base / value.text()).lexically_normal(); }},
       {"counters", [&](const Setting& value) { config.has_counters = value.flag(); }},
+      {"cgroups", [&](const Setting& value) { config.cgroups = read_cgroups(value); }},
+      {"cgroup_limit",
+       [&](const Setting& value) {
+         config.most_cgroups = static_cast<std::size_t>(value.as(parse_integer, 1, 10'000));
+       }},
       {"retention", [&](const Setting& value) { config.retention = read_retention(value); }},
       {"drift_window", [&](const Setting& value) { config.drift_window = value.as(parse_duration); }},
       {"patience", [&](const Setting& value) { config.meter_timeout = value.as(parse_duration); }},

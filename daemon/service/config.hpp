@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "domain/activity/consumer.hpp"
 #include "domain/meter/reading.hpp"
 #include "workloads/loads/site.hpp"
 
@@ -31,6 +32,9 @@ struct Config {
   std::optional<std::filesystem::path> model;
   /// The time over which a model's mean power is compared with the meter's.
   Nanoseconds drift_window = 2min;
+  /// The cgroups whose joules Prometheus gets. `Grouping::process` stands for none.
+  Grouping cgroups = Grouping::process;
+  std::size_t most_cgroups = 100;
 
   [[nodiscard]] std::string advice_on_no_source() const;
 };

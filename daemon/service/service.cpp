@@ -9,6 +9,7 @@
 #include "engine/design/commands.hpp"
 #include "engine/design/designer.hpp"
 #include "engine/model/model_source.hpp"
+#include "engine/model/machine_model.hpp"
 #include "engine/session/campaign_run.hpp"
 #include "engine/session/conclusion.hpp"
 #include "store/campaigns/campaigns.hpp"
@@ -60,6 +61,7 @@ Service::Service(Config config, Notice notice, SingleCampaign single)
   if (config_.sources.empty()) {
     notice_(config_.advice_on_no_source() + " " + advice_on_sources());
   }
+  count_energy(config_);
   queue_.start();
 }
 
@@ -84,6 +86,7 @@ void Service::reload(Config config) {
     reload_fault_.reset();
   }
   watch_for_drift(this->config());
+  count_energy(this->config());
   queue_.request_housekeeping();
 }
 
@@ -264,8 +267,24 @@ std::unique_ptr<HttpServer> Service::serve_prometheus(const Config& config) {
     return nullptr;
   }
   return std::make_unique<HttpServer>(
-      listen_on(*config.prometheus), [this](Exchange& exchange) { serve_metrics(exchange, status()); },
-      notice_);
+      listen_on(*config.prometheus),
+      [this](Exchange& exchange) { serve_metrics(exchange, status(), energy_.report()); }, notice_);
+}
+
+void Service::count_energy(const Config& config) {
+  std::optional<EnergyCounting> counting;
+  if (config.prometheus && config.model && config.has_counters) {
+    try {
+      counting = EnergyCounting{model_of_this_machine(*config.model), config.sources, config.channel,
+                                config.cgroups, config.most_cgroups};
+    } catch (const InputError& error) {
+      // Recording goes on without the model.
+      notice_(fmt::format("No joules are counted for Prometheus: {}.", error.what()));
+    }
+  } else if (config.cgroups != Grouping::process) {
+    notice_("The setting `cgroups` has no effect without `prometheus`, `model` and `counters`.");
+  }
+  energy_.configure(std::move(counting));
 }
 
 Nanoseconds Service::do_housekeeping(Database& database) {

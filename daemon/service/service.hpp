@@ -8,6 +8,7 @@
 #include "daemon/service/job_queue.hpp"
 #include "daemon/service/lease.hpp"
 #include "engine/design/plan.hpp"
+#include "engine/live/energy_counters.hpp"
 
 namespace wattbench {
 
@@ -55,6 +56,7 @@ class Service {
   void apply_sources(const Config& config);
   void watch_for_drift(const Config& config);
   [[nodiscard]] std::unique_ptr<HttpServer> serve_prometheus(const Config& config);
+  void count_energy(const Config& config);
   Nanoseconds do_housekeeping(Database& database);
   Nanoseconds prune(Database& database, Nanoseconds retention);
 
@@ -72,6 +74,7 @@ class Service {
   /// This is null without a power model. `mutex_` guards the pointer.
   std::unique_ptr<DriftWatch> drift_watch_;
   JobQueue queue_;
+  EnergyCounters energy_{recorder_};
   std::unique_ptr<HttpServer> prometheus_;
 };
 

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/power-model/energy_ledger.hpp"
+#include "engine/recorder/recorder.hpp"
+
+namespace wattbench {
+
+struct EnergyCounting {
+  PowerModel model;
+  /// The recorder's sources, and the channel that measures this machine if one is named.
+  std::vector<std::string> sources;
+  std::string channel;
+  /// `Grouping::process` stands for no cgroups.
+  Grouping cgroups = Grouping::process;
+  std::size_t most_cgroups = 0;
+};
+
+struct EnergyReport {
+  EnergyTotals totals;
+  double model_error = 0;
+  /// Of the latest sample, the counters that lay beyond what the model has seen, and those that were missing.
+  std::vector<std::string> beyond_seen;
+  std::vector<std::string> missing_inputs;
+};
+
+/// Counts the joules of each component and cgroup, from a recorder's activity counters and meters.
+class EnergyCounters {
+ public:
+  explicit EnergyCounters(Recorder& recorder);
+  ~EnergyCounters();
+
+  /// Starts, changes or ends the counting. The totals are kept. Only one thread at a time may call this.
+  void configure(std::optional<EnergyCounting> counting);
+
+  /// Any thread may call this. The result is empty while nothing is being counted.
+  [[nodiscard]] std::optional<EnergyReport> report() const;
+
+ private:
+  class Worker;
+
+  Recorder& recorder_;
+  mutable std::mutex mutex_;
+  EnergyLedger ledger_;
+  /// Its totals are left empty, because the ledger holds them.
+  std::optional<EnergyReport> report_;
+  std::unique_ptr<Worker> worker_;
+};
+
+}  // namespace wattbench
