@@ -5,7 +5,7 @@
 
 #include "base/text/json.hpp"
 #include "client/backend.hpp"
-#include "firmware-bridge/decoders/source_url.hpp"
+#include "engine/model/model_source.hpp"
 
 namespace wattbench {
 namespace {
@@ -57,7 +57,7 @@ LiveMeter::LiveMeter(const SourceInfo& modelled, std::vector<std::string> source
     return;
   }
   follower_ = std::make_unique<MeterFollower>(modelled, channel, sources);
-  std::erase_if(sources, [](const std::string& url) { return split_source_url(url).scheme == "model"; });
+  std::erase_if(sources, [](const std::string& url) { return model_file_in(url).has_value(); });
   if (sources.empty()) {
     return;
   }

@@ -11,8 +11,8 @@
 #include "base/text/text.hpp"
 #include "daemon/api/control_api.hpp"
 #include "daemon/private_service.hpp"
-#include "engine/model/model_source.hpp"
 #include "engine/model/machine_model.hpp"
+#include "engine/model/model_source.hpp"
 
 namespace wattbench {
 namespace {

@@ -6,7 +6,7 @@
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "engine/design/plan.hpp"
-#include "firmware-bridge/decoders/source_url.hpp"
+#include "engine/model/model_source.hpp"
 
 namespace wattbench {
 namespace {
@@ -76,8 +76,8 @@ Config read_config(const std::filesystem::path& file, IfAbsent if_absent) {
     read_entries(read_toml(file), readers);
   }
   for (const std::string& url : config.sources) {
-    if (const SourceUrl parts = split_source_url(url); !config.model && parts.scheme == "model") {
-      config.model = parts.target;
+    if (!config.model) {
+      config.model = model_file_in(url);
     }
   }
   if (config.site.disks.empty()) {

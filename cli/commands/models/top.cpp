@@ -13,7 +13,7 @@
 #include "client/live_meter.hpp"
 #include "engine/live/power_monitor.hpp"
 #include "engine/model/machine_model.hpp"
-#include "firmware-bridge/decoders/source_url.hpp"
+#include "engine/model/model_source.hpp"
 #include "report/json/live_power_json.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/live_screen.hpp"
@@ -48,8 +48,8 @@ PowerModel model_for_top(const TopOptions& options) {
     return model_of_this_machine(*options.model);
   }
   for (const std::string& url : options.sources) {
-    if (const SourceUrl parts = parse_source_url(url); parts.scheme == "model") {
-      return model_of_this_machine(parts.target);
+    if (const auto file = model_file_in(url)) {
+      return model_of_this_machine(*file);
     }
   }
   if (std::optional<PowerModel> latest = latest_model(say)) {
