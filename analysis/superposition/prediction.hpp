@@ -42,8 +42,9 @@ struct Prediction {
   std::vector<std::string> extrapolations;
 };
 
-/// Predicts the watts of any mix of a campaign's loads. It adds up a line through each load's levels, one
-/// cost of waking, and for each pair of loads an interaction in proportion to both their rises.
+/// Predicts the watts of any mix of a campaign's loads, with a power model whose inputs are the loads'
+/// levels. Its terms are a curve through each load's levels, the costs of waking, and for each pair of loads
+/// an interaction in proportion to both their rises.
 class MixPredictor {
  public:
   /// The results must outlive the model. Throws InputError if they have no baseline.

@@ -149,6 +149,24 @@ TEST_F(Consistency, WattsAndPredictionsHavePositiveIntervals) {
   EXPECT_LT(results.find("cpu@50%")->rise_interval.value().low, 0);
 }
 
+TEST_F(Consistency, PredictionsPayOnceForAnOpenGpuThoughItsBaselineWasNotMeasured) {
+  // Holding the GPU open costs 45 W. Arithmetic adds 4 W for each per cent, and memory 3 W.
+  const Results levels = explained_steady(
+      {{"idle", 80}, {"gpu.compute@30%", 245}, {"gpu.compute@60%", 365}, {"gpu.memory@40%", 245}});
+  const MixPredictor predictor(levels);
+  EXPECT_NEAR(predictor.predict(recognise_condition("gpu.compute@10%")).watts, 165, 0.5);
+  EXPECT_NEAR(predictor.predict(recognise_condition("gpu.memory@20%")).watts, 185, 0.5);
+  EXPECT_NEAR(predictor.predict(recognise_condition("gpu.compute@30%+gpu.memory@40%")).watts, 365, 0.5);
+
+  // One level cannot part the two costs, so the interval has to hold the truth.
+  const Results one_level = explained_steady({{"idle", 80}, {"gpu.compute@30%", 245}});
+  const Prediction unsure = MixPredictor(one_level).predict(recognise_condition("gpu.compute@10%"));
+  EXPECT_TRUE(unsure.interval.value().contains(165));
+  EXPECT_THAT(unsure.extrapolations, testing::Contains(testing::HasSubstr("holding the GPU open")));
+  EXPECT_THAT(MixPredictor(one_level).predict(recognise_condition("gpu.compute@30%")).extrapolations,
+              testing::IsEmpty());
+}
+
 TEST_F(Consistency, BlocksThatAgreeExactlyGiveDriftAndPredictionsSomeWidth) {
   const Results results = explained({{"idle", {40, 40, 40}}, {"cpu@50%", {60, 60, 60}}});
   for (const auto& range : {results.drift.value().interval,
