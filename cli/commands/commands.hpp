@@ -15,6 +15,7 @@ Command list_command();
 Command mark_command();
 Command measure_command();
 Command merge_command();
+Command model_command();
 Command peer_command();
 Command predict_command();
 Command record_command();
@@ -52,10 +53,10 @@ inline std::vector<Command> all_commands(const std::vector<Command>& tools) {
                                 measure_command()};
   commands.insert(commands.end(), tools.begin(), tools.end());
   commands.insert(commands.end(),
-                  {results_command(), report_command(), predict_command(), list_command(), status_command(),
-                   stop_command(), resume_command(), collect_command(), import_command(), export_command(),
-                   merge_command(), top_command(), watch_command(), record_command(), mark_command(),
-                   bridge_command(), peer_command(), simulate_command()});
+                  {results_command(), report_command(), predict_command(), model_command(), list_command(),
+                   status_command(), stop_command(), resume_command(), collect_command(), import_command(),
+                   export_command(), merge_command(), top_command(), watch_command(), record_command(),
+                   mark_command(), bridge_command(), peer_command(), simulate_command()});
   return commands;
 }
 
