@@ -23,8 +23,10 @@ constexpr double least_ridge = 1e-11;
 /// The penalty on a change of slope, for each squared expected error.
 constexpr double smoothing = 0.3;
 /// The penalty on uneven shares of a device's cost, for each squared expected error, and the most that it is.
-constexpr double sharing_strength = 300;
-constexpr double most_sharing = 0.25;
+constexpr double sharing_strength = 400;
+constexpr double most_sharing = 0.15;
+/// The groups beside an idle baseline are usually synthetic loads, which are less like the work to come.
+constexpr double most_sharing_of_loads = 0.3;
 /// Huber's loss turns from squares to absolute values at this many mean errors, which is the usual 1.345
 /// standard deviations of normal errors.
 constexpr double huber_limit = 1.7;
@@ -168,8 +170,9 @@ Regression::Problem Regression::problem_of(const TermChoice& choice, CostSharing
     covariance -= problem.equations.gram.col(0) * problem.equations.gram.row(0) / covariance(0, 0);
   }
   for (const auto& [name, terms] : devices) {
-    add_sharing_penalty(problem.penalty, covariance, terms,
-                        std::min(most_sharing, sharing_strength * variance));
+    add_sharing_penalty(
+        problem.penalty, covariance, terms,
+        std::min(data_.idle ? most_sharing_of_loads : most_sharing, sharing_strength * variance));
     parts.push_back(terms);
   }
   problem.parts = MatrixXd::Zero(size, std::ssize(parts));

@@ -107,6 +107,7 @@ class TrainingTableReader {
       }
     }
     std::vector<std::string> names;
+    names.reserve(columns.size());
     for (const auto& [key, column] : columns) {
       names.push_back(column.name);
     }

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cctype>
 #include <set>
 
 #include "analysis/power-model/estimate.hpp"
@@ -79,6 +78,22 @@ PowerModel fit_model_to_table(const ModelCommandOptions& options) {
   return model;
 }
 
+/// The service's whole database can hold months of recording, so only the campaigns that could train a model
+/// are fetched.
+std::set<CampaignId> runs_and_measures_in(const Json& listing) {
+  std::set<CampaignId> ids;
+  for (const Json& campaign : listing.at("campaigns")) {
+    if (campaign.at("status") != "queued" &&
+        (campaign.at("kind") == "run" || campaign.at("kind") == "measure")) {
+      ids.insert(campaign.at("campaign").get<std::int64_t>());
+    }
+  }
+  if (ids.empty()) {
+    throw NotFound("the service has no campaign to fit; make one with `wattbench run model`");
+  }
+  return ids;
+}
+
 PowerModel fit_model_to_campaigns(const ModelCommandOptions& options) {
   if (options.average || options.machine || options.decimal) {
     throw InputError("--average, --machine and --decimal apply only to a table");
@@ -90,7 +105,9 @@ PowerModel fit_model_to_campaigns(const ModelCommandOptions& options) {
     return fit_to_campaigns(*open_own_database(*file), ids, options.inputs(), say);
   }
   const TemporaryFile file;
-  backend->save_snapshot({ids.begin(), ids.end()}, file.path(), {});
+  backend->save_snapshot(
+      ids.empty() ? runs_and_measures_in(backend->listing()) : std::set<CampaignId>(ids.begin(), ids.end()),
+      file.path(), {});
   Database snapshot(file.path(), Database::Access::read_only);
   return fit_to_campaigns(snapshot, ids, options.inputs(), say);
 }
