@@ -19,9 +19,9 @@ constexpr Seconds steady_gpu_time = 4s;
 constexpr Seconds longest_unseen_arrival = 3s;
 /// On a card that is busier than this, a newcomer takes time from the process that was there.
 constexpr double saturated_busy_share = 0.9;
-/// A rise is not the newcomers' if it is this many times their share of the time. Otherwise a desktop that
-/// draws a few frames would be charged whenever another program began to work harder.
-constexpr double most_watts_over_time_share = 4;
+/// A rise in power or in busy time is the newcomers' only if it is within this factor of their share of the
+/// time.
+constexpr double most_share_mismatch = 4;
 
 }  // namespace
 
@@ -40,7 +40,12 @@ std::map<int, double> GpuShares::after(const GpuInterval& interval) {
   }
   const double newcomers_time = 1 - shares.at(incumbent_->process);
   const double newcomers_power = std::max(0.0, 1 - incumbent_->watts / interval.work_w);
-  if (newcomers_power <= most_watts_over_time_share * newcomers_time) {
+  // A desktop that draws a few frames must not be charged when another program begins to work harder.
+  const bool is_rise_too_large = newcomers_power > most_share_mismatch * newcomers_time;
+  // A process that adds no busy time was there all along, and the driver had not credited it.
+  const bool were_there_before = interval.busy_share - incumbent_->busy_share <
+                                 newcomers_time * interval.busy_share / most_share_mismatch;
+  if (!is_rise_too_large && !were_there_before) {
     for (auto& [process, share] : shares) {
       share = process == incumbent_->process ? 1 - newcomers_power : share * newcomers_power / newcomers_time;
     }
@@ -117,8 +122,9 @@ std::optional<double> GpuShares::steady_w() const {
 void GpuShares::review_incumbent(const std::map<int, double>& time_shares) {
   const GpuInterval& latest = recent_.back();
   const std::optional<double> steady = steady_w();
-  if (time_shares.size() == 1 && steady) {
-    incumbent_ = Incumbent{.process = time_shares.begin()->first, .watts = *steady};
+  if (time_shares.size() == 1 && steady && !(incumbent_ && incumbent_->joint_w)) {
+    incumbent_ =
+        Incumbent{.process = time_shares.begin()->first, .watts = *steady, .busy_share = latest.busy_share};
   }
   if (!incumbent_) {
     return;

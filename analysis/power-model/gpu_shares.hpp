@@ -42,6 +42,7 @@ class GpuShares {
   struct Incumbent {
     int process = 0;
     double watts = 0;
+    double busy_share = 0;
     /// The time for which the power has been unsteady with no other process in sight.
     Seconds unsteady{};
     /// The power at which the card settled once others had joined.

@@ -237,6 +237,13 @@ TEST_F(SharedCard, ANewcomerOnAFullCardIsChargedForItsTime) {
   EXPECT_NEAR(run(120, {{1, {0.5, 200}}, {2, {0.5, 200}}}).at(2), 200, 30);
 }
 
+TEST_F(SharedCard, AProcessThatTheDriverMissedAtFirstIsNoNewcomer) {
+  for (int second = 0; second < 6; ++second) {
+    shares.after({1s, 0.6, 300, {{1, 0.6}}});
+  }
+  EXPECT_NEAR(run(120, {{1, {0.3, 150}}, {2, {0.3, 150}}}).at(2), 150, 25);
+}
+
 TEST_F(SharedCard, ABystanderIsNotChargedWhenAnotherProcessWorksHarder) {
   run(6, {{1, {0.3, 100}}});
   for (int second = 0; second < 8; ++second) {

@@ -141,7 +141,7 @@ Instant next_refresh(Instant previous, Nanoseconds refresh, Instant end) {
 int top(const TopOptions& options) {
   // A reader that goes away must not kill us, since a board's period is yet to be restored.
   std::signal(SIGPIPE, SIG_IGN);
-  const Interrupt interrupt;
+  Interrupt interrupt;
   const PowerModel model = model_for_top(options);
   TopOutput output(options, model);
   const LiveMeter meter(model.meter, options.sources, options.channel.value_or(""),

@@ -52,6 +52,7 @@ std::vector<std::string> total_lines(const LivePower& power, const PowerModel& m
 
 std::vector<NamedPower> labelled_rows(const LivePower& power, Grouping grouping) {
   std::vector<NamedPower> rows;
+  rows.reserve(power.consumers.size());
   if (grouping == Grouping::process) {
     for (const auto& [process, watts] : power.consumers) {
       rows.push_back({fmt::format("{:>7}  {}", process.pid, process.name), watts});
