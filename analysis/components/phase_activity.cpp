@@ -12,7 +12,7 @@ constexpr Nanoseconds shortest_piece = 100ms;
 
 constexpr Nanoseconds longest_activity_slice = 10min;
 
-TimeSpan overlap_of(TimeSpan left, TimeSpan right) {
+TimeSpan span_shared_by(TimeSpan left, TimeSpan right) {
   return {std::max(left.start, right.start), std::min(left.end, right.end)};
 }
 
@@ -22,7 +22,7 @@ CounterValues activity_inside(const ActivitySample& sample, TimeSpan span, const
     return sample.values;
   }
   const double concentration =
-      to_seconds(sample.span.length()) / to_seconds(overlap_of(sample.span, span).length());
+      to_seconds(sample.span.length()) / to_seconds(span_shared_by(sample.span, span).length());
   CounterValues inside = sample.values;
   for (auto& [name, value] : inside) {
     const CounterRole role = counter_info(name).role;
@@ -62,7 +62,7 @@ std::vector<ActivitySample> activity_in_slice(const ActivityReader& read, const 
   std::vector<ActivitySample> parts;
   Nanoseconds covered{};
   for (const ActivitySample& sample : read(phase, slice)) {
-    const TimeSpan part = overlap_of(sample.span, slice);
+    const TimeSpan part = span_shared_by(sample.span, slice);
     if (part.length() > 0s && undisturbed.contains(sample.span)) {
       parts.push_back({part, activity_inside(sample, phase.span, at_rest)});
       covered += part.length();

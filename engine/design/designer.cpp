@@ -6,11 +6,11 @@
 #include <set>
 #include <utility>
 
+#include "analysis/energy/coverage.hpp"
 #include "base/text/limits.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "engine/calibration/meter_check.hpp"
-#include "engine/calibration/sensor_match.hpp"
 #include "engine/design/commands.hpp"
 #include "engine/design/peers.hpp"
 #include "engine/design/standard_plans.hpp"
