@@ -39,6 +39,7 @@ TaskMeter meter_in(const Json& grant) {
                      .window = from_seconds(grant.at("window_s")),
                      .lag = from_seconds(grant.at("lag_s")),
                      .slack = from_seconds(grant.at("slack_s")),
+                     .origin = named<TimingOrigin>(grant.at("timing_from").get<std::string>()),
                      .on_change = grant.at("reports_on_change")},
           .resting_w = grant.at("resting_w").get<double>()};
 }

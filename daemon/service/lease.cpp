@@ -8,6 +8,7 @@
 #include "base/text/limits.hpp"
 #include "daemon/api/messages/streams.hpp"
 #include "daemon/api/server.hpp"
+#include "domain/campaign/enum_names.hpp"
 #include "domain/results/json.hpp"
 #include "engine/calibration/sensor_match.hpp"
 #include "store/campaigns/campaigns.hpp"
@@ -37,6 +38,7 @@ std::string grant_for(const Campaign& campaign, const TaskMeter& meter, const Re
                   {"window_s", to_seconds(meter.timing.window)},
                   {"lag_s", to_seconds(meter.timing.lag)},
                   {"slack_s", to_seconds(meter.timing.slack)},
+                  {"timing_from", name_of(meter.timing.origin)},
                   {"reports_on_change", meter.timing.on_change},
                   {"source", meter.channel.source},
                   {"keys", meter.channel.keys},
