@@ -1,6 +1,7 @@
 #include "machine/counters/families/hardware_events.hpp"
 
 #include <linux/perf_event.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -26,6 +27,10 @@ FileDescriptor open_perf_event(const PerfEvent& event, int cpu, int leader) {
   attributes.size = sizeof attributes;
   attributes.type = event.type;
   attributes.config = event.config;
+  // An event that joins a running group may never be counted, so the leader waits until the group is whole.
+  if (leader < 0) {
+    attributes.disabled = 1;
+  }
   attributes.read_format =
       PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
   constexpr pid_t every_process = -1;
@@ -127,6 +132,9 @@ class PerfEventCounters final : public CounterFamily {
       if (!opened.events.back().is_open()) {
         return errno;
       }
+    }
+    if (ioctl(opened.events[0].get(), PERF_EVENT_IOC_ENABLE, 0) != 0) {
+      return errno;
     }
     opened.totals = totals_of(opened);
     group = std::move(opened);
