@@ -78,6 +78,7 @@ TEST_F(Merge, CarriesEveryTableAndChangesNothingTheSecondTime) {
   rig.run_block(campaign);
   rig.log({0, Gap{rig.now - 100ms, rig.now, "unplugged"}});
   rig.log({0, Frame{rig.now - 50ms, {{"P1", 65535, "it is impossible"}}}});
+  rig.log({0, ActivitySampled{{{rig.now - 1s, rig.now}, {{"cpu.busy_threads", 2}}}}});
   rig.end(campaign);
   const auto set = add_training_set(rig.database, simulated_rows());
   ASSERT_EQ(run({"map", "export", "--db", "rig.db", "--set", std::to_string(set), "-o", "rows.csv"}).status,
