@@ -36,7 +36,8 @@ TEST_F(Export, GivesEveryPublicViewAsCsvAndJson) {
   const Json all = json_of({"export", "-o", "-"});
   EXPECT_EQ(
       number("SELECT count(*) FROM sqlite_master WHERE type = 'view' AND name NOT IN "
-             "('timed_samples', 'scaled_samples', 'anchored_phases', 'phase_timings', 'judged_readings')"),
+             "('timed_samples', 'scaled_samples', 'anchored_phases', 'phase_timings', 'judged_readings', "
+             "'estimated_channels', 'marked_campaigns')"),
       public_views().size());
   for (const std::string& view : public_views()) {
     SCOPED_TRACE(view);
