@@ -1,6 +1,7 @@
 #include "engine/run/load_activity.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <random>
 
 #include "base/text/error.hpp"
@@ -20,8 +21,12 @@ std::uint32_t seed_for(const std::string& load, std::uint32_t block_seed) {
 }  // namespace
 
 void LoadActivity::run(Phase& phase, std::uint32_t block_seed) {
+  // A command starts at once and a tool may not, so commands come last. They then do no work before the
+  // phase.
+  LoadSpecs in_order = phase.condition.loads;
+  std::ranges::stable_partition(in_order, std::not_fn(&LoadSpec::is_command));
   std::vector<std::unique_ptr<Load>> loads;
-  for (const LoadSpec& load : phase.condition.loads) {
+  for (const LoadSpec& load : in_order) {
     loads.push_back(load_set_.prepare(load.name, seed_for(load.name, block_seed), length_));
   }
   std::vector<TimeSpan> spans(loads.size());
@@ -42,7 +47,7 @@ void LoadActivity::run(Phase& phase, std::uint32_t block_seed) {
     LoadReport& report = phase.loads.emplace_back(loads[index]->finish());
     report.span = spans[index];
     // A user's command may only wait.
-    const bool has_worked = report.work > 0 || phase.condition.loads[index].is_command();
+    const bool has_worked = report.work > 0 || in_order[index].is_command();
     if (!has_worked || report.elapsed < least_share_worked * phase.span.length()) {
       throw Failure("{} did not work throughout", report.load);
     }

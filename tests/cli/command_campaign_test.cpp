@@ -162,6 +162,9 @@ TEST_F(CommandsByLease, StoreWhatAStandaloneCampaignStoresAndStopWhenDecided) {
     FROM phases p JOIN condition_loads USING (campaign, condition) JOIN load_spans s USING (phase_id, load)
     WHERE status = 'done' GROUP BY kind ORDER BY kind)"),
             Json::parse(R"([["command", 10, 1, 1], ["matrixprod", 10, 1, 1]])"));
+  EXPECT_EQ(number("SELECT count(*) FROM load_spans command JOIN load_spans tool USING (phase_id) "
+                   "WHERE command.load = 'app' AND tool.load != 'app' AND command.start_s < tool.start_s"),
+            0);
   expect_refusal({"resume", "--blocks", "1"}, {"the service never runs a command"});
 }
 
