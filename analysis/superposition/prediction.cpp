@@ -6,6 +6,7 @@
 #include <set>
 
 #include "analysis/power-model/estimate.hpp"
+#include "analysis/power-model/model_error.hpp"
 #include "analysis/power-model/term_form.hpp"
 #include "analysis/stats/statistics.hpp"
 #include "base/text/error.hpp"
@@ -335,6 +336,7 @@ Prediction MixPredictor::predict(const Condition& mix) const {
         prediction.watts, std::hypot(estimate_of(by_block_w).reach(0.025), model_error.reach(0.025)),
         std::max(rounding_w, tie_w), by_block_w);
   }
+  prediction.interval = widened_by(prediction.interval, results_.model_error() * std::abs(prediction.watts));
   allow_for_open_gpu(results_, loads, prediction);
   return prediction;
 }

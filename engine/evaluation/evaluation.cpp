@@ -209,6 +209,14 @@ void explain(Database& database, Results& results, std::span<Phase> phases,
       is_apparent ? std::optional<std::string>("the board has no voltage sensor") : std::nullopt);
 }
 
+void check_timing_applies(const GivenTiming& given, const ChannelChoice& channel) {
+  if (channel.info.is_estimated && (given.window || given.lag || given.gain)) {
+    throw InputError(
+        "channel {} holds a power model's estimates, which have no window, lag or gain to change",
+        channel.name());
+  }
+}
+
 void leave_out_blocks(std::vector<Phase>& phases, const std::set<int>& blocks) {
   for (const int block : blocks) {
     if (std::erase_if(phases, [block](const Phase& phase) { return phase.block == block; }) == 0) {
@@ -282,6 +290,7 @@ Results evaluate(Database& database, Campaign campaign, const SecondLook& look) 
       campaign.channel = choose_power_channel(seen, look.channel);
     }
     campaign.channel.info = info_of(seen, campaign.channel);
+    check_timing_applies(look.timing, campaign.channel);
     campaign.margin = look.margin.value_or(campaign.margin);
     campaign.supply_curve = look.supply_curve.value_or(campaign.supply_curve);
     results = analyse_channel(database, campaign, phases, look.timing);

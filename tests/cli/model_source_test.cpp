@@ -154,6 +154,7 @@ TEST_F(ModelAsSource, GivesWayToARealMeter) {
   const Json of_model = json_of({"results", "--channel", "estimated_w"});
   EXPECT_EQ(of_model["estimated"], true);
   EXPECT_EQ(of_model["meter"]["lag_s"], 0);
+  expect_refusal({"results", "--channel", "estimated_w", "--gain", "2"}, {"no window, lag or gain"});
   expect_refusal({"results", "--channel", "P1+estimated_w"}, {"there is no channel"});
 }
 
@@ -187,6 +188,7 @@ TEST_F(ModelAsSourcePaced, RunsAFewBlocksAndGivesNoVerdicts) {
   EXPECT_NEAR(both["interval_w"][1], 43.2, 0.6);
   EXPECT_EQ(results["components"][0]["component"], "idle");
   EXPECT_NEAR(results["components"][0]["interval_w"][0], 36.8, 0.6);
+  EXPECT_NEAR(json_of({"predict", "cpu@2%+memory@2%"})["predictions"][0]["interval_w"][0], 36.8, 0.6);
 
   model.idle_w = 41;
   write_model(*this, model);
