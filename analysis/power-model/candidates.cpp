@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
 
 #include "analysis/power-model/estimate.hpp"
 #include "domain/campaign/condition.hpp"
@@ -35,6 +36,22 @@ Interval working_range(const FitData& data, const std::vector<std::string>& inpu
   return {data.idle ? product_of(inputs, data.idle->inputs) : range.low, range.high};
 }
 
+/// A clock that changes only when its device wakes says nothing about the cost of work.
+Interval range_under_work(const FitData& data, const std::string& clock) {
+  std::optional<Interval> range;
+  for (const RowGroup& group : data.groups) {
+    if (group.kind != GroupKind::workload) {
+      continue;
+    }
+    for (const TrainingRow* row : group.rows) {
+      const double value = row->inputs.at(clock);
+      range = range.value_or(Interval{value, value});
+      range->include(value);
+    }
+  }
+  return range.value_or(Interval{});
+}
+
 struct FitInput {
   std::string name;
   CounterInfo info;
@@ -63,9 +80,8 @@ class CandidateMaker {
       if (!input.is_known() && seen.low > least_clock_share * seen.high) {
         input.info.role = CounterRole::clock;
       }
-      // A clock is often highest in the idle machine.
       if (input.is_known() && input.info.role == CounterRole::clock) {
-        input.range = seen;
+        input.range = range_under_work(data, name);
       }
       if (has_real_range(input)) {
         has_memory_counter_ |= input.info.component == "memory";
