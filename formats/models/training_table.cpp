@@ -32,6 +32,23 @@ std::optional<std::size_t> time_column_in(const std::vector<std::string>& titles
                                : std::optional(static_cast<std::size_t>(found - titles.begin()));
 }
 
+/// A spreadsheet may have changed the case of a counter's name. Its device's name is left as it is.
+std::string input_name_of(const std::string& title) {
+  const CounterInfo info = counter_info(to_lower(title));
+  if (info.component.empty()) {
+    return composed(title);
+  }
+  return counter_name(info.component, title.substr(info.component.size() + 1, info.device.size()),
+                      info.quantity);
+}
+
+/// Whether a cell that cannot be read is still meant as a number, as "1 200 000" and "1'200" are.
+bool has_grouped_digits(std::string_view text) {
+  // The last bytes are those of the no-break spaces.
+  return text.find_first_not_of("0123456789.,' \xC2\xA0\xE2\x80\xAF") == std::string_view::npos &&
+         text.find_first_not_of("0123456789.,") != std::string_view::npos;
+}
+
 /// Takes a table's rows one by one. The titles are the first row that names `group` and `watts`.
 class TrainingTableReader {
  public:
@@ -103,7 +120,7 @@ class TrainingTableReader {
         file_.refuse(row, "two columns have the title {}", quote(title));
       }
       if (!title.empty() && index != group_ && index != watts_ && index != machine_ && index != time_) {
-        columns[folded(title)] = {.index = index, .name = composed(title)};
+        columns[folded(title)] = {.index = index, .name = input_name_of(title)};
       }
     }
     std::vector<std::string> names;
@@ -188,8 +205,9 @@ class TrainingTableReader {
     if (input.texts == 0) {
       return;
     }
-    if (input.numbers > input.texts || !options_.inputs.empty()) {
-      file_.refuse(input.first_with_text, "the input {} needs a number, and has {}", quote(input.name),
+    if (input.numbers > input.texts || !options_.inputs.empty() ||
+        has_grouped_digits(input.first_with_text.cell(input.index))) {
+      file_.refuse(input.first_with_text, "the input {} needs a plain number, and has {}", quote(input.name),
                    quote(input.first_with_text.cell(input.index)));
     }
     for (TimedTrainingRow& timed : rows_) {

@@ -84,7 +84,7 @@ TEST_F(ModelCommand, ATableFromASpreadsheetGivesTheSameErrors) {
   json_of({"model", "fit", table, "-o", "m.json"});
   EXPECT_EQ(json_of({"model", "evaluate", "m.json", write("saved.csv", saved)}),
             json_of({"model", "evaluate", "m.json", table}));
-  EXPECT_LT(json_of({"model", "evaluate", "saved.csv"})["worst_error"], 0.005);
+  EXPECT_EQ(json_of({"model", "evaluate", "saved.csv"}), json_of({"model", "evaluate", table}));
 }
 
 TEST_F(ModelCommand, BadInputIsRefusedWithItsCause) {
@@ -95,6 +95,7 @@ TEST_F(ModelCommand, BadInputIsRefusedWithItsCause) {
   expect_table_refused("name,power\na,1\n", {"`group` and `watts`"});
   expect_table_refused(titles + "a,0,50,1,0\nb,0,high,2,0\n", {"line 3", "high"});
   expect_table_refused(titles + "a,0,50,1,0\nb,0,60,l,0\nc,0,70,3,0\n", {"line 3", "cpu.busy_threads"});
+  expect_table_refused(titles + "a,0,50,1,1 000 000\n", {"line 2", "plain number", "1 000 000"});
   expect_table_refused(titles + "a,0,0,1,0\n", {"line 2", "above zero"});
   expect_table_refused("group,watts\na,1\nb,2\nc,3\n", {"at least one input"});
   EXPECT_FALSE(std::filesystem::exists(path("m.json")));
