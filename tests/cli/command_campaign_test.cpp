@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <utility>
 
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
@@ -114,7 +115,7 @@ TEST_F(CommandCampaign, OnlyTheUsersOwnCampaignIsResumed) {
   EXPECT_TRUE(exists(path("plans/runs")));
 
   ASSERT_EQ(run({"report", "--db", "merged.db", "-o", "report.html"}).status, 0);
-  EXPECT_THAT(read_text(path("report.html")).value(), HasSubstr("&lt;b&gt;"));
+  EXPECT_THAT(read_text(path("report.html")).value(), HasSubstr("echo &#39;&#60;b&#62;&#39;"));
 }
 
 using CommandCampaignPaced = Sandbox;
@@ -149,7 +150,8 @@ TEST_F(CommandsByLease, StoreWhatAStandaloneCampaignStoresAndStopWhenDecided) {
   SCOPED_TRACE(results.dump(1));
   EXPECT_EQ(results["kind"], "run");
   EXPECT_EQ(results["blocks"], 5);
-  EXPECT_EQ(row_of(results["superposition"], "app+cpu@2%")["verdict"], "additive");
+  // The meter sees neither load, so more blocks could decide nothing.
+  EXPECT_EQ(row_of(results["superposition"], "app+cpu@2%")["trivial"], true);
   EXPECT_EQ(row_of(results["profile"], "app")["rate_unit"], "runs/s");
   EXPECT_LT(number("SELECT alpha FROM campaign_records"), 0.01);
   EXPECT_EQ(rows("SELECT json_extract(plan, '$.commands.app'), json_extract(plan, '$.seed') IS NOT NULL, "
@@ -166,6 +168,27 @@ TEST_F(CommandsByLease, StoreWhatAStandaloneCampaignStoresAndStopWhenDecided) {
                    "WHERE command.load = 'app' AND tool.load != 'app' AND command.start_s < tool.start_s"),
             0);
   expect_refusal({"resume", "--blocks", "1"}, {"the service never runs a command"});
+}
+
+TEST_F(CommandsByLease, GoOnWhileTheServiceFindsAVerdictOpen) {
+  // Each command draws 30 W while its file exists. Together they draw 15 W more or less than that, by turns.
+  meter = send_every(port, 50ms, [this, extra_w = 15, were_both = false](int number) mutable {
+    const int running = (exists(path("a")) ? 1 : 0) + (exists(path("b")) ? 1 : 0);
+    const bool had_both = std::exchange(were_both, running == 2);
+    extra_w *= were_both && !had_both ? -1 : 1;
+    return fmt::format("MSG:{},P1:{},pulse:0,sim:1", number,
+                       49 + number % 3 + 30 * running + (were_both ? extra_w : 0));
+  });
+  start_service();
+  write("plan.toml", R"(most_blocks = 6
+    [commands]
+    a = "trap 'rm a; exit' TERM; touch a; sleep 600 & wait"
+    b = "trap 'rm b; exit' TERM; touch b; sleep 600 & wait")");
+  const Json results = json_of(quick_run("300ms", {"plan.toml"}));
+  SCOPED_TRACE(results.dump(1));
+  EXPECT_NEAR(row_of(results["profile"], "a")["rise_w"], 30, 6);
+  EXPECT_EQ(row_of(results["superposition"], "a+b")["verdict"], "inconclusive");
+  EXPECT_EQ(results["blocks"], 6);
 }
 
 TEST_F(CommandsByLease, TheServiceRunsNoneAndItsDeathEndsThem) {
