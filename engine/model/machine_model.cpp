@@ -168,7 +168,7 @@ std::optional<std::filesystem::path> keep_as_latest(const PowerModel& model) {
   if (model.hardware.empty() || !objection_to(model, describe_machine({}, false)).empty()) {
     return std::nullopt;
   }
-  const std::filesystem::path file = latest_model_file();
+  std::filesystem::path file = latest_model_file();
   // If the folder cannot be made, opening the file gives the reason.
   std::error_code unwritable;
   std::filesystem::create_directories(file.parent_path(), unwritable);

@@ -1,7 +1,3 @@
-#include <fmt/core.h>
-
-#include <algorithm>
-
 #include "base/text/text.hpp"
 #include "store/transfer/views.hpp"
 #include "tests/support/meters/mosquitto.hpp"
@@ -44,8 +40,8 @@ TEST_F(ModelAsSource, FollowsTheCpuAndIsMarkedLive) {
   write_model(*this, simple_model(40, 10));
   const auto busy = launch("sh", {"-c", "while :; do :; done"});
   const auto watch = start({"watch", "--source", url, "--json"});
-  ASSERT_TRUE(eventually([&] { return std::ranges::count(watch->output(), '\n') >= 2; }));
-  const Json frame = Json::parse(split(watch->interrupt().out, '\n').at(1));
+  ASSERT_TRUE(watch->await_output("\n", test_timeout));
+  const Json frame = Json::parse(split(watch->interrupt().out, '\n').front());
   EXPECT_GT(frame["values"]["estimated_w"], 40);
   EXPECT_EQ(frame["estimated"], true);
   EXPECT_EQ(frame["simulated"], false);
@@ -58,7 +54,7 @@ TEST_F(ModelAsSource, ShowsItsErrorAndUnseenActivityInWatchAndDoctor) {
   make_activity_unseen();
   const std::string remarks = " +-8 %, beyond what the model has seen of cpu.busy_threads";
   const auto watch = start({"watch", "--source", url});
-  ASSERT_TRUE(eventually([&] { return watch->output().ends_with('\n'); }));
+  ASSERT_TRUE(watch->await_output("\n", test_timeout));
   EXPECT_THAT(watch->interrupt().out, HasSubstr("estimated_w 40 W  SIMULATED, ESTIMATED" + remarks));
   EXPECT_THAT(json_of({"doctor", "--source", url})["findings"].dump(),
               HasSubstr("estimated_w 40 W (SIMULATED, ESTIMATED)" + remarks));
@@ -188,7 +184,9 @@ TEST_F(ModelAsSourcePaced, RunsAFewBlocksAndGivesNoVerdicts) {
   EXPECT_NEAR(both["interval_w"][1], 43.2, 0.6);
   EXPECT_EQ(results["components"][0]["component"], "idle");
   EXPECT_NEAR(results["components"][0]["interval_w"][0], 36.8, 0.6);
-  EXPECT_NEAR(json_of({"predict", "cpu@2%+memory@2%"})["predictions"][0]["interval_w"][0], 36.8, 0.6);
+  // The estimates are whole watts, so each of the prediction's three terms may be rounded by half a watt.
+  EXPECT_NEAR(json_of({"predict", "cpu@2%+memory@2%"})["predictions"][0]["interval_w"][0], 40 - 3.2 - 1.5,
+              0.1);
 
   model.idle_w = 41;
   write_model(*this, model);
