@@ -122,8 +122,10 @@ TEST_F(StoredComponents, OfTasksComeFromTheStoredModelOrAGivenOne) {
   EXPECT_EQ(results["model"]["stated_error"], 0.08);
   EXPECT_THAT(run({"results"}).out,
               testing::AllOf(testing::ContainsRegex("\ncpu +10.00 "), HasSubstr("stated error is 8.0 %")));
-  EXPECT_THAT(section_of(page_from(*this), "components"),
-              testing::AllOf(HasSubstr(">10.00 ("), HasSubstr("ESTIMATED"), Not(HasSubstr("<work>"))));
+  const std::string page = page_from(*this);
+  EXPECT_THAT(section_of(page, "components"),
+              testing::AllOf(HasSubstr(">10.00 ("), HasSubstr("ESTIMATED"), HasSubstr("<work>")));
+  EXPECT_THAT(page, Not(HasSubstr("<work>")));
   EXPECT_NEAR(number("SELECT joules FROM task_components WHERE component = 'cpu' AND estimated"), 10, 1e-6);
   expect_carried("tasks");
 
