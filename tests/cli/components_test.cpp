@@ -154,7 +154,7 @@ class MeasuredComponents : public ServiceTest {
   MeasuredComponents() { start_sending(); }
 
   [[nodiscard]] Words measuring(const Words& more = {}) const {
-    Words line{"measure", "sleep 0.5", "--runs", "1", "--at-least", "300ms", "--json"};
+    Words line{"measure", "sleep 1", "--runs", "1", "--at-least", "300ms", "--json"};
     line.insert(line.end(), more.begin(), more.end());
     if (!service) {
       line.insert(line.end(), {"--source", source(), "--channel", "P1"});

@@ -17,6 +17,7 @@ void print_breakdown(const std::string& caption, const std::string& unit, std::v
   bars.values.emplace_back();
   rows.push_back({"total", total, 1});
   TableRows cells;
+  cells.reserve(rows.size());
   for (const BreakdownRow& row : rows) {
     cells.push_back({row.component, fixed_text(row.amount.value, decimals),
                      row.amount.interval ? interval_text(*row.amount.interval, decimals) : "",
