@@ -26,6 +26,7 @@ void LoadActivity::run(Phase& phase, std::uint32_t block_seed) {
   LoadSpecs in_order = phase.condition.loads;
   std::ranges::stable_partition(in_order, std::not_fn(&LoadSpec::is_command));
   std::vector<std::unique_ptr<Load>> loads;
+  loads.reserve(in_order.size());
   for (const LoadSpec& load : in_order) {
     loads.push_back(load_set_.prepare(load.name, seed_for(load.name, block_seed), length_));
   }
