@@ -51,7 +51,7 @@ class SimulatedMachine::RunningLoad final : public Load {
   ~RunningLoad() override {
     if (started_) {
       --machine_.running_loads_;
-      machine_.side_threads_ -= capacity_.side_threads.own + capacity_.side_threads.in_kernel;
+      add_side_threads(-1);
       set_activity(0);
     }
   }
@@ -59,7 +59,7 @@ class SimulatedMachine::RunningLoad final : public Load {
   void start() override {
     started_ = machine_.now_;
     ++machine_.running_loads_;
-    machine_.side_threads_ += capacity_.side_threads.own + capacity_.side_threads.in_kernel;
+    add_side_threads(1);
     set_activity(rate_ * capacity_.activity_per_rate * vary_by(machine_.model_.load_sd_share));
   }
 
@@ -86,6 +86,11 @@ class SimulatedMachine::RunningLoad final : public Load {
 
  private:
   double vary_by(double sd_share) { return 1 + sd_share * machine_.normal_(machine_.random_); }
+
+  void add_side_threads(double sign) {
+    machine_.side_threads_.own += sign * capacity_.side_threads.own;
+    machine_.side_threads_.in_kernel += sign * capacity_.side_threads.in_kernel;
+  }
 
   /// A condition may have only one load for each component.
   void set_activity(double activity) {
@@ -160,7 +165,9 @@ Surroundings SimulatedMachine::end_watch() {
   const bool was_disturbed = model_.intruder.start < now_ && watched_from_ < model_.intruder.end;
   const bool is_throttled = model_.throttles && runs_cpu_and_memory();
   constexpr double usual_reactive_var = 25;
-  return {.other_cores = was_disturbed ? 1 : 0,
+  // The runner takes the loads' own CPU time out of this.
+  const double own_threads = activity_.cpu_share * model_.threads + side_threads_.own;
+  return {.other_cores = own_threads + (was_disturbed ? 1 : 0),
           .temperature_c = 40 + rise_w() / 3 + normal_(random_),
           .clock_hz = (is_throttled ? 2.6e9 : 3e9) * (1 + 0.01 * normal_(random_)),
           .apparent_va = std::hypot(model_.power.idle_w + rise_w() + phase_offset_w_ + drift_w(),
@@ -169,7 +176,7 @@ Surroundings SimulatedMachine::end_watch() {
 
 double SimulatedMachine::busy_threads() const {
   const double kept_share = runs_cpu_and_memory() ? 1 - model_.lost_share : 1;
-  return activity_.cpu_share * kept_share * model_.threads + side_threads_;
+  return activity_.cpu_share * kept_share * model_.threads + side_threads_.own + side_threads_.in_kernel;
 }
 
 double SimulatedMachine::rise_w() const {

@@ -133,7 +133,7 @@ class SimulatedMachine final : public Bench {
   Instant window_end_{meter_.period};
   Utilisation activity_;
   int running_loads_ = 0;
-  double side_threads_ = 0;
+  SideThreads side_threads_;
   double window_thread_s_ = 0;
   double phase_offset_w_ = 0;
   double wander_w_ = 0;
