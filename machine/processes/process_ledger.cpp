@@ -80,7 +80,7 @@ void ProcessLedger::note_ended_processes(ProcessTable& table) {
       const ProcessRecord::Bytes bytes = record.storage.value_or(ProcessRecord::Bytes{});
       debts_.push_back(
           {surviving_ancestors(record, table_, table),
-           {(record.own_cpu_time + record.children_cpu_time).count(), bytes.read, bytes.written}});
+           {to_seconds(record.own_cpu_time) + record.children_cpu_time.count(), bytes.read, bytes.written}});
       heirs[pid] = debts_.back().ancestors.empty() ? 0 : debts_.back().ancestors.front();
     }
   }
