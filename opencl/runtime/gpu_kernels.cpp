@@ -120,22 +120,26 @@ class ComputeKernel final : public GpuKernel {
   int operations_per_step_;
 };
 
-/// Runs in a single work-group, so a unit is one more round of its loop.
+/// Runs one warp on each of half the compute units. A unit of work is one more round of the kernel's loop.
 class NarrowKernel final : public GpuKernel {
  public:
-  explicit NarrowKernel(std::size_t device_index) : GpuKernel(device_index, "narrow") {
+  explicit NarrowKernel(std::size_t device_index)
+      : GpuKernel(device_index, "narrow"), groups_((device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>() + 1) / 2) {
+    group_size = kernel.getWorkGroupInfo<CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE>(device);
     kernel.setArg(1, chaotic_constant);
   }
 
   [[nodiscard]] double work_per_unit() const override {
-    return 2.0 * steps_per_item * static_cast<double>(group_size);
+    return 2.0 * steps_per_item * static_cast<double>(groups_ * group_size);
   }
 
  private:
   std::uint64_t before_launch(std::uint64_t units) override {
     kernel.setArg(2, static_cast<cl_uint>(units));
-    return 1;
+    return groups_;
   }
+
+  std::size_t groups_;
 };
 
 /// How a kernel that goes through the tiles of a buffer uses them.
@@ -143,7 +147,8 @@ struct TileUse {
   const char* kernel_name;
   /// The work of one work-item, in bytes or FLOP.
   double work_per_item;
-  bool is_cached = false;
+  /// The largest size of the buffer.
+  cl_ulong most_bytes = ~cl_ulong{0};
   /// The buffer's words are random in these bits, and hold `set_bits` in the others.
   cl_uint random_bits = ~0U;
   cl_uint set_bits = 0;
@@ -153,8 +158,7 @@ class StreamKernel final : public GpuKernel {
  public:
   StreamKernel(std::size_t device_index, const TileUse& use)
       : GpuKernel(device_index, use.kernel_name), work_per_item_(use.work_per_item) {
-    const auto bytes =
-        static_cast<std::size_t>(std::min(use.is_cached ? cached_bytes : ~cl_ulong{0}, uncached_bytes()));
+    const auto bytes = static_cast<std::size_t>(std::min(use.most_bytes, uncached_bytes()));
     data_ = cl::Buffer(context, CL_MEM_READ_WRITE, bytes);
     cl::Kernel fill(program, "fill");
     fill.setArg(0, data_);
@@ -207,15 +211,17 @@ std::map<std::string, GpuKernelFactory> gpu_kernels() {
   constexpr double read_bytes = reads_per_item * sizeof(cl_uint4);
   // In each step, a warp of 32 items multiplies a 16 x 16 by a 16 x 8 matrix 16 times.
   constexpr double tensor_flop = tensor_steps * 16 * (2.0 * 16 * 16 * 8) / 32;
+  // The operands fit a first-level cache. A product then costs about as many watts as it does in cuBLAS.
+  constexpr cl_ulong tile_bytes = widest_group * reads_per_item * sizeof(cl_uint4);
   // A word holds two halves, each with a random sign and a size between 0.5 and 2.
-  constexpr TileUse tensor{"tensor", tensor_flop, true, 0x87FF87FF, 0x38003800};
+  constexpr TileUse tensor{"tensor", tensor_flop, tile_bytes, 0x87FF87FF, 0x38003800};
   return {{"compute", factory_of<ComputeKernel>("compute", 2)},
           {"double", factory_of<ComputeKernel>("compute_double", 2)},
           {"integer", factory_of<ComputeKernel>("compute_integer", 3)},
           {"narrow", factory_of<NarrowKernel>()},
           {"memory", factory_of<StreamKernel>(TileUse{"stream", read_bytes})},
           {"update", factory_of<StreamKernel>(TileUse{"update", 2 * read_bytes})},
-          {"cache", factory_of<StreamKernel>(TileUse{"stream", read_bytes, true})},
+          {"cache", factory_of<StreamKernel>(TileUse{"stream", read_bytes, cached_bytes})},
           {"tensor", factory_of<StreamKernel>(tensor)}};
 }
 

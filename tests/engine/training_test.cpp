@@ -75,7 +75,7 @@ TEST_F(Training, RefusesCampaignsThatCannotGiveAModel) {
   EXPECT_THAT([&] { fit({campaign.id}, {"cpu.clock_hz"}); }, is_refused_with("they have cpu.busy_threads"));
 
   Campaign moved = store_campaign();
-  moved.machine = R"({"cpu": "another processor"})";
+  moved.machine = R"({"cpu": "another processor", "threads": 4})";
   save_campaign(rig.database, moved);
   EXPECT_THAT([&] { fit({campaign.id, moved.id}); }, is_refused_with("different machines"));
 }

@@ -27,6 +27,7 @@ struct ModelWork {
 
 // A term is kept only if it predicts workloads that were held out, so each counter must be driven by at least
 // two kinds or mixes. The first line of a component is the one that is mixed with other components.
+// gpu.cache is left out, because no counter sees its traffic and the fit would charge it to other counters.
 constexpr auto model_work = std::to_array<ModelWork>({
     {"cpu", "matrixprod", whole_curve, "fma"},
     {"cpu", "fma", whole_curve},
@@ -43,11 +44,10 @@ constexpr auto model_work = std::to_array<ModelWork>({
     {"gpu", "compute", whole_curve, "memory tensor"},
     {"gpu", "memory", whole_curve, "tensor integer"},
     {"gpu", "tensor", whole_curve, "update"},
-    {"gpu", "double", two_levels, "update cache"},
+    {"gpu", "double", two_levels, "update integer"},
     {"gpu", "integer", two_levels},
-    {"gpu", "update", two_levels, "cache"},
-    {"gpu", "cache", two_levels},
-    {"gpu", "narrow", "max"},
+    {"gpu", "update", two_levels, "compute"},
+    {"gpu", "narrow", two_levels},
 });
 
 /// Makes a load on the component's device, under its shortest name.
