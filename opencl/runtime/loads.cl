@@ -20,8 +20,7 @@ kernel void compute(global float* sink, float c) {
   }
 }
 
-// Runs one chain of `compute` in a single work-group. The card then counts as busy, though nearly all of it
-// rests.
+// Runs one chain of `compute` in few work-items. The card then counts as busy, though nearly all of it rests.
 kernel void narrow(global float* sink, float c, uint rounds) {
   float x = (float)get_local_id(0) * 1e-3f;
   for (uint step = 0; step < rounds * STEPS; ++step) {
