@@ -23,7 +23,7 @@ constexpr double stated_coverage = 0.9;
 /// A real program can spend more or less than the loads of a fit on the same count of activity, because
 /// counters see neither its data nor all that it does. The stated error allows for this share of the watts
 /// that come from counters, and this share of those that come from a sensor.
-constexpr double counter_allowance = 0.2;
+constexpr double counter_allowance = 0.25;
 constexpr double sensor_allowance = 0.05;
 
 FitData checked_fit_data(std::span<const TrainingRow> rows) {

@@ -147,6 +147,7 @@ FitData FitData::without(const std::vector<std::size_t>& left_out) const {
     }
   }
   std::vector<std::string> inputs;
+  inputs.reserve(seen.size());
   for (const auto& [name, range] : seen) {
     inputs.push_back(name);
   }

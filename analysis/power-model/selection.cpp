@@ -131,8 +131,8 @@ class TermSearch {
     std::ranges::stable_sort(changes, {}, &Change::fitted_error);
   }
 
-  static bool is_clearly_lower(double error, double than) {
-    return error < (1 - least_gain) * than - rounding_error;
+  static bool is_clearly_lower(double left, double right) {
+    return left < (1 - least_gain) * right - rounding_error;
   }
 
   /// Bends or adds the terms that started in this way, wherever that pays. Returns whether any did.

@@ -120,6 +120,17 @@ TEST_F(ModelCommand, SyntheticLoadsOnARealGpuPredictItsApplications) {
   EXPECT_GE(covered, 12);
 }
 
+TEST_F(ModelCommand, TheStatedErrorOfThePlanModelCoversARealGpusApplications) {
+  const std::string data = TEST_DATA "/h200-counters/";
+  const double stated = json_of({"model", "fit", data + "loads.csv", "-o", "m.json"})["stated_error"];
+  const Json groups = json_of({"model", "evaluate", "m.json", data + "applications.csv"})["groups"];
+  ASSERT_EQ(groups.size(), 12);
+  EXPECT_LE(stated, 0.25);
+  EXPECT_GE(std::count_if(groups.begin(), groups.end(),
+                          [&](const Json& group) { return group["error"] <= stated; }),
+            11);
+}
+
 struct PublicTrace {
   const char* name;
   const char* file;

@@ -106,7 +106,7 @@ void print_model(const PowerModel& model) {
   print_note("\nOn workloads that were held out of the fit, the mean error was {} and the worst was {}{}.",
              model_error_text(model.mean_error), model_error_text(model.worst_error),
              model.worst_group.empty() ? "" : " (" + model.worst_group + ")");
-  print_note("The stated error is {}. At least nine in ten real programs are expected to be within it.",
+  print_note("The stated error is {}. About nine in ten real programs are expected to be within it.",
              model_error_text(model.stated_error));
 }
 
