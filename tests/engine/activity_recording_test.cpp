@@ -101,8 +101,8 @@ TEST_F(RecordedActivity, RaplSumsThePackagesAndTheMemoryWithoutTheirParts) {
 }
 
 TEST_F(RecordedActivity, CoversEveryRunOfAShortTask) {
-  json_of(
-      {"measure", "--source", source(), "--window", "50ms", "--runs", "2", "--at-least", "300ms", "sleep 0.05"});
+  json_of({"measure", "--source", source(), "--window", "50ms", "--runs", "2", "--at-least", "300ms",
+           "sleep 0.05"});
   const Json shares = rows(R"(
     SELECT (SELECT sum(min(a.end_s, p.end_s) - max(a.start_s, p.start_s)) FROM activity a
             WHERE counter = 'cpu.busy_threads' AND a.end_s > p.start_s AND a.start_s < p.end_s) / (p.end_s - p.start_s)
