@@ -1,10 +1,12 @@
 #include "engine/model/training_rows.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
 
+#include "analysis/components/phase_activity.hpp"
 #include "base/text/text.hpp"
 #include "store/campaigns/phases.hpp"
 #include "store/readings/activity.hpp"
@@ -19,17 +21,13 @@ std::string group_of(const Condition& condition) {
   return families.empty() ? condition.name : join(families, "+");
 }
 
-/// A sample that straddles an edge of the phase also holds the activity outside it, so it is left out.
 std::optional<TrainingRow> steady_row(Database& database, const Phase& phase, const PhasePower& power) {
   const TimeSpan used{std::max(phase.span.start, power.used_from), phase.span.end};
-  std::vector<ActivitySample> samples = load_activity(database, phase, used);
-  std::erase_if(samples, [&](const ActivitySample& sample) {
-    return sample.span.start < used.start || sample.span.end > used.end;
-  });
-  if (samples.empty()) {
+  CounterValues activity = steady_activity(std::bind_front(load_activity, std::ref(database)), phase, used);
+  if (activity.empty()) {
     return std::nullopt;
   }
-  return TrainingRow{group_of(phase.condition), power.watts, mean_activity(samples, used)};
+  return TrainingRow{group_of(phase.condition), power.watts, std::move(activity)};
 }
 
 /// A task is not steady, so all of its activity counts. The row covers whole samples, and the energy is
