@@ -120,8 +120,7 @@ void use_commands(Plan& plan) {
   if (!commands.empty() && !plan.name.empty()) {
     throw InputError(
         "the plan {} runs only wattbench's own loads; leave it out, and list a command's levels in --loads, "
-        "as "
-        "in {}@25%,{}@50%",
+        "as in {}@25%,{}@50%",
         plan.name, commands.front().name, commands.front().name);
   }
   const bool names_loads = !plan.loads.empty();

@@ -24,7 +24,6 @@ bool runs_commands(const Campaign& campaign);
 /// The reason that any wattbenchd gives for refusing a plan with commands.
 constexpr std::string_view no_commands_in_service =
     "the service never runs a command. `wattbench run --command` runs one as you, on a lease of the "
-    "service's "
-    "meter";
+    "service's meter";
 
 }  // namespace wattbench

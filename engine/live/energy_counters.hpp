@@ -25,8 +25,9 @@ struct EnergyCounting {
 struct EnergyReport {
   EnergyTotals totals;
   double model_error = 0;
-  /// Of the latest sample, the counters that lay beyond what the model has seen, and those that were missing.
+  /// The counters of the latest sample that lay beyond what the model has seen.
   std::vector<std::string> beyond_seen;
+  /// The model's inputs that the latest sample lacked.
   std::vector<std::string> missing_inputs;
 };
 
@@ -48,7 +49,7 @@ class EnergyCounters {
   Recorder& recorder_;
   mutable std::mutex mutex_;
   EnergyLedger ledger_;
-  /// Its totals are left empty, because the ledger holds them.
+  /// This report's totals are left empty, because the ledger holds them.
   std::optional<EnergyReport> report_;
   std::unique_ptr<Worker> worker_;
 };

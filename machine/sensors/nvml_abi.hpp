@@ -94,7 +94,7 @@ struct GpmMetric {
   GpmMetricId id = GpmMetricId::none;
   int status = 0;
   double value = 0;
-  /// Its short name, its long name and its unit.
+  /// The metric's short name, long name and unit.
   std::array<const char*, 3> texts{};
 };
 static_assert(sizeof(void*) != 8 || sizeof(GpmMetric) == 40);

@@ -9,7 +9,7 @@
 namespace wattbench::test {
 
 /// Returns a model of this machine at the wall, whose watts rise in a straight line with cpu.busy_threads.
-/// It has seen every thread busy, and its stated error is 8 %.
+/// The model has seen every thread busy, and its stated error is 8 %.
 PowerModel simple_model(double idle_w = 40, double busy_thread_w = 10);
 
 /// Writes the model's file in the workspace, and returns its path.
