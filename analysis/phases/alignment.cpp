@@ -44,10 +44,6 @@ Instant start_of_holding(TimeSpan reported, std::span<const Reading> readings, c
   return std::max(reported.start + timing.window, is_prompt ? first->reported : reported.start);
 }
 
-Nanoseconds overlap_of(TimeSpan left, TimeSpan right) {
-  return std::max<Nanoseconds>(0s, std::min(left.end, right.end) - std::max(left.start, right.start));
-}
-
 /// Arrivals this many frames apart give a period that a pause cannot stretch.
 constexpr std::size_t short_baseline_frames = 8;
 /// A delay is only concluded from frames that arrive in a burst, so that errors in the period cannot add up
@@ -113,15 +109,15 @@ std::vector<Share> held_shares(TimeSpan phase, std::span<const Reading> readings
     if (const auto gap = std::ranges::upper_bound(gaps, from, {}, &TimeSpan::end); gap != gaps.end()) {
       until = std::clamp(gap->start, from, until);
     }
-    const Nanoseconds held = overlap_of({from, until}, counted);
+    const Nanoseconds held = counted.overlap({from, until});
     std::fill(&shares[first], &shares[end - 1] + 1,
               Share{.belongs = held > 0s || counted.contains({from, from}),
                     .weight = Seconds(held) / static_cast<double>(end - first),
                     .has_implied_weight = held == next - from && next < counted.end});
-    shares[first].hole = overlap_of({until, next}, reported);
+    shares[first].hole = reported.overlap({until, next});
   }
   if (!readings.empty()) {
-    shares.front().hole += overlap_of({reported.start, readings.front().reported}, counted);
+    shares.front().hole += counted.overlap({reported.start, readings.front().reported});
   }
   return shares;
 }

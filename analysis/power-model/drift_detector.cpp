@@ -61,8 +61,7 @@ std::optional<double> DriftDetector::estimate_over(TimeSpan window) const {
   double covered_s = 0;
   for (auto estimate = estimates_.rbegin();
        estimate != estimates_.rend() && estimate->window.end > window.start; ++estimate) {
-    const double overlap_s = std::max(0.0, to_seconds(std::min(estimate->window.end, window.end) -
-                                                      std::max(estimate->window.start, window.start)));
+    const double overlap_s = to_seconds(window.overlap(estimate->window));
     joules += estimate->watts * overlap_s;
     covered_s += overlap_s;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <string>
 
@@ -30,6 +31,10 @@ struct TimeSpan {
   [[nodiscard]] Nanoseconds length() const { return end - start; }
   [[nodiscard]] bool contains(const TimeSpan& inner) const {
     return start <= inner.start && inner.end <= end;
+  }
+  /// The time that the two spans share, which is zero if they are apart.
+  [[nodiscard]] Nanoseconds overlap(const TimeSpan& other) const {
+    return std::max(Nanoseconds(0), std::min(end, other.end) - std::max(start, other.start));
   }
 };
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 
 namespace wattbench {
@@ -72,8 +71,7 @@ CounterValues mean_activity(std::span<const ActivitySample> samples, TimeSpan sp
   CounterValues sums;
   std::map<std::string, double> covered_s;
   for (const ActivitySample& sample : samples) {
-    const double overlap_s =
-        to_seconds(std::min(sample.span.end, span.end) - std::max(sample.span.start, span.start));
+    const double overlap_s = to_seconds(span.overlap(sample.span));
     if (overlap_s <= 0) {
       continue;
     }

@@ -58,8 +58,7 @@ std::optional<MeteredPower> MeterFollower::mean_over(TimeSpan span) const {
   double joules = 0;
   Nanoseconds covered{};
   const auto add = [&](double watts, Instant start, Instant end) {
-    const Nanoseconds overlap =
-        std::max(Nanoseconds(0), std::min(end, span.end) - std::max(start, span.start));
+    const Nanoseconds overlap = span.overlap({start, end});
     joules += watts * to_seconds(overlap);
     covered += overlap;
   };
