@@ -24,18 +24,35 @@ bool is_power_input(const fs::path& file) {
          (parts[1] == "input" || parts[1] == "average");
 }
 
+std::string chip_name_of(const fs::path& folder) {
+  return attribute_text(fs::exists(folder / "name") ? folder / "name" : folder / "device/name");
+}
+
+/// An INA3221 gives no power, but a current and a voltage for each of three rails. Its fourth current is only
+/// their sum. A Jetson labels a rail that is not connected NC.
+std::vector<fs::path> rail_currents_of(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (const std::string rail : {"1", "2", "3"}) {
+    const fs::path current = folder / ("curr" + rail + "_input");
+    if (fs::exists(current) && attribute_text(folder / ("in" + rail + "_enable")) != "0" &&
+        attribute_text(folder / ("in" + rail + "_label")) != "NC") {
+      files.push_back(current);
+    }
+  }
+  return files;
+}
+
 /// The ACPI meter keeps its files in its device's folder.
 std::vector<fs::path> input_files_of(const fs::path& folder) {
+  if (chip_name_of(folder) == "ina3221") {
+    return rail_currents_of(folder);
+  }
   std::vector<fs::path> files;
   for (const fs::path& parent : {folder, folder / "device"}) {
     std::ranges::copy_if(entries_of(parent), std::back_inserter(files), is_power_input);
   }
   std::ranges::sort(files, {}, &fs::path::filename);
   return files;
-}
-
-std::string chip_name_of(const fs::path& folder) {
-  return attribute_text(fs::exists(folder / "name") ? folder / "name" : folder / "device/name");
 }
 
 /// The kernel also lists a battery in hwmon, under the battery's name, and gives its power without a sign.

@@ -19,7 +19,8 @@ struct PowerChip {
   /// The name if no other chip has it, and otherwise the full name.
   std::string shortest_name;
   SourceInfo info;
-  /// The files of its power and energy inputs. An input's average comes before its instant value.
+  /// The files of its power and energy inputs. An input's average comes before its instant value. For a chip
+  /// that leaves it to the reader to multiply a rail's current by its voltage, these are the currents.
   std::vector<std::filesystem::path> inputs;
 };
 

@@ -62,6 +62,29 @@ TEST_F(Sensors, HwmonIsFoundByNameAndItsPlaceholderIsNoReading) {
   EXPECT_TRUE(start({"watch", "--source", "hwmon:hwmon2"})->has_said("reads zero"));
 }
 
+TEST_F(Sensors, AJetsonsRailsAreCurrentTimesVoltage) {
+  set("hwmon/hwmon0", {{"name", "ina3221"},
+                       {"update_interval", "2"},
+                       {"in1_label", "VDD_IN"},
+                       {"in1_input", "5000"},
+                       {"curr1_input", "1240"},
+                       {"in2_label", "VDD_CPU_GPU_CV"},
+                       {"in2_input", "4992"},
+                       {"curr2_input", "250"},
+                       {"in3_label", "NC"},
+                       {"in3_input", "8"},
+                       {"curr3_input", "40"},
+                       {"in4_input", "6200"},
+                       {"curr4_input", "1530"}});
+  const auto recorder = start({"record", "--source", "hwmon:ina3221"});
+  ASSERT_TRUE(await_rows("readings", 4));
+  EXPECT_EQ(rows("SELECT DISTINCT channel, value FROM readings ORDER BY channel"),
+            Json::parse(R"([["power1", 6.2], ["power2", 1.248]])"));
+  EXPECT_EQ(recorder->interrupt().status, 0);
+  expect_refusal({"run", "--source", "hwmon:ina3221", "--loads", "cpu", "--channel", "power1+power2"},
+                 {"count it twice"});
+}
+
 TEST_F(Sensors, AGpusChipAlwaysGoesByItsDriver) {
   set("hwmon/hwmon0", {{"name", "amdgpu"}, {"power1_input", "9000000"}});
   set("hwmon/hwmon1", {{"name", "amdgpu"}, {"power1_input", "7500000"}});

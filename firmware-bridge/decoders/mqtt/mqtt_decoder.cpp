@@ -257,6 +257,11 @@ ChannelTraits MqttDecoder::traits_of(const std::string& key, const Frame& frame)
   ChannelTraits traits = oem_traits(key, frame);
   if (mode == MqttMode::plug) {
     traits = {.key = key, .unit = std::string(node.plug()->unit_of(key))};
+    // A three-phase meter's W is the total of its phases, W_a to W_c.
+    traits.is_main = key == "W" && (frame.value("W_a") || frame.value("W_b") || frame.value("W_c"));
+    if (key.starts_with("W_")) {
+      traits.part_of = {"W"};
+    }
   } else if (mode == MqttMode::pointer) {
     traits = {.key = key, .unit = key == "node" ? "" : "W"};
   } else if (mode != MqttMode::bridge && traits.unit == "W" && !frame.simulated) {

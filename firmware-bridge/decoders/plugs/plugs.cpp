@@ -31,9 +31,15 @@ constexpr std::array zigbee_fields{PlugField{"/power", "W"}, PlugField{"/voltage
 constexpr std::array shelly_fields{PlugField{"/apower", "W"}, PlugField{"/act_power", "W"},
                                    PlugField{"/voltage", "V"}, PlugField{"/current", "A"},
                                    PlugField{"/aenergy/total", "Wh"}};
+/// A three-phase meter gives its powers as the component em:0, and its energy as emdata:0.
+constexpr std::array three_phase_shelly_fields{
+    PlugField{"/total_act_power", "W"}, PlugField{"/a_act_power", "W_a"}, PlugField{"/b_act_power", "W_b"},
+    PlugField{"/c_act_power", "W_c"},   PlugField{"/a_voltage", "V_a"},   PlugField{"/b_voltage", "V_b"},
+    PlugField{"/c_voltage", "V_c"},     PlugField{"/a_current", "A_a"},   PlugField{"/b_current", "A_b"},
+    PlugField{"/c_current", "A_c"},     PlugField{"/total_act", "Wh"}};
 /// Here `pointer` is the topic's last level. The energy is in watt-minutes.
 constexpr std::array old_shelly_fields{PlugField{"power", "W"}, PlugField{"voltage", "V"},
-                                       PlugField{"energy", "Wh", 1.0 / 60}};
+                                       PlugField{"current", "A"}, PlugField{"energy", "Wh", 1.0 / 60}};
 
 void add(PlugMessage& message, const std::string& key, std::optional<double> value, double factor = 1) {
   if (value && std::isfinite(*value * factor) &&
@@ -88,8 +94,24 @@ PlugMessage message_of(PlugMake make, const Levels& levels, std::ptrdiff_t level
 std::string shelly_outlet(std::string_view index) { return index == "0" ? "" : std::string(index); }
 
 void add_shelly_component(PlugMessage& message, const std::string& name, const Json& status) {
-  if (const auto colon = name.find(':'); colon != std::string::npos) {
-    add_fields(message, status, shelly_fields, shelly_outlet(name.substr(colon + 1)));
+  const auto colon = name.find(':');
+  if (colon == std::string::npos) {
+    return;
+  }
+  const std::string kind = name.substr(0, colon);
+  PlugMessage component;
+  add_fields(component, status,
+             kind == "em" || kind == "emdata" ? std::span<const PlugField>(three_phase_shelly_fields)
+                                              : std::span<const PlugField>(shelly_fields),
+             shelly_outlet(name.substr(colon + 1)));
+  // An energy meter's clamp shows some current on a circuit that draws no power, so its zeros are true.
+  if (!kind.starts_with("em")) {
+    leave_out_false_zeros(component);
+  }
+  for (Sample& sample : component.samples) {
+    if (std::ranges::count(message.samples, sample.key, &Sample::key) == 0) {
+      message.samples.push_back(std::move(sample));
+    }
   }
 }
 
@@ -104,7 +126,6 @@ std::optional<PlugMessage> parse_json(const Levels& levels, const Json& json) {
   if (parent == "status" && levels.back().find(':') != std::string::npos) {
     PlugMessage message = message_of(PlugMake::shelly, levels, 2);
     add_shelly_component(message, levels.back(), json);
-    leave_out_false_zeros(message);
     return message;
   }
   if (parent == "events" && levels.back() == "rpc" && json.contains("params")) {
@@ -112,7 +133,6 @@ std::optional<PlugMessage> parse_json(const Levels& levels, const Json& json) {
     for (const auto& [name, status] : json.at("params").items()) {
       add_shelly_component(message, name, status);
     }
-    leave_out_false_zeros(message);
     if (!message.samples.empty()) {
       add(message, "time", number_at(json, Json::json_pointer("/params/ts")));
     }
@@ -225,7 +245,7 @@ std::optional<PlugMessage> parse_plug_message(const Levels& levels, std::string_
 }
 
 std::string_view plug_unit(const std::string& key, const std::string& device) {
-  const std::string stem = key.substr(0, key.find_first_of("0123456789"));
+  const std::string stem = key.substr(0, key.find_first_of("0123456789_"));
   for (const std::string_view unit : {"W", "V", "A", "Wh"}) {
     if (stem == unit) {
       return unit;

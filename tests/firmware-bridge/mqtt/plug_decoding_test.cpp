@@ -102,6 +102,38 @@ TEST(PlugDecoding, AFalseZeroThatLastsIsAGapFromItsStart) {
   EXPECT_THAT(plug.heard.sound_values("W"), ElementsAre(46, 46));
 }
 
+TEST(PlugDecoding, AThreePhaseShellyGivesEachPhaseAndTheirTotal) {
+  const std::string phases =
+      R"({"id":0,"a_act_power":310.5,"a_aprt_power":400.2,"a_current":1.74,"a_voltage":230,"b_act_power":90,
+          "b_current":0.5,"b_voltage":231,"c_act_power":0,"c_current":0.08,"c_voltage":229,"n_current":null,
+          "total_act_power":400.5,"total_aprt_power":534.1,"total_current":2.32})";
+  MqttListener meter("rack");
+  meter.hear("rack/status/em:0", phases, 1s);
+  meter.hear("rack/events/rpc", R"({"method":"NotifyStatus","params":{"ts":1.5,"em:0":)" + phases + "}}",
+             15s);
+  meter.hear("rack/status/emdata:0", R"({"id":0,"a_total_act_energy":800.25,"total_act":1200.5})", 15s);
+  EXPECT_THAT(meter.heard.sound_values("W"), ElementsAre(400.5, 400.5));
+  EXPECT_THAT(meter.heard.sound_values("W_a"), ElementsAre(310.5, 310.5));
+  EXPECT_THAT(meter.heard.sound_values("W_c"), ElementsAre(0, 0));
+  EXPECT_THAT(meter.heard.sound_values("Wh"), ElementsAre(1200.5));
+  EXPECT_THAT(meter.heard.losses, ElementsAre());
+
+  const Frame& frame = meter.heard.frames.front();
+  EXPECT_TRUE(meter.decoder.traits_of("W", frame).is_main);
+  EXPECT_EQ(meter.decoder.traits_of("W_b", frame).unit, "W");
+  EXPECT_THAT(meter.decoder.traits_of("W_b", frame).part_of, ElementsAre("W"));
+  EXPECT_EQ(meter.decoder.traits_of("A_b", frame).unit, "A");
+}
+
+TEST(PlugDecoding, AnIdleClampOfAShellyIsNoFalseZero) {
+  MqttListener meter("rack");
+  meter.hear("rack/status/em1:0", R"({"id":0,"current":0.08,"voltage":234.9,"act_power":0})", 1s);
+  meter.hear("rack/status/em1:1", R"({"id":1,"current":2.6,"voltage":234.9,"act_power":501.8})", 20s);
+  EXPECT_THAT(meter.heard.sound_values("W"), ElementsAre(0));
+  EXPECT_THAT(meter.heard.sound_values("W1"), ElementsAre(501.8));
+  EXPECT_THAT(meter.heard.losses, ElementsAre());
+}
+
 TEST(PlugDecoding, EachMakesWillIsALoss) {
   struct Case {
     std::string topic;
