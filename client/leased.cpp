@@ -34,13 +34,10 @@ std::string request_for(const TaskPlan& plan) {
 }
 
 TaskMeter meter_in(const Json& grant) {
+  MeterTiming timing = timing_in(grant);
+  timing.origin = named<TimingOrigin>(grant.at("timing_from").get<std::string>());
   return {.channel = {grant.at("source"), grant.at("keys")},
-          .timing = {.period = from_seconds(grant.at("period_s")),
-                     .window = from_seconds(grant.at("window_s")),
-                     .lag = from_seconds(grant.at("lag_s")),
-                     .slack = from_seconds(grant.at("slack_s")),
-                     .origin = named<TimingOrigin>(grant.at("timing_from").get<std::string>()),
-                     .on_change = grant.at("reports_on_change")},
+          .timing = timing,
           .resting_w = grant.at("resting_w").get<double>()};
 }
 

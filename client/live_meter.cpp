@@ -1,44 +1,40 @@
 #include "client/live_meter.hpp"
 
-#include <algorithm>
 #include <utility>
 
+#include "base/net/sockets.hpp"
 #include "base/text/json.hpp"
 #include "client/backend.hpp"
+#include "client/http_client.hpp"
+#include "domain/campaign/enum_names.hpp"
 #include "engine/model/model_source.hpp"
 
 namespace wattbench {
 namespace {
 
-/// Returns null if the service is not running, refuses this user, or has no source.
-std::unique_ptr<MachineBackend> service_with_meters() {
+/// Returns false if the service is not running, refuses this user, or has no source.
+bool has_service_with_meters() {
   try {
-    auto service = find_service();
-    return service && !service->source_urls().empty() ? std::move(service) : nullptr;
+    const auto service = find_service();
+    return service && !service->source_urls().empty();
   } catch (const Failure&) {
-    return nullptr;
+    return false;
   }
 }
 
-/// A frame does not say what its channels measure, so the status is asked for whenever a new channel appears.
-void follow_service_meters(MachineBackend& service, MeterFollower& follower, const Notice& notice,
-                           const std::stop_token& stop) {
-  std::vector<SourceSummary> sources;
-  const auto on_frame = [&](const Json& heard) {
-    const auto is_its_source = [&](const SourceSummary& source) {
-      return heard.at("source") == source.url && source.channels.size() >= heard.at("units").size();
-    };
-    if (std::ranges::none_of(sources, is_its_source)) {
-      sources = service.status().sources;
-    }
-    if (const auto source = std::ranges::find_if(sources, is_its_source); source != sources.end()) {
-      follower.hear({source->url, source->channels}, frame_from(heard));
-    }
-  };
+void follow_service_meter(const WantedMeter& wanted, const MeterNewsHandler& on_news, const Notice& notice,
+                          const std::stop_token& stop) {
+  const Json request{{"scope", name_of(wanted.modelled.scope)},
+                     {"device", wanted.modelled.device},
+                     {"channel", wanted.channel}};
   try {
-    service.watch(on_frame, notice, stop);
+    ServiceClient(service_socket_path())
+        .stream_lines(
+            "POST /v1/watts", to_text(request), [&](const Json& line) { on_news(meter_news_from(line)); },
+            stop);
   } catch (const std::exception& error) {
     if (!stop.stop_requested()) {
+      on_news(FollowedGap{BootClock::now()});
       notice(fmt::format("The service's meter is no longer used: {}.", error.what()));
     }
   }
@@ -46,29 +42,25 @@ void follow_service_meters(MachineBackend& service, MeterFollower& follower, con
 
 }  // namespace
 
-LiveMeter::LiveMeter(const SourceInfo& modelled, std::vector<std::string> sources, const std::string& channel,
-                     const Notice& notice) {
-  if (std::shared_ptr<MachineBackend> service = sources.empty() ? service_with_meters() : nullptr) {
-    follower_ = std::make_unique<MeterFollower>(
-        modelled, channel.empty() ? service->status().channel : channel, service->source_urls());
-    service_listener_ = std::jthread([this, service, notice](const std::stop_token& stop) {
-      follow_service_meters(*service, *follower_, notice, stop);
-    });
+LiveMeter::LiveMeter(const WantedMeter& wanted, const MeterNewsHandler& on_news, const Notice& notice) {
+  if (wanted.sources.empty() && has_service_with_meters()) {
+    listener_ = std::jthread(
+        [=](const std::stop_token& stop) { follow_service_meter(wanted, on_news, notice, stop); });
     return;
   }
-  follower_ = std::make_unique<MeterFollower>(modelled, channel, sources);
-  std::erase_if(sources, [](const std::string& url) { return model_file_in(url).has_value(); });
-  if (sources.empty()) {
+  std::vector<std::string> meters = wanted.sources;
+  std::erase_if(meters, [](const std::string& url) { return model_file_in(url).has_value(); });
+  if (meters.empty()) {
     return;
   }
-  std::vector<NamedSource> opened = open_sources(sources);
+  std::vector<NamedSource> opened = open_sources(meters);
   recorder_ = std::make_unique<Recorder>(std::nullopt, notice);
-  subscription_ = recorder_->subscribe([this](const SourceStatus& source) {
-    follower_->hear({source.url, source.channels, source.given_url}, *source.latest);
-  });
   for (NamedSource& source : opened) {
     recorder_->add(std::move(source));
   }
+  listener_ = std::jthread([this, wanted, on_news](const std::stop_token& stop) {
+    follow_meter(*recorder_, wanted, on_news, stop);
+  });
 }
 
 }  // namespace wattbench

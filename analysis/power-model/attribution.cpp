@@ -72,15 +72,12 @@ std::vector<NamedPower> sums_by_group(const std::vector<ConsumerPower>& rows) {
 }  // namespace
 
 LivePower attribute_power(const PowerModel& model, const ActivitySample& sample,
-                          const PowerEstimate& estimate, std::vector<Consumer> consumers,
-                          const std::optional<MeteredPower>& meter) {
-  LivePower power{
-      .span = sample.span,
-      .watts = meter ? meter->watts : estimate.watts,
-      .meter = meter,
-      .provenance = {.simulated = model.simulated || (meter && meter->simulated), .estimated = !meter},
-      .beyond_seen = estimate.beyond_seen,
-      .components = estimate.components};
+                          const PowerEstimate& estimate, std::vector<Consumer> consumers) {
+  LivePower power{.span = sample.span,
+                  .watts = estimate.watts,
+                  .provenance = {.simulated = model.simulated, .estimated = true},
+                  .beyond_seen = estimate.beyond_seen,
+                  .components = estimate.components};
   for (Consumer& consumer : consumers) {
     power.consumers.push_back({std::move(consumer)});
   }
@@ -103,11 +100,15 @@ LivePower attribute_power(const PowerModel& model, const ActivitySample& sample,
     }
   }
   power.rest.push_back({std::string(unattributed_row), unattributed_w});
-  if (meter) {
-    power.components.push_back({std::string(breakdown_row::unexplained), meter->watts - estimate.watts});
-    power.rest.push_back({std::string(breakdown_row::unexplained), meter->watts - estimate.watts});
-  }
   return power;
+}
+
+void set_metered_total(LivePower& power, const MeteredPower& meter) {
+  const double unexplained_w = meter.watts - std::exchange(power.watts, meter.watts);
+  power.meter = meter;
+  power.provenance = {.simulated = power.provenance.simulated || meter.simulated, .estimated = false};
+  power.components.push_back({std::string(breakdown_row::unexplained), unexplained_w});
+  power.rest.push_back({std::string(breakdown_row::unexplained), unexplained_w});
 }
 
 double card_work_w(const PowerModel& model, const PowerEstimate& estimate, const std::string& card) {

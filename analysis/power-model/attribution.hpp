@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,8 +11,10 @@ namespace wattbench {
 /// time for the CPU and the memory, bytes for the disks, and `gpu_shares` for a GPU. The part of a counter
 /// that the consumers do not account for is unattributed. `estimate` must be that of the sample.
 LivePower attribute_power(const PowerModel& model, const ActivitySample& sample,
-                          const PowerEstimate& estimate, std::vector<Consumer> consumers,
-                          const std::optional<MeteredPower>& meter);
+                          const PowerEstimate& estimate, std::vector<Consumer> consumers);
+
+/// Replaces an estimated total with a meter's reading. The difference becomes the row `unexplained`.
+void set_metered_total(LivePower& power, const MeteredPower& meter);
 
 /// Returns the watts of one GPU's work, which leave out its idle power and the cost of waking it.
 double card_work_w(const PowerModel& model, const PowerEstimate& estimate, const std::string& card);

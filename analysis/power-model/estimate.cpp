@@ -79,6 +79,18 @@ double watts_at(const ModelTerm& term, double input) {
   return low->watts + (high->watts - low->watts) * (input - low->input) / (high->input - low->input);
 }
 
+std::set<std::string> modelled_devices(const PowerModel& model, std::string_view component) {
+  std::set<std::string> devices;
+  for (const ModelTerm& term : model.terms) {
+    for (const std::string& input : term.inputs) {
+      if (const CounterInfo counter = counter_info(input); counter.component == component) {
+        devices.insert(counter.device);
+      }
+    }
+  }
+  return devices;
+}
+
 std::vector<std::string> missing_inputs(const PowerModel& model, const CounterValues& activity) {
   std::vector<std::string> missing;
   std::ranges::copy_if(inputs_in_use(model), std::back_inserter(missing),

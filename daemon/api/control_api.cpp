@@ -4,6 +4,7 @@
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "daemon/api/messages/streams.hpp"
+#include "domain/campaign/enum_names.hpp"
 #include "engine/calibration/calibration_run.hpp"
 #include "engine/design/commands.hpp"
 #include "engine/evaluation/evaluation.hpp"
@@ -67,6 +68,29 @@ void stream_readings(const ApiCall& call) {
       call.exchange.stream_line(to_text(to_json(*heard)));
     }
   }
+  throw Stopped();
+}
+
+void stream_watts(const ApiCall& call) {
+  WantedMeter wanted = call.service.config().meter_for({});
+  const auto read_scope = [&](const Setting& value) {
+    const auto names = names_of(MeterScope{});
+    if (std::ranges::count(names, value.text()) == 0) {
+      value.refuse("must be one of " + join(std::vector<std::string>(names.begin(), names.end())));
+    }
+    wanted.modelled.scope = named<MeterScope>(value.text());
+  };
+  read_entries(call.body(), {{"scope", read_scope},
+                             {"device", [&](const Setting& value) { wanted.modelled.device = value.text(); }},
+                             {"channel", [&](const Setting& value) {
+                                wanted.channel = value.text().empty() ? wanted.channel : value.text();
+                              }}});
+  if (wanted.sources.empty()) {
+    throw Refusal(HttpStatus::conflict, call.service.config().advice_on_no_source());
+  }
+  follow_meter(
+      call.service.recorder(), wanted,
+      [&](const MeterNews& news) { call.exchange.stream_line(meter_news_line(news)); }, call.exchange.stop);
   throw Stopped();
 }
 
@@ -180,6 +204,7 @@ void delete_marks(const ApiCall& call) { call.reply(to_json(end_marks(*call.serv
 std::vector<Route> all_routes() {
   std::vector<Route> routes{{"GET", "/v1/status", get_status},
                             {"GET", "/v1/readings", stream_readings},
+                            {"POST", "/v1/watts", stream_watts},
                             {"GET", "/v1/campaigns", list_campaigns},
                             {"POST", "/v1/campaigns", submit_campaign},
                             {"GET", "/v1/campaigns/*", get_campaign},

@@ -7,6 +7,7 @@
 
 #include "domain/activity/consumer.hpp"
 #include "domain/meter/reading.hpp"
+#include "engine/live/meter_follower.hpp"
 #include "workloads/loads/site.hpp"
 
 namespace wattbench {
@@ -37,6 +38,10 @@ struct Config {
   std::size_t most_cgroups = 100;
 
   [[nodiscard]] std::string advice_on_no_source() const;
+  /// Describes the meter to follow for a model that was fitted to `modelled`.
+  [[nodiscard]] WantedMeter meter_for(const SourceInfo& modelled) const {
+    return {modelled, channel, sources, database};
+  }
 };
 
 enum class IfAbsent : std::uint8_t { refuse, use_defaults };

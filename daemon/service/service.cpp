@@ -275,8 +275,8 @@ void Service::count_energy(const Config& config) {
   std::optional<EnergyCounting> counting;
   if (config.prometheus && config.model && config.has_counters) {
     try {
-      counting = EnergyCounting{model_of_this_machine(*config.model), config.sources, config.channel,
-                                config.cgroups, config.most_cgroups};
+      const PowerModel model = model_of_this_machine(*config.model);
+      counting = EnergyCounting{model, config.meter_for(model.meter), config.cgroups, config.most_cgroups};
     } catch (const InputError& error) {
       // Recording goes on without the model.
       notice_(fmt::format("No joules are counted for Prometheus: {}.", error.what()));

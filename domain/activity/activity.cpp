@@ -67,6 +67,11 @@ std::string counter_name(std::string_view component, std::string_view device, st
   return fmt::format("{}.{}{}{}", component, device, device.empty() ? "" : ".", quantity);
 }
 
+ActivitySample with_presumed_values(ActivitySample sample) {
+  sample.values.merge(sample.presumed);
+  return sample;
+}
+
 CounterValues mean_activity(std::span<const ActivitySample> samples, TimeSpan span) {
   CounterValues sums;
   std::map<std::string, double> covered_s;

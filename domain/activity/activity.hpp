@@ -19,7 +19,13 @@ using CounterValues = std::map<std::string, double>;
 struct ActivitySample {
   TimeSpan span;
   CounterValues values;
+  /// The likely values of the counters that were not read, so that a graphics card could sleep. Only live
+  /// estimates use them, and they are never stored.
+  CounterValues presumed;
 };
+
+/// Returns the sample with its presumed values among the others.
+ActivitySample with_presumed_values(ActivitySample sample);
 
 /// How a counter relates to power.
 enum class CounterRole : std::uint8_t {

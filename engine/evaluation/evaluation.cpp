@@ -103,7 +103,7 @@ std::optional<PowerModel> model_for(Database& database, const Campaign& campaign
     return std::nullopt;
   }
   PowerModel model = model_from_text(*text, fmt::format("the model of campaign {}", campaign.id));
-  return coverage_difference(model, campaign.channel) ? std::nullopt : std::optional(std::move(model));
+  return coverage_difference(model.meter, campaign.channel) ? std::nullopt : std::optional(std::move(model));
 }
 
 void add_breakdowns(Database& database, Results& results, std::span<const Phase> phases,

@@ -8,7 +8,8 @@
 #include "analysis/power-model/attribution.hpp"
 #include "analysis/power-model/estimate.hpp"
 #include "base/os/sysfs.hpp"
-#include "engine/live/meter_follower.hpp"
+#include "engine/live/gpu_usage.hpp"
+#include "engine/live/metered_totals.hpp"
 #include "machine/processes/cgroup_sampler.hpp"
 
 namespace wattbench {
@@ -25,21 +26,31 @@ class EnergyCounters::Worker {
   Worker(EnergyCounters& owner, EnergyCounting counting)
       : owner_(owner),
         counting_(std::move(counting)),
-        meter_(counting_.model.meter, counting_.channel, counting_.sources),
         cgroups_(counting_.cgroups == Grouping::process
                      ? std::nullopt
                      : std::optional(CgroupSampler(sysfs_root(), counting_.cgroups))),
-        frames_(owner.recorder_.subscribe([this](const SourceStatus& source) { hear(source); })),
         activity_(
             owner.recorder_.subscribe_to_activity([this](const ActivitySample& sample) { keep(sample); })),
-        thread_([this](const std::stop_token& stop) { run(stop); }) {}
+        thread_([this](const std::stop_token& stop) { run(stop); }),
+        follower_([this](const std::stop_token& stop) {
+          follow_meter(
+              owner_.recorder_, counting_.meter, [this](const MeterNews& news) { hear(news); }, stop);
+        }) {}
+
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+
+  /// The samples that still wait for the meter are counted too.
+  ~Worker() {
+    follower_ = {};
+    thread_ = {};
+    book_complete_samples(Instant::max());
+  }
 
  private:
-  /// A source that has left the configuration is still recorded until the running campaign ends.
-  void hear(const SourceStatus& source) {
-    if (std::ranges::count(counting_.sources, source.given_url) > 0) {
-      meter_.hear({source.url, source.channels, source.given_url}, *source.latest);
-    }
+  void hear(const MeterNews& news) {
+    totals_.hear(news);
+    book_complete_samples(BootClock::now());
   }
 
   void keep(const ActivitySample& sample) {
@@ -48,7 +59,7 @@ class EnergyCounters::Worker {
     if (!samples_.empty() && sample.span.start - samples_.back().span.end > shortest_counted_span) {
       samples_.clear();
     }
-    samples_.push_back(sample);
+    samples_.push_back(with_presumed_values(sample));
     if (has_enough()) {
       arrived_.notify_one();
     }
@@ -75,29 +86,38 @@ class EnergyCounters::Worker {
     std::vector<Consumer> groups = cgroups_ ? cgroups_->sample() : std::vector<Consumer>{};
     EnergyReport report{.model_error = model.stated_error,
                         .missing_inputs = missing_inputs(model, sample.values)};
-    std::optional<LivePower> power;
     if (report.missing_inputs.empty()) {
-      power = attribute_power(model, sample, estimate_power(model, sample.values), std::move(groups),
-                              meter_.mean_over(sample.span));
-      report.beyond_seen = power->beyond_seen;
+      const PowerEstimate estimate = estimate_power(model, sample.values);
+      if (cgroups_) {
+        gpus_.add_shares(sample, estimate, [this](int pid) { return cgroups_->find(pid); }, groups);
+      }
+      totals_.add(attribute_power(model, sample, estimate, std::move(groups)));
+      report.beyond_seen = estimate.beyond_seen;
     }
+    book_complete_samples(BootClock::now());
     const std::lock_guard lock(owner_.mutex_);
     owner_.report_ = std::move(report);
-    if (power) {
-      owner_.ledger_.add(*power, model.simulated);
+  }
+
+  void book_complete_samples(Instant now) {
+    const std::lock_guard lock(owner_.mutex_);
+    for (const LivePower& power : totals_.take_complete(now)) {
+      owner_.ledger_.add(power, counting_.model.simulated);
     }
   }
 
   EnergyCounters& owner_;
   EnergyCounting counting_;
-  MeterFollower meter_;
+  /// A counter can wait for as long as the meter takes.
+  MeteredTotals totals_{Nanoseconds::max()};
   std::optional<CgroupSampler> cgroups_;
+  GpuUsage gpus_{counting_.model};
   std::mutex mutex_;
   std::condition_variable_any arrived_;
   std::vector<ActivitySample> samples_;
-  Recorder::Subscription frames_;
   Recorder::Subscription activity_;
   std::jthread thread_;
+  std::jthread follower_;
 };
 
 EnergyCounters::EnergyCounters(Recorder& recorder) : recorder_(recorder) {}

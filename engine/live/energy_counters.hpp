@@ -8,15 +8,14 @@
 #include <vector>
 
 #include "analysis/power-model/energy_ledger.hpp"
+#include "engine/live/meter_follower.hpp"
 #include "engine/recorder/recorder.hpp"
 
 namespace wattbench {
 
 struct EnergyCounting {
   PowerModel model;
-  /// The recorder's sources, and the channel that measures this machine if one is named.
-  std::vector<std::string> sources;
-  std::string channel;
+  WantedMeter meter;
   /// `Grouping::process` stands for no cgroups.
   Grouping cgroups = Grouping::process;
   std::size_t most_cgroups = 0;

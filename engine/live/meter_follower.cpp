@@ -1,134 +1,229 @@
 #include "engine/live/meter_follower.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <iterator>
+#include <map>
+#include <stdexcept>
 #include <utility>
 
 #include "base/text/error.hpp"
 #include "base/text/text.hpp"
+#include "engine/calibration/meter_check.hpp"
+#include "engine/model/task_model.hpp"
+#include "engine/recorder/frame_queue.hpp"
 
 namespace wattbench {
 namespace {
 
-/// No span reaches back further than this from the latest reading.
-constexpr Nanoseconds longest_followed_span = 2min;
-/// The period is the median of this many intervals. Until there is one, it is that of a stock board.
-constexpr std::size_t period_intervals = 9;
+/// Until a meter has shown its period, that is taken to be a stock board's.
 constexpr Nanoseconds assumed_period = 10s;
+/// A new calibration is taken up within this time.
+constexpr Nanoseconds oldest_meter_choice = 30s;
+/// A source's period has settled after this many frames.
+constexpr std::size_t settling_frames = 16;
+/// No frame announces the loss of a meter that reports on change, so its state is looked at this often.
+constexpr Nanoseconds plug_check_period = 2s;
+
+bool suits_model(const SourceInfo& modelled, const ChannelChoice& channel) {
+  return !channel.info.is_estimated && !coverage_difference(modelled, channel);
+}
+
+/// Leaves each source only the channels that are wanted.
+void keep_channels(std::vector<SourceStatus>& sources,
+                   const std::function<bool(const ChannelChoice&)>& is_wanted) {
+  for (SourceStatus& source : sources) {
+    std::erase_if(source.channels, [&](const ChannelTraits& channel) {
+      return !is_wanted({source.url, {channel.key}, channel.info});
+    });
+  }
+}
+
+/// Converts a live value to the true one. A live value has the scale of the source's options already, and a
+/// stored calibration replaces that scale.
+double corrected_value(double live, const ChannelTraits& channel, const MeterTiming& calibrated) {
+  return calibrated.scale((live - channel.scale.zero_offset) / channel.scale.gain);
+}
+
+class MeterFollower {
+ public:
+  MeterFollower(Recorder& recorder, const WantedMeter& wanted, const MeterNewsHandler& on_news)
+      : recorder_(recorder), wanted_(wanted), on_news_(on_news) {}
+
+  void run(const std::stop_token& stop) {
+    FrameQueue frames(recorder_);
+    choose_meter();
+    while (!stop.stop_requested()) {
+      const bool is_plug = meter_ && meter_->timing.on_change;
+      const std::optional<HeardFrame> heard = frames.next(is_plug ? plug_check_period : 24h, stop);
+      if (is_plug) {
+        report_any_gap();
+      }
+      if (heard && !heard->frame.provenance().estimated) {
+        hear(*heard);
+      }
+    }
+  }
+
+ private:
+  struct HeardSource {
+    std::size_t frames = 0;
+    std::size_t channels = 0;
+  };
+
+  void hear(const HeardFrame& heard) {
+    HeardSource& source = heard_[heard.source];
+    const std::size_t channels = heard.channels.size();
+    const bool has_new_channel = std::exchange(source.channels, channels) != channels;
+    ++source.frames;
+    if (has_new_channel || (source.frames <= settling_frames && std::has_single_bit(source.frames)) ||
+        BootClock::now() - chosen_at_ > oldest_meter_choice) {
+      choose_meter();
+    }
+    if (meter_ && meter_->channel.source == heard.source) {
+      pass_on(heard.channels, heard.frame);
+    }
+  }
+
+  /// A source that has left the service's configuration is still recorded until the running campaign ends,
+  /// and a source that is not open still has its number.
+  [[nodiscard]] std::vector<SourceStatus> wanted_sources() const {
+    const std::vector<SourceStatus> recorded = recorder_.status();
+    std::vector<SourceStatus> sources;
+    for (const std::string& url : wanted_.sources) {
+      const std::size_t before = sources.size();
+      std::ranges::copy_if(recorded, std::back_inserter(sources),
+                           [&](const SourceStatus& source) { return source.given_url == url; });
+      if (sources.size() == before) {
+        sources.push_back({.url = url, .given_url = url});
+      }
+    }
+    return sources;
+  }
+
+  void choose_meter() {
+    chosen_at_ = BootClock::now();
+    const std::vector<SourceStatus> sources = wanted_sources();
+    if (std::ranges::none_of(sources, [](const SourceStatus& source) {
+          return source.latest && !source.latest->provenance().estimated;
+        })) {
+      return;
+    }
+    const std::optional<Meter> earlier = std::exchange(meter_, std::nullopt);
+    try {
+      meter_ = calibrated_meter(sources);
+    } catch (const std::runtime_error& error) {
+      // Readings whose calibration cannot be read are not used either.
+      on_news_(NoMeterFollowed{error.what()});
+      return;
+    }
+    if (!earlier || earlier->channel != meter_->channel) {
+      begin_with(*std::ranges::find(sources, meter_->channel.source, &SourceStatus::url));
+    }
+  }
+
+  Meter calibrated_meter(const std::vector<SourceStatus>& sources) {
+    if (!wanted_.database) {
+      return meter_for_model(no_calibrations_ ? *no_calibrations_ : no_calibrations_.emplace(), sources,
+                             wanted_);
+    }
+    Database database(*wanted_.database, Database::Access::read_only);
+    return meter_for_model(database, sources, wanted_);
+  }
+
+  /// A slow meter or a plug may not report again for a long time.
+  void begin_with(const SourceStatus& source) {
+    watts_by_key_.clear();
+    passed_on_until_ = {};
+    gaps_ = source.gaps;
+    if (source.is_live()) {
+      pass_on(source.channels, source.latest_change.value_or(*source.latest));
+    }
+  }
+
+  void pass_on(const std::vector<ChannelTraits>& channels, const Frame& frame) {
+    if (frame.arrived <= passed_on_until_) {
+      return;
+    }
+    // A plug's message may hold only some of its channels, and the others keep their values.
+    if (!meter_->timing.on_change) {
+      watts_by_key_.clear();
+    }
+    const std::vector<std::string>& keys = meter_->channel.keys;
+    bool has_news = false;
+    for (const ChannelTraits& channel : channels) {
+      if (const auto live = frame.value(channel.key); live && std::ranges::count(keys, channel.key) > 0) {
+        watts_by_key_[channel.key] = corrected_value(*live, channel, meter_->timings.at(channel.key));
+        has_news = true;
+      }
+    }
+    if (!has_news || watts_by_key_.size() < keys.size()) {
+      return;
+    }
+    Reading reading{.reported = frame.arrived, .simulated = frame.simulated};
+    for (const auto& [key, watts] : watts_by_key_) {
+      reading.value += watts;
+    }
+    passed_on_until_ = frame.arrived;
+    on_news_(FollowedReading{meter_->channel.source, meter_->channel.name(), reading, meter_->timing});
+  }
+
+  void report_any_gap() {
+    for (const SourceStatus& source : recorder_.status()) {
+      if (source.url == meter_->channel.source && std::exchange(gaps_, source.gaps) != source.gaps &&
+          source.last_gap) {
+        watts_by_key_.clear();
+        on_news_(FollowedGap{source.last_gap->start});
+      }
+    }
+  }
+
+  Recorder& recorder_;
+  const WantedMeter& wanted_;
+  const MeterNewsHandler& on_news_;
+  std::map<std::string, HeardSource> heard_;
+  std::optional<Database> no_calibrations_;
+  std::optional<Meter> meter_;
+  Instant chosen_at_;
+  std::map<std::string, double> watts_by_key_;
+  Instant passed_on_until_;
+  /// The number of gaps that the meter had had when that was last looked at.
+  std::size_t gaps_ = 0;
+};
 
 }  // namespace
 
-MeterFollower::MeterFollower(SourceInfo modelled, std::string channel,
-                             const std::vector<std::string>& sources)
-    : modelled_(std::move(modelled)), wanted_(std::move(channel)) {
-  for (const std::string& url : sources) {
-    seen_.push_back({.source = url});
-  }
-}
-
-void MeterFollower::hear(const SourceChannels& source, const Frame& frame) {
-  if (frame.provenance().estimated) {
-    return;
-  }
-  const std::lock_guard lock(mutex_);
-  auto known = std::ranges::find(seen_, source.source, &SourceChannels::source);
-  if (known == seen_.end()) {
-    known = seen_.emplace(known);
-  }
-  if (known->source.empty() || known->channels.size() != source.channels.size()) {
-    *known = source;
-    choose_channel();
-  }
-  const auto watts = chosen_ && chosen_->source == source.source ? value_of(*chosen_, frame) : std::nullopt;
-  if (watts && (readings_.empty() || readings_.back().reported <= frame.arrived)) {
-    readings_.push_back({frame.arrived, *watts, frame.simulated});
-    while (readings_.size() > period_intervals + 1 &&
-           frame.arrived - readings_[1].reported > longest_followed_span) {
-      readings_.pop_front();
+Meter meter_for_model(Database& database, std::vector<SourceStatus> sources, const WantedMeter& wanted) {
+  for (SourceStatus& source : sources) {
+    source.period = source.period.value_or(assumed_period);
+    if (!source.latest) {
+      source.channels.clear();
     }
   }
-}
-
-std::optional<MeteredPower> MeterFollower::mean_over(TimeSpan span) const {
-  const std::lock_guard lock(mutex_);
-  if (readings_.empty()) {
-    return std::nullopt;
+  const auto suits = [&](const ChannelChoice& channel) { return suits_model(wanted.modelled, channel); };
+  Plan plan;
+  plan.calibrate = false;
+  if (!trim(wanted.channel).empty() && suits(choose_power_channel(channels_of(sources), wanted.channel))) {
+    plan.channel = wanted.channel;
+    return find_meter(database, sources, plan).value();
   }
-  const MeterTiming meter = timing();
-  const Nanoseconds limit = meter.longest_silence();
-  double joules = 0;
-  Nanoseconds covered{};
-  const auto add = [&](double watts, Instant start, Instant end) {
-    const Nanoseconds overlap = span.overlap({start, end});
-    joules += watts * to_seconds(overlap);
-    covered += overlap;
-  };
-  // The latest reading stands until the meter's silence counts as a gap.
-  add(readings_.back().value, readings_.back().reported, readings_.back().reported + limit);
-  for (auto later = readings_.rbegin(); later != readings_.rend() && later->reported > span.start; ++later) {
-    const auto earlier = later + 1;
-    const bool follows_on = earlier != readings_.rend() && later->reported - earlier->reported <= limit;
-    if (!meter.on_change) {
-      add(later->value, follows_on ? earlier->reported : later->reported - meter.period, later->reported);
-    } else if (follows_on) {
-      add(earlier->value, earlier->reported, later->reported);
+  // A channel that is known to measure the same is better than one of unknown scope.
+  std::vector<SourceStatus> certain = sources;
+  keep_channels(certain, [&](const ChannelChoice& channel) {
+    return suits(channel) && channel.info.scope == wanted.modelled.scope;
+  });
+  keep_channels(sources, suits);
+  for (const std::vector<SourceStatus>* suitable : {&certain, &sources}) {
+    if (!candidate_channels(channels_of(*suitable)).empty()) {
+      return find_meter(database, *suitable, plan).value();
     }
   }
-  if (2 * covered <= span.length()) {
-    return std::nullopt;
-  }
-  return MeteredPower{chosen_->source, chosen_->name(), joules / to_seconds(covered),
-                      readings_.back().simulated};
+  throw InputError("no channel measures what the model estimates");
 }
 
-std::string MeterFollower::objection() const {
-  const std::lock_guard lock(mutex_);
-  return objection_;
-}
-
-/// A model that was fitted to a table does not say what its meter measured.
-bool MeterFollower::suits(const SourceInfo& info) const {
-  const bool is_other_card =
-      !info.device.empty() && !modelled_.device.empty() && info.device != modelled_.device;
-  return modelled_.scope == MeterScope::unknown || (info.scope == modelled_.scope && !is_other_card);
-}
-
-/// Throws InputError if there is none, or if there are several and the user has named none of them.
-ChannelChoice MeterFollower::suitable_channel() const {
-  if (!trim(wanted_).empty()) {
-    if (ChannelChoice named = choose_power_channel(seen_, wanted_); suits(named.info)) {
-      return named;
-    }
-  }
-  std::vector<SourceChannels> suitable = seen_;
-  for (SourceChannels& source : suitable) {
-    std::erase_if(source.channels, [this](const ChannelTraits& channel) { return !suits(channel.info); });
-  }
-  if (candidate_channels(suitable).empty()) {
-    throw InputError("no channel measures what the model estimates");
-  }
-  return choose_power_channel(suitable, "");
-}
-
-void MeterFollower::choose_channel() {
-  const std::optional<ChannelChoice> earlier = std::exchange(chosen_, std::nullopt);
-  try {
-    chosen_ = suitable_channel();
-    objection_.clear();
-  } catch (const InputError& error) {
-    objection_ = error.what();
-  }
-  if (chosen_ != earlier) {
-    readings_.clear();
-  }
-}
-
-MeterTiming MeterFollower::timing() const {
-  std::vector<Nanoseconds> intervals;
-  for (std::size_t index = readings_.size() - 1; index > 0 && intervals.size() < period_intervals; --index) {
-    intervals.push_back(readings_[index].reported - readings_[index - 1].reported);
-  }
-  return timing_for(traits_of(seen_, *chosen_),
-                    intervals.empty() ? assumed_period : typical_interval(intervals), {});
+void follow_meter(Recorder& recorder, const WantedMeter& wanted, const MeterNewsHandler& on_news,
+                  const std::stop_token& stop) {
+  MeterFollower(recorder, wanted, on_news).run(stop);
 }
 
 }  // namespace wattbench

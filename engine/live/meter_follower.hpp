@@ -1,46 +1,60 @@
 #pragma once
 
-#include <deque>
-#include <mutex>
+#include <filesystem>
+#include <functional>
 #include <optional>
+#include <stop_token>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include "domain/activity/live_power.hpp"
-#include "domain/meter/channel_choice.hpp"
+#include "engine/calibration/meter_choice.hpp"
+#include "engine/recorder/recorder.hpp"
 
+// Finds the live channel that measures what a power model estimates, and corrects its readings by the stored
+// calibration, as a campaign's results do.
 namespace wattbench {
 
-/// Picks out the live channel that measures what a power model estimates, and averages it over time. Every
-/// method may be called from any thread.
-class MeterFollower {
- public:
-  /// `modelled` describes the meter that the model was fitted to. `channel` is the one that the user named,
-  /// or empty. The order of `sources` gives them their numbers, as in the channel name "2:P1".
-  MeterFollower(SourceInfo modelled, std::string channel, const std::vector<std::string>& sources);
-
-  /// Takes a frame of any source. The frames of a model source are ignored.
-  void hear(const SourceChannels& source, const Frame& frame);
-
-  /// The result is empty if no channel suits the model, or if its readings cover under half of the span.
-  [[nodiscard]] std::optional<MeteredPower> mean_over(TimeSpan span) const;
-
-  /// Says why none of the meters that have been heard is used, as a clause. It is empty if one is.
-  [[nodiscard]] std::string objection() const;
-
- private:
-  [[nodiscard]] bool suits(const SourceInfo& info) const;
-  [[nodiscard]] ChannelChoice suitable_channel() const;
-  void choose_channel();
-  [[nodiscard]] MeterTiming timing() const;
-
-  SourceInfo modelled_;
-  std::string wanted_;
-  mutable std::mutex mutex_;
-  std::vector<SourceChannels> seen_;
-  std::optional<ChannelChoice> chosen_;
-  std::string objection_;
-  std::deque<Reading> readings_;
+struct WantedMeter {
+  /// The meter that the model was fitted to.
+  SourceInfo modelled;
+  /// The channel that the user named, if any.
+  std::string channel;
+  /// Only these sources count. Their order gives them their numbers, as in the channel name "2:P1".
+  std::vector<std::string> sources;
+  /// The database that holds the calibrations, if there is one.
+  std::optional<std::filesystem::path> database;
 };
+
+struct FollowedReading {
+  std::string source;
+  std::string channel;
+  /// The value is in corrected watts.
+  Reading reading;
+  MeterTiming timing;
+};
+
+/// A meter that reports on change was lost, so its latest value no longer holds.
+struct FollowedGap {
+  Instant start;
+};
+
+/// None of the meters that have been heard is used.
+struct NoMeterFollowed {
+  /// The reason, as a clause.
+  std::string objection;
+};
+
+using MeterNews = std::variant<FollowedReading, FollowedGap, NoMeterFollowed>;
+using MeterNewsHandler = std::function<void(const MeterNews&)>;
+
+/// Returns the meter that a campaign would take if the only channels were those that suit the model. Throws
+/// InputError if there is none, or if nothing says which of several is this machine's.
+Meter meter_for_model(Database& database, std::vector<SourceStatus> sources, const WantedMeter& wanted);
+
+/// Passes on what the recorder hears from that meter, until a stop is requested. A meter that comes late, or
+/// is calibrated meanwhile, is taken up.
+void follow_meter(Recorder& recorder, const WantedMeter& wanted, const MeterNewsHandler& on_news,
+                  const std::stop_token& stop);
 
 }  // namespace wattbench

@@ -69,16 +69,10 @@ bool is_covered_by(const PowerModel& model, const std::string& part) {
   return part == "cpu" && model.meter.sees_cpu();
 }
 
-std::vector<std::string> counters_absent_here(const PowerModel& model) {
-  ActivitySampler sampler;
-  std::this_thread::sleep_for(least_sampling_time);
-  return missing_inputs(model, sampler.sample().values);
-}
-
 /// Returns an empty string if the model suits the machine.
 std::string objection_to(const PowerModel& model, const std::string& machine_description) {
   if (model.hardware.empty()) {
-    const std::vector<std::string> absent = counters_absent_here(model);
+    const std::vector<std::string> absent = missing_inputs(model, readable_counters());
     return absent.empty() ? "" : "needs inputs that this machine's activity counters lack: " + join(absent);
   }
   const std::vector<std::string> differences = hardware_differences(model, hardware_in(machine_description));
@@ -91,6 +85,12 @@ std::filesystem::path latest_model_file() {
 }
 
 }  // namespace
+
+CounterValues readable_counters() {
+  ActivitySampler sampler;
+  std::this_thread::sleep_for(least_sampling_time);
+  return with_presumed_values(sampler.sample()).values;
+}
 
 Hardware hardware_in(const std::string& machine_description) {
   const Json machine = Json::parse(machine_description, nullptr, false);

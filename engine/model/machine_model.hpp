@@ -13,6 +13,9 @@ namespace wattbench {
 /// Rates need two readings, and a GPU's counters need them to be at least a tenth of a second apart.
 constexpr Nanoseconds least_sampling_time = 150ms;
 
+/// Takes a trial sample, to show which counters this user can read here.
+CounterValues readable_counters();
+
 /// Extracts the hardware from a machine's description, which is the JSON text that a campaign stores.
 Hardware hardware_in(const std::string& machine_description);
 

@@ -40,9 +40,10 @@ class ModelSource final : public PolledSource {
       lay_out_channels();
     }
     if (!sampler_) {
-      sampler_.emplace();
+      // A recorded estimate must not miss work that begins while a card rests.
+      sampler_.emplace(modelled_devices(*model_, "gpu"));
       std::this_thread::sleep_for(least_sampling_time);
-      require_inputs(sampler_->sample().values);
+      require_inputs(with_presumed_values(sampler_->sample()).values);
     }
     is_first_poll_ = true;
   }
@@ -74,7 +75,7 @@ class ModelSource final : public PolledSource {
   }
 
   std::vector<Sample> poll() override {
-    const ActivitySample activity = sampler_->sample();
+    const ActivitySample activity = with_presumed_values(sampler_->sample());
     // The first sample covers an unknown time, and one after a stall would be taken for a single period's.
     // The recorder itself notes the gap of a suspend, whose sample is empty.
     if (std::exchange(is_first_poll_, false) || activity.values.empty() ||

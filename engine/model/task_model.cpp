@@ -8,8 +8,7 @@
 
 namespace wattbench {
 
-std::optional<std::string> coverage_difference(const PowerModel& model, const ChannelChoice& meter) {
-  const SourceInfo& fitted = model.meter;
+std::optional<std::string> coverage_difference(const SourceInfo& fitted, const ChannelChoice& meter) {
   const SourceInfo& present = meter.info;
   if (fitted.scope != present.scope && fitted.scope != MeterScope::unknown &&
       present.scope != MeterScope::unknown) {
@@ -24,7 +23,7 @@ std::optional<std::string> coverage_difference(const PowerModel& model, const Ch
 }
 
 void require_same_coverage(const PowerModel& model, const ChannelChoice& meter) {
-  if (const auto difference = coverage_difference(model, meter)) {
+  if (const auto difference = coverage_difference(model.meter, meter)) {
     throw InputError("the model's estimates cannot sum to this meter, because {}", *difference);
   }
 }
@@ -34,7 +33,7 @@ std::optional<std::string> model_text_for(const std::optional<TaskModel>& offere
   if (!offered) {
     return std::nullopt;
   }
-  if (const auto difference = coverage_difference(offered->model, meter);
+  if (const auto difference = coverage_difference(offered->model.meter, meter);
       difference && offered->is_optional) {
     notice(fmt::format("This machine's latest power model is left out, because {}.", *difference));
     return std::nullopt;

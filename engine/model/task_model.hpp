@@ -18,7 +18,7 @@ struct TaskModel {
 
 /// A model's estimates can sum to a meter only if it was fitted to one that covers the same part of the
 /// machine. Returns a clause that says how the two differ, if they are known to.
-std::optional<std::string> coverage_difference(const PowerModel& model, const ChannelChoice& meter);
+std::optional<std::string> coverage_difference(const SourceInfo& fitted, const ChannelChoice& meter);
 /// Throws InputError if there is such a difference.
 void require_same_coverage(const PowerModel& model, const ChannelChoice& meter);
 

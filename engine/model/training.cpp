@@ -7,14 +7,12 @@
 
 #include "analysis/power-model/fit.hpp"
 #include "base/os/identity.hpp"
-#include "base/os/wait.hpp"
 #include "base/text/json.hpp"
 #include "base/text/text.hpp"
 #include "engine/design/standard_plans.hpp"
 #include "engine/evaluation/evaluation.hpp"
 #include "engine/model/machine_model.hpp"
 #include "engine/model/training_rows.hpp"
-#include "machine/counters/activity_sampler.hpp"
 #include "store/campaigns/campaigns.hpp"
 
 namespace wattbench {
@@ -116,9 +114,7 @@ CounterNames recorded_counters(const std::vector<TrainingRow>& rows) {
 
 /// The service may have recorded counters that the user is denied, and a model of those could not be used.
 void keep_readable(CounterNames& names, const Notice& notice) {
-  ActivitySampler sampler;
-  sleep_for(250ms, {});
-  const CounterValues readable = sampler.sample().values;
+  const CounterValues readable = readable_counters();
   std::vector<std::string> denied;
   std::ranges::copy_if(names, std::back_inserter(denied),
                        [&](const std::string& name) { return !readable.contains(name); });

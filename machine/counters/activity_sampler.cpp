@@ -17,14 +17,16 @@ struct ActivitySampler::State {
   Nanoseconds suspended = time_suspended();
 };
 
-ActivitySampler::ActivitySampler() : state_(std::make_unique<State>()) {
+ActivitySampler::ActivitySampler(const std::set<std::string>& watched_cards)
+    : state_(std::make_unique<State>()) {
   auto& families = state_->families;
   families.push_back(cpu_time_counters("/proc/stat", sysfs_root()));
   families.push_back(perf_event_counters(hardware_events()));
   families.push_back(rapl_counters());
   families.push_back(disk_counters(sysfs_root()));
   families.push_back(network_counters(sysfs_root()));
-  for (const CountedCard& card : counted_cards()) {
+  for (CountedCard& card : counted_cards()) {
+    card.is_watched = watched_cards.contains(card.number);
     if (card.driver == nvidia_driver) {
       families.push_back(nvidia_card_counters(card));
     } else if (card.driver == amd_driver) {
@@ -44,11 +46,12 @@ ActivitySample ActivitySampler::sample() {
   ActivitySample sample{.span = {std::exchange(state_->sampled, now), now}};
   for (const auto& family : state_->families) {
     family->read(sample.span.length(), sample.values);
+    family->presume(sample.presumed);
   }
   // A suspend stops some counters and resets others.
   if (const Nanoseconds suspended = time_suspended();
       suspended - std::exchange(state_->suspended, suspended) > least_suspend) {
-    sample.values.clear();
+    return {.span = sample.span};
   }
   return sample;
 }

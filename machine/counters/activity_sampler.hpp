@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,9 @@ struct MissingCounters {
 /// Reads the activity counters of the whole machine. It needs no privileges, and wakes no sleeping device.
 class ActivitySampler {
  public:
-  ActivitySampler();
+  /// An idle graphics card is left unread now and then, so that it can sleep. The cards with these numbers
+  /// are not.
+  explicit ActivitySampler(const std::set<std::string>& watched_cards = {});
   ~ActivitySampler();
 
   /// Returns the means since the previous call, or since the sampler was made. A sample has no values if the

@@ -18,6 +18,8 @@ struct CountedCard {
   /// The card's folder in /sys/bus/pci/devices. A card that /sys does not list has NVML's index instead.
   std::filesystem::path folder;
   std::optional<unsigned> nvml_index;
+  /// The card is read whenever it is awake, even if that keeps it from falling asleep.
+  bool is_watched = false;
 };
 
 /// Lists NVIDIA's and AMD's cards, numbered from 0 in the order of their PCI addresses. It wakes none. It

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <functional>
 #include <system_error>
 #include <utility>
 
@@ -24,6 +25,20 @@ double number_after(const std::string& text, std::string_view word) {
   }
   const std::size_t start = found + word.size();
   return to_number(text.substr(start, text.find_first_of(" \n", start) - start)).value_or(0);
+}
+
+/// Whether a process is in the cgroup at `folder`, or in one below it.
+bool holds_process(const std::filesystem::path& folder, const std::string& pid, std::ptrdiff_t depth) {
+  if (std::ranges::count(split(read_text(folder / "cgroup.procs").value_or(""), '\n'), pid) > 0) {
+    return true;
+  }
+  return depth < deepest_cgroup && std::ranges::any_of(
+                                       entries_of(folder),
+                                       [&](const std::filesystem::path& entry) {
+                                         std::error_code vanished;
+                                         return std::filesystem::is_directory(entry, vanished) &&
+                                                holds_process(entry, pid, depth + 1);
+                                       });
 }
 
 }  // namespace
@@ -57,6 +72,23 @@ std::vector<Consumer> CgroupSampler::sample() {
                    .written_bytes_per_s = std::max(0.0, to.written_bytes - from.written_bytes) / elapsed_s}});
   }
   return consumers;
+}
+
+std::optional<Consumer> CgroupSampler::find(int pid) const {
+  // A busy cgroup is the likeliest to hold the process.
+  std::vector<const Cgroups::value_type*> likeliest_first;
+  likeliest_first.reserve(cgroups_.size());
+  for (const auto& entry : cgroups_) {
+    likeliest_first.push_back(&entry);
+  }
+  std::ranges::sort(likeliest_first, std::greater(),
+                    [](const auto* entry) { return entry->second.totals.cpu_s; });
+  for (const auto* entry : likeliest_first) {
+    if (holds_process(cpu_root_.string() + entry->first, std::to_string(pid), 0)) {
+      return Consumer{.name = entry->second.group, .group = entry->second.group};
+    }
+  }
+  return std::nullopt;
 }
 
 void CgroupSampler::collect(const std::string& path, Cgroups& cgroups) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,10 @@ class CgroupSampler {
 
   /// Returns every group that exists, with its usage since the previous call, or since the sampler was made.
   std::vector<Consumer> sample();
+
+  /// Returns the group of the latest sample that holds a process, without its usage. It reads the cgroups'
+  /// own lists, so it also finds a process that /proc hides.
+  [[nodiscard]] std::optional<Consumer> find(int pid) const;
 
  private:
   struct Totals {

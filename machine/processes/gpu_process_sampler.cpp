@@ -91,7 +91,8 @@ std::map<int, double> GpuProcessSampler::sample(double busy_share) {
 std::optional<int> process_of_gpu_id(int id) {
   // For a container, the driver translates the id of the thread that opened the card.
   const auto group = to_number(field_of(process_file(id, "status"), "Tgid").value_or(""));
-  const auto pid = static_cast<int>(group.value_or(0));
+  // /proc may hide the process, as it does from the service.
+  const auto pid = static_cast<int>(group.value_or(is_in_first_pid_namespace() ? id : 0));
   // This process holds the device open only to ask about it.
   if (pid == 0 || pid == getpid() || !holds_nvidia_device(pid).value_or(is_in_first_pid_namespace())) {
     return std::nullopt;

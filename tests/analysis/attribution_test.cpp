@@ -22,7 +22,12 @@ class Attribution : public testing::Test {
  protected:
   [[nodiscard]] LivePower split(std::vector<Consumer> consumers,
                                 const std::optional<MeteredPower>& meter = {}) const {
-    return attribute_power(model, sample, estimate_power(model, sample.values), std::move(consumers), meter);
+    LivePower power =
+        attribute_power(model, sample, estimate_power(model, sample.values), std::move(consumers));
+    if (meter) {
+      set_metered_total(power, *meter);
+    }
+    return power;
   }
 
   static double watts_of(const LivePower& power, int pid) {

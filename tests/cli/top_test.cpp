@@ -154,6 +154,20 @@ TEST_F(Top, WithAMeterTheRowsSumToItsReading) {
   EXPECT_THAT(top->interrupt().out, Not(HasSubstr("unexplained")));
 }
 
+TEST_F(Top, CorrectsTheMeterByItsCalibration) {
+  const auto metered_w = [](Program& top) {
+    return await_refresh(top, [](const Json& each) { return each["estimated"] == false; })
+        .at("watts")
+        .get<double>();
+  };
+  meter = send_every(port, 50ms, [](int number) { return fmt::format("MSG:{},P1:50", number); });
+  json_of({"calibrate", "--source", source(), "--reference", "60W", "--for", "400ms"});
+  EXPECT_NEAR(metered_w(*start_top({"--json", "--source", source()})), 60, 1e-6);
+  start_service();
+  EXPECT_NEAR(metered_w(*start_top({"--json"})), 60, 1e-6);
+  expect_refusal({"top", "--model", "model.json", "--db", "absent.db"}, {"absent.db"});
+}
+
 TEST_F(Top, ANameCannotSteerTheTerminal) {
   const auto busy = start_shell(awkward_name, "echo ready; while :; do :; done");
   const auto plain = start_top({});

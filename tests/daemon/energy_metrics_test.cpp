@@ -83,6 +83,39 @@ TEST_F(EnergyMetrics, ComponentsSumToTheMeterAndOutlastAReload) {
   EXPECT_TRUE(await_joules(idle, joules(idle)));
 }
 
+TEST_F(EnergyMetrics, TheMeterIsCorrectedByItsCalibration) {
+  write_model(*this, simple_model(80, 0));
+  meter = send_every(port, 50ms, [](int number) { return fmt::format("MSG:{},P1:50", number); });
+  json_of({"calibrate", "--source", source(), "--reference", "100W", "--for", "400ms"});
+  start_service(settings());
+  ASSERT_TRUE(await_joules(R"(wattbench_joules_total{estimated="false")"));
+  // A fifth of the 100 W lies above the model's 80 W.
+  EXPECT_NEAR(joules(R"(direction="above")") / joules(R"(wattbench_joules_total{estimated="false")"), 0.2,
+              1e-6);
+}
+
+TEST_F(EnergyMetrics, AGpusJoulesGoToTheCgroupsOfItsProcesses) {
+  write("dev/nvidia0", "");
+  const auto holder = launch("sh", {"-c", "exec 3<dev/nvidia0; echo ready; read stop"});
+  ASSERT_TRUE(holder->await_output("ready", test_timeout));
+  write("card",
+        fmt::format("busy_pct 80\nclock_mhz 1900\nmost_clock_mhz 2000\nprocess{} 80\n", holder->pid()));
+  environment.insert(environment.end(),
+                     {std::string("LD_LIBRARY_PATH=") + FAKE_NVML_FOLDER,
+                      "FAKE_NVML_STATE=" + path("card").string(), "WATTBENCH_SYSFS=" + path("sys").string()});
+  PowerModel model = simple_model();
+  model.hardware.clear();
+  model.terms = {{{"gpu.0.busy_pct"}, "gpu", {{0, 0}, {100, 500}}}};
+  write_model(*this, model);
+  write("sys/fs/cgroup/cgroup.controllers", "cpu\n");
+  set_cpu_time("other.service", 5);
+  set_cpu_time("trainer.service", 0);
+  write("sys/fs/cgroup/system.slice/trainer.service/worker/cgroup.procs", fmt::format("{}\n", holder->pid()));
+  start_service(settings("cgroups = 'unit'"));
+  ASSERT_TRUE(await_joules(R"(component="gpu")"));
+  EXPECT_NEAR(joules("trainer.service"), joules(R"(component="gpu")"), 1e-6);
+}
+
 TEST_F(EnergyMetrics, CgroupsAreBoundedAndTheirNamesEscaped) {
   environment.push_back("WATTBENCH_SYSFS=" + path("sys").string());
   PowerModel model = simple_model();

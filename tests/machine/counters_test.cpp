@@ -236,5 +236,23 @@ TEST_F(CardCounters, AnIdleCardIsLeftAloneSoThatItCanSleep) {
   EXPECT_EQ(seconds_while(true, *card), 200);
 }
 
+TEST_F(CardCounters, ACardThatIsLeftAloneIsPresumedIdle) {
+  write("card/power/autosuspend_delay_ms", "5000\n");
+  const auto card = open_card();
+  CounterValues presumed;
+  means_of(*card, 1s);
+  card->presume(presumed);
+  EXPECT_THAT(presumed, testing::IsEmpty());
+  seconds_while(true, *card);
+  card->presume(presumed);
+  EXPECT_THAT(presumed, ElementsAre(Pair("gpu.1.busy_pct", 0)));
+
+  write("card/power/runtime_status", "suspended\n");
+  ActivitySample sample{.values = means_of(*card, 1s)};
+  card->presume(sample.presumed);
+  EXPECT_THAT(with_presumed_values(sample).values,
+              ElementsAre(Pair("gpu.1.busy_pct", 0), Pair("gpu.1.clock_hz", 0), Pair("gpu.1.power_w", 0)));
+}
+
 }  // namespace
 }  // namespace wattbench::test

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 #include "base/os/wait.hpp"
 #include "base/text/quantity.hpp"
@@ -11,6 +12,7 @@
 #include "cli/options/common_options.hpp"
 #include "client/interrupt.hpp"
 #include "client/live_meter.hpp"
+#include "engine/live/metered_totals.hpp"
 #include "engine/live/power_monitor.hpp"
 #include "engine/model/machine_model.hpp"
 #include "engine/model/model_source.hpp"
@@ -26,6 +28,9 @@ namespace {
 /// The kernel counts idle time in hundredths of a second, and a GPU refreshes its counters every tenth.
 constexpr Nanoseconds shortest_refresh = 200ms;
 constexpr Nanoseconds longest_refresh = 1min;
+/// A page that is later than this would no longer be live.
+constexpr Nanoseconds longest_wait_for_meter = 3s;
+constexpr Nanoseconds meter_check_period = 250ms;
 constexpr std::size_t lines_without_a_screen = 40;
 
 struct TopOptions : CommonOptions {
@@ -57,8 +62,7 @@ PowerModel model_for_top(const TopOptions& options) {
   }
   throw InputError(
       "`top` needs a power model of this machine. With a meter, run `wattbench run model` and then "
-      "`wattbench "
-      "model fit -o model.json`. To use a model that you have already, give --model FILE");
+      "`wattbench model fit -o model.json`. To use a model that you have already, give --model FILE");
 }
 
 /// Shows the refreshes as JSON, on a live screen, or as plain tables.
@@ -88,6 +92,13 @@ class TopOutput {
       notice_ = printable(notice);
     } else {
       say(notice);
+    }
+  }
+
+  /// Says why the meter is not used, whenever that changes.
+  void tell_objection(const std::string& objection) {
+    if (std::exchange(objection_, objection) != objection && (screen_ || !objection.empty())) {
+      tell(objection.empty() ? "" : fmt::format("The meter is not used: {}.", objection));
     }
   }
 
@@ -126,6 +137,7 @@ class TopOutput {
   const PowerModel& model_;
   std::optional<LiveScreen> screen_;
   std::vector<std::string> page_;
+  std::string objection_;
   std::mutex mutex_;
   std::string notice_;
 };
@@ -138,31 +150,57 @@ Instant next_refresh(Instant previous, Nanoseconds refresh, Instant end) {
                                                               : next;
 }
 
+/// Shows each refresh once the meter has reported on it, until `time`. Returns false if the user has asked to
+/// stop.
+bool show_until(Instant time, MeteredTotals& totals, TopOutput& output, const std::stop_token& stop) {
+  do {
+    output.tell_objection(totals.objection());
+    for (const LivePower& power : totals.take_complete(BootClock::now())) {
+      output.show(power);
+    }
+    if (!output.wait_until(totals.is_waiting() ? std::min(time, BootClock::now() + meter_check_period) : time,
+                           stop)) {
+      return false;
+    }
+  } while (BootClock::now() < time);
+  return true;
+}
+
+WantedMeter meter_for_top(const TopOptions& options, const PowerModel& model) {
+  std::error_code absent;
+  const bool has_database = std::filesystem::exists(options.database_file(), absent);
+  if (options.database && !has_database) {
+    throw InputError("there is no database {}", options.database->string());
+  }
+  return {model.meter, options.channel.value_or(""), options.sources,
+          has_database ? std::optional(options.database_file()) : std::nullopt};
+}
+
 int top(const TopOptions& options) {
   // A reader that goes away must not kill us, since a board's period is yet to be restored.
   std::signal(SIGPIPE, SIG_IGN);
   Interrupt interrupt;
   const PowerModel model = model_for_top(options);
   TopOutput output(options, model);
-  const LiveMeter meter(model.meter, options.sources, options.channel.value_or(""),
-                        [&](const std::string& notice) { output.tell(notice); });
+  MeteredTotals totals(longest_wait_for_meter);
+  const LiveMeter meter(
+      meter_for_top(options, model), [&](const MeterNews& news) { totals.hear(news); },
+      [&](const std::string& notice) { output.tell(notice); });
   PowerMonitor monitor(model, options.grouping);
-  std::string objection;
   Instant due = BootClock::now();
   for (const Instant end = due + options.duration; due < end;) {
     due = next_refresh(due, options.refresh, end);
-    if (!output.wait_until(due, interrupt.token())) {
-      break;
+    if (!show_until(due, totals, output, interrupt.token())) {
+      return EXIT_SUCCESS;
     }
-    if (const std::string latest = meter.follower().objection(); latest != objection) {
-      objection = latest;
-      output.tell(objection.empty() ? "" : fmt::format("The meter is not used: {}.", objection));
-    }
-    if (const std::optional<LivePower> power = monitor.refresh(meter.follower())) {
-      output.show(*power);
+    if (std::optional<LivePower> power = monitor.refresh()) {
+      totals.add(std::move(*power));
     } else {
       output.tell("A refresh was skipped, because some of the model's counters could not be read.");
     }
+  }
+  while (totals.is_waiting() &&
+         show_until(BootClock::now() + meter_check_period, totals, output, interrupt.token())) {
   }
   return EXIT_SUCCESS;
 }
@@ -180,6 +218,7 @@ Command top_command() {
        duration_option(),
        source_option(),
        channel_option(),
+       database_option("The database with the calibration of a --source (./wattbench.db)"),
        {"json", "", "Print each refresh as a line of JSON", &CommonOptions::json}},
       runs(top)};
 }

@@ -33,19 +33,6 @@ std::optional<Value> unless_null(const Json& json, Value (*read)(const Json&) = 
   return json.is_null() ? std::nullopt : std::optional(read(json));
 }
 
-Json power_channels_json(const std::vector<ChannelTraits>& channels) {
-  Json json = Json::object();
-  for (const ChannelTraits& channel : channels) {
-    if (channel.unit == "W" || channel.unit.empty()) {
-      json[channel.key] = {{"scope", name_of(channel.info.scope)},
-                           {"device", channel.info.device},
-                           {"main", channel.is_main},
-                           {"reports_on_change", channel.on_change}};
-    }
-  }
-  return json;
-}
-
 SourceSummary source_from(const Json& json) {
   SourceSummary source{.url = json.at("source"),
                        .is_recording = json.at("state") == "recording",
@@ -62,16 +49,6 @@ SourceSummary source_from(const Json& json) {
                        .values = samples_from(json.at("values"))};
   for (const auto& [key, unit] : json.at("units").items()) {
     source.channels.push_back({.key = key, .unit = unit});
-  }
-  // An older service does not say what its channels measure.
-  const Json power_channels = json.value("power_channels", Json::object());
-  for (ChannelTraits& channel : source.channels) {
-    if (const auto facts = power_channels.find(channel.key); facts != power_channels.end()) {
-      channel.info.scope = named<MeterScope>(facts->at("scope").get<std::string>());
-      channel.info.device = facts->at("device");
-      channel.is_main = facts->at("main");
-      channel.on_change = facts->at("reports_on_change");
-    }
   }
   return source;
 }
@@ -135,8 +112,7 @@ Json to_json(const SourceSummary& source) {
           {"gaps", source.gaps},
           {"arrived_s", or_null(source.arrived_s)},
           {"values", values_json(source.values)},
-          {"units", units_json(source.channels)},
-          {"power_channels", power_channels_json(source.channels)}};
+          {"units", units_json(source.channels)}};
 }
 
 Json to_json(const Status& status) {

@@ -3,6 +3,14 @@
 #include <algorithm>
 
 namespace wattbench {
+namespace {
+
+/// A step of the wall clock while a line was on its way must not put its time in the future.
+Instant past_instant_from(const Json& time_s) {
+  return std::min(Instant(from_seconds(time_s) - utc_offset_now()), BootClock::now());
+}
+
+}  // namespace
 
 std::string event_line(const Event& event) {
   if (const auto* queued = std::get_if<QueuedEvent>(&event)) {
@@ -72,9 +80,7 @@ Json to_json(const HeardFrame& heard) {
 }
 
 Frame frame_from(const Json& heard) {
-  // A step of the wall clock while the frame was on its way must not put it in the future.
-  const Instant arrived(from_seconds(heard.at("arrived_s")) - utc_offset_now());
-  Frame frame{.arrived = std::min(arrived, BootClock::now()),
+  Frame frame{.arrived = past_instant_from(heard.at("arrived_s")),
               .samples = samples_from(heard.at("values")),
               .simulated = heard.at("simulated")};
   if (!heard.at("counter").is_null()) {
@@ -84,6 +90,48 @@ Frame frame_from(const Json& heard) {
     frame.model_error = heard.at("model_error").get<double>();
   }
   return frame;
+}
+
+std::string meter_news_line(const MeterNews& news) {
+  if (const auto* gap = std::get_if<FollowedGap>(&news)) {
+    return to_text({{"event", "gap"}, {"start_s", unix_s(gap->start)}});
+  }
+  if (const auto* refusal = std::get_if<NoMeterFollowed>(&news)) {
+    return to_text({{"event", "no meter"}, {"reason", refusal->objection}});
+  }
+  const auto& [source, channel, reading, timing] = std::get<FollowedReading>(news);
+  return to_text({{"event", "reading"},
+                  {"source", source},
+                  {"channel", channel},
+                  {"arrived_s", unix_s(reading.reported)},
+                  {"watts", reading.value},
+                  {"simulated", reading.simulated},
+                  {"period_s", to_seconds(timing.period)},
+                  {"window_s", to_seconds(timing.window)},
+                  {"lag_s", to_seconds(timing.lag)},
+                  {"slack_s", to_seconds(timing.slack)},
+                  {"reports_on_change", timing.on_change}});
+}
+
+MeterNews meter_news_from(const Json& json) {
+  if (json.at("event") == "gap") {
+    return FollowedGap{past_instant_from(json.at("start_s"))};
+  }
+  if (json.at("event") == "no meter") {
+    return NoMeterFollowed{json.at("reason")};
+  }
+  return FollowedReading{json.at("source"),
+                         json.at("channel"),
+                         {past_instant_from(json.at("arrived_s")), json.at("watts"), json.at("simulated")},
+                         timing_in(json)};
+}
+
+MeterTiming timing_in(const Json& line) {
+  return {.period = from_seconds(line.at("period_s")),
+          .window = from_seconds(line.at("window_s")),
+          .lag = from_seconds(line.at("lag_s")),
+          .slack = from_seconds(line.at("slack_s")),
+          .on_change = line.at("reports_on_change")};
 }
 
 }  // namespace wattbench

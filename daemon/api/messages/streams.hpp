@@ -4,9 +4,10 @@
 #include <variant>
 
 #include "daemon/api/messages/status.hpp"
+#include "engine/live/meter_follower.hpp"
 #include "engine/recorder/frame_queue.hpp"
 
-// The lines of the API's two kinds of stream: a campaign's events, and a meter's frames.
+// The lines of the API's streams: a campaign's events, a meter's frames, and its corrected watts.
 namespace wattbench {
 
 struct QueuedEvent {
@@ -37,5 +38,10 @@ std::vector<Sample> samples_from(const Json& values);
 
 Json to_json(const HeardFrame& heard);
 Frame frame_from(const Json& heard);
+
+std::string meter_news_line(const MeterNews& news);
+MeterNews meter_news_from(const Json& json);
+/// Reads the timing of a corrected reading, or of a lease's meter.
+MeterTiming timing_in(const Json& line);
 
 }  // namespace wattbench

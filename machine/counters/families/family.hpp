@@ -20,6 +20,8 @@ class CounterFamily {
 
   /// Adds each counter's mean over `elapsed`, which is the time since the previous call.
   virtual void read(Seconds elapsed, CounterValues& values) = 0;
+  /// Adds the likely values of the counters that the last read left out on purpose.
+  virtual void presume(CounterValues& /*values*/) const {}
 
   [[nodiscard]] const std::vector<MissingCounters>& missing() const { return missing_; }
 

@@ -30,10 +30,19 @@ GraphicsCardCounters::GraphicsCardCounters(CountedCard card)
     : card_(std::move(card)),
       status_(power_attribute(card_, "runtime_status")),
       suspended_ms_(power_attribute(card_, "runtime_suspended_time")),
-      can_sleep_(is_able_to_sleep(card_)) {}
+      can_sleep_(!card_.is_watched && is_able_to_sleep(card_)) {}
 
 void GraphicsCardCounters::read(Seconds elapsed, CounterValues& values) {
   for (const auto& [quantity, value] : quantities_over(elapsed)) {
+    values[counter_name("gpu", card_.number, quantity)] = value;
+  }
+}
+
+void GraphicsCardCounters::presume(CounterValues& values) const {
+  if (was_asked_) {
+    return;
+  }
+  for (const auto& [quantity, value] : presumed_) {
     values[counter_name("gpu", card_.number, quantity)] = value;
   }
 }
@@ -52,6 +61,7 @@ CounterValues GraphicsCardCounters::quantities_over(Seconds elapsed) {
     for (const std::string& quantity : work_quantities()) {
       quantities[quantity] = 0;
     }
+    presumed_ = {{"clock_hz", 0}, {"power_w", 0}};
     return quantities;
   }
   if (can_sleep_ && idle_ >= idle_limit_) {
@@ -65,6 +75,7 @@ CounterValues GraphicsCardCounters::quantities_over(Seconds elapsed) {
   }
   quantities = ask_driver(was_asked ? elapsed : Seconds{});
   was_asked_ = true;
+  presumed_ = quantities;
   const auto is_above_zero = [&](const char* quantity) {
     return quantities.contains(quantity) && quantities.at(quantity) > 0;
   };

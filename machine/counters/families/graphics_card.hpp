@@ -19,6 +19,9 @@ class GraphicsCardCounters : public CounterFamily {
   static constexpr Seconds rest = 20s;
 
   void read(Seconds elapsed, CounterValues& values) final;
+  /// A card at rest is presumed to be as idle as when it was last asked. A sleeping one is presumed to have
+  /// no clock and to draw nothing.
+  void presume(CounterValues& values) const final;
 
  protected:
   explicit GraphicsCardCounters(CountedCard card);
@@ -40,6 +43,7 @@ class GraphicsCardCounters : public CounterFamily {
   bool can_sleep_;
   double last_suspended_ms_ = 0;
   bool was_asked_ = false;
+  CounterValues presumed_;
   /// How long the card has been idle. The part past `idle_limit_` is its rest so far.
   Seconds idle_{};
   Seconds idle_limit_ = first_idle_limit;
