@@ -19,7 +19,8 @@ constexpr Nanoseconds leased_meter_timeout = 5s;
 std::string request_for(const TaskPlan& plan) {
   const Json whole = Json::parse(plan_to_json(plan.plan));
   Json request{{"kind", name_of(plan.kind)}};
-  for (const char* key : {"label", "notes", "channel", "window", "lag", "accuracy", "blocks", "seed"}) {
+  for (const char* key : {"label", "notes", "channel", "window", "lag", "accuracy", "blocks", "most_blocks",
+                          "budget", "seed"}) {
     request[key] = whole.at(key);
   }
   for (const Task& task : plan.tasks) {
@@ -45,6 +46,14 @@ TaskMeter meter_in(const Json& grant) {
 class LeaseLog final : public PhaseLog {
  public:
   LeaseLog(const ServiceClient& service, std::string route) : service_(service), route_(std::move(route)) {}
+
+  void look_ahead(const Outlook& outlook) override {
+    post("/outlook",
+         {{"blocks", outlook.blocks},
+          {"phases_left", outlook.phases_left},
+          {"time_left_s", outlook.time_left ? Json(to_seconds(*outlook.time_left)) : Json(nullptr)},
+          {"is_estimate", outlook.is_estimate}});
+  }
 
   void phase_begins(Phase& phase) override {
     post("/marks",

@@ -102,15 +102,15 @@ class TaskSplit {
   }
 
   /// Returns rows that sum to the task's joules, or nothing if no run could be split.
-  [[nodiscard]] std::vector<BreakdownRow> rows(double total_j) const {
+  [[nodiscard]] std::vector<BreakdownRow> rows(double total_j, double alpha) const {
     if (unexplained_j_.empty()) {
       return {};
     }
     std::vector<BreakdownRow> rows;
-    Mean rest{total_j, interval_95(unexplained_j_, 0)};
+    Mean rest{total_j, interval_95(unexplained_j_, 0, alpha)};
     for (const auto& [component, joules] : joules_) {
       rows.push_back(
-          {component, {mean_of(joules), interval_of_amount(joules, 0)}, mean_of(joules) / total_j});
+          {component, {mean_of(joules), interval_of_amount(joules, 0, alpha)}, mean_of(joules) / total_j});
       rest.value -= mean_of(joules);
     }
     // The total includes any runs that could not be split.
@@ -183,7 +183,7 @@ void split_joules(Results& results, std::span<const Phase> phases, const PowerMo
       continue;
     }
     const TaskSplit& split = splits.at(task.task.condition);
-    task.components = split.rows(joules->mean.value);
+    task.components = split.rows(joules->mean.value, results.campaign.alpha);
     split.warn(task.task.condition, results.warnings);
     if (!task.components.empty()) {
       warn_of_unexplained(task, joules->mean.value, model, results.warnings);

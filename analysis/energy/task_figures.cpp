@@ -5,6 +5,7 @@
 
 #include "analysis/energy/coverage.hpp"
 #include "analysis/energy/energy_scan.hpp"
+#include "analysis/energy/settled_comparisons.hpp"
 #include "analysis/energy/task_runs.hpp"
 #include "analysis/phases/analysis.hpp"
 #include "analysis/power-model/model_error.hpp"
@@ -125,12 +126,12 @@ bool is_difference(const Series& series) {
   return series.name == figure::joules_above_idle || std::ranges::min(values_of(series.values)) < 0;
 }
 
-Mean mean_with_interval(const Series& series) {
+Mean mean_with_interval(const Series& series, double alpha) {
   const std::vector<double> values = values_of(series.values);
   Mean mean{mean_of(values)};
   if (series.name != figure::joules_above_idle) {
-    mean.interval = interval_of_amount(values, series.rounding);
-  } else if (const auto range = interval_95(values, series.rounding); range && has_width(*range)) {
+    mean.interval = interval_of_amount(values, series.rounding, alpha);
+  } else if (const auto range = interval_95(values, series.rounding, alpha); range && has_width(*range)) {
     mean.interval = range;
   }
   if (mean.interval) {
@@ -140,7 +141,7 @@ Mean mean_with_interval(const Series& series) {
 }
 
 /// Returns the ratio of one task's result to another's. There is none unless both are clearly above zero.
-std::optional<Mean> ratio_between(const Series& series, const Series* against) {
+std::optional<Mean> ratio_between(const Series& series, const Series* against, double alpha) {
   if (against == nullptr || against->unit != series.unit) {
     return std::nullopt;
   }
@@ -157,7 +158,7 @@ std::optional<Mean> ratio_between(const Series& series, const Series* against) {
   if (mean.x <= against->rounding || mean.y <= series.rounding) {
     return std::nullopt;
   }
-  Mean ratio = ratio_of_means(pairs);
+  Mean ratio = ratio_of_means(pairs, alpha);
   if (pairs.size() == 1) {
     return ratio;
   }
@@ -167,7 +168,7 @@ std::optional<Mean> ratio_between(const Series& series, const Series* against) {
   } else if (is_difference(series) || is_difference(*against)) {
     return std::nullopt;
   } else {
-    const auto [low, high] = ratio_of_amounts(pairs).interval.value();
+    const auto [low, high] = ratio_of_amounts(pairs, alpha).interval.value();
     ratio.interval = {low * (1 - series.rounding / mean.y) / (1 + against->rounding / mean.x),
                       high * (1 + series.rounding / mean.y) / (1 - against->rounding / mean.x)};
   }
@@ -199,7 +200,8 @@ void withhold_energy_lost_in_noise(const TaskName& name, TaskRuns& task, Results
                               {{"least_s", to_seconds(least_task_span(results.meter))}}});
 }
 
-TaskRow row_of(const TaskName& name, const TaskRuns& task, const TaskSeries& own, const TaskSeries* against) {
+TaskRow row_of(const TaskName& name, const TaskRuns& task, const TaskSeries& own, const TaskSeries* against,
+               double alpha) {
   TaskRow row{.task = name,
               .runs = task.runs.size(),
               .repeats = task.runs.empty() ? 0 : mean_by(task.runs, &TaskRun::repeats),
@@ -210,8 +212,9 @@ TaskRow row_of(const TaskName& name, const TaskRuns& task, const TaskSeries& own
     }
   }
   for (const Series& series : own.all()) {
-    row.figures.push_back({series.name, series.unit, mean_with_interval(series),
-                           ratio_between(series, against != nullptr ? against->find(series.name) : nullptr)});
+    row.figures.push_back(
+        {series.name, series.unit, mean_with_interval(series, alpha),
+         ratio_between(series, against != nullptr ? against->find(series.name) : nullptr, alpha)});
   }
   return row;
 }
@@ -240,6 +243,28 @@ void warn_about(const TaskRow& row, const TaskRuns& task, Results& results) {
   }
 }
 
+/// Estimates how many more runs would settle each task's time and energy.
+void add_runs_to_settle(Results& results, const std::map<std::string, TaskSeries>& series) {
+  std::map<std::string, std::vector<TaskRow*>> groups;
+  for (TaskRow& row : results.work.tasks) {
+    std::vector<TaskRow*>& group = groups[row.task.group()];
+    group.insert(row.task.against.empty() ? group.begin() : group.end(), &row);
+  }
+  for (const auto& [reference, rows] : groups) {
+    for (const std::string_view name : {figure::seconds, figure::joules}) {
+      std::vector<ByBlock> values(rows.size());
+      std::ranges::transform(rows, values.begin(), [&](const TaskRow* row) {
+        const Series* found = series.at(row->task.condition).find(name);
+        return found != nullptr ? found->values : ByBlock{};
+      });
+      const std::vector<std::size_t> runs = runs_to_settle(values, results.campaign.alpha);
+      for (std::size_t index = 0; index < rows.size(); ++index) {
+        rows[index]->more_runs = std::max(rows[index]->more_runs, runs[index]);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 Results analyse_tasks(const Campaign& campaign, std::span<const TaskName> tasks,
@@ -261,13 +286,15 @@ Results analyse_tasks(const Campaign& campaign, std::span<const TaskName> tasks,
     const auto against = series.find(task.against);
     const TaskRuns& own = runs.at(task.condition);
     TaskRow& row = results.work.tasks.emplace_back(
-        row_of(task, own, series.at(task.condition), against == series.end() ? nullptr : &against->second));
+        row_of(task, own, series.at(task.condition), against == series.end() ? nullptr : &against->second,
+               campaign.alpha));
     if (const TaskFigure* joules = row.find(figure::joules); joules != nullptr && results.meter.accuracy) {
       row.meter_uncertainty_j = std::abs(joules->mean.value) * *results.meter.accuracy;
     }
     results.blocks = std::max(results.blocks, row.runs);
     warn_about(row, own, results);
   }
+  add_runs_to_settle(results, series);
   include_model_error_in_tasks(results);
   return results;
 }

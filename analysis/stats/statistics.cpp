@@ -27,8 +27,8 @@ double Estimate::reach(double tail) const {
          quantile(complement(boost::math::students_t_distribution<double, Quick>(degrees_of_freedom), tail));
 }
 
-Interval Estimate::interval_95(double widening) const {
-  const double half = reach(0.025) + widening;
+Interval Estimate::interval_95(double widening, double alpha) const {
+  const double half = reach(alpha / 2) + widening;
   return {value - half, value + half};
 }
 
@@ -69,8 +69,9 @@ double hidden_by_tie_w(std::span<const double> values_w, double most_rounding_w)
   return are_tied ? most_rounding_w : 0;
 }
 
-std::optional<Interval> interval_95(std::span<const double> values_w, double widening_w) {
-  return values_w.size() < 2 ? std::nullopt : std::optional(estimate_of(values_w).interval_95(widening_w));
+std::optional<Interval> interval_95(std::span<const double> values_w, double widening_w, double alpha) {
+  return values_w.size() < 2 ? std::nullopt
+                             : std::optional(estimate_of(values_w).interval_95(widening_w, alpha));
 }
 
 Interval interval_of_amount(double value, double half_width, double rounding,
@@ -84,12 +85,12 @@ Interval interval_of_amount(double value, double half_width, double rounding,
   return value > 0 ? size : Interval{-size.high, -size.low};
 }
 
-std::optional<Interval> interval_of_amount(std::span<const double> values, double rounding) {
+std::optional<Interval> interval_of_amount(std::span<const double> values, double rounding, double alpha) {
   if (values.size() < 2) {
     return std::nullopt;
   }
   const Estimate mean = estimate_of(values);
-  const Interval interval = interval_of_amount(mean.value, mean.reach(0.025), rounding, values);
+  const Interval interval = interval_of_amount(mean.value, mean.reach(alpha / 2), rounding, values);
   return has_width(interval) ? std::optional(interval) : std::nullopt;
 }
 
@@ -98,7 +99,7 @@ bool has_width(Interval interval) {
   return interval.high - interval.low > relative_arithmetic_error * std::abs(interval.high);
 }
 
-Mean ratio_of_amounts(std::span<const Point> pairs) {
+Mean ratio_of_amounts(std::span<const Point> pairs, double alpha) {
   const Point mean{mean_by(pairs, &Point::x), mean_by(pairs, &Point::y)};
   Mean ratio{mean.y / mean.x};
   if (pairs.size() > 1) {
@@ -106,19 +107,19 @@ Mean ratio_of_amounts(std::span<const Point> pairs) {
     std::vector<double> errors(pairs.size());
     std::ranges::transform(pairs, errors.begin(),
                            [&](Point pair) { return (pair.y - ratio.value * pair.x) / mean.x; });
-    ratio.interval = log_scale_interval(ratio.value, estimate_of(errors).reach(0.025), 0);
+    ratio.interval = log_scale_interval(ratio.value, estimate_of(errors).reach(alpha / 2), 0);
   }
   return ratio;
 }
 
-Mean ratio_of_means(std::span<const Point> pairs) {
+Mean ratio_of_means(std::span<const Point> pairs, double alpha) {
   const Point mean{mean_by(pairs, &Point::x), mean_by(pairs, &Point::y)};
   Mean ratio{mean.y / mean.x};
   if (pairs.size() < 2) {
     return ratio;
   }
   const double degrees = static_cast<double>(pairs.size()) - 1;
-  const double scale = std::pow(Estimate{0, 1, degrees}.reach(0.025), 2) / degrees;
+  const double scale = std::pow(Estimate{0, 1, degrees}.reach(alpha / 2), 2) / degrees;
   const auto spread = [&](double Point::* first, double Point::* second) {
     return mean.*first * mean.*second - scale * mean_by(pairs, [&](Point pair) {
                                           return (pair.*first - mean.*first) * (pair.*second - mean.*second);

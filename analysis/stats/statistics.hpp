@@ -28,7 +28,7 @@ struct Estimate {
 
   /// Returns the distance from the value to the one-sided bound that leaves probability `tail` beyond it.
   [[nodiscard]] double reach(double tail) const;
-  [[nodiscard]] Interval interval_95(double widening = 0) const;
+  [[nodiscard]] Interval interval_95(double widening = 0, double alpha = single_look_alpha) const;
   /// Tests this at the 5 % level.
   [[nodiscard]] bool differs_from_zero() const;
 };
@@ -44,8 +44,12 @@ Estimate difference_of(const Estimate& left, const Estimate& right);
 /// it returns zero.
 double hidden_by_tie_w(std::span<const double> values_w, double most_rounding_w);
 
+// A campaign that chose when to stop passes a lower `alpha` to the functions below, so that their intervals
+// still hold the true value 95 % of the time.
+
 /// Returns the 95 % t interval of the mean, widened on each side. A single value has none.
-std::optional<Interval> interval_95(std::span<const double> values_w, double widening_w);
+std::optional<Interval> interval_95(std::span<const double> values_w, double widening_w,
+                                    double alpha = single_look_alpha);
 
 /// The 95 % interval of an amount such as time, power or energy, given the half-width that a symmetric
 /// interval would have. An amount cannot change sign. Where the symmetric interval would reach zero, it is
@@ -57,15 +61,16 @@ Interval interval_of_amount(double value, double half_width, double rounding,
 
 /// The 95 % interval of the mean of independent amounts. There is none for a single value, or if the values
 /// are identical and `rounding` is zero.
-std::optional<Interval> interval_of_amount(std::span<const double> values, double rounding);
+std::optional<Interval> interval_of_amount(std::span<const double> values, double rounding,
+                                           double alpha = single_look_alpha);
 
 /// The mean of y over the mean of x, with Fieller's 95 % interval (Fieller, 1954). There is none for a single
 /// pair, or if the mean of x could be zero.
-Mean ratio_of_means(std::span<const Point> pairs);
+Mean ratio_of_means(std::span<const Point> pairs, double alpha = single_look_alpha);
 
 /// The mean of y over the mean of x, for amounts whose means must be positive, with a 95 % interval on the
 /// log scale. There is no interval for a single pair.
-Mean ratio_of_amounts(std::span<const Point> pairs);
+Mean ratio_of_amounts(std::span<const Point> pairs, double alpha = single_look_alpha);
 
 /// Whether the ends differ by more than floating-point error.
 bool has_width(Interval interval);

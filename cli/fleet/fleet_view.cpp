@@ -1,7 +1,6 @@
 #include "cli/fleet/fleet_view.hpp"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,6 +14,8 @@
 #include "report/json/results_json.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/table.hpp"
+#include "report/terminal/terminal.hpp"
+#include "report/terminal/views/progress_view.hpp"
 #include "report/terminal/views/results_view.hpp"
 #include "report/warnings.hpp"
 
@@ -54,6 +55,15 @@ std::vector<std::string> row_for(const Member& member) {
           run != nullptr ? run->campaign.provenance().mark() : "", run != nullptr ? describe(*run) : absence};
 }
 
+void print_interim_results(const Member& member) {
+  const StudyRun* run = run_of(member);
+  if (run != nullptr && run->campaign.status == CampaignStatus::running && run->progress &&
+      run->progress->so_far.questions > 0) {
+    fmt::print("\n{}: {}\n", printable(member.host.name()),
+               join(interim_lines(run->progress->so_far, terminal_columns(), SIZE_MAX), "\n"));
+  }
+}
+
 }  // namespace
 
 std::string describe(const StudyRun& run) {
@@ -64,8 +74,9 @@ std::string describe(const StudyRun& run) {
   return name_of(campaign.status) + (campaign.reason.empty() ? "" : ": " + campaign.reason);
 }
 
-FleetView::FleetView(std::vector<std::string> hosts) : hosts_(std::move(hosts)), states_(hosts_.size()) {
-  if (isatty(STDERR_FILENO) == 0) {
+FleetView::FleetView(std::vector<std::string> hosts)
+    : hosts_(std::move(hosts)), states_(hosts_.size()), progress_(hosts_.size()) {
+  if (!is_live_terminal(STDERR_FILENO)) {
     return;
   }
   drawer_ = std::jthread([this](const std::stop_token& stop) {
@@ -85,13 +96,20 @@ void FleetView::clear() {
   erase();
 }
 
-void FleetView::show(std::size_t host, const std::string& state) {
+void FleetView::show(std::size_t host, const std::string& state) { update(host, state, std::nullopt); }
+
+void FleetView::show(std::size_t host, const StudyRun& run) {
+  update(host, describe(run), run.campaign.status == CampaignStatus::running ? run.progress : std::nullopt);
+}
+
+void FleetView::update(std::size_t host, const std::string& state, const std::optional<Progress>& progress) {
   const std::lock_guard lock(mutex_);
+  const std::optional<Progress> before = std::exchange(progress_.at(host), progress);
   if (std::exchange(states_.at(host), state) == state) {
     return;
   }
-  if (!drawer_.joinable() && !state.empty()) {
-    std::cerr << line(host, state);
+  if (!drawer_.joinable() && !state.empty() && (!progress || is_worth_logging(before, *progress))) {
+    std::cerr << line(host, progress ? describe_block(*progress) : state);
   }
   is_stale_ = true;
   changed_.notify_one();
@@ -119,16 +137,23 @@ void FleetView::erase() {
 void FleetView::draw() {
   erase();
   is_stale_ = false;
-  winsize window{};
-  ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
   // Lines that scroll away or wrap could not be erased.
-  const std::size_t room = window.ws_row > 2 ? window.ws_row - 2U : hosts_.size();
+  const auto room = static_cast<std::size_t>(std::max(1, terminal_rows(STDERR_FILENO) - 2));
+  const std::size_t room_for_results = std::max<std::size_t>(1, room / hosts_.size()) - 1;
+  constexpr int indent = 2;
   std::string lines;
   std::size_t hidden = 0;
   for (std::size_t host = 0; host < hosts_.size(); ++host) {
-    if (!states_[host].empty()) {
-      lines += lines_drawn_ < room ? line(host, states_[host]) : "";
-      ++(lines_drawn_ < room ? lines_drawn_ : hidden);
+    if (states_[host].empty()) {
+      continue;
+    }
+    lines += lines_drawn_ < room ? line(host, states_[host]) : "";
+    ++(lines_drawn_ < room ? lines_drawn_ : hidden);
+    for (const std::string& result :
+         interim_lines(progress_[host].value_or(Progress{}).so_far, terminal_columns(STDERR_FILENO) - indent,
+                       room_for_results)) {
+      lines += fmt::format("{:{}}{}\n", "", indent, result);
+      ++lines_drawn_;
     }
   }
   if (hidden > 0) {
@@ -162,6 +187,7 @@ void print_study(const Fleet& fleet, Database* database, const Warnings& warning
   print_note("{}{}", is_named ? "Study " + quote(fleet.study()) : "No study",
              database != nullptr ? ", in " + database->file().string() : "");
   print_table({{"host"}, {"campaign", true}, {"channel"}, {"data"}, {"state"}}, rows);
+  std::ranges::for_each(fleet.members(), print_interim_results);
   std::fflush(stdout);
   print_warnings(warnings);
 }

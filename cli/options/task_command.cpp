@@ -1,11 +1,14 @@
 #include "cli/options/task_command.hpp"
 
+#include <algorithm>
 #include <random>
 
+#include "base/text/limits.hpp"
 #include "base/text/quantity.hpp"
 #include "cli/options/common_options.hpp"
 #include "client/interrupt.hpp"
 #include "domain/campaign/enum_names.hpp"
+#include "engine/session/task_planner.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/views/results_view.hpp"
 
@@ -23,6 +26,10 @@ int exit_status_of(const Results& results) {
 
 void apply_task_options(const TaskOptions& options, TaskPlan& plan) {
   apply_options(options, plan.plan);
+  if (plan.plan.blocks && plan.plan.budget) {
+    throw InputError(
+        "--budget limits the runs that are added when there is no --runs; give one or the other");
+  }
   plan.plan.seed = plan.plan.seed.value_or(std::random_device()());
   plan.warm_up_runs = options.warm_up_runs.value_or(plan.warm_up_runs);
   if (options.at_least) {
@@ -46,8 +53,8 @@ void show_event(const Event& event) {
   }
 }
 
-TaskVenue::TaskVenue(const TaskOptions& options, int default_runs, WithoutMeter without_meter)
-    : options_(options), default_runs_(default_runs) {
+TaskVenue::TaskVenue(const TaskOptions& options, int most_runs, WithoutMeter without_meter)
+    : options_(options), most_runs_(most_runs) {
   // A mistake in the options is refused before anything is begun.
   TaskPlan trial;
   apply_task_options(options, trial);
@@ -58,29 +65,39 @@ TaskVenue::TaskVenue(const TaskOptions& options, int default_runs, WithoutMeter 
   }
 }
 
-LocatedResults TaskVenue::run(TaskPlan plan, const std::stop_token& stop,
-                              const std::function<void(const Progress&)>& show) {
+LocatedResults TaskVenue::run(TaskPlan plan, const std::stop_token& stop) {
   apply_task_options(options_, plan);
   plan.needs_meter = is_metered_;
-  plan.plan.blocks = plan.plan.blocks.value_or(is_metered_ ? default_runs_ : 1);
-  check_tasks(plan.names(), *plan.plan.blocks);
+  const auto runs_within_limit = static_cast<int>(limits::phases_per_campaign / (plan.tasks.size() + 1));
+  plan.plan.most_blocks = std::clamp(runs_within_limit, TaskPlanner::least_blocks, most_runs_);
+  check_tasks(plan.names(), plan.plan.last_block());
   if (!std::exchange(has_run_, true) && !is_metered_) {
     say("There is no meter, so these are times alone. For joules, name one with --source.");
   }
   const auto on_event = [&](const Event& event) {
     const auto* progress = std::get_if<Progress>(&event);
-    progress != nullptr && !is_metered_ ? show(*progress) : show_event(event);
+    // A redraw would erase what the tasks have printed.
+    progress != nullptr&& options_.shows_output ? log_progress(*progress) : show_event(event);
   };
   return backend_->results(backend_->run_tasks(plan, on_event, stop).id, std::nullopt);
 }
 
 int parse_warm_up_runs(std::string_view text) { return static_cast<int>(parse_integer(text, 0, 100'000)); }
 
-std::vector<Option> with_task_options(std::vector<Option> options, int default_runs) {
+std::vector<Option> with_task_options(std::vector<Option> options, int most_runs) {
+  options.push_back({"runs", "N",
+                     fmt::format("Measure each exactly this often (until clear or precise: {} to {})",
+                                 TaskPlanner::least_blocks, most_runs),
+                     Field::setting("blocks")});
+  if (std::ranges::count(options, "budget", &Option::name) == 0) {
+    options.push_back({"budget", "TIME",
+                       fmt::format("Without --runs, add no runs after this long ({})",
+                                   format_duration(TaskPlanner::default_budget)),
+                       Field::setting("budget")});
+  }
   options.insert(
       options.end(),
-      {{"runs", "N", fmt::format("How often each is measured ({})", default_runs), Field::setting("blocks")},
-       {"at-least",
+      {{"at-least",
         "TIME",
         "Repeat shorter work until it lasts this long (four of the meter's windows)",
         {&TaskOptions::at_least, parse_duration}},
@@ -94,11 +111,10 @@ std::vector<Option> with_task_options(std::vector<Option> options, int default_r
   return with_timing_options(options);
 }
 
-int run_task_command(const TaskOptions& options, TaskPlan plan, int default_runs,
-                     WithoutMeter without_meter) {
+int run_task_command(const TaskOptions& options, TaskPlan plan, int most_runs, WithoutMeter without_meter) {
   const Interrupt interrupt;
-  TaskVenue venue(options, default_runs, without_meter);
-  const auto [results, database] = venue.run(std::move(plan), interrupt.token(), show_progress);
+  TaskVenue venue(options, most_runs, without_meter);
+  const auto [results, database] = venue.run(std::move(plan), interrupt.token());
   print_results(results, database, options.json);
   return exit_status_of(results);
 }

@@ -20,8 +20,9 @@ struct TaskOptions : CommonOptions {
 
 int parse_warm_up_runs(std::string_view text);
 
-/// The command's own options, followed by --runs and those of the meter and the database.
-std::vector<Option> with_task_options(std::vector<Option> options, int default_runs);
+/// The command's own options, followed by --runs and those of the meter and the database. Without --runs, a
+/// task runs at most `most_runs` times. --budget is added too, unless the command has its own.
+std::vector<Option> with_task_options(std::vector<Option> options, int most_runs);
 
 enum class WithoutMeter : std::uint8_t { refuse, time_alone };
 
@@ -29,17 +30,16 @@ enum class WithoutMeter : std::uint8_t { refuse, time_alone };
 class TaskVenue {
  public:
   /// The options must outlive this object.
-  TaskVenue(const TaskOptions& options, int default_runs, WithoutMeter without_meter);
+  TaskVenue(const TaskOptions& options, int most_runs, WithoutMeter without_meter);
 
   [[nodiscard]] bool is_metered() const { return is_metered_; }
 
-  /// Completes the plan from the options, and runs it. `show` is given the progress if there is no meter.
-  LocatedResults run(TaskPlan plan, const std::stop_token& stop,
-                     const std::function<void(const Progress&)>& show);
+  /// Completes the plan from the options, and runs it.
+  LocatedResults run(TaskPlan plan, const std::stop_token& stop);
 
  private:
   const TaskOptions& options_;
-  int default_runs_;
+  int most_runs_;
   std::unique_ptr<MachineBackend> backend_;
   bool is_metered_ = true;
   bool has_run_ = false;
@@ -47,6 +47,6 @@ class TaskVenue {
 
 /// Completes the plan from those options, runs it on the service's meter or on the command's own, and prints
 /// the results. Returns the exit status, which is 1 if any run failed.
-int run_task_command(const TaskOptions& options, TaskPlan plan, int default_runs, WithoutMeter without_meter);
+int run_task_command(const TaskOptions& options, TaskPlan plan, int most_runs, WithoutMeter without_meter);
 
 }  // namespace wattbench

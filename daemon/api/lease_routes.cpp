@@ -278,6 +278,19 @@ void post_lease_design(const ApiCall& call) {
   call.reply();
 }
 
+void post_lease_outlook(const ApiCall& call) {
+  Outlook outlook;
+  read_entries(
+      call.body(),
+      {{"blocks", [&](const Setting& value) { outlook.blocks = read_blocks(value); }},
+       {"phases_left",
+        [&](const Setting& value) { outlook.phases_left = static_cast<std::size_t>(integer_in(value, 0)); }},
+       {"time_left_s", [&](const Setting& value) { outlook.time_left = seconds_in(value); }},
+       {"is_estimate", [&](const Setting& value) { outlook.is_estimate = value.flag(); }}});
+  call.service.leases().find(call.name)->look_ahead(outlook);
+  call.reply();
+}
+
 void get_lease_verdicts(const ApiCall& call) {
   Results results = call.service.leases().find(call.name)->verdicts();
   // Only the store uses the weights of single readings, and they grow with the raw data.
@@ -318,6 +331,7 @@ std::vector<Route> lease_routes() {
   return {{"POST", "/v1/leases", hold_lease},
           {"POST", "/v1/leases/*/design", post_lease_design},
           {"GET", "/v1/leases/*/verdicts", get_lease_verdicts},
+          {"POST", "/v1/leases/*/outlook", post_lease_outlook},
           {"POST", "/v1/leases/*/marks", post_lease_mark},
           {"POST", "/v1/leases/*/metrics", post_lease_metric},
           {"POST", "/v1/leases/*/warnings", post_lease_warning},

@@ -92,6 +92,12 @@ void Lease::settle(SettledRun run) {
   log_.emplace(*host_, *campaign_, run.progress);
 }
 
+void Lease::look_ahead(const Outlook& outlook) {
+  const std::lock_guard lock(mutex_);
+  require_held();
+  log_->look_ahead(outlook);
+}
+
 Results Lease::verdicts() {
   const std::lock_guard lock(mutex_);
   require_held();

@@ -43,6 +43,8 @@ class Lease {
 
   /// Stores the design of a run, before its first phase.
   void settle(SettledRun run);
+  /// Sets the totals and the time left that the progress shows.
+  void look_ahead(const Outlook& outlook);
   /// Analyses the blocks that have ended.
   Results verdicts();
   /// Ends the open phase and, if `next` has a condition, begins that phase as the call returns.

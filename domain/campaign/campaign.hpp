@@ -106,7 +106,7 @@ struct Campaign {
   ChannelChoice channel;
   std::string baseline = "idle";
   Margin margin;
-  /// The significance level of the most recent test of the verdicts.
+  /// The significance level of the most recent test of the verdicts, or of the intervals of tasks.
   double alpha = single_look_alpha;
   /// The power supply's curve: empty, "C0,C1,C2", "fit" or "fit:CHANNEL".
   std::string supply_curve;
@@ -122,16 +122,6 @@ struct Campaign {
   [[nodiscard]] Provenance provenance() const { return {simulated, channel.info.is_estimated}; }
   /// Marked phases have no results until a channel is chosen for them.
   [[nodiscard]] bool has_figures() const { return !channel.keys.empty() || runs_tasks(kind); }
-};
-
-/// How far a running campaign has come.
-struct Progress {
-  int block = 0;
-  int blocks = 0;
-  std::string condition;
-  std::size_t phases_done = 0;
-  std::size_t phases = 0;
-  Nanoseconds time_left{};
 };
 
 }  // namespace wattbench

@@ -59,7 +59,7 @@ WATTBENCH_FIELDS(OtherMeter, channel, covers, phases, profile, reading_runs)
 WATTBENCH_FIELDS(TaskName, condition, against, parameters)
 WATTBENCH_FIELDS(TaskFigure, name, unit, mean, ratio)
 WATTBENCH_FIELDS(TaskRow, task, runs, repeats, failed_runs, failures, figures, meter_uncertainty_j,
-                 components)
+                 components, more_runs)
 WATTBENCH_FIELDS(PhaseEnergy, phase_id, joules, readings_used, before_w, after_w)
 WATTBENCH_FIELDS(WorkResults, tasks, phases, model)
 WATTBENCH_FIELDS(Warning, code, subjects, values)

@@ -22,6 +22,9 @@ struct TaskName {
   /// Examples of parameters are `command`, or `benchmark`, `class` and `on`.
   std::map<std::string, std::string> parameters;
 
+  /// A group is a task and those that are compared with it. It has that task's name.
+  [[nodiscard]] const std::string& group() const { return against.empty() ? condition : against; }
+
   /// Returns an empty string if the task has no such parameter.
   [[nodiscard]] std::string parameter(const std::string& name) const {
     const auto found = parameters.find(name);
@@ -64,6 +67,8 @@ struct TaskRow {
   std::optional<double> meter_uncertainty_j;
   /// The joules by component. This is empty without a power model, or without the counters that it needs.
   std::vector<BreakdownRow> components;
+  /// An estimate of how many more runs would settle the task's comparisons. It is zero once they are settled.
+  std::size_t more_runs = 0;
 
   /// Returns null if the task has no such result.
   [[nodiscard]] const TaskFigure* find(std::string_view name) const {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <stop_token>
 
-#include "domain/results/results.hpp"
+#include "domain/results/progress.hpp"
 #include "engine/recorder/recorder.hpp"
 
 namespace wattbench {

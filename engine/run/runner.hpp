@@ -6,6 +6,7 @@
 
 #include "domain/campaign/phase.hpp"
 #include "domain/meter/reading.hpp"
+#include "domain/results/progress.hpp"
 #include "engine/design/planner.hpp"
 
 namespace wattbench {
@@ -33,6 +34,8 @@ class PhaseLog {
  public:
   virtual ~PhaseLog() = default;
 
+  /// Called before a block, for the display of progress.
+  virtual void look_ahead(const Outlook& /*outlook*/) {}
   virtual void phase_begins(Phase& phase) = 0;
   virtual void phase_ended(Phase& phase) = 0;
   virtual void block_ended(int block, double alpha) = 0;

@@ -1,5 +1,9 @@
 #include "engine/run/stored_log.hpp"
 
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
 #include "base/text/error.hpp"
 #include "engine/evaluation/evaluation.hpp"
 #include "store/campaigns/campaigns.hpp"
@@ -10,17 +14,32 @@ namespace wattbench {
 StoredLog::StoredLog(const CampaignHost& host, Campaign& campaign, Progress progress)
     : host_(host), campaign_(campaign), progress_(std::move(progress)) {}
 
+void StoredLog::look_ahead(const Outlook& outlook) {
+  progress_.phases_done += std::exchange(has_failed_, false) ? 1 : 0;
+  progress_.blocks = outlook.blocks;
+  progress_.phases = progress_.phases_done + outlook.phases_left;
+  progress_.is_estimate = outlook.is_estimate;
+  planned_pace_.reset();
+  if (outlook.time_left && outlook.phases_left > 0) {
+    planned_pace_ = *outlook.time_left / static_cast<std::int64_t>(outlook.phases_left);
+  }
+}
+
 void StoredLog::phase_begins(Phase& phase) {
   // A task that failed is not run again, and a lease's phases were not planned.
   progress_.phases_done += has_failed_ && phase.attempt == 1 ? 1 : 0;
   progress_.phases = std::max(progress_.phases, progress_.phases_done + 1);
   progress_.block = phase.block.value_or(0);
   progress_.condition = phase.condition.name;
-  // The plan's estimate stands until a few phases have shown the real pace.
-  if (constexpr std::size_t enough = 3; phases_run_ >= enough) {
-    progress_.time_left =
-        (BootClock::now() - began_) / phases_run_ * (progress_.phases - progress_.phases_done);
+  // The plan's estimate stands until a few phases, or a block, have shown the real pace.
+  constexpr std::int64_t enough_phases = 3;
+  const auto phases_left = static_cast<std::int64_t>(progress_.phases - progress_.phases_done);
+  if (planned_pace_) {
+    progress_.time_left = *planned_pace_ * phases_left;
+  } else if (phases_run_ >= (progress_.block > 1 ? 1 : enough_phases)) {
+    progress_.time_left = (BootClock::now() - began_) / phases_run_ * phases_left;
   }
+  refresh_interim_results();
   host_.progress(progress_);
   // This comes before `save`, so that no checkpoint follows its commit and causes a sync during the phase.
   set_measuring(true);
@@ -47,11 +66,32 @@ void StoredLog::phase_ended(Phase& phase) {
   }
 }
 
-Results StoredLog::verdicts() { return evaluate_verdicts(host_.database, campaign_); }
+Results StoredLog::verdicts() {
+  // An analysis reads every finished block, so a long campaign must do it less and less often.
+  constexpr int rest_per_analysis_time = 50;
+  const Instant began = BootClock::now();
+  Results results = evaluate_verdicts(host_.database, campaign_);
+  next_analysis_ = began + rest_per_analysis_time * (BootClock::now() - began);
+  progress_.so_far = interim_results_of(results);
+  are_interim_results_stale_ = false;
+  return results;
+}
+
+void StoredLog::refresh_interim_results() {
+  const KindTraits traits = campaign_.traits();
+  if (std::exchange(are_interim_results_stale_, false) && (traits.is_designed || traits.runs_tasks) &&
+      BootClock::now() >= next_analysis_) {
+    try {
+      verdicts();
+    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): only the display falls behind
+    }
+  }
+}
 
 void StoredLog::block_ended(int block, double alpha) {
   campaign_.alpha = alpha;
   campaign_.finished_blocks = block;
+  are_interim_results_stale_ = true;
   host_.store([this] { save_campaign(host_.database, campaign_); });
   host_.on_stored(campaign_);
 }

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "domain/results/results.hpp"
+#include <optional>
+
+#include "domain/results/progress.hpp"
 #include "engine/run/host.hpp"
 #include "engine/run/runner.hpp"
 
@@ -15,6 +17,7 @@ class StoredLog final : public PhaseLog {
   StoredLog& operator=(const StoredLog&) = delete;
   ~StoredLog() override { set_measuring(false); }
 
+  void look_ahead(const Outlook& outlook) override;
   void phase_begins(Phase& phase) override;
   void phase_ended(Phase& phase) override;
   void block_ended(int block, double alpha) override;
@@ -22,6 +25,8 @@ class StoredLog final : public PhaseLog {
   void warn(const Warning& warning) override;
 
  private:
+  /// Brings the results in the progress up to date, unless that would slow the campaign.
+  void refresh_interim_results();
   void set_measuring(bool is_measuring);
   void save(Phase& phase);
 
@@ -29,8 +34,14 @@ class StoredLog final : public PhaseLog {
   Campaign& campaign_;
   ClockName clock_ = this_clock();
   Progress progress_;
-  std::size_t phases_run_ = 0;
+  std::int64_t phases_run_ = 0;
   bool has_failed_ = false;
+  /// The time of a phase, if the planner has estimated it.
+  std::optional<Nanoseconds> planned_pace_;
+  /// Whether a block has ended since the results in the progress were computed.
+  bool are_interim_results_stale_ = campaign_.finished_blocks > 0;
+  /// An analysis that only serves the display waits until this time.
+  Instant next_analysis_;
   Instant began_ = BootClock::now();
   Nanoseconds utc_offset_ = utc_offset_now();
   Warnings unsaved_warnings_;

@@ -1,5 +1,7 @@
 #include "engine/run/task_activity.hpp"
 
+#include <utility>
+
 #include "base/text/text.hpp"
 #include "domain/campaign/condition.hpp"
 #include "domain/results/work_results.hpp"
@@ -91,6 +93,10 @@ Activity::Manner TaskActivity::manner_of(const Condition& condition) const {
 }
 
 void TaskActivity::run(Phase& phase, std::uint32_t /*block_seed*/) {
+  // The results so far are analysed between blocks, and the energy of that must not count toward a task.
+  if (std::exchange(latest_block_, phase.block).value_or(*phase.block) != *phase.block) {
+    quiet_since_ = bench_.now();
+  }
   if (phase.condition.is_idle()) {
     bench_.begin_watch();
     phase.span.start = phase.span.end = bench_.now();

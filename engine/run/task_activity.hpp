@@ -47,6 +47,7 @@ class TaskActivity final : public Activity {
   Notice notice_;
   TaskExecutor executor_;
   Instant quiet_since_;
+  std::optional<int> latest_block_;
 };
 
 }  // namespace wattbench

@@ -121,7 +121,7 @@ PreparedCampaign CampaignRun::prepare(const CampaignHost& outer_host, Campaign& 
   };
   designer_.loads().set_waiting(host.stop, [latest, &outer_host](bool is_waiting) {
     Progress progress = *latest;
-    progress.condition += is_waiting ? " (waiting for the peer)" : "";
+    progress.condition += is_waiting ? waiting_for_peer_note : "";
     outer_host.progress(progress);
   });
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "analysis/energy/energy_scan.hpp"
+#include "analysis/energy/settled_comparisons.hpp"
 #include "analysis/phases/alignment.hpp"
 #include "base/text/limits.hpp"
 #include "base/text/quantity.hpp"
@@ -13,6 +14,7 @@
 #include "engine/run/heard_bench.hpp"
 #include "engine/run/stored_log.hpp"
 #include "engine/run/task_activity.hpp"
+#include "engine/session/task_planner.hpp"
 #include "machine/description.hpp"
 #include "machine/sensors/hardware.hpp"
 #include "store/campaigns/campaigns.hpp"
@@ -34,6 +36,43 @@ std::function<void()> task_storer(Database& database, const Campaign& campaign, 
       save_model_text(database, campaign.id, *model_text);
     }
   };
+}
+
+/// The time of one block if no task lasts longer than it must.
+Nanoseconds least_block_time(std::size_t tasks, TaskSpacing spacing, bool has_meter) {
+  return static_cast<std::int64_t>(tasks) * (spacing.least_span + spacing.quiet_margin) +
+         (has_meter ? spacing.least_span : 0s);
+}
+
+/// Says how often the tasks will run, and how long that will take.
+std::string task_announcement(const TaskPlan& plan, TaskSpacing spacing, bool has_meter) {
+  const std::optional<int>& fixed = plan.plan.blocks;
+  std::string text = fixed ? count_of(static_cast<std::size_t>(*fixed), "run")
+                           : fmt::format("{} to {} runs", TaskPlanner::least_blocks, plan.plan.most_blocks);
+  text += has_meter ? " of each, and of idle, in random order" : " of each";
+  text += fixed ? "."
+                : fmt::format(", until the results are clear or within {:g} %.", 100 * wanted_task_precision);
+  if (has_meter) {
+    text += fmt::format(" Work that takes under {} is repeated.", format_duration(spacing.least_span));
+  }
+  spacing.least_span = std::max(spacing.least_span, plan.least_run_time);
+  const Nanoseconds block_time =
+      least_block_time(plan.tasks_in_series.value_or(plan.tasks.size()), spacing, has_meter);
+  const auto time_for = [&](int blocks) {
+    return format_duration(std::chrono::ceil<std::chrono::seconds>(blocks * block_time));
+  };
+  if (block_time == 0s) {
+    text += " The time left is shown once a few runs have been timed.";
+  } else {
+    text += fmt::format(" Expected duration: {}{}, or more if the work is long.",
+                        time_for(fixed.value_or(TaskPlanner::least_blocks)),
+                        fixed ? "" : " to " + time_for(plan.plan.most_blocks));
+  }
+  if (!fixed && !plan.tasks_in_series) {
+    text += fmt::format(" No runs are added after {}.",
+                        format_duration(plan.plan.budget.value_or(TaskPlanner::default_budget)));
+  }
+  return text;
 }
 
 }  // namespace
@@ -71,10 +110,11 @@ PreparedCampaign prepare_metered_tasks(const CampaignHost& host, Campaign& campa
   if (!tasks.empty()) {
     LiveBench bench(host.recorder, meter.channel, host.stop);
     known.resting_w = listen_at_rest(host, bench, meter);
-    known.progress = {.blocks = plan.last_block(),
-                      .phases = (tasks.size() + 1) * static_cast<std::size_t>(plan.last_block())};
-    known.progress.time_left = static_cast<std::int64_t>(known.progress.phases) *
-                               (least_task_span(meter.timing) + quiet_margin(meter.timing));
+    const int blocks = plan.blocks.value_or(TaskPlanner::least_blocks);
+    const TaskSpacing spacing{quiet_margin(meter.timing), least_task_span(meter.timing)};
+    known.progress = {.blocks = blocks,
+                      .phases = (tasks.size() + 1) * static_cast<std::size_t>(blocks),
+                      .time_left = blocks * least_block_time(tasks.size(), spacing, true)};
   }
   campaign.machine = describe_machine(
       {}, uses_opencl(tasks) || (meter.channel.info.is_tied_to_a_card() && !would_opencl_wake_a_card()));
@@ -93,17 +133,12 @@ void run_tasks(const TaskPlan& plan, const TaskMeter& meter, Bench& bench, Phase
                        .repeat_disturbed = false,
                        .has_meter = !meter.channel.keys.empty()};
   TaskSpacing spacing{.least_span = plan.least_span.value_or(0s)};
-  std::vector<Condition> conditions;
   if (settings.has_meter) {
-    conditions.push_back(condition_of({}));
     spacing = {quiet_margin(timing),
                std::max(plan.least_span.value_or(least_task_span(timing)), shortest_phase(timing))};
-    notice(fmt::format("{} of each, and of idle, in random order. Work that takes under {} is repeated.",
-                       count_of(static_cast<std::size_t>(*plan.plan.blocks), "run"),
-                       format_duration(spacing.least_span)));
   }
-  for (const Task& task : plan.tasks) {
-    conditions.push_back({task.name.condition});
+  if (plan.tasks_in_series != 0U) {
+    notice(task_announcement(plan, spacing, settings.has_meter));
   }
   TaskActivity activity(plan.tasks, spacing, bench, notice, stop);
   if (settings.has_meter) {
@@ -112,8 +147,9 @@ void run_tasks(const TaskPlan& plan, const TaskMeter& meter, Bench& bench, Phase
     settings.resting_cores = bench.end_watch().other_cores.value_or(0);
   }
   activity.warm_up(plan.warm_up_runs);
-  CompleteBlocks planner(
-      {conditions, settings.has_meter ? plan.plan.seed : std::nullopt, {.last_block = *plan.plan.blocks}});
+  TaskPlanner planner(
+      plan.names(), plan.plan, settings.has_meter,
+      [&log](const Outlook& outlook) { log.look_ahead(outlook); }, notice);
   run_blocks(planner, settings, bench, activity, log);
 }
 
@@ -131,10 +167,8 @@ Preparation plan_tasks(TaskPlan plan) {
       return prepare_metered_tasks(host, campaign, plan.plan, plan.names(), plan.model, run);
     }
     campaign.machine = describe_machine({}, true);
-    const int blocks = *plan.plan.blocks;
-    const Progress progress{.blocks = blocks, .phases = plan.tasks.size() * static_cast<std::size_t>(blocks)};
     return {.store_design = task_storer(host.database, campaign, plan.names()),
-            .run = [run, progress] { return run({.progress = progress}); }};
+            .run = [run] { return run({}); }};
   };
 }
 

@@ -13,7 +13,8 @@ namespace wattbench {
 
 struct TaskPlan {
   CampaignKind kind = CampaignKind::measure;
-  /// Only the label, notes, sources, channel, timing, blocks and seed are used. The last two must be set.
+  /// Only the label, notes, sources, channel, timing, seed and limits on the blocks are used. The seed must
+  /// be set.
   Plan plan;
   std::vector<Task> tasks;
   int warm_up_runs = 0;
@@ -22,6 +23,11 @@ struct TaskPlan {
   /// A shorter task is repeated until it has lasted this long. The default is a few of the meter's windows.
   std::optional<Nanoseconds> least_span;
   std::optional<TaskModel> model;
+  /// How long a run is known to take at the least, even without a meter.
+  Nanoseconds least_run_time{};
+  /// A series of campaigns states its expected time once. Its first campaign has the number of tasks in them
+  /// all here, and the others have zero.
+  std::optional<std::size_t> tasks_in_series;
 
   [[nodiscard]] std::vector<TaskName> names() const;
 };
@@ -47,8 +53,8 @@ PreparedCampaign prepare_metered_tasks(const CampaignHost& host, Campaign& campa
                                        const std::optional<TaskModel>& model,
                                        const std::function<CampaignEnd(const TaskMeter&)>& other_half);
 
-/// Runs the tasks. With a meter, each block runs every task and `idle` once, in random order.
-/// Without one, each block runs the tasks in the order given. Throws Stopped or Failure if it ends early.
+/// Runs the tasks. With a meter, each block runs its tasks and `idle` once, in random order.
+/// Without one, each block runs its tasks in the order given. Throws Stopped or Failure if it ends early.
 void run_tasks(const TaskPlan& plan, const TaskMeter& meter, Bench& bench, PhaseLog& log,
                const Notice& notice, const std::stop_token& stop);
 

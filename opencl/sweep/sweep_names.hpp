@@ -1,9 +1,14 @@
 #pragma once
 
+#include "base/text/time.hpp"
 #include "domain/results/work_results.hpp"
 
 // The names under which a sweep stores its points. The findings are derived from these values alone.
 namespace wattbench::sweep {
+
+/// A point is repeated for this long even without a meter, since timing a few microseconds would mostly
+/// measure the scheduler.
+constexpr Nanoseconds least_timed_span = 100ms;
 
 /// The keys of a task's parameters.
 namespace parameter {

@@ -2,7 +2,6 @@
 
 #include <poll.h>
 #include <sys/eventfd.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -37,10 +36,7 @@ LiveScreen::LiveScreen() { take_keyboard(); }
 
 LiveScreen::~LiveScreen() { leave(); }
 
-std::size_t LiveScreen::rows() {
-  winsize size{};
-  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 ? size.ws_row : 24;
-}
+std::size_t LiveScreen::rows() { return static_cast<std::size_t>(terminal_rows()); }
 
 void LiveScreen::draw(const std::vector<std::string>& lines) {
   take_keyboard();

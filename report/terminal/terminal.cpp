@@ -50,6 +50,11 @@ int terminal_columns(int descriptor) {
   return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
+int terminal_rows(int descriptor) {
+  winsize size{};
+  return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 ? size.ws_row : 24;
+}
+
 int columns_taken(const std::string& text) { return start_within(text, INT_MAX).columns; }
 
 std::string cut_to_columns(const std::string& text, int columns) {

@@ -14,6 +14,8 @@ bool is_live_terminal(int descriptor);
 
 /// Returns 80 for a pipe or a file.
 int terminal_columns(int descriptor = STDOUT_FILENO);
+/// Returns 24 for a pipe or a file.
+int terminal_rows(int descriptor = STDOUT_FILENO);
 
 int columns_taken(const std::string& text);
 std::string cut_to_columns(const std::string& text, int columns);

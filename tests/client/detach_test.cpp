@@ -32,7 +32,7 @@ TEST_F(BackgroundPaced, OneKilledWhileGettingReadyCanBeResumed) {
   meter = start_meter("period = '100ms'");
   json_of({"resume", "--detach"});
   const Outcome followed = run({"status", "--follow"});
-  EXPECT_THAT(followed.err, HasSubstr("block 1 of 1, phase 2 of 2"));
+  EXPECT_THAT(followed.err, HasSubstr("block 1 of 1"));
   EXPECT_THAT(followed.out, HasSubstr("Last: campaign 1 (SIMULATED), done"));
 }
 

@@ -177,9 +177,16 @@ TEST_F(FleetPaced, OneRunAndOneReportRecoverFourMachinesThoughOneIsKilled) {
   const std::string hosts = "alder,birch,cedar,damson";
 
   const auto laptop = lab->start({"run", "plan.toml", "--hosts", hosts, "--peer", peer, "--json"});
-  for (const char* stage : {"getting ready", "block 1", "block 2", "block 3 of 4, phase 15"}) {
+  for (const char* stage : {"getting ready", "block 1", "block 2", "block 3 of 4"}) {
     ASSERT_TRUE(laptop->has_said(fmt::format("cedar:  {}", stage))) << laptop->errors();
   }
+  EXPECT_THAT(laptop->errors(), testing::ContainsRegex("cedar:  block 2 of 4[^\n]* verdicts decided"));
+  // The crash comes once the third block has a finished phase.
+  ASSERT_TRUE(eventually([&] {
+    const Json progress =
+        lab->start({"status", "--hosts", "cedar", "--json"})->wait().json()["hosts"][0]["run"]["progress"];
+    return progress["phases_done"].get<int>() > progress["phases"].get<int>() / 2;
+  }));
   lab->crash("cedar");
   ASSERT_TRUE(laptop->has_said("trying again")) << laptop->errors();
   lab->start_sshd("cedar");

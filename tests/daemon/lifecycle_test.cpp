@@ -128,7 +128,7 @@ TEST_F(CampaignLife, EveryKindIsRefusedWhileOneWithNoMeterRuns) {
     EXPECT_THAT(refused.err, HasSubstr("another campaign is running")) << line.front();
   }
   first->interrupt();
-  EXPECT_EQ(json_of({"npb", "is", "--on", "serial", "--db", "second.db"})["campaign"], 1);
+  EXPECT_EQ(json_of({"npb", "is", "--on", "serial", "--runs=1", "--db", "second.db"})["campaign"], 1);
 }
 
 TEST_F(CampaignLife, EveryKindInTheServiceWaitsForTheLock) {

@@ -23,7 +23,7 @@ struct MeasureOptions : TaskOptions {
   bool wants_no_model = false;
 };
 
-constexpr int default_runs = 10;
+constexpr int most_measure_runs = 30;
 
 /// A command as it was typed, with placeholders for parameters.
 struct Pattern {
@@ -122,7 +122,7 @@ int measure(const MeasureOptions& options) {
     task.ignores_exit_status = options.ignores_failure;
     task.shows_output = options.shows_output;
   }
-  return run_task_command(options, plan, default_runs, WithoutMeter::refuse);
+  return run_task_command(options, plan, most_measure_runs, WithoutMeter::refuse);
 }
 
 }  // namespace
@@ -149,7 +149,7 @@ Command measure_command() {
            {"no-model", "", "Do not split the joules", &MeasureOptions::wants_no_model},
            {"ignore-failure", "", "Take any exit status for success", &MeasureOptions::ignores_failure},
            {"show-output", "", "Pass the commands' output to standard error", &MeasureOptions::shows_output}},
-          default_runs),
+          most_measure_runs),
       runs(measure)};
 }
 

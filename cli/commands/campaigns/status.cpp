@@ -8,6 +8,8 @@
 #include "domain/campaign/enum_names.hpp"
 #include "report/terminal/console.hpp"
 #include "report/terminal/table.hpp"
+#include "report/terminal/terminal.hpp"
+#include "report/terminal/views/progress_view.hpp"
 #include "report/terminal/watt_format.hpp"
 #include "report/warnings.hpp"
 
@@ -51,6 +53,10 @@ void print_status(const Status& status) {
   }
   if (status.running) {
     print_campaign("Running", *status.running, status.progress ? describe(*status.progress) : "");
+    for (const std::string& line :
+         interim_lines(status.progress.value_or(Progress{}).so_far, terminal_columns(), SIZE_MAX)) {
+      fmt::print("{}\n", line);
+    }
   } else {
     print_note("No campaign is running.");
   }

@@ -1,6 +1,7 @@
 #include "daemon/api/messages/status.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text/text.hpp"
 #include "daemon/api/messages/streams.hpp"
@@ -53,6 +54,56 @@ SourceSummary source_from(const Json& json) {
   return source;
 }
 
+Json interim_json(const InterimResults& so_far) {
+  Json json{{"questions", so_far.questions},
+            {"answered", so_far.answered},
+            {"simulated", so_far.provenance.simulated},
+            {"estimated", so_far.provenance.estimated},
+            {"verdicts", Json::array()},
+            {"comparisons", Json::array()}};
+  for (const InterimVerdict& row : so_far.verdicts) {
+    json["verdicts"].push_back({{"condition", row.condition},
+                                {"baseline", row.baseline},
+                                {"interaction_w", row.interaction_w},
+                                {"verdict", name_of(row.verdict)}});
+  }
+  for (const InterimComparison& row : so_far.comparisons) {
+    const std::optional<Interval>& range = row.mean.interval;
+    json["comparisons"].push_back(
+        {{"condition", row.condition},
+         {"against", row.against.empty() ? Json(nullptr) : Json(row.against)},
+         {"figure", row.figure},
+         {"value", row.mean.value},
+         {"interval", range ? Json::array({range->low, range->high}) : Json(nullptr)},
+         {"settled", row.is_settled}});
+  }
+  return json;
+}
+
+/// JSON writes an infinite number as null. Two runs that are far apart can give an interval such an end.
+double number_or_infinity(const Json& json) { return unless_null<double>(json).value_or(HUGE_VAL); }
+
+Interval interval_from(const Json& ends) {
+  return {number_or_infinity(ends.at(0)), number_or_infinity(ends.at(1))};
+}
+
+InterimResults interim_from(const Json& json) {
+  InterimResults so_far{
+      .questions = json.at("questions"), .answered = json.at("answered"), .provenance = provenance_in(json)};
+  for (const Json& row : json.at("verdicts")) {
+    so_far.verdicts.push_back({row.at("condition"), row.at("baseline"), row.at("interaction_w"),
+                               named<Verdict>(row.at("verdict").get<std::string>())});
+  }
+  for (const Json& row : json.at("comparisons")) {
+    so_far.comparisons.push_back({row.at("condition"),
+                                  unless_null<std::string>(row.at("against")).value_or(""),
+                                  row.at("figure"),
+                                  {row.at("value"), unless_null(row.at("interval"), interval_from)},
+                                  row.at("settled")});
+  }
+  return so_far;
+}
+
 StudyRun study_run_from(const Json& json) {
   return {campaign_from(json), json.at("study"), unless_null<std::string>(json.at("database")),
           unless_null(json.at("progress"), progress_from)};
@@ -92,7 +143,9 @@ Json to_json(const Progress& progress) {
           {"condition", progress.condition},
           {"phases", progress.phases},
           {"phases_done", progress.phases_done},
-          {"time_left_s", to_seconds(progress.time_left)}};
+          {"time_left_s", to_seconds(progress.time_left)},
+          {"is_estimate", progress.is_estimate},
+          {"so_far", interim_json(progress.so_far)}};
 }
 
 Json to_json(const SourceSummary& source) {
@@ -146,8 +199,15 @@ Json to_json(const Status& status) {
 }
 
 Progress progress_from(const Json& json) {
-  return {json.at("block"),       json.at("blocks"), json.at("condition"),
-          json.at("phases_done"), json.at("phases"), from_seconds(json.at("time_left_s"))};
+  // An older service sends no results with its progress.
+  return {json.at("block"),
+          json.at("blocks"),
+          json.at("condition"),
+          json.at("phases_done"),
+          json.at("phases"),
+          from_seconds(json.at("time_left_s")),
+          json.value("is_estimate", false),
+          json.contains("so_far") ? interim_from(json.at("so_far")) : InterimResults{}};
 }
 
 Campaign campaign_from(const Json& json) {

@@ -25,7 +25,7 @@ struct CoexecOptions : MapOptions {
   bool compares = false;
 };
 
-constexpr int default_comparison_runs = 5;
+constexpr int most_comparison_runs = 10;
 
 std::vector<Option> comparison_options() {
   return with_task_options(
@@ -35,7 +35,7 @@ std::vector<Option> comparison_options() {
         {&CoexecOptions::warm_up_runs, parse_warm_up_runs}},
        {"show-output", "", "With --compare, pass the program's output to standard error",
         &CoexecOptions::shows_output}},
-      default_comparison_runs);
+      most_comparison_runs);
 }
 
 void refuse_unused_options(const CoexecOptions& options) {
@@ -91,9 +91,7 @@ int compare(const CoexecOptions& options, const std::filesystem::path& program,
   task.name.parameters["command"] = join(transformed(words, shell_word), " ");
   TaskPlan plan{
       .kind = CampaignKind::coexec, .tasks = comparison_tasks(launcher, together, task), .warm_up_runs = 1};
-  // Times need several runs to have intervals, even without a meter.
-  plan.plan.blocks = default_comparison_runs;
-  return run_task_command(options, plan, default_comparison_runs, WithoutMeter::time_alone);
+  return run_task_command(options, plan, most_comparison_runs, WithoutMeter::time_alone);
 }
 
 void show_statistics(const std::optional<Statistics>& statistics, const Settings& settings) {

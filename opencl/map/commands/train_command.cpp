@@ -26,7 +26,7 @@ struct TrainOptions : MapOptions {
   bool adds_features = false;
 };
 
-constexpr int default_training_runs = 1;
+constexpr int most_training_runs = 5;
 
 void refuse_beside(const TrainOptions& options, std::string_view what,
                    const std::vector<std::string>& allowed) {
@@ -80,7 +80,7 @@ class Training {
  public:
   explicit Training(const TrainOptions& options)
       : options_(options),
-        venue_(options, default_training_runs, WithoutMeter::time_alone),
+        venue_(options, most_training_runs, WithoutMeter::time_alone),
         devices_(opencl_devices()) {
     const std::vector<ProcessorName> processors = processors_to_train(options, devices_);
     if (options.limit == 0s) {
@@ -256,7 +256,7 @@ Command map_train_command() {
            {"add-features", "", "Complete the rows of --measure-only, on any machine, and fit the model",
             &TrainOptions::adds_features},
            decimal_option()},
-          default_training_runs),
+          most_training_runs),
       runs(run_map_train)};
 }
 

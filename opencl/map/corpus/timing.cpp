@@ -20,7 +20,6 @@ namespace wattbench::corpus {
 namespace {
 
 /// A median needs three executions, unless they are so long that one averages out the scheduler.
-constexpr Nanoseconds least_timed_span = 20ms;
 constexpr std::size_t least_repeats = 3;
 constexpr Nanoseconds long_enough_alone = 60ms;
 

@@ -10,6 +10,7 @@
 namespace wattbench::corpus {
 
 constexpr Nanoseconds usual_limit = 30s;
+constexpr Nanoseconds least_timed_span = 20ms;
 
 /// The arguments of `wattbench-load corpus`.
 struct Order {

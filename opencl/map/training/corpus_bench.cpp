@@ -58,20 +58,18 @@ Task CorpusBench::task_for(const corpus::Launch& launch, std::size_t processor) 
   return task;
 }
 
-MeasuredBatch CorpusBench::measure(std::span<const CorpusEntry> entries,
-                                   const std::function<void(std::size_t)>& show) {
-  TaskPlan plan{.kind = CampaignKind::map};
+MeasuredBatch CorpusBench::measure(std::span<const CorpusEntry> entries, std::size_t launches_to_announce) {
+  TaskPlan plan{.kind = CampaignKind::map,
+                .least_run_time = corpus::least_timed_span,
+                .tasks_in_series = launches_to_announce * orders_.size()};
   for (const CorpusEntry& entry : entries) {
     for (std::size_t processor = 0; processor < orders_.size(); ++processor) {
       plan.tasks.push_back(task_for(entry.launch, processor));
     }
   }
-  const auto show_task = [&](const Progress& progress) {
-    show(entries.size() * progress.phases_done / progress.phases);
-  };
   Results results;
   try {
-    results = venue_.run(std::move(plan), stop_, show_task).results;
+    results = venue_.run(std::move(plan), stop_).results;
   } catch (const Stopped&) {
     results.campaign.status = CampaignStatus::stopped;
   }

@@ -50,8 +50,8 @@ class CorpusBench {
 
   [[nodiscard]] bool is_metered() const { return venue_.is_metered(); }
 
-  /// Without a meter, `show` is called before each task with the number of launches that are done.
-  MeasuredBatch measure(std::span<const CorpusEntry> entries, const std::function<void(std::size_t)>& show);
+  /// Says first how long `launches_to_announce` launches should take, unless that is zero.
+  MeasuredBatch measure(std::span<const CorpusEntry> entries, std::size_t launches_to_announce);
 
  private:
   Task task_for(const corpus::Launch& launch, std::size_t processor);

@@ -1,7 +1,6 @@
 #include "base/text/quantity.hpp"
 #include "opencl/map/training/corpus_bench.hpp"
 #include "report/terminal/console.hpp"
-#include "report/terminal/terminal.hpp"
 
 namespace wattbench {
 namespace {
@@ -36,13 +35,6 @@ class CorpusProgress {
     return fmt::format("row {} of {}{}", done + 1, entries_.size(), left);
   }
 
-  void show(std::size_t done) {
-    if (const Instant now = BootClock::now(); now >= next_line_) {
-      next_line_ = now + (is_live_terminal(STDERR_FILENO) ? 500ms : 5s);
-      show_live_line(fmt::format("{}: {}", line_after(done), entries_[done].launch.name()));
-    }
-  }
-
  private:
   [[nodiscard]] Nanoseconds time_per_row(std::size_t done) const {
     return (BootClock::now() - began_) / static_cast<std::int64_t>(done);
@@ -51,22 +43,18 @@ class CorpusProgress {
   std::span<const CorpusEntry> entries_;
   Instant deadline_;
   Instant began_ = BootClock::now();
-  Instant next_line_ = began_;
 };
 
 }  // namespace
 
 CorpusTally run_corpus(CorpusBench& bench, std::span<const CorpusEntry> entries, Instant deadline,
                        const std::function<void(const std::vector<KernelRow>&)>& keep) {
-  CorpusProgress progress(entries, deadline);
+  const CorpusProgress progress(entries, deadline);
   CorpusTally tally;
   for (std::size_t done = 0; done < entries.size() && BootClock::now() < deadline;) {
     const auto next = entries.subspan(done, progress.batch_after(done, bench.is_metered()));
-    if (bench.is_metered()) {
-      // The campaign itself uses the live line.
-      say(progress.line_after(done));
-    }
-    const auto batch = bench.measure(next, [&](std::size_t more) { progress.show(done + more); });
+    say(progress.line_after(done));
+    const auto batch = bench.measure(next, done == 0 ? entries.size() : 0);
     keep(batch.rows);
     tally.measured += batch.rows.size();
     tally.failed += batch.failures;

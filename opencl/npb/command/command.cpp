@@ -18,7 +18,7 @@ struct NpbOptions : TaskOptions {
   std::vector<std::string> variants;
 };
 
-constexpr int default_npb_runs = 5;
+constexpr int most_npb_runs = 10;
 
 /// Returns the distinct words of a list option, in lower case.
 std::vector<std::string> words_of(const std::vector<std::string>& given, const std::string& fallback) {
@@ -158,7 +158,7 @@ int run_npb(const NpbOptions& options) {
       }
     }
   }
-  return run_task_command(options, plan, default_npb_runs, WithoutMeter::time_alone);
+  return run_task_command(options, plan, most_npb_runs, WithoutMeter::time_alone);
 }
 
 }  // namespace
@@ -175,7 +175,7 @@ Command npb_command() {
             &NpbOptions::processors, true},
            {"variant", "LIST", "OpenCL kernels designed for a gpu or a cpu (auto: to match the device)",
             &NpbOptions::variants, true}},
-          default_npb_runs),
+          most_npb_runs),
       runs(run_npb)};
 }
 

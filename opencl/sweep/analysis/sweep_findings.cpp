@@ -55,8 +55,8 @@ void add_caveats(const KernelSweep& sweep, Findings& findings) {
   add([](const SweepPoint& point) { return point.row->task.parameter(parameter::checked) == "no"; },
       "The results were not checked, since the description has no `expect`.");
   add([](const SweepPoint& point) { return !point.seconds.interval; },
-      fmt::format("A single run has no interval, so only a factor of {} counts as a difference. Add --runs 5 "
-                  "for intervals.",
+      fmt::format("A single run has no interval, so only a factor of {} counts as a difference. Leave out "
+                  "--runs for intervals.",
                   single_run_factor));
 }
 

@@ -14,7 +14,7 @@ namespace wattbench {
 namespace sweep {
 namespace {
 
-constexpr int default_sweep_runs = 3;
+constexpr int most_sweep_runs = 10;
 
 Setup setup_for(const SweepOptions& options) {
   Setup setup{!backend_for(options)->source_urls().empty(), static_cast<unsigned>(usable_cores())};
@@ -100,7 +100,7 @@ int run_sweep(const SweepOptions& options) {
     }
   }
   const Setup setup = setup_for(options);
-  TaskPlan plan{.kind = CampaignKind::sweep};
+  TaskPlan plan{.kind = CampaignKind::sweep, .least_run_time = least_timed_span};
   for (const auto& [name, kernel] : kernels) {
     std::map<std::uint64_t, std::string> first_of_size;
     for (Request& point : points_of(name, kernel, options, setup)) {
@@ -111,7 +111,7 @@ int run_sweep(const SweepOptions& options) {
       task.against = is_first ? "" : first->second;
     }
   }
-  return run_task_command(options, plan, default_sweep_runs, WithoutMeter::time_alone);
+  return run_task_command(options, plan, most_sweep_runs, WithoutMeter::time_alone);
 }
 
 }  // namespace
@@ -143,7 +143,7 @@ Command sweep_command() {
             {&SweepOptions::precision, sweep::parse_word<sweep::Precision>}},
            {"resident", "", "Leave the data on the device, so that no result includes transfers",
             &SweepOptions::is_resident}},
-          sweep::default_sweep_runs),
+          sweep::most_sweep_runs),
       runs(sweep::run_sweep)};
 }
 

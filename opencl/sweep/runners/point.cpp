@@ -17,8 +17,6 @@ namespace {
 
 /// The warm-up lasts long enough for threads to wake and for clock frequencies to rise.
 constexpr Nanoseconds warm_up_span = 30ms;
-/// This applies without a meter too, since timing a few microseconds would mostly measure the scheduler.
-constexpr Nanoseconds least_timed_span = 100ms;
 
 struct Repeats {
   std::int64_t count = 0;

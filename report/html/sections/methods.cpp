@@ -194,9 +194,14 @@ std::string exclusions(const Subject& subject) {
 std::string intervals(const Subject& subject) {
   const Results& results = subject.results;
   if (!results.work.tasks.empty() && results.blocks > 1) {
+    const std::string stopping = fmt::format(
+        "; runs were added until the comparisons were clear or precise, so the intervals were computed at "
+        "the {:g} % level to keep their coverage",
+        100 * (1 - results.campaign.alpha));
     return "intervals are 95 % Student's t intervals over the blocks, and a ratio is that of two means over "
            "the blocks that both tasks had, with Fieller's interval; where the interval of a quantity that "
-           "cannot be negative would reach zero, it is taken on the log scale by the delta method";
+           "cannot be negative would reach zero, it is taken on the log scale by the delta method" +
+           (results.campaign.alpha < single_look_alpha ? stopping : "");
   }
   if (results.blocks < 2) {
     return results.profile.empty() && results.work.tasks.empty()

@@ -169,8 +169,9 @@ class CoexecNpb : public CoexecRig, public testing::TestWithParam<const char*> {
 TEST_P(CoexecNpb, VerifiesWithItsWorkShared) {
   // CG launches one group for each core.
   environment.emplace_back("POCL_MAX_PTHREAD_COUNT=3");
-  const Shares shares = finish(*start_shared({"--always-share", "--devices", "2,1,0"},
-                                             {"wattbench", "npb", GetParam(), "--on", "opencl", "--json"}));
+  const Shares shares =
+      finish(*start_shared({"--always-share", "--devices", "2,1,0"},
+                           {"wattbench", "npb", GetParam(), "--on", "opencl", "--runs=1", "--json"}));
   EXPECT_EQ(shares.outcome.json()["runs"][0]["verified"], true);
   EXPECT_EQ(shares.statistics["notes"], Json::array());
   Counts sums(3);

@@ -23,7 +23,7 @@ void furnish(Workspace& index) {
 }
 
 Words training(const Words& more) {
-  Words words{"map", "train", "--programs=none"};
+  Words words{"map", "train", "--programs=none", "--runs=1"};
   words.insert(words.end(), more.begin(), more.end());
   return words;
 }
@@ -74,7 +74,8 @@ TEST_F(MapTrainAlone, MeasuresWhatIsMissingOrEditedAndThenRanks) {
   EXPECT_NEAR(task["figures"]["median_seconds"]["value"], set.rows[0].costs[1].time.count(), 1e-9);
   EXPECT_EQ(run({"map", "rank", "scale.cl", "--global=4Ki"}).status, 0);
 
-  expect_to_say(training({"scale.cl", "one.toml"}), 0, "Measured 1 row.");
+  expect_to_say({"map", "train", "--programs=none", "scale.cl", "one.toml"}, 0, "Measured 1 row.");
+  EXPECT_THAT(json_of({"results"})["blocks"].get<int>(), testing::AllOf(testing::Ge(3), testing::Le(5)));
   write("scale.cl", "kernel void scale(global float* y, int turns) { y[get_global_id(0)] *= 8; }");
   expect_to_say(training({"one.toml"}), 0, "Measured 1 row.");
   EXPECT_EQ(latest_set(*this).rows.size(), 11);

@@ -8,8 +8,9 @@ namespace {
 
 class NpbCommand : public ServiceRig, public testing::Test {};
 
-TEST_F(NpbCommand, WithNoMeterEachRunsOnceAndGivesItsTimeAlone) {
-  const Json results = json_of({"npb", "EP", "is", "--class", "s", "--on", "opencl,openmp:2,serial"});
+TEST_F(NpbCommand, WithNoMeterEachGivesItsTimeAlone) {
+  const Json results =
+      json_of({"npb", "EP", "is", "--class", "s", "--on", "opencl,openmp:2,serial", "--runs=1"});
   ASSERT_EQ(results["runs"].size(), 6);
   for (const Json& run : results["runs"]) {
     EXPECT_EQ(run["verified"], true) << run;
@@ -32,7 +33,8 @@ TEST_F(NpbCommand, WithNoMeterEachRunsOnceAndGivesItsTimeAlone) {
 }
 
 TEST_F(NpbCommand, WithNoMeterShortRunsAreRepeatedOnRequest) {
-  EXPECT_GT(json_of({"npb", "is", "--on", "serial", "--at-least", "400ms"})["tasks"][0]["repeats"], 3);
+  EXPECT_GT(
+      json_of({"npb", "is", "--on", "serial", "--at-least", "400ms", "--runs=1"})["tasks"][0]["repeats"], 3);
 }
 
 TEST_F(NpbCommand, WithAMeterShortRunsAreRepeatedAndGetJoules) {
@@ -63,6 +65,7 @@ TEST_F(NpbCommand, APointThatCannotRunIsNamedAndTheRestStillDo) {
   EXPECT_TRUE(runs[0]["mops"].is_null());
   EXPECT_THAT(runs[0]["error"], HasSubstr("99"));
   EXPECT_EQ(runs[1]["verified"], true);
+  EXPECT_THAT(outcome.json()["tasks"][1]["runs"].get<int>(), testing::AllOf(testing::Ge(3), testing::Le(10)));
   expect_refusal({"npb", "xx"}, {"no benchmark", "ep, is"});
   expect_refusal({"npb", "--class", "D"}, {"S, W, A, B, C"});
   expect_refusal({"npb", "--on", "cuda"}, {"opencl, openmp, serial"});
@@ -70,7 +73,7 @@ TEST_F(NpbCommand, APointThatCannotRunIsNamedAndTheRestStillDo) {
 
 TEST_F(NpbCommand, FewerThreadsThanAskedForGiveNoFigure) {
   environment.emplace_back("OMP_THREAD_LIMIT=1");
-  const Json runs = run({"npb", "is", "--on", "openmp:1,openmp:2", "--json"}).json()["runs"];
+  const Json runs = run({"npb", "is", "--on", "openmp:1,openmp:2", "--runs=1", "--json"}).json()["runs"];
   EXPECT_EQ(runs[0]["verified"], true);
   EXPECT_THAT(runs[1]["error"], HasSubstr("OMP_THREAD_LIMIT"));
 }

@@ -25,7 +25,8 @@ class SweepAlone : public Sandbox {
 
   /// Of the user's kernel at one point, which must fail.
   [[nodiscard]] std::string complaint() const {
-    const Outcome outcome = run({"sweep", "saxpy.cl", "--global=64", "--local=64", "--cores=all"});
+    const Outcome outcome =
+        run({"sweep", "saxpy.cl", "--global=64", "--local=64", "--cores=all", "--runs=1"});
     EXPECT_EQ(outcome.status, 1);
     return outcome.out + outcome.err;
   }
@@ -36,8 +37,8 @@ class SweepAlone : public Sandbox {
 using Sweep = SweepAlone;
 
 TEST_F(SweepAlone, RunsEveryBuiltInOnEveryBackEndAndExplainsItAgainLater) {
-  const Json results =
-      json_of({"sweep", "integrate", "matmul", "stream", "--global=24", "--local=8", "--cores=all"});
+  const Json results = json_of(
+      {"sweep", "integrate", "matmul", "stream", "--global=24", "--local=8", "--cores=all", "--runs=1"});
   ASSERT_GE(results["tasks"].size(), 9);
   for (const Json& task : results["tasks"]) {
     SCOPED_TRACE(task.dump());
@@ -62,8 +63,8 @@ TEST_F(SweepAlone, KeepsTheWorkToTheCoresAskedFor) {
   if (usable_cores() < 2) {
     GTEST_SKIP() << "needs two cores";
   }
-  const Json results =
-      json_of({"sweep", "--global=16Ki", "--on=openmp,opencl", "--cores=1", "--fission=counts,equally,pin"});
+  const Json results = json_of({"sweep", "--global=16Ki", "--on=openmp,opencl", "--cores=1",
+                                "--fission=counts,equally,pin", "--runs=1"});
   for (const Json& task : results["tasks"]) {
     if (task["parameters"]["device_type"] == "cpu") {
       EXPECT_EQ(figure(task, "cores"), 1) << task;
@@ -78,7 +79,7 @@ TEST_F(SweepAlone, PinsToADomainWhereTheDriverCannotDivideByIt) {
   }
   environment.insert(environment.end(), {"HWLOC_SYNTHETIC=pack:2 numa:1 core:1 pu:1", "HWLOC_THISSYSTEM=1"});
   const Outcome outcome =
-      run({"sweep", "--global=16Ki", "--on=opencl", "--cores=numa,numa:2,numa:3", "--json"});
+      run({"sweep", "--global=16Ki", "--on=opencl", "--cores=numa,numa:2,numa:3", "--runs=1", "--json"});
   Json tasks = outcome.json()["tasks"];
   ASSERT_GE(tasks.size(), 3);
   tasks.erase(tasks.begin(), tasks.end() - 3);
@@ -90,7 +91,8 @@ TEST_F(SweepAlone, PinsToADomainWhereTheDriverCannotDivideByIt) {
 }
 
 TEST_F(SweepAlone, RunsTheRestBesidePointsThatCannotRun) {
-  const Outcome outcome = run({"sweep", "saxpy.cl", "--global=1Mi", "--local=48,64,1Mi", "--cores=all"});
+  const Outcome outcome =
+      run({"sweep", "saxpy.cl", "--global=1Mi", "--local=48,64,1Mi", "--cores=all", "--runs=1"});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.out, HasSubstr("the local size 48 does not divide the global size 1048576"));
   EXPECT_THAT(outcome.out, HasSubstr("refused the local size 1048576"));
@@ -98,7 +100,7 @@ TEST_F(SweepAlone, RunsTheRestBesidePointsThatCannotRun) {
       figure(row_of(json_of({"results"})["tasks"], "saxpy.cl global=1048576 opencl:0 local=64 cores=all"),
              "speed"),
       0);
-  EXPECT_THAT(run({"sweep", "matmul", "--global=1Mi", "--cores=all"}).out,
+  EXPECT_THAT(run({"sweep", "matmul", "--global=1Mi", "--cores=all", "--runs=1"}).out,
               testing::AllOf(HasSubstr("too little device memory"), HasSubstr("too little memory")));
 }
 
@@ -167,7 +169,7 @@ TEST(SweepFormula, RefusesAssignmentsListsAndUnknownNames) {
 
 TEST_F(Sweep, OpenMpBindingDoesNotPinTheCommandItself) {
   environment.emplace_back("OMP_PROC_BIND=true");
-  const Json results = json_of({"sweep", "--global=64", "--on=openmp", "--cores=all"});
+  const Json results = json_of({"sweep", "--global=64", "--on=openmp", "--cores=all", "--runs=1"});
   EXPECT_EQ(figure(results["tasks"][0], "cores"), usable_cores());
 }
 

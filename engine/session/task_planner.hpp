@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <random>
+#include <vector>
+
+#include "base/text/error.hpp"
+#include "domain/results/progress.hpp"
+#include "engine/design/plan.hpp"
+#include "engine/design/planner.hpp"
+
+namespace wattbench {
+
+/// Plans the blocks of a campaign of tasks. If the plan has a number of blocks, each runs every task.
+/// Otherwise a group of tasks runs until its comparisons are settled, within the plan's `most_blocks` and
+/// `budget`. A group is a task and those that are compared with it. It always runs whole, so that a drift of
+/// the machine falls on all its tasks alike.
+class TaskPlanner final : public Planner {
+ public:
+  static constexpr int least_blocks = 3;
+  static constexpr Nanoseconds default_budget = 30min;
+  /// A campaign tends to stop when its runs happen to agree, which makes its intervals too narrow. At this
+  /// level, they still hold the true value 95 % of the time. benchmark-stopping measures that.
+  static constexpr double alpha_when_free_to_stop = 0.02;
+
+  /// With a meter, each block also has `idle`, and is in random order. `look_ahead` is called before each
+  /// block, and `notice` if a limit ends the campaign.
+  TaskPlanner(std::vector<TaskName> tasks, const Plan& plan, bool has_meter,
+              std::function<void(const Outlook&)> look_ahead, Notice notice);
+
+  std::optional<Block> next_block(const Estimates& estimates) override;
+  double end_block(Nanoseconds elapsed) override;
+
+ private:
+  /// Sets `blocks_wanted_` from the results so far.
+  void reconsider(const Results& results);
+  /// The number of tasks that the block would run, which is counted from the next one as zero.
+  [[nodiscard]] std::size_t tasks_in_block(int ahead) const;
+  /// Counts the blocks that are wanted, as far as the limits allow them.
+  [[nodiscard]] Outlook outlook() const;
+
+  std::vector<TaskName> tasks_;
+  bool is_free_to_stop_;
+  int most_blocks_;
+  Nanoseconds budget_;
+  bool has_meter_;
+  std::function<void(const Outlook&)> look_ahead_;
+  Notice notice_;
+  std::mt19937 random_;
+  /// For each task, the number of further blocks in which it is expected to run.
+  std::vector<int> blocks_wanted_;
+  int blocks_begun_ = 0;
+  std::size_t phases_in_latest_ = 0;
+  Nanoseconds elapsed_{};
+  /// The mean time of a phase in the latest block.
+  Nanoseconds pace_{};
+};
+
+}  // namespace wattbench
