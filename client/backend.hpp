@@ -6,6 +6,7 @@
 #include <stop_token>
 
 #include "daemon/api/messages/streams.hpp"
+#include "domain/results/audit.hpp"
 #include "engine/evaluation/evaluation.hpp"
 #include "engine/session/task_campaign.hpp"
 
@@ -58,6 +59,8 @@ class MachineBackend : public Backend {
   /// `request` has the keys of `calibration_readers`.
   virtual Campaign calibrate(const Setting& request, const EventHandler& on_event,
                              const std::stop_token& stop) = 0;
+  /// Audits one channel, and stores its correction as a calibration.
+  virtual StoredCorrection store_correction(CampaignId id, const AuditRequest& request) = 0;
   /// Runs the tasks in this process, as the user, and returns once their campaign has ended.
   virtual Campaign run_tasks(const TaskPlan& plan, const EventHandler& on_event,
                              const std::stop_token& stop) = 0;

@@ -7,6 +7,8 @@
 #include "client/http_client.hpp"
 #include "client/own_commands.hpp"
 #include "client/own_database.hpp"
+#include "engine/audit/audit_run.hpp"
+#include "engine/audit/correction.hpp"
 #include "engine/calibration/calibration_run.hpp"
 #include "engine/calibration/meter_check.hpp"
 #include "engine/session/campaign_run.hpp"
@@ -191,6 +193,14 @@ class LocalBackend final : public MachineBackend {
     take_lock();
     return host(new_campaign(CampaignKind::calibration), std::bind_front(prepare_calibration, request),
                 open_sources(own_.sources), on_event, stop);
+  }
+
+  StoredCorrection store_correction(CampaignId id, const AuditRequest& request) override {
+    Database database(file_, Database::Access::existing);
+    recover(database);
+    StoredCorrection stored = wattbench::store_correction(database, run_audit(database, id, request));
+    refresh_stale_results(database);
+    return stored;
   }
 
   Campaign run_tasks(const TaskPlan& plan, const EventHandler& on_event,

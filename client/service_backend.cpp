@@ -106,6 +106,18 @@ class ServiceBackend final : public MachineBackend {
     return start("POST /v1/calibrations", body, on_event, stop);
   }
 
+  StoredCorrection store_correction(CampaignId id, const AuditRequest& request) override {
+    const Json stored =
+        call("POST " + campaign_route(id) + "/audit",
+             {{"reference", request.reference}, {"channels", request.channels}, {"store", true}})
+            .at("stored");
+    const auto seconds = [&](const char* field) {
+      return stored.at(field).is_null() ? std::nullopt : std::optional(stored.at(field).get<double>());
+    };
+    return {stored.at("calibration"), stored.at("channel"), stored.at("gain"),
+            stored.at("offset_w"),    seconds("window_s"),  seconds("lag_s")};
+  }
+
   Campaign run_tasks(const TaskPlan& plan, const EventHandler& on_event,
                      const std::stop_token& stop) override {
     return run_leased(service_, plan, on_event, stop);

@@ -47,6 +47,9 @@ ALTER TABLE training_rows ADD COLUMN estimated INTEGER NOT NULL DEFAULT 0;
 -- The product of the channel's options gain, turns and reversed when the point was taken.
 ALTER TABLE reference_points ADD COLUMN given_gain REAL NOT NULL DEFAULT 1;
 
+-- This is 1 for a timing that an audit found against another meter, without a pattern of loads.
+ALTER TABLE timing_fits ADD COLUMN is_from_audit INTEGER NOT NULL DEFAULT 0;
+
 CREATE INDEX campaign_timings_by_channel ON timings (channel_id, from_ns) WHERE campaign_id IS NOT NULL;
 
 -- How the analysis weighted the consecutive readings of a phase that were reported from first_ns to last_ns. Without a

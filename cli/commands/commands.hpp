@@ -4,6 +4,7 @@
 
 namespace wattbench {
 
+Command audit_command();
 Command bridge_command();
 Command calibrate_command();
 Command collect_command();
@@ -52,11 +53,12 @@ inline std::vector<Command> all_commands(const std::vector<Command>& tools) {
   std::vector<Command> commands{demo_command(), doctor_command(), calibrate_command(), run_command(),
                                 measure_command()};
   commands.insert(commands.end(), tools.begin(), tools.end());
-  commands.insert(commands.end(),
-                  {results_command(), report_command(), predict_command(), model_command(), list_command(),
-                   status_command(), stop_command(), resume_command(), collect_command(), import_command(),
-                   export_command(), merge_command(), top_command(), watch_command(), record_command(),
-                   mark_command(), bridge_command(), peer_command(), simulate_command()});
+  commands.insert(
+      commands.end(),
+      {results_command(), report_command(), audit_command(),  predict_command(), model_command(),
+       list_command(),    status_command(), stop_command(),   resume_command(),  collect_command(),
+       import_command(),  export_command(), merge_command(),  top_command(),     watch_command(),
+       record_command(),  mark_command(),   bridge_command(), peer_command(),    simulate_command()});
   return commands;
 }
 

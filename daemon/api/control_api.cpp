@@ -5,6 +5,8 @@
 #include "base/text/text.hpp"
 #include "daemon/api/messages/streams.hpp"
 #include "domain/campaign/enum_names.hpp"
+#include "engine/audit/audit_run.hpp"
+#include "engine/audit/correction.hpp"
 #include "engine/calibration/calibration_run.hpp"
 #include "engine/design/commands.hpp"
 #include "engine/evaluation/evaluation.hpp"
@@ -12,6 +14,7 @@
 #include "engine/session/conclusion.hpp"
 #include "engine/session/marks.hpp"
 #include "formats/models/model_file.hpp"
+#include "report/json/audit_json.hpp"
 #include "report/json/results_json.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/transfer/snapshot.hpp"
@@ -125,6 +128,22 @@ void post_analysis(const ApiCall& call) {
   call.reply({{"database", database->file().string()}, {"results", pack_results(results)}});
 }
 
+void post_audit(const ApiCall& call) {
+  AuditRequest request;
+  bool stores = false;
+  SettingReaders readers = audit_readers(request);
+  readers["store"] = [&](const Setting& value) { stores = value.flag(); };
+  read_entries(call.body(), readers);
+  const auto database = call.service.read_database();
+  const Audit audit = run_audit(*database, load_campaign(*database, call.id()).id, request);
+  std::optional<StoredCorrection> stored;
+  if (stores) {
+    stored = store_correction(*call.service.open_database(), audit);
+    call.service.queue().request_housekeeping();
+  }
+  call.reply(audit_json(audit, stored, database->file().string()));
+}
+
 void get_snapshot(const ApiCall& call) {
   const auto database = call.service.read_database();
   const TemporaryFile snapshot;
@@ -210,6 +229,7 @@ std::vector<Route> all_routes() {
                             {"GET", "/v1/campaigns/*", get_campaign},
                             {"GET", "/v1/campaigns/*/results", get_results},
                             {"POST", "/v1/campaigns/*/analysis", post_analysis},
+                            {"POST", "/v1/campaigns/*/audit", post_audit},
                             {"GET", "/v1/campaigns/*/snapshot", get_snapshot},
                             {"GET", "/v1/campaigns/*/tables", get_derived_tables},
                             {"GET", "/v1/campaigns/*/events", stream_events},

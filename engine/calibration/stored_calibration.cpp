@@ -12,7 +12,7 @@ namespace {
 
 /// A channel's latest fit, provided that it was made at this period.
 std::optional<TimingFit> stored_fit(Database& database, const std::string& identity, Nanoseconds period) {
-  const auto stored = latest_fit(database, identity);
+  const auto stored = latest_fit(database, identity, FitSources::load_patterns_and_audits);
   return stored && std::chrono::abs(stored->fit.period - period) < period / 4 ? std::optional(stored->fit)
                                                                               : std::nullopt;
 }

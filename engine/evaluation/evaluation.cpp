@@ -209,6 +209,23 @@ void explain(Database& database, Results& results, std::span<Phase> phases,
       is_apparent ? std::optional<std::string>("the board has no voltage sensor") : std::nullopt);
 }
 
+/// A calibration that an audit stored has no readings of its own, and so no timing but its fit and scale.
+MeterTiming timing_of_calibration(Database& database, const Campaign& campaign) {
+  if (const auto own =
+          campaign_timing(database, campaign.id, campaign.channel.source, campaign.channel.keys.front())) {
+    return *own;
+  }
+  MeterTiming timing;
+  if (const std::vector<ChannelFit> fits = load_fits(database, campaign.id); !fits.empty()) {
+    timing = fits.front().fit.applied_to({.period = fits.front().fit.period});
+  }
+  if (const auto reference = load_reference(database, campaign.id)) {
+    timing.scale = reference->scale;
+    timing.scale_verified = reference->verifies_scale;
+  }
+  return timing;
+}
+
 void check_timing_applies(const GivenTiming& given, const ChannelChoice& channel) {
   if (channel.info.is_estimated && (given.window || given.lag || given.gain)) {
     throw InputError(
@@ -309,9 +326,7 @@ Results evaluate(Database& database, Campaign campaign, const SecondLook& look) 
       results.covers = coverage_of(seen, campaign.channel);
     } else if (campaign.traits().calibrates && !campaign.channel.keys.empty()) {
       results.covers = coverage_of(seen, campaign.channel);
-      results.meter =
-          campaign_timing(database, campaign.id, campaign.channel.source, campaign.channel.keys.front())
-              .value_or(MeterTiming{});
+      results.meter = timing_of_calibration(database, campaign);
     }
     if (own.traits().is_imported && own.channel != campaign.channel &&
         results.meter.origin == TimingOrigin::given && !look.timing.window) {

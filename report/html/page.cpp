@@ -143,6 +143,7 @@ std::string page_of(Subjects subjects, const std::string& database) {
                                       rises_table(subjects), other_meters_table(subjects))},
                                 {"superposition", "Do the watts add up?", superposition(subjects)},
                                 {"levels", "Power against load level", levels_figure(subjects)},
+                                {"audit", "Meters compared", audits(subjects)},
                                 {"timeline", "Timeline", timelines(subjects)},
                                 {"warnings", "Warnings", warnings(subjects)},
                                 {"methods", "Methods", methods(subjects)}};

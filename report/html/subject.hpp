@@ -1,11 +1,13 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "domain/results/audit.hpp"
 #include "domain/results/timeline.hpp"
 
 namespace wattbench::report {
@@ -14,6 +16,7 @@ namespace wattbench::report {
 struct Subject : ResultsWithTimeline {
   /// The host's name, with whatever else is needed to tell this subject from the others.
   std::string name;
+  std::optional<Audit> audit;
 
   [[nodiscard]] const Campaign& campaign() const { return results.campaign; }
   [[nodiscard]] bool is_campaign() const { return campaign().id != 0; }

@@ -56,6 +56,11 @@ void save_fits(Database& database, std::int64_t campaign, std::span<const Channe
   }
 }
 
+void save_audited_fit(Database& database, std::int64_t campaign, const ChannelFit& fit) {
+  save_fits(database, campaign, {&fit, 1});
+  Query(database, "UPDATE timing_fits SET is_from_audit = true WHERE campaign_id = ?").run(campaign);
+}
+
 std::vector<ChannelFit> load_fits(Database& database, std::int64_t campaign) {
   Query rows(database,
              fmt::format("SELECT source, key, {} FROM timing_fits WHERE campaign_id = ? ORDER BY rowid",
@@ -64,16 +69,16 @@ std::vector<ChannelFit> load_fits(Database& database, std::int64_t campaign) {
       [](Query& row) { return ChannelFit{row.take<std::string>(), row.take<std::string>(), take_fit(row)}; });
 }
 
-std::optional<StoredFit> latest_fit(Database& database, const std::string& identity) {
+std::optional<StoredFit> latest_fit(Database& database, const std::string& identity, FitSources sources) {
   Query row(database, fmt::format(R"(
     SELECT {}, campaign_id, p.source = c.source AND p.key IN (SELECT value FROM json_each(channel_keys)),
       json_array_length(channel_keys)
     FROM timing_fits p JOIN campaign_records c USING (campaign_id)
-    WHERE pattern != '[]' AND {} AND EXISTS (
+    WHERE (pattern != '[]' OR (is_from_audit AND ?3)) AND {} AND EXISTS (
       SELECT 1 FROM timing_fits other WHERE other.campaign_id = p.campaign_id AND other.source = p.source AND other.responds)
     ORDER BY p.rowid DESC)",
                                   fit_columns, of_identity));
-  if (!row.with(identity, this_clock().host).next()) {
+  if (!row.with(identity, this_clock().host, sources == FitSources::load_patterns_and_audits).next()) {
     return std::nullopt;
   }
   StoredFit stored{take_fit(row)};
@@ -101,6 +106,17 @@ std::vector<DatedReference> references_of(Database& database, const std::string&
   Query rows(database, fmt::format("{} WHERE {} AND given_gain = ?3 ORDER BY campaign_id DESC",
                                    select_references, of_identity));
   return rows.with(identity, this_clock().host, given_gain).all(take_reference);
+}
+
+std::optional<RecordedInput> own_recorded_input(Database& database, std::int64_t recording_id,
+                                                const std::string& key) {
+  Query row(database, R"(
+    SELECT uuid, started_ns, gain
+    FROM recordings JOIN clocks USING (clock_id) JOIN channels USING (recording_id) JOIN timings USING (channel_id)
+    WHERE recording_id = ? AND key = ? AND host = ? AND campaign_id IS NULL ORDER BY timing_id DESC LIMIT 1)");
+  const auto inputs =
+      row.with(recording_id, key, this_clock().host).all<RecordedInput, std::string, Instant, double>();
+  return inputs.empty() ? std::nullopt : std::optional(inputs.front());
 }
 
 }  // namespace wattbench

@@ -7,18 +7,37 @@
 #include "store/connection/query.hpp"
 
 namespace wattbench {
+namespace {
+
+constexpr const char* traits_columns = R"(
+  unit, is_main, covers, least_w, is_apparent, scope, device, identity, is_shared, is_estimated, nullif(caveat, ''),
+  part_of)";
+
+ChannelTraits take_traits(Query& row, std::string key) {
+  ChannelTraits channel{.key = std::move(key)};
+  row.into(channel.unit, channel.is_main, channel.covers, channel.least_w, channel.is_apparent,
+           channel.info.scope, channel.info.device, channel.info.identity, channel.info.is_shared,
+           channel.info.is_estimated);
+  if (auto caveat = row.take<std::optional<std::string>>()) {
+    channel.caveat = {std::move(*caveat)};
+  }
+  channel.part_of = Json::parse(row.take<std::string>());
+  return channel;
+}
+
+}  // namespace
 
 std::vector<SourceChannels> load_channels(Database& database, std::int64_t campaign) {
-  Query rows(database, R"(
+  Query rows(database, fmt::format(R"(
     WITH attached AS (
       SELECT recording_id, source, min(number) OVER (PARTITION BY source) AS number
       FROM campaign_recordings l JOIN recordings r USING (recording_id)
       LEFT JOIN campaign_sources s ON s.campaign_id = l.campaign_id AND s.recording_uuid = r.uuid
       WHERE l.campaign_id = ?)
-    SELECT source, number, key, unit, is_main, covers, least_w, is_apparent, scope, device, identity, is_shared,
-      is_estimated, nullif(caveat, ''), part_of
+    SELECT source, number, key, {}
     FROM attached LEFT JOIN channels USING (recording_id)
-    GROUP BY source, key ORDER BY number NULLS LAST, min(recording_id), min(channel_id))");
+    GROUP BY source, key ORDER BY number NULLS LAST, min(recording_id), min(channel_id))",
+                                   traits_columns));
   // The nodes that share a number were given as one URL. The first of them stands for it.
   std::map<int, std::string> given_urls;
   std::vector<SourceChannels> sources;
@@ -31,18 +50,16 @@ std::vector<SourceChannels> load_channels(Database& database, std::int64_t campa
           sources.insert(source, {url, {}, number ? given_urls.try_emplace(*number, url).first->second : ""});
     }
     if (auto key = rows.take<std::optional<std::string>>()) {
-      ChannelTraits& channel = source->channels.emplace_back();
-      channel.key = std::move(*key);
-      rows.into(channel.unit, channel.is_main, channel.covers, channel.least_w, channel.is_apparent,
-                channel.info.scope, channel.info.device, channel.info.identity, channel.info.is_shared,
-                channel.info.is_estimated);
-      if (auto caveat = rows.take<std::optional<std::string>>()) {
-        channel.caveat = {std::move(*caveat)};
-      }
-      channel.part_of = Json::parse(rows.take<std::string>());
+      source->channels.push_back(take_traits(rows, std::move(*key)));
     }
   }
   return sources;
+}
+
+std::vector<ChannelTraits> load_recording_channels(Database& database, std::int64_t recording_id) {
+  Query rows(database, fmt::format("SELECT key, {} FROM channels WHERE recording_id = ? ORDER BY channel_id",
+                                   traits_columns));
+  return rows.with(recording_id).all([](Query& row) { return take_traits(row, row.take<std::string>()); });
 }
 
 std::vector<double> first_values(Database& database, std::int64_t campaign, const std::string& source,

@@ -15,6 +15,9 @@ namespace wattbench {
 /// The channels that a campaign recorded, by source. A silent source is listed too, because it has a number.
 std::vector<SourceChannels> load_channels(Database& database, std::int64_t campaign);
 
+/// The channels of one recording.
+std::vector<ChannelTraits> load_recording_channels(Database& database, std::int64_t recording_id);
+
 /// Enough of a channel's values in a campaign, as printed, to see whether they vary. The virtual meter's
 /// are passed over, because its voltage never does.
 std::vector<double> first_values(Database& database, std::int64_t campaign, const std::string& source,

@@ -8,6 +8,7 @@
 #include "cli/options/common_options.hpp"
 #include "cli/options/task_command.hpp"
 #include "client/own_database.hpp"
+#include "engine/audit/audit_run.hpp"
 #include "engine/evaluation/timeline.hpp"
 #include "report/html/page.hpp"
 #include "report/json/results_json.hpp"
@@ -20,12 +21,24 @@ namespace {
 struct ReportOptions : CommonOptions {
   std::vector<std::int64_t> ids;
   bool wants_recording = false;
+  std::optional<std::string> reference;
 };
 
 using report::Subject;
 
 SecondLook look_of(const ReportOptions& options) {
   return {.channel = options.channel.value_or(""), .timing = options.timing()};
+}
+
+Subject subject_of(Database& database, const Campaign& campaign, const ReportOptions& request,
+                   std::size_t campaigns_on_page) {
+  Subject subject{evaluate_with_timeline(database, campaign, look_of(request), campaigns_on_page)};
+  if (request.reference) {
+    subject.audit = run_audit(database, campaign.id, {*request.reference});
+  } else if (!subject.results.profile.empty()) {
+    subject.audit = audit_like_channels(database, subject.campaign());
+  }
+  return subject;
 }
 
 std::vector<Subject> read_from_service(Backend& service, const ReportOptions& request) {
@@ -41,8 +54,7 @@ std::vector<Subject> read_from_service(Backend& service, const ReportOptions& re
     const TemporaryFile file;
     service.save_snapshot({id}, file.path(), {});
     Database snapshot(file.path(), Database::Access::read_only);
-    subjects.push_back(
-        {evaluate_with_timeline(snapshot, load_campaigns(snapshot).at(0), look_of(request), ids.size())});
+    subjects.push_back(subject_of(snapshot, load_campaigns(snapshot).at(0), request, ids.size()));
   }
   return subjects;
 }
@@ -50,7 +62,12 @@ std::vector<Subject> read_from_service(Backend& service, const ReportOptions& re
 std::vector<Subject> read_from_database(Database& database, const ReportOptions& request) {
   if (request.wants_recording || (request.ids.empty() && load_campaigns(database).empty())) {
     if (auto recording = read_latest_recording(database)) {
-      return {Subject{std::move(*recording)}};
+      Subject subject{std::move(*recording)};
+      if (request.reference) {
+        subject.audit =
+            run_audit(database, std::nullopt, {.reference = *request.reference, .wants_recording = true});
+      }
+      return {subject};
     }
     if (request.wants_recording) {
       throw NotFound("{} has no recording; make one with `wattbench record`", database.file().string());
@@ -62,8 +79,7 @@ std::vector<Subject> read_from_database(Database& database, const ReportOptions&
   std::vector<Subject> subjects;
   subjects.reserve(ids.size());
   for (const std::int64_t id : ids) {
-    subjects.push_back(
-        {evaluate_with_timeline(database, load_campaign(database, id), look_of(request), ids.size())});
+    subjects.push_back(subject_of(database, load_campaign(database, id), request, ids.size()));
   }
   return subjects;
 }
@@ -153,6 +169,8 @@ Command report_command() {
        {"recording", "", "Show the latest recording whole, in place of a campaign",
         &ReportOptions::wants_recording},
        channel_option(),
+       {"reference", "CHANNEL", "Audit every other power channel against this one",
+        &ReportOptions::reference},
        {"accuracy",
         "PERCENT",
         "The meters' stated accuracy, as in 1.2%",

@@ -18,6 +18,8 @@ Html superposition(Subjects subjects);
 /// Plots predicted against measured watts, and each interaction against its margin.
 Html superposition_figure(const Subject& subject);
 Html levels_figure(Subjects subjects);
+/// Compares the other channels with a reference.
+Html audits(Subjects subjects);
 Html tasks(Subjects subjects);
 Html timelines(Subjects subjects);
 Html methods(Subjects subjects);
