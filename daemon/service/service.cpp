@@ -6,6 +6,7 @@
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "daemon/api/prometheus.hpp"
+#include "engine/calibration/stored_calibration.hpp"
 #include "engine/design/commands.hpp"
 #include "engine/design/designer.hpp"
 #include "engine/model/machine_model.hpp"
@@ -262,13 +263,30 @@ void Service::watch_for_drift(const Config& config) {
   drift_watch_.swap(watch);
 }
 
+Status Service::calibrated_status() const {
+  Status calibrated = status();
+  try {
+    const auto database = read_database();
+    for (SourceSummary& source : calibrated.sources) {
+      apply_stored_scales(*database, source.channels, source.values);
+    }
+  } catch (const std::runtime_error&) {
+    // Watts whose calibration cannot be read are left out, and the other metrics are still served.
+    for (SourceSummary& source : calibrated.sources) {
+      source.values.clear();
+    }
+  }
+  return calibrated;
+}
+
 std::unique_ptr<HttpServer> Service::serve_prometheus(const Config& config) {
   if (!config.prometheus) {
     return nullptr;
   }
   return std::make_unique<HttpServer>(
       listen_on(*config.prometheus),
-      [this](Exchange& exchange) { serve_metrics(exchange, status(), energy_.report()); }, notice_);
+      [this](Exchange& exchange) { serve_metrics(exchange, calibrated_status(), energy_.report()); },
+      notice_);
 }
 
 void Service::count_energy(const Config& config) {

@@ -55,6 +55,8 @@ class Service {
   void requeue(Database& database);
   void apply_sources(const Config& config);
   void watch_for_drift(const Config& config);
+  /// The status, with the latest watts of each source corrected by its stored calibration.
+  [[nodiscard]] Status calibrated_status() const;
   [[nodiscard]] std::unique_ptr<HttpServer> serve_prometheus(const Config& config);
   void count_energy(const Config& config);
   Nanoseconds do_housekeeping(Database& database);

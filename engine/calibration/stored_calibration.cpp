@@ -34,6 +34,25 @@ MeterTiming calibrated_timing(Database& database, const std::string& identity, M
   return timing;
 }
 
+double corrected_value(double live, const ChannelTraits& channel, const MeterTiming& calibrated) {
+  return calibrated.scale((live - channel.scale.zero_offset) / channel.scale.gain);
+}
+
+void apply_stored_scales(Database& database, const std::vector<ChannelTraits>& channels,
+                         std::vector<Sample>& values) {
+  for (Sample& sample : values) {
+    const auto channel = std::ranges::find(channels, sample.key, &ChannelTraits::key);
+    if (channel == channels.end() || channel->unit != "W") {
+      continue;
+    }
+    if (const MeterTiming calibrated =
+            calibrated_timing(database, channel->info.identity, {.scale = channel->scale}, std::nullopt);
+        calibrated.scale != channel->scale) {
+      sample.value = corrected_value(sample.value, *channel, calibrated);
+    }
+  }
+}
+
 std::vector<ChannelFit> stored_fits(Database& database, const std::vector<SourceStatus>& sources) {
   std::vector<ChannelFit> fits;
   for (const SourceStatus& source : sources) {

@@ -20,6 +20,14 @@ MeterTiming calibrated_timing(Database& database, const std::string& identity, M
                               const std::optional<TimingFit>& fit,
                               std::optional<std::int64_t> campaign = std::nullopt);
 
+/// Converts a live value to the true one. A live value has the scale of the source's options already, and a
+/// stored calibration replaces that scale.
+double corrected_value(double live, const ChannelTraits& channel, const MeterTiming& calibrated);
+
+/// Corrects the live values of a source's power channels by their stored scales.
+void apply_stored_scales(Database& database, const std::vector<ChannelTraits>& channels,
+                         std::vector<Sample>& values);
+
 /// The latest fit of each of these sources' channels that was made at the source's present period.
 std::vector<ChannelFit> stored_fits(Database& database, const std::vector<SourceStatus>& sources);
 

@@ -10,6 +10,7 @@
 #include "base/text/error.hpp"
 #include "base/text/text.hpp"
 #include "engine/calibration/meter_check.hpp"
+#include "engine/calibration/stored_calibration.hpp"
 #include "engine/model/task_model.hpp"
 #include "engine/recorder/frame_queue.hpp"
 
@@ -37,12 +38,6 @@ void keep_channels(std::vector<SourceStatus>& sources,
       return !is_wanted({source.url, {channel.key}, channel.info});
     });
   }
-}
-
-/// Converts a live value to the true one. A live value has the scale of the source's options already, and a
-/// stored calibration replaces that scale.
-double corrected_value(double live, const ChannelTraits& channel, const MeterTiming& calibrated) {
-  return calibrated.scale((live - channel.scale.zero_offset) / channel.scale.gain);
 }
 
 class MeterFollower {
