@@ -47,10 +47,10 @@ bool FrameSpool::push(std::size_t recording, const Frame& frame) {
 }
 
 bool FrameSpool::push(const ActivitySampled& activity) {
-  const auto& [span, values] = activity.sample;
+  const TimeSpan& span = activity.sample.span;
   return append(Json::to_cbor(Json{{"start", span.start.time_since_epoch().count()},
                                    {"end", span.end.time_since_epoch().count()},
-                                   {"values", values},
+                                   {"values", activity.sample.values},
                                    {"is_detailed", activity.is_detailed}}));
 }
 
