@@ -44,12 +44,12 @@ Mean WeightedSum::mean(const ByBlock& among, const Results& results) const {
   double net_weight = 0;
   double gross_weight = 0;
   double rounding_w = 0;
-  double error_w = 0;
+  ModelError error_w;
   for (const auto& [row, weight] : weights_) {
     net_weight += weight;
     gross_weight += std::abs(weight);
     rounding_w += std::abs(weight) * row->rounding_w;
-    error_w = std::hypot(error_w, weight * model_error_w(results, *row));
+    error_w = error_w + model_error_w(results, *row) * weight;
   }
   constexpr double arithmetic_error = 1e-9;
   if (gross_weight < arithmetic_error) {

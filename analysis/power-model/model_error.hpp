@@ -9,10 +9,25 @@
 // errors of different workloads are taken as independent.
 namespace wattbench {
 
-std::optional<Interval> widened_by(const std::optional<Interval>& interval, double error);
+/// How far the true value may lie below an estimate, and how far above it.
+struct ModelError {
+  double below = 0;
+  double above = 0;
+
+  /// The stated error e is a share of the true value, so an estimate v stands for v/(1+e) to v/(1-e).
+  static ModelError of(double estimate, double error_share);
+
+  /// Returns the error of a multiple of the estimate.
+  ModelError operator*(double factor) const;
+  /// These return the errors of the sum and of the difference of two estimates.
+  ModelError operator+(const ModelError& other) const;
+  ModelError operator-(const ModelError& other) const { return *this + other * -1; }
+};
+
+std::optional<Interval> widened_by(const std::optional<Interval>& interval, ModelError error);
 
 /// Returns the stated error of a condition's watts, or of its rise over a baseline.
-double model_error_w(const Results& results, const ProfileRow& row, const ProfileRow* baseline = nullptr);
+ModelError model_error_w(const Results& results, const ProfileRow& row, const ProfileRow* baseline = nullptr);
 
 void include_model_error_in_profile(Results& results);
 

@@ -44,8 +44,8 @@ std::optional<Mean> difference_of_rises(const Results& first, const Results& sec
 
 void include_model_errors(const Results& first, const Results& second, Comparison::Condition& difference) {
   const auto error_w = [&](const ProfileRow* first_base, const ProfileRow* second_base) {
-    return std::hypot(model_error_w(first, *first.find(difference.condition), first_base),
-                      model_error_w(second, *second.find(difference.condition), second_base));
+    return model_error_w(first, *first.find(difference.condition), first_base) -
+           model_error_w(second, *second.find(difference.condition), second_base);
   };
   difference.watts.interval = widened_by(difference.watts.interval, error_w(nullptr, nullptr));
   if (const std::string& baseline = first.campaign.baseline; difference.rise) {

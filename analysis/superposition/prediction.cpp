@@ -336,7 +336,8 @@ Prediction MixPredictor::predict(const Condition& mix) const {
         prediction.watts, std::hypot(estimate_of(by_block_w).reach(0.025), model_error.reach(0.025)),
         std::max(rounding_w, tie_w), by_block_w);
   }
-  prediction.interval = widened_by(prediction.interval, results_.model_error() * std::abs(prediction.watts));
+  prediction.interval =
+      widened_by(prediction.interval, ModelError::of(prediction.watts, results_.model_error()));
   allow_for_open_gpu(results_, loads, prediction);
   return prediction;
 }

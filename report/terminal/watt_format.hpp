@@ -59,4 +59,12 @@ inline std::string remarks_on_estimate(std::optional<double> model_error,
          (beyond_seen.empty() ? "" : ", beyond what the model has seen of " + join(beyond_seen));
 }
 
+/// Says in a few words what the scale of a campaign's watts rests on.
+inline std::string state_of_scale(const Results& results) {
+  if (results.provenance().estimated) {
+    return "estimated by a model";
+  }
+  return results.meter.scale_verified ? "scale verified" : "scale unverified";
+}
+
 }  // namespace wattbench

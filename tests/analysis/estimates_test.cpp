@@ -112,8 +112,15 @@ TEST(ModelEstimates, CarryTheStatedErrorIntoComparisonsOfCampaigns) {
   measured.campaign.channel.info.is_estimated = false;
   const Comparison plain = compare(measured, measured);
   const Comparison mixed = compare(estimated, measured);
-  EXPECT_NEAR(mixed.profile[1].watts.interval->high - plain.profile[1].watts.interval->high, 4, 1e-9);
-  EXPECT_NEAR(mixed.profile[1].rise->interval->high - plain.profile[1].rise->interval->high, 5, 1e-9);
+  // An estimate of 40 W is 10 % too low for a true 44.44 W, and 10 % too high for a true 36.36 W.
+  EXPECT_NEAR(mixed.profile[1].watts.interval->high - plain.profile[1].watts.interval->high, 4.444, 0.001);
+  EXPECT_NEAR(plain.profile[1].watts.interval->low - mixed.profile[1].watts.interval->low, 3.636, 0.001);
+  // The rise is largest if idle lies 2.727 W below its estimate.
+  EXPECT_NEAR(mixed.profile[1].rise->interval->high - plain.profile[1].rise->interval->high,
+              std::hypot(4.444, 2.727), 0.001);
+  EXPECT_NEAR(
+      compare(measured, estimated).profile[1].watts.interval->high - plain.profile[1].watts.interval->high,
+      3.636, 0.001);
   EXPECT_THAT(mixed.warnings, testing::Contains(Warning{WarningCode::one_estimated}));
 }
 
@@ -131,9 +138,10 @@ TEST(ModelEstimates, CarryTheStatedErrorIntoRatiosOfEnergyButNotOfTime) {
   include_model_error_in_tasks(results);
   const TaskRow& row = results.work.tasks.back();
   EXPECT_EQ(row.find("seconds")->ratio->interval->low, 1.05);
-  EXPECT_NEAR(row.find("joules")->mean.interval->low, 94.5, 1e-9);
-  EXPECT_NEAR(row.find("joules")->ratio->interval->low, 0.905, 0.001);
-  EXPECT_NEAR(row.find("joules")->ratio->interval->high, 1.219, 0.001);
+  EXPECT_NEAR(row.find("joules")->mean.interval->low, 105 / 1.1, 1e-9);
+  EXPECT_NEAR(row.find("joules")->mean.interval->high, 105 / 0.9, 1e-9);
+  EXPECT_NEAR(row.find("joules")->ratio->interval->low, 0.911, 0.001);
+  EXPECT_NEAR(row.find("joules")->ratio->interval->high, 1.210, 0.001);
   EXPECT_TRUE(row.find("joules_above_idle")->mean.interval->contains(0));
   EXPECT_FALSE(row.find("joules_above_idle")->ratio);
 }

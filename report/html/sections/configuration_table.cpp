@@ -6,6 +6,7 @@
 #include "report/html/configuration.hpp"
 #include "report/html/sections/sections.hpp"
 #include "report/html/table.hpp"
+#include "report/terminal/watt_format.hpp"
 
 namespace wattbench::report {
 namespace {
@@ -22,7 +23,7 @@ std::vector<std::string> meter_lines(const Results& results) {
     return {};
   }
   return {fmt::format("window {}, lag {}", format_duration(meter.window), format_duration(meter.lag)),
-          meter.scale_verified ? "scale verified" : "scale unverified",
+          state_of_scale(results),
           meter.accuracy ? fmt::format("stated error {:g} %", 100 * *meter.accuracy) : ""};
 }
 

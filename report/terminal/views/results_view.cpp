@@ -100,8 +100,7 @@ void print_heading(const Results& results, const std::string& database, const Pa
   if (results.meter.period > 0s) {
     page.note(fmt::format("Channel {} of {}: window {}, lag {}, {}; {}", campaign.channel.name(),
                           campaign.channel.source, format_duration(results.meter.window),
-                          format_duration(results.meter.lag),
-                          results.meter.scale_verified ? "scale verified" : "scale unverified",
+                          format_duration(results.meter.lag), state_of_scale(results),
                           campaign.traits().calibrates ? "period " + format_duration(results.meter.period)
                                                        : count_of(results.blocks, "block")));
     page.note(fmt::format("It covers {}.", results.covers));

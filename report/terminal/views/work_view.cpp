@@ -46,10 +46,9 @@ void print_task(const TaskRow& row, const Results& results, const Page& page) {
   } else {
     page.note("\n" + caption);
   }
-  if (row.meter_uncertainty_j) {
-    page.note(fmt::format("The {}'s stated error is +-{} J.",
-                          results.provenance().estimated ? "model" : "meter",
-                          texts_of({*row.meter_uncertainty_j})[0]));
+  // A model's error is in the intervals already.
+  if (row.meter_uncertainty_j && !results.provenance().estimated) {
+    page.note(fmt::format("The meter's stated error is +-{} J.", texts_of({*row.meter_uncertainty_j})[0]));
   }
   for (const std::string& failure : row.failures) {
     page.note(fmt::format("FAILED: {}", failure));
