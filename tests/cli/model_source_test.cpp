@@ -96,8 +96,8 @@ TEST_F(ModelAsSource, StaysMarkedThroughReportsExportsMergesAndImports) {
   EXPECT_NEAR(results["profile"][0]["meter_uncertainty_w"], 3.2, 1e-9);
   EXPECT_EQ(warning_codes(results), (Words{"watts_estimated", "beyond_model"}));
   EXPECT_EQ(warning_of(results, "beyond_model")["subjects"], Json::array({"cpu.busy_threads"}));
-  EXPECT_THAT(run({"results"}).out,
-              AllOf(HasSubstr("Power in watts (ESTIMATED)"), HasSubstr("error of 8 %")));
+  EXPECT_THAT(run({"results"}).out, AllOf(HasSubstr("Power in watts (ESTIMATED)"), HasSubstr("error of 8 %"),
+                                          Not(HasSubstr("verified"))));
   EXPECT_THAT(run({"list"}).out, HasSubstr("ESTIMATED"));
   EXPECT_THAT(run({"report", "-o", "page.html"}).err, HasSubstr("It holds ESTIMATED data."));
   EXPECT_THAT(read_text(path("page.html")).value(), HasSubstr("<strong>ESTIMATED.</strong>"));
@@ -163,6 +163,8 @@ TEST_F(ModelAsSource, StaysMarkedAcrossABridge) {
   EXPECT_EQ(results["estimated"], true);
   EXPECT_EQ(results["model_error"], 0.08);
   EXPECT_NEAR(results["profile"][0]["watts"], 40, 1e-9);
+  EXPECT_EQ(rows("SELECT DISTINCT scope FROM channels WHERE key = 'estimated_w'"),
+            Json::parse(R"([["wall"]])"));
 }
 
 using ModelAsSourcePaced = ModelAsSource;
@@ -180,12 +182,12 @@ TEST_F(ModelAsSourcePaced, RunsAFewBlocksAndGivesNoVerdicts) {
                     Not(Contains("timing_assumed"))));
   const Json both = row_of(results["profile"], "cpu@2%+memory@2%");
   EXPECT_EQ(both["runs"], 3);
-  EXPECT_NEAR(both["interval_w"][0], 36.8, 0.6);
-  EXPECT_NEAR(both["interval_w"][1], 43.2, 0.6);
+  EXPECT_NEAR(both["interval_w"][0], 40 / 1.08, 0.6);
+  EXPECT_NEAR(both["interval_w"][1], 40 / 0.92, 0.6);
   EXPECT_EQ(results["components"][0]["component"], "idle");
-  EXPECT_NEAR(results["components"][0]["interval_w"][0], 36.8, 0.6);
+  EXPECT_NEAR(results["components"][0]["interval_w"][0], 40 / 1.08, 0.6);
   // The estimates are whole watts, so each of the prediction's three terms may be rounded by half a watt.
-  EXPECT_NEAR(json_of({"predict", "cpu@2%+memory@2%"})["predictions"][0]["interval_w"][0], 40 - 3.2 - 1.5,
+  EXPECT_NEAR(json_of({"predict", "cpu@2%+memory@2%"})["predictions"][0]["interval_w"][0], 40 / 1.08 - 1.5,
               0.1);
 
   model.idle_w = 41;
@@ -198,7 +200,8 @@ TEST_F(ModelAsSourcePaced, MeasuresCommandsWithItsErrorInTheirIntervals) {
   EXPECT_EQ(results["estimated"], true);
   const Json watts = results["tasks"][0]["figures"]["watts"];
   EXPECT_NEAR(watts["value"], 40, 0.5);
-  EXPECT_LE(watts["interval"][0], 0.92 * watts["value"].get<double>());
+  EXPECT_LE(watts["interval"][0], watts["value"].get<double>() / 1.0799);
+  EXPECT_GE(watts["interval"][1], watts["value"].get<double>() / 0.9201);
   EXPECT_EQ(results["tasks"][0]["components"][0]["component"], "idle");
   EXPECT_EQ(rows("SELECT DISTINCT estimated FROM task_figures"), Json::parse("[[1]]"));
 }

@@ -6,6 +6,7 @@
 #include "client/interrupt.hpp"
 #include "engine/model/model_source.hpp"
 #include "engine/recorder/recorder.hpp"
+#include "firmware-bridge/decoders/serial/oem_keys.hpp"
 #include "firmware-bridge/mqtt/republisher.hpp"
 #include "firmware-bridge/serial/serial_source.hpp"
 #include "report/terminal/console.hpp"
@@ -65,6 +66,10 @@ int run_bridge(const BridgeOptions& options) {
     const auto subscription = recorder.subscribe([&](const SourceStatus& source) {
       Frame frame = *source.latest;
       frame.samples.insert(frame.samples.end(), source.latest_left_out.begin(), source.latest_left_out.end());
+      if (frame.model_error && !frame.value(model_scope_key)) {
+        frame.samples.push_back(
+            {std::string(model_scope_key), static_cast<double>(source.channels.front().info.scope)});
+      }
       republisher.add(frame);
     });
     recorder.add(std::move(named));

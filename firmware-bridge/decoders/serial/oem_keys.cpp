@@ -104,6 +104,12 @@ void describe_clamp(ChannelTraits& traits, const Board& board, const Banner& ban
   }
 }
 
+MeterScope scope_of_bridged_model(const Frame& frame) {
+  const double number = frame.value(model_scope_key).value_or(0);
+  const bool is_known = number >= 0 && number < static_cast<double>(names_of(MeterScope{}).size());
+  return static_cast<MeterScope>(is_known ? static_cast<int>(number) : 0);
+}
+
 }  // namespace
 
 bool is_counter_key(std::string_view key) { return equal_ignoring_case(key, "MSG"); }
@@ -187,8 +193,10 @@ ChannelTraits oem_traits(const std::string& key, const Frame& frame, const Banne
   }
   if (key == estimate_key) {
     traits.is_main = true;
-    traits.covers = "what the power model on the bridge's machine covers";
-    traits.info.scope = MeterScope::part;
+    traits.info.scope = scope_of_bridged_model(frame);
+    traits.covers = traits.info.scope == MeterScope::unknown
+                        ? "what the power model on the bridge's machine covers"
+                        : traits.coverage() + ", on the bridge's machine";
     traits.mark_as_estimated(frame.model_error.value_or(0));
     return traits;
   }

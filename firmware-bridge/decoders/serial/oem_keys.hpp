@@ -14,6 +14,8 @@ namespace wattbench {
 constexpr std::string_view simulated_key = "sim";
 /// A bridge adds this key to every estimate of a power model. Its value is the model's stated error.
 constexpr std::string_view model_error_key = "model_error";
+/// A bridge adds this key too. Its value is the number of the MeterScope that the model covers.
+constexpr std::string_view model_scope_key = "model_scope";
 
 bool is_counter_key(std::string_view key);
 
