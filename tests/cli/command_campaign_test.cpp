@@ -91,6 +91,21 @@ TEST_F(CommandCampaign, NeitherCtrlCNorSigkillLeavesACommandRunningOrFrozen) {
   }
 }
 
+TEST_F(CommandCampaign, AKeeperThatIsKilledLeavesNoCommandRunning) {
+  for (const char* name : {"load-supervisor", "wattbench-keep"}) {
+    const auto program = start(standalone("2s", {"--command", stubborn_command}));
+    std::vector<int> keepers;
+    ASSERT_TRUE(eventually([&] {
+      const std::vector<int> before = std::exchange(keepers, descendants(program->pid(), name));
+      return keepers.size() == 1 && keepers == before && survivors_in(path("pids")) == 2;
+    }));
+    std::filesystem::rename(path("pids"), path("orphans"));
+    kill(keepers.front(), SIGKILL);
+    EXPECT_TRUE(eventually([&] { return survivors_in(path("orphans")) == 0; })) << name;
+    program->interrupt();
+  }
+}
+
 TEST_F(CommandCampaign, OnlyTheUsersOwnCampaignIsResumed) {
   const std::string text = "echo '<b>' >> runs; sleep 0.1";
   write("plans/plan.toml", fmt::format("[commands]\napp = \"{}\"", text));

@@ -11,7 +11,46 @@
 #include <iostream>
 #include <string_view>
 
+#include "base/text/error.hpp"
 #include "workloads/commands/keeper.hpp"
+#include "workloads/commands/process_tree.hpp"
+
+namespace wattbench {
+namespace {
+
+/// Under the program's own name, `pkill -9 wattbench` or `pkill -9 keeper` would kill both of its processes,
+/// and neither could clean up.
+void rename_this_process(char* argument) {
+  constexpr std::string_view name = "load-supervisor";
+  const std::size_t room = std::strlen(argument);
+  std::fill_n(argument, room, '\0');
+  name.copy(argument, room);
+  prctl(PR_SET_NAME, argument);
+}
+
+/// This process and its group are killed with wattbench, so the work is done by a child that leaves the
+/// group. If that child is killed instead, this process inherits the command's processes and ends them.
+bool run_keeper(char* program_name) {
+  ProcessTree orphans;
+  const pid_t child = fork();
+  if (child < 0 || (child == 0 && setsid() < 0)) {
+    throw Failure("cannot take charge of the command's processes: {}", errno_text());
+  }
+  if (child == 0) {
+    rename_this_process(program_name);
+    keep_command();
+    return true;
+  }
+  int status = 0;
+  if (waitpid(child, &status, 0) == child && WIFEXITED(status)) {
+    return status == 0;
+  }
+  orphans.kill_all();
+  return false;
+}
+
+}  // namespace
+}  // namespace wattbench
 
 int main(int argc, char** argv) {
   if (argc > 1 || isatty(STDIN_FILENO) != 0) {
@@ -19,22 +58,8 @@ int main(int argc, char** argv) {
         << "wattbench-keeper runs the commands of `wattbench run --command`. wattbench starts it itself.\n";
     return 2;
   }
-  // This process and its group are killed with wattbench, so the work is done by a child that leaves the
-  // group.
-  if (const pid_t keeper = fork(); keeper != 0) {
-    int status = 0;
-    return keeper > 0 && waitpid(keeper, &status, 0) == keeper && status == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
-  }
-  // Under its own name, `pkill -9 wattbench` or `pkill -9 -f wattbench` would kill it before it had cleaned
-  // up.
-  constexpr std::string_view name = "command-keeper";
-  const std::size_t room = std::strlen(argv[0]);
-  std::fill_n(argv[0], room, '\0');
-  name.copy(argv[0], room);
-  prctl(PR_SET_NAME, argv[0]);
   try {
-    wattbench::keep_command();
-    return EXIT_SUCCESS;
+    return wattbench::run_keeper(argv[0]) ? EXIT_SUCCESS : EXIT_FAILURE;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return EXIT_FAILURE;

@@ -40,7 +40,7 @@ std::optional<bool> descends_from_this_process(int pid, const std::map<int, bool
 }  // namespace
 
 ProcessTree::ProcessTree() {
-  if (setsid() < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) {
+  if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) {
     throw Failure("cannot take charge of the command's processes: {}", errno_text());
   }
 }

@@ -10,11 +10,10 @@ namespace wattbench {
 
 /// All the descendants of this process, whatever process group or session they have moved to.
 ///
-/// This process becomes their subreaper, so an orphan becomes its child and stays in the tree. It also starts
-/// a session, so no process group of theirs can hold a process from outside the tree.
+/// This process becomes their subreaper, so an orphan becomes its child and stays in the tree. The tree must
+/// have a session of its own, so that no process group of theirs can hold a process from outside it.
 class ProcessTree {
  public:
-  /// This process must not lead a process group.
   ProcessTree();
 
   /// Takes a new child into the tree, without looking for it.
