@@ -50,9 +50,14 @@ std::vector<Consumer> ProcessLedger::advance(ProcessTable table, Instant time) {
     if (before == nullptr && time_ && record.started >= *time_ - start_time_rounding) {
       before = &at_birth;
     }
-    if (before != nullptr && record.own_cpu_time > before->own_cpu_time) {
+    if (before == nullptr) {
+      continue;
+    }
+    // A process's files may be read some time after it ran.
+    if (const Inheritance rise = inheritable_rise(*before, record);
+        record.own_cpu_time > before->own_cpu_time || rise != Inheritance{}) {
       own_cpu_times[pid] = record.own_cpu_time - before->own_cpu_time;
-      rises[pid] = inheritable_rise(*before, record);
+      rises[pid] = rise;
     }
   }
   settle_debts(rises);
@@ -71,6 +76,17 @@ std::vector<Consumer> ProcessLedger::advance(ProcessTable table, Instant time) {
   table_ = std::move(table);
   time_ = time;
   return consumers;
+}
+
+std::set<int> ProcessLedger::possible_heirs() const {
+  std::set<int> heirs;
+  for (const auto& [pid, record] : table_) {
+    heirs.insert(record.parent);
+  }
+  for (const Debt& debt : debts_) {
+    heirs.insert(debt.ancestors.begin(), debt.ancestors.end());
+  }
+  return heirs;
 }
 
 void ProcessLedger::note_ended_processes(ProcessTable& table) {

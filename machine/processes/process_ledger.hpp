@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,8 @@ struct ProcessRecord {
   std::optional<Bytes> storage;
   /// When `group` was read.
   Instant group_read;
+  /// The process's own CPU time when the other fields were read.
+  Nanoseconds cpu_time_when_read{};
 };
 
 using ProcessTable = std::map<int, ProcessRecord>;
@@ -45,6 +48,8 @@ class ProcessLedger {
   std::vector<Consumer> advance(ProcessTable table, Instant time);
 
   [[nodiscard]] const ProcessTable& table() const { return table_; }
+  /// Returns the processes that have children, or that may be about to inherit a child's totals.
+  [[nodiscard]] std::set<int> possible_heirs() const;
 
  private:
   /// The seconds of CPU time, the bytes read and the bytes written that a parent can inherit.

@@ -5,7 +5,11 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
+#include <iterator>
 #include <memory>
+#include <ranges>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,6 +24,10 @@ namespace {
 /// A process is usually moved to its cgroup just before it starts a program, which changes its name. Other
 /// moves are noticed within this time.
 constexpr Nanoseconds oldest_group = 5s;
+/// The files of a process that has run for longer than this are read at once.
+constexpr Nanoseconds most_unread_cpu_time = 2ms;
+/// Of the other processes that have run, each sample reads the files of this many: those that ran longest.
+constexpr std::size_t most_reads_in_turn = 48;
 
 /// The result is in order. It is empty if /proc belongs to another pid namespace, whose ids mean nothing
 /// here.
@@ -76,12 +84,7 @@ ProcessSampler::ProcessSampler(Grouping grouping, bool reads_storage)
 
 std::vector<Consumer> ProcessSampler::sample() {
   const Instant now = BootClock::now();
-  ProcessTable table;
-  for (const auto& [pid, known] : ledger_.table()) {
-    if (auto record = record_of(pid, &known, now)) {
-      table.emplace_hint(table.end(), pid, std::move(*record));
-    }
-  }
+  ProcessTable table = known_processes(now);
   // The listing comes second, so that it lacks every child whose time is already in its parent's record.
   const std::vector<int> listed = listed_pids();
   std::erase_if(table, [&](const auto& entry) { return !std::ranges::binary_search(listed, entry.first); });
@@ -101,12 +104,44 @@ std::optional<Consumer> ProcessSampler::find(int pid) const {
   return Consumer{.pid = pid, .name = found->second.name, .group = found->second.group};
 }
 
+ProcessTable ProcessSampler::known_processes(Instant now) const {
+  const std::set<int> heirs = ledger_.possible_heirs();
+  ProcessTable table;
+  std::vector<int> to_read;
+  std::vector<std::pair<Nanoseconds, int>> barely_run;
+  for (const auto& [pid, known] : ledger_.table()) {
+    const std::optional<Nanoseconds> own_cpu_time = own_cpu_time_of(pid);
+    if (!own_cpu_time) {
+      continue;
+    }
+    table.emplace_hint(table.end(), pid, known)->second.own_cpu_time = *own_cpu_time;
+    const Nanoseconds unread = *own_cpu_time - known.cpu_time_when_read;
+    if (unread == 0s) {
+      continue;
+    }
+    // A clock that has gone back belongs to a new process with the same id.
+    if (*own_cpu_time < known.own_cpu_time || unread > most_unread_cpu_time || heirs.contains(pid)) {
+      to_read.push_back(pid);
+    } else {
+      barely_run.emplace_back(unread, pid);
+    }
+  }
+  std::ranges::sort(barely_run, std::greater());
+  barely_run.resize(std::min(barely_run.size(), most_reads_in_turn));
+  std::ranges::copy(std::views::values(barely_run), std::back_inserter(to_read));
+  for (const int pid : to_read) {
+    if (auto record = record_of(pid, &ledger_.table().at(pid), now)) {
+      table.at(pid) = std::move(*record);
+    } else {
+      table.erase(pid);
+    }
+  }
+  return table;
+}
+
 std::optional<ProcessRecord> ProcessSampler::record_of(int pid, const ProcessRecord* known,
                                                        Instant now) const {
   const std::optional<Nanoseconds> own_cpu_time = own_cpu_time_of(pid);
-  if (known != nullptr && own_cpu_time == known->own_cpu_time) {
-    return *known;
-  }
   std::optional<ProcessStat> stat = own_cpu_time ? stat_of(pid) : std::nullopt;
   if (!stat) {
     return std::nullopt;
@@ -117,7 +152,8 @@ std::optional<ProcessRecord> ProcessSampler::record_of(int pid, const ProcessRec
                        .own_cpu_time = *own_cpu_time,
                        .children_cpu_time = stat->children_cpu_time,
                        .storage = reads_storage_ ? storage_bytes_of(pid) : std::nullopt,
-                       .group_read = now};
+                       .group_read = now,
+                       .cpu_time_when_read = *own_cpu_time};
   const bool is_same = known != nullptr && known->started == record.started;
   if (is_same && !record.storage) {
     // Only root may read a zombie's bytes, and its parent is yet to inherit them.

@@ -7,8 +7,10 @@
 
 namespace wattbench {
 
-/// Follows the CPU time and disk traffic of the processes that /proc shows to this user. It reads the files
-/// only of processes that have run, and keeps none open.
+/// Follows the CPU time and disk traffic of the processes that /proc shows to this user.
+///
+/// Every process's CPU clock is read in each sample. Its files cost ten times as much, so they are read only
+/// if it has run. If many processes have barely run, they take turns, and their disk traffic is charged late.
 class ProcessSampler {
  public:
   ProcessSampler(Grouping grouping, bool reads_storage);
@@ -20,7 +22,9 @@ class ProcessSampler {
   [[nodiscard]] std::optional<Consumer> find(int pid) const;
 
  private:
-  /// `known` is the last record under this id, or null.
+  /// Brings the known processes up to date, and leaves out those that have ended.
+  [[nodiscard]] ProcessTable known_processes(Instant now) const;
+  /// Reads a process's files. `known` is the last record under this id, or null.
   [[nodiscard]] std::optional<ProcessRecord> record_of(int pid, const ProcessRecord* known,
                                                        Instant now) const;
 

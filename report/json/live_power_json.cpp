@@ -21,7 +21,9 @@ Json named_power_list(const std::vector<NamedPower>& rows) {
 Json process_power_list(const LivePower& power, Grouping grouping) {
   Json list = Json::array();
   for (const auto& [process, watts] : power.consumers) {
-    Json& row = list.emplace_back();
+    Json& row = list.emplace_back(Json::value_t::object);
+    // An object that grows copies its fields.
+    row.get_ref<Json::object_t&>().reserve(4);
     row["pid"] = process.pid;
     row["name"] = process.name;
     row["watts"] = watts;

@@ -116,6 +116,12 @@ TEST_F(ProcessAccounts, AChildsBytesAreCountedOnce) {
   EXPECT_DOUBLE_EQ(usage.written_bytes_per_s, 500);
 }
 
+TEST_F(ProcessAccounts, WhatIsReadAfterAProcessRanIsStillCharged) {
+  charges({{1, process(0, 5)}});
+  EXPECT_THAT(charges({{1, process(0, 5.001)}}), ElementsAre(charged(1, 0.001)));
+  EXPECT_THAT(charges({{1, process(0, 5.001, 0.5)}}), ElementsAre(charged(1, 0.5)));
+}
+
 class RealProcesses : public Sandbox {};
 
 TEST_F(RealProcesses, ABuildIsChargedItsCpuTimeOnce) {
