@@ -65,7 +65,7 @@ TEST_F(ControlApi, WorksWithCurl) {
   EXPECT_THAT(curl({}, "/v1/campaigns/1/events")->wait().out,
               AllOf(HasSubstr("\"progress\""), HasSubstr("\"status\":\"done\"")));
   const Json results = curl({}, "/v1/campaigns/latest/results")->wait().json();
-  EXPECT_NEAR(results["profile"][0]["watts"], 50, 1);
+  EXPECT_NEAR(results.at("profile").at(0).at("watts"), 50, 1) << results.dump(1);
   EXPECT_EQ(json_of({"results"}), results);
 
   ASSERT_EQ(curl({"-o", "copy.db"}, "/v1/campaigns/1/snapshot")->wait().status, 0);

@@ -41,7 +41,7 @@ bool ServiceRig::await_status(const std::function<bool(const Json&)>& holds) con
 }
 
 bool ServiceRig::await_frames(int count) const {
-  const auto frames = [](const Json& status) { return status["sources"][0]["frames"].get<int>(); };
+  const auto frames = [](const Json& status) { return status.at("sources").at(0).at("frames").get<int>(); };
   return await_status([&, before = frames(call("GET /v1/status"))](const Json& status) {
     return frames(status) >= before + count;
   });
