@@ -3,7 +3,7 @@ add_layer(cli EXCEPT "options/|main.cpp|reference_main.cpp" USES cli-options)
 
 add_executable(wattbench main.cpp)
 target_link_libraries(wattbench PRIVATE cli CLI11::CLI11)
-add_dependencies(wattbench wattbench-keeper wattbench-load wattbench-pacing)
+add_dependencies(wattbench wattbench-keeper wattbench-load wattbench-meter wattbench-pacing)
 
 add_executable(write-reference reference_main.cpp)
 target_link_libraries(write-reference PRIVATE cli)

@@ -5,4 +5,4 @@ add_layer(daemon EXCEPT "api/messages/|main.cpp" USES api-messages
 
 add_executable(wattbenchd main.cpp)
 target_link_libraries(wattbenchd PRIVATE daemon CLI11::CLI11 spdlog::spdlog PkgConfig::libsystemd)
-add_dependencies(wattbenchd wattbench-load)
+add_dependencies(wattbenchd wattbench-load wattbench-meter)

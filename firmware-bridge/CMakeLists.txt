@@ -1,4 +1,5 @@
 add_subdirectory(decoders)
-add_layer(firmware-bridge EXCEPT decoders/
+add_layer(firmware-bridge EXCEPT "decoders/|instruments/"
   USES decoders machine
   PRIVATE Boost::headers PkgConfig::libserialport ${PAHO_CPP_LIBRARY} ${PAHO_C_LIBRARY})
+add_subdirectory(instruments)

@@ -6,6 +6,7 @@
 #include "base/net/sockets.hpp"
 #include "base/text/text.hpp"
 #include "firmware-bridge/clamps.hpp"
+#include "firmware-bridge/polled/instrument_source.hpp"
 #include "firmware-bridge/serial/port_list.hpp"
 
 /// Declares and calls the function NAME_scheme, so that a driver needs no header.
@@ -18,8 +19,8 @@
 namespace wattbench {
 
 // This is outside the unnamed namespace, because the functions that it declares are defined in other files.
-static std::vector<Scheme>& all_schemes() {
-  static std::vector<Scheme> schemes{
+static std::vector<Scheme> built_in_schemes() {
+  std::vector<Scheme> schemes{
       WATTBENCH_SCHEME(serial),   // OpenEnergyMonitor boards and radio receivers
       WATTBENCH_SCHEME(mqtt),     // hubs, bridges and smart plugs
       WATTBENCH_SCHEME(mqtts),    // the same, over TLS
@@ -28,6 +29,12 @@ static std::vector<Scheme>& all_schemes() {
       WATTBENCH_SCHEME(hwmon),    // the kernel's other power sensors
       WATTBENCH_SCHEME(battery),  // a laptop's discharge
   };
+  std::ranges::copy(instrument_schemes(), std::back_inserter(schemes));
+  return schemes;
+}
+
+static std::vector<Scheme>& all_schemes() {
+  static std::vector<Scheme> schemes = built_in_schemes();
   return schemes;
 }
 

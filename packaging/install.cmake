@@ -1,7 +1,7 @@
 # Everything lies under the prefix. Only the Debian package also puts a configuration in /etc.
 include(GNUInstallDirs)
 
-install(TARGETS wattbench wattbenchd wattbench-keeper wattbench-load)
+install(TARGETS wattbench wattbenchd wattbench-keeper wattbench-load wattbench-meter)
 install(TARGETS wattbench-pacing LIBRARY DESTINATION lib/wattbench)
 if(WATTBENCH_OPENCL)
   install(TARGETS wattbench-coexec LIBRARY DESTINATION lib/wattbench)

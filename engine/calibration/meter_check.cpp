@@ -28,6 +28,9 @@ bool is_known(const SourceStatus& source) {
   if (source.cadence || std::ranges::any_of(source.channels, &ChannelTraits::on_change)) {
     return source.latest_change && !source.awaits_cadence();
   }
+  if (source.refresh) {
+    return source.latest.has_value();
+  }
   return source.period && (source.period > 5s || source.intervals >= (source.period > 300ms ? 3U : 9U));
 }
 

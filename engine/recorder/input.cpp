@@ -54,6 +54,16 @@ void Recorder::Input::state_cadence(const std::string& node, Cadence cadence) {
   }
 }
 
+void Recorder::Input::state_refresh(Refresh refresh) {
+  const std::lock_guard lock(recorder_.mutex_);
+  trackers_.begin()->second.state_refresh(refresh);
+}
+
+void Recorder::Input::state_end() {
+  const std::lock_guard lock(recorder_.mutex_);
+  trackers_.begin()->second.state_end();
+}
+
 void Recorder::Input::reject(std::string_view reason) {
   const std::lock_guard lock(recorder_.mutex_);
   trackers_.begin()->second.reject(reason);

@@ -28,6 +28,8 @@ class Recorder::Input final : public FrameSink {
   void accept(Frame frame) override;
   void lose_node(const std::string& node, const std::string& reason, Instant since) override;
   void state_cadence(const std::string& node, Cadence cadence) override;
+  void state_refresh(Refresh refresh) override;
+  void state_end() override;
   void reject(std::string_view reason) override;
   void reject_past_limit(std::string_view reason) override;
   void advise(const std::string& advice) override;

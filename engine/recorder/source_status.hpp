@@ -29,6 +29,10 @@ struct SourceStatus {
   std::size_t intervals = 0;
   /// How a plug reports, where that has to be found from its messages. Its period is then not tracked.
   std::optional<Cadence> cadence;
+  /// How often a polled meter measures. Its period is then not tracked either.
+  std::optional<Refresh> refresh;
+  /// Whether the source will never give another reading, as at the end of standard input.
+  bool has_ended = false;
   std::size_t frames = 0;
   std::size_t rejected = 0;
   std::string last_rejection;

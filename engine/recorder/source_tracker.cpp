@@ -56,7 +56,7 @@ void SourceTracker::accept(Frame frame) {
 }
 
 bool SourceTracker::may_have_piled_up(const Frame& frame) const {
-  return !is_plug() && status_.intervals >= intervals_to_date_by && !frame.odd_window &&
+  return !is_plug() && !status_.refresh && status_.intervals >= intervals_to_date_by && !frame.odd_window &&
          frame.arrived - status_.latest->arrived > Backlog::least_silence(*status_.period) && !is_in_outage();
 }
 
@@ -114,7 +114,7 @@ void SourceTracker::note_reading(const Frame& frame, bool is_whole) {
   }
   // A silence may be a longer period. An outage says nothing about the period.
   const bool is_filled = frame.follows_on && frame.arrived <= silence_deadline();
-  if (!is_plug() && (frame.odd_window || is_filled || !is_in_outage())) {
+  if (!is_plug() && !status_.refresh && (frame.odd_window || is_filled || !is_in_outage())) {
     track_period(frame, is_whole);
   }
   if (status_.in_gap()) {
@@ -215,6 +215,16 @@ void SourceTracker::state_cadence(Cadence cadence) {
   // A pause that was too long for the period that the plug seemed to have is normal if it reports on change.
   if (reports_on_change_ && status_.in_gap() && is_silence_ && status_.last_gap->start >= cadence.since) {
     withdraw_gap();
+  }
+}
+
+void SourceTracker::state_refresh(Refresh refresh) {
+  // The first statement also covers the readings that came before there was anything to tell it by.
+  const Instant from = status_.refresh ? refresh.since : std::min(periods_.start(), refresh.since);
+  status_.refresh = refresh;
+  status_.period = refresh.period;
+  for (const ChannelTraits& channel : status_.channels) {
+    state_timing(channel, refresh.period, from);
   }
 }
 

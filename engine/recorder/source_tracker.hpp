@@ -33,6 +33,8 @@ class SourceTracker {
   /// Opens a gap for an error of the driver.
   void fail(const Diagnosis& error);
   void state_cadence(Cadence cadence);
+  void state_refresh(Refresh refresh);
+  void state_end() { status_.has_ended = true; }
   /// Handles the deadlines that have passed, and returns the next one.
   std::optional<Instant> review(Instant now);
   /// Ends the recording. If a reason is given, a gap stays open until this source is next recorded.

@@ -28,6 +28,14 @@ struct Cadence {
   Instant since;
 };
 
+/// How often a polled meter measures.
+struct Refresh {
+  Nanoseconds period{};
+  /// Whether the period is given or has been found. It is only assumed while the meter's value is too steady.
+  bool is_found = false;
+  Instant since;
+};
+
 /// Receives everything that a source reads. Calls may come from any thread, one at a time.
 class FrameSink {
  public:
@@ -44,6 +52,10 @@ class FrameSink {
   virtual void lose_node(const std::string& /*node*/, const std::string& /*reason*/, Instant /*since*/) {}
   /// Says how a plug reports. This overrides its channels' traits, and the spacing of its frames.
   virtual void state_cadence(const std::string& /*node*/, Cadence /*cadence*/) {}
+  /// Says how often a polled meter measures. This overrides the spacing of its frames.
+  virtual void state_refresh(Refresh /*refresh*/) {}
+  /// Says that the source's input has ended for good.
+  virtual void state_end() {}
 };
 
 /// The base of a filter, which handles frames itself and passes rejections and advice on to the next sink.
@@ -52,6 +64,8 @@ class ForwardingSink : public FrameSink {
   void reject(std::string_view reason) override { next_sink->reject(reason); }
   void reject_past_limit(std::string_view reason) override { next_sink->reject_past_limit(reason); }
   void advise(const std::string& advice) override { next_sink->advise(advice); }
+  void state_refresh(Refresh refresh) override { next_sink->state_refresh(refresh); }
+  void state_end() override { next_sink->state_end(); }
 
  protected:
   FrameSink* next_sink = nullptr;
