@@ -55,6 +55,25 @@ std::map<std::string, double> counted_threads(const Results& results, std::span<
   return threads;
 }
 
+/// On a machine with no core to spare, a load takes its time from other programs, and the machine's count
+/// hardly rises. That count then says less about a load than its own CPU time does.
+bool counts_show_cpu_loads(const std::map<std::string, double>& threads, const Results& results) {
+  constexpr double least_share_shown = 0.75;
+  const auto baseline = threads.find(results.campaign.baseline);
+  if (baseline == threads.end()) {
+    return false;
+  }
+  double own = 0;
+  double shown = 0;
+  for (const ProfileRow& row : results.profile) {
+    if (is_cpu_load(row) && row.cpu_cores && threads.contains(row.condition)) {
+      own += *row.cpu_cores;
+      shown += threads.at(row.condition) - baseline->second;
+    }
+  }
+  return shown >= least_share_shown * own;
+}
+
 }  // namespace
 
 CpuCurve::CpuCurve(const Results& results, std::span<const Phase> phases, const ActivityReader& read_activity)
@@ -64,7 +83,7 @@ CpuCurve::CpuCurve(const Results& results, std::span<const Phase> phases, const 
   if (has_levels) {
     threads_ = counted_threads(results, phases, read_activity);
   }
-  if (!threads_.contains(baseline_.condition)) {
+  if (!counts_show_cpu_loads(threads_, results)) {
     time_from_ = CpuTimeFrom::loads;
     threads_ = {{baseline_.condition, 0}};
     for (const ProfileRow& row : results.profile) {

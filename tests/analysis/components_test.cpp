@@ -124,6 +124,20 @@ TEST_F(ComponentRules, WithoutAwakeOrCpuTimesEachRowIsAPlainRise) {
                     {{"idle", 40}, {"waking", 0}, {"a", 20}, {"waking (load)", 30}, {"unexplained", -6}});
 }
 
+TEST_F(ComponentRules, AMachineWithNoCoreToSpareIsSplitByTheLoadsOwnCpuTime) {
+  measure({{"idle", 40}, {"cpu", 52, 0.6}, {"disk", 47, 0.1}, {"cpu+disk", 59}});
+  std::vector<Phase> phases;
+  for (const ProfileRow& row : results.profile) {
+    phases.push_back({std::ssize(phases) + 1, 1, 1, {row.condition, row.loads}, {Instant(), Instant(1s)}});
+    results.phases.push_back({.phase_id = phases.back().id});
+  }
+  split_watts(results, phases, [](const Phase& phase, TimeSpan span) {
+    return std::vector<ActivitySample>{{span, {{"cpu.busy_threads", phase.condition.is_idle() ? 1.99 : 2}}}};
+  });
+  EXPECT_EQ(results.operating_point.value().cpu_time_from, CpuTimeFrom::loads);
+  expect_components(results, {{"idle", 40}, {"waking", 0}, {"cpu", 14}, {"disk", 5}, {"unexplained", 0}});
+}
+
 TEST_F(ComponentRules, LabelsOnARecordingAreNotComponents) {
   measure({{"idle", 40}, {"compiling", 60}, {"testing", 70}});
   split_watts(results, {}, {});
