@@ -29,7 +29,7 @@ void StoredLog::phase_begins(Phase& phase) {
   // A task that failed is not run again, and a lease's phases were not planned.
   progress_.phases_done += has_failed_ && phase.attempt == 1 ? 1 : 0;
   progress_.phases = std::max(progress_.phases, progress_.phases_done + 1);
-  progress_.block = phase.block.value_or(0);
+  progress_.block = phase.block.value_or(progress_.block);
   progress_.condition = phase.condition.name;
   // The plan's estimate stands until a few phases, or a block, have shown the real pace.
   constexpr std::int64_t enough_phases = 3;

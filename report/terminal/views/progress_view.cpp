@@ -55,8 +55,8 @@ InterimRow interim_row_of(const InterimComparison& row) {
 }  // namespace
 
 std::string describe(const Progress& progress) {
-  return fmt::format("{}, phase {} of {}{}: {}", block_count_text(progress), progress.phases_done + 1,
-                     progress.phases, time_left_text(progress), progress.condition);
+  return fmt::format("{}phase {} of {}{}: {}", progress.block == 0 ? "" : block_count_text(progress) + ", ",
+                     progress.phases_done + 1, progress.phases, time_left_text(progress), progress.condition);
 }
 
 std::string describe_block(const Progress& progress) {
