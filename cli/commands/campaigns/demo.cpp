@@ -14,36 +14,42 @@
 namespace wattbench {
 namespace {
 
-/// The demo promises three minutes. A slow machine shows the blocks that it finished by then.
-constexpr Nanoseconds time_allowed = 170s;
+/// The demo promises a minute. A slow machine shows the blocks that it finished by this time.
+constexpr Nanoseconds demo_time_allowed = 56s;
+
+constexpr double planted_interaction_w = -10;
 
 /// The model watches only this process tree, so that a busy machine still gives a clear picture.
 MeterModel demo_model() {
   MeterModel model{.period = 100ms};
   ChannelModel& channel = *model.channels.front();
   channel.watched_pid = getpid();
-  // The loads cost more than on a real machine, so that five short blocks can decide the verdicts.
-  channel.memory_w_per_gb_s = 6;
-  channel.disk_w_per_100_mb_s = 25;
-  channel.net_w_per_gbit_s = 20;
-  channel.interactions.push_back({{.memory_bytes_per_s = 5e7, .net_bits_per_s = 1e7}, -15});
+  // The loads are light, so that any machine can hold them. These costs give them a desktop's watts: 12 W for
+  // the memory, and 8 W for the disk or the network.
+  channel.memory_w_per_gb_s = 24;
+  channel.disk_w_per_100_mb_s = 40;
+  channel.net_w_per_gbit_s = 40;
+  channel.interactions = {{{.memory_bytes_per_s = 2e7, .disk_bytes_per_s = 1e6}, planted_interaction_w},
+                          {{.memory_bytes_per_s = 2e7, .net_bits_per_s = 1e7}, planted_interaction_w}};
   return model;
 }
 
-/// Returns at most four of the machine's default loads, because a fifth would add a third to the time. The
-/// GPU is the first to be dropped.
+/// The network takes the disk's place in a folder that is not on a drive. A fourth load would not fit in the
+/// time.
 LoadSpecs demo_loads(const Site& site) {
-  auto [loads, omissions] = default_loads(site);
-  std::ranges::for_each(omissions, say);
-  loads.resize(std::min<std::size_t>(loads.size(), 4));
+  LoadSpecs loads{parse_load("cpu.fma@20%"), parse_load("memory@500MB/s"), parse_load("disk@20MB/s")};
+  try {
+    make_driver(loads.back(), site);
+  } catch (const Failure& error) {
+    say(fmt::format("The network load replaces the disk load: {}.", error.what()));
+    loads.back() = parse_load("net.loopback@200Mbit/s");
+  }
   return loads;
 }
 
 int demo(const CommonOptions& options) {
   Interrupt interrupt;
-  const std::jthread timer = interrupt.request_after(time_allowed);
-  say("Real loads, measured by a virtual meter. Its model is additive, except that it subtracts 15 W when "
-      "the memory and network loads run together.");
+  const std::jthread timer = interrupt.request_after(demo_time_allowed);
   const MeterModel model = demo_model();
   const auto outlet = make_terminal_outlet(std::nullopt);
   const VirtualMeter meter(model, *outlet);
@@ -52,11 +58,17 @@ int demo(const CommonOptions& options) {
             .sources = {outlet->source()},
             .channel = "P1",
             .timing = {model.period, model.lag},
+            .awake = false,
             .blocks = 5,
             .repeat_disturbed = false,
-            .phase = 1200ms};
+            .phase = 800ms,
+            .margin = {.least_w = 3}};
   plan.site.disks[Site::default_name] = std::filesystem::current_path();
   plan.loads = demo_loads(plan.site);
+  say(fmt::format(
+      "Real loads, measured by a virtual meter. Its model is additive, except that it subtracts {:g} W "
+      "when the memory and {} loads run together.",
+      -planted_interaction_w, plan.loads.back().component));
   const auto backend = make_local_backend({options.database});
   const auto [results, database] =
       backend->results(backend->submit(plan, show_event, interrupt.token()).id, std::nullopt);
