@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/stats/statistics.hpp"
-
 namespace wattbench {
 namespace {
 
@@ -120,37 +118,6 @@ bool PowerSignal::covers(double centre_s, double length_s) const {
   const auto stretch =
       std::ranges::lower_bound(covered_s_, centre_s + length_s / 2 - instant_s, {}, &Interval::high);
   return stretch != covered_s_.end() && stretch->low <= centre_s - length_s / 2 + instant_s;
-}
-
-std::optional<double> find_step_w(std::span<const Reading> readings) {
-  constexpr double arithmetic_error_w = 1e-7;
-  // A step of 7.8 W that is printed in whole watts shows as differences of 7 and 8.
-  constexpr double most_off_grid = 0.15;
-  constexpr double least_share_on_grid = 0.9;
-  std::vector<double> values_w(readings.size());
-  std::ranges::transform(readings, values_w.begin(), &Reading::value);
-  std::ranges::sort(values_w);
-  std::vector<double> differences_w;
-  for (std::size_t index = 1; index < values_w.size(); ++index) {
-    if (const double difference_w = values_w[index] - values_w[index - 1];
-        difference_w > arithmetic_error_w) {
-      differences_w.push_back(difference_w);
-    }
-  }
-  if (differences_w.size() < 3) {
-    return std::nullopt;
-  }
-  std::ranges::sort(differences_w);
-  const double small_w = differences_w[differences_w.size() / 10];
-  const std::span<const double> single_steps_w(
-      std::ranges::lower_bound(differences_w, small_w * (1 - most_off_grid)),
-      std::ranges::upper_bound(differences_w, small_w * (1 + most_off_grid)));
-  const double step_w = mean_of(single_steps_w);
-  const double share_on_grid = mean_by(differences_w, [&](double difference_w) {
-    return std::abs(std::remainder(difference_w, step_w)) <= most_off_grid * step_w ? 1.0 : 0.0;
-  });
-  return single_steps_w.size() >= 2 && share_on_grid >= least_share_on_grid ? std::optional(step_w)
-                                                                            : std::nullopt;
 }
 
 }  // namespace wattbench

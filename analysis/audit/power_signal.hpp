@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -67,8 +66,5 @@ class PowerSignal {
   /// The stretches without a gap, in order.
   std::vector<Interval> covered_s_;
 };
-
-/// Returns the step in which the values move, if enough different values lie on one grid to show it.
-std::optional<double> find_step_w(std::span<const Reading> readings);
 
 }  // namespace wattbench

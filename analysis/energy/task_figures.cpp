@@ -46,7 +46,7 @@ class TaskSeries {
  public:
   TaskSeries(const TaskRuns& task, const Results& results)
       : idle_(results.find(std::string(idle_condition))) {
-    if (task.values.is_stuck() || (idle_ != nullptr && idle_->rounding_w > 0)) {
+    if (task.values.is_stuck() || (idle_ != nullptr && idle_->rounding_w >= results.half_step_w())) {
       half_step_w_ = results.half_step_w();
     }
     for (const TaskRun& run : task.runs) {

@@ -133,6 +133,9 @@ class PhaseReader {
       results_.campaign.simulated |= std::ranges::any_of(slice.readings, &Reading::simulated);
       resolution_w = slice.resolution_w;
       scan.add(slice);
+      if (!timing.on_change && !timing.is_computed()) {
+        observations_.add_to_grid(slice.readings);
+      }
     });
     return resolution_w;
   }
@@ -178,7 +181,7 @@ Results analyse(const Campaign& campaign, std::span<const Phase> phases, PhaseCh
   }
   const Warnings about_phases = reader.finish();
 
-  observations.find_step();
+  observations.find_step(campaign.traits().is_imported);
   results.blocks = observations.blocks();
   results.resolution_w = observations.resolution_w();
   results.profile = profile_of(observations, results);

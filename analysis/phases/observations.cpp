@@ -103,13 +103,26 @@ void Observations::add(const Phase& phase, const PhasePower& power, const ValueC
   printed_step_w_ = std::min(resolution_w, printed_step_w_.value_or(resolution_w));
 }
 
-void Observations::find_step() {
+void Observations::add_to_grid(std::span<const Reading> readings) {
+  // A slice begins before its phase, so this many readings take in the change of load.
+  constexpr std::size_t most_readings = 256;
+  grid_.add(readings.first(std::min(readings.size(), most_readings)));
+}
+
+void Observations::find_step(bool is_imported) {
   std::vector<const ValueCounts*> values;
   values.reserve(records_.size());
   for (const auto& [name, record] : records_) {
     values.push_back(&record.values());
   }
   step_ = step_of(values, printed_step_w_.value_or(1));
+  // A file may hold a few rounded levels and nothing between them, which can lie on a grid by chance.
+  constexpr std::size_t least_imported_values = 12;
+  if (const auto grid_w = grid_.step_w();
+      grid_w > 1.5 * std::max(1.0, step_.watts) &&
+      (!is_imported || (grid_.size() >= least_imported_values && !step_.suspected_w))) {
+    step_ = {*grid_w};
+  }
 }
 
 std::vector<std::string> Observations::conditions() const {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/meter/value_grid.hpp"
 #include "analysis/phases/phase_scan.hpp"
 #include "domain/campaign/phase.hpp"
 #include "domain/results/results.hpp"
@@ -55,8 +56,10 @@ class Observations {
   /// Phases without a block all count as block 0, so they give a mean and no interval.
   void add(const Phase& phase, const PhasePower& power, const ValueCounts& values, double resolution_w);
 
+  /// Takes readings from in and around a phase. Those that straddle a change of load show a coarse step best.
+  void add_to_grid(std::span<const Reading> readings);
   /// Call this after the last phase has been added.
-  void find_step();
+  void find_step(bool is_imported);
 
   /// Returns the baselines first, and then the rest by number of loads, name and level.
   [[nodiscard]] std::vector<std::string> conditions() const;
@@ -69,6 +72,7 @@ class Observations {
   std::map<std::string, ConditionRecord> records_;
   std::set<int> blocks_;
   std::optional<double> printed_step_w_;
+  ValueGrid grid_;
   MeterStep step_;
 };
 

@@ -60,6 +60,22 @@ bool ValueCounts::is_stuck() const {
   return std::ranges::any_of(counts_, [this](const auto& entry) { return 10 * entry.second >= 9 * total_; });
 }
 
+/// Noise that reaches the steps on both sides of the commonest value averages rounding out. Readings that
+/// take only two steps may come from a power just beside the boundary between them, whatever their mean.
+double ValueCounts::rounding_share() const {
+  if (counts_.empty() || is_stuck()) {
+    return counts_.empty() ? 0 : 1;
+  }
+  const auto [commonest, most] =
+      *std::ranges::max_element(counts_, {}, [](const auto& entry) { return entry.second; });
+  std::size_t below = 0;
+  for (const auto& [value, count] : counts_) {
+    below += value < commonest ? count : 0;
+  }
+  const bool is_spread = 100 * std::min(below, total_ - most - below) >= total_;
+  return is_spread ? 0 : std::max(0.0, 2 * static_cast<double>(most) / static_cast<double>(total_) - 1);
+}
+
 TimeSpan PhaseScan::reach() const {
   return {phase_.start - timing_.lookback() + std::min<Nanoseconds>(timing_.lag, 0s),
           phase_.end + std::max<Nanoseconds>(timing_.lag, 0s)};

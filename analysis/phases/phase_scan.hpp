@@ -21,6 +21,8 @@ class ValueCounts {
   void add(const ValueCounts& other);
   /// Whether at least 90 % of the readings have one value, so that rounding has not averaged out.
   [[nodiscard]] bool is_stuck() const;
+  /// How far rounding may have moved the mean of the readings, as a share of half a step.
+  [[nodiscard]] double rounding_share() const;
   [[nodiscard]] const std::unordered_map<double, std::size_t>& counts() const { return counts_; }
 
  private:

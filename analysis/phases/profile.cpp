@@ -33,7 +33,7 @@ std::vector<ProfileRow> profile_of(const Observations& observations, const Resul
   const ConditionRecord* base = observations.find(results.campaign.baseline);
   const double half_step_w = results.half_step_w();
   const auto rounding_of = [&](const ConditionRecord& record) {
-    return record.values().is_stuck() ? half_step_w : 0;
+    return half_step_w * record.values().rounding_share();
   };
   std::vector<ProfileRow> rows;
   for (const std::string& condition : observations.conditions()) {

@@ -7,6 +7,7 @@
 
 #include "analysis/audit/channel_errors.hpp"
 #include "analysis/meter/screening.hpp"
+#include "analysis/meter/value_grid.hpp"
 #include "base/text/error.hpp"
 #include "base/text/text.hpp"
 #include "engine/calibration/sensor_match.hpp"

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "analysis/audit/channel_errors.hpp"
+#include "analysis/meter/value_grid.hpp"
 
 namespace wattbench::test {
 namespace {
