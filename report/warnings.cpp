@@ -136,6 +136,11 @@ WarningWords wording_of(WarningCode code) {
           "or cooled.",
           "This affects the means. Rises and verdicts are computed within blocks, so it hardly affects "
           "them."};
+    case creep:
+      return {
+          "Under a steady load, power creeps by {added_percent:+.1f} % of the rise, with a time constant of "
+          "{time_constant}, as when heat and fans follow the load.",
+          "The results are corrected to the watts that a load draws once that creep has ended."};
     case rate_missed:
       return {"When it ran alone, {subject} reached {achieved_percent:.0f} % of the rate asked for.",
               "Close other programs, or change the level."};
@@ -152,7 +157,7 @@ WarningWords wording_of(WarningCode code) {
               "A disturbed phase may read high. Close those programs, and measure again."};
     case not_at_rest:
       return {
-          "Power had not always fallen back to idle after a wait as long as one phase, so the phases that "
+          "Power had not always fallen back to idle by the end of the wait for it, so the phases that "
           "followed may read high.",
           "Close other programs, or lengthen the phase."};
     case clock_stepped:

@@ -119,6 +119,14 @@ ALTER TABLE campaign_loads ADD COLUMN findings TEXT NOT NULL DEFAULT '';
 -- Whether blocks were added after the campaign had ended. If it is null, the plan's key "extended" says, as in format 1.
 ALTER TABLE campaign_records ADD COLUMN is_extended INTEGER;
 
+-- How a campaign is analysed. is_adaptive is 1 if the results so far chose the conditions of each block.
+-- discounts_awake_work is 1 if its verdicts take the work that a waking baseline does out of that baseline.
+ALTER TABLE campaign_records ADD COLUMN is_adaptive INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE campaign_records ADD COLUMN discounts_awake_work INTEGER NOT NULL DEFAULT 0;
+
+-- The part of watts that allows for the time which a phase's only reading spent outside the phase.
+ALTER TABLE cached_phase_power ADD COLUMN shared_w REAL NOT NULL DEFAULT 0;
+
 -- The text of the model file that splits the joules of a campaign's tasks.
 CREATE TABLE campaign_model_records (
   campaign_id INTEGER PRIMARY KEY REFERENCES campaign_records,

@@ -114,6 +114,12 @@ struct Campaign {
   std::optional<int> finished_blocks;
   /// True once `resume` has added blocks after the campaign's final analysis.
   bool is_extended = false;
+  /// The results so far chose the conditions of each block. Such a campaign has few and short phases of most
+  /// conditions, which its analysis allows for.
+  bool is_adaptive = false;
+  /// The verdicts take the watts of the little work that a waking baseline does out of that baseline. Those
+  /// of imports, and of campaigns that version 0.2.0 began, do not.
+  bool discounts_awake_work = false;
   /// JSON texts: the plan with its seed, and the machine with its tool versions.
   std::string plan = "{}";
   std::string machine = "{}";

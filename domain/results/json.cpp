@@ -38,23 +38,26 @@ WATTBENCH_FIELDS(Reference, source, key, true_w, printed, scale, points, verifie
 WATTBENCH_FIELDS(SupplyCurve, c0_w, c1, c2_per_w, points, mean_error_w)
 WATTBENCH_FIELDS(ReadingRun, phase_id, reported, weight, holds, left_out)
 WATTBENCH_FIELDS(Campaign, id, uuid, kind, label, notes, host, started, status, reason, simulated, channel,
-                 baseline, margin, alpha, supply_curve, finished_blocks, is_extended, plan, machine)
-WATTBENCH_FIELDS(PhasePower, phase_id, watts, whole_phase_w, readings_used, used_from, has_settled)
+                 baseline, margin, alpha, supply_curve, finished_blocks, is_extended, is_adaptive,
+                 discounts_awake_work, plan, machine)
+WATTBENCH_FIELDS(PhasePower, phase_id, watts, whole_phase_w, readings_used, used_from, has_settled,
+                 shared_window, shared_w)
 WATTBENCH_FIELDS(Rate, value, unit)
 WATTBENCH_FIELDS(Level, share, rate, is_flat_out)
 WATTBENCH_FIELDS(LoadSpec, name, component, kind, device, level, family, title, note, part, waking_baseline)
 WATTBENCH_FIELDS(ProfileRow, condition, loads, watts, interval, whole_phase_w, rise_w, rise_interval,
                  meter_uncertainty_w, runs, rate, rate_unit, share, cpu_cores, cpu_share_w, has_settled,
-                 warm_up, block_w, rounding_w)
+                 warm_up, block_w, rounding_w, least_deviation_w, creep_error_w, own_work_w)
 WATTBENCH_FIELDS(LostWork, load, share)
 WATTBENCH_FIELDS(Cause, cause, watts, evidence)
 WATTBENCH_FIELDS(VerdictBehindSupply, interaction_w, decision_interval, margin_w, verdict)
 WATTBENCH_FIELDS(SuperpositionRow, condition, baseline, predicted_w, measured_w, interaction_w, interval,
                  decision_interval, margin_w, verdict, trivial, more_blocks, needs_finer_meter, block_w,
-                 rounding_w, lost_work, causes, behind_supply)
+                 rounding_w, standard_error_w, lost_work, causes, behind_supply)
 WATTBENCH_FIELDS(BreakdownRow, component, amount, share, loads)
 WATTBENCH_FIELDS(OperatingPoint, condition, is_measured, watts, cpu_time_from, is_waking_measured, components)
 WATTBENCH_FIELDS(ModelSummary, host, mean_error, stated_error, simulated)
+WATTBENCH_FIELDS(Creep, share, interval, time_constant)
 WATTBENCH_FIELDS(OtherMeter, channel, covers, phases, profile, reading_runs)
 WATTBENCH_FIELDS(TaskName, condition, against, parameters)
 WATTBENCH_FIELDS(TaskFigure, name, unit, mean, ratio)
@@ -64,8 +67,8 @@ WATTBENCH_FIELDS(PhaseEnergy, phase_id, joules, readings_used, before_w, after_w
 WATTBENCH_FIELDS(WorkResults, tasks, phases, model)
 WATTBENCH_FIELDS(Warning, code, subjects, values)
 WATTBENCH_FIELDS(Results, campaign, blocks, meter, covers, resolution_w, channel_is_dead, phases, profile,
-                 superposition, operating_point, beside, reading_runs, work, drift, supply, fits, reference,
-                 changes, warnings)
+                 superposition, operating_point, beside, reading_runs, work, drift, creep, longest_hold,
+                 supply, fits, reference, changes, warnings)
 
 #undef WATTBENCH_FIELDS
 

@@ -30,6 +30,10 @@ struct PhasePower {
   Instant used_from;
   /// This is empty if the phase is too short to tell.
   std::optional<bool> has_settled;
+  /// The window of the phase's only reading, if that also covered some time outside the phase.
+  std::optional<TimeSpan> shared_window;
+  /// What was added to that reading to allow for the time outside. `watts` includes it.
+  double shared_w = 0;
 };
 
 struct ProfileRow {
@@ -57,6 +61,13 @@ struct ProfileRow {
   ByBlock block_w;
   /// How far the meter's rounding may have moved the mean.
   double rounding_w = 0;
+  /// The standard deviation that rounding alone gives the watts of a block. A few blocks can agree more
+  /// closely by chance. It is zero unless the campaign is adaptive.
+  double least_deviation_w = 0;
+  /// How far the watts move if the true creep lies at the upper end of its interval.
+  double creep_error_w = 0;
+  /// For a waking baseline: the watts of the work that keeps the machine awake, as far as they are known.
+  double own_work_w = 0;
 };
 
 enum class Verdict : std::uint8_t { additive, not_additive, inconclusive };
@@ -108,9 +119,19 @@ struct SuperpositionRow {
   bool needs_finer_meter = false;
   ByBlock block_w;
   double rounding_w = 0;
+  /// The standard error of the interaction. It is zero for a single block.
+  double standard_error_w = 0;
   std::vector<LostWork> lost_work;
   std::vector<Cause> causes;
   std::optional<VerdictBehindSupply> behind_supply;
+};
+
+/// The slow rise of power under a steady load, as heat and fans follow it.
+struct Creep {
+  /// What the creep adds to a rise in the end, as a share of that rise.
+  double share = 0;
+  Interval interval;
+  Nanoseconds time_constant{};
 };
 
 /// The results of another of a campaign's meters, such as a built-in sensor beside the wall meter.
@@ -143,6 +164,10 @@ struct Results {
   WorkResults work;
   /// The change in watts from the first block to the last.
   std::optional<Mean> drift;
+  /// The creep that the profile has been corrected for, if any was found.
+  std::optional<Creep> creep;
+  /// The longest time for which one condition was held outside the blocks, to measure the creep.
+  Nanoseconds longest_hold{};
   std::optional<SupplyCurve> supply;
   std::vector<ChannelFit> fits;
   std::optional<Reference> reference;

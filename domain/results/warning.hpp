@@ -30,8 +30,8 @@ WATTBENCH_WARNING_CODES(
     watts_estimated, beyond_model, one_estimated, model_drift,
     // The campaign and its phases.
     campaign_incomplete, reanalysed, blocks_added, block_repeated, single_block, incomplete_blocks,
-    no_baseline, no_verdict, phase_failed, phase_not_recorded, never_settled, drift, rate_missed, lost_work,
-    limited_by_peer, load_caveat, plan_adjusted,
+    no_baseline, no_verdict, phase_failed, phase_not_recorded, never_settled, drift, creep, rate_missed,
+    lost_work, limited_by_peer, load_caveat, plan_adjusted,
     // The machine during the campaign.
     busy_machine, disturbed, not_at_rest, clock_stepped,
     // Tasks.

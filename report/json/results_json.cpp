@@ -215,6 +215,11 @@ Json to_json(const Results& results) {
   json["drift"] =
       results.drift ? Json{{"watts", results.drift->value}, {"interval_w", to_json(results.drift->interval)}}
                     : Json(nullptr);
+  json["adaptive"] = results.campaign.is_adaptive;
+  json["creep"] = results.creep ? Json{{"share", results.creep->share},
+                                       {"interval", to_json(results.creep->interval)},
+                                       {"time_constant_s", to_seconds(results.creep->time_constant)}}
+                                : Json(nullptr);
   json["supply_curve"] = results.supply ? to_json(*results.supply) : Json(nullptr);
   json["calibration"] = json_array(results.fits, fit_json);
   json["reference"] = results.reference ? Json{{"true_w", results.reference->true_w},

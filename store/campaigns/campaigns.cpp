@@ -14,7 +14,8 @@ std::string campaigns_query(const std::string& kind, const std::string& rest) {
   return fmt::format(R"(
     SELECT campaign_id, uuid, {}, label, notes, host, started_utc_ns, status, reason, simulated, source, baseline,
       margin_share, margin_least_w, finished_blocks, plan, machine, alpha, supply_curve,
-      coalesce(is_extended, iif(json_valid(plan), json_extract(plan, '$.extended'), 0)), estimated, channel_keys, kind
+      coalesce(is_extended, iif(json_valid(plan), json_extract(plan, '$.extended'), 0)), is_adaptive,
+      discounts_awake_work, estimated, channel_keys, kind
     FROM marked_campaigns {})",
                      kind, rest);
 }
@@ -29,7 +30,8 @@ Campaign take_campaign(Query& row) {
   Campaign c;
   row.into(c.id, c.uuid, c.kind, c.label, c.notes, c.host, c.started, c.status, c.reason, c.simulated,
            c.channel.source, c.baseline, c.margin.share, c.margin.least_w, c.finished_blocks, c.plan,
-           c.machine, c.alpha, c.supply_curve, c.is_extended, c.channel.info.is_estimated);
+           c.machine, c.alpha, c.supply_curve, c.is_extended, c.is_adaptive, c.discounts_awake_work,
+           c.channel.info.is_estimated);
   c.channel.keys = Json::parse(row.take<std::string>()).get<std::vector<std::string>>();
   return c;
 }
@@ -47,9 +49,10 @@ void save_campaign(Database& database, Campaign& campaign) {
   constexpr const char* columns =
       R"(uuid, kind, label, notes, host, started_utc_ns, status, reason, simulated, source,
     channel_keys, baseline, margin_share, margin_least_w, finished_blocks, plan, machine, alpha, supply_curve,
-    is_extended, is_copy)";
+    is_extended, is_adaptive, discounts_awake_work, is_copy)";
   constexpr const char* values =
-      "?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, false";
+      "?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, "
+      "false";
   const Campaign& c = campaign;
   std::int64_t id = c.id;
   database.transaction([&] {
@@ -59,7 +62,8 @@ void save_campaign(Database& database, Campaign& campaign) {
                                 columns, values))
         .run(c.id, c.uuid, c.kind, c.label, c.notes, c.host, c.started, c.status, c.reason, c.simulated,
              c.channel.source, to_text(c.channel.keys), c.baseline, c.margin.share, c.margin.least_w,
-             c.finished_blocks, c.plan, c.machine, c.alpha, c.supply_curve, c.is_extended);
+             c.finished_blocks, c.plan, c.machine, c.alpha, c.supply_curve, c.is_extended, c.is_adaptive,
+             c.discounts_awake_work);
     id = c.id != 0 ? c.id : database.sql().getLastInsertRowid();
   });
   campaign.id = id;
