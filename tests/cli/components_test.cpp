@@ -194,6 +194,15 @@ TEST_F(MeasuredComponents, SumToTheCommandsOwnMeter) {
   expect_refusal(measuring({"--model", write("damaged.json", "{")}), {"damaged.json"});
 }
 
+TEST_F(MeasuredComponents, KeepTheCommandsOfTheFitOutOfTheServicesDatabase) {
+  PowerModel model = simple_model();
+  model.worst_group = model.groups.emplace_back("./upload --token secret");
+  write_latest_model(*this, model);
+  start_service();
+  EXPECT_EQ(run(measuring()).json()["model"]["stated_error"], 0.08);
+  EXPECT_EQ(number("SELECT instr(model, 'secret') FROM campaign_model_records"), 0);
+}
+
 TEST_F(MeasuredComponents, SumToTheServicesMeter) {
   start_service();
   expect_split_by_named_and_latest_models();

@@ -112,6 +112,11 @@ std::optional<TaskModel> task_model_in(const MeasureOptions& options) {
 
 int measure(const MeasureOptions& options) {
   TaskPlan plan{.kind = CampaignKind::measure, .tasks = tasks_in(options), .model = task_model_in(options)};
+  if (plan.model) {
+    // The model is stored with the campaign, where others may read it, and its groups can be command lines.
+    plan.model->model.groups.clear();
+    plan.model->model.worst_group.clear();
+  }
   // A command may be given twice, to see how far apart two measurements of one thing come out.
   std::map<std::string, int> uses{{std::string(idle_condition), 1}};
   for (Task& task : plan.tasks) {
