@@ -166,6 +166,12 @@ PowerModel fit_to_campaigns(Database& database, const std::set<std::int64_t>& id
   std::vector<TrainingRow> rows;
   for (const Results& results : chosen) {
     std::vector<TrainingRow> more = training_rows(database, results);
+    if (more.empty() && ids.empty() && !rows.empty()) {
+      notice(fmt::format(
+          "Campaign {} is left out, because it has no phase with both watts and activity counters.",
+          results.campaign.id));
+      continue;
+    }
     if (more.empty()) {
       throw InputError("campaign {} has no phase with both watts and activity counters", results.campaign.id);
     }

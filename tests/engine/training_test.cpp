@@ -7,14 +7,14 @@
 #include "store/campaigns/campaigns.hpp"
 #include "store/campaigns/phases.hpp"
 #include "store/readings/activity.hpp"
-#include "tests/support/sandbox.hpp"
+#include "tests/support/service_rig.hpp"
 #include "tests/support/stored_rig.hpp"
 
 namespace wattbench::test {
 namespace {
 
 /// Stores simulated campaigns whose conditions `a` and `b` keep one and one and a half threads busy.
-class Training : public Sandbox {
+class Training : public ServiceTest {
  protected:
   Campaign store_campaign(const std::string& plan = R"({"plan": "model-1"})") {
     Campaign campaign = rig.begin();
@@ -63,6 +63,29 @@ TEST_F(Training, TakesTheLatestModelCampaignAndReproducesItsWatts) {
   };
   EXPECT_NEAR(model.idle_w, measured_w("idle"), 1);
   EXPECT_NEAR(estimate_power(model, {{"cpu.busy_threads", 1.5}}).watts, measured_w("b"), 1.5);
+}
+
+TEST_F(Training, PassesOverALaterMeasureWithoutCounters) {
+  store_activity_of(store_campaign());
+  Campaign measured = store_campaign("{}");
+  measured.kind = CampaignKind::measure;
+  save_campaign(rig.database, measured);
+  std::string notices;
+  EXPECT_EQ(fit_to_campaigns(rig.database, {}, {}, [&](const std::string& notice) { notices += notice; })
+                .groups.size(),
+            4);
+  EXPECT_THAT(notices, HasSubstr("Campaign 2 is left out"));
+}
+
+TEST_F(Training, GivesTheSameModelThroughTheService) {
+  store_campaign("{}");
+  store_activity_of(store_campaign());
+  store_activity_of(store_campaign());
+  const std::string latest = model_to_text(fit({}));
+  const std::string of_both = model_to_text(fit({2, 3}));
+  start_service();
+  EXPECT_EQ(run({"model", "fit", "-o", "-"}).out, latest);
+  EXPECT_EQ(run({"model", "fit", "2", "3", "-o", "-"}).out, of_both);
 }
 
 TEST_F(Training, RefusesCampaignsThatCannotGiveAModel) {
