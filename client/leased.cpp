@@ -3,6 +3,8 @@
 #include <future>
 
 #include "base/text/json.hpp"
+#include "client/own_commands.hpp"
+#include "daemon/api/messages/load_sizes.hpp"
 #include "domain/campaign/enum_names.hpp"
 #include "domain/results/json.hpp"
 #include "engine/run/heard_bench.hpp"
@@ -91,16 +93,8 @@ class LeaseLog final : public PhaseLog {
   }
 
   void store_design(const SettledRun& run) const {
-    Json sizes = Json::object();
-    for (const auto& [load, size] : run.sizes) {
-      sizes[load] = {{"rate", or_null(size.rate)},
-                     {"maximum", or_null(size.maximum)},
-                     {"workers", size.workers},
-                     {"cpu_share", size.cpu_share},
-                     {"findings", size.findings}};
-    }
     post("/design", {{"run", Json::parse(plan_to_json(run.plan))},
-                     {"sizes", sizes},
+                     {"sizes", load_sizes_json(run.sizes)},
                      {"tools", run.tool_versions},
                      {"phases", run.progress.phases},
                      {"time_left_s", to_seconds(run.progress.time_left)}});
@@ -173,7 +167,8 @@ void use_lease(const ServiceClient& service, const LeasedWork& work, const Json&
 }
 
 Campaign work_under_lease(const ServiceClient& service, const std::string& request, const LeasedWork& work,
-                          const EventHandler& on_event, const std::stop_token& stop) {
+                          const EventHandler& on_event, const std::stop_token& stop,
+                          const std::function<void(const Json&)>& on_grant = {}) {
   const Notice notice = [&](const std::string& message) { on_event(NoticeEvent{message}); };
   // The work stops when the user says so, and when the lease ends under it.
   std::stop_source stop_work;
@@ -193,6 +188,9 @@ Campaign work_under_lease(const ServiceClient& service, const std::string& reque
   const auto on_line = [&](const Json& line) {
     if (line.at("event") == "granted") {
       is_granted = true;
+      if (on_grant) {
+        on_grant(line);
+      }
       working = std::async(std::launch::async, run_under, line);
     } else if (const auto event = event_from(line); event && std::holds_alternative<EndedEvent>(*event)) {
       ended = std::get<EndedEvent>(*event);
@@ -224,6 +222,18 @@ Campaign work_under_lease(const ServiceClient& service, const std::string& reque
   return ended->campaign;
 }
 
+LeasedWork work_of_run(const ServiceClient& service, const Plan& plan, const RunSoFar& so_far) {
+  // Checking the loads would disturb another campaign, so behind one it waits for the lease.
+  const auto checked = service.status().running ? nullptr : std::make_shared<CampaignRun>(plan, plan.site);
+  return [checked, plan, so_far](const TaskMeter& meter, Bench& bench, LeaseLog& log, const Notice& notice,
+                                 const std::stop_token& stop) {
+    const auto run = checked ? checked : std::make_shared<CampaignRun>(plan, plan.site);
+    run->run_on_lease(
+        so_far, {.channel = meter.channel, .timing = meter.timing, .resting_w = *meter.resting_w},
+        leased_meter_timeout, bench, log, std::bind_front(&LeaseLog::store_design, &log), notice, stop);
+  };
+}
+
 }  // namespace
 
 Campaign run_leased(const ServiceClient& service, const TaskPlan& plan, const EventHandler& on_event,
@@ -234,19 +244,16 @@ Campaign run_leased(const ServiceClient& service, const TaskPlan& plan, const Ev
 
 Campaign run_leased(const ServiceClient& service, const Plan& plan, const EventHandler& on_event,
                     const std::stop_token& stop) {
-  // Checking the loads would disturb another campaign, so behind one it waits for the lease.
-  std::optional<CampaignRun> run;
-  if (!service.status().running) {
-    run.emplace(plan, plan.site);
-  }
-  const auto work = [&](const TaskMeter& meter, Bench& bench, LeaseLog& log, const Notice& notice,
-                        const std::stop_token& stop_work) {
-    (run ? *run : run.emplace(plan, plan.site))
-        .run_on_lease({.channel = meter.channel, .timing = meter.timing, .resting_w = *meter.resting_w},
-                      leased_meter_timeout, bench, log, std::bind_front(&LeaseLog::store_design, &log),
-                      notice, stop_work);
-  };
-  return work_under_lease(service, to_text({{"run", Json::parse(plan_to_json(plan))}}), work, on_event, stop);
+  return work_under_lease(service, to_text({{"run", Json::parse(plan_to_json(plan))}}),
+                          work_of_run(service, plan, {}), on_event, stop,
+                          [&](const Json& grant) { note_own_commands(grant.at("uuid"), plan, on_event); });
+}
+
+Campaign resume_leased(const ServiceClient& service, const RunSoFar& so_far, std::optional<int> more_blocks,
+                       const EventHandler& on_event, const std::stop_token& stop) {
+  return work_under_lease(service,
+                          to_text({{"resume", so_far.campaign.id}, {"blocks", or_null(more_blocks)}}),
+                          work_of_run(service, stored_plan(so_far.campaign), so_far), on_event, stop);
 }
 
 }  // namespace wattbench

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client/http_client.hpp"
+#include "engine/session/campaign_run.hpp"
 #include "engine/session/task_campaign.hpp"
 
 namespace wattbench {
@@ -12,5 +13,9 @@ Campaign run_leased(const ServiceClient& service, const TaskPlan& plan, const Ev
 /// Does the same for a campaign of loads. The service calibrates its meter first, if that is needed.
 Campaign run_leased(const ServiceClient& service, const Plan& plan, const EventHandler& on_event,
                     const std::stop_token& stop);
+
+/// Runs the rest of such a campaign, with the commands of its stored plan.
+Campaign resume_leased(const ServiceClient& service, const RunSoFar& so_far, std::optional<int> more_blocks,
+                       const EventHandler& on_event, const std::stop_token& stop);
 
 }  // namespace wattbench

@@ -72,9 +72,8 @@ class LocalBackend final : public MachineBackend {
   Campaign submit(const Plan& plan, const EventHandler& on_event, const std::stop_token& stop) override {
     require_foreground(plan, on_event != nullptr);
     const Campaign campaign = new_campaign(CampaignKind::run);
-    if (!plan.site.commands.empty() && !note_own_commands(campaign, plan)) {
-      on_event(
-          NoticeEvent{"Your state folder cannot be written, so this campaign's commands cannot be resumed."});
+    if (!plan.site.commands.empty()) {
+      note_own_commands(campaign.uuid, plan, on_event);
     }
     return run_plan(plan, campaign, on_event, stop);
   }
@@ -84,7 +83,7 @@ class LocalBackend final : public MachineBackend {
     const Campaign campaign = campaign_to_resume(*open_own_database(file_), id, more_blocks);
     const Plan plan = stored_plan(campaign);
     if (!plan.site.commands.empty()) {
-      require_own_commands(*open_own_database(file_), campaign, plan);
+      require_own_commands(campaign, is_merged_copy(*open_own_database(file_), campaign.id));
     }
     require_foreground(plan, on_event != nullptr);
     return run_plan(plan, campaign, on_event, stop);

@@ -5,14 +5,13 @@
 #include "base/os/state_folder.hpp"
 #include "base/text/json.hpp"
 #include "base/text/text.hpp"
-#include "store/campaigns/campaigns.hpp"
 
 namespace wattbench {
 namespace {
 
-std::filesystem::path commands_note_of(const Campaign& campaign) {
+std::filesystem::path commands_note_of(const std::string& uuid) {
   // The UUID comes from the database, so it must not lead out of the folder.
-  return state_folder() / "commands" / std::filesystem::path(campaign.uuid).filename();
+  return state_folder() / "commands" / std::filesystem::path(uuid).filename();
 }
 
 std::string commands_note_text(const Plan& plan) {
@@ -30,22 +29,24 @@ void require_foreground(const Plan& plan, bool is_followed) {
   if (!plan.site.commands.empty() && !is_followed) {
     throw InputError(
         "--detach hands a campaign to a service, and no service runs commands; leave it out, and use nohup "
-        "or "
-        "tmux if you need to log out");
+        "or tmux if you need to log out");
   }
 }
 
-bool note_own_commands(const Campaign& campaign, const Plan& plan) {
-  const std::filesystem::path note = commands_note_of(campaign);
+void note_own_commands(const std::string& uuid, const Plan& plan, const EventHandler& on_event) {
+  const std::filesystem::path note = commands_note_of(uuid);
   std::error_code shows_below;
   std::filesystem::create_directories(note.parent_path(), shows_below);
   std::filesystem::permissions(note.parent_path(), std::filesystem::perms::owner_all, shows_below);
-  return static_cast<bool>(std::ofstream(note) << commands_note_text(plan) << std::flush);
+  if (!(std::ofstream(note) << commands_note_text(plan) << std::flush)) {
+    on_event(
+        NoticeEvent{"Your state folder cannot be written, so this campaign's commands cannot be resumed."});
+  }
 }
 
-void require_own_commands(Database& database, const Campaign& campaign, const Plan& plan) {
-  const bool is_copy = is_merged_copy(database, campaign.id);
-  if (!is_copy && read_text(commands_note_of(campaign)) == commands_note_text(plan)) {
+void require_own_commands(const Campaign& campaign, bool is_copy) {
+  const Plan plan = stored_plan(campaign);
+  if (!is_copy && read_text(commands_note_of(campaign.uuid)) == commands_note_text(plan)) {
     return;
   }
   std::vector<std::string> shown;
@@ -55,8 +56,7 @@ void require_own_commands(Database& database, const Campaign& campaign, const Pl
   }
   throw InputError(
       "campaign {} {}, so its commands are not run ({}); resume it in the database where you began it, or "
-      "start "
-      "a new campaign",
+      "start a new campaign",
       campaign.id,
       is_copy ? "is a copy from another database" : "is not one that you began with these commands",
       join(shown));

@@ -6,7 +6,9 @@
 #include "client/http_client.hpp"
 #include "client/leased.hpp"
 #include "client/own_commands.hpp"
+#include "daemon/api/messages/load_sizes.hpp"
 #include "engine/calibration/calibration_run.hpp"
+#include "engine/design/commands.hpp"
 #include "engine/design/peers.hpp"
 #include "formats/models/model_file.hpp"
 #include "store/transfer/snapshot.hpp"
@@ -55,8 +57,15 @@ class ServiceBackend final : public MachineBackend {
 
   Campaign resume(CampaignId id, std::optional<int> more_blocks, const EventHandler& on_event,
                   const std::stop_token& stop) override {
-    return start("POST " + campaign_route(id) + "/resume", {{"blocks", or_null(more_blocks)}}, on_event,
-                 stop);
+    const Json request{{"blocks", or_null(more_blocks)}};
+    const Json found = call("POST " + campaign_route(id) + "/resumption", request);
+    const RunSoFar so_far{unpack_results(found.at("results")).campaign, load_sizes_from(found.at("sizes"))};
+    if (!runs_commands(so_far.campaign)) {
+      return start("POST " + campaign_route(so_far.campaign.id) + "/resume", request, on_event, stop);
+    }
+    require_own_commands(so_far.campaign, found.at("is_copy"));
+    require_foreground(stored_plan(so_far.campaign), on_event != nullptr);
+    return resume_leased(service_, so_far, more_blocks, on_event, stop);
   }
 
   void follow(CampaignId id, const EventHandler& on_event, const std::stop_token& stop) override {

@@ -1,12 +1,14 @@
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 #include "daemon/api/control_api.hpp"
+#include "daemon/api/messages/load_sizes.hpp"
 #include "domain/campaign/enum_names.hpp"
 #include "domain/results/json.hpp"
 #include "engine/design/commands.hpp"
 #include "engine/session/campaign_run.hpp"
 #include "formats/models/model_file.hpp"
 #include "machine/description.hpp"
+#include "store/campaigns/campaigns.hpp"
 #include "store/campaigns/phases.hpp"
 
 namespace wattbench {
@@ -131,13 +133,63 @@ Plan leased_run_in(const Setting& table) {
 PreparedCampaign prepare_metered_run(const CampaignHost& host, Campaign& campaign,
                                      const std::function<CampaignEnd(const TaskMeter&)>& other_half) {
   const Meter meter = prepare_run_meter(host, campaign, stored_plan(campaign));
-  campaign.finished_blocks = 0;
-  campaign.machine = describe_machine({}, false);
   const TaskMeter known{meter.channel, meter.timing, meter.simulated, meter.resting_w};
-  return {.meter = meter, .run = [other_half, known] { return other_half(known); }};
+  PreparedCampaign prepared{.meter = meter, .run = [other_half, known] { return other_half(known); }};
+  if (campaign.channel.keys.empty()) {
+    campaign.finished_blocks = 0;
+    campaign.machine = describe_machine({}, false);
+  } else {
+    prepared.store_design = [&host, &campaign] { store_resumption(host.database, campaign); };
+  }
+  return prepared;
 }
 
-void hold_lease(const ApiCall& call) {
+/// Returns the half of a campaign that waits while the client runs the other.
+std::function<CampaignEnd(const TaskMeter&)> lend_meter(const std::shared_ptr<Lease>& lease, JobQueue& queue,
+                                                        const CampaignHost& host, Campaign& campaign) {
+  return [lease, &host, &campaign, &queue](const TaskMeter& meter) {
+    return lease->hold(host, campaign, meter,
+                       [&](const std::string& grant) { queue.find(campaign.id)->announce(grant); });
+  };
+}
+
+void stream_lease_events(const ApiCall& call, const std::shared_ptr<Lease>& lease,
+                         const std::shared_ptr<Job>& job) {
+  const std::string token = call.service.leases().add(lease);
+  // The lease lasts as long as this connection, however that ends.
+  const auto give_up = [&] { call.service.queue().stop(job, "the client that held the lease went away"); };
+  try {
+    job->follow(
+        [&](const std::string& line) {
+          Json event = Json::parse(line);
+          if (event.at("event") == "granted") {
+            event["lease"] = token;
+          }
+          call.exchange.stream_line(to_text(event));
+        },
+        call.exchange.stop);
+  } catch (const Stopped&) {
+    give_up();
+    throw;
+  }
+  give_up();
+}
+
+void hold_lease_to_resume(const ApiCall& call) {
+  std::int64_t id = 0;
+  std::optional<int> more_blocks;
+  read_entries(call.body(), {{"resume", [&](const Setting& value) { id = integer_in(value, 1); }},
+                             {"blocks", [&](const Setting& value) { more_blocks = read_blocks(value); }}});
+  const Campaign stored = load_campaign(*call.service.read_database(), id);
+  const auto lease =
+      std::make_shared<Lease>(runs_commands(stored) ? stored_plan(stored).loads : LoadSpecs{}, true);
+  const auto prepare = [lease, &queue = call.service.queue()](const CampaignHost& host, Campaign& campaign) {
+    return prepare_metered_run(host, campaign, lend_meter(lease, queue, host, campaign));
+  };
+  stream_lease_events(call, lease, call.service.resume_on_lease(id, more_blocks, prepare));
+}
+
+void hold_new_lease(const ApiCall& call) {
   Plan plan;
   SettingReaders readers = plan_readers(plan);
   for (const char* only_for_runs : {"loads", "combinations", "awake", "phase", "max_write"}) {
@@ -174,36 +226,33 @@ void hold_lease(const ApiCall& call) {
   plan.calibrate &= kind == CampaignKind::run;
 
   const auto lease = std::make_shared<Lease>(plan.loads);
-  const std::string token = call.service.leases().add(lease);
   JobQueue& queue = call.service.queue();
   const auto job = call.service.submit(
       kind, plan, [lease, tasks, model, &queue](const CampaignHost& host, Campaign& campaign) {
-        const auto hold = [lease, &host, &campaign, &queue](const TaskMeter& meter) {
-          return lease->hold(host, campaign, meter,
-                             [&](const std::string& grant) { queue.find(campaign.id)->announce(grant); });
-        };
+        const auto hold = lend_meter(lease, queue, host, campaign);
         if (campaign.kind == CampaignKind::run) {
           return prepare_metered_run(host, campaign, hold);
         }
         return prepare_metered_tasks(host, campaign, stored_plan(campaign), tasks, model, hold);
       });
-  // The lease lasts as long as this connection, however that ends.
-  const auto give_up = [&] { queue.stop(job, "the client that held the lease went away"); };
-  try {
-    job->follow(
-        [&](const std::string& line) {
-          Json event = Json::parse(line);
-          if (event.at("event") == "granted") {
-            event["lease"] = token;
-          }
-          call.exchange.stream_line(to_text(event));
-        },
-        call.exchange.stop);
-  } catch (const Stopped&) {
-    give_up();
-    throw;
-  }
-  give_up();
+  stream_lease_events(call, lease, job);
+}
+
+void hold_lease(const ApiCall& call) {
+  const bool is_resumption = std::ranges::count(call.body().children, "resume", &Setting::key) > 0;
+  is_resumption ? hold_lease_to_resume(call) : hold_new_lease(call);
+}
+
+/// Tells a client what `resume` would take up, so that it can resume a campaign with commands itself.
+void post_resumption(const ApiCall& call) {
+  std::optional<int> more_blocks;
+  read_entries(call.body(), {{"blocks", [&](const Setting& value) { more_blocks = read_blocks(value); }}});
+  const auto database = call.service.read_database();
+  const Campaign campaign = campaign_to_resume(*database, call.id(), more_blocks);
+  call.reply({{"campaign", campaign.id},
+              {"is_copy", is_merged_copy(*database, campaign.id)},
+              {"sizes", load_sizes_json(stored_load_sizes(*database, campaign.id))},
+              {"results", pack_results({.campaign = campaign})}});
 }
 
 void post_lease_mark(const ApiCall& call) {
@@ -329,6 +378,7 @@ void release_lease(const ApiCall& call) {
 
 std::vector<Route> lease_routes() {
   return {{"POST", "/v1/leases", hold_lease},
+          {"POST", "/v1/campaigns/*/resumption", post_resumption},
           {"POST", "/v1/leases/*/design", post_lease_design},
           {"GET", "/v1/leases/*/verdicts", get_lease_verdicts},
           {"POST", "/v1/leases/*/outlook", post_lease_outlook},

@@ -31,6 +31,7 @@ std::string grant_for(const Campaign& campaign, const TaskMeter& meter, const Re
   }
   return to_text({{"event", "granted"},
                   {"campaign", campaign.id},
+                  {"uuid", campaign.uuid},
                   {"channel", meter.channel.name()},
                   {"simulated", meter.simulated},
                   {"estimated", meter.channel.info.is_estimated},
@@ -79,16 +80,18 @@ void Lease::settle(SettledRun run) {
     throw Refusal(HttpStatus::conflict,
                   "only the lease of a run has a design, which comes before its first mark");
   }
-  // The service may have chosen the channel.
-  run.plan.channel = stored_plan(*campaign_).channel;
-  loads_ = run.plan.loads;
-  describe_campaign(run.plan, *campaign_);
-  campaign_->machine = describe_run_machine(run.plan, run.tool_versions);
-  host_->store([&] {
-    save_campaign(host_->database, *campaign_);
-    save_load_sizes(host_->database, campaign_->id, run.sizes);
-  });
-  host_->on_stored(*campaign_);
+  if (!is_resumed_) {
+    // The service may have chosen the channel.
+    run.plan.channel = stored_plan(*campaign_).channel;
+    loads_ = run.plan.loads;
+    describe_campaign(run.plan, *campaign_);
+    campaign_->machine = describe_run_machine(run.plan, run.tool_versions);
+    host_->store([&] {
+      save_campaign(host_->database, *campaign_);
+      save_load_sizes(host_->database, campaign_->id, run.sizes);
+    });
+    host_->on_stored(*campaign_);
+  }
   log_.emplace(*host_, *campaign_, run.progress);
 }
 

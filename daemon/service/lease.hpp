@@ -17,7 +17,8 @@ namespace wattbench {
 class Lease {
  public:
   /// `loads` are those of a campaign of the kind `run`. They only label its phases.
-  explicit Lease(LoadSpecs loads = {}) : loads_(std::move(loads)) {}
+  explicit Lease(LoadSpecs loads = {}, bool is_resumed = false)
+      : loads_(std::move(loads)), is_resumed_(is_resumed) {}
 
   /// Runs a campaign that has begun. It passes the event `granted` to `on_grant`, and then holds the turn
   /// until the client releases the lease or the host requests a stop.
@@ -41,7 +42,7 @@ class Lease {
     double alpha = single_look_alpha;
   };
 
-  /// Stores the design of a run, before its first phase.
+  /// Stores the design of a run, before its first phase. A resumed run keeps the one that it has.
   void settle(SettledRun run);
   /// Sets the totals and the time left that the progress shows.
   void look_ahead(const Outlook& outlook);
@@ -66,6 +67,7 @@ class Lease {
   std::condition_variable_any released_;
   std::optional<CampaignEnd> released_as_;
   LoadSpecs loads_;
+  bool is_resumed_;
   Campaign* campaign_ = nullptr;
   const CampaignHost* host_ = nullptr;
   std::optional<StoredLog> log_;

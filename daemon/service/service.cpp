@@ -191,14 +191,29 @@ std::shared_ptr<Job> Service::resume(std::optional<std::int64_t> id, std::option
   const Campaign campaign = campaign_to_resume(*database, id, more_blocks);
   if (runs_commands(campaign)) {
     throw InputError(
-        "campaign {} has commands, and the service never runs a command. Any of the service's users could "
-        "have "
-        "stored them, so it cannot be resumed; start a new campaign with `wattbench run`",
+        "campaign {} has commands, and the service never runs a command; resume it with `wattbench resume`",
         campaign.id);
   }
   Plan plan = stored_plan(campaign);
   check(plan, true);
   return enqueue(*database, campaign, stored_run());
+}
+
+std::shared_ptr<Job> Service::resume_on_lease(std::int64_t id, std::optional<int> more_blocks,
+                                              Preparation prepare) {
+  const std::lock_guard lock(admission_);
+  const auto database = open_database();
+  const Campaign campaign = campaign_to_resume(*database, id, more_blocks);
+  if (!runs_commands(campaign)) {
+    throw InputError("campaign {} has no commands, so it needs no lease to be resumed", id);
+  }
+  if (stored_load_sizes(*database, id).empty()) {
+    throw InputError(
+        "campaign {} ended before its loads had been tried; start a new one with `wattbench run`", id);
+  }
+  Plan plan = stored_plan(campaign);
+  check(plan, false);
+  return enqueue(*database, campaign, std::move(prepare));
 }
 
 std::shared_ptr<Job> Service::enqueue(Database& database, Campaign campaign, Preparation prepare) {

@@ -43,10 +43,11 @@ class Service {
   [[nodiscard]] std::unique_ptr<Database> open_database() const;
   [[nodiscard]] std::unique_ptr<Database> read_database() const;
 
-  /// These three throw InputError for any mistake that can be found before the campaign's turn comes.
+  /// These four throw InputError for any mistake that can be found before the campaign's turn comes.
   std::shared_ptr<Job> submit(Plan plan);
   std::shared_ptr<Job> resume(std::optional<std::int64_t> id, std::optional<int> more_blocks);
   std::shared_ptr<Job> submit(CampaignKind kind, Plan& plan, Preparation prepare);
+  std::shared_ptr<Job> resume_on_lease(std::int64_t id, std::optional<int> more_blocks, Preparation prepare);
 
  private:
   void check(Plan& plan, bool with_loads) const;

@@ -154,16 +154,16 @@ PreparedCampaign CampaignRun::prepare(const CampaignHost& outer_host, Campaign& 
           .final_warnings = [this] { return designer_.loads().caveats(); }};
 }
 
-void CampaignRun::run_on_lease(const Meter& meter, Nanoseconds meter_timeout, Bench& bench, PhaseLog& log,
-                               const std::function<void(const SettledRun&)>& store, const Notice& notice,
-                               const std::stop_token& stop) {
+void CampaignRun::run_on_lease(RunSoFar so_far, const Meter& meter, Nanoseconds meter_timeout, Bench& bench,
+                               PhaseLog& log, const std::function<void(const SettledRun&)>& store,
+                               const Notice& notice, const std::stop_token& stop) {
   LoadSet& loads = designer_.loads();
   loads.set_waiting(stop, [](bool /*is_waiting*/) {});
   bench.begin_watch();
   bench.wait_until(bench.now() + 500ms);
   const double resting_cores = bench.end_watch().other_cores.value_or(0);
-  Campaign campaign;
-  settle_design(campaign, meter.timing, {}, notice, stop);
+  Campaign& campaign = so_far.campaign;
+  settle_design(campaign, meter.timing, std::move(so_far.sizes), notice, stop);
   store({designer_.plan(), loads.sizes(), loads.tool_versions(), first_progress(campaign)});
   for (const Warning& warning : design_warnings()) {
     log.warn(warning);
@@ -225,11 +225,16 @@ void CampaignRun::store_design(Database& database, const Campaign& campaign, boo
   for (const Warning& warning : design_warnings()) {
     add_warning(database, campaign.id, warning);
   }
+  if (is_resumed) {
+    store_resumption(database, campaign);
+  }
+}
+
+void store_resumption(Database& database, const Campaign& campaign) {
   if (campaign.is_extended) {
     add_warning(database, campaign.id, {WarningCode::blocks_added});
   }
-  if (const int block = *campaign.finished_blocks + 1;
-      is_resumed && set_aside_block(database, campaign.id, block)) {
+  if (const int block = *campaign.finished_blocks + 1; set_aside_block(database, campaign.id, block)) {
     add_warning(database, campaign.id,
                 {WarningCode::block_repeated,
                  {},

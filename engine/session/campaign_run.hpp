@@ -21,6 +21,12 @@ struct SettledRun {
   Progress progress;
 };
 
+/// What a campaign of loads needs in order to go on. It is empty for a new campaign.
+struct RunSoFar {
+  Campaign campaign;
+  std::map<std::string, LoadSize> sizes;
+};
+
 /// A campaign of loads, which has the kind `run`.
 class CampaignRun {
  public:
@@ -31,10 +37,10 @@ class CampaignRun {
   /// Prepares to run the blocks that `campaign` lacks. This object must outlive the result.
   PreparedCampaign prepare(const CampaignHost& outer_host, Campaign& campaign);
 
-  /// Tries the loads and runs the blocks of a new campaign, whose meter and database belong to another
+  /// Tries the loads and runs the blocks that a campaign lacks, when its meter and database belong to another
   /// process. That process has called `prepare_run_meter`, and is given the design through `store`.
-  void run_on_lease(const Meter& meter, Nanoseconds meter_timeout, Bench& bench, PhaseLog& log,
-                    const std::function<void(const SettledRun&)>& store, const Notice& notice,
+  void run_on_lease(RunSoFar so_far, const Meter& meter, Nanoseconds meter_timeout, Bench& bench,
+                    PhaseLog& log, const std::function<void(const SettledRun&)>& store, const Notice& notice,
                     const std::stop_token& stop);
 
   // `prepare` takes these two steps with a real meter and a database. A simulation supplies its own.
@@ -65,6 +71,9 @@ std::string describe_run_machine(const Plan& plan, const std::map<std::string, s
 
 /// Checks the plan at once, as CampaignRun does, and returns the preparation of its campaign.
 Preparation plan_run(Plan plan, const Site& site);
+
+/// Notes that a campaign goes on, and sets aside the phases of its unfinished block.
+void store_resumption(Database& database, const Campaign& campaign);
 
 /// Lengthens a finished campaign's plan by `more_blocks`, or by as many as should settle its verdicts.
 void extend_campaign(Campaign& campaign, const Results& results, std::optional<int> more_blocks);

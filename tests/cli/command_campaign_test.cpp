@@ -182,7 +182,34 @@ TEST_F(CommandsByLease, StoreWhatAStandaloneCampaignStoresAndStopWhenDecided) {
   EXPECT_EQ(number("SELECT count(*) FROM load_spans command JOIN load_spans tool USING (phase_id) "
                    "WHERE command.load = 'app' AND tool.load != 'app' AND command.start_s < tool.start_s"),
             0);
-  expect_refusal({"resume", "--blocks", "1"}, {"the service never runs a command"});
+}
+
+TEST_F(CommandsByLease, AreResumedOnlyByTheUserWhoBeganThem) {
+  start_sending();
+  start_service();
+  const auto program = start(quick_run("400ms", {"--command", "app=touch ran; sleep 0.1", "--blocks", "3"}));
+  ASSERT_TRUE(await_rows("phases WHERE block = 2"));
+  program->interrupt();
+  const Json design = rows("SELECT * FROM campaign_loads");
+  std::filesystem::remove(path("ran"));
+
+  EXPECT_THAT([&] { call("POST /v1/campaigns/latest/resume"); },
+              testing::ThrowsMessage<InputError>(HasSubstr("never runs a command")));
+  expect_refusal({"resume", "--detach"}, {"no service runs commands"});
+  std::filesystem::rename(path("state"), path("another users state"));
+  expect_refusal({"resume"}, {"not one that you began"});
+  std::filesystem::remove_all(path("state"));
+  std::filesystem::rename(path("another users state"), path("state"));
+  EXPECT_FALSE(exists(path("ran")));
+
+  const Json resumed = json_of({"resume"});
+  EXPECT_EQ(resumed["campaign"], 1);
+  EXPECT_EQ(resumed["status"], "done");
+  EXPECT_EQ(row_of(resumed["profile"], "app")["runs"], 3);
+  EXPECT_TRUE(exists(path("ran")));
+  EXPECT_EQ(json_of({"resume", "--blocks", "1"})["blocks"], 4);
+  EXPECT_EQ(number("SELECT count(*) FROM phases WHERE status = 'done'"), 8);
+  EXPECT_EQ(rows("SELECT * FROM campaign_loads"), design);
 }
 
 TEST_F(CommandsByLease, GoOnWhileTheServiceFindsAVerdictOpen) {
