@@ -135,7 +135,15 @@ class TermSearch {
     return left < (1 - least_gain) * right - rounding_error;
   }
 
-  /// Bends or adds the terms that started in this way, wherever that pays. Returns whether any did.
+  /// Sharing a device's cost evenly is a caution for unlike work, and it raises the error on the groups at
+  /// hand. A change can therefore seem to pay merely because it alters what there is to share.
+  [[nodiscard]] bool is_better_without_sharing(const TermChoice& left, const TermChoice& right) const {
+    return is_clearly_lower(regression_.held_out_error(left, CostSharing::off),
+                            regression_.held_out_error(right, CostSharing::off));
+  }
+
+  /// Bends or adds the terms that started in this way, wherever that pays. Returns whether any did. A new term
+  /// must also pay without sharing, since a near copy of a term would otherwise pay by doubling that term's share.
   bool grow(TermCandidate::Start start) {
     std::vector<Change> changes;
     for (std::size_t term = 0; term < candidates_.size(); ++term) {
@@ -152,7 +160,7 @@ class TermSearch {
     double best_error = regression_.held_out_error(choice_of(shapes_));
     for (const Change& change : changes) {
       if (const double error = regression_.held_out_error(choice_after(change));
-          is_clearly_lower(error, best_error)) {
+          is_clearly_lower(error, best_error) && (start != TermCandidate::Start::absent || is_better_without_sharing(choice_after(change), choice_of(shapes_)))) {
         shapes_[change.term] = change.shape;
         best_error = error;
       }
@@ -175,13 +183,6 @@ class TermSearch {
     return without > dependence_ratio * with && without > with + least_dependence;
   }
 
-  /// Sharing a device's cost evenly is a caution for unlike work, and it raises the error on the groups at
-  /// hand. Dropping a useful term can seem to pay merely because it leaves less to share.
-  [[nodiscard]] bool pays_without_sharing(const Change& change) const {
-    return is_clearly_lower(regression_.held_out_error(choice_of(shapes_), CostSharing::off),
-                            regression_.held_out_error(choice_after(change), CostSharing::off));
-  }
-
   void drop_terms() {
     std::vector<Change> changes;
     for (std::size_t term = 0; term < candidates_.size(); ++term) {
@@ -193,7 +194,7 @@ class TermSearch {
     double present_error = regression_.held_out_error(choice_of(shapes_));
     for (const Change& change : changes) {
       const double error = regression_.held_out_error(choice_after(change));
-      if (!is_clearly_lower(present_error, error) && !pays_without_sharing(change) &&
+      if (!is_clearly_lower(present_error, error) && !is_better_without_sharing(choice_of(shapes_), choice_after(change)) &&
           !is_needed_by_its_group(change)) {
         shapes_[change.term] = TermShape::absent;
         present_error = error;
