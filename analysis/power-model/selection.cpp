@@ -142,8 +142,9 @@ class TermSearch {
                             regression_.held_out_error(right, CostSharing::off));
   }
 
-  /// Bends or adds the terms that started in this way, wherever that pays. Returns whether any did. A new term
-  /// must also pay without sharing, since a near copy of a term would otherwise pay by doubling that term's share.
+  /// Bends or adds the terms that started in this way, wherever that pays. Returns whether any did. A new
+  /// term must also pay without sharing, since a near copy of a term would otherwise pay by doubling that
+  /// term's share.
   bool grow(TermCandidate::Start start) {
     std::vector<Change> changes;
     for (std::size_t term = 0; term < candidates_.size(); ++term) {
@@ -160,7 +161,9 @@ class TermSearch {
     double best_error = regression_.held_out_error(choice_of(shapes_));
     for (const Change& change : changes) {
       if (const double error = regression_.held_out_error(choice_after(change));
-          is_clearly_lower(error, best_error) && (start != TermCandidate::Start::absent || is_better_without_sharing(choice_after(change), choice_of(shapes_)))) {
+          is_clearly_lower(error, best_error) &&
+          (start != TermCandidate::Start::absent ||
+           is_better_without_sharing(choice_after(change), choice_of(shapes_)))) {
         shapes_[change.term] = change.shape;
         best_error = error;
       }
@@ -194,7 +197,8 @@ class TermSearch {
     double present_error = regression_.held_out_error(choice_of(shapes_));
     for (const Change& change : changes) {
       const double error = regression_.held_out_error(choice_after(change));
-      if (!is_clearly_lower(present_error, error) && !is_better_without_sharing(choice_of(shapes_), choice_after(change)) &&
+      if (!is_clearly_lower(present_error, error) &&
+          !is_better_without_sharing(choice_of(shapes_), choice_after(change)) &&
           !is_needed_by_its_group(change)) {
         shapes_[change.term] = TermShape::absent;
         present_error = error;

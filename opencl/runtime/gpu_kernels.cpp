@@ -16,7 +16,6 @@ constexpr int steps_per_item = 512;
 constexpr int chains_per_item = 16;
 constexpr int reads_per_item = 8;
 constexpr int tensor_steps = 128;
-constexpr int matrix_steps = 16;
 constexpr float chaotic_constant = -1.9F;
 /// A buffer of this size fits the last-level cache of a large GPU, and none of its first-level caches.
 constexpr cl_ulong cached_bytes = 16ULL << 20U;
@@ -65,10 +64,8 @@ class GpuKernel : public Kernel {
         queue(context, device),
         program(context, kernel_source("runtime/loads.cl")),
         sink_(context, CL_MEM_WRITE_ONLY, sizeof(cl_uint)) {
-    program.build(fmt::format("-cl-mad-enable -DSTEPS={} -DREADS={} -DTENSOR_STEPS={} -DMATRIX_STEPS={} "
-                              "-DWIDEST_GROUP={} -DTABLE_WORDS={} -DWITH_{}",
-                              steps_per_item, reads_per_item, tensor_steps, matrix_steps, widest_group,
-                              cached_bytes / sizeof(cl_uint), name)
+    program.build(fmt::format("-cl-mad-enable -DSTEPS={} -DREADS={} -DTENSOR_STEPS={} -DWITH_{}",
+                              steps_per_item, reads_per_item, tensor_steps, name)
                       .c_str());
     kernel = cl::Kernel(program, name);
     kernel.setArg(0, sink_);
@@ -123,7 +120,8 @@ class ComputeKernel final : public GpuKernel {
   int operations_per_step_;
 };
 
-/// Runs one warp on one compute unit in sixteen. A unit of work is one more round of the kernel's loop.
+/// Runs one warp on one compute unit in sixteen. On more of them, it would teach a model that a busy unit is
+/// nearly free, which is not so in real programs. A unit of work is one more round of the kernel's loop.
 class NarrowKernel final : public GpuKernel {
  public:
   explicit NarrowKernel(std::size_t device_index)
@@ -219,25 +217,14 @@ std::map<std::string, GpuKernelFactory> gpu_kernels() {
   constexpr cl_ulong tile_bytes = widest_group * reads_per_item * sizeof(cl_uint4);
   // A word holds two halves, each with a random sign and a size between 0.5 and 2.
   constexpr TileUse tensor{"tensor", tensor_flop, tile_bytes, 0x87FF87FF, 0x38003800};
-  // These bits give a float a random sign and a size between 0.5 and 2.
-  constexpr cl_uint float_bits = 0x80FFFFFF;
-  constexpr cl_uint float_exponent = 0x3F000000;
-  constexpr double matrix_flop = reads_per_item * matrix_steps * (2.0 * 4 * 4);
-  return {
-      {"compute", factory_of<ComputeKernel>("compute", 2)},
-      {"double", factory_of<ComputeKernel>("compute_double", 2)},
-      {"integer", factory_of<ComputeKernel>("compute_integer", 3)},
-      {"narrow", factory_of<NarrowKernel>()},
-      {"memory", factory_of<StreamKernel>(TileUse{"stream", read_bytes})},
-      {"update", factory_of<StreamKernel>(TileUse{"update", 2 * read_bytes})},
-      {"cache", factory_of<StreamKernel>(TileUse{"stream", read_bytes, cached_bytes})},
-      {"matrix",
-       factory_of<StreamKernel>(TileUse{"matrix", matrix_flop, cached_bytes, float_bits, float_exponent})},
-      {"sparse", factory_of<StreamKernel>(TileUse{"sparse", read_bytes})},
-      {"stencil",
-       factory_of<StreamKernel>(TileUse{"stencil", read_bytes, ~cl_ulong{0}, float_bits, float_exponent})},
-      {"sort", factory_of<StreamKernel>(TileUse{"sort", read_bytes})},
-      {"tensor", factory_of<StreamKernel>(tensor)}};
+  return {{"compute", factory_of<ComputeKernel>("compute", 2)},
+          {"double", factory_of<ComputeKernel>("compute_double", 2)},
+          {"integer", factory_of<ComputeKernel>("compute_integer", 3)},
+          {"narrow", factory_of<NarrowKernel>()},
+          {"memory", factory_of<StreamKernel>(TileUse{"stream", read_bytes})},
+          {"update", factory_of<StreamKernel>(TileUse{"update", 2 * read_bytes})},
+          {"cache", factory_of<StreamKernel>(TileUse{"stream", read_bytes, cached_bytes})},
+          {"tensor", factory_of<StreamKernel>(tensor)}};
 }
 
 }  // namespace wattbench

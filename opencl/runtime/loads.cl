@@ -1,4 +1,4 @@
-// The GPU loads. One work-group is one unit of work. The host defines the constants in capitals,
+// The GPU loads. One work-group is one unit of work. The host defines STEPS, READS and TENSOR_STEPS,
 // and WITH_NAME for the kernel that it wants, since not every device can build every kernel.
 //
 // Each kernel ends in a store that the compiler cannot rule out, so the work stays and costs no traffic.
@@ -85,94 +85,6 @@ kernel void update(global uint* sink, global uint4* restrict data, uint first_ti
 #pragma unroll
   for (uint read = 0; read < READS; ++read) {
     words[read * width] ^= 0x55555555u;
-  }
-}
-
-// The kernels above each work one part of a GPU. The next four work as real programs do, and move data
-// through the caches and the local memory while they compute.
-
-// Multiplies matrices in single precision. A group stages tiles of the operands in local memory, and each
-// item keeps a block of 4 x 4 sums.
-kernel void matrix(global float* sink, global const float4* restrict data, uint first_tile, uint tile_mask) {
-  local float4 staged[WIDEST_GROUP];
-  const uint width = get_local_size(0);
-  const uint item = get_local_id(0);
-  global const float4* words = data + ((first_tile + (uint)get_group_id(0)) & tile_mask) * width * READS;
-  float16 sums = 0;
-  for (uint read = 0; read < READS; ++read) {
-    staged[item] = words[read * width + item];
-    barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-    for (uint step = 0; step < MATRIX_STEPS; ++step) {
-      const float4 left = staged[(step * 16 + item / 16) & (width - 1)];
-      const float4 right = staged[(step * 16 + 128 + item % 16) & (width - 1)];
-      sums = mad((float16)(left.xxxx, left.yyyy, left.zzzz, left.wwww), (float16)(right, right, right, right),
-                 sums);
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-  }
-  const float4 four = sums.lo.lo + sums.lo.hi + sums.hi.lo + sums.hi.hi;
-  if (four.x + four.y + four.z + four.w > 1e30f) {
-    *sink = four.x;
-  }
-}
-
-// Streams indices and looks each one up in a table that fits the cache, as a sparse product or a graph does.
-kernel void sparse(global uint* sink, global const uint* restrict data, uint first_tile, uint tile_mask) {
-  const uint width = get_local_size(0);
-  const uint tile = (first_tile + (uint)get_group_id(0)) & tile_mask;
-  global const uint* indices = data + tile * width * READS * 4 + get_local_id(0);
-  const uint table_mask = min((uint)TABLE_WORDS, (tile_mask + 1) * width * READS * 4) - 1;
-  uint sum = 0;
-  for (uint read = 0; read < READS * 4; ++read) {
-    sum += data[indices[read * width] & table_mask];
-  }
-  if (sum == 1) {
-    *sink = 1;
-  }
-}
-
-// Sums 3 x 3 neighbours with weights. A tile is a grid with a column for each item, and wraps at its edges.
-kernel void stencil(global float* sink, global const float* restrict data, uint first_tile, uint tile_mask) {
-  const uint width = get_local_size(0);
-  const uint rows = READS * 4;
-  global const float* grid = data + ((first_tile + (uint)get_group_id(0)) & tile_mask) * width * rows;
-  float sum = 0;
-#pragma unroll 1
-  for (uint row = 0; row < rows; ++row) {
-#pragma unroll
-    for (uint neighbour = 0; neighbour < 9; ++neighbour) {
-      const uint column = (get_local_id(0) + neighbour % 3) & (width - 1);
-      sum = mad(grid[(row + neighbour / 3) % rows * width + column], 0.1f + neighbour, sum);
-    }
-  }
-  if (sum > 1e30f) {
-    *sink = sum;
-  }
-}
-
-// Sorts each row of a tile in local memory, with a bitonic network.
-kernel void sort(global uint* sink, global const uint4* restrict data, uint first_tile, uint tile_mask) {
-  local uint4 keys[WIDEST_GROUP];
-  const uint width = get_local_size(0);
-  const uint item = get_local_id(0);
-  global const uint4* words = data + ((first_tile + (uint)get_group_id(0)) & tile_mask) * width * READS;
-  uint4 sum = 0;
-  for (uint read = 0; read < READS; ++read) {
-    uint4 own = words[read * width + item];
-    for (uint run = 2; run <= width; run *= 2) {
-      for (uint distance = run / 2; distance > 0; distance /= 2) {
-        keys[item] = own;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        const uint4 other = keys[item ^ distance];
-        barrier(CLK_LOCAL_MEM_FENCE);
-        own = ((item & distance) == 0) == ((item & run) == 0) ? min(own, other) : max(own, other);
-      }
-    }
-    sum += own;
-  }
-  if (all(sum == 1)) {
-    *sink = 1;
   }
 }
 

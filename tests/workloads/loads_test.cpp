@@ -98,8 +98,7 @@ TEST_F(Catalogue, WhatIsNotTheRealComponentSaysSo) {
 
 TEST_F(Catalogue, EachKindOfGpuWorkRunsOrSaysWhyItCannot) {
   const OpenClDevice device = opencl_devices().at(0);
-  for (const std::string kind :
-       {"double", "integer", "narrow", "update", "cache", "tensor", "matrix", "sparse", "stencil", "sort"}) {
+  for (const std::string kind : {"double", "integer", "narrow", "update", "cache", "tensor"}) {
     const LoadSpec load = parse_load("gpu." + kind + "@max");
     if ((kind == "tensor" && !device.has_tensor_cores) || (kind == "double" && !device.has_double)) {
       EXPECT_THAT([&] { make_driver(load, {}); }, ThrowsMessage<InputError>(HasSubstr(device.name)));

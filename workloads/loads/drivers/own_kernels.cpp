@@ -137,10 +137,10 @@ std::vector<OpenClDevice> recently_listed_devices() {
 }
 
 RateUnit unit_of_gpu_kind(std::string_view kind) {
-  if (kind == "compute" || kind == "double" || kind == "tensor" || kind == "narrow" || kind == "matrix") {
-    return RateUnit::flop_per_second;
+  if (kind == "memory" || kind == "update" || kind == "cache") {
+    return RateUnit::bytes_per_second;
   }
-  return kind == "integer" ? RateUnit::operations_per_second : RateUnit::bytes_per_second;
+  return kind == "integer" ? RateUnit::operations_per_second : RateUnit::flop_per_second;
 }
 
 /// The index and description of the device that a load names.
