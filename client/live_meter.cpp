@@ -8,6 +8,7 @@
 #include "client/http_client.hpp"
 #include "domain/campaign/enum_names.hpp"
 #include "engine/model/model_source.hpp"
+#include "firmware-bridge/scheme.hpp"
 
 namespace wattbench {
 namespace {
@@ -40,13 +41,32 @@ void follow_service_meter(const WantedMeter& wanted, const MeterNewsHandler& on_
   }
 }
 
+/// A GPU that a model covers alone has its meter built in.
+std::vector<std::string> readable_gpu_sensors() {
+  std::vector<std::string> urls;
+  for (const SensorOffer& offer : sensor_offers()) {
+    if (source_info(offer.url).scope != MeterScope::gpu) {
+      continue;
+    }
+    try {
+      open_sources({offer.url});
+      urls.push_back(offer.url);
+    } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): the model then gives the total
+    }
+  }
+  return urls;
+}
+
 }  // namespace
 
-LiveMeter::LiveMeter(const WantedMeter& wanted, const MeterNewsHandler& on_news, const Notice& notice) {
+LiveMeter::LiveMeter(WantedMeter wanted, const MeterNewsHandler& on_news, const Notice& notice) {
   if (wanted.sources.empty() && has_service_with_meters()) {
     listener_ = std::jthread(
         [=](const std::stop_token& stop) { follow_service_meter(wanted, on_news, notice, stop); });
     return;
+  }
+  if (wanted.sources.empty() && wanted.modelled.scope == MeterScope::gpu) {
+    wanted.sources = readable_gpu_sensors();
   }
   std::vector<std::string> meters = wanted.sources;
   std::erase_if(meters, [](const std::string& url) { return model_file_in(url).has_value(); });

@@ -8,11 +8,12 @@
 namespace wattbench {
 
 /// Listens for a meter that measures what a power model estimates. It opens the wanted sources. Without any,
-/// it follows the service's meter, if the service is running and admits this user.
+/// it follows the service's meter, if the service is running and admits this user, and otherwise a modelled
+/// GPU's own sensor.
 class LiveMeter {
  public:
   /// Model sources are not opened. Another thread calls `on_news`, and calls `notice` if a meter is lost.
-  LiveMeter(const WantedMeter& wanted, const MeterNewsHandler& on_news, const Notice& notice);
+  LiveMeter(WantedMeter wanted, const MeterNewsHandler& on_news, const Notice& notice);
 
  private:
   std::unique_ptr<Recorder> recorder_;

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <set>
 #include <utility>
+
+#include "analysis/power-model/estimate.hpp"
 
 namespace wattbench {
 namespace {
@@ -69,6 +72,39 @@ std::vector<NamedPower> sums_by_group(const std::vector<ConsumerPower>& rows) {
   return groups;
 }
 
+std::optional<std::string> only_card_of(const PowerModel& model) {
+  const std::set<std::string> cards = modelled_devices(model, "gpu");
+  return model.meter.scope == MeterScope::gpu && cards.size() == 1 ? std::optional(*cards.begin())
+                                                                   : std::nullopt;
+}
+
+void sort_consumers(LivePower& power) {
+  std::ranges::stable_sort(power.consumers, std::greater(), &ConsumerPower::watts);
+  power.groups = sums_by_group(power.consumers);
+}
+
+/// Adds each consumer's share of a card's further watts to its row, and returns the watts that are left.
+double share_among_card_users(double watts, const std::string& card, LivePower& power) {
+  double left_w = watts;
+  const auto give = [&](double& row_w, double share) {
+    const double given_w = std::max(watts * share, -row_w);
+    row_w += given_w;
+    left_w -= given_w;
+    return given_w;
+  };
+  for (ConsumerPower& row : power.consumers) {
+    if (const auto share = row.consumer.usage.gpu_shares.find(card);
+        share != row.consumer.usage.gpu_shares.end()) {
+      give(row.watts, share->second);
+    }
+  }
+  for (EntangledProcesses& row : power.entangled) {
+    std::ranges::find(power.rest, unattributed_row, &NamedPower::name)->watts += give(row.watts, row.share);
+  }
+  sort_consumers(power);
+  return left_w;
+}
+
 }  // namespace
 
 LivePower attribute_power(const PowerModel& model, const ActivitySample& sample,
@@ -77,7 +113,8 @@ LivePower attribute_power(const PowerModel& model, const ActivitySample& sample,
                   .watts = estimate.watts,
                   .provenance = {.simulated = model.simulated, .estimated = true},
                   .beyond_seen = estimate.beyond_seen,
-                  .components = estimate.components};
+                  .components = estimate.components,
+                  .only_card = only_card_of(model)};
   for (Consumer& consumer : consumers) {
     power.consumers.push_back({std::move(consumer)});
   }
@@ -92,8 +129,7 @@ LivePower attribute_power(const PowerModel& model, const ActivitySample& sample,
       }
     }
   }
-  std::ranges::stable_sort(power.consumers, std::greater(), &ConsumerPower::watts);
-  power.groups = sums_by_group(power.consumers);
+  sort_consumers(power);
   for (const ComponentPower& row : estimate.components) {
     if (row.component == breakdown_row::idle || row.component == breakdown_row::waking) {
       power.rest.push_back({row.component, row.watts});
@@ -108,7 +144,9 @@ void set_metered_total(LivePower& power, const MeteredPower& meter) {
   power.meter = meter;
   power.provenance = {.simulated = power.provenance.simulated || meter.simulated, .estimated = false};
   power.components.push_back({std::string(breakdown_row::unexplained), unexplained_w});
-  power.rest.push_back({std::string(breakdown_row::unexplained), unexplained_w});
+  const double left_w =
+      power.only_card ? share_among_card_users(unexplained_w, *power.only_card, power) : unexplained_w;
+  power.rest.push_back({std::string(breakdown_row::unexplained), left_w});
 }
 
 double card_work_w(const PowerModel& model, const PowerEstimate& estimate, const std::string& card) {
@@ -123,6 +161,15 @@ double card_work_w(const PowerModel& model, const PowerEstimate& estimate, const
         is_term_of_work(term) && std::ranges::any_of(term.inputs, is_of_card) ? estimate.term_w.at(index) : 0;
   }
   return watts;
+}
+
+double sensed_card_work_w(const PowerModel& model, const ActivitySample& sample,
+                          const PowerEstimate& estimate, const std::string& card) {
+  const double work_w = card_work_w(model, estimate, card);
+  const auto sensor_w = sample.values.find(counter_name("gpu", card, "power_w"));
+  return only_card_of(model) == card && sensor_w != sample.values.end()
+             ? std::max(0.0, work_w + sensor_w->second - estimate.watts)
+             : work_w;
 }
 
 }  // namespace wattbench

@@ -2,147 +2,153 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
+#include <utility>
 
 namespace wattbench {
 namespace {
 
-/// This holds 50 of the driver's samples, which give a share of one half to within about 7 points.
-constexpr Seconds gpu_smoothing_time = 10s;
-/// A process has stopped using the card once it has missed this much of the time that its share would have
-/// given it. That is six samples, which chance alone takes from it less than once in 400 times.
-constexpr Seconds most_missed_gpu_time = 1200ms;
-/// A card's power is steady if it keeps within this share of its mean for this long.
-constexpr double steady_gpu_spread = 0.1;
-constexpr Seconds steady_gpu_time = 4s;
-/// The driver may take this long to credit a newcomer whose work already shows in the power.
-constexpr Seconds longest_unseen_arrival = 3s;
-/// On a card that is busier than this, a newcomer takes time from the process that was there.
+/// A card that is busier than this counts as never idle. Its processes then take time from each other.
 constexpr double saturated_busy_share = 0.9;
-/// A rise in power or in busy time is the newcomers' only if it is within this factor of their share of the
-/// time.
-constexpr double most_share_mismatch = 4;
+/// A process that uses less of a core than this is taken to launch no kernels, unless the driver credits it.
+constexpr double least_launching_threads = 0.002;
+/// A process has changed its work if its CPU use has changed by this factor.
+constexpr double changed_cpu_factor = 2.5;
+/// A card's power is steady if it keeps within this share of one value for this long.
+constexpr double steady_gpu_spread = 0.1;
+constexpr Seconds steady_gpu_time = 2500ms;
+constexpr Seconds longest_steady_memory = 10s;
+/// Some process has changed its work if the power has moved by this share of the known watts.
+constexpr double moved_gpu_share = 0.15;
+/// A few watts are within the noise of the card's power, whatever the work.
+constexpr double gpu_noise_w = 3;
+/// A process that costs no watts yet is taken to be preparing its work if it uses this much of a core, for
+/// this long after it has opened the card.
+constexpr double least_preparing_threads = 0.05;
+constexpr Seconds longest_gpu_preparation = 60s;
 
 }  // namespace
 
-std::map<int, double> GpuShares::after(const GpuInterval& interval) {
-  remember(interval);
-  for (const auto& [process, share] : time_shares()) {
-    if (share * users_.at(process).silent > most_missed_gpu_time) {
-      forget(process);
+GpuSplit GpuShares::after(const GpuInterval& interval) {
+  std::map<int, double> time_shares = time_shares_.after(interval);
+  update_workers(interval, time_shares);
+  drop_outdated_watts(interval);
+  if (workers_.size() > 1 && interval.busy_share > saturated_busy_share) {
+    return {.shares = std::move(time_shares)};
+  }
+  follow_power(interval);
+  return split_by_watts(interval.work_w);
+}
+
+void GpuShares::update_workers(const GpuInterval& interval, const std::map<int, double>& time_shares) {
+  std::map<int, double> cpu_threads = interval.cpu_threads_by_process;
+  std::erase_if(cpu_threads, [&](const auto& process) {
+    return process.second < least_launching_threads && !time_shares.contains(process.first);
+  });
+  for (const auto& [process, share] : time_shares) {
+    cpu_threads.try_emplace(process, 0);
+  }
+  bool have_changed =
+      std::erase_if(workers_, [&](const auto& worker) { return !cpu_threads.contains(worker.first); }) > 0;
+  for (const auto& [process, threads] : cpu_threads) {
+    const auto [worker, is_new] = workers_.try_emplace(process);
+    worker->second.age += interval.length;
+    worker->second.cpu_threads = std::max(threads, least_launching_threads);
+    have_changed |= is_new;
+  }
+  if (have_changed) {
+    steady_.clear();
+  }
+}
+
+void GpuShares::drop_outdated_watts(const GpuInterval& interval) {
+  for (auto& [process, worker] : workers_) {
+    const auto [less, more] = std::minmax(worker.cpu_threads, worker.cpu_threads_then);
+    if (more > changed_cpu_factor * less) {
+      worker.known_w.reset();
     }
   }
-  std::map<int, double> shares = time_shares();
-  std::erase_if(users_, [&](const auto& user) { return !shares.contains(user.first); });
-  review_incumbent(shares);
-  if (!incumbent_ || shares.size() < 2) {
-    return shares;
-  }
-  const double newcomers_time = 1 - shares.at(incumbent_->process);
-  const double newcomers_power = std::max(0.0, 1 - incumbent_->watts / interval.work_w);
-  // A desktop that draws a few frames must not be charged when another program begins to work harder.
-  const bool is_rise_too_large = newcomers_power > most_share_mismatch * newcomers_time;
-  // A process that adds no busy time was there all along, and the driver had not credited it.
-  const bool were_there_before = interval.busy_share - incumbent_->busy_share <
-                                 newcomers_time * interval.busy_share / most_share_mismatch;
-  if (!is_rise_too_large && !were_there_before) {
-    for (auto& [process, share] : shares) {
-      share = process == incumbent_->process ? 1 - newcomers_power : share * newcomers_power / newcomers_time;
+  // A rise belongs to the processes whose watts are unknown, if there are any. Any other move could be
+  // anyone's.
+  const double rest_w = interval.work_w - known_sum_w();
+  const double move_w = unknown_workers().empty() ? std::abs(rest_w) : -rest_w;
+  if (workers_.size() == 1 || interval.busy_share > saturated_busy_share ||
+      move_w > moved_gpu_share * known_sum_w() + gpu_noise_w) {
+    for (auto& [process, worker] : workers_) {
+      worker.known_w.reset();
     }
   }
-  return shares;
 }
 
-void GpuShares::forget(int process) {
-  users_.erase(process);
-  for (GpuInterval& interval : recent_) {
-    interval.busy_share_by_process.erase(process);
-  }
-}
-
-void GpuShares::remember(const GpuInterval& interval) {
-  recent_.push_back(interval);
-  std::erase_if(recent_.back().busy_share_by_process, [](const auto& entry) { return entry.second <= 0; });
-  const std::map<int, double>& credited = recent_.back().busy_share_by_process;
-  for (const auto& [process, share] : credited) {
-    users_[process].silent = 0s;
-  }
-  for (auto& [process, user] : users_) {
-    user.known += interval.length;
-    user.silent += credited.empty() || credited.contains(process) ? Seconds(0) : interval.length;
-  }
-  Seconds length{};
-  for (const GpuInterval& each : recent_) {
-    length += each.length;
-  }
-  while (length - recent_.front().length >= gpu_smoothing_time) {
-    length -= recent_.front().length;
-    recent_.pop_front();
-  }
-}
-
-std::map<int, double> GpuShares::time_shares() const {
-  std::map<int, double> shares;
-  Seconds length{};
-  for (const GpuInterval& interval : recent_) {
-    length += interval.length;
-    for (const auto& [process, share] : interval.busy_share_by_process) {
-      shares[process] += share * interval.length.count();
-    }
-  }
-  double sum = 0;
-  for (auto& [process, share] : shares) {
-    // A newcomer's mean is over the time since it came.
-    share /= std::min(length, users_.at(process).known).count();
-    sum += share;
-  }
-  for (auto& [process, share] : shares) {
-    share /= sum;
-  }
-  return shares;
-}
-
-std::optional<double> GpuShares::steady_w() const {
-  std::vector<double> watts;
+void GpuShares::follow_power(const GpuInterval& interval) {
+  const auto is_unlike = [&](const GpuInterval& other) {
+    return std::abs(other.work_w - interval.work_w) > steady_gpu_spread * interval.work_w + gpu_noise_w;
+  };
+  steady_.erase(steady_.begin(), std::find_if(steady_.rbegin(), steady_.rend(), is_unlike).base());
+  steady_.push_back(interval);
+  // The first interval is left out of the mean, because the work may have begun within it.
   Seconds length{};
   double joules = 0;
-  for (auto interval = recent_.rbegin();
-       interval != recent_.rend() && (length < steady_gpu_time || watts.size() < 2); ++interval) {
-    watts.push_back(interval->work_w);
-    length += interval->length;
-    joules += interval->work_w * interval->length.count();
+  for (auto each = steady_.begin() + 1; each != steady_.end(); ++each) {
+    length += each->length;
+    joules += each->work_w * each->length.count();
   }
-  const double mean_w = joules / length.count();
-  const auto is_near = [mean_w](double each) { return std::abs(each - mean_w) < steady_gpu_spread * mean_w; };
-  return length >= steady_gpu_time && watts.size() >= 2 && std::ranges::all_of(watts, is_near)
-             ? std::optional(mean_w)
-             : std::nullopt;
+  const bool is_steady = steady_.size() > 1 && length + steady_.front().length >= steady_gpu_time;
+  if (length > longest_steady_memory) {
+    steady_.pop_front();
+  }
+  if (is_steady) {
+    learn_watts(joules / length.count());
+  }
 }
 
-void GpuShares::review_incumbent(const std::map<int, double>& time_shares) {
-  const GpuInterval& latest = recent_.back();
-  const std::optional<double> steady = steady_w();
-  if (time_shares.size() == 1 && steady && !(incumbent_ && incumbent_->joint_w)) {
-    incumbent_ =
-        Incumbent{.process = time_shares.begin()->first, .watts = *steady, .busy_share = latest.busy_share};
+void GpuShares::learn_watts(double steady_w) {
+  const std::set<int> unknown = unknown_workers();
+  const double rest_w = std::max(0.0, steady_w - known_sum_w());
+  const bool have_begun = rest_w > steady_gpu_spread * known_sum_w() + gpu_noise_w;
+  for (const int process : unknown) {
+    Worker& worker = workers_.at(process);
+    const bool is_preparing =
+        worker.cpu_threads > least_preparing_threads && worker.age < longest_gpu_preparation;
+    if (have_begun ? unknown.size() == 1 : !is_preparing) {
+      worker.known_w = rest_w / static_cast<double>(unknown.size());
+      worker.cpu_threads_then = worker.cpu_threads;
+    }
   }
-  if (!incumbent_) {
-    return;
+}
+
+std::set<int> GpuShares::unknown_workers() const {
+  std::set<int> unknown;
+  for (const auto& [process, worker] : workers_) {
+    if (!worker.known_w) {
+      unknown.insert(process);
+    }
   }
-  if (time_shares.size() == 1 && !steady) {
-    incumbent_->unsteady += latest.length;
+  return unknown;
+}
+
+double GpuShares::known_sum_w() const {
+  double sum_w = 0;
+  for (const auto& [process, worker] : workers_) {
+    sum_w += worker.known_w.value_or(0);
   }
-  if (steady && !incumbent_->joint_w && *steady > (1 + steady_gpu_spread) * incumbent_->watts) {
-    incumbent_->joint_w = steady;
+  return sum_w;
+}
+
+GpuSplit GpuShares::split_by_watts(double work_w) const {
+  GpuSplit split{.entangled = unknown_workers()};
+  const double whole_w = split.entangled.empty() ? known_sum_w() : std::max(work_w, known_sum_w());
+  double rest_share = 1;
+  for (const auto& [process, worker] : workers_) {
+    if (worker.known_w && whole_w > 0) {
+      split.shares[process] = *worker.known_w / whole_w;
+      rest_share -= split.shares[process];
+    }
   }
-  // Once the joint power moves, there is no telling which process changed.
-  const bool has_moved =
-      incumbent_->joint_w && std::abs(latest.work_w / *incumbent_->joint_w - 1) > 2 * steady_gpu_spread;
-  if (has_moved || !time_shares.contains(incumbent_->process) ||
-      incumbent_->unsteady > longest_unseen_arrival || latest.busy_share > saturated_busy_share ||
-      latest.work_w < (1 - steady_gpu_spread) * incumbent_->watts) {
-    incumbent_.reset();
+  if (split.entangled.size() == 1) {
+    split.shares[*split.entangled.begin()] = std::max(0.0, rest_share);
+    split.entangled.clear();
   }
+  return split;
 }
 
 }  // namespace wattbench

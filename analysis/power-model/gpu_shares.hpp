@@ -3,60 +3,53 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 
-#include "base/text/time.hpp"
+#include "analysis/power-model/gpu_time_shares.hpp"
 
 namespace wattbench {
 
-/// What is known about one GPU during one interval.
-struct GpuInterval {
-  Seconds length{};
-  /// The share of the time that the card was busy, and the watts of that work.
-  double busy_share = 0;
-  double work_w = 0;
-  /// The share of the time that the driver credits to each process, by its id.
-  std::map<int, double> busy_share_by_process;
+/// How one GPU's watts are split among the processes that work on it.
+struct GpuSplit {
+  /// The share of the watts of each process whose watts are known, by its id.
+  std::map<int, double> shares;
+  /// The processes that cannot be told apart. Together they have what `shares` leaves.
+  std::set<int> entangled;
 };
 
 /// Works out each process's share of one GPU's watts from a series of intervals.
 ///
-/// NVIDIA's driver credits each fifth of a second to a single process, so one interval's figures are noisy
-/// and the shares of time are smoothed. Time alone cannot tell cheap work from costly work. But if a process
-/// had the card to itself at a steady power when another one joined it, the rise in power is the newcomer's.
+/// The driver's shares of time hold only for a card that is never idle. On any other card, a process's watts
+/// are the rise in power that it caused when it began to work. They stay valid until its CPU use or the
+/// card's power shows that its work has changed.
 class GpuShares {
  public:
-  /// Returns shares that sum to one, or none if no process is known to be using the card.
-  std::map<int, double> after(const GpuInterval& interval);
+  GpuSplit after(const GpuInterval& interval);
 
   /// Leaves out a process that has ended.
-  void forget(int process);
+  void forget(int process) { time_shares_.forget(process); }
 
  private:
-  struct User {
-    /// How long the process has been known, and how long only other processes have been credited.
-    Seconds known{};
-    Seconds silent{};
+  struct Worker {
+    Seconds age{};
+    double cpu_threads = 0;
+    /// The process's watts if they are known, and the CPU use that went with them.
+    std::optional<double> known_w;
+    double cpu_threads_then = 0;
   };
 
-  /// The steady watts of the last process that had the card to itself.
-  struct Incumbent {
-    int process = 0;
-    double watts = 0;
-    double busy_share = 0;
-    /// The time for which the power has been unsteady with no other process in sight.
-    Seconds unsteady{};
-    /// The power at which the card settled once others had joined.
-    std::optional<double> joint_w;
-  };
+  void update_workers(const GpuInterval& interval, const std::map<int, double>& time_shares);
+  void drop_outdated_watts(const GpuInterval& interval);
+  void follow_power(const GpuInterval& interval);
+  void learn_watts(double steady_w);
+  [[nodiscard]] std::set<int> unknown_workers() const;
+  [[nodiscard]] double known_sum_w() const;
+  [[nodiscard]] GpuSplit split_by_watts(double work_w) const;
 
-  void remember(const GpuInterval& interval);
-  [[nodiscard]] std::map<int, double> time_shares() const;
-  [[nodiscard]] std::optional<double> steady_w() const;
-  void review_incumbent(const std::map<int, double>& time_shares);
-
-  std::deque<GpuInterval> recent_;
-  std::map<int, User> users_;
-  std::optional<Incumbent> incumbent_;
+  GpuTimeShares time_shares_;
+  std::map<int, Worker> workers_;
+  /// The latest intervals in which the same processes worked and the power was steady.
+  std::deque<GpuInterval> steady_;
 };
 
 }  // namespace wattbench

@@ -32,6 +32,17 @@ struct NamedPower {
   double watts = 0;
 };
 
+/// Processes that work on one GPU and cannot be told apart.
+struct EntangledProcesses {
+  /// The card's name in the counters.
+  std::string card;
+  /// The processes that may be shown. There can be others.
+  std::vector<int> pids;
+  /// Their joint share of the card's work, and its watts.
+  double share = 0;
+  double watts = 0;
+};
+
 /// Where a machine's watts went during one interval. `components` sum to `watts`. So do `consumers` with
 /// `rest`, and `groups` with `rest`.
 struct LivePower {
@@ -49,6 +60,10 @@ struct LivePower {
   std::vector<NamedPower> groups;
   /// These are `idle`, `waking`, `unattributed` and, with a meter, `unexplained`.
   std::vector<NamedPower> rest;
+  /// The watts of these are a part of `unattributed`.
+  std::vector<EntangledProcesses> entangled;
+  /// The card's name in the counters, if `watts` are those of one GPU and nothing else.
+  std::optional<std::string> only_card;
 };
 
 }  // namespace wattbench

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "analysis/power-model/gpu_shares.hpp"
-#include "domain/activity/consumer.hpp"
+#include "domain/activity/live_power.hpp"
 #include "domain/activity/power_model.hpp"
 #include "machine/processes/gpu_process_sampler.hpp"
 
@@ -24,8 +24,9 @@ class GpuUsage {
   explicit GpuUsage(const PowerModel& model);
 
   /// Adds the shares of one sample to the consumers, and adds any consumer that used nothing but a GPU.
-  void add_shares(const ActivitySample& sample, const PowerEstimate& estimate, const ConsumerOf& consumer_of,
-                  std::vector<Consumer>& consumers);
+  /// Returns the processes whose shares cannot be told apart.
+  std::vector<EntangledProcesses> add_shares(const ActivitySample& sample, const PowerEstimate& estimate,
+                                             const ConsumerOf& consumer_of, std::vector<Consumer>& consumers);
 
  private:
   struct Card {
@@ -35,8 +36,9 @@ class GpuUsage {
     std::set<int> known_ids;
   };
 
-  void add_card_shares(const std::string& name, const GpuInterval& interval, const ConsumerOf& consumer_of,
-                       std::vector<Consumer>& consumers);
+  std::optional<EntangledProcesses> add_card_shares(const std::string& name, const GpuInterval& interval,
+                                                    const ConsumerOf& consumer_of,
+                                                    std::vector<Consumer>& consumers);
 
   const PowerModel& model_;
   std::map<std::string, Card> cards_;

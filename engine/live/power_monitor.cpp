@@ -24,8 +24,11 @@ std::optional<LivePower> PowerMonitor::refresh() {
   }
   has_estimated_ = true;
   const PowerEstimate estimate = estimate_power(model_, sample.values);
-  gpus_.add_shares(sample, estimate, [this](int pid) { return processes_.find(pid); }, consumers);
-  return attribute_power(model_, sample, estimate, std::move(consumers));
+  std::vector<EntangledProcesses> entangled =
+      gpus_.add_shares(sample, estimate, [this](int pid) { return processes_.find(pid); }, consumers);
+  LivePower power = attribute_power(model_, sample, estimate, std::move(consumers));
+  power.entangled = std::move(entangled);
+  return power;
 }
 
 }  // namespace wattbench

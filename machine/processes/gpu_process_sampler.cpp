@@ -62,15 +62,16 @@ std::optional<NvmlDevice> open_counted_card(const std::string& number) {
 
 GpuProcessSampler::GpuProcessSampler(std::string card) : card_(std::move(card)) {}
 
-std::map<int, double> GpuProcessSampler::sample(double busy_share) {
-  std::map<int, double> shares;
-  if (busy_share <= 0) {
-    return shares;
-  }
+bool GpuProcessSampler::open() {
   if (!std::exchange(was_opened_, true)) {
     device_ = open_counted_card(card_);
   }
-  if (!device_) {
+  return device_.has_value();
+}
+
+std::map<int, double> GpuProcessSampler::sample(double busy_share) {
+  std::map<int, double> shares;
+  if (busy_share <= 0 || !open()) {
     return shares;
   }
   double credited = 0;
@@ -86,6 +87,20 @@ std::map<int, double> GpuProcessSampler::sample(double busy_share) {
     shares[0] += busy_share - credited;
   }
   return shares;
+}
+
+std::map<int, double> GpuProcessSampler::cpu_threads_of_holders() {
+  const std::map<int, Holder> earlier = std::exchange(holders_, {});
+  const Instant now = BootClock::now();
+  const double elapsed_s = to_seconds(now - std::exchange(holders_read_, now));
+  std::map<int, double> threads;
+  for (const int id : open() ? device_->compute_processes() : std::vector<int>{}) {
+    const Holder before = earlier.contains(id) ? earlier.at(id) : Holder{.pid = process_of_gpu_id(id)};
+    const auto cpu_time = before.pid ? own_cpu_time_of(*before.pid) : std::nullopt;
+    holders_[id] = {before.pid, cpu_time};
+    threads[id] = cpu_time && before.cpu_time ? to_seconds(*cpu_time - *before.cpu_time) / elapsed_s : 1;
+  }
+  return threads;
 }
 
 std::optional<int> process_of_gpu_id(int id) {

@@ -153,6 +153,18 @@ bool NvmlDevice::has_gpm() const {
   return support && support->is_supported != 0;
 }
 
+std::vector<int> NvmlDevice::compute_processes() const {
+  // A card's memory holds far fewer contexts than this.
+  unsigned count = 1024;
+  std::vector<nvml::ProcessInfo> processes(count);
+  const int status = call("nvmlDeviceGetComputeRunningProcesses_v3", handle_, &count, processes.data());
+  processes.resize(status == nvml::success ? std::min<std::size_t>(count, processes.size()) : 0);
+  std::vector<int> ids(processes.size());
+  std::ranges::transform(processes, ids.begin(),
+                         [](const nvml::ProcessInfo& process) { return static_cast<int>(process.pid); });
+  return ids;
+}
+
 std::vector<nvml::ProcessUtilisation> NvmlDevice::process_utilisation(unsigned long long after_us) const {
   // The driver keeps at most 100 samples of each engine, and a sample names one process. Asking for the size
   // first would double the cost of this slow call.

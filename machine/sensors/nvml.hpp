@@ -42,6 +42,8 @@ class NvmlDevice {
   /// Whether the card is in the state that a program's open context puts it in, even if it has no work.
   [[nodiscard]] std::optional<bool> is_held_awake() const;
   [[nodiscard]] bool has_gpm() const;
+  /// Gives the ids of the processes that hold the card open for computing, whether or not they use it.
+  [[nodiscard]] std::vector<int> compute_processes() const;
   /// Gives the processes that have used the card since a timestamp of an earlier answer. With zero, the
   /// answer covers the last ten seconds or so.
   [[nodiscard]] std::vector<nvml::ProcessUtilisation> process_utilisation(unsigned long long after_us) const;

@@ -58,6 +58,15 @@ struct ProcessUtilisation {
 };
 static_assert(sizeof(void*) != 8 || sizeof(ProcessUtilisation) == 32);
 
+/// nvmlProcessInfo_v2_t, which the lists of running processes of version 3 hold
+struct ProcessInfo {
+  unsigned pid = 0;
+  unsigned long long used_bytes = 0;
+  unsigned gpu_instance = 0;
+  unsigned compute_instance = 0;
+};
+static_assert(sizeof(void*) != 8 || sizeof(ProcessInfo) == 24);
+
 /// nvmlMemory_v2_t
 struct Memory {
   /// The structure's size, with its version in the top byte.

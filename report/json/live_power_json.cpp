@@ -53,6 +53,10 @@ std::string live_power_line(const LivePower& power, const PowerModel& model, Gro
             {"by", name_of(grouping)}};
   line["components"] = std::move(components);
   line["rest"] = named_power_list(power.rest);
+  line["entangled"] = Json::array();
+  for (const EntangledProcesses& row : power.entangled) {
+    line["entangled"].push_back({{"gpu", row.card}, {"pids", row.pids}, {"watts", row.watts}});
+  }
   line["groups"] = grouping == Grouping::process ? Json::array() : named_power_list(power.groups);
   line["processes"] = process_power_list(power, grouping);
   return line.dump(-1, ' ', true, Json::error_handler_t::replace);

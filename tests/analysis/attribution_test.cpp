@@ -4,11 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
 
 #include "analysis/power-model/energy_ledger.hpp"
 #include "analysis/power-model/estimate.hpp"
-#include "analysis/power-model/gpu_shares.hpp"
 
 namespace wattbench::test {
 namespace {
@@ -164,96 +162,16 @@ TEST_F(Attribution, CgroupsPastTheLimitShareASeriesUntilOneHasGone) {
   EXPECT_DOUBLE_EQ(joules_of(groups, "other"), 48);
 }
 
-/// A simulated card, whose driver credits each of five samples a second to one process, by lot.
-class SharedCard : public testing::Test {
- protected:
-  struct Work {
-    double busy_share = 0;
-    double watts = 0;
-  };
-
-  /// Returns the mean watts that each process is given.
-  std::map<int, double> run(int seconds, const std::map<int, Work>& programs) {
-    GpuInterval whole{.length = 1s};
-    std::vector<int> ids;
-    std::vector<double> odds;
-    for (const auto& [id, work] : programs) {
-      whole.busy_share += work.busy_share;
-      whole.work_w += work.watts;
-      ids.push_back(id);
-      odds.push_back(work.busy_share);
-    }
-    std::discrete_distribution<std::size_t> lot(odds.begin(), odds.end());
-    std::map<int, double> mean_w;
-    for (int second = 0; second < seconds; ++second) {
-      GpuInterval interval = whole;
-      for (int sample = 0; sample < 5; ++sample) {
-        interval.busy_share_by_process[ids.at(lot(random))] += whole.busy_share / 5;
-      }
-      for (const auto& [id, share] : shares.after(interval)) {
-        mean_w[id] += share * whole.work_w / seconds;
-      }
-    }
-    return mean_w;
-  }
-
-  std::mt19937 random{1};
-  GpuShares shares;
-};
-
-TEST_F(SharedCard, SharesOfTimeAreSmoothed) {
-  const std::map<int, Work> programs{{1, {0.5, 200}}, {2, {0.25, 100}}};
-  run(10, programs);
-  double sum_w = 0;
-  int far_off = 0;
-  for (int second = 0; second < 600; ++second) {
-    const double watts = run(1, programs)[2];
-    sum_w += watts;
-    far_off += std::abs(watts - 100) > 50 ? 1 : 0;
-  }
-  EXPECT_NEAR(sum_w / 600, 100, 8);
-  // Without smoothing, one second in three would be this far off.
-  EXPECT_LT(far_off, 60);
-}
-
-TEST_F(SharedCard, AProcessThatStopsSoonLosesItsShare) {
-  run(20, {{1, {0.4, 150}}, {2, {0.4, 150}}});
-  run(5, {{1, {0.4, 150}}});
-  EXPECT_THAT(run(1, {{1, {0.4, 150}}}), testing::ElementsAre(testing::Pair(1, 150)));
-}
-
-TEST_F(SharedCard, ASecondWithNoSamplesKeepsTheShares) {
-  run(3, {{1, {0.4, 150}}});
-  EXPECT_THAT(shares.after({1s, 0.4, 150, {}}), testing::ElementsAre(testing::Pair(1, 1)));
-}
-
-TEST_F(SharedCard, ANewcomerIsChargedTheRiseThatItCaused) {
-  run(6, {{1, {0.3, 240}}});
-  const auto mean_w = run(30, {{1, {0.3, 240}}, {2, {0.3, 60}}});
-  EXPECT_NEAR(mean_w.at(1), 240, 5);
-  EXPECT_NEAR(mean_w.at(2), 60, 5);
-
-  // Either of them could have caused this change, so time decides again.
-  EXPECT_NEAR(run(120, {{1, {0.3, 440}}, {2, {0.3, 60}}}).at(2), 250, 40);
-}
-
-TEST_F(SharedCard, ANewcomerOnAFullCardIsChargedForItsTime) {
-  run(6, {{1, {1, 400}}});
-  EXPECT_NEAR(run(120, {{1, {0.5, 200}}, {2, {0.5, 200}}}).at(2), 200, 30);
-}
-
-TEST_F(SharedCard, AProcessThatTheDriverMissedAtFirstIsNoNewcomer) {
-  for (int second = 0; second < 6; ++second) {
-    shares.after({1s, 0.6, 300, {{1, 0.6}}});
-  }
-  EXPECT_NEAR(run(120, {{1, {0.3, 150}}, {2, {0.3, 150}}}).at(2), 150, 25);
-}
-
-TEST_F(SharedCard, ABystanderIsNotChargedWhenAnotherProcessWorksHarder) {
-  run(6, {{1, {0.3, 100}}});
-  for (int second = 0; second < 8; ++second) {
-    EXPECT_LT(shares.after({1s, 0.62, 200, {{1, 0.6}, {2, 0.02}}}).at(2), 0.1);
-  }
+TEST_F(Attribution, WhatAGpusOwnMeterAddsIsSharedLikeItsWork) {
+  model.terms.erase(model.terms.begin(), model.terms.end() - 2);
+  model.meter.scope = MeterScope::gpu;
+  sample.values["gpu.1.power_w"] = 235;
+  EXPECT_DOUBLE_EQ(sensed_card_work_w(model, sample, estimate_power(model, sample.values), "1"), 140);
+  const LivePower power =
+      split({{.pid = 1, .usage = {.gpu_shares = {{"1", 0.75}}}}}, MeteredPower{.watts = 235});
+  EXPECT_DOUBLE_EQ(watts_of(power, 1), 105);
+  EXPECT_DOUBLE_EQ(sum_w(power.groups) + sum_w(power.rest), 235);
+  EXPECT_DOUBLE_EQ(sum_w(power.components), 235);
 }
 
 }  // namespace

@@ -205,31 +205,67 @@ TEST_F(Top, RestoresTheTerminalWhileItIsSuspended) {
   EXPECT_TRUE(shown->await_output("\x1b[?1049l", test_timeout)) << shown->output();
 }
 
-TEST_F(Top, SharesAGpuOnlyAmongProcessesThatHoldIt) {
-  write("dev/nvidia0", "");
-  const auto first = start_shell("first", "exec 3<dev/nvidia0; echo ready; read stop");
-  const auto second = start_shell("second", "exec 3<dev/nvidia0; echo ready; read stop");
+class TopOnGpu : public Top {
+ protected:
+  TopOnGpu() {
+    environment.insert(environment.end(), {std::string("LD_LIBRARY_PATH=") + FAKE_NVML_FOLDER,
+                                           "FAKE_NVML_STATE=" + path("card").string(),
+                                           "WATTBENCH_SYSFS=" + path("sys").string()});
+    model.hardware.clear();
+    model.terms = {{{"gpu.0.awake_share"}, "waking", {{0, 0}, {1, 45}}},
+                   {{"gpu.0.busy_pct"}, "gpu", {{0, 0}, {100, 500}}}};
+  }
+
+  [[nodiscard]] std::unique_ptr<Program> start_holder(const std::string& name) {
+    write("dev/nvidia0", "");
+    return start_shell(name, "exec 3<dev/nvidia0; echo ready; read stop");
+  }
+
+  /// `activity` is in the form of FAKE_NVML_STATE.
+  Json first_refresh(const std::string& activity, const std::string& duration = "300ms") {
+    write("card", "clock_mhz 1900\nmost_clock_mhz 2000\n" + activity);
+    write_model(*this, model);
+    return json_of({"top", "--model", "model.json", "--for", duration});
+  }
+
+  PowerModel model = simple_model(80);
+};
+
+TEST_F(TopOnGpu, SharesAFullCardOnlyAmongProcessesThatHoldIt) {
+  const auto first = start_holder("first");
+  const auto second = start_holder("second");
   // This one stands for a process in a container that has the id of one of the host's.
   const auto bystander = start_shell("bystander", "echo ready; read stop");
-  write("card",
-        fmt::format(
-            "busy_pct 80\nclock_mhz 1900\nmost_clock_mhz 2000\nprocess{} 40\nprocess{} 20\nprocess{} 20\n",
-            first->pid(), second->pid(), bystander->pid()));
-  environment.insert(environment.end(),
-                     {std::string("LD_LIBRARY_PATH=") + FAKE_NVML_FOLDER,
-                      "FAKE_NVML_STATE=" + path("card").string(), "WATTBENCH_SYSFS=" + path("sys").string()});
-  PowerModel model = simple_model(80);
-  model.hardware.clear();
-  model.terms = {{{"gpu.0.awake_share"}, "waking", {{0, 0}, {1, 45}}},
-                 {{"gpu.0.busy_pct"}, "gpu", {{0, 0}, {100, 500}}}};
-  write_model(*this, model);
-  const Json line = json_of({"top", "--model", "model.json", "--for", "300ms"});
-  EXPECT_NEAR(line["watts"], 80 + 45 + 400, 1e-6);
-  EXPECT_NEAR(process_w(line, *first), 200, 1e-6);
-  EXPECT_NEAR(process_w(line, *second), 100, 1e-6);
+  const Json line = first_refresh(fmt::format("busy_pct 100\nprocess{} 50\nprocess{} 25\nprocess{} 25\n",
+                                              first->pid(), second->pid(), bystander->pid()));
+  EXPECT_NEAR(line["watts"], 80 + 45 + 500, 1e-6);
+  EXPECT_NEAR(process_w(line, *first), 250, 1e-6);
+  EXPECT_NEAR(process_w(line, *second), 125, 1e-6);
   EXPECT_EQ(process_w(line, *bystander), 0);
-  EXPECT_NEAR(sum_of(line["rest"], "name", "unattributed"), 100, 1e-6);
+  EXPECT_NEAR(sum_of(line["rest"], "name", "unattributed"), 125, 1e-6);
   EXPECT_NEAR(sum_of(line["rest"], "name", "waking"), 45, 1e-6);
+}
+
+TEST_F(TopOnGpu, NamesTheProcessesThatItCannotTellApart) {
+  const auto first = start_holder("first");
+  const auto second = start_holder("second");
+  const Json line =
+      first_refresh(fmt::format("busy_pct 40\nprocess{} 40\nprocess{} 0\n", first->pid(), second->pid()));
+  EXPECT_EQ(process_w(line, *first) + process_w(line, *second), 0);
+  EXPECT_NEAR(sum_of(line["rest"], "name", "unattributed"), 200, 1e-6);
+  EXPECT_NEAR(sum_of(line["entangled"]), 200, 1e-6);
+  EXPECT_THAT(line["entangled"].at(0)["pids"].get<std::vector<int>>(),
+              testing::UnorderedElementsAre(first->pid(), second->pid()));
+}
+
+TEST_F(TopOnGpu, AModelOfTheCardAloneIsCorrectedByItsSensor) {
+  const auto only = start_holder("only");
+  model.idle_w = 10;
+  model.meter = {.scope = MeterScope::gpu};
+  const Json line = first_refresh(fmt::format("busy_pct 80\nprocess{} 80\n", only->pid()), "1400ms");
+  EXPECT_EQ(line["source"], "nvml:0");
+  EXPECT_NEAR(process_w(line, *only), line["watts"].get<double>() - 10 - 45, 1e-6);
+  EXPECT_NEAR(sum_of(line["components"], "component", "gpu"), 400, 1e-6);
 }
 
 }  // namespace

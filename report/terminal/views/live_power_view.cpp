@@ -1,6 +1,6 @@
 #include "report/terminal/views/live_power_view.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -45,6 +45,12 @@ std::vector<std::string> total_lines(const LivePower& power, const PowerModel& m
   if (!power.beyond_seen.empty()) {
     lines.push_back("Beyond what the model has seen: " + join(power.beyond_seen) +
                     ". Its error may be larger.");
+  }
+  for (const EntangledProcesses& row : power.entangled) {
+    lines.push_back(
+        fmt::format("{:.2f} W of GPU {} are unattributed, because its processes cannot be told apart: {}.",
+                    row.watts, row.card, fmt::join(row.pids, ", ")));
+    lines.emplace_back("To see each one's watts, start them at least 5 s apart while `top` runs.");
   }
   std::ranges::transform(lines, lines.begin(), printable);
   return lines;

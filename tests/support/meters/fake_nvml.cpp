@@ -4,7 +4,7 @@
 //                         absent is not supported. The keys are busy_pct, memory_busy_pct, clock_mhz,
 //                         most_clock_mhz, used_mib, compute_processes, graphics_processes, gpmN for the GPM
 //                         metric whose id is N, and processN for the utilisation of the process whose id is
-//                         N.
+//                         N, which holds the card open.
 //   FAKE_NVML_LOG=FILE    gets a line when NVML starts, and one for each query of the activity
 #include <chrono>
 #include <cstdlib>
@@ -163,8 +163,18 @@ int nvmlDeviceGetMemoryInfo_v2(void* /*handle*/, nvml::Memory* memory) {
   return memory->version == 0x02000028 ? status : nvml::invalid_argument;
 }
 
-int nvmlDeviceGetComputeRunningProcesses_v3(void* /*handle*/, unsigned* count, void* /*list*/) {
-  return count_processes("compute_processes", count);
+int nvmlDeviceGetComputeRunningProcesses_v3(void* /*handle*/, unsigned* count, nvml::ProcessInfo* processes) {
+  if (processes == nullptr) {
+    return count_processes("compute_processes", count);
+  }
+  constexpr std::string_view prefix = "process";
+  const unsigned room = std::exchange(*count, 0);
+  for (const auto& [key, value] : whole_state()) {
+    if (key.starts_with(prefix) && *count < room) {
+      processes[(*count)++] = {.pid = static_cast<unsigned>(std::stoul(key.substr(prefix.size())))};
+    }
+  }
+  return nvml::success;
 }
 
 int nvmlDeviceGetGraphicsRunningProcesses_v3(void* /*handle*/, unsigned* count, void* /*list*/) {
