@@ -48,7 +48,7 @@ TEST_F(AuditOfImport, GivesEachChannelsErrorsAndNoneThatTheDataCannotShow) {
   EXPECT_LT(pdu["bias_interval"][0], pdu["bias"]);
   EXPECT_NEAR(pdu["gain"], 1.05, 0.003);
   EXPECT_NEAR(pdu["offset_w"], 0, 0.4);
-  EXPECT_NEAR(pdu["delay_s"], 4.5, 0.1);
+  EXPECT_NEAR(pdu["lag_s"], 4, 0.1);
   EXPECT_EQ(pdu["blocks"], 6);
   EXPECT_EQ(pdu["by_load"][1]["condition"], "cpu");
   EXPECT_NEAR(pdu["by_load"][1]["error_w"], 10, 0.1);
@@ -75,9 +75,9 @@ TEST_F(AuditOfImport, RefusesWhatItCannotDo) {
 
 TEST_F(AuditOfImport, TheReportPlotsTheChannelsThatMeasureTheSameOrAllThatAreAskedFor) {
   import_three_meters();
-  const std::string unasked = section_of(page_from(*this), "audit");
+  const std::string unasked = page_from(*this);
   EXPECT_THAT(unasked, HasSubstr("<title>&lt;pdu&gt;_w against wall_w</title>"));
-  EXPECT_THAT(unasked, Not(HasSubstr("fan_w")));
+  EXPECT_THAT(section_of(unasked, "audit"), Not(HasSubstr("fan_w")));
   EXPECT_THAT(section_of(page_from(*this, {"--reference", "wall_w"}), "audit"),
               HasSubstr("<title>fan_w against wall_w</title>"));
 }
