@@ -85,8 +85,10 @@ std::optional<Nanoseconds> fitted_period(std::span<const CountedArrival> arrival
 
 PhaseRules rules_for(const Campaign& campaign, const Phase& phase) {
   const KindTraits traits = campaign.traits();
+  // A file that has long pauses is imported as "all (part 1)", "all (part 2)" and so on.
+  const std::string_view name = phase.condition.name;
   const bool is_whole_file =
-      traits.is_imported && !phase.block && phase.condition.name == whole_file_condition;
+      traits.is_imported && !phase.block && name.substr(0, name.find(" (part ")) == whole_file_condition;
   return {.holds_steady_load = !traits.has_unsteady_phases && !is_whole_file,
           .tolerates_holes = traits.labels_a_recording,
           .has_arrival_jitter = !traits.is_imported};

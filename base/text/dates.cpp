@@ -67,8 +67,12 @@ std::optional<Nanoseconds> read_clock(std::istream& input, std::string& rest) {
   std::chrono::seconds second{};
   double fraction_s = 0;
   date::from_stream(input, " %R", clock);
-  if (input.peek() == ':' && date::from_stream(input, ":%S", second) && input.peek() == '.') {
-    input >> fraction_s;
+  // The library's %S would take the point of "9:15:0.5" for the second digit, so %M reads the whole seconds.
+  if (std::chrono::minutes count{}; input.peek() == ':' && date::from_stream(input, ":%M", count)) {
+    second = std::chrono::seconds(count.count());
+    if (input.peek() == '.') {
+      input >> fraction_s;
+    }
   }
   if (!input || !clock.tod.in_conventional_range() || second > 60s || fraction_s > 1) {
     return std::nullopt;

@@ -8,12 +8,13 @@
 #include "base/text/text.hpp"
 #include "domain/campaign/condition.hpp"
 #include "domain/campaign/enum_names.hpp"
+#include "engine/import/column_choice.hpp"
 #include "engine/import/spacing.hpp"
+#include "engine/import/whole_file.hpp"
 #include "engine/import/zone_check.hpp"
 #include "firmware-bridge/decoders/serial/capture.hpp"
 #include "formats/logs/phases_file.hpp"
 #include "formats/logs/readings_file.hpp"
-#include "formats/tables/energy_counter.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/campaigns/phases.hpp"
 #include "store/readings/imported_readings.hpp"
@@ -28,6 +29,7 @@ constexpr Instant earliest_date{std::chrono::years(20)};
 PhasesFile read_phases(const ImportRequest& request, const std::string& baseline) {
   InputFile input(*request.phases);
   TableOptions options = request.table;
+  options.period.reset();
   options.zone = request.phases_zone ? request.phases_zone : options.zone;
   if (is_mlperf_log(input)) {
     return read_mlperf_log(input, options.zone);
@@ -36,67 +38,16 @@ PhasesFile read_phases(const ImportRequest& request, const std::string& baseline
   return read_phases_file(file, baseline);
 }
 
-ReadingsSummary read_readings(const ImportRequest& request, const ReadingsVisitor& visitor) {
+LogSummary read_readings(const ImportRequest& request, const ReadingsVisitor& visitor) {
   InputFile input(request.readings);
-  if (request.decoding || request.period || looks_like_capture(input.start())) {
+  if (request.decoding || (!is_timed_json(input) && looks_like_capture(input.start()))) {
     std::istream stream(&input);
     stream.exceptions(std::ios::badbit);
-    return read_capture(
-        stream,
-        {request.decoding.value_or(""), request.period, request.table.zone, request.phases.has_value()},
-        visitor);
+    const CaptureOptions options{request.decoding.value_or(""), request.table.period, request.table.zone,
+                                 request.phases.has_value()};
+    return {.readings = read_capture(stream, options, visitor)};
   }
-  CsvFile file(input, request.table);
-  if (is_ptdaemon_file(file)) {
-    return read_ptdaemon_file(file, visitor);
-  }
-  return is_nvidia_smi_file(file) ? read_nvidia_smi_file(file, visitor) : read_readings_file(file, visitor);
-}
-
-/// A column may be named in any letter case, and without the unit in its brackets.
-std::vector<std::string> keys_in_file(const std::string& wanted, const SourceChannels& file) {
-  if (file.find(wanted) != nullptr) {
-    return {wanted};
-  }
-  std::vector<std::string> keys = split(wanted, '+');
-  for (std::string& key : keys) {
-    const auto fits = [typed = folded(key)](const ChannelTraits& channel) {
-      return folded(channel.key) == typed ||
-             folded(trim(channel.key.substr(0, channel.key.find_last_of("([")))) == typed;
-    };
-    if (file.find(key) == nullptr && std::ranges::count_if(file.channels, fits) == 1) {
-      key = std::ranges::find_if(file.channels, fits)->key;
-    }
-  }
-  return keys;
-}
-
-/// A column of energy is turned into watts if the user names it, or if the file has no column of watts.
-ChannelChoice choose_column(Database& database, StoredReadings& stored, const std::string& wanted) {
-  const SourceChannels file = stored.channels;
-  std::vector<std::string> keys = keys_in_file(wanted, file);
-  const bool has_watts = std::ranges::count(file.channels, "W", &ChannelTraits::unit) > 0;
-  for (const ChannelTraits& channel : file.channels) {
-    if (holds_energy(channel) && (!has_watts || std::ranges::count(keys, channel.key) > 0)) {
-      const std::string watts_key = channel.key + " as watts";
-      if (file.find(watts_key) == nullptr) {
-        store_derived_watts(database, stored, watts_key, [&](const DerivedValueSink& sink) {
-          derive_watts(channel, stored_series(database, stored, channel.key), sink);
-        });
-      }
-      std::ranges::replace(keys, channel.key, watts_key);
-    }
-  }
-  ChannelChoice choice = choose_power_channel({stored.channels}, join(keys, "+"));
-  for (const std::string& key : choice.keys) {
-    if (stored.channels.find(key)->unit.empty() && only_rises(stored_series(database, stored, key))) {
-      throw InputError(
-          "column {} only rises, like an energy counter, and the file does not give its unit; add (J), (Wh), "
-          "(kWh) or (W) to its heading",
-          quote(key));
-    }
-  }
-  return choice;
+  return read_log(input, request.table, visitor);
 }
 
 std::map<std::string, MeterTiming> timings_of(Database& database, const StoredReadings& stored,
@@ -117,6 +68,11 @@ std::map<std::string, MeterTiming> timings_of(Database& database, const StoredRe
 
 void check_zones(Database& database, const ImportRequest& request, const StoredReadings& stored,
                  const PhasesFile& given, const std::string& key) {
+  if (stored.span.end < earliest_date && given.phases.front().span.start > earliest_date) {
+    throw InputError(
+        "the phases have dates, but the times in {} do not; both files must count time from the same zero",
+        request.readings.string());
+  }
   if (given.lacks_zone != stored.summary.lacks_zone) {
     throw InputError(
         "the times in {} have no zone, so they cannot be lined up with the other file's; give it, as in "
@@ -136,14 +92,38 @@ void check_zones(Database& database, const ImportRequest& request, const StoredR
   }
 }
 
-/// The phase starts with the first reading's window. A counter's first row has none: it only starts the
-/// count.
-Phase whole_file_phase(const StoredReadings& stored, const MeterTiming& timing) {
-  const Instant start = timing.origin == TimingOrigin::counter ? stored.span.start - timing.lag
-                                                               : timing.window_of(stored.span.start).start;
-  return {.condition = {std::string(whole_file_condition)},
-          .span = {start, stored.span.end},
-          .status = PhaseStatus::done};
+/// In a table with a row for each sensor, the other sensors' rows do not end a gap.
+std::vector<TimeSpan> gaps_of(Database& database, const StoredReadings& stored, const LogSummary& log,
+                              const std::string& key, const MeterTiming& timing) {
+  if (!timing.on_change) {
+    return silent_spans(stored_series(database, stored, key), timing);
+  }
+  const auto own_key = log.empty_rows_by_channel.empty() ? std::nullopt : std::optional(key);
+  return unavailable_spans(stored_series(database, stored, own_key), stored.summary.empty_rows,
+                           stored.span.end + timing.longest_silence());
+}
+
+void add_import_warnings(Database& database, const Campaign& campaign, const StoredReadings& stored,
+                         const ColumnFaults& faults) {
+  if (std::ranges::any_of(campaign.channel.keys,
+                          [&](const std::string& key) { return stored.channels.find(key)->unit.empty(); })) {
+    add_warning(database, campaign.id, {WarningCode::unit_assumed});
+  }
+  std::vector<std::string> caveats = stored.summary.warnings;
+  std::vector<std::string> damaged;
+  for (const ChannelTraits& channel : stored.channels.channels) {
+    if (channel.unit == "W" && faults.fault_of(channel.key)) {
+      damaged.push_back(quote(channel.key));
+    }
+  }
+  // The other power channels can be analysed later, when the file is no longer at hand.
+  if (!damaged.empty()) {
+    caveats.push_back(fmt::format(
+        "Cells that could not be read were left out of these other power channels: {:.500}.", join(damaged)));
+  }
+  for (const std::string& caveat : caveats) {
+    add_warning(database, campaign.id, text_warning(WarningCode::file_caveat, caveat));
+  }
 }
 
 /// The UUID is the same for every import that would give the same results.
@@ -170,19 +150,35 @@ std::string uuid_of(const Campaign& campaign, const StoredReadings& stored, cons
 
 ImportOutcome import_files(Database& database, const ImportRequest& request, Campaign& campaign) {
   const auto given = request.phases ? std::optional(read_phases(request, campaign.baseline)) : std::nullopt;
+  LogSummary log;
   StoredReadings stored =
       store_readings(database, campaign.host, "file:" + request.readings.filename().string(),
-                     [&](const ReadingsVisitor& visitor) { return read_readings(request, visitor); });
+                     [&](const ReadingsVisitor& visitor) {
+                       log = read_readings(request, visitor);
+                       return std::move(log.readings);
+                     });
   if (request.reports_on_change) {
     stored.summary.reports_on_change = request.reports_on_change;
   }
-  campaign.channel = choose_column(database, stored, request.channel);
+  campaign.channel = choose_column(database, stored, log, request.channel);
+  const std::string main_key = campaign.channel.keys.front();
+  if (const auto own = log.empty_rows_by_channel.find(main_key); own != log.empty_rows_by_channel.end()) {
+    stored.summary.empty_rows = own->second;
+  }
   if (given) {
-    check_zones(database, request, stored, *given, campaign.channel.keys.front());
+    check_zones(database, request, stored, *given, main_key);
   }
   const auto timings = timings_of(database, stored, campaign.channel, request.timing);
-  const MeterTiming& timing = timings.at(campaign.channel.keys.front());
-  std::vector<Phase> phases = given ? given->phases : std::vector{whole_file_phase(stored, timing)};
+  const MeterTiming& timing = timings.at(main_key);
+  const std::vector<TimeSpan> gaps = gaps_of(database, stored, log, main_key, timing);
+  std::vector<Phase> phases =
+      given ? given->phases
+            : whole_file_phases(stored.span, stored_series(database, stored, main_key), gaps, timing);
+  const bool has_parts = !given && phases.size() > 1;
+  if (has_parts) {
+    stored.summary.warnings.push_back(fmt::format(
+        "The log has long pauses, so each of its {} parts has a result of its own.", phases.size()));
+  }
 
   campaign.uuid = uuid_of(campaign, stored, phases, timing);
   if (const auto earlier = find_imported_campaign(database, campaign.uuid)) {
@@ -200,24 +196,13 @@ ImportOutcome import_files(Database& database, const ImportRequest& request, Cam
   for (Phase& phase : phases) {
     save_phase(database, campaign.id, stored.clock, phase);
   }
-  if (!request.timing.window && !request.timing.lag) {
+  if (!request.timing.window && !request.timing.lag && !has_parts) {
     fit_timing_from_phases(database, campaign, phases);
   }
   detach_recordings(database, campaign.id, stored.span.end);
-  if (std::ranges::any_of(campaign.channel.keys,
-                          [&](const std::string& key) { return stored.channels.find(key)->unit.empty(); })) {
-    add_warning(database, campaign.id, {WarningCode::unit_assumed});
-  }
-  for (const std::string& warning : stored.summary.warnings) {
-    add_warning(database, campaign.id, text_warning(WarningCode::file_caveat, warning));
-  }
-  save_imported_gaps(
-      database, campaign.id,
-      timing.on_change
-          ? unavailable_spans(stored_series(database, stored, std::nullopt), stored.summary.empty_rows,
-                              stored.span.end + timing.longest_silence())
-          : silent_spans(stored_series(database, stored, campaign.channel.keys.front()), timing),
-      timing.on_change ? "the file says that there was no value" : "the file has no readings");
+  add_import_warnings(database, campaign, stored, log.faults);
+  save_imported_gaps(database, campaign.id, gaps,
+                     timing.on_change ? "the file says that there was no value" : "the file has no readings");
   return stored.is_new ? ImportOutcome::new_readings : ImportOutcome::new_analysis;
 }
 

@@ -22,9 +22,8 @@ struct ImportRequest {
   std::optional<TimeZone> phases_zone;
   /// Whether the file has a row only when the value changes, if the user has said.
   std::optional<bool> reports_on_change;
-  /// These are as in CaptureOptions. Giving either says that the file is a serial capture.
+  /// This is as in CaptureOptions. Giving it says that the file is a serial capture.
   std::optional<std::string> decoding;
-  std::optional<Nanoseconds> period;
 };
 
 /// Readings are stored only once. Importing them with other phases or options makes a new analysis.

@@ -22,12 +22,12 @@ class NvidiaSmiParser {
       : file_(file),
         visitor_(visitor),
         titles_(*std::ranges::find_if(file.first_rows(), is_heading)),
-        time_(time_column(), std::nullopt),
+        time_(time_column()),
         gpu_column_(find_column(titles_.cells, {"index", "uuid", "pcibusid", "serial"})),
         main_column_(find_column(titles_.cells, {"powerdraw", "powerdrawaverage", "powerdrawinstant"})) {
     std::vector<CsvRow> rows = file.first_rows();
     std::erase_if(rows, [this](const CsvRow& row) { return !is_data(row); });
-    if (!gpu_column_) {
+    if (!gpu_column_ && time_) {
       check_single_gpu(rows);
     }
     has_several_gpus_ = gpu_column_ && std::ranges::any_of(rows, [&](const CsvRow& row) {
@@ -42,47 +42,54 @@ class NvidiaSmiParser {
     if (row.cells.size() > titles_.cells.size()) {
       file_.refuse(row, "this row has more cells than the heading");
     }
-    const Instant time = time_.read_in_order(file_, row);
     const std::string prefix = prefix_of(row);
     if (!gpus_in_frame_.insert(prefix).second) {
       close_frame();
       gpus_in_frame_.insert(prefix);
     }
+    queries_ += gpus_in_frame_.size() == 1 ? 1 : 0;
+    const Instant time = time_ ? time_->read_in_order(file_, row) : time_of_untimed_row(file_, row, queries_);
     frame_.arrived = gpus_in_frame_.size() == 1 ? time : frame_.arrived;
     for (std::size_t index = 0; index < row.cells.size(); ++index) {
-      if (index != time_.index() && index != gpu_column_) {
+      if ((!time_ || index != time_->index()) && index != gpu_column_) {
         add(row, index, prefix);
       }
     }
   }
 
-  ReadingsSummary finish() {
+  LogSummary finish() {
     close_frame();
     if (!has_power_) {
+      faults_.check(std::string(titles_.cell(main_column_.value_or(0))));
       throw InputError("{} has no readings of power; this GPU or its driver may not give any", file_.name());
     }
-    return {.lacks_zone = time_.lacks_zone()};
+    return {.readings = {.lacks_zone = time_ && time_->lacks_zone(), .period = file_.options().period},
+            .faults = faults_};
   }
 
  private:
-  [[nodiscard]] std::size_t time_column() const {
+  [[nodiscard]] std::optional<TimeColumn> time_column() const {
     const auto column = find_column(titles_.cells, {"timestamp"});
-    if (!column) {
-      file_.refuse(titles_, "there is no timestamp; record with --query-gpu=timestamp,index,power.draw");
+    if (column.has_value() == file_.options().period.has_value()) {
+      file_.refuse(titles_, column
+                                ? "the rows have timestamps; leave out --period"
+                                : "there is no timestamp; give the time between the queries, as in --period "
+                                  "1s, or record with --query-gpu=timestamp,index,power.draw");
     }
-    return *column;
+    return column ? std::optional(TimeColumn(*column, std::nullopt)) : std::nullopt;
   }
 
   /// A row is cut short when nvidia-smi is killed, and the heading comes again when its output is appended.
   [[nodiscard]] bool is_data(const CsvRow& row) const {
-    const bool may_end_inside_number = row.is_unended && file_.number(row, row.cells.back()).has_value();
+    const bool may_end_inside_number =
+        row.is_unended && could_be_number(row.cells.back()) && !split_cell(row.cells.back()).unit;
     return row.line > titles_.line && !may_end_inside_number && row.cells.size() >= titles_.cells.size() &&
            !is_heading(row) && !row.is_comment();
   }
 
   /// Refuses rows whose times come in bunches, as those of several GPUs do.
   void check_single_gpu(const std::vector<CsvRow>& rows) const {
-    TimeColumn time = time_;
+    TimeColumn time = *time_;
     std::vector<Nanoseconds> intervals;
     std::optional<Instant> previous;
     for (const CsvRow& row : rows) {
@@ -119,14 +126,11 @@ class NvidiaSmiParser {
   void add(const CsvRow& row, std::size_t index, const std::string& prefix) {
     const std::string& title = titles_.cells[index];
     const Cell cell = split_cell(row.cells[index]);
-    const auto value = file_.number(row, cell.number);
     const bool is_power = is_power_title(title);
-    // nvidia-smi writes a missing value in brackets, as in [N/A] and [Not Supported].
-    if (!value && is_power && !row.cells[index].starts_with('[') && !is_blank_value(row.cells[index])) {
-      file_.refuse(row, "{} in column {} is not a number; fix it, or leave the cell empty",
-                   quote(row.cells[index]), quote(title));
-    }
     const std::string key = prefix + title;
+    // nvidia-smi writes a missing value in brackets, as in [N/A] and [Not Supported].
+    const bool is_missing = row.cells[index].starts_with('[') || is_blank_value(row.cells[index]);
+    const auto value = is_missing ? std::nullopt : faults_.number(file_, row, key, row.cells[index]);
     if (!value || frame_.value(key)) {
       return;
     }
@@ -143,8 +147,8 @@ class NvidiaSmiParser {
            .covers = nvml::coverage,
            .info = {MeterScope::gpu}});
     }
-    if (keys_.size() > limits::channels_per_source) {
-      file_.refuse(row, "there are more channels than the limit of 256");
+    if (keys_.size() > most_channels_in_log) {
+      file_.refuse(row, "there are more channels than the limit of {}", most_channels_in_log);
     }
     has_power_ |= is_power;
     frame_.samples.push_back({key, *value * unit.factor});
@@ -160,7 +164,7 @@ class NvidiaSmiParser {
   CsvFile& file_;
   const ReadingsVisitor& visitor_;
   CsvRow titles_;
-  TimeColumn time_;
+  std::optional<TimeColumn> time_;
   std::optional<std::size_t> gpu_column_;
   std::optional<std::size_t> main_column_;
   bool has_several_gpus_ = false;
@@ -169,13 +173,15 @@ class NvidiaSmiParser {
   std::set<std::string> keys_;
   std::set<std::string> gpus_in_frame_;
   Frame frame_;
+  std::int64_t queries_ = 0;
+  ColumnFaults faults_;
 };
 
 }  // namespace
 
 bool is_nvidia_smi_file(const CsvFile& file) { return std::ranges::any_of(file.first_rows(), is_heading); }
 
-ReadingsSummary read_nvidia_smi_file(CsvFile& file, const ReadingsVisitor& visitor) {
+LogSummary read_nvidia_smi_file(CsvFile& file, const ReadingsVisitor& visitor) {
   NvidiaSmiParser parser(file, visitor);
   file.read_rows([&](const CsvRow& row) { parser.take(row); });
   return parser.finish();

@@ -67,8 +67,9 @@ class PtdaemonParser {
     }
   }
 
-  [[nodiscard]] ReadingsSummary finish() const {
+  [[nodiscard]] LogSummary finish() const {
     if (rows_with_watts_ == 0) {
+      faults_.check(total_key);
       throw InputError("{} has no readings: each of its {} has a placeholder for Watts", file_.name(),
                        count_of(rows_, "row"));
     }
@@ -93,7 +94,7 @@ class PtdaemonParser {
       summary.warnings.push_back(fmt::format("Placeholders such as -1 were left out, from {}: {}.",
                                              count_of(rows_, "row"), join(counts)));
     }
-    return summary;
+    return {.readings = summary, .faults = faults_};
   }
 
  private:
@@ -110,10 +111,7 @@ class PtdaemonParser {
   void add(Frame& frame, const std::string& prefix, const Quantity& quantity, const CsvRow& row,
            std::string_view text) {
     const std::string key = prefix + std::string(quantity.name);
-    const auto value = file_.number(row, text);
-    if (!value && !is_blank_value(text)) {
-      file_.refuse(row, "{} after {} is not a number; fix it, or remove the row", quote(text), key);
-    }
+    const auto value = is_blank_value(text) ? std::nullopt : faults_.number(file_, row, key, text);
     if (frame.value(key)) {
       file_.refuse(row, "{} comes twice; two rows may have run together", key);
     }
@@ -141,6 +139,7 @@ class PtdaemonParser {
   const ReadingsVisitor& visitor_;
   TimeColumn time_{1, std::nullopt};
   std::map<std::string, Channel> channels_;
+  ColumnFaults faults_;
   std::size_t widest_ = 0;
   std::size_t rows_ = 0;
   std::size_t rows_with_watts_ = 0;
@@ -156,7 +155,7 @@ bool is_ptdaemon_file(const CsvFile& file) {
   });
 }
 
-ReadingsSummary read_ptdaemon_file(CsvFile& file, const ReadingsVisitor& visitor) {
+LogSummary read_ptdaemon_file(CsvFile& file, const ReadingsVisitor& visitor) {
   file.assume_date_order(DateOrder::month_first);
   PtdaemonParser parser(file, visitor);
   file.read_rows([&](const CsvRow& row) { parser.take(row); });

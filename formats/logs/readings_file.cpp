@@ -1,270 +1,399 @@
 #include "formats/logs/readings_file.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <cstdint>
 #include <set>
+#include <utility>
 
 #include "base/text/error.hpp"
 #include "base/text/limits.hpp"
 #include "base/text/text.hpp"
-#include "formats/tables/mixed_rows.hpp"
-#include "formats/tables/time_column.hpp"
+#include "formats/logs/table_columns.hpp"
+#include "formats/logs/table_layout.hpp"
 
 namespace wattbench {
 namespace {
 
-/// Home Assistant's history has these columns, and a row only when a value changes.
-bool names_time_of_change(const std::string& title) {
-  const std::string stem = parse_heading(title).stem;
-  return stem == "lastchanged" || stem == "lastupdated";
-}
-
-bool names_time(const std::string& title) {
-  constexpr std::array<std::string_view, 11> stems{"time",    "timestamp", "t",           "datetime",
-                                                   "date",    "elapsed",   "elapsedtime", "unixtime",
-                                                   "seconds", "epoch",     "arrived"};
-  return std::ranges::count(stems, parse_heading(title).stem) > 0 || names_time_of_change(title);
-}
-
-bool names_meter(const std::string& title) {
-  constexpr std::array<std::string_view, 13> stems{"entity", "id",     "index", "meter",  "sensor",
-                                                   "device", "node",   "gpu",   "outlet", "channel",
-                                                   "feed",   "socket", "port"};
-  const Heading heading = parse_heading(title);
-  return !heading.unit && std::ranges::any_of(stems, [&](std::string_view stem) {
-    return heading.stem == stem || heading.stem == std::string(stem) + "id";
-  });
-}
-
-/// A title without a unit is in watts if it is a name that OEM boards or people give to power.
-std::optional<ColumnUnit> unit_of(const std::string& title) {
-  const Heading heading = parse_heading(title);
-  const std::string stem = heading.stem.substr(0, heading.stem.find_last_not_of("0123456789") + 1);
-  return !heading.unit && (stem == "p" || stem == "ct" || stem == "power") ? ColumnUnit{"W"} : heading.unit;
-}
-
-struct Column {
-  std::size_t index = 0;
+/// The cells of one column in the rows of one sensor.
+struct LogChannel {
   std::string key;
   std::optional<ColumnUnit> unit;
-  bool marks_simulated = false;
-  bool names_meters = false;
   enum class Content : std::uint8_t { unknown, numbers, words } content = Content::unknown;
+  bool is_announced = false;
   double last_value = 0;
   /// How many numbers in a row, up to the last, were written with a fraction.
   std::size_t fractions_in_a_row = 0;
-
-  [[nodiscard]] MixedRows::Label label() const {
-    if (content == Content::words) {
-      return names_meters ? MixedRows::Label::meter : MixedRows::Label::word;
-    }
-    // Larger numbers under a heading such as "gpu" or "meter" may well be that device's readings.
-    const bool may_be_index =
-        names_meters && last_value == std::round(last_value) && last_value < limits::nodes_per_source;
-    return may_be_index ? MixedRows::Label::word : MixedRows::Label::number;
-  }
+  /// How many numbers have followed, in a column that started with a word.
+  std::size_t unread_numbers = 0;
 };
+
+/// The rows of one sensor. In most tables, these are all the rows.
+struct LogSensor {
+  std::string name;
+  TimeColumn time;
+  std::map<std::string, LogChannel> channels;
+  /// The channel of each column, under the heading whose number is `heading_number`.
+  std::vector<LogChannel*> by_column;
+  std::size_t heading_number = 0;
+  MixedRows mixed_rows;
+  std::int64_t rows = 0;
+  std::int64_t tied_rows = 0;
+  std::optional<Instant> last_time;
+  std::vector<Instant> empty_rows;
+};
+
+/// How a table with a row for each sensor is turned into channels.
+struct SensorPlan {
+  std::vector<std::string> sensor_titles;
+  /// The only column of numbers, if there is just one. Its channels take the bare names of their sensors.
+  std::string value_title;
+};
+
+/// Many whole files lack the last line break. A number that was cut before its decimal mark is also much
+/// smaller than the one before. A smaller drop is enough where the column's other numbers all have a
+/// fraction.
+bool is_cut_number(const CsvRow& row, std::size_t index, const LogChannel& channel, double value) {
+  constexpr double least_drop = 5;
+  constexpr std::size_t fractions_that_make_a_rule = 30;
+  const double drop = channel.fractions_in_a_row >= fractions_that_make_a_rule ? 2 : least_drop;
+  return row.is_unended && index + 1 == row.cells.size() && is_whole_number(row.cells.back()) &&
+         drop * std::abs(value) < std::abs(channel.last_value);
+}
 
 class ReadingsParser {
  public:
-  ReadingsParser(CsvFile& file, const ReadingsVisitor& visitor) : file_(file), visitor_(visitor) {}
+  ReadingsParser(const CsvFile& file, SensorPlan plan, const ReadingsVisitor& visitor)
+      : file_(file), plan_(std::move(plan)), visitor_(visitor), layout_(file) {}
 
   void take(const CsvRow& row) {
-    if (columns_.empty()) {
-      if (!is_first_data(row)) {
-        take_preamble(row);
-        return;
-      }
-      lay_out(row);
+    const TableLayout::Role role = layout_.take(row);
+    if (role == TableLayout::Role::first_under_heading) {
+      columns_ = TableColumns(file_, layout_, plan_.sensor_titles, summary_.faults);
+      ++headings_;
     }
-    const bool ends_in_its_time =
-        row.is_unended && row.cells.size() <= time_.index() + 1 && time_.index() + 1 < width_;
-    if (row.cells != titles_.cells && !row.is_comment() && !ends_in_its_time) {
-      take_data(row);
+    if (role != TableLayout::Role::other) {
+      take_data(row, sensor_of(row));
     }
   }
 
-  [[nodiscard]] ReadingsSummary finish() {
-    if (!has_values_ && !words_reason_.empty()) {
-      throw InputError(
-          "{} has no readings, because {}; if that column holds them, fix that cell or leave it empty",
-          file_.name(), words_reason_);
+  [[nodiscard]] LogSummary finish() {
+    close_frame();
+    if (const auto warning = layout_.finish()) {
+      summary_.readings.warnings.push_back(*warning);
+    }
+    check_one_sensor_each();
+    for (auto& [name, sensor] : sensors_) {
+      finish_sensor(sensor);
     }
     if (!has_values_) {
-      throw InputError(
-          "{} has no readings; it needs a time column, then a column for each channel. If the time is not "
-          "the first, name it with --time-column",
-          file_.name());
+      refuse_as_empty();
     }
-    mixed_rows_.check(file_.name());
-    const bool is_history = names_time_of_change(std::string(titles_.cell(time_.index())));
-    return {.lacks_zone = time_.lacks_zone(),
-            .reports_on_change = is_history ? std::optional(true) : std::nullopt,
-            .empty_rows = std::move(empty_rows_)};
+    summary_.readings.period = file_.options().period;
+    // Home Assistant's history has these titles, and a row only when a value changes.
+    if (const std::string stem = parse_heading(layout_.titles().cell(layout_.time().index())).stem;
+        stem == "lastchanged" || stem == "lastupdated") {
+      summary_.readings.reports_on_change = true;
+    } else if (layout_.has_sessions()) {
+      summary_.readings.reports_on_change = false;
+    }
+    return std::move(summary_);
   }
+
+  /// A column that tells apart rows which have so far been taken as one sensor's.
+  [[nodiscard]] std::optional<std::string> further_sensor_title() const {
+    for (const auto& [name, sensor] : sensors_) {
+      if (auto title = sensor.mixed_rows.sensor_column()) {
+        return title;
+      }
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] const std::set<std::string>& titles_of_numbers() const { return titles_of_numbers_; }
 
  private:
-  [[nodiscard]] bool is_first_data(const CsvRow& row) const {
-    return row.cells.size() > 1 && time_.holds_time(file_, row);
-  }
-
-  /// The heading is the last row that names a time column or, if none does, the last before the data.
-  void take_preamble(const CsvRow& row) {
-    if (!titles_.cells.empty() &&
-        std::ranges::all_of(row.cells, [](const auto& cell) { return cell.empty() || unit_named(cell); })) {
-      units_ = row;
-      time_ = TimeColumn(time_.index(), unit_named(row.cell(time_.index())), time_.clock_index());
-      return;
+  LogSensor& sensor_of(const CsvRow& row) {
+    const std::string name = columns_.sensor_of(row);
+    auto found = sensors_.find(name);
+    if (found == sensors_.end()) {
+      found = sensors_.emplace(name, LogSensor{.name = name, .time = layout_.time()}).first;
     }
-    const auto is_time = [this](const std::string& title) { return is_time_title(title); };
-    const auto named = std::ranges::find_if(row.cells, is_time);
-    if (row.cells.size() > 1 && (named != row.cells.end() || std::ranges::none_of(titles_.cells, is_time))) {
-      const auto index = static_cast<std::size_t>(named == row.cells.end() ? 0 : named - row.cells.begin());
-      titles_ = row;
-      units_ = {};
-      const auto date = find_column(titles_.cells, {"date"});
-      const auto clock = find_column(titles_.cells, {"time"});
-      time_ = date && clock && file_.options().time_column.empty()
-                  ? TimeColumn(*date, std::nullopt, clock)
-                  : TimeColumn(index, parse_heading(row.cells[index]).unit);
-    }
-  }
-
-  [[nodiscard]] bool is_time_title(const std::string& title) const {
-    const std::string& given = file_.options().time_column;
-    return given.empty()
-               ? names_time(title)
-               : equal_ignoring_case(title, given) || parse_heading(title).stem == parse_heading(given).stem;
-  }
-
-  void lay_out(const CsvRow& first) {
-    if (const std::string& given = file_.options().time_column;
-        !given.empty() && !is_time_title(std::string(titles_.cell(time_.index())))) {
-      file_.refuse(first, "no column is called {}; give --time-column one of: {}", quote(given),
-                   join(titles_.cells));
-    }
-    width_ = titles_.cells.empty() ? first.cells.size() : titles_.cells.size();
-    if (width_ > limits::channels_per_source + 1) {
-      file_.refuse(first, "there are more channels than the limit of 256");
-    }
-    std::set<std::string> keys;
-    for (std::size_t index = 0; index < width_; ++index) {
-      const std::string key = titles_.cells.empty() ? std::to_string(index) : titles_.cells[index];
-      if (index == time_.index() || index == time_.clock_index() || key.empty()) {
-        continue;
+    LogSensor& sensor = found->second;
+    if (std::exchange(sensor.heading_number, headings_) != headings_) {
+      sensor.time.move_to(layout_.time());
+      sensor.by_column.clear();
+      for (const LogColumn& column : columns_.readings()) {
+        sensor.by_column.push_back(&channel_of(sensor, column));
       }
-      if (!keys.insert(to_lower(key)).second) {
-        file_.refuse(titles_, "two columns are called {}; rename one", quote(key));
-      }
-      const auto stated = unit_named(units_.cell(index));
-      columns_.push_back({index, key, stated ? stated : unit_of(key),
-                          equal_ignoring_case(key, "simulated") || equal_ignoring_case(key, "sim"),
-                          names_meter(key)});
     }
+    // Columns of words count too, because each takes memory.
+    if (std::max(keys_.size(), sensors_.size()) > 16 * most_channels_in_log) {
+      refuse_as_too_wide(row);
+    }
+    return sensor;
   }
 
-  void take_data(const CsvRow& row) {
-    Frame frame{.arrived = time_.read_in_order(file_, row)};
-    if (row.cells.size() > width_) {
-      file_.refuse(
-          row, "this row has more cells than the heading; with decimal commas, separate cells by semicolons");
+  LogChannel& channel_of(LogSensor& sensor, const LogColumn& column) {
+    const auto [entry, is_new] = sensor.channels.try_emplace(column.name);
+    if (is_new) {
+      const std::string in_sensor =
+          column.name == plan_.value_title ? sensor.name : sensor.name + "/" + column.name;
+      entry->second.key = take_unique_name(sensor.name.empty() ? column.name : in_sensor, keys_);
     }
-    mixed_rows_.add_row(frame.arrived);
-    for (Column& column : columns_) {
-      frame.simulated |= column.marks_simulated && file_.is_true(row, row.cell(column.index));
+    return entry->second;
+  }
+
+  void take_data(const CsvRow& row, LogSensor& sensor) {
+    Frame frame;
+    for (std::size_t index = 0; index < sensor.by_column.size(); ++index) {
+      const LogColumn& column = columns_.readings()[index];
+      LogChannel& channel = *sensor.by_column[index];
+      const std::string_view text = row.cell(column.index);
+      frame.simulated |= column.marks_simulated && file_.is_true(row, text);
       note_estimate(row, column, frame);
-      if (const auto value = value_in(row, column)) {
-        frame.samples.push_back(
-            {column.key, *value, is_cut(row, column, *value) ? "the file ends inside the number" : ""});
-        column.last_value = *value;
-        column.fractions_in_a_row =
-            is_whole_number(row.cell(column.index)) ? 0 : column.fractions_in_a_row + 1;
+      if (const auto value = value_in(row, column, channel)) {
+        const bool is_cut = is_cut_number(row, column.index, channel, *value);
+        frame.samples.push_back({channel.key, *value, is_cut ? "the file ends inside the number" : ""});
+        channel.last_value = *value;
+        channel.fractions_in_a_row = is_whole_number(text) ? 0 : channel.fractions_in_a_row + 1;
       }
-      if (column.content == Column::Content::words || (!column.unit && columns_.size() > 1)) {
-        mixed_rows_.add_label(column.key, row.cell(column.index), column.label());
-      }
+      note_label(text, column, channel, sensor);
     }
+    frame.arrived = time_of(row, sensor);
     if (frame.samples.empty()) {
-      empty_rows_.push_back(frame.arrived);
+      sensor.empty_rows.push_back(frame.arrived);
     } else {
-      has_values_ = true;
-      visitor_.on_frame(std::move(frame));
+      add_frame(std::move(frame), sensor.name);
     }
+  }
+
+  Instant time_of(const CsvRow& row, LogSensor& sensor) {
+    ++sensor.rows;
+    if (const auto period = file_.options().period) {
+      sensor.mixed_rows.add_row(std::nullopt);
+      return time_of_untimed_row(file_, row, sensor.rows);
+    }
+    try {
+      const Instant time = sensor.time.read_in_order(file_, row);
+      sensor.mixed_rows.add_row(time);
+      sensor.tied_rows += std::exchange(sensor.last_time, time) == time ? 1 : 0;
+      return time;
+    } catch (const InputError&) {
+      if (sensor.time.has_turned_back()) {
+        sensor.mixed_rows.note_restart();
+        check_one_sensor_each();
+        if (may_lack_times(sensor)) {
+          layout_.refuse_as_untimed();
+        }
+      }
+      throw;
+    }
+  }
+
+  /// Whether the supposed times are small numbers, under a title that does not call them times.
+  [[nodiscard]] bool may_lack_times(const LogSensor& sensor) const {
+    const Heading heading = parse_heading(layout_.titles().cell(0));
+    return layout_.is_time_assumed() && !heading.unit && sensor.time.is_relative();
+  }
+
+  /// The rows that several sensors have for one time make one frame, so that their channels can be summed.
+  void add_frame(Frame frame, const std::string& sensor) {
+    has_values_ = true;
+    if (!open_frame_ || open_frame_->arrived != frame.arrived || sensors_in_frame_.contains(sensor)) {
+      close_frame();
+      open_frame_ = std::move(frame);
+    } else {
+      std::ranges::move(frame.samples, std::back_inserter(open_frame_->samples));
+      open_frame_->simulated |= frame.simulated;
+      open_frame_->model_error = std::max(open_frame_->model_error, frame.model_error);
+    }
+    sensors_in_frame_.insert(sensor);
+    if (plan_.sensor_titles.empty()) {
+      close_frame();
+    }
+  }
+
+  void close_frame() {
+    if (open_frame_) {
+      visitor_.on_frame(*std::exchange(open_frame_, std::nullopt));
+    }
+    sensors_in_frame_.clear();
   }
 
   /// Reads the columns with which an export marks a model's watts. A user's own column called "estimated" may
   /// hold watts, so only 1 and true count as the mark.
-  void note_estimate(const CsvRow& row, const Column& column, Frame& frame) {
+  void note_estimate(const CsvRow& row, const LogColumn& column, Frame& frame) const {
     const std::string_view text = row.cell(column.index);
-    if (equal_ignoring_case(column.key, "estimated") &&
+    if (equal_ignoring_case(column.name, "estimated") &&
         (text == "1" || equal_ignoring_case(text, "true") || equal_ignoring_case(text, "yes"))) {
       frame.model_error = frame.model_error.value_or(0);
-    } else if (frame.model_error && equal_ignoring_case(column.key, "model_error")) {
+    } else if (frame.model_error && equal_ignoring_case(column.name, "model_error")) {
       frame.model_error = std::clamp(file_.number(row, text).value_or(0), 0.0, 1.0);
     }
   }
 
-  static bool is_whole_number(std::string_view text) {
-    return text.find_first_not_of("+-0123456789") == std::string_view::npos;
+  void note_label(std::string_view text, const LogColumn& column, const LogChannel& channel,
+                  LogSensor& sensor) const {
+    if (file_.options().sensor_columns) {
+      return;
+    }
+    if (channel.content == LogChannel::Content::words) {
+      sensor.mixed_rows.add_label(column.name, text, column.label);
+    } else if (!channel.unit && !column.takes_unit_from_row && sensor.by_column.size() > 1 &&
+               channel.last_value == std::round(channel.last_value)) {
+      // Larger numbers under a title such as "gpu" or "meter" may well be that device's readings.
+      const bool is_index =
+          column.label != MixedRows::Label::word && channel.last_value < limits::nodes_per_source;
+      sensor.mixed_rows.add_label(column.name, text,
+                                  is_index ? MixedRows::Label::index : MixedRows::Label::number);
+    }
   }
 
-  /// Many whole files lack the last line break. A number that was cut before its decimal mark is also much
-  /// smaller than the one before. A smaller drop is enough where the column's other numbers all have a
-  /// fraction.
-  static bool is_cut(const CsvRow& row, const Column& column, double value) {
-    constexpr double least_drop = 5;
-    constexpr std::size_t fractions_that_make_a_rule = 30;
-    const double drop = column.fractions_in_a_row >= fractions_that_make_a_rule ? 2 : least_drop;
-    return row.is_unended && column.index + 1 == row.cells.size() && is_whole_number(row.cells.back()) &&
-           drop * std::abs(value) < std::abs(column.last_value);
+  [[nodiscard]] std::optional<ColumnUnit> unit_of(const CsvRow& row, const LogColumn& column,
+                                                  const LogChannel& channel) const {
+    if (const auto own = split_cell(row.cell(column.index)).unit) {
+      return own;
+    }
+    if (const auto in_row = column.takes_unit_from_row ? columns_.unit_in(row) : std::nullopt) {
+      return in_row;
+    }
+    return column.unit ? column.unit : channel.unit;
   }
 
-  std::optional<double> value_in(const CsvRow& row, Column& column) {
+  std::optional<double> value_in(const CsvRow& row, const LogColumn& column, LogChannel& channel) {
     const std::string_view text = row.cell(column.index);
-    if (column.content == Column::Content::words || is_blank_value(text)) {
+    if (is_blank_value(text)) {
       return std::nullopt;
     }
-    const Cell cell = split_cell(text);
-    const auto unit = cell.unit ? cell.unit : column.unit;
-    const auto number = file_.number(row, cell.number);
-    if (column.content == Column::Content::unknown) {
-      if (!number && column.unit.value_or(unknown_unit) == unknown_unit) {
-        column.content = Column::Content::words;
-        words_reason_ = fmt::format("column {} starts with {} on line {}, which is not a number",
-                                    quote(column.key), quote(text), row.line);
-        return std::nullopt;
-      }
-      column.content = Column::Content::numbers;
-      column.unit = column.unit ? column.unit : unit;
-      visitor_.on_channel(
-          {.key = column.key, .unit = std::string(column.unit.value_or(ColumnUnit{}).stored)});
+    if (channel.content == LogChannel::Content::words) {
+      channel.unread_numbers += could_be_number(text) ? 1 : 0;
+      return std::nullopt;
     }
-    if (!number || unit.value_or(ColumnUnit{}).stored != column.unit.value_or(ColumnUnit{}).stored) {
-      file_.refuse(row, "{} in column {} is not a number; fix it, or leave the cell empty", quote(text),
-                   quote(column.key));
+    const auto unit = unit_of(row, column, channel);
+    const auto number = summary_.faults.number(file_, row, channel.key, text);
+    if (channel.content == LogChannel::Content::unknown) {
+      const bool is_word = !could_be_number(text) && unit.value_or(unknown_unit) == unknown_unit;
+      channel.content = is_word ? LogChannel::Content::words : LogChannel::Content::numbers;
+      channel.unit = column.unit && !column.takes_unit_from_row ? column.unit : unit;
     }
-    return *number * unit.value_or(ColumnUnit{}).factor;
+    // A column of damaged numbers is still a channel, so that no other becomes the default in its place.
+    if (channel.content == LogChannel::Content::numbers && !channel.is_announced &&
+        text.find_first_of("0123456789") != std::string_view::npos) {
+      announce(row, column, channel);
+    }
+    if (number && unit.value_or(ColumnUnit{}).stored != channel.unit.value_or(ColumnUnit{}).stored) {
+      summary_.faults.note(channel.key,
+                           file_.located(row, fmt::format("{} is not in the unit of column {}; fix it, or "
+                                                          "leave the cell empty",
+                                                          quote(text), quote(channel.key))));
+      return std::nullopt;
+    }
+    return number ? std::optional(*number * unit.value_or(ColumnUnit{}).factor) : std::nullopt;
   }
 
-  CsvFile& file_;
+  void announce(const CsvRow& row, const LogColumn& column, LogChannel& channel) {
+    if (++announced_ > most_channels_in_log) {
+      refuse_as_too_wide(row);
+    }
+    channel.is_announced = true;
+    titles_of_numbers_.insert(column.name);
+    visitor_.on_channel(
+        {.key = channel.key, .unit = std::string(channel.unit.value_or(ColumnUnit{}).stored)});
+  }
+
+  void finish_sensor(LogSensor& sensor) {
+    // A temperature or a count in the first column may never turn back, but it repeats its values.
+    if (may_lack_times(sensor) && 2 * sensor.tied_rows > sensor.rows) {
+      layout_.refuse_as_untimed();
+    }
+    summary_.readings.lacks_zone |= sensor.time.lacks_zone();
+    for (const auto& [title, channel] : sensor.channels) {
+      if (channel.content == LogChannel::Content::unknown) {
+        summary_.faults.note(channel.key,
+                             fmt::format("column {} of {} has no values", quote(channel.key), file_.name()));
+      } else if (std::cmp_greater_equal(2 * channel.unread_numbers, sensor.rows)) {
+        summary_.doubt_on_default = summary_.faults.fault_of(channel.key);
+      } else if (channel.is_announced && !sensor.name.empty()) {
+        summary_.empty_rows_by_channel[channel.key] = sensor.empty_rows;
+      }
+    }
+    if (sensor.name.empty()) {
+      summary_.readings.empty_rows = std::move(sensor.empty_rows);
+    }
+  }
+
+  void check_one_sensor_each() const {
+    if (const auto title = further_sensor_title()) {
+      std::vector<std::string> titles = plan_.sensor_titles;
+      titles.push_back(*title);
+      throw InputError(
+          "the rows of {} belong to several sensors, which column {} names; add --sensor-column {} to keep "
+          "them apart, or --sensor-column none if they are all of one meter",
+          file_.name(), quote(*title), shell_word(join(titles, ",")));
+    }
+  }
+
+  [[noreturn]] void refuse_as_too_wide(const CsvRow& row) const {
+    file_.refuse(row, "there are more channels than the limit of {}", most_channels_in_log);
+  }
+
+  [[noreturn]] void refuse_as_empty() const {
+    for (const auto& [name, sensor] : sensors_) {
+      for (const auto& [title, channel] : sensor.channels) {
+        if (channel.content == LogChannel::Content::numbers) {
+          summary_.faults.check(channel.key);
+        }
+      }
+    }
+    throw InputError("{} has no readings, because {}", file_.name(),
+                     summary_.doubt_on_default
+                         ? "its column of numbers starts with a word: " + *summary_.doubt_on_default
+                         : "no column other than the time holds a number");
+  }
+
+  const CsvFile& file_;
+  SensorPlan plan_;
   const ReadingsVisitor& visitor_;
-  CsvRow titles_;
-  CsvRow units_;
-  TimeColumn time_{0, std::nullopt};
-  std::size_t width_ = 0;
-  std::vector<Column> columns_;
-  MixedRows mixed_rows_;
+  TableLayout layout_;
+  TableColumns columns_;
+  std::size_t headings_ = 0;
+  std::map<std::string, LogSensor> sensors_;
+  std::set<std::string> keys_;
+  std::size_t announced_ = 0;
+  std::set<std::string> titles_of_numbers_;
+  std::optional<Frame> open_frame_;
+  std::set<std::string> sensors_in_frame_;
   bool has_values_ = false;
-  /// The reason that the latest column of words was not read as numbers, for a message.
-  std::string words_reason_;
-  std::vector<Instant> empty_rows_;
+  LogSummary summary_;
 };
+
+/// Reads the first rows on trial, and again for each column that turns out to name sensors.
+SensorPlan plan_sensors(const CsvFile& file) {
+  constexpr std::size_t most_sensor_columns = 4;
+  const ReadingsVisitor nobody{[](const ChannelTraits& /*channel*/) {}, [](const Frame& /*frame*/) {}};
+  SensorPlan plan{.sensor_titles = file.options().sensor_columns.value_or(std::vector<std::string>{})};
+  while (true) {
+    ReadingsParser trial(file, plan, nobody);
+    try {
+      for (const CsvRow& row : file.first_rows()) {
+        trial.take(row);
+      }
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the real reading reports what remains
+    }
+    const auto title = trial.further_sensor_title();
+    if (!title || plan.sensor_titles.size() == most_sensor_columns) {
+      plan.value_title = trial.titles_of_numbers().size() == 1 ? *trial.titles_of_numbers().begin() : "";
+      return plan;
+    }
+    plan.sensor_titles.push_back(*title);
+  }
+}
 
 }  // namespace
 
-ReadingsSummary read_readings_file(CsvFile& file, const ReadingsVisitor& visitor) {
-  ReadingsParser parser(file, visitor);
+LogSummary read_readings_file(CsvFile& file, const ReadingsVisitor& visitor) {
+  ReadingsParser parser(file, plan_sensors(file), visitor);
   file.read_rows([&](const CsvRow& row) { parser.take(row); });
   return parser.finish();
 }

@@ -42,13 +42,6 @@ std::string input_name_of(const std::string& title) {
                       info.quantity);
 }
 
-/// Whether a cell that cannot be read is still meant as a number, as "1 200 000" and "1'200" are.
-bool has_grouped_digits(std::string_view text) {
-  // The last bytes are those of the no-break spaces.
-  return text.find_first_not_of("0123456789.,' \xC2\xA0\xE2\x80\xAF") == std::string_view::npos &&
-         text.find_first_not_of("0123456789.,") != std::string_view::npos;
-}
-
 /// Takes a table's rows one by one. The titles are the first row that names `group` and `watts`.
 class TrainingTableReader {
  public:
@@ -205,8 +198,7 @@ class TrainingTableReader {
     if (input.texts == 0) {
       return;
     }
-    if (input.numbers > input.texts || !options_.inputs.empty() ||
-        has_grouped_digits(input.first_with_text.cell(input.index))) {
+    if (input.numbers > input.texts || !options_.inputs.empty()) {
       file_.refuse(input.first_with_text, "the input {} needs a plain number, and has {}", quote(input.name),
                    quote(input.first_with_text.cell(input.index)));
     }

@@ -1,7 +1,5 @@
 #include "formats/tables/csv_file.hpp"
 
-#include <csv.h>
-
 #include <algorithm>
 #include <array>
 
@@ -17,77 +15,25 @@ constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 constexpr std::size_t longest_row_bytes = 1U << 20U;
 
-/// Wraps libcsv. Exceptions must not pass through it, so rows are collected and handed on afterwards.
-class RowParser {
- public:
-  explicit RowParser(char delimiter) {
-    csv_init(&parser_, CSV_REPALL_NL);
-    csv_set_delim(&parser_, static_cast<unsigned char>(delimiter));
-    csv_set_space_func(&parser_, [](unsigned char letter) -> int { return letter == ' ' ? 1 : 0; });
-  }
-  RowParser(const RowParser&) = delete;
-  RowParser& operator=(const RowParser&) = delete;
-  ~RowParser() { csv_free(&parser_); }
-
-  /// An empty chunk is the end of the file.
-  std::vector<CsvRow> feed(std::string_view chunk) {
-    unfinished_bytes_ += chunk.size();
-    if (chunk.empty()) {
-      row_.is_unended = true;
-      csv_fini(&parser_, end_cell, end_row, this);
-    } else if (csv_parse(&parser_, chunk.data(), chunk.size(), end_cell, end_row, this) != chunk.size()) {
-      throw Failure("cannot read a table: {}", csv_strerror(csv_error(&parser_)));
+/// A crash leaves long runs of NUL bytes in a log. Single ones are those of UTF-16 or of a binary file.
+void check_is_text(const InputFile& input) {
+  constexpr std::size_t least_padding_bytes = 8;
+  const std::string_view start = input.start();
+  for (std::size_t at = start.find('\0'); at != std::string_view::npos; at = start.find('\0', at)) {
+    const std::size_t first = std::exchange(at, start.find_first_not_of('\0', at));
+    if (at != std::string_view::npos && at - first < least_padding_bytes) {
+      throw InputError(
+          "{} is not UTF-8 text: it holds NUL bytes, as UTF-16, a workbook or an archive does; save it as "
+          "\"CSV UTF-8\"",
+          input.name());
     }
-    return std::exchange(rows_, {});
   }
-
-  [[nodiscard]] bool is_overlong() const { return unfinished_bytes_ > longest_row_bytes; }
-  [[nodiscard]] const CsvRow& unfinished() const { return row_; }
-
- private:
-  static void end_cell(void* text, std::size_t size, void* self) {
-    static_cast<RowParser*>(self)->row_.cells.emplace_back(trim({static_cast<const char*>(text), size}));
-  }
-
-  static void end_row(int terminator, void* self) { static_cast<RowParser*>(self)->end_row(terminator); }
-
-  void end_row(int terminator) {
-    const bool completes_crlf = terminator == '\n' && last_terminator_ == '\r' && row_.cells.empty();
-    std::size_t next_line = row_.line + (completes_crlf ? 0 : 1);
-    for (const std::string& cell : row_.cells) {
-      next_line += static_cast<std::size_t>(std::ranges::count(cell, '\n'));
-    }
-    while (!row_.cells.empty() && row_.cells.back().empty()) {
-      row_.cells.pop_back();
-    }
-    if (!row_.cells.empty()) {
-      rows_.push_back(std::move(row_));
-    }
-    row_ = {.line = next_line};
-    last_terminator_ = terminator;
-    unfinished_bytes_ = 0;
-  }
-
-  csv_parser parser_{};
-  CsvRow row_{.line = 1};
-  std::vector<CsvRow> rows_;
-  int last_terminator_ = 0;
-  std::size_t unfinished_bytes_ = 0;
-};
-
-std::vector<CsvRow> rows_in(const InputFile& input, char delimiter) {
-  RowParser parser(delimiter);
-  std::vector<CsvRow> rows = parser.feed(input.start());
-  if (input.is_all_in_start()) {
-    std::ranges::move(parser.feed(""), std::back_inserter(rows));
-  }
-  return rows;
 }
 
 /// Commas come last, because they also turn up inside numbers and titles.
 char delimiter_of(const InputFile& input) {
   const auto rows_split = [&](char delimiter) {
-    return std::ranges::count_if(rows_in(input, delimiter),
+    return std::ranges::count_if(first_rows_of(input, delimited_syntax(delimiter)),
                                  [](const CsvRow& row) { return row.cells.size() > 1; });
   };
   const auto by_commas = rows_split(',');
@@ -107,9 +53,34 @@ bool is_grouped(std::string_view digits, char separator) {
                      [](const std::string& group) { return group.size() == 3; });
 }
 
+/// Reads a number whose thousands are separated by apostrophes or by any kind of space.
+std::optional<double> spaced_number_with(std::string_view text, char decimal) {
+  std::string plain(text);
+  for (const std::string_view separator : {"\u00A0", "\u202F", "\u2009", "\u2019", " "}) {
+    for (auto at = plain.find(separator); at != std::string::npos; at = plain.find(separator, at)) {
+      plain.replace(at, separator.size(), "'");
+    }
+  }
+  const auto decimals = plain.find(decimal);
+  if (plain.rfind('\'') >= decimals || plain.find(decimal == '.' ? ',' : '.') != std::string::npos ||
+      !is_grouped(std::string_view(plain).substr(0, decimals), '\'')) {
+    return std::nullopt;
+  }
+  std::erase(plain, '\'');
+  std::ranges::replace(plain, decimal, '.');
+  return to_number(plain);
+}
+
 std::optional<double> number_with(std::string_view text, DecimalMark mark) {
   const char decimal = mark == DecimalMark::point ? '.' : ',';
   const char thousands = mark == DecimalMark::point ? ',' : '.';
+  if (text.find_first_of("0123456789") > 2) {
+    return std::nullopt;
+  }
+  text = trim(text);
+  if (text.find_first_of(" '\xC2\xE2") != std::string_view::npos) {
+    return spaced_number_with(text, decimal);
+  }
   std::string plain(text);
   if (const auto last_group = text.rfind(thousands); last_group != std::string_view::npos) {
     const auto decimals = text.find(decimal);
@@ -157,7 +128,8 @@ std::optional<DateOrder> date_order_of(const std::vector<CsvRow>& rows) {
       if (!looks_like_date_or_clock(cell)) {
         continue;
       }
-      const std::string day = cell.substr(0, cell.find_first_of(" ,T"));
+      const std::string tidy = tidy_time(cell);
+      const std::string day = tidy.substr(0, tidy.find_first_of(" ,T"));
       const bool day_first = parse_date(day + " 00:00", DateOrder::day_first).has_value();
       const bool month_first = parse_date(day + " 00:00", DateOrder::month_first).has_value();
       if (day_first != month_first || (day_first && day.find('.') < 3)) {
@@ -202,30 +174,63 @@ InputFile::int_type InputFile::underflow() {
 }
 
 bool is_blank_value(std::string_view text) {
-  constexpr std::array<std::string_view, 11> words{"",    "-",    "null",  "nan",         "none",   "na",
-                                                   "n/a", "#n/a", "[n/a]", "unavailable", "unknown"};
+  constexpr std::array<std::string_view, 21> words{
+      "",          "-",       "--",      "---",         "?",       "null",    "nan",
+      "-nan",      "none",    "nil",     "na",          "n/a",     "#n/a",    "[n/a]",
+      "undefined", "missing", "no data", "unavailable", "unknown", "offline", "[not supported]"};
   return std::ranges::any_of(words, [&](std::string_view word) { return equal_ignoring_case(word, text); });
 }
 
-CsvFile::CsvFile(InputFile& input, TableOptions options) : input_(input), options_(std::move(options)) {
-  if (input.start().find('\0') != std::string_view::npos) {
-    throw InputError("{} is not UTF-8 text; save it as \"CSV UTF-8\"", name());
+bool could_be_number(std::string_view text) {
+  if (text.find_first_of("0123456789") > 2) {
+    return false;
   }
-  delimiter_ = delimiter_of(input);
-  first_rows_ = rows_in(input, delimiter_);
-  options_.decimal_mark = options_.decimal_mark ? options_.decimal_mark : mark_of(first_rows_, delimiter_);
+  const std::string_view digits = split_cell(text).number;
+  return number_with(digits, DecimalMark::point) || number_with(digits, DecimalMark::comma);
+}
+
+bool is_whole_number(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("+-0123456789") == std::string_view::npos;
+}
+
+std::string advice_on_decimal_mark(std::string_view text) {
+  return fmt::format(
+      "{} could have a decimal mark or a thousands separator; say which mark is the decimal one with "
+      "--decimal point or --decimal comma",
+      quote(text));
+}
+
+std::vector<CsvRow> first_rows_of(const InputFile& input, const TableSyntax& syntax) {
+  check_is_text(input);
+  const auto splitter = syntax.make_splitter();
+  std::vector<CsvRow> rows = splitter->feed(input.start());
+  if (input.is_all_in_start()) {
+    std::ranges::move(splitter->feed(""), std::back_inserter(rows));
+  }
+  return rows;
+}
+
+CsvFile::CsvFile(InputFile& input, TableOptions options)
+    : CsvFile(input, std::move(options), delimited_syntax(delimiter_of(input))) {}
+
+CsvFile::CsvFile(InputFile& input, TableOptions options, TableSyntax syntax)
+    : input_(input),
+      options_(std::move(options)),
+      syntax_(std::move(syntax)),
+      first_rows_(first_rows_of(input, syntax_)) {
+  options_.decimal_mark = options_.decimal_mark ? options_.decimal_mark : mark_of(first_rows_, delimiter());
   options_.date_order = options_.date_order ? options_.date_order : date_order_of(first_rows_);
 }
 
 void CsvFile::read_rows(const std::function<void(const CsvRow&)>& visit) {
-  RowParser parser(delimiter_);
+  const auto splitter = syntax_.make_splitter();
   while (true) {
     const std::string_view chunk = input_.next_chunk();
-    for (const CsvRow& row : parser.feed(chunk)) {
+    for (const CsvRow& row : splitter->feed(chunk)) {
       visit(row);
     }
-    if (parser.is_overlong()) {
-      refuse(parser.unfinished(),
+    if (splitter->unfinished_bytes() > longest_row_bytes) {
+      refuse({.line = splitter->line()},
              "this row is longer than the limit of 1 MiB; is a quotation mark left open?");
     }
     if (chunk.empty()) {
@@ -235,18 +240,15 @@ void CsvFile::read_rows(const std::function<void(const CsvRow&)>& visit) {
 }
 
 std::optional<double> CsvFile::number(const CsvRow& row, std::string_view text) const {
-  if (options_.decimal_mark) {
-    return number_with(text, *options_.decimal_mark);
+  if (is_ambiguous(text)) {
+    refuse(row, advice_on_decimal_mark(text));
   }
-  const auto with_point = number_with(text, DecimalMark::point);
-  if (with_point != number_with(text, DecimalMark::comma)) {
-    refuse(row,
+  return number_with(text, options_.decimal_mark.value_or(DecimalMark::point));
+}
 
-           "{} could have a decimal mark or a thousands separator; say which mark is the decimal one "
-           "with --decimal point or --decimal comma",
-           quote(text));
-  }
-  return with_point;
+bool CsvFile::is_ambiguous(std::string_view text) const {
+  return !options_.decimal_mark &&
+         number_with(text, DecimalMark::point) != number_with(text, DecimalMark::comma);
 }
 
 bool CsvFile::is_true(const CsvRow& row, std::string_view text) const {

@@ -13,6 +13,7 @@
 
 #include "base/text/dates.hpp"
 #include "base/text/error.hpp"
+#include "formats/tables/row_splitter.hpp"
 
 namespace wattbench {
 
@@ -48,37 +49,34 @@ struct TableOptions {
   /// The zone of the dates that have none.
   std::optional<TimeZone> zone;
   std::string time_column;
-};
-
-struct CsvRow {
-  std::size_t line = 0;
-  /// The cells are trimmed, and the empty ones at the end are dropped.
-  std::vector<std::string> cells;
-  /// Whether this is the last row and has no line ending.
-  bool is_unended = false;
-
-  /// A comment starts with #. A spreadsheet's errors, such as #REF!, are not comments.
-  [[nodiscard]] bool is_comment() const {
-    const std::string_view first = cell(0);
-    return first.starts_with('#') && !first.ends_with('!') && !first.ends_with('?') && first != "#N/A";
-  }
-
-  [[nodiscard]] std::string_view cell(std::size_t column) const {
-    return column < cells.size() ? std::string_view(cells[column]) : std::string_view{};
-  }
+  /// The time between the rows of a table that has no times.
+  std::optional<Nanoseconds> period;
+  /// The titles of the columns that name each row's sensor, if the user has said. There may be none.
+  std::optional<std::vector<std::string>> sensor_columns;
 };
 
 /// Whether a cell is empty, or is one of the ways in which programs write "no value".
 bool is_blank_value(std::string_view text);
+/// Whether a cell is a number, with either decimal mark, and perhaps with a unit.
+bool could_be_number(std::string_view text);
+bool is_whole_number(std::string_view text);
+/// The message for a number whose decimal mark is ambiguous.
+std::string advice_on_decimal_mark(std::string_view text);
+
+/// The rows in a file's first chunk. Throws InputError if the file is not text.
+std::vector<CsvRow> first_rows_of(const InputFile& input, const TableSyntax& syntax);
 
 /// A UTF-8 table as a program or spreadsheet saves it. Its first rows settle the delimiter, the decimal mark
 /// and the order of day and month.
 class CsvFile {
  public:
   CsvFile(InputFile& input, TableOptions options);
+  /// Reads a table that is written in another syntax than CSV.
+  CsvFile(InputFile& input, TableOptions options, TableSyntax syntax);
 
   [[nodiscard]] const std::vector<CsvRow>& first_rows() const { return first_rows_; }
   [[nodiscard]] const TableOptions& options() const { return options_; }
+  [[nodiscard]] char delimiter() const { return syntax_.delimiter; }
   /// Sets the order that the file's format usually has, unless the user or the dates have settled it.
   void assume_date_order(DateOrder order) { options_.date_order = options_.date_order.value_or(order); }
 
@@ -87,12 +85,17 @@ class CsvFile {
 
   /// Gives nothing if the text is not a number. Throws InputError if its decimal mark is ambiguous.
   [[nodiscard]] std::optional<double> number(const CsvRow& row, std::string_view text) const;
+  [[nodiscard]] bool is_ambiguous(std::string_view text) const;
   /// Every text is true except a blank, 0, `false` and `no`.
   [[nodiscard]] bool is_true(const CsvRow& row, std::string_view text) const;
 
+  /// Puts the file and line before a message.
+  [[nodiscard]] std::string located(const CsvRow& row, std::string_view why) const {
+    return fmt::format("{} line {}: {}", name(), row.line, why);
+  }
   /// Throws an InputError that starts with the file and line.
   [[noreturn]] void refuse(const CsvRow& row, std::string_view why) const {
-    throw InputError("{} line {}: {}", name(), row.line, why);
+    throw InputError("{}", located(row, why));
   }
   template <typename... Args>
     requires(sizeof...(Args) > 0)
@@ -104,7 +107,7 @@ class CsvFile {
  private:
   InputFile& input_;
   TableOptions options_;
-  char delimiter_ = ',';
+  TableSyntax syntax_;
   std::vector<CsvRow> first_rows_;
 };
 

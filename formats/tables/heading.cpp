@@ -15,11 +15,12 @@ struct UnitSpellings {
 };
 
 // "mw" is milliwatts in any case, and likewise "mj" and "mwh": nothing that this measures draws megawatts.
+// The byte \260 is the degree sign as Windows programs write it.
 constexpr std::array units{
     UnitSpellings{{"w", "watt", "watts"}, {"W"}},
-    UnitSpellings{{"kw", "kilowatts"}, {"W", 1e3}},
-    UnitSpellings{{"mw", "milliwatts"}, {"W", 1e-3}},
-    UnitSpellings{{"uw", "µw"}, {"W", 1e-6}},
+    UnitSpellings{{"kw", "kilowatt", "kilowatts"}, {"W", 1e3}},
+    UnitSpellings{{"mw", "milliwatt", "milliwatts"}, {"W", 1e-3}},
+    UnitSpellings{{"uw", "µw", "microwatt", "microwatts"}, {"W", 1e-6}},
     UnitSpellings{{"va"}, {"VA"}},
     UnitSpellings{{"kva"}, {"VA", 1e3}},
     UnitSpellings{{"j", "joule", "joules"}, {"J"}},
@@ -35,7 +36,7 @@ constexpr std::array units{
     UnitSpellings{{"ma"}, {"A", 1e-3}},
     UnitSpellings{{"hz"}, {"Hz"}},
     UnitSpellings{{"mhz"}, {"Hz", 1e6}},
-    UnitSpellings{{"c", "°c", "degc"}, {"degC"}},
+    UnitSpellings{{"c", "°c", "degc", "\260c"}, {"degC"}},
     UnitSpellings{{"%"}, {"%"}},
     UnitSpellings{{"s", "sec", "secs", "seconds"}, {"s"}},
     UnitSpellings{{"ms", "millis", "milliseconds"}, {"s", 1e-3}},
@@ -62,6 +63,19 @@ std::optional<ColumnUnit> power_unit_within(std::string_view title) {
     prefix = to_lower(word) == "k" ? word : "";
   }
   return std::nullopt;
+}
+
+/// Whether a title ends in "Watt" as turbostat's "PkgWatt" does, and not as "mWatt" or "MilliWatt" does.
+bool ends_in_plain_watt(std::string_view title) {
+  const std::size_t at = title.rfind("Watt");
+  if (at == std::string_view::npos || at == 0 ||
+      (title.substr(at) != "Watt" && title.substr(at) != "Watts")) {
+    return false;
+  }
+  const std::string before = to_lower(title.substr(0, at));
+  return before == "ram" ||
+         std::ranges::none_of(std::array{"k", "m", "u", "µ", "kilo", "milli", "micro", "per"},
+                              [&](const char* prefix) { return before.ends_with(prefix); });
 }
 
 }  // namespace
@@ -108,11 +122,20 @@ Heading parse_heading(std::string_view title) {
     }
   }
   if (!heading.unit) {
-    heading.unit = power_unit_within(title);
+    heading.unit = ends_in_plain_watt(title) ? ColumnUnit{"W"} : power_unit_within(title);
   }
   heading.stem = to_lower(title);
   std::erase_if(heading.stem, [](unsigned char letter) { return std::isalnum(letter) == 0; });
   return heading;
+}
+
+bool names_power(std::string_view title) {
+  const Heading heading = parse_heading(title);
+  if (heading.unit) {
+    return heading.unit->stored == "W";
+  }
+  const std::string& stem = heading.stem;
+  return stem.ends_with("power") && !stem.ends_with("apparentpower") && !stem.ends_with("reactivepower");
 }
 
 }  // namespace wattbench

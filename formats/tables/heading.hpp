@@ -38,6 +38,9 @@ struct Heading {
 
 Heading parse_heading(std::string_view title);
 
+/// Whether a title has a unit of power, or has no unit and ends in the word, as "CPU Power" does.
+bool names_power(std::string_view title);
+
 /// Finds a column by the stem of its title. The stems are tried in order.
 std::optional<std::size_t> find_column(const std::vector<std::string>& titles,
                                        std::initializer_list<std::string_view> stems);

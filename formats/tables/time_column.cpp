@@ -30,11 +30,41 @@ bool looks_like_date_or_clock(std::string_view text) {
   const auto take_number_and = [&](std::string_view marks) {
     const auto end = text.find_first_not_of("0123456789");
     const bool is_there = end > 0 && end < text.size() && marks.find(text[end]) != std::string_view::npos;
-    text.remove_prefix(is_there ? end + 1 : 0);
+    text = trim(text.substr(is_there ? end + 1 : 0));
     return is_there;
   };
   return (take_number_and(":") || (take_number_and("-/.") && take_number_and("-/."))) &&
          text.find_first_of("0123456789") == 0;
+}
+
+std::string tidy_time(std::string_view text) {
+  std::string tidy;
+  for (const char letter : text) {
+    if (letter != ' ' ||
+        (!tidy.empty() && std::string_view("-:. ").find(tidy.back()) == std::string_view::npos)) {
+      tidy += letter;
+    }
+  }
+  const std::size_t mark = tidy.find_last_not_of("0123456789");
+  const std::size_t digits = tidy.size() - mark - 1;
+  const auto colons = std::ranges::count(tidy, ':');
+  if (mark == std::string::npos || digits == 0 || digits > 3) {
+    return tidy;
+  }
+  if (tidy[mark] == ':' && colons == 3 && digits == 3) {
+    tidy[mark] = '.';
+  } else if (tidy[mark] == '.' && colons == 2 && text[text.size() - digits - 1] == ' ') {
+    tidy.insert(mark + 1, 3 - digits, '0');
+  }
+  return tidy;
+}
+
+Instant time_of_untimed_row(const CsvFile& file, const CsvRow& row, std::int64_t number) {
+  const Nanoseconds period = file.options().period.value();
+  if (to_seconds(period) * static_cast<double>(number) > latest_date_s) {
+    file.refuse(row, "with this --period, the log would be centuries long");
+  }
+  return Instant(number * period);
 }
 
 TimeColumn::TimeColumn(std::size_t index, std::optional<ColumnUnit> unit,
@@ -51,11 +81,45 @@ bool TimeColumn::holds_time(const CsvFile& file, const CsvRow& row) const {
          file.number(row, split_cell(row.cell(index_)).number);
 }
 
+bool TimeColumn::is_relative() const {
+  return seconds_per_unit_ && seen_ && seen_->end < Instant(std::chrono::years(20));
+}
+
+void TimeColumn::move_to(const TimeColumn& column) {
+  index_ = column.index_;
+  clock_index_ = column.clock_index_;
+  has_other_unit_ = column.has_other_unit_;
+  seconds_per_unit_ = column.seconds_per_unit_ ? column.seconds_per_unit_ : seconds_per_unit_;
+}
+
+/// A time of day needs its seconds, because 10:30 could also be minutes and seconds. A step of more than half
+/// a day against the order of the rows has passed midnight.
+std::optional<LocalTime> TimeColumn::read_time_of_day(std::string_view text) {
+  const auto time =
+      std::ranges::count(text, ':') < 2 ? std::nullopt : parse_date("1970-01-01 " + tidy_time(text));
+  if (!time) {
+    return std::nullopt;
+  }
+  Nanoseconds since_midnight = time->since_epoch;
+  if (last_time_of_day_) {
+    since_midnight += std::chrono::floor<std::chrono::days>(*last_time_of_day_);
+    const Nanoseconds step = since_midnight - *last_time_of_day_;
+    if (has_gone_back_ ? step > 12h : step < -12h) {
+      since_midnight += has_gone_back_ ? -24h : 24h;
+    }
+  }
+  last_time_of_day_ = since_midnight;
+  return std::abs(to_seconds(since_midnight)) < latest_date_s
+             ? std::optional(LocalTime{since_midnight, TimeZone{}})
+             : std::nullopt;
+}
+
 std::optional<LocalTime> TimeColumn::read_date(const CsvFile& file, const CsvRow& row) const {
   std::string text(row.cell(index_));
   if (clock_index_ && text.find(':') == std::string::npos) {
     text.append(" ").append(row.cell(*clock_index_));
   }
+  text = tidy_time(text);
   auto date = parse_date(text, file.options().date_order);
   if (!date && (parse_date(text, DateOrder::day_first) || parse_date(text, DateOrder::month_first))) {
     file.refuse(
@@ -74,7 +138,7 @@ Instant TimeColumn::read_in_order(const CsvFile& file, const CsvRow& row) {
   seen_ = seen_ ? TimeSpan{std::min(seen_->start, time), std::max(seen_->end, time)} : TimeSpan{time, time};
   has_gone_forward_ |= time > seen_->start + tolerance;
   has_gone_back_ |= time < seen_->end - tolerance;
-  if (has_gone_forward_ && has_gone_back_) {
+  if (has_turned_back()) {
     file.refuse(row,
                 "the time turns back here; sort the rows by time, or import two recordings apart, or, if the "
                 "clocks went back, name the zone as in --zone Europe/London");
@@ -107,9 +171,12 @@ Instant TimeColumn::read(const CsvFile& file, const CsvRow& row) {
     }
   } else {
     time = read_date(file, row);
+    time = time || clock_index_ ? time : read_time_of_day(text);
   }
   if (!time) {
-    file.refuse(row, "{} is not a time{}; write seconds, or ISO 8601 as in 2026-03-01T14:05:09Z", quote(text),
+    const std::string clock = clock_index_ ? fmt::format(" {}", row.cell(*clock_index_)) : "";
+    file.refuse(row, "{} is not a time{}; write seconds, or ISO 8601 as in 2026-03-01T14:05:09Z",
+                quote(std::string(text) + clock),
                 looks_like_date_or_clock(text) ? " whose day, month and hour are certain" : "");
   }
   if (const bool has_none = !time->zone && !file.options().zone;

@@ -11,7 +11,10 @@
 namespace wattbench {
 namespace {
 
-constexpr std::size_t events_per_write = 4096;
+/// The digest is the recording's UUID, so a change to this number would make old imports look new.
+constexpr std::size_t events_per_digest = 4096;
+/// This bounds the memory that the frames of a wide table take.
+constexpr std::size_t samples_per_write = 65'536;
 
 class FrameStore {
  public:
@@ -44,8 +47,11 @@ class FrameStore {
       digest(sample.value);
       undigested_ += sample.left_out.empty() ? "" : "left out";
     }
+    unwritten_samples_ += frame.samples.size();
     events_.push_back({0, std::move(frame)});
-    if (events_.size() >= events_per_write) {
+    if (undigested_events_ + events_.size() >= events_per_digest) {
+      write_and_digest();
+    } else if (unwritten_samples_ >= samples_per_write) {
       write();
     }
   }
@@ -54,7 +60,7 @@ class FrameStore {
   std::string finish() {
     stored_.span = stored_.span.start <= stored_.span.end ? stored_.span : heard_;
     events_.emplace_back().what = RecordingEnded{heard_.end};
-    write();
+    write_and_digest();
     return digest_;
   }
 
@@ -84,7 +90,14 @@ class FrameStore {
 
   void write() {
     log_.write(events_);
+    undigested_events_ += events_.size();
     events_.clear();
+    unwritten_samples_ = 0;
+  }
+
+  void write_and_digest() {
+    write();
+    undigested_events_ = 0;
     digest_ = derived_uuid(digest_, undigested_);
     undigested_.clear();
   }
@@ -97,6 +110,9 @@ class FrameStore {
   std::string undigested_;
   std::optional<double> model_error_;
   std::vector<RecordingEvent> events_;
+  std::size_t unwritten_samples_ = 0;
+  /// The number of events that have been written since the last digest.
+  std::size_t undigested_events_ = 0;
 };
 
 /// A file marks rows as estimated, whereas the database marks channels. One such row marks them all.

@@ -95,7 +95,8 @@ TEST_F(ModelCommand, BadInputIsRefusedWithItsCause) {
   expect_table_refused("name,power\na,1\n", {"`group` and `watts`"});
   expect_table_refused(titles + "a,0,50,1,0\nb,0,high,2,0\n", {"line 3", "high"});
   expect_table_refused(titles + "a,0,50,1,0\nb,0,60,l,0\nc,0,70,3,0\n", {"line 3", "cpu.busy_threads"});
-  expect_table_refused(titles + "a,0,50,1,1 000 000\n", {"line 2", "plain number", "1 000 000"});
+  expect_table_refused(titles + "a,0,50,1,1 00 000\nb,0,60,2,2 000\nc,0,70,3,3'000\n",
+                       {"line 2", "plain number", "1 00 000"});
   expect_table_refused(titles + "a,0,0,1,0\n", {"line 2", "above zero"});
   expect_table_refused("group,watts\na,1\nb,2\nc,3\n", {"at least one input"});
   EXPECT_FALSE(std::filesystem::exists(path("m.json")));

@@ -141,7 +141,7 @@ TEST_F(Import, WhatIsAmbiguousOrDamagedIsNamedAndNothingIsKept) {
   expect_refused("time,P1\n2026-01-01 10:00:00,4\n2026-01-01 10:00:01,4\n", phases, {"no zone"});
   expect_refused("Firmware;2.1\ntime;P1\n0;61,250\n1;61,250\n", phases, {"--decimal"});
   expect_refused("time,P1,P2\n0,1,2\n1,1,2\n", phases, {"--channel", "P1, P2"});
-  expect_refused("time,P1,p1\n0,1,2\n", phases, {"two columns"});
+  expect_refused("time,P1,p1\n0,1,2\n", phases, {"--channel", "P1 #1, p1 #2"});
   expect_refused(std::string("\xFF\xFEt\0i\0", 6), phases, {"UTF-8"});
   expect_refused(readings + readings, phases, {"line 24", "turns back"});
   expect_refused(replaced(readings, "power_w", "Power (BTU/h)"), phases,
@@ -221,10 +221,16 @@ TEST_F(Import, RowsOfSeveralMetersAreNotAveragedAsOne) {
              return fmt::format("{},{},{}\n{},{},20\n", s, first, w, s + apart_s, second);
            });
   };
-  expect_refused(two_meters("server", "switch", 0), phases, {"several meters", "outlet"});
-  expect_refused(two_meters("server", "switch", 0.01), phases, {"several meters", "outlet"});
-  expect_refused(two_meters("0", "1", 0.01), phases, {"several meters", "outlet"});
-  expect_refused(replaced(two_meters("0", "1", 0), "outlet", "rack"), phases, {"several meters", "rack"});
+  const auto expect_kept_apart = [&](const std::string& text, const std::string& first,
+                                     const std::string& second) {
+    expect_refused(text, phases, {"--channel", first + ", " + second});
+    const Json results = json_of({"import", "r.csv", "--phases", "p.csv", "--channel", first});
+    EXPECT_NEAR(row_of(results["profile"], "cpu")["watts"], 70.25, 1e-9) << text;
+  };
+  expect_kept_apart(two_meters("server", "switch", 0), "server", "switch");
+  expect_kept_apart(two_meters("server", "switch", 0.01), "server", "switch");
+  expect_kept_apart(two_meters("0", "1", 0.01), "outlet0", "outlet1");
+  expect_kept_apart(replaced(two_meters("0", "1", 0), "outlet", "rack"), "rack0", "rack1");
   expect_clean_result("time,job,id,power_w\n" + table([](int s, double w) {
                         return fmt::format("{0},job{1},row{0},{2}\n", s, s / 3 % 2, w);
                       }),

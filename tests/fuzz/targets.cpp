@@ -164,6 +164,14 @@ std::size_t fuzz_table(std::string_view bytes) {
   });
 }
 
+/// Goes through the recognition of each kind of log. The input's length decides whether it has a period.
+std::size_t fuzz_log(std::string_view bytes) {
+  const TableOptions options{.period = bytes.size() % 3 == 0 ? std::optional<Nanoseconds>(1s) : std::nullopt};
+  return count_frames([&](const ReadingsVisitor& visitor) {
+    with_file(bytes, [&](InputFile& input) { read_log(input, options, visitor); });
+  });
+}
+
 PhasesFile read_phases_table(InputFile& input) {
   CsvFile file(input, {});
   return read_phases_file(file, "idle");
@@ -221,6 +229,13 @@ constexpr std::array targets{
     FuzzTarget{"table", fuzz_table<is_any_file, read_readings_file>},
     FuzzTarget{"ptdaemon", fuzz_table<is_ptdaemon_file, read_ptdaemon_file>},
     FuzzTarget{"nvidia_smi", fuzz_table<is_nvidia_smi_file, read_nvidia_smi_file>},
+    FuzzTarget{"sensor_rows", fuzz_log},
+    FuzzTarget{"spaced_columns", fuzz_log},
+    FuzzTarget{"json_records", fuzz_log},
+    FuzzTarget{"tegrastats", fuzz_log},
+    FuzzTarget{"turbostat", fuzz_log},
+    FuzzTarget{"watts_up_logger", fuzz_log},
+    FuzzTarget{"watts_up_records", fuzz_log},
     FuzzTarget{"phases", fuzz_phases<read_phases_table>},
     FuzzTarget{"mlperf_log", fuzz_phases<read_marks>},
     FuzzTarget{"training_table", fuzz_training_table},

@@ -36,7 +36,9 @@ TEST_F(TimeMeans, ALogOfChangesIsRecognisedUnderAnyHeading) {
     return second <= 100 || second > 900 ? std::optional(199.0 + 2 * (second % 2)) : std::nullopt;
   });
   EXPECT_NEAR(watts_of(import(log)), 56, 0.05);
-  expect_refusal({"import", "log.csv", "--reports", "periodic"}, {"silent for 13"});
+  const Json periodic = import(log, {"--reports", "periodic"});
+  EXPECT_NEAR(watts_of(periodic, "all (part 1)"), (100 * 200 + 20) / 101.0, 0.05);
+  EXPECT_NEAR(watts_of(periodic, "all (part 2)"), 200, 0.05);
 }
 
 TEST_F(TimeMeans, NoValueHoldsWhileTheSensorIsUnavailable) {

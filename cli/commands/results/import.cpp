@@ -27,6 +27,7 @@ struct ImportOptions : CommonOptions {
   std::optional<TimeZone> phases_zone;
   std::optional<bool> reports_on_change;
   std::string time_column;
+  std::optional<std::string> sensor_column;
   std::optional<Nanoseconds> period;
   std::optional<std::string> decode;
   std::string host = "unknown";
@@ -36,15 +37,19 @@ ImportRequest import_request_from(const ImportOptions& options) {
   if (options.period == 0s) {
     throw InputError("--period: a period is longer than 0");
   }
+  std::optional<std::vector<std::string>> sensor_columns;
+  if (options.sensor_column) {
+    sensor_columns =
+        options.sensor_column == "none" ? std::vector<std::string>{} : split(*options.sensor_column, ',');
+  }
   return {*options.readings,
           options.phases,
-          {options.decimal, options.dates, options.zone, options.time_column},
+          {options.decimal, options.dates, options.zone, options.time_column, options.period, sensor_columns},
           options.channel.value_or(""),
           options.timing(),
           options.phases_zone,
           options.reports_on_change,
-          options.decode,
-          options.period};
+          options.decode};
 }
 
 Campaign campaign_from(const ImportOptions& options) {
@@ -107,7 +112,7 @@ Command import_command() {
   return {"import", "Analyse readings that were recorded elsewhere",
           "wattbench import readings.csv --phases phases.csv --channel average_w --window 1s --lag 30ms",
           with_timing_options(
-              {{"READINGS", "", "CSV with a time column, a PTDaemon or nvidia-smi log, or a serial capture",
+              {{"READINGS", "", "A table, JSON records, a monitoring tool's log, or a serial capture",
                 &ImportOptions::readings},
                {"phases", "FILE",
                 "CSV with start_s,end_s,condition,block, or mlperf_log_detail.txt (one phase for the whole "
@@ -139,9 +144,11 @@ Command import_command() {
                 {&ImportOptions::reports_on_change, parse_either<bool>, "periodic", "on-change"}},
                {"time-column", "NAME", "The column that holds the time (the first so named)",
                 &ImportOptions::time_column},
+               {"sensor-column", "NAMES|none", "The columns that name each row's sensor (told from the rows)",
+                &ImportOptions::sensor_column},
                {"period",
                 "TIME",
-                "The time between a serial capture's reports (its banner's)",
+                "The time between rows that have no times (a serial capture's banner gives it)",
                 {&ImportOptions::period, parse_duration}},
                {"decode", "OPTIONS", "For a serial capture, a serial source's options, as in node=8",
                 &ImportOptions::decode},
