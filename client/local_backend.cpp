@@ -230,8 +230,12 @@ class LocalBackend final : public MachineBackend {
     for (NamedSource& source : sources) {
       recorder.add(std::move(source));
     }
-    while (const auto heard = frames.next(std::chrono::years(100), stop)) {
-      on_frame(to_json(*heard));
+    const Nanoseconds pause = pause_between_checks_for_end(own_.sources);
+    for (bool is_over = false; !is_over && !stop.stop_requested();) {
+      is_over = has_input_ended(recorder.status());
+      while (const auto heard = frames.next(is_over ? 0s : pause, stop)) {
+        on_frame(to_json(*heard));
+      }
     }
     for (const SourceStatus& source : recorder.status()) {
       if (source.frames == 0) {

@@ -28,6 +28,8 @@ static std::vector<Scheme> built_in_schemes() {
       WATTBENCH_SCHEME(rapl),     // Intel and AMD processors
       WATTBENCH_SCHEME(hwmon),    // the kernel's other power sensors
       WATTBENCH_SCHEME(battery),  // a laptop's discharge
+      WATTBENCH_SCHEME(exec),     // any program that prints watts
+      WATTBENCH_SCHEME(standard_input),
   };
   std::ranges::copy(instrument_schemes(), std::back_inserter(schemes));
   return schemes;

@@ -143,7 +143,8 @@ std::vector<Heard> listen_to_source(const SensorOffer& offer, const char* area, 
   recorder.add(std::move(named));
   const Instant deadline = BootClock::now() + (area == sensor_area ? sensor_timeout : meter_timeout);
   const auto is_done = [](const SourceStatus& source) {
-    return source.latest_change || source.frames >= 2 || source.last_outage;
+    return source.latest_change || (source.refresh && source.latest) || source.frames >= 2 ||
+           source.last_outage;
   };
   while (std::ranges::none_of(recorder.status(), is_done) && BootClock::now() < deadline &&
          !stop.stop_requested()) {

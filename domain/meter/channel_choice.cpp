@@ -45,9 +45,8 @@ std::string prefix_of(const std::vector<SourceChannels>& seen, std::size_t index
   constexpr std::string_view mark = "node=";
   const std::string& url = seen[index].source;
   const auto node = url.rfind(mark);
-  return node == std::string::npos
-             ? number_prefix(seen, index)
-             : url.substr(node + mark.size(), url.find('&', node) - node - mark.size()) + "/";
+  return !is_node_url(url) ? number_prefix(seen, index)
+                           : url.substr(node + mark.size(), url.find('&', node) - node - mark.size()) + "/";
 }
 
 void check_no_overlap(const SourceChannels& source, const std::vector<std::string>& keys) {
@@ -96,7 +95,9 @@ std::string node_url(const std::string& source, const std::string& node) {
   return fmt::format("{}{}node={}", source, source.find('?') == std::string::npos ? '?' : '&', node);
 }
 
-bool is_node_url(const std::string& source) { return source.find("node=") != std::string::npos; }
+bool is_node_url(const std::string& source) {
+  return source.find("?node=") != std::string::npos || source.find("&node=") != std::string::npos;
+}
 
 std::vector<ChannelChoice> default_channels(const SourceChannels& source) {
   const bool has_main = std::ranges::any_of(source.channels, &ChannelTraits::is_main);

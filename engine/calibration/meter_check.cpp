@@ -9,6 +9,7 @@
 #include "analysis/stats/statistics.hpp"
 
 #include "base/os/wait.hpp"
+#include "engine/calibration/refresh_search.hpp"
 #include "engine/calibration/stored_calibration.hpp"
 #include "engine/recorder/frame_queue.hpp"
 #include "store/campaigns/campaigns.hpp"
@@ -87,6 +88,14 @@ Diagnosis diagnose_silence(const SourceStatus& source) {
                             : Diagnosis{problem, "check that the meter is powered and is the one named"};
 }
 
+bool has_input_ended(const std::vector<SourceStatus>& sources) {
+  return std::ranges::all_of(sources, &SourceStatus::has_ended);
+}
+
+Nanoseconds pause_between_checks_for_end(const std::vector<std::string>& urls) {
+  return std::ranges::all_of(urls, is_standard_input) ? Nanoseconds(100ms) : std::chrono::years(100);
+}
+
 bool are_known(const std::vector<SourceStatus>& sources, const std::string& channel) {
   const std::vector<ChannelChoice> matches = matching_channels(channels_of(sources), channel);
   if (matches.size() != 1) {
@@ -108,7 +117,8 @@ std::vector<SourceStatus> await_sources(const CampaignHost& host, const std::str
     }
     if (are_known(sources, channel)) {
       if (!may_await_node(sources, channel) || BootClock::now() > start + slowest_node) {
-        return sources;
+        find_refreshes(host);
+        return host.recorder.status();
       }
       sleep_for(200ms, host.stop);
       continue;

@@ -14,11 +14,17 @@ std::vector<SourceChannels> channels_of(const std::vector<SourceStatus>& sources
 /// What to check about a source that has given no readings.
 Diagnosis diagnose_silence(const SourceStatus& source);
 
+/// Whether the only source is standard input, and that has ended.
+bool has_input_ended(const std::vector<SourceStatus>& sources);
+/// How long to wait before asking that again. It is as good as for ever unless a source is standard input.
+Nanoseconds pause_between_checks_for_end(const std::vector<std::string>& urls);
+
 /// Whether the sources have shown their channels and periods. One that is lost is not needed if another has
 /// the wanted channel.
 bool are_known(const std::vector<SourceStatus>& sources, const std::string& channel);
 
-/// Waits until the sources are known. Throws Failure after a timeout.
+/// Waits until the sources are known, with a load if a polled meter is too steady to show its refresh.
+/// Throws Failure after a timeout.
 std::vector<SourceStatus> await_sources(const CampaignHost& host, const std::string& channel);
 
 /// Measures the idle power before any load runs. Throws InputError if the channel stays at zero.

@@ -178,6 +178,11 @@ SettingReaders site_readers(std::vector<std::string>& sources, Site& site,
       if (std::ranges::count(sources, sources.back()) > 1) {
         url.refuse("this source is named twice");
       }
+      if (is_standard_input(sources.back())) {
+        url.refuse(
+            "only watch and record read standard input; write exec:COMMAND to have wattbench run the "
+            "program");
+      }
       static_cast<void>(url.as(make_source));
     }
   };

@@ -35,6 +35,9 @@ std::vector<SubjectOption> take_subject_options(Setting& options,
 /// An option with no value is on, as are true and 1.
 bool is_switched_on(const Setting& option);
 
+/// Whether the URL is `-`, with or without options.
+bool is_standard_input(std::string_view url);
+
 /// Splits a URL into its parts, and checks nothing.
 SourceUrl split_source_url(std::string_view url);
 

@@ -16,7 +16,10 @@ namespace wattbench {
 
 std::unique_ptr<Instrument> make_instrument(const InstrumentSettings& settings) {
   const std::map<std::string, std::unique_ptr<Instrument> (*)(const InstrumentSettings&)> drivers{
-      // {"scheme", WATTBENCH_INSTRUMENT(name)},
+      {"http", WATTBENCH_INSTRUMENT(any_json)},         {"https", WATTBENCH_INSTRUMENT(any_json)},
+      {"shelly", WATTBENCH_INSTRUMENT(shelly)},         {"tasmota", WATTBENCH_INSTRUMENT(tasmota)},
+      {"redfish", WATTBENCH_INSTRUMENT(redfish)},       {"redfish+http", WATTBENCH_INSTRUMENT(redfish)},
+      {"prometheus", WATTBENCH_INSTRUMENT(prometheus)},
   };
   const auto driver = drivers.find(settings.url.scheme);
   if (driver == drivers.end()) {

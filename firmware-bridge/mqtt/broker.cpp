@@ -2,9 +2,9 @@
 
 #include <mqtt/async_client.h>
 
-#include <cstdlib>
 #include <deque>
 
+#include "base/config/secret.hpp"
 #include "base/net/sockets.hpp"
 #include "base/os/identity.hpp"
 #include "base/text/text.hpp"
@@ -23,23 +23,6 @@ void await(const mqtt::token_ptr& token, const std::stop_token& stop) {
       throw Stopped();
     }
   }
-}
-
-/// Under systemd, a bare name is a credential.
-std::string credential_path(const std::string& name) {
-  const char* credentials = secure_getenv("CREDENTIALS_DIRECTORY");
-  return std::filesystem::path(credentials != nullptr ? credentials : "") / name;
-}
-
-std::string read_credential(const std::string& file, std::string_view what) {
-  const auto text = read_text(file);
-  if (!text) {
-    // In full, since the URL may have been typed on another machine.
-    const std::string reason = errno_text();
-    throw InputError("cannot read the broker's {} from {}: {}", what,
-                     std::filesystem::absolute(file).string(), reason);
-  }
-  return *text;
 }
 
 }  // namespace
@@ -99,12 +82,12 @@ void Broker::require_topic() const {
 
 void Broker::load_credentials() {
   if (!password_file_.empty()) {
-    const std::string text = read_credential(password_file_, "password");
+    const std::string text = read_credential(password_file_, "the broker's password");
     password_ = text.substr(0, text.find_first_of("\r\n"));
   }
   for (const std::string& file : {tls_.authority, tls_.certificate, tls_.key}) {
     if (!file.empty() &&
-        read_credential(file, "certificate or key").find("-----BEGIN") == std::string::npos) {
+        read_credential(file, "the broker's certificate or key").find("-----BEGIN") == std::string::npos) {
       throw InputError("{} is not a certificate or key in PEM form", file);
     }
   }

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "base/os/sysfs.hpp"
-#include "firmware-bridge/polled/gauge_refresh.hpp"
+#include "firmware-bridge/decoders/polled/refresh_finder.hpp"
 #include "firmware-bridge/polled/polled_source.hpp"
 
 namespace wattbench {
@@ -11,6 +11,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr Nanoseconds battery_period = 1s;
+/// A battery's gauge smooths over some seconds, and does not say how many.
+constexpr Nanoseconds gauge_window = 5s;
+/// No gauge is much slower, so a value that stands for longer was measured again.
+constexpr Nanoseconds slowest_gauge_refresh = 60s;
 constexpr const char* discharge_key = "discharge_w";
 constexpr const char* without_battery = "use rapl: or a wall meter";
 
@@ -51,7 +55,8 @@ class BatterySource final : public PolledSource {
                 .covers = "the whole laptop with its screen, without the charger's losses"}},
               {"the battery's gauge reads zero while it discharges, so its driver gives no power",
                without_battery}};
-    refresh_ = {};
+    refresh_ = RefreshFinder(slowest_gauge_refresh);
+    cadence_ = {.since = BootClock::now()};
     static_cast<void>(total_w());
   }
 
@@ -92,17 +97,39 @@ class BatterySource final : public PolledSource {
 
   std::vector<Sample> poll() override {
     const double watts = total_w();
-    if (watts != 0 && !refresh_.add(BootClock::now(), watts)) {
+    if (watts != 0 && !is_new_measurement(watts)) {
       return {};
     }
     return {{discharge_key, watts}};
   }
 
-  [[nodiscard]] std::optional<Cadence> cadence() const override { return refresh_.cadence(); }
+  /// A quick gauge's value holds until the next. A slow one's must not be held, because it would carry one
+  /// phase's power far into the next; each of its values is instead the mean since the one before.
+  bool is_new_measurement(double watts) {
+    const Instant now = BootClock::now();
+    const auto reading = refresh_.add({now, now}, {watts});
+    if (!reading) {
+      return false;
+    }
+    const bool is_quick = refresh_.period() <= gauge_window + battery_period / 2;
+    if (refresh_.has_interval() || reading->is_repeat) {
+      cadence_.kind = is_quick ? Cadence::Kind::on_change : Cadence::Kind::periodic;
+      cadence_.period = is_quick ? 0s : std::chrono::round<std::chrono::seconds>(*refresh_.period());
+    }
+    if (is_quick && reading->is_repeat && now - passed_on_ < slowest_gauge_refresh) {
+      return false;
+    }
+    passed_on_ = now;
+    return true;
+  }
+
+  [[nodiscard]] std::optional<Cadence> cadence() const override { return cadence_; }
 
   std::string name_;
   std::vector<fs::path> batteries_;
-  GaugeRefresh refresh_;
+  RefreshFinder refresh_{slowest_gauge_refresh};
+  Cadence cadence_;
+  Instant passed_on_;
 };
 
 std::vector<SensorOffer> battery_offers() {

@@ -9,7 +9,7 @@
 #include "base/os/child_process.hpp"
 #include "base/os/wait.hpp"
 #include "base/text/limits.hpp"
-#include "base/text/quantity.hpp"
+#include "base/text/text.hpp"
 #include "firmware-bridge/decoders/polled/meter_messages.hpp"
 #include "firmware-bridge/decoders/polled/poller.hpp"
 #include "firmware-bridge/polled/line_reader.hpp"
@@ -133,14 +133,20 @@ class InstrumentSource final : public Source {
 
   [[nodiscard]] ChannelTraits traits_of(const std::string& key, const Frame& frame) const override {
     ChannelTraits traits = poller_->traits_of(key, frame);
-    traits.info.identity = identity_;
+    traits.info.identity = sensor_->empty() ? identity_ : identity_ + " " + *sensor_;
     return traits;
   }
 
  private:
   void connect(const std::stop_token& stop) {
     try {
-      poller_->describe(program_.emplace(action_, url_, options_.timeout).await_description(stop));
+      MeterDescription description =
+          program_.emplace(action_, url_, options_.timeout).await_description(stop);
+      if (sensor_.value_or(description.sensor) != description.sensor) {
+        throw Failure("the meter's sensor {} has no value", printable(*sensor_));
+      }
+      sensor_ = description.sensor;
+      poller_->describe(std::move(description));
     } catch (const std::exception& error) {
       close_after(error);
       throw;
@@ -157,6 +163,7 @@ class InstrumentSource final : public Source {
   /// The URL with only its driver's options.
   std::string url_;
   std::string identity_;
+  std::optional<std::string> sensor_;
   std::string action_;
   PollOptions options_;
   std::optional<Poller> poller_;

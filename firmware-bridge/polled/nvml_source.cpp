@@ -1,7 +1,7 @@
-#include <algorithm>
 #include <utility>
 
 #include "base/text/quantity.hpp"
+#include "firmware-bridge/decoders/polled/refresh_finder.hpp"
 #include "firmware-bridge/polled/polled_source.hpp"
 #include "machine/sensors/nvml.hpp"
 
@@ -12,7 +12,6 @@ namespace {
 constexpr Nanoseconds poll_interval = 20ms;
 /// The slowest cards refresh this often, so a value that has not changed for longer was measured again.
 constexpr Nanoseconds refresh_interval = 100ms;
-constexpr Nanoseconds refresh_tolerance = 30ms;
 
 class NvmlSource final : public PolledSource {
  public:
@@ -29,7 +28,8 @@ class NvmlSource final : public PolledSource {
     // Once the card is known, it is opened again by its address, since its index can pass to another card.
     device_ = address_.empty() ? NvmlDevice(index_) : NvmlDevice(address_);
     address_ = device_->address();
-    last_.clear();
+    refresh_ = RefreshFinder(refresh_interval, refresh_interval);
+    is_first_ = true;
     const auto power_channel = [this](const char* key, Nanoseconds window, bool is_main) {
       return ChannelTraits{
           .key = key,
@@ -52,26 +52,22 @@ class NvmlSource final : public PolledSource {
       samples.push_back({"instant_w", *instant_w});
     }
     const Instant now = BootClock::now();
-    const std::vector<Sample> before = std::exchange(last_, samples);
-    if (samples != before) {
-      refreshed_ = now;
-    } else if (now - refreshed_ >= refresh_interval + refresh_tolerance) {
-      refreshed_ = std::max(refreshed_ + refresh_interval, now - refresh_interval / 2);
-    } else {
+    // The first value was measured at an unknown time.
+    if (!refresh_.add({now, now}, {samples.front().value, samples.back().value}) ||
+        std::exchange(is_first_, false)) {
       return {};
     }
     if (const auto temperature_c = device_->temperature_c()) {
       samples.push_back({"temperature_c", *temperature_c});
     }
-    // The first value was measured at an unknown time.
-    return before.empty() ? std::vector<Sample>{} : samples;
+    return samples;
   }
 
   unsigned index_ = 0;
   std::string address_;
   std::optional<NvmlDevice> device_;
-  std::vector<Sample> last_;
-  Instant refreshed_;
+  RefreshFinder refresh_{refresh_interval};
+  bool is_first_ = true;
 };
 
 std::vector<SensorOffer> nvml_offers() {

@@ -63,7 +63,11 @@ int record(const CommonOptions& options) {
   if (const auto& channel = options.channel) {
     check_channel(recorder, *channel, end, interrupt.token());
   }
-  try_sleep_for(end - BootClock::now(), interrupt.token());
+  const Nanoseconds pause = pause_between_checks_for_end(options.sources);
+  while (BootClock::now() < end &&
+         try_sleep_for(std::min(pause, end - BootClock::now()), interrupt.token()) &&
+         !has_input_ended(recorder.status())) {
+  }
   const std::vector<SourceStatus> ended = recorder.finish();
   // This also ends a stretch that `mark` left open.
   recover(*database);

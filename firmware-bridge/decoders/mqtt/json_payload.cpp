@@ -34,4 +34,31 @@ std::optional<double> number_at(const Json& json, const Json::json_pointer& poin
   return value.is_number() ? std::optional(value.get<double>()) : std::nullopt;
 }
 
+std::string checked_pointer(const Setting& option) {
+  try {
+    if (Json::json_pointer(option.text()).empty()) {
+      option.refuse("name a field, as in /ENERGY/Power");
+    }
+  } catch (const Json::exception&) {
+    option.refuse("a JSON pointer has a slash before each name, as in /ENERGY/Power");
+  }
+  return option.text();
+}
+
+std::string key_of_pointer(const std::string& pointer) { return join(split(pointer.substr(1), '/'), "."); }
+
+JsonLeaves leaves_of(const Json& json) {
+  JsonLeaves nodes{{"", &json}};
+  for (std::size_t index = 0; index < nodes.size(); ++index) {
+    const auto [pointer, node] = nodes[index];
+    if (node->is_structured()) {
+      for (const auto& child : node->items()) {
+        nodes.emplace_back(pointer + (Json::json_pointer() / child.key()).to_string(), &child.value());
+      }
+    }
+  }
+  std::erase_if(nodes, [](const auto& node) { return node.first.empty() || node.second->is_structured(); });
+  return nodes;
+}
+
 }  // namespace wattbench

@@ -31,9 +31,6 @@ bool is_at_or_under(std::string_view topic, const std::string& parent) {
   return topic == parent || topic.starts_with(parent + "/");
 }
 
-/// /ENERGY/Power is the channel ENERGY.Power.
-std::string key_of_pointer(const std::string& pointer) { return join(split(pointer.substr(1), '/'), "."); }
-
 Frame frame_by_pointers(const std::vector<std::string>& pointers, const Json& json, Instant arrived) {
   Frame frame{.arrived = arrived};
   for (const std::string& pointer : pointers) {
@@ -68,16 +65,7 @@ Frame frame_of_hub_json(const Json& json, Instant arrived) {
 
 SettingReaders MqttFormat::readers(Setting& options) {
   tables.take_options(options);
-  const auto read_pointer = [this](const Setting& value) {
-    try {
-      if (Json::json_pointer(value.text()).empty()) {
-        value.refuse("name a field, as in /ENERGY/Power");
-      }
-    } catch (const Json::exception&) {
-      value.refuse("a JSON pointer has a slash before each name, as in /ENERGY/Power");
-    }
-    pointers.push_back(value.text());
-  };
+  const auto read_pointer = [this](const Setting& value) { pointers.push_back(checked_pointer(value)); };
   const auto read_reports = [this](const Setting& value) {
     if (value.text() != "on-change" && value.text() != "periodic") {
       value.refuse("write on-change or periodic");

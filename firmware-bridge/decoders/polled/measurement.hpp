@@ -40,6 +40,8 @@ struct MeterDescription {
   std::optional<Nanoseconds> refresh;
   /// How often a steady value counts as measured again, until changes of the value show the refresh.
   Nanoseconds assumed_refresh = 1s;
+  /// Which sensor the driver chose, if the device has several that disagree. A recording keeps to its first.
+  std::string sensor;
 };
 
 /// The values that a meter gave at one time.

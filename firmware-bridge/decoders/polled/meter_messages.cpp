@@ -50,14 +50,16 @@ std::string description_message(const MeterDescription& description) {
   return to_text({{"channels", channels},
                   {"poll_ns", description.poll_period.count()},
                   {"refresh_ns", nanoseconds_json(description.refresh)},
-                  {"assumed_ns", description.assumed_refresh.count()}});
+                  {"assumed_ns", description.assumed_refresh.count()},
+                  {"sensor", description.sensor}});
 }
 
 MeterDescription read_description(std::string_view message) {
   const Json json = parse_unless_error(message);
   MeterDescription description{.poll_period = *nanoseconds_from(json.at("poll_ns")),
                                .refresh = nanoseconds_from(json.at("refresh_ns")),
-                               .assumed_refresh = *nanoseconds_from(json.at("assumed_ns"))};
+                               .assumed_refresh = *nanoseconds_from(json.at("assumed_ns")),
+                               .sensor = json.at("sensor")};
   for (const Json& fields : json.at("channels")) {
     description.channels.push_back({fields.at(0), fields.at(1), fields.at(2), fields.at(3), fields.at(4),
                                     nanoseconds_from(fields.at(5)), optional_number_from(fields.at(6)),

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <utility>
 
-#include "base/text/limits.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
 
@@ -57,12 +56,6 @@ void Poller::describe(MeterDescription description) {
   }
 }
 
-void Poller::add_channel(const PolledChannel& channel) {
-  if (channel_of(channel.key) == nullptr && description_.channels.size() < limits::channels_per_source) {
-    description_.channels.push_back(channel);
-  }
-}
-
 RefreshFinder Poller::new_finder() const {
   return RefreshFinder(description_.assumed_refresh,
                        options_.refresh ? options_.refresh : description_.refresh);
@@ -74,8 +67,11 @@ const PolledChannel* Poller::channel_of(const std::string& key) const {
 }
 
 const PolledChannel* Poller::main_channel() const {
-  const auto found = std::ranges::find_if(description_.channels, &PolledChannel::is_main);
-  return found == description_.channels.end() ? nullptr : &*found;
+  const std::vector<PolledChannel>& channels = description_.channels;
+  const auto found = std::ranges::count(channels, "W", &PolledChannel::unit) == 1
+                         ? std::ranges::find(channels, "W", &PolledChannel::unit)
+                         : std::ranges::find_if(channels, &PolledChannel::is_main);
+  return found == channels.end() ? nullptr : &*found;
 }
 
 void Poller::add(TimeSpan poll, std::vector<Measurement> measurements, FrameSink& sink) {
@@ -89,7 +85,9 @@ void Poller::add(TimeSpan poll, std::vector<Measurement> measurements, FrameSink
     const TimeSpan span =
         measurement.measured ? TimeSpan{*measurement.measured, *measurement.measured} : poll;
     Frame frame{.samples = std::move(measurement.samples)};
-    if (measurement.gap.empty() && (frame.samples.empty() || span.end <= last_poll_)) {
+    // After a new connection, a store sends its history again, with times that may be a little off.
+    const bool is_old = measurement.measured && span.end - finder_.poll_spacing() / 4 <= last_poll_;
+    if (is_old || (measurement.gap.empty() && frame.samples.empty())) {
       continue;
     }
     if (const std::string gap = measurement.gap.empty() ? remove_placeholders(frame) : measurement.gap;
@@ -220,7 +218,7 @@ void Poller::lose(const std::string& reason, FrameSink& sink) {
 
 /// A slow meter is polled ten times for each refresh. A meter that answers slowly gets a rest between polls.
 Instant Poller::next_poll(Instant began, Instant now) const {
-  const bool may_slow_down = description_.poll_period > 0s && finder_.is_found() && finder_.is_slow();
+  const bool may_slow_down = description_.poll_period > 0s && finder_.is_found() && finder_.period();
   const Nanoseconds period = options_.period.value_or(
       std::max(description_.poll_period, may_slow_down ? *finder_.period() / 10 : 0ns));
   return std::max(began + period, now + period / 2);
@@ -229,7 +227,9 @@ Instant Poller::next_poll(Instant began, Instant now) const {
 ChannelTraits Poller::traits_of(const std::string& key, const Frame& frame) const {
   const PolledChannel* main = main_channel();
   const bool is_counted = key == counted_power_key && counter_use_ == CounterUse::used;
-  const PolledChannel counted = main != nullptr ? *main : PolledChannel{};
+  const PolledChannel counted =
+      main != nullptr ? *main
+                      : PolledChannel{.covers = is_counted ? channel_of(polled_energy_key)->covers : ""};
   const PolledChannel& channel = is_counted ? counted : *channel_of(key);
   ChannelTraits traits{.key = key,
                        .unit = channel.unit,

@@ -29,10 +29,8 @@ class Poller {
  public:
   explicit Poller(const PollOptions& options) : options_(options) {}
 
-  /// Takes the meter's description, each time that the meter has been opened.
+  /// Takes the meter's description, each time that the meter has been opened or has shown a new channel.
   void describe(MeterDescription description);
-  /// Adds a channel that the description lacks.
-  void add_channel(const PolledChannel& channel);
 
   /// Takes the answer to one poll, which lasted from its request to its reply.
   void add(TimeSpan poll, std::vector<Measurement> measurements, FrameSink& sink);
@@ -48,6 +46,7 @@ class Poller {
   enum class CounterUse : std::uint8_t { undecided, unused, on_trial, used };
 
   [[nodiscard]] const PolledChannel* channel_of(const std::string& key) const;
+  /// The channel that is marked as the main one, or else the only power channel.
   [[nodiscard]] const PolledChannel* main_channel() const;
   [[nodiscard]] RefreshFinder new_finder() const;
   /// Removes the values that stand for none. Returns the reason for a gap, if nothing of use is left.
