@@ -47,8 +47,7 @@ std::string why_values_lack(const ChannelErrors& errors) {
 }  // namespace
 
 std::vector<std::string> audit_value_titles() {
-  return {"bias, %",   "gain",    "offset, W",    "lag, s",
-          "window, s", "step, W", "RMS error, W", "once corrected, W"};
+  return {"bias, %", "gain", "offset, W", "lag, s", "window, s", "step, W", "RMS error, W", "residual, W"};
 }
 
 AuditValue audit_watts(const Mean& watts, const ChannelErrors& errors) {

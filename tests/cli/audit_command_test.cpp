@@ -76,7 +76,7 @@ TEST_F(AuditOfImport, RefusesWhatItCannotDo) {
 TEST_F(AuditOfImport, TheReportPlotsTheChannelsThatMeasureTheSameOrAllThatAreAskedFor) {
   import_three_meters();
   const std::string unasked = page_from(*this);
-  EXPECT_THAT(unasked, HasSubstr("<title>&lt;pdu&gt;_w against wall_w</title>"));
+  EXPECT_THAT(unasked, HasSubstr("<title>&#60;pdu&#62;_w against wall_w</title>"));
   EXPECT_THAT(section_of(unasked, "audit"), Not(HasSubstr("fan_w")));
   EXPECT_THAT(section_of(page_from(*this, {"--reference", "wall_w"}), "audit"),
               HasSubstr("<title>fan_w against wall_w</title>"));
