@@ -177,6 +177,12 @@ PowerModel fit_to_campaigns(Database& database, const std::set<std::int64_t>& id
     }
     notice(
         fmt::format("Learning from {} of campaign {}.", count_of(more.size(), "phase"), results.campaign.id));
+    if (std::ranges::count(results.warnings, WarningCode::busy_machine, &Warning::code) > 0) {
+      notice(
+          fmt::format("Other programs kept the machine busy when campaign {} began, so the model's idle "
+                      "watts may include theirs. Run it again on a quiet machine.",
+                      results.campaign.id));
+    }
     std::ranges::move(more, std::back_inserter(rows));
   }
   const CounterNames names = choose_inputs(rows, first, inputs, notice);

@@ -38,13 +38,15 @@ class Training : public ServiceTest {
   }
 
   PowerModel fit(const std::set<std::int64_t>& ids, const Words& inputs = {}) {
-    return fit_to_campaigns(rig.database, ids, inputs, [](const std::string& /*notice*/) {});
+    return fit_to_campaigns(rig.database, ids, inputs,
+                            [this](const std::string& notice) { notices += notice; });
   }
 
   static auto is_refused_with(const std::string& text) {
     return testing::ThrowsMessage<InputError>(HasSubstr(text));
   }
 
+  std::string notices;
   ClockName clock{"elsewhere", "boot"};
   StoredRig rig{path("wattbench.db"), clock};
 };
@@ -70,11 +72,16 @@ TEST_F(Training, PassesOverALaterMeasureWithoutCounters) {
   Campaign measured = store_campaign("{}");
   measured.kind = CampaignKind::measure;
   save_campaign(rig.database, measured);
-  std::string notices;
-  EXPECT_EQ(fit_to_campaigns(rig.database, {}, {}, [&](const std::string& notice) { notices += notice; })
-                .groups.size(),
-            4);
+  EXPECT_EQ(fit({}).groups.size(), 4);
   EXPECT_THAT(notices, HasSubstr("Campaign 2 is left out"));
+}
+
+TEST_F(Training, SaysThatItsCampaignRanOnABusyMachine) {
+  const Campaign campaign = store_campaign();
+  store_activity_of(campaign);
+  add_warning(rig.database, campaign.id, {WarningCode::busy_machine, {}, {{"core_share", 2}}});
+  fit({});
+  EXPECT_THAT(notices, HasSubstr("idle watts may include theirs"));
 }
 
 TEST_F(Training, GivesTheSameModelThroughTheService) {
