@@ -11,7 +11,7 @@ find_package(SQLite3 REQUIRED)
 find_package(SQLiteCpp REQUIRED)
 
 find_package(PkgConfig REQUIRED)
-foreach(module tomlplusplus hwloc smartcols libcurl libserialport libsystemd libutf8proc openssl)
+foreach(module tomlplusplus hwloc smartcols libcurl libmodbus libserialport libsystemd libtirpc libutf8proc netsnmp openssl)
   pkg_check_modules(${module} REQUIRED IMPORTED_TARGET ${module})
 endforeach()
 

@@ -69,7 +69,7 @@ SourceInfo source_info(std::string_view url) {
   if (info.scope == MeterScope::part && is_compute_driver(target.substr(0, target.find_first_of(".@")))) {
     info.scope = MeterScope::gpu;
   }
-  if (scheme.is_on_network && target.starts_with("//")) {
+  if (scheme.is_on_network && target.starts_with("//") && !target.starts_with("///")) {
     const std::string authority = target.substr(2, target.find('/', 2) - 2);
     info.is_shared = !parse_endpoint(authority.substr(authority.rfind('@') + 1), 0).is_loopback();
   }

@@ -29,7 +29,7 @@ install_packages() {
 
 library_packages() {
   echo "$(boost_package)" libcli11-dev libcsv-dev libeigen3-dev libfmt-dev libhowardhinnant-date-dev libhwloc-dev libpaho-mqtt-dev \
-    libcurl4-openssl-dev \
+    libcurl4-openssl-dev libmodbus-dev libsnmp-dev libtirpc-dev \
     libpaho-mqttpp-dev libserialport-dev libsmartcols-dev libsqlite3-dev libsqlitecpp-dev libspdlog-dev libssl-dev libsystemd-dev \
     libtomlplusplus-dev libutf8proc-dev nlohmann-json3-dev
 }
@@ -49,7 +49,8 @@ install_test_packages() {
   install_llvm_packages
   install_packages libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev libseccomp-dev mosquitto \
     mosquitto-clients ansible-core chromium chromium-driver curl iproute2 jq openssh-server openssl pocl-opencl-icd \
-    prometheus python3-pandas r-cran-rsqlite sqlite3 systemd
+    ipmitool prometheus python3-pandas python3-pymodbus python3-serial python3-serial-asyncio r-cran-rsqlite snmpd \
+    sqlite3 systemd
 }
 
 install_lint_packages() { install_packages clang-format-19 clang-tidy-19 git libomp-19-dev shellcheck; }

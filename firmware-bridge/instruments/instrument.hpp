@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -50,5 +51,8 @@ struct InstrumentAddress {
 
 /// Throws InputError if the URL names no host.
 InstrumentAddress address_of(const SourceUrl& url, std::uint16_t default_port);
+
+/// Returns the path in SCHEME:/dev/NAME or SCHEME:///dev/NAME, and nothing for any other URL.
+std::optional<std::string> device_of(const SourceUrl& url);
 
 }  // namespace wattbench

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/os/child_process.hpp"
+#include "base/os/sysfs.hpp"
 #include "base/os/wait.hpp"
 #include "base/text/limits.hpp"
 #include "base/text/text.hpp"
@@ -172,10 +173,17 @@ class InstrumentSource final : public Source {
   Nanoseconds login_pause_{};
 };
 
-Scheme instrument_scheme(std::string_view example, MeterScope scope) {
+std::vector<SensorOffer> ipmi_offers() {
+  return devices_of("ipmi").empty() ? std::vector<SensorOffer>{}
+                                    : std::vector<SensorOffer>{{"ipmi:", "this machine's BMC"}};
+}
+
+Scheme instrument_scheme(std::string_view example, MeterScope scope,
+                         std::vector<SensorOffer> (*offers)() = nullptr) {
   return {.example = example,
           .scope = scope,
           .make = construct<InstrumentSource>,
+          .offers = offers,
           .has_options = true,
           .is_on_network = true};
 }
@@ -191,6 +199,11 @@ std::vector<Scheme> instrument_schemes() {
       instrument_scheme("redfish://USER@HOST", MeterScope::system),
       instrument_scheme("redfish+http://HOST", MeterScope::system),
       instrument_scheme("prometheus://HOST?query=METRIC", MeterScope::unknown),
+      instrument_scheme("ipmi:, ipmi://USER@HOST", MeterScope::system, ipmi_offers),
+      instrument_scheme("snmp://HOST?outlet=N", MeterScope::wall),
+      instrument_scheme("scpi://HOST:PORT, scpi:/dev/usbtmc0", MeterScope::wall),
+      instrument_scheme("scpi+vxi11://HOST", MeterScope::wall),
+      instrument_scheme("modbus://HOST?meter=NAME", MeterScope::wall),
   };
 }
 

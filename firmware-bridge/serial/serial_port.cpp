@@ -96,6 +96,10 @@ void SerialPort::set_baud(unsigned baud) {
   }
 }
 
+FileDescriptor SerialPort::duplicate() const {
+  return FileDescriptor(fcntl(handle_->port.native_handle(), F_DUPFD_CLOEXEC, 0));
+}
+
 void SerialPort::send(std::string_view bytes) {
   // Whether a command took effect is judged from the reports, and a lost port shows in reading.
   [[maybe_unused]] const ssize_t written = write(handle_->port.native_handle(), bytes.data(), bytes.size());
