@@ -11,7 +11,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 find_sources(sources support/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(fake_nvml|fault_shim|main|simulation/.*|under_unit)\\.cpp$")
 add_library(test-support STATIC ${sources})
-target_link_libraries(test-support PUBLIC client GTest::gmock SQLiteCpp SQLite::SQLite3)
+target_link_libraries(test-support PUBLIC client GTest::gmock SQLiteCpp SQLite::SQLite3 PRIVATE PkgConfig::openssl)
 target_compile_options(test-support PRIVATE -O0)
 add_dependencies(test-support programs)
 

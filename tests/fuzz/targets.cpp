@@ -10,6 +10,8 @@
 
 #include "base/os/file_descriptor.hpp"
 #include "base/text/text.hpp"
+#include "firmware-bridge/decoders/instruments/dcmi_reply.hpp"
+#include "firmware-bridge/decoders/instruments/scpi_reply.hpp"
 #include "firmware-bridge/decoders/mqtt/mqtt_decoder.hpp"
 #include "firmware-bridge/decoders/serial/capture.hpp"
 #include "firmware-bridge/serial/baud_search.hpp"
@@ -109,6 +111,42 @@ std::size_t fuzz_mqtt(std::string_view bytes) {
   }
   decoder.flush();
   return sink.frames;
+}
+
+std::size_t fuzz_dcmi(std::string_view bytes) {
+  Measurement measurement;
+  try {
+    measurement = decode_dcmi_reply(bytes);
+  } catch (const Failure&) {
+    return 0;
+  }
+  require(measurement.gap.empty() != measurement.samples.empty(), "a reply is either a reading or a gap");
+  for (const Sample& sample : measurement.samples) {
+    require(sample.value >= 1 && sample.value <= 65535, "a BMC's watts have 16 bits");
+  }
+  return measurement.samples.size();
+}
+
+/// A reply on each line.
+std::size_t fuzz_scpi(std::string_view bytes) {
+  std::size_t replies = 0;
+  for (const std::string& line : split(bytes, '\n')) {
+    require(is_same_scpi_value(line, line), "a value is the same as itself");
+    try {
+      require(!parse_scpi_identity(line).model.empty(), "an identity has a model");
+    } catch (const Failure&) {
+      require(!line.starts_with("YOKOGAWA,W"), "an identity is understood");
+    }
+    try {
+      for (const std::optional<double>& value : parse_scpi_numbers(line)) {
+        require(std::abs(value.value_or(0)) < 1e9, "a placeholder is no value");
+      }
+      ++replies;
+    } catch (const Failure&) {
+      continue;
+    }
+  }
+  return replies;
 }
 
 std::size_t count_frames(const std::function<void(const ReadingsVisitor&)>& read) {
@@ -225,6 +263,8 @@ std::size_t fuzz_supply_curve(std::string_view bytes) {
 constexpr std::array targets{
     FuzzTarget{"serial", fuzz_serial},
     FuzzTarget{"mqtt", fuzz_mqtt},
+    FuzzTarget{"dcmi", fuzz_dcmi},
+    FuzzTarget{"scpi", fuzz_scpi},
     FuzzTarget{"capture", fuzz_capture},
     FuzzTarget{"table", fuzz_table<is_any_file, read_readings_file>},
     FuzzTarget{"ptdaemon", fuzz_table<is_ptdaemon_file, read_ptdaemon_file>},
