@@ -45,6 +45,9 @@ struct GatheredPairs {
   std::vector<std::pair<std::string, PairsByBlock>> conditions;
 
   void add_to_condition(const Phase& phase, const PairedPower& pair) {
+    if (conditions.size() > most_conditions_listed) {
+      return;
+    }
     auto known =
         std::ranges::find(conditions, phase.condition.name, &decltype(conditions)::value_type::first);
     if (known == conditions.end()) {
@@ -89,29 +92,41 @@ GatheredPairs gather_pairs(const SignalPair& signals, WindowPlace place, std::sp
   return gathered;
 }
 
-std::vector<PairedPower> stretch_means(std::span<const BlockPairs> stretches,
-                                       std::optional<int> without_block = {}) {
-  std::vector<PairedPower> means;
-  for (const BlockPairs& stretch : stretches) {
-    if (!without_block || stretch.block != without_block) {
-      means.push_back(stretch.mean);
-    }
-  }
+std::vector<PairedPower> stretch_means(std::span<const BlockPairs> stretches) {
+  std::vector<PairedPower> means(stretches.size());
+  std::ranges::transform(stretches, means.begin(), &BlockPairs::mean);
   return means;
 }
 
-/// Returns the line with each block left out in turn. It is empty unless all the pairs lie in two or more
-/// blocks.
-std::vector<PairLine> lines_without_each_block(std::span<const BlockPairs> stretches) {
-  std::set<std::optional<int>> blocks;
+/// Returns the blocks in order. There are none unless all the pairs lie in two or more blocks.
+std::vector<int> blocks_among(std::span<const BlockPairs> stretches) {
+  std::set<int> blocks;
   for (const BlockPairs& stretch : stretches) {
-    blocks.insert(stretch.block);
-  }
-  std::vector<PairLine> lines;
-  if (blocks.size() > 1 && !blocks.contains(std::nullopt)) {
-    for (const std::optional<int>& block : blocks) {
-      lines.push_back(fit_pair_line(stretch_means(stretches, block)));
+    if (!stretch.block) {
+      return {};
     }
+    blocks.insert(*stretch.block);
+  }
+  return blocks.size() > 1 ? std::vector(blocks.begin(), blocks.end()) : std::vector<int>{};
+}
+
+/// Returns the line with each block left out in turn. Very many blocks are left out in groups.
+std::vector<PairLine> lines_without_each_block(std::span<const BlockPairs> stretches,
+                                               std::span<const int> blocks) {
+  constexpr std::size_t most_groups = 100;
+  const std::size_t groups = std::min(blocks.size(), most_groups);
+  std::vector<PairLine> lines;
+  lines.reserve(groups);
+  for (std::size_t group = 0; group < groups; ++group) {
+    const int first = blocks[group * blocks.size() / groups];
+    const int last = blocks[(group + 1) * blocks.size() / groups - 1];
+    std::vector<PairedPower> kept;
+    for (const BlockPairs& stretch : stretches) {
+      if (stretch.block < first || stretch.block > last) {
+        kept.push_back(stretch.mean);
+      }
+    }
+    lines.push_back(fit_pair_line(kept));
   }
   return lines;
 }
@@ -235,11 +250,12 @@ std::optional<ChannelErrors> compare_with_reference(const ChannelSeries& channel
   if (line.mean.reference_w == 0) {
     return std::nullopt;
   }
-  const std::vector<PairLine> partial_lines = lines_without_each_block(gathered.stretches);
+  const std::vector<int> blocks = blocks_among(gathered.stretches);
+  const std::vector<PairLine> partial_lines = lines_without_each_block(gathered.stretches, blocks);
   const Interval range_w = usual_range_w(means);
   ChannelErrors errors{
       .compared = Seconds(line.weight_s),
-      .blocks = partial_lines.size(),
+      .blocks = blocks.size(),
       .mean = line.mean,
       .bias =
           jackknifed(line, partial_lines, 0,

@@ -10,6 +10,8 @@ namespace {
 constexpr double instant_s = 1e-4;
 /// A meter that reports on change is compared at least this often, however rarely it reports.
 constexpr double longest_held_cell_s = 5;
+/// This bounds the memory for a long log of changes.
+constexpr double most_held_cells = 1e6;
 
 double median_interval_s(const ChannelSeries& series) {
   std::vector<Nanoseconds> intervals;
@@ -29,7 +31,8 @@ PowerSignal::PowerSignal(const ChannelSeries& series, Instant origin) : period_s
   const MeterTiming& timing = series.timing;
   window_s_ = timing.origin == TimingOrigin::period ? period_s_ : to_seconds(timing.window);
   if (timing.on_change) {
-    period_s_ = std::min(period_s_, longest_held_cell_s);
+    const double whole_s = to_seconds(series.readings.back().reported - series.readings.front().reported);
+    period_s_ = std::max(std::min(period_s_, longest_held_cell_s), whole_s / most_held_cells);
     window_s_ = timing.origin == TimingOrigin::period ? 0 : window_s_;
     add_held(series, origin);
   } else {

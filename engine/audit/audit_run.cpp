@@ -88,6 +88,11 @@ AuditedData data_of_recording(Database& database) {
   return data;
 }
 
+bool has_only_calibrations(Database& database) {
+  return std::ranges::all_of(load_campaigns(database),
+                             [](const Campaign& each) { return each.traits().calibrates; });
+}
+
 /// The reference may also be named by its source, if that has one main channel.
 ChannelChoice find_reference(const AuditedData& data, const std::string& wanted) {
   if (trim(wanted).empty()) {
@@ -261,7 +266,7 @@ SettingReaders audit_readers(AuditRequest& request) {
 Audit run_audit(Database& database, std::optional<std::int64_t> campaign, const AuditRequest& request) {
   Audit audit;
   database.reading([&] {
-    const bool is_recording = request.wants_recording || (!campaign && load_campaigns(database).empty() &&
+    const bool is_recording = request.wants_recording || (!campaign && has_only_calibrations(database) &&
                                                           !latest_recordings(database).empty());
     const AuditedData data = is_recording ? data_of_recording(database)
                                           : data_of_campaign(database, load_campaign(database, campaign));

@@ -13,8 +13,8 @@ namespace wattbench {
 SettingReaders audit_readers(AuditRequest& request);
 
 /// Audits the channels of a campaign, or of the latest recording if the request asks for that or the database
-/// has no campaign. Without an id, it takes the latest campaign. Throws InputError if there is nothing to
-/// compare.
+/// has only calibrations. Without an id, it takes the latest campaign. Throws InputError if there is nothing
+/// to compare.
 Audit run_audit(Database& database, std::optional<std::int64_t> campaign, const AuditRequest& request);
 
 /// Audits a campaign's other channels against its own, and keeps those that plainly measure the same

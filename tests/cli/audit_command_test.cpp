@@ -144,6 +144,10 @@ TEST_F(StoredAudit, ARecordingsCorrectionAppliesToLaterCampaignsAndToTop) {
   EXPECT_NEAR(audit["stored"]["gain"], 1.25, 0.03);
   EXPECT_NEAR(audit["channels"][0]["delay_s"], 0.225, 0.05);
   EXPECT_EQ(json_of({"results", "1"})["meter"]["gain"], audit["stored"]["gain"]);
+  EXPECT_THAT(run({"results", "1"}).out, HasSubstr("watts = 1.2"));
+  EXPECT_THAT(page_from(*this, {"1"}), HasSubstr("</html>"));
+  // The recording is still the one to audit, and its readings keep their scale.
+  EXPECT_EQ(json_of({"audit", "--reference", "P1"})["channels"], audit["channels"]);
   EXPECT_EQ(number("SELECT min(value) FROM readings WHERE channel = 'P2'"), 85);
 
   EXPECT_NEAR(idle_w({"--source", source()}), 150, 1.5);

@@ -6,6 +6,7 @@
 #include "engine/audit/audit_run.hpp"
 #include "report/json/audit_json.hpp"
 #include "report/terminal/views/audit_view.hpp"
+#include "store/campaigns/campaigns.hpp"
 
 namespace wattbench {
 namespace {
@@ -30,7 +31,7 @@ Audit audit_through(MachineBackend& backend, CampaignId id, const AuditRequest& 
   const TemporaryFile file;
   backend.save_snapshot({id}, file.path(), {});
   Database snapshot(file.path(), Database::Access::read_only);
-  return run_audit(snapshot, std::nullopt, request);
+  return run_audit(snapshot, load_campaigns(snapshot).at(0).id, request);
 }
 
 int audit_channels(const AuditOptions& options) {
