@@ -1,7 +1,5 @@
 #include <unistd.h>
 
-#include <algorithm>
-
 #include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "cli/options/task_command.hpp"
@@ -24,27 +22,43 @@ MeterModel demo_model() {
   MeterModel model{.period = 100ms};
   ChannelModel& channel = *model.channels.front();
   channel.watched_pid = getpid();
-  // The loads are light, so that any machine can hold them. These costs give them a desktop's watts: 12 W for
-  // the memory, and 8 W for the disk or the network.
+  // The loads are light, so that any machine can hold them. These costs give them a desktop's watts: 9 W for
+  // the disk, 7 W for the network and 12 W for the memory.
+  channel.disk_w_per_100_mb_s = 45;
+  channel.net_w_per_gbit_s = 35;
   channel.memory_w_per_gb_s = 24;
-  channel.disk_w_per_100_mb_s = 40;
-  channel.net_w_per_gbit_s = 40;
-  channel.interactions = {{{.memory_bytes_per_s = 2e7, .disk_bytes_per_s = 1e6}, planted_interaction_w},
-                          {{.memory_bytes_per_s = 2e7, .net_bits_per_s = 1e7}, planted_interaction_w}};
+  // Only two of those three loads are run.
+  channel.interactions = {{{.disk_bytes_per_s = 4e6, .net_bits_per_s = 2e7}, planted_interaction_w},
+                          {{.memory_bytes_per_s = 2e7, .disk_bytes_per_s = 4e6}, planted_interaction_w},
+                          {{.memory_bytes_per_s = 2e7, .net_bits_per_s = 2e7}, planted_interaction_w}};
   return model;
 }
 
-/// The network takes the disk's place in a folder that is not on a drive. A fourth load would not fit in the
-/// time.
+/// A fourth load would not fit in the time.
+constexpr std::size_t demo_load_count = 3;
+
+/// The memory load is the slowest to start, so it runs only in place of one that cannot.
 LoadSpecs demo_loads(const Site& site) {
-  LoadSpecs loads{parse_load("cpu.fma@20%"), parse_load("memory@500MB/s"), parse_load("disk@20MB/s")};
-  try {
-    make_driver(loads.back(), site);
-  } catch (const Failure& error) {
-    say(fmt::format("The network load replaces the disk load: {}.", error.what()));
-    loads.back() = parse_load("net.loopback@200Mbit/s");
+  LoadSpecs loads;
+  for (const char* name : {"cpu.fma@15%", "disk@20MB/s", "net.loopback@200Mbit/s", "memory@500MB/s"}) {
+    try {
+      if (const LoadSpec load = parse_load(name); loads.size() < demo_load_count) {
+        make_driver(load, site);
+        loads.push_back(load);
+      }
+    } catch (const Failure& error) {
+      say(fmt::format("{} is left out: {}.", name, error.what()));
+    }
   }
   return loads;
+}
+
+std::string demo_introduction(const LoadSpecs& loads) {
+  const std::string start = "Real loads, measured by a virtual meter. Its model is additive";
+  return loads.size() < demo_load_count
+             ? start + "."
+             : fmt::format("{}, except that it subtracts {:g} W when the {} and {} loads run together.",
+                           start, -planted_interaction_w, loads[1].component, loads[2].component);
 }
 
 int demo(const CommonOptions& options) {
@@ -59,16 +73,13 @@ int demo(const CommonOptions& options) {
             .channel = "P1",
             .timing = {model.period, model.lag},
             .awake = false,
-            .blocks = 5,
+            .blocks = 4,
             .repeat_disturbed = false,
-            .phase = 800ms,
+            .phase = 600ms,
             .margin = {.least_w = 3}};
   plan.site.disks[Site::default_name] = std::filesystem::current_path();
   plan.loads = demo_loads(plan.site);
-  say(fmt::format(
-      "Real loads, measured by a virtual meter. Its model is additive, except that it subtracts {:g} W "
-      "when the memory and {} loads run together.",
-      -planted_interaction_w, plan.loads.back().component));
+  say(demo_introduction(plan.loads));
   const auto backend = make_local_backend({options.database});
   const auto [results, database] =
       backend->results(backend->submit(plan, show_event, interrupt.token()).id, std::nullopt);
