@@ -79,7 +79,9 @@ void check_design(const Results& results, const Observations& observations, Warn
     warnings.push_back({WarningCode::incomplete_blocks, incomplete});
   }
   if (observations.find(results.campaign.baseline) == nullptr) {
-    if (conditions.size() > 1) {
+    // The parts of a file that was imported without phases are not meant to have one.
+    if (conditions.size() > 1 &&
+        !conditions.front().starts_with(std::string(whole_file_condition) + " (part ")) {
       warnings.push_back({WarningCode::no_baseline, {results.campaign.baseline}});
     }
     return;

@@ -15,7 +15,8 @@ void add_edge_gaps(TimeSpan span, const StoredSeries& series, const MeterTiming&
                    std::vector<TimeSpan>& gaps) {
   std::optional<TimeSpan> own;
   series(all_values, [&](const StoredValue& value) { own = {own ? own->start : value.time, value.time}; });
-  if (own && own->start - span.start > (timing.on_change ? 0s : timing.longest_silence())) {
+  if (own && timing.origin != TimingOrigin::counter &&
+      own->start - span.start > (timing.on_change ? 0s : timing.longest_silence())) {
     gaps.insert(gaps.begin(), {span.start, own->start});
   }
   if (own && span.end - own->end > timing.longest_silence() &&
@@ -50,6 +51,10 @@ std::vector<TimeSpan> stretches_between_pauses(TimeSpan span, const std::vector<
 
 std::vector<Phase> whole_file_phases(TimeSpan span, const StoredSeries& series, std::vector<TimeSpan> gaps,
                                      const MeterTiming& timing) {
+  // An energy counter goes on counting through a pause, so nothing is missing there.
+  if (timing.origin == TimingOrigin::counter) {
+    gaps.clear();
+  }
   add_edge_gaps(span, series, timing, gaps);
   const std::vector<TimeSpan> stretches = stretches_between_pauses(span, gaps, timing);
   if (stretches.size() > limits::phases_per_campaign) {

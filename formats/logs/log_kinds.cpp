@@ -45,7 +45,7 @@ LogSummary read_log(InputFile& input, const TableOptions& options, const Reading
     file.assume_date_order(DateOrder::month_first);
     return read_tool_log(file, visitor);
   }
-  for (const auto syntax_of : {turbostat_syntax, watts_up_syntax}) {
+  for (const auto syntax_of : {turbostat_syntax, powermetrics_syntax, watts_up_syntax}) {
     if (const auto syntax = syntax_of(input.start())) {
       CsvFile file(input, options, *syntax);
       return read_tool_log(file, visitor);

@@ -252,10 +252,12 @@ class ReadingsParser {
 
   [[nodiscard]] std::optional<ColumnUnit> unit_of(const CsvRow& row, const LogColumn& column,
                                                   const LogChannel& channel) const {
-    if (const auto own = split_cell(row.cell(column.index)).unit) {
-      return own;
+    if (const Cell cell = split_cell(row.cell(column.index)); cell.unit && !cell.number.empty()) {
+      return cell.unit;
     }
-    if (const auto in_row = column.takes_unit_from_row ? columns_.unit_in(row) : std::nullopt) {
+    // Beside a column called "power", one called "unit" may name the unit under test.
+    if (const auto in_row = column.takes_unit_from_row ? columns_.unit_in(row) : std::nullopt;
+        in_row && (!column.unit || in_row->stored == column.unit->stored)) {
       return in_row;
     }
     return column.unit ? column.unit : channel.unit;
@@ -346,10 +348,9 @@ class ReadingsParser {
         }
       }
     }
-    throw InputError("{} has no readings, because {}", file_.name(),
-                     summary_.doubt_on_default
-                         ? "its column of numbers starts with a word: " + *summary_.doubt_on_default
-                         : "no column other than the time holds a number");
+    throw InputError("{}",
+                     summary_.doubt_on_default.value_or(fmt::format(
+                         "{} has no readings, because no column but the time holds a number", file_.name())));
   }
 
   const CsvFile& file_;

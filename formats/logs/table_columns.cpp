@@ -62,7 +62,8 @@ TableColumns::TableColumns(const CsvFile& file, const TableLayout& layout,
   if (layout.width() > most_channels_in_log) {
     throw InputError("{} has more columns than the limit of {}", file.name(), most_channels_in_log);
   }
-  unit_index_ = find_column(layout.titles().cells, {"unit", "units", "unitofmeasurement"});
+  unit_index_ = find_column(layout.titles().cells,
+                            {"unit", "units", "unitofmeasurement", "attributesunitofmeasurement"});
   const std::vector<std::string> names = column_names(file, layout, faults);
   for (std::size_t index = 0; index < names.size(); ++index) {
     if (!names[index].empty()) {

@@ -263,9 +263,11 @@ void TableLayout::check_width(const CsvRow& row) const {
                  "quotes, and write - for a missing value",
                  count_of(row.cells.size(), "cell"), count_of(width_, "column"));
   }
-  file_.refuse(row, "this row has more cells than the heading; {}",
-               file_.delimiter() == ',' ? "with decimal commas, separate cells by semicolons"
-                                        : "two rows may have run together");
+  file_.refuse(
+      row,
+      "this row has more cells than the heading; {}two rows may have run together, or the logger may have "
+      "added a column",
+      file_.delimiter() == ',' ? "with decimal commas, separate cells by semicolons. Otherwise " : "");
 }
 
 void TableLayout::refuse_stray(const CsvRow& row) const {

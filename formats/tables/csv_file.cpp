@@ -15,13 +15,14 @@ constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 constexpr std::size_t longest_row_bytes = 1U << 20U;
 
-/// A crash leaves long runs of NUL bytes in a log. Single ones are those of UTF-16 or of a binary file.
+/// Text may have NUL bytes where a crash or a serial line put them, but not all through it.
 void check_is_text(const InputFile& input) {
-  constexpr std::size_t least_padding_bytes = 8;
+  constexpr std::string_view line_ends = "\r\n";
   const std::string_view start = input.start();
   for (std::size_t at = start.find('\0'); at != std::string_view::npos; at = start.find('\0', at)) {
     const std::size_t first = std::exchange(at, start.find_first_not_of('\0', at));
-    if (at != std::string_view::npos && at - first < least_padding_bytes) {
+    if (at != std::string_view::npos && at - first < least_padding_bytes &&
+        line_ends.find(start[at]) == std::string_view::npos) {
       throw InputError(
           "{} is not UTF-8 text: it holds NUL bytes, as UTF-16, a workbook or an archive does; save it as "
           "\"CSV UTF-8\"",

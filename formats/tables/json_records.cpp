@@ -35,6 +35,7 @@ class JsonNesting {
 
   /// The brackets that are open, outermost first.
   [[nodiscard]] const std::string& open() const { return open_; }
+  [[nodiscard]] bool in_string() const { return in_string_; }
   [[nodiscard]] bool is_damaged() const { return is_damaged_; }
 
  private:
@@ -83,6 +84,10 @@ class JsonSplitter final : public RowSplitter {
     }
     if (!record_.empty()) {
       record_ += letter;
+      // Python writes NaN for a missing value, although JSON has no such word.
+      if (!nesting_.in_string() && record_.ends_with("NaN")) {
+        record_.replace(record_.size() - 3, 3, "null");
+      }
       if (open.size() == record_depth_) {
         end_record();
       }

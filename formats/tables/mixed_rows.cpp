@@ -28,6 +28,7 @@ void MixedRows::add_label(const std::string& column, std::string_view word, Labe
     words.first = words.last = word;
   } else if (word != words.last) {
     ++words.changes;
+    words.row_of_last_change = rows_;
     words.returns_to_first += word == words.first ? 1 : 0;
     words.last = word;
   }
@@ -53,7 +54,7 @@ bool MixedRows::tell_sensors_apart(const Words& words) const {
     case Label::index:
       return takes_turns || is_sorted_by_it;
     case Label::word:
-      return takes_turns;
+      return takes_turns || (is_sorted_by_it && words.row_of_last_change == rows_);
     case Label::number:
       return takes_turns && share_times;
   }

@@ -42,6 +42,7 @@ class MixedRows {
     std::string first;
     std::string last;
     std::size_t changes = 0;
+    std::size_t row_of_last_change = 0;
     std::size_t returns_to_first = 0;
   };
 

@@ -92,13 +92,20 @@ std::vector<CsvRow> RowSplitter::feed(std::string_view chunk) {
   if (chunk.empty()) {
     cut();
   }
-  while (!chunk.empty()) {
-    const std::size_t padding = chunk.find('\0');
-    take(chunk.substr(0, padding));
-    if (padding != std::string_view::npos) {
+  for (std::size_t at = 0; at < chunk.size();) {
+    const std::size_t first_nul = std::min(chunk.find('\0', at), chunk.size());
+    take(chunk.substr(at, first_nul - at));
+    at = std::min(chunk.find_first_not_of('\0', first_nul), chunk.size());
+    if (at == first_nul) {
+      break;
+    }
+    // A stray NUL inside a line must spoil its cell, because a part of a number would pass for a whole one.
+    const bool is_inside_line = first_nul > 0 && at < chunk.size() && chunk[at] != '\r' && chunk[at] != '\n';
+    if (is_inside_line && at - first_nul < least_padding_bytes) {
+      take("\uFFFD");
+    } else {
       cut();
     }
-    chunk.remove_prefix(std::min(chunk.find_first_not_of('\0', padding), chunk.size()));
   }
   return std::exchange(rows_, {});
 }

@@ -39,6 +39,9 @@ struct TitledCells {
   }
 };
 
+/// A crash leaves runs of at least this many NUL bytes in a log.
+constexpr std::size_t least_padding_bytes = 8;
+
 /// Cuts a stream of text into rows of cells.
 class RowSplitter {
  public:
@@ -47,8 +50,8 @@ class RowSplitter {
   RowSplitter& operator=(const RowSplitter&) = delete;
   virtual ~RowSplitter() = default;
 
-  /// Returns the rows that this chunk completes. A run of NUL bytes, which a crash leaves in a log, ends a
-  /// row. So does an empty chunk, which is the end of the file.
+  /// Returns the rows that this chunk completes. NUL padding ends a row. So does an empty chunk, which is the
+  /// end of the file.
   std::vector<CsvRow> feed(std::string_view chunk);
 
   /// The line on which the unfinished row starts.

@@ -16,6 +16,9 @@ std::optional<TableSyntax> tegrastats_syntax(std::string_view start);
 /// Linux's turbostat. Only the rows that summarise the whole system are kept.
 std::optional<TableSyntax> turbostat_syntax(std::string_view start);
 
+/// The text output of macOS's powermetrics. Each line that gives a power becomes a row for its sensor.
+std::optional<TableSyntax> powermetrics_syntax(std::string_view start);
+
 /// A Watts Up meter's own `#d` records, or the lines that its Python logger makes of them.
 std::optional<TableSyntax> watts_up_syntax(std::string_view start);
 

@@ -74,19 +74,19 @@ std::vector<CsvRow> turbostat_rows(std::string_view start, TurbostatSummary summ
 
 /// Without a column of CPUs, a summary shows only by being the sum of the other rows under its heading.
 bool first_row_is_sum(const std::vector<CsvRow>& rows, const std::vector<CsvRow>& first_rows) {
-  if (first_rows.size() < 3) {
-    return false;
-  }
+  // Each list starts with the heading.
+  const std::size_t end_line = first_rows.size() > 2 ? first_rows[2].line : rows.back().line + 1;
   const std::vector<std::string>& titles = rows.front().cells;
   const auto column =
       static_cast<std::size_t>(std::ranges::find_if(titles, is_turbostat_power) - titles.begin());
-  double rest_w = to_number(rows[1].cell(column)).value_or(0);
+  const double first_w = to_number(rows[1].cell(column)).value_or(0);
+  double rest_w = first_w;
   double rounding_w = 0.005;
-  for (std::size_t index = 2; index < rows.size() && rows[index].line < first_rows[2].line; ++index) {
+  for (std::size_t index = 2; index < rows.size() && rows[index].line < end_line; ++index) {
     rest_w -= to_number(rows[index].cell(column)).value_or(0);
     rounding_w += 0.005;
   }
-  return std::abs(rest_w) <= rounding_w + 1e-9;
+  return first_w > 0 && std::abs(rest_w) <= rounding_w + 1e-9;
 }
 
 }  // namespace

@@ -148,7 +148,7 @@ TEST_F(Import, WhatIsAmbiguousOrDamagedIsNamedAndNothingIsKept) {
                  {"no channel is known to hold watts"});
   expect_refused(replaced(readings, "time_s", "Time (ticks)"), phases, {"line 2", "(ms)"});
   expect_refused("", phases, {"no readings"});
-  expect_refused("time,state\n0,#DIV/0!\n1,40\n", phases, {"no readings", "#DIV/0!", "line 2"});
+  expect_refused("time,state\n0,#DIV/0!\n1,40\n", phases, {"not a number", "#DIV/0!", "line 2"});
   expect_refused(replaced(readings, ",[0-9.]+", ",0"), phases, {"line splitter", "Never open a mains lead"});
   expect_refused(readings, "from,to\n0,10\n", {"start_s,end_s,condition,block"});
   expect_refused(readings, phases + "15,25,disk,1\n", {"p.csv line 4", "overlaps"});

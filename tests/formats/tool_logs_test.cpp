@@ -34,7 +34,7 @@ TEST_F(ToolLogs, TheFieldCasesGiveTheirWatts) {
     int readings;
     Words options;
   };
-  for (FieldCase known : std::vector<FieldCase>{{"06-unavailable.csv", 39.9, 20},
+  for (FieldCase known : std::vector<FieldCase>{{"06-unavailable.csv", 39.947, 20},
                                                 {"07-summary-footer.csv", 15, 6},
                                                 {"08-unpadded-seconds.csv", 25, 6},
                                                 {"09-wide.csv", 25, 6, {"--channel", "CPU Package Power"}},
@@ -63,6 +63,7 @@ TEST_F(ToolLogs, TheFieldCasesGiveTheirWatts) {
 TEST_F(ToolLogs, EachStretchBetweenLongPausesHasItsOwnWatts) {
   const Json results = json_of({"import", TEST_DATA "/field-cases/12-two-sessions.csv"});
   EXPECT_EQ(results["profile"].size(), 2);
+  EXPECT_THAT(warning_codes(results), Not(testing::Contains("no_baseline")));
   EXPECT_EQ(watts_of(results, "all (part 1)"), 40);
   EXPECT_EQ(watts_of(results, "all (part 2)"), 60);
 
@@ -77,10 +78,9 @@ TEST_F(ToolLogs, EachStretchBetweenLongPausesHasItsOwnWatts) {
   // A part has no warm-up, so its busy start counts.
   const Json busy = import(paused([](int second) { return second <= 20 ? 110 : 50; }, "power_w"));
   EXPECT_NEAR(watts_of(busy, "all (part 1)"), 70, 1e-9);
-  const Json counter =
-      import(paused([](int second) { return second <= 60 ? 10 * second : 30 * second; }, "energy_j"));
-  EXPECT_NEAR(watts_of(counter, "all (part 1)"), 10, 1e-9);
-  EXPECT_NEAR(watts_of(counter, "all (part 2)"), 30, 1e-9);
+  // A counter knows the energy of the pause, so its file stays whole.
+  const auto joules_at = [](int second) { return second <= 60 ? 10 * second : 30 * second; };
+  EXPECT_NEAR(watts_in(paused(joules_at, "energy_j")), (18'000 - 10) / 599.0, 1e-9);
 }
 
 TEST_F(ToolLogs, ASensorThatStartsLateIsMeasuredOverItsOwnTime) {
@@ -130,7 +130,12 @@ TEST_F(ToolLogs, MessagesAreSkippedButRowsThatLostTheirTimeAreNot) {
 
 TEST_F(ToolLogs, NulPaddingEndsARow) {
   const std::string padding(100, '\0');
-  EXPECT_EQ(watts_in("time,power_w," + padding + "1,180\n2,182\n3,1" + padding + "4,181\n" + padding), 181);
+  EXPECT_EQ(watts_in("time,power_w," + padding + "1,180\n2,180\n3,1" + padding + "4,180\n" + padding), 180);
+  EXPECT_EQ(watts_in(std::string("time,power_w\n1,40\0\n2,60\n", 24)), 50);
+  const std::string far_in = "time,power_w,note\n" + repeated(600, [](int second) {
+                               return fmt::format("{},45.5,{}\n", second, std::string(500, 'x'));
+                             });
+  expect_log_refused(far_in + "601,4" + '\0' + ".5\n", {}, {"line 602", "not a number"});
   expect_log_refused(std::string("t\0i\0m\0e\0", 8), {}, {"NUL bytes", "UTF-16"});
 }
 
@@ -160,7 +165,7 @@ TEST_F(ToolLogs, ColumnsMayBeSeparatedBySpaces) {
 
 TEST_F(ToolLogs, JsonRecordsMayBeListedWrappedOrOnePerLine) {
   const std::string first = R"({"ts": 1, "meter": {"power_mw": 40000}, "note": "a \" ]"})";
-  const std::string second = R"({"meter": {"power_mw": "60000"}, "ts": 2, "extra": null})";
+  const std::string second = R"({"meter": {"power_mw": "60000"}, "ts": 2, "extra": NaN})";
   EXPECT_EQ(watts_in("[" + first + ",\n" + second + "]"), 50);
   EXPECT_EQ(watts_in(R"({"status": "ok", "data": [)" + first + "," + second + "]}"), 50);
   EXPECT_EQ(watts_in(first + "\n" + second + "\n{\"ts\": 3, \"meter\": {\"power_mw\": 6"), 50);
@@ -181,6 +186,7 @@ TEST_F(ToolLogs, EachSensorsRowsMakeAChannelWithItsOwnUnit) {
   expect_log_refused(log, {}, {"several power channels", "input/a, input/b"});
   EXPECT_EQ(watts_in(log, {"--channel", "input/a+input/b"}), 120);
   EXPECT_EQ(watts_in(log, {"--sensor-column", "host,sensor", "--channel", "b/input"}), 20);
+  EXPECT_EQ(watts_in("time,job,power_w\n1,x,5\n2,x,5\n3,x,5\n1,y,7\n2,y,7\n3,y,7\n", {"--channel", "y"}), 7);
   expect_log_refused(log, {"--sensor-column", "rack"}, {"no column \"rack\""});
   EXPECT_EQ(watts_in("time,mode,power_w\n" + repeated(8,
                                                       [](int second) {
@@ -258,6 +264,19 @@ TEST_F(ToolLogs, TurbostatGivesItsSummaryRows) {
       repeated(2, [](int /*block*/) { return "CoreTmp\tPkgWatt\n60\t6.00\n61\t8.00\n"; });
   expect_log_refused(summaries, {}, {"--period"});
   EXPECT_EQ(watts_in(summaries, {"--period", "5s"}), 7);
+}
+
+TEST_F(ToolLogs, PowermetricsGivesEachLineOfPower) {
+  const std::string log =
+      "Machine model: Example\nBoot time: Sat Mar 14 08:00:00 2026\n" + repeated(3, [](int second) {
+        return fmt::format(
+            "\n*** Sampled system activity (Sat Mar 14 10:00:0{0} 2026 +0100) (1003.2ms elapsed) ***\n"
+            "CPU 0 frequency: 972 MHz\nCPU Power: {0}000 mW\nGPU Power: 500 mW\n",
+            second);
+      });
+  const Json results = import(log, {"--channel", "CPU Power+GPU Power"});
+  EXPECT_EQ(watts_of(results), 2.5);
+  EXPECT_EQ(results["started"], "2026-03-14T09:00:01Z");
 }
 
 TEST_F(ToolLogs, AWattsUpMetersOwnRecordsAreInTenthsOfAWatt) {

@@ -274,6 +274,7 @@ constexpr std::array targets{
     FuzzTarget{"json_records", fuzz_log},
     FuzzTarget{"tegrastats", fuzz_log},
     FuzzTarget{"turbostat", fuzz_log},
+    FuzzTarget{"powermetrics", fuzz_log},
     FuzzTarget{"watts_up_logger", fuzz_log},
     FuzzTarget{"watts_up_records", fuzz_log},
     FuzzTarget{"phases", fuzz_phases<read_phases_table>},

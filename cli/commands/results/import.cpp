@@ -66,7 +66,10 @@ Campaign campaign_from(const ImportOptions& options) {
 
 void check_usable(const Results& results, bool has_phases) {
   if (results.channel_is_dead) {
-    throw InputError("{}", advice_on_dead_channel(results.campaign.channel.name()));
+    throw InputError(
+        "the file has only zeros for this channel, so its tool may have had no sensor to read. If a clamp "
+        "measured it: {}",
+        advice_on_dead_channel(results.campaign.channel.name()));
   }
   if (results.profile.empty()) {
     const bool lacks_readings =
