@@ -77,6 +77,11 @@ void Republisher::add(const Frame& frame) {
   changed_.notify_all();
 }
 
+void Republisher::describe(const std::vector<ChannelTraits>& channels) {
+  const std::lock_guard lock(mutex_);
+  channels_ = channels;
+}
+
 std::int64_t Republisher::finish() {
   std::unique_lock lock(mutex_);
   is_finishing_ = true;
@@ -151,10 +156,14 @@ void Republisher::publish_while_connected(const std::stop_token& stop) {
 void Republisher::publish(const FrameBuffer::Entry& entry, const std::stop_token& stop) {
   in_flight_.push_back({entry.position, messages_ + 1});
   const Instant now = BootClock::now();
-  broker_.publish(bridge_topic(entry.topic, frame_suffix),
-                  encode({boot_id_, entry.sequence, now, entry.frame}), settings_.quality, stop);
+  BridgeFrame message{boot_id_, entry.sequence, now, entry.frame};
+  {
+    const std::lock_guard lock(mutex_);
+    message.channels = channels_;
+  }
+  broker_.publish(bridge_topic(entry.topic, frame_suffix), encode(message), settings_.quality, stop);
   ++messages_;
-  if (settings_.has_key_topics && !entry.sent && now - entry.frame.arrived < oldest_for_keys) {
+  if (settings_.has_key_topics && !entry.sent && now - entry.queued < oldest_for_keys) {
     publish_keys(entry, stop);
   }
 }

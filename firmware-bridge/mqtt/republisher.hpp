@@ -9,6 +9,7 @@
 #include <set>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "domain/meter/reading.hpp"
 #include "firmware-bridge/mqtt/broker.hpp"
@@ -32,6 +33,8 @@ class FrameBuffer {
     Frame frame;
     /// When the frame was last taken for sending, if it has been.
     std::optional<Instant> sent;
+    /// A polled meter's repeated value is known only a while after it was measured.
+    Instant queued = BootClock::now();
   };
 
   /// Returns false if the oldest unsent frame had to be dropped to make room.
@@ -71,6 +74,8 @@ class Republisher {
 
   /// Queues a frame without waiting for the broker. A radio node's frames go to the topic with _NODE added.
   void add(const Frame& frame);
+  /// Has each frame describe its channels from now on.
+  void describe(const std::vector<ChannelTraits>& channels);
   /// Sends the remaining frames, with a short timeout. Returns how many frames the broker never confirmed.
   std::int64_t finish();
 
@@ -102,6 +107,7 @@ class Republisher {
   std::mutex mutex_;
   std::condition_variable_any changed_;
   FrameBuffer buffer_;
+  std::vector<ChannelTraits> channels_;
   bool is_lost_ = false;
   bool is_finishing_ = false;
   bool is_drained_ = false;

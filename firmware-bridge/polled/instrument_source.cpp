@@ -207,4 +207,8 @@ std::vector<Scheme> instrument_schemes() {
   };
 }
 
+bool is_polled_meter(const std::string& url) {
+  return split_source_url(url).scheme == "exec" || scheme_of(url).make == construct<InstrumentSource>;
+}
+
 }  // namespace wattbench

@@ -4,7 +4,6 @@
 
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
-#include "firmware-bridge/clamps.hpp"
 #include "firmware-bridge/scheme.hpp"
 #include "firmware-bridge/serial/baud_search.hpp"
 #include "firmware-bridge/serial/board_control.hpp"
@@ -192,21 +191,6 @@ Scheme serial_scheme() {
 
 std::unique_ptr<Source> make_clocked_serial_source(const SourceUrl& url, std::function<Instant()> clock) {
   return std::make_unique<SerialSource>(url, std::move(clock));
-}
-
-std::string checked_bridge_source(const std::string& url) {
-  const SourceUrl parts = parse_source_url(url);
-  if (parts.scheme != "serial" && parts.scheme != "model") {
-    throw InputError(
-        "a bridge republishes a serial meter or a power model, as in serial:/dev/ttyUSB0 or model:FILE.json");
-  }
-  if (has_clamp_options(parts)) {
-    throw InputError(
-        "a bridge passes readings on as they are; put a channel's name, gain and turns in the source of the "
-        "machine that reads it");
-  }
-  make_source(url);
-  return url;
 }
 
 std::optional<std::string> plain_port_of(const std::string& url) {

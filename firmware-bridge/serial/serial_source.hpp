@@ -11,9 +11,6 @@ namespace wattbench {
 /// Makes a serial source that stamps each piece of input with the given clock.
 std::unique_ptr<Source> make_clocked_serial_source(const SourceUrl& url, std::function<Instant()> clock);
 
-/// Returns the URL if a bridge can republish its meter, and otherwise throws InputError.
-std::string checked_bridge_source(const std::string& url);
-
 /// The port's path, if the URL names an existing serial port and has no options.
 std::optional<std::string> plain_port_of(const std::string& url);
 

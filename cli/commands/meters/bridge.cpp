@@ -6,9 +6,10 @@
 #include "client/interrupt.hpp"
 #include "engine/model/model_source.hpp"
 #include "engine/recorder/recorder.hpp"
+#include "firmware-bridge/clamps.hpp"
 #include "firmware-bridge/decoders/serial/oem_keys.hpp"
 #include "firmware-bridge/mqtt/republisher.hpp"
-#include "firmware-bridge/serial/serial_source.hpp"
+#include "firmware-bridge/polled/instrument_source.hpp"
 #include "report/terminal/console.hpp"
 
 namespace wattbench {
@@ -22,6 +23,22 @@ struct Bridge {
   std::string source = "serial:auto";
   BridgeSettings settings;
 };
+
+std::string checked_bridge_source(const std::string& url) {
+  const SourceUrl parts = parse_source_url(url);
+  if (parts.scheme != "serial" && parts.scheme != "model" && !is_polled_meter(url)) {
+    throw InputError(
+        "a bridge republishes a serial meter, a polled meter or a power model, as in serial:/dev/ttyUSB0, "
+        "redfish://HOST or model:FILE.json");
+  }
+  if (has_clamp_options(parts)) {
+    throw InputError(
+        "a bridge passes readings on as they are; put a channel's name, gain and turns in the source of the "
+        "machine that reads it");
+  }
+  make_source(url);
+  return url;
+}
 
 Bridge bridge_from(const BridgeOptions& options) {
   Bridge bridge;
@@ -60,6 +77,7 @@ int run_bridge(const BridgeOptions& options) {
   if (model_file_in(named.url)) {
     named.source->open();
   }
+  const bool is_polled = is_polled_meter(named.url);
   Republisher republisher(bridge.settings, say);
   {
     Recorder recorder(std::nullopt, say);
@@ -69,6 +87,9 @@ int run_bridge(const BridgeOptions& options) {
       if (frame.model_error && !frame.value(model_scope_key)) {
         frame.samples.push_back(
             {std::string(model_scope_key), static_cast<double>(source.channels.front().info.scope)});
+      }
+      if (is_polled) {
+        republisher.describe(source.channels);
       }
       republisher.add(frame);
     });
@@ -85,17 +106,18 @@ int run_bridge(const BridgeOptions& options) {
 }  // namespace
 
 Command bridge_command() {
-  return {"bridge",
-          "Republish a serial meter to an MQTT broker, for several machines and emoncms",
-          "wattbench bridge --source serial:auto --to mqtt://localhost/emon/lab",
-          {{"source", "URL", "The serial meter, or a power model (serial:auto)", &BridgeOptions::sources},
-           {"to", "URL", "The broker and the node's topic: mqtt://HOST/emon/NODE", Field::setting("to")},
-           {"qos", "0|1|2", "MQTT's quality of service (1)", Field::setting("qos")},
-           {"frames-only", "", "Leave out emonHub's topics, one for each key", Field::setting("frames_only")},
-           {"config", "FILE", "A TOML file with source, to, qos and frames_only; options override it",
-            &BridgeOptions::config},
-           duration_option()},
-          runs(run_bridge)};
+  return {
+      "bridge",
+      "Republish a meter to an MQTT broker, for several machines and emoncms",
+      "wattbench bridge --source serial:auto --to mqtt://localhost/emon/lab",
+      {{"source", "URL", "A serial or polled meter, or a power model (serial:auto)", &BridgeOptions::sources},
+       {"to", "URL", "The broker and the node's topic: mqtt://HOST/emon/NODE", Field::setting("to")},
+       {"qos", "0|1|2", "MQTT's quality of service (1)", Field::setting("qos")},
+       {"frames-only", "", "Leave out emonHub's topics, one for each key", Field::setting("frames_only")},
+       {"config", "FILE", "A TOML file with source, to, qos and frames_only; options override it",
+        &BridgeOptions::config},
+       duration_option()},
+      runs(run_bridge)};
 }
 
 }  // namespace wattbench

@@ -1,6 +1,9 @@
 #include "firmware-bridge/decoders/mqtt/frame_topic.hpp"
 
+#include <algorithm>
+
 #include "base/text/error.hpp"
+#include "base/text/text.hpp"
 #include "firmware-bridge/decoders/mqtt/json_payload.hpp"
 #include "firmware-bridge/decoders/serial/oem_keys.hpp"
 
@@ -16,6 +19,39 @@ std::int64_t count_at(const Json& json, const char* key) {
     throw Failure("{} is out of range", key);
   }
   return value.get<std::int64_t>();
+}
+
+Json bridged_channel_json(const ChannelTraits& channel) {
+  Json json{{"unit", channel.unit},
+            {"main", channel.is_main},
+            {"scope", static_cast<int>(channel.info.scope)},
+            {"covers", channel.covers},
+            {"part_of", channel.part_of}};
+  if (channel.accuracy) {
+    json["accuracy"] = *channel.accuracy;
+  }
+  if (channel.window) {
+    json["window_ns"] = channel.window->count();
+  }
+  return json;
+}
+
+ChannelTraits bridged_channel(const std::string& key, const Json& json) {
+  ChannelTraits channel{.key = key,
+                        .unit = printable(json.at("unit")),
+                        .is_main = json.at("main"),
+                        .covers = printable(json.at("covers")),
+                        .part_of = json.at("part_of")};
+  if (const std::int64_t scope = count_at(json, "scope"); scope < std::ssize(names_of(MeterScope{}))) {
+    channel.info.scope = static_cast<MeterScope>(scope);
+  }
+  if (json.contains("accuracy")) {
+    channel.accuracy = std::clamp(json.at("accuracy").get<double>(), 0.0, 1.0);
+  }
+  if (json.contains("window_ns")) {
+    channel.window = Nanoseconds(count_at(json, "window_ns"));
+  }
+  return channel;
 }
 
 template <typename Reader>
@@ -51,6 +87,9 @@ std::string encode(const BridgeFrame& message) {
       json["left_out"][sample.key] = {{"value", sample.value}, {"reason", sample.left_out}};
     }
   }
+  for (const ChannelTraits& channel : message.channels) {
+    json["channels"][channel.key] = bridged_channel_json(channel);
+  }
   return to_text(json);
 }
 
@@ -75,6 +114,10 @@ std::optional<BridgeFrame> decode_bridge_frame(std::string_view payload) {
                         make_oem_frame(Instant(Nanoseconds(count_at(json, "stamp_ns"))), std::move(printed))};
     if (json.contains("window_ns")) {
       message.frame.odd_window = Nanoseconds(count_at(json, "window_ns"));
+    }
+    const Json channels = json.value("channels", Json::object());
+    for (const auto& [key, entry] : channels.items()) {
+      message.channels.push_back(bridged_channel(key, entry));
     }
     if (message.frame.arrived > message.sent) {
       throw Failure("it was sent before it was made");

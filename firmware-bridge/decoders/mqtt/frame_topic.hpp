@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "domain/meter/reading.hpp"
 
@@ -24,6 +25,8 @@ struct BridgeFrame {
   std::int64_t sequence = 0;
   Instant sent;
   Frame frame;
+  /// What a polled meter's channels are. A board's keys say that by themselves.
+  std::vector<ChannelTraits> channels;
 };
 
 /// Asks for the frames whose sequence numbers are at least `from` and below `until`.

@@ -241,6 +241,10 @@ void MqttDecoder::flush() {
 
 ChannelTraits MqttDecoder::traits_of(const std::string& key, const Frame& frame) const {
   const MqttNode& node = nodes_.at(frame.node);
+  const std::vector<ChannelTraits>& described = node.bridged_channels();
+  if (const auto own = std::ranges::find(described, key, &ChannelTraits::key); own != described.end()) {
+    return *own;
+  }
   const MqttMode mode = node.mode();
   ChannelTraits traits = oem_traits(key, frame);
   if (mode == MqttMode::plug) {

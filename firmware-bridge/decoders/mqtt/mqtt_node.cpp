@@ -41,6 +41,7 @@ void MqttNode::lose(const std::string& reason, Instant since) {
 
 void MqttNode::add_bridged(const BridgeFrame& message, Instant arrived) {
   if (takes(MqttMode::bridge, "", arrived)) {
+    bridged_channels_ = message.channels;
     receiver_.add(message, arrived);
   }
 }

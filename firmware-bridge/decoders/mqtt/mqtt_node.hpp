@@ -26,6 +26,8 @@ class MqttNode final : private FrameSink {
   void add_bridged(const BridgeFrame& message, Instant arrived);
 
   [[nodiscard]] MqttMode mode() const { return mode_; }
+  /// The channels as the latest frame from a bridge described them, if it did.
+  [[nodiscard]] const std::vector<ChannelTraits>& bridged_channels() const { return bridged_channels_; }
   /// The filter of this node's messages, which exists only if the meter is a plug.
   [[nodiscard]] std::optional<PlugFilter>& plug() { return plug_; }
   [[nodiscard]] const std::optional<PlugFilter>& plug() const { return plug_; }
@@ -49,6 +51,7 @@ class MqttNode final : private FrameSink {
   FrameSink& sink_;
   TopicGrouper grouper_{*this};
   BridgeReceiver receiver_;
+  std::vector<ChannelTraits> bridged_channels_;
   std::optional<PlugFilter> plug_;
   MqttMode mode_ = MqttMode::keys;
   Instant mode_heard_;

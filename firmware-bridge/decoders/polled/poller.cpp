@@ -181,9 +181,10 @@ std::optional<Frame> Poller::reading_from(TimeSpan poll, Frame frame, FrameSink&
   const auto reading = finder_.add(poll, watched_values(frame));
   if (is_counted) {
     const std::optional<double> watts = counted_.add(reading ? reading->refreshed : poll.end, *energy_j);
-    if (!watts) {
+    if (!watts || is_placeholder_w(*watts)) {
       return std::nullopt;
     }
+    std::erase_if(frame.samples, [](const Sample& sample) { return sample.key == counted_power_key; });
     frame.samples.push_back({counted_power_key, *watts});
   }
   if (!reading) {
