@@ -28,7 +28,7 @@ foreach(file ${sources})
   target_link_libraries(benchmark-${name} PRIVATE cli opencl-tools simulations test-support benchmark::benchmark)
 endforeach()
 
-add_library(fuzz-targets STATIC fuzz/targets.cpp)
+add_library(fuzz-targets STATIC fuzz/polled_targets.cpp fuzz/targets.cpp)
 target_link_libraries(fuzz-targets PUBLIC engine opencl-tools)
 # Only scripts/fuzz builds it, with Clang.
 add_executable(wattbench-fuzz EXCLUDE_FROM_ALL fuzz/fuzzer.cpp)

@@ -20,6 +20,7 @@
 #include "formats/logs/readings_file.hpp"
 #include "formats/logs/supply_file.hpp"
 #include "opencl/map/data/training_table.hpp"
+#include "tests/fuzz/polled_targets.hpp"
 #include "tests/support/meters/collector.hpp"
 
 namespace wattbench::test {
@@ -265,6 +266,9 @@ constexpr std::array targets{
     FuzzTarget{"mqtt", fuzz_mqtt},
     FuzzTarget{"dcmi", fuzz_dcmi},
     FuzzTarget{"scpi", fuzz_scpi},
+    FuzzTarget{"value_lines", fuzz_value_lines},
+    FuzzTarget{"json_meters", fuzz_json_meters},
+    FuzzTarget{"prometheus", fuzz_prometheus},
     FuzzTarget{"capture", fuzz_capture},
     FuzzTarget{"table", fuzz_table<is_any_file, read_readings_file>},
     FuzzTarget{"ptdaemon", fuzz_table<is_ptdaemon_file, read_ptdaemon_file>},

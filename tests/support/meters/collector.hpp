@@ -18,6 +18,7 @@ struct Collector final : FrameSink {
     losses.emplace_back(reason, since);
   }
   void state_cadence(const std::string& /*node*/, Cadence stated) override { cadence = stated; }
+  void state_refresh(Refresh stated) override { refresh = stated; }
 
   [[nodiscard]] std::vector<double> values(const std::string& key) const {
     std::vector<double> found;
@@ -47,6 +48,7 @@ struct Collector final : FrameSink {
   std::vector<std::string> advice;
   std::vector<std::pair<std::string, Instant>> losses;
   Cadence cadence;
+  Refresh refresh;
 };
 
 /// Makes a SerialFormat or an MqttFormat from the options of a source's URL.
