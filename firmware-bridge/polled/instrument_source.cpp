@@ -147,6 +147,9 @@ class InstrumentSource final : public Source {
         throw Failure("the meter's sensor {} has no value", printable(*sensor_));
       }
       sensor_ = description.sensor;
+      for (const std::string& option : description.chosen_options) {
+        url_ += (url_.find('?') == std::string::npos ? "?" : "&") + option;
+      }
       poller_->describe(std::move(description));
     } catch (const std::exception& error) {
       close_after(error);

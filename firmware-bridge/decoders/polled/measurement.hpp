@@ -42,6 +42,9 @@ struct MeterDescription {
   Nanoseconds assumed_refresh = 1s;
   /// Which sensor the driver chose, if the device has several that disagree. A recording keeps to its first.
   std::string sensor;
+  /// Options such as "current_range=2" for what the driver chose by itself. The driver is given them when it
+  /// connects again, so that its choice holds for the whole recording.
+  std::vector<std::string> chosen_options;
 };
 
 /// The values that a meter gave at one time.

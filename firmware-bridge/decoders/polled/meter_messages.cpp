@@ -51,7 +51,8 @@ std::string description_message(const MeterDescription& description) {
                   {"poll_ns", description.poll_period.count()},
                   {"refresh_ns", nanoseconds_json(description.refresh)},
                   {"assumed_ns", description.assumed_refresh.count()},
-                  {"sensor", description.sensor}});
+                  {"sensor", description.sensor},
+                  {"chosen_options", description.chosen_options}});
 }
 
 MeterDescription read_description(std::string_view message) {
@@ -59,7 +60,8 @@ MeterDescription read_description(std::string_view message) {
   MeterDescription description{.poll_period = *nanoseconds_from(json.at("poll_ns")),
                                .refresh = nanoseconds_from(json.at("refresh_ns")),
                                .assumed_refresh = *nanoseconds_from(json.at("assumed_ns")),
-                               .sensor = json.at("sensor")};
+                               .sensor = json.at("sensor"),
+                               .chosen_options = json.at("chosen_options")};
   for (const Json& fields : json.at("channels")) {
     description.channels.push_back({fields.at(0), fields.at(1), fields.at(2), fields.at(3), fields.at(4),
                                     nanoseconds_from(fields.at(5)), optional_number_from(fields.at(6)),

@@ -128,6 +128,9 @@ void Analyser::choose_ranges(const AnalyserOptions& options) {
   }
   if (is_automatic(dialect_.voltage)) {
     settings_.set(dialect_.voltage.automatic, "OFF");
+    if (const std::optional<double> range_v = fixed_range(dialect_.voltage)) {
+      chosen_options_.push_back(fmt::format("voltage_range={:g}", *range_v));
+    }
   }
   if (is_automatic(dialect_.current) && to_number(session_.value_of(dialect_.current.range).value_or(""))) {
     leave_room_for_load(at_rest);
@@ -192,7 +195,8 @@ MeterDescription Analyser::describe(const Values& first) const {
                                             {.key = analyser_voltage_key, .unit = "V"},
                                             {.key = analyser_current_key, .unit = "A"},
                                             {.key = analyser_uncertainty_key, .unit = "±W"}},
-                               .poll_period = 100ms};
+                               .poll_period = 100ms,
+                               .chosen_options = chosen_options_};
   if (has_accuracy_) {
     PolledChannel& power = description.channels.front();
     power.accuracy = accuracy_at(first).of_reading;

@@ -67,6 +67,7 @@ class Analyser {
   std::optional<double> current_range_a_;
   /// Whether the maker's stated accuracy applies to the present settings.
   bool has_accuracy_ = false;
+  std::vector<std::string> chosen_options_;
   /// The clauses that the next measurement passes on to the user.
   std::vector<std::string> advice_;
 };

@@ -79,6 +79,18 @@ TEST_F(Scpi, APlausiblePowerFromAClippedCurrentIsAGap) {
   expect_gap_and_recovery(*this, {url(), 60, overload}, MeterFault::garbled, "give a higher current_range");
 }
 
+TEST_F(Scpi, TheRangeThatWasChosenAtRestHoldsAfterALostConnection) {
+  const auto recorder = start({"record", "--source", url()});
+  ASSERT_TRUE(await_rows("readings")) << recorder->errors();
+  server.set_fault(MeterFault::restarting);
+  ASSERT_TRUE(recorder->has_said("was lost"));
+  analyser.amperes = 1.5;
+  analyser.watts = 320;
+  server.set_fault(MeterFault::none);
+  ASSERT_TRUE(await_rows("readings WHERE value = 320")) << recorder->errors();
+  EXPECT_EQ(analyser.settings().at(":INP:CURR:RANG"), "2");
+}
+
 TEST_F(Scpi, AnotherUsersIntegrationIsLeftRunning) {
   analyser.is_integrating = true;
   analyser.set(":RATE", original[":RATE"] = "100.0E-03");
