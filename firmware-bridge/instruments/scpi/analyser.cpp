@@ -158,6 +158,7 @@ void Analyser::leave_room_for_load(const Values& at_rest) {
       range_a = fixed_range(dialect_.current).value_or(0);
     }
   }
+  chosen_options_.push_back(fmt::format("current_range={:g}", range_a));
   advice_.push_back(
       fmt::format("the current range is fixed at {:g} A, for a load that now draws {:.2g} A; current_range= "
                   "chooses another",
