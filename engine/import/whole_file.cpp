@@ -1,7 +1,6 @@
 #include "engine/import/whole_file.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "base/text/error.hpp"
 #include "base/text/limits.hpp"
@@ -13,15 +12,16 @@ namespace {
 /// Adds the time before a channel's first reading and after its last, in which only other channels have any.
 void add_edge_gaps(TimeSpan span, const StoredSeries& series, const MeterTiming& timing,
                    std::vector<TimeSpan>& gaps) {
-  std::optional<TimeSpan> own;
-  series(all_values, [&](const StoredValue& value) { own = {own ? own->start : value.time, value.time}; });
-  if (own && timing.origin != TimingOrigin::counter &&
-      own->start - span.start > (timing.on_change ? 0s : timing.longest_silence())) {
-    gaps.insert(gaps.begin(), {span.start, own->start});
+  TimeSpan own{span.end, span.start};
+  series(all_values, [&](const StoredValue& value) {
+    own = {std::min(own.start, value.time), std::max(own.end, value.time)};
+  });
+  const Nanoseconds longest_lead = timing.on_change ? 0s : timing.longest_silence();
+  if (timing.origin != TimingOrigin::counter && own.start - span.start > longest_lead) {
+    gaps.insert(gaps.begin(), {span.start, own.start});
   }
-  if (own && span.end - own->end > timing.longest_silence() &&
-      (gaps.empty() || gaps.back().end <= own->end)) {
-    gaps.push_back({own->end, span.end});
+  if (span.end - own.end > timing.longest_silence() && (gaps.empty() || gaps.back().end <= own.end)) {
+    gaps.push_back({own.end, span.end});
   }
 }
 

@@ -35,7 +35,7 @@ LogSummary read_log(InputFile& input, const TableOptions& options, const Reading
     if (file.first_rows().empty()) {
       throw InputError(
           "{} is JSON without records of readings; it needs an object for each reading, as in "
-          "[{{\"time\": 0.5, \"power_w\": 80}}]",
+          R"([{{"time": 0.5, "power_w": 80}}])",
           input.name());
     }
     return read_readings_file(file, visitor);

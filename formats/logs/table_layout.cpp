@@ -58,21 +58,7 @@ TableLayout::Role TableLayout::take(const CsvRow& row) {
     strays_ = {};
     follows_heading_ = true;
   } else if (is_data(row) && !is_cut_short(row)) {
-    if (strays_.suspect && !awaits_data_) {
-      refuse_stray(*strays_.suspect);
-    }
-    if (strays_.first && has_data_) {
-      first_skipped_line_ = skipped_rows_ == 0 ? strays_.first->line : first_skipped_line_;
-      skipped_rows_ += strays_.count;
-    }
-    strays_ = {};
-    has_sessions_ |= std::exchange(follows_heading_, false);
-    const bool is_first = std::exchange(awaits_data_, false);
-    if (is_first) {
-      begin_data(row);
-    }
-    check_width(row);
-    return is_first ? Role::first_under_heading : Role::data;
+    return take_data(row);
   } else if (awaits_data_ && !titles_.is_heading) {
     take_preamble(row);
   } else if (is_new_heading(row)) {
@@ -82,6 +68,24 @@ TableLayout::Role TableLayout::take(const CsvRow& row) {
     take_stray(row);
   }
   return Role::other;
+}
+
+TableLayout::Role TableLayout::take_data(const CsvRow& row) {
+  if (strays_.suspect && !awaits_data_) {
+    refuse_stray(*strays_.suspect);
+  }
+  if (strays_.first && has_data_) {
+    first_skipped_line_ = skipped_rows_ == 0 ? strays_.first->line : first_skipped_line_;
+    skipped_rows_ += strays_.count;
+  }
+  strays_ = {};
+  has_sessions_ |= std::exchange(follows_heading_, false);
+  const bool is_first = std::exchange(awaits_data_, false);
+  if (is_first) {
+    begin_data(row);
+  }
+  check_width(row);
+  return is_first ? Role::first_under_heading : Role::data;
 }
 
 std::optional<std::string> TableLayout::finish() const {

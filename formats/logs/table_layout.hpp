@@ -50,6 +50,7 @@ class TableLayout {
   [[nodiscard]] bool is_new_heading(const CsvRow& row) const;
   [[nodiscard]] bool ends_in_long_note(const CsvRow& row) const;
   void adopt(const CsvRow& heading);
+  Role take_data(const CsvRow& row);
   void take_preamble(const CsvRow& row);
   void take_stray(const CsvRow& row);
   void begin_data(const CsvRow& first);

@@ -1,6 +1,7 @@
 #include "formats/models/training_table.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <set>
@@ -63,6 +64,7 @@ class TrainingTableReader {
     for (const InputColumn& input : inputs_) {
       settle(input);
     }
+    drop_summary_rows(notice);
     if (rows_.empty()) {
       throw InputError("{} has no row with a number for `watts` and for each input", file_.name());
     }
@@ -85,6 +87,24 @@ class TrainingTableReader {
   /// A group's name may start with #, so a comment is a row that also lacks a number for its watts.
   [[nodiscard]] bool is_remark(const CsvRow& row) const {
     return row.is_comment() && !file_.number(row, split_cell(row.cell(watts_)).number);
+  }
+
+  /// A spreadsheet's total or average, below the table, would be fitted as if it were a workload.
+  void drop_summary_rows(const Notice& notice) {
+    constexpr std::array<std::string_view, 6> names{"total",   "totals", "grandtotal",
+                                                    "average", "avg",    "mean"};
+    while (!rows_.empty()) {
+      const std::string group = rows_.back().row.group;
+      const auto is_in_group = [&](const TimedTrainingRow& timed) { return timed.row.group == group; };
+      if (std::ranges::count(names, parse_heading(group).stem) == 0 ||
+          std::ranges::count_if(rows_, is_in_group) > 1) {
+        return;
+      }
+      notice(fmt::format(
+          "Left out the row {} at the end of {}, as a summary. If it is a workload, rename its group.",
+          quote(group), file_.name()));
+      rows_.pop_back();
+    }
   }
 
   void take_titles(const CsvRow& row) {

@@ -59,7 +59,7 @@ std::optional<double> spaced_number_with(std::string_view text, char decimal) {
   std::string plain(text);
   for (const std::string_view separator : {"\u00A0", "\u202F", "\u2009", "\u2019", " "}) {
     for (auto at = plain.find(separator); at != std::string::npos; at = plain.find(separator, at)) {
-      plain.replace(at, separator.size(), "'");
+      plain.replace(at, separator.size(), 1, '\'');
     }
   }
   const auto decimals = plain.find(decimal);

@@ -49,8 +49,9 @@ void flatten_record(const JsonRecord& value, const std::string& title, TitledCel
   constexpr std::size_t longest_title = 200;
   if (value.is_structured()) {
     for (const auto& item : value.items()) {
-      flatten_record(item.value(),
-                     title.empty() ? item.key() : title.substr(0, longest_title) + "." + item.key(), row);
+      flatten_record(
+          item.value(),
+          title.empty() ? item.key() : fmt::format("{}.{}", title.substr(0, longest_title), item.key()), row);
     }
   } else {
     row.add(title, value.is_string() ? trim(value.get<std::string>()) : std::string_view(value.dump()));
@@ -86,7 +87,7 @@ class JsonSplitter final : public RowSplitter {
       record_ += letter;
       // Python writes NaN for a missing value, although JSON has no such word.
       if (!nesting_.in_string() && record_.ends_with("NaN")) {
-        record_.replace(record_.size() - 3, 3, "null");
+        record_.erase(record_.size() - 3).append("null");
       }
       if (open.size() == record_depth_) {
         end_record();

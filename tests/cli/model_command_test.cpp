@@ -87,6 +87,13 @@ TEST_F(ModelCommand, ATableFromASpreadsheetGivesTheSameErrors) {
   EXPECT_EQ(json_of({"model", "evaluate", "saved.csv"}), json_of({"model", "evaluate", table}));
 }
 
+TEST_F(ModelCommand, ASpreadsheetsTotalIsNoWorkload) {
+  const auto summed =
+      write("summed.csv", titles + made_up_rows("", 50.5) + "Total,40,1478.5,50,6000000000\n");
+  EXPECT_THAT(run({"model", "fit", summed, "-o", "m.json"}).err, HasSubstr("as a summary"));
+  EXPECT_EQ(json_of({"model", "evaluate", summed}), json_of({"model", "evaluate", table}));
+}
+
 TEST_F(ModelCommand, BadInputIsRefusedWithItsCause) {
   const auto expect_table_refused = [this](const std::string& text, const Words& causes) {
     expect_refusal({"model", "fit", write("bad.csv", text), "-o", "m.json"}, causes);
