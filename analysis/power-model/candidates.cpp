@@ -14,6 +14,10 @@ namespace {
 /// A curve bends at these shares of its range. They include the levels of `run model`.
 constexpr std::array knot_shares{0.02, 0.05, 0.1, 0.25, 0.4, 0.55, 0.7, 0.85};
 constexpr double lowest_level_share = 0.1;
+/// Other work hides an input if it is this many times further along its own range. The counters of one device
+/// may differ more, as busy cores and busy threads do by a factor of two.
+constexpr double most_lead = 2;
+constexpr double most_lead_on_device = 3;
 /// A counter that stayed below this share of the amount that people quote, such as 5 MB/s, saw only
 /// background activity. A slope from such a range would be noise, and would give absurd watts for real work.
 constexpr double trickle_share = 0.05;
@@ -146,22 +150,30 @@ class CandidateMaker {
     }
   }
 
-  /// Whether some row has this little of the input, while no other kind of work has much more. A disk's load
-  /// uses a little CPU, and a bend that only such rows support could take the disk's watts for the CPU's.
-  [[nodiscard]] bool was_seen_alone(const FitInput& input, double share) const {
-    const auto shows_it = [&](const TrainingRow* row) {
-      const double own = input.share_in(*row);
-      return own > share / 2 && own < share * 1.5 &&
-             std::ranges::none_of(
-                 inputs_,
-                 [&](const FitInput& other) {
-                   return other.info.role == CounterRole::work && other.share_in(*row) > 2 * own &&
-                          (!other.is_known() || other.device() != input.device());
-                 });
+  /// Whether a row shows what this much of the input costs, because no other kind of work hides it. A bend
+  /// without such a row could take other work's watts. For example, a disk's load uses a little CPU, and
+  /// every GPU kernel does a little integer arithmetic.
+  [[nodiscard]] bool can_bend_at(const FitInput& input, double share) const {
+    const bool is_low = share < lowest_level_share;
+    const auto hides = [&](const FitInput& other, const TrainingRow& row) {
+      const bool is_of_device = other.is_known() && other.device() == input.device();
+      return other.info.role == CounterRole::work && (is_of_device || is_low) &&
+             other.share_in(row) > (is_of_device ? most_lead_on_device : most_lead) * input.share_in(row);
     };
-    return std::ranges::any_of(data_.groups, [&](const RowGroup& group) {
-      return group.kind == GroupKind::workload && std::ranges::any_of(group.rows, shows_it);
-    });
+    bool has_rows = false;
+    for (const RowGroup& group : data_.groups) {
+      for (const TrainingRow* row : group.rows) {
+        const double own = input.share_in(*row);
+        if (group.kind != GroupKind::workload || own <= share / 2 || own >= share * 1.5) {
+          continue;
+        }
+        has_rows = true;
+        if (std::ranges::none_of(inputs_, [&](const FitInput& other) { return hides(other, *row); })) {
+          return true;
+        }
+      }
+    }
+    return !has_rows && !is_low;
   }
 
   [[nodiscard]] TermForm form_of(const FitInput& input, std::vector<std::string> names,
@@ -176,7 +188,7 @@ class CandidateMaker {
       form.component = "cpu+memory";
     }
     for (const double share : knot_shares) {
-      if (share >= lowest_level_share || was_seen_alone(input, share)) {
+      if (can_bend_at(input, share)) {
         form.knots.push_back(range.low + share * width);
       }
     }

@@ -26,6 +26,23 @@ constexpr double stated_coverage = 0.9;
 constexpr double counter_allowance = 0.25;
 constexpr double sensor_allowance = 0.05;
 
+/// A model of such a machine would call the other programs' watts idle, and would not know what the CPU
+/// costs.
+void refuse_busy_idle(const FitData& data) {
+  const auto seen = data.seen.find("cpu.busy_threads");
+  if (!data.idle || seen == data.seen.end()) {
+    return;
+  }
+  if (const double threads = data.idle->inputs.at(seen->first);
+      threads > std::max(1.0, seen->second.high) / 2) {
+    throw InputError(
+        "{:.1f} threads were busy while the machine should have been idle, and at most {:.1f} under load. "
+        "Stop the "
+        "other programs, and measure again",
+        threads, seen->second.high);
+  }
+}
+
 FitData checked_fit_data(std::span<const TrainingRow> rows) {
   for (const TrainingRow& row : rows) {
     if (!std::isfinite(row.watts) || row.watts <= 0) {
@@ -45,6 +62,7 @@ FitData checked_fit_data(std::span<const TrainingRow> rows) {
   if (data.seen.empty()) {
     throw InputError("a model needs at least one input that has a number in nearly every row");
   }
+  refuse_busy_idle(data);
   return data;
 }
 

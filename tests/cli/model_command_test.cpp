@@ -131,12 +131,24 @@ TEST_F(ModelCommand, SyntheticLoadsOnARealGpuPredictItsApplications) {
 TEST_F(ModelCommand, TheStatedErrorOfThePlanModelCoversARealGpusApplications) {
   const std::string data = TEST_DATA "/h200-counters/";
   const double stated = json_of({"model", "fit", data + "loads.csv", "-o", "m.json"})["stated_error"];
-  const Json groups = json_of({"model", "evaluate", "m.json", data + "applications.csv"})["groups"];
-  ASSERT_EQ(groups.size(), 12);
+  const Json errors = json_of({"model", "evaluate", "m.json", data + "applications.csv"});
+  const Json& groups = errors["groups"];
+  ASSERT_EQ(groups.size(), 37);
+  EXPECT_LE(errors["mean_error"], 0.1);
   EXPECT_LE(stated, 0.25);
   EXPECT_GE(std::count_if(groups.begin(), groups.end(),
                           [&](const Json& group) { return group["error"] <= stated; }),
-            11);
+            34);
+  const Json model = json_of({"model", "show", "m.json"});
+  for (const Json& term : model["terms"]) {
+    EXPECT_EQ(term["inputs"].size(), 1) << "the card's clock hardly moved, so it explains nothing";
+  }
+}
+
+TEST_F(ModelCommand, AMachineThatWasNeverIdleIsRefused) {
+  const std::string table =
+      write("busy.csv", "group,watts,cpu.busy_threads\nidle,108,1.8\ncpu,112,1.95\nmemory,115,2\n");
+  expect_refusal({"model", "fit", table, "-o", "m.json"}, {"1.8 threads", "other programs"});
 }
 
 struct PublicTrace {
