@@ -43,8 +43,8 @@ std::vector<std::string> notes_on_operating_point(const Results& results) {
   }
   if (has_other_component(point, results) && results.campaign.channel.info.sees_cpu()) {
     notes.emplace_back(point.cpu_time_from == CpuTimeFrom::none
-                           ? "The CPU's watts for each busy thread were not measured, so each load's row "
-                             "includes its use of the CPU."
+                           ? "No CPU load was seen to keep enough threads busy to give the watts of each, so "
+                             "each load's row includes its use of the CPU."
                            : "The row cpu includes the CPU time that the other components' loads use.");
   }
   if (!point.is_waking_measured) {

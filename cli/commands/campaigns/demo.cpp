@@ -40,7 +40,7 @@ constexpr std::size_t demo_load_count = 3;
 /// The memory load is the slowest to start, so it runs only in place of one that cannot.
 LoadSpecs demo_loads(const Site& site) {
   LoadSpecs loads;
-  for (const char* name : {"cpu.fma@15%", "disk@20MB/s", "net.loopback@200Mbit/s", "memory@500MB/s"}) {
+  for (const char* name : {"cpu.fma@25%", "disk@20MB/s", "net.loopback@200Mbit/s", "memory@500MB/s"}) {
     try {
       if (const LoadSpec load = parse_load(name); loads.size() < demo_load_count) {
         make_driver(load, site);
