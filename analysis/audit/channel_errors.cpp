@@ -204,7 +204,15 @@ std::vector<LoadError> errors_by_load(const GatheredPairs& gathered, Interval ra
     for (const auto& [condition, blocks] : gathered.conditions) {
       errors.push_back(load_error(condition, blocks));
     }
-  } else if (has_varied) {
+  }
+  // Labels such as the parts of a long log may all have the same mean, and then say nothing about load.
+  const auto reference_of = [](const LoadError& error) { return error.mean.reference_w; };
+  const auto spread_w = [&] {
+    const auto [lowest, highest] = std::ranges::minmax(errors, {}, reference_of);
+    return reference_of(highest) - reference_of(lowest);
+  };
+  if (has_varied && (errors.empty() || 4 * spread_w() < range_w.high - range_w.low)) {
+    errors.clear();
     std::map<double, PairsByBlock> bands;
     for (const BlockPairs& stretch : gathered.stretches) {
       const double share = (stretch.mean.power.reference_w - range_w.low) / (range_w.high - range_w.low);
@@ -215,7 +223,7 @@ std::vector<LoadError> errors_by_load(const GatheredPairs& gathered, Interval ra
       errors.push_back(load_error("", blocks));
     }
   }
-  std::ranges::stable_sort(errors, {}, [](const LoadError& error) { return error.mean.reference_w; });
+  std::ranges::stable_sort(errors, {}, reference_of);
   return errors;
 }
 

@@ -92,6 +92,7 @@ TEST_F(AuditOfImport, ARealBmcReadsATenthLowInStepsOf36Watts) {
   EXPECT_NEAR(bmc["bias"], -0.10, 0.025);
   EXPECT_EQ(bmc["step_w"], 36);
   EXPECT_TRUE(bmc["bias_interval"].is_null());
+  EXPECT_GT(bmc["by_load"].back()["reference_w"], 2000);
 }
 
 /// P1 is true. P2 prints 0.8 times the true power plus 5 W, four reports late.
