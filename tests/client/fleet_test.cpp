@@ -181,12 +181,7 @@ TEST_F(FleetPaced, OneRunAndOneReportRecoverFourMachinesThoughOneIsKilled) {
     ASSERT_TRUE(laptop->has_said(fmt::format("cedar:  {}", stage))) << laptop->errors();
   }
   EXPECT_THAT(laptop->errors(), testing::ContainsRegex("cedar:  block 2 of 4[^\n]* verdicts decided"));
-  // The crash comes once the third block has a finished phase.
-  ASSERT_TRUE(eventually([&] {
-    const Json progress =
-        lab->start({"status", "--hosts", "cedar", "--json"})->wait().json()["hosts"][0]["run"]["progress"];
-    return progress["phases_done"].get<int>() > progress["phases"].get<int>() / 2;
-  }));
+  ASSERT_TRUE(await_row_in("cedar/wattbench-cedar.db", "phases WHERE block = 3 AND status = 'done'"));
   lab->crash("cedar");
   ASSERT_TRUE(laptop->has_said("trying again")) << laptop->errors();
   lab->start_sshd("cedar");
@@ -291,7 +286,9 @@ TEST_F(FleetPaced, AStudyCanBeDetachedWatchedAndStopped) {
   start_service("b", "P2", fmt::format("peers.near = '{}'", lab->address("a")));
   write("plan.toml", fmt::format(R"(
     lag = "30ms"
-    loads = ["cpu@2%"]
+    loads = ["cpu@2%", "memory@50MB/s"]
+    awake = false
+    repeat_disturbed = false
     phase = "1s"
     blocks = 60
     hosts.a = {{ sources = ["{}"], channel = "P1" }})",
@@ -305,11 +302,20 @@ TEST_F(FleetPaced, AStudyCanBeDetachedWatchedAndStopped) {
   const Outcome detached = lab->start({"run", "plan.toml", "--hosts", "a,b", "--detach"})->wait();
   ASSERT_EQ(detached.status, 0) << detached.err;
   ASSERT_TRUE(await_phase_in("a/wattbench-a.db") && await_phase_in("b/service.db"));
+  const auto on_terminal = lab->launch(
+      "script", {"-qec",
+                 "stty cols 80 rows 24; TERM=xterm exec wattbench status --follow --hosts a,b --ssh-config " +
+                     shell_word(lab->ssh_config()),
+                 "/dev/null"});
+  ASSERT_TRUE(on_terminal->await_output("\n  So far (SIMULATED)", test_timeout)) << on_terminal->output();
+  EXPECT_THAT(lab->start({"status", "--hosts", "a,b"})->wait().out,
+              testing::ContainsRegex("[ab]: So far [^\n]* of 1 verdict decided\n  cpu@2%\\+memory@50MB/s "));
   const Json hosts = lab->start({"status", "--hosts", "a,b", "--json"})->wait().json()["hosts"];
   EXPECT_EQ(hosts[0]["run"]["progress"]["blocks"], 60);
   EXPECT_EQ(hosts[1]["run"]["progress"]["blocks"], 60);
   EXPECT_EQ(lab->start({"stop", "--hosts", "a,b"})->wait().status, 0);
   EXPECT_EQ(rows("SELECT DISTINCT status FROM campaigns"), Json::parse(R"([["stopped"]])"));
+  EXPECT_THAT(on_terminal->wait().out, HasSubstr("A\x1b[J"));
 
   const auto laptop = lab->start({"resume", "--hosts", "a,b"});
   ASSERT_TRUE(laptop->has_said("a: block") && laptop->has_said("b: block")) << laptop->errors();
