@@ -40,7 +40,7 @@ PhasesFile read_phases(const ImportRequest& request, const std::string& baseline
 
 LogSummary read_readings(const ImportRequest& request, const ReadingsVisitor& visitor) {
   InputFile input(request.readings);
-  if (request.decoding || (!is_timed_json(input) && looks_like_capture(input.start()))) {
+  if (request.decoding || (!has_time_title(input) && looks_like_capture(input.start()))) {
     std::istream stream(&input);
     stream.exceptions(std::ios::badbit);
     const CaptureOptions options{request.decoding.value_or(""), request.table.period, request.table.zone,

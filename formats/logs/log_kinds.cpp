@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/text/text.hpp"
 #include "formats/logs/readings_file.hpp"
 #include "formats/logs/table_layout.hpp"
 #include "formats/tables/json_records.hpp"
@@ -16,12 +17,27 @@ LogSummary read_tool_log(CsvFile& file, const ReadingsVisitor& visitor) {
   return summary;
 }
 
+/// Whether one of the first lines starts with the title of a time, and a number starts the next.
+bool has_spaced_time_title(std::string_view start) {
+  constexpr std::size_t bytes_judged = 4096;
+  const std::vector<std::string> lines = split(start.substr(0, bytes_judged), '\n');
+  return std::ranges::adjacent_find(lines, [](std::string_view line, std::string_view next) {
+           const std::vector<std::string_view> words =
+               words_in_line(line.substr(line.starts_with('#') ? 1 : 0));
+           return words.size() > 1 && find_time_title({std::string(words.front())}) &&
+                  next.find_first_of("0123456789") == 0;
+         }) != lines.end();
+}
+
 }  // namespace
 
-bool is_timed_json(const InputFile& input) {
+bool has_time_title(const InputFile& input) {
   const auto syntax = json_syntax(input);
+  if (!syntax) {
+    return has_spaced_time_title(input.start());
+  }
   try {
-    const std::vector<CsvRow> rows = syntax ? first_rows_of(input, *syntax) : std::vector<CsvRow>{};
+    const std::vector<CsvRow> rows = first_rows_of(input, *syntax);
     return !rows.empty() && find_time_title(rows.front().cells);
   } catch (const InputError&) {
     // Some boards print invalid JSON, which their decoder skips.

@@ -29,8 +29,8 @@ struct LogSummary {
 /// Recognises any kind of log but a serial capture, and reads it.
 LogSummary read_log(InputFile& input, const TableOptions& options, const ReadingsVisitor& visitor);
 
-/// Whether a file is JSON whose first record has a time. A board's JSON has none.
-bool is_timed_json(const InputFile& input);
+/// Whether JSON or a table with spaces names its time. Boards print both syntaxes too, but never with a time.
+bool has_time_title(const InputFile& input);
 
 /// Reads SPEC PTDaemon's log, which MLPerf keeps as spl.txt. Each row is Time,DATE,Watts,N,Volts,N and so on.
 /// Placeholders such as -1 are counted and left out.

@@ -26,6 +26,16 @@ bool has_letters(std::string_view text) {
 
 bool has_numbers(const CsvRow& row) { return std::ranges::any_of(row.cells, could_be_number); }
 
+bool has_time_of_day(std::string_view text) {
+  return looks_like_date_or_clock(text) && text.find(':') != std::string_view::npos;
+}
+
+bool names_row_number(std::string_view title) {
+  constexpr std::array<std::string_view, 9> stems{"",      "n",     "no",     "id",    "row",
+                                                  "index", "count", "sample", "record"};
+  return std::ranges::count(stems, parse_heading(title).stem) > 0;
+}
+
 bool names_statistic(std::string_view text) {
   constexpr std::array<std::string_view, 13> stems{"average", "avg", "mean",    "geomean", "median",
                                                    "total",   "sum", "minimum", "min",     "maximum",
@@ -122,8 +132,9 @@ void TableLayout::refuse_as_untimed() const {
   }
   throw InputError(
       "{} has no column that is known to hold times. If it is a table with such a column, name that with "
-      "--time-column. If its rows are evenly spaced, give the time between them, as in --period 1s",
-      file_.name());
+      "--time-column. If its rows are evenly spaced, give the time between them, as in --period 1s{}",
+      file_.name(),
+      titles_.is_heading ? fmt::format(". Its columns are: {:.400}", printable(join(titles_.cells))) : "");
 }
 
 bool TableLayout::is_time_title(const std::string& title) const {
@@ -231,6 +242,13 @@ void TableLayout::begin_data(const CsvRow& first) {
       file_.refuse(first, "this row has a time of its own, {}; leave out --period",
                    quote(first.cell(time_.index())));
     }
+    return;
+  }
+  // A first column that numbers the rows would pass for seconds, although another has the real times.
+  if (const auto dated = std::ranges::find_if(first.cells, has_time_of_day);
+      is_time_assumed() && file_.options().time_column.empty() && names_row_number(titles_.cell(0)) &&
+      dated != first.cells.end()) {
+    time_ = TimeColumn(static_cast<std::size_t>(dated - first.cells.begin()), std::nullopt);
     return;
   }
   const std::string_view cell = first.cell(time_.index());

@@ -177,7 +177,9 @@ Instant TimeColumn::read(const CsvFile& file, const CsvRow& row) {
     const std::string clock = clock_index_ ? fmt::format(" {}", row.cell(*clock_index_)) : "";
     file.refuse(row, "{} is not a time{}; write seconds, or ISO 8601 as in 2026-03-01T14:05:09Z",
                 quote(std::string(text) + clock),
-                looks_like_date_or_clock(text) ? " whose day, month and hour are certain" : "");
+                looks_like_date_or_clock(text)
+                    ? " that is valid and complete, with a four-digit year or with seconds"
+                    : "");
   }
   if (const bool has_none = !time->zone && !file.options().zone;
       std::exchange(lacks_zone_, has_none) == !has_none) {

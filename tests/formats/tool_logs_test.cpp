@@ -147,6 +147,12 @@ TEST_F(ToolLogs, MillisecondsMayBeAFieldOfTheirOwn) {
   EXPECT_EQ(import("Time,P1\n23:59:59:500,7\n23:59:59:750,7\n00:00:00:000,7\n")["meter"]["period_s"], 0.25);
 }
 
+TEST_F(ToolLogs, RowNumbersAreNotTakenForTimesWhereThereAreDates) {
+  EXPECT_EQ(
+      import("Sample,Stamp,power_w\n1,2026-03-14 09:00:00,5\n2,2026-03-14 09:00:10,7\n")["meter"]["period_s"],
+      10);
+}
+
 TEST_F(ToolLogs, ColumnsMayBeSeparatedBySpaces) {
   const std::string powerstat =
       "Running for 3.0 seconds (3 samples at 1.0 second intervals).\n"
@@ -159,6 +165,10 @@ TEST_F(ToolLogs, ColumnsMayBeSeparatedBySpaces) {
   EXPECT_EQ(watts_in("# Date Time  \"Wall meter\" (kW) note\n2026-03-14 1:00:00 PM 0.25 all is well\n"
                      "2026-03-14 1:00:01 PM 250 W ok\n"),
             250);
+  // Some of these rows are also what a radio receiver prints for a node with that number.
+  EXPECT_EQ(watts_in("time p1 a b c v\n" +
+                     repeated(40, [](int second) { return fmt::format("{0} {0}.5 0 0 0 230.1\n", second); })),
+            21);
   expect_log_refused("time volts power_w\n1 230 40\n2 40\n3 230 40\n", {},
                      {"line 3", "2 cells", "3 columns"});
 }
@@ -275,7 +285,8 @@ TEST_F(ToolLogs, PowermetricsGivesEachLineOfPower) {
             second);
       });
   const Json results = import(log, {"--channel", "CPU Power+GPU Power"});
-  EXPECT_EQ(watts_of(results), 2.5);
+  EXPECT_NEAR(watts_of(results), 2.5, 1e-5);
+  EXPECT_NEAR(results["meter"]["period_s"], 1.0032, 1e-5);
   EXPECT_EQ(results["started"], "2026-03-14T09:00:01Z");
 }
 

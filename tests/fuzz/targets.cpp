@@ -207,7 +207,10 @@ std::size_t fuzz_table(std::string_view bytes) {
 std::size_t fuzz_log(std::string_view bytes) {
   const TableOptions options{.period = bytes.size() % 3 == 0 ? std::optional<Nanoseconds>(1s) : std::nullopt};
   return count_frames([&](const ReadingsVisitor& visitor) {
-    with_file(bytes, [&](InputFile& input) { read_log(input, options, visitor); });
+    with_file(bytes, [&](InputFile& input) {
+      has_time_title(input);
+      read_log(input, options, visitor);
+    });
   });
 }
 
