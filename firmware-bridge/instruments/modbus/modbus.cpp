@@ -84,6 +84,7 @@ class ModbusInstrument final : public Instrument {
   MeterDescription open() override {
     connect();
     std::vector<std::string> keys;
+    keys.reserve(units_.size());
     for (const int unit : units_) {
       keys.push_back(read_unit(unit).key);
     }

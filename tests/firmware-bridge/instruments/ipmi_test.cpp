@@ -55,6 +55,21 @@ TEST_F(Ipmi, AWrongLoginOrABmcWithoutDcmiIsRefused) {
   expect_refusal({"record", "--source", "ipmi:99"}, {"there is no /dev/ipmi99", "ipmi_devintf"});
 }
 
+TEST_F(Ipmi, AChangedPasswordIsAGapAndIsNotTriedOverAndOver) {
+  const auto set_fault = [&](MeterFault fault) {
+    if (fault == MeterFault::wrong_password) {
+      bmc.has_other_password = true;
+      bmc.restart();
+      return;
+    }
+    EXPECT_TRUE(eventually([&] { return bmc.refusals > 0; }));
+    std::this_thread::sleep_for(1s);
+    EXPECT_LE(bmc.refusals, 2);
+    bmc.has_other_password = false;
+  };
+  expect_gap_and_recovery(*this, {url(), 344, set_fault}, MeterFault::wrong_password, "gave no valid answer");
+}
+
 TEST(DcmiReply, OnlyAWholeReplyOfAnActiveMeterIsAReading) {
   const std::string start = " dc 58 01 0b 00 84 03 de 00 00 d2 49 6b e8 03 00\n 00";
   EXPECT_EQ(decode_dcmi_reply(start + " 40\n").samples, (std::vector<Sample>{{"power_w", 344}}));

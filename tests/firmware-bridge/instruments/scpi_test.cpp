@@ -102,6 +102,12 @@ TEST_F(Scpi, AnotherUsersIntegrationIsLeftRunning) {
   EXPECT_THAT(analyser.commands(), testing::Each(Not(HasSubstr("INTEG"))));
 }
 
+TEST_F(Scpi, DoctorChangesOnlyWhichValuesAreSent) {
+  EXPECT_THAT(run({"doctor", "--source", url("")}).out, testing::ContainsRegex("power_w.*60"));
+  EXPECT_TRUE(is_restored());
+  EXPECT_THAT(analyser.commands(), testing::Each(testing::ContainsRegex("^:(NUM:|STAT:FILT1|COMM:WAIT)")));
+}
+
 TEST_F(Scpi, TheSettingsArePutBackAfterTheRecorderIsKilled) {
   const auto recorder = start({"record", "--source", url()});
   ASSERT_TRUE(await_rows("readings")) << recorder->errors();

@@ -93,6 +93,7 @@ std::string FakeBmc::answer(const std::string& packet) {
       return header + plain_packet(0x13, challenge(payload));
     case 0x14:
       if (payload.at(1) != 0) {
+        ++refusals;
         return "";
       }
       ++logins;

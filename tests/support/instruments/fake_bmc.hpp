@@ -24,6 +24,7 @@ class FakeBmc {
 
   std::atomic<bool> has_other_password = false;
   std::atomic<int> logins = 0;
+  std::atomic<int> refusals = 0;
   std::atomic<int> logouts = 0;
 
  private:
