@@ -1,9 +1,11 @@
 #include "firmware-bridge/polled/instrument_source.hpp"
 
+#include <poll.h>
 #include <sys/socket.h>
 
 #include <algorithm>
 #include <array>
+#include <thread>
 #include <utility>
 
 #include "base/os/child_process.hpp"
@@ -46,12 +48,11 @@ class MeterProgram {
   /// Gives the driver time to restore the meter's settings. One that needs longer goes on alone.
   ~MeterProgram() {
     shutdown(link_.get(), SHUT_WR);
-    const Instant deadline = BootClock::now() + std::min<Nanoseconds>(timeout_, 2s);
-    while (!lines_->has_ended() && BootClock::now() < deadline) {
-      lines_->await_lines(deadline, {});
-    }
+    const Instant deadline = BootClock::now() + 2s;
+    pollfd link{.fd = link_.get(), .events = POLLRDHUP};
+    ::poll(&link, 1, 2000);
     while (!child_->has_exited() && BootClock::now() < deadline) {
-      try_sleep_for(1ms, {});
+      std::this_thread::sleep_for(2ms);
     }
   }
 

@@ -392,5 +392,26 @@ TEST_F(FleetInput, IsRefusedBeforeAnyHostIsCalled) {
   refuse({"run", "--hosts", "a", "--db", write("notes.db", std::string(4096, 'x'))}, {"notes.db"});
 }
 
+TEST_F(FleetPaced, EachHostRunsItsOwnCommandAsItsMeter) {
+  for (const char* host : {"a", "b"}) {
+    lab->add_machine(host);
+    lab->start_sshd(host);
+  }
+  write("plan.toml", R"(
+    lag = "30ms"
+    loads = ["cpu@2%"]
+    awake = false
+    repeat_disturbed = false
+    phase = "1s"
+    blocks = 1
+    hosts.a.sources = ["exec:echo 'rig_w:42,fan:900'?period=100ms&refresh=0"]
+    hosts.b.sources = ["exec:while sleep 0.1; do echo 57 W; done?refresh=0"])");
+  const Outcome outcome = lab->start({"run", "plan.toml", "--hosts", "a,b", "--json"})->wait();
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const Json hosts = outcome.json()["hosts"];
+  EXPECT_NEAR(row_of(hosts[0]["results"]["profile"], "idle")["watts"], 42, 1e-6);
+  EXPECT_NEAR(row_of(hosts[1]["results"]["profile"], "idle")["watts"], 57, 1e-6);
+}
+
 }  // namespace
 }  // namespace wattbench::test

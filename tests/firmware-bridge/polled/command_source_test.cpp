@@ -113,7 +113,7 @@ INSTANTIATE_TEST_SUITE_P(
                                  "(exit status 3): login refused"},
                     CommandFault{"killed", "printf 4; kill -9 $$", "the command failed"},
                     CommandFault{"empty", "true", "printed no power"},
-                    CommandFault{"garbled", "printf '4\\377\\033[2J\\n'", "which is not one number"},
+                    CommandFault{"garbled", R"(printf '4\377\033[2J\n')", "which is not one number"},
                     CommandFault{"oversized", "head -c 3000000 /dev/zero | tr '\\0' 1", "limit of 64 KiB"},
                     CommandFault{"unsupported", "echo '[N/A]'", "gave no value"}),
     [](const auto& fault) { return std::string(fault.param.name); });
