@@ -12,6 +12,9 @@ class Load {
  public:
   virtual ~Load() = default;
 
+  /// Lets the load begin to get going, and returns at once, so that the loads of a phase take that time
+  /// together. `start` must follow, and does not need this call.
+  virtual void request_start() {}
   /// Returns once the load is working.
   virtual void start() = 0;
   /// Suspends or resumes the load. Only wattbench's own kernels support this. A paced one catches up

@@ -28,6 +28,7 @@ class AskedLoad final : public Load {
   AskedLoad(std::unique_ptr<Load> load, std::string name, const DriverFacts& facts, LoadSize size)
       : load_(std::move(load)), name_(std::move(name)), facts_(facts), size_(std::move(size)) {}
 
+  void request_start() override { load_->request_start(); }
   void start() override { load_->start(); }
   void pause(bool is_paused) override { load_->pause(is_paused); }
   void request_stop() override { load_->request_stop(); }

@@ -64,6 +64,17 @@ bool ToolLoad::await_work(const std::function<bool(int pid)>& is_working) const 
   return false;
 }
 
+void ToolLoad::request_start() {
+  if (!tool) {
+    launch_tool();
+  }
+}
+
+void ToolLoad::start() {
+  request_start();
+  await_start();
+}
+
 void ToolLoad::request_stop() {
   ended_early_ = tool->has_exited();
   tool->signal(SIGINT);

@@ -22,6 +22,8 @@ std::map<std::string, std::string> pacing_library_variables();
 /// interrupted.
 class ToolLoad : public Load {
  public:
+  void request_start() final;
+  void start() final;
   void request_stop() override;
   LoadReport finish() final;
 
@@ -40,6 +42,10 @@ class ToolLoad : public Load {
   /// Waits until the tool is seen to work. Returns false if it ended first.
   [[nodiscard]] bool await_work(const std::function<bool(int pid)>& is_working) const;
 
+  /// Calls `launch` with the tool's arguments.
+  virtual void launch_tool() = 0;
+  /// Returns once the tool that was launched is working.
+  virtual void await_start() = 0;
   /// Parses the report of the stopped tool, if it gave one.
   virtual std::optional<LoadReport> read_report() = 0;
 

@@ -40,7 +40,8 @@ class FioLoad final : public ToolLoad {
         span_bytes_(scratch.size_bytes() - offset_),
         drive_(std::move(drive)) {}
 
-  void start() override {
+ private:
+  void launch_tool() override {
     // Without --thread, a killed fio leaves its worker running.
     std::vector<std::string> arguments{
         "--name=wattbench",
@@ -68,13 +69,15 @@ class FioLoad final : public ToolLoad {
     }
     traffic_ = DriveTraffic();
     launch(program_, arguments, {.shared_file = &scratch_, .variables = pacing_library_variables()});
+  }
+
+  void await_start() override {
     // The main thread reads the disk too, for fio's own libraries.
     if (!await_work([](int pid) { return worker_io_bytes(pid, IoCount::storage) > 0; })) {
       tool->fail("ended at once");
     }
   }
 
- private:
   std::optional<LoadReport> read_report() override {
     // An interrupted fio prints a line of text first.
     const std::string& output = tool->output();

@@ -61,15 +61,18 @@ class IperfLoad final : public ToolLoad {
     }
   }
 
-  void start() override {
+  void launch_tool() override {
     ChildOptions options;
     if (is_paced_by_library_) {
       options.variables = pacing_library_variables();
       options.variables[write_rate_variable] = fmt::format("{:.0f}", std::ceil(*drive_.size.rate / 8));
     }
     traffic_ = NicTraffic();
+    launch(program_, client_arguments(), options);
+  }
+
+  void await_start() override {
     for (int attempt = 1;; ++attempt) {
-      launch(program_, client_arguments(), options);
       if (await_work([](int pid) { return io_bytes(pid, IoCount::calls) > start_up_bytes; })) {
         cpu_before_ = cpu_time();
         return;
@@ -82,6 +85,7 @@ class IperfLoad final : public ToolLoad {
                             report.is_object() ? report.value("error", "no reason given") : tool->errors());
       }
       std::this_thread::sleep_for(200ms);
+      launch_tool();
     }
   }
 

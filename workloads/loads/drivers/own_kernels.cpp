@@ -21,11 +21,10 @@ constexpr double busiest_thread = 0.6;
 class KernelLoad final : public Load {
  public:
   KernelLoad(const DriverFacts& facts, const std::vector<std::string>& arguments)
-      : child_(facts.program, arguments), work_unit_(split(symbol_of(facts.unit), '/').front()) {
-    expect("ready\n", "did not get ready");
-  }
+      : child_(facts.program, arguments), work_unit_(split(symbol_of(facts.unit), '/').front()) {}
 
   void start() override {
+    expect("ready\n", "did not get ready");
     child_.send("start\n");
     expect("started\n", "did not start");
   }

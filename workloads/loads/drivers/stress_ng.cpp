@@ -33,9 +33,13 @@ class StressNgLoad final : public ToolLoad {
                        "--temp-path", std::filesystem::temp_directory_path()});
   }
 
-  void start() override {
+ private:
+  void launch_tool() override {
     utc_offset_ = utc_offset_now();
     launch(stress_ng(), arguments_, {.shared_file = &yaml_});
+  }
+
+  void await_start() override {
     // stress-ng takes 20 ms to fork its workers, or several times that on a busy machine.
     const auto has_forked_all = [this](int pid) {
       return std::ranges::count_if(all_processes(),
@@ -48,7 +52,6 @@ class StressNgLoad final : public ToolLoad {
     std::this_thread::sleep_for(20ms);
   }
 
- private:
   std::optional<LoadReport> read_report() override {
     if (std::chrono::abs(utc_offset_now() - utc_offset_) > clock_step_threshold) {
       throw Failure("the wall clock stepped, and stress-ng times itself by it");
