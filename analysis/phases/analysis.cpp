@@ -4,8 +4,10 @@
 #include <cmath>
 #include <map>
 
+#include "analysis/phases/creep.hpp"
 #include "analysis/phases/observations.hpp"
 #include "analysis/phases/profile.hpp"
+#include "analysis/phases/shared_readings.hpp"
 #include "analysis/phases/slices.hpp"
 #include "analysis/phases/warnings.hpp"
 #include "analysis/power-model/model_error.hpp"
@@ -26,7 +28,9 @@ class PhaseReader {
       fail(phase, in_profile, {PhaseFault::Kind::not_recorded});
       return;
     }
-    PhaseScan scan(phase.span, *timing, rules_for(results_.campaign, phase), freeze_);
+    const std::optional<TimeSpan> shared_window =
+        results_.campaign.is_adaptive ? shared_window_in(phase.span, channel, *timing) : std::nullopt;
+    PhaseScan scan(shared_window.value_or(phase.span), *timing, rules_for(results_.campaign, phase), freeze_);
     const std::optional<double> resolution_w = read_into(scan, *timing, channel);
     freeze_ = scan.freeze();
     if (const auto fault = scan.fault()) {
@@ -45,6 +49,7 @@ class PhaseReader {
                       resolution_w.value_or(scan.step_w()),
                       scan.runs(conclusion)};
     measured.power.phase_id = phase.id;
+    measured.power.shared_window = shared_window;
     if (scan.is_carried_over()) {
       carried_over_.push_back(std::move(measured));
       return;
@@ -162,6 +167,27 @@ class PhaseReader {
   bool has_read_zero_ = false;
 };
 
+/// Turns the watts of an adaptive campaign's short phases into the watts that their loads would sustain.
+std::optional<CreepFit> correct_short_phases(Results& results, Observations& observations,
+                                             std::span<const Phase> phases, PhaseChannel& channel) {
+  allow_for_shared_readings(results, phases);
+  std::optional<CreepFit> fit = fit_creep(results, phases, channel);
+  observations.correct([&](const PhasePower& run) {
+    const double watts =
+        std::ranges::lower_bound(results.phases, run.phase_id, {}, &PhasePower::phase_id)->watts;
+    return watts + (fit ? fit->creep.share * fit->lead_w.at(run.phase_id) : 0);
+  });
+  if (fit) {
+    results.creep = fit->creep;
+  }
+  for (const Phase& phase : phases) {
+    if (!phase.block && phase.status == PhaseStatus::done) {
+      results.longest_hold = std::max(results.longest_hold, phase.span.length());
+    }
+  }
+  return fit;
+}
+
 }  // namespace
 
 Results analyse(const Campaign& campaign, std::span<const Phase> phases, PhaseChannel& channel) {
@@ -184,7 +210,15 @@ Results analyse(const Campaign& campaign, std::span<const Phase> phases, PhaseCh
   observations.find_step(campaign.traits().is_imported);
   results.blocks = observations.blocks();
   results.resolution_w = observations.resolution_w();
+  const auto creep =
+      campaign.is_adaptive ? correct_short_phases(results, observations, phases, channel) : std::nullopt;
   results.profile = profile_of(observations, results);
+  if (creep) {
+    include_creep_error(*creep, observations, results);
+  }
+  if (campaign.discounts_awake_work) {
+    find_work_of_waking_baselines(results);
+  }
   results.drift = drift_of(results);
   include_model_error_in_profile(results);
   // A model's watts add up exactly as far as the model assumes, so they are no evidence.

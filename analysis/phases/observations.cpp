@@ -66,10 +66,15 @@ MeterStep step_of(std::span<const ValueCounts* const> conditions, double printed
   return {printed_step_w, least_move == 0 ? std::optional(step_w) : std::nullopt};
 }
 
+const PhasePower* measured_power(const Results& results, const Phase& phase) {
+  const auto found = std::ranges::lower_bound(results.phases, phase.id, {}, &PhasePower::phase_id);
+  return found != results.phases.end() && found->phase_id == phase.id ? &*found : nullptr;
+}
+
 void ConditionRecord::add(const Phase& phase, const PhasePower& power, const ValueCounts& values) {
   const int block = phase.block.value_or(0);
   loads_ = phase.condition.loads;
-  watts_[block].push_back(power.watts);
+  blocks_of_runs_.push_back(block);
   runs_.push_back(power);
   longest_warm_up_ = std::max(longest_warm_up_, power.used_from - phase.span.start);
   for (const LoadReport& report : phase.loads) {
@@ -81,7 +86,24 @@ void ConditionRecord::add(const Phase& phase, const PhasePower& power, const Val
   values_.add(values);
 }
 
-ByBlock ConditionRecord::watts() const { return means_of(watts_); }
+void ConditionRecord::correct(const std::function<double(const PhasePower&)>& corrected_w) {
+  for (PhasePower& run : runs_) {
+    run.watts = corrected_w(run);
+  }
+}
+
+ByBlock ConditionRecord::watts() const {
+  ByBlock means_w;
+  std::map<int, int> counts;
+  for (std::size_t run = 0; run < runs_.size(); ++run) {
+    means_w[blocks_of_runs_[run]] += runs_[run].watts;
+    ++counts[blocks_of_runs_[run]];
+  }
+  for (auto& [block, watts] : means_w) {
+    watts /= counts.at(block);
+  }
+  return means_w;
+}
 
 ByBlock ConditionRecord::work_rate(const std::string& load) const {
   const auto found = work_rates_.find(load);
@@ -122,6 +144,12 @@ void Observations::find_step(bool is_imported) {
       grid_w > 1.5 * std::max(1.0, step_.watts) &&
       (!is_imported || (grid_.size() >= least_imported_values && !step_.suspected_w))) {
     step_ = {*grid_w};
+  }
+}
+
+void Observations::correct(const std::function<double(const PhasePower&)>& corrected_w) {
+  for (auto& [condition, record] : records_) {
+    record.correct(corrected_w);
   }
 }
 

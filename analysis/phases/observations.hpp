@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <span>
@@ -24,10 +25,15 @@ struct MeterStep {
 /// has changed them.
 MeterStep step_of(std::span<const ValueCounts* const> conditions, double printed_step_w);
 
+/// Returns null if the phase gave no result.
+const PhasePower* measured_power(const Results& results, const Phase& phase);
+
 /// Everything measured under one condition.
 class ConditionRecord {
  public:
   void add(const Phase& phase, const PhasePower& power, const ValueCounts& values);
+  /// Gives each run the watts that this function returns for it.
+  void correct(const std::function<double(const PhasePower&)>& corrected_w);
 
   [[nodiscard]] const LoadSpecs& loads() const { return loads_; }
   [[nodiscard]] const std::vector<PhasePower>& runs() const { return runs_; }
@@ -42,9 +48,9 @@ class ConditionRecord {
   using Runs = std::map<int, std::vector<double>>;
 
   LoadSpecs loads_;
-  Runs watts_;
   std::map<std::string, Runs> work_rates_;
   std::vector<PhasePower> runs_;
+  std::vector<int> blocks_of_runs_;
   Nanoseconds longest_warm_up_{};
   std::vector<LoadReport> reports_;
   ValueCounts values_;
@@ -60,6 +66,8 @@ class Observations {
   void add_to_grid(std::span<const Reading> readings);
   /// Call this after the last phase has been added.
   void find_step(bool is_imported);
+
+  void correct(const std::function<double(const PhasePower&)>& corrected_w);
 
   /// Returns the baselines first, and then the rest by number of loads, name and level.
   [[nodiscard]] std::vector<std::string> conditions() const;

@@ -23,6 +23,7 @@ class ValueCounts {
   [[nodiscard]] bool is_stuck() const;
   /// How far rounding may have moved the mean of the readings, as a share of half a step.
   [[nodiscard]] double rounding_share() const;
+  [[nodiscard]] std::size_t total() const { return total_; }
   [[nodiscard]] const std::unordered_map<double, std::size_t>& counts() const { return counts_; }
 
  private:

@@ -31,6 +31,14 @@ bool exceeds(double high_w, double low_w, double share) {
 
 }  // namespace
 
+Nanoseconds longest_wait_for_rest(const MeterTiming& timing) {
+  return 10s + timing.window + timing.slack + timing.lag + timing.period;
+}
+
+std::optional<double> latest_level_w(std::span<const Reading> readings, const MeterTiming& timing) {
+  return level_w(readings, timing, 1);
+}
+
 bool is_above_rest(std::span<const Reading> readings, const MeterTiming& timing,
                    std::optional<double> resting_w) {
   const auto latest_w = level_w(readings, timing, 1);

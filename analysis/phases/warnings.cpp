@@ -35,8 +35,9 @@ void check_meter(const Results& results, const Observations& observations, Warni
         {WarningCode::step_suspected, {}, {{"step_w", *step_w}, {"interaction_w", 2 * *step_w}}});
   }
   std::vector<std::string> stuck = observations.conditions();
-  std::erase_if(stuck,
-                [&](const std::string& name) { return !observations.find(name)->values().is_stuck(); });
+  std::erase_if(stuck, [&](const std::string& name) {
+    return results.find(name)->rounding_w == 0 || !observations.find(name)->values().is_stuck();
+  });
   if (!stuck.empty() && results.blocks > 1) {
     warnings.push_back({WarningCode::readings_stuck, stuck, {{"resolution_w", results.resolution_w}}});
   }
@@ -47,6 +48,12 @@ void check_settling(const Results& results, Warnings& warnings) {
     if (row.has_settled == false) {
       warnings.push_back({WarningCode::never_settled, {row.condition}});
     }
+  }
+  if (const auto& creep = results.creep) {
+    warnings.push_back(
+        {WarningCode::creep,
+         {},
+         {{"added_share", creep->share}, {"time_constant_s", to_seconds(creep->time_constant)}}});
   }
   constexpr double least_drift_share = 0.01;
   if (const auto& drift = results.drift;
@@ -75,7 +82,7 @@ void check_design(const Results& results, const Observations& observations, Warn
   std::erase_if(incomplete, [&](const std::string& name) {
     return results.find(name)->block_w.size() >= results.blocks;
   });
-  if (!incomplete.empty()) {
+  if (!incomplete.empty() && !results.campaign.is_adaptive) {
     warnings.push_back({WarningCode::incomplete_blocks, incomplete});
   }
   if (observations.find(results.campaign.baseline) == nullptr) {

@@ -16,6 +16,20 @@ LeastSquares::Solution LeastSquares::solve() const {
   return {{unknowns.begin(), unknowns.end()}, std::max(0.0, squares_ - unknowns.dot(moments))};
 }
 
+std::vector<double> LeastSquares::unit_variances() const {
+  const Eigen::Index size = std::ssize(moments_);
+  Eigen::MatrixXd gram = Eigen::Map<const Eigen::MatrixXd>(gram_.data(), size, size);
+  gram.diagonal() *= 1 + 1e-9;
+  const auto factors = gram.ldlt();
+  std::vector<double> variances;
+  for (Eigen::Index unknown = 0; unknown < size; ++unknown) {
+    const Eigen::VectorXd unit = Eigen::VectorXd::Unit(size, unknown);
+    const Eigen::VectorXd column = factors.solve(unit);
+    variances.push_back(column[unknown]);
+  }
+  return variances;
+}
+
 std::vector<double> fit_polynomial(std::span<const Point> points, int degree) {
   // Powers of an x that lies between -1 and 1 keep the equations well conditioned.
   const auto [lowest, highest] = std::ranges::minmax(points, {}, &Point::x);

@@ -32,6 +32,9 @@ class LeastSquares {
   };
 
   [[nodiscard]] Solution solve() const;
+  /// The variance of each unknown if a row of weight one has a variance of one. It is huge for unknowns that
+  /// the rows cannot tell apart.
+  [[nodiscard]] std::vector<double> unit_variances() const;
 
  private:
   std::vector<double> gram_;

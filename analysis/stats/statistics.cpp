@@ -94,6 +94,15 @@ std::optional<Interval> interval_of_amount(std::span<const double> values, doubl
   return has_width(interval) ? std::optional(interval) : std::nullopt;
 }
 
+std::optional<Interval> with_independent_error(const std::optional<Interval>& interval, double value,
+                                               double error) {
+  if (!interval || error == 0) {
+    return interval;
+  }
+  return Interval{value - std::hypot(value - interval->low, error),
+                  value + std::hypot(interval->high - value, error)};
+}
+
 bool has_width(Interval interval) {
   constexpr double relative_arithmetic_error = 1e-12;
   return interval.high - interval.low > relative_arithmetic_error * std::abs(interval.high);

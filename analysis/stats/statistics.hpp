@@ -72,6 +72,10 @@ Mean ratio_of_means(std::span<const Point> pairs, double alpha = single_look_alp
 /// log scale. There is no interval for a single pair.
 Mean ratio_of_amounts(std::span<const Point> pairs, double alpha = single_look_alpha);
 
+/// Adds an error that is independent of the one that the interval around this value covers, in quadrature.
+std::optional<Interval> with_independent_error(const std::optional<Interval>& interval, double value,
+                                               double error);
+
 /// Whether the ends differ by more than floating-point error.
 bool has_width(Interval interval);
 

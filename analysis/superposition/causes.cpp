@@ -78,12 +78,15 @@ Account account_for(SuperpositionRow& row, const Results& results, std::span<con
   Account account{.row = &row,
                   .loads = load_names(loads),
                   .remainder_w = row.interaction_w,
-                  .standard_error_w = estimate_of(values_of(row.block_w)).standard_error + row.rounding_w / 2,
+                  .standard_error_w = row.standard_error_w + row.rounding_w / 2,
                   .wakings = static_cast<double>(loads.size() - 1),
                   .has_waking_baseline = waking != nullptr,
                   .throttling = signs_of_throttling(phases, {row.condition, loads})};
-  const ByBlock wake_w =
+  ByBlock wake_w =
       waking != nullptr && waking != &base ? combine(waking->block_w, -1, base.block_w) : ByBlock{};
+  for (auto& [block, watts] : wake_w) {
+    watts -= waking->own_work_w;
+  }
   if (wake_w.size() > 1 && estimate_of(values_of(wake_w)).differs_from_zero()) {
     account.causes.push_back(
         {CauseKind::waking, -account.wakings * mean_of(wake_w),
@@ -97,7 +100,8 @@ Account account_for(SuperpositionRow& row, const Results& results, std::span<con
   std::vector<std::string> losses;
   double earlier_rises_w = 0;
   for (const LoadSpec& load : loads) {
-    double rise_w = results.find(load.name)->watts - (waking != nullptr ? waking->watts : base.watts);
+    double rise_w = results.find(load.name)->watts -
+                    (waking != nullptr ? waking->watts - waking->own_work_w : base.watts);
     if (const auto loss = std::ranges::find(row.lost_work, load.name, &LostWork::load);
         loss != row.lost_work.end()) {
       lost.watts -= loss->share * rise_w;

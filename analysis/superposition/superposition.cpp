@@ -1,7 +1,9 @@
 #include "analysis/superposition/superposition.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 
 #include "analysis/stats/statistics.hpp"
 #include "analysis/superposition/verdict.hpp"
@@ -13,18 +15,54 @@ namespace {
 /// The mean of `values` in the blocks that `among` has.
 double mean_among(const ByBlock& values, const ByBlock& among) { return mean_of(combine(values, 0, among)); }
 
+/// Estimates the error of a pair's interaction from the scatter of all its four conditions about their
+/// blocks' means. That is unbiased however unequal their noise is, and has up to three times the degrees of
+/// freedom of the interactions' own spread. Their number follows Greenhouse and Geisser (1959).
+Estimate pooled_error(const std::array<const ProfileRow*, 4>& rows, const ByBlock& among) {
+  std::array<std::vector<double>, 4> residuals_w;
+  for (const auto& [block, unused] : among) {
+    const double block_w =
+        mean_by(rows, [number = block](const ProfileRow* row) { return row->block_w.at(number); });
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+      residuals_w.at(index).push_back(rows.at(index)->block_w.at(block) - block_w);
+    }
+  }
+  for (std::vector<double>& values_w : residuals_w) {
+    const double mean_w = mean_of(values_w);
+    std::ranges::for_each(values_w, [mean_w](double& watts) { watts -= mean_w; });
+  }
+  double trace = 0;
+  double squares = 0;
+  for (const std::vector<double>& first : residuals_w) {
+    trace += std::inner_product(first.begin(), first.end(), first.begin(), 0.0);
+    for (const std::vector<double>& second : residuals_w) {
+      squares += std::pow(std::inner_product(first.begin(), first.end(), second.begin(), 0.0), 2);
+    }
+  }
+  const auto blocks = static_cast<double>(among.size());
+  return {0, std::sqrt(4 * trace / (3 * (blocks - 1)) / blocks),
+          (blocks - 1) * (squares > 0 ? std::max(1.0, trace * trace / squares) : 1)};
+}
+
 /// Returns nothing if no block holds the combination, each of its loads and the baseline.
 std::optional<SuperpositionRow> judge(const Results& results, const ProfileRow& together,
                                       const ProfileRow& base, const VerdictRule& rule) {
   const LoadSpecs& loads = together.loads;
+  ByBlock base_w = base.block_w;
+  for (auto& [block, watts] : base_w) {
+    watts -= base.own_work_w;
+  }
+  const auto base_weight = static_cast<double>(loads.size() - 1);
   std::vector<ByBlock> rises_w;
-  ByBlock predicted_w = base.block_w;
-  double rounding_w = together.rounding_w + static_cast<double>(loads.size() - 1) * base.rounding_w;
+  ByBlock predicted_w = base_w;
+  double rounding_w = together.rounding_w + base_weight * base.rounding_w;
+  double least_deviation_w = std::hypot(together.least_deviation_w, base_weight * base.least_deviation_w);
   for (const LoadSpec& load : loads) {
     const ProfileRow& alone = *results.find(load.name);
-    rises_w.push_back(combine(alone.block_w, -1, base.block_w));
+    rises_w.push_back(combine(alone.block_w, -1, base_w));
     predicted_w = combine(predicted_w, 1, rises_w.back());
     rounding_w += alone.rounding_w;
+    least_deviation_w = std::hypot(least_deviation_w, alone.least_deviation_w);
   }
   const ByBlock interaction_w = combine(together.block_w, -1, predicted_w);
   if (interaction_w.empty()) {
@@ -36,19 +74,32 @@ std::optional<SuperpositionRow> judge(const Results& results, const ProfileRow& 
     least_rise_w = std::min(least_rise_w, std::abs(mean_among(rise_w, interaction_w)));
   }
   const std::vector<double> interactions_w = values_of(interaction_w);
-  const double tie_w =
-      hidden_by_tie_w(interactions_w, static_cast<double>(2 * loads.size()) * results.half_step_w());
   const std::vector<double> predicted_rises_w =
-      values_of(combine(combine(predicted_w, -1, base.block_w), 0, interaction_w));
-  const Decision decision = decide(
-      {interactions_w, predicted_rises_w, rounding_w, least_rise_w < results.resolution_w, tie_w}, rule);
+      values_of(combine(combine(predicted_w, -1, base_w), 0, interaction_w));
+  const bool has_spread = interactions_w.size() > 1;
+  Evidence evidence{
+      .interactions_w = interactions_w,
+      .predicted_rises_w = predicted_rises_w,
+      .rounding_w = rounding_w,
+      .has_unseen_rise = least_rise_w < results.resolution_w,
+      .least_error_w = least_deviation_w / std::sqrt(static_cast<double>(interactions_w.size()))};
+  if (results.campaign.is_adaptive && loads.size() == 2 && has_spread) {
+    evidence.pooled = pooled_error(
+        {&together, results.find(loads[0].name), results.find(loads[1].name), &base}, interaction_w);
+  } else if (!results.campaign.is_adaptive) {
+    evidence.tie_w =
+        hidden_by_tie_w(interactions_w, static_cast<double>(2 * loads.size()) * results.half_step_w());
+  }
+  const Decision decision = decide(evidence, rule);
+  const Estimate interaction = has_spread ? evidence.shifted(0) : Estimate{};
   return SuperpositionRow{
       .condition = together.condition,
       .baseline = base.condition,
       .predicted_w = mean_among(predicted_w, interaction_w),
       .measured_w = mean_among(together.block_w, interaction_w),
       .interaction_w = mean_of(interactions_w),
-      .interval = interval_95(interactions_w, std::max(rounding_w, tie_w)),
+      .interval = has_spread ? std::optional(interaction.interval_95(std::max(rounding_w, evidence.tie_w)))
+                             : std::nullopt,
       .decision_interval = decision.interval,
       .margin_w = decision.margin_w,
       .verdict = decision.verdict,
@@ -56,7 +107,8 @@ std::optional<SuperpositionRow> judge(const Results& results, const ProfileRow& 
       .more_blocks = decision.more_blocks,
       .needs_finer_meter = decision.needs_finer_meter,
       .block_w = interaction_w,
-      .rounding_w = rounding_w};
+      .rounding_w = rounding_w,
+      .standard_error_w = interaction.standard_error};
 }
 
 }  // namespace

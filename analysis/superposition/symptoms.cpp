@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <map>
+#include <vector>
 
+#include "analysis/phases/observations.hpp"
 #include "analysis/stats/statistics.hpp"
 #include "domain/campaign/condition.hpp"
 
@@ -124,10 +127,19 @@ std::optional<std::string> signs_of_a_cap(const SuperpositionRow& row, const Res
 }
 
 std::optional<std::string> signs_of_apparent_power(std::span<const Phase> phases, const Results& results) {
+  // The volts and amperes are compared with the watts as they were read, before any correction.
+  std::map<std::string, std::vector<Point>> read_w_and_va;
+  for (const Phase& phase : phases) {
+    if (const PhasePower* power = measured_power(results, phase);
+        power != nullptr && phase.block && phase.surroundings.apparent_va) {
+      read_w_and_va[phase.condition.name].push_back(
+          {std::abs(power->watts - power->shared_w), *phase.surroundings.apparent_va});
+    }
+  }
   const bool is_apparent = std::ranges::all_of(results.profile, [&](const ProfileRow& row) {
-    const ByBlock volt_amperes = values_under(phases, row.condition, &Surroundings::apparent_va);
-    return !volt_amperes.empty() &&
-           std::abs(mean_of(volt_amperes) - std::abs(row.watts)) < apparent_tolerance * std::abs(row.watts);
+    const std::vector<Point>& pairs = read_w_and_va[row.condition];
+    return !pairs.empty() &&
+           std::abs(mean_by(pairs, &Point::y) / mean_by(pairs, &Point::x) - 1) < apparent_tolerance;
   });
   return is_apparent ? std::optional<std::string>("the watts equal volts times amperes under every condition")
                      : std::nullopt;

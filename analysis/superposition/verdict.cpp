@@ -13,23 +13,16 @@ constexpr int most_blocks_foreseen = 1000;
 /// The normal deviate for a statistical power of 80 %.
 constexpr double likely_enough = 0.84;
 
-/// Estimates the mean of the interaction plus `weight` times the predicted rise.
-Estimate shifted(const Evidence& evidence, double weight) {
-  std::vector<double> values(evidence.interactions_w.size());
-  std::ranges::transform(
-      evidence.interactions_w, evidence.predicted_rises_w, values.begin(),
-      [weight](double interaction_w, double rise_w) { return interaction_w + weight * rise_w; });
-  return estimate_of(values);
-}
-
 /// Estimates how many more blocks would bring the bound within this distance, if the mean and spread stay the
 /// same.
-std::optional<int> blocks_to_clear(double distance_w, const Estimate& now, double tail) {
-  const int blocks = static_cast<int>(now.degrees_of_freedom) + 1;
+std::optional<int> blocks_to_clear(double distance_w, const Estimate& now, int blocks, double tail) {
   const double deviation_w = now.standard_error * std::sqrt(blocks);
   for (int more = 1; distance_w > 0 && more <= most_blocks_foreseen; more += 1 + more / 8) {
-    const Estimate then{0, deviation_w / std::sqrt(blocks + more), blocks + more - 1.0};
-    if (then.reach(tail) + likely_enough * then.standard_error < distance_w) {
+    const Estimate then{0, deviation_w / std::sqrt(blocks + more),
+                        now.degrees_of_freedom * (blocks + more - 1) / (blocks - 1)};
+    // No quantile that is asked for lies below two, and most of the blocks that are tried fall far short.
+    if ((2 + likely_enough) * then.standard_error < distance_w &&
+        then.reach(tail) + likely_enough * then.standard_error < distance_w) {
       return more;
     }
   }
@@ -37,6 +30,20 @@ std::optional<int> blocks_to_clear(double distance_w, const Estimate& now, doubl
 }
 
 }  // namespace
+
+Estimate Evidence::shifted(double weight) const {
+  std::vector<double> values(interactions_w.size());
+  std::ranges::transform(
+      interactions_w, predicted_rises_w, values.begin(),
+      [weight](double interaction_w, double rise_w) { return interaction_w + weight * rise_w; });
+  Estimate estimate = estimate_of(values);
+  if (pooled) {
+    // To first order, the shift scales the weights of a pair's four conditions alike.
+    estimate = {estimate.value, (1 - weight) * pooled->standard_error, pooled->degrees_of_freedom};
+  }
+  estimate.standard_error = std::max(estimate.standard_error, least_error_w);
+  return estimate;
+}
 
 Decision decide(const Evidence& evidence, const VerdictRule& rule) {
   const double rise_w = mean_of(evidence.predicted_rises_w);
@@ -47,8 +54,8 @@ Decision decide(const Evidence& evidence, const VerdictRule& rule) {
 
   // A margin that is a share of the rise is itself measured, so its noise belongs in the standard error.
   const double share = margin_w > rule.margin.least_w ? std::copysign(rule.margin.share, rise_w) : 0;
-  const Estimate against_upper = shifted(evidence, -share);
-  const Estimate against_lower = shifted(evidence, share);
+  const Estimate against_upper = evidence.shifted(-share);
+  const Estimate against_lower = evidence.shifted(share);
   const double interaction_w = mean_of(evidence.interactions_w);
   const double widening_w = std::max(evidence.rounding_w, evidence.tie_w);
 
@@ -76,7 +83,8 @@ Decision decide(const Evidence& evidence, const VerdictRule& rule) {
                                (distance_w <= 0 && evidence.rounding_w >= margin_w / 4);
   if (!decision.needs_finer_meter) {
     decision.more_blocks =
-        blocks_to_clear(distance_w, nearer, leans_additive ? added_look_alpha : added_look_alpha / tested);
+        blocks_to_clear(distance_w, nearer, static_cast<int>(evidence.interactions_w.size()),
+                        leans_additive ? added_look_alpha : added_look_alpha / tested);
   }
   return decision;
 }

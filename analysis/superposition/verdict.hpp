@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include "analysis/stats/statistics.hpp"
 #include "domain/results/results.hpp"
 
 namespace wattbench {
@@ -18,6 +19,13 @@ struct Evidence {
   /// This widens the interval instead if every block gave the same interaction. More blocks can end such a
   /// tie, so it does not call for a finer meter.
   double tie_w = 0;
+  /// The interaction's error, if it is known better than the spread of `interactions_w` shows it.
+  std::optional<Estimate> pooled;
+  /// No standard error is taken as less than this.
+  double least_error_w = 0;
+
+  /// Estimates the mean of the interaction plus `weight` times the predicted rise. It needs two blocks.
+  [[nodiscard]] Estimate shifted(double weight) const;
 };
 
 struct VerdictRule {

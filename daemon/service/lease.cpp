@@ -84,7 +84,7 @@ void Lease::settle(SettledRun run) {
     // The service may have chosen the channel.
     run.plan.channel = stored_plan(*campaign_).channel;
     loads_ = run.plan.loads;
-    describe_campaign(run.plan, *campaign_);
+    describe_run(run.plan, false, *campaign_);
     campaign_->machine = describe_run_machine(run.plan, run.tool_versions);
     host_->store([&] {
       save_campaign(host_->database, *campaign_);

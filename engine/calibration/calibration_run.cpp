@@ -122,8 +122,8 @@ PreparedCampaign prepare_calibration(const CalibrationRequest& request, const Ca
         "a meter that reports on change has no window or lag to fit; its scale can be set with --reference");
   }
   if (!meter || !request.reference_w) {
-    meter = calibrate_meter(host, sources, plan, request.load,
-                            request.reference_w ? std::nullopt : request.duration);
+    meter = calibrate_meter(host, sources, plan,
+                            {request.load, request.reference_w ? std::nullopt : request.duration});
   }
   std::optional<Reference> reference;
   if (request.reference_w) {

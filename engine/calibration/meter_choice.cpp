@@ -150,21 +150,21 @@ std::optional<Meter> find_meter(Database& database, const std::vector<SourceStat
 }
 
 Meter calibrate_meter(const CampaignHost& host, const std::vector<SourceStatus>& sources, const Plan& plan,
-                      std::optional<std::string> load, std::optional<Nanoseconds> duration) {
+                      PatternChoice pattern) {
   const std::vector<SourceChannels> seen = channels_of(sources);
   const std::vector<ChannelChoice> candidates = candidate_channels(seen);
   const auto chosen = trim(plan.channel).empty() && candidates.size() > 1
                           ? std::nullopt
                           : std::optional(choose_power_channel(seen, plan.channel));
-  if (!load) {
-    load = pattern_load_for(chosen ? *chosen : candidates.front(), plan.loads);
+  if (!pattern.load) {
+    pattern.load = pattern_load_for(chosen ? *chosen : candidates.front(), plan.loads);
   }
   std::vector<SourceStatus> watched = sources;
   std::erase_if(watched, [&](const SourceStatus& source) {
     return !source.period || (source.url != chosen.value_or(ChannelChoice{}).source &&
                               std::ranges::count(candidates, source.url, &ChannelChoice::source) == 0);
   });
-  PatternFits calibration = fit_to_pattern(host, watched, *load, duration);
+  PatternFits calibration = fit_to_pattern(host, watched, pattern);
 
   const auto responding = responding_channels(seen, calibration.fits);
   // A server may draw from one of its two supplies only.
@@ -172,7 +172,7 @@ Meter calibrate_meter(const CampaignHost& host, const std::vector<SourceStatus>&
     return fit_of(calibration.fits, chosen->source, key).has_value();
   };
   if (chosen ? std::ranges::none_of(chosen->keys, responds) : !responding) {
-    refuse_still_channel(seen, chosen, responding, *load);
+    refuse_still_channel(seen, chosen, responding, *pattern.load);
   }
   // Two supplies and two clamps on one wire give the same readings, and only the first may be summed.
   if (!chosen && responding->keys.size() > 1) {

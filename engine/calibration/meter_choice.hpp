@@ -34,8 +34,7 @@ std::optional<Meter> find_meter(Database& database, const std::vector<SourceStat
 /// Chooses the meter and fits its timing by driving a load pattern. Throws InputError unless the channel
 /// responds or, if the plan names none, exactly one does.
 Meter calibrate_meter(const CampaignHost& host, const std::vector<SourceStatus>& sources, const Plan& plan,
-                      std::optional<std::string> load = std::nullopt,
-                      std::optional<Nanoseconds> duration = std::nullopt);
+                      PatternChoice pattern);
 
 /// The channels of one source that, according to these fits, follow this machine's power, if any do.
 std::optional<ChannelChoice> responding_channels(const std::vector<SourceChannels>& seen,

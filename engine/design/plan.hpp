@@ -34,7 +34,7 @@ struct Plan {
   bool awake = true;
   /// By default the campaign runs until its verdicts are decided, within `budget` and `most_blocks`.
   std::optional<int> blocks;
-  int most_blocks = 30;
+  int most_blocks = 60;
   std::optional<Nanoseconds> budget;
   bool calibrate = true;
   bool repeat_disturbed = true;

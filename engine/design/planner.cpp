@@ -1,61 +1,60 @@
 #include "engine/design/planner.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 
 namespace wattbench {
-namespace {
 
-/// The interim analyses share this part of the error rate. The final analysis gets the remainder.
-constexpr double interim_alpha = 0.01;
+double StoppingRule::alpha() const {
+  if (kind != Kind::until_decided || last_block <= complete_blocks) {
+    return kind == Kind::added ? added_look_alpha : single_look_alpha;
+  }
+  // The chance of ever crossing one fixed level grows with the logarithm of the last block over the first.
+  // The factor was found by simulation.
+  return single_look_alpha / (1 + 2.6 * std::log(static_cast<double>(last_block) / complete_blocks));
+}
 
 bool is_open(const SuperpositionRow& row) {
   return row.verdict == Verdict::inconclusive && !row.needs_finer_meter;
 }
 
-}  // namespace
-
-StoppingRule::Analysis StoppingRule::after(int block, Nanoseconds next_end) const {
-  const bool is_last = block >= last_block || (kind == Kind::until_decided && budget && next_end > *budget);
-  if (kind != Kind::until_decided || last_block <= first_analysis_block) {
-    return {kind == Kind::added ? added_look_alpha : single_look_alpha, false, is_last};
-  }
-  return {is_last ? single_look_alpha - interim_alpha : interim_alpha / (last_block - first_analysis_block),
-          block >= first_analysis_block, is_last};
-}
-
 bool is_decided(const Results& results) { return std::ranges::none_of(results.superposition, is_open); }
 
 int blocks_to_add(const Results& results, int most) {
+  constexpr int blocks_for_first_interval = 5;
   int blocks = 0;
   for (const SuperpositionRow& row : results.superposition) {
     if (is_open(row)) {
-      blocks =
-          std::max(blocks, row.interval ? row.more_blocks.value_or(0) : StoppingRule::first_analysis_block);
+      blocks = std::max(blocks, row.interval ? row.more_blocks.value_or(0) : blocks_for_first_interval);
     }
   }
   return std::min(blocks, most);
 }
 
-std::optional<Block> CompleteBlocks::next_block(const Estimates& estimates) {
-  if (latest_ >= design_.rule.last_block || analysis_.must_end ||
-      (analysis_.may_end && is_decided(estimates()))) {
-    return std::nullopt;
-  }
-  Block block{++latest_, design_.conditions};
-  if (design_.seed) {
-    std::seed_seq seeds{*design_.seed, static_cast<std::uint32_t>(block.number)};
+Block Design::block_of(int number, std::vector<Condition> chosen) const {
+  Block block{number, std::move(chosen)};
+  if (seed) {
+    std::seed_seq seeds{*seed, static_cast<std::uint32_t>(number)};
     std::mt19937 random(seeds);
     block.seed = static_cast<std::uint32_t>(random());
     std::ranges::shuffle(block.conditions, random);
   }
+  if (has_brief_phases) {
+    // A GPU takes seconds to fall asleep. Its conditions come last in one block and first in the next, so it
+    // has to do so only once in two blocks.
+    std::ranges::stable_partition(block.conditions, [number](const Condition& condition) {
+      return std::ranges::any_of(condition.loads, &LoadSpec::is_on_gpu) == (number % 2 == 0);
+    });
+  }
   return block;
 }
 
-double CompleteBlocks::end_block(Nanoseconds elapsed) {
-  const int blocks_run = latest_ - finished_before_;
-  analysis_ = design_.rule.after(latest_, elapsed / blocks_run * (blocks_run + 1));
-  return analysis_.alpha;
+std::optional<Block> CompleteBlocks::next_block(const Estimates& /*estimates*/) {
+  if (latest_ >= design_.rule.last_block) {
+    return std::nullopt;
+  }
+  return design_.block_of(++latest_, design_.conditions);
 }
 
 }  // namespace wattbench

@@ -7,32 +7,32 @@
 #include <vector>
 
 #include "domain/campaign/condition.hpp"
-#include "domain/results/results.hpp"
+#include "domain/results/progress.hpp"
 
 namespace wattbench {
 
-/// Decides after which blocks a campaign tests its verdicts, and at what significance level.
+/// Decides when a campaign ends, and at what significance level it tests its verdicts.
 struct StoppingRule {
   /// `added` is a fixed number of blocks that extend a campaign after its final analysis.
   enum class Kind : std::uint8_t { fixed, until_decided, added };
 
-  static constexpr int first_analysis_block = 5;
+  /// A campaign that runs until it is decided begins with this many complete blocks, and analyses none
+  /// before.
+  static constexpr int complete_blocks = 3;
+  /// Such a campaign usually takes about as long as this many complete blocks.
+  static constexpr int usual_blocks = 9;
 
   Kind kind = Kind::fixed;
   int last_block = 0;
   /// The time limit. A block does not begin if it would end after this.
   std::optional<Nanoseconds> budget;
 
-  struct Analysis {
-    double alpha = single_look_alpha;
-    /// The campaign ends here if its verdicts are decided.
-    bool may_end = false;
-    bool must_end = false;
-  };
-
-  /// `next_end` is how long the campaign would have run at the end of one more block.
-  [[nodiscard]] Analysis after(int block, Nanoseconds next_end) const;
+  /// The significance level of every analysis.
+  [[nodiscard]] double alpha() const;
 };
+
+/// Whether a verdict is inconclusive, and more blocks could change that.
+bool is_open(const SuperpositionRow& row);
 
 /// Whether every verdict is conclusive, apart from those that only a finer meter could settle.
 bool is_decided(const Results& results);
@@ -41,12 +41,10 @@ bool is_decided(const Results& results);
 /// blocks would settle none.
 int blocks_to_add(const Results& results, int most);
 
-/// A campaign's experimental design, in which every choice that its plan left open has been made.
-struct Design {
-  std::vector<Condition> conditions;
-  /// Without a seed, every block has the conditions in the order given.
-  std::optional<std::uint32_t> seed;
-  StoppingRule rule;
+/// One long phase outside the blocks, in which the power's creep is measured.
+struct Hold {
+  Condition condition;
+  Nanoseconds length{};
 };
 
 struct Block {
@@ -54,6 +52,28 @@ struct Block {
   std::vector<Condition> conditions;
   /// A load keeps its pacing through a block, so that it does the same work alone and in combination.
   std::uint32_t seed = 0;
+  /// With short phases, each has this many times the least number of readings.
+  int stretch = 1;
+  /// It comes before the block's conditions.
+  std::optional<Hold> hold;
+  std::optional<Outlook> outlook;
+};
+
+/// A campaign's experimental design, in which every choice that its plan left open has been made.
+struct Design {
+  std::vector<Condition> conditions;
+  /// Without a seed, every block has the conditions in the order given.
+  std::optional<std::uint32_t> seed;
+  StoppingRule rule;
+  /// The phases are sized from the meter and the machine, and have no fixed length.
+  bool has_short_phases = false;
+  int most_stretch = 1;
+  /// A short phase lasts only seconds. That is less than a GPU takes to sleep, or heat to follow a load.
+  bool has_brief_phases = false;
+
+  /// Puts these conditions in an order that depends only on the seed and the block's number, so that a
+  /// resumed campaign runs what it would have run.
+  [[nodiscard]] Block block_of(int number, std::vector<Condition> chosen) const;
 };
 
 /// Chooses what a campaign runs next, and when it ends.
@@ -71,22 +91,19 @@ class Planner {
   virtual double end_block(Nanoseconds elapsed) = 0;
 };
 
-/// Runs randomised complete blocks until the design's stopping rule ends them. The order within a block
-/// depends only on the seed and the block's number, so a resumed campaign runs what it would have run.
+/// Runs a fixed number of randomised complete blocks.
 class CompleteBlocks final : public Planner {
  public:
   explicit CompleteBlocks(Design design, int finished_blocks = 0)
-      : design_(std::move(design)), finished_before_(finished_blocks), latest_(finished_blocks) {}
+      : design_(std::move(design)), latest_(finished_blocks) {}
 
   std::optional<Block> next_block(const Estimates& estimates) override;
-  double end_block(Nanoseconds elapsed) override;
+  double end_block(Nanoseconds /*elapsed*/) override { return design_.rule.alpha(); }
 
  private:
   Design design_;
-  int finished_before_;
   /// The number of the latest block.
   int latest_;
-  StoppingRule::Analysis analysis_;
 };
 
 }  // namespace wattbench

@@ -38,6 +38,21 @@ bool is_laid_out(const Plan& plan) {
   return plan.combinations && plan.loads.size() % levels == 0;
 }
 
+/// A model gains more from many conditions than from long phases, so its plan has short ones.
+Nanoseconds model_phase(const MeterTiming& timing) {
+  const auto with_six_readings =
+      std::chrono::ceil<std::chrono::seconds>(shortest_phase(timing) + 5 * timing.period);
+  return timing.on_change ? default_phase(timing)
+                          : std::clamp<Nanoseconds>(with_six_readings, 4s, default_phase(timing));
+}
+
+/// The plan model tests no verdict, so it runs as many blocks as its time allows.
+int model_blocks(const Plan& plan, Nanoseconds block_time) {
+  // The rest of the promised 15 minutes, or 8 for a GPU alone, goes to calibration and to the loads' trials.
+  const Nanoseconds time_for_blocks = std::ranges::all_of(plan.loads, &LoadSpec::is_on_gpu) ? 6min : 11min;
+  return static_cast<int>(std::clamp<std::int64_t>(plan.budget.value_or(time_for_blocks) / block_time, 1, 3));
+}
+
 }  // namespace
 
 std::optional<std::string> versioned_plan_name(std::string_view name) {
@@ -99,17 +114,8 @@ std::vector<std::string> leave_out_loads(Plan& plan, const ReasonToLeaveOut& rea
   return omissions;
 }
 
-Nanoseconds model_phase(const MeterTiming& timing) {
-  const auto with_six_readings =
-      std::chrono::ceil<std::chrono::seconds>(shortest_phase(timing) + 5 * timing.period);
-  return timing.on_change ? default_phase(timing)
-                          : std::clamp<Nanoseconds>(with_six_readings, 4s, default_phase(timing));
-}
-
-int model_blocks(const Plan& plan, Nanoseconds block_time) {
-  // The rest of the promised 15 minutes, or 8 for a GPU alone, goes to calibration and to the loads' trials.
-  const Nanoseconds time_for_blocks = std::ranges::all_of(plan.loads, &LoadSpec::is_on_gpu) ? 6min : 11min;
-  return static_cast<int>(std::clamp<std::int64_t>(plan.budget.value_or(time_for_blocks) / block_time, 1, 3));
+PlanRules rules_of(const Plan& plan) {
+  return plan.name == model_plan ? PlanRules{model_phase, model_blocks, true} : PlanRules{default_phase};
 }
 
 }  // namespace wattbench

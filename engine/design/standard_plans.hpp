@@ -29,10 +29,16 @@ using ReasonToLeaveOut = std::function<std::optional<std::string>(const LoadSpec
 /// sentence for each kind of load that went. Throws InputError if no load is left.
 std::vector<std::string> leave_out_loads(Plan& plan, const ReasonToLeaveOut& reason_for);
 
-/// A model gains more from many conditions than from long phases, so its plan has short ones.
-Nanoseconds model_phase(const MeterTiming& timing);
+/// The ways in which a named plan departs from the usual design.
+struct PlanRules {
+  /// The length of a phase of fixed length, if the plan gives none.
+  Nanoseconds (*phase)(const MeterTiming& timing);
+  /// The number of blocks, if the plan gives none. If this is null, the campaign runs until it is decided.
+  int (*blocks)(const Plan& plan, Nanoseconds block_time) = nullptr;
+  /// Loads that the machine cannot run, or that the meter cannot see, are left out and not refused.
+  bool leaves_out_loads = false;
+};
 
-/// The number of blocks of the plan model. It tests no verdict, so it runs as many as its time allows.
-int model_blocks(const Plan& plan, Nanoseconds block_time);
+PlanRules rules_of(const Plan& plan);
 
 }  // namespace wattbench

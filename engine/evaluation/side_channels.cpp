@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/phases/phase_scan.hpp"
+#include "analysis/phases/shared_readings.hpp"
 #include "base/text/text.hpp"
 #include "store/readings/channel_reader.hpp"
 
@@ -20,8 +21,9 @@ std::vector<std::optional<double>> means_of(Database& database, const ChannelCho
   ChannelReader reader(database, channel);
   std::vector<std::optional<double>> means(phases.size());
   for (std::size_t index = 0; index < phases.size(); ++index) {
-    const TimeSpan span = phases[index].span;
     if (const auto timing = reader.open(phases[index])) {
+      const TimeSpan span =
+          shared_window_in(phases[index].span, reader, *timing).value_or(phases[index].span);
       PhaseScan scan({span.end - std::min(span.length(), periods_read * timing->period), span.end}, *timing,
                      {.is_screened = false});
       scan.add(reader.reported_in(scan.reach()).readings);

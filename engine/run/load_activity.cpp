@@ -6,6 +6,7 @@
 
 #include "base/text/error.hpp"
 #include "domain/campaign/condition.hpp"
+#include "engine/run/short_phases.hpp"
 
 namespace wattbench {
 namespace {
@@ -20,6 +21,21 @@ std::uint32_t seed_for(const std::string& load, std::uint32_t block_seed) {
 
 }  // namespace
 
+void LoadActivity::hold(Phase& phase) {
+  if (short_phases_ != nullptr) {
+    short_phases_->await_lead_in();
+  }
+  bench_.begin_watch();
+  phase.span.start = phase.span.end = bench_.now();
+  if (short_phases_ != nullptr) {
+    short_phases_->await_readings(phase.condition, phase.span.start);
+  } else {
+    bench_.wait_until(phase.span.start + length_);
+  }
+  phase.span.end = bench_.now();
+  phase.surroundings = bench_.end_watch();
+}
+
 void LoadActivity::run(Phase& phase, std::uint32_t block_seed) {
   // A command starts at once and a tool may not, so commands come last. They then do no work before the
   // phase.
@@ -27,19 +43,20 @@ void LoadActivity::run(Phase& phase, std::uint32_t block_seed) {
   std::ranges::stable_partition(in_order, std::not_fn(&LoadSpec::is_command));
   std::vector<std::unique_ptr<Load>> loads;
   loads.reserve(in_order.size());
+  const Nanoseconds longest = short_phases_ != nullptr ? short_phases_->longest_run() : length_;
   for (const LoadSpec& load : in_order) {
-    loads.push_back(load_set_.prepare(load.name, seed_for(load.name, block_seed), length_));
+    loads.push_back(load_set_.prepare(load.name, seed_for(load.name, block_seed), longest));
+  }
+  // To share a reading, the analysis must know when each load began, which shows only if they start in turn.
+  if (short_phases_ != nullptr && !short_phases_->may_share_readings()) {
+    std::ranges::for_each(loads, &Load::request_start);
   }
   std::vector<TimeSpan> spans(loads.size());
   for (std::size_t index = 0; index < loads.size(); ++index) {
     loads[index]->start();
     spans[index].start = bench_.now();
   }
-  bench_.begin_watch();
-  phase.span.start = phase.span.end = bench_.now();
-  bench_.wait_until(phase.span.start + length_);
-  phase.span.end = bench_.now();
-  phase.surroundings = bench_.end_watch();
+  hold(phase);
   for (std::size_t index = 0; index < loads.size(); ++index) {
     spans[index].end = bench_.now();
     loads[index]->request_stop();
@@ -47,6 +64,7 @@ void LoadActivity::run(Phase& phase, std::uint32_t block_seed) {
   for (std::size_t index = 0; index < loads.size(); ++index) {
     LoadReport& report = phase.loads.emplace_back(loads[index]->finish());
     report.span = spans[index];
+    written_bytes_ += load_set_.write_rate(report.load) * report.elapsed.count();
     // A user's command may only wait.
     const bool has_worked = report.work > 0 || in_order[index].is_command();
     if (!has_worked || report.elapsed < least_share_worked * phase.span.length()) {

@@ -6,7 +6,10 @@
 
 #include "analysis/energy/energy_scan.hpp"
 #include "analysis/phases/settling.hpp"
+#include "analysis/phases/shared_readings.hpp"
 #include "domain/campaign/condition.hpp"
+#include "engine/design/phase_length.hpp"
+#include "engine/run/short_phases.hpp"
 #include "workloads/loads/catalogue.hpp"
 #include "workloads/tasks/task.hpp"
 
@@ -15,6 +18,9 @@ namespace {
 
 /// Other programs disturb a phase if they use this much more than they did while the machine was idle.
 constexpr double least_disturbance_cores = 0.25;
+
+/// A burst of other work can outlast several short phases.
+constexpr int repeats_of_short_phase = 4;
 
 /// The kernel does part of a load's work under its own name, which must not count as a disturbance.
 double kernel_allowance_cores(const Phase& phase) {
@@ -38,20 +44,51 @@ class Runner {
         log_(log),
         resting_w_(settings.resting_w),
         resting_cores_(settings.resting_cores),
-        loads_ended_(bench.now()) {}
+        loads_ended_(bench.now()),
+        rest_timeout_(longest_wait_for_rest(timing_)) {}
 
-  void run_condition(const Block& block, const Condition& condition) {
+  void run_block(const Block& block) {
+    ShortPhases* const short_phases = settings_.short_phases;
+    if (short_phases != nullptr && block.hold) {
+      short_phases->set_length(block.hold->length);
+      run_condition(std::nullopt, block.hold->condition, block.seed);
+    }
+    if (short_phases != nullptr) {
+      short_phases->set_length(short_phase(timing_, block.stretch));
+    }
+    while (true) {
+      for (const Condition& condition : block.conditions) {
+        run_condition(block.number, condition, block.seed);
+      }
+      if (short_phases == nullptr || short_phases->accept_block()) {
+        return;
+      }
+      log_.set_aside_block(block.number);
+    }
+  }
+
+ private:
+  /// How often a phase may run again because other programs disturbed it.
+  [[nodiscard]] int most_repeats(bool is_hold) const {
+    if (!settings_.repeat_disturbed || is_hold) {
+      return 0;
+    }
+    return settings_.short_phases != nullptr && !is_machine_busy_ ? repeats_of_short_phase : 1;
+  }
+
+  /// A phase without a block is a hold.
+  void run_condition(std::optional<int> block, const Condition& condition, std::uint32_t seed) {
     if (activity_.manner_of(condition).is_withdrawn) {
       return;
     }
-    bool may_repeat = settings_.repeat_disturbed;
+    int repeats = 0;
     int failures = 0;
     for (int attempt = 1;; ++attempt) {
       const Instant now = bench_.now();
-      Phase phase{.block = block.number, .attempt = attempt, .condition = condition, .span = {now, now}};
+      Phase phase{.block = block, .attempt = attempt, .condition = condition, .span = {now, now}};
       log_.phase_begins(phase);
       try {
-        measure(phase, block.seed);
+        measure(phase, seed);
       } catch (const TaskFailure& failure) {
         loads_ended_ = bench_.now();
         phase.reason = failure.what();
@@ -65,7 +102,7 @@ class Runner {
         throw;
       }
       if (phase.reason.empty()) {
-        if (keep(phase, std::exchange(may_repeat, false))) {
+        if (keep(phase, repeats++)) {
           return;
         }
         continue;
@@ -73,30 +110,35 @@ class Runner {
       end(phase, PhaseStatus::failed);
       ++failures;
       if (failures == attempts_per_phase) {
-        throw Failure("{} failed {} times in block {}: {}", condition.name, failures, block.number,
-                      phase.reason);
+        throw Failure("{} failed {} times in {}: {}", condition.name, failures,
+                      block ? fmt::format("block {}", *block) : "a long hold", phase.reason);
       }
     }
   }
 
- private:
   /// Ends a phase that was measured. Returns false if other programs disturbed it and it must run again.
-  bool keep(Phase& phase, bool may_repeat) {
+  bool keep(Phase& phase, int repeats) {
     const double other_cores = phase.surroundings.other_cores.value_or(0);
-    const bool is_disturbed = settings_.has_meter && other_cores > resting_cores_ + least_disturbance_cores +
-                                                                       kernel_allowance_cores(phase);
+    const bool had_burst = settings_.short_phases != nullptr && settings_.short_phases->had_burst(phase);
+    const bool is_disturbed =
+        settings_.has_meter &&
+        (had_burst || other_cores > resting_cores_ + least_disturbance_cores + kernel_allowance_cores(phase));
     if (phase.condition.is_idle()) {
       resting_cores_ = std::min(resting_cores_, other_cores);
     }
-    if (is_disturbed && may_repeat) {
+    if (is_disturbed && repeats < most_repeats(!phase.block)) {
       phase.reason = fmt::format("other programs used {:.0f} % of a core", 100 * other_cores);
       end(phase, PhaseStatus::disturbed);
       return false;
     }
-    if (is_disturbed) {
+    is_machine_busy_ = is_disturbed;
+    if (is_disturbed && phase.block) {
       log_.warn({WarningCode::disturbed,
                  {phase.condition.name},
-                 {{"block", *phase.block}, {"attempt_count", settings_.repeat_disturbed ? 2 : 1}}});
+                 {{"block", *phase.block}, {"attempt_count", repeats + 1}}});
+    }
+    if (settings_.short_phases != nullptr) {
+      settings_.short_phases->learn_from(phase, latest_w_);
     }
     end(phase, PhaseStatus::done);
     return true;
@@ -117,6 +159,10 @@ class Runner {
       return;
     }
     await_meter();
+    if (settings_.short_phases != nullptr) {
+      measure_short(*settings_.short_phases, phase, block_seed);
+      return;
+    }
     const Activity::Manner manner = activity_.manner_of(phase.condition);
     if (activity_.prepare(phase.condition)) {
       loads_ended_ = bench_.now();
@@ -135,6 +181,17 @@ class Runner {
     }
   }
 
+  void measure_short(ShortPhases& short_phases, Phase& phase, std::uint32_t block_seed) {
+    if (!short_phases.await_rest_before(phase.condition)) {
+      log_.warn({WarningCode::not_at_rest});
+    }
+    activity_.run(phase, block_seed);
+    const TimeSpan measured =
+        shared_window_of(phase.span, bench_.readings_since(phase.span.start), timing_).value_or(phase.span);
+    // The phase ended with its last reading, so none is on its way.
+    latest_w_ = await_scan<PhaseScan>(measured, -timing_.lag).power().watts;
+  }
+
   void await_meter() {
     const Instant now = bench_.now();
     const Instant recent =
@@ -145,21 +202,24 @@ class Runner {
   }
 
   void await_rest() {
-    const Instant first_whole = loads_ended_ + timing_.window + timing_.lag;
-    const Instant deadline = bench_.now() + settings_.phase;
     if (timing_.on_change) {
       // This meter reports only changes, so its silence shows that the power is steady.
+      const Instant deadline = bench_.now() + settings_.phase;
       while (bench_.await_reading(bench_.now(),
                                   std::min(deadline, bench_.now() + timing_.window + timing_.lag)) &&
              bench_.now() < deadline) {
       }
       return;
     }
+    const Instant first_whole = loads_ended_ + timing_.window + timing_.lag;
+    const Instant deadline = std::max(bench_.now() + settings_.phase, loads_ended_ + rest_timeout_);
     while (!has_stopped_falling(bench_.readings_since(first_whole), timing_, resting_w_)) {
       if (!bench_.await_reading(bench_.now(), deadline) || bench_.now() >= deadline) {
         if (is_above_rest(bench_.readings_since(first_whole), timing_, resting_w_)) {
           log_.warn({WarningCode::not_at_rest});
         }
+        // A machine that does not come to rest would otherwise spend nearly all its time waiting.
+        rest_timeout_ /= 2;
         return;
       }
     }
@@ -200,6 +260,12 @@ class Runner {
   std::optional<double> resting_w_;
   double resting_cores_;
   Instant loads_ended_;
+  /// How long after the loads have ended the wait for rest may last, however short a phase is.
+  Nanoseconds rest_timeout_;
+  /// The watts of the latest short phase.
+  double latest_w_ = 0;
+  /// Whether the latest phase was still disturbed in its last attempt.
+  bool is_machine_busy_ = false;
   std::optional<Freeze> freeze_;
 };
 
@@ -210,9 +276,10 @@ void run_blocks(Planner& planner, const RunSettings& settings, Bench& bench, Act
   Runner runner(settings, bench, activity, log);
   const Instant began = bench.now();
   while (const auto block = planner.next_block([&log] { return log.verdicts(); })) {
-    for (const Condition& condition : block->conditions) {
-      runner.run_condition(*block, condition);
+    if (block->outlook) {
+      log.look_ahead(*block->outlook);
     }
+    runner.run_block(*block);
     log.block_ended(block->number, planner.end_block(bench.now() - began));
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,8 @@
 #include "engine/design/planner.hpp"
 
 namespace wattbench {
+
+class ShortPhases;
 
 /// A runner's clock, and its view of the meter. The waits throw Stopped.
 class Bench {
@@ -39,6 +42,9 @@ class PhaseLog {
   virtual void phase_begins(Phase& phase) = 0;
   virtual void phase_ended(Phase& phase) = 0;
   virtual void block_ended(int block, double alpha) = 0;
+  /// Takes the phases that a block has had so far out of the results, because it is about to run again. Only
+  /// campaigns with short phases do that, and those never run under a lease.
+  virtual void set_aside_block(int /*block*/) { throw std::logic_error("this log cannot set a block aside"); }
   /// Analyses the blocks that have ended, at the significance level last given to `block_ended`.
   virtual Results verdicts() = 0;
   virtual void warn(const Warning& warning) = 0;
@@ -67,7 +73,7 @@ class Activity {
 };
 
 struct RunSettings {
-  /// The length of a phase of loads. It is also the longest wait for idle power.
+  /// The length of a phase of loads. The wait for idle power may last at least as long.
   Nanoseconds phase{};
   MeterTiming timing;
   /// The power before any load ran.
@@ -79,6 +85,8 @@ struct RunSettings {
   bool repeat_disturbed = true;
   /// Without a meter, phases are only timed. Nothing then waits for readings or for idle power.
   bool has_meter = true;
+  /// If this is set, it times the phases and the waits between them, in place of `phase`.
+  ShortPhases* short_phases = nullptr;
 };
 
 constexpr int attempts_per_phase = 3;

@@ -96,6 +96,12 @@ void StoredLog::block_ended(int block, double alpha) {
   host_.on_stored(campaign_);
 }
 
+void StoredLog::set_aside_block(int block) {
+  constexpr const char* reason = "its loads had not settled";
+  host_.store([&] { set_aside_phases(host_.database, campaign_.id, block, reason); });
+  host_.notice(fmt::format("Block {} is run again, with a longer lead-in to each phase: {}.", block, reason));
+}
+
 void StoredLog::warn(const Warning& warning) { unsaved_warnings_.push_back(warning); }
 
 void StoredLog::set_measuring(bool is_measuring) {

@@ -21,6 +21,7 @@ class StoredLog final : public PhaseLog {
   void phase_begins(Phase& phase) override;
   void phase_ended(Phase& phase) override;
   void block_ended(int block, double alpha) override;
+  void set_aside_block(int block) override;
   Results verdicts() override;
   void warn(const Warning& warning) override;
 

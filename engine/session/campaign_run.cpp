@@ -1,16 +1,19 @@
 #include "engine/session/campaign_run.hpp"
 
 #include <algorithm>
+#include <climits>
 
 #include "base/os/identity.hpp"
 #include "base/os/wait.hpp"
 #include "base/text/text.hpp"
 #include "domain/campaign/enum_names.hpp"
 #include "engine/calibration/sensor_match.hpp"
-#include "engine/design/planner.hpp"
+#include "engine/design/adaptive_blocks.hpp"
+#include "engine/design/phase_length.hpp"
 #include "engine/evaluation/evaluation.hpp"
 #include "engine/run/heard_bench.hpp"
 #include "engine/run/load_activity.hpp"
+#include "engine/run/short_phases.hpp"
 #include "machine/description.hpp"
 #include "store/campaigns/campaigns.hpp"
 #include "store/campaigns/phases.hpp"
@@ -49,6 +52,24 @@ void require_same_meter(const Campaign& campaign, Database& database,
 
 constexpr int most_added_by_default = 30;
 
+/// The most that a block can write to drives. `longest_run` gives the longest that the loads of a phase can
+/// run.
+double most_bytes_of(const Block& block, const LoadSet& loads, Nanoseconds phase,
+                     const std::function<Nanoseconds(Nanoseconds)>& longest_run) {
+  const auto bytes_of = [&](const Condition& condition, Nanoseconds length) {
+    double bytes_per_s = 0;
+    for (const LoadSpec& load : condition.loads) {
+      bytes_per_s += loads.write_rate(load.name);
+    }
+    return bytes_per_s * to_seconds(longest_run(length));
+  };
+  double bytes = block.hold ? bytes_of(block.hold->condition, block.hold->length) : 0;
+  for (const Condition& condition : block.conditions) {
+    bytes += bytes_of(condition, phase);
+  }
+  return bytes;
+}
+
 bool was_cut_short(const Campaign& campaign) {
   return campaign.status != CampaignStatus::done && has_ended(campaign.status);
 }
@@ -67,6 +88,12 @@ Preparation plan_run(Plan plan, const Site& site) {
 
 std::string describe_run_machine(const Plan& plan, const std::map<std::string, std::string>& tool_versions) {
   return describe_machine(tool_versions, std::ranges::any_of(plan.loads, &LoadSpec::is_on_gpu));
+}
+
+void describe_run(const Plan& plan, bool is_resumed, Campaign& campaign) {
+  describe_campaign(plan, campaign);
+  campaign.is_adaptive = campaign.is_adaptive || !plan.blocks;
+  campaign.discounts_awake_work = campaign.discounts_awake_work || !is_resumed;
 }
 
 Meter prepare_run_meter(const CampaignHost& host, const Campaign& campaign, Plan plan) {
@@ -99,7 +126,8 @@ Meter prepare_run_meter(const CampaignHost& host, const Campaign& campaign, Plan
     meter->resting_w = listen_at_rest(host, bench, *meter);
   }
   if (!meter || meter->lacks_timing || !still_responds(host, *meter)) {
-    const std::optional<Meter> before = std::exchange(meter, calibrate_meter(host, sources, plan));
+    const std::optional<Meter> before =
+        std::exchange(meter, calibrate_meter(host, sources, plan, {.is_quick = true}));
     LiveBench bench(host.recorder, meter->channel, host.stop);
     meter->resting_w =
         before && before->channel == meter->channel ? before->resting_w : listen_at_rest(host, bench, *meter);
@@ -178,10 +206,15 @@ Progress CampaignRun::first_progress(const Campaign& campaign) const {
   const auto phases_in = [&](int blocks) {
     return design_.conditions.size() * static_cast<std::size_t>(blocks);
   };
-  return {.blocks = design_.rule.last_block,
-          .phases_done = phases_in(*campaign.finished_blocks),
-          .phases = phases_in(design_.rule.last_block),
-          .time_left = designer_.expected_time()};
+  const int finished = *campaign.finished_blocks;
+  const bool is_estimate = design_.rule.kind == StoppingRule::Kind::until_decided;
+  const int blocks = std::min(design_.rule.last_block,
+                              is_estimate ? std::max(finished + 1, StoppingRule::usual_blocks) : INT_MAX);
+  return {.blocks = blocks,
+          .phases_done = phases_in(finished),
+          .phases = phases_in(blocks),
+          .time_left = designer_.expected_time(),
+          .is_estimate = is_estimate};
 }
 
 Warnings CampaignRun::design_warnings() {
@@ -196,10 +229,11 @@ void CampaignRun::settle_design(Campaign& campaign, const MeterTiming& timing,
                                 std::map<std::string, LoadSize> sizes, const Notice& notice,
                                 const std::stop_token& stop) {
   campaign.finished_blocks = campaign.finished_blocks.value_or(0);
-  const RunState state{*campaign.finished_blocks, campaign.is_extended, std::move(sizes)};
-  design_ = designer_.resolve(timing, campaign.channel.keys.empty() ? std::nullopt : std::optional(state),
-                              notice, stop);
-  describe_campaign(designer_.plan(), campaign);
+  const RunState state{*campaign.finished_blocks, campaign.is_extended, campaign.is_adaptive,
+                       std::move(sizes)};
+  const bool is_resumed = !campaign.channel.keys.empty();
+  design_ = designer_.resolve(timing, is_resumed ? std::optional(state) : std::nullopt, notice, stop);
+  describe_run(designer_.plan(), is_resumed, campaign);
 }
 
 void CampaignRun::measure(const Campaign& campaign, const Meter& meter, Nanoseconds meter_timeout,
@@ -208,11 +242,34 @@ void CampaignRun::measure(const Campaign& campaign, const Meter& meter, Nanoseco
     log.warn({WarningCode::busy_machine, {}, {{"core_share", resting_cores}}});
   }
   const Plan& plan = designer_.plan();
-  CompleteBlocks planner(design_, *campaign.finished_blocks);
-  LoadActivity loads(designer_.loads(), bench, *plan.phase);
-  const RunSettings settings{*plan.phase,   meter.timing,  meter.resting_w,
-                             meter_timeout, resting_cores, plan.repeat_disturbed};
-  run_blocks(planner, settings, bench, loads, log);
+  ShortPhases short_phases(bench, meter.timing, meter.resting_w);
+  const RunSettings settings{.phase = designer_.phase(),
+                             .timing = meter.timing,
+                             .resting_w = meter.resting_w,
+                             .meter_timeout = meter_timeout,
+                             .resting_cores = resting_cores,
+                             .repeat_disturbed = plan.repeat_disturbed,
+                             .short_phases = design_.has_short_phases ? &short_phases : nullptr};
+  LoadActivity loads(designer_.loads(), bench, settings.phase, settings.short_phases);
+  const auto may_write = [&](const Block& block) {
+    const auto longest_run = [&](Nanoseconds length) {
+      return design_.has_short_phases ? short_phases.longest_run(length) : length;
+    };
+    const Nanoseconds phase =
+        design_.has_short_phases ? short_phase(meter.timing, block.stretch) : settings.phase;
+    // The designer has checked the complete blocks.
+    return block.number <= StoppingRule::complete_blocks ||
+           designer_.loads().setup_bytes() + loads.written_bytes() +
+                   most_bytes_of(block, designer_.loads(), phase, longest_run) <=
+               plan.max_write_bytes;
+  };
+  if (design_.rule.kind == StoppingRule::Kind::until_decided) {
+    AdaptiveBlocks planner(design_, *campaign.finished_blocks, may_write);
+    run_blocks(planner, settings, bench, loads, log);
+  } else {
+    CompleteBlocks planner(design_, *campaign.finished_blocks);
+    run_blocks(planner, settings, bench, loads, log);
+  }
   try {
     // A frame that was held up behind the last load is known to be late only from the ones after it.
     bench.await_reading(bench.now(), bench.now() + silence_limit(meter.timing.period));
@@ -234,7 +291,8 @@ void store_resumption(Database& database, const Campaign& campaign) {
   if (campaign.is_extended) {
     add_warning(database, campaign.id, {WarningCode::blocks_added});
   }
-  if (const int block = *campaign.finished_blocks + 1; set_aside_block(database, campaign.id, block)) {
+  if (const int block = *campaign.finished_blocks + 1;
+      set_aside_phases(database, campaign.id, block, "its block was cut short")) {
     add_warning(database, campaign.id,
                 {WarningCode::block_repeated,
                  {},

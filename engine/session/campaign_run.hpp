@@ -69,6 +69,9 @@ Meter prepare_run_meter(const CampaignHost& host, const Campaign& campaign, Plan
 /// The description of this machine that a campaign of these loads stores.
 std::string describe_run_machine(const Plan& plan, const std::map<std::string, std::string>& tool_versions);
 
+/// Writes a plan that has been resolved into its campaign, with the way in which it is to be analysed.
+void describe_run(const Plan& plan, bool is_resumed, Campaign& campaign);
+
 /// Checks the plan at once, as CampaignRun does, and returns the preparation of its campaign.
 Preparation plan_run(Plan plan, const Site& site);
 

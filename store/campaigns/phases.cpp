@@ -186,11 +186,11 @@ std::vector<Phase> load_phases(Database& database, std::int64_t campaign) {
   return {phases.begin(), phases.end()};
 }
 
-bool set_aside_block(Database& database, std::int64_t campaign, int block) {
+bool set_aside_phases(Database& database, std::int64_t campaign, int block, const std::string& reason) {
   Query(database, R"(
-    UPDATE phase_records SET status = 'repeated', reason = 'its block was cut short'
+    UPDATE phase_records SET status = 'repeated', reason = ?
     WHERE campaign_id = ? AND block = ? AND status = 'done')")
-      .run(campaign, block);
+      .run(reason, campaign, block);
   return Query(database, "SELECT count(*) FROM phase_records WHERE campaign_id = ? AND block = ?")
              .with(campaign, block)
              .only<int>() > 0;

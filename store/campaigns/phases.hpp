@@ -36,6 +36,6 @@ std::vector<Phase> load_phases(Database& database, std::int64_t campaign);
 
 /// Marks the finished phases of a block that was cut short as `repeated`, before the block runs again.
 /// Returns false if the block had not begun.
-bool set_aside_block(Database& database, std::int64_t campaign, int block);
+bool set_aside_phases(Database& database, std::int64_t campaign, int block, const std::string& reason);
 
 }  // namespace wattbench

@@ -56,7 +56,7 @@ TEST_F(CalibrateAlone, ARunCalibratesByItselfStopsOnceDecidedAndCanBeLengthened)
   EXPECT_EQ(results["channel"], "P2");
   EXPECT_EQ(results["meter"]["timing_from"], "fitted");
   EXPECT_EQ(results["superposition"][0]["verdict"], "additive");
-  EXPECT_GE(results["blocks"], 5);
+  EXPECT_GE(results["blocks"], 3);
   EXPECT_LT(results["blocks"], 15);
 
   expect_refusal({"resume"}, {"no inconclusive verdict", "--blocks"});
@@ -156,7 +156,7 @@ TEST_F(Reference, BadRequestsAreRefused) {
   expect_refusal({"calibrate", "--reference", "60W", "--for", "400ms"}, {"stays at zero"});
   expect_refusal({"calibrate", "--load", "disk"}, {"cpu, gpu"});
   expect_refusal({"calibrate", "--for", "100ms"}, {"calibrate for at least"});
-  expect_refusal({"run", "--loads", "cpu,memory", "--budget", "30s"},
+  expect_refusal({"run", "--loads", "cpu,memory", "--budget", "15s"},
                  {"too short to decide anything", "2 blocks of 5 conditions need"});
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "engine/design/adaptive_blocks.hpp"
 #include "engine/design/designer.hpp"
 #include "engine/design/standard_plans.hpp"
 
@@ -24,9 +25,10 @@ std::vector<std::string> condition_names(const std::vector<Condition>& condition
 TEST(Budget, CapsTheBlocksAndRefusesOneThatCouldDecideNothing) {
   Plan plan{.loads = parsed_loads({"cpu", "disk"}), .phase = 10s};
   const MeterTiming meter{.period = 500ms, .window = 500ms};
-  EXPECT_EQ(blocks_within_budget(plan, meter), 30);
+  EXPECT_EQ(blocks_within_budget(plan, meter), 60);
+  // Ten complete blocks fit. After the third, a block may lack one of the five conditions.
   plan.budget = 10min;
-  EXPECT_EQ(blocks_within_budget(plan, meter), 10);
+  EXPECT_EQ(blocks_within_budget(plan, meter), 11);
   plan.budget = 1min;
   EXPECT_THAT([&] { blocks_within_budget(plan, meter); },
               testing::ThrowsMessage<InputError>(testing::HasSubstr("2 blocks of 5 conditions need 117 s")));
@@ -78,18 +80,38 @@ TEST(Planner, EachBlockIsCompleteAndItsOrderComesFromTheSeed) {
   EXPECT_NE(next_order(reseeded), second);
 }
 
-TEST(Planner, AsksForEstimatesFromTheFifthBlockOnAndEndsWhenTheyDecide) {
-  CompleteBlocks planner({{condition_of({})}, 1, {StoppingRule::Kind::until_decided, 30}});
+TEST(Planner, OneLoadOnAGpuGetsItsWakingBaseline) {
+  EXPECT_THAT(condition_names(conditions_of({.loads = parsed_loads({"gpu:1"})})),
+              testing::ElementsAre("idle", "awake", "awake.gpu:1", "gpu:1"));
+}
+
+TEST(Planner, FromTheThirdBlockOnRunsOnlyWhatAnOpenVerdictNeeds) {
+  const auto conditions = conditions_of({.loads = parsed_loads({"cpu", "disk", "memory"})});
+  const StoppingRule rule{StoppingRule::Kind::until_decided, 60};
+  AdaptiveBlocks planner({conditions, 1, rule}, 0, [](const Block& /*block*/) { return true; });
   int blocks = 0;
   std::vector<int> analysed_after;
   const auto estimates = [&] {
     analysed_after.push_back(blocks);
-    return Results{.superposition = {{.verdict = blocks < 7 ? Verdict::inconclusive : Verdict::additive}}};
+    Results results{
+        .superposition = {{.condition = "cpu+disk", .baseline = "idle", .verdict = Verdict::additive},
+                          {.condition = "cpu+disk",
+                           .baseline = "awake",
+                           .verdict = blocks < 5 ? Verdict::inconclusive : Verdict::additive}}};
+    for (const Condition& condition : conditions) {
+      results.profile.push_back(
+          {.condition = condition.name, .loads = condition.loads, .block_w = {{1, 0}, {2, 0}, {3, 0}}});
+    }
+    return results;
   };
-  while (planner.next_block(estimates)) {
-    EXPECT_DOUBLE_EQ(planner.end_block(++blocks * 1min), 0.01 / 25);
+  while (const auto block = planner.next_block(estimates)) {
+    EXPECT_THAT(condition_names(block->conditions),
+                testing::UnorderedElementsAreArray(
+                    blocks < 3 ? condition_names(conditions)
+                               : std::vector<std::string>{"awake", "cpu", "disk", "cpu+disk"}));
+    EXPECT_NEAR(planner.end_block(++blocks * 1min), 0.0057, 0.0001);
   }
-  EXPECT_THAT(analysed_after, testing::ElementsAre(5, 6, 7));
+  EXPECT_THAT(analysed_after, testing::ElementsAre(3, 4, 5));
 }
 
 }  // namespace

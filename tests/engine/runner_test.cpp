@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <cmath>
+
 #include "engine/design/planner.hpp"
 #include "tests/support/simulation/simulated_campaign.hpp"
 #include "tests/support/warnings.hpp"
@@ -26,15 +28,25 @@ std::ptrdiff_t phases_that_are(const SimulatedCampaign& campaign, PhaseStatus st
 TEST(Simulation, APlanWithoutSettingsGetsTheDefaultsOfTheManual) {
   SimulatedCampaign campaign({.drifts = false}, Json::object(), 1);
   const Results results = campaign.run();
-  EXPECT_EQ(campaign.phases.front().span.length(), 10s);
-  EXPECT_EQ(stored_plan(results.campaign).most_blocks, 30);
-  // These are two baselines, five loads, their ten pairs, and all five together.
-  EXPECT_EQ(results.profile.size(), 18);
+  // Three readings lie wholly inside a phase.
+  EXPECT_EQ(results.phases.front().readings_used, 3);
+  EXPECT_LE(campaign.phases.front().span.length(), 2030ms);
+  EXPECT_EQ(stored_plan(results.campaign).most_blocks, 60);
+  // These are three baselines, five loads, their ten pairs, and all five together.
+  EXPECT_EQ(results.profile.size(), 19);
   for (const auto& [condition, rise_w] : std::map<std::string, double>{
            {"awake", 0}, {"cpu", 32}, {"memory", 12}, {"disk", 5}, {"net.loopback", 3.5}, {"gpu", 60}}) {
     ASSERT_NE(results.find(condition), nullptr) << condition;
     EXPECT_NEAR(results.find(condition)->watts, 45 + rise_w, 0.5) << condition;
   }
+}
+
+TEST(Simulation, AGivenNumberOfBlocksAreCompleteAndHavePhasesOfTenSeconds) {
+  SimulatedCampaign campaign({}, {{"loads", "cpu,gpu"}, {"blocks", 4}}, 1);
+  const Results results = campaign.run();
+  EXPECT_EQ(campaign.phases.size(), 4 * 6);
+  EXPECT_EQ(campaign.phases.back().span.length(), 10s);
+  EXPECT_EQ(results.campaign.alpha, 0.05);
 }
 
 TEST(Runner, AlignmentRemovesTheBiasOfPlainMeans) {
@@ -46,10 +58,13 @@ TEST(Runner, AlignmentRemovesTheBiasOfPlainMeans) {
 }
 
 TEST(Runner, WaitsForAGpuToFallAsleep) {
-  const Results results =
-      SimulatedCampaign({.drifts = false, .gpu_tail = 3s}, blocks_with("gpu", 8), 2).run();
-  EXPECT_NEAR(results.profile.at(0).watts, 45, 0.5);
-  EXPECT_NEAR(results.profile.at(1).watts, 45 + 32, 0.5);
+  for (const char* phase : {"4s", "1100ms"}) {
+    const Json plan = pair_plan("gpu", {{"blocks", 20}, {"phase", phase}});
+    const Results results =
+        SimulatedCampaign({.drifts = false, .gpu_awake_w = 40, .gpu_tail = 3s}, plan, 2).run();
+    EXPECT_NEAR(results.profile.at(0).watts, 45, 0.5) << phase;
+    EXPECT_NEAR(results.profile.at(1).watts, 45 + 32, 0.5) << phase;
+  }
 }
 
 /// When a phase of a campaign without faults runs. It is the same in a faulty campaign, up to the first
@@ -108,7 +123,8 @@ TEST(Runner, ADisturbedPhaseIsRepeatedOnceAndBothAttemptsAreKept) {
   EXPECT_EQ(brief.phases.at(1).attempt, 2);
   EXPECT_THAT(brief.warnings, testing::IsEmpty());
 
-  model.intruder.end = brief.phases.at(1).span.end;
+  model.intruder.end = Instant::max();
+  model.intruder.end = span_of_phase(plan, 6, 1, model).end;
   SimulatedCampaign lasting(model, plan, 6);
   lasting.run();
   EXPECT_EQ(phases_that_are(lasting, PhaseStatus::disturbed), 1);
@@ -127,14 +143,15 @@ TEST(Stopping, EndsAtTheFirstInterimAnalysisThatDecidesOrWhenTheBudgetIsSpent) {
   MachineModel large;
   large.power.gpu_w = 400;
   const Results clear = SimulatedCampaign(large, pair_plan("gpu", Json::object()), 7).run();
-  EXPECT_EQ(clear.blocks, 5);
-  EXPECT_DOUBLE_EQ(clear.campaign.alpha, 0.01 / 25);
+  EXPECT_EQ(clear.blocks, 3);
+  EXPECT_NEAR(clear.campaign.alpha, 0.0057, 0.0001);
 
   SimulatedCampaign noisy({.wander_w = 5}, pair_plan("disk", {{"budget", "190s"}}), 7);
   const Results spent = noisy.run();
-  EXPECT_EQ(spent.blocks, 7);
+  EXPECT_EQ(spent.blocks, 6);
   EXPECT_LE(noisy.elapsed(), 190s);
-  EXPECT_DOUBLE_EQ(spent.campaign.alpha, 0.04);
+  EXPECT_DOUBLE_EQ(spent.campaign.alpha,
+                   0.05 / (1 + 2.6 * std::log(stored_plan(spent.campaign).most_blocks / 3.0)));
   EXPECT_EQ(spent.superposition.at(0).verdict, Verdict::inconclusive);
 }
 

@@ -9,6 +9,7 @@
 #include "base/text/quantity.hpp"
 #include "engine/session/campaign_run.hpp"
 #include "tests/support/listed_channel.hpp"
+#include "workloads/loads/catalogue.hpp"
 
 namespace wattbench::test {
 
@@ -16,16 +17,31 @@ SimulatedCampaign::SimulatedCampaign(MachineModel model, const Json& plan, std::
     : machine_(std::move(model), seed) {
   Json settings{{"loads", "cpu,memory,disk,net.loopback,gpu"},
                 {"seed", seed},
-                {"window", format_duration(machine_.meter().period)},
-                {"lag", format_duration(machine_.meter().lag)}};
+                {"window", format_duration(machine_.model().meter.window)},
+                {"lag", format_duration(machine_.model().meter.lag)}};
   settings.update(plan);
   Plan parsed;
   apply_plan_settings(parse_json_settings(settings.dump(), "the plan"), parsed, "/");
   describe_campaign(parsed, campaign_);
   meter_.channel = {"simulated", {"P1"}};
-  meter_.timing = timing_for({"P1", "W"}, machine_.meter().period, parsed.timing);
+  meter_.timing = timing_for({"P1", "W"}, machine_.model().meter.period, parsed.timing);
   machine_.await_reading(machine_.now(), Instant::max());
   meter_.resting_w = machine_.readings().back().value;
+  if (machine_.model().is_new) {
+    drive_calibration(seed);
+  }
+}
+
+void SimulatedCampaign::drive_calibration(std::uint32_t seed) {
+  const SimulatedMeter& meter = machine_.model().meter;
+  // Finding the meter's period takes these reports, and other programs are then watched for half a second.
+  const int reports = meter.period > 300ms ? 3 : 9;
+  machine_.wait_until(machine_.now() + (meter.period > 5s ? 1 : reports) * meter.period + 1s);
+  const LoadSpec pattern = parse_load(meter.is_gpu_sensor ? gpu_pattern_load("0") : cpu_pattern_load);
+  const auto driver = machine_.make_driver(pattern);
+  const auto load = driver->prepare({.size = driver->size(pattern.level, {})});
+  load->start();
+  switch_at_random(*load, machine_, meter.period, quick_pattern_duration(meter.period), seed);
 }
 
 Results SimulatedCampaign::run() {
@@ -35,6 +51,12 @@ Results SimulatedCampaign::run() {
   campaign_.channel = meter_.channel;
   run.measure(campaign_, meter_, 0s, 0, machine_, *this);
   return results();
+}
+
+Results SimulatedCampaign::go_on() {
+  machine_.cancel_stop();
+  set_aside_block(*campaign_.finished_blocks + 1);
+  return run();
 }
 
 Results SimulatedCampaign::resume() {
@@ -64,6 +86,14 @@ Results SimulatedCampaign::results_by_component() {
 void SimulatedCampaign::block_ended(int block, double alpha) {
   campaign_.finished_blocks = block;
   campaign_.alpha = alpha;
+}
+
+void SimulatedCampaign::set_aside_block(int block) {
+  for (Phase& phase : phases) {
+    if (phase.block == block && phase.status == PhaseStatus::done) {
+      phase.status = PhaseStatus::repeated;
+    }
+  }
 }
 
 Results SimulatedCampaign::verdicts() {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <utility>
 #include <vector>
 
 #include "base/text/json.hpp"
@@ -19,6 +21,8 @@ class SimulatedCampaign final : private PhaseLog {
 
   /// Runs the blocks that the campaign lacks. Throws what ends a campaign early.
   Results run();
+  /// Runs the rest of a campaign that the user stopped, as `wattbench resume` does.
+  Results go_on();
   /// Adds blocks to a finished campaign, as `wattbench resume` does, and runs them.
   Results resume();
   /// Returns the results so far, with the causes of any interactions.
@@ -30,16 +34,24 @@ class SimulatedCampaign final : private PhaseLog {
 
   std::vector<Phase> phases;
   Warnings warnings;
+  /// By phase id: the machine's `drift_w` and `warmed_w` at the end of the phase.
+  std::map<std::int64_t, std::pair<double, double>> warmth_w;
 
  private:
   void phase_begins(Phase& /*phase*/) override { machine_.begin_phase(); }
   void phase_ended(Phase& phase) override {
     phase.id = std::ssize(phases) + 1;
     phases.push_back(phase);
+    warmth_w[phase.id] = {machine_.drift_w(), machine_.warmed_w()};
   }
+  void set_aside_block(int block) override;
   void block_ended(int block, double alpha) override;
   Results verdicts() override;
   void warn(const Warning& warning) override { warnings.push_back(warning); }
+
+  /// Drives the pattern that `wattbench run` calibrates a new meter with. Its fit would make thousands of
+  /// campaigns too slow, so the campaign goes on with the true timing.
+  void drive_calibration(std::uint32_t seed);
 
   SimulatedMachine machine_;
   Meter meter_;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "analysis/stats/statistics.hpp"
 #include "base/text/error.hpp"
 
 namespace wattbench::test {
@@ -16,6 +17,7 @@ struct Capacity {
   double most_rate = 1e9;
   double activity_per_rate = 1;
   SideThreads side_threads;
+  bool opens_gpu = false;
 };
 
 namespace {
@@ -45,23 +47,37 @@ double MachineModel::cpu_w_at(double busy_threads) const {
 class SimulatedMachine::RunningLoad final : public Load {
  public:
   RunningLoad(SimulatedMachine& machine, Capacity capacity, double rate)
-      : machine_(machine), capacity_(capacity), rate_(rate) {}
+      : machine_(machine), capacity_(capacity), rate_(rate) {
+    // Loads get ready side by side, but a GPU's driver serves one at a time.
+    const int gpus_ahead = capacity_.opens_gpu ? machine_.open_gpus_++ : 0;
+    ready_ = machine_.now_ + (1 + gpus_ahead) * machine_.model_.load_preparation;
+  }
   RunningLoad(const RunningLoad&) = delete;
   RunningLoad& operator=(const RunningLoad&) = delete;
   ~RunningLoad() override {
-    if (started_) {
-      --machine_.running_loads_;
-      add_side_threads(-1);
-      set_activity(0);
+    const MachineModel& model = machine_.model_;
+    if (capacity_.opens_gpu) {
+      --machine_.open_gpus_;
+      machine_.gpu_asleep_ = machine_.now_ + model.gpu_tail;
     }
+    if (started_ && capacity_.activity == &Utilisation::disk_bytes_per_s) {
+      machine_.disk_quiet_ = machine_.now_ + model.disk_tail;
+      machine_.disk_tail_w_ = model.power.true_watts({.disk_bytes_per_s = activity_}) - model.power.idle_w;
+    }
+    set_working(false);
   }
 
   void start() override {
+    machine_.wait_until(ready_);
     started_ = machine_.now_;
-    ++machine_.running_loads_;
-    add_side_threads(1);
-    set_activity(rate_ * capacity_.activity_per_rate * vary_by(machine_.model_.load_sd_share));
+    activity_ = rate_ * capacity_.activity_per_rate * vary_by(machine_.model_.load_sd_share);
+    if (capacity_.activity == &Utilisation::cpu_share) {
+      machine_.cpu_started_ = machine_.now_;
+    }
+    set_working(true);
   }
+
+  void pause(bool is_paused) override { set_working(!is_paused); }
 
   void request_stop() override {
     const bool loses_work = capacity_.activity == &Utilisation::cpu_share && machine_.runs_cpu_and_memory();
@@ -87,55 +103,78 @@ class SimulatedMachine::RunningLoad final : public Load {
  private:
   double vary_by(double sd_share) { return 1 + sd_share * machine_.normal_(machine_.random_); }
 
-  void add_side_threads(double sign) {
+  void set_working(bool is_working) {
+    if (std::exchange(is_working_, is_working) == is_working) {
+      return;
+    }
+    const int sign = is_working ? 1 : -1;
+    machine_.running_loads_ += sign;
     machine_.side_threads_.own += sign * capacity_.side_threads.own;
     machine_.side_threads_.in_kernel += sign * capacity_.side_threads.in_kernel;
-  }
-
-  /// A condition may have only one load for each component.
-  void set_activity(double activity) {
     if (capacity_.activity != nullptr) {
-      machine_.activity_.*capacity_.activity = activity;
+      machine_.activity_.*capacity_.activity += sign * activity_;
+    }
+    // Sums leave rounding errors behind.
+    if (machine_.running_loads_ == 0) {
+      machine_.activity_ = {};
     }
   }
 
   SimulatedMachine& machine_;
   Capacity capacity_;
   double rate_;
+  double activity_ = 0;
+  bool is_working_ = false;
+  Instant ready_;
   std::optional<Instant> started_;
 };
 
 class SimulatedMachine::Driver final : public LoadDriver {
  public:
-  Driver(SimulatedMachine& machine, const std::string& component)
-      : LoadDriver({.unit = capacity_of(component).unit, .device = component}),
+  Driver(SimulatedMachine& machine, const LoadSpec& load)
+      : LoadDriver({.unit = capacity_of(load.component).unit, .device = load.component, .work = load.kind}),
         machine_(machine),
-        capacity_(capacity_of(component)) {
-    if (machine.model_.side_threads.contains(component)) {
-      capacity_.side_threads = machine.model_.side_threads.at(component);
+        capacity_(capacity_of(load.component)) {
+    if (machine.model_.side_threads.contains(load.component)) {
+      capacity_.side_threads = machine.model_.side_threads.at(load.component);
     }
+    capacity_.opens_gpu = load.is_on_gpu();
   }
 
   LoadSize size(const Level& level, const std::stop_token& /*stop*/) override {
     const double rate = level.rate ? level.rate->value : level.share.value_or(1) * capacity_.most_rate;
+    if (machine_.model_.is_new) {
+      run_trial(capacity_.most_rate);
+      // The real driver of a GPU's load needs no second trial, and neither does a load without pacing.
+      if (capacity_.activity != &Utilisation::gpu_share && !level.is_flat_out) {
+        run_trial(rate);
+      }
+    }
     return {.rate = rate, .maximum = capacity_.most_rate};
   }
 
   std::unique_ptr<Load> prepare(const Drive& drive) override {
-    machine_.wait_until(machine_.now_ + machine_.model_.load_preparation);
     return std::make_unique<RunningLoad>(machine_, capacity_, drive.size.rate.value());
   }
 
  private:
+  void run_trial(double rate) {
+    const auto load = prepare({.size = {.rate = rate}});
+    load->start();
+    machine_.wait_until(machine_.now_ + 1s);
+  }
+
   SimulatedMachine& machine_;
   Capacity capacity_;
 };
 
 SimulatedMachine::SimulatedMachine(MachineModel model, std::uint32_t seed)
-    : model_(std::move(model)), random_(seed), wander_w_(model_.wander_w * normal_(random_)) {}
+    : model_(std::move(model)), random_(seed), wander_w_(model_.wander_w * normal_(random_)) {
+  draw_burst();
+}
 
 std::unique_ptr<LoadDriver> SimulatedMachine::make_driver(const LoadSpec& load) {
-  return std::make_unique<Driver>(*this, load.component);
+  return std::make_unique<Driver>(*this, load);
 }
 
 void SimulatedMachine::begin_phase() { phase_offset_w_ = model_.phase_sd_w * normal_(random_); }
@@ -164,14 +203,25 @@ std::vector<Reading> SimulatedMachine::readings_since(Instant time) {
 Surroundings SimulatedMachine::end_watch() {
   const bool was_disturbed = model_.intruder.start < now_ && watched_from_ < model_.intruder.end;
   const bool is_throttled = model_.throttles && runs_cpu_and_memory();
-  constexpr double usual_reactive_var = 25;
   // The runner takes the loads' own CPU time out of this.
   const double own_threads = activity_.cpu_share * model_.threads + side_threads_.own;
-  return {.other_cores = own_threads + (was_disturbed ? 1 : 0),
+  const double burst_cores = now_ > watched_from_ ? Seconds(watched_burst_time_) / (now_ - watched_from_) : 0;
+  return {.other_cores = own_threads + (was_disturbed ? 1 : 0) + burst_cores,
           .temperature_c = 40 + rise_w() / 3 + normal_(random_),
           .clock_hz = (is_throttled ? 2.6e9 : 3e9) * (1 + 0.01 * normal_(random_)),
-          .apparent_va = std::hypot(model_.power.idle_w + rise_w() + phase_offset_w_ + drift_w(),
-                                    model_.reactive_var > 0 ? model_.reactive_var : usual_reactive_var)};
+          .apparent_va = watched_apparent_va()};
+}
+
+double SimulatedMachine::watched_apparent_va() {
+  // A meter's volts and amperes come from the same samples as its watts, so they have the same noise.
+  const std::vector<Reading> whole = readings_since(watched_from_ + model_.meter.window + model_.meter.lag);
+  const double read_w = whole.empty() ? model_.power.idle_w + rise_w() : mean_by(whole, &Reading::value);
+  if (constexpr double usual_reactive_var = 25; model_.reactive_var == 0) {
+    return std::hypot(read_w, usual_reactive_var);
+  }
+  // They are printed to more digits, so they lack the watts' rounding.
+  const auto readings = static_cast<double>(std::max<std::size_t>(1, whole.size()));
+  return read_w + model_.meter.step_w / std::sqrt(12 * readings) * normal_(random_);
 }
 
 double SimulatedMachine::busy_threads() const {
@@ -192,47 +242,87 @@ double SimulatedMachine::drift_w() const {
   return model_.drifts ? warmed_w_ + 1.5 * (1 - std::exp(-to_seconds(now_.time_since_epoch()) / 600)) : 0;
 }
 
-/// Advances to the limit, the end of the meter's window or the arrival of a reading, whichever comes first.
+Instant SimulatedMachine::next_event(Instant limit) const {
+  Instant next = std::min({limit, tick_end_, window_start_, window_end_});
+  for (const Instant time : {unsent_.empty() ? limit : unsent_.front().reported, gpu_asleep_, disk_quiet_,
+                             burst_.start, burst_.end}) {
+    next = time > now_ ? std::min(next, time) : next;
+  }
+  return next;
+}
+
 void SimulatedMachine::step(Instant limit) {
-  const Instant until = std::min({limit, window_end_, unsent_ ? unsent_->reported : Instant::max()});
-  const double step_s = to_seconds(until - now_);
-  const double rise = rise_w();
-  double watts = model_.power.idle_w + rise + phase_offset_w_ + wander_w_ + drift_w();
-  if (activity_.gpu_share > 0) {
-    gpu_asleep_ = until + model_.gpu_tail;
-  } else if (now_ < gpu_asleep_) {
-    watts += 40;
+  const TimeSpan span{now_, next_event(limit)};
+  const double step_s = to_seconds(span.length());
+  const bool is_in_burst = burst_.contains(span);
+  double rise = rise_w();
+  if (model_.cpu_ramp > 0s) {
+    const Seconds since_start = span.start + span.length() / 2 - cpu_started_;
+    rise -= model_.power.cpu_w * activity_.cpu_share * std::exp(-since_start / model_.cpu_ramp);
   }
-  watts += model_.intruder.contains({now_, until}) ? 20 : 0;
+  rise += open_gpus_ > 0 || now_ < gpu_asleep_ ? model_.gpu_awake_w : 0;
+  rise += now_ < disk_quiet_ && activity_.disk_bytes_per_s == 0 ? disk_tail_w_ : 0;
+  rise += model_.intruder.contains(span) || is_in_burst ? 20 : 0;
+  const double watts = model_.power.idle_w + rise + phase_offset_w_ + wander_w_ + drift_w() + fan_w_ +
+                       (activity_.gpu_share > 0 ? pacing_w_ : 0);
   warmed_w_ += (0.02 * rise - warmed_w_) * step_s / 60;
-  window_joules_ += std::hypot(watts, model_.reactive_var) * step_s;
+  fan_w_ += (model_.fan_share * rise - fan_w_) * step_s / to_seconds(model_.fan_time_constant);
+  joules_ += (model_.reactive_var > 0 ? std::hypot(watts, model_.reactive_var) : watts) * step_s;
   window_thread_s_ += busy_threads() * step_s;
-  now_ = until;
-  if (unsent_ && now_ == unsent_->reported) {
-    if (!model_.silence.contains({now_, now_})) {
-      unsent_->value = now_ < model_.freezes_at ? unsent_->value : readings_.back().value;
-      readings_.push_back(*unsent_);
-    }
-    unsent_.reset();
-  }
+  watched_burst_time_ += is_in_burst ? span.length() : 0s;
+  now_ = span.end;
   if (now_ == window_end_) {
     end_window();
   }
+  if (now_ == window_start_) {
+    window_start_joules_.push_back(joules_);
+    window_start_ += model_.meter.period;
+  }
+  if (now_ == tick_end_) {
+    end_tick();
+  }
+  if (now_ == burst_.end) {
+    draw_burst();
+  }
+  for (; !unsent_.empty() && now_ == unsent_.front().reported; unsent_.pop_front()) {
+    if (!model_.silence.contains({now_, now_})) {
+      unsent_.front().value = now_ < model_.freezes_at ? unsent_.front().value : readings_.back().value;
+      readings_.push_back(unsent_.front());
+    }
+  }
+}
+
+void SimulatedMachine::end_tick() {
+  tick_end_ += tick_;
+  const double correlation = std::exp(-to_seconds(tick_));
+  wander_w_ =
+      correlation * wander_w_ + model_.wander_w * std::sqrt(1 - correlation * correlation) * normal_(random_);
+  pacing_w_ = model_.gpu_pacing_sd_w > 0 ? model_.gpu_pacing_sd_w * normal_(random_) : 0;
 }
 
 void SimulatedMachine::end_window() {
-  const double period_s = to_seconds(meter_.period);
-  const double measured_w = model_.power.with_noise(std::exchange(window_joules_, 0) / period_s, random_);
-  unsent_ = {now_ + meter_.lag, static_cast<double>(whole_watts(measured_w)), true};
+  const SimulatedMeter& meter = model_.meter;
+  const double mean_w = (joules_ - window_start_joules_.front()) / to_seconds(meter.window);
+  window_start_joules_.pop_front();
+  const auto steps =
+      static_cast<double>(whole_watts(model_.power.with_noise(mean_w, random_) / meter.step_w));
+  unsent_.push_back({now_ + meter.lag, steps * meter.step_w, true});
   if (const double thread_s = std::exchange(window_thread_s_, 0); model_.has_counters) {
     constexpr double background_threads = 0.07;
-    samples_.push_back(
-        {{now_ - meter_.period, now_}, {{"cpu.busy_threads", background_threads + thread_s / period_s}}});
+    samples_.push_back({{now_ - meter.period, now_},
+                        {{"cpu.busy_threads", background_threads + thread_s / to_seconds(meter.period)}}});
   }
-  window_end_ += meter_.period;
-  const double correlation = std::exp(-period_s);
-  wander_w_ =
-      correlation * wander_w_ + model_.wander_w * std::sqrt(1 - correlation * correlation) * normal_(random_);
+  window_end_ += meter.period;
+}
+
+void SimulatedMachine::draw_burst() {
+  if (model_.time_between_bursts > 0s) {
+    const auto draw = [this](Nanoseconds mean) {
+      return 1ms + from_seconds(to_seconds(mean) * std::exponential_distribution<double>()(random_));
+    };
+    burst_.start = now_ + draw(model_.time_between_bursts);
+    burst_.end = burst_.start + draw(3s);
+  }
 }
 
 }  // namespace wattbench::test
