@@ -58,15 +58,13 @@ std::string task_announcement(const TaskPlan& plan, TaskSpacing spacing, bool ha
   spacing.least_span = std::max(spacing.least_span, plan.least_run_time);
   const Nanoseconds block_time =
       least_block_time(plan.tasks_in_series.value_or(plan.tasks.size()), spacing, has_meter);
-  const auto time_for = [&](int blocks) {
-    return format_duration(std::chrono::ceil<std::chrono::seconds>(blocks * block_time));
-  };
   if (block_time == 0s) {
     text += " The time left is shown once a few runs have been timed.";
   } else {
-    text += fmt::format(" Expected duration: {}{}, or more if the work is long.",
-                        time_for(fixed.value_or(TaskPlanner::least_blocks)),
-                        fixed ? "" : " to " + time_for(plan.plan.most_blocks));
+    const Nanoseconds least = fixed.value_or(TaskPlanner::least_blocks) * block_time;
+    text += fmt::format(" Expected duration: at least {}, and more if the work is long{}.",
+                        format_duration(std::chrono::ceil<std::chrono::seconds>(least)),
+                        fixed ? "" : " or the comparison is close");
   }
   if (!fixed && !plan.tasks_in_series) {
     text += fmt::format(" No runs are added after {}.",
