@@ -48,10 +48,12 @@ std::string checked_pointer(const Setting& option) {
 std::string key_of_pointer(const std::string& pointer) { return join(split(pointer.substr(1), '/'), "."); }
 
 JsonLeaves leaves_of(const Json& json) {
+  // Each pointer repeats its parent's, so a huge name above many values would fill the memory.
+  constexpr std::size_t longest_parent = 128;
   JsonLeaves nodes{{"", &json}};
   for (std::size_t index = 0; index < nodes.size(); ++index) {
     const auto [pointer, node] = nodes[index];
-    if (node->is_structured()) {
+    if (node->is_structured() && pointer.size() <= longest_parent) {
       for (const auto& child : node->items()) {
         nodes.emplace_back(pointer + (Json::json_pointer() / child.key()).to_string(), &child.value());
       }
