@@ -92,10 +92,6 @@ std::string FakeBmc::answer(const std::string& packet) {
     case 0x12:
       return header + plain_packet(0x13, challenge(payload));
     case 0x14:
-      if (payload.at(1) != 0) {
-        ++refusals;
-        return "";
-      }
       ++logins;
       return header +
              plain_packet(
@@ -118,6 +114,8 @@ std::string FakeBmc::challenge(const std::string& request) {
   if (request.substr(28) != "lab") {
     return request.substr(0, 1) + bytes_of({unknown_user, 0, 0}) + console_id_;
   }
+  // ipmitool sees from this reply that the passwords differ, and then sends nothing more.
+  refusals += has_other_password ? 1 : 0;
   const std::string password = has_other_password ? "changed" : "s3cret";
   const std::string role_and_user = request.substr(24, 1) + request.substr(27);
   const std::string random_and_guid = std::string(bmc_random).append(bmc_guid);
