@@ -15,15 +15,16 @@
 #include "firmware-bridge/decoders/mqtt/json_payload.hpp"
 
 namespace wattbench {
-namespace {
-
-using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
 
 /// The SHA-256 fingerprints of certificates, in lower-case hexadecimal.
 struct Fingerprints {
   std::string pinned;
   std::string seen;
 };
+
+namespace {
+
+using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
 
 /// A pinned certificate takes the place of the chain of trust.
 int verify_certificate(X509_STORE_CTX* store, void* data) {
