@@ -75,6 +75,7 @@ class LocalBackend final : public MachineBackend {
     if (!plan.site.commands.empty()) {
       note_own_commands(campaign.uuid, plan, on_event);
     }
+    note_own_sources(campaign.uuid, plan);
     return run_plan(plan, campaign, on_event, stop);
   }
 
@@ -85,6 +86,7 @@ class LocalBackend final : public MachineBackend {
     if (!plan.site.commands.empty()) {
       require_own_commands(campaign, is_merged_copy(*open_own_database(file_), campaign.id));
     }
+    require_own_sources(campaign, plan, own_.sources);
     require_foreground(plan, on_event != nullptr);
     return run_plan(plan, campaign, on_event, stop);
   }

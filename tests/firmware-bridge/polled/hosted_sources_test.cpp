@@ -79,6 +79,27 @@ TEST_F(PolledElsewhere, ABridgePassesOnTheReadingsAndWhatTheyMeasure) {
   EXPECT_THAT(run({"doctor", "--source", broker.url()}).out, HasSubstr("as it measures itself"));
 }
 
+TEST_F(PolledElsewhere, AStoredSourceIsResumedOnlyAtItsUsersWord) {
+  const std::string own = "exec:touch ran; while echo 42; do sleep 0.05; done?refresh=0";
+  const auto interrupt_once_started = [&](const Words& words) {
+    std::filesystem::remove(path("ran"));
+    const auto program = start(words);
+    ASSERT_TRUE(await_rows("campaigns WHERE status = 'running'")) << program->errors();
+    EXPECT_TRUE(eventually([&] { return exists(path("ran")); }));
+    program->interrupt();
+  };
+  interrupt_once_started({"run", "--source", own, "--loads", "cpu@2%", "--window", "50ms", "--lag", "0s"});
+  interrupt_once_started({"resume"});
+
+  std::filesystem::remove_all(path("state"));
+  std::filesystem::remove(path("ran"));
+  expect_refusal({"resume"}, {"no note that you began it", own});
+  expect_refusal({"resume", "--detach"}, {"no note that you began it"});
+  expect_refusal({"resume", "--source", "exec:echo 1"}, {"keeps the meters"});
+  EXPECT_FALSE(exists(path("ran")));
+  interrupt_once_started({"resume", "--source", own});
+}
+
 /// A BMC that shows the load of this process's descendants each second, late and in steps of 8 W. It has no
 /// noise, so its value stands until a load runs.
 class QuietBmc {
