@@ -106,6 +106,7 @@ void Poller::add(TimeSpan poll, std::vector<Measurement> measurements, FrameSink
 std::string Poller::remove_placeholders(Frame& frame) const {
   std::string reason = "the meter gave no value for its power";
   bool has_lost_power = false;
+  std::vector<std::string> spoiled_sums;
   std::erase_if(frame.samples, [&](const Sample& sample) {
     const PolledChannel* channel = channel_of(sample.key);
     const bool is_power = channel != nullptr && channel->unit == "W";
@@ -116,8 +117,14 @@ std::string Poller::remove_placeholders(Frame& frame) const {
     }
     const bool is_removed = channel == nullptr || is_placeholder || !std::isfinite(sample.value);
     has_lost_power |= is_removed && is_power;
+    if (is_removed && is_power) {
+      spoiled_sums.insert(spoiled_sums.end(), channel->part_of.begin(), channel->part_of.end());
+    }
     return is_removed;
   });
+  // A driver has added the placeholder into its total, where it no longer looks like one.
+  std::erase_if(frame.samples,
+                [&](const Sample& sample) { return std::ranges::count(spoiled_sums, sample.key) > 0; });
   const PolledChannel* main = main_channel();
   const bool has_power = std::ranges::any_of(
       frame.samples, [this](const Sample& sample) { return channel_of(sample.key)->unit == "W"; });

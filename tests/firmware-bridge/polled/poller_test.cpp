@@ -138,6 +138,22 @@ TEST(Poller, NullsAndPlaceholdersAreGapsAndNeverReadings) {
   }
 }
 
+TEST(Poller, ATotalThatHoldsAPlaceholderIsAGap) {
+  for (const double placeholder : {-1.0, 65535.0}) {
+    PollRig rig({.channels = {{.key = polled_power_key, .is_main = true},
+                              {.key = "supply1_w", .part_of = {polled_power_key}},
+                              {.key = "supply2_w", .part_of = {polled_power_key}}}});
+    rig.run_until(110, [&](double time_s) {
+      const double second_w = time_s > 103 && time_s < 106 ? placeholder : 120;
+      return std::vector<Sample>{
+          {"supply1_w", 100}, {"supply2_w", second_w}, {polled_power_key, 100 + second_w}};
+    });
+    EXPECT_THAT(rig.heard.values(polled_power_key), Each(220));
+    ASSERT_FALSE(rig.heard.losses.empty());
+    EXPECT_THAT(rig.heard.losses.front().first, HasSubstr("supply2_w"));
+  }
+}
+
 MeterDescription with_counter(double step_j) {
   return {.channels = {{.key = polled_power_key, .is_main = true, .step = 8},
                        {.key = polled_energy_key, .unit = "J", .step = step_j}}};
