@@ -51,8 +51,11 @@ class AnyJsonMeter final : public JsonMeter {
  private:
   /// Any other option belongs to the server's own query.
   void pass_on(const Setting& option) {
-    constexpr std::array<std::string_view, 5> secrets{"apikey", "api_key", "token", "access_token", "secret"};
-    if (std::ranges::count(secrets, to_lower(option.key)) > 0) {
+    constexpr auto secret_endings = std::to_array<std::string_view>(
+        {"apikey", "api_key", "api-key", "authkey", "auth_key", "token", "secret", "passwd", "pwd"});
+    const std::string key = to_lower(option.key);
+    if (key == "pass" ||
+        std::ranges::any_of(secret_endings, [&](std::string_view ending) { return key.ends_with(ending); })) {
       option.refuse(
           "a source's URL is stored, so it must hold no secret; give token_file=FILE, which is sent as a "
           "bearer token");
