@@ -157,12 +157,24 @@ Nanoseconds allowed_silence(std::span<const Reading> readings, std::size_t index
   if (!rules.tolerates_holes || timing.on_change) {
     return timing.longest_silence();
   }
-  const std::size_t first = std::max(index, cadence_reach + 1) - cadence_reach;
+  // Readings that share a time stamp say nothing about the pace.
   std::vector<Nanoseconds> intervals;
-  for (std::size_t later = first; later < std::min(readings.size(), index + cadence_reach + 1); ++later) {
-    intervals.push_back(readings[later].reported - readings[later - 1].reported);
+  const auto add_interval_before = [&](std::size_t later) {
+    if (readings[later].reported > readings[later - 1].reported) {
+      intervals.push_back(readings[later].reported - readings[later - 1].reported);
+    }
+  };
+  for (std::size_t later = index; later > 0 && intervals.size() <= cadence_reach; --later) {
+    add_interval_before(later);
   }
-  return silence_limit(std::max(timing.period, cadence_at(intervals, std::max(index, first) - first)));
+  std::ranges::reverse(intervals);
+  const std::size_t until_own = intervals.size();
+  for (std::size_t later = index + 1; later < readings.size() && intervals.size() < until_own + cadence_reach;
+       ++later) {
+    add_interval_before(later);
+  }
+  return silence_limit(
+      std::max(timing.period, cadence_at(intervals, std::max<std::size_t>(until_own, 1) - 1)));
 }
 
 Nanoseconds shortest_phase(const MeterTiming& timing) {

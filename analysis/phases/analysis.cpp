@@ -134,14 +134,15 @@ class PhaseReader {
   /// Returns the meter's step, if the channel knows it.
   std::optional<double> read_into(PhaseScan& scan, const MeterTiming& timing, PhaseChannel& channel) {
     std::optional<double> resolution_w;
-    read_in_slices(channel, scan.reach(), timing, [&](const Slice& slice) {
+    const auto add_slice = [&](const Slice& slice) {
       results_.campaign.simulated |= std::ranges::any_of(slice.readings, &Reading::simulated);
       resolution_w = slice.resolution_w;
       scan.add(slice);
       if (!timing.on_change && !timing.is_computed()) {
         observations_.add_to_grid(slice.readings);
       }
-    });
+    };
+    read_in_slices(channel, scan.reach(), timing, add_slice, scan.judges_pace());
     return resolution_w;
   }
 

@@ -50,6 +50,8 @@ class PhaseScan {
 
   /// Returns the span in which the phase's readings are reported. See also `with_context`.
   [[nodiscard]] TimeSpan reach() const;
+  /// Whether a silence is judged by the pace of the readings around it.
+  [[nodiscard]] bool judges_pace() const { return rules_.tolerates_holes; }
   /// Takes all the readings at once.
   void add(std::span<const Reading> readings) { add({readings, reach()}); }
   /// Takes the next slice of the readings. Returns the reason, if any, to leave out each of them.

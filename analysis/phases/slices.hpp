@@ -18,8 +18,9 @@ struct Slice {
 };
 
 /// Visits the readings that were reported in `reach`, a piece at a time so that no phase is too long for
-/// memory.
+/// memory. With `judges_pace`, a slice that has a long silence also gets the neighbours that `cadence_at`
+/// needs, although a slow logger made them far outside the usual context.
 void read_in_slices(PhaseChannel& channel, TimeSpan reach, const MeterTiming& timing,
-                    const std::function<void(const Slice&)>& visit);
+                    const std::function<void(const Slice&)>& visit, bool judges_pace = false);
 
 }  // namespace wattbench
