@@ -173,6 +173,35 @@ TEST_F(ToolLogs, ColumnsMayBeSeparatedBySpaces) {
                      {"line 3", "2 cells", "3 columns"});
 }
 
+TEST_F(ToolLogs, ATableWithoutAHeadingIsNoCaptureThoughSomeRowsFitANode) {
+  const auto table = [](char delimiter) {
+    return repeated(
+        40, [=](int second) { return fmt::format("{0}{1}{0}.5{1}0{1}0{1}0{1}230.1\n", second, delimiter); });
+  };
+  EXPECT_EQ(watts_in(table(' '), {"--channel", "1"}), 21);
+  EXPECT_EQ(watts_in(table(','), {"--channel", "1"}), 21);
+}
+
+TEST_F(ToolLogs, ALoggerThatSlowsDownAtAPhasesEdgeLeavesNoHole) {
+  // The logger writes each second until 200 s and from 1,400 s, and every 200 s in between.
+  const auto log_with = [](int copies) {
+    return "time_s,power_w\n" + repeated(1600, [=](int second) {
+             const bool is_slow = second > 200 && second <= 1400;
+             const std::string row = fmt::format("{},{}\n", second, is_slow ? 80 : 40);
+             return !is_slow || second % 200 == 0
+                        ? repeated(is_slow ? copies : 1, [&](int) { return std::string(row); })
+                        : "";
+           });
+  };
+  const std::string phases = write("p.csv", "start_s,end_s,condition\n0,400,idle\n1200,1600,cpu\n");
+  for (const int copies : {1, 2}) {
+    const Json results = import(log_with(copies), {"--phases", phases, "--window", "1s", "--lag", "0s"});
+    EXPECT_EQ(number("SELECT count(*) FROM gaps"), 0);
+    EXPECT_NEAR(watts_of(results, "idle"), 60, 0.2) << results["warnings"];
+    EXPECT_NEAR(watts_of(results, "cpu"), 60, 0.2) << results["warnings"];
+  }
+}
+
 TEST_F(ToolLogs, JsonRecordsMayBeListedWrappedOrOnePerLine) {
   const std::string first = R"({"ts": 1, "meter": {"power_mw": 40000}, "note": "a \" ]"})";
   const std::string second = R"({"meter": {"power_mw": "60000"}, "ts": 2, "extra": NaN})";

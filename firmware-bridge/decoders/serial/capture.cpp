@@ -12,6 +12,7 @@
 #include "base/text/limits.hpp"
 #include "base/text/quantity.hpp"
 #include "base/text/text.hpp"
+#include "firmware-bridge/decoders/serial/line_formats.hpp"
 #include "firmware-bridge/decoders/serial/serial_decoder.hpp"
 #include "firmware-bridge/decoders/source_url.hpp"
 
@@ -209,6 +210,35 @@ struct FrameCount final : FrameSink {
   int frames = 0;
 };
 
+/// A row of a table fits a node by chance if it starts with that node's number and has as many values. But a
+/// receiver hears the same few nodes again and again, and they make up most of its lines.
+bool is_table_of_numbers(std::string_view start) {
+  const NodeTables tables;
+  std::size_t lines = 0;
+  std::size_t rows = 0;
+  std::size_t fitting = 0;
+  std::set<std::string> first_cells;
+  std::set<std::size_t> widths;
+  std::istringstream stream{std::string(start)};
+  feed_lines(stream, [&](const StampedLine& line) {
+    const std::string_view text = trim(line.text);
+    lines += text.empty() ? 0 : 1;
+    if (!line.text.ends_with('\n') || text.starts_with("OK") || !is_numbers_line(text)) {
+      return;
+    }
+    if (const auto format = format_of_numbers(text, tables); format != LineFormat::emonlib) {
+      std::vector<std::string> cells = split(text, ' ');
+      std::erase(cells, "");
+      ++rows;
+      fitting += format ? 1 : 0;
+      first_cells.insert(cells.front());
+      widths.insert(cells.size());
+    }
+  });
+  return rows > 2 && 2 * rows > lines && widths.size() == 1 &&
+         (first_cells.size() == rows || 2 * fitting < rows);
+}
+
 }  // namespace
 
 bool looks_like_capture(std::string_view start) {
@@ -220,7 +250,8 @@ bool looks_like_capture(std::string_view start) {
     has_radio_frame |= trim(line.text).starts_with("OK ") && trim(line.text).ends_with(')');
     decoder.feed(line.text, {});
   });
-  return count.frames > 0 || has_radio_frame || decoder.banner().board != nullptr;
+  return (count.frames > 0 && !is_table_of_numbers(start)) || has_radio_frame ||
+         decoder.banner().board != nullptr;
 }
 
 ReadingsSummary read_capture(std::istream& file, const CaptureOptions& options,
