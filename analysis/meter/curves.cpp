@@ -74,6 +74,7 @@ void judge_behind_supply(Results& results, const SupplyCurve& curve) {
     for (auto& [block, watts] : row.block_w) {
       watts = output_w(curve, watts);
     }
+    row.own_work_w = output_w(curve, row.watts) - output_w(curve, row.watts - row.own_work_w);
   }
   const std::vector<SuperpositionRow> rows = superposition_of(behind);
   for (std::size_t index = 0; index < rows.size(); ++index) {

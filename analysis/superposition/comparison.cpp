@@ -42,6 +42,34 @@ std::optional<Mean> difference_of_rises(const Results& first, const Results& sec
                                                 2 * (first.half_step_w() + second.half_step_w())));
 }
 
+/// Each campaign's creep has an error of its own, which the spread between its blocks does not show.
+void include_creep_errors(const Results& first, const Results& second, Comparison::Condition& difference) {
+  const auto error_w = [&](const Results& results, bool is_rise) {
+    return results.find(difference.condition)->creep_error_w -
+           (is_rise ? results.find(first.campaign.baseline)->creep_error_w : 0);
+  };
+  const auto widen = [&](Mean& mean, bool is_rise) {
+    mean.interval = with_independent_error(mean.interval, mean.value,
+                                           std::hypot(error_w(first, is_rise), error_w(second, is_rise)));
+  };
+  widen(difference.watts, false);
+  if (difference.rise) {
+    widen(*difference.rise, true);
+  }
+}
+
+/// Only newer campaigns take a waking baseline's own work out of it. Against an older one, that work is put
+/// back, or it would pass for a change in the interaction.
+ByBlock comparable_interactions_w(const SuperpositionRow& row, const Results& own, const Results& other) {
+  ByBlock interactions_w = row.block_w;
+  if (!other.campaign.discounts_awake_work) {
+    for (auto& [block, watts] : interactions_w) {
+      watts += own.find(row.baseline)->own_work_w;
+    }
+  }
+  return interactions_w;
+}
+
 void include_model_errors(const Results& first, const Results& second, Comparison::Condition& difference) {
   const auto error_w = [&](const ProfileRow* first_base, const ProfileRow* second_base) {
     return model_error_w(first, *first.find(difference.condition), first_base) -
@@ -92,6 +120,7 @@ Comparison compare(const Results& first, const Results& second) {
         {row.condition,
          difference_between(row.block_w, other->block_w, row.rounding_w + other->rounding_w, half_steps_w),
          difference_of_rises(first, second, row.condition)});
+    include_creep_errors(first, second, comparison.profile.back());
     include_model_errors(first, second, comparison.profile.back());
     if (row.rate && other->rate && std::abs(*row.rate / *other->rate - 1) > rate_tolerance) {
       comparison.warnings.push_back({WarningCode::unequal_rates,
@@ -117,7 +146,8 @@ Comparison compare(const Results& first, const Results& second) {
         comparison.superposition.push_back(
             {row.condition, row.baseline,
              difference_between(
-                 row.block_w, other.block_w, row.rounding_w + other.rounding_w,
+                 comparable_interactions_w(row, first, second),
+                 comparable_interactions_w(other, second, first), row.rounding_w + other.rounding_w,
                  static_cast<double>(2 * first.find(row.condition)->loads.size()) * half_steps_w),
              row.verdict, other.verdict});
       }

@@ -53,6 +53,14 @@ constexpr double most_product_ratio = 1.5;
 /// A mix is extrapolated if its watts exceed the largest measured watts by this factor.
 constexpr double most_power_ratio = 1.05;
 
+/// The means of an adaptive campaign are over different blocks, so a drift would pass for an interaction.
+/// A rise is taken within each block.
+double watts_without_drift(const Results& results, const ProfileRow& row) {
+  return results.campaign.is_adaptive && row.rise_w
+             ? results.find(results.campaign.baseline)->watts + *row.rise_w
+             : row.watts;
+}
+
 /// A power model whose inputs are the levels of a mix's loads, and the values that the mix gives them.
 struct ModelledMix {
   PowerModel model;
@@ -89,14 +97,16 @@ class MixFit {
   /// If nothing shows what holding a GPU open costs, it lies between nothing and the whole of the smallest
   /// rise on that GPU. This chooses the upper end.
   bool assumes_dearest_gpu = false;
+  /// Takes the creep at the upper end of its interval.
+  bool assumes_most_creep = false;
 
  private:
   /// Returns NaN if the block lacks the condition.
   [[nodiscard]] double watts_of(const ProfileRow& row) const {
-    if (!block_) {
-      return row.watts;
+    if (block_) {
+      return row.block_w.contains(*block_) ? row.block_w.at(*block_) : std::nan("");
     }
-    return row.block_w.contains(*block_) ? row.block_w.at(*block_) : std::nan("");
+    return watts_without_drift(results_, row) + (assumes_most_creep ? row.creep_error_w : 0);
   }
 
   [[nodiscard]] double baseline_w(const std::string& condition, double otherwise_w) const {
@@ -231,6 +241,14 @@ void allow_for_open_gpu(const Results& results, const LoadSpecs& loads, Predicti
   }
 }
 
+/// The creep's error is the same in every block, so their spread does not show it.
+void allow_for_creep(const Results& results, const LoadSpecs& loads, Prediction& prediction) {
+  MixFit warmest(results, std::nullopt);
+  warmest.assumes_most_creep = true;
+  prediction.interval =
+      with_independent_error(prediction.interval, prediction.watts, warmest.watts(loads) - prediction.watts);
+}
+
 }  // namespace
 
 bool Placement::is_outside() const {
@@ -275,7 +293,7 @@ MixPredictor::MixPredictor(const Results& results) : results_(results) {
       MixFit fit(results, std::nullopt, &row);
       const double predicted_w = fit.watts(loads);
       if (loads.size() > 1 || (loads.size() == 1 && fit.extrapolations.empty())) {
-        held_out_.push_back({row.condition, row.watts, predicted_w});
+        held_out_.push_back({row.condition, watts_without_drift(results, row), predicted_w});
       }
     } catch (const InputError&) {
       // Without this row, nothing is known of its load.
@@ -336,6 +354,7 @@ Prediction MixPredictor::predict(const Condition& mix) const {
         prediction.watts, std::hypot(estimate_of(by_block_w).reach(0.025), model_error.reach(0.025)),
         std::max(rounding_w, tie_w), by_block_w);
   }
+  allow_for_creep(results_, loads, prediction);
   prediction.interval =
       widened_by(prediction.interval, ModelError::of(prediction.watts, results_.model_error()));
   allow_for_open_gpu(results_, loads, prediction);
