@@ -81,6 +81,19 @@ std::string scale(const Subject& subject) {
       used.accuracy ? fmt::format("stated error of {:g} %", 100 * *used.accuracy) : "own error");
 }
 
+std::string adaptive_design(const Results& results, const std::string& length) {
+  const auto [fewest, most] = std::ranges::minmax(results.profile, {}, &ProfileRow::runs);
+  const bool has_gpu = std::ranges::any_of(results.profile, [](const ProfileRow& row) {
+    return std::ranges::any_of(row.loads, &LoadSpec::is_on_gpu);
+  });
+  return fmt::format(
+      "each of {} ran in {}{}, for a median of {}; a block was in random order{}, and after the first few it "
+      "held only the conditions that the results so far left in doubt",
+      count_of(results.profile.size(), "condition"),
+      fewest.runs == most.runs ? "" : fmt::format("{} to ", fewest.runs), count_of(most.runs, "block"),
+      length, has_gpu ? ", except that brief phases on a GPU were kept together" : "");
+}
+
 std::string design(const Subject& subject) {
   const Results& results = subject.results;
   std::vector<Nanoseconds> lengths;
@@ -94,6 +107,9 @@ std::string design(const Subject& subject) {
   }
   const std::string conditions = count_of(results.profile.size(), "condition");
   const std::string length = format_duration(typical_interval(lengths));
+  if (results.campaign.is_adaptive) {
+    return adaptive_design(results, length);
+  }
   if (results.campaign.traits().is_designed) {
     return fmt::format("each of {} ran {} once, in random order, for a median of {} each",
                        count_of(results.blocks, "block"), conditions, length);
@@ -175,10 +191,33 @@ std::string alignment(const Subject& subject) {
   }
   const bool has_cuts =
       std::ranges::any_of(results.profile, [](const ProfileRow& row) { return row.warm_up > 0s; });
+  const bool has_shared = std::ranges::any_of(
+      results.phases, [](const PhasePower& power) { return power.shared_window.has_value(); });
   return fmt::format(
-      "only readings that lay wholly inside a phase counted toward its mean, each for the time since the "
-      "reading before{}",
-      has_cuts ? ", after a warm-up found by MSER-5" : "");
+      "{}readings that lay wholly inside a phase counted toward its mean, each for the time since the "
+      "reading before{}{}",
+      has_shared ? "" : "only ", has_cuts ? ", after a warm-up found by MSER-5" : "",
+      has_shared ? "; a phase with no such reading took the one that lay mostly inside it, corrected for the "
+                   "time that it spent outside"
+                 : "");
+}
+
+std::string creep_correction(const Subject& subject) {
+  const Results& results = subject.results;
+  if (!results.campaign.is_adaptive || results.profile.empty()) {
+    return "";
+  }
+  const std::string evidence = results.longest_hold > 0s
+                                   ? "the phases and a hold of " + format_duration(results.longest_hold)
+                                   : "the phases";
+  if (!results.creep) {
+    return evidence + " showed no clear creep of the power under load, so none was corrected for";
+  }
+  return fmt::format(
+      "{} showed that the power creeps by {:+.1f} % of a rise (95 % interval {:+.1f} to {:+.1f} %), with a "
+      "time constant of {:.0f} s; the results, but not the timeline, were corrected to sustained watts",
+      evidence, 100 * results.creep->share, 100 * results.creep->interval.low,
+      100 * results.creep->interval.high, to_seconds(results.creep->time_constant));
 }
 
 std::string exclusions(const Subject& subject) {
@@ -260,6 +299,28 @@ std::string test(const Subject& subject) {
                "the number of verdicts on that machine, and inconclusive otherwise";
 }
 
+std::string pooling(const Subject& subject) {
+  return subject.campaign().is_adaptive && !subject.results.superposition.empty()
+             ? "the variance of a pair's I was pooled over its four conditions, with the degrees of freedom "
+               "of "
+               "Greenhouse and Geisser"
+             : "";
+}
+
+std::string awake_work(const Subject& subject) {
+  const Results& results = subject.results;
+  for (const SuperpositionRow& row : results.superposition) {
+    if (const ProfileRow* base = results.find(row.baseline); base != nullptr && base->own_work_w != 0) {
+      return fmt::format(
+          "the {:.2f} W of the work that keeps the machine awake, found from the lightest CPU load, was "
+          "taken "
+          "out of P(baseline) for each waking baseline",
+          base->own_work_w);
+    }
+  }
+  return "";
+}
+
 std::string margin(const Subject& subject) {
   const Results& results = subject.results;
   const Margin& asked = results.campaign.margin;
@@ -313,10 +374,11 @@ std::vector<std::string> sentences_on(std::string (*topic)(const Subject&), Subj
 
 Html methods(Subjects subjects) {
   std::vector<std::string> sentences;
-  for (const auto topic :
-       {software,  simulation,      estimation, meter,     timing, scale,     design,     task_design,
-        tools,     user_commands,   loopback,   alignment, energy, recording, exclusions, intervals,
-        own_watts, task_components, test,       margin,    level,  changes}) {
+  for (const auto topic : {software,   simulation, estimation,       meter,           timing,
+                           scale,      design,     task_design,      tools,           user_commands,
+                           loopback,   alignment,  creep_correction, energy,          recording,
+                           exclusions, intervals,  own_watts,        task_components, test,
+                           awake_work, pooling,    margin,           level,           changes}) {
     std::ranges::move(sentences_on(topic, subjects), std::back_inserter(sentences));
   }
   return html(R"(<p class="methods">{}</p>)", join(sentences, " "));
