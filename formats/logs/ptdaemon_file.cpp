@@ -111,7 +111,9 @@ class PtdaemonParser {
   void add(Frame& frame, const std::string& prefix, const Quantity& quantity, const CsvRow& row,
            std::string_view text) {
     const std::string key = prefix + std::string(quantity.name);
-    const auto value = is_blank_value(text) ? std::nullopt : faults_.number(file_, row, key, text);
+    constexpr double placeholder = -1;
+    const double value =
+        is_blank_value(text) ? placeholder : faults_.number(file_, row, key, text).value_or(placeholder);
     if (frame.value(key)) {
       file_.refuse(row, "{} comes twice; two rows may have run together", key);
     }
@@ -120,7 +122,7 @@ class PtdaemonParser {
       file_.refuse(row, "there are more channels than the limit of 256");
     }
     // MLPerf leaves out a total that is not positive. An input that is not in use reads a true zero.
-    if (!value || *value < 0 || (*value == 0 && key == total_key)) {
+    if (value < 0 || (value == 0 && key == total_key)) {
       ++channel.placeholders;
       return;
     }
@@ -132,7 +134,7 @@ class PtdaemonParser {
                                           ? std::vector<std::string>{total_key}
                                           : std::vector<std::string>{}});
     }
-    frame.samples.push_back({key, *value});
+    frame.samples.push_back({key, value});
   }
 
   CsvFile& file_;
