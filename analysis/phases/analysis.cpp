@@ -173,10 +173,14 @@ std::optional<CreepFit> correct_short_phases(Results& results, Observations& obs
                                              std::span<const Phase> phases, PhaseChannel& channel) {
   allow_for_shared_readings(results, phases);
   std::optional<CreepFit> fit = fit_creep(results, phases, channel);
+  const auto sustained_w = [&](const PhasePower& power) {
+    return power.watts + (fit ? fit->creep.share * fit->lead_w.at(power.phase_id) : 0);
+  };
+  if (allow_for_spill(results, phases, sustained_w)) {
+    fit = fit_creep(results, phases, channel);
+  }
   observations.correct([&](const PhasePower& run) {
-    const double watts =
-        std::ranges::lower_bound(results.phases, run.phase_id, {}, &PhasePower::phase_id)->watts;
-    return watts + (fit ? fit->creep.share * fit->lead_w.at(run.phase_id) : 0);
+    return sustained_w(*std::ranges::lower_bound(results.phases, run.phase_id, {}, &PhasePower::phase_id));
   });
   if (fit) {
     results.creep = fit->creep;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "analysis/meter/screening.hpp"
@@ -22,7 +22,7 @@ constexpr double least_creep_degrees_of_freedom = 6;
 constexpr double shortest_time_constant_s = 8;
 constexpr double longest_time_constant_s = 120;
 /// A real machine has more than one time constant. This share of the creep allows for that.
-constexpr double creep_model_error = 0.04;
+constexpr double creep_model_error = 0.08;
 /// This many median residuals are four standard deviations.
 constexpr double outlier_medians = 6;
 /// A hold's readings are averaged in pieces of about this length, so that their errors are independent.
@@ -48,16 +48,17 @@ struct CreepSample {
 /// mean of its condition. Its own noise would be on both sides of the fit, and pass for creep.
 class PowerHistory {
  public:
-  /// `warmth_w` has, by phase id, the part of each phase's watts that an earlier fit put down to the phases
-  /// before it. That part is kept out of the means of the conditions.
+  /// `warmth_w` has, by phase id, the creep that an earlier fit found in each phase's watts. The history is
+  /// that of the power without it.
   PowerHistory(const Results& results, std::span<const Phase> phases, PhaseChannel& channel,
                const std::map<std::int64_t, double>& warmth_w = {}) {
+    const auto warmth_of = [&](const Phase& phase) {
+      return warmth_w.contains(phase.id) ? warmth_w.at(phase.id) : 0;
+    };
     std::map<std::string, std::vector<double>> runs_w;
     for (const Phase& phase : phases) {
       if (const PhasePower* power = measured_power(results, phase); power != nullptr && phase.block) {
-        const auto warmth = warmth_w.find(phase.id);
-        runs_w[phase.condition.name].push_back(power->watts -
-                                               (warmth == warmth_w.end() ? 0 : warmth->second));
+        runs_w[phase.condition.name].push_back(power->watts - warmth_of(phase));
         range_w_ = {std::min(range_w_.low, power->watts), std::max(range_w_.high, power->watts)};
       }
     }
@@ -74,7 +75,7 @@ class PowerHistory {
       const auto timing =
           power != nullptr && conditions_.contains(phase.condition.name) ? channel.open(phase) : std::nullopt;
       if (timing) {
-        add_gap_until(phase.span.start, *timing, channel);
+        add_gap_before(phase, warmth_of(phase), *timing, channel);
         if (phase.block) {
           add_phase(phase, *power, *timing);
         } else {
@@ -86,6 +87,7 @@ class PowerHistory {
   }
 
   [[nodiscard]] const std::vector<CreepSample>& samples() const { return samples_; }
+  [[nodiscard]] double resting_w() const { return resting_w_; }
 
   /// Drops the samples whose residuals lie far beyond the usual ones, as under a burst of other work. Returns
   /// whether there were any.
@@ -135,12 +137,11 @@ class PowerHistory {
 
   /// Takes out of a value for each sample whatever a level for each condition and each block can explain.
   [[nodiscard]] std::vector<double> residuals_of(std::vector<double> values) const {
-    // Incomplete blocks need several rounds.
-    for (int round = 0; round < 6; ++round) {
-      remove_means(values, &CreepSample::condition, condition_count_);
-      remove_means(values, &CreepSample::block, block_count_);
-    }
-    return values;
+    std::vector<TableCell> cells(samples_.size());
+    std::ranges::transform(samples_, cells.begin(), [](const CreepSample& sample) {
+      return TableCell{sample.condition, sample.block};
+    });
+    return two_way_residuals(std::move(values), cells);
   }
 
  private:
@@ -149,18 +150,6 @@ class PowerHistory {
     double watts = 0;
   };
 
-  void remove_means(std::vector<double>& values, std::size_t CreepSample::* group, std::size_t groups) const {
-    std::vector<double> sums(groups);
-    std::vector<double> counts(groups);
-    for (std::size_t index = 0; index < values.size(); ++index) {
-      sums[samples_[index].*group] += values[index];
-      ++counts[samples_[index].*group];
-    }
-    for (std::size_t index = 0; index < values.size(); ++index) {
-      values[index] -= sums[samples_[index].*group] / counts[samples_[index].*group];
-    }
-  }
-
   void extend_to(Instant time, double watts) {
     if (time > *until_) {
       stretches_.push_back({to_seconds(time - *until_), watts});
@@ -168,8 +157,17 @@ class PowerHistory {
     }
   }
 
+  /// The power while a condition's loads get ready, during which their GPU is open.
+  [[nodiscard]] double starting_w(const Condition& condition) const {
+    const auto on_gpu = std::ranges::find_if(condition.loads, &LoadSpec::is_on_gpu);
+    const auto awake =
+        on_gpu == condition.loads.end() ? conditions_.end() : conditions_.find(on_gpu->waking_baseline);
+    return awake == conditions_.end() ? resting_w_ : awake->second.watts;
+  }
+
   /// A load that lingers, or an attempt that was disturbed, warms the machine too.
-  void add_gap_until(Instant time, const MeterTiming& timing, PhaseChannel& channel) {
+  void add_gap_before(const Phase& phase, double warmth_w, const MeterTiming& timing, PhaseChannel& channel) {
+    const Instant time = phase.span.start;
     // A machine has cooled after a long pause, and after a restart, which sets its clock back.
     if (constexpr Nanoseconds cooling_time = 10min;
         !until_ || time < *until_ || time - *until_ > cooling_time) {
@@ -185,7 +183,7 @@ class PowerHistory {
         }
       }
     }
-    extend_to(time, gap_w.empty() ? resting_w_ : mean_of(gap_w));
+    extend_to(time, gap_w.empty() ? starting_w(phase.condition) : mean_of(gap_w) - warmth_w);
   }
 
   void add_phase(const Phase& phase, const PhasePower& power, const MeterTiming& timing) {
@@ -245,21 +243,18 @@ struct CreepTrial {
 
 std::vector<CreepTrial> try_time_constants(const PowerHistory& history, int count) {
   const std::vector<double> residuals_w = history.residual_watts();
-  const auto product = [](std::span<const double> left, std::span<const double> right) {
-    return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
-  };
   std::vector<CreepTrial> trials;
   for (int step = 0; step < count; ++step) {
     const double time_constant_s =
         shortest_time_constant_s *
         std::pow(longest_time_constant_s / shortest_time_constant_s, (step + 0.5) / count);
     const std::vector<double> recent_w = history.residuals_of(history.recent_w(time_constant_s));
-    if (const double spread_w2 = product(recent_w, recent_w); spread_w2 > 0) {
-      const double share = product(recent_w, residuals_w) / spread_w2;
+    if (const double spread_w2 = dot_product(recent_w, recent_w); spread_w2 > 0) {
+      const double share = dot_product(recent_w, residuals_w) / spread_w2;
       std::vector<double> left_w(residuals_w.size());
       std::ranges::transform(residuals_w, recent_w, left_w.begin(),
                              [share](double watts, double recent) { return watts - share * recent; });
-      trials.push_back({time_constant_s, share, spread_w2, product(left_w, left_w), std::move(left_w)});
+      trials.push_back({time_constant_s, share, spread_w2, dot_product(left_w, left_w), std::move(left_w)});
     }
   }
   return trials;
@@ -323,10 +318,10 @@ std::optional<CreepFit> fit_creep(const Results& results, std::span<const Phase>
     return std::nullopt;
   }
   const std::vector<double> rough_recent_w = rough_history.recent_w(to_seconds(rough->time_constant));
-  const double usual_w = mean_of(rough_recent_w);
   std::map<std::int64_t, double> warmth_w;
   for (std::size_t index = 0; index < rough_recent_w.size(); ++index) {
-    warmth_w[rough_history.samples()[index].phase_id] = rough->share * (rough_recent_w[index] - usual_w);
+    warmth_w.try_emplace(rough_history.samples()[index].phase_id,
+                         rough->share * (rough_recent_w[index] - rough_history.resting_w()));
   }
 
   const PowerHistory history(results, phases, channel, warmth_w);

@@ -7,6 +7,18 @@
 
 namespace wattbench {
 
+std::set<std::string> parts_at_work(const Condition& condition) {
+  std::set<std::string> parts;
+  for (const LoadSpec& load : condition.loads) {
+    if (load.is_on_gpu()) {
+      parts.insert(load.waking_baseline);
+    } else if (load.component != awake_condition) {
+      parts.insert(load.family);
+    }
+  }
+  return parts;
+}
+
 std::map<std::string, Estimate> effects_of_parts(std::span<const PartsObservation> observations) {
   std::map<std::string, std::size_t> unknowns;
   for (const PartsObservation& observation : observations) {

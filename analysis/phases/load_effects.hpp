@@ -6,8 +6,13 @@
 #include <string>
 
 #include "analysis/stats/statistics.hpp"
+#include "domain/campaign/condition.hpp"
 
 namespace wattbench {
+
+/// Names the parts of the machine that a condition puts to work. All the loads of a GPU wake it alike. The
+/// baseline `awake` does too little to count.
+std::set<std::string> parts_at_work(const Condition& condition);
 
 /// Some watts that were seen while, or just after, these parts of the machine were at work.
 struct PartsObservation {

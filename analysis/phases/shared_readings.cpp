@@ -1,10 +1,13 @@
 #include "analysis/phases/shared_readings.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "analysis/phases/load_effects.hpp"
 #include "analysis/phases/observations.hpp"
 #include "analysis/stats/statistics.hpp"
 
@@ -51,6 +54,16 @@ class RoughWatts {
     return watts;
   }
 
+  [[nodiscard]] double open_gpus_w(const Condition& condition) const {
+    std::set<std::string> opened;
+    double watts = 0;
+    for (const LoadSpec& load : condition.loads) {
+      watts +=
+          load.is_on_gpu() && opened.insert(load.waking_baseline).second ? rise_w(load.waking_baseline) : 0;
+    }
+    return watts;
+  }
+
  private:
   [[nodiscard]] double rise_w(const std::string& condition) const {
     const auto mean_w = means_w_.find(condition);
@@ -61,6 +74,57 @@ class RoughWatts {
   std::map<std::string, double> means_w_;
   ByBlock resting_w_;
 };
+
+/// The phases of the blocks, and the parts that were at work just before each.
+struct SpillTable {
+  std::vector<PhasePower*> powers;
+  std::vector<TableCell> cells;
+  std::vector<double> watts;
+  /// For each part and phase: 1 if the part stopped working as the phase's shared reading began, and
+  /// otherwise 0.
+  std::map<std::string, std::vector<double>> follows;
+  double degrees_of_freedom = 0;
+};
+
+SpillTable spill_table(Results& results, std::span<const Phase> phases,
+                       const std::function<double(const PhasePower&)>& steady_w) {
+  SpillTable table;
+  std::map<std::string, std::size_t> conditions;
+  std::map<int, std::size_t> blocks;
+  for (std::size_t index = 0; index < phases.size(); ++index) {
+    const Phase& phase = phases[index];
+    const PhasePower* power = measured_power(results, phase);
+    if (power == nullptr || !phase.block) {
+      continue;
+    }
+    table.powers.push_back(&results.phases[static_cast<std::size_t>(power - results.phases.data())]);
+    table.cells.push_back({conditions.try_emplace(phase.condition.name, conditions.size()).first->second,
+                           blocks.try_emplace(*phase.block, blocks.size()).first->second});
+    table.watts.push_back(steady_w(*power));
+    if (index == 0 || !power->shared_window ||
+        phases[index - 1].span.end < power->shared_window->start - 1s) {
+      continue;
+    }
+    const std::set<std::string> own = parts_at_work(phase.condition);
+    for (const std::string& part : parts_at_work(phases[index - 1].condition)) {
+      if (!own.contains(part)) {
+        table.follows[part].resize(table.watts.size());
+        table.follows[part].back() = 1;
+      }
+    }
+  }
+  for (auto& [part, follows] : table.follows) {
+    follows.resize(table.watts.size());
+  }
+  table.degrees_of_freedom =
+      static_cast<double>(table.watts.size()) - static_cast<double>(conditions.size() + blocks.size());
+  return table;
+}
+
+bool has_shared_readings(const Results& results) {
+  return std::ranges::any_of(results.phases,
+                             [](const PhasePower& power) { return power.shared_window.has_value(); });
+}
 
 }  // namespace
 
@@ -99,8 +163,7 @@ std::optional<TimeSpan> shared_window_in(TimeSpan phase, PhaseChannel& channel, 
 }
 
 void allow_for_shared_readings(Results& results, std::span<const Phase> phases) {
-  if (std::ranges::none_of(results.phases,
-                           [](const PhasePower& power) { return power.shared_window.has_value(); })) {
+  if (!has_shared_readings(results)) {
     return;
   }
   const RoughWatts rough(results, phases);
@@ -110,15 +173,57 @@ void allow_for_shared_readings(Results& results, std::span<const Phase> phases) 
     if (power == results.phases.end() || power->phase_id != phase.id || !power->shared_window) {
       continue;
     }
-    // Between two phases the machine is taken to be at rest.
+    // Between two phases the machine is taken to be at rest, apart from the GPUs that are being opened.
     const TimeSpan window = *power->shared_window;
     const double share = share_of_window(window, phase.span);
     const double others_w = rough.resting_w(phase) + rough.added_w(phase, window, share) +
+                            (1 - share) * rough.open_gpus_w(phase.condition) +
                             (index > 0 ? rough.added_w(phases[index - 1], window, 0) : 0);
     const double watts = rough.resting_w(phase) + (power->watts - others_w) / share;
     power->shared_w = watts - power->watts;
     power->watts = watts;
   }
+}
+
+bool allow_for_spill(Results& results, std::span<const Phase> phases,
+                     const std::function<double(const PhasePower&)>& steady_w) {
+  if (!has_shared_readings(results)) {
+    return false;
+  }
+  SpillTable table = spill_table(results, phases, steady_w);
+  bool has_found = false;
+  // The clearest spill goes first, because it may account for what looks like another.
+  while (!table.follows.empty() && table.degrees_of_freedom > 1) {
+    const std::vector<double> residuals_w = two_way_residuals(table.watts, table.cells);
+    std::map<std::string, Estimate> spills;
+    for (const auto& [part, follows] : table.follows) {
+      const std::vector<double> residuals = two_way_residuals(follows, table.cells);
+      // A part that always, or never, comes before the same conditions cannot be told from them.
+      if (const double spread = dot_product(residuals, residuals); spread > 1) {
+        const double spill_w = dot_product(residuals, residuals_w) / spread;
+        const double left_w2 =
+            std::max(0.0, dot_product(residuals_w, residuals_w) - spill_w * spill_w * spread);
+        spills[part] = {spill_w, std::sqrt(left_w2 / table.degrees_of_freedom / spread),
+                        table.degrees_of_freedom};
+      }
+    }
+    const auto clearest = std::ranges::max_element(spills, {}, [](const auto& entry) {
+      return std::abs(entry.second.value) / (entry.second.standard_error + 1e-12);
+    });
+    if (constexpr double tail = 0.0005;
+        clearest == spills.end() || std::abs(clearest->second.value) <= clearest->second.reach(tail)) {
+      break;
+    }
+    const std::vector<double> follows = std::move(table.follows.extract(clearest->first).mapped());
+    for (std::size_t index = 0; index < follows.size(); ++index) {
+      const double spill_w = clearest->second.value * follows[index];
+      table.watts[index] -= spill_w;
+      table.powers[index]->watts -= spill_w;
+      table.powers[index]->shared_w -= spill_w;
+    }
+    has_found = true;
+  }
+  return has_found;
 }
 
 }  // namespace wattbench

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -28,5 +29,11 @@ std::optional<TimeSpan> shared_window_in(TimeSpan phase, PhaseChannel& channel, 
 /// Corrects the watts of each phase that has a shared window for the time that the window spent outside it.
 /// The phases must be in the order in which they ran.
 void allow_for_shared_readings(Results& results, std::span<const Phase> phases);
+
+/// Looks for parts of the machine whose power spills into the shared reading after their own, and takes those
+/// watts out. A tail that is short beside a reading shows only over many phases, so the campaign may not have
+/// waited for it. `steady_w` gives a phase's watts without any creep. Returns whether anything was found.
+bool allow_for_spill(Results& results, std::span<const Phase> phases,
+                     const std::function<double(const PhasePower&)>& steady_w);
 
 }  // namespace wattbench

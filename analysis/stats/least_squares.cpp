@@ -3,6 +3,7 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace wattbench {
 
@@ -28,6 +29,34 @@ std::vector<double> LeastSquares::unit_variances() const {
     variances.push_back(column[unknown]);
   }
   return variances;
+}
+
+std::vector<double> two_way_residuals(std::vector<double> values, std::span<const TableCell> cells) {
+  if (cells.empty()) {
+    return values;
+  }
+  const std::size_t groups = 1 + std::max(std::ranges::max(cells, {}, &TableCell::row).row,
+                                          std::ranges::max(cells, {}, &TableCell::column).column);
+  std::vector<double> sums(groups);
+  std::vector<double> counts(groups);
+  // A table with empty cells needs several rounds.
+  for (int round = 0; round < 12; ++round) {
+    const auto group = round % 2 == 0 ? &TableCell::row : &TableCell::column;
+    std::ranges::fill(sums, 0);
+    std::ranges::fill(counts, 0);
+    for (std::size_t index = 0; index < values.size(); ++index) {
+      sums[cells[index].*group] += values[index];
+      ++counts[cells[index].*group];
+    }
+    for (std::size_t index = 0; index < values.size(); ++index) {
+      values[index] -= sums[cells[index].*group] / counts[cells[index].*group];
+    }
+  }
+  return values;
+}
+
+double dot_product(std::span<const double> left, std::span<const double> right) {
+  return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
 }
 
 std::vector<double> fit_polynomial(std::span<const Point> points, int degree) {

@@ -42,6 +42,17 @@ class LeastSquares {
   double squares_ = 0;
 };
 
+/// Where a value lies in a table that may have empty cells. Rows and columns count from zero.
+struct TableCell {
+  std::size_t row = 0;
+  std::size_t column = 0;
+};
+
+/// Takes out of the values whatever a level for each row and a level for each column can explain.
+std::vector<double> two_way_residuals(std::vector<double> values, std::span<const TableCell> cells);
+
+double dot_product(std::span<const double> left, std::span<const double> right);
+
 struct Point {
   double x = 0;
   double y = 0;

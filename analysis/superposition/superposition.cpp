@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 
 #include "analysis/stats/statistics.hpp"
 #include "analysis/superposition/verdict.hpp"
@@ -34,9 +33,9 @@ Estimate pooled_error(const std::array<const ProfileRow*, 4>& rows, const ByBloc
   double trace = 0;
   double squares = 0;
   for (const std::vector<double>& first : residuals_w) {
-    trace += std::inner_product(first.begin(), first.end(), first.begin(), 0.0);
+    trace += dot_product(first, first);
     for (const std::vector<double>& second : residuals_w) {
-      squares += std::pow(std::inner_product(first.begin(), first.end(), second.begin(), 0.0), 2);
+      squares += std::pow(dot_product(first, second), 2);
     }
   }
   const auto blocks = static_cast<double>(among.size());
@@ -136,10 +135,11 @@ std::vector<SuperpositionRow> superposition_of(const Results& results) {
       }
     }
   }
-  // A pair's second baseline is a second chance of a false `not additive`.
+  // A pair's second baseline is a second chance of a false `not additive`. At so low a level, the analyses of
+  // an adaptive campaign are also more nearly independent chances than its level allows for.
   const VerdictRule rule{{campaign.margin.share, std::max(campaign.margin.least_w, results.resolution_w)},
                          campaign.alpha,
-                         tests.size()};
+                         (campaign.is_adaptive ? 2 : 1) * tests.size()};
   std::vector<SuperpositionRow> rows;
   for (const auto& [together, base] : tests) {
     if (auto row = judge(results, *together, *base, rule)) {

@@ -12,7 +12,7 @@ double StoppingRule::alpha() const {
   }
   // The chance of ever crossing one fixed level grows with the logarithm of the last block over the first.
   // The factor was found by simulation.
-  return single_look_alpha / (1 + 2.6 * std::log(static_cast<double>(last_block) / complete_blocks));
+  return single_look_alpha / (1 + 2.4 * std::log(static_cast<double>(last_block) / complete_blocks));
 }
 
 bool is_open(const SuperpositionRow& row) {

@@ -15,19 +15,6 @@ constexpr Nanoseconds longest_lead_in = 8s;
 /// Every observation has this part. Its effect is the power at rest.
 constexpr const char* resting_part = "";
 
-/// All the loads of a GPU wake it alike. The baseline `awake` does too little to count.
-std::set<std::string> parts_at_work(const Condition& condition) {
-  std::set<std::string> parts;
-  for (const LoadSpec& load : condition.loads) {
-    if (load.is_on_gpu()) {
-      parts.insert(load.waking_baseline);
-    } else if (load.component != awake_condition) {
-      parts.insert(load.family);
-    }
-  }
-  return parts;
-}
-
 bool shares_a_part(const std::set<std::string>& parts, const std::set<std::string>& others) {
   return std::ranges::any_of(parts, [&](const std::string& part) { return others.contains(part); });
 }

@@ -109,7 +109,7 @@ TEST(Planner, FromTheThirdBlockOnRunsOnlyWhatAnOpenVerdictNeeds) {
                 testing::UnorderedElementsAreArray(
                     blocks < 3 ? condition_names(conditions)
                                : std::vector<std::string>{"awake", "cpu", "disk", "cpu+disk"}));
-    EXPECT_NEAR(planner.end_block(++blocks * 1min), 0.0057, 0.0001);
+    EXPECT_NEAR(planner.end_block(++blocks * 1min), 0.0061, 0.0001);
   }
   EXPECT_THAT(analysed_after, testing::ElementsAre(3, 4, 5));
 }

@@ -144,14 +144,14 @@ TEST(Stopping, EndsAtTheFirstInterimAnalysisThatDecidesOrWhenTheBudgetIsSpent) {
   large.power.gpu_w = 400;
   const Results clear = SimulatedCampaign(large, pair_plan("gpu", Json::object()), 7).run();
   EXPECT_EQ(clear.blocks, 3);
-  EXPECT_NEAR(clear.campaign.alpha, 0.0057, 0.0001);
+  EXPECT_NEAR(clear.campaign.alpha, 0.0061, 0.0001);
 
   SimulatedCampaign noisy({.wander_w = 5}, pair_plan("disk", {{"budget", "190s"}}), 7);
   const Results spent = noisy.run();
   EXPECT_EQ(spent.blocks, 6);
   EXPECT_LE(noisy.elapsed(), 190s);
   EXPECT_DOUBLE_EQ(spent.campaign.alpha,
-                   0.05 / (1 + 2.6 * std::log(stored_plan(spent.campaign).most_blocks / 3.0)));
+                   0.05 / (1 + 2.4 * std::log(stored_plan(spent.campaign).most_blocks / 3.0)));
   EXPECT_EQ(spent.superposition.at(0).verdict, Verdict::inconclusive);
 }
 

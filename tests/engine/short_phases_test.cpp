@@ -75,6 +75,19 @@ TEST(ShortPhases, UseEveryReadingOfASlowMeter) {
   EXPECT_GT(results.phases.at(static_cast<std::size_t>(gpu->id) - 1).shared_w, 5);
 }
 
+// The tail adds 1 W to the next reading, which the noise of the first block often hides.
+TEST(ShortPhases, KeepAShortTailOutOfASlowMetersNextReading) {
+  MachineModel machine = reference_desktop(slow_meter);
+  machine.disk_tail = 2s;
+  machine.drifts = false;
+  constexpr std::uint32_t campaigns = 20;
+  double disk_w = 0;
+  for (std::uint32_t seed = 1; seed <= campaigns; ++seed) {
+    disk_w += SimulatedCampaign(machine, default_plan(), seed).run().find("disk")->rise_w.value() / campaigns;
+  }
+  EXPECT_NEAR(disk_w, 5, 0.1);
+}
+
 TEST(ShortPhases, FitBetweenTheSnapshotsOfADiscreteMeter) {
   SimulatedCampaign campaign(steady_machine(snapshot_meter), three_loads(), 1);
   expect_true_profile(campaign.run(), 60);

@@ -145,8 +145,10 @@ class SimulatedMachine::Driver final : public LoadDriver {
     const double rate = level.rate ? level.rate->value : level.share.value_or(1) * capacity_.most_rate;
     if (machine_.model_.is_new) {
       run_trial(capacity_.most_rate);
-      // The real driver of a GPU's load needs no second trial, and neither does a load without pacing.
-      if (capacity_.activity != &Utilisation::gpu_share && !level.is_flat_out) {
+      // The real drivers of the baselines and of a GPU's loads need no second trial, nor does a load without
+      // pacing.
+      if (capacity_.activity != nullptr && capacity_.activity != &Utilisation::gpu_share &&
+          !level.is_flat_out) {
         run_trial(rate);
       }
     }

@@ -110,8 +110,8 @@ class ThreadedDriver final : public KernelDriver {
   std::optional<double> one_thread_rate_;
 };
 
-/// Always measures the maximum, against which the live count of busy time is kept.
-class GpuDriver final : public KernelDriver {
+/// Sizes a load from one trial without pacing. A GPU's live count of busy time is kept against that maximum.
+class OneTrialDriver final : public KernelDriver {
  public:
   using KernelDriver::KernelDriver;
 
@@ -186,9 +186,9 @@ std::unique_ptr<LoadDriver> make_gpu(const LoadSpec& load, const Site& /*site*/)
   if (load.kind == "tensor" && !device.has_tensor_cores) {
     throw InputError("{} is not an NVIDIA card of the Ampere generation or later", device.name);
   }
-  return std::make_unique<GpuDriver>(unit_of_gpu_kind(load.kind), "gpu " + index,
-                                     std::vector<std::string>{"gpu-" + load.kind, "--device=" + index},
-                                     caveat_of(device));
+  return std::make_unique<OneTrialDriver>(unit_of_gpu_kind(load.kind), "gpu " + index,
+                                          std::vector<std::string>{"gpu-" + load.kind, "--device=" + index},
+                                          caveat_of(device));
 }
 
 // A step must take only milliseconds, to be paced and stopped. That is class W on a core, and B on a GPU.
@@ -202,7 +202,7 @@ std::unique_ptr<LoadDriver> make_cpu_npb(const LoadSpec& load, const Site& /*sit
 
 std::unique_ptr<LoadDriver> make_gpu_npb(const LoadSpec& load, const Site& /*site*/) {
   const auto [index, device] = device_of(load);
-  return std::make_unique<GpuDriver>(
+  return std::make_unique<OneTrialDriver>(
       RateUnit::operations_per_second, "gpu " + index,
       std::vector<std::string>{load.kind, device.is_cpu ? "--class=W" : "--class=B", "--on=opencl",
                                "--device=" + index},
@@ -214,7 +214,7 @@ std::unique_ptr<LoadDriver> make_awake(const LoadSpec& load, const Site& /*site*
   if (load.kind == "gpu") {
     kernel.push_back("--hold-device=" + device_of(load).first);
   }
-  return std::make_unique<KernelDriver>(RateUnit::flop_per_second, "awake", kernel);
+  return std::make_unique<OneTrialDriver>(RateUnit::flop_per_second, "awake", kernel);
 }
 
 }  // namespace wattbench
