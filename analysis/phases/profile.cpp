@@ -188,10 +188,18 @@ void find_work_of_waking_baselines(Results& results) {
 }
 
 std::optional<Mean> drift_of(const Results& results) {
-  const std::vector<ProfileRow>& profile = results.profile;
-  ByBlock total_w = profile.empty() ? ByBlock{} : profile.front().block_w;
-  for (std::size_t index = 1; index < profile.size(); ++index) {
-    total_w = combine(total_w, 1, profile[index].block_w);
+  // In an adaptive campaign, only the conditions that ran most often reach from its first block to its last.
+  std::size_t least_blocks = 0;
+  for (const ProfileRow& row : results.profile) {
+    least_blocks = std::max(least_blocks, results.campaign.is_adaptive ? row.block_w.size() : 0);
+  }
+  ByBlock total_w;
+  double conditions = 0;
+  for (const ProfileRow& row : results.profile) {
+    if (row.block_w.size() >= least_blocks) {
+      total_w = conditions == 0 ? row.block_w : combine(total_w, 1, row.block_w);
+      ++conditions;
+    }
   }
   if (total_w.size() < 3) {
     return std::nullopt;
@@ -199,8 +207,7 @@ std::optional<Mean> drift_of(const Results& results) {
   std::vector<Point> points;
   const double first = total_w.begin()->first;
   for (const auto& [block, watts] : total_w) {
-    points.push_back(
-        {(block - first) / (total_w.rbegin()->first - first), watts / static_cast<double>(profile.size())});
+    points.push_back({(block - first) / (total_w.rbegin()->first - first), watts / conditions});
   }
   const Estimate slope = slope_of(points);
   // Blocks that lie exactly on a line show only that the meter's rounding hides their spread.

@@ -43,6 +43,15 @@ Estimate pooled_error(const std::array<const ProfileRow*, 4>& rows, const ByBloc
           (blocks - 1) * (squares > 0 ? std::max(1.0, trace * trace / squares) : 1)};
 }
 
+/// Greenhouse and Geisser's degrees of freedom are too few on average. That suits a test that is repeated,
+/// but would make an interval too wide. This is the correction of Huynh and Feldt (1976).
+double unbiased_degrees_of_freedom(double degrees_of_freedom, double blocks) {
+  const double factor = degrees_of_freedom / (blocks - 1);
+  return blocks < 3
+             ? degrees_of_freedom
+             : (blocks - 1) * std::min(3.0, (blocks * factor - 2) / std::max(1e-9, blocks - 1 - factor));
+}
+
 /// Returns nothing if no block holds the combination, each of its loads and the baseline.
 std::optional<SuperpositionRow> judge(const Results& results, const ProfileRow& together,
                                       const ProfileRow& base, const VerdictRule& rule) {
@@ -90,7 +99,11 @@ std::optional<SuperpositionRow> judge(const Results& results, const ProfileRow& 
         hidden_by_tie_w(interactions_w, static_cast<double>(2 * loads.size()) * results.half_step_w());
   }
   const Decision decision = decide(evidence, rule);
-  const Estimate interaction = has_spread ? evidence.shifted(0) : Estimate{};
+  Estimate interaction = has_spread ? evidence.shifted(0) : Estimate{};
+  if (evidence.pooled) {
+    interaction.degrees_of_freedom = unbiased_degrees_of_freedom(interaction.degrees_of_freedom,
+                                                                 static_cast<double>(interactions_w.size()));
+  }
   return SuperpositionRow{
       .condition = together.condition,
       .baseline = base.condition,

@@ -48,6 +48,14 @@ std::vector<ChannelFit> fit_channels(const std::vector<SourceStatus>& sources, H
   return fits;
 }
 
+bool are_sharp(std::vector<ChannelFit> fits, const std::optional<ChannelChoice>& channel) {
+  std::erase_if(fits, [&](const ChannelFit& each) {
+    return !each.fit.responds ||
+           (channel && (each.source != channel->source || std::ranges::count(channel->keys, each.key) == 0));
+  });
+  return !fits.empty() && std::ranges::all_of(fits, is_sharp, &ChannelFit::fit);
+}
+
 }  // namespace
 
 std::string gpu_pattern_load(const std::string& index) { return fmt::format("gpu.compute:{}@max", index); }
@@ -115,7 +123,7 @@ bool is_sharp(const TimingFit& fit) {
 
 PatternFits fit_to_pattern(const CampaignHost& host, const std::vector<SourceStatus>& sources,
                            const PatternChoice& choice) {
-  const auto& [load, duration, is_quick] = choice;
+  const auto& [load, duration, is_quick, channel] = choice;
   const Nanoseconds period = *std::ranges::max(sources, {}, &SourceStatus::period).period;
   if (duration && *duration < least_pattern_periods * period) {
     throw InputError("{} holds too few of the meter's reports; calibrate for at least {}",
@@ -143,7 +151,7 @@ PatternFits fit_to_pattern(const CampaignHost& host, const std::vector<SourceSta
   };
   found.switches = drive_for(first);
   found.fits = fit_channels(sources, heard, found.switches);
-  if (first < full && std::ranges::none_of(found.fits, is_sharp, &ChannelFit::fit)) {
+  if (first < full && !are_sharp(found.fits, channel)) {
     host.notice(fmt::format("The timing is not clear yet, so it goes on for {} more.",
                             format_duration(full - first)));
     const std::vector<Instant> more = drive_for(full - first);

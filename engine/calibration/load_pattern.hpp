@@ -44,8 +44,10 @@ struct PatternChoice {
   /// By default, this is a load that the channel is sure to see.
   std::optional<std::string> load;
   std::optional<Nanoseconds> duration;
-  /// The pattern ends early if a channel's fit is sharp by then.
+  /// The pattern ends early if the fit of `channel` is sharp by then or, without one, every fit that
+  /// responds.
   bool is_quick = false;
+  std::optional<ChannelChoice> channel;
 };
 
 /// Switches the chosen load on and off at random, and fits the timing of each of these sources' channels to

@@ -164,6 +164,7 @@ Meter calibrate_meter(const CampaignHost& host, const std::vector<SourceStatus>&
     return !source.period || (source.url != chosen.value_or(ChannelChoice{}).source &&
                               std::ranges::count(candidates, source.url, &ChannelChoice::source) == 0);
   });
+  pattern.channel = chosen;
   PatternFits calibration = fit_to_pattern(host, watched, pattern);
 
   const auto responding = responding_channels(seen, calibration.fits);

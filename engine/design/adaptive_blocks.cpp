@@ -21,8 +21,9 @@ constexpr double deciding_margin_errors = 3.5;
 constexpr int least_blocks_for_noise = 5;
 /// A creep that the blocks have shown is measured in a hold of several times a fan's usual time constant.
 constexpr Nanoseconds creep_hold = 120s;
-/// Some creep begins only after many seconds. A campaign looks for it once such a hold is a small part of its
-/// time.
+/// Some creep begins only after many seconds, so a campaign of brief phases looks for it in a shorter hold.
+/// That comes after this time, or else at the end. A GPU's loads keep it warm through most of their blocks,
+/// so a short campaign of those alone has none.
 constexpr Nanoseconds routine_hold = 30s;
 constexpr Nanoseconds routine_hold_after = 5min;
 
@@ -136,9 +137,13 @@ int stretch_for(const Results& results, const Design& design) {
 
 }  // namespace
 
-std::optional<Hold> AdaptiveBlocks::hold_for(const Results& results) const {
+std::optional<Hold> AdaptiveBlocks::hold_for(const Results& results, bool is_ending) const {
   const Nanoseconds length = results.creep ? creep_hold : routine_hold;
-  const bool is_due = results.creep || (design_.has_brief_phases && elapsed_ >= routine_hold_after);
+  const bool is_only_gpu = std::ranges::all_of(design_.conditions, [](const Condition& condition) {
+    return is_baseline(condition.loads) || std::ranges::all_of(condition.loads, &LoadSpec::is_on_gpu);
+  });
+  const bool is_due = results.creep || (design_.has_brief_phases &&
+                                        ((is_ending && !is_only_gpu) || elapsed_ >= routine_hold_after));
   if (!design_.has_short_phases || !is_due || results.longest_hold >= length / 2 || results.profile.empty()) {
     return std::nullopt;
   }
@@ -151,7 +156,8 @@ std::optional<Hold> AdaptiveBlocks::hold_for(const Results& results) const {
 void AdaptiveBlocks::choose_from(const Results& results) {
   const BlocksWanted wanted(results, design_);
   stretch_ = stretch_for(results, design_);
-  hold_ = hold_for(results);
+  hold_ = hold_for(results, std::ranges::none_of(design_.conditions,
+                                                 [&](const Condition& each) { return wanted.of(each) > 0; }));
   needs_.clear();
   for (const Condition& condition : design_.conditions) {
     // A hold belongs to a block, and so does the cooling after it.
@@ -172,10 +178,13 @@ Outlook AdaptiveBlocks::outlook() const {
   return outlook;
 }
 
-bool AdaptiveBlocks::is_affordable(const Block& block) const {
+std::optional<std::string_view> AdaptiveBlocks::limit_on(const Block& block) const {
   const Nanoseconds time =
       pace_ * std::ssize(block.conditions) * block.stretch + (block.hold ? block.hold->length : 0s);
-  return elapsed_ + time <= design_.rule.budget.value_or(Nanoseconds::max()) && permit_(block);
+  if (elapsed_ + time > design_.rule.budget.value_or(Nanoseconds::max())) {
+    return "--budget";
+  }
+  return permit_(block) ? std::nullopt : std::optional<std::string_view>("--max-write");
 }
 
 std::optional<Block> AdaptiveBlocks::next_block(const Estimates& estimates) {
@@ -200,10 +209,14 @@ std::optional<Block> AdaptiveBlocks::next_block(const Estimates& estimates) {
   block.stretch = stretch_;
   block.outlook = outlook();
   block.hold = std::exchange(hold_, std::nullopt);
-  if (block.hold && !is_affordable(block)) {
+  if (block.hold && limit_on(block)) {
     block.hold.reset();
   }
-  if (block.conditions.size() < (block.hold ? 1U : 2U) || !is_affordable(block)) {
+  if (block.conditions.size() < (block.hold ? 1U : 2U)) {
+    return std::nullopt;
+  }
+  limit_reached_ = limit_on(block);
+  if (limit_reached_) {
     return std::nullopt;
   }
   ++latest_;

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -13,7 +14,7 @@ namespace wattbench {
 /// only on the design and the results so far, so a resumed campaign needs no other state.
 class AdaptiveBlocks final : public Planner {
  public:
-  /// Whether the campaign may run this block, as far as limits other than its time are concerned.
+  /// Whether the campaign may write to drives what this block would.
   using Permit = std::function<bool(const Block&)>;
 
   AdaptiveBlocks(Design design, int finished_blocks, Permit permit)
@@ -21,6 +22,9 @@ class AdaptiveBlocks final : public Planner {
 
   std::optional<Block> next_block(const Estimates& estimates) override;
   double end_block(Nanoseconds elapsed) override;
+
+  /// If a limit ended the campaign before its questions were answered, this is the option that sets it.
+  [[nodiscard]] std::optional<std::string_view> limit_reached() const { return limit_reached_; }
 
  private:
   /// A condition that must run again, and the block until which it probably must.
@@ -30,9 +34,10 @@ class AdaptiveBlocks final : public Planner {
   };
 
   void choose_from(const Results& results);
-  [[nodiscard]] std::optional<Hold> hold_for(const Results& results) const;
+  [[nodiscard]] std::optional<Hold> hold_for(const Results& results, bool is_ending) const;
   [[nodiscard]] Outlook outlook() const;
-  [[nodiscard]] bool is_affordable(const Block& block) const;
+  /// The option that sets a limit which the block would pass, if any.
+  [[nodiscard]] std::optional<std::string_view> limit_on(const Block& block) const;
 
   Design design_;
   Permit permit_;
@@ -49,6 +54,7 @@ class AdaptiveBlocks final : public Planner {
   Nanoseconds latest_hold_{};
   Nanoseconds pace_{};
   Nanoseconds elapsed_{};
+  std::optional<std::string_view> limit_reached_;
 };
 
 }  // namespace wattbench

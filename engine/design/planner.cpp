@@ -54,7 +54,11 @@ std::optional<Block> CompleteBlocks::next_block(const Estimates& /*estimates*/) 
   if (latest_ >= design_.rule.last_block) {
     return std::nullopt;
   }
-  return design_.block_of(++latest_, design_.conditions);
+  Block block = design_.block_of(++latest_, design_.conditions);
+  // Short phases come here only in blocks that were added, because the campaign's own had left too much
+  // doubt.
+  block.stretch = design_.most_stretch;
+  return block;
 }
 
 }  // namespace wattbench

@@ -37,6 +37,9 @@ void LoadActivity::hold(Phase& phase) {
 }
 
 void LoadActivity::run(Phase& phase, std::uint32_t block_seed) {
+  if (written_bytes_ > most_bytes_) {
+    throw Failure("the disk loads have written all that is allowed; raise --max-write");
+  }
   // A command starts at once and a tool may not, so commands come last. They then do no work before the
   // phase.
   LoadSpecs in_order = phase.condition.loads;

@@ -8,8 +8,14 @@ namespace wattbench {
 /// Holds a condition's loads for a fixed time, or for as long as `short_phases` says if that is not null.
 class LoadActivity final : public Activity {
  public:
-  LoadActivity(LoadSet& load_set, Bench& bench, Nanoseconds length, ShortPhases* short_phases = nullptr)
-      : load_set_(load_set), bench_(bench), length_(length), short_phases_(short_phases) {}
+  /// A phase fails once the loads have written more than `most_bytes` to drives.
+  LoadActivity(LoadSet& load_set, Bench& bench, Nanoseconds length, ShortPhases* short_phases,
+               double most_bytes)
+      : load_set_(load_set),
+        bench_(bench),
+        length_(length),
+        short_phases_(short_phases),
+        most_bytes_(most_bytes) {}
 
   /// Every phase waits for rest. If only some did, the machine would be cooler in those, and the difference
   /// would count as an interaction.
@@ -29,6 +35,7 @@ class LoadActivity final : public Activity {
   Bench& bench_;
   Nanoseconds length_;
   ShortPhases* short_phases_;
+  double most_bytes_;
   double written_bytes_ = 0;
 };
 

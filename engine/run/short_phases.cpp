@@ -12,6 +12,10 @@ namespace {
 
 constexpr Nanoseconds first_lead_in = 2s;
 constexpr Nanoseconds longest_lead_in = 8s;
+/// Power that lies this far above rest is more than warmth. It may be a GPU that takes this much longer to
+/// sleep.
+constexpr double awake_share = 0.15;
+constexpr Nanoseconds slowest_sleep = 50s;
 /// Every observation has this part. Its effect is the power at rest.
 constexpr const char* resting_part = "";
 
@@ -23,8 +27,20 @@ double mean_size_w(std::span<const Reading> readings) { return std::abs(mean_by(
 
 }  // namespace
 
+std::optional<Nanoseconds> lead_in_of(std::span<const Phase> phases, int finished_blocks) {
+  std::optional<Nanoseconds> least;
+  for (const Phase& phase : phases) {
+    for (const LoadReport& load : phase.loads) {
+      if (phase.status == PhaseStatus::done && phase.block <= finished_blocks && load.span) {
+        least = std::min(least.value_or(longest_lead_in), phase.span.start - load.span->start);
+      }
+    }
+  }
+  return least ? std::optional<Nanoseconds>(std::chrono::floor<std::chrono::seconds>(*least)) : std::nullopt;
+}
+
 Nanoseconds ShortPhases::longest_run(Nanoseconds length) const {
-  return lead_in_ + length + timing_.slack + timing_.lag + 2 * timing_.period;
+  return lead_in_ + std::max(length, least_span_) + timing_.slack + timing_.lag + 2 * timing_.period;
 }
 
 double ShortPhases::resting_w() const { return mean_by(idle_runs_w_, std::identity()); }
@@ -65,6 +81,29 @@ Nanoseconds ShortPhases::usual_tail(const std::set<std::string>& parts) const {
   return longest;
 }
 
+std::optional<double> ShortPhases::watch_for_rest(const Ended& ended, bool is_known) {
+  const Instant usual_deadline = ended.time + longest_wait_for_rest(timing_);
+  Instant deadline = usual_deadline;
+  std::optional<double> level_w;
+  // Readings that came while the campaign was busy count too, however late it is.
+  for (Instant checked = ended.time; bench_.await_reading(checked, deadline + timing_.period);) {
+    checked = bench_.now();
+    const std::vector<Reading> after = readings_after(ended);
+    const bool is_first = !level_w;
+    level_w = latest_level_w(after, timing_);
+    if (level_w && is_first && is_known) {
+      note_after_load(ended.parts, *level_w);
+    }
+    const bool is_awake = level_w > (1 + awake_share) * resting_w();
+    deadline = usual_deadline + (is_awake && may_wait_long_ ? slowest_sleep : 0s);
+    if ((level_w && !is_above_rest(after, timing_, resting_w())) || checked >= deadline) {
+      may_wait_long_ = may_wait_long_ && !(is_awake && checked >= deadline);
+      break;
+    }
+  }
+  return level_w;
+}
+
 bool ShortPhases::await_rest_before(const Condition& next) {
   const bool must_wait = needs_rest(next);
   const std::optional<Ended> known = std::exchange(ended_, std::nullopt);
@@ -72,20 +111,8 @@ bool ShortPhases::await_rest_before(const Condition& next) {
     return true;
   }
   const Ended ended = known.value_or(Ended{.time = bench_.now(), .watts = resting_w()});
-  const Instant deadline = ended.time + longest_wait_for_rest(timing_);
-  std::optional<double> level_w;
-  bool is_at_rest = false;
-  for (Instant checked = ended.time;
-       !is_at_rest && checked < deadline && bench_.await_reading(checked, deadline);) {
-    checked = bench_.now();
-    const std::vector<Reading> after = readings_after(ended);
-    const bool is_first = !level_w;
-    level_w = latest_level_w(after, timing_);
-    if (level_w && is_first && known) {
-      note_after_load(ended.parts, *level_w);
-    }
-    is_at_rest = level_w && !is_above_rest(after, timing_, resting_w());
-  }
+  const std::optional<double> level_w = watch_for_rest(ended, known.has_value());
+  const bool is_at_rest = !is_above_rest(readings_after(ended), timing_, resting_w());
   // A machine that is cooling hides a small tail below its earlier level of rest, so the usual tail is also
   // waited out by the clock.
   for (const std::string& part : ended.parts) {
@@ -96,7 +123,7 @@ bool ShortPhases::await_rest_before(const Condition& next) {
   if (level_w && !is_at_rest) {
     idle_runs_w_ = {*level_w};
   }
-  return is_at_rest || !level_w;
+  return is_at_rest;
 }
 
 bool ShortPhases::has_readings(const Condition& condition, Instant start) const {
@@ -115,7 +142,7 @@ bool ShortPhases::has_readings(const Condition& condition, Instant start) const 
 
 void ShortPhases::await_readings(const Condition& condition, Instant start) {
   const Instant deadline = start + longest_run() - lead_in_ + silence_limit(timing_.period);
-  bench_.wait_until(start + length_ - timing_.window / 4);
+  bench_.wait_until(start + std::max(least_span_, length_ - timing_.window / 4));
   for (Instant checked = bench_.now();
        checked < deadline && !has_readings(condition, start) && bench_.await_reading(checked, deadline);) {
     checked = bench_.now();

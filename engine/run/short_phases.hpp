@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,9 @@
 
 namespace wattbench {
 
+/// The lead-in that the phases of a campaign's finished blocks had, if any of them ran a load.
+std::optional<Nanoseconds> lead_in_of(std::span<const Phase> phases, int finished_blocks);
+
 /// Times the phases of a campaign by its meter and its machine, in place of a fixed length and a fixed wait.
 ///
 /// A phase ends with the report that completes its readings. At first, every phase waits for rest. Those
@@ -21,8 +25,15 @@ namespace wattbench {
 /// lead-in.
 class ShortPhases {
  public:
-  ShortPhases(Bench& bench, const MeterTiming& timing, double resting_w)
-      : bench_(bench), timing_(timing), idle_runs_w_{resting_w} {}
+  /// `lead_in` is that of a resumed campaign's earlier blocks. Every phase lasts at least `least_span`.
+  ShortPhases(Bench& bench, const MeterTiming& timing, double resting_w, std::optional<Nanoseconds> lead_in,
+              Nanoseconds least_span)
+      : bench_(bench),
+        timing_(timing),
+        least_span_(least_span),
+        lead_in_(lead_in.value_or(0s)),
+        idle_runs_w_{resting_w},
+        is_lead_in_known_(lead_in.has_value()) {}
 
   /// Sets the time that the readings of each phase must cover from now on.
   void set_length(Nanoseconds length) { length_ = length; }
@@ -65,6 +76,8 @@ class ShortPhases {
   [[nodiscard]] std::vector<Reading> readings_after(const Ended& ended) const;
   /// The usual time that these parts have taken to come to rest.
   [[nodiscard]] Nanoseconds usual_tail(const std::set<std::string>& parts) const;
+  /// Returns the latest level since the loads ended, once that is near rest or the wait is over.
+  std::optional<double> watch_for_rest(const Ended& ended, bool is_known);
   [[nodiscard]] bool has_readings(const Condition& condition, Instant start) const;
   void note_after_load(std::set<std::string> parts, double watts);
   void classify_parts();
@@ -73,11 +86,14 @@ class ShortPhases {
   Bench& bench_;
   MeterTiming timing_;
   Nanoseconds length_{};
-  Nanoseconds lead_in_{};
+  Nanoseconds least_span_;
+  Nanoseconds lead_in_;
   /// The watts of the latest idle phases. Their mean is the level of rest.
   std::deque<double> idle_runs_w_;
   /// This is empty if it is unknown what ran last.
   std::optional<Ended> ended_;
+  /// This is false once the power has stayed far above rest through a long wait.
+  bool may_wait_long_ = true;
 
   /// The fewest cores that other programs have used under each condition, and how far recent phases lay
   /// above.
@@ -95,7 +111,7 @@ class ShortPhases {
   /// second.
   std::vector<PartsObservation> rises_;
   std::vector<PartsObservation> ramps_;
-  bool is_lead_in_known_ = false;
+  bool is_lead_in_known_;
 };
 
 }  // namespace wattbench

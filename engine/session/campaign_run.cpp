@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <climits>
+#include <cmath>
 
+#include "analysis/phases/alignment.hpp"
 #include "base/os/identity.hpp"
 #include "base/os/wait.hpp"
 #include "base/text/text.hpp"
@@ -68,6 +70,21 @@ double most_bytes_of(const Block& block, const LoadSet& loads, Nanoseconds phase
     bytes += bytes_of(condition, phase);
   }
   return bytes;
+}
+
+/// The shortest phase that holds a reading of each other meter that is quick enough for a phase of ten
+/// seconds.
+Nanoseconds phase_for_other_meters(const std::vector<SourceStatus>& sources, const Meter& meter) {
+  Nanoseconds least{};
+  for (const SourceStatus& source : sources) {
+    for (const ChannelTraits& channel : source.channels) {
+      if (source.url != meter.channel.source && source.period && channel.unit == "W" && !channel.on_change) {
+        const Nanoseconds needed = shortest_phase(timing_for(channel, *source.period, source.given));
+        least = needed <= 10s ? std::max(least, needed) : least;
+      }
+    }
+  }
+  return least;
 }
 
 bool was_cut_short(const Campaign& campaign) {
@@ -165,7 +182,10 @@ PreparedCampaign CampaignRun::prepare(const CampaignHost& outer_host, Campaign& 
   const bool is_resumed = !campaign.channel.keys.empty();
   settle_design(campaign, meter.timing, stored_load_sizes(host.database, campaign.id), host.notice,
                 host.stop);
-  if (!is_resumed) {
+  least_phase_ = phase_for_other_meters(host.recorder.status(), meter);
+  if (is_resumed) {
+    recall(campaign, load_phases(host.database, campaign.id));
+  } else {
     campaign.machine = describe_run_machine(designer_.plan(), designer_.loads().tool_versions());
   }
 
@@ -178,8 +198,7 @@ PreparedCampaign CampaignRun::prepare(const CampaignHost& outer_host, Campaign& 
           .store_design = [this, &outer_host, &campaign,
                            is_resumed] { store_design(outer_host.database, campaign, is_resumed); },
           .run = run,
-          // A peer's limit may have shown only in a phase.
-          .final_warnings = [this] { return designer_.loads().caveats(); }};
+          .final_warnings = [this] { return final_warnings(); }};
 }
 
 void CampaignRun::run_on_lease(RunSoFar so_far, const Meter& meter, Nanoseconds meter_timeout, Bench& bench,
@@ -197,8 +216,8 @@ void CampaignRun::run_on_lease(RunSoFar so_far, const Meter& meter, Nanoseconds 
     log.warn(warning);
   }
   measure(campaign, meter, meter_timeout, resting_cores, bench, log);
-  for (const Warning& caveat : loads.caveats()) {
-    log.warn(caveat);
+  for (const Warning& warning : final_warnings()) {
+    log.warn(warning);
   }
 }
 
@@ -225,6 +244,22 @@ Warnings CampaignRun::design_warnings() {
   return warnings;
 }
 
+Warnings CampaignRun::final_warnings() {
+  // A peer's limit may have shown only in a phase.
+  Warnings warnings = designer_.loads().caveats();
+  if (limit_reached_) {
+    warnings.push_back(
+        text_warning(WarningCode::plan_adjusted,
+                     fmt::format("The campaign ended early, because another block would have passed {}.",
+                                 *limit_reached_)));
+  }
+  return warnings;
+}
+
+void CampaignRun::recall(const Campaign& campaign, std::span<const Phase> phases) {
+  lead_in_ = lead_in_of(phases, campaign.finished_blocks.value_or(0));
+}
+
 void CampaignRun::settle_design(Campaign& campaign, const MeterTiming& timing,
                                 std::map<std::string, LoadSize> sizes, const Notice& notice,
                                 const std::stop_token& stop) {
@@ -242,7 +277,7 @@ void CampaignRun::measure(const Campaign& campaign, const Meter& meter, Nanoseco
     log.warn({WarningCode::busy_machine, {}, {{"core_share", resting_cores}}});
   }
   const Plan& plan = designer_.plan();
-  ShortPhases short_phases(bench, meter.timing, meter.resting_w);
+  ShortPhases short_phases(bench, meter.timing, meter.resting_w, lead_in_, least_phase_);
   const RunSettings settings{.phase = designer_.phase(),
                              .timing = meter.timing,
                              .resting_w = meter.resting_w,
@@ -250,22 +285,23 @@ void CampaignRun::measure(const Campaign& campaign, const Meter& meter, Nanoseco
                              .resting_cores = resting_cores,
                              .repeat_disturbed = plan.repeat_disturbed,
                              .short_phases = design_.has_short_phases ? &short_phases : nullptr};
-  LoadActivity loads(designer_.loads(), bench, settings.phase, settings.short_phases);
+  const double most_bytes = plan.max_write_bytes - designer_.loads().setup_bytes();
+  // The designer has priced phases of a fixed length, but short ones can grow.
+  LoadActivity loads(designer_.loads(), bench, settings.phase, settings.short_phases,
+                     design_.has_short_phases ? most_bytes : HUGE_VAL);
   const auto may_write = [&](const Block& block) {
     const auto longest_run = [&](Nanoseconds length) {
       return design_.has_short_phases ? short_phases.longest_run(length) : length;
     };
     const Nanoseconds phase =
         design_.has_short_phases ? short_phase(meter.timing, block.stretch) : settings.phase;
-    // The designer has checked the complete blocks.
-    return block.number <= StoppingRule::complete_blocks ||
-           designer_.loads().setup_bytes() + loads.written_bytes() +
-                   most_bytes_of(block, designer_.loads(), phase, longest_run) <=
-               plan.max_write_bytes;
+    return block.number == 1 ||
+           loads.written_bytes() + most_bytes_of(block, designer_.loads(), phase, longest_run) <= most_bytes;
   };
   if (design_.rule.kind == StoppingRule::Kind::until_decided) {
     AdaptiveBlocks planner(design_, *campaign.finished_blocks, may_write);
     run_blocks(planner, settings, bench, loads, log);
+    limit_reached_ = planner.limit_reached();
   } else {
     CompleteBlocks planner(design_, *campaign.finished_blocks);
     run_blocks(planner, settings, bench, loads, log);

@@ -2,6 +2,8 @@
 
 #include <memory>
 #include <optional>
+#include <span>
+#include <string_view>
 
 #include "engine/calibration/meter_check.hpp"
 #include "engine/design/designer.hpp"
@@ -49,6 +51,8 @@ class CampaignRun {
   /// which a resumed campaign's loads have run.
   void settle_design(Campaign& campaign, const MeterTiming& timing, std::map<std::string, LoadSize> sizes,
                      const Notice& notice, const std::stop_token& stop);
+  /// Takes over what the phases of a resumed campaign have shown about the machine.
+  void recall(const Campaign& campaign, std::span<const Phase> phases);
   /// Runs the blocks that the campaign lacks.
   void measure(const Campaign& campaign, const Meter& meter, Nanoseconds meter_timeout, double resting_cores,
                Bench& bench, PhaseLog& log);
@@ -56,10 +60,15 @@ class CampaignRun {
  private:
   [[nodiscard]] Progress first_progress(const Campaign& campaign) const;
   Warnings design_warnings();
+  Warnings final_warnings();
   void store_design(Database& database, const Campaign& campaign, bool is_resumed);
 
   Designer designer_;
   Design design_;
+  std::optional<Nanoseconds> lead_in_;
+  /// A short phase lasts at least this long, so that the other meters also have a reading in it.
+  Nanoseconds least_phase_{};
+  std::optional<std::string_view> limit_reached_;
 };
 
 /// Finds the meter for a campaign of loads, calibrates it if it needs that, and measures the idle power. It

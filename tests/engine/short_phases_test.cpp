@@ -60,6 +60,24 @@ TEST(ShortPhases, GetALeadInIfALoadIsSlowToSettle) {
   SimulatedCampaign campaign(machine, three_loads(), 1);
   expect_true_profile(campaign.run(), 60);
   EXPECT_EQ(campaign.phases.front().status, PhaseStatus::repeated);
+
+  machine.stop_at = campaign.phases.back().span.start - 2min;
+  SimulatedCampaign resumed(machine, three_loads(), 1);
+  EXPECT_THROW(resumed.run(), Stopped);
+  const auto repeated_phases = [&] {
+    return std::ranges::count(resumed.phases, PhaseStatus::repeated, &Phase::status);
+  };
+  const auto repeated_before = repeated_phases();
+  expect_true_profile(resumed.go_on(), 60);
+  // At most the block that was cut short has run again.
+  EXPECT_LT(repeated_phases() - repeated_before, 10);
+}
+
+TEST(ShortPhases, WaitForAGpuThatTakesHalfAMinuteToSleep) {
+  MachineModel machine = steady_machine();
+  machine.gpu_awake_w = 25;
+  machine.gpu_tail = 30s;
+  expect_true_profile(SimulatedCampaign(machine, three_loads(), 1).run(), 85);
 }
 
 TEST(ShortPhases, UseEveryReadingOfASlowMeter) {

@@ -48,6 +48,7 @@ Results SimulatedCampaign::run() {
   CampaignRun run(stored_plan(campaign_), {},
                   [this](const LoadSpec& load, const Site& /*site*/) { return machine_.make_driver(load); });
   run.settle_design(campaign_, meter_.timing, {}, [](const std::string& /*notice*/) {}, {});
+  run.recall(campaign_, phases);
   campaign_.channel = meter_.channel;
   run.measure(campaign_, meter_, 0s, 0, machine_, *this);
   return results();
