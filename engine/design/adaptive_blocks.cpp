@@ -193,7 +193,7 @@ std::optional<Block> AdaptiveBlocks::next_block(const Estimates& estimates) {
   }
   if (latest_ >= next_analysis_) {
     // One more block changes little once there are many, and each analysis is another chance of an error.
-    next_analysis_ = latest_ + 1 + latest_ / 12;
+    next_analysis_ = latest_ + 1 + latest_ * latest_ / 200;
     choose_from(estimates());
   } else if (needs_.empty()) {
     for (const Condition& condition : design_.conditions) {
