@@ -30,6 +30,20 @@ class CampaignPaced : public Sandbox {
   }
 };
 
+TEST_F(CampaignPaced, WithoutAPhaseOrBlocksItSizesThePhasesAndEndsWithAHold) {
+  const auto meter = start_meter(model("cpu_w = 0\ndisk_w_per_100_mb_s = 100\nnet_w_per_gbit_s = 150"));
+  const Json results =
+      json_of(short_run({"--loads", "disk@20MB/s,net.loopback@200Mbit/s", "--margin", "15W"}));
+  SCOPED_TRACE(results.dump(1));
+  EXPECT_EQ(results["adaptive"], true);
+  EXPECT_EQ(results["superposition"][0]["verdict"], "additive");
+  expect_rise(results, "disk@20MB/s", 100 / 100e6);
+  expect_rise(results, "net.loopback@200Mbit/s", 150 / 1e9);
+  EXPECT_LT(number("SELECT min(end_s - start_s) FROM phases WHERE status = 'done'"), 2);
+  EXPECT_GE(number("SELECT max(end_s - start_s) FROM phases WHERE block IS NULL"), 30);
+  EXPECT_EQ(json_of({"results"})["superposition"], results["superposition"]);
+}
+
 TEST_F(CampaignPaced, RecoversPlantedWattsAndVerdictsOverSerial) {
   const auto meter = start_meter(model(R"(
     cpu_w = 0
