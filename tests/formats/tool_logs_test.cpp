@@ -175,11 +175,12 @@ TEST_F(ToolLogs, ColumnsMayBeSeparatedBySpaces) {
 
 TEST_F(ToolLogs, ATableWithoutAHeadingIsNoCaptureThoughSomeRowsFitANode) {
   const auto table = [](char delimiter) {
-    return repeated(
-        40, [=](int second) { return fmt::format("{0}{1}{0}.5{1}0{1}0{1}0{1}230.1\n", second, delimiter); });
+    return repeated(40, [=](int second) {
+      return fmt::format("{0}{1}{2}.5{1}0{1}0{1}0{1}230.1\n", second, delimiter, 40 + second % 2 * 20);
+    });
   };
-  EXPECT_EQ(watts_in(table(' '), {"--channel", "1"}), 21);
-  EXPECT_EQ(watts_in(table(','), {"--channel", "1"}), 21);
+  EXPECT_EQ(watts_in(table(' '), {"--channel", "1"}), 50.5);
+  EXPECT_EQ(watts_in(table(','), {"--channel", "1"}), 50.5);
 }
 
 TEST_F(ToolLogs, ALoggerThatSlowsDownAtAPhasesEdgeLeavesNoHole) {
