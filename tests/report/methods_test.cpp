@@ -32,6 +32,7 @@ std::string methods_text_of(const report::Subject& subject) {
 TEST(MethodsText, SaysThatAnAdaptiveCampaignsBlocksWereIncomplete) {
   const std::string text = methods_text_of(adaptive_subject());
   EXPECT_THAT(text, HasSubstr("Each of 3 conditions ran in 3 to 12 blocks, for a median of 2 s"));
+  EXPECT_THAT(text, HasSubstr("m was doubled"));
   EXPECT_THAT(text, HasSubstr("pooled over its four conditions"));
   EXPECT_THAT(text, HasSubstr("Only readings that lay wholly inside"));
   EXPECT_THAT(text, HasSubstr("The phases showed no clear creep"));

@@ -211,7 +211,7 @@ std::string creep_correction(const Subject& subject) {
                                    ? "the phases and a hold of " + format_duration(results.longest_hold)
                                    : "the phases";
   if (!results.creep) {
-    return evidence + " showed no clear creep of the power under load, so none was corrected for";
+    return evidence + " showed no clear creep of over 3 % of a rise, so none was corrected for";
   }
   return fmt::format(
       "{} showed that the power creeps by {:+.1f} % of a rise (95 % interval {:+.1f} to {:+.1f} %), with a "
@@ -301,9 +301,9 @@ std::string test(const Subject& subject) {
 
 std::string pooling(const Subject& subject) {
   return subject.campaign().is_adaptive && !subject.results.superposition.empty()
-             ? "the variance of a pair's I was pooled over its four conditions, with the degrees of freedom "
-               "of "
-               "Greenhouse and Geisser"
+             ? "the number m was doubled to allow for the repeated tests, and the variance of a pair's I was "
+               "pooled over its four conditions, with the degrees of freedom of Greenhouse and Geisser for "
+               "its verdict and of Huynh and Feldt for its 95 % interval"
              : "";
 }
 
