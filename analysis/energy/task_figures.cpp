@@ -255,7 +255,8 @@ void add_runs_to_settle(Results& results, const std::map<std::string, TaskSeries
       std::vector<ByBlock> values(rows.size());
       std::ranges::transform(rows, values.begin(), [&](const TaskRow* row) {
         const Series* found = series.at(row->task.condition).find(name);
-        return found != nullptr ? found->values : ByBlock{};
+        // A task that mostly fails must not keep the others running.
+        return found != nullptr && row->failed_runs <= row->runs ? found->values : ByBlock{};
       });
       const std::vector<std::size_t> runs = runs_to_settle(values, results.campaign.alpha);
       for (std::size_t index = 0; index < rows.size(); ++index) {

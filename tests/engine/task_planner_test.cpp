@@ -39,6 +39,13 @@ TEST(TaskStopping, TheBudgetEndsACampaignButNotBeforeThreeRuns) {
   EXPECT_THAT(runs_of_each_task(simulate_tasks(tied, {.budget = 1s}, false, 1)), testing::ElementsAre(3, 3));
 }
 
+TEST(TaskStopping, ATaskThatKeepsFailingDoesNotProlongTheOthers) {
+  const auto campaign =
+      simulate_tasks({{{"a"}}, {{"b", "a"}, 9}, {.name = {"c", "a"}, .fails_from_block = 2}}, {}, false, 1);
+  EXPECT_THAT(runs_of_each_task(campaign), testing::ElementsAre(3, 3, 1));
+  EXPECT_THAT(campaign.notices, testing::IsEmpty());
+}
+
 TEST(TaskStopping, AGivenNumberOfRunsIsExactAndHasPlainIntervals) {
   const auto campaign = simulate_tasks({{{"a"}}, {{"b", "a"}, 9}}, {.blocks = 7}, true, 1);
   EXPECT_THAT(runs_of_each_task(campaign), testing::ElementsAre(7, 7));

@@ -32,6 +32,8 @@ class TaskMachine {
                 .status = PhaseStatus::done};
     if (task == nullptr) {
       draw_power(task_machine_idle_w, least_task_span(timing));
+    } else if (block >= task->fails_from_block.value_or(INT32_MAX)) {
+      phase.status = PhaseStatus::failed;
     } else {
       const double deviation =
           task->is_skewed ? std::exponential_distribution<double>()(random_) - 1 : normal_(random_);

@@ -19,6 +19,8 @@ struct SimulatedTask {
   double spread = 0.03;
   /// The time varies exponentially instead of normally, as when a few runs are much slower than the rest.
   bool is_skewed = false;
+  /// The task fails in this block and in every later one.
+  std::optional<int> fails_from_block;
 };
 
 struct SimulatedTaskCampaign {
