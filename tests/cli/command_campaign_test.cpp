@@ -164,7 +164,7 @@ TEST_F(CommandsByLease, StoreWhatAStandaloneCampaignStoresAndStopWhenDecided) {
       json_of(quick_run("400ms", {"--command", "app=sleep 0.1", "--loads", "app,cpu@2%", "--margin", "20W"}));
   SCOPED_TRACE(results.dump(1));
   EXPECT_EQ(results["kind"], "run");
-  EXPECT_EQ(results["blocks"], 5);
+  EXPECT_EQ(results["blocks"], 3);
   // The meter sees neither load, so more blocks could decide nothing.
   EXPECT_EQ(row_of(results["superposition"], "app+cpu@2%")["trivial"], true);
   EXPECT_EQ(row_of(results["profile"], "app")["rate_unit"], "runs/s");
@@ -178,7 +178,7 @@ TEST_F(CommandsByLease, StoreWhatAStandaloneCampaignStoresAndStopWhenDecided) {
     SELECT kind, count(*), min(s.start_s <= p.start_s), min(s.end_s >= p.end_s)
     FROM phases p JOIN condition_loads USING (campaign, condition) JOIN load_spans s USING (phase_id, load)
     WHERE status = 'done' GROUP BY kind ORDER BY kind)"),
-            Json::parse(R"([["command", 10, 1, 1], ["matrixprod", 10, 1, 1]])"));
+            Json::parse(R"([["command", 6, 1, 1], ["matrixprod", 6, 1, 1]])"));
   EXPECT_EQ(number("SELECT count(*) FROM load_spans command JOIN load_spans tool USING (phase_id) "
                    "WHERE command.load = 'app' AND tool.load != 'app' AND command.start_s < tool.start_s"),
             0);

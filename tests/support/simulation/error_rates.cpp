@@ -245,15 +245,16 @@ Rates study_gpu_card(std::uint32_t campaigns) {
         SimulatedCampaign(gpu_card(), {{"loads", loads}, {"phase", "60s"}, {"blocks", 1}}, seed).run();
     const auto is_near = [&](const ProfileRow& row) {
       const ProfileRow& other = *held.find(row.condition);
-      // `awake` does not wake the card, so it has no rise.
-      const double ratio =
-          row.loads.empty() ? row.watts / other.watts : row.rise_w.value() / other.rise_w.value();
-      return row.condition == awake_condition || std::abs(ratio - 1) < 0.03;
+      return std::abs(
+                 (row.loads.empty() ? row.watts / other.watts : row.rise_w.value() / other.rise_w.value()) -
+                 1) < 0.03;
     };
     return Rates{{"right", share(!against_idle.causes.empty() &&
                                  against_idle.causes.front().kind == CauseKind::waking &&
                                  results.superposition.at(1).verdict == Verdict::additive)},
-                 {"within_3_percent", share(std::ranges::all_of(results.profile, is_near))},
+                 {"near_idle", share(is_near(*results.find("idle")))},
+                 {"near_awake_gpu", share(is_near(*results.find("awake.gpu")))},
+                 {"near_rises", share(std::ranges::all_of(std::span(results.profile).last(3), is_near))},
                  {"blocks", results.blocks},
                  {"minutes", to_seconds(campaign.elapsed()) / 60}};
   });

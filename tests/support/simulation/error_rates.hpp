@@ -47,8 +47,8 @@ Rates study_margin(std::uint32_t campaigns, const MachineModel& machine, const J
 Rates study_nothing_planted(std::uint32_t campaigns, const MachineModel& machine, const Json& plan);
 
 /// Runs `gpu.compute` and `gpu.memory` on the card. Returns `right` (both verdicts, and waking as the cause),
-/// `within_3_percent` (idle and each rise, of a block of 60 s phases), `blocks`, `median_minutes` and
-/// `minutes_90`.
+/// `blocks`, `median_minutes` and `minutes_90`. `near_idle`, `near_awake_gpu` and `near_rises` say whether
+/// idle, that baseline's rise and the other three rises lie within 3 % of those in a block of 60 s phases.
 Rates study_gpu_card(std::uint32_t campaigns);
 
 /// A steady 3 W board is read in whole watts, with the default plan. In half of the campaigns, one pair's
