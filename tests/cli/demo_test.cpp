@@ -15,7 +15,7 @@ TEST_F(DemoPaced, ShowsItsPlantedInteractionAndADesktopsWatts) {
                                           HasSubstr("subtracts 10 W when the net and memory loads")));
   const Json results = outcome.json();
   EXPECT_EQ(results["simulated"], true);
-  ASSERT_EQ(results["profile"].size(), 8);
+  ASSERT_EQ(results["profile"].size(), 6);
   for (const Json& row : results["profile"]) {
     EXPECT_THAT(row["watts"].get<double>(), testing::AllOf(testing::Gt(40), testing::Lt(120))) << row;
   }

@@ -37,10 +37,10 @@ MeterModel demo_model() {
 /// A fourth load would not fit in the time.
 constexpr std::size_t demo_load_count = 3;
 
-/// The memory load is the slowest to start, so it runs only in place of one that cannot.
+/// The loads are in the order of how quickly they start. The last runs only in place of one that cannot.
 LoadSpecs demo_loads(const Site& site) {
   LoadSpecs loads;
-  for (const char* name : {"cpu.fma@25%", "disk@20MB/s", "net.loopback@200Mbit/s", "memory@500MB/s"}) {
+  for (const char* name : {"cpu.fma@25%", "net.loopback@200Mbit/s", "disk@20MB/s", "memory@500MB/s"}) {
     try {
       if (const LoadSpec load = parse_load(name); loads.size() < demo_load_count) {
         make_driver(load, site);
@@ -75,10 +75,15 @@ int demo(const CommonOptions& options) {
             .awake = false,
             .blocks = 4,
             .repeat_disturbed = false,
-            .phase = 600ms,
+            .phase = 500ms,
             .margin = {.least_w = 3}};
   plan.site.disks[Site::default_name] = std::filesystem::current_path();
   plan.loads = demo_loads(plan.site);
+  if (const LoadSpecs& loads = plan.loads; loads.size() == demo_load_count) {
+    // One pair adds up and one does not. A busy machine has no time for the other combinations.
+    plan.combinations =
+        std::vector{condition_of({loads[0], loads[1]}).name, condition_of({loads[1], loads[2]}).name};
+  }
   say(demo_introduction(plan.loads));
   const auto backend = make_local_backend({options.database});
   const auto [results, database] =
