@@ -275,7 +275,9 @@ Design Designer::resolve(const MeterTiming& timing, const std::optional<RunState
   }
   const bool has_short_phases =
       (was_adaptive || runs_until_decided(plan_)) && allows_short_phases(plan_, timing);
-  phase_ = has_short_phases ? usual_short_phase(timing) : fixed_phase(plan_, timing);
+  // Blocks that are added to a campaign of short phases have the longest of those.
+  const int stretch = has_short_phases && plan_.blocks ? most_stretch(timing) : 1;
+  phase_ = has_short_phases ? stretch * usual_short_phase(timing) : fixed_phase(plan_, timing);
   if (!has_short_phases) {
     plan_.phase = phase_;
   }
@@ -296,11 +298,11 @@ Design Designer::resolve(const MeterTiming& timing, const std::optional<RunState
                 stopping_rule(is_extended),
                 has_short_phases,
                 has_short_phases ? most_stretch(timing) : 1,
-                has_short_phases && phase_ < longest_brief_phase};
+                has_short_phases && phase_ / stretch < longest_brief_phase};
   const int blocks = plan_.blocks.value_or(std::min(plan_.most_blocks, StoppingRule::usual_blocks));
   const int blocks_left = std::max(plan_.blocks ? 0 : 1, blocks - blocks_done);
   check_writes(plan_.blocks ? blocks_left : std::min(blocks_left, StoppingRule::complete_blocks));
-  const Nanoseconds block_time = expected_block_time(plan_, timing, has_short_phases);
+  const Nanoseconds block_time = stretch * expected_block_time(plan_, timing, has_short_phases);
   expected_time_ = std::min(blocks_left * block_time, design.rule.budget.value_or(Nanoseconds::max()));
   notice(duration_notice(design, blocks_done, block_time));
   announce_loads(design, blocks_left, notice);
