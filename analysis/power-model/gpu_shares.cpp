@@ -13,6 +13,9 @@ constexpr double saturated_busy_share = 0.9;
 constexpr double least_launching_threads = 0.002;
 /// A process has changed its work if its CPU use has changed by this factor.
 constexpr double changed_cpu_factor = 2.5;
+constexpr double cpu_noise_threads = 0.005;
+/// A card that is less busy than this does no work.
+constexpr double least_busy_share = 0.002;
 /// A card's power is steady if it keeps within this share of one value for this long.
 constexpr double steady_gpu_spread = 0.1;
 constexpr Seconds steady_gpu_time = 2500ms;
@@ -31,52 +34,64 @@ constexpr Seconds longest_gpu_preparation = 60s;
 GpuSplit GpuShares::after(const GpuInterval& interval) {
   std::map<int, double> time_shares = time_shares_.after(interval);
   update_workers(interval, time_shares);
-  drop_outdated_watts(interval);
-  if (workers_.size() > 1 && interval.busy_share > saturated_busy_share) {
+  review_work(interval);
+  const double work_w = std::max(0.0, interval.work_w - unused_w_);
+  const bool is_saturated = interval.busy_share > saturated_busy_share;
+  const auto working =
+      std::ranges::count_if(workers_, [](const auto& each) { return each.second.known_w != 0.0; });
+  // A rise belongs to the processes whose watts are unknown, if there are any. Any other move could be
+  // anyone's.
+  const double rest_w = work_w - known_sum_w();
+  const double move_w = unknown_workers().empty() ? std::abs(rest_w) : -rest_w;
+  if (working == 1 || is_saturated || move_w > moved_gpu_share * known_sum_w() + gpu_noise_w) {
+    for (auto& [process, worker] : workers_) {
+      worker.known_w = worker.known_w == 0.0 ? worker.known_w : std::nullopt;
+    }
+  }
+  if (working > 1 && is_saturated) {
     return {.shares = std::move(time_shares)};
   }
   follow_power(interval);
-  return split_by_watts(interval.work_w);
+  return split_by_watts(work_w, interval.work_w);
 }
 
 void GpuShares::update_workers(const GpuInterval& interval, const std::map<int, double>& time_shares) {
   std::map<int, double> cpu_threads = interval.cpu_threads_by_process;
-  std::erase_if(cpu_threads, [&](const auto& process) {
-    return process.second < least_launching_threads && !time_shares.contains(process.first);
-  });
   for (const auto& [process, share] : time_shares) {
     cpu_threads.try_emplace(process, 0);
   }
-  bool have_changed =
-      std::erase_if(workers_, [&](const auto& worker) { return !cpu_threads.contains(worker.first); }) > 0;
-  for (const auto& [process, threads] : cpu_threads) {
-    const auto [worker, is_new] = workers_.try_emplace(process);
-    worker->second.age += interval.length;
-    worker->second.cpu_threads = std::max(threads, least_launching_threads);
-    have_changed |= is_new;
-  }
-  if (have_changed) {
+  if (std::erase_if(workers_, [&](const auto& worker) { return !cpu_threads.contains(worker.first); }) > 0) {
     steady_.clear();
+  }
+  for (const auto& [process, threads] : cpu_threads) {
+    Worker& worker = workers_[process];
+    worker.age += interval.length;
+    worker.cpu_threads = threads;
+    worker.was_credited = time_shares.contains(process);
   }
 }
 
-void GpuShares::drop_outdated_watts(const GpuInterval& interval) {
+void GpuShares::review_work(const GpuInterval& interval) {
   for (auto& [process, worker] : workers_) {
     const auto [less, more] = std::minmax(worker.cpu_threads, worker.cpu_threads_then);
-    if (more > changed_cpu_factor * less) {
+    const auto credit = interval.busy_share_by_process.find(process);
+    const bool is_credited = credit != interval.busy_share_by_process.end() && credit->second > 0;
+    const bool is_resting = interval.busy_share < least_busy_share
+                                ? !is_preparing(worker)
+                                : worker.cpu_threads < least_launching_threads && !worker.was_credited;
+    if (is_resting) {
+      worker.known_w = 0;
+      worker.cpu_threads_then = worker.cpu_threads;
+    } else if (worker.known_w && (more > changed_cpu_factor * less + cpu_noise_threads ||
+                                  (worker.known_w == 0.0 && is_credited))) {
       worker.known_w.reset();
+      steady_.clear();
     }
   }
-  // A rise belongs to the processes whose watts are unknown, if there are any. Any other move could be
-  // anyone's.
-  const double rest_w = interval.work_w - known_sum_w();
-  const double move_w = unknown_workers().empty() ? std::abs(rest_w) : -rest_w;
-  if (workers_.size() == 1 || interval.busy_share > saturated_busy_share ||
-      move_w > moved_gpu_share * known_sum_w() + gpu_noise_w) {
-    for (auto& [process, worker] : workers_) {
-      worker.known_w.reset();
-    }
-  }
+}
+
+bool GpuShares::is_preparing(const Worker& worker) {
+  return worker.cpu_threads > least_preparing_threads && worker.age < longest_gpu_preparation;
 }
 
 void GpuShares::follow_power(const GpuInterval& interval) {
@@ -96,21 +111,24 @@ void GpuShares::follow_power(const GpuInterval& interval) {
   if (length > longest_steady_memory) {
     steady_.pop_front();
   }
-  if (is_steady) {
-    learn_watts(joules / length.count());
+  if (!is_steady) {
+    return;
+  }
+  if (interval.busy_share < least_busy_share) {
+    unused_w_ = joules / length.count();
+  } else {
+    learn_watts(joules / length.count() - unused_w_);
   }
 }
 
 void GpuShares::learn_watts(double steady_w) {
   const std::set<int> unknown = unknown_workers();
-  const double rest_w = std::max(0.0, steady_w - known_sum_w());
+  const double rest_w = steady_w - known_sum_w();
   const bool have_begun = rest_w > steady_gpu_spread * known_sum_w() + gpu_noise_w;
   for (const int process : unknown) {
     Worker& worker = workers_.at(process);
-    const bool is_preparing =
-        worker.cpu_threads > least_preparing_threads && worker.age < longest_gpu_preparation;
-    if (have_begun ? unknown.size() == 1 : !is_preparing) {
-      worker.known_w = rest_w / static_cast<double>(unknown.size());
+    if (have_begun ? unknown.size() == 1 : !is_preparing(worker) && !worker.was_credited) {
+      worker.known_w = have_begun ? rest_w : 0;
       worker.cpu_threads_then = worker.cpu_threads;
     }
   }
@@ -134,13 +152,14 @@ double GpuShares::known_sum_w() const {
   return sum_w;
 }
 
-GpuSplit GpuShares::split_by_watts(double work_w) const {
+GpuSplit GpuShares::split_by_watts(double work_w, double whole_w) const {
   GpuSplit split{.entangled = unknown_workers()};
-  const double whole_w = split.entangled.empty() ? known_sum_w() : std::max(work_w, known_sum_w());
-  double rest_share = 1;
+  const double work_share = whole_w > 0 ? work_w / whole_w : 1;
+  const double sum_w = split.entangled.empty() ? known_sum_w() : std::max(work_w, known_sum_w());
+  double rest_share = work_share;
   for (const auto& [process, worker] : workers_) {
-    if (worker.known_w && whole_w > 0) {
-      split.shares[process] = *worker.known_w / whole_w;
+    if (const double known_w = worker.known_w.value_or(0); known_w > 0) {
+      split.shares[process] = work_share * known_w / sum_w;
       rest_share -= split.shares[process];
     }
   }

@@ -33,23 +33,30 @@ class GpuShares {
   struct Worker {
     Seconds age{};
     double cpu_threads = 0;
+    /// Whether the driver has credited the process lately.
+    bool was_credited = false;
     /// The process's watts if they are known, and the CPU use that went with them.
     std::optional<double> known_w;
     double cpu_threads_then = 0;
   };
 
   void update_workers(const GpuInterval& interval, const std::map<int, double>& time_shares);
-  void drop_outdated_watts(const GpuInterval& interval);
+  /// Notes which processes rest, and forgets the watts of those whose work has changed.
+  void review_work(const GpuInterval& interval);
+  static bool is_preparing(const Worker& worker);
   void follow_power(const GpuInterval& interval);
   void learn_watts(double steady_w);
   [[nodiscard]] std::set<int> unknown_workers() const;
   [[nodiscard]] double known_sum_w() const;
-  [[nodiscard]] GpuSplit split_by_watts(double work_w) const;
+  [[nodiscard]] GpuSplit split_by_watts(double work_w, double whole_w) const;
 
   GpuTimeShares time_shares_;
   std::map<int, Worker> workers_;
   /// The latest intervals in which the same processes worked and the power was steady.
   std::deque<GpuInterval> steady_;
+  /// What the intervals gave for the work when there last was none. A warm card draws more than its model
+  /// says.
+  double unused_w_ = 0;
 };
 
 }  // namespace wattbench

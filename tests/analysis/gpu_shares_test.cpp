@@ -22,7 +22,7 @@ class SharedCard : public testing::Test {
 
   /// Returns the mean watts that each process is given.
   std::map<int, double> run(int seconds, const std::map<int, Work>& programs) {
-    GpuInterval whole{.length = 1s};
+    GpuInterval whole{.length = 1s, .work_w = warmth_w};
     std::vector<int> ids;
     std::vector<double> odds;
     for (const auto& [id, work] : programs) {
@@ -51,6 +51,8 @@ class SharedCard : public testing::Test {
   std::mt19937 random{1};
   GpuShares shares;
   GpuSplit latest;
+  /// The card's sensor reads this much more than the model, even with no work.
+  double warmth_w = 0;
 };
 
 TEST_F(SharedCard, AFullCardIsSharedBySmoothedTime) {
@@ -116,6 +118,19 @@ TEST_F(SharedCard, ProcessesThatOnlyHoldTheCardOpenAreNotCharged) {
   const Work polling{0, 0, 0.005};
   run(4, {{1, polling}, {2, asleep}, {3, polling}});
   EXPECT_NEAR(run(10, {{1, {0.3, 100}}, {2, asleep}, {3, polling}}).at(1), 100, 1);
+}
+
+TEST_F(SharedCard, AWarmCardsExtraWattsAreNobodys) {
+  warmth_w = 11;
+  std::map<int, Work> programs{{1, {0, 0, 0.001}}, {2, {0, 0, 0.003}}, {3, {0, 0, 0.006}}};
+  run(4, programs);
+  programs[1] = {0.12, 49};
+  programs[3].cpu_threads = 0.0015;
+  run(5, programs);
+  programs[2] = {.busy_share = 0.16, .watts = 71, .is_missed = true};
+  programs[3].cpu_threads = 0.007;
+  EXPECT_THAT(run(30, programs), testing::ElementsAre(testing::Pair(1, testing::DoubleNear(49, 3)),
+                                                      testing::Pair(2, testing::DoubleNear(71, 3))));
 }
 
 }  // namespace
