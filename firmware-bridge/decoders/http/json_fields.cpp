@@ -38,7 +38,10 @@ Measurement read_fields(const JsonFields& fields, const FetchJson& fetch) {
   }
   for (const JsonField& field : fields) {
     if (field.path.empty()) {
-      measurement.samples.push_back({field.channel.key, sums[field.channel.key]});
+      const double sum = sums[field.channel.key];
+      const bool is_missing = field.is_zero_missing && sum == 0;
+      measurement.samples.push_back(
+          {field.channel.key, is_missing ? std::numeric_limits<double>::quiet_NaN() : sum});
     }
   }
   return measurement;

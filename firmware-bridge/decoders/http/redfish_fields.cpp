@@ -125,7 +125,7 @@ JsonFields from_supplies(const FetchJson& fetch, const Json& chassis) {
                       "/InputPowerWatts/Reading"});
   }
   if (!fields.empty()) {
-    fields.push_back({{.key = polled_power_key, .is_main = true}});
+    fields.push_back({.channel = {.key = polled_power_key, .is_main = true}, .is_zero_missing = true});
   }
   return fields;
 }

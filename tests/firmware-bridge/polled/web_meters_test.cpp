@@ -96,6 +96,10 @@ TEST(RedfishLinks, LeadToTheComputersPowerInEachSchema) {
   EXPECT_EQ(values(), "power_w=370");
   documents.erase("/Sensors/TotalPower");
   EXPECT_EQ(values(), "supply1_w=199 supply2_w=172 power_w=371");
+  documents["/Bay1/Metrics"]["InputPowerWatts"]["Reading"] = 0;
+  EXPECT_EQ(values(), "supply1_w=0 supply2_w=172 power_w=172");
+  documents["/Bay3/Metrics"]["InputPowerWatts"]["Reading"] = 0;
+  EXPECT_EQ(values(), "supply1_w=0 supply2_w=0 power_w=nan");
   // Neither one supply of two nor the backplane is the machine's power.
   documents.erase("/Bay3/Metrics");
   EXPECT_THROW(values(), MeterError);
