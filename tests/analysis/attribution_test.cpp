@@ -2,10 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include <random>
-
 #include <algorithm>
 #include <cmath>
+#include <random>
 
 #include "analysis/power-model/energy_ledger.hpp"
 #include "analysis/power-model/estimate.hpp"

@@ -258,6 +258,12 @@ TEST_F(TopOnGpu, NamesTheProcessesThatItCannotTellApart) {
               testing::UnorderedElementsAre(first->pid(), second->pid()));
 }
 
+TEST_F(TopOnGpu, ARefreshOfJustUnderASecondGetsTheSensorsMean) {
+  model.terms = {{{"gpu.0.power_w"}, "gpu", {{0, 0}, {100, 100}}}};
+  // The stand-in's mean is above 100 W, and its brief reading is 77.5 W.
+  EXPECT_GT(first_refresh("busy_pct 40\n", "950ms")["watts"], 80 + 100);
+}
+
 TEST_F(TopOnGpu, AModelOfTheCardAloneIsCorrectedByItsSensor) {
   const auto only = start_holder("only");
   model.idle_w = 10;

@@ -116,9 +116,10 @@ class NvidiaCardCounters final : public GraphicsCardCounters {
     return quantities;
   }
 
-  /// NVML's mean of the last second would spill into a shorter sample from the time before it.
+  /// NVML's mean of the last second would spill into a much shorter sample from the time before it. The other
+  /// reading covers only 25 ms, so it is far too noisy for a sample of about a second.
   [[nodiscard]] std::optional<double> power_w(Seconds elapsed) const {
-    if (const auto watts = elapsed < nvml::average_window ? device_->instant_w() : std::nullopt) {
+    if (const auto watts = elapsed < nvml::average_window * 3 / 4 ? device_->instant_w() : std::nullopt) {
       return watts;
     }
     try {
