@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 namespace wattbench {
@@ -98,7 +99,7 @@ void GpuShares::follow_power(const GpuInterval& interval) {
   const auto is_unlike = [&](const GpuInterval& other) {
     return std::abs(other.work_w - interval.work_w) > steady_gpu_spread * interval.work_w + gpu_noise_w;
   };
-  steady_.erase(steady_.begin(), std::find_if(steady_.rbegin(), steady_.rend(), is_unlike).base());
+  steady_.erase(steady_.begin(), std::ranges::find_if(steady_ | std::views::reverse, is_unlike).base());
   steady_.push_back(interval);
   // The first interval is left out of the mean, because the work may have begun within it.
   Seconds length{};

@@ -146,6 +146,16 @@ Instant TimeColumn::read_in_order(const CsvFile& file, const CsvRow& row) {
   return time;
 }
 
+void TimeColumn::refuse_time(const CsvFile& file, const CsvRow& row) const {
+  const std::string_view text = row.cell(index_);
+  const std::string clock = clock_index_ ? fmt::format(" {}", row.cell(*clock_index_)) : "";
+  file.refuse(row, "{} is not a time{}; write seconds, or ISO 8601 as in 2026-03-01T14:05:09Z",
+              quote(std::string(text) + clock),
+              looks_like_date_or_clock(text)
+                  ? " that is valid and complete, with a four-digit year or with seconds"
+                  : "");
+}
+
 Instant TimeColumn::read(const CsvFile& file, const CsvRow& row) {
   const std::string_view text = row.cell(index_);
   std::optional<LocalTime> time;
@@ -174,12 +184,7 @@ Instant TimeColumn::read(const CsvFile& file, const CsvRow& row) {
     time = time || clock_index_ ? time : read_time_of_day(text);
   }
   if (!time) {
-    const std::string clock = clock_index_ ? fmt::format(" {}", row.cell(*clock_index_)) : "";
-    file.refuse(row, "{} is not a time{}; write seconds, or ISO 8601 as in 2026-03-01T14:05:09Z",
-                quote(std::string(text) + clock),
-                looks_like_date_or_clock(text)
-                    ? " that is valid and complete, with a four-digit year or with seconds"
-                    : "");
+    refuse_time(file, row);
   }
   if (const bool has_none = !time->zone && !file.options().zone;
       std::exchange(lacks_zone_, has_none) == !has_none) {

@@ -45,6 +45,7 @@ class TimeColumn {
   void move_to(const TimeColumn& column);
 
  private:
+  [[noreturn]] void refuse_time(const CsvFile& file, const CsvRow& row) const;
   std::optional<LocalTime> read_time_of_day(std::string_view text);
   [[nodiscard]] std::optional<LocalTime> read_date(const CsvFile& file, const CsvRow& row) const;
 

@@ -152,6 +152,7 @@ std::vector<LineValue> values_of_pairs(std::string_view line) {
 
 std::vector<LineValue> values_of_json(const Json& json, const std::vector<std::string>& pointers) {
   std::vector<LineValue> values;
+  values.reserve(pointers.size());
   for (const std::string& pointer : pointers) {
     values.push_back({pointers.size() == 1 ? polled_power_key : key_of_pointer(pointer), "W",
                       number_at(json, Json::json_pointer(pointer)).value_or(no_line_value)});

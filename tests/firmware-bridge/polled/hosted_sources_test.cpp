@@ -24,7 +24,7 @@ TEST_F(PolledInService, RecordsUnderItsUnitsLimitsWithoutLoadingTheDriversLibrar
       "service.toml",
       fmt::format("database = '{}'\nsources = ['redfish+http://root@{}?password_file=bmc', 'exec:echo 42']\n",
                   database, bmc.host()));
-  service = launch("env", {UNDER_UNIT, PROJECT_FOLDER "/systemd/wattbenchd.service",
+  service = launch("env", {UNDER_UNIT, std::string(PROJECT_FOLDER) + "/systemd/wattbenchd.service",
                            find_program("wattbenchd", ""), "--config", "service.toml"});
   ASSERT_TRUE(await_rows("readings WHERE value = 344")) << service->errors();
   ASSERT_TRUE(await_rows("readings WHERE value = 42")) << service->errors();
@@ -69,9 +69,10 @@ TEST_F(PolledElsewhere, ABridgePassesOnTheReadingsAndWhatTheyMeasure) {
   const WebMeter bmc(serve_redfish_power([] { return 344; }));
   Mosquitto broker(*this);
   broker.start();
-  const auto bridge = launch(
-      "env", {UNDER_UNIT, PROJECT_FOLDER "/systemd/wattbench-bridge.service", find_program("wattbench", ""),
-              "bridge", "--source", "redfish+http://" + bmc.host() + "?refresh=0", "--to", broker.url()});
+  const auto bridge =
+      launch("env", {UNDER_UNIT, std::string(PROJECT_FOLDER) + "/systemd/wattbench-bridge.service",
+                     find_program("wattbench", ""), "bridge", "--source",
+                     "redfish+http://" + bmc.host() + "?refresh=0", "--to", broker.url()});
   ASSERT_TRUE(bridge->has_said("Publishing")) << bridge->errors();
   const auto recorder = start({"record", "--source", broker.url()});
   ASSERT_TRUE(await_rows("readings WHERE channel = 'power_w' AND unit = 'W' AND value = 344", 3))
