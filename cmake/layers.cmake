@@ -27,5 +27,7 @@ function(add_layer name)
   add_library(${name} STATIC ${sources})
   # Most of a compiler's time goes to the templates that a layer's files share, so the layer is compiled as one file.
   set_target_properties(${name} PROPERTIES UNITY_BUILD ${WATTBENCH_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  # This lets the linker leave out the functions of that file that a program never calls.
+  target_compile_options(${name} PRIVATE -ffunction-sections)
   target_link_libraries(${name} PUBLIC ${name}-headers ${layer_USES} PRIVATE ${layer_PRIVATE})
 endfunction()

@@ -8,7 +8,4 @@ target_link_libraries(wattbenchd PRIVATE daemon CLI11::CLI11 spdlog::spdlog PkgC
 add_dependencies(wattbenchd wattbench-load wattbench-meter)
 
 # The service links whole layers but uses only parts of them. The linker drops the rest, which would take up memory.
-foreach(layer IN ITEMS formats report analysis engine)
-  target_compile_options(${layer} PRIVATE -ffunction-sections)
-endforeach()
 target_link_options(wattbenchd PRIVATE LINKER:--gc-sections)
