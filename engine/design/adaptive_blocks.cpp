@@ -22,8 +22,8 @@ constexpr int least_blocks_for_noise = 5;
 /// A creep that the blocks have shown is measured in a hold of several times a fan's usual time constant.
 constexpr Nanoseconds creep_hold = 120s;
 /// Some creep begins only after many seconds, so a campaign of brief phases looks for it in a shorter hold.
-/// That comes after this time, or else at the end. A GPU's loads keep it warm through most of their blocks,
-/// so a short campaign of those alone has none.
+/// The hold comes after the delay below, or else at the end. A GPU stays warm through most of its blocks,
+/// so a short campaign of GPU loads alone has no hold.
 constexpr Nanoseconds routine_hold = 30s;
 constexpr Nanoseconds routine_hold_after = 5min;
 

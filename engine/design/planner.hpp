@@ -54,7 +54,7 @@ struct Block {
   std::uint32_t seed = 0;
   /// With short phases, each has this many times the least number of readings.
   int stretch = 1;
-  /// It comes before the block's conditions.
+  /// The hold runs before the block's conditions.
   std::optional<Hold> hold;
   std::optional<Outlook> outlook;
 };

@@ -26,7 +26,7 @@ namespace {
 constexpr Nanoseconds oldest_group = 5s;
 /// The files of a process that has run for longer than this are read at once.
 constexpr Nanoseconds most_unread_cpu_time = 2ms;
-/// Of the other processes that have run, each sample reads the files of this many: those that ran longest.
+/// Each sample also reads the files of this many other processes, starting with those that ran longest.
 constexpr std::size_t most_reads_in_turn = 48;
 
 /// The result is in order. It is empty if /proc belongs to another pid namespace, whose ids mean nothing

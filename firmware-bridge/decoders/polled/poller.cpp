@@ -149,7 +149,7 @@ std::vector<double> Poller::watched_values(const Frame& frame) const {
 }
 
 /// A counter is finer than the watts if one of its steps, spread over a refresh, is less than one of theirs.
-/// It must also be seen to move, since many meters list a counter that they seldom or never update.
+/// The counter must also be seen to move, since many meters list one that they seldom or never update.
 void Poller::choose_counter_use(Instant now, const Frame& frame) {
   const std::optional<double> energy_j = frame.value(polled_energy_key);
   if (counter_use_ == CounterUse::undecided) {

@@ -29,7 +29,7 @@ struct WebReply {
 /// A meter's web server on a loopback port, which a test can make fail.
 class WebMeter {
  public:
-  /// It is called on the threads of the connections, one call at a time.
+  /// Gives the reply to a request. The connections' threads call it, one at a time.
   using Answer = std::function<WebReply(const WebRequest&)>;
 
   explicit WebMeter(Answer answer);
